@@ -2,28 +2,48 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from oddsmith.errors import UsageError
 
 
 def write_text(path: Path, text: str, *, overwrite: bool) -> None:
+    write_bytes(path, text.replace("\n", os.linesep).encode(), overwrite=overwrite)
+
+
+def write_bytes(path: Path, content: bytes, *, overwrite: bool) -> None:
     """Write beside `path`, then move into place, so that a failure leaves nothing half done."""
-    try:
-        if overwrite and path.exists() and not path.is_file():
+    if overwrite:
+        check_place(path)
+    with _explained(path):
+        _write(Path(os.path.realpath(path)), content, overwrite)
+
+
+def check_place(path: Path) -> None:
+    """Refuse a path that plainly cannot be written. It is cheap, so ask before long work."""
+    with _explained(path):
+        path.parent.stat()
+        if path.exists() and not path.is_file():
             raise UsageError(f"cannot write {path}: it is not an ordinary file", "Choose another name.")
-        _write(Path(os.path.realpath(path)), text, overwrite)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except FileExistsError:
         raise UsageError(f"{path} already exists", "Choose another name.") from None
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _write(path: Path, text: str, overwrite: bool) -> None:
+def _write(path: Path, content: bytes, overwrite: bool) -> None:
     draft = path.parent / f".{secrets.token_hex(8)}.tmp"
     try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("xb") as file:
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if not overwrite:

@@ -1,0 +1,1 @@
+"""One plain description of a chart, drawn two ways. Nothing here knows about games."""

@@ -1,0 +1,134 @@
+"""What a chart shows, as plain frozen data.
+
+Every coordinate is a float on its axis, and None is a gap. A mark with an empty `label` stays out of
+the legend, and one with no `colour` takes the next of the palette.
+
+To add a mark, define it here, and give it a case in `picture_marks` and in `page_marks`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, TypeAlias
+
+from oddsmith.charts.units import NUMBER, Unit
+
+Values: TypeAlias = Sequence[float | None]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    unit: Unit = NUMBER
+    _: KW_ONLY
+    log: bool = False
+    """Whether each coordinate is the log10 of what it stands for."""
+    categories: Sequence[str] = ()
+    """If there are any, the coordinates 0, 1, 2... stand for these."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """A mark with a `y` for each `x`."""
+
+    label: str
+    xs: Sequence[float]
+    ys: Values
+    _: KW_ONLY
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Bars(Series):
+    """A bar centred on each `x`."""
+
+    width: float
+    """In the coordinates of the x axis."""
+    texts: Sequence[str] = ()
+    """Written over the bars, if there is room."""
+
+
+@dataclass(frozen=True)
+class Stems(Series):
+    """A dot on a stalk at each `x`."""
+
+
+@dataclass(frozen=True)
+class Points(Series):
+    """Places to pick out, ringed on top of the other marks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Series):
+    """A line, with a dot at each point if they are few."""
+
+    step: Literal["before", "after"] | None = None
+    """For a staircase, the side of each point on which its `y` holds."""
+    z: float | None = None
+    """Colours it by the panel's z axis, whose colour bar then stands in for the legend."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A vertical line, labelled above the panel."""
+
+    label: str
+    x: float
+
+
+@dataclass(frozen=True)
+class Field:
+    """A mark with a `z` for each `x` and `y`: `zs[j][i]` is at `xs[i]`, `ys[j]`."""
+
+    xs: Sequence[float]
+    ys: Sequence[float]
+    zs: Sequence[Values]
+
+
+@dataclass(frozen=True)
+class Heatmap(Field):
+    """A coloured cell for each `z`. If the z axis has categories, they make a legend."""
+
+    texts: Sequence[Sequence[str]] = ()
+    """Written in the cells, if there is room."""
+    colours: Sequence[str] = ()
+    """One for each category of the z axis. Without them, the cells are coloured along the ramp."""
+
+
+@dataclass(frozen=True)
+class Surface(Field):
+    """Makes its panel three-dimensional."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Strokes on top of a field. Each goes through points (x, y), or (x, y, z) on a surface."""
+
+    label: str
+    strokes: Sequence[Sequence[Sequence[float]]]
+
+
+Mark: TypeAlias = Bars | Stems | Points | Line | Reference | Heatmap | Surface | Curve
+
+
+@dataclass(frozen=True)
+class Panel:
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    z: Axis | None = None
+
+    @property
+    def is_solid(self) -> bool:
+        return any(isinstance(mark, Surface) for mark in self.marks)
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    panels: Sequence[Panel]
+    """One above another."""
+    subtitle: str = ""
+    notes: Sequence[str] = ()
+    """Sentences under the chart, such as what it leaves out."""

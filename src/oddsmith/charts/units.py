@@ -1,0 +1,38 @@
+"""How the numbers on an axis are written."""
+
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+
+WIDE = Context(prec=28, Emax=MAX_EMAX, Emin=MIN_EMIN)
+"""Holds numbers far outside a float's range."""
+
+_PLAIN = range(-6, 12)
+"""The powers of ten that are written out in full."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    currency: str = ""
+    percent: bool = False
+    """Whether the values are shares, so that 0.25 is written 25%."""
+
+    def __call__(self, number: Decimal, step: Decimal | None = None) -> str:
+        """`number` as text. Numbers that go up by one `step` get as many decimals as each other."""
+        size = self._shown(number)
+        finest = size if step is None else self._shown(step)
+        if not size:
+            text = "0"
+        elif size.adjusted() in _PLAIN:
+            places = max(0, -int(finest.as_tuple().exponent))
+            text = f"{size:,.{2 if self.currency and places == 1 else places}f}"
+        else:
+            text = f"{size:e}".replace("+", "").replace("-", "−")
+        gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""
+        return f"{'−' * (number < 0)}{self.currency}{gap}{text}{'%' * self.percent}"
+
+    def _shown(self, number: Decimal) -> Decimal:
+        return number.copy_abs().scaleb(2 * self.percent, WIDE).normalize(WIDE)
+
+
+NUMBER = Unit()
+PERCENT = Unit(percent=True)
