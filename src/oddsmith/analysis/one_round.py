@@ -8,22 +8,26 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oddsmith.analysis import sheets
+from oddsmith.analysis.chance_charts import chance_chart
 from oddsmith.analysis.encoding import Json, flat
 from oddsmith.analysis.explaining import explain
+from oddsmith.analysis.grid_chart import grid_chart
 from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.measures import analyze_measure
 from oddsmith.analysis.results import MeasureResult, WagerResult, to_json
 from oddsmith.analysis.wagers import analyze_wager, expressions
 from oddsmith.analysis.wording import Money, decimal
+from oddsmith.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.errors import LimitError, UsageError, listed, pointing_at, suggest
 from oddsmith.exact.engine import Engine
-from oddsmith.limits import Limits, Meter, meter
+from oddsmith.limits import Meter, meter, metered
 from oddsmith.model.game import Game, Program, program_of
 from oddsmith.model.nodes import Expr
 from oddsmith.model.values import Table
 from oddsmith.probability.distribution import LEFT_OUT
 
 TABLES = ("wagers", "pays", "parts", "measures", "distribution")
+CHARTS = ("exactly", "at_least", "at_most", "grid")
 _BYSTANDER_SHARE = 0.1
 
 
@@ -37,13 +41,13 @@ class Analysis:
     measures: Mapping[str, MeasureResult]
     warnings: tuple[str, ...]
     _exact: bool = field(repr=False)
-    _limits: Limits = field(repr=False)
+    _game: Game = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         results: list[WagerResult | MeasureResult] = [*self.wagers.values(), *self.measures.values()]
         size = sum(result.distribution._json_size(self._exact) for result in results)
-        Meter(self._limits).reserve(size, "writing out the rows of these distributions")
+        Meter(self._game.limits).reserve(size, "writing out the rows of these distributions")
         return {
             "name": self.name,
             "currency": self.currency,
@@ -56,6 +60,16 @@ class Analysis:
         """What `--csv` prints: the rows of wagers, pays, parts, measures or distribution."""
         check_table(name, TABLES)
         return flat(_objects(name, self.to_dict()), exact=self._exact)
+
+    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
+        """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
+        check_plot(file, chart, CHARTS)
+        with metered(self._game.limits):
+            if chart == "grid":
+                description = grid_chart(self._game, self.wagers, self.measures)
+            else:
+                description = chance_chart(self._game, self.wagers, self.measures, chart or CHARTS[0])
+        return plotted(description, file)
 
     def __str__(self) -> str:
         return sheets.as_text(sheet_of(self))
@@ -128,7 +142,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
         measures=Table(measures),
         warnings=tuple(warnings),
         _exact=exact,
-        _limits=game.limits,
+        _game=game,
     )
 
 

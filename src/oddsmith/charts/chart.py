@@ -17,7 +17,7 @@ File: TypeAlias = str | PathLike[str]
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Chart:
     """What `plot()` gives. It shows itself in a notebook."""
 

@@ -26,6 +26,8 @@ class Axis:
     """Whether each coordinate is the log10 of what it stands for."""
     categories: Sequence[str] = ()
     """If there are any, the coordinates 0, 1, 2... stand for these."""
+    from_zero: bool = False
+    """Whether it reaches to 0 even if no mark does. Under bars and stems it always does."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class Panel:
     y: Axis
     marks: Sequence[Mark]
     z: Axis | None = None
+    title: str = ""
 
     @property
     def is_solid(self) -> bool:

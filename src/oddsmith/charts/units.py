@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 WIDE = Context(prec=28, Emax=MAX_EMAX, Emin=MIN_EMIN)
 """Holds numbers far outside a float's range."""
 
-_PLAIN = range(-6, 12)
+_PLAIN = range(-7, 12)
 """The powers of ten that are written out in full."""
 
 
@@ -26,7 +26,7 @@ class Unit:
             places = max(0, -int(finest.as_tuple().exponent))
             text = f"{size:,.{2 if self.currency and places == 1 else places}f}"
         else:
-            text = f"{size:e}".replace("+", "").replace("-", "−")
+            text = f"{size:e}".replace("+", "")
         gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""
         return f"{'−' * (number < 0)}{self.currency}{gap}{text}{'%' * self.percent}"
 

@@ -1,0 +1,68 @@
+"""The charts `exactly`, `at_least` and `at_most`. What shares a unit is overlaid in one panel."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from oddsmith.analysis.chance_panels import Kind, Overlay
+from oddsmith.analysis.chance_series import MOST_SLOTS, Chances, alike
+from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.rows import Rows
+from oddsmith.analysis.wording import Money, clipped
+from oddsmith.charts.description import Description
+from oddsmith.charts.palette import MOST_SERIES
+from oddsmith.errors import UsageError, listed
+from oddsmith.model.game import Game
+
+_TITLES = {
+    "exactly": "the chance of each {}",
+    "at_least": "the chance of at least each {}",
+    "at_most": "the chance of at most each {}",
+}
+
+
+def chance_chart(
+    game: Game, wagers: Mapping[str, WagerResult], measures: Mapping[str, MeasureResult], chart: str
+) -> Description:
+    kinds: dict[Kind, list[tuple[str, Rows]]] = defaultdict(list)
+    left_out: dict[str, list[str]] = defaultdict(list)
+    results: list[tuple[str, WagerResult | MeasureResult]] = [(w.label, w) for w in wagers.values()]
+    for name, result in [*results, *measures.items()]:
+        kind = _kind(result)
+        if not result.distribution:
+            left_out["no value could be listed"].append(name)
+        elif chart != "exactly" and not kind.is_ordered:
+            left_out["the values are not numbers"].append(name)
+        else:
+            kinds[kind].append((name, result.distribution))
+    if not kinds:
+        hint = "" if chart == "exactly" else 'Try the chart "exactly".'
+        raise UsageError(f'cannot draw the chart "{chart}": {listed(left_out)}', hint)
+    panels, notes = [], list[str]()
+    for kind, named in kinds.items():
+        different = alike(named)
+        overlay = Overlay(kind, _series(different[:MOST_SERIES], chart), chart, Money(game.currency))
+        panels.append(overlay.panel())
+        notes += overlay.notes()
+        for names, _ in different[MOST_SERIES:]:
+            left_out[f"only {MOST_SERIES} distributions can be told apart"] += names
+    notes += [
+        f"Left out: {listed([clipped(name, 32) for name in names], most=5)}, as {why}."
+        for why, names in left_out.items()
+    ]
+    what = "value" if Kind.NET not in kinds else "net" if len(kinds) == 1 else "result"
+    title = f"{clipped(game.name, 60)}: {_TITLES[chart].format(what)}"
+    return Description(title, panels, notes=list(dict.fromkeys(notes)))
+
+
+def _series(different: Sequence[tuple[list[str], Rows]], chart: str) -> list[Chances]:
+    values = {value for _, rows in different for value in rows._distribution.shown}
+    slots = MOST_SLOTS if len(values) <= MOST_SLOTS else MOST_SLOTS // len(different)
+    return [Chances.of(names, rows, chart, slots) for names, rows in different]
+
+
+def _kind(result: WagerResult | MeasureResult) -> Kind:
+    if isinstance(result, WagerResult):
+        return Kind.NET
+    if result.is_truth:
+        return Kind.TRUTH
+    return Kind.NUMBER if result.distribution._distribution.numeric else Kind.TEXT

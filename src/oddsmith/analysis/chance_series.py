@@ -1,0 +1,97 @@
+"""A distribution cut down to what a chart can show, with the words for what was cut."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+
+from oddsmith.analysis.rows import Rows
+from oddsmith.analysis.wording import chance, clipped, decimal
+from oddsmith.errors import listed
+from oddsmith.model.values import Value
+from oddsmith.probability.distribution import Distribution, Share
+
+MOST_SLOTS = 30
+"""How many values can each have their name on an axis."""
+
+_LONG = 120
+_FAR_TAIL = 10**6
+"""A long distribution loses each tail that has less than 1 chance in this many."""
+_COLUMNS = {"exactly": 0, "at_least": 1, "at_most": 2}
+
+
+@dataclass(frozen=True)
+class Chances:
+    """One series of a chart. It stands for all the wagers or measures that share its distribution."""
+
+    names: Sequence[str]
+    distribution: Distribution
+    shares: Mapping[Value, Share]
+    """For each value that is shown, in order, the weight that is plotted."""
+
+    @classmethod
+    def of(cls, names: Sequence[str], rows: Rows, chart: str, slots: int) -> Chances:
+        """`slots` is how many values it may have, if they are not numbers."""
+        whole = rows._distribution
+        shown = set(_middle(whole) if whole.numeric else _likeliest(whole)[:slots])
+        shares = {value: columns[_COLUMNS[chart]] for value, *columns in rows._ladder if value in shown}
+        return cls(names, whole, shares)
+
+    @property
+    def name(self) -> str:
+        return listed([clipped(name, 32) for name in self.names], most=2)
+
+    @property
+    def texts(self) -> list[str]:
+        """Each chance in words, if there are few."""
+        shares = self.shares.values() if len(self.shares) <= MOST_SLOTS else ()
+        return [chance(self.distribution.probability(share)) for share in shares]
+
+    def heights(self, log: bool) -> list[float | None]:
+        """The chances, or their logarithms, which do not underflow."""
+        whole, weights = self.distribution.denominator, [least for least, _ in self.shares.values()]
+        if log:
+            return [math.log10(weight) - math.log10(whole) if weight else None for weight in weights]
+        return [weight / whole for weight in weights]
+
+    def notes(self, spell: Callable[[Value], str]) -> Iterator[str]:
+        whole, values = self.distribution, list(self.shares)
+        if left_out := whole.denominator - sum(whole.weights[value] for value in values):
+            shown = f"the {len(values):,} likeliest values"
+            if whole.numeric:
+                shown = f"the values from {spell(values[0])} to {spell(values[-1])}"
+            cause = " is endless, and the chart" if whole.rest else ": the chart"
+            rest = chance(Fraction(left_out, whole.denominator))
+            yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {rest}."
+        if doubt := max(most - least for least, most in self.shares.values()):
+            bound = decimal(Fraction(doubt, whole.denominator) * Fraction(101, 100), digits=3)
+            yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
+
+
+def alike(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
+    """Each different distribution, with the names of all that have it."""
+    found: dict[object, tuple[list[str], Rows]] = {}
+    for position, (name, rows) in enumerate(named):
+        whole = rows._distribution
+        common = math.gcd(*whole.weights.values()) if named[1:] else 1
+        key = position if whole.rest else tuple((v, whole.weights[v] // common) for v in whole.values)
+        found.setdefault(key, ([], rows))[0].append(name)
+    return list(found.values())
+
+
+def _middle(whole: Distribution) -> list[Value]:
+    values = whole.shown
+    if len(values) <= _LONG and not whole.rest:
+        return values
+    weights = [whole.weights[value] for value in values]
+    tail = sum(weights) // _FAR_TAIL
+    first, from_last = (bisect_left(list(accumulate(side)), tail) for side in (weights, weights[::-1]))
+    return values[first : len(values) - from_last]
+
+
+def _likeliest(whole: Distribution) -> list[Value]:
+    return sorted(whole.shown, key=whole.weights.__getitem__, reverse=True)

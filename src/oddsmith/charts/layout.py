@@ -1,0 +1,154 @@
+"""What both drawers need to know about a panel: its scales, looks, legend and size. Sizes are in ems."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from oddsmith.charts import palette
+from oddsmith.charts.description import (
+    Bars,
+    Curve,
+    Field,
+    Heatmap,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Reference,
+    Series,
+    Stems,
+    Values,
+)
+from oddsmith.charts.fields import edges
+from oddsmith.charts.lettering import Flag, fitted, flags, width
+from oddsmith.charts.palette import Style
+from oddsmith.charts.scales import LINE, Scale, is_known
+
+WIDTH = 64
+
+_MARGIN, _HEADROOM = 0.03, 0.07
+_SOLID_EDGE = 20
+_KEY = 5
+"""What an entry of the legend needs beside its text."""
+_FEW_POINTS = 60
+
+
+@dataclass(frozen=True)
+class Layout:
+    panel: Panel
+    x: Scale
+    y: Scale
+    z: Scale
+    across: float
+    up: float
+    """The size of the plotted area, at least."""
+
+    @classmethod
+    def of(cls, panel: Panel, alone: bool) -> Layout:
+        marks, solid = panel.marks, panel.is_solid
+        filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
+        xs, ys, zs = ([v for mark in marks for v in _extent(mark)[axis]] for axis in range(3))
+        at_x, at_y = (
+            [v for m in marks if isinstance(m, Series | Field) for v in getattr(m, side) if is_known(v)]
+            for side in ("xs", "ys")
+        )
+        up = 38 if solid else 32 if filled else 27 if alone else 18
+        x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
+        y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
+        z = Scale.over(panel.z or panel.y, zs, 0).marked(0.6 * (_SOLID_EDGE if solid else up), across=False)
+        y = y.marked(_SOLID_EDGE if solid else up, across=solid, at=at_y, each=filled)
+        across = WIDTH - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0)
+        is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in marks)
+        x = x.marked(_SOLID_EDGE if solid else across, across=True, at=at_x, each=filled or is_labelled)
+        return cls(panel, x, y, z, across, up)
+
+    @property
+    def title(self) -> str:
+        return fitted(self.panel.title, WIDTH - 4)
+
+    @property
+    def has_colour_bar(self) -> bool:
+        return _has_colour_bar(self.panel)
+
+    @property
+    def is_ruled(self) -> bool:
+        return not any(isinstance(mark, Field) for mark in self.panel.marks)
+
+    @property
+    def height(self) -> float:
+        """With all that surrounds the plotted area."""
+        flag_rows = max((flag.row + 1 for flag in self.flags), default=0)
+        legend_rows = math.ceil(len(self._keys) / self.legend_columns)
+        return (
+            self.up
+            + LINE * (3 + bool(self.title) + flag_rows + legend_rows)
+            + 0.7 * self.x.widest * self.x.slanted
+        )
+
+    @cached_property
+    def flags(self) -> list[Flag]:
+        references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
+        return flags([(self.x.place(r.x), r.label) for r in references if is_known(r.x)], self.across)
+
+    def styled(self) -> Iterator[tuple[Mark, Style]]:
+        positions = count()
+        for mark in self.panel.marks:
+            if isinstance(mark, Line) and mark.z is not None:
+                yield mark, Style(palette.ramp(self.z.place(mark.z)))
+            elif isinstance(mark, Bars | Stems | Line):
+                yield mark, palette.style(next(positions), mark.colour)
+            else:
+                yield mark, Style((isinstance(mark, Points) and mark.colour) or palette.INK)
+
+    def key(self, mark: Series | Curve) -> str:
+        """What the legend calls a mark, if it is there."""
+        return "" if isinstance(mark, Line) and mark.z is not None else fitted(mark.label, WIDTH - 2 * _KEY)
+
+    def swatches(self, mark: Heatmap) -> list[tuple[str, str]]:
+        """The legend's text and colour for each category of a heatmap."""
+        names = (fitted(name, WIDTH - 2 * _KEY) for name in self.z.axis.categories)
+        return list(zip(names, mark.colours, strict=False))
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        marks = self.panel.marks
+        keys = [self.key(mark) for mark in marks if isinstance(mark, Series | Curve)]
+        keys += [name for mark in marks if isinstance(mark, Heatmap) for name, _ in self.swatches(mark)]
+        return list(filter(None, keys))
+
+    @property
+    def legend_columns(self) -> int:
+        """As few as keep the legend as short as it can be."""
+        most = max(1, int((WIDTH - 2) / (max(map(width, self._keys), default=0) + _KEY)))
+        return math.ceil(len(self._keys) / math.ceil(len(self._keys) / most)) if self._keys else 1
+
+    def dotted(self, line: Line) -> list[bool]:
+        """Which points get a dot: all if they are few, and always one that has gaps on both sides."""
+        known, few = [False, *map(is_known, line.ys), False], len(line.xs) <= _FEW_POINTS and line.z is None
+        return [known[i + 1] and (few or not (known[i] or known[i + 2])) for i in range(len(line.xs))]
+
+
+def _has_colour_bar(panel: Panel) -> bool:
+    return panel.z is not None and not any(isinstance(m, Heatmap) and m.colours for m in panel.marks)
+
+
+def _extent(mark: Mark) -> tuple[Values, Values, Values]:
+    """The coordinates that a mark needs on each axis."""
+    match mark:
+        case Bars():
+            return [x + side * mark.width / 2 for x in mark.xs for side in (-1, 1)], mark.ys, ()
+        case Line():
+            return mark.xs, mark.ys, [mark.z]
+        case Stems() | Points():
+            return mark.xs, mark.ys, ()
+        case Reference():
+            return [mark.x], (), ()
+        case Curve():
+            return (), (), [z for stroke in mark.strokes for point in stroke for z in point[2:]]
+        case _:
+            reach = edges if isinstance(mark, Heatmap) else list
+            return reach(mark.xs), reach(mark.ys), [z for row in mark.zs for z in row]

@@ -1,0 +1,109 @@
+"""Each mark, drawn by matplotlib."""
+
+import math
+from itertools import product
+from typing import Any, TypeAlias
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.patches import Patch
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+from oddsmith.charts import fields, labels, palette
+from oddsmith.charts.description import Bars, Curve, Heatmap, Line, Mark, Points, Reference, Stems, Surface
+from oddsmith.charts.layout import Layout
+from oddsmith.charts.palette import INK, WHITE, Style
+
+Keys: TypeAlias = list[tuple[str, Any]]
+"""Entries for the legend: each text, with what it stands beside."""
+
+EM = 10
+"""In points."""
+RAMP = LinearSegmentedColormap.from_list("ramp", palette.RAMP)
+
+_DOTS = "os^DvPX*<>ph"
+_STEPS = {None: "default", "before": "steps-pre", "after": "steps-post"}
+_SMOOTH = 48
+"""A surface is cut into at least this many strips each way, so that its colour follows its height."""
+
+
+def draw(axes: Axes, layout: Layout, mark: Mark, style: Style) -> Keys:
+    x, y = layout.x, layout.y
+    dots: dict[str, Any] = {"color": style.colour, "marker": _DOTS[style.dot], "ms": 4.5, "clip_on": False}
+    match mark:
+        case Bars():
+            return [(layout.key(mark), _bars(axes, layout, mark, style))]
+        case Stems():
+            axes.vlines(x(mark.xs), y.base, y(mark.ys), color=style.colour, linewidth=1.2)
+            drawn = axes.plot(x(mark.xs), y(mark.ys), linestyle="", **dots)
+        case Points():
+            ring: dict[str, Any] = {"mfc": WHITE, "mec": style.colour, "mew": 1.6, "markersize": 7}
+            drawn = axes.plot(x(mark.xs), y(mark.ys), "o", zorder=6, **ring)
+        case Line():
+            dotted, dash = layout.dotted(mark), "--" if style.dashed else "-"
+            dots |= {"markevery": dotted} if any(dotted) else {"marker": ""}
+            drawn = axes.plot(x(mark.xs), y(mark.ys), dash, drawstyle=_STEPS[mark.step], lw=1.6, **dots)
+        case Curve():
+            scales = (x, y, layout.z) if layout.panel.is_solid else (x, y)
+            places = [scale(fields.joined(mark, axis)) for axis, scale in enumerate(scales)]
+            for colour, thickness in ((WHITE, 4.5), (INK, 2)):
+                drawn = axes.plot(*places, color=colour, lw=thickness, solid_capstyle="round", zorder=5)
+        case Heatmap():
+            return _heatmap(axes, layout, fields.rising(mark))
+        case Surface():
+            _surface(axes, layout, fields.rising(mark))
+            return []
+        case Reference():
+            return []
+    return [(layout.key(mark), drawn[0])]
+
+
+def _bars(axes: Axes, layout: Layout, bars: Bars, style: Style) -> Patch:
+    base, half = layout.y.base, bars.width / 2
+    sides = zip(layout.x(x - half for x in bars.xs), layout.x(x + half for x in bars.xs), strict=True)
+    outlines = [
+        [(left, base), (left, top), (right, top), (right, base)]
+        for (left, right), top in zip(sides, layout.y(bars.ys), strict=True)
+        if not math.isnan(top) and top != base
+    ]
+    axes.add_collection(PolyCollection(outlines, color=style.colour, linewidth=0.6), autolim=False)
+    for x, y, text, size, _ in labels.on_bars(layout, bars):
+        axes.annotate(text, (x, y), (0, 3), textcoords="offset points", ha="center", size=size * EM)
+    return Patch(color=style.colour)
+
+
+def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:
+    xs, ys = layout.x(fields.edges(mark.xs)), layout.y(fields.edges(mark.ys))
+    texts, shades = labels.in_cells(layout, mark), np.array([layout.z(row) for row in mark.zs])
+    colours = ListedColormap(list(mark.colours)) if mark.colours else RAMP
+    border, thickness = (WHITE, 1) if texts else ("face", 0.2)
+    axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=1, edgecolors=border, linewidth=thickness)
+    for x, y, text, size, ink in texts:
+        axes.text(x, y, text, color=ink, size=size * EM, ha="center", va="center_baseline", in_layout=False)
+    return [(name, Patch(color=colour)) for name, colour in layout.swatches(mark)]
+
+
+def _surface(axes: Any, layout: Layout, mark: Surface) -> None:
+    xs, ys = np.meshgrid(layout.x(mark.xs), layout.y(mark.ys))
+    points = np.stack([xs, ys, np.array([layout.z(row) for row in mark.zs])], axis=-1)
+    if patches := fields.patches(mark):
+        corners = np.array([points[j : j + 2, i : i + 2] for i, j in patches])
+        weights = _facet_weights(math.ceil(_SMOOTH / len(mark.xs)), math.ceil(_SMOOTH / len(mark.ys)))
+        facets = np.einsum("fvji,pjic->pfvc", weights, corners).reshape(-1, 4, 3)
+        colours = RAMP(facets[..., 2].mean(axis=1))
+        axes.add_collection3d(Poly3DCollection(facets, facecolors=colours, edgecolors=colours, linewidth=0.4))
+    for x, y, z in fields.stranded(mark):
+        place = layout.x.place(x), layout.y.place(y), layout.z.place(z)
+        axes.plot(*place, "o", color=palette.ramp(place[2]), markersize=4)
+
+
+def _facet_weights(columns: int, rows: int) -> Any:
+    """For each vertex of each facet that a patch is cut into, the weights of the patch's corners."""
+    around = ((0, 0), (1, 0), (1, 1), (0, 1))
+    facets = [
+        [((i + a) / columns, (j + b) / rows) for a, b in around]
+        for i, j in product(range(columns), range(rows))
+    ]
+    return np.array([[np.outer((1 - v, v), (1 - u, u)) for u, v in facet] for facet in facets])
