@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from oddsmith.analysis.chance_panels import Kind, Overlay
-from oddsmith.analysis.chance_series import MOST_SLOTS, Chances, alike
+from oddsmith.analysis.chance_series import MOST_NAMED, Chances, alike
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.wording import Money, clipped
@@ -56,8 +56,8 @@ def chance_chart(
 
 def _series(different: Sequence[tuple[list[str], Rows]], chart: str) -> list[Chances]:
     values = {value for _, rows in different for value in rows._distribution.shown}
-    slots = MOST_SLOTS if len(values) <= MOST_SLOTS else MOST_SLOTS // len(different)
-    return [Chances.of(names, rows, chart, slots) for names, rows in different]
+    quota = MOST_NAMED if len(values) <= MOST_NAMED else MOST_NAMED // len(different)
+    return [Chances.of(names, rows, chart, quota) for names, rows in different]
 
 
 def _kind(result: WagerResult | MeasureResult) -> Kind:

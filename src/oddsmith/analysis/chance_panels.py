@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from oddsmith.analysis.chance_series import MOST_SLOTS, Chances
+from oddsmith.analysis.chance_series import MOST_NAMED, Chances
 from oddsmith.analysis.wording import Money, decimal
 from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel, Stems
 from oddsmith.charts.palette import COLOURS
@@ -44,7 +44,7 @@ class Overlay:
     money: Money
 
     def panel(self) -> Panel:
-        is_net, names = self.kind is Kind.NET, self._slot_names() if self._in_slots else ()
+        is_net, names = self.kind is Kind.NET, self._rank_names() if self._by_rank else ()
         currency = self.money.currency * is_net
         label = f"Net of one round{f' ({currency})' * bool(currency)}" if is_net else "Value"
         x = Axis(label + ", log scale" * self._log_x, Unit(currency), log=self._log_x, categories=names)
@@ -52,7 +52,7 @@ class Overlay:
         return Panel(x, y, [self._mark(one) for one in self.series])
 
     def notes(self) -> Iterator[str]:
-        if self._in_slots and self.kind.is_ordered and len(set(self._gaps)) > 1:
+        if self._by_rank and self.kind.is_ordered and len(set(self._gaps)) > 1:
             yield f"The {'nets' if self.kind is Kind.NET else 'values'} are set out in order, not to scale."
         for one in self.series:
             yield from one.notes(self._spell)
@@ -81,11 +81,11 @@ class Overlay:
     @cached_property
     def _log_x(self) -> bool:
         values = self._values
-        is_wide = self.kind.is_ordered and len(values) > MOST_SLOTS and 0 < 100 * values[0] < values[-1]
+        is_wide = self.kind.is_ordered and len(values) > MOST_NAMED and 0 < 100 * values[0] < values[-1]
         return is_wide and self._is_lopsided
 
     @cached_property
-    def _in_slots(self) -> bool:
+    def _by_rank(self) -> bool:
         """Whether each value gets an equal share of the axis, as a true scale would hide some."""
         if not self.kind.is_ordered:
             return True
@@ -93,13 +93,13 @@ class Overlay:
         size = max(-low, high)
         suits_floats = Fraction(1, _FLOATS) < size < min(_FLOATS, (high - low) * _FINEST)
         are_few = all(len(one.shares) <= 2 for one in self.series) or self.kind is Kind.NET
-        would_pile_up = are_few and len(self.series) > 1 and len(self._values) <= MOST_SLOTS
+        would_pile_up = are_few and len(self.series) > 1 and len(self._values) <= MOST_NAMED
         return not self._log_x and (not suits_floats or self._is_lopsided or would_pile_up)
 
     @cached_property
     def _log_y(self) -> bool:
         logs = [y for one in self.series for y in one.heights(log=True) if y is not None]
-        is_sparse = self._in_slots and len(self._values) > 2 and (self.kind is Kind.TEXT or self._is_lopsided)
+        is_sparse = self._by_rank and len(self._values) > 2 and (self.kind is Kind.TEXT or self._is_lopsided)
         return is_sparse and max(logs) - min(logs) > _FAINT
 
     def _spell(self, value: Value) -> str:
@@ -107,15 +107,15 @@ class Overlay:
             return spelling(value, self.kind is Kind.TRUTH)
         return self.money(value) if self.kind is Kind.NET else decimal(value)
 
-    def _slot_names(self) -> list[str]:
+    def _rank_names(self) -> list[str]:
         """In full, if rounding would make two the same."""
         names = list(map(self._spell, self._values))
         return names if len(set(names)) == len(names) else list(map(spelling, self._values))
 
     @cached_property
     def _places(self) -> dict[Value, float]:
-        if self._in_slots:
-            return {value: slot for slot, value in enumerate(self._values)}
+        if self._by_rank:
+            return {value: rank for rank, value in enumerate(self._values)}
         if self._log_x:
             return {v: math.log10(v.numerator) - math.log10(v.denominator) for v in self._values}
         return {value: float(value) for value in self._values}
@@ -127,17 +127,17 @@ class Overlay:
         is_alone = len(self.series) == 1
         if self.chart != "exactly":
             return Line(one.name, xs, ys, step="before" if self.chart == "at_least" else "after")
-        if self._in_slots and not is_alone:
+        if self._by_rank and not is_alone:
             return self._side_by_side(one, ys)
         if (not is_alone or len(xs) > _MOST_BARS) and (line := self._polygon(one, ys)):
             return line
         if not is_alone:
             return Stems(one.name, xs, ys)
-        room = 1 if self._in_slots else min((xs[-1] - xs[0]) / 6, *(b - a for a, b in pairwise(xs)))
+        room = 1 if self._by_rank else min((xs[-1] - xs[0]) / 6, *(b - a for a, b in pairwise(xs)))
         return Bars(one.name, xs, ys, _BAR * room, one.texts)
 
     def _side_by_side(self, one: Chances, ys: Sequence[float | None]) -> Mark:
-        """Those that have a value share its slot."""
+        """Those that have a value share its place."""
         sharing = {v: [other for other in self.series if v in other.shares] for v in self._values}
         width = _BAR / max(2, *map(len, sharing.values()))
         xs = [
@@ -150,7 +150,7 @@ class Overlay:
     def _polygon(self, one: Chances, ys: Sequence[float | None]) -> Line | None:
         """A line, if the values nearly fill a lattice. It drops to 0 where one cannot occur."""
         values = list(one.shares)
-        if self._in_slots or self._log_x or len(values) < 3:
+        if self._by_rank or self._log_x or len(values) < 3:
             return None
         step = common_step(*(b - a for a, b in pairwise(values)))
         if (steps := (values[-1] - values[0]) // step) > 1.5 * len(values):

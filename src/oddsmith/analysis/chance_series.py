@@ -15,7 +15,7 @@ from oddsmith.errors import listed
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Share
 
-MOST_SLOTS = 30
+MOST_NAMED = 30
 """How many values can each have their name on an axis."""
 
 _LONG = 120
@@ -34,10 +34,10 @@ class Chances:
     """For each value that is shown, in order, the weight that is plotted."""
 
     @classmethod
-    def of(cls, names: Sequence[str], rows: Rows, chart: str, slots: int) -> Chances:
-        """`slots` is how many values it may have, if they are not numbers."""
+    def of(cls, names: Sequence[str], rows: Rows, chart: str, quota: int) -> Chances:
+        """`quota` is how many values it may have, if they are not numbers."""
         whole = rows._distribution
-        shown = set(_middle(whole) if whole.numeric else _likeliest(whole)[:slots])
+        shown = set(_middle(whole) if whole.numeric else _likeliest(whole)[:quota])
         shares = {value: columns[_COLUMNS[chart]] for value, *columns in rows._ladder if value in shown}
         return cls(names, whole, shares)
 
@@ -48,7 +48,7 @@ class Chances:
     @property
     def texts(self) -> list[str]:
         """Each chance in words, if there are few."""
-        shares = self.shares.values() if len(self.shares) <= MOST_SLOTS else ()
+        shares = self.shares.values() if len(self.shares) <= MOST_NAMED else ()
         return [chance(self.distribution.probability(share)) for share in shares]
 
     def heights(self, log: bool) -> list[float | None]:

@@ -8,10 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oddsmith.analysis import sheets
-from oddsmith.analysis.chance_charts import chance_chart
 from oddsmith.analysis.encoding import Json, flat
 from oddsmith.analysis.explaining import explain
-from oddsmith.analysis.grid_chart import grid_chart
 from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.measures import analyze_measure
 from oddsmith.analysis.results import MeasureResult, WagerResult, to_json
@@ -63,6 +61,10 @@ class Analysis:
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
+        # Only charts need these, so an analysis alone does not pay for the imports.
+        from oddsmith.analysis.chance_charts import chance_chart
+        from oddsmith.analysis.grid_chart import grid_chart
+
         check_plot(file, chart, CHARTS)
         with metered(self._game.limits):
             if chart == "grid":

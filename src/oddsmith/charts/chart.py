@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from oddsmith import files
-from oddsmith.charts.description import Description
 from oddsmith.errors import UsageError, listed
+
+if TYPE_CHECKING:
+    from oddsmith.charts.description import Description
 
 File: TypeAlias = str | PathLike[str]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
@@ -21,9 +21,10 @@ from oddsmith.charts.description import (
     Reference,
     Series,
     Stems,
+    Surface,
     Values,
 )
-from oddsmith.charts.fields import edges
+from oddsmith.charts.fields import edges, rising, viewpoint
 from oddsmith.charts.lettering import Flag, fitted, flags, width
 from oddsmith.charts.palette import Style
 from oddsmith.charts.scales import LINE, Scale, is_known
@@ -56,10 +57,11 @@ class Layout:
             [v for m in marks if isinstance(m, Series | Field) for v in getattr(m, side) if is_known(v)]
             for side in ("xs", "ys")
         )
-        up = 38 if solid else 32 if filled else 27 if alone else 18
+        up = 38 if solid else 32 if filled else 27 if alone else 20
         x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
         y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
         z = Scale.over(panel.z or panel.y, zs, 0).marked(0.6 * (_SOLID_EDGE if solid else up), across=False)
+        z = replace(z, label=fitted(z.axis.label, _SOLID_EDGE if solid else up))
         y = y.marked(_SOLID_EDGE if solid else up, across=solid, at=at_y, each=filled)
         across = WIDTH - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0)
         is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in marks)
@@ -73,6 +75,11 @@ class Layout:
     @property
     def has_colour_bar(self) -> bool:
         return _has_colour_bar(self.panel)
+
+    @cached_property
+    def viewpoint(self) -> tuple[int, int]:
+        surfaces = (mark for mark in self.panel.marks if isinstance(mark, Surface))
+        return next((viewpoint(rising(surface)) for surface in surfaces), (-1, -1))
 
     @property
     def is_ruled(self) -> bool:

@@ -6,8 +6,7 @@ from typing import Any
 
 import plotly.io
 
-from oddsmith.charts.description import Description, Surface
-from oddsmith.charts.fields import rising, viewpoint
+from oddsmith.charts.description import Description
 from oddsmith.charts.layout import WIDTH, Layout
 from oddsmith.charts.lettering import Flag
 from oddsmith.charts.page_marks import EM, RAMP, Json, plain, traces
@@ -26,8 +25,8 @@ h1, h2, p {{ margin: 0.4em 0; overflow-wrap: anywhere }}
 h1 {{ font-size: 1.4em }}
 h2 {{ font: inherit; text-align: center; margin-bottom: 0 }}
 """
-_NO_TAGS = str.maketrans("<>", "\u02c2\u02c3")
-"""Text in three dimensions cannot be escaped, so it gets angle brackets that only look the same."""
+_NO_TAGS = str.maketrans("<>", "\u2039\u203a")
+"""Text in three dimensions cannot be escaped, so it gets angle quotes for angle brackets."""
 _CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 
 
@@ -115,7 +114,7 @@ def _flat(layout: Layout) -> Json:
 
 
 def _solid(layout: Layout) -> Json:
-    side_x, side_y = viewpoint(rising(next(m for m in layout.panel.marks if isinstance(m, Surface))))
+    side_x, side_y = layout.viewpoint
     # The colour bar names the z axis, where a title would run into long ticks.
     scales = {"xaxis": layout.x, "yaxis": layout.y, "zaxis": replace(layout.z, label="")}
     return {

@@ -13,8 +13,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import fontManager
 from matplotlib.transforms import offset_copy
 
-from oddsmith.charts.description import Description, Surface
-from oddsmith.charts.fields import rising, viewpoint
+from oddsmith.charts.description import Description
 from oddsmith.charts.layout import WIDTH, Layout
 from oddsmith.charts.lettering import wrapped
 from oddsmith.charts.palette import FAINT, GREY, INK, WHITE
@@ -23,6 +22,8 @@ from oddsmith.charts.scales import LINE
 
 _INCHES = EM / 72
 _TITLE, _NOTE = 1.35, 0.9
+_WIDE_TICKS = 7
+"""Ticks this wide leave no room for the label of a z axis, so only the colour bar has it."""
 _FALLBACKS = (
     *("Noto Sans CJK SC", "Noto Sans Devanagari", "Noto Sans Thai"),
     *("Arial Unicode MS", "Microsoft YaHei", "Nirmala UI"),
@@ -89,7 +90,9 @@ def _panel(part: SubFigure, layout: Layout) -> None:
         names, handles = zip(*keys, strict=True)
         part.legend(handles, names, loc="outside lower center", ncols=layout.legend_columns)
     if layout.has_colour_bar:
-        bar = part.colorbar(ScalarMappable(Normalize(0, 1), RAMP), ax=axes, aspect=30, fraction=0.04)
+        side = "left" if layout.viewpoint in ((1, -1), (-1, 1)) else "right"  # Away from a surface's z axis.
+        shades = ScalarMappable(Normalize(0, 1), RAMP)
+        bar = part.colorbar(shades, ax=axes, location=side, aspect=30, fraction=0.04, panchor=False)
         bar.set_ticks(layout.z.places, labels=layout.z.texts)
         bar.set_label(layout.z.label)
         bar.outline.set_visible(False)
@@ -111,11 +114,11 @@ def _flat_axes(part: SubFigure, layout: Layout) -> Axes:
 
 
 def _solid_axes(part: SubFigure, layout: Layout) -> Any:
-    side_x, side_y = viewpoint(rising(next(m for m in layout.panel.marks if isinstance(m, Surface))))
+    side_x, side_y = layout.viewpoint
     azimuth = side_y * (52 if side_x > 0 else 128)
     axes: Any = part.add_subplot(projection="3d", computed_zorder=False, elev=28, azim=azimuth)
     axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), zlim=(-0.04, 1.04))
-    axes.set_box_aspect((4, 4, 3), zoom=0.95)
+    axes.set_box_aspect((4, 4, 3), zoom=1 - 0.025 * max(layout.x.widest, layout.y.widest, layout.z.widest))
     axes.patch.set_visible(False)
     # Each tick's text runs away from the box, so that long ones do not meet at a corner.
     outward, other = ("left", "right") if side_x == side_y else ("right", "left")
@@ -124,8 +127,9 @@ def _solid_axes(part: SubFigure, layout: Layout) -> Any:
         axis.set_ticks(scale.places, scale.texts, ha=align, va="center", size=_NOTE * EM)
         axis.set_tick_params(pad=-2)
         axis.set_label_text(scale.label)
-        axis.labelpad = (0.9 if axis is axes.zaxis else 0.6) * EM * scale.widest
+        axis.labelpad = (0.68 if axis is axes.zaxis else 0.46) * EM * scale.widest
         axis.set_pane_color(WHITE)
+    axes.zaxis.label.set_visible(layout.z.widest < _WIDE_TICKS)
     return axes
 
 
