@@ -92,7 +92,7 @@ def _panel(part: SubFigure, layout: Layout) -> None:
     if layout.has_colour_bar:
         side = "left" if layout.viewpoint in ((1, -1), (-1, 1)) else "right"  # Away from a surface's z axis.
         shades = ScalarMappable(Normalize(0, 1), RAMP)
-        bar = part.colorbar(shades, ax=axes, location=side, aspect=30, fraction=0.04, panchor=False)
+        bar = part.colorbar(shades, ax=axes, location=side, aspect=30, fraction=0.04)
         bar.set_ticks(layout.z.places, labels=layout.z.texts)
         bar.set_label(layout.z.label)
         bar.outline.set_visible(False)
