@@ -19,3 +19,9 @@ def run(tmp_path, monkeypatch, capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def floats_only(monkeypatch):
+    """Small forecasts are worked in fractions. This makes them take the way that large ones do."""
+    monkeypatch.setattr("oddsmith.forecasting.outlooks.Outlook._exactly", lambda *_: None)

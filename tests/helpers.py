@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import oddsmith
 
 DECK = {"deck": {"decks": 1}}
@@ -27,3 +29,22 @@ def covers(figure, truth, slack=0):
         return abs(figure - truth) <= slack
     is_tight = figure.high - figure.low <= abs(figure.value) / 10**10
     return is_tight and figure.low - slack <= truth <= figure.high + slack
+
+
+def figure(forecast, name):
+    """A figure by its name in the JSON, such as "player.quantiles.0.05"."""
+    section, key, *level = name.split(".", 2)
+    found = getattr(getattr(forecast, section), key)
+    return found[level[0]] if level else found
+
+
+def agrees(forecast, name, truth):
+    """Whether a figure is right to nine digits, or else has true bounds, within the forecast's error bound."""
+    found = figure(forecast, name)
+    if found is None or truth is None:
+        return found is truth
+    is_close = ".p_" not in name or abs(Fraction(float(found)) - truth) <= forecast.error_bound <= 1e-4
+    if isinstance(found, oddsmith.Approximate):
+        slack = abs(truth) * 1e-14 if isinstance(truth, float) else 0
+        return is_close and found.low - slack <= truth <= found.high + slack
+    return is_close and abs(Fraction(found) - Fraction(truth)) <= max(abs(truth) / 10**9, 1e-300)

@@ -3,10 +3,21 @@
 Only the names exported here are public.
 """
 
+from oddsmith.analysis.comparisons.results import ComparedWager, Comparison
+from oddsmith.analysis.forecasts.results import (
+    Forecast,
+    GrowthResult,
+    HouseResult,
+    NormalResult,
+    PlayerResult,
+    ThresholdsResult,
+)
 from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.results import MeasureResult, PartResult, PayResult, WagerResult
 from oddsmith.analysis.rows import Row
-from oddsmith.api import analyze, bet, dice, games, load
+from oddsmith.analysis.sweeps.results import Sweep, SweepRow
+from oddsmith.api import analyze, bet, compare, dice, forecast, games, load, sweep
+from oddsmith.charts.chart import Chart
 from oddsmith.errors import GameError, LimitError, OddsmithError, UsageError
 from oddsmith.limits import Limits
 from oddsmith.model.game import Game
@@ -17,20 +28,34 @@ __version__ = "0.1.0"
 __all__ = [
     "Analysis",
     "Approximate",
+    "Chart",
+    "ComparedWager",
+    "Comparison",
+    "Forecast",
     "Game",
     "GameError",
+    "GrowthResult",
+    "HouseResult",
     "LimitError",
     "Limits",
     "MeasureResult",
+    "NormalResult",
     "OddsmithError",
     "PartResult",
     "PayResult",
+    "PlayerResult",
     "Row",
+    "Sweep",
+    "SweepRow",
+    "ThresholdsResult",
     "UsageError",
     "WagerResult",
     "analyze",
     "bet",
+    "compare",
     "dice",
+    "forecast",
     "games",
     "load",
+    "sweep",
 ]

@@ -1,4 +1,7 @@
-"""The functions of the public API."""
+"""The functions of the public API.
+
+Those that need NumPy import their work when they are called, so that the others start quickly.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from oddsmith import catalog, files
+from oddsmith.analysis.comparisons.results import Comparison
+from oddsmith.analysis.forecasts.options import Options, Written
+from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.one_round import Analysis, analyze_round
+from oddsmith.analysis.sweeps.results import Sweep
 from oddsmith.errors import GameError, UsageError, pointing_at
 from oddsmith.language import document, notation
 from oddsmith.language.document import Document, Entry
@@ -78,10 +85,10 @@ def analyze(
     `wager` picks wagers, or families of them, by name. `out_of` is the number of rounds that ways
     are counted in. `exact` gives every fraction in print and in JSON, however long.
     """
-    game = game if isinstance(game, Game) else load(game)
-    with metered(game.limits):
-        chosen = [wager] if isinstance(wager, str) else list(map(str, wager or ()))
-        return analyze_round(game, chosen, None if out_of is None else count_of(out_of, "out-of"), exact)
+    with metered((game := _loaded(game)).limits):
+        return analyze_round(
+            game, _names(wager), None if out_of is None else count_of(out_of, "out-of"), exact
+        )
 
 
 def dice(
@@ -101,3 +108,72 @@ def dice(
     if out is not None:
         files.write_text(Path(out), document.to_toml(written), overwrite=True)
     return result
+
+
+def forecast(
+    game: Game | GameSource,
+    /,
+    *,
+    wager: str | Iterable[str] = (),
+    rounds: Written = None,
+    players: Written = None,
+    bankroll: Written = None,
+    staking: Written = None,
+    max_bet: Written = None,
+    target: Written = None,
+    exact: bool = False,
+) -> Forecast:
+    """What happens to the players and to the house over many rounds of one wager, without sampling.
+
+    `rounds` may be `math.inf`. `staking` is "flat", "martingale", "all", "kelly" or a share of the
+    wealth. `exact` gives the player's figures as fractions.
+    """
+    from oddsmith.analysis.forecasts.sections import forecast_play
+
+    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    with metered((game := _loaded(game)).limits):
+        return forecast_play(game, _names(wager), options, exact)
+
+
+def sweep(
+    game: Game | GameSource,
+    /,
+    *,
+    vary: str | Iterable[str] | Mapping[str, Any],
+    show: str,
+    wager: str | Iterable[str] = (),
+    rounds: Written = None,
+    players: Written = None,
+    bankroll: Written = None,
+    staking: Written = None,
+    max_bet: Written = None,
+    target: Written = None,
+    exact: bool = False,
+) -> Sweep:
+    """One figure of `analyze` or `forecast`, such as "player.p_ahead", over one or two names.
+
+    `vary` is `["win=1.1..2:10", "lose=0.1,0.5"]`, or `{"win": "1.1..2:10", "lose": [0.1, 0.5]}`.
+    """
+    from oddsmith.analysis.sweeps.sweeping import sweep_over
+
+    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    with metered((game := _loaded(game)).limits):
+        return sweep_over(game, vary, str(show), _names(wager), options, exact)
+
+
+def compare(
+    game: Game | GameSource, /, *, wealth: Written = None, wager: str | Iterable[str] = ()
+) -> Comparison:
+    """Wagers side by side, by average and by risk, for someone who has `wealth` in all."""
+    from oddsmith.analysis.comparisons.comparing import compare_wagers
+
+    with metered((game := _loaded(game)).limits):
+        return compare_wagers(game, _names(wager), wealth)
+
+
+def _loaded(game: Game | GameSource) -> Game:
+    return game if isinstance(game, Game) else load(game)
+
+
+def _names(wager: str | Iterable[str]) -> list[str]:
+    return [wager] if isinstance(wager, str) else list(map(str, wager or ()))

@@ -96,6 +96,10 @@ class LimitError(OddsmithError):
     """Something grew past one of the `Limits`."""
 
 
+class UnmetError(GameError):
+    """The params break one of the game's requirements."""
+
+
 class Fault(GameError):  # noqa: N818
     """A mistake that shows only in play, such as a division by zero."""
 

@@ -32,6 +32,8 @@ class Limits:
     loop_states: int = 100_000
     cycle: int = 2_000
     rows: int = 250_000
+    totals: int = 8_000_000
+    points: int = 10_000
     steps: int = 150_000_000
     memory: int = 1_200
 

@@ -12,6 +12,9 @@ from oddsmith.probability.numbers import fraction_texts, is_number, number_text,
 
 Json: TypeAlias = dict[str, Any]
 
+BESIDE = ("exact", "bounds", "notes")
+"""The keys under which an object says more about its figures."""
+
 _EXACT_IN_A_FLOAT = 2**53
 _LEAST_FLOAT = sys.float_info.min
 _FITS_A_FLOAT = 10**300
@@ -36,7 +39,7 @@ def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:
             _outward(*value.low.as_integer_ratio(), -1),
             _outward(*value.high.as_integer_ratio(), 1),
         ]
-    elif is_number(value):
+    elif is_number(value) and not isinstance(value, bool):
         into[name], why = as_float(value.numerator, value.denominator)
         if why:
             note(into, name, why)

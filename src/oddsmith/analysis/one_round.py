@@ -7,16 +7,19 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from oddsmith.analysis import sheets
+from oddsmith.analysis.answers import Result, check_table
+from oddsmith.analysis.choosing import select_wagers
 from oddsmith.analysis.encoding import Json, flat
 from oddsmith.analysis.explaining import explain
 from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.measures import analyze_measure
-from oddsmith.analysis.results import MeasureResult, WagerResult, to_json
+from oddsmith.analysis.records import to_json
+from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.sheets import Sheet
 from oddsmith.analysis.wagers import analyze_wager, expressions
 from oddsmith.analysis.wording import Money, decimal
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.errors import LimitError, UsageError, listed, pointing_at, suggest
+from oddsmith.errors import LimitError, pointing_at
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import Meter, meter, metered
 from oddsmith.model.game import Game, Program, program_of
@@ -30,7 +33,7 @@ _BYSTANDER_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis:
+class Analysis(Result):
     """The exact figures of one round. `print()` it for the answer and its working."""
 
     name: str
@@ -73,24 +76,8 @@ class Analysis:
                 description = chance_chart(self._game, self.wagers, self.measures, chart or CHARTS[0])
         return plotted(description, file)
 
-    def __str__(self) -> str:
-        return sheets.as_text(sheet_of(self))
-
-    def _repr_html_(self) -> str:
-        return sheets.as_html([*map(sheets.Note, self.warnings), *sheet_of(self)])
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
-
-
-def sheet_of(analysis: Analysis) -> sheets.Sheet:
-    money = Money(analysis.currency)
-    return explain(analysis.name, money, analysis.wagers, analysis.measures, analysis._exact)
-
-
-def check_table(name: str, tables: Sequence[str]) -> None:
-    if name not in tables:
-        raise UsageError(f'there is no table "{name}"', f"The tables are {listed(tables)}.")
+    def _sheet(self) -> Sheet:
+        return explain(self.name, Money(self.currency), self.wagers, self.measures, self._exact)
 
 
 def _objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
@@ -156,20 +143,6 @@ def _cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[s
                 f'the distribution of "{name}" leaves out a chance of {left_out}, '
                 "so its bounds are wide.\nTo list more, raise the limits steps, rows and loop_states."
             )
-
-
-def select_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
-    """The wagers with these names, or in these families. All of them if none is named."""
-    families = {wager.family: None for wager in program.wagers.values()}
-    for name in chosen:
-        if name not in program.wagers and name not in families:
-            known = f"Its wagers are {listed(families)}." if families else "It has only measures."
-            raise UsageError(
-                f'the game has no wager "{name}"', suggest(name, [*families, *program.wagers], known)
-            )
-    return [
-        name for name, wager in program.wagers.items() if not chosen or {name, wager.family} & set(chosen)
-    ]
 
 
 def _all_expressions(program: Program) -> Iterator[Expr]:

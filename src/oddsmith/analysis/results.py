@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from fractions import Fraction
 
-from oddsmith.analysis.encoding import Json, put
+from oddsmith.analysis.encoding import Json
 from oddsmith.analysis.records import Figure, Record
 from oddsmith.analysis.rows import Rows
-from oddsmith.model.values import Table, Value
+from oddsmith.model.values import Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +66,9 @@ class WagerResult(Record):
     parts: Mapping[str, PartResult]
     distribution: Rows
 
+    def _rows(self, exact: bool) -> Json:
+        return {"distribution": self.distribution._to_json("net", exact)}
+
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureResult(Record):
@@ -80,21 +83,5 @@ class MeasureResult(Record):
     """Whether its values 1 and 0 stand for true and false."""
     distribution: Rows
 
-
-def to_json(record: Record, exact: bool) -> Json:
-    made: Json = {"notes": dict(record.notes)} if record.notes else {}
-    for name in (own.name for own in fields(record) if own.name != "notes"):
-        match value := getattr(record, name):
-            case Rows():
-                made[name] = value._to_json("net" if isinstance(record, WagerResult) else "value", exact)
-            case Table():
-                made[name] = {key: to_json(item, exact) for key, item in value.items()}
-            case bool():
-                made[name] = value
-            case tuple() if name != "value":
-                made[name] = [to_json(item, exact) if isinstance(item, Record) else item for item in value]
-            case _:
-                put(made, name, value)
-    # These read best after the figures that they are about.
-    made |= {key: made.pop(key) for key in ("exact", "bounds", "notes") if key in made}
-    return made
+    def _rows(self, exact: bool) -> Json:
+        return {"distribution": self.distribution._to_json("value", exact)}

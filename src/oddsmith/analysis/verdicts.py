@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 
-from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import MeasureResult, WagerResult
-from oddsmith.analysis.wording import Money, chance, decimal, percent, with_fraction
+from oddsmith.analysis.wording import Money, chance, decimal, percent, size_of, with_fraction
 from oddsmith.errors import listed
 from oddsmith.model.values import spelling
-from oddsmith.probability.figures import between, enclosure
+from oddsmith.probability.figures import enclosure
 
 
 def _leaning(wager: WagerResult) -> int | None:
@@ -20,18 +19,12 @@ def _leaning(wager: WagerResult) -> int | None:
     return 1 if mean.low > 0 else -1 if mean.high < 0 else 0 if mean.low == mean.high else None
 
 
-def _size(figure: Figure) -> Figure:
-    if figure is None or (known := enclosure(figure)).value >= 0:
-        return figure
-    return between(-known.high, -known.low, -known.value)
-
-
 def of_wager(title: str, wager: WagerResult, money: Money) -> str:
     return f"{title}: {_verdict(wager, money)}."
 
 
 def _verdict(wager: WagerResult, money: Money) -> str:
-    leaning, amount = _leaning(wager), money(_size(wager.expected_value))
+    leaning, amount = _leaning(wager), money(size_of(wager.expected_value))
     if wager.expected_value is None:
         return f"no verdict. The expected value is {wager.notes['expected_value']}"
     if leaning is None:
@@ -46,7 +39,7 @@ def _verdict(wager: WagerResult, money: Money) -> str:
         return f"the player {'gains' if leaning > 0 else 'loses'} {amount} a round on average"
     who = f"The player gains {amount} on" if leaning > 0 else f"The house keeps {amount} of"
     stake = money(wager.stake) if money.currency else f"{money(wager.stake)} staked"
-    return f"not fair. {who} each {stake} ({percent(_size(wager.house_edge))})"
+    return f"not fair. {who} each {stake} ({percent(size_of(wager.house_edge))})"
 
 
 def _outcome(wager: WagerResult) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -11,11 +11,12 @@ from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, is_fine, outc
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.results import PartResult, PayResult, WagerResult
 from oddsmith.analysis.rows import ENDLESS, Rows
+from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.results import Counted, Line
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
-from oddsmith.model.game import Rule, Wager
+from oddsmith.model.game import Program, Rule, Wager
 from oddsmith.model.nodes import Apply, Cond, Const, Expr
 from oddsmith.model.values import Table, Value, spelling
 from oddsmith.probability.distribution import Distribution
@@ -55,6 +56,17 @@ def count_lines(
         return is_fine(net) and all(is_tight(Distribution.of_parts(parts).mass) for parts in rules if parts)
 
     return engine.count(question, fine).by_line(len(wager.rules))
+
+
+def count_nets(program: Program, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
+    """The distribution of each wager's net, and no other figure."""
+    engine, nets = Engine(program.round), {}
+    for name in names:
+        wager = program.wagers[name]
+        with pointing_at(wager.rules[0].span):
+            nets[name] = count_lines(wager, engine, engine.question(expressions(wager)[0]))[0]
+    warnings += engine.warnings()
+    return nets
 
 
 def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:

@@ -9,7 +9,11 @@ from oddsmith.analysis.sheets import Note
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.numbers import decimal_text, magnitude, number_text, scientific
 
-Shown: TypeAlias = int | float | Fraction | Approximate | None
+Shown: TypeAlias = int | float | Fraction | Approximate | Decimal | None
+"""A decimal is the size of a figure outside a float's range, or `FAINT`."""
+
+FAINT = Decimal("1e-300")
+"""Stands for a figure that is known only to be smaller than this."""
 
 COUNTABLE = 10**19
 """Ways are shown only out of fewer outcomes than this."""
@@ -27,7 +31,13 @@ def decimal(figure: Shown, digits: int = 4, places: int = 2) -> str:
         return _NOTHING
     if isinstance(figure, Approximate):
         return f"≈{decimal(figure.value, digits, places)}"
-    size = magnitude(figure)
+    if isinstance(figure, Decimal):
+        return (
+            "under 1e-300"
+            if figure is FAINT
+            else f"{figure:e}".replace("+", "").replace("-", "−", figure < 0)
+        )
+    size = magnitude(_as_written(figure))
     if size and not _SMALL <= size < 1_000 * COUNTABLE:
         text = scientific(size.numerator, size.denominator)
     else:
@@ -39,6 +49,39 @@ def decimal(figure: Shown, digits: int = 4, places: int = 2) -> str:
         if "." in text and Fraction(rounded) == size:
             text = text.rstrip("0").rstrip(".")
     return "−" * (figure < 0) + text
+
+
+def central(figure: Shown) -> int | float | Fraction | Decimal:
+    """The best estimate, for comparing. Nothing counts as 0."""
+    return figure.value if isinstance(figure, Approximate) else figure or 0
+
+
+def size_of(figure: Shown) -> Shown:
+    """Without its sign."""
+    if isinstance(figure, Approximate):
+        return figure if figure.value >= 0 else Approximate(-figure.value, -figure.high, -figure.low)
+    if figure is None or figure >= 0:
+        return figure
+    return figure.copy_abs() if isinstance(figure, Decimal) else -figure
+
+
+def read(record: Any, name: str) -> Shown:
+    """A record's figure, or the size in its note if it is outside a float's range. A dot reaches inside."""
+    own, _, key = name.partition(".")
+    figure: Shown = getattr(record, own)[key] if key else getattr(record, own)
+    note = record.notes.get(name, "")
+    return (
+        FAINT if note.startswith("under") else Decimal(note) if note[:2].lstrip("-")[:1].isdigit() else figure
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _as_written(number: float | Fraction) -> Fraction:
+    """A float as its shortest decimal, so that 0.1 does not look rounded."""
+    return Fraction(repr(number) if isinstance(number, float) else number)
 
 
 def _about(text: str) -> str:
@@ -54,9 +97,11 @@ def percent(share: Shown) -> str:
         return _NOTHING
     if isinstance(share, Approximate):
         return _about(percent(share.value))
+    if isinstance(share, Decimal):
+        return decimal(share)
     if 0 < 1 - share < Fraction(1, 20_000):
         return ">99.99%"
-    return decimal(Fraction(share) * 100, digits=3) + "%"
+    return decimal(_as_written(share) * 100, digits=3) + "%"
 
 
 def fraction(figure: Shown, *, long: bool = False) -> str:
@@ -89,7 +134,7 @@ def chance(probability: Shown) -> str:
     """A percentage, or "1 in N" for a long shot, as lotteries print it."""
     if isinstance(probability, Approximate):
         return _about(chance(probability.value))
-    if probability and probability < _LONG_SHOT:
+    if probability and not isinstance(probability, Decimal) and probability < _LONG_SHOT:
         times = 1 / Fraction(probability)
         return f"1 in {decimal(times, places=0) if times < 10**12 else scientific(*times.as_integer_ratio())}"
     return percent(probability)
@@ -112,8 +157,11 @@ class Money:
             return _NOTHING
         if isinstance(amount, Approximate):
             return f"≈{self(amount.value, signed=signed)}"
-        size = magnitude(amount)
-        text = decimal(size, digits=3, places=4 if decimal_text(size, 4) else 2)
+        if isinstance(amount, Decimal):
+            text = decimal(size_of(amount))
+        else:
+            size = magnitude(_as_written(amount))
+            text = decimal(size, digits=3, places=4 if decimal_text(size, 4) else 2)
         if self.currency and text[-2:-1] == ".":
             text += "0"
         gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""

@@ -22,6 +22,9 @@ app = App(
 )
 app.command(commands.analyze)
 app.command(commands.dice)
+app.command(commands.forecast)
+app.command(commands.sweep)
+app.command(commands.compare)
 app.command(commands.games)
 app.command(commands.new)
 

@@ -10,24 +10,30 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith import catalog, files
-from oddsmith.analysis.one_round import TABLES, sheet_of
+from oddsmith.analysis import one_round
+from oddsmith.analysis.answers import Result, sheet_of
+from oddsmith.analysis.comparisons import results as comparisons
+from oddsmith.analysis.forecasts import results as forecasts
 from oddsmith.analysis.sheets import Grid, Note
+from oddsmith.analysis.sweeps import results as sweeps
 from oddsmith.cli import terminal
 from oddsmith.cli.options import (
+    Drawing,
     Exact,
     GameName,
     Json,
     OutOf,
     Output,
+    Playing,
     RaisedLimits,
     Settings,
     Wagers,
     limits_of,
+    loaded,
 )
 from oddsmith.language import document
-from oddsmith.language.params import parse_setting
 
-_FOR_PEOPLE = Output()
+_FOR_PEOPLE, _NO_CHART, _AS_IN_THE_FILE = Output(), Drawing(), Playing()
 
 
 def analyze(
@@ -39,14 +45,15 @@ def analyze(
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
+    drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
     """Say whether a game is fair, and show the working."""
-    output.check(TABLES)
+    output.check(one_round.TABLES)
+    drawing.check(one_round.CHARTS)
     with terminal.progress():
-        loaded = oddsmith.load(game, set=dict(map(parse_setting, settings)), limits=limits_of(limit))
-        result = oddsmith.analyze(loaded, wager=wager, out_of=out_of, exact=exact)
-    _show(result, output)
+        result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
+    _show(result, output, drawing)
 
 
 def dice(
@@ -55,16 +62,90 @@ def dice(
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
+    drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
     """Give the chance of each total of some dice."""
-    output.check(TABLES)
+    output.check(one_round.TABLES)
+    drawing.check(one_round.CHARTS)
     with terminal.progress():
         result = oddsmith.dice(*notation, out=out, out_of=out_of, exact=exact, limits=limits_of(limit))
+    _show(result, output, drawing)
+
+
+def forecast(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = (),
+    play: Playing = _AS_IN_THE_FILE,
+    exact: Annotated[bool, Parameter(help="Give the player's figures as fractions too.")] = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = _NO_CHART,
+    output: Output = _FOR_PEOPLE,
+) -> None:
+    """Say what happens to the players and the house over many rounds."""
+    output.check(forecasts.TABLES)
+    drawing.check(forecasts.CHARTS)
+    with terminal.progress():
+        result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
+    _show(result, output, drawing)
+
+
+def sweep(
+    game: GameName,
+    /,
+    *,
+    vary: Annotated[
+        tuple[str, ...],
+        Parameter(help="A name and its values: win=1.1..2:10, dice=1..6 or lose=0.1,0.5. Once or twice."),
+    ],
+    show: Annotated[
+        str, Parameter(help="A figure of analyze or forecast, such as house_edge or player.p_ahead.")
+    ],
+    settings: Settings = (),
+    play: Playing = _AS_IN_THE_FILE,
+    exact: Exact = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = _NO_CHART,
+    output: Output = _FOR_PEOPLE,
+) -> None:
+    """Give one figure over a range of one or two params, rounds, players or bankrolls."""
+    output.check(sweeps.TABLES)
+    drawing.check(sweeps.CHARTS)
+    sweeps.check_chart(drawing.chart, len(vary))
+    with terminal.progress():
+        result = oddsmith.sweep(
+            loaded(game, settings, limit), vary=vary, show=show, **vars(play), exact=exact
+        )
+    _show(result, output, drawing)
+
+
+def compare(
+    game: GameName,
+    /,
+    *,
+    wealth: Annotated[
+        str | None, Parameter(help="All that the chooser has, with whatever can be lost.")
+    ] = None,
+    settings: Settings = (),
+    wager: Wagers = (),
+    limit: RaisedLimits = (),
+    output: Output = _FOR_PEOPLE,
+) -> None:
+    """Set wagers side by side, by average and by risk."""
+    output.check(comparisons.TABLES)
+    with terminal.progress():
+        result = oddsmith.compare(loaded(game, settings, limit), wealth=wealth, wager=wager)
     _show(result, output)
 
 
-def _show(result: oddsmith.Analysis, output: Output) -> None:
+def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
+    """The chart comes first, so that nothing is printed if it is refused."""
+    if drawing.plot is not None and isinstance(
+        result, oddsmith.Analysis | oddsmith.Forecast | oddsmith.Sweep
+    ):
+        result.plot(drawing.plot, chart=drawing.chart)
     terminal.show_warnings(result.warnings)
     if output.json:
         terminal.show_json(result.to_dict())
@@ -73,7 +154,9 @@ def _show(result: oddsmith.Analysis, output: Output) -> None:
         terminal.show_warnings([] if rows else [f"this game has no {output.csv}"])
         terminal.show_csv(rows)
     else:
-        terminal.show_sheet(sheet_of(result))
+        terminal.show_sheet(
+            [*sheet_of(result), *[Note(f"The chart is in {drawing.plot}.")] * bool(drawing.plot)]
+        )
 
 
 def games(*, output: Output = _FOR_PEOPLE) -> None:

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Annotated, TypeAlias
 
 from cyclopts import Parameter
 
-from oddsmith.analysis.one_round import check_table
+import oddsmith
+from oddsmith.analysis.answers import check_table
+from oddsmith.charts.chart import check_plot
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.language.literals import count_of
+from oddsmith.language.params import parse_setting
 from oddsmith.limits import Limits
 
 GameName: TypeAlias = Annotated[str, Parameter(help="A game file, or the name of a bundled game.")]
@@ -39,6 +43,44 @@ class Output:
             raise UsageError("--json and --csv cannot be used together", "Choose one.")
         if self.csv is not None:
             check_table(self.csv, tables)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Drawing:
+    plot: Annotated[
+        Path | None, Parameter(help="Draw a chart: .png, .svg, .pdf or an interactive .html.")
+    ] = None
+    chart: Annotated[str | None, Parameter(help="Which chart to draw.")] = None
+
+    def check(self, charts: Sequence[str]) -> None:
+        check_plot(self.plot, self.chart, charts)
+        if self.chart is not None and self.plot is None:
+            raise UsageError("--chart needs a file to draw in", "Add one, as in --plot chart.png.")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Playing:
+    """Each defaults to the file's [play]."""
+
+    wager: Annotated[tuple[str, ...], Parameter(help="The wager to play.")] = ()
+    rounds: Annotated[str | None, Parameter(help="How many, or inf. 100 unless the file says.")] = None
+    players: Annotated[str | None, Parameter(help="How many play, each with draws of their own.")] = None
+    bankroll: Annotated[str | None, Parameter(help="What each player starts with, or none for credit.")] = (
+        None
+    )
+    staking: Annotated[
+        str | None, Parameter(help="flat, martingale, all, kelly, or a share such as 25%.")
+    ] = None
+    max_bet: Annotated[str | None, Parameter(help="The table limit, as money.")] = None
+    target: Annotated[
+        str | None, Parameter(help="Stop at this wealth, or at this net if there is no bankroll.")
+    ] = None
+
+
+def loaded(game: str, settings: Sequence[str], limits: Sequence[str]) -> oddsmith.Game:
+    return oddsmith.load(game, set=dict(map(parse_setting, settings)), limits=limits_of(limits))
 
 
 def limits_of(changes: Sequence[str]) -> Limits:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from oddsmith.errors import GameError, Span, describe, listed, pointing_at
+from oddsmith.errors import GameError, Span, UnmetError, describe, listed, pointing_at
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.equipment import read_equipment
 from oddsmith.language.params import read_params, script_name, with_settings
@@ -95,7 +95,7 @@ def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:
     nodes = ast.walk(parse_expression(entry, entry.value)[0])
     names = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name) and node.id in params)
     values = listed(f"{name} is {brief(params[name])}" for name in names)
-    raise GameError(
+    raise UnmetError(
         f'the game requires "{entry.value}"',
         f"Here {values}. Choose a value that meets it." if names else "",
         entry,

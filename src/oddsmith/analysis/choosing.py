@@ -1,0 +1,41 @@
+"""Finding the wagers that a request is about."""
+
+from collections.abc import Sequence
+
+from oddsmith.errors import UsageError, listed, suggest
+from oddsmith.model.game import Program
+
+
+def select_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
+    """The wagers with these names, or in these families. All of them if none is named."""
+    families = {wager.family: None for wager in program.wagers.values()}
+    for name in chosen:
+        if name not in program.wagers and name not in families:
+            known = f"Its wagers are {listed(families)}." if families else "It has only measures."
+            raise UsageError(
+                f'the game has no wager "{name}"', suggest(name, [*families, *program.wagers], known)
+            )
+    return [
+        name for name, wager in program.wagers.items() if not chosen or {name, wager.family} & set(chosen)
+    ]
+
+
+def some_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
+    """The same, for a question that makes no sense without one."""
+    if not (names := select_wagers(program, chosen)):
+        raise UsageError(
+            "the game has no wager, only measures", "Add a [wagers.NAME] section, or use analyze."
+        )
+    return names
+
+
+def one_wager(program: Program, chosen: Sequence[str], warnings: list[str]) -> str:
+    """The wager that is named, or else that of `[play]`, or else the first."""
+    names = some_wagers(program, chosen or ([] if program.play.wager is None else [program.play.wager]))
+    if names[1:] and chosen:
+        raise UsageError(f"this takes one wager, not {len(names)}", f"Choose {listed(names, 'or')}.")
+    if names[1:]:
+        warnings.append(
+            f'this is for the wager "{names[0]}", the first of {len(names)}. Choose with --wager.'
+        )
+    return names[0]

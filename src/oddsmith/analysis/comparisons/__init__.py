@@ -1,0 +1,1 @@
+"""Wagers side by side, by average and by risk."""

@@ -1,0 +1,86 @@
+"""Reading the options that say how a game is played."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from oddsmith.errors import GameError, UsageError, suggest
+from oddsmith.language.literals import count_of, scalar
+from oddsmith.language.play import STAKINGS
+from oddsmith.model.game import Play
+
+Written: TypeAlias = int | float | Fraction | Decimal | str | None
+"""A number, or text that spells one. None leaves it to the game's `[play]`."""
+
+COUNTS, AMOUNTS = ("rounds", "players"), ("bankroll", "target", "max_bet")
+
+_MOST = 10**15
+
+
+class Options(NamedTuple):
+    """As they were given."""
+
+    rounds: Written
+    players: Written
+    bankroll: Written
+    staking: Written
+    max_bet: Written
+    target: Written
+
+    def over(self, play: Play) -> Play:
+        """A file's defaults, with each option that was given in its place."""
+        given = {name: raw for name, raw in self._asdict().items() if raw is not None}
+        return replace(play, **{name: option(name, raw) for name, raw in given.items()})
+
+
+def option(name: str, raw: Any) -> Any:
+    if name == "staking":
+        return _staking(raw)
+    if name in AMOUNTS:
+        return None if raw == "none" else amount_of(raw, name.replace("_", "-"), positive=name != "target")
+    if name == "rounds" and raw in ("inf", math.inf):
+        return math.inf
+    if _number(raw) is None:
+        raise UsageError(f"{name} must be a whole number, 1 or more, not {raw}", "For example: 600 or 1e6.")
+    return count_of(raw, name)
+
+
+def check_counts(play: Play) -> None:
+    for name in COUNTS:
+        if _MOST < (getattr(play, name) or 0) < math.inf:
+            raise UsageError(f"{name} is past the limit of 1e15", "For no horizon, use --rounds inf.")
+
+
+def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
+    if (amount := _number(raw)) is None or str(raw).endswith("%"):
+        raise UsageError(
+            f"{what} must be an amount of money, not {raw}", "For example: 250, 12.5 or 1_000_000."
+        )
+    if positive and amount <= 0:
+        raise UsageError(f"{what} must be above 0, not {raw}")
+    return amount
+
+
+def _staking(raw: Any) -> str | Fraction:
+    hint = f"Use {', '.join(STAKINGS)} or a share such as 25%."
+    if raw in STAKINGS:
+        return str(raw)
+    if (share := _number(raw)) is None:
+        raise UsageError(f'unknown staking "{raw}"', suggest(str(raw), STAKINGS, hint))
+    if not 0 < share <= 1:
+        raise UsageError(
+            f"the share of the wealth that is bet must be above 0 and at most 100%, not {raw}", hint
+        )
+    return share
+
+
+def _number(raw: Any) -> Fraction | None:
+    try:
+        value = scalar(raw)
+    except GameError:
+        return None
+    return None if isinstance(value, bool | str) else Fraction(value)

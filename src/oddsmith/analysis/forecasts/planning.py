@@ -1,0 +1,106 @@
+"""From a wager and the way it is played to a plan that makes sense."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from oddsmith.analysis.forecasts.options import check_counts
+from oddsmith.analysis.wording import decimal, percent
+from oddsmith.errors import UsageError
+from oddsmith.forecasting.growth import kelly_fraction
+from oddsmith.forecasting.plans import Plan
+from oddsmith.model.game import Play
+from oddsmith.numerics.estimates import Estimate
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing
+
+_ROUNDS = 100
+
+
+def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
+    check_counts(play)
+    staking = play.staking or "flat"
+    if not stake and (staking != "flat" or play.max_bet):
+        warnings.append("this wager's stake is 0, so there is no bet to raise or to cap. It is played flat.")
+        staking = "flat"
+    plan = Plan(
+        net=net,
+        stake=stake,
+        rounds=None if play.rounds == math.inf else int(play.rounds or _ROUNDS),
+        players=play.players or 1,
+        bankroll=play.bankroll,
+        target=play.target,
+        max_bet=play.max_bet,
+        martingale=staking == "martingale",
+    )
+    if not net.values:
+        raise UsageError("none of this wager's results could be listed", "To estimate it, use simulate.")
+    if plan.bankroll is not None and isinstance(plan.worst, float):
+        raise UsageError(
+            "this wager has no known worst result, so no bankroll can be said to cover it",
+            "Cap its loss with max(), or leave out the bankroll.",
+        )
+    if staking not in ("flat", "martingale"):
+        plan = _with_share(plan, staking, warnings)
+    if plan.target_net is not None and plan.target_net <= 0:
+        start = (
+            "The target is a net" if plan.bankroll is None else "The target is a wealth, bankroll included"
+        )
+        warnings.append(f"the target is reached before the first round. {start}.")
+    elif (
+        plan.bankroll is not None
+        and plan.share is None
+        and plan.bankroll < -plan.worst * min(1, plan.most_stakes)
+    ):
+        warnings.append("the bankroll cannot cover the first bet, so every player is ruined before it.")
+    elif plan.rounds is None:
+        _check_that_it_stops(plan)
+    return plan
+
+
+def _with_share(plan: Plan, staking: str | Fraction, warnings: list[str]) -> Plan:
+    if plan.bankroll is None:
+        named = staking if isinstance(staking, str) else percent(staking)
+        raise UsageError(
+            f'the staking "{named}" is proportional, so it needs a bankroll',
+            "Give one, as in --bankroll 100.",
+        )
+    if staking == "kelly":
+        return _with_kelly(plan, warnings)
+    share = Fraction(1) if isinstance(staking, str) else staking
+    if share * -plan.worst > plan.stake:
+        stakes = Fraction(-plan.worst / plan.stake)
+        raise UsageError(
+            f"a share of {percent(share)} can lose more than the wealth: a round can cost {decimal(stakes)} "
+            "times the bet",
+            f"Use a share of at most {1 / stakes}.",
+        )
+    return replace(plan, share=share)
+
+
+def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
+    best = kelly_fraction(plan.net, plan.stake)
+    if isinstance(best, Missing):
+        if plan.worst < 0:
+            raise UsageError(f"the Kelly fraction is {best.reason}", "Choose a share, such as 10%.")
+        return replace(plan, share=Fraction(1))
+    if best == 0:
+        warnings.append("this wager gains nothing on average, so the Kelly rule bets nothing.")
+    if isinstance(best, Estimate) and best.low < 1:
+        return replace(plan, share=Fraction(f"{best.low * (1 - best.low.scaleb(-30)):.30e}"), is_rounded=True)
+    return replace(plan, share=min(best, Fraction(1)) if isinstance(best, Fraction) else Fraction(1))
+
+
+def _check_that_it_stops(plan: Plan) -> None:
+    can_be_ruined = plan.bankroll is not None and (
+        plan.worst < 0 if plan.share is None else plan.share * plan.worst == -plan.stake
+    )
+    if not can_be_ruined and (plan.target is None or plan.best <= 0 or plan.share == 0):
+        ruin = "there is no bankroll to lose" if plan.bankroll is None else "the wealth can never run out"
+        target = "there is no target" if plan.target is None else "the target can never be reached"
+        raise UsageError(
+            f"with rounds = inf play would never stop: {ruin}, and {target}",
+            "Give a number of rounds, a --bankroll or a --target.",
+        )

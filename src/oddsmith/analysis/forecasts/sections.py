@@ -1,0 +1,140 @@
+"""The sections of a forecast. Each figure is worked out only when it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import fields
+from decimal import ROUND_UP, Context, localcontext
+from functools import cached_property
+from typing import Any
+
+from oddsmith.analysis.choosing import one_wager
+from oddsmith.analysis.floating import floated, is_chance, within_tolerance
+from oddsmith.analysis.forecasts.options import Options
+from oddsmith.analysis.forecasts.planning import plan_of
+from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
+from oddsmith.analysis.records import settled
+from oddsmith.analysis.wagers import count_nets
+from oddsmith.forecasting import house, players, rules_of_thumb
+from oddsmith.forecasting.growth import growth
+from oddsmith.forecasting.outlooks import ADVICE, LEVELS, Figures, Outlook
+from oddsmith.forecasting.plans import Plan
+from oddsmith.model.game import Game, program_of
+from oddsmith.model.values import Table
+from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
+from oddsmith.probability.figures import Missing
+
+_NO_HORIZON = Missing("infinite: there is no horizon")
+_WINS = ("wins_to_be_ahead", "wins_to_beat_pool")
+
+
+class Sections:
+    """All of it must be used under `decimal.localcontext(WIDE)`."""
+
+    def __init__(self, plan: Plan, *, exact: bool) -> None:
+        self.outlook = Outlook(plan, exact=exact)
+        self.exact = exact and not self.outlook.why_not_exact
+
+    @cached_property
+    def _chances(self) -> Figures:
+        return players.chances(self.outlook)
+
+    @cached_property
+    def _means(self) -> Figures:
+        return players.means(self.outlook)
+
+    @cached_property
+    def _amounts(self) -> Figures:
+        return players.amounts(self.outlook)
+
+    @cached_property
+    def _losing(self) -> Figures:
+        return house.p_loses(self.outlook)
+
+    def _house(self, player: Figures) -> Figures:
+        return house.from_the_player(player, self.outlook.plan.players)
+
+    def _groups(self, section: str) -> dict[str, Callable[[], Figures | Missing]]:
+        """The figures that are found together, each group under how its names start."""
+        outlook = self.outlook
+        groups: dict[str, dict[str, Callable[[], Figures | Missing]]] = {
+            "player": {
+                "p_": lambda: self._chances,
+                "mean sd": lambda: self._means,
+                "quantiles median wealth": lambda: self._amounts,
+            },
+            "growth": {"": lambda: growth(outlook.plan)},
+            "thresholds": {"": lambda: rules_of_thumb.thresholds(outlook)},
+            "normal": {"": lambda: rules_of_thumb.normal(outlook)},
+            "house": {
+                "p_loses": lambda: self._losing,
+                "p_a": lambda: self._house(self._chances),
+                "mean": lambda: self._house(self._means),
+                "quantiles": lambda: house.amounts(outlook),
+            },
+        }
+        return groups[section]
+
+    def figures(self, section: str, wanted: str | None = None) -> Figures | Missing:
+        """A whole section, or enough of it to hold the figure `wanted`."""
+        found: Figures = {}
+        for starts, find in self._groups(section).items():
+            if wanted is None or wanted.startswith(tuple(starts.split(" "))):
+                if isinstance(group := find(), Missing):
+                    return group
+                found |= within_tolerance(group, ADVICE)
+        return found
+
+    def public(self, section: str, figures: Figures) -> dict[str, Any]:
+        made = floated(figures, exact=self.exact and section in ("player", "growth"))
+        return made | {name: int(made[name]) for name in _WINS if made.get(name) is not None}
+
+    def error_bound(self) -> float:
+        own = (self._chances, self._losing, self._house(self._chances))
+        kept = [pair for figures in own for pair in within_tolerance(figures, ADVICE).items()]
+        errors = [figure.error for name, figure in kept if is_chance(name) and isinstance(figure, Estimate)]
+        return float(Context(prec=2, rounding=ROUND_UP).plus(max([real(EPSILON), *errors])))
+
+    def record(self, section: str) -> Any:
+        if isinstance(figures := self.figures(section), Missing):
+            return figures
+        made = self.public(section, figures)
+        for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
+            made[name] = Table({level: made.pop(f"{name}.{level}") for level in LEVELS})
+        return SECTIONS[section](**made)
+
+
+def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) -> Forecast:
+    program, warnings = program_of(game), list(game.warnings)
+    play, name = options.over(program.play), one_wager(program, chosen, warnings)
+    wager = program.wagers[name]
+    net = count_nets(program, [name], warnings)[name]
+    with localcontext(WIDE):
+        plan = plan_of(net, wager.stake, play, warnings)
+        sections = Sections(plan, exact=exact)
+        if exact and not sections.exact:
+            warnings.append(f"there are no exact fractions, because {sections.outlook.why_not_exact}.")
+        records = settled(
+            **{section: sections.record(section) for section in SECTIONS}, rounds=plan.rounds or _NO_HORIZON
+        )
+        error_bound = sections.error_bound()
+    staking = play.staking if isinstance(play.staking, str) else "share" if play.staking else "flat"
+    return Forecast(
+        **records,
+        name=game.name,
+        currency=game.currency,
+        wager=name,
+        stake=wager.stake,
+        players=plan.players,
+        bankroll=plan.bankroll,
+        staking=staking if wager.stake else "flat",
+        share=float(plan.share) if plan.share and plan.is_rounded else plan.share,
+        max_bet=plan.max_bet,
+        target=plan.target,
+        error_bound=error_bound,
+        warnings=tuple(warnings),
+        _title=f"{game.name}, {wager.label}" if len(program.wagers) > 1 else game.name,
+        _exact=sections.exact,
+        _limits=game.limits,
+        _ending=sections.outlook.ending,
+    )

@@ -1,0 +1,1 @@
+"""One figure over a range of values of one or two names."""

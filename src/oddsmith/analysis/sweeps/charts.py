@@ -1,0 +1,141 @@
+"""A sweep's charts: lines, a surface or a heatmap, with the places where the game is fair."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from contourpy import LineType, contour_generator
+
+from oddsmith.analysis.sweeps.explaining import label
+from oddsmith.analysis.sweeps.naming import described
+from oddsmith.analysis.wording import Shown, central, counted, read
+from oddsmith.charts.description import Axis, Curve, Description, Heatmap, Line, Mark, Panel, Points, Surface
+from oddsmith.charts.palette import MOST_SERIES
+from oddsmith.charts.units import NUMBER, PERCENT, Unit
+from oddsmith.errors import UsageError, listed
+from oddsmith.model.values import Value
+from oddsmith.numerics.listings import Floats
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.numbers import is_number
+
+if TYPE_CHECKING:
+    from oddsmith.analysis.sweeps.results import Sweep
+
+_FAIR = "Fair: expected value 0"
+_BUNCHED, _LARGEST = 100, 10**300
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One varied name as an axis."""
+
+    axis: Axis
+    values: Sequence[Value]
+    places: list[float]
+
+
+def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
+    words, kind = described(sweep.show)
+    unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
+    axis = Axis(words[0].upper() + words[1:] + f" ({unit.currency})" * bool(unit.currency), unit)
+    x, *others = (_side(sweep, name) for name in sweep.vary)
+    rows = {tuple(row.at.values()): row for row in sweep.rows}
+    grid = [
+        [rows[(at, y) if others else (at,)] for at in x.values] for y in (others[0].values if others else [0])
+    ]
+    values = np.array([[_float(read(row, "value")) for row in line] for line in grid])
+    means = np.array([[_float(row._expected_value) for row in line] for line in grid])
+    if not np.isfinite(values).any():
+        raise UsageError("there is nothing to draw: no point has a value that an axis can show")
+    means[np.isnan(values)] = math.nan
+    if others and chart != "lines":
+        panel = _field(x, others[0], axis, values, means, is_solid=chart != "heatmap")
+    else:
+        panel = _lines(x, others[0] if others else None, axis, values, means)
+    notes = [
+        f"{counted(gaps, 'point')} with no value left out." for gaps in [int(np.isnan(values).sum())] if gaps
+    ]
+    if any(isinstance(mark, Points | Curve) for mark in panel.marks):
+        notes.append("Between points, the place where the game is fair is interpolated.")
+    if any(isinstance(row.value, Approximate) for row in sweep.rows):
+        notes.append("Some values are approximate. The table gives their bounds.")
+    return Description(f"{sweep._title}: {words}", [panel], f"By {listed(sweep.vary)}.", notes)
+
+
+def _float(figure: Shown) -> float:
+    """Not a number if there is none, or it is too large to draw."""
+    return (
+        float(central(figure)) if figure is not None and -_LARGEST < central(figure) < _LARGEST else math.nan
+    )
+
+
+def _side(sweep: Sweep, name: str) -> _Side:
+    values = list(dict.fromkeys(sweep.vary[name]))
+    if not all(
+        is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
+    ):
+        return _Side(
+            Axis(name, categories=list(map(label, values))), values, list(map(float, range(len(values))))
+        )
+    values.sort()
+    unit = Unit(sweep.currency) if name in sweep._money else NUMBER
+    gaps = np.diff(places := list(map(float, values)))
+    if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
+        return _Side(Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places)))
+    return _Side(Axis(name, unit), values, places)
+
+
+def _lines(x: _Side, by: _Side | None, axis: Axis, values: Floats, means: Floats) -> Panel:
+    is_ramp = by is not None and len(by.values) > MOST_SERIES
+    marks: list[Mark] = []
+    for i, ys in enumerate(values.tolist()):
+        name = (
+            ""
+            if by is None or is_ramp
+            else f"{by.axis.label.removesuffix(', log scale')} = {label(by.values[i])}"
+        )
+        marks.append(Line(name, x.places, ys, z=by.places[i] if by and is_ramp else None))
+    fair = [
+        (_at(x.places, place), _at(ys, place))
+        for ys, own in zip(values.tolist(), means, strict=True)
+        for place in _crossings(own)
+        if place.is_integer() or not x.axis.categories
+    ]
+    if fair:
+        marks.append(Points(_FAIR, *zip(*fair, strict=True)))
+    return Panel(x.axis, axis, marks, z=by.axis if by and is_ramp else None)
+
+
+def _crossings(means: Floats) -> Iterator[float]:
+    """The positions, whole or between, at which these are 0. There are none if all are."""
+    if np.nan_to_num(means).any():
+        yield from map(float, np.flatnonzero(means == 0))
+    for i in np.flatnonzero(np.sign(means[:-1]) * np.sign(means[1:]) < 0):
+        yield float(i + means[i] / (means[i] - means[i + 1]))
+
+
+def _at(values: Sequence[float], position: float) -> float:
+    before, after = values[math.floor(position)], values[math.ceil(position)]
+    return before + (after - before) * (position % 1)
+
+
+def _field(x: _Side, y: _Side, axis: Axis, values: Floats, means: Floats, *, is_solid: bool) -> Panel:
+    if is_solid and min(values.shape) < 2:
+        raise UsageError("a surface needs two or more values of each name", "Choose lines or heatmap.")
+    marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]
+    if min(values.shape) > 1 and np.nan_to_num(means).any():
+        found = contour_generator(z=np.ma.masked_invalid(means), line_type=LineType.Separate).lines(0)
+        heights = values.tolist()
+
+        def point(i: float, j: float) -> tuple[float, float, float]:
+            i, j = round(i, 9), round(j, 9)
+            near = [_at(line, i) for line in heights[math.floor(j) : math.ceil(j) + 1]]
+            return _at(x.places, i), _at(y.places, j), _at(near, j % 1)
+
+        if strokes := [[point(i, j) for i, j in np.asarray(stroke).tolist()] for stroke in found]:
+            marks.append(Curve(_FAIR, strokes))
+    return Panel(x.axis, y.axis, marks, z=axis)

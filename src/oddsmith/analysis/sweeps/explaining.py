@@ -1,0 +1,76 @@
+"""A sweep as a sheet."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
+from oddsmith.analysis.sweeps.naming import described
+from oddsmith.analysis.wording import (
+    MOST_ROWS,
+    Money,
+    Shown,
+    central,
+    chance,
+    clipped,
+    counted,
+    decimal,
+    fraction,
+    percent,
+    read,
+)
+from oddsmith.errors import listed
+from oddsmith.model.values import Value, spelling
+from oddsmith.probability.numbers import is_number
+
+if TYPE_CHECKING:
+    from oddsmith.analysis.sweeps.results import Sweep, SweepRow
+
+_MOST_COLUMNS = 12
+
+
+def explain(sweep: Sweep) -> Sheet:
+    words, kind = described(sweep.show)
+    as_share = chance if words.startswith("chance") else percent
+    show: Callable[[Shown], str] = (
+        as_share if kind == "share" else Money(sweep.currency) if kind == "money" else decimal
+    )
+    rows = sweep.rows[:MOST_ROWS]
+    cells = [show(read(row, "value")) for row in rows]
+    (first, downs), *others = sweep.vary.items()
+    if others and len(others[0][1]) <= _MOST_COLUMNS and len(rows) == len(sweep.rows) and not sweep._exact:
+        (second, acrosses), size = others[0], len(others[0][1])
+        lines = [[label(down), *cells[i * size : (i + 1) * size]] for i, down in enumerate(downs)]
+        grid = Grid([f"{first} \\ {second}", *map(label, acrosses)], lines, ">" * (size + 1))
+    else:
+        grid = Grid.of(
+            *(Column(name, [label(row.at[name]) for row in rows]) for name in sweep.vary),
+            Column(words[0].upper() + words[1:], cells),
+            Column("Exactly", [fraction(row.value, long=True) * sweep._exact for row in rows]),
+        )
+    reasons = Counter(row.notes["value"] for row in sweep.rows if read(row, "value") is None)
+    notes = [
+        f"No value at {counted(n, 'point')}: {why.removesuffix('.')}." for why, n in reasons.most_common(3)
+    ]
+    if len(rows) < len(sweep.rows):
+        notes.append(f"These are {len(rows):,} of {len(sweep.rows):,} points. For all, use --csv rows.")
+    return [Answer(f"{sweep._title}: the {words} {_range(sweep, show)}."), grid, *map(Note, notes)]
+
+
+def label(value: Value) -> str:
+    is_truth = isinstance(value, bool)
+    return (
+        decimal(value, digits=5) if is_number(value) and not is_truth else clipped(spelling(value, is_truth))
+    )
+
+
+def _range(sweep: Sweep, show: Callable[[Shown], str]) -> str:
+    def at(figure: Shown, row: SweepRow) -> str:
+        return f"{show(figure)} ({listed(f'{name} = {label(x)}' for name, x in row.at.items())})"
+
+    if not (known := [(figure, row) for row in sweep.rows if (figure := read(row, "value")) is not None]):
+        return "has no value at any point"
+    least, most = (extreme(known, key=lambda pair: central(pair[0])) for extreme in (min, max))
+    return f"is {show(least[0])} throughout" if least is most else f"runs from {at(*least)} to {at(*most)}"

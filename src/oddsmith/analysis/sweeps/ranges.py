@@ -1,0 +1,94 @@
+"""Reading what a sweep varies."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddsmith.analysis.forecasts.options import COUNTS, Options, option
+from oddsmith.errors import UsageError, listed, suggest
+from oddsmith.language.literals import count_of, scalar, spelled
+from oddsmith.language.params import with_settings
+from oddsmith.limits import meter
+from oddsmith.model.game import Game
+from oddsmith.model.values import Value
+from oddsmith.probability.numbers import is_number, tidy
+
+Vary: TypeAlias = str | Iterable[str] | Mapping[str, Any]
+
+_FORMS = "For example: --vary win=1.1..2:10, --vary dice=1..6 or --vary lose=0.1,0.5."
+
+
+@dataclass(frozen=True)
+class Varied:
+    name: str
+    values: tuple[Value, ...]
+    option: str | None
+    """The option of `forecast` that it is, unless it is a param."""
+
+
+def varied(game: Game, vary: Vary) -> list[Varied]:
+    if isinstance(vary, Mapping):
+        pairs = list(vary.items())
+    else:
+        texts = [vary] if isinstance(vary, str) else list(vary)
+        for text in (text for text in texts if "=" not in str(text)):
+            raise UsageError(f'"{text}" is not of the form name=values', _FORMS)
+        pairs = [(name.strip(), values) for name, _, values in (text.partition("=") for text in texts)]
+    if not 1 <= len(pairs) <= 2:
+        raise UsageError(f"a sweep varies one or two names, not {len(pairs)}", _FORMS)
+    found = [_varied(game, str(name), values) for name, values in pairs]
+    if len({each.option or (each.name,) for each in found}) < len(found):
+        raise UsageError(f'"{found[0].name}" is varied twice', "Give all its values at once, with commas.")
+    meter().check("points", math.prod(len(each.values) for each in found), "this sweep has {} points")
+    return found
+
+
+def _varied(game: Game, name: str, written: Any) -> Varied:
+    """A game's own param hides an option of the same name, which "play." then reaches."""
+    is_param = unicodedata.normalize("NFKC", name).split(".")[0] in game.params
+    own = None if is_param else name.removeprefix("play.").replace("-", "_")
+    if own is not None and own not in Options._fields:
+        known = [*map(str, game.params), *Options._fields]
+        raise UsageError(
+            f'"{name}" cannot be varied', suggest(name, known, f"Choose {listed(known, 'or', 20)}.")
+        )
+    if isinstance(written, str):
+        values = [value for part in written.split(",") for value in _values(part.strip(), own in COUNTS)]
+    else:
+        values = []
+        for value in written if isinstance(written, Iterable) else [written]:
+            values.append("inf" if value == math.inf else scalar(value))
+            meter().check("points", len(values), "this sweep has at least {} points")
+    if not values:
+        raise UsageError(f'"{name}" is given no values', _FORMS)
+    if own is None:
+        with_settings(dict(game.params), {name: values[0]}, [])
+    else:
+        for value in values:
+            option(own, value)
+    return Varied(name, tuple(values), own)
+
+
+def _values(text: str, is_count: bool) -> list[Value]:
+    start, dots, rest = text.partition("..")
+    if not dots:
+        if not text:
+            raise UsageError("a value to vary over is missing", _FORMS)
+        return [{"true": True, "false": False}.get(text, spelled(text))]
+    stop, colon, count = rest.partition(":")
+    first, last = spelled(start.strip()), spelled(stop.strip())
+    if not is_number(first) or not is_number(last):
+        raise UsageError(f'the ends of the range "{text}" must be numbers', _FORMS)
+    if not colon and not (isinstance(first, int) and isinstance(last, int)):
+        raise UsageError(f'the ends of "{text}" are not whole numbers', f"Say how many values: {text}:10.")
+    size = count_of(count.strip(), "the number of values in a range") if colon else abs(last - first) + 1
+    meter().check("points", size, "this range has {} points")
+    if size == 1 and first != last:
+        raise UsageError(f'"{text}" cannot hold both its ends in one value', "Ask for 2 or more.")
+    values = [first + Fraction(last - first) * i / max(size - 1, 1) for i in range(size)]
+    return [math.floor(value + Fraction(1, 2)) if is_count else tidy(value) for value in values]

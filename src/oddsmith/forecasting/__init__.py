@@ -1,0 +1,1 @@
+"""From the distribution of one round's net to what happens over many rounds."""

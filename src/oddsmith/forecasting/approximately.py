@@ -1,0 +1,109 @@
+"""How play ends after a given number of rounds, in floats."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from oddsmith.forecasting import moments
+from oddsmith.forecasting.endings import Ending, Listed
+from oddsmith.forecasting.stakings import Fate, Flat, Proportional, Staking, State, Steady
+from oddsmith.forecasting.walking import step_to_walk, walked
+from oddsmith.numerics.chains import Chain, Spread
+from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.numerics.listings import DEEP, Listing, Lump
+from oddsmith.numerics.sums import Sum
+from oddsmith.probability.numbers import Bound, Number
+
+Attempt: TypeAlias = Callable[[], Ending]
+
+FLOORS = (1e-11, 1e-28, DEEP)
+"""The chances under which a state is dropped, in one attempt after another."""
+
+
+def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
+    """Ways to find the ending, each finer and more costly than the last."""
+    if isinstance(staking, Steady) and is_a_sum(staking, rounds):
+        yield partial(_summed, staking, rounds)
+    elif isinstance(staking, Flat) and (step := step_to_walk(staking, rounds)):
+        yield partial(walked, staking, step, rounds, FLOORS[1], rough=True)
+        yield partial(walked, staking, step, rounds, DEEP, rough=False)
+    else:
+        chain = chain_of(staking)
+        for floor in FLOORS:
+            yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor)), floor)
+
+
+def is_a_sum(staking: Steady, rounds: int) -> bool:
+    """Whether stopping changes nothing. A player with nothing to bet a share of may as well play on."""
+    if isinstance(staking, Proportional):
+        return not staking.can_reach_target(rounds - 1)
+    return not staking.can_stop_within(rounds - 1)
+
+
+def _summed(staking: Steady, rounds: int) -> Ending:
+    total, step = Sum(staking.step, rounds), staking.step
+
+    def reaching(barrier: Bound, side: int) -> Known:
+        if isinstance(barrier, float):  # Nothing left is below every sum of finite steps.
+            ends = [0, *staking.sizes, *(lump.low for lump in step.lumps)]
+            barrier = rounds * min(end for end in ends if not isinstance(end, float)) - 1
+        split = total.split(barrier)
+        return split.at + split[side]
+
+    return Ending(
+        total,
+        staking.scale,
+        reaching(staking.floor, 0) if staking.can_be_ruined(rounds) else Fraction(0),
+        reaching(staking.ceiling, 2) if staking.can_reach_target(rounds) else Fraction(0),
+        moments.of_free_play(staking, rounds, exact=False),
+    )
+
+
+def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> Chain[State]:
+    def moves(state: State) -> list[State]:
+        return [] if is_outside(state) else list(staking.moves(state))
+
+    chances = np.array([float(chance) for chance in staking.plan.chances.values()])
+    return Chain(staking.start, moves, chances, float(staking.plan.net.unlisted), staking.cost)
+
+
+def ending_of(
+    staking: Staking, spread: Spread[State], *lumps: Lump, ends: tuple[Bound, Bound] | None = None
+) -> Ending:
+    points: dict[Bound, float] = defaultdict(float)
+    fates: dict[Fate | None, list[float]] = {fate: [] for fate in (None, *Fate)}
+    for state, chance in spread.chances.items():
+        points[state[0]] += chance
+        fates[staking.fate(state)].append(chance)
+    if -math.inf in points:
+        lumps = (*lumps, Lump(points.pop(-math.inf), -math.inf, -math.inf))
+    least, most = ends or staking.ends
+    listing = Listing.of(points, lumps=lumps, least=least, most=most, noise=spread.noise, doubt=spread.doubt)
+    p_ruin, p_target = (listing.bounded(Estimate.of(math.fsum(fates[fate]))) for fate in Fate)
+    return Ending(
+        Listed(listing),
+        staking.scale,
+        p_ruin if staking.risks_ruin else Fraction(0),
+        p_target if staking.plan.target is not None else Fraction(0),
+        moments.of_listing(listing, staking.scale),
+    )
+
+
+def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> Ending:
+    """All play ends in one way, somewhere from `low` to `high`."""
+    at: dict[Number, float] = {low: 1.0} if low == high and not isinstance(low, float) else {}
+    listing = replace(
+        Listing.of(at, least=low, most=high, noise=0.0), lumps=(Lump(1.0, low, high),) * (not at)
+    )
+    p_ruin, p_target = (Fraction(fate is each) for each in Fate)
+    return Ending(
+        Listed(listing), staking.scale, p_ruin, p_target, moments.of_listing(listing, staking.scale)
+    )

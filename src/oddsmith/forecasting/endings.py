@@ -1,0 +1,79 @@
+"""How play ends for one player, whichever method found it."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Protocol
+
+from oddsmith.forecasting.scales import Scale
+from oddsmith.numerics.estimates import Known
+from oddsmith.numerics.listings import DEEP, Listing, Quantile, Split, cross_checked
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import Number
+
+
+class Total(Protocol):
+    """The distribution of the points at the end."""
+
+    def split(self, value: Number, *, ties: bool = True) -> Split[Known]: ...
+
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile: ...
+
+    @property
+    def listing(self) -> Listing: ...
+
+
+@dataclass(frozen=True)
+class Moments:
+    mean_net: Known | Missing
+    mean_wealth: Known | Missing
+    variance: Known | Missing
+
+
+@dataclass(frozen=True)
+class Ending:
+    total: Total
+    scale: Scale
+    p_ruin: Known
+    p_target: Known
+    moments: Moments
+
+
+@dataclass(frozen=True)
+class Listed:
+    listing: Listing
+
+    def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
+        return cross_checked(self.listing.split(value))
+
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
+        return self.listing.quantile(level, strict=strict)
+
+
+@dataclass(frozen=True)
+class Exact:
+    distribution: Distribution
+
+    def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
+        own = self.distribution
+        shares = own.below(value), own.at(value), own.above(value)
+        return Split(*(Fraction(weight, own.denominator) for weight, _ in shares))
+
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
+        own, weight = self.distribution, level * self.distribution.denominator
+        needed = math.floor(weight) + 1 if strict else math.ceil(weight)
+        value = own.values[bisect_left(own.values, needed, key=lambda x: own.below(x, inclusive=True)[0])]
+        return Quantile(value, value, value)
+
+    @cached_property
+    def listing(self) -> Listing:
+        own = self.distribution
+        chances = {value: weight / own.denominator for value, weight in own.weights.items()}
+        heard = {value: chance for value, chance in chances.items() if chance > DEEP}
+        doubt = DEEP * (len(chances) - len(heard))
+        return Listing.of(heard, least=own.values[0], most=own.values[-1], noise=2**-52, doubt=doubt)

@@ -1,0 +1,48 @@
+"""How fast wealth grows when a share of it is bet in every round."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+
+from oddsmith.forecasting.moments import known
+from oddsmith.forecasting.outlooks import Figures
+from oddsmith.forecasting.plans import Plan
+from oddsmith.forecasting.utility import Prospect, kelly, mean_log, over, prospects
+from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, enclosure, plus, times
+
+_NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
+
+
+def kelly_fraction(net: Distribution, stake: Fraction) -> Known | Missing:
+    if not isinstance(net.mean, Missing) and enclosure(net.mean).high <= 0:
+        return Fraction(0)
+    if not stake:
+        return Missing("does not apply: the stake is 0")
+    per_net = over(prospects(net), kelly)
+    return per_net if isinstance(per_net, Missing) else per_net * stake
+
+
+def growth(plan: Plan) -> Figures:
+    fraction = kelly_fraction(plan.net, plan.stake)
+    is_settled = isinstance(fraction, Missing) or fraction == 0
+    best = {
+        "kelly_fraction": fraction,
+        "kelly_rate": fraction if is_settled else over(prospects(plan.net), _best),
+    }
+    if plan.share is None:
+        return dict.fromkeys(["rate", "geometric_mean", "arithmetic_mean"], _NOT_PROPORTIONAL) | best
+    per_net = plan.share / plan.stake
+    rate = over(prospects(plan.net), lambda prospect: mean_log(prospect, per_net))
+    geometric = rate if isinstance(rate, Missing) else Estimate.of(rate).map(Decimal.exp)
+    if isinstance(rate, Estimate) and rate.low.is_infinite():
+        rate = Missing("minus infinity: one round can take everything")
+    arithmetic = known(plus(1, times(plan.net.mean, per_net)))
+    return {"rate": rate, "geometric_mean": geometric, "arithmetic_mean": arithmetic} | best
+
+
+def _best(prospect: Prospect) -> Known | Missing:
+    per_net = kelly(prospect)
+    return per_net if isinstance(per_net, Missing) else mean_log(prospect, Fraction(Estimate.of(per_net).low))

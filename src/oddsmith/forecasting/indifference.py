@@ -1,0 +1,57 @@
+"""The wealth at which two wagers are equally good under logarithmic utility."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from oddsmith.forecasting.utility import Prospect, crossing
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import EPSILON, Estimate, real
+from oddsmith.numerics.listings import Floats
+from oddsmith.probability.figures import Missing
+
+_STEP, _BEYOND = 0.02, 40
+_HALVINGS = 60
+
+
+def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing, list[int]]:
+    """The least such wealth, and which of the two (0 or 1) is better in each stretch of wealth.
+
+    What is left after the worst loss is scanned in steps of 2%. The first change is then halved down.
+    """
+    gains: dict[Fraction, Fraction] = defaultdict(Fraction)
+    for net, chance in [*first, *((net, -chance) for net, chance in second)]:
+        gains[net] += chance
+    needed = max(-min(gains), Fraction(0))
+    if not (terms := {net + needed: gain for net, gain in sorted(gains.items()) if gain}):
+        return Missing("does not apply: the two are equally good at every wealth"), []
+    sizes, largest = np.array([float(real(size).ln()) for size in terms]), max(map(abs, terms.values()))
+    finite, weights = sizes[np.isfinite(sizes)], np.array([float(gain / largest) for gain in terms.values()])
+    spares = np.arange(finite[0] - _BEYOND, finite[-1] + _BEYOND, _STEP).tolist()
+    meter().spend(len(spares) * (100 + len(terms)) + 500 * _HALVINGS * len(terms))
+    scan = [(spare, _better(weights * np.logaddexp(0, sizes - spare))) for spare in spares]
+    if 0 in terms:  # With nothing to spare, the one that is likelier to take it all is infinitely worse.
+        scan.insert(0, (-math.inf, int(terms[Fraction(0)] > 0)))
+    told = [(spare, better) for spare, better in scan if better is not None]
+    changes = [(before, after) for before, after in pairwise(told) if before[1] != after[1]]
+    order = [better for _, better in told[:1]] + [after[1] for _, after in changes]
+    if not changes:
+        return Missing("does not apply: one is better at every wealth"), order
+
+    def is_unchanged(spare: Decimal) -> bool:
+        return (sum(real(gain) * (spare + real(size)).ln() for size, gain in terms.items()) < 0) == order[0]
+
+    low, high = (real(spare).exp() for spare, _ in changes[0])
+    return crossing(is_unchanged, low, high, _HALVINGS) + needed, order
+
+
+def _better(terms: Floats) -> int | None:
+    """0 if their sum is above 0, 1 if it is below, and None if rounding could have decided that."""
+    total = float(terms.sum())
+    return None if abs(total) <= 1_000 * EPSILON * np.abs(terms).sum() else int(total < 0)

@@ -1,0 +1,105 @@
+"""The mean and variance of the net at the end."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from oddsmith.forecasting.endings import Moments
+from oddsmith.forecasting.scales import Linear, Scale
+from oddsmith.forecasting.stakings import Flat, Proportional, Steady
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import EPSILON, Estimate, Known, real
+from oddsmith.numerics.listings import Floats, Listing
+from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
+
+UNBOUNDED = Missing("out of reach: it turns on results too rare and too large to bound")
+INFINITE = Missing("infinite: some players go on for ever")
+
+
+def known(figure: Quantity) -> Known | Missing:
+    return Estimate.of(figure) if isinstance(figure, Approximate) else figure
+
+
+def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> Moments:
+    """In closed form, for a player who is never stopped with anything left."""
+    net, bankroll = staking.plan.net, staking.scale.bankroll
+    if isinstance(staking, Flat):
+        mean = times(net.mean, rounds * staking.stakes)
+        variance = times(net.variance, rounds * staking.stakes**2)
+        return Moments(known(mean), known(plus(mean, bankroll)), known(variance))
+    assert isinstance(staking, Proportional)
+    factor = plus(1, times(net.mean, staking.per_net))
+    square = plus(times(factor, factor), times(net.variance, staking.per_net**2))
+    if exact and isinstance(factor, Fraction) and isinstance(square, Fraction):
+        meter().spend((rounds * square.denominator.bit_length()) ** 2 // 50_000)
+        wealth = bankroll * factor**rounds
+        return Moments(wealth - bankroll, wealth, bankroll**2 * square**rounds - wealth**2)
+    if isinstance(factor, Missing):
+        return Moments(factor, factor, factor)
+    grown = Estimate.of(factor).map(lambda x: max(x, real(0)) ** rounds) * bankroll
+    if isinstance(square, Missing):
+        return Moments(grown - bankroll, grown, square)
+    spread = Estimate.of(square).map(lambda x: x**rounds) * bankroll**2 - grown * grown
+    is_sure = minus(square, times(factor, factor)) == 0
+    return Moments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
+
+
+def of_listing(listing: Listing, scale: Scale) -> Moments:
+    """By adding up the rows. Whatever is not listed may be anywhere that it can be."""
+    if any(
+        lump.low == math.inf or (lump.high == -math.inf and isinstance(scale, Linear))
+        for lump in listing.lumps
+    ):
+        return Moments(INFINITE, INFINITE, INFINITE)
+    unit, wealths, nets = _amounts(listing, scale)
+
+    def mean(values: Floats, of: Estimate, power: int) -> Estimate:
+        """The mean of (wealth + `of`)^power, whose listed values are given in units."""
+
+        def anywhere(low: Fraction | float, high: Fraction | float) -> Estimate:
+            ends = Estimate.within(0, scale.wealth(low), scale.wealth(high)) + of
+            return ends if power == 1 else (ends * ends).clipped(0, math.inf)
+
+        error = (listing.noise + 8 * EPSILON) * float(np.abs(values) ** power @ listing.chances)
+        total = Estimate.around(float(values**power @ listing.chances), error) * real(unit) ** power
+        total += sum(anywhere(lump.low, lump.high) * lump.chance for lump in listing.lumps)
+        return total + anywhere(listing.least, listing.most) * Estimate.around(0.0, listing.doubt)
+
+    mean_net = mean(nets, Estimate.of(-scale.bankroll), 1)
+    centre = float(mean_net.value / real(unit))
+    off_centre = mean_net - real(centre) * real(unit)
+    squares = mean(nets - centre, -Estimate.of(scale.bankroll) - real(centre) * real(unit), 2)
+    variance = (squares - (off_centre * off_centre).clipped(0, math.inf)).clipped(0, math.inf)
+    if len(listing) == 1 and variance.high <= (real(unit) * real(1e-12)) ** 2:
+        variance = Estimate.of(0)
+    figures = mean_net, mean(wealths, Estimate.of(0), 1), variance
+    return Moments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))
+
+
+def _amounts(listing: Listing, scale: Scale) -> tuple[Fraction, Floats, Floats]:
+    """A unit of money that keeps floats in range, and each row's wealth and net in it."""
+    ends = [scale.wealth(listing.value(row)) for row in (0, -1) if len(listing)]
+    unit = Fraction(max(abs(real(end)) for end in [*ends, scale.bankroll]) or 1)
+    if isinstance(scale, Linear):
+        places = (listing.place_of(scale.point(net)) for net in (-scale.bankroll, 0))
+        wealths, nets = (listing.offsets(place, unit / (scale.unit * listing.step)) for place in places)
+        return unit, wealths, nets
+    growth, start = (
+        scale.log_wealths(listing) - float(real(scale.bankroll).ln()),
+        float(scale.bankroll / unit),
+    )
+    return unit, start * np.exp(growth), start * np.expm1(growth)
+
+
+def sharper(first: Known | Missing, second: Known | Missing) -> Known | Missing:
+    """What two methods say of one figure."""
+    if isinstance(first, Estimate) and isinstance(second, Estimate):
+        return first.sharpened(second)
+    return first if isinstance(first, Fraction) or isinstance(second, Missing) else second
+
+
+def sharpest(first: Moments, second: Moments) -> Moments:
+    return Moments(*map(sharper, vars(first).values(), vars(second).values()))

@@ -1,0 +1,146 @@
+"""How play ends when it goes on until ruin or the target, in floats."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from oddsmith.forecasting.approximately import FLOORS, Attempt, certain_ending, chain_of, ending_of
+from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.stakings import (
+    Fate,
+    Flat,
+    Martingale,
+    Proportional,
+    Staking,
+    State,
+    Steady,
+)
+from oddsmith.numerics.chains import Spread
+from oddsmith.numerics.listings import Lump
+from oddsmith.numerics.tails import Steps
+from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.numbers import Bound, magnitude
+
+_RARITY = 35
+"""A fence stands where a player gets to it, or back from it, with a chance of e to the minus this."""
+_MOST_MOVES, _MOST_ENTRIES, _MOST_WITH_NO_DRIFT = 400_000, 45_000_000, 20_000
+_MOST_DOUBLINGS = 16
+
+
+def attempts(staking: Staking) -> Iterator[Attempt]:
+    plan = staking.plan
+    is_linear = isinstance(staking, Flat | Martingale)
+    if is_linear and plan.bankroll is not None and plan.target is not None:
+        yield lambda: ending_of(staking, chain_of(staking).at_the_end(_points))
+    elif isinstance(staking, Proportional) and staking.sizes[0] == -math.inf and plan.target is None:
+        yield partial(certain_ending, staking, Fate.RUIN, -math.inf, -math.inf)
+    elif fence := _fence(staking):
+        if fence.is_certain:
+            yield partial(certain_ending, staking, fence.fate, *fence.stops)
+        chain = chain_of(staking, fence.is_passed)
+        if is_linear:
+            yield lambda: fence.ending(chain.at_the_end(_points))
+        else:
+            yield from (partial(lambda x: fence.ending(chain.after(math.inf, x)), x) for x in FLOORS[:2])
+    else:
+        chain = chain_of(staking)
+        yield from (partial(lambda x: ending_of(staking, chain.after(math.inf, x)), x) for x in FLOORS)
+
+
+def _points(state: State) -> int:
+    return int(state[0])
+
+
+@dataclass(frozen=True)
+class _Fence:
+    """With one barrier, play is followed only up to a fence on the other side."""
+
+    staking: Staking
+    fate: Fate
+    distance: int
+    stops: tuple[Bound, Bound]
+    """The points at which play can stop at the barrier."""
+    is_certain: bool
+    """Whether everyone gets to the barrier in the end."""
+    returning: float
+    """Otherwise, the most that the chance of getting there from the fence can be."""
+
+    def is_passed(self, state: State) -> bool:
+        return (state[0] if self.fate is Fate.RUIN else -state[0]) > self.distance
+
+    def ending(self, spread: Spread[State]) -> Ending:
+        is_free = {state: not self.staking.fate(state) for state in spread.chances}
+        passed = math.fsum(chance for state, chance in spread.chances.items() if is_free[state])
+        spread = spread._replace(chances={x: p for x, p in spread.chances.items() if not is_free[x]})
+        if self.is_certain:
+            ending = ending_of(self.staking, spread, Lump(passed, *self.stops), ends=self.stops)
+            return replace(
+                ending, p_ruin=Fraction(self.fate is Fate.RUIN), p_target=Fraction(self.fate is Fate.TARGET)
+            )
+        for_ever = math.inf if self.fate is Fate.RUIN else -math.inf
+        spread = spread._replace(doubt=spread.doubt + passed * self.returning)
+        lumps = [Lump(passed, for_ever, for_ever)] if self.returning < 1 else []
+        return ending_of(self.staking, spread, *lumps)
+
+
+def _fence(staking: Staking) -> _Fence | None:
+    """None where bets grow without limit on credit, or play does not move by steps."""
+    plan = staking.plan
+    bet: Bound
+    if isinstance(staking, Martingale) and (plan.bankroll is not None or plan.max_bet is not None):
+        sizes, bet, floor = staking.sizes, staking.most_bet, staking.floor_for(staking.most_bet)
+    elif isinstance(staking, Steady) and staking.sizes[0] != -math.inf:
+        sizes, bet, floor = list(map(int, staking.sizes)), 1, staking.floor
+    else:
+        return None
+    least, most = staking.ends
+    fate, away = (Fate.RUIN, 1) if plan.target is None else (Fate.TARGET, -1)
+    stops = (least, floor) if fate is Fate.RUIN else (math.ceil(staking.ceiling), most)
+    drift, largest = _drift(staking, sizes), max(-sizes[0], sizes[-1])
+    distance, returning = _affordable(staking, len(sizes), largest, bet, bool(drift)), 1.0
+    # Results that were left out can be put at their worst, but they may have no best.
+    if drift and not isinstance(bet, float) and (not plan.net.rest or drift == away == 1):
+        decay = Fraction(_decay(staking, sizes, largest, drift)) / (largest * bet)
+        distance = min(distance, math.ceil(_RARITY / decay + largest * bet))
+        to_barrier = distance - floor if fate is Fate.RUIN else distance + stops[0]
+        returning = math.exp(-min(max(decay * to_barrier, 0), 700))
+    return _Fence(staking, fate, distance, stops, drift is not None and drift * away <= 0, returning)
+
+
+def _affordable(staking: Staking, results: int, largest: int, bet: Bound, drifts: bool) -> int:
+    """The furthest that a fence may be."""
+    if isinstance(staking, Proportional):
+        return largest * (_MOST_MOVES if drifts else _RARITY)
+    solvable = max(math.isqrt(_MOST_ENTRIES), _MOST_ENTRIES // largest)
+    states = min(solvable, _MOST_MOVES // results, _MOST_MOVES if drifts else _MOST_WITH_NO_DRIFT)
+    return states // (_MOST_DOUBLINGS if isinstance(bet, float) else int(bet).bit_length())
+
+
+def _drift(staking: Staking, sizes: list[int]) -> int | None:
+    """Whether points rise, fall or do neither on average, if that is known."""
+    plan = staking.plan
+    if isinstance(staking, Proportional):
+        mean = sum(size * plan.net.weights[net] for size, net in zip(sizes, plan.chances, strict=True))
+        return None if plan.net.rest else (mean > 0) - (mean < 0)
+    if isinstance(plan.net.mean, Missing):
+        return None
+    known = enclosure(plan.net.mean)
+    return 1 if known.low > 0 else -1 if known.high < 0 else 0 if known.low == known.high else None
+
+
+def _decay(staking: Staking, sizes: list[int], largest: int, drift: int) -> float:
+    """Lundberg's exponent for moves against the drift, with the largest listed step as the unit."""
+    plan = staking.plan
+    steps = [
+        (size / largest, float(chance)) for size, chance in zip(sizes, plan.chances.values(), strict=True)
+    ]
+    if plan.net.rest:
+        steps.append((float(plan.worst / max(map(magnitude, plan.chances))), float(plan.net.unlisted)))
+    scaled, chances = np.array([step for step in steps if step[1]], float).T
+    return Steps(-drift * scaled, chances).decay()

@@ -1,0 +1,117 @@
+"""One player's outlook: the ending, found as finely as each question needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import count
+from typing import TypeAlias
+
+from oddsmith.errors import LimitError
+from oddsmith.forecasting import approximately, no_horizon
+from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.exactly import exact_ending, why_not_exact
+from oddsmith.forecasting.plans import Plan
+from oddsmith.forecasting.scales import Amount
+from oddsmith.forecasting.stakings import staking_of
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.numerics.listings import Quantile
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import Bound
+
+Figures: TypeAlias = dict[str, Known | Missing]
+
+LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
+QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
+ADVICE = "To estimate it, use simulate."
+UNLISTED = Missing(f"out of reach: it lies among results too rare or too large to list. {ADVICE}")
+
+_QUICK_SHARE, _TIE_SHARE, _REFINING_SHARE = 0.0003, 0.03, 0.3
+
+
+class Outlook:
+    """With `exact`, fractions are found whatever they cost, if the plan has them at all."""
+
+    def __init__(self, plan: Plan, *, exact: bool = False) -> None:
+        self.plan, self.staking = plan, staking_of(plan)
+        self.why_not_exact = why_not_exact(self.staking)
+        self._exact = exact and not self.why_not_exact
+        self._found: list[Ending] = []
+        self._more = self._endings()
+        self.failure = Missing("out of reach")
+        """Why the last attempt at an ending failed."""
+
+    def finest(self, read: Callable[[Ending], Figures], is_enough: Callable[[Figures], bool]) -> Figures:
+        """What `read` makes of the first ending that `is_enough`, or of the last. Empty if there is none."""
+        figures: Figures = {}
+        for position in count():
+            if position == len(self._found):
+                if not (ending := next(self._more, None)):
+                    break
+                self._found.append(ending)
+            if is_enough(figures := read(self._found[position])):
+                break
+        return figures
+
+    @property
+    def ending(self) -> Ending | None:
+        """The finest so far."""
+        return self._found[-1] if self._found else None
+
+    @cached_property
+    def tie_breaker(self) -> Ending | None:
+        """The exact ending, if it can be had at a fair cost."""
+        return self._exactly(_TIE_SHARE)
+
+    def _exactly(self, share: float) -> Ending | None:
+        with suppress(LimitError), meter().on_the_side(share):
+            return None if self.why_not_exact else exact_ending(self.staking)
+        return None
+
+    def _endings(self) -> Iterator[Ending]:
+        staking, rounds = self.staking, self.plan.rounds
+        if ending := exact_ending(staking) if self._exact else self._exactly(_QUICK_SHARE):
+            yield ending
+            return
+        if fate := staking.fate(staking.start):
+            yield approximately.certain_ending(staking, fate, 0, 0)
+            return
+        attempts = no_horizon.attempts if rounds is None else partial(approximately.attempts, rounds=rounds)
+        try:
+            for attempt in attempts(staking):
+                with meter().on_the_side(_REFINING_SHARE if self._found else 1):
+                    ending = attempt()
+                yield ending
+        except LimitError as error:
+            self.failure = out_of_reach(error)
+
+
+def out_of_reach(error: LimitError) -> Missing:
+    return Missing(f"out of reach: {error.message}. {ADVICE}")
+
+
+def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> Figures:
+    """The figures that `find` gives, or else the reason why it could not."""
+    try:
+        with meter().on_the_side(1):
+            return dict(find())
+    except LimitError as error:
+        return dict.fromkeys(names, out_of_reach(error))
+
+
+def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Missing:
+    """A quantile of points, in money."""
+    value, low, high = map(money, quantile)
+    if isinstance(value, Fraction) and quantile.low == quantile.high:
+        return value
+    estimate = Estimate.within(value, low, high)
+    if estimate.low.is_finite() and estimate.high.is_finite():
+        return estimate
+    return Missing("infinite: these players go on for ever") if low == high else UNLISTED
+
+
+def are_sharp(figures: Figures) -> bool:
+    return all(figure.is_sharp for figure in figures.values() if isinstance(figure, Estimate))

@@ -1,0 +1,67 @@
+"""A wager, and how it is to be played."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.numbers import Bound, Number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    net: Distribution
+    """Of one round, at the stake."""
+    stake: Fraction
+    rounds: int | None
+    """None for no horizon."""
+    players: int
+    bankroll: Fraction | None
+    target: Fraction | None
+    max_bet: Fraction | None
+    martingale: bool = False
+    share: Fraction | None = None
+    """The part of the wealth that is bet, under proportional staking."""
+    is_rounded: bool = False
+    """Whether the share stands for an irrational one, to 30 digits."""
+
+    @cached_property
+    def chances(self) -> dict[Number, Fraction]:
+        """Each listed net, rising, with its chance."""
+        return {net: Fraction(self.net.weights[net], self.net.denominator) for net in self.net.values}
+
+    @cached_property
+    def worst(self) -> Bound:
+        return worst_of(self.net)
+
+    @cached_property
+    def best(self) -> Bound:
+        return best_of(self.net)
+
+    @property
+    def most_stakes(self) -> Bound:
+        """The table limit, in stakes."""
+        return math.inf if self.max_bet is None or not self.stake else self.max_bet / self.stake
+
+    @property
+    def pool_net(self) -> Fraction | None:
+        """The net at which one player has as much as all of them brought."""
+        return None if self.bankroll is None else (self.players - 1) * self.bankroll
+
+    @property
+    def target_net(self) -> Fraction | None:
+        return None if self.target is None else self.target - (self.bankroll or 0)
+
+
+def worst_of(net: Distribution) -> Bound:
+    """No net is below this. In an endless distribution, none need be at it."""
+    worst: Bound = min([*net.values[:1], *(part.low for part in net.rest)])
+    return worst
+
+
+def best_of(net: Distribution) -> Bound:
+    best: Bound = max([*net.values[-1:], *(part.high for part in net.rest)])
+    return best

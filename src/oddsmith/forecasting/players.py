@@ -1,0 +1,100 @@
+"""The figures of one player."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+
+from oddsmith.forecasting.approximately import is_a_sum
+from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.moments import UNBOUNDED
+from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, amount, are_sharp, within_reach
+from oddsmith.forecasting.plans import Plan
+from oddsmith.forecasting.stakings import Steady
+from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import root_bounds
+
+NO_BANKROLL = Missing("does not apply: there is no bankroll")
+_NO_TARGET = Missing("does not apply: there is no target")
+
+_SIDES = ("p_behind", "p_even", "p_ahead")
+_CHANCES = (*_SIDES, "p_ruin", "p_target", "p_beats_pool")
+_MEANS = ("mean_net", "mean_wealth", "sd_net")
+_WEALTHS = (*(f"wealth_{name}" for name in QUANTILES), "median_wealth")
+_AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
+
+
+def chances(outlook: Outlook) -> Figures:
+    found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
+    return _applying(outlook.plan, dict.fromkeys(_CHANCES, outlook.failure) | found)
+
+
+def means(outlook: Outlook) -> Figures:
+    def is_enough(figures: Figures) -> bool:
+        return are_sharp(figures) and (UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest))
+
+    plan = outlook.plan
+    found = dict.fromkeys(_MEANS, outlook.failure) | outlook.finest(_means, is_enough)
+    is_bounded = plan.rounds is not None or (None not in (plan.bankroll, plan.target) and plan.share is None)
+    if plan.net.mean == 0 and is_bounded:  # No staking makes a fair game unfair.
+        found |= {"mean_net": Fraction(0), "mean_wealth": plan.bankroll or Fraction(0)}
+    return _applying(plan, found)
+
+
+def amounts(outlook: Outlook) -> Figures:
+    """The quantiles and medians of the net and of the wealth."""
+    found = outlook.finest(_amounts, are_sharp)
+    if not are_sharp(found) and outlook.tie_breaker:
+        found = _amounts(outlook.tie_breaker)
+    return _applying(outlook.plan, dict.fromkeys(_AMOUNTS, outlook.failure) | found)
+
+
+def plays_to_the_end(outlook: Outlook) -> bool:
+    """Whether every player makes every bet, and each of the same size or share."""
+    staking, rounds = outlook.staking, outlook.plan.rounds
+    if not isinstance(staking, Steady) or rounds is None:
+        return False
+    return is_a_sum(staking, rounds) and not staking.can_stop_within(rounds - 1)
+
+
+def _chances(plan: Plan, ending: Ending) -> Figures:
+    found = within_reach(_SIDES, lambda: dict(zip(_SIDES, ending.total.split(0), strict=True)))
+    if pool := plan.pool_net:
+        beating = partial(ending.total.split, ending.scale.point(pool), ties=False)
+        found |= within_reach(("p_beats_pool",), lambda: {"p_beats_pool": beating().above})
+    return {"p_ruin": ending.p_ruin, "p_target": ending.p_target, "p_beats_pool": found["p_ahead"]} | found
+
+
+def _means(ending: Ending) -> Figures:
+    moments = ending.moments
+    return {
+        "mean_net": moments.mean_net,
+        "mean_wealth": moments.mean_wealth,
+        "sd_net": _root(moments.variance),
+    }
+
+
+def _root(square: Known | Missing) -> Known | Missing:
+    if isinstance(square, Fraction) and (roots := root_bounds(square))[0] == roots[1]:
+        return roots[0]
+    return square if isinstance(square, Missing) else Estimate.of(square).map(Decimal.sqrt)
+
+
+def _amounts(ending: Ending) -> Figures:
+    def find() -> Figures:
+        points = [ending.total.quantile(Fraction(level)) for level in (*LEVELS, "0.5")]
+        found = (
+            amount(point, money) for money in (ending.scale.net, ending.scale.wealth) for point in points
+        )
+        return dict(zip(_AMOUNTS, found, strict=True))
+
+    return within_reach(_AMOUNTS, find)
+
+
+def _applying(plan: Plan, figures: Figures) -> Figures:
+    idle = dict.fromkeys(["p_target"] * (plan.target is None), _NO_TARGET)
+    if plan.bankroll is None:
+        idle |= dict.fromkeys(["p_ruin", "p_beats_pool", "mean_wealth", *_WEALTHS], NO_BANKROLL)
+    return {name: idle.get(name, figure) for name, figure in figures.items()}

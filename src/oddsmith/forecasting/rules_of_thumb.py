@@ -1,0 +1,102 @@
+"""The familiar short cuts: how many wins are needed, and the normal approximation."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+from oddsmith.forecasting.outlooks import Figures, Outlook
+from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
+from oddsmith.forecasting.stakings import Flat, Steady
+from oddsmith.numerics.estimates import Estimate, Known, real
+from oddsmith.numerics.normal import chance_above
+from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.numbers import Number
+
+_NOT_TWO = Missing("does not apply: the wager does not have just two results")
+
+
+def thresholds(outlook: Outlook) -> Figures | Missing:
+    if isinstance(play := _steady(outlook), Missing):
+        return play
+    staking, rounds = play
+    if outlook.plan.net.rest or len(staking.sizes) != 2:
+        return _NOT_TWO
+    worse, better = staking.sizes
+    if isinstance(worse, float) or isinstance(better, float) or worse == better:
+        return Missing("does not apply: the bet is nothing, or everything is lost at once")
+    figures: Figures = {}
+    for bound, least, points in zip(
+        ("ahead", "beats_pool"), ("wins_to_be_ahead", "wins_to_beat_pool"), _marks(staking), strict=True
+    ):
+        if points is None:
+            figures |= dict.fromkeys([bound, least], NO_BANKROLL)
+            continue
+        figures[bound] = wins = Fraction(points - rounds * worse, better - worse)
+        needed = max(math.floor(wins) + 1, 0)
+        too_many = Missing(f"it cannot be done: that takes more wins than the {rounds:,} rounds")
+        figures[least] = Fraction(needed) if needed <= rounds else too_many
+    return figures
+
+
+def normal(outlook: Outlook) -> Figures | Missing:
+    if isinstance(play := _steady(outlook), Missing):
+        return play
+    staking, rounds = play
+    spread = _mean_and_variance(staking)
+
+    def above(points: Number | None) -> Known | Missing:
+        if points is None:
+            return NO_BANKROLL
+        if isinstance(spread, Missing):
+            return spread
+        mean, variance = spread
+        sds = float((real(points) - rounds * mean) / (rounds * variance).sqrt())
+        return Estimate.of(chance_above(sds)) if sds < 37.2 else Estimate.within(0, 0, 1e-301)
+
+    figures = dict(zip(("p_ahead", "p_beats_pool"), map(above, _marks(staking)), strict=True))
+    if outlook.plan.net.rest or len(staking.sizes) != 2:
+        return figures | dict.fromkeys(["mean_wins", "sd_wins"], _NOT_TWO)
+    worse, better = outlook.plan.chances.values()
+    return figures | {
+        "mean_wins": rounds * better,
+        "sd_wins": Estimate.of(real(rounds * worse * better).sqrt()),
+    }
+
+
+def _steady(outlook: Outlook) -> tuple[Steady, int] | Missing:
+    if not isinstance(outlook.staking, Steady):
+        return Missing("does not apply: the bet depends on the order of the results")
+    if outlook.plan.rounds is None or not plays_to_the_end(outlook):
+        return Missing("does not apply: play can stop early")
+    return outlook.staking, outlook.plan.rounds
+
+
+def _marks(staking: Steady) -> tuple[Number, Number | None]:
+    """The points of breaking even, and of matching the pool."""
+    pool = staking.plan.pool_net
+    return 0, None if pool is None else staking.scale.point(pool)
+
+
+def _mean_and_variance(staking: Steady) -> tuple[Decimal, Decimal] | Missing:
+    """Of one round's points."""
+    net = staking.plan.net
+    if isinstance(staking, Flat):
+        if isinstance(net.mean, Missing) or isinstance(net.variance, Missing):
+            return Missing("out of reach: the variance of a round is not known")
+        per_net = real(staking.size_of(1))
+        mean, variance = (
+            real(enclosure(net.mean).value) * per_net,
+            real(enclosure(net.variance).value) * per_net**2,
+        )
+    elif staking.sizes[0] == -math.inf:
+        return Missing("does not apply: one round can take everything")
+    else:
+        terms = [
+            (real(x), real(p)) for x, p in zip(staking.sizes, staking.plan.chances.values(), strict=True)
+        ]
+        mean = sum((size * chance for size, chance in terms), Decimal(0))
+        variance = sum(((size - mean) ** 2 * chance for size, chance in terms), Decimal(0))
+    varies = variance and len(set(staking.sizes)) > 1
+    return (mean, variance) if varies else Missing("does not apply: the result does not vary")

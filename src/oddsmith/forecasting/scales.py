@@ -1,0 +1,70 @@
+"""Play is followed in points, which are whole numbers where they can be. A scale turns them into money."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+
+from oddsmith.numerics.estimates import real
+from oddsmith.numerics.listings import Floats, Listing
+from oddsmith.probability.numbers import Bound, Number
+
+Amount: TypeAlias = Fraction | Decimal
+"""A decimal where it is infinite, or known only to many digits."""
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Points count the net, in units."""
+
+    unit: Number
+    bankroll: Fraction
+
+    def point(self, net: Number) -> Number:
+        return Fraction(net) / self.unit
+
+    def net(self, point: Bound) -> Amount:
+        return Decimal(point) if isinstance(point, float) else Fraction(point * self.unit)
+
+    def wealth(self, point: Bound) -> Amount:
+        return Decimal(point) if isinstance(point, float) else point * self.unit + self.bankroll
+
+    def log_wealths(self, listing: Listing) -> Floats:
+        wealths = (Fraction(self.wealth(point)) for point in listing.values())
+        return np.array(
+            [math.log(w.numerator) - math.log(w.denominator) if w else -math.inf for w in wealths]
+        )
+
+
+@dataclass(frozen=True)
+class Logarithmic:
+    """Points count the logarithm of wealth over bankroll. Nothing left is minus infinity."""
+
+    logs: Mapping[Fraction, int]
+    """The points of each factor that matters."""
+    per_unit: int
+    bankroll: Fraction
+
+    def point(self, net: Number) -> Number:
+        return self.logs[1 + net / self.bankroll]
+
+    def net(self, point: Bound) -> Amount:
+        return Fraction(0) if point == 0 else real(self.wealth(point)) - real(self.bankroll)
+
+    def wealth(self, point: Bound) -> Amount:
+        return self.bankroll if point == 0 else real(self.bankroll) * (real(point) / self.per_unit).exp()
+
+    def log_wealths(self, listing: Listing) -> Floats:
+        start = listing.place_of(0)
+        return listing.offsets(start, Fraction(self.per_unit) / listing.step) + float(
+            real(self.bankroll).ln()
+        )
+
+
+Scale: TypeAlias = Linear | Logarithmic

@@ -1,0 +1,90 @@
+"""Wagers as seen by someone who maximises the mean logarithm of wealth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import Estimate, Known, real
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, enclosure
+
+Prospect: TypeAlias = list[tuple[Fraction, Fraction]]
+"""Nets, each with its chance."""
+
+_HALVINGS = 170
+
+
+def prospects(net: Distribution) -> list[Prospect] | Missing:
+    """The wager itself or, if it is endless, a worse and a better one under any rising, concave utility."""
+    listed = [(Fraction(value), Fraction(net.weights[value], net.denominator)) for value in net.values]
+    if not net.rest or not net.unlisted:
+        return [listed]
+    lowest = min(part.low for part in net.rest)
+    if isinstance(net.mean, Missing) or isinstance(lowest, float):
+        return Missing("out of reach: nothing bounds the endless results that were left out")
+    highest_mean = (enclosure(net.mean).high - sum(value * chance for value, chance in listed)) / net.unlisted
+    return [[*listed, (Fraction(value), net.unlisted)] for value in (lowest, highest_mean)]
+
+
+def over(
+    prospects: list[Prospect] | Missing, figure: Callable[[Prospect], Known | Missing]
+) -> Known | Missing:
+    """A figure that rises with the quality of a prospect."""
+    if isinstance(prospects, Missing):
+        return prospects
+    found = [figure(prospect) for prospect in prospects]
+    known = [Estimate.of(each) for each in found if not isinstance(each, Missing)]
+    if len(known) < len(found) or found[0] == found[-1]:
+        return next((each for each in found if isinstance(each, Missing)), found[0])
+    return Estimate.within(known[0].value, known[0].low, known[-1].high)
+
+
+def mean_log(prospect: Prospect, per_net: Fraction) -> Estimate:
+    """E log(1 + per_net × net), which is minus infinity if all can be lost."""
+    meter().spend(500 * len(prospect))
+    factors = [(1 + per_net * net, chance) for net, chance in prospect]
+    terms = [real(chance) * _log(factor) for factor, chance in factors]
+    total = sum(terms, Decimal(0))
+    return Estimate.of(0 if total.is_finite() and abs(total) < max(map(abs, terms)) * real(1e-55) else total)
+
+
+def _log(factor: Fraction) -> Decimal:
+    excess = real(factor - 1)
+    return excess - excess**2 / 2 if abs(excess) < 1e-25 else real(factor).ln()
+
+
+def kelly(prospect: Prospect) -> Known | Missing:
+    """The `per_net` that makes `mean_log` greatest. It is exact if it is a short fraction."""
+    worst = min(net for net, _ in prospect)
+    if sum(net * chance for net, chance in prospect) <= 0:
+        return Fraction(0)
+    if worst >= 0:
+        return Missing("infinite: nothing can be lost")
+    meter().spend(10 * _HALVINGS * len(prospect))
+    terms = [(real(net / -worst), real(chance)) for net, chance in prospect]
+    share = crossing(lambda f: sum(p * x / (1 + f * x) for x, p in terms) > 0, real(0), real(1), _HALVINGS)
+    short = Fraction(share.low).limit_denominator(10**20)
+    if abs(real(short) - share.low) < 1e-48 and 0 < short < 1:
+        per_net = short / -worst
+        if sum(chance * net / (1 + per_net * net) for net, chance in prospect) == 0:
+            return per_net
+    return share * (1 / -worst)
+
+
+def crossing(holds: Callable[[Decimal], bool], low: Decimal, high: Decimal, halvings: int) -> Estimate:
+    """Where something that `holds` at `low`, and not at `high`, changes."""
+    for _ in range(halvings):
+        middle = (low + high) / 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return Estimate(low, low, high)
+
+
+def certainty_equivalent(prospect: Prospect, wealth: Fraction) -> Known:
+    """The sure net that is as good."""
+    if len(prospect) == 1 or min(net for net, _ in prospect) == -wealth:
+        return min(net for net, _ in prospect)
+    return mean_log(prospect, 1 / wealth).map(lambda x: x if abs(x) < 1e-25 else x.exp() - 1) * wealth

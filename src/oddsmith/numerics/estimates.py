@@ -1,0 +1,119 @@
+"""Figures that carry their bounds, in decimals that neither overflow nor underflow.
+
+All arithmetic on them must run under `decimal.localcontext(WIDE)`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.numbers import Number
+
+WIDE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN)
+EPSILON = 2.0**-53
+"""The most that one operation on floats is off by, as a share of its result."""
+FAINT = Decimal("1e-300")
+"""No digits are promised of anything smaller."""
+TOLERANCE = Decimal("1e-4")
+"""A chance that may be off by more than this is not given."""
+
+_NINE_DIGITS = Decimal("1e-9")
+_LAST_DIGITS = Decimal("1e-55")
+_BITS = 256
+
+
+def real(number: Number | float | Decimal) -> Decimal:
+    """Any number as a decimal. Long ones are shortened first, since converting them whole is slow."""
+    if isinstance(number, float | Decimal):
+        return Decimal(number)
+    top, bottom = number.numerator, number.denominator
+    up, down = (max(part.bit_length() - _BITS, 0) for part in (top, bottom))
+    return Decimal(top >> up) / Decimal(bottom >> down) * Decimal(2) ** (up - down)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure between `low` and `high`, which may be infinite."""
+
+    value: Decimal
+    low: Decimal
+    high: Decimal
+
+    @classmethod
+    def of(cls, figure: Operand) -> Estimate:
+        if isinstance(figure, Estimate):
+            return figure
+        if isinstance(figure, Approximate):
+            return cls.within(figure.value, figure.low, figure.high)
+        return cls(*[real(figure)] * 3)
+
+    @classmethod
+    def within(cls, *value_low_high: Number | float | Decimal) -> Estimate:
+        value, low, high = map(real, value_low_high)
+        return cls(min(max(value, low), high), low, high)
+
+    @classmethod
+    def around(cls, value: float | Decimal, error: float | Decimal) -> Estimate:
+        return cls.within(value, real(value) - real(error), real(value) + real(error))
+
+    @property
+    def error(self) -> Decimal:
+        return Decimal(0) if self.low == self.high else max(self.value - self.low, self.high - self.value)
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether it is right to nine digits, or too small to have any."""
+        return self.error <= _NINE_DIGITS * abs(self.value) or max(-self.low, self.high) < FAINT
+
+    def map(self, monotone: Callable[[Decimal], Decimal]) -> Estimate:
+        return Estimate(monotone(self.value), *sorted([monotone(self.low), monotone(self.high)]))
+
+    def clipped(self, low: Number | float, high: Number | float) -> Estimate:
+        return self.map(lambda end: min(max(end, real(low)), real(high)))
+
+    def sharpened(self, other: Estimate) -> Estimate:
+        """What two estimates of one figure say together."""
+        best = min(self, other, key=lambda estimate: estimate.error)
+        return Estimate.within(best.value, *sorted([max(self.low, other.low), min(self.high, other.high)]))
+
+    def complement(self) -> Estimate:
+        """The chance that this does not happen."""
+        if self.high == 0 or self.low >= 1:
+            return Estimate.of(int(self.high == 0))
+        return (1 - self + Estimate.around(0.0, _LAST_DIGITS)).clipped(0, 1)
+
+    def __add__(self, other: Operand) -> Estimate:
+        other = Estimate.of(other)
+        return Estimate(self.value + other.value, self.low + other.low, self.high + other.high)
+
+    def __neg__(self) -> Estimate:
+        return Estimate(-self.value, -self.high, -self.low)
+
+    def __sub__(self, other: Operand) -> Estimate:
+        return self + -Estimate.of(other)
+
+    def __rsub__(self, other: Operand) -> Estimate:
+        return -self + other
+
+    def __mul__(self, other: Operand) -> Estimate:
+        other = Estimate.of(other)
+        corners = [x and y and x * y for x in (self.low, self.high) for y in (other.low, other.high)]
+        return Estimate(self.value * other.value, min(corners), max(corners))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+Operand: TypeAlias = Estimate | Approximate | Number | float | Decimal
+Known: TypeAlias = Fraction | Estimate
+"""A figure that is exact, or else estimated."""
+
+
+def at_least_once(chance: Known, tries: int) -> Estimate:
+    """1 − (1 − p)^n, with its digits kept however small p is."""
+    return Estimate.of(chance).map(lambda p: p * tries if p * tries < 1e-20 else 1 - (1 - p) ** tries)

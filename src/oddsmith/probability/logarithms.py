@@ -1,0 +1,48 @@
+"""Logarithms as whole numbers, so that equal products have exactly equal logarithms."""
+
+import math
+from collections.abc import Collection, Iterable
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from oddsmith.limits import meter
+
+_SPARE_BITS = 160
+
+
+def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]:
+    """The natural logarithm of each number times a large power of two, and that power.
+
+    Each is put together from the rounded logarithms of factors that share no divisor.
+    """
+    parts = {part for number in numbers for part in number.as_integer_ratio()}
+    bits = _SPARE_BITS + 2 * max(parts).bit_length()
+    context, logs = Context(prec=bits // 3 + 10), dict.fromkeys(parts, 0)
+    for factor in _coprime_factors(parts):
+        meter().spend(len(parts) + bits**2 // 100)
+        log = int(context.multiply(context.ln(factor), Decimal(1 << bits)))
+        for part in parts:
+            rest = part
+            while rest % factor == 0:
+                rest //= factor
+                logs[part] += log
+    return {number: logs[number.numerator] - logs[number.denominator] for number in numbers}, 1 << bits
+
+
+def _coprime_factors(numbers: Iterable[int]) -> list[int]:
+    """Numbers with no common divisor, of which each of `numbers` is a product."""
+    factors: list[int] = []
+    waiting = sorted(numbers, reverse=True)
+    while waiting:
+        if (number := waiting.pop()) == 1:
+            continue
+        other = next((factor for factor in factors if math.gcd(factor, number) > 1), None)
+        meter().spend(10 if other else len(factors))
+        if other is None:
+            factors.append(number)
+        elif (shared := math.gcd(other, number)) == other:
+            waiting.append(number // other)
+        else:
+            factors.remove(other)
+            waiting += [number // shared, other // shared, shared]
+    return factors

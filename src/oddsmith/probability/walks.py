@@ -1,0 +1,59 @@
+"""A walk by whole steps that stops at either of two barriers, counted exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import cache
+
+import flint
+
+from oddsmith.limits import meter
+from oddsmith.probability.numbers import Bound
+
+_ONE_BY_ONE = 32
+_COPIES_HELD = 8
+
+
+def stopped_walk(weights: Mapping[int, int], steps: int, floor: Bound, ceiling: Bound) -> dict[int, int]:
+    """Where a walk from 0 is after `steps`, if it stops at or below `floor`, and at or above `ceiling`.
+
+    Positions are the powers of a polynomial. Those too far from a barrier to reach it take all
+    their steps in one product, and the rest go halfway twice.
+    """
+    fall, rise, whole = max(-min(weights), 0), max(max(weights), 0), sum(weights.values())
+    lowest = int(max(floor + 1, -fall * steps))
+    room = int(min(ceiling, rise * steps + 1)) - lowest
+    bits = steps * math.log2(whole)
+    meter().check("states", room + fall + rise, "this walk has {} positions")
+    meter().reserve(int((room + fall + rise) * bits / 8) * _COPIES_HELD, "the exact chances of this walk")
+    once = flint.fmpz_poly([weights.get(size, 0) for size in range(-fall, rise + 1)])
+    power = cache(once.__pow__)
+
+    def times(going: flint.fmpz_poly, count: int) -> flint.fmpz_poly:
+        meter().spend(
+            (going.length() + count * (fall + rise)) * (1 + int(bits) // (800 if count == 1 else 60))
+        )
+        return going * power(count)
+
+    def advance(going: flint.fmpz_poly, count: int) -> tuple[flint.fmpz_poly, flint.fmpz_poly]:
+        """Those still going, from `lowest` up, and those that stopped, from `lowest − fall` up."""
+        stopped = flint.fmpz_poly()
+        if count <= _ONE_BY_ONE or going.is_zero():
+            for _ in range(0 if going.is_zero() else count):
+                moved = times(going, 1)
+                over = moved.right_shift(fall + room).left_shift(fall)
+                stopped = stopped * whole + moved.truncate(fall) + over
+                going = moved.truncate(fall + room).right_shift(fall)
+            return going, stopped
+        safe = going.truncate(max(room - count * rise, 0) if ceiling < math.inf else room)
+        safe = safe.right_shift(count * fall)
+        near, early = advance(going - safe.left_shift(count * fall), count // 2)
+        near, late = advance(near, count - count // 2)
+        jumped = safe if safe.is_zero() else times(safe, count)
+        return near + jumped, early * flint.fmpz(whole) ** (count - count // 2) + late
+
+    going, stopped = advance(flint.fmpz_poly([1]).left_shift(-lowest), steps)
+    ends = {lowest + i: weight for i, weight in enumerate(going.coeffs())}
+    ends |= {lowest + i - fall + room * (i >= fall): weight for i, weight in enumerate(stopped.coeffs())}
+    return {position: int(weight) for position, weight in ends.items() if weight}
