@@ -37,7 +37,12 @@ def random_request(seed, staking):
         (loss, q), (gain, p) = nets.items()
         share = min(max(stake * (p / -loss - q / gain), 0), 1)
     given = share if staking == "share" else staking
-    return nets, stake, options | {"staking": given}, options | {"staking": staking if share is None else share}
+    return (
+        nets,
+        stake,
+        options | {"staking": given},
+        options | {"staking": staking if share is None else share},
+    )
 
 
 @pytest.mark.parametrize("staking", STAKINGS)
@@ -47,7 +52,10 @@ def test_in_fractions(seed, staking):
     result = oddsmith.forecast(oddsmith.bet(nets, stake), **options, exact=True)
     for name, truth in figures(nets, stake, **rules).items():
         if name.startswith("player") and name != "player.sd_net":
-            assert (type(figure(result, name)), figure(result, name)) == (type(truth and Fraction(truth)), truth) or truth == 0 == figure(result, name), name
+            assert (type(figure(result, name)), figure(result, name)) == (
+                type(truth and Fraction(truth)),
+                truth,
+            ) or truth == 0 == figure(result, name), name
         else:
             assert agrees(result, name, truth), name
     del rules["players"]
@@ -65,7 +73,11 @@ def test_in_floats(seed, staking):
     for name, truth in figures(nets, stake, **rules).items():
         is_a_tie = name == "house.p_loses" and result.share is not None and figure(result, name) is None
         assert agrees(result, name, truth) or is_a_tie, name
-        assert not name.startswith("player.p_") or type(figure(result, name)) is type(truth and 0.0) or truth == 0, name
+        assert (
+            not name.startswith("player.p_")
+            or type(figure(result, name)) is type(truth and 0.0)
+            or truth == 0
+        ), name
     del rules["players"]
     truths = by_net(endings(nets, stake, **rules))
     rows = result.table("distribution")

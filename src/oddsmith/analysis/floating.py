@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from oddsmith.model.values import Table
-from oddsmith.numerics.estimates import FAINT, TOLERANCE, Estimate, Known, real
+from oddsmith.numerics.estimates import FAINT, TOLERANCE, Estimate, Known, Tie, real
 from oddsmith.probability.figures import Approximate, Missing
 
 _LARGEST = Decimal(sys.float_info.max)
@@ -31,7 +31,8 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
     sizes += [abs(real(x)) for x in figures.values() if isinstance(x, Fraction)]
     kept = dict(figures)
     for name, figure in estimates.items():
-        if figure.error > (TOLERANCE if is_chance(name) else max(_WIDEST * max(sizes), FAINT)):
+        widest = TOLERANCE if is_chance(name) else max(_WIDEST * max(sizes), FAINT)
+        if figure.error > widest and not isinstance(figure, Tie):
             kept[name] = Missing(
                 f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}. {advice}"
             )

@@ -15,7 +15,7 @@ import numpy as np
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import Ending, Listed
 from oddsmith.forecasting.stakings import Fate, Flat, Proportional, Staking, State, Steady
-from oddsmith.forecasting.walking import step_to_walk, walked
+from oddsmith.forecasting.walking import is_heavy, step_to_walk, walked
 from oddsmith.numerics.chains import Chain, Spread
 from oddsmith.numerics.estimates import Estimate, Known
 from oddsmith.numerics.listings import DEEP, Listing, Lump
@@ -26,6 +26,7 @@ Attempt: TypeAlias = Callable[[], Ending]
 
 FLOORS = (1e-11, 1e-28, DEEP)
 """The chances under which a state is dropped, in one attempt after another."""
+_ROUGH_FLOOR = 1e-17
 
 
 def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
@@ -33,8 +34,9 @@ def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
     if isinstance(staking, Steady) and is_a_sum(staking, rounds):
         yield partial(_summed, staking, rounds)
     elif isinstance(staking, Flat) and (step := step_to_walk(staking, rounds)):
-        yield partial(walked, staking, step, rounds, FLOORS[1], rough=True)
-        yield partial(walked, staking, step, rounds, DEEP, rough=False)
+        if is_heavy(step, rounds):
+            yield partial(walked, staking, step, rounds, _ROUGH_FLOOR, rough=True)
+        yield from (partial(walked, staking, step, rounds, floor, rough=False) for floor in FLOORS[1:])
     else:
         chain = chain_of(staking)
         for floor in FLOORS:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 from oddsmith.forecasting.endings import Ending, Exact, Moments
 from oddsmith.forecasting.moments import known, of_free_play
@@ -150,6 +151,6 @@ def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
             waiting += targets
     chain = Chain(nodes)
     meter().check("cycle", max(map(len, chain.cycles), default=0), "play can go round among {} states")
-    chances = {end: Fraction(found.mass) for end, found in chain.ends({staking.start: 1}, 0).items()}
+    chances = {cast("State", end): found.mass for end, found in chain.ends({staking.start: 1}, 0).items()}
     common = math.lcm(*(chance.denominator for chance in chances.values()))
-    return {end: int(chance * common) for end, chance in chances.items()}  # type: ignore[misc]
+    return {end: int(chance * common) for end, chance in chances.items()}

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+from oddsmith.errors import LimitError
 from oddsmith.forecasting.endings import Ending
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, are_sharp, within_reach
 from oddsmith.forecasting.players import plays_to_the_end
-from oddsmith.forecasting.pooling import Pool, pool_of
+from oddsmith.forecasting.pooling import Pool, exact_pool, pool_of
 from oddsmith.forecasting.stakings import Flat
-from oddsmith.numerics.estimates import TOLERANCE, Estimate, at_least_once
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
 from oddsmith.probability.figures import Missing
+
+_TIE_SHARE = 0.01
 
 
 def p_loses(outlook: Outlook) -> Figures:
@@ -22,15 +27,12 @@ def p_loses(outlook: Outlook) -> Figures:
         is_close = isinstance(chance, Estimate) and chance.error < TOLERANCE / 2
         return are_sharp(figures) or (outlook.plan.share is not None and is_close)
 
-    return _of_pool(outlook, ("p_loses",), lambda pool: {"p_loses": pool.p_ahead()}, is_enough)
+    return _of_pool(outlook, ("p_loses",), lambda pool: {"p_loses": pool.p_loses()}, is_enough)
 
 
 def amounts(outlook: Outlook) -> Figures:
-    """The quantiles of the house's net. Its worst nights are the players' best."""
-
     def find(pool: Pool) -> Figures:
-        nets = {f"quantiles.{level}": pool.quantile(1 - Fraction(level)) for level in LEVELS}
-        return {name: net if isinstance(net, Missing) else -net for name, net in nets.items()}
+        return {name: pool.quantile(Fraction(level)) for name, level in zip(QUANTILES, LEVELS, strict=True)}
 
     return _of_pool(
         outlook, QUANTILES, find, lambda found: outlook.plan.share is not None or are_sharp(found)
@@ -73,6 +75,14 @@ def _of_pool(
         return within_reach(names, lambda: find(pool_of(ending, outlook.plan.players)))
 
     found = outlook.finest(read, is_enough)
-    if names == QUANTILES and outlook.plan.players == 1 and not are_sharp(found) and outlook.tie_breaker:
-        found = read(outlook.tie_breaker)
+    if any(map(_may_be_a_tie, found, found.values())) and outlook.tie_breaker:
+        with suppress(LimitError), meter().on_the_side(_TIE_SHARE):
+            found = find(exact_pool(outlook.tie_breaker, outlook.plan.players))
     return dict.fromkeys(names, outlook.failure) | found
+
+
+def _may_be_a_tie(name: str, figure: Known | Missing) -> bool:
+    """Rounding cannot settle a total that is right at the mark, and leaves the figure wide."""
+    return isinstance(figure, Tie) or (
+        isinstance(figure, Estimate) and name == "p_loses" and figure.error > TOLERANCE
+    )

@@ -8,12 +8,14 @@ from fractions import Fraction
 import numpy as np
 
 from oddsmith.forecasting.endings import Moments
+from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Linear, Scale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
 from oddsmith.numerics.estimates import EPSILON, Estimate, Known, real
 from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
+from oddsmith.probability.numbers import Number
 
 UNBOUNDED = Missing("out of reach: it turns on results too rare and too large to bound")
 INFINITE = Missing("infinite: some players go on for ever")
@@ -45,6 +47,28 @@ def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> Moments:
     spread = Estimate.of(square).map(lambda x: x**rounds) * bankroll**2 - grown * grown
     is_sure = minus(square, times(factor, factor)) == 0
     return Moments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
+
+
+def of_free_martingale(plan: Plan, rounds: int) -> Moments:
+    """With no limit and no stop, the means of 1, k, k², S, Sk and S² (bet k, net S) follow a linear rule."""
+
+    def mean(power: int, sign: int | None = None) -> Fraction:
+        counted = (net for net in plan.chances if sign in (None, (net > 0) - (net < 0)))
+        return sum((net**power * plan.chances[net] for net in counted), Fraction(0))
+
+    win, push, loss = (mean(0, sign) for sign in (1, 0, -1))
+    rule: list[list[Number]] = [
+        [1, 0, 0, 0, 0, 0],
+        [win, push + 2 * loss, 0, 0, 0, 0],
+        [win, 0, push + 4 * loss, 0, 0, 0],
+        [0, mean(1), 0, 1, 0, 0],
+        [0, mean(1, 1), 2 * mean(1, -1), win, push + 2 * loss, 0],
+        [0, 0, mean(2), 0, 2 * mean(1), 1],
+    ]
+    after = np.linalg.matrix_power(np.array([list(map(real, row)) for row in rule]), rounds)
+    _, _, _, net, _, square = after[:, :3].sum(axis=1)
+    variance = Estimate.around(square - net**2, square * real(1e-40)).clipped(0, math.inf)
+    return Moments(Estimate.of(net), Estimate.of(net), variance)
 
 
 def of_listing(listing: Listing, scale: Scale) -> Moments:

@@ -17,7 +17,7 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import staking_of
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.numerics.estimates import Estimate, Known, Tie
 from oddsmith.numerics.listings import Quantile
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import Bound
@@ -29,7 +29,7 @@ QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
 ADVICE = "To estimate it, use simulate."
 UNLISTED = Missing(f"out of reach: it lies among results too rare or too large to list. {ADVICE}")
 
-_QUICK_SHARE, _TIE_SHARE, _REFINING_SHARE = 0.0003, 0.03, 0.3
+_QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.25
 
 
 class Outlook:
@@ -38,7 +38,7 @@ class Outlook:
     def __init__(self, plan: Plan, *, exact: bool = False) -> None:
         self.plan, self.staking = plan, staking_of(plan)
         self.why_not_exact = why_not_exact(self.staking)
-        self._exact = exact and not self.why_not_exact
+        self.is_exact = exact and not self.why_not_exact
         self._found: list[Ending] = []
         self._more = self._endings()
         self.failure = Missing("out of reach")
@@ -71,9 +71,15 @@ class Outlook:
             return None if self.why_not_exact else exact_ending(self.staking)
         return None
 
+    def _at_any_cost(self) -> Ending:
+        try:
+            return exact_ending(self.staking)
+        except LimitError as error:
+            raise LimitError(error.message, f"Without --exact it takes far less.\n{error.hint}") from None
+
     def _endings(self) -> Iterator[Ending]:
         staking, rounds = self.staking, self.plan.rounds
-        if ending := exact_ending(staking) if self._exact else self._exactly(_QUICK_SHARE):
+        if ending := self._at_any_cost() if self.is_exact else self._exactly(_QUICK_SHARE):
             yield ending
             return
         if fate := staking.fate(staking.start):
@@ -82,7 +88,8 @@ class Outlook:
         attempts = no_horizon.attempts if rounds is None else partial(approximately.attempts, rounds=rounds)
         try:
             for attempt in attempts(staking):
-                with meter().on_the_side(_REFINING_SHARE if self._found else 1):
+                has_rows = any(len(found.total.listing) for found in self._found)
+                with meter().on_the_side(_REFINING_SHARE if has_rows else _FIRST_SHARE):
                     ending = attempt()
                 yield ending
         except LimitError as error:
@@ -104,10 +111,10 @@ def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known |
 
 def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Missing:
     """A quantile of points, in money."""
-    value, low, high = map(money, quantile)
+    value, low, high = map(money, quantile[:3])
     if isinstance(value, Fraction) and quantile.low == quantile.high:
         return value
-    estimate = Estimate.within(value, low, high)
+    estimate = (Tie if quantile.is_tie else Estimate).within(value, *sorted([low, high]))
     if estimate.low.is_finite() and estimate.high.is_finite():
         return estimate
     return Missing("infinite: these players go on for ever") if low == high else UNLISTED

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import partial
 
 from oddsmith.forecasting.approximately import is_a_sum
-from oddsmith.forecasting.endings import Ending
-from oddsmith.forecasting.moments import UNBOUNDED
+from oddsmith.forecasting.endings import Ending, Moments
+from oddsmith.forecasting.moments import UNBOUNDED, of_free_martingale
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, amount, are_sharp, within_reach
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.stakings import Steady
-from oddsmith.numerics.estimates import Estimate, Known
+from oddsmith.numerics.estimates import Estimate, Known, Tie
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import root_bounds
 
@@ -28,7 +28,7 @@ _AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 def chances(outlook: Outlook) -> Figures:
     found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
-    return _applying(outlook.plan, dict.fromkeys(_CHANCES, outlook.failure) | found)
+    return _applying(outlook.plan, found or dict.fromkeys(_CHANCES, outlook.failure))
 
 
 def means(outlook: Outlook) -> Figures:
@@ -36,7 +36,12 @@ def means(outlook: Outlook) -> Figures:
         return are_sharp(figures) and (UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest))
 
     plan = outlook.plan
-    found = dict.fromkeys(_MEANS, outlook.failure) | outlook.finest(_means, is_enough)
+    is_free = (plan.bankroll, plan.target, plan.max_bet) == (None,) * 3 and not plan.net.rest
+    if plan.martingale and plan.rounds and is_free and not outlook.is_exact:
+        found = _means(of_free_martingale(plan, plan.rounds))
+    else:
+        found = outlook.finest(lambda ending: _means(ending.moments), is_enough)
+        found = found or dict.fromkeys(_MEANS, outlook.failure)
     is_bounded = plan.rounds is not None or (None not in (plan.bankroll, plan.target) and plan.share is None)
     if plan.net.mean == 0 and is_bounded:  # No staking makes a fair game unfair.
         found |= {"mean_net": Fraction(0), "mean_wealth": plan.bankroll or Fraction(0)}
@@ -46,9 +51,9 @@ def means(outlook: Outlook) -> Figures:
 def amounts(outlook: Outlook) -> Figures:
     """The quantiles and medians of the net and of the wealth."""
     found = outlook.finest(_amounts, are_sharp)
-    if not are_sharp(found) and outlook.tie_breaker:
+    if any(isinstance(figure, Tie) for figure in found.values()) and outlook.tie_breaker:
         found = _amounts(outlook.tie_breaker)
-    return _applying(outlook.plan, dict.fromkeys(_AMOUNTS, outlook.failure) | found)
+    return _applying(outlook.plan, found or dict.fromkeys(_AMOUNTS, outlook.failure))
 
 
 def plays_to_the_end(outlook: Outlook) -> bool:
@@ -67,8 +72,7 @@ def _chances(plan: Plan, ending: Ending) -> Figures:
     return {"p_ruin": ending.p_ruin, "p_target": ending.p_target, "p_beats_pool": found["p_ahead"]} | found
 
 
-def _means(ending: Ending) -> Figures:
-    moments = ending.moments
+def _means(moments: Moments) -> Figures:
     return {
         "mean_net": moments.mean_net,
         "mean_wealth": moments.mean_wealth,

@@ -19,6 +19,7 @@ from oddsmith.numerics.walks import Walk
 from oddsmith.probability.figures import Missing
 
 _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
+_HEAVY = 60_000
 
 
 def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
@@ -37,6 +38,11 @@ def _is_narrow(step: Listing, staking: Flat, rounds: int) -> bool:
     room = shifted(staking.ceiling, -staking.floor)
     spread = min(width(window(step, rounds, WRAPPED)) * step.step, room)
     return max(step.value(-1), 0) - min(step.value(0), 0) <= _WIDEST_STEP and spread <= _WIDEST_WALK
+
+
+def is_heavy(step: Listing, rounds: int) -> bool:
+    """Whether the walk spreads so wide that convolving it directly would be slow."""
+    return width(window(step, rounds, WRAPPED)) * step.step > _HEAVY
 
 
 def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> Ending:
@@ -71,14 +77,14 @@ def _with_lumps(
     left, chances, _ = stops.T
     ever = -math.expm1(rounds * math.log1p(-leak))
     met = max(ever + float(chances @ np.expm1(left * math.log1p(-leak))), 0.0)
-    lumps, doubt = [], listing.doubt + ever * listing.noise
+    lumps, doubt, noise = [], listing.doubt, listing.noise * ever / max(met, leak)
     for lump in step.lumps:
         low = shifted(lump.low, (rounds - 1) * min(step.least, 0))
         if low > staking.floor and staking.plan.target is None:
             lumps.append(Lump(met * lump.chance / leak, low, listing.most))
         else:
             doubt += met * lump.chance / leak
-    return replace(listing, lumps=tuple(lumps), doubt=doubt), doubt
+    return replace(listing, lumps=tuple(lumps), noise=noise, doubt=doubt), doubt
 
 
 def _from_stops(staking: Flat, rounds: int, stops: np.ndarray, noise: float, unsure: float) -> Moments:

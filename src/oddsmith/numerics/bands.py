@@ -14,8 +14,8 @@ from oddsmith.probability.numbers import Bound
 
 _LIFT = 2.0**500
 """Both factors are scaled up by this, because products near a float's floor are very slow."""
-_SPARSE = 12
-_WORTH_A_TRANSFORM = 300_000_000
+_SPARSE, _PIECE = 12, 1_536
+_WORTH_A_TRANSFORM = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ NOTHING = Band(0, np.zeros(0))
 
 def make_room(size: int) -> None:
     meter().check("totals", size, "this needs a table of {} totals")
-    meter().spend(10 + size // 100)
+    meter().spend(50 + size // 60)
 
 
 class Convolver:
@@ -108,12 +108,10 @@ class Convolver:
             floor, blur = max(floor, grain), grain * size
         elif sparse_cost < dense_cost:
             meter().spend(sparse_cost // 1_000 + 20 * len(rows))
-            chances = np.zeros(size)
-            for row in rows:
-                chances[row : row + len(long)] += short[row] * long
+            chances = spread_by(long, short, rows.tolist())
         else:
-            meter().spend(dense_cost // 1_000)
-            chances = np.convolve(long * _LIFT, short * _LIFT) / _LIFT**2
+            meter().spend(dense_cost // 700)
+            chances = _convolved(long * _LIFT, short * _LIFT) / _LIFT**2
         total, lost = trimmed(Band(first.start + second.start, chances), floor)
         return total, lost + blur
 
@@ -124,6 +122,23 @@ def trimmed(band: Band, floor: float) -> tuple[Band, float]:
     first, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
     lost = float(band.chances[:first].sum() + band.chances[stop:].sum())
     return Band(band.start + first, band.chances[first:stop]), lost
+
+
+def spread_by(first: Floats, second: Floats, rows: list[int]) -> Floats:
+    """The convolution, where `second` is 0 except in these few rows."""
+    chances = np.zeros(len(first) + len(second) - 1)
+    for row in rows:
+        chances[row : row + len(first)] += second[row] * first
+    return chances
+
+
+def _convolved(first: Floats, second: Floats) -> Floats:
+    """In pieces that stay in the cache, and that are too short for NumPy to start threads on."""
+    chances = np.zeros(len(first) + len(second) - 1)
+    for start in range(0, len(second), _PIECE):
+        piece = np.convolve(first, second[start : start + _PIECE])
+        chances[start : start + len(piece)] += piece
+    return chances
 
 
 def _transformed(first: Floats, second: Floats) -> tuple[Floats, float]:

@@ -79,7 +79,10 @@ class Estimate:
     def sharpened(self, other: Estimate) -> Estimate:
         """What two estimates of one figure say together."""
         best = min(self, other, key=lambda estimate: estimate.error)
-        return Estimate.within(best.value, *sorted([max(self.low, other.low), min(self.high, other.high)]))
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        if low > high:  # Only the rounding of two figures that claim no error can bring this about.
+            low, high = min(self.low, other.low), max(self.high, other.high)
+        return Estimate.within(best.value, low, high)
 
     def complement(self) -> Estimate:
         """The chance that this does not happen."""
@@ -107,6 +110,10 @@ class Estimate:
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+class Tie(Estimate):
+    """A quantile that is at one of its bounds, however far apart they are."""
 
 
 Operand: TypeAlias = Estimate | Approximate | Number | float | Decimal

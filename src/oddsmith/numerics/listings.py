@@ -38,6 +38,8 @@ class Quantile(NamedTuple):
     value: Bound
     low: Bound
     high: Bound
+    is_tie: bool = False
+    """Whether it is one of two neighbours, and the chances are too close to the level to tell which."""
 
 
 class Lump(NamedTuple):
@@ -134,6 +136,12 @@ class Listing:
         lumps = [Lump(self.chances[a:b].sum(), self.value(a), self.value(b - 1)) for a, b in outside]
         return replace(self.only(slice(first, last)), lumps=(*self.lumps, *lumps))
 
+    def above(self, floor: float) -> Listing:
+        """Less the rows whose chance is no more than `floor`, which count as doubt."""
+        rows = self.chances > floor
+        doubt = self.error + float(self.chances[~rows].sum())
+        return replace(self, places=self.places[rows], chances=self.chances[rows], doubt=doubt, fuzz=0.0)
+
     def only(self, rows: slice | NDArray[np.bool_]) -> Listing:
         """Just these rows, on the coarsest lattice that holds them."""
         if not len(places := self.places[rows]):
@@ -188,8 +196,13 @@ class Listing:
         highs = [(lump.high, lump.chance) for lump in self.lumps]
         low = max(shifted(self._reaching(float(level) - error, lows), -self.slack), self.least)
         high = min(shifted(self._reaching(float(level) + error, highs), self.slack), self.most)
-        likeliest = self._reaching(float(level), lows) if self.slack else high if strict else low
-        return Quantile(likeliest, low, high)
+        if (
+            not self.slack
+            and error < 1e-9
+            and not any(x.low <= high and low <= x.high > x.low for x in self.lumps)
+        ):
+            return Quantile(high if strict else low, low, high, is_tie=low != high)
+        return Quantile(self._reaching(float(level), lows), low, high)
 
     @cached_property
     def running(self) -> Floats:

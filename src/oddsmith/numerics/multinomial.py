@@ -16,7 +16,7 @@ _TOTALS_PER_ROW = 8
 def has_few_counts(step: Listing, copies: int) -> bool:
     """Whether it is worth trying, going by the entropy of the counts."""
     means = np.append(float(copies) * step.chances / step.chances.sum(), float(copies))
-    entropies = np.maximum(np.log1p(2 * np.pi * np.e * means) / 2, -means * np.log(np.minimum(means, 1)))
+    entropies = np.where(means < 0.5, means * (1 - np.log(means)), np.log(2 * np.pi * np.e * means) / 2)
     rows = entropies[:-1].sum() - entropies[-1] + min(len(step), copies, 8) / 2
     return bool(rows < math.log(meter().limits.totals / _TOTALS_PER_ROW))
 

@@ -1,15 +1,15 @@
 """Choosing how to list the sum of many copies of a value."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
-
-import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
 from oddsmith.numerics.bands import Band, Convolver
+from oddsmith.numerics.blurring import by_blurring
 from oddsmith.numerics.estimates import EPSILON
-from oddsmith.numerics.fourier import WRAPPED, by_rounding, by_transform
+from oddsmith.numerics.fourier import WRAPPED, by_transform
 from oddsmith.numerics.listings import DEEP, Listing
 from oddsmith.numerics.multinomial import by_counts, has_few_counts
 from oddsmith.numerics.normal import by_normal_curve, distance_from_normal
@@ -17,51 +17,51 @@ from oddsmith.numerics.tails import width, window
 
 _QUICKLY_CONVOLVED = 12_000
 _SHALLOW = 1e-22
-_ROUNDED, _FINELY_ROUNDED = 2**17, 2**22
-_NEARLY_NORMAL = 5e-5
+_CELLS = 2**16
+_NEARLY_NORMAL = 1e-5
 _COUNTING_SHARE = 0.2
 
 
-def listed_sum(step: Listing, copies: int, *, thorough: bool = False) -> Listing:
+def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float = 1) -> Listing:
     """The sum of `copies` of the listed values, whose chances are scaled to add up to 1.
 
-    A `thorough` listing reaches further into the tails, or rounds more finely, at a greater cost.
+    A `deep` listing reaches to the far tails. One that has to be blurred can be made so many times `finer`.
     """
-    total = _of_places(step, copies, thorough)
+    total = _of_places(step, copies, deep, finer)
     return replace(
         total,
         origin=copies * step.origin + step.step * total.origin,
         step=step.step * total.step,
-        slack=step.step * total.slack,
-        least=copies * step.value(0),
-        most=copies * step.value(-1),
+        slack=step.step * total.slack + copies * step.slack,
+        least=copies * (step.value(0) - step.slack),
+        most=copies * (step.value(-1) + step.slack),
     )
 
 
 def fits(step: Listing, copies: int) -> bool:
     """Whether the totals that matter are few enough to be held side by side."""
-    return width(window(step, copies, WRAPPED)) <= meter().limits.totals
+    return width(window(step, copies, WRAPPED)) <= (_CELLS if step.slack else meter().limits.totals)
 
 
-def _of_places(step: Listing, copies: int, thorough: bool) -> Listing:
+def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
     if copies == 1 or len(step) == 1:
         first = int(step.places[0])
         return Listing(step.places - first, step.chances / step.chances.sum(), copies * first)
     if fits(step, copies):
-        if thorough or max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED:
+        if deep or max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED:
             return _by_convolving(step, copies)
         return by_transform(step, copies)
-    if has_few_counts(step, copies):
+    if finer == 1 and not step.slack and has_few_counts(step, copies):
         with suppress(LimitError), meter().on_the_side(_COUNTING_SHARE):
-            return by_counts(step, copies, DEEP if thorough else _SHALLOW)
+            return by_counts(step, copies, DEEP if deep else _SHALLOW)
     if distance_from_normal(step, copies) <= _NEARLY_NORMAL:
         return by_normal_curve(step, copies)
-    most = min(_FINELY_ROUNDED if thorough else _ROUNDED, meter().limits.totals)
-    return by_rounding(step, copies, most * 7 // 8)
+    bits = min(math.ceil(math.log2(_CELLS * finer)), meter().limits.totals.bit_length() - 1)
+    return by_blurring(step, copies, 2 ** max(bits, 6))
 
 
 def _by_convolving(step: Listing, copies: int) -> Listing:
     once = Band.of(step.places.tolist(), step.chances / step.chances.sum())
     total, doubt = Convolver(once, DEEP).power(copies)
     listing = Band(total.start, total.chances / total.mass).listing()
-    return replace(listing, doubt=doubt, noise=EPSILON * (2 * copies + 200 + np.sqrt(len(total))))
+    return replace(listing, doubt=doubt, noise=EPSILON * (2 * copies + 200 + math.sqrt(len(total))))

@@ -15,7 +15,7 @@ from oddsmith.limits import meter
 from oddsmith.numerics.estimates import EPSILON, TOLERANCE, Estimate
 from oddsmith.numerics.listings import Listing, Lump, Quantile, Split, cross_checked, shifted, split_lumps
 from oddsmith.numerics.summing import fits, listed_sum
-from oddsmith.numerics.tails import steps_of, window
+from oddsmith.numerics.tails import least_tilt, steps_of, window
 from oddsmith.probability.numbers import Bound, Number
 
 _REFINING_SHARE = 0.25
@@ -29,29 +29,23 @@ class Sum:
     def __init__(self, step: Listing, copies: int) -> None:
         self._step, self._copies = step.only(step.chances > 0), copies
         self._doubt = copies * step.error
-        self._noise = step.noise * min(copies, 40 * math.sqrt(copies))
+        self._noise = 200 * EPSILON + step.noise * min(copies, 40 * math.sqrt(copies))
         self._lumps, self._clear = _lumps(self._step, copies)
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Estimate]:
         """The chances of a sum below, at and above `value`. Without `ties` the second may be rough."""
         if (near := self._near(value, value)) is not self:
             return near.split(value, ties=ties)
-        slack = self._copies * self._step.slack
         listed = self._listed_split(value, ties)
-        if slack:
-            lower, upper = self._listed_split(value - slack, False), self._listed_split(value + slack, False)
-            below = Estimate.within(listed.below.value, lower.below.low, (upper.below + upper.at).high)
-            above = Estimate.within(listed.above.value, upper.above.low, (lower.above + lower.at).high)
-            listed = Split(below, Estimate.within(0, 0, 1), above)
         errors = replace(self._step, noise=self._noise, doubt=self._doubt)
         sides = zip(listed, split_lumps(self._lumps, value), strict=True)
         return cross_checked(Split(*(errors.bounded(own * self._clear + lumped) for own, lumped in sides)))
 
     def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
         found = (whole := self._between(level, level)._whole).quantile(level, strict=strict)
-        if whole.slack and (near := self._near(found.low, found.high)) is not self:
-            return near._whole.quantile(level, strict=strict)
-        return found
+        if not whole.slack or isinstance(found.low, float) or isinstance(found.high, float):
+            return found
+        return self._near(found.low, found.high)._whole.quantile(level, strict=strict)
 
     @cached_property
     def listing(self) -> Listing:
@@ -64,15 +58,14 @@ class Sum:
     def _fits(self) -> bool:
         return self._copies == 1 or len(self._step) < 2 or fits(self._step, self._copies)
 
-    def _near(self, low: Bound, high: Bound) -> Sum:
+    def _near(self, low: Number, high: Number) -> Sum:
         """The same sum, less the detail of steps that alone would put it outside these ends."""
         if self._fits:
             return self
         step, others = self._step, self._copies - 1
         slack = self._copies * step.slack
-        cut = step.cut(
-            shifted(low, -others * step.value(-1) - slack), shifted(high, slack - others * step.value(0))
-        )
+        most = max([step.value(-1), *(lump.high for lump in step.lumps)])
+        cut = step.cut(shifted(-_times(most, others), low - slack), high + slack - others * step.value(0))
         return self if cut is step else Sum(cut, self._copies)
 
     def _between(self, low: Fraction, high: Fraction) -> Sum:
@@ -93,7 +86,7 @@ class Sum:
 
     @cached_property
     def _whole(self) -> Listing:
-        listed, slack = self._listed, self._copies * self._step.slack
+        listed = self._listed
         return replace(
             listed,
             chances=listed.chances * float(self._clear.value),
@@ -102,7 +95,6 @@ class Sum:
             most=_times(self._step.most, self._copies),
             noise=listed.noise + self._noise,
             doubt=listed.doubt + self._doubt,
-            slack=listed.slack + slack,
         )
 
     def _listed_split(self, value: Number, ties: bool) -> Split[Estimate]:
@@ -110,7 +102,7 @@ class Sum:
         if not len(step):
             return Split(*[Estimate.of(0)] * 3)
         place = Fraction(value - copies * step.origin) / step.step
-        could_tie = Estimate.within(0, 0, int(place.denominator == 1))
+        could_tie = Estimate.within(0, 0, int(place.denominator == 1 or step.slack > 0))
         best = Split(Estimate.within(0, 0, 1), could_tie, Estimate.within(0, 0, 1))
         for attempt in self._attempts(value, place / copies):
             best = cross_checked(Split(*map(Estimate.sharpened, best, attempt)))
@@ -118,13 +110,18 @@ class Sum:
                 break
         return best
 
+    def _is_inside(self, value: Number) -> bool:
+        return self._copies * self._step.value(0) <= value <= self._copies * self._step.value(-1)
+
     def _attempts(self, value: Number, mean_place: Fraction) -> Iterator[Split[Estimate]]:
         yield (first := self._listed.split(value))
         with suppress(LimitError), meter().on_the_side(_REFINING_SHARE):
-            if min(first.below.low, first.above.low) < 0.01:
+            if min(first.below.low, first.above.low) < 0.01 and self._is_inside(value):
                 yield _tilted_split(self._step, self._copies, value, mean_place)
-            if not self._listed.slack or max(first.below.error, first.above.error) > TOLERANCE / 4:
-                yield listed_sum(self._step, self._copies, thorough=True).split(value)
+            if self._listed.slack == self._copies * self._step.slack:
+                yield listed_sum(self._step, self._copies, deep=True).split(value)
+            elif (finer := float(max(side.error for side in first) / TOLERANCE * 4)) > 1:
+                yield listed_sum(self._step, self._copies, finer=finer).split(value)
 
 
 def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fraction) -> Split[Estimate]:
@@ -132,7 +129,7 @@ def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fractio
     steps = steps_of(step, mean_place)
     upwards = steps.mean < 0
     steps = steps if upwards else -steps
-    tilt = steps.least_tilt(lambda _, __, slope: slope >= 0)
+    tilt = least_tilt(lambda tilt: steps.tilted(tilt)[1].mean >= 0)
     cumulant, tilted = steps.tilted(tilt)
     total = listed_sum(replace(step, chances=tilted.chances).only(tilted.chances > 0), copies)
     total = replace(total, least=-math.inf, most=math.inf)

@@ -7,12 +7,12 @@ import math
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.numerics.bands import NOTHING, Band, Convolver, make_room, trimmed
+from oddsmith.numerics.bands import NOTHING, Band, Convolver, make_room, spread_by, trimmed
 from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.numerics.tails import Steps
 from oddsmith.probability.numbers import Bound
 
-_ONE_BY_ONE = 128
+_ONE_BY_ONE = 64
 _SHORT = 16
 
 
@@ -26,6 +26,7 @@ class Walk:
     def __init__(self, step: Listing, low: Bound, high: Bound, floor: float, *, rough: bool) -> None:
         sizes = [int(size) for size in step.values()]
         self._once = Band.of(sizes, step.chances)
+        self._rows = np.flatnonzero(self._once.chances).tolist()
         self._fall, self._rise = max(-sizes[0], 0), max(sizes[-1], 0)
         self._steps = Steps(np.array(sizes) / max(self._fall, self._rise, 1), step.chances)
         self._low, self._high, self._floor = low, high, floor
@@ -79,12 +80,15 @@ class Walk:
         start, chances, once = band.start, band.chances, self._once
         under, over = self._stopped
         for left in reversed(range(later, later + steps)):
-            if len(once) > _SHORT:
-                moved = self._adder.after(Band(start, chances), 1)
-                start, chances = moved.start, moved.chances
-            else:
+            if len(once) <= _SHORT:
                 meter().spend(40 + len(chances) * len(once) // 300)
                 start, chances = start + once.start, np.convolve(chances, once.chances)
+            elif len(self._rows) <= _SHORT and len(once) <= _ONE_BY_ONE:
+                meter().spend(40 + len(self._rows) * (15 + len(chances) // 150))
+                start, chances = start + once.start, spread_by(chances, once.chances, self._rows)
+            else:
+                moved = self._adder.after(Band(start, chances), 1)
+                start, chances = moved.start, moved.chances
             if start <= self._low:
                 cut = int(self._low) + 1 - start
                 under[-cut:][: len(chances)] += self._stop(start, chances[:cut], left)

@@ -57,3 +57,16 @@ def sum_of_two(first: Weights, second: Weights) -> dict[int, int] | None:
     _afford(terms, math.log2(sum(first.values()) * sum(second.values())))
     product = _polynomial(first, step) * _polynomial(second, step)
     return _weights(product, min(first) + min(second), step)
+
+
+def sum_of_scattered(weights: Weights, copies: int) -> dict[int, int]:
+    """The sum of independent copies of any value, a copy at a time."""
+    totals, bits = {0: 1}, copies * sum(weights.values()).bit_length()
+    for _ in range(copies):
+        meter().check("states", len(totals) * len(weights), "this sum has {} cases")
+        meter().spend(len(totals) * len(weights) * (3 + bits // 200))
+        before, totals = totals, {}
+        for total, weight in before.items():
+            for value, share in weights.items():
+                totals[total + value] = totals.get(total + value, 0) + weight * share
+    return totals

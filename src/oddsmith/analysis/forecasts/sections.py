@@ -33,7 +33,7 @@ class Sections:
 
     def __init__(self, plan: Plan, *, exact: bool) -> None:
         self.outlook = Outlook(plan, exact=exact)
-        self.exact = exact and not self.outlook.why_not_exact
+        self.exact = self.outlook.is_exact
 
     @cached_property
     def _chances(self) -> Figures:
