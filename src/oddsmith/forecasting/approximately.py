@@ -106,6 +106,5 @@ def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound)
         Listing.of(at, least=low, most=high, noise=0.0), lumps=(Lump(1.0, low, high),) * (not at)
     )
     p_ruin, p_target = (Fraction(fate is each) for each in Fate)
-    return Ending(
-        Listed(listing), staking.scale, p_ruin, p_target, moments.of_listing(listing, staking.scale)
-    )
+    found = moments.of_listing(listing, staking.scale)
+    return Ending(Listed(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)

@@ -42,6 +42,8 @@ class Ending:
     p_ruin: Known
     p_target: Known
     moments: Moments
+    is_stopgap: bool = False
+    """Whether it has only what theory says, with no distribution behind it."""
 
 
 @dataclass(frozen=True)

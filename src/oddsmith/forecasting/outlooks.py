@@ -29,7 +29,7 @@ QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
 ADVICE = "To estimate it, use simulate."
 UNLISTED = Missing(f"out of reach: it lies among results too rare or too large to list. {ADVICE}")
 
-_QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.25
+_QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.2
 
 
 class Outlook:
@@ -52,7 +52,8 @@ class Outlook:
                 if not (ending := next(self._more, None)):
                     break
                 self._found.append(ending)
-            if is_enough(figures := read(self._found[position])):
+            figures = read(ending := self._found[position])
+            if (_are_complete if ending.is_stopgap else is_enough)(figures):
                 break
         return figures
 
@@ -88,7 +89,7 @@ class Outlook:
         attempts = no_horizon.attempts if rounds is None else partial(approximately.attempts, rounds=rounds)
         try:
             for attempt in attempts(staking):
-                has_rows = any(len(found.total.listing) for found in self._found)
+                has_rows = any(not found.is_stopgap for found in self._found)
                 with meter().on_the_side(_REFINING_SHARE if has_rows else _FIRST_SHARE):
                     ending = attempt()
                 yield ending
@@ -97,7 +98,7 @@ class Outlook:
 
 
 def out_of_reach(error: LimitError) -> Missing:
-    return Missing(f"out of reach: {error.message}. {ADVICE}")
+    return Missing(f"out of reach: {error.message}. {ADVICE} {error.hint}".strip())
 
 
 def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> Figures:
@@ -122,3 +123,7 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
 
 def are_sharp(figures: Figures) -> bool:
     return all(figure.is_sharp for figure in figures.values() if isinstance(figure, Estimate))
+
+
+def _are_complete(figures: Figures) -> bool:
+    return are_sharp(figures) and not any(isinstance(figure, Missing) for figure in figures.values())

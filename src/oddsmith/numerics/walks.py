@@ -12,8 +12,8 @@ from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.numerics.tails import Steps
 from oddsmith.probability.numbers import Bound
 
-_ONE_BY_ONE = 64
-_SHORT = 16
+_FEW_STEPS, _MANY_STEPS = 64, 512
+_SHORT, _WIDE = 16, 128
 
 
 class Walk:
@@ -61,7 +61,7 @@ class Walk:
                 total = total.part(self._low + 1, self._high)
                 self._adder.doubt += 4 * self._floor
         for near in filter(None, parts):
-            if steps <= _ONE_BY_ONE:
+            if steps <= (_FEW_STEPS if len(self._once) <= _WIDE else _MANY_STEPS):
                 total += self._one_by_one(near, steps, later)
             else:
                 rest = steps - steps // 2
@@ -83,7 +83,7 @@ class Walk:
             if len(once) <= _SHORT:
                 meter().spend(40 + len(chances) * len(once) // 300)
                 start, chances = start + once.start, np.convolve(chances, once.chances)
-            elif len(self._rows) <= _SHORT and len(once) <= _ONE_BY_ONE:
+            elif len(self._rows) <= _SHORT and len(once) <= _WIDE:
                 meter().spend(40 + len(self._rows) * (15 + len(chances) // 150))
                 start, chances = start + once.start, spread_by(chances, once.chances, self._rows)
             else:

@@ -12,15 +12,14 @@ import numpy as np
 
 from oddsmith.analysis.forecasts.distribution import ending_of, heard
 from oddsmith.analysis.forecasts.sentences import setting
-from oddsmith.analysis.wording import Money, Shown, central, chance, counted, read
+from oddsmith.analysis.wording import Money, Shown, central, chance, read
 from oddsmith.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
 from oddsmith.charts.palette import BLUE, GREY, VERMILION
 from oddsmith.charts.units import PERCENT, Unit
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.scales import Linear, Scale
 from oddsmith.numerics.estimates import real
-from oddsmith.numerics.listings import Floats, Listing
-from oddsmith.probability.numbers import magnitude
+from oddsmith.numerics.listings import Floats, Listing, gathered
 
 if TYPE_CHECKING:
     from oddsmith.analysis.forecasts.results import Forecast
@@ -58,16 +57,16 @@ def distribution_chart(forecast: Forecast) -> Description:
         notes.append(f"Results off the scale{example} have a chance of {chance(left_out)}.")
     marks, width = _bars(shown, forecast)
     if width:
-        notes.append(f"Each bar covers {_factor(width) if is_log else money(float(f'{width:.4g}'))}.")
+        covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
+        notes.append(f"Each bar covers {covered}.")
     unit = f" ({forecast.currency})" if forecast.currency else ""
     x = Axis(
         f"Wealth at the end{unit}, log scale" if is_log else f"Net at the end{unit}",
         Unit(forecast.currency),
         log=is_log,
     )
-    when = f"after {counted(forecast.rounds, 'round')}" if forecast.rounds else "in the end"
     panel = Panel(x, Axis("Chance", PERCENT), [*marks, *near])
-    return Description(f"{forecast._title}: where a player stands {when}", [panel], setting(forecast), notes)
+    return Description(f"{forecast._title}: how a player ends", [panel], setting(forecast), notes)
 
 
 def _factor(decades: float) -> str:
@@ -76,58 +75,59 @@ def _factor(decades: float) -> str:
 
 def _shown(listing: Listing, scale: Scale, is_log: bool) -> _Shown:
     """All but the far tails, and all but the near ones too where they would take up most of the chart."""
-
-    def within(tail: float) -> tuple[int, int]:
-        first, last = listing.running.searchsorted([tail, listing.running[-1] - tail])
-        return int(min(first, last)), int(max(first, min(last, len(listing) - 1)))
-
-    if len(listing) > _FEW:
-        wide, narrow = within(_TAIL), within(_LONG_TAIL)
-        spread = listing.value(narrow[1]) - listing.value(narrow[0])
-        ends = [
-            w if magnitude(listing.value(w) - listing.value(n)) <= spread else n
-            for w, n in zip(wide, narrow, strict=True)
-        ]
-        listing = listing.only(slice(ends[0], ends[1] + 1))
     behind, even = (listing.rows_to(0, inclusive=inclusive) for inclusive in (False, True))
     sides = np.repeat([0.0, 1.0, 2.0], [behind, even - behind, len(listing) - even])
+    rows = _within(listing.chances, _TAIL * (len(listing) > _FEW))
+    listing = listing.only(rows)
     if is_log:
         xs, even_at = scale.log_wealths(listing) / math.log(10), float(real(scale.bankroll).log10())
     else:
         assert isinstance(scale, Linear)
         xs, even_at = listing.offsets(listing.place_of(0), 1 / Fraction(scale.unit * listing.step)), 0.0
-    drawable = np.isfinite(xs)
-    return _Shown(xs[drawable], listing.chances[drawable], sides[drawable], even_at)
+    drawn = np.isfinite(xs)
+    if drawn.sum() > _FEW:
+        usual = xs[drawn][_within(listing.chances[drawn], _LONG_TAIL)]
+        drawn &= (usual[0] - np.ptp(usual) <= xs) & (xs <= usual[-1] + np.ptp(usual))
+    return _Shown(xs[drawn], listing.chances[drawn], sides[rows][drawn], even_at)
+
+
+def _within(chances: Floats, tail: float) -> slice:
+    """The rows, less a tail of at most this share at each end."""
+    first, from_end = (
+        int(np.cumsum(run).searchsorted(tail * chances.sum())) for run in (chances, chances[::-1])
+    )
+    return slice(first, len(chances) - from_end)
 
 
 def _bars(shown: _Shown, forecast: Forecast) -> tuple[list[Mark], float]:
     """The marks, and the width of a bar if several results share one."""
-    xs, gaps = shown.xs, np.diff(shown.xs)
-    finest = float(gaps[gaps > 0].min()) if gaps.any() else math.inf
-    span = float(xs[-1] - xs[0])
-    is_regular = (
-        bool(np.allclose(gaps / finest, np.rint(gaps / finest), atol=1e-3, rtol=0)) and span / finest < 1e9
-    )
-    together = math.ceil(span / finest / _MOST_BARS) if span else 0
+    gaps, span = np.diff(np.unique(shown.xs)), float(np.ptp(shown.xs))
+    finest = float(gaps.min()) if span else 1.0
+    is_regular = span < 1e9 * finest and np.allclose(gaps / finest, np.rint(gaps / finest), atol=1e-3, rtol=0)
+    is_crowded = span > _MOST_BARS * finest
     width = 0.0
-    if len(xs) > _FEW and together > 1:
-        width = together * finest if is_regular else span / _MOST_BARS
+    if is_crowded and len(shown.xs) > _FEW:
+        width = finest * math.ceil(span / finest / _MOST_BARS) if is_regular else span / _MOST_BARS
     marks: list[Mark] = []
     for side, (name, colour) in enumerate(_SIDES):
-        own, chances = xs[shown.sides == side], shown.chances[shown.sides == side]
-        if not len(own):
+        xs, chances = shown.xs[shown.sides == side], shown.chances[shown.sides == side]
+        if not len(xs):
             continue
         label = f"{name.capitalize()}: {chance(read(forecast.player, f'p_{name}'))}"
-        if width and side != 1:
+        if width and name != "even":
             # Bars run outwards from break-even, so that none mixes winners with losers.
-            edge = own[-1 if side == 0 else 0] - (side - 1) * finest / 2 if is_regular else shown.even_at
-            bars, rows = np.unique(np.floor((own - edge) / width), return_inverse=True)
-            centres, heights = edge + (bars + 0.5) * width, np.bincount(rows, chances)
-            marks.append(Bars(label, centres.tolist(), heights.tolist(), width, colour=colour))
-        elif width or together != 1 or len(xs) < 4:
-            marks.append(Stems(label, own.tolist(), chances.tolist(), colour=colour))
+            nearest = xs[-1] + finest / 2 if name == "behind" else xs[0] - finest / 2
+            edge = nearest if is_regular else shown.even_at
+            bars, heights = gathered(np.floor((xs - edge) / width), chances)
+            marks.append(
+                Bars(label, (edge + (bars + 0.5) * width).tolist(), heights.tolist(), width, colour=colour)
+            )
+        elif is_crowded or not span:
+            marks.append(Stems(label, xs.tolist(), chances.tolist(), colour=colour))
         else:
-            marks.append(Bars(label, own.tolist(), chances.tolist(), 0.85 * finest, colour=colour))
+            marks.append(
+                Bars(label, xs.tolist(), chances.tolist(), min(0.85 * finest, span / 12), colour=colour)
+            )
     return marks, width
 
 

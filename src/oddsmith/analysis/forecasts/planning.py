@@ -16,7 +16,7 @@ from oddsmith.numerics.estimates import Estimate
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
 
-_ROUNDS = 100
+ROUNDS = 100
 
 
 def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
@@ -28,7 +28,7 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
     plan = Plan(
         net=net,
         stake=stake,
-        rounds=None if play.rounds == math.inf else int(play.rounds or _ROUNDS),
+        rounds=None if play.rounds == math.inf else int(play.rounds or ROUNDS),
         players=play.players or 1,
         bankroll=play.bankroll,
         target=play.target,

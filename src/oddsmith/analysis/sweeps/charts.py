@@ -41,7 +41,11 @@ class _Side:
 def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
     words, kind = described(sweep.show)
     unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
-    axis = Axis(words[0].upper() + words[1:] + f" ({unit.currency})" * bool(unit.currency), unit)
+    axis = Axis(
+        words[0].upper() + words[1:] + f" ({unit.currency})" * bool(unit.currency),
+        unit,
+        from_zero=words.startswith("chance"),
+    )
     x, *others = (_side(sweep, name) for name in sweep.vary)
     rows = {tuple(row.at.values()): row for row in sweep.rows}
     grid = [
@@ -57,13 +61,15 @@ def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
     else:
         panel = _lines(x, others[0] if others else None, axis, values, means)
     notes = [
-        f"{counted(gaps, 'point')} with no value left out." for gaps in [int(np.isnan(values).sum())] if gaps
+        f"There is no value at {counted(gaps, 'point')}." for gaps in [int(np.isnan(values).sum())] if gaps
     ]
     if any(isinstance(mark, Points | Curve) for mark in panel.marks):
         notes.append("Between points, the place where the game is fair is interpolated.")
     if any(isinstance(row.value, Approximate) for row in sweep.rows):
         notes.append("Some values are approximate. The table gives their bounds.")
-    return Description(f"{sweep._title}: {words}", [panel], f"By {listed(sweep.vary)}.", notes)
+    return Description(
+        f"{sweep._title}: {words}", [panel], f"By {listed(sweep.vary)}. {sweep._held}".strip(), notes
+    )
 
 
 def _float(figure: Shown) -> float:

@@ -56,7 +56,11 @@ def explain(sweep: Sweep) -> Sheet:
     ]
     if len(rows) < len(sweep.rows):
         notes.append(f"These are {len(rows):,} of {len(sweep.rows):,} points. For all, use --csv rows.")
-    return [Answer(f"{sweep._title}: the {words} {_range(sweep, show)}."), grid, *map(Note, notes)]
+    return [
+        Answer(f"{sweep._title}: the {words} {_range(sweep, show)}."),
+        grid,
+        *map(Note, filter(None, [sweep._held, *notes])),
+    ]
 
 
 def label(value: Value) -> str:

@@ -41,6 +41,8 @@ class Sweep(Result):
     rows: tuple[SweepRow, ...]
     warnings: tuple[str, ...]
     _title: str = field(repr=False)
+    _held: str = field(repr=False)
+    """How the game is played, in so far as that is not varied."""
     _money: frozenset[str] = field(repr=False)
     """The varied names that are amounts of money."""
     _exact: bool = field(repr=False)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
+from oddsmith.analysis.forecasts.planning import ROUNDS
 from oddsmith.analysis.sweeps.figures import Finder, UnknownFigureError, wanted_by
-from oddsmith.analysis.sweeps.ranges import Vary, varied
+from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
-from oddsmith.errors import OddsmithError, UnmetError, UsageError
+from oddsmith.analysis.wording import Money, decimal, percent
+from oddsmith.errors import OddsmithError, UnmetError, UsageError, listed
 from oddsmith.limits import meter
-from oddsmith.model.game import Game, program_of
+from oddsmith.model.game import Game, Play, program_of
 from oddsmith.model.values import Table, Value
 from oddsmith.probability.figures import enclosure
 
@@ -25,7 +28,7 @@ def sweep_over(
     game: Game, vary: Vary, show: str, chosen: Sequence[str], options: Options, exact: bool
 ) -> Sweep:
     program, warnings, names = program_of(game), list(game.warnings), varied(game, vary)
-    options.over(program.play)
+    play = options.over(program.play)
     wanted = wanted_by(show, game, chosen, warnings)
     for name in (name for name in names if name.option and wanted.is_of_one_round):
         raise UsageError(
@@ -77,6 +80,22 @@ def sweep_over(
         rows=rows,
         warnings=tuple(said),
         _title=f"{game.name}, {program.wagers[wager].label}" if wager and len(game.wagers) > 1 else game.name,
+        _held="" if wanted.is_of_one_round else _held(play, names, Money(game.currency)),
         _money=frozenset(name.name for name in names if name.option in AMOUNTS),
         _exact=exact,
     )
+
+
+def _held(play: Play, names: Sequence[Varied], money: Money) -> str:
+    held = {
+        "rounds": "inf" if play.rounds == math.inf else decimal(play.rounds or ROUNDS),
+        "players": decimal(play.players or 1),
+        "staking": play.staking
+        if isinstance(play.staking, str)
+        else percent(play.staking)
+        if play.staking
+        else "flat",
+        **{name: money(amount) for name in AMOUNTS if (amount := getattr(play, name)) is not None},
+    }
+    fixed = [f"{key} = {text}" for key, text in held.items() if all(name.option != key for name in names)]
+    return f"With {listed(fixed)}."
