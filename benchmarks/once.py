@@ -1,4 +1,4 @@
-"""Time one task once, for one side: `python once.py TASK SIDE`. It prints a line of JSON.
+"""Time one task once: `python once.py TASK SIDE`, or `TASK ROUNDS` for long play. It prints a line of JSON.
 
 Each run has a process of its own, so that nothing is cached on either side. Imports are not timed.
 """
@@ -10,23 +10,33 @@ import resource
 import sys
 import time
 
-from tasks import TASKS
+from tasks import LONG_PLAY, TASKS, Task
 
 
-def ours(name):
+def ours(task):
     import oddsmith
 
+    if task.forecast:
+        importlib.import_module("oddsmith.analysis.forecasts.sections")
+
     def run():
-        task = TASKS[name]
-        result = oddsmith.analyze(oddsmith.load(task.game, **task.params))
+        game = oddsmith.load(task.game, **task.params)
+        result = oddsmith.forecast(game, **task.forecast) if task.forecast else oddsmith.analyze(game)
         result.to_dict()
         return lambda: task.answer(result)
 
     return run
 
 
+def prepared(name, side):
+    if name in LONG_PLAY:
+        title, game, wager = LONG_PLAY[name]
+        return ours(Task(title, game, lambda _: {}, forecast={"wager": wager, "rounds": side}))
+    return ours(TASKS[name]) if side == "oddsmith" else getattr(importlib.import_module(f"peer_{side}"), name)
+
+
 def main(name, side):
-    run = ours(name) if side == "oddsmith" else getattr(importlib.import_module(f"peer_{side}"), name)
+    run = prepared(name, side)
     start = time.perf_counter()
     answer = run()
     seconds = time.perf_counter() - start

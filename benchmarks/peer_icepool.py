@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import combinations
 
 import icepool
-from icepool import Deck, MultisetEvaluator, Order, UnsupportedOrder, d
+from icepool import Deck, Die, MultisetEvaluator, Order, UnsupportedOrder, d
 
 
 def chances(die):
@@ -22,6 +22,24 @@ def sum_100d6():
 def sum_1000d6():
     sys.setrecursionlimit(3000)  # `@` recurses once for each die.
     return chances(1000 @ d(6))
+
+
+CHUCK_A_LUCK = {-1: 125, 1: 75, 2: 15, 3: 1}
+
+
+def net_1000():
+    sys.setrecursionlimit(3000)
+    return chances(1000 @ Die(CHUCK_A_LUCK))
+
+
+def ruin_1000():
+    """A bankroll too large to be lost in the rounds that are left is dropped."""
+    bet, playing, ruined = Die(CHUCK_A_LUCK), Die([100]), 0
+    for left in range(999, -1, -1):
+        playing += bet
+        ruined = ruined * bet.denominator() + playing.quantity(0)
+        playing = playing.truncate(1, max(left, 1))
+    return lambda: {"p_ruin": Fraction(ruined, bet.denominator() ** 1000)}
 
 
 def best_10():

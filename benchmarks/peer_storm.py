@@ -1,4 +1,4 @@
-"""Snakes and ladders for the Storm model checker, in exact arithmetic. It finds the mean alone."""
+"""Tasks for the Storm model checker, in exact arithmetic. It finds the one figure that is asked for."""
 
 import tempfile
 import tomllib
@@ -10,24 +10,41 @@ import stormpy
 BOARD = Path(__file__).parents[1] / "src/oddsmith/bundled/snakes-and-ladders.toml"
 
 
-def write_model(path):
+def board():
     params = tomllib.loads(BOARD.read_text("utf-8"))["params"]
     jumps = {int(start): end for start, end in (params["ladders"] | params["snakes"]).items()}
     lines = ["dtmc", "module board", "s:[0..100] init 0;", "[] s=100 -> true;"]
     for square in range(100):
         ends = [jumps.get(to, to) if to <= 100 else square for to in range(square + 1, square + 7)]
         lines.append(f"[] s={square} -> " + " + ".join(f"1/6:(s'={end})" for end in ends) + ";")
-    path.write_text("\n".join([*lines, "endmodule", "rewards s<100:1; endrewards", ""]))
+    return "\n".join([*lines, "endmodule", "rewards s<100:1; endrewards", ""])
 
+
+CHUCK_A_LUCK = """dtmc
+module purse
+b:[0..202] init 100;
+[] b>0 & b<200 -> 125/216:(b'=b-1) + 75/216:(b'=b+1) + 15/216:(b'=b+2) + 1/216:(b'=b+3);
+[] b=0 | b>=200 -> true;
+endmodule
+"""
 
 # Written on import, so that only parsing, building and solving are timed.
 FOLDER = tempfile.TemporaryDirectory()
-write_model(MODEL := Path(FOLDER.name, "board.prism"))
+Path(FOLDER.name, "board.prism").write_text(board())
+Path(FOLDER.name, "purse.prism").write_text(CHUCK_A_LUCK)
+
+
+def solved(file, question, name):
+    program = stormpy.parse_prism_program(str(Path(FOLDER.name, file)))
+    questions = stormpy.parse_properties(question, program)
+    model = stormpy.build_model[stormpy.Rational](program, questions)
+    answer = stormpy.model_checking(model, questions[0])[model.initial_states[0]]
+    return lambda: {name: Fraction(str(answer).split()[0])}
 
 
 def snakes():
-    program = stormpy.parse_prism_program(str(MODEL))
-    questions = stormpy.parse_properties("R=? [F s=100]", program)
-    model = stormpy.build_model[stormpy.Rational](program, questions)
-    mean = stormpy.model_checking(model, questions[0])[model.initial_states[0]]
-    return lambda: {"mean": Fraction(str(mean).split()[0])}
+    return solved("board.prism", "R=? [F s=100]", "mean")
+
+
+def target_200():
+    return solved("purse.prism", "P=? [F b>=200]", "p_target")

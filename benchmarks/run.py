@@ -5,11 +5,14 @@ import json
 import statistics
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
-from tasks import TASKS
+from tasks import LONG_PLAY, TASKS
 
 MOST_MEGABYTES = 500
+ROUNDS, MOST_GROWTH = (10**4, 10**5, 10**6, 10**7), 20
+"""Ten times the rounds may cost this many times the time."""
 LONG_SECONDS = 5
 """A peer that takes longer than this is run only once."""
 
@@ -39,21 +42,44 @@ def compare(name, repeats):
     return cells, not faults
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(TASKS)}")
-    parser.add_argument("--repeats", type=int, default=9)
-    options = parser.parse_args()
-    if unknown := set(options.tasks) - TASKS.keys():
-        parser.error(f"unknown tasks: {', '.join(unknown)}")
-    print("| Task | Oddsmith | Peer | Times as fast | Target | Peak memory | Answers |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: | --- |")
+def scale(name, repeats):
+    """The same for long play, at each number of rounds."""
+    runs = [[once(name, str(rounds)) for rounds in ROUNDS] for _ in range(repeats)]
+    times = [statistics.median(run["seconds"] for run in alike) for alike in zip(*runs, strict=True)]
+    growth = max(longer / shorter for shorter, longer in pairwise(times))
+    peak = max(run["megabytes"] for turn in runs for run in turn)
+    checks = {"TOO SLOW": growth <= MOST_GROWTH, "TOO LARGE": peak < MOST_MEGABYTES}
+    faults = [fault for fault, holds in checks.items() if not holds]
+    cells = [LONG_PLAY[name][0], *(f"{seconds * 1000:,.0f} ms" for seconds in times)]
+    return [*cells, f"{growth:.2g}", f"{MOST_GROWTH}", " ".join([f"{peak:.0f} MB", *faults])], not faults
+
+
+def table(heading, measure, names, repeats):
+    """Print it row by row, and say whether all is well."""
+    if names:
+        print(f"\n| {' | '.join(heading)} |\n| --- |{' ---: |' * (len(heading) - 1)}")
     all_well = True
-    for name in options.tasks or TASKS:
-        cells, well = compare(name, options.repeats)
+    for name in names:
+        cells, well = measure(name, repeats)
         print(f"| {' | '.join(cells)} |", flush=True)
         all_well &= well
-    return 0 if all_well else 1
+    return all_well
+
+
+def main():
+    known = [*TASKS, *LONG_PLAY]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
+    parser.add_argument("--repeats", type=int, default=9)
+    options = parser.parse_args()
+    if unknown := set(options.tasks) - set(known):
+        parser.error(f"unknown tasks: {', '.join(unknown)}")
+    chosen = options.tasks or known
+    beside = ["Task", "Oddsmith", "Peer", "Times as fast", "Target", "Peak memory", "Answers"]
+    growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
+    compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
+    scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
+    return 0 if compared and scaled else 1
 
 
 if __name__ == "__main__":

@@ -32,6 +32,17 @@ def mean_turns(result: Any) -> Answer:
     return {"mean": result.measures["turns"].mean}
 
 
+def nets_in_stakes(result: Any) -> Answer:
+    rows = result.table("distribution")
+    return {
+        str(Fraction(row["net_exact"]) / result.stake): Fraction(row["probability_exact"]) for row in rows
+    }
+
+
+def player_chance(name: str) -> Callable[[Any], Answer]:
+    return lambda result: {name: getattr(result.player, name)}
+
+
 @dataclass(frozen=True)
 class Task:
     title: str
@@ -41,6 +52,8 @@ class Task:
     params: dict[str, int] = field(default_factory=dict)
     target: float | None = None
     peer: str = "icepool"
+    forecast: dict[str, Any] | None = None
+    """The options of `forecast`, for a task that is not `analyze`."""
 
 
 TASKS = {
@@ -57,4 +70,35 @@ TASKS = {
     "sic_bo": Task("Sic bo, 50 wagers", "sic-bo", expected_values),
     "keno": Task("Keno, ten spots", "keno", chances, {"spots": 10}),
     "craps": Task("Craps", "craps", win_chances("pass")),
+    "net_1000": Task(
+        "Net of 1,000 rounds",
+        "chuck-a-luck",
+        nets_in_stakes,
+        {},
+        100,
+        forecast={"rounds": 1000, "exact": True},
+    ),
+    "ruin_1000": Task(
+        "Ruin within 1,000 rounds",
+        "chuck-a-luck",
+        player_chance("p_ruin"),
+        {},
+        5,
+        forecast={"rounds": 1000, "bankroll": 1000, "exact": True},
+    ),
+    "target_200": Task(
+        "Doubling before ruin",
+        "chuck-a-luck",
+        player_chance("p_target"),
+        {},
+        1,
+        "storm",
+        forecast={"rounds": "inf", "bankroll": 1000, "target": 2000, "exact": True},
+    ),
 }
+
+LONG_PLAY = {
+    "long_chuck_a_luck": ("Chuck-a-luck", "chuck-a-luck", "number"),
+    "long_banker": ("Baccarat, Banker", "baccarat", "banker"),
+}
+"""Forecasts in floats, which are measured against themselves at ten times the rounds."""

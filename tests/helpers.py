@@ -39,7 +39,7 @@ def figure(forecast, name):
 
 
 def agrees(forecast, name, truth):
-    """Whether a figure is right to nine digits, or else has true bounds, within the forecast's error bound."""
+    """Whether a figure has nine right digits or true bounds, and is within the forecast's error bound."""
     found = figure(forecast, name)
     if found is None or truth is None:
         return found is truth

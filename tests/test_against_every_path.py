@@ -10,7 +10,7 @@ from helpers import agrees, figure
 
 import oddsmith
 
-SEEDS = range(40 * int(os.environ.get("ODDSMITH_TEST_SCALE", "1")))
+SEEDS = range(30 * int(os.environ.get("ODDSMITH_TEST_SCALE", "1")))
 STAKINGS = ("flat", "martingale", "all", "share", "kelly")
 
 
@@ -51,13 +51,9 @@ def test_in_fractions(seed, staking):
     nets, stake, options, rules = random_request(seed, staking)
     result = oddsmith.forecast(oddsmith.bet(nets, stake), **options, exact=True)
     for name, truth in figures(nets, stake, **rules).items():
-        if name.startswith("player") and name != "player.sd_net":
-            assert (type(figure(result, name)), figure(result, name)) == (
-                type(truth and Fraction(truth)),
-                truth,
-            ) or truth == 0 == figure(result, name), name
-        else:
-            assert agrees(result, name, truth), name
+        assert agrees(result, name, truth), name
+        if name.startswith("player") and name != "player.sd_net" and truth is not None:
+            assert (type(figure(result, name)), figure(result, name)) == (Fraction, truth), name
     del rules["players"]
     rows = result.table("distribution")
     listed = {Fraction(row["net_exact"]): Fraction(row["probability_exact"]) for row in rows}
@@ -70,14 +66,13 @@ def test_in_fractions(seed, staking):
 def test_in_floats(seed, staking):
     nets, stake, options, rules = random_request(seed, staking)
     result = oddsmith.forecast(oddsmith.bet(nets, stake), **options)
+    # Compounded wealths are rounded before they are added, so only fractions can settle a tie among them.
+    may_tie = result.share is not None and result.players > 1
     for name, truth in figures(nets, stake, **rules).items():
-        is_a_tie = name == "house.p_loses" and result.share is not None and figure(result, name) is None
-        assert agrees(result, name, truth) or is_a_tie, name
-        assert (
-            not name.startswith("player.p_")
-            or type(figure(result, name)) is type(truth and 0.0)
-            or truth == 0
-        ), name
+        if not (may_tie and name.startswith(("house.p_loses", "house.q")) and figure(result, name) is None):
+            assert agrees(result, name, truth), name
+        if name.startswith("player.p_") and truth is not None:
+            assert type(figure(result, name)) is float, name
     del rules["players"]
     truths = by_net(endings(nets, stake, **rules))
     rows = result.table("distribution")

@@ -48,8 +48,17 @@ def test_the_limits_are_as_stated():
     )
 
 
-@pytest.mark.parametrize("record", ["WagerResult", "PayResult", "PartResult", "MeasureResult", "Row"])
-def test_every_figure_is_documented(record):
-    page = (ROOT / "docs/commands.md").read_text("utf-8")
+RECORDS = {
+    "commands": "WagerResult PayResult PartResult MeasureResult Row",
+    "many-rounds": "Forecast PlayerResult GrowthResult ThresholdsResult NormalResult HouseResult "
+    "Comparison ComparedWager",
+}
+
+
+@pytest.mark.parametrize(
+    ("page", "record"), [(page, x) for page, names in RECORDS.items() for x in names.split()]
+)
+def test_every_figure_is_documented(page, record):
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
     names = [field.name for field in dataclasses.fields(getattr(oddsmith, record))]
-    assert [name for name in names if f"`{name}" not in page] == []
+    assert [name for name in names if f"`{name}" not in text and not name.startswith("_")] == []

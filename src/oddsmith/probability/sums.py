@@ -42,7 +42,7 @@ def sum_of_copies(weights: Weights, copies: int) -> dict[int, int] | None:
     """The sum of independent copies of one value, or None if its values are too scattered."""
     step = _step(weights)
     terms = _width(weights, step) * copies + 1
-    if terms > _SPARSEST * math.comb(len(weights) + min(copies, 50) - 1, min(copies, 50)):
+    if terms > _SPARSEST * math.comb(len(weights) + copies - 1, min(len(weights) - 1, copies, 50)):
         return None
     _afford(terms, copies * math.log2(sum(weights.values())))
     return _weights(_polynomial(weights, step) ** copies, min(weights) * copies, step)

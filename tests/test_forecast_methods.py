@@ -1,0 +1,283 @@
+"""Each method for long play, against a formula or a plain count in whole numbers."""
+
+import math
+import os
+import random
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+from every_path import LEVELS, added, quantile
+from helpers import agrees
+from pytest import approx  # noqa: PT013
+from scipy import stats
+
+import oddsmith
+
+pytestmark = pytest.mark.usefixtures("floats_only")
+
+SEEDS = range(12 * int(os.environ.get("ODDSMITH_TEST_SCALE", "1")))
+
+
+def bet(weights, **limits):
+    faces = {"nets": {"faces": {str(net): weight for net, weight in weights.items()}}}
+    game = {"round": "net = roll(nets)", "equipment": faces, "wagers": {"bet": {"pays": [{"net": "net"}]}}}
+    return oddsmith.load(game, limits=oddsmith.Limits(**limits))
+
+
+def walked(weights, rounds, is_over=lambda _: False):
+    """The chance of each net, a round at a time."""
+    whole, nets = sum(weights.values()), Counter({0: 1})
+    for _ in range(rounds):
+        before, nets = nets, Counter()
+        for net, ways in before.items():
+            for step, weight in {0: whole}.items() if is_over(net) else weights.items():
+                nets[net + step] += ways * weight
+    return nets, whole**rounds
+
+
+def check(result, nets, whole, side="player"):
+    def chance(test):
+        return Fraction(sum(ways for net, ways in nets.items() if test(net)), whole)
+
+    if side == "house":
+        assert agrees(result, "house.p_loses", chance(lambda net: net > 0))
+        nets = {-net: ways for net, ways in nets.items()}
+    else:
+        assert agrees(result, "player.p_ahead", chance(lambda net: net > 0))
+        assert agrees(result, "player.p_even", chance(lambda net: net == 0))
+        assert agrees(result, "player.p_behind", chance(lambda net: net < 0))
+    assert agrees(result, f"{side}.mean_net", Fraction(sum(net * ways for net, ways in nets.items()), whole))
+    for level in LEVELS:
+        assert agrees(result, f"{side}.quantiles.{level}", quantile(nets, Fraction(level) * whole)), level
+    return chance
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_walk_long_enough_to_be_halved(seed, exact):
+    rng = random.Random(seed)
+    weights = {net: rng.randint(1, 9) for net in {-rng.randint(1, 3), *rng.sample(range(-2, 4), 2)}}
+    rounds, bankroll = rng.randint(130, 300), rng.choice([None, 5, 30, 120])
+    goal = rng.choice([7, 150] + [None] * bool(bankroll))
+
+    def is_ruined(net):
+        return bankroll is not None and bankroll + net + min(weights) < 0
+
+    def has_won(net):
+        return goal is not None and net >= goal
+
+    target = goal and goal + (bankroll or 0)
+    result = oddsmith.forecast(bet(weights), rounds=rounds, bankroll=bankroll, target=target, exact=exact)
+    chance = check(result, *walked(weights, rounds, lambda net: is_ruined(net) or has_won(net)))
+    assert agrees(result, "player.p_ruin", bankroll and chance(is_ruined))
+    assert agrees(result, "player.p_target", goal and chance(has_won))
+    assert type(result.player.p_ahead) is (Fraction if exact else float)
+
+
+def test_a_wide_walk_by_transform_has_true_bounds(monkeypatch):
+    monkeypatch.setattr("oddsmith.forecasting.walking._HEAVY", 0)
+    monkeypatch.setattr("oddsmith.numerics.bands._WORTH_A_TRANSFORM", 0)
+    monkeypatch.setattr("oddsmith.forecasting.approximately.FLOORS", ())
+    weights = {-5: 9, 0: 2, 4: 9}
+    result = oddsmith.forecast(bet(weights), rounds=300, bankroll=100)
+    chance = check(result, *walked(weights, 300, lambda net: net < -95))
+    assert agrees(result, "player.p_ruin", chance(lambda net: net < -95))
+
+
+@pytest.mark.parametrize("rounds", [2_000, 40_000, 10**6, 10**8])
+def test_far_tails_keep_nine_digits(rounds):
+    """The edge is set so that the chance is about 1e-200."""
+    wins, of = round(500_000 - 15_000_000 / math.sqrt(rounds)), 10**6
+    player = oddsmith.forecast(bet({1: wins, -1: of - wins}), rounds=rounds).player
+    assert 0 < player.p_ahead < 1e-150
+    assert player.p_ahead == approx(stats.binom.sf(rounds // 2, rounds, wins / of), rel=1e-9, abs=0)
+    assert player.p_even == approx(stats.binom.pmf(rounds // 2, rounds, wins / of), rel=1e-9, abs=0)
+    assert player.quantiles["0.05"] == 2 * stats.binom.ppf(0.05, rounds, wins / of) - rounds
+
+
+def test_a_million_rounds_with_a_commission():
+    """Given the rounds that were not ties, the wins are binomial."""
+    win, lose, tie, rounds = 4586, 4462, 952, 10**6
+    result = oddsmith.forecast(bet({"19/20": win, -1: lose, 0: tie}), rounds=rounds)
+    played = range(900_000, 910_000)
+    ahead = stats.binom.sf([20 * n // 39 for n in played], played, win / (win + lose))
+    assert result.player.p_ahead == approx(ahead @ stats.binom.pmf(played, rounds, 0.9048), rel=1e-9, abs=0)
+
+
+def test_a_chance_too_small_for_a_float_is_0_with_its_size():
+    player = oddsmith.forecast(bet({1: 1, -1: 3}), rounds=200_000).to_dict()["player"]
+    exponent, digits = divmod(stats.binom.logpmf(100_000, 200_000, 0.25) / math.log(10), 1)
+    assert (player["p_even"], player["notes"]["p_even"]) == (0, f"{10**digits:.2f}e{exponent:.0f}")
+
+
+def test_a_mean_too_large_for_a_float_is_null_with_its_size():
+    player = oddsmith.forecast("coin-toss", rounds=100_000, players=1).to_dict()["player"]
+    assert (player["mean_wealth"], player["notes"]["mean_wealth"]) == (None, "8.51e2119")  # 10 × 1.05^100000
+    assert (player["median_wealth"], player["notes"]["median_wealth"]) == (0, "1.33e-2287")  # 10 × 0.9^50000
+
+
+def test_a_rare_way_to_survive_is_not_rounded_away():
+    player = oddsmith.forecast("chuck-a-luck", bankroll=10, staking="all").player
+    assert player.p_ahead == approx(Fraction(91, 216) ** 100, rel=1e-12, abs=0)
+    assert player.p_ruin < 1
+
+
+@pytest.mark.parametrize("totals", [8_000_000, 2**15])
+def test_a_lottery_with_a_huge_prize(totals):
+    weights = {-2: 10**6, 5: 30_000, 49_998: 40, 10**9 + 1: 1}
+    result = oddsmith.forecast(bet(weights, totals=totals), rounds=12, players=3)
+    check(result, *walked(weights, 12))
+    check(result, *walked(weights, 36), side="house")
+
+
+def test_a_prize_that_ends_all_risk_of_ruin():
+    weights = {-1: 900, 3: 99, 10**9: 1}
+    result = oddsmith.forecast(bet(weights), rounds=40, bankroll=10)
+    nets, whole = walked(weights, 40, lambda net: net <= -10)
+    assert agrees(result, "player.p_ruin", Fraction(nets[-10], whole))
+    assert agrees(
+        result, "player.p_ahead", Fraction(sum(ways for net, ways in nets.items() if net > 0), whole)
+    )
+    mean, square = (Fraction(sum(net**power * ways for net, ways in nets.items()), whole) for power in (1, 2))
+    assert (result.player.mean_net, result.player.sd_net) == approx(
+        (mean, math.sqrt(square - mean**2)), rel=1e-9
+    )
+
+
+@pytest.mark.parametrize("rounds", [15, 28])
+@pytest.mark.parametrize("method", ["counts", "blurring"])
+def test_compounding_with_three_results(monkeypatch, rounds, method):
+    monkeypatch.setattr("oddsmith.numerics.summing.has_few_counts", lambda *_: method == "counts")
+    factors, wealths = {Fraction(9, 10): 5, Fraction(11, 10): 3, Fraction(13, 10): 1}, Counter({1: 1})
+    for _ in range(rounds):
+        before, wealths = wealths, Counter()
+        for wealth, ways in before.items():
+            for factor, weight in factors.items():
+                wealths[wealth * factor] += ways * weight
+    result = oddsmith.forecast(bet({-1: 5, 1: 3, 3: 1}), rounds=rounds, bankroll=1, staking="10%")
+    check(result, {wealth - 1: ways for wealth, ways in wealths.items()}, 9**rounds)
+    assert isinstance(result.player.median_net, float if method == "counts" else oddsmith.Approximate)
+
+
+def test_so_many_rounds_that_the_normal_curve_is_provably_close():
+    rounds, edge = 10**14, Fraction(1, 10**7)
+    result = oddsmith.forecast(oddsmith.load("even-money", p=(1 + edge) / 2), rounds=rounds)
+    assert agrees(result, "player.p_behind", stats.binom.cdf(rounds // 2 - 1, rounds, float((1 + edge) / 2)))
+    assert isinstance(result.player.p_behind, oddsmith.Approximate)
+
+
+def test_a_house_whose_players_can_be_ruined():
+    weights = {-1: 7, 1: 3}
+    result = oddsmith.forecast(bet(weights), rounds=12, bankroll=4, players=60)
+    check(result, *walked(walked(weights, 12, lambda net: net <= -4)[0], 60), side="house")
+    assert 0 < result.house.p_loses < 1e-15
+
+
+def test_a_tie_in_compounding_is_a_tie():
+    def chances(win):
+        player = oddsmith.forecast(
+            oddsmith.load("coin-toss", win=win, lose=0.8), rounds=2000, players=1
+        ).player
+        return player.p_even, player.p_ahead
+
+    level = Fraction(math.comb(2000, 1000), 2**2000)
+    assert chances(1.25) == approx((level, (1 - level) / 2), rel=1e-11)
+    assert chances(Fraction(5, 4) + Fraction(1, 10**60)) == approx((0, (1 + level) / 2), rel=1e-11)
+
+
+def test_a_median_too_close_to_call_shows_both_sides():
+    median = oddsmith.forecast("even-money", rounds=101).player.median_net
+    assert (median.value, round(median.low), round(median.high)) == (-1, -1, 1)
+
+
+@pytest.mark.parametrize(
+    ("p", "bankroll", "target"), [("18/37", 50, 100), ("1/3", 10, 900), ("1/2", 3000, 9000)]
+)
+def test_gamblers_ruin(p, bankroll, target):
+    against = 1 / Fraction(p) - 1
+    truth = Fraction(bankroll, target) if against == 1 else (against**bankroll - 1) / (against**target - 1)
+    result = oddsmith.forecast(
+        oddsmith.load("even-money", p=p), rounds="inf", bankroll=bankroll, target=target
+    )
+    assert result.player.p_target == approx(truth, rel=1e-9, abs=0)
+    assert result.player.mean_net == approx(truth * target - bankroll, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("p", "options", "name", "truth"),
+    [
+        (0.6, {"bankroll": 12}, "p_ruin", Fraction(2, 3) ** 12),
+        (0.6, {"bankroll": 1000}, "p_ruin", Fraction(2, 3) ** 1000),
+        (0.5, {"bankroll": 12}, "p_ruin", 1),
+        (0.5, {"bankroll": 12}, "mean_net", -12),
+        (0.4, {"bankroll": 12, "staking": "martingale", "max_bet": 4}, "p_ruin", 1),
+        (0.9, {"bankroll": 12, "staking": "all"}, "p_ruin", 1),
+        (0.4, {"target": 10}, "p_target", Fraction(2, 3) ** 10),
+        (0.5, {"target": 10}, "median_net", 10),
+        (0.4, {"target": 10, "staking": "martingale"}, "p_target", 1),
+        (0.3, {"bankroll": 1, "target": 8, "staking": "all"}, "p_target", Fraction(3, 10) ** 3),
+    ],
+)
+def test_no_horizon_and_one_barrier(p, options, name, truth):
+    result = oddsmith.forecast(oddsmith.load("even-money", p=p), rounds="inf", **options)
+    assert getattr(result.player, name) == approx(truth, rel=1e-9, abs=0)
+
+
+def test_compounding_towards_a_target_for_ever():
+    """Doubling or halving is a plain walk in the exponent."""
+    game = oddsmith.load("coin-toss", win=2, lose=0.5, heads="1/3")
+    player = oddsmith.forecast(game, rounds="inf", target=80, players=1).player
+    assert (player.p_target, player.median_wealth) == approx((1 / 8, 0), rel=1e-9)
+
+
+def test_those_who_never_stop_have_no_mean():
+    player = oddsmith.forecast(oddsmith.load("even-money", p=0.6), rounds="inf", bankroll=1).player
+    assert (player.mean_net, player.median_net, player.quantiles["0.75"]) == (None, -1, None)
+    assert player.notes["mean_net"].startswith("infinite")
+
+
+def test_the_mean_of_doubling_on_credit():
+    """Before round t the mean bet is p + 2q times the last one."""
+    p, bets = Fraction(18, 37), [Fraction(1)]
+    while len(bets) < 300:
+        bets.append(p + 2 * (1 - p) * bets[-1])
+    result = oddsmith.forecast(oddsmith.load("even-money", p=p), rounds=300, staking="martingale")
+    assert result.player.mean_net == approx(-sum(bets) / 37, rel=1e-12)
+
+
+GEOMETRIC = {
+    "round": "tails = 0\nwhile roll(coin) == 'tails':\n    tails += 1",
+    "wagers": {"bet": {"stake": 2, "pays": [{"prize": "tails"}]}},
+}
+
+
+def test_a_wager_with_endless_results():
+    """The tails in all the rounds together have a negative binomial distribution."""
+    result = oddsmith.forecast(GEOMETRIC, rounds=10, exact=True)
+    ahead = 1 - sum(Fraction(math.comb(k + 9, k), 2 ** (k + 10)) for k in range(21))
+    assert agrees(result, "player.p_ahead", ahead)
+    assert (result.player.mean_net, result.player.sd_net) == approx((-10, math.sqrt(20)), rel=1e-12)
+    assert "no exact fractions" in result.warnings[0]
+
+
+def test_a_wager_with_endless_results_and_a_bankroll():
+    result = oddsmith.forecast(GEOMETRIC, rounds=3, bankroll=3)
+    nets = {tails - 2: Fraction(1, 2 ** (tails + 1)) for tails in range(70)}
+    ends = Counter()
+    for first, p in nets.items():
+        for second, q in ({0: 1} if first < -1 else nets).items():
+            for third, r in ({0: 1} if first + second < -1 else {-2: 0.5, -1: 0.25, 1: 0.25}).items():
+                ends[first + second + third] += p * q * r  # The last round's gains are put at their mean.
+    assert float(result.player.p_ruin) == approx(sum(p for net, p in ends.items() if net < -1), rel=1e-9)
+    assert float(result.player.mean_net) == approx(sum(net * p for net, p in ends.items()), rel=1e-9)
+
+
+def test_the_kelly_fraction_of_three_results():
+    """The slope of the mean log growth is 0 there."""
+    result = oddsmith.forecast(bet({-1: 3, 1: 2, 3: 1}), bankroll=1, staking="kelly", rounds=2, exact=True)
+    slope = sum(w * x / (1 + result.growth.kelly_fraction * x) for x, w in {-1: 3, 1: 2, 3: 1}.items())
+    assert (slope, result.share) == approx((0, result.growth.kelly_fraction), abs=1e-14)
+    assert "Kelly fraction is not one" in result.warnings[0]
+    nets = added({math.log(1 + result.share * x): Fraction(w, 6) for x, w in {-1: 3, 1: 2, 3: 1}.items()}, 2)
+    assert result.player.p_ahead == approx(sum(p for log, p in nets.items() if log > 0), rel=1e-12)
