@@ -34,6 +34,12 @@ def test_the_choice_turns_at_that_wealth(wealth, wiser):
     assert oddsmith.compare("buffalo-insurance", wealth=wealth, wager=CHOICES).best_by_utility == wiser
 
 
+def test_a_tie_is_not_called_a_win():
+    assert "equally good" in str(oddsmith.compare("roulette", wealth=100, wager=["red", "odd"]))
+    fair = oddsmith.compare(oddsmith.load("buffalo-insurance", premium=3000), wealth=200_000, wager=CHOICES)
+    assert (fair.best_by_average, "on average they are equally good" in str(fair)) == ("insured", True)
+
+
 def test_losing_everything_is_as_bad_as_losing_it_for_sure():
     result = oddsmith.compare("buffalo-insurance", wealth=150_000)
     assert result.wagers["uninsured"].certainty_equivalent == -150_000

@@ -7,6 +7,7 @@ import pickle
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import oddsmith
@@ -180,6 +181,22 @@ def test_the_chart_of_compounding_has_a_log_axis():
         [10 * 1.05**100, 10 * 0.9**50]
     )
     assert max(named["Behind"].xs) < named["Break-even"].x == 1 < min(named["Ahead"].xs)
+
+
+def test_ruin_has_a_bar_of_its_own_on_a_log_axis():
+    _, named = marks(oddsmith.forecast("die-stall", rounds=3, bankroll=100, staking="all"))
+    assert named["Ruined"].ys == pytest.approx([215 / 216])
+    assert named["Ruined"].xs[0] < named["Mean"].x < named["Ahead"].xs[0]
+
+
+def test_a_quantile_that_is_not_known_to_the_last_unit_says_so():
+    assert isinstance(oddsmith.forecast("chuck-a-luck", rounds=1e12).player.median_net, oddsmith.Approximate)
+
+
+def test_arrays_are_taken_where_they_make_sense():
+    assert set(oddsmith.analyze("baccarat", wager=np.array(["tie", "player"])).wagers) == {"player", "tie"}
+    with pytest.raises(oddsmith.UsageError, match="one number"):
+        oddsmith.forecast("die-stall", rounds=np.arange(3))
 
 
 def test_bars_that_gather_results_keep_winners_from_losers():

@@ -7,8 +7,8 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from every_path import LEVELS, added, quantile
-from helpers import agrees
+from every_path import LEVELS, added, figures, quantile
+from helpers import agrees, figure
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
@@ -158,6 +158,25 @@ def test_compounding_with_three_results(monkeypatch, rounds, method):
     result = oddsmith.forecast(bet({-1: 5, 1: 3, 3: 1}), rounds=rounds, bankroll=1, staking="10%")
     check(result, {wealth - 1: ways for wealth, ways in wealths.items()}, 9**rounds)
     assert isinstance(result.player.median_net, float if method == "counts" else oddsmith.Approximate)
+
+
+@pytest.mark.parametrize("target", [None, 45])
+def test_compounding_under_a_table_limit_is_thinned(monkeypatch, target):
+    """The grain is made coarse, so that 13 rounds are thinned, and the bounds are kept however wide."""
+    monkeypatch.setattr("oddsmith.forecasting.approximately._SHORT_TRY", 0)
+    monkeypatch.setattr("oddsmith.forecasting.thinning._DOUBT", 0.04)
+    monkeypatch.setattr("oddsmith.analysis.floating.TOLERANCE", 1)
+    monkeypatch.setattr("oddsmith.analysis.floating._WIDEST", 100)
+    rules = {"rounds": 13, "bankroll": 10, "staking": Fraction(1), "max_bet": 12, "target": target}
+    result = oddsmith.forecast("coin-toss", players=1, **rules)
+    half = Fraction(1, 2)
+    for name, truth in figures({half: half, Fraction(-2, 5): half}, 1, **rules).items():
+        if isinstance(found := figure(result, name), oddsmith.Approximate):
+            assert found.low <= truth <= found.high, name
+            assert ".p_" not in name or found.high - found.low < 0.09, name
+        else:
+            assert found == truth, name
+    assert len(result._ending.total.listing) <= 13 / 0.04 + 1
 
 
 def test_so_many_rounds_that_the_normal_curve_is_provably_close():

@@ -76,6 +76,15 @@ def test_a_point_that_fails_is_null_with_a_warning():
     assert "can lose more than the wealth" in result.warnings[0]
 
 
+def test_a_new_key_gets_its_warning():
+    assert "no key 9" in oddsmith.sweep("own-stall", vary="prizes.9=1,2", show="rtp").warnings[0]
+
+
+def test_the_headline_does_not_speak_for_points_with_no_value():
+    result = oddsmith.sweep("even-money", vary="p=0.4,0.6", show="player.mean_net", rounds="inf", bankroll=10)
+    assert "the mean net is −10, where it has a value." in str(result)
+
+
 def test_params_may_be_named_like_options_and_keys():
     pays = [{"net": "value * rounds"}]
     game = {"round": "", "params": {"value": 1, "rounds": 1}, "wagers": {"bet": {"pays": pays}}}
@@ -98,6 +107,8 @@ def test_params_may_be_named_like_options_and_keys():
         ("--vary prize=1 --vary prize=2 --show rtp", "twice"),
         ("--vary prize=1 --vary price=2 --vary rounds=3 --show rtp", "one or two"),
         ("--vary rounds=1.5,2 --show player.p_ahead", "whole"),
+        ("--vary rounds=1,2 --rounds 5 --show player.p_ahead", "both varied and given"),
+        ("--vary prize=1,2 --wager nosuch --show wagers.six.rtp", "no wager"),
         ("--vary rounds=1,2 --show rtp", "does not affect"),
         ("--vary prize=1,2 --show p_ahead", "player.p_ahead"),
         ("--vary prize=1,2 --show wagers.six.rpt", 'Did you mean "rtp"?'),
@@ -116,6 +127,18 @@ def test_a_request_that_makes_no_sense(run, arguments, cause):
 def marks(result, chart=None):
     (panel,) = result.plot(chart=chart)._description.panels
     return {type(mark).__name__: mark for mark in panel.marks}
+
+
+@pytest.mark.parametrize(
+    ("vary", "mark"),
+    [
+        (["win=2", "lose=0.1,0.2"], "Line"),
+        (["staking=all,kelly"], "Bars"),
+        (["staking=all,flat", "win=2,3"], "Heatmap"),
+    ],
+)
+def test_the_default_chart_suits_the_values(vary, mark):
+    assert len(marks(oddsmith.sweep("coin-toss", vary=vary, show="player.p_ahead", rounds=2))[mark].xs) == 2
 
 
 def test_lines_mark_where_the_game_is_fair():

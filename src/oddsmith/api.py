@@ -176,4 +176,6 @@ def _loaded(game: Game | GameSource) -> Game:
 
 
 def _names(wager: str | Iterable[str]) -> list[str]:
-    return [wager] if isinstance(wager, str) else list(map(str, wager or ()))
+    if isinstance(wager, Iterable) and not isinstance(wager, str):
+        return list(map(str, wager))
+    return [] if wager is None else [str(wager)]

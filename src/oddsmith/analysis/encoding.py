@@ -130,7 +130,7 @@ def flat(objects: Iterable[tuple[Json, Json]], *, exact: bool) -> list[dict[str,
         for name, (low, high) in source.get("bounds", {}).items():
             extra |= {f"{name}_low": low, f"{name}_high": high}
         if notes := source.get("notes"):
-            extra["notes"] = "; ".join(f"{name}: {note}" for name, note in notes.items())
+            extra["notes"] = "; ".join(f"{name}: {why}" for name, why in notes.items())
         rows.append((row, extra))
         extras.update(extra)
     blank = dict.fromkeys([*(column for row, _ in rows for column in row), *extras])

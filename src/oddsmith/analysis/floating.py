@@ -14,7 +14,7 @@ from oddsmith.numerics.estimates import FAINT, TOLERANCE, Estimate, Known, Tie, 
 from oddsmith.probability.figures import Approximate, Missing
 
 _LARGEST = Decimal(sys.float_info.max)
-_WIDEST = Decimal("0.05")
+_WIDEST, _LAST_DIGITS = Decimal("0.05"), Decimal("1e-15")
 
 
 def is_chance(name: str) -> bool:
@@ -41,12 +41,13 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
 
 def floated(figures: Mapping[str, Known | Missing], *, exact: bool = False) -> dict[str, Any]:
     """The arguments for a `Record`. Fractions stay as they are if `exact`."""
-    pairs = {name: _public(figure, exact, is_chance(name)) for name, figure in figures.items()}
+    pairs = {name: _public(figure, exact, name) for name, figure in figures.items()}
     notes = Table({name: note for name, (_, note) in pairs.items() if note})
     return {name: figure for name, (figure, _) in pairs.items()} | {"notes": notes}
 
 
-def _public(figure: Known | Missing, exact: bool, is_a_chance: bool) -> tuple[Any, str]:
+def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
+    is_a_chance, is_a_quantile = is_chance(name), "quantiles" in name or name.startswith("median")
     if isinstance(figure, Missing):
         return None, figure.reason
     if exact and isinstance(figure, Fraction):
@@ -57,7 +58,7 @@ def _public(figure: Known | Missing, exact: bool, is_a_chance: bool) -> tuple[An
         return None, _size(estimate)
     if 0 < size < FAINT:
         return 0.0, _size(estimate) if estimate.error < abs(estimate.value) / 1_000 else "under 1e-300"
-    if not estimate.is_sharp:
+    if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
         low, high = math.nextafter(estimate.low, -math.inf), math.nextafter(estimate.high, math.inf)
         ends = (max(low, 0.0), min(high, 1.0)) if is_a_chance else (low, high)
         return Approximate(*map(Fraction, (float(estimate.value), *ends))), ""

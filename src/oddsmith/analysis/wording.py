@@ -161,7 +161,8 @@ class Money:
             text = decimal(size_of(amount))
         else:
             size = magnitude(_as_written(amount))
-            text = decimal(size, digits=3, places=4 if decimal_text(size, 4) else 2)
+            is_short = bool(decimal_text(size, 4))
+            text = decimal(size, digits=3, places=4 if is_short and not isinstance(amount, float) else 2)
         if self.currency and text[-2:-1] == ".":
             text += "0"
         gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""

@@ -27,7 +27,8 @@ class Chart:
 
     def save(self, file: File) -> None:
         """Write it as .png, .svg, .pdf or an interactive .html, by the end of the file's name."""
-        files.write_bytes(Path(file), _drawn(self._description, _suffix(file)), overwrite=True)
+        drawn = _drawn(self._description, _suffix(file))
+        files.write_bytes(Path(file), drawn, overwrite=True)
 
     def __repr__(self) -> str:
         return f"<Chart {self._description.title!r}>"
@@ -54,6 +55,8 @@ def plotted(description: Description, file: File | None) -> Chart:
 
 
 def _suffix(file: File) -> str:
+    if not isinstance(file, str | PathLike):
+        raise UsageError(f"a chart is saved under a file's name, not in a {type(file).__name__}")
     if (suffix := Path(file).suffix.lower()) not in SUFFIXES:
         raise UsageError(
             f'cannot tell what kind of chart "{Path(file)}" should be',

@@ -37,6 +37,8 @@ _STEPS = {None: "linear", "before": "vh", "after": "hv"}
 _QUIET = {"showlegend": False, "hoverinfo": "skip"}
 _LIFT = 0.008
 """How far a curve stands off a surface, so that the surface does not cut through it."""
+_SEE_THROUGH = 0.72
+"""Where the surface bulges between its points, a curve can still be seen beneath it."""
 
 
 def plain(text: str) -> str:
@@ -153,6 +155,8 @@ def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
 def _surface(layout: Layout, mark: Surface) -> list[Json]:
     sheet = _field(layout, mark) | {"type": "surface", "x": layout.x(mark.xs), "y": layout.y(mark.ys)}
     sheet |= {"coloraxis": "coloraxis", "lighting": {"ambient": 0.9, "diffuse": 0.2, "specular": 0}}
+    if any(isinstance(other, Curve) for other in layout.panel.marks):
+        sheet["opacity"] = _SEE_THROUGH
     lone, scales = fields.stranded(mark), (layout.x, layout.y, layout.z)
     dots: Json = {"xyz"[i]: scale(point[i] for point in lone) for i, scale in enumerate(scales)}
     dots |= {"marker": {"color": dots["z"], "coloraxis": "coloraxis", "size": 4}, **_QUIET}

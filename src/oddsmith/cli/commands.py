@@ -48,7 +48,10 @@ def analyze(
     drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
-    """Say whether a game is fair, and show the working."""
+    """Say whether a game is fair, and show the working.
+
+    Charts: exactly, at_least, at_most, grid. Tables: wagers, pays, parts, measures, distribution.
+    """
     output.check(one_round.TABLES)
     drawing.check(one_round.CHARTS)
     with terminal.progress():
@@ -65,7 +68,10 @@ def dice(
     drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
-    """Give the chance of each total of some dice."""
+    """Give the chance of each total of some dice.
+
+    Charts: exactly, at_least, at_most, grid. Tables: measures, distribution.
+    """
     output.check(one_round.TABLES)
     drawing.check(one_round.CHARTS)
     with terminal.progress():
@@ -84,7 +90,10 @@ def forecast(
     drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
-    """Say what happens to the players and the house over many rounds."""
+    """Say what happens to the players and the house over many rounds.
+
+    Chart: distribution. Tables: figures, quantiles, distribution.
+    """
     output.check(forecasts.TABLES)
     drawing.check(forecasts.CHARTS)
     with terminal.progress():
@@ -110,7 +119,10 @@ def sweep(
     drawing: Drawing = _NO_CHART,
     output: Output = _FOR_PEOPLE,
 ) -> None:
-    """Give one figure over a range of one or two params, rounds, players or bankrolls."""
+    """Give one figure over a range of one or two params, rounds, players or bankrolls.
+
+    Charts: lines, surface, heatmap. Table: rows.
+    """
     output.check(sweeps.TABLES)
     drawing.check(sweeps.CHARTS)
     sweeps.check_chart(drawing.chart, len(vary))
@@ -133,7 +145,10 @@ def compare(
     limit: RaisedLimits = (),
     output: Output = _FOR_PEOPLE,
 ) -> None:
-    """Set wagers side by side, by average and by risk."""
+    """Set wagers side by side, by average and by risk.
+
+    Table: wagers.
+    """
     output.check(comparisons.TABLES)
     with terminal.progress():
         result = oddsmith.compare(loaded(game, settings, limit), wealth=wealth, wager=wager)
@@ -154,9 +169,8 @@ def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
         terminal.show_warnings([] if rows else [f"this game has no {output.csv}"])
         terminal.show_csv(rows)
     else:
-        terminal.show_sheet(
-            [*sheet_of(result), *[Note(f"The chart is in {drawing.plot}.")] * bool(drawing.plot)]
-        )
+        saved = [Note(f"The chart is in {drawing.plot}.")] if drawing.plot else []
+        terminal.show_sheet([*sheet_of(result), *saved])
 
 
 def games(*, output: Output = _FOR_PEOPLE) -> None:

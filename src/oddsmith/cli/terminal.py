@@ -16,7 +16,9 @@ from oddsmith.limits import watcher
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_IN_ASCII = str.maketrans({"−": "-", "–": "-", "≈": "~", "×": "x", "█": "#"} | dict.fromkeys("▏▎▍▌▋▊▉", ""))
+_IN_ASCII = str.maketrans(
+    {"−": "-", "–": "-", "≈": "~", "×": "x", "±": "+/-", "█": "#"} | dict.fromkeys("▏▎▍▌▋▊▉", "")
+)
 
 
 def show_sheet(sheet: Sheet) -> None:

@@ -5,28 +5,31 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
+from oddsmith.errors import LimitError
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import Ending, Listed
-from oddsmith.forecasting.stakings import Fate, Flat, Proportional, Staking, State, Steady
+from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Proportional, Staking, State, Steady
+from oddsmith.forecasting.thinning import thinned
 from oddsmith.forecasting.walking import is_heavy, step_to_walk, walked
+from oddsmith.limits import meter
 from oddsmith.numerics.chains import Chain, Spread
 from oddsmith.numerics.estimates import Estimate, Known
 from oddsmith.numerics.listings import DEEP, Listing, Lump
 from oddsmith.numerics.sums import Sum
-from oddsmith.probability.numbers import Bound, Number
+from oddsmith.probability.numbers import Bound
 
 Attempt: TypeAlias = Callable[[], Ending]
 
 FLOORS = (1e-11, 1e-28, DEEP)
 """The chances under which a state is dropped, in one attempt after another."""
 _ROUGH_FLOOR = 1e-17
+_SHORT_TRY = 0.08
 
 
 def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
@@ -37,10 +40,25 @@ def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
         if is_heavy(step, rounds):
             yield partial(walked, staking, step, rounds, _ROUGH_FLOOR, rough=True)
         yield from (partial(walked, staking, step, rounds, floor, rough=False) for floor in FLOORS[1:])
+    elif isinstance(staking, Compounding):
+        yield from _under_a_limit(staking, rounds)
     else:
         chain = chain_of(staking)
         for floor in FLOORS:
             yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor)), floor)
+
+
+def _under_a_limit(staking: Compounding, rounds: int) -> Iterator[Attempt]:
+    """Its states are either few, or grow so fast that a short try shows it."""
+    chain = chain_of(staking)
+    try:
+        with meter().on_the_side(_SHORT_TRY):
+            spread = chain.after(rounds, FLOORS[1])
+    except LimitError:
+        yield partial(thinned, staking, rounds)
+    else:
+        yield partial(ending_of, staking, spread)
+        yield lambda: ending_of(staking, chain.after(rounds, DEEP))
 
 
 def is_a_sum(staking: Steady, rounds: int) -> bool:
@@ -101,10 +119,10 @@ def ending_of(
 
 def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> Ending:
     """All play ends in one way, somewhere from `low` to `high`."""
-    at: dict[Number, float] = {low: 1.0} if low == high and not isinstance(low, float) else {}
-    listing = replace(
-        Listing.of(at, least=low, most=high, noise=0.0), lumps=(Lump(1.0, low, high),) * (not at)
-    )
+    if low == high and not isinstance(low, float):
+        listing = Listing.of({low: 1.0}, least=low, most=high, noise=0.0)
+    else:
+        listing = Listing.of({}, lumps=(Lump(1.0, low, high),), least=low, most=high, noise=0.0)
     p_ruin, p_target = (Fraction(fate is each) for each in Fate)
     found = moments.of_listing(listing, staking.scale)
     return Ending(Listed(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)

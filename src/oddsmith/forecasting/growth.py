@@ -13,7 +13,7 @@ from oddsmith.numerics.estimates import Estimate, Known
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure, plus, times
 
-_NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
+NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
 
 
 def kelly_fraction(net: Distribution, stake: Fraction) -> Known | Missing:
@@ -33,7 +33,7 @@ def growth(plan: Plan) -> Figures:
         "kelly_rate": fraction if is_settled else over(prospects(plan.net), _best),
     }
     if plan.share is None:
-        return dict.fromkeys(["rate", "geometric_mean", "arithmetic_mean"], _NOT_PROPORTIONAL) | best
+        return dict.fromkeys(["rate", "geometric_mean", "arithmetic_mean"], NOT_PROPORTIONAL) | best
     per_net = plan.share / plan.stake
     rate = over(prospects(plan.net), lambda prospect: mean_log(prospect, per_net))
     geometric = rate if isinstance(rate, Missing) else Estimate.of(rate).map(Decimal.exp)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 
 from oddsmith.errors import LimitError
-from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.endings import Ending, Exact
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, are_sharp, within_reach
 from oddsmith.forecasting.players import plays_to_the_end
 from oddsmith.forecasting.pooling import Pool, exact_pool, pool_of
@@ -18,7 +18,9 @@ from oddsmith.limits import meter
 from oddsmith.numerics.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
 from oddsmith.probability.figures import Missing
 
-_TIE_SHARE = 0.01
+FROM_CHANCES, FROM_MEANS = ("p_all_players_lose", "p_any_beats_pool"), ("mean_net",)
+
+_QUICK_SHARE, _TIE_SHARE = 0.001, 0.01
 
 
 def p_loses(outlook: Outlook) -> Figures:
@@ -72,6 +74,9 @@ def _of_pool(
         )
 
     def read(ending: Ending) -> Figures:
+        if isinstance(ending.total, Exact) and outlook.plan.players > 1:
+            with suppress(LimitError), meter().on_the_side(_QUICK_SHARE):
+                return find(exact_pool(ending, outlook.plan.players))
         return within_reach(names, lambda: find(pool_of(ending, outlook.plan.players)))
 
     found = outlook.finest(read, is_enough)

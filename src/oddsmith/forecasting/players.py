@@ -17,18 +17,18 @@ from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import root_bounds
 
 NO_BANKROLL = Missing("does not apply: there is no bankroll")
-_NO_TARGET = Missing("does not apply: there is no target")
+NO_TARGET = Missing("does not apply: there is no target")
 
 _SIDES = ("p_behind", "p_even", "p_ahead")
-_CHANCES = (*_SIDES, "p_ruin", "p_target", "p_beats_pool")
-_MEANS = ("mean_net", "mean_wealth", "sd_net")
+CHANCES = (*_SIDES, "p_ruin", "p_target", "p_beats_pool")
+MEANS = ("mean_net", "mean_wealth", "sd_net")
 _WEALTHS = (*(f"wealth_{name}" for name in QUANTILES), "median_wealth")
-_AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
+AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 
 def chances(outlook: Outlook) -> Figures:
     found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
-    return _applying(outlook.plan, found or dict.fromkeys(_CHANCES, outlook.failure))
+    return _applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
 def means(outlook: Outlook) -> Figures:
@@ -41,7 +41,7 @@ def means(outlook: Outlook) -> Figures:
         found = _means(of_free_martingale(plan, plan.rounds))
     else:
         found = outlook.finest(lambda ending: _means(ending.moments), is_enough)
-        found = found or dict.fromkeys(_MEANS, outlook.failure)
+        found = found or dict.fromkeys(MEANS, outlook.failure)
     is_bounded = plan.rounds is not None or (None not in (plan.bankroll, plan.target) and plan.share is None)
     if plan.net.mean == 0 and is_bounded:  # No staking makes a fair game unfair.
         found |= {"mean_net": Fraction(0), "mean_wealth": plan.bankroll or Fraction(0)}
@@ -53,7 +53,7 @@ def amounts(outlook: Outlook) -> Figures:
     found = outlook.finest(_amounts, are_sharp)
     if any(isinstance(figure, Tie) for figure in found.values()) and outlook.tie_breaker:
         found = _amounts(outlook.tie_breaker)
-    return _applying(outlook.plan, found or dict.fromkeys(_AMOUNTS, outlook.failure))
+    return _applying(outlook.plan, found or dict.fromkeys(AMOUNTS, outlook.failure))
 
 
 def plays_to_the_end(outlook: Outlook) -> bool:
@@ -92,13 +92,13 @@ def _amounts(ending: Ending) -> Figures:
         found = (
             amount(point, money) for money in (ending.scale.net, ending.scale.wealth) for point in points
         )
-        return dict(zip(_AMOUNTS, found, strict=True))
+        return dict(zip(AMOUNTS, found, strict=True))
 
-    return within_reach(_AMOUNTS, find)
+    return within_reach(AMOUNTS, find)
 
 
 def _applying(plan: Plan, figures: Figures) -> Figures:
-    idle = dict.fromkeys(["p_target"] * (plan.target is None), _NO_TARGET)
+    idle = {"p_target": NO_TARGET} if plan.target is None else {}
     if plan.bankroll is None:
         idle |= dict.fromkeys(["p_ruin", "p_beats_pool", "mean_wealth", *_WEALTHS], NO_BANKROLL)
     return {name: idle.get(name, figure) for name, figure in figures.items()}

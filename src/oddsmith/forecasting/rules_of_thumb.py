@@ -35,7 +35,7 @@ def thresholds(outlook: Outlook) -> Figures | Missing:
             continue
         figures[bound] = wins = Fraction(points - rounds * worse, better - worse)
         needed = max(math.floor(wins) + 1, 0)
-        too_many = Missing(f"it cannot be done: that takes more wins than the {rounds:,} rounds")
+        too_many = Missing(f"it cannot be done: that takes {needed:,} wins, and there are fewer rounds")
         figures[least] = Fraction(needed) if needed <= rounds else too_many
     return figures
 

@@ -215,13 +215,13 @@ class Compounding(Staking):
 
     def __init__(self, plan: Plan, share: Fraction, bankroll: Fraction) -> None:
         super().__init__(plan)
-        self.scale, self._share, self._bankroll = Linear(1, bankroll), share / plan.stake, bankroll
+        self.scale, self.per_net, self._bankroll = Linear(1, bankroll), share / plan.stake, bankroll
 
     def is_ruined(self, state: State) -> bool:
         return state[0] == -self._bankroll
 
     def after(self, state: State) -> Sequence[State]:
-        stakes = min(self._share * (self._bankroll + state[0]), self.plan.most_stakes)
+        stakes = min(self.per_net * (self._bankroll + state[0]), self.plan.most_stakes)
         return [(state[0] + stakes * net, 1) for net in self.plan.chances]
 
     @property
@@ -242,8 +242,8 @@ def _can_bet_more(plan: Plan, share: Fraction, bankroll: Fraction, than: Fractio
         return False
     rise = (1 + real(share / plan.stake) * real(max(plan.best, 0))).ln()
     rounds = math.inf if plan.rounds is None else plan.rounds - 1
-    growth = rise * real(rounds) if rise and rounds else 0
-    return growth + real(1e-40) * bool(growth) > real(than / (share * bankroll)).ln()
+    growth = rise * real(rounds) + real(1e-40) if rise and rounds else 0
+    return growth > real(than / (share * bankroll)).ln()
 
 
 def _last_short(plan: Plan, scale: Scale, worst: Bound) -> Bound:

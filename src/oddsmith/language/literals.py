@@ -1,5 +1,6 @@
 """From what is written in a file, or passed from Python, to exact values."""
 
+import math
 import numbers
 import re
 from collections.abc import Mapping
@@ -42,8 +43,8 @@ def spelled(text: str) -> Value:
 
 def scalar(raw: Any) -> Value:
     """A number, text or truth. A float means its shortest decimal."""
-    if isinstance(raw, bool):
-        return raw
+    if isinstance(raw, bool) or type(raw).__name__ == "bool":  # NumPy's is not a subclass.
+        return bool(raw)
     if isinstance(raw, int):
         return sized(int(raw))
     if isinstance(raw, str):
@@ -76,7 +77,7 @@ def value_of(raw: Any, entry: Entry, depth: int = 0) -> Value:
 
 def count_of(raw: Any, what: str) -> int:
     """A count given as an option: 1000000, "1_000_000" or "1e6"."""
-    count = scalar(raw)
+    count = scalar(raw) if raw not in (math.inf, -math.inf) else None
     if isinstance(count, bool) or not isinstance(count, int) or count < 1:
         raise UsageError(
             f"{what} must be a whole number, 1 or more, not {raw}", "For example: 600, 1_000_000 or 1e6."

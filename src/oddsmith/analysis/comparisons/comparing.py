@@ -48,7 +48,8 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
         }
         wagers = {name: _compared(program.wagers[name].label, net, sure[name]) for name, net in nets.items()}
         means = {name: known(net.mean) for name, net in nets.items()}
-        best = settled(best_by_average=_best(means, sure), best_by_utility=_best(sure, means))
+        richest, wisest = _best(list(nets), means), _best(list(nets), sure)
+        best = settled(best_by_average=_first(richest, sure), best_by_utility=_first(wisest, means))
         turn, order = _indifference(nets)
         turning = floated({"indifference_wealth": turn})
     return Comparison(
@@ -58,6 +59,9 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
         wealth=wealth,
         wagers=Table(wagers),
         warnings=tuple(warnings),
+        _richest=tuple(richest),
+        _wisest=tuple(wisest),
+        _about="" if chosen else game.description,
         _by_wealth=tuple(list(nets)[position] for position in order),
     )
 
@@ -69,22 +73,17 @@ def _compared(label: str, net: Distribution, sure: Known | Missing) -> ComparedW
     return ComparedWager(**merged(exact, rest), label=label)
 
 
-def _best(
-    figures: Mapping[str, Known | Missing], tie_breakers: Mapping[str, Known | Missing]
-) -> str | Missing:
-    """Of wagers that are equally good, the one that is better on the other count, and then the first."""
-    names = list(figures)
-    for count in (figures, tie_breakers):
-        sizes = {name: Estimate.of(x) for name in names if not isinstance(x := count[name], Missing)}
-        if len(sizes) < len(names):
-            return (
-                names[0]
-                if count is tie_breakers
-                else Missing("out of reach: not every wager's figure is known")
-            )
-        surely = max(size.low for size in sizes.values())
-        names = [name for name, size in sizes.items() if size.high >= surely - abs(surely) * real(_ALIKE)]
-    return names[0]
+def _best(names: Sequence[str], figures: Mapping[str, Known | Missing]) -> list[str]:
+    """Those that none of the others is known to beat. There are none if a figure is missing."""
+    sizes = {name: Estimate.of(x) for name in names if not isinstance(x := figures[name], Missing)}
+    if not names or len(sizes) < len(names):
+        return []
+    surely = max(size.low for size in sizes.values())
+    return [name for name, size in sizes.items() if size.high >= surely - abs(surely) * real(_ALIKE)]
+
+
+def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> str | Missing:
+    return next(iter(_best(tied, tie_breakers) or tied), Missing("out of reach: not every figure is known"))
 
 
 def _indifference(nets: Mapping[str, Distribution]) -> tuple[Known | Missing, Sequence[int]]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 
 from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
 from oddsmith.analysis.wording import Money, read
+from oddsmith.errors import listed
 from oddsmith.probability.figures import enclosure
+
+_WIDTH = 100
 
 
 def explain(comparison: Comparison) -> Sheet:
@@ -29,8 +33,10 @@ def explain(comparison: Comparison) -> Sheet:
             for wager in wagers
             if wager.certainty_equivalent is None
         ),
-        *["To find the wealth at which the choice changes, pick two with --wager."] * (len(wagers) > 2),
     ]
+    if len(wagers) > 2:
+        notes += textwrap.wrap(comparison._about, _WIDTH)
+        notes.append("To find the wealth at which the choice changes, pick two with --wager.")
     verdict, *reasons = _verdict(comparison, money)
     answers = [f"{comparison.name}: {verdict}", *reasons, *_by_wealth(comparison, money)]
     return [*map(Answer, answers), grid, *map(Note, notes)]
@@ -45,6 +51,9 @@ def _verdict(comparison: Comparison, money: Money) -> Iterator[str]:
     if len(wagers) == 1:
         sure = money(read(wisest, "certainty_equivalent"), signed=True)
         yield f"{given}, the wager is as good as a sure {sure}."
+    elif comparison._richest[1:] or comparison._wisest[1:]:
+        yield f"on average {_leading(comparison, comparison._richest)}."
+        yield f"Allowing for risk {given}, {_leading(comparison, comparison._wisest)}."
     elif richest is wisest:
         yield f'"{wisest.label}" is best on average, and {given} it is the wisest choice too.'
     else:
@@ -54,10 +63,17 @@ def _verdict(comparison: Comparison, money: Money) -> Iterator[str]:
         yield f"That gives up {money(more - less)} on average, to cut the cost of the risk from {costs}."
 
 
+def _leading(comparison: Comparison, names: tuple[str, ...]) -> str:
+    if len(names) == len(comparison.wagers):
+        return "they are equally good"
+    labels = listed((f'"{comparison.wagers[name].label}"' for name in names), most=4)
+    return f"{labels} {'tie for' if names[1:] else 'is'} best"
+
+
 def _by_wealth(comparison: Comparison, money: Money) -> Iterator[str]:
     match [f'"{comparison.wagers[name].label}"' for name in comparison._by_wealth]:
         case [always]:
             yield f"At every wealth that covers the losses, the wiser choice is {always}."
         case [below, above, *more]:
-            turn, again = money(read(comparison, "indifference_wealth")), ", for a while" * bool(more)
+            turn, again = money(read(comparison, "indifference_wealth")), ", for a while" if more else ""
             yield f"Below a wealth of {turn} the wiser choice is {below}. Above that it is {above}{again}."

@@ -36,6 +36,10 @@ class Comparison(Result, Record):
     best_by_utility: str | None
     indifference_wealth: Computed
     warnings: tuple[str, ...]
+    _richest: tuple[str, ...] = field(repr=False)
+    _wisest: tuple[str, ...] = field(repr=False)
+    """All that tie for best by average, and by utility."""
+    _about: str = field(repr=False)
     _by_wealth: tuple[str, ...] = field(repr=False)
     """Of two wagers, the better one from the least wealth up, with one entry for each change."""
 

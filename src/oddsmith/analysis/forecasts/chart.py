@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +15,7 @@ from oddsmith.analysis.forecasts.distribution import ending_of, heard
 from oddsmith.analysis.forecasts.sentences import setting
 from oddsmith.analysis.wording import Money, Shown, central, chance, read
 from oddsmith.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
-from oddsmith.charts.palette import BLUE, GREY, VERMILION
+from oddsmith.charts.palette import BLACK, BLUE, GREY, VERMILION
 from oddsmith.charts.units import PERCENT, Unit
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.scales import Linear, Scale
@@ -47,15 +48,26 @@ def distribution_chart(forecast: Forecast) -> Description:
     with ending_of(forecast) as ending:
         shown = _shown(heard(ending), ending.scale, is_log)
         lines = list(_lines(forecast, shown.even_at, is_log, money))
-    if not len(shown.xs):
+    marks, width = _bars(shown, forecast) if len(shown.xs) else ([], 0.0)
+    low, high = (shown.xs[0], shown.xs[-1]) if len(shown.xs) else (shown.even_at, shown.even_at)
+    reach = _FURTHEST_MARK * (high - low) or sys.float_info.max
+    near = [line for line in lines if math.isfinite(line.x) and low - reach <= line.x <= high + reach]
+    notes, drawn = [], float(shown.chances.sum())
+    if is_log and (ruin := float(central(forecast.player.p_ruin))) > _TAIL:
+        places = [low, high, *(line.x for line in near)]
+        apart = (max(places) - min(places) or 1) / 5
+        marks.insert(
+            0, Bars(f"Ruined: {chance(ruin)}", [min(places) - apart], [ruin], apart / 3, colour=BLACK)
+        )
+        notes, drawn = (
+            ["A wealth of 0 has no place on a log axis, so ruin stands apart at the left."],
+            drawn + ruin,
+        )
+    if not marks:
         raise UsageError("there is nothing to draw: no player ends with an amount that the axis can show")
-    reach = _FURTHEST_MARK * np.ptp(shown.xs) or math.inf
-    near = [line for line in lines if shown.xs[0] - reach <= line.x <= shown.xs[-1] + reach]
-    notes = [f"{line.label} is off the scale." for line in lines if line not in near]
-    if (left_out := 1 - float(shown.chances.sum())) > 10 * _TAIL:
-        example = ", such as ruin," * (is_log and bool(forecast.player.p_ruin))
-        notes.append(f"Results off the scale{example} have a chance of {chance(left_out)}.")
-    marks, width = _bars(shown, forecast)
+    notes += [f"{line.label} is off the scale." for line in lines if line not in near]
+    if 1 - drawn > 10 * _TAIL:
+        notes.append(f"Results off the scale have a chance of {chance(1 - drawn)}.")
     if width:
         covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
         notes.append(f"Each bar covers {covered}.")
@@ -77,7 +89,7 @@ def _shown(listing: Listing, scale: Scale, is_log: bool) -> _Shown:
     """All but the far tails, and all but the near ones too where they would take up most of the chart."""
     behind, even = (listing.rows_to(0, inclusive=inclusive) for inclusive in (False, True))
     sides = np.repeat([0.0, 1.0, 2.0], [behind, even - behind, len(listing) - even])
-    rows = _within(listing.chances, _TAIL * (len(listing) > _FEW))
+    rows = _within(listing.chances, _TAIL if len(listing) > _FEW else 0)
     listing = listing.only(rows)
     if is_log:
         xs, even_at = scale.log_wealths(listing) / math.log(10), float(real(scale.bankroll).log10())

@@ -47,7 +47,7 @@ def heard(ending: Ending) -> Listing:
 
 def rows_of(forecast: Forecast) -> list[dict[str, Any]]:
     with ending_of(forecast) as ending:
-        amounts = ["net"] + ["wealth"] * (forecast.bankroll is not None)
+        amounts = ["net"] if forecast.bankroll is None else ["net", "wealth"]
         if forecast._exact and isinstance(ending.total, Exact) and isinstance(ending.scale, Linear):
             rows = _exact_rows(ending.total.distribution, ending.scale, amounts)
         else:

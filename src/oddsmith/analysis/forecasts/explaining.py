@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from oddsmith.analysis.forecasts.sentences import answers, setting
 from oddsmith.analysis.records import Record
-from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
 from oddsmith.analysis.wording import Money, Shown, chance, decimal, fraction, percent, read
 from oddsmith.errors import listed
 
@@ -17,44 +17,50 @@ if TYPE_CHECKING:
     from oddsmith.analysis.forecasts.results import Forecast
 
 _LONGEST_IN_A_TABLE = 40
+_CHANCES = {
+    "p_ahead": "a player ends ahead",
+    "p_even": "a player ends even",
+    "p_behind": "a player ends behind",
+    "p_ruin": "a player is ruined",
+    "p_target": "a player reaches the target",
+    "p_beats_pool": "a given player beats the pool",
+    "p_any_beats_pool": "some player beats the pool",
+    "p_all_players_lose": "every player ends behind",
+    "p_loses": "the house loses",
+}
 
 
 def explain(forecast: Forecast) -> Sheet:
     money = Money(forecast.currency)
-    blocks = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
+    grids = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
+    if forecast._ending is None:
+        return [*map(Answer, answers(forecast)), Note(setting(forecast)), *_reasons(forecast)]
+    aside = ", the normal approximation aside" if "Normal approximation" in grids[0].heading else ""
     return [
         *map(Answer, answers(forecast)),
         Note(setting(forecast)),
-        *(grid for grid in blocks if grid.rows),
-        *_notes(forecast),
+        *(grid for grid in grids if grid.rows),
+        *_reasons(forecast),
+        *_long_fractions(forecast),
+        Note(f"Before rounding, no chance is off by more than {forecast.error_bound:.2g}{aside}."),
     ]
 
 
 def _chances(forecast: Forecast) -> Grid:
-    player, house, normal, many = forecast.player, forecast.house, forecast.normal, forecast.players > 1
-    lines = [
-        ("a player ends ahead", player, "p_ahead"),
-        ("a player ends even", player, "p_even"),
-        ("a player ends behind", player, "p_behind"),
-        ("a player is ruined", player, "p_ruin"),
-        ("a player reaches the target", player, "p_target"),
-        *[
-            ("a given player beats the pool", player, "p_beats_pool"),
-            ("some player beats the pool", house, "p_any_beats_pool"),
-            ("every player ends behind", house, "p_all_players_lose"),
-            ("the house loses", house, "p_loses"),
-        ]
-        * many,
-    ]
-    lines = [line for line in lines if not line[1].notes.get(line[2], "").startswith("does not apply")]
-    rough = [
-        read(normal, key) if normal and own is player and hasattr(normal, key) else None
-        for _, own, key in lines
-    ]
+    idle = set()
+    if forecast.players == 1:
+        idle |= {"p_beats_pool", "p_any_beats_pool", "p_all_players_lose", "p_loses"}
+    if forecast.bankroll is None:
+        idle |= {"p_ruin", "p_beats_pool", "p_any_beats_pool"}
+    if forecast.target is None:
+        idle.add("p_target")
+    names = [name for name in _CHANCES if name not in idle]
+    found = [read(forecast.player if hasattr(forecast.player, x) else forecast.house, x) for x in names]
+    rough = [read(forecast.normal, name) if hasattr(forecast.normal, name) else None for name in names]
     return Grid.of(
-        Column("The chance that", [label for label, _, _ in lines], "<"),
-        Column("Is", [chance(read(own, key)) for _, own, key in lines]),
-        Column("Exactly", [_short(read(own, key)) for _, own, key in lines]),
+        Column("The chance that", [_CHANCES[name] for name in names], "<"),
+        Column("Is", list(map(chance, found))),
+        Column("Exactly", list(map(_short, found))),
         Column("Normal approximation", ["" if figure is None else chance(figure) for figure in rough]),
     )
 
@@ -69,13 +75,12 @@ def _amounts(forecast: Forecast, money: Money) -> Grid:
         return Column(heading, [show(read(record, name)) for name in names])
 
     signed = partial(money, signed=True)
-    return Grid.of(
-        Column("At the end", ["mean", *labels], "<"),
-        column("A player's net", forecast.player, signed),
-        column("Exactly", forecast.player, _short),
-        *[column("Wealth", forecast.player, money, of="wealth")] * (forecast.bankroll is not None),
-        *[column("The house's net", forecast.house, signed)] * (forecast.players > 1),
-    )
+    columns = [column("A player's net", forecast.player, signed), column("Exactly", forecast.player, _short)]
+    if forecast.bankroll is not None:
+        columns.append(column("Wealth", forecast.player, money, of="wealth"))
+    if forecast.players > 1:
+        columns.append(column("The house's net", forecast.house, signed))
+    return Grid.of(Column("At the end", ["mean", *labels], "<"), *columns)
 
 
 def _workings(forecast: Forecast, money: Money) -> Grid:
@@ -87,14 +92,17 @@ def _working_lines(forecast: Forecast, money: Money) -> Iterator[tuple[str, str]
     if (sd := read(player, "sd_net")) is not None:
         yield "Standard deviation", money(sd)
     if needed:
-        goals = [("be ahead", needed.wins_to_be_ahead), ("beat the pool", needed.wins_to_beat_pool)]
-        counts = [f"{wins:,} to {goal}" for goal, wins in goals[: forecast.players] if wins is not None]
+        goals = {"be ahead": needed.wins_to_be_ahead}
+        if forecast.players > 1:
+            goals["beat the pool"] = needed.wins_to_beat_pool
+        counts = [f"{wins:,} to {goal}" for goal, wins in goals.items() if wins is not None]
         if counts and forecast.normal:
             usual = f"{decimal(forecast.normal.mean_wins)} ± {decimal(forecast.normal.sd_wins)}"
             yield "Wins needed", f"{listed(counts)}, where the mean ± sd is {usual}"
     if growth.arithmetic_mean is not None:
         mean, typical = (decimal(x, digits=6) for x in (growth.arithmetic_mean, growth.geometric_mean))
-        yield "Growth in a round", f"the mean ×{mean}, the typical player ×{typical} (the geometric mean)"
+        heading = "Growth in a round" if forecast.max_bet is None else "Growth below the limit"
+        yield heading, f"the mean ×{mean}, the typical player ×{typical} (the geometric mean)"
     if growth.kelly_fraction:
         yield (
             "Kelly fraction",
@@ -106,19 +114,23 @@ def _short(figure: Shown) -> str:
     return text if len(text := fraction(figure, long=True)) <= _LONGEST_IN_A_TABLE else "(below)"
 
 
-def _notes(forecast: Forecast) -> Iterator[Block]:
-    reasons: dict[str, list[str]] = {}
-    for owner, record in [("", forecast.player), ("house.", forecast.house)][: forecast.players]:
-        for name, note in record.notes.items():
-            if note.startswith(("out of reach", "infinite")):
-                reasons.setdefault(note, []).append(owner + name)
-    for note, names in reasons.items():
-        yield Note(f"{listed(names, most=4)}: {note.removesuffix('.')}.")
+def _reasons(forecast: Forecast) -> Iterator[Note]:
+    """Why the figures that would apply are missing, with each reason said once."""
+    sides = [forecast.player] if forecast.players == 1 else [forecast.player, forecast.house]
+    notes = [pair for side in sides for pair in side.notes.items()]
+    names: dict[str, list[str]] = {}
+    for name, note in notes:
+        if note.startswith(("out of reach", "infinite")):
+            names.setdefault(note.removesuffix("."), []).append(name)
+    for note, (first, *others) in names.items():
+        if first in _CHANCES and not others:
+            yield Note(f"The chance that {_CHANCES[first]} is {note}.")
+        else:
+            yield Note(f"A figure that is missing is {note}.")
+
+
+def _long_fractions(forecast: Forecast) -> Iterator[Note]:
     if forecast._exact:
         figures = vars(forecast.player) | {f"quantile {k}": x for k, x in forecast.player.quantiles.items()}
         texts = {name: fraction(figure, long=True) for name, figure in figures.items()}
-        yield from (
-            Note(f"{name} = {text}") for name, text in texts.items() if len(text) > _LONGEST_IN_A_TABLE
-        )
-    aside = ", the normal approximation aside" * bool(forecast.normal)
-    yield Note(f"Before rounding, no chance is off by more than {forecast.error_bound:.2g}{aside}.")
+        yield from (Note(f"{name} = {x}") for name, x in texts.items() if len(x) > _LONGEST_IN_A_TABLE)

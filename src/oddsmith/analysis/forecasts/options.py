@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.errors import GameError, UsageError, suggest
@@ -38,21 +39,21 @@ class Options(NamedTuple):
 
 
 def option(name: str, raw: Any) -> Any:
+    if not isinstance(raw, str | Real | Decimal):
+        raise UsageError(f"{name} must be one number or word, not a {type(raw).__name__}")
     if name == "staking":
         return _staking(raw)
     if name in AMOUNTS:
         return None if raw == "none" else amount_of(raw, name.replace("_", "-"), positive=name != "target")
     if name == "rounds" and raw in ("inf", math.inf):
         return math.inf
-    if _number(raw) is None:
-        raise UsageError(f"{name} must be a whole number, 1 or more, not {raw}", "For example: 600 or 1e6.")
     return count_of(raw, name)
 
 
 def check_counts(play: Play) -> None:
     for name in COUNTS:
         if _MOST < (getattr(play, name) or 0) < math.inf:
-            raise UsageError(f"{name} is past the limit of 1e15", "For no horizon, use --rounds inf.")
+            raise UsageError(f"{name} is past the limit of 1e15", "Ask for fewer.")
 
 
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:

@@ -19,12 +19,15 @@ from oddsmith.probability.figures import Missing
 ROUNDS = 100
 
 
+def staking_for(play: Play, stake: Fraction) -> str | Fraction:
+    return play.staking if play.staking and stake else "flat"
+
+
 def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
     check_counts(play)
-    staking = play.staking or "flat"
-    if not stake and (staking != "flat" or play.max_bet):
+    staking = staking_for(play, stake)
+    if not stake and (play.staking not in (None, "flat") or play.max_bet):
         warnings.append("this wager's stake is 0, so there is no bet to raise or to cap. It is played flat.")
-        staking = "flat"
     plan = Plan(
         net=net,
         stake=stake,

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from decimal import ROUND_UP, Context, localcontext
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.floating import floated, is_chance, within_tolerance
 from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.forecasts.planning import plan_of
+from oddsmith.analysis.forecasts.planning import plan_of, staking_for
 from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.forecasting import house, players, rules_of_thumb
-from oddsmith.forecasting.growth import growth
-from oddsmith.forecasting.outlooks import ADVICE, LEVELS, Figures, Outlook
+from oddsmith.forecasting.growth import NOT_PROPORTIONAL, growth
+from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
@@ -25,6 +26,11 @@ from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
 from oddsmith.probability.figures import Missing
 
 _NO_HORIZON = Missing("infinite: there is no horizon")
+_WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
+    "growth": lambda outlook: growth(outlook.plan),
+    "thresholds": rules_of_thumb.thresholds,
+    "normal": rules_of_thumb.normal,
+}
 _WINS = ("wins_to_be_ahead", "wins_to_beat_pool")
 
 
@@ -44,46 +50,33 @@ class Sections:
         return players.means(self.outlook)
 
     @cached_property
-    def _amounts(self) -> Figures:
-        return players.amounts(self.outlook)
-
-    @cached_property
     def _losing(self) -> Figures:
         return house.p_loses(self.outlook)
 
     def _house(self, player: Figures) -> Figures:
         return house.from_the_player(player, self.outlook.plan.players)
 
-    def _groups(self, section: str) -> dict[str, Callable[[], Figures | Missing]]:
-        """The figures that are found together, each group under how its names start."""
-        outlook = self.outlook
-        groups: dict[str, dict[str, Callable[[], Figures | Missing]]] = {
-            "player": {
-                "p_": lambda: self._chances,
-                "mean sd": lambda: self._means,
-                "quantiles median wealth": lambda: self._amounts,
-            },
-            "growth": {"": lambda: growth(outlook.plan)},
-            "thresholds": {"": lambda: rules_of_thumb.thresholds(outlook)},
-            "normal": {"": lambda: rules_of_thumb.normal(outlook)},
-            "house": {
-                "p_loses": lambda: self._losing,
-                "p_a": lambda: self._house(self._chances),
-                "mean": lambda: self._house(self._means),
-                "quantiles": lambda: house.amounts(outlook),
-            },
-        }
-        return groups[section]
+    def _groups(self, section: str) -> list[tuple[Sequence[str], Callable[[], Figures]]]:
+        """The figures of the player or the house that are found together, and how to find them."""
+        if section == "player":
+            return [
+                (players.CHANCES, lambda: self._chances),
+                (players.MEANS, lambda: self._means),
+                (players.AMOUNTS, lambda: players.amounts(self.outlook)),
+            ]
+        return [
+            (["p_loses"], lambda: self._losing),
+            (house.FROM_CHANCES, lambda: self._house(self._chances)),
+            (house.FROM_MEANS, lambda: self._house(self._means)),
+            (QUANTILES, lambda: house.amounts(self.outlook)),
+        ]
 
     def figures(self, section: str, wanted: str | None = None) -> Figures | Missing:
         """A whole section, or enough of it to hold the figure `wanted`."""
-        found: Figures = {}
-        for starts, find in self._groups(section).items():
-            if wanted is None or wanted.startswith(tuple(starts.split(" "))):
-                if isinstance(group := find(), Missing):
-                    return group
-                found |= within_tolerance(group, ADVICE)
-        return found
+        if section in _WHOLE:
+            return _WHOLE[section](self.outlook)
+        groups = (find() for names, find in self._groups(section) if wanted in (None, *names))
+        return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 
     def public(self, section: str, figures: Figures) -> dict[str, Any]:
         made = floated(figures, exact=self.exact and section in ("player", "growth"))
@@ -114,23 +107,24 @@ def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) 
         sections = Sections(plan, exact=exact)
         if exact and not sections.exact:
             warnings.append(f"there are no exact fractions, because {sections.outlook.why_not_exact}.")
-        records = settled(
-            **{section: sections.record(section) for section in SECTIONS}, rounds=plan.rounds or _NO_HORIZON
-        )
+        records = {section: sections.record(section) for section in SECTIONS}
         error_bound = sections.error_bound()
-    staking = play.staking if isinstance(play.staking, str) else "share" if play.staking else "flat"
+    share = float(plan.share or 0) if plan.is_rounded else plan.share
     return Forecast(
-        **records,
+        **settled(
+            **records,
+            rounds=plan.rounds or _NO_HORIZON,
+            bankroll=plan.bankroll or players.NO_BANKROLL,
+            share=NOT_PROPORTIONAL if share is None else share,
+            max_bet=plan.max_bet or Missing("does not apply: there is no table limit"),
+            target=players.NO_TARGET if plan.target is None else plan.target,
+        ),
         name=game.name,
         currency=game.currency,
         wager=name,
         stake=wager.stake,
         players=plan.players,
-        bankroll=plan.bankroll,
-        staking=staking if wager.stake else "flat",
-        share=float(plan.share) if plan.share and plan.is_rounded else plan.share,
-        max_bet=plan.max_bet,
-        target=plan.target,
+        staking="share" if isinstance(staking := staking_for(play, wager.stake), Fraction) else staking,
         error_bound=error_bound,
         warnings=tuple(warnings),
         _title=f"{game.name}, {wager.label}" if len(program.wagers) > 1 else game.name,

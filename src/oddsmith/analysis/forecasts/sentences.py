@@ -53,7 +53,7 @@ def _sides(forecast: Forecast, _: Money) -> str:
     if ahead is None or even is None or behind is None:
         return ""
     when = f"After {counted(forecast.rounds, 'round')}" if forecast.rounds else "In the end"
-    level = f", of being even {chance(even)}" * (central(even) >= _WORTH_SAYING)
+    level = f", of being even {chance(even)}" if central(even) >= _WORTH_SAYING else ""
     return (
         f"{when}, the chance of being ahead is {chance(ahead)}{level}, and of being behind {chance(behind)}."
     )
@@ -66,7 +66,8 @@ def _spread(forecast: Forecast, money: Money) -> str:
         return ""
     if low == high:
         ending = _standing(low, money) if forecast.share is None else f"with {money(low)}"
-        return f"At least nine players in ten end {ending}."
+        is_sure = forecast.player.sd_net == 0
+        return f"Every player ends {ending}." if is_sure else f"At least nine players in ten end {ending}."
     if forecast.share is not None:
         return f"Nine players in ten end with between {money(low)} and {money(high)}."
     if central(high) < 0:
@@ -78,25 +79,30 @@ def _spread(forecast: Forecast, money: Money) -> str:
 
 def _stops(forecast: Forecast, money: Money) -> str:
     ruin, target = read(forecast.player, "p_ruin"), read(forecast.player, "p_target")
-    chances = [f"of ruin is {chance(ruin)}"] * (ruin is not None and (bool(ruin) or forecast.share is None))
-    chances += [f"of reaching {money(forecast.target)} is {chance(target)}"] * (target is not None)
+    chances = []
+    if ruin is not None and (ruin or forecast.share is None):
+        chances.append(f"of ruin is {chance(ruin)}")
+    if target is not None:
+        chances.append(f"of reaching {money(forecast.target)} is {chance(target)}")
     return f"The chance {listed(chances, 'and the chance')}." if chances else ""
 
 
 def _mean_and_median(forecast: Forecast, money: Money) -> str:
-    player = forecast.player
-    if (mean := read(player, "mean_net")) is None:
+    def ending(average: str) -> str | None:
+        amount = read(forecast.player, f"{average}_{'net' if forecast.share is None else 'wealth'}")
+        if amount is None:
+            return None
+        return _standing(amount, money) if forecast.share is None else f"with {money(amount)}"
+
+    mean, median = ending("mean"), ending("median")
+    if mean is None or forecast.player.sd_net == 0:
         return ""
-    if not _part_ways(forecast):
-        return f"On average a player ends {_standing(mean, money)}."
-    if forecast.share is None:
-        mean_is, median_is = (_standing(read(player, name), money) for name in ("mean_net", "median_net"))
-    else:
-        mean_is, median_is = (
-            f"with {money(read(player, name))}" for name in ("mean_wealth", "median_wealth")
-        )
-    parting = f"on average a player ends {mean_is}, but the median one ends {median_is}"
-    return f"The mean and the typical player part ways: {parting}."
+    if _part_ways(forecast):
+        parting = f"on average a player ends {mean}, but the median one ends {median}"
+        return f"The mean and the typical player part ways: {parting}."
+    if forecast.share is None or median in (None, mean):
+        return f"On average a player ends {mean}."
+    return f"On average a player ends {mean}, and the median one {median}."
 
 
 def _part_ways(forecast: Forecast) -> bool:

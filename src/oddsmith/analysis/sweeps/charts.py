@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,18 @@ from contourpy import LineType, contour_generator
 from oddsmith.analysis.sweeps.explaining import label
 from oddsmith.analysis.sweeps.naming import described
 from oddsmith.analysis.wording import Shown, central, counted, read
-from oddsmith.charts.description import Axis, Curve, Description, Heatmap, Line, Mark, Panel, Points, Surface
+from oddsmith.charts.description import (
+    Axis,
+    Bars,
+    Curve,
+    Description,
+    Heatmap,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Surface,
+)
 from oddsmith.charts.palette import MOST_SERIES
 from oddsmith.charts.units import NUMBER, PERCENT, Unit
 from oddsmith.errors import UsageError, listed
@@ -26,7 +38,7 @@ if TYPE_CHECKING:
     from oddsmith.analysis.sweeps.results import Sweep
 
 _FAIR = "Fair: expected value 0"
-_BUNCHED, _LARGEST = 100, 10**300
+_BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
 
 
 @dataclass(frozen=True)
@@ -39,37 +51,52 @@ class _Side:
 
 
 def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
-    words, kind = described(sweep.show)
-    unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
-    axis = Axis(
-        words[0].upper() + words[1:] + f" ({unit.currency})" * bool(unit.currency),
-        unit,
-        from_zero=words.startswith("chance"),
-    )
-    x, *others = (_side(sweep, name) for name in sweep.vary)
+    sides = [_side(sweep, name) for name in sweep.vary]
+    shape = [len(side.values) for side in sides]
     rows = {tuple(row.at.values()): row for row in sweep.rows}
-    grid = [
-        [rows[(at, y) if others else (at,)] for at in x.values] for y in (others[0].values if others else [0])
-    ]
-    values = np.array([[_float(read(row, "value")) for row in line] for line in grid])
-    means = np.array([[_float(row._expected_value) for row in line] for line in grid])
+    grid = [rows[at] for at in product(*(side.values for side in sides))]
+    values, means = (
+        np.atleast_2d(np.reshape(list(map(_float, figures)), shape).T)
+        for figures in ([read(row, "value") for row in grid], [row._expected_value for row in grid])
+    )
     if not np.isfinite(values).any():
         raise UsageError("there is nothing to draw: no point has a value that an axis can show")
     means[np.isnan(values)] = math.nan
-    if others and chart != "lines":
-        panel = _field(x, others[0], axis, values, means, is_solid=chart != "heatmap")
+    axis = _figure_axis(sweep, values)
+    values = np.log10(values) if axis.log else values
+    chart = chart or _suited(sides)
+    if chart != "lines":
+        panel = _field(sides[0], sides[1], axis, values, means, is_solid=chart == "surface")
+    elif shape[0] == 1 < shape[-1]:
+        panel = _lines(sides[1], sides[0], axis, values.T, means.T)
     else:
-        panel = _lines(x, others[0] if others else None, axis, values, means)
-    notes = [
-        f"There is no value at {counted(gaps, 'point')}." for gaps in [int(np.isnan(values).sum())] if gaps
-    ]
+        panel = _lines(sides[0], sides[1] if sides[1:] else None, axis, values, means)
+    notes = []
+    if gaps := int(np.isnan(values).sum()):
+        notes.append(f"There is no value at {counted(gaps, 'point')}.")
     if any(isinstance(mark, Points | Curve) for mark in panel.marks):
         notes.append("Between points, the place where the game is fair is interpolated.")
     if any(isinstance(row.value, Approximate) for row in sweep.rows):
         notes.append("Some values are approximate. The table gives their bounds.")
-    return Description(
-        f"{sweep._title}: {words}", [panel], f"By {listed(sweep.vary)}. {sweep._held}".strip(), notes
-    )
+    title = f"{sweep._title}: {described(sweep.show)[0]}"
+    return Description(title, [panel], f"By {listed(sweep.vary)}. {sweep._held}".strip(), notes)
+
+
+def _suited(sides: Sequence[_Side]) -> str:
+    """A surface would join categories as if there were something between them."""
+    if len(sides) == 1 or any(len(side.values) == 1 for side in sides):
+        return "lines"
+    return "heatmap" if any(side.axis.categories for side in sides) else "surface"
+
+
+def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
+    words, kind = described(sweep.show)
+    unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
+    name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
+    least, most = np.nanmin(values), np.nanmax(values)
+    if least > 0 and most / _SPREAD_OUT > least and (kind != "share" or most < 1 / _SPREAD_OUT):
+        return Axis(f"{name}, log scale", unit, log=True)
+    return Axis(name, unit, from_zero=words.startswith("chance"))
 
 
 def _float(figure: Shown) -> float:
@@ -104,7 +131,10 @@ def _lines(x: _Side, by: _Side | None, axis: Axis, values: Floats, means: Floats
             if by is None or is_ramp
             else f"{by.axis.label.removesuffix(', log scale')} = {label(by.values[i])}"
         )
-        marks.append(Line(name, x.places, ys, z=by.places[i] if by and is_ramp else None))
+        if x.axis.categories and by is None and not axis.log:
+            marks.append(Bars(name, x.places, ys, 0.6))
+        else:
+            marks.append(Line(name, x.places, ys, z=by.places[i] if by and is_ramp else None))
     fair = [
         (_at(x.places, place), _at(ys, place))
         for ys, own in zip(values.tolist(), means, strict=True)

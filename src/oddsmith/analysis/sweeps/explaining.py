@@ -23,12 +23,12 @@ from oddsmith.analysis.wording import (
 )
 from oddsmith.errors import listed
 from oddsmith.model.values import Value, spelling
-from oddsmith.probability.numbers import is_number
+from oddsmith.probability.numbers import decimal_text, is_number
 
 if TYPE_CHECKING:
     from oddsmith.analysis.sweeps.results import Sweep, SweepRow
 
-_MOST_COLUMNS = 12
+_MOST_COLUMNS, _MOST_PLACES = 12, 12
 
 
 def explain(sweep: Sweep) -> Sheet:
@@ -48,7 +48,7 @@ def explain(sweep: Sweep) -> Sheet:
         grid = Grid.of(
             *(Column(name, [label(row.at[name]) for row in rows]) for name in sweep.vary),
             Column(words[0].upper() + words[1:], cells),
-            Column("Exactly", [fraction(row.value, long=True) * sweep._exact for row in rows]),
+            Column("Exactly", [fraction(row.value, long=True) if sweep._exact else "" for row in rows]),
         )
     reasons = Counter(row.notes["value"] for row in sweep.rows if read(row, "value") is None)
     notes = [
@@ -64,10 +64,10 @@ def explain(sweep: Sweep) -> Sheet:
 
 
 def label(value: Value) -> str:
-    is_truth = isinstance(value, bool)
-    return (
-        decimal(value, digits=5) if is_number(value) and not is_truth else clipped(spelling(value, is_truth))
-    )
+    """A short decimal is given in full, so that close values can be told apart."""
+    if isinstance(value, bool) or not is_number(value):
+        return clipped(spelling(value, isinstance(value, bool)))
+    return decimal(value, digits=5, places=_MOST_PLACES if decimal_text(value, _MOST_PLACES) else 2)
 
 
 def _range(sweep: Sweep, show: Callable[[Shown], str]) -> str:
@@ -77,4 +77,7 @@ def _range(sweep: Sweep, show: Callable[[Shown], str]) -> str:
     if not (known := [(figure, row) for row in sweep.rows if (figure := read(row, "value")) is not None]):
         return "has no value at any point"
     least, most = (extreme(known, key=lambda pair: central(pair[0])) for extreme in (min, max))
-    return f"is {show(least[0])} throughout" if least is most else f"runs from {at(*least)} to {at(*most)}"
+    gaps = "" if len(known) == len(sweep.rows) else ", where it has a value"
+    if least is most:
+        return f"is {show(least[0])}{gaps or ' throughout'}"
+    return f"runs from {at(*least)} to {at(*most)}{gaps}"

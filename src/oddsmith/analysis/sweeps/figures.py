@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsmith.analysis.choosing import one_wager
+from oddsmith.analysis.choosing import one_wager, select_wagers
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.analysis.forecasts.sections import Sections
@@ -57,6 +57,9 @@ def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str])
         if owner is None:
             hint = suggest(rest.split(".")[0], owners, f"It has {listed(owners) or 'none'}.")
             raise UsageError(f'"{show}" names none of the game\'s {section}', hint)
+        if rest == owner:
+            raise UsageError(f'"{show}" is not a number', _EXAMPLES)
+        select_wagers(program, chosen)
         return Wanted(section, owner, tuple(rest[len(owner) + 1 :].split(".")))
     if section in _names(WagerResult):
         return Wanted("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))

@@ -44,6 +44,10 @@ _WORDS = {
     "geometric_mean": "geometric mean growth in a round",
     "arithmetic_mean": "mean growth in a round",
     "kelly_rate": "log growth at the Kelly fraction",
+    "mean_wins": "mean number of wins",
+    "sd_wins": "standard deviation of the wins",
+    "wins_to_be_ahead": "number of wins to be ahead",
+    "wins_to_beat_pool": "number of wins to beat the pool",
     "ahead": "bound on the wins to be ahead",
     "beats_pool": "bound on the wins to beat the pool",
 }

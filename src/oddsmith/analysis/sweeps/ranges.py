@@ -35,9 +35,11 @@ def varied(game: Game, vary: Vary) -> list[Varied]:
     if isinstance(vary, Mapping):
         pairs = list(vary.items())
     else:
-        texts = [vary] if isinstance(vary, str) else list(vary)
-        for text in (text for text in texts if "=" not in str(text)):
-            raise UsageError(f'"{text}" is not of the form name=values', _FORMS)
+        texts = (
+            list(map(str, vary)) if isinstance(vary, Iterable) and not isinstance(vary, str) else [str(vary)]
+        )
+        if bare := [text for text in texts if "=" not in text]:
+            raise UsageError(f'"{bare[0]}" is not of the form name=values', _FORMS)
         pairs = [(name.strip(), values) for name, _, values in (text.partition("=") for text in texts)]
     if not 1 <= len(pairs) <= 2:
         raise UsageError(f"a sweep varies one or two names, not {len(pairs)}", _FORMS)
@@ -62,7 +64,9 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
     else:
         values = []
         for value in written if isinstance(written, Iterable) else [written]:
-            values.append("inf" if value == math.inf else scalar(value))
+            if own:
+                option(own, value)
+            values.append("inf" if isinstance(value, float) and value == math.inf else scalar(value))
             meter().check("points", len(values), "this sweep has at least {} points")
     if not values:
         raise UsageError(f'"{name}" is given no values', _FORMS)
@@ -82,7 +86,7 @@ def _values(text: str, is_count: bool) -> list[Value]:
         return [{"true": True, "false": False}.get(text, spelled(text))]
     stop, colon, count = rest.partition(":")
     first, last = spelled(start.strip()), spelled(stop.strip())
-    if not is_number(first) or not is_number(last):
+    if not is_number(first) or not is_number(last) or rest.startswith("."):
         raise UsageError(f'the ends of the range "{text}" must be numbers', _FORMS)
     if not colon and not (isinstance(first, int) and isinstance(last, int)):
         raise UsageError(f'the ends of "{text}" are not whole numbers', f"Say how many values: {text}:10.")

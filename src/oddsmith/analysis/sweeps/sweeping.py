@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
-from oddsmith.analysis.forecasts.planning import ROUNDS
+from oddsmith.analysis.forecasts.planning import ROUNDS, staking_for
 from oddsmith.analysis.sweeps.figures import Finder, UnknownFigureError, wanted_by
-from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
+from oddsmith.analysis.sweeps.ranges import Vary, varied
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
-from oddsmith.analysis.wording import Money, decimal, percent
+from oddsmith.analysis.wording import Money, counted, decimal, percent
 from oddsmith.errors import OddsmithError, UnmetError, UsageError, listed
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, Play, program_of
@@ -30,15 +31,18 @@ def sweep_over(
     program, warnings, names = program_of(game), list(game.warnings), varied(game, vary)
     play = options.over(program.play)
     wanted = wanted_by(show, game, chosen, warnings)
-    for name in (name for name in names if name.option and wanted.is_of_one_round):
-        raise UsageError(
-            f'"{show}" is a figure of one round, so {name.name} does not affect it',
-            "Show one of forecast, such as player.p_ahead.",
-        )
+    played = [name.option for name in names if name.option]
+    if played and wanted.is_of_one_round:
+        message = f'"{show}" is a figure of one round, so {played[0]} does not affect it'
+        raise UsageError(message, "Show one of forecast, such as player.p_ahead.")
+    if twice := [name for name in played if getattr(options, name) is not None]:
+        raise UsageError(f"{twice[0]} is both varied and given a value", "Leave out one of them.")
 
     @lru_cache(maxsize=1_000)
     def finder(settings: tuple[tuple[str, Value], ...]) -> Finder:
-        return Finder(program.reload(dict(settings)) if settings else game, wanted, warnings)
+        changed = program.reload(dict(settings)) if settings else game
+        warnings.extend(changed.warnings)
+        return Finder(changed, wanted, warnings)
 
     def row(values: Sequence[Value]) -> SweepRow:
         pairs = list(zip(names, values, strict=True))
@@ -55,7 +59,8 @@ def sweep_over(
             raise
         except OddsmithError as error:
             value, note = None, error.message
-            failures.extend([] if isinstance(error, UnmetError) else [error])
+            if not isinstance(error, UnmetError):
+                failures.append(error)
         notes = Table({"value": note} if note else {})
         return SweepRow(
             at=at, value=value, notes=notes, _expected_value=None if mean is None else enclosure(mean).value
@@ -67,9 +72,7 @@ def sweep_over(
         raise failures[0]
     said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
     if failures:
-        said.append(
-            f"{len(failures):,} of the {len(rows):,} points have no value. At the first:\n{failures[0]}"
-        )
+        said.append(f"there is no value at {counted(len(failures), 'point')}. At the first:\n{failures[0]}")
     wager = None if wanted.section == "measures" else wanted.owner
     return Sweep(
         name=game.name,
@@ -80,22 +83,20 @@ def sweep_over(
         rows=rows,
         warnings=tuple(said),
         _title=f"{game.name}, {program.wagers[wager].label}" if wager and len(game.wagers) > 1 else game.name,
-        _held="" if wanted.is_of_one_round else _held(play, names, Money(game.currency)),
+        _held=""
+        if wanted.is_of_one_round
+        else _held(play, program.wagers[str(wager)].stake, played, Money(game.currency)),
         _money=frozenset(name.name for name in names if name.option in AMOUNTS),
         _exact=exact,
     )
 
 
-def _held(play: Play, names: Sequence[Varied], money: Money) -> str:
+def _held(play: Play, stake: Fraction, played: Sequence[str], money: Money) -> str:
+    staking = staking_for(play, stake)
     held = {
         "rounds": "inf" if play.rounds == math.inf else decimal(play.rounds or ROUNDS),
         "players": decimal(play.players or 1),
-        "staking": play.staking
-        if isinstance(play.staking, str)
-        else percent(play.staking)
-        if play.staking
-        else "flat",
+        "staking": staking if isinstance(staking, str) else percent(staking),
         **{name: money(amount) for name in AMOUNTS if (amount := getattr(play, name)) is not None},
     }
-    fixed = [f"{key} = {text}" for key, text in held.items() if all(name.option != key for name in names)]
-    return f"With {listed(fixed)}."
+    return f"With {listed(f'{name} = {text}' for name, text in held.items() if name not in played)}."
