@@ -85,3 +85,12 @@ def test_a_wager_with_endless_results():
 def test_a_request_that_makes_no_sense(run, arguments, cause):
     result = run("compare", *arguments.split())
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_a_tiny_edge_wins_in_the_end():
+    """The wealth is the variance over twice the mean, and the cost of the risk that over twice the wealth."""
+    rules = [{"when": "won", "net": 1}, {"net": -1}]
+    wagers = {"toss": {"pays": rules}, "stay": {"pays": [{"net": 0}]}}
+    result = oddsmith.compare({"round": "won = chance(1/2 + 1 / 10**13)", "wagers": wagers}, wealth=10**26)
+    assert result.indifference_wealth == pytest.approx(2.5e12, rel=1e-9)
+    assert result.wagers["toss"].risk_premium == pytest.approx(0.5e-26, rel=1e-9, abs=0)

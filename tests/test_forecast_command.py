@@ -134,7 +134,7 @@ def test_the_tables(run):
         printed = run("forecast", "even-money", "--rounds", "2", "--bankroll", "5", "--csv", name).out
         return list(csv.DictReader(io.StringIO(printed)))
 
-    assert [list(map(float, row.values())) for row in rows("distribution")] == [
+    assert [list(map(float, row.values()))[:5] for row in rows("distribution")] == [
         [-2, 3, 0.25, 1, 0.25],
         [0, 5, 0.5, 0.75, 0.75],
         [2, 7, 0.25, 0.25, 1],

@@ -300,3 +300,57 @@ def test_the_kelly_fraction_of_three_results():
     assert "Kelly fraction is not one" in result.warnings[0]
     nets = added({math.log(1 + result.share * x): Fraction(w, 6) for x, w in {-1: 3, 1: 2, 3: 1}.items()}, 2)
     assert result.player.p_ahead == approx(sum(p for log, p in nets.items() if log > 0), rel=1e-12)
+
+
+TINY = Fraction(1, 10**400)
+
+
+@pytest.mark.parametrize("moving", [Fraction(1, 10**12), TINY])
+def test_pushes_do_not_change_how_play_with_no_horizon_ends(moving):
+    game = oddsmith.bet({0: 1 - moving, 1: moving / 2, -1: moving / 2})
+    player = oddsmith.forecast(game, rounds="inf", bankroll=1000, target=3000).player
+    assert (player.p_ruin, player.p_target) == approx((2 / 3, 1 / 3), rel=1e-9)
+
+
+def test_the_far_rows_of_a_table_are_within_their_bound():
+    rounds, p = 100_000, 18 / 37
+    rows = oddsmith.forecast(bet({1: 18, -1: 19}), rounds=rounds).table("distribution")
+    for row in (rows[0], rows[len(rows) // 2], rows[-1]):
+        wins = (row["net"] + rounds) // 2
+        truths = (
+            stats.binom.pmf(wins, rounds, p),
+            stats.binom.sf(wins - 1, rounds, p),
+            stats.binom.cdf(wins, rounds, p),
+        )
+        assert (row["probability"], row["at_least"], row["at_most"]) == approx(
+            truths, rel=0, abs=row["error_bound"]
+        )
+        assert row["error_bound"] < 1e-10
+
+
+def test_a_prize_too_rare_for_a_float_still_counts_in_the_mean():
+    game = oddsmith.bet({-1: "1/2", 1: Fraction(1, 2) - TINY, 10**500: TINY})
+    assert oddsmith.forecast(game, rounds=30, bankroll=20, staking="martingale").player.mean_net is None
+
+
+def test_a_tiny_spread_is_not_called_none():
+    game = oddsmith.bet({-1: 1 - Fraction(1, 10**30), 1: Fraction(1, 10**30)})
+    assert oddsmith.forecast(game, rounds=200, bankroll=500, staking="martingale").player.sd_net != 0
+
+
+def test_a_tiny_share_of_a_vast_bankroll_is_flat_play():
+    result = oddsmith.forecast(bet({-1: 1, 2: 1}), rounds=1000, bankroll=10**70, staking=Fraction(1, 10**70))
+    assert result.player.median_net == approx(500, rel=1e-9)
+    for name, truth in {"player.mean_net": 500, "player.sd_net": 1.5 * math.sqrt(1000)}.items():
+        assert figure(result, name) is None or agrees(result, name, truth)
+
+
+def test_the_kelly_rate_of_a_tiny_edge_is_not_called_0():
+    edge = Fraction(1, 10**60)
+    result = oddsmith.forecast(oddsmith.bet({-1: Fraction(1, 2) - edge, 1: Fraction(1, 2) + edge}), rounds=1)
+    assert agrees(result, "growth.kelly_rate", 2 * edge**2)
+
+
+def test_growth_past_any_size_is_refused():
+    with pytest.raises(oddsmith.LimitError, match="digits"):
+        oddsmith.forecast(oddsmith.bet({-1: "1/2", 10**3000: "1/2"}), rounds=1e15, bankroll=1, staking=0.5)

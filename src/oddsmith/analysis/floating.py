@@ -59,7 +59,8 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
     if 0 < size < FAINT:
         return 0.0, _size(estimate) if estimate.error < abs(estimate.value) / 1_000 else "under 1e-300"
     if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
-        low, high = math.nextafter(estimate.low, -math.inf), math.nextafter(estimate.high, math.inf)
+        low = math.nextafter(estimate.low, -math.inf) if estimate.low else 0.0
+        high = math.nextafter(estimate.high, math.inf) if estimate.high else 0.0
         ends = (max(low, 0.0), min(high, 1.0)) if is_a_chance else (low, high)
         return Approximate(*map(Fraction, (float(estimate.value), *ends))), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else figure.low < 1)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -88,11 +89,16 @@ def _summed(staking: Steady, rounds: int) -> Ending:
 
 
 def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> Chain[State]:
-    def moves(state: State) -> list[State]:
-        return [] if is_outside(state) else list(staking.moves(state))
+    """With no horizon a push changes nothing, and is left out: many would cost the solver its digits."""
+    plan = staking.plan
+    skipped = plan.chances.get(0, 0) if plan.rounds is None else 0
+    counts = [not (skipped and net == 0) for net in plan.chances]
 
-    chances = np.array([float(chance) for chance in staking.plan.chances.values()])
-    return Chain(staking.start, moves, chances, float(staking.plan.net.unlisted), staking.cost)
+    def moves(state: State) -> list[State]:
+        return [] if is_outside(state) else list(compress(staking.moves(state), counts))
+
+    chances = np.array([float(chance / (1 - skipped)) for chance in compress(plan.chances.values(), counts)])
+    return Chain(staking.start, moves, chances, float(plan.net.unlisted / (1 - skipped)), staking.cost)
 
 
 def ending_of(

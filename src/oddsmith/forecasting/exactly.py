@@ -151,6 +151,7 @@ def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
             waiting += targets
     chain = Chain(nodes)
     meter().check("cycle", max(map(len, chain.cycles), default=0), "play can go round among {} states")
+    meter().spend(sum(len(cycle) ** 3 for cycle in chain.cycles) * (8 + whole.bit_length()) // 400)
     chances = {cast("State", end): found.mass for end, found in chain.ends({staking.start: 1}, 0).items()}
     common = math.lcm(*(chance.denominator for chance in chances.values()))
     return {end: int(chance * common) for end, chance in chances.items()}

@@ -44,5 +44,9 @@ def growth(plan: Plan) -> Figures:
 
 
 def _best(prospect: Prospect) -> Known | Missing:
-    per_net = kelly(prospect)
-    return per_net if isinstance(per_net, Missing) else mean_log(prospect, Fraction(Estimate.of(per_net).low))
+    """The slope is at most the mean net, which bounds what an error in the fraction can cost."""
+    if isinstance(per_net := kelly(prospect), Missing):
+        return per_net
+    best, mean = Estimate.of(per_net), sum(net * chance for net, chance in prospect)
+    at = per_net if isinstance(per_net, Fraction) else Fraction(best.low)
+    return mean_log(prospect, at) + Estimate.within(0, 0, best.high - best.low) * mean

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
 from oddsmith.forecasting.utility import Prospect, crossing
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import EPSILON, Estimate, real
+from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
 from oddsmith.numerics.listings import Floats
 from oddsmith.probability.figures import Missing
 
 _STEP, _BEYOND = 0.02, 40
-_HALVINGS = 60
+_HALVINGS = 64
 
 
 def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing, list[int]]:
@@ -34,21 +34,36 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing,
     sizes, largest = np.array([float(real(size).ln()) for size in terms]), max(map(abs, terms.values()))
     finite, weights = sizes[np.isfinite(sizes)], np.array([float(gain / largest) for gain in terms.values()])
     spares = np.arange(finite[0] - _BEYOND, finite[-1] + _BEYOND, _STEP).tolist()
-    meter().spend(len(spares) * (100 + len(terms)) + 500 * _HALVINGS * len(terms))
+    meter().spend(len(spares) * (100 + len(terms)))
     scan = [(spare, _better(weights * np.logaddexp(0, sizes - spare))) for spare in spares]
     if 0 in terms:  # With nothing to spare, the one that is likelier to take it all is infinitely worse.
         scan.insert(0, (-math.inf, int(terms[Fraction(0)] > 0)))
     told = [(spare, better) for spare, better in scan if better is not None]
+    # At great wealth the first moment in which they differ decides, and floats cannot see that far.
+    moments = (sum(-gain * (-size) ** power for size, gain in terms.items()) for power in count(1))
+    told.append((math.inf, int(next(filter(None, moments)) < 0)))
     changes = [(before, after) for before, after in pairwise(told) if before[1] != after[1]]
-    order = [better for _, better in told[:1]] + [after[1] for _, after in changes]
+    order = [told[0][1], *(after[1] for _, after in changes)]
     if not changes:
         return Missing("does not apply: one is better at every wealth"), order
 
     def is_unchanged(spare: Decimal) -> bool:
-        return (sum(real(gain) * (spare + real(size)).ln() for size, gain in terms.items()) < 0) == order[0]
+        """For the logarithm of what is to spare, with digits enough for the terms that cancel."""
+        with localcontext(prec=WIDE.prec + int(max(spare - real(finite[0]), real(0)))) as context:
+            meter().spend(len(terms) * context.prec**2 // 10)
+            logs = ((1 + _exactly(size) / spare.exp()).ln() * _exactly(gain) for size, gain in terms.items())
+            return (sum(logs) < 0) == order[0]
 
-    low, high = (real(spare).exp() for spare, _ in changes[0])
-    return crossing(is_unchanged, low, high, _HALVINGS) + needed, order
+    (low, _), (high, _) = changes[0]
+    if low == -math.inf:
+        return Estimate.within(0, 0, real(high).exp()) + needed, order
+    if high == math.inf:
+        high = next(low + 2**i for i in count() if not is_unchanged(real(low + 2**i)))
+    return crossing(is_unchanged, real(low), real(high), _HALVINGS).map(Decimal.exp) + needed, order
+
+
+def _exactly(number: Fraction) -> Decimal:
+    return Decimal(number.numerator) / number.denominator
 
 
 def _better(terms: Floats) -> int | None:

@@ -12,7 +12,7 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Linear, Scale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import EPSILON, Estimate, Known, real
+from oddsmith.numerics.estimates import EPSILON, LAST_DIGITS, Estimate, Known, real
 from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
 from oddsmith.probability.numbers import Number
@@ -41,10 +41,11 @@ def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> Moments:
         return Moments(wealth - bankroll, wealth, bankroll**2 * square**rounds - wealth**2)
     if isinstance(factor, Missing):
         return Moments(factor, factor, factor)
-    grown = Estimate.of(factor).map(lambda x: max(x, real(0)) ** rounds) * bankroll
+    rounding = Estimate.around(1.0, 0 if factor == square == 1 else LAST_DIGITS * rounds)
+    grown = Estimate.of(factor).map(lambda x: max(x, real(0)) ** rounds) * rounding * bankroll
     if isinstance(square, Missing):
         return Moments(grown - bankroll, grown, square)
-    spread = Estimate.of(square).map(lambda x: x**rounds) * bankroll**2 - grown * grown
+    spread = Estimate.of(square).map(lambda x: x**rounds) * rounding * bankroll**2 - grown * grown
     is_sure = minus(square, times(factor, factor)) == 0
     return Moments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
 
@@ -97,7 +98,7 @@ def of_listing(listing: Listing, scale: Scale) -> Moments:
     off_centre = mean_net - real(centre) * real(unit)
     squares = mean(nets - centre, -Estimate.of(scale.bankroll) - real(centre) * real(unit), 2)
     variance = (squares - (off_centre * off_centre).clipped(0, math.inf)).clipped(0, math.inf)
-    if len(listing) == 1 and variance.high <= (real(unit) * real(1e-12)) ** 2:
+    if listing.least == listing.most or (len(listing) == 1 and not listing.doubt and not listing.lumps):
         variance = Estimate.of(0)
     figures = mean_net, mean(wealths, Estimate.of(0), 1), variance
     return Moments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))

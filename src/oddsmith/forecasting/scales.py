@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from oddsmith.numerics.estimates import real
+from oddsmith.numerics.estimates import exp_less_one, real
 from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.probability.numbers import Bound, Number
 
@@ -55,7 +55,7 @@ class Logarithmic:
         return self.logs[1 + net / self.bankroll]
 
     def net(self, point: Bound) -> Amount:
-        return Fraction(0) if point == 0 else real(self.wealth(point)) - real(self.bankroll)
+        return Fraction(0) if point == 0 else real(self.bankroll) * exp_less_one(real(point) / self.per_unit)
 
     def wealth(self, point: Bound) -> Amount:
         return self.bankroll if point == 0 else real(self.bankroll) * (real(point) / self.per_unit).exp()

@@ -157,6 +157,8 @@ class Proportional(Steady):
         self.sizes, self.floor = [self.size_of(net) for net in plan.chances], -math.inf
 
     def size_of(self, net: Bound) -> Bound:
+        if not self.per_net:
+            return 0
         return net if isinstance(net, float) else self.scale.logs.get(1 + self.per_net * net, -math.inf)
 
 

@@ -8,14 +8,16 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import Estimate, Known, real
+from oddsmith.numerics.estimates import LAST_DIGITS, Estimate, Known, exp_less_one, real
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.logarithms import whole_logs
 
 Prospect: TypeAlias = list[tuple[Fraction, Fraction]]
 """Nets, each with its chance."""
 
 _HALVINGS = 170
+_SMALL, _TERMS = 1e-3, 22
 
 
 def prospects(net: Distribution) -> list[Prospect] | Missing:
@@ -48,13 +50,20 @@ def mean_log(prospect: Prospect, per_net: Fraction) -> Estimate:
     meter().spend(500 * len(prospect))
     factors = [(1 + per_net * net, chance) for net, chance in prospect]
     terms = [real(chance) * _log(factor) for factor, chance in factors]
-    total = sum(terms, Decimal(0))
-    return Estimate.of(0 if total.is_finite() and abs(total) < max(map(abs, terms)) * real(1e-55) else total)
+    if not (total := sum(terms, Decimal(0))).is_finite():
+        return Estimate.of(total)
+    mean = Estimate.around(total, max(map(abs, terms)) * LAST_DIGITS * len(terms))
+    if mean.low <= 0 <= mean.high:
+        logs, _ = whole_logs([factor for factor, _ in factors])
+        return mean if sum(chance * logs[factor] for factor, chance in factors) else Estimate.of(0)
+    return mean
 
 
 def _log(factor: Fraction) -> Decimal:
     excess = real(factor - 1)
-    return excess - excess**2 / 2 if abs(excess) < 1e-25 else real(factor).ln()
+    if abs(excess) < _SMALL:
+        return -sum(((-excess) ** power / power for power in range(1, _TERMS)), Decimal(0))
+    return real(factor).ln()
 
 
 def kelly(prospect: Prospect) -> Known | Missing:
@@ -87,4 +96,4 @@ def certainty_equivalent(prospect: Prospect, wealth: Fraction) -> Known:
     """The sure net that is as good."""
     if len(prospect) == 1 or min(net for net, _ in prospect) == -wealth:
         return min(net for net, _ in prospect)
-    return mean_log(prospect, 1 / wealth).map(lambda x: x if abs(x) < 1e-25 else x.exp() - 1) * wealth
+    return mean_log(prospect, 1 / wealth).map(exp_less_one) * wealth

@@ -9,12 +9,15 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from oddsmith.errors import LimitError
 from oddsmith.limits import meter
 from oddsmith.numerics.estimates import EPSILON
 from oddsmith.numerics.listings import DEEP, Floats, Wholes
 
 State = TypeVar("State", bound=Hashable)
 
+_MOST_NOISE = 1e-4
+_TOO_LONG = "play lasts so long that it is past the limit of what floats can solve"
 _TOTALS_PER_ENTRY = 0.15
 """An entry of a solved system counts as this many totals, since few of those allowed for are needed."""
 
@@ -61,6 +64,8 @@ class Chain(Generic[State]):
             )
             meter().spend(400 + len(targets) // 6 + len(arrived) // 40)
             doubt += float(arrived[arrived <= floor].sum()) + self._leak * float(chances.sum())
+            if chances.min() * self._chances.min() < DEEP:
+                doubt += math.ulp(0) * len(targets)
             kept = np.flatnonzero(arrived > floor)
             going, chances = kept + first, arrived[kept]
         ended[going] += chances
@@ -86,7 +91,10 @@ class Chain(Generic[State]):
             "totals", math.ceil(entries * _TOTALS_PER_ENTRY), "solving this needs room for {} totals"
         )
 
-        solve = splu(sparse.eye_array(size, format="csc") - moves, diag_pivot_thresh=0).solve
+        try:
+            solve = splu(sparse.eye_array(size, format="csc") - moves, diag_pivot_thresh=0).solve
+        except RuntimeError:
+            raise LimitError(_TOO_LONG) from None
         start = np.eye(1, size)[0]
         visits = solve(start)
         # Rounding acts like a leak in every round. The flows that it leaves unbalanced put that right.
@@ -96,11 +104,14 @@ class Chain(Generic[State]):
         unbalanced[going] -= flows.sum(axis=1)
         visits = np.maximum(visits + solve(unbalanced.astype(float)), 0)
 
-        longest = float((solve(visits)[visits > 1e-290] / visits[visits > 1e-290]).max())
+        longest = float((solve(visits)[visits > 1e-290] / visits[visits > 1e-290]).max(initial=0))
         noise = EPSILON * (200 + 4 * size) + (8 * EPSILON * longest) ** 2
         noise += 2 * float(np.finfo(np.longdouble).eps) * longest
         doubt = self._leak * float(visits[going].sum()) + DEEP * size
-        return self._spread(visits * self._is_end[:size], noise, doubt)
+        ends = visits * self._is_end[:size]
+        if not abs(1 - ends.sum()) - doubt <= noise < _MOST_NOISE:
+            raise LimitError(_TOO_LONG)
+        return self._spread(ends, noise, doubt)
 
     def _spread(self, chances: Floats, noise: float, doubt: float) -> Spread[State]:
         rows = np.flatnonzero(chances)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -21,9 +21,10 @@ FAINT = Decimal("1e-300")
 """No digits are promised of anything smaller."""
 TOLERANCE = Decimal("1e-4")
 """A chance that may be off by more than this is not given."""
+LAST_DIGITS = Decimal("1e-55")
+"""More than a few operations on these decimals are off by, as a share of their terms."""
 
 _NINE_DIGITS = Decimal("1e-9")
-_LAST_DIGITS = Decimal("1e-55")
 _BITS = 256
 
 
@@ -34,6 +35,14 @@ def real(number: Number | float | Decimal) -> Decimal:
     top, bottom = number.numerator, number.denominator
     up, down = (max(part.bit_length() - _BITS, 0) for part in (top, bottom))
     return Decimal(top >> up) / Decimal(bottom >> down) * Decimal(2) ** (up - down)
+
+
+def exp_less_one(power: Decimal) -> Decimal:
+    """e^x − 1, with its digits kept however small x is."""
+    if not power.is_finite() or not power:
+        return power.exp() - 1
+    with localcontext(prec=2 * WIDE.prec):
+        return power.exp() - 1 if power.adjusted() > -WIDE.prec else power
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,7 @@ class Estimate:
         """The chance that this does not happen."""
         if self.high == 0 or self.low >= 1:
             return Estimate.of(int(self.high == 0))
-        return (1 - self + Estimate.around(0.0, _LAST_DIGITS)).clipped(0, 1)
+        return (1 - self + Estimate.around(0.0, LAST_DIGITS)).clipped(0, 1)
 
     def __add__(self, other: Operand) -> Estimate:
         other = Estimate.of(other)

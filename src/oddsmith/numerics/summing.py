@@ -16,6 +16,8 @@ from oddsmith.numerics.normal import by_normal_curve, distance_from_normal
 from oddsmith.numerics.tails import width, window
 
 _QUICKLY_CONVOLVED = 12_000
+_MOST_CONVOLVED = 2_000_000
+"""Past so many copies, the rounding in a convolution could reach the ninth digit."""
 _SHALLOW = 1e-22
 _CELLS = 2**16
 _NEARLY_NORMAL = 1e-5
@@ -48,7 +50,8 @@ def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
         first = int(step.places[0])
         return Listing(step.places - first, step.chances / step.chances.sum(), copies * first)
     if fits(step, copies):
-        if deep or max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED:
+        is_quick = max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED
+        if copies <= _MOST_CONVOLVED and (deep or is_quick):
             return _by_convolving(step, copies)
         return by_transform(step, copies)
     if finer == 1 and not step.slack and has_few_counts(step, copies):

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection, Iterable
-from decimal import Context, Decimal
 from fractions import Fraction
+
+import flint
 
 from oddsmith.limits import meter
 
@@ -17,10 +18,11 @@ def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]
     """
     parts = {part for number in numbers for part in number.as_integer_ratio()}
     bits = _SPARE_BITS + 2 * max(parts).bit_length()
-    context, logs = Context(prec=bits // 3 + 10), dict.fromkeys(parts, 0)
+    logs = dict.fromkeys(parts, 0)
     for factor in _coprime_factors(parts):
-        meter().spend(len(parts) + bits**2 // 100)
-        log = int(context.multiply(context.ln(factor), Decimal(1 << bits)))
+        meter().spend(len(parts) + bits)
+        with flint.ctx.workprec(bits + 64):
+            log = int((flint.arb(factor).log() * (1 << bits)).mid().floor().unique_fmpz() or 0)
         for part in parts:
             rest = part
             while rest % factor == 0:

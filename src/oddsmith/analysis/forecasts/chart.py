@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from oddsmith.analysis.forecasts.distribution import ending_of, heard
+from oddsmith.analysis.forecasts.distribution import ending_of, heard, listing_of
 from oddsmith.analysis.forecasts.sentences import setting
 from oddsmith.analysis.wording import Money, Shown, central, chance, read
 from oddsmith.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
@@ -46,7 +46,8 @@ class _Shown:
 def distribution_chart(forecast: Forecast) -> Description:
     is_log, money = forecast.share is not None, Money(forecast.currency)
     with ending_of(forecast) as ending:
-        shown = _shown(heard(ending), ending.scale, is_log)
+        listing = listing_of(ending)
+        shown = _shown(listing.only(heard(listing)), ending.scale, is_log)
         lines = list(_lines(forecast, shown.even_at, is_log, money))
     marks, width = _bars(shown, forecast) if len(shown.xs) else ([], 0.0)
     low, high = (shown.xs[0], shown.xs[-1]) if len(shown.xs) else (shown.even_at, shown.even_at)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import localcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsmith.analysis.encoding import Json, JsonRows, flat
 from oddsmith.errors import LimitError
@@ -16,8 +18,8 @@ from oddsmith.forecasting.endings import Ending, Exact
 from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.scales import Amount, Linear, Scale
 from oddsmith.limits import meter, metered
-from oddsmith.numerics.estimates import FAINT, TOLERANCE, WIDE, real
-from oddsmith.numerics.listings import Listing, shifted
+from oddsmith.numerics.estimates import EPSILON, FAINT, TOLERANCE, WIDE, real
+from oddsmith.numerics.listings import Listing
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.numbers import Bound
 
@@ -37,12 +39,15 @@ def ending_of(forecast: Forecast) -> Iterator[Ending]:
         yield forecast._ending
 
 
-def heard(ending: Ending) -> Listing:
-    """The listing, less the rows that rounding may have made up."""
-    listing = ending.total.listing
-    if listing.doubt > TOLERANCE:
+def listing_of(ending: Ending) -> Listing:
+    if (listing := ending.total.listing).doubt > TOLERANCE:
         raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
-    return listing.only(listing.chances > max(_CLEAR_OF_FUZZ * listing.fuzz, float(FAINT)))
+    return listing
+
+
+def heard(listing: Listing) -> NDArray[np.bool_]:
+    """The rows that rounding cannot have made up."""
+    return listing.chances > max(_CLEAR_OF_FUZZ * listing.fuzz, float(FAINT))
 
 
 def rows_of(forecast: Forecast) -> list[dict[str, Any]]:
@@ -51,7 +56,7 @@ def rows_of(forecast: Forecast) -> list[dict[str, Any]]:
         if forecast._exact and isinstance(ending.total, Exact) and isinstance(ending.scale, Linear):
             rows = _exact_rows(ending.total.distribution, ending.scale, amounts)
         else:
-            rows = _float_rows(heard(ending), ending.scale, amounts)
+            rows = _float_rows(listing_of(ending), ending.scale, amounts)
     return flat((({}, row) for row in rows), exact=forecast._exact)
 
 
@@ -66,31 +71,32 @@ def _exact_rows(points: Distribution, scale: Linear, amounts: list[str]) -> list
     return rows.done()
 
 
-def _float_rows(listing: Listing, scale: Scale, amounts: list[str]) -> list[Json]:
+def _float_rows(whole: Listing, scale: Scale, amounts: list[str]) -> list[Json]:
     """A row that stands for a range of results, rounded or lumped, has that range as its bounds."""
-    meter().reserve(len(listing) * _ROW_BYTES, "the rows of this distribution")
-    slack = listing.slack
-    ranges: list[tuple[Bound, Bound, Bound | None, float]] = [
-        (point - slack, point + slack, point, chance)
-        for point, chance in zip(listing.values(), listing.chances.tolist(), strict=True)
-    ]
-    ranges += [
-        (x.low, x.high, x.low if x.low == x.high else None, x.chance) for x in listing.lumps if x.chance
-    ]
-    ranges.sort(key=lambda row: row[0])
-    chances = np.array([row[3] for row in ranges])
-    running = np.minimum([np.cumsum(chances[::-1])[::-1], np.cumsum(chances)], 1).T.tolist()
-    rows = []
-    for (low, high, point, chance), (at_least, at_most) in zip(ranges, running, strict=True):
-        row: Json = {}
+    rows, lumps = np.flatnonzero(heard(whole)).tolist(), [lump for lump in whole.lumps if lump.chance]
+    meter().reserve(len(rows) * _ROW_BYTES, "the rows of this distribution")
+    # Each lump takes its place among the rows by its lowest value.
+    lumps.sort(key=lambda lump: lump.low)
+    places = [whole.rows_to(lump.low, inclusive=False) for lump in lumps]
+    chances = np.insert(whole.chances, places, [lump.chance for lump in lumps])
+    at_least, at_most = np.minimum([np.cumsum(chances[::-1])[::-1], np.cumsum(chances)], 1)
+    ranges: dict[int, tuple[Bound, Bound]] = {place + i: lumps[i][1:] for i, place in enumerate(places)}
+    points: dict[int, Bound] = {i: low for i, (low, high) in ranges.items() if low == high}
+    for row in rows:
+        points[position := row + bisect_right(places, row)] = point = whole.value(row)
+        ranges[position] = max(point - whole.slack, whole.least), min(point + whole.slack, whole.most)
+    error = max(whole.error + whole.noise, EPSILON * len(whole))
+    found = []
+    for position, (low, high) in sorted(ranges.items()):
+        made: Json = {}
         for name in amounts:
             money = getattr(scale, name)
-            _put(row, name, None if point is None else money(point))
+            _put(made, name, money(points[position]) if position in points else None)
             if low != high:
-                ends = max(low, listing.least), min(shifted(high, 0), listing.most)
-                row.setdefault("bounds", {})[name] = [_finite(money(end)) for end in ends]
-        rows.append(row | {"probability": chance, "at_least": at_least, "at_most": at_most})
-    return rows
+                made.setdefault("bounds", {})[name] = [_finite(money(low)), _finite(money(high))]
+        made |= {"probability": float(chances[position]), "at_least": float(at_least[position])}
+        found.append(made | {"at_most": float(at_most[position]), "error_bound": float(f"{1.1 * error:.1e}")})
+    return found
 
 
 def _put(row: Json, name: str, amount: Amount | None) -> None:

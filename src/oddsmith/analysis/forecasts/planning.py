@@ -8,15 +8,18 @@ from fractions import Fraction
 
 from oddsmith.analysis.forecasts.options import check_counts
 from oddsmith.analysis.wording import decimal, percent
-from oddsmith.errors import UsageError
+from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.growth import kelly_fraction
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Play
-from oddsmith.numerics.estimates import Estimate
+from oddsmith.numerics.estimates import Estimate, real
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
 
 ROUNDS = 100
+
+_LEAST_KEPT = 1e-15
+_MOST_DIGITS = 10**17
 
 
 def staking_for(play: Play, stake: Fraction) -> str | Fraction:
@@ -47,6 +50,7 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
         )
     if staking not in ("flat", "martingale"):
         plan = _with_share(plan, staking, warnings)
+        _check_growth(plan)
     if plan.target_net is not None and plan.target_net <= 0:
         start = (
             "The target is a net" if plan.bankroll is None else "The target is a wealth, bankroll included"
@@ -92,8 +96,17 @@ def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
     if best == 0:
         warnings.append("this wager gains nothing on average, so the Kelly rule bets nothing.")
     if isinstance(best, Estimate) and best.low < 1:
+        if not best.is_sharp or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
+            raise LimitError("the Kelly fraction is too near its limit to be staked", "Choose a share.")
         return replace(plan, share=Fraction(f"{best.low * (1 - best.low.scaleb(-30)):.30e}"), is_rounded=True)
     return replace(plan, share=min(best, Fraction(1)) if isinstance(best, Fraction) else Fraction(1))
+
+
+def _check_growth(plan: Plan) -> None:
+    factors = (1 + (plan.share or 0) * net / plan.stake for net in plan.chances)
+    digits = max((abs(real(factor).adjusted()) for factor in factors if factor), default=0)
+    if digits * (plan.rounds or 0) > _MOST_DIGITS:
+        raise LimitError("the wealth could pass the limit of 1e17 digits", "Ask for fewer rounds.")
 
 
 def _check_that_it_stops(plan: Plan) -> None:
