@@ -17,9 +17,6 @@ from oddsmith.numerics.listings import DEEP, Floats, Wholes
 State = TypeVar("State", bound=Hashable)
 
 _MOST_NOISE = 1e-4
-_TOO_LONG = "play lasts so long that it is past the limit of what floats can solve"
-_TOTALS_PER_ENTRY = 0.15
-"""An entry of a solved system counts as this many totals, since few of those allowed for are needed."""
 
 
 class Spread(NamedTuple, Generic[State]):
@@ -72,46 +69,24 @@ class Chain(Generic[State]):
         return self._spread(ended, EPSILON * (200 + 3 * played), doubt)
 
     def at_the_end(self, position: Callable[[State], int]) -> Spread[State]:
-        """Where it ends, from the expected visits v to each state: v = start + vP."""
-        from scipy import sparse  # It is slow to import, and only play with no horizon needs it.
-        from scipy.sparse.csgraph import connected_components
-        from scipy.sparse.linalg import splu
+        """Where it ends. `position` orders the states so that moves are short."""
+        from oddsmith.numerics.visits import expected_visits  # SciPy is slow to import.
 
         while len(fresh := np.flatnonzero(~self._explored[: len(self._states)])):
             self._explore(fresh)
         size = len(self._states)
-        going = np.flatnonzero(~self._is_end[:size])
-        targets, sources = self._targets[going].ravel(), np.repeat(going, len(self._chances))
-        moves = sparse.csc_array((np.tile(self._chances, len(going)), (targets, sources)), (size, size))
-
-        ranks = np.argsort(sorted(range(size), key=lambda state: position(self._states[state])))
-        cycle = int(np.bincount(connected_components(moves, connection="strong")[1]).max())
-        entries = cycle * min(cycle, int(np.abs(ranks[targets] - ranks[sources]).max(initial=0)))
-        meter().check(
-            "totals", math.ceil(entries * _TOTALS_PER_ENTRY), "solving this needs room for {} totals"
+        going = sorted(np.flatnonzero(~self._is_end[:size]).tolist(), key=lambda x: position(self._states[x]))
+        ranks = np.full(size, -1)
+        ranks[going] = np.arange(len(going))
+        targets = self._targets[going]
+        visits, noise = expected_visits(ranks[targets], self._chances, self._leak, int(ranks[0]))
+        ends = (
+            np.bincount(targets.ravel(), np.outer(visits, self._chances).ravel(), size) * self._is_end[:size]
         )
-
-        try:
-            solve = splu(sparse.eye_array(size, format="csc") - moves, diag_pivot_thresh=0).solve
-        except RuntimeError:
-            raise LimitError(_TOO_LONG) from None
-        start = np.eye(1, size)[0]
-        visits = solve(start)
-        # Rounding acts like a leak in every round. The flows that it leaves unbalanced put that right.
-        flows = np.outer(visits[going].astype(np.longdouble), self._chances)
-        unbalanced = start.astype(np.longdouble) - visits * np.where(self._is_end[:size], 1, self._leak)
-        np.add.at(unbalanced, targets, flows.ravel())
-        unbalanced[going] -= flows.sum(axis=1)
-        visits = np.maximum(visits + solve(unbalanced.astype(float)), 0)
-
-        longest = float((solve(visits)[visits > 1e-290] / visits[visits > 1e-290]).max(initial=0))
-        noise = EPSILON * (200 + 4 * size) + (8 * EPSILON * longest) ** 2
-        noise += 2 * float(np.finfo(np.longdouble).eps) * longest
-        doubt = self._leak * float(visits[going].sum()) + DEEP * size
-        ends = visits * self._is_end[:size]
+        doubt = self._leak * float(visits.sum()) + DEEP * size
         if not abs(1 - ends.sum()) - doubt <= noise < _MOST_NOISE:
-            raise LimitError(_TOO_LONG)
-        return self._spread(ends, noise, doubt)
+            raise LimitError("play lasts so long that it is past the limit of what floats can solve")
+        return self._spread(np.asarray(ends, float), noise, doubt)
 
     def _spread(self, chances: Floats, noise: float, doubt: float) -> Spread[State]:
         rows = np.flatnonzero(chances)
@@ -121,13 +96,13 @@ class Chain(Generic[State]):
     def _explore(self, states: Wholes) -> None:
         fresh = states[~self._explored[states]]
         meter().spend(50 + len(fresh) * (1 + len(self._chances)) * self._cost)
-        meter().check("totals", len(self._states) * len(self._chances), "play can make {} moves")
         for number in fresh.tolist():
             if moves := self._moves(self._states[number]):
                 self._targets[number] = [self._number(state) for state in moves]
             else:
                 self._is_end[number] = True
         meter().check("states", len(self._states), "play can reach {} states")
+        meter().check("totals", len(self._states) * len(self._chances), "play can make {} moves")
         self._explored[fresh] = True
         if len(self._states) > len(self._explored):
             more = 2 * len(self._states) - len(self._explored)

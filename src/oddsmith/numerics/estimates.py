@@ -87,7 +87,7 @@ class Estimate:
 
     def sharpened(self, other: Estimate) -> Estimate:
         """What two estimates of one figure say together."""
-        best = min(self, other, key=lambda estimate: estimate.error)
+        best = other if 2 * (other.high - other.low) < self.high - self.low else self
         low, high = max(self.low, other.low), min(self.high, other.high)
         if low > high:  # Only the rounding of two figures that claim no error can bring this about.
             low, high = min(self.low, other.low), max(self.high, other.high)
