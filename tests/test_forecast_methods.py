@@ -75,6 +75,25 @@ def test_a_walk_long_enough_to_be_halved(seed, exact):
     assert type(result.player.p_ahead) is (Fraction if exact else float)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_horizon_in_fractions_and_in_floats(seed):
+    """Each chance of reaching the target must be the mean of those one round later."""
+    rng = random.Random(seed)
+    weights = {net: rng.randint(1, 9) for net in {rng.choice([-3, -1, 2]), *rng.sample(range(-2, 5), 2)}}
+    game, target, worst = bet(weights), rng.randint(5, 12), min(weights)
+    options = {"rounds": "inf", "target": target}
+    chances = {wealth: int(wealth >= target) for wealth in range(-3, 20)}
+    playing = range(max(-worst, 1), target)
+    for wealth in playing:
+        chances[wealth] = oddsmith.forecast(game, bankroll=wealth, exact=True, **options).player.p_target
+    for wealth in playing:
+        later = sum(weight * chances[wealth + net] for net, weight in weights.items())
+        assert chances[wealth] * sum(weights.values()) == later
+    assert agrees(
+        oddsmith.forecast(game, bankroll=playing[0], **options), "player.p_target", chances[playing[0]]
+    )
+
+
 def test_a_wide_walk_by_transform_has_true_bounds(monkeypatch):
     monkeypatch.setattr("oddsmith.forecasting.walking._HEAVY", 0)
     monkeypatch.setattr("oddsmith.numerics.bands._WORTH_A_TRANSFORM", 0)

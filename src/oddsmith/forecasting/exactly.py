@@ -19,11 +19,13 @@ from oddsmith.probability.chain import Chain, Move, Node
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import plus, times
 from oddsmith.probability.sums import sum_of_copies
-from oddsmith.probability.walks import stopped_walk
+from oddsmith.probability.walks import endless_walk, stopped_walk
 
 _Weights = Mapping[State, int]
 _DENSE = 100
 """A polynomial is quicker than a table of states if it has no more than this many terms for each net."""
+_BANDED = 12
+"""Elimination beats a general solver while the longest rise times the longest fall is no more than this."""
 
 
 def why_not_exact(staking: Staking) -> str:
@@ -71,16 +73,22 @@ def _moments(points: Distribution, scale: Linear) -> Moments:
 
 
 def _played(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
-    if isinstance(staking, Flat) and not staking.fate(staking.start):
-        sizes, totals = dict(zip(map(int, staking.sizes), weights, strict=True)), None
-        if not staking.can_stop_within(rounds - 1):
-            totals = sum_of_copies(sizes, rounds)
-        elif max(*sizes, 0) - min(*sizes, 0) <= _DENSE * len(sizes):
-            ceiling = staking.ceiling if isinstance(staking.ceiling, float) else math.ceil(staking.ceiling)
-            totals = stopped_walk(sizes, rounds, staking.floor, ceiling)
-        if totals is not None:
-            return {(points, 1): weight for points, weight in totals.items()}
-    return _round_by_round(staking, weights, rounds)
+    totals = None
+    if isinstance(staking, Flat) and not staking.can_stop_within(rounds - 1):
+        totals = sum_of_copies(dict(zip(map(int, staking.sizes), weights, strict=True)), rounds)
+    elif isinstance(staking, Flat) and (sizes := _close_together(staking, weights)):
+        ceiling = staking.ceiling if isinstance(staking.ceiling, float) else math.ceil(staking.ceiling)
+        totals = stopped_walk(sizes, rounds, staking.floor, ceiling)
+    if totals is None:
+        return _round_by_round(staking, weights, rounds)
+    return {(points, 1): weight for points, weight in totals.items()}
+
+
+def _close_together(staking: Flat, weights: Sequence[int]) -> dict[int, int] | None:
+    """The steps with their weights, if play gets going and is best followed as a walk."""
+    sizes = dict(zip(map(int, staking.sizes), weights, strict=True))
+    is_dense = max(*sizes, 0) - min(*sizes, 0) <= _DENSE * len(sizes)
+    return sizes if is_dense and not staking.fate(staking.start) else None
 
 
 def _round_by_round(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
@@ -141,6 +149,13 @@ def _products(
 
 
 def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
+    if (
+        isinstance(staking, Flat)
+        and (sizes := _close_together(staking, weights))
+        and max(sizes) * -min(sizes) <= _BANDED
+    ):
+        ends = endless_walk(sizes, int(staking.floor), math.ceil(staking.ceiling))
+        return {(points, 1): weight for points, weight in ends.items()}
     nodes: dict[Hashable, Node] = {}
     waiting, whole, no_gain = [staking.start], sum(weights), moments.Moments(1, (), ())
     while waiting:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
@@ -57,3 +58,35 @@ def stopped_walk(weights: Mapping[int, int], steps: int, floor: Bound, ceiling: 
     ends = {lowest + i: weight for i, weight in enumerate(going.coeffs())}
     ends |= {lowest + i - fall + room * (i >= fall): weight for i, weight in enumerate(stopped.coeffs())}
     return {position: int(weight) for position, weight in ends.items() if weight}
+
+
+def endless_walk(weights: Mapping[int, int], floor: int, ceiling: int) -> dict[int, int]:
+    """The same with no limit on the steps.
+
+    The expected visits to each position make a banded system, which is solved by elimination.
+    """
+    going, whole = range(floor + 1, ceiling), sum(weights.values())
+    meter().check("loop_states", ceiling - floor, "this walk has {} positions")
+    words = 1 + len(going) * whole.bit_length() // 64
+    meter().reserve(len(going) * (max(weights) - min(weights)) * words * 16, "solving this walk exactly")
+    rows = {i: {i - size: flint.fmpq(-w) for size, w in weights.items() if i - size in going} for i in going}
+    visits = {i: flint.fmpq(int(i == 0)) for i in going}
+    for i, row in rows.items():
+        pivot = row.pop(i, 0) + whole
+        rows[i], visits[i] = {j: entry / pivot for j, entry in row.items()}, visits[i] / pivot
+        later = [k for k in range(i + 1, min(i + max(weights) + 1, ceiling)) if i in rows[k]]
+        meter().spend(
+            max(weights) + (1 + len(later)) * (1 + len(row)) * (10 + words * math.isqrt(words) // 4)
+        )
+        for k in later:
+            factor = rows[k].pop(i)
+            visits[k] -= factor * visits[i]
+            for j, entry in rows[i].items():
+                rows[k][j] = rows[k].get(j, 0) - factor * entry
+    ends: dict[int, flint.fmpq] = defaultdict(flint.fmpq)
+    for i in reversed(going):
+        visits[i] -= sum(entry * visits[j] for j, entry in rows[i].items())
+        for size in (size for size in weights if i + size not in going):
+            ends[i + size] += visits[i] * weights[size]
+    common = math.lcm(*(int(chance.q) for chance in ends.values()))
+    return {end: int((chance * common).p) for end, chance in ends.items() if chance}
