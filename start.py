@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 TASKS = {
-    "test": ("[test]", [["python", "-m", "pytest"]]),
+    "test": ("[test]", [["python", "-m", "pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
     "lint": ("[lint]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
     "benchmark": ("[peers]", [["python", "benchmarks/run.py"]]),
 }
