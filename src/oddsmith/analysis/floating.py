@@ -55,9 +55,11 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
     estimate = Estimate.of(figure)
     size = max(-estimate.low, estimate.high)
     if size > _LARGEST:
-        return None, _size(estimate)
+        return None, size_note(estimate.value)
     if 0 < size < FAINT:
-        return 0.0, _size(estimate) if estimate.error < abs(estimate.value) / 1_000 else "under 1e-300"
+        return 0.0, size_note(estimate.value) if estimate.error < abs(
+            estimate.value
+        ) / 1_000 else "under 1e-300"
     if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
         low = math.nextafter(estimate.low, -math.inf) if estimate.low else 0.0
         high = math.nextafter(estimate.high, math.inf) if estimate.high else 0.0
@@ -67,5 +69,6 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""
 
 
-def _size(estimate: Estimate) -> str:
-    return f"{estimate.value:.2e}".replace("+", "")
+def size_note(figure: Decimal) -> str:
+    """What stands for a figure outside a float's range: "1.13e579"."""
+    return f"{figure:.2e}".replace("+", "")

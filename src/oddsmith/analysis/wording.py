@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddsmith.analysis.sheets import Note
+from oddsmith.charts.units import in_currency
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.numbers import decimal_text, magnitude, number_text, scientific
 
@@ -165,5 +166,4 @@ class Money:
             text = decimal(size, digits=3, places=4 if is_short and not isinstance(amount, float) else 2)
         if self.currency and text[-2:-1] == ".":
             text += "0"
-        gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""
-        return f"{'−' if amount < 0 else '+' * (signed and amount > 0)}{self.currency}{gap}{text}"
+        return f"{'−' if amount < 0 else '+' * (signed and amount > 0)}{in_currency(self.currency, text)}"

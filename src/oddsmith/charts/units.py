@@ -10,6 +10,12 @@ _PLAIN = range(-7, 12)
 """The powers of ten that are written out in full."""
 
 
+def in_currency(currency: str, digits: str) -> str:
+    """A symbol touches its digits, and a word does not: "€5", "Rs 5"."""
+    gap = " " if currency[-1:].isalpha() or currency.endswith(".") else ""
+    return f"{currency}{gap}{digits}"
+
+
 @dataclass(frozen=True)
 class Unit:
     currency: str = ""
@@ -27,8 +33,7 @@ class Unit:
             text = f"{size:,.{2 if self.currency and places == 1 else places}f}"
         else:
             text = f"{size:e}".replace("+", "")
-        gap = " " if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""
-        return f"{'−' * (number < 0)}{self.currency}{gap}{text}{'%' * self.percent}"
+        return f"{'−' * (number < 0)}{in_currency(self.currency, text)}{'%' * self.percent}"
 
     def _shown(self, number: Decimal) -> Decimal:
         return number.copy_abs().scaleb(2 * self.percent, WIDE).normalize(WIDE)

@@ -77,8 +77,7 @@ def _played(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
     if isinstance(staking, Flat) and not staking.can_stop_within(rounds - 1):
         totals = sum_of_copies(dict(zip(map(int, staking.sizes), weights, strict=True)), rounds)
     elif isinstance(staking, Flat) and (sizes := _close_together(staking, weights)):
-        ceiling = staking.ceiling if isinstance(staking.ceiling, float) else math.ceil(staking.ceiling)
-        totals = stopped_walk(sizes, rounds, staking.floor, ceiling)
+        totals = stopped_walk(sizes, rounds, staking.floor, staking.whole_ceiling)
     if totals is None:
         return _round_by_round(staking, weights, rounds)
     return {(points, 1): weight for points, weight in totals.items()}
@@ -154,7 +153,7 @@ def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
         and (sizes := _close_together(staking, weights))
         and max(sizes) * -min(sizes) <= _BANDED
     ):
-        ends = endless_walk(sizes, int(staking.floor), math.ceil(staking.ceiling))
+        ends = endless_walk(sizes, int(staking.floor), int(staking.whole_ceiling))
         return {(points, 1): weight for points, weight in ends.items()}
     nodes: dict[Hashable, Node] = {}
     waiting, whole, no_gain = [staking.start], sum(weights), moments.Moments(1, (), ())

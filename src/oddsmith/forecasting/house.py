@@ -23,6 +23,15 @@ FROM_CHANCES, FROM_MEANS = ("p_all_players_lose", "p_any_beats_pool"), ("mean_ne
 _QUICK_SHARE, _TIE_SHARE = 0.001, 0.01
 
 
+def outlook_to_pool(outlook: Outlook) -> Outlook:
+    """What `p_loses` and `amounts` take. Flat players who never stop are one, who plays all their rounds."""
+    plan = outlook.plan
+    if plan.players > 1 and plan.rounds and isinstance(outlook.staking, Flat) and plays_to_the_end(outlook):
+        rounds = plan.rounds * plan.players
+        return Outlook(replace(plan, rounds=rounds, players=1, bankroll=None, target=None))
+    return outlook
+
+
 def p_loses(outlook: Outlook) -> Figures:
     def is_enough(figures: Figures) -> bool:
         chance = figures["p_loses"]
@@ -66,13 +75,6 @@ def _of_pool(
     find: Callable[[Pool], Figures],
     is_enough: Callable[[Figures], bool],
 ) -> Figures:
-    plan = outlook.plan
-    if plan.players > 1 and plan.rounds and isinstance(outlook.staking, Flat) and plays_to_the_end(outlook):
-        # Many players are then just one, who plays all their rounds.
-        outlook = Outlook(
-            replace(plan, rounds=plan.rounds * plan.players, players=1, bankroll=None, target=None)
-        )
-
     def read(ending: Ending) -> Figures:
         if isinstance(ending.total, Exact) and outlook.plan.players > 1:
             with suppress(LimitError), meter().on_the_side(_QUICK_SHARE):

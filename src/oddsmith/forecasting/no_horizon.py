@@ -101,7 +101,7 @@ def _fence(staking: Staking) -> _Fence | None:
         return None
     least, most = staking.ends
     fate, away = (Fate.RUIN, 1) if plan.target is None else (Fate.TARGET, -1)
-    stops = (least, floor) if fate is Fate.RUIN else (math.ceil(staking.ceiling), most)
+    stops = (least, floor) if fate is Fate.RUIN else (staking.whole_ceiling, most)
     drift, largest = _drift(staking, sizes), max(-sizes[0], sizes[-1])
     distance, returning = _affordable(staking, len(sizes), largest, bet, bool(drift)), 1.0
     # Results that were left out can be put at their worst, but they may have no best.

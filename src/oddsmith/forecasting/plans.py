@@ -47,6 +47,11 @@ class Plan:
         return math.inf if self.max_bet is None or not self.stake else self.max_bet / self.stake
 
     @property
+    def can_lose_all(self) -> bool:
+        """Whether the share is so large that one round can take the whole wealth."""
+        return self.share is not None and self.share * self.worst == -self.stake
+
+    @property
     def pool_net(self) -> Fraction | None:
         """The net at which one player has as much as all of them brought."""
         return None if self.bankroll is None else (self.players - 1) * self.bankroll

@@ -27,10 +27,12 @@ def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
 
     Prizes so large that their winner stays ahead to the end, whatever follows, may be lumped.
     """
-    step = staking.step
-    if not _is_narrow(step, staking, rounds) and staking.plan.target is None:
-        needed = staking.scale.point(staking.plan.pool_net or 0)
-        step = step.cut(-math.inf, shifted(4 * needed, -4 * rounds * min(step.least, 0)))
+    if _is_narrow(step := staking.step, staking, rounds):
+        return step
+    if staking.plan.target is not None:
+        return None
+    needed = staking.scale.point(staking.plan.pool_net or 0)
+    step = step.cut(-math.inf, shifted(4 * needed, -4 * rounds * min(step.least, 0)))
     return step if _is_narrow(step, staking, rounds) else None
 
 
@@ -46,7 +48,7 @@ def is_heavy(step: Listing, rounds: int) -> bool:
 
 
 def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> Ending:
-    ceiling = staking.ceiling if isinstance(staking.ceiling, float) else math.ceil(staking.ceiling)
+    ceiling = staking.whole_ceiling
     walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
     ended, (least, most) = walk.run(rounds), staking.ends
     noise, doubt = EPSILON * (2 * rounds + 400), walk.doubt + step.doubt * rounds

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.analysis.encoding import Json, JsonRows, flat
+from oddsmith.analysis.floating import size_note
 from oddsmith.errors import LimitError
 from oddsmith.forecasting.endings import Ending, Exact
 from oddsmith.forecasting.outlooks import ADVICE
@@ -103,7 +104,7 @@ def _put(row: Json, name: str, amount: Amount | None) -> None:
     row[name] = number = None if amount is None else _finite(amount)
     if amount and (number is None or abs(number) < FAINT):
         row[name] = number and 0
-        row.setdefault("notes", {})[name] = f"{real(amount):.2e}".replace("+", "").lower()
+        row.setdefault("notes", {})[name] = size_note(real(amount)).lower()
 
 
 def _finite(amount: Amount) -> float | None:

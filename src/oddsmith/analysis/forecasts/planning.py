@@ -10,6 +10,7 @@ from oddsmith.analysis.forecasts.options import check_counts
 from oddsmith.analysis.wording import decimal, percent
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.growth import kelly_fraction
+from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Play
 from oddsmith.numerics.estimates import Estimate, real
@@ -42,7 +43,7 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
         martingale=staking == "martingale",
     )
     if not net.values:
-        raise UsageError("none of this wager's results could be listed", "To estimate it, use simulate.")
+        raise UsageError("none of this wager's results could be listed", ADVICE)
     if plan.bankroll is not None and isinstance(plan.worst, float):
         raise UsageError(
             "this wager has no known worst result, so no bankroll can be said to cover it",
@@ -111,7 +112,7 @@ def _check_growth(plan: Plan) -> None:
 
 def _check_that_it_stops(plan: Plan) -> None:
     can_be_ruined = plan.bankroll is not None and (
-        plan.worst < 0 if plan.share is None else plan.share * plan.worst == -plan.stake
+        plan.worst < 0 if plan.share is None else plan.can_lose_all
     )
     if not can_be_ruined and (plan.target is None or plan.best <= 0 or plan.share == 0):
         ruin = "there is no bankroll to lose" if plan.bankroll is None else "the wealth can never run out"

@@ -50,8 +50,12 @@ class Sections:
         return players.means(self.outlook)
 
     @cached_property
+    def _pooled(self) -> Outlook:
+        return house.outlook_to_pool(self.outlook)
+
+    @cached_property
     def _losing(self) -> Figures:
-        return house.p_loses(self.outlook)
+        return house.p_loses(self._pooled)
 
     def _house(self, player: Figures) -> Figures:
         return house.from_the_player(player, self.outlook.plan.players)
@@ -68,7 +72,7 @@ class Sections:
             (["p_loses"], lambda: self._losing),
             (house.FROM_CHANCES, lambda: self._house(self._chances)),
             (house.FROM_MEANS, lambda: self._house(self._means)),
-            (QUANTILES, lambda: house.amounts(self.outlook)),
+            (QUANTILES, lambda: house.amounts(self._pooled)),
         ]
 
     def figures(self, section: str, wanted: str | None = None) -> Figures | Missing:

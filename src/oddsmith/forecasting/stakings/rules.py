@@ -37,6 +37,11 @@ class Staking(ABC):
         """The target, in points."""
         return math.inf if self.plan.target_net is None else self.scale.point(self.plan.target_net)
 
+    @cached_property
+    def whole_ceiling(self) -> Bound:
+        """The least whole points that reach the target."""
+        return self.ceiling if isinstance(self.ceiling, float) else math.ceil(self.ceiling)
+
     def fate(self, state: State) -> Fate | None:
         return Fate.TARGET if state[0] >= self.ceiling else Fate.RUIN if self.is_ruined(state) else None
 
@@ -57,14 +62,11 @@ class Staking(ABC):
 
     @property
     def risks_ruin(self) -> bool:
-        plan = self.plan
-        return plan.bankroll is not None and (plan.share is None or plan.share * plan.worst == -plan.stake)
+        return self.plan.bankroll is not None and (self.plan.share is None or self.plan.can_lose_all)
 
     def _highest(self, rise: Bound, *, from_whole_points: bool) -> Bound:
         """The most points at which play can end, if no round adds more than `rise`."""
-        last = self.ceiling
-        if from_whole_points and not isinstance(last, float) and not self.plan.net.rest:
-            last = math.ceil(last) - 1
+        last = self.whole_ceiling - 1 if from_whole_points and not self.plan.net.rest else self.ceiling
         return min(repeated(rise, self.plan.rounds), max(shifted(last, rise), 0))
 
 

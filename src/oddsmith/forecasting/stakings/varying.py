@@ -67,16 +67,16 @@ class Compounding(Staking):
 
     def __init__(self, plan: Plan, share: Fraction, bankroll: Fraction) -> None:
         super().__init__(plan)
-        self.scale, self.per_net, self._bankroll = Linear(1, bankroll), share / plan.stake, bankroll
+        self.scale, self.per_net = Linear(1, bankroll), share / plan.stake
 
     def is_ruined(self, state: State) -> bool:
-        return state[0] == -self._bankroll
+        return state[0] == -self.scale.bankroll
 
     def after(self, state: State) -> Sequence[State]:
-        stakes = min(self.per_net * (self._bankroll + state[0]), self.plan.most_stakes)
+        stakes = min(self.per_net * (self.scale.bankroll + state[0]), self.plan.most_stakes)
         return [(state[0] + stakes * net, 1) for net in self.plan.chances]
 
     @property
     def ends(self) -> tuple[Bound, Bound]:
         rise = repeated(max(self.plan.best, 0), self.plan.most_stakes)
-        return -self._bankroll, self._highest(rise, from_whole_points=False)
+        return -self.scale.bankroll, self._highest(rise, from_whole_points=False)
