@@ -1,0 +1,1 @@
+"""`simulate`: many rounds, played."""

@@ -1,0 +1,1 @@
+"""The sampler: playing a checked game, draw by draw."""

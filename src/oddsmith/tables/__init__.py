@@ -1,0 +1,1 @@
+"""The one reader of CSV and `.xlsx`. It knows nothing of games."""
