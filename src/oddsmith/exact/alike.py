@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from oddsmith.errors import OddsmithError
-from oddsmith.exact.slicing import RESULT
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import Compiled, compiled
 from oddsmith.model.nodes import Apply, Body, Const, Draw, Equipment, Expr, Fold, Let, Node, Statement
+from oddsmith.model.slicing import RESULT
 from oddsmith.model.values import Names, Table, Value
 from oddsmith.model.walking import draws, walk
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from oddsmith.exact.slicing import RESULT, sliced
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.nodes import (
@@ -25,6 +24,7 @@ from oddsmith.model.nodes import (
     Name,
     Statement,
 )
+from oddsmith.model.slicing import RESULT, sliced
 from oddsmith.model.walking import can_fail, draws, statements
 
 

@@ -21,11 +21,11 @@ from oddsmith.exact.fusing import fused
 from oddsmith.exact.loop_shapes import with_exits_outside
 from oddsmith.exact.results import Counted
 from oddsmith.exact.shoes import Shoes
-from oddsmith.exact.slicing import RESULT, sliced
 from oddsmith.exact.states import States
 from oddsmith.exact.witness import explain
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Const, Expr, Let, Loop, Trial
+from oddsmith.model.slicing import RESULT, sliced
 from oddsmith.model.walking import draws
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]

@@ -11,7 +11,6 @@ from oddsmith.exact.composing import is_join, with_folds_composed
 from oddsmith.exact.definitions import Definitions
 from oddsmith.exact.joins import without_joins
 from oddsmith.exact.packing import attempt
-from oddsmith.exact.slicing import sliced
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import evaluate
@@ -29,6 +28,7 @@ from oddsmith.model.nodes import (
     Name,
     drawn_group,
 )
+from oddsmith.model.slicing import sliced
 from oddsmith.model.walking import can_fail, walk, with_member
 
 

@@ -9,10 +9,10 @@ from itertools import islice
 
 from oddsmith.errors import UsageError
 from oddsmith.exact.cases import equally_likely_cases
-from oddsmith.exact.slicing import RESULT, sliced
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import action, count_of
 from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Let, Pick
+from oddsmith.model.slicing import RESULT, sliced
 from oddsmith.model.values import Names, Value, group
 from oddsmith.model.walking import draws, walk
 
