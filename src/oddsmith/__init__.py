@@ -3,6 +3,7 @@
 Only the names exported here are public.
 """
 
+from oddsmith.analysis.audits.results import Audit, AuditedPrize, FinerVerdict, ImpossiblePayout
 from oddsmith.analysis.comparisons.results import ComparedWager, Comparison
 from oddsmith.analysis.forecasts.results import (
     Forecast,
@@ -16,7 +17,7 @@ from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.results import MeasureResult, PartResult, PayResult, WagerResult
 from oddsmith.analysis.rows import Row
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
-from oddsmith.api import analyze, bet, compare, dice, forecast, games, load, sweep
+from oddsmith.api import analyze, audit, bet, compare, dice, forecast, games, load, sweep
 from oddsmith.charts.chart import Chart
 from oddsmith.errors import GameError, LimitError, OddsmithError, UsageError
 from oddsmith.limits import Limits
@@ -28,14 +29,18 @@ __version__ = "0.1.0"
 __all__ = [
     "Analysis",
     "Approximate",
+    "Audit",
+    "AuditedPrize",
     "Chart",
     "ComparedWager",
     "Comparison",
+    "FinerVerdict",
     "Forecast",
     "Game",
     "GameError",
     "GrowthResult",
     "HouseResult",
+    "ImpossiblePayout",
     "LimitError",
     "Limits",
     "MeasureResult",
@@ -51,6 +56,7 @@ __all__ = [
     "UsageError",
     "WagerResult",
     "analyze",
+    "audit",
     "bet",
     "compare",
     "dice",

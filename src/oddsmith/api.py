@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from oddsmith import catalog, files
+from oddsmith.analysis.audits.results import Audit
 from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.forecasts.results import Forecast
@@ -169,6 +170,32 @@ def compare(
 
     with metered((game := _loaded(game)).limits):
         return compare_wagers(game, _names(wager), wealth)
+
+
+def audit(
+    game: Game | GameSource,
+    /,
+    *logs: str | PathLike[str],
+    wager: str | Iterable[str] = (),
+    confidence: Written = 0.95,
+    rounding: Written = 0.01,
+    stake_column: str = "stake",
+    payout_column: str = "payout",
+    wagered_column: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Audit:
+    """Whether recorded play agrees with the game. Each log is a CSV or `.xlsx` file with a row per round.
+
+    Payouts may have been rounded to a multiple of `rounding`. `decimal` is "point" or "comma", for a
+    log that does not settle it.
+    """
+    from oddsmith.analysis.audits.auditing import audit_logs
+    from oddsmith.analysis.audits.options import Layout
+
+    layout = Layout(stake_column, payout_column, wagered_column, decimal, sheet)
+    with metered((game := _loaded(game)).limits):
+        return audit_logs(game, logs, _names(wager), layout, confidence, rounding)
 
 
 def _loaded(game: Game | GameSource) -> Game:

@@ -25,6 +25,7 @@ app.command(commands.dice)
 app.command(commands.forecast)
 app.command(commands.sweep)
 app.command(commands.compare)
+app.command(commands.audit)
 app.command(commands.games)
 app.command(commands.new)
 
@@ -35,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     try:
         run, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        run(*given.args, **given.kwargs)
+        status: int | None = run(*given.args, **given.kwargs)
         sys.stdout.flush()
     except CycloptsError as error:
         return _fail(f"{printable(str(error))}\nFor the commands and their options, use --help.")
@@ -53,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if isinstance(error, BrokenPipeError)
             else _fail(f"cannot print the answer: {error.strerror}")
         )
-    return 0
+    return status or 0
 
 
 def _fail(message: str, status: int = MISTAKE) -> int:

@@ -12,6 +12,7 @@ import oddsmith
 from oddsmith import catalog, files
 from oddsmith.analysis import one_round
 from oddsmith.analysis.answers import Result, sheet_of
+from oddsmith.analysis.audits import results as audits
 from oddsmith.analysis.comparisons import results as comparisons
 from oddsmith.analysis.forecasts import results as forecasts
 from oddsmith.analysis.sheets import Grid, Note
@@ -26,6 +27,7 @@ from oddsmith.cli.options import (
     Output,
     Playing,
     RaisedLimits,
+    Reading,
     Settings,
     Wagers,
     limits_of,
@@ -33,7 +35,7 @@ from oddsmith.cli.options import (
 )
 from oddsmith.language import document
 
-_FOR_PEOPLE, _NO_CHART, _AS_IN_THE_FILE = Output(), Drawing(), Playing()
+_FOR_PEOPLE, _NO_CHART, _AS_IN_THE_FILE, _AS_USUAL = Output(), Drawing(), Playing(), Reading()
 
 
 def analyze(
@@ -155,6 +157,30 @@ def compare(
     _show(result, output)
 
 
+def audit(
+    game: GameName,
+    /,
+    *log: Annotated[Path, Parameter(help="A CSV or .xlsx file with a stake and a payout for each round.")],
+    settings: Settings = (),
+    wager: Annotated[tuple[str, ...], Parameter(help="The wager that was played.")] = (),
+    confidence: Annotated[str, Parameter(help="How surely an honest log passes: 95% unless given.")] = "0.95",
+    reading: Reading = _AS_USUAL,
+    limit: RaisedLimits = (),
+    output: Output = _FOR_PEOPLE,
+) -> int:
+    """Say whether recorded play agrees with the game. The exit status is 1 if it does not.
+
+    Tables: figures, prizes, impossible, finer.
+    """
+    output.check(audits.TABLES)
+    with terminal.progress():
+        result = oddsmith.audit(
+            loaded(game, settings, limit), *log, wager=wager, confidence=confidence, **vars(reading)
+        )
+    _show(result, output)
+    return int(result.verdict == "inconsistent")
+
+
 def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
     """The chart comes first, so that nothing is printed if it is refused."""
     if drawing.plot is not None and isinstance(
@@ -166,7 +192,8 @@ def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
         terminal.show_json(result.to_dict())
     elif output.csv:
         rows = result.table(output.csv)
-        terminal.show_warnings([] if rows else [f"this game has no {output.csv}"])
+        lack = "this audit has no rows under" if isinstance(result, oddsmith.Audit) else "this game has no"
+        terminal.show_warnings([] if rows else [f"{lack} {output.csv}"])
         terminal.show_csv(rows)
     else:
         saved = [Note(f"The chart is in {drawing.plot}.")] if drawing.plot else []

@@ -79,6 +79,25 @@ class Playing:
     ] = None
 
 
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How a log is written."""
+
+    stake_column: Annotated[str, Parameter(help="The heading of the first stake, if not stake.")] = "stake"
+    payout_column: Annotated[str, Parameter(help="The heading of all that came back, if not payout.")] = (
+        "payout"
+    )
+    wagered_column: Annotated[
+        str | None, Parameter(help="The heading of the stake with its raises, if not wagered.")
+    ] = None
+    rounding: Annotated[str, Parameter(help="The coin that payouts are rounded to: 0.01 unless given.")] = (
+        "0.01"
+    )
+    decimal: Annotated[str | None, Parameter(help="The decimal mark: point or comma.")] = None
+    sheet: Annotated[str | None, Parameter(help="The sheet to read, in a workbook.")] = None
+
+
 def loaded(game: str, settings: Sequence[str], limits: Sequence[str]) -> oddsmith.Game:
     return oddsmith.load(game, set=dict(map(parse_setting, settings)), limits=limits_of(limits))
 

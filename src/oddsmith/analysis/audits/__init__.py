@@ -1,0 +1,1 @@
+"""Whether recorded play agrees with the game."""

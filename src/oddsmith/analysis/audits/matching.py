@@ -1,0 +1,99 @@
+"""Finding the prize behind each payout, which may have been rounded."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from itertools import compress
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.analysis.audits.logs import Entry
+from oddsmith.analysis.audits.prizes import Prizes
+from oddsmith.numerics.listings import Floats
+
+Counts: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+_NOISE = 1e-13
+"""How far the floats of whoever wrote the log may have moved an amount, as a share of it."""
+
+
+@dataclass(frozen=True)
+class Matched:
+    """The entries of a log that the game can make. Each array has an item for each."""
+
+    counts: Counts
+    bets: Floats
+    """The stake as a multiple of the game's own."""
+    nets: Floats
+    """As logged, but at the game's own stake."""
+    first: Counts
+    last: Counts
+    nearest: Counts
+    """Positions among the prizes: the first, the last and the nearest that it could be, or -1 if unlisted."""
+    rounding: Floats
+    """What the player gained by the rounding of the nearest."""
+
+    @cached_property
+    def rounds(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def rounding_gain(self) -> float:
+        return float(self.counts @ self.rounding)
+
+    def only(self, rows: Flags) -> Matched:
+        return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
+
+
+def match(log: Sequence[Entry], prizes: Prizes, coin: Fraction) -> tuple[Matched, list[Entry]]:
+    """The entries that the game can make, and those that it cannot."""
+    stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
+    is_bet = stakes > 0 if prizes.stake else np.ones(len(log), bool)
+    bets = np.where(stakes > 0, stakes / float(prizes.stake or 1), 1.0)
+    nets, noise = (payouts - wagered) / bets, _NOISE * (np.abs(payouts) + wagered) / bets
+    slack = np.maximum(_coins(stakes, payouts, float(coin)) / bets * (1 - 1e-9) - noise, noise)
+    first, stop = prizes.sizes.searchsorted(nets - slack), prizes.sizes.searchsorted(nets + slack, "right")
+    is_listed, nearest = first < stop, _nearest(prizes.sizes, nets)
+    off = nets - prizes.sizes[nearest]
+    every = Matched(
+        counts=np.array([entry.rounds for entry in log]),
+        bets=bets,
+        nets=nets,
+        first=np.where(is_listed, first, -1),
+        last=np.where(is_listed, stop - 1, -1),
+        nearest=np.where(is_listed, nearest, -1),
+        rounding=np.where(is_listed & (np.abs(off) > noise), off * bets, 0.0),
+    )
+    is_possible = is_bet & (is_listed | prizes.may_be_unlisted(nets - slack, nets + slack))
+    return every.only(is_possible), list(compress(log, ~is_possible))
+
+
+def _coins(stakes: Floats, payouts: Floats, coin: float) -> Floats:
+    """What each payout may have been rounded to: the coin, or in a finer row its last decimal place."""
+    if not coin:
+        return np.zeros(len(stakes))
+    is_in_coins = _is_multiple(payouts, coin) & ((stakes >= coin) | (stakes == 0))
+    return np.where(
+        is_in_coins, coin, np.minimum(np.minimum(_last_place(stakes), _last_place(payouts)), coin)
+    )
+
+
+def _last_place(amounts: Floats) -> Floats:
+    places = np.zeros(len(amounts))
+    for place in 10.0 ** np.arange(-20, 1):
+        places[_is_multiple(amounts, place)] = place
+    return places
+
+
+def _is_multiple(amounts: Floats, unit: float) -> Flags:
+    return np.isclose(amounts / unit, np.rint(amounts / unit), rtol=_NOISE, atol=0)
+
+
+def _nearest(rising: Floats, values: Floats) -> Counts:
+    return np.asarray(((rising[1:] + rising[:-1]) / 2).searchsorted(values))

@@ -1,0 +1,42 @@
+"""Reading the options of an audit."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oddsmith.analysis.forecasts.options import amount_of
+from oddsmith.errors import UsageError
+from oddsmith.language.literals import scalar
+from oddsmith.probability.numbers import is_number
+from oddsmith.tables.amounts import MARKS
+
+_LEAST_RISK = Fraction(1, 10**12)
+
+
+class Layout(NamedTuple):
+    """How the logs are written."""
+
+    stake_column: str
+    payout_column: str
+    wagered_column: str | None
+    decimal: str | None
+    sheet: str | None
+
+    @property
+    def mark(self) -> str | None:
+        if self.decimal not in (None, *MARKS, *MARKS.values()):
+            raise UsageError(f'decimal must be "point" or "comma", not "{self.decimal}"')
+        return self.decimal and MARKS.get(self.decimal, self.decimal)
+
+
+def confidence_of(raw: Any) -> Fraction:
+    if not is_number(share := scalar(raw)) or not Fraction(1, 2) <= share <= 1 - _LEAST_RISK:
+        raise UsageError(
+            f"confidence must be a share from 50% to just under 100%, not {raw}", "For example: 0.99 or 99%."
+        )
+    return Fraction(share)
+
+
+def rounding_of(raw: Any) -> Fraction:
+    if not 0 <= (coin := amount_of(raw, "rounding", positive=False)) <= 10**9:
+        raise UsageError(f"rounding must be from 0 to 1e9, not {raw}", "For example: 0.01, 0.25 or 1.")
+    return coin

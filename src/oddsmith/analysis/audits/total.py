@@ -1,0 +1,80 @@
+"""The test of the RTP: the chance of a total as low, or as high, as the log's."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from decimal import localcontext
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.analysis.audits.chernoff import chance_of_reaching
+from oddsmith.analysis.audits.matching import Counts, Matched
+from oddsmith.analysis.audits.prizes import LEAST_CHANCE, Prizes
+from oddsmith.errors import LimitError
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import WIDE, Estimate
+from oddsmith.numerics.listings import Listing
+from oddsmith.numerics.sums import Sum
+from oddsmith.numerics.tails import Steps
+from oddsmith.probability.numbers import Number
+
+_SUMMING_SHARE = 0.25
+_SIX_DIGITS = 1e-6
+
+
+class Tail(NamedTuple):
+    chance: float
+    """The true chance is no more than this."""
+    is_exact: bool
+    is_low: bool
+
+    @property
+    def p_value(self) -> float:
+        return min(max(2 * self.chance, LEAST_CHANCE), 1.0)
+
+
+def smaller_tail(log: Matched, prizes: Prizes) -> Tail:
+    """Where rounding hides the prize, each tail takes the one that is kindest to the game."""
+    tails = [_bounded(log, prizes, is_low=True), _bounded(log, prizes, is_low=False)]
+    if log.bets.min() == log.bets.max() and min(tail.chance for tail in tails) > LEAST_CHANCE:
+        with suppress(LimitError), meter().on_the_side(_SUMMING_SHARE), localcontext(WIDE):
+            tails = [
+                own if own.is_exact or own.chance < bound.chance else bound
+                for own, bound in zip(_summed(log, prizes), tails, strict=True)
+            ]
+    return min(tails)
+
+
+def _bounded(log: Matched, prizes: Prizes, *, is_low: bool) -> Tail:
+    positions, sign = (log.last, -1) if is_low else (log.first, 1)
+    nets = np.where(positions < 0, log.nets, prizes.sizes[positions])
+    steps = Steps(sign * prizes.sizes[::sign], prizes.chances[::sign])
+    total = sign * float((log.counts * log.bets) @ nets)
+    return Tail(chance_of_reaching(total, steps, float(prizes.unlisted), log.bets, log.counts), False, is_low)
+
+
+def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
+    """From the distribution of the total, which can be had when all the stakes are equal."""
+    chances = dict(zip(prizes.values, prizes.chances.tolist(), strict=True))
+    whole = Sum(Listing.of(chances, doubt=float(prizes.unlisted)), log.rounds)
+    most, least = _total(log, prizes, log.last), _total(log, prizes, log.first)
+    at_most = whole.split(most)
+    at_least = at_most if least == most else whole.split(least)
+    return (
+        _tail(at_most.below + at_most.at, least == most, is_low=True),
+        _tail(at_least.above + at_least.at, least == most, is_low=False),
+    )
+
+
+def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
+    listed = positions >= 0
+    counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))
+    unlisted = Fraction(float(log.counts[~listed] @ log.nets[~listed]))
+    return unlisted + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
+
+
+def _tail(chance: Estimate, is_known: bool, *, is_low: bool) -> Tail:
+    low, high = float(chance.low), float(chance.high)
+    return Tail(high, is_known and high - low <= _SIX_DIGITS * high, is_low)

@@ -1,0 +1,136 @@
+"""Reading amounts of money exactly, however they are written."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
+
+from oddsmith.errors import UsageError
+from oddsmith.tables.pages import Cell, Spot
+
+MARKS = {"point": ".", "comma": ","}
+"""The decimal marks, by name."""
+CURRENCY = r"[A-Z]{0,3}[$¢-¥֏৳฿\u20a0-\u20c0円元]|[A-Z]{3}|(?:Rs|Rp|RM|R|[Kk]r|Fr|Ft|zł|Kč|lei)\.?"
+
+_AMOUNT = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner>[-+]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>[eE][-+]?[0-9]{1,2})?"
+    rf"(?P<last>-?) ?(?P<after>{CURRENCY})?"
+)
+_IN_BRACKETS = re.compile(r"([^()]*)\((.*)\)([^()]*)")
+_ACCOUNTANTS_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
+_GROUPED = r"[1-9][0-9]{0,2}(?P<gap>[%s' ])(?:(?:[0-9]{3}(?P=gap))*|(?:[0-9]{2}(?P=gap))*)[0-9]{3}"
+"""In thousands, or in lakhs and crores."""
+_DIGITS = {
+    mark: re.compile(rf"(?P<whole>[0-9]*|{_GROUPED % other})(?:[{mark}](?P<part>[0-9]*))?")
+    for mark, other in (".,", ",.")
+}
+_TYPESET = str.maketrans({"−": "-", "–": "-", "’": "'"} | dict.fromkeys("\u200b\u200e\u200f\ufeff"))
+_LONGEST, _MOST_PLACES = 80, 40
+
+
+def plain(text: str) -> str:
+    """Without typeset signs, wide digits or stray spaces."""
+    if not text.isascii():
+        narrow = (unicodedata.normalize("NFKC", x) if "\uff00" < x < "\ufff0" else x for x in text)
+        text = "".join(narrow).translate(_TYPESET)
+    return " ".join(text.split())
+
+
+def readings(text: str) -> tuple[dict[str, Decimal], str]:
+    """What `text` means under each decimal mark that it could have, and its currency."""
+    text = plain(text)
+    if _ACCOUNTANTS_ZERO.fullmatch(text):
+        return dict.fromkeys(_DIGITS, Decimal(0)), ""
+    if len(text) > _LONGEST or not (parts := _AMOUNT.fullmatch(_with_minus(text))):
+        return {}, ""
+    sign = parts["sign"] + parts["inner"] + parts["last"]
+    if sign[1:] or (parts["before"] and parts["after"]):
+        return {}, ""
+    found = {
+        mark: Decimal(
+            f"{sign}0{re.sub('[^0-9]', '', own['whole'])}.{own['part'] or ''}{parts['power'] or ''}"
+        )
+        for mark, pattern in _DIGITS.items()
+        if (own := pattern.fullmatch(parts["digits"]))
+    }
+    return found, (parts["before"] or parts["after"] or "").rstrip(".")
+
+
+def _with_minus(text: str) -> str:
+    """Accounts write a loss in brackets."""
+    loss = _IN_BRACKETS.fullmatch(text)
+    return "-" + " ".join("".join(loss.groups()).split()) if loss else text
+
+
+class Amounts:
+    """The amounts of one table. They share a decimal mark, so any of them may settle it for the rest."""
+
+    def __init__(self, mark: str | None) -> None:
+        self._mark = mark
+        self._settled_by: Spot | None = None
+        self._first_in_doubt: Spot | None = None
+        self._currency = ""
+        self._sure: dict[Cell, Decimal] = {}
+        self._in_doubt: dict[Cell, dict[str, Decimal]] = {}
+
+    def add(self, cell: Cell, spot: Callable[[], Spot]) -> None:
+        if cell in self._sure or cell in self._in_doubt:
+            return
+        found, currency = ({".": cell, ",": cell}, "") if isinstance(cell, Decimal) else readings(cell)
+        if not found:
+            raise _unreadable(spot())
+        if any(not x.is_finite() or (x and abs(x.adjusted()) > _MOST_PLACES) for x in found.values()):
+            raise UsageError(f"an amount is past the limit of 1e±{_MOST_PLACES}", "", spot())
+        self._check_currency(currency, spot)
+        if len(found) == 1:
+            self._settle(*found, spot=spot)
+        if len(set(found.values())) == 1:
+            self._sure[cell] = found.popitem()[1]
+        else:
+            self._in_doubt[cell] = found
+            self._first_in_doubt = self._first_in_doubt or spot()
+
+    def values(self) -> dict[Cell, Decimal]:
+        """What each cell means, now that all have been seen."""
+        if self._mark is None and (spot := self._first_in_doubt):
+            found = next(iter(self._in_doubt.values()))
+            point, comma = (f"{found[mark].normalize():f}" for mark in ".,")
+            raise UsageError(
+                f'"{spot.quote()}" could be read two ways, and no other amount in the file settles it',
+                f"Use --decimal point to read it as {point}, or --decimal comma to read it as {comma}.",
+                spot,
+            )
+        return self._sure | {cell: found[self._mark or "."] for cell, found in self._in_doubt.items()}
+
+    def _settle(self, mark: str, *, spot: Callable[[], Spot]) -> None:
+        if self._mark is None:
+            self._mark, self._settled_by = mark, spot()
+        elif mark != self._mark:
+            name, other = next(name for name in MARKS if MARKS[name] == self._mark), self._settled_by
+            cause = f'"{other.quote()}" on line {other.where.line} has' if other else "--decimal asks for"
+            raise UsageError(
+                f'"{spot().quote()}" cannot be read with a decimal {name}, which {cause}',
+                "Write every amount in one way, and give --decimal to match.",
+                spot(),
+            )
+
+    def _check_currency(self, currency: str, spot: Callable[[], Spot]) -> None:
+        self._currency = self._currency or currency
+        if currency not in ("", self._currency):
+            raise UsageError(
+                f"this amount is in {currency}, but earlier ones are in {self._currency}",
+                "Amounts are added up, so give them all in one currency.",
+                spot(),
+            )
+
+
+def _unreadable(spot: Spot) -> UsageError:
+    if not (text := spot.quote()):
+        return UsageError("an amount is missing", "Write 0 if it is nothing.", spot)
+    if text.startswith("="):
+        advice = "Open the file in a spreadsheet and save it again, which stores the values."
+        return UsageError("this cell is a formula with no stored value", advice, spot)
+    return UsageError(f'"{text}" is not an amount', "Write a number, such as 1250.5 or €1.250,50.", spot)

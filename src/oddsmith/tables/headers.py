@@ -1,0 +1,108 @@
+"""Finding the header of a table, under whatever is written above it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from oddsmith.errors import UsageError, listed, suggest
+from oddsmith.tables.amounts import CURRENCY, plain
+from oddsmith.tables.pages import TOP, Cell, Page, Row, is_blank
+
+_UNIT = re.compile(rf" ?[(\[](?:in )?(?:{CURRENCY})[)\]]$| (?:in )?(?:{CURRENCY})$")
+
+
+class Wanted(NamedTuple):
+    """A column to look for."""
+
+    name: str
+    advice: str
+    """What to do if it is not there."""
+    is_optional: bool = False
+
+
+@dataclass(frozen=True)
+class Header:
+    page: Page
+    row: Row
+    columns: Mapping[str, int]
+    """The position of each wanted column that is there."""
+
+    @property
+    def width(self) -> int:
+        return len(self.row[1])
+
+
+def names_in(cells: Sequence[Cell], names: Collection[str]) -> int:
+    return sum(bool(_positions(cells, name)) for name in names)
+
+
+def find_header(pages: Sequence[Page], wanted: Sequence[Wanted], sheet: str | None) -> Header:
+    """The first row that has the wanted names, on the one page that has such a row."""
+    needed = [column.name for column in wanted if not column.is_optional]
+    tops = [(page, row) for page in _chosen(pages, sheet) if (row := _likeliest(page, needed))]
+    if not tops:
+        raise UsageError(f"{pages[0].source} is empty", f"It needs the columns {listed(needed)}.")
+    fitting = [str(page.sheet) for page, row in tops if names_in(row[1], needed) == len(needed)]
+    if fitting[1:]:
+        raise UsageError(
+            f"{tops[0][0].source.rpartition('[')[0]} has these columns on the sheets {listed(fitting)}",
+            "Choose one with --sheet.",
+        )
+    page, row = max(tops, key=lambda top: names_in(top[1][1], needed))
+    found = {column.name: _position(page, row, column) for column in wanted}
+    return Header(page, row, {name: position for name, position in found.items() if position is not None})
+
+
+def _chosen(pages: Sequence[Page], sheet: str | None) -> Sequence[Page]:
+    if not pages:
+        raise UsageError("the workbook has no sheet of cells")
+    if sheet is None or pages[0].sheet is None:
+        return pages
+    if chosen := [page for page in pages if _key(str(page.sheet)) == _key(sheet)]:
+        return chosen
+    titles = [str(page.sheet) for page in pages]
+    raise UsageError(f'there is no sheet "{sheet}"', f"The workbook has {listed(titles)}.")
+
+
+def _likeliest(page: Page, names: Collection[str]) -> Row | None:
+    """The first row with all the names. Failing that, the first with the most names and cells."""
+    seen = []
+    with closing(page.rows()) as rows:
+        for row in islice((row for row in rows if not is_blank(row[1])), TOP):
+            if names_in(row[1], names) == len(names):
+                return row
+            seen.append(row)
+    return max(seen, key=lambda row: (names_in(row[1], names), len(_headings(row))), default=None)
+
+
+def _position(page: Page, row: Row, column: Wanted) -> int | None:
+    positions = _positions(row[1], column.name)
+    if positions[1:]:
+        raise UsageError(f'two columns are called "{column.name}"', "Rename one.", page.at(row, positions[1]))
+    if not positions and not column.is_optional:
+        hint = f"{suggest(column.name, _headings(row))} {column.advice}".strip()
+        raise UsageError(f'there is no column "{column.name}"', hint, page.at(row))
+    return positions[0] if positions else None
+
+
+def _positions(cells: Sequence[Cell], name: str) -> list[int]:
+    """Where `name` stands alone, or else with a currency, as in "Stake (€)"."""
+    key = _key(name)
+    near = [i for i, cell in enumerate(cells) if _key(str(cell)).startswith(key)]
+    alone = [i for i in near if _key(str(cells[i])) == key]
+    return alone or [i for i in near if _key(_UNIT.sub("", plain(str(cells[i])))) == key]
+
+
+def _headings(row: Row) -> list[str]:
+    return [text for cell in row[1] if (text := str(cell).strip())]
+
+
+def _key(heading: str) -> str:
+    """What is left of a heading when case, spacing and invisible marks are ignored."""
+    return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", heading)).casefold()

@@ -1,0 +1,57 @@
+"""A table as it was saved: rows of cells, each with its line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+from oddsmith.errors import Place
+
+Cell: TypeAlias = str | Decimal
+"""A number only where a workbook stored one. An empty cell is "", and a formula with no value is text."""
+Row: TypeAlias = tuple[int, Sequence[Cell]]
+"""The line on which a row starts, and its cells. Rows need not be equally long."""
+Rows: TypeAlias = Generator[Row, None, None]
+
+TOP = 200
+"""How many rows are looked at to find the separator and the header."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A text file, or one sheet of a workbook."""
+
+    source: str
+    rows: Callable[[], Rows]
+    """Reads it from the top, without holding it in memory."""
+    separator: str = " | "
+    sheet: str | None = None
+
+    def at(self, row: Row, column: int | None = None) -> Spot:
+        """One cell of a row, or all of it."""
+        line, texts = row[0], [str(cell) for cell in row[1]]
+        whole = self.separator.join(texts)
+        if column is None:
+            return Spot(Place(self.source, line, whole, 0, len(whole)))
+        start = len(self.separator.join([*texts[:column], ""]))
+        return Spot(Place(self.source, line, whole, start, start + len(texts[column])))
+
+
+@dataclass(frozen=True)
+class Spot:
+    """The `Span` of something in a table."""
+
+    where: Place
+
+    def place(self) -> Place:
+        return self.where
+
+    def quote(self) -> str:
+        text = self.where.text[self.where.start : self.where.end].strip()
+        return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def is_blank(cells: Sequence[Cell]) -> bool:
+    return not any(str(cell).strip() for cell in cells)

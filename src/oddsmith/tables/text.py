@@ -1,0 +1,79 @@
+"""Reading CSV, whatever its encoding and separator."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from bs4 import UnicodeDammit
+
+from oddsmith.errors import Place, UsageError, pointing_at
+from oddsmith.limits import meter
+from oddsmith.tables.headers import names_in
+from oddsmith.tables.pages import TOP, Page, Rows, Spot
+
+_SEPARATORS = "\t;,| "
+"""Of two that fit equally well the earlier wins, since commas and spaces also occur inside numbers."""
+_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*\s*', re.IGNORECASE)
+_SAMPLE = 2**22
+
+
+def text_page(path: Path, names: Collection[str]) -> Page:
+    """`names` are headings to expect, which help to tell the separator."""
+    encoding = _encoding(path)
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        top = list(islice(_lines(file, path), TOP))
+    if "\0" in top[0]:
+        raise UsageError(f"{path} is neither text nor an .xlsx workbook", "Save it as CSV or .xlsx.")
+    declared = _DECLARED.fullmatch(top[0])
+    separator = declared[1] if declared else max(_SEPARATORS, key=partial(_fit, top, names))
+    return Page(str(path), partial(_rows, path, encoding, separator, int(bool(declared))), separator)
+
+
+def _encoding(path: Path) -> str | None:
+    """Judged by the start of the file, since a log may be too large to hold."""
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE) + file.readline(_SAMPLE)
+    whole_characters = sample + bytes(-len(sample) % 4)
+    return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252"]).original_encoding
+
+
+def _lines(file: TextIO, path: Path) -> Iterator[str]:
+    longest = meter().limits.file_size
+    read = partial(file.readline, longest + 1)
+    for number, line in enumerate(chain([read()], iter(read, "")), 1):
+        if len(line) > longest:
+            with pointing_at(Spot(Place(str(path), number))):
+                raise meter().refusal("file_size", "this line has too many characters")
+        yield line if number > 1 else line.removeprefix("\ufeff")
+
+
+def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[int, int]:
+    """The most names that it finds in one row, then the most rows that it splits alike."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    widths = Counter(len(cells) for cells in rows if cells[1:])
+    return max((names_in(cells, names) for cells in rows), default=0), max(widths.values(), default=0)
+
+
+def _rows(path: Path, encoding: str | None, separator: str, skipped: int) -> Rows:
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        lines = islice(_lines(file, path), skipped, None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        line = first = skipped + 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = first + reader.line_num
+        except csv.Error as error:
+            raise UsageError(
+                f"this row cannot be split into cells: {error}",
+                'Look for a quotation mark that is not closed. One inside a cell is written "".',
+                Spot(Place(str(path), line)),
+            ) from None

@@ -1,0 +1,108 @@
+"""Reading the sheets of an `.xlsx` workbook."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from decimal import Decimal
+from functools import cache, partial
+from itertools import islice
+from typing import Any, BinaryIO
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
+
+from oddsmith.errors import OddsmithError, UsageError
+from oddsmith.limits import meter
+from oddsmith.tables.pages import TOP, Cell, Page, Rows
+
+_MOST_ROWS = 2**20
+_TIGHTLY_PACKED = 100
+_GROWTH, _WORST_GROWTH = 4, 40
+"""Bytes of memory allowed for each byte of an ordinary part, and of one that is packed like a zip bomb."""
+_NOT_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_ADVICE = "Open it in a spreadsheet, and save it as .xlsx or CSV."
+
+
+@contextmanager
+def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
+    with _explained(source), ZipFile(file) as archive:
+        meter().reserve(_room(archive), f"unpacking {source}".replace("{", "{{").replace("}", "}}"))
+        is_stale = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
+
+    @cache
+    def book(stored: bool) -> Any:
+        return load_workbook(file, read_only=True, data_only=stored, keep_links=False)
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # They are about styles that it would not keep.
+        with _explained(source):
+            titles = [sheet.title for sheet in book(True).worksheets]
+        yield [
+            Page(
+                f"{source}[{title}]" if titles[1:] else source,
+                partial(_rows, partial(_cells, book, title), source, is_stale),
+                sheet=title,
+            )
+            for title in titles
+        ]
+
+
+def _room(archive: ZipFile) -> int:
+    return sum(
+        part.file_size * (_WORST_GROWTH if part.file_size > _TIGHTLY_PACKED * part.compress_size else _GROWTH)
+        for part in archive.infolist()
+    )
+
+
+@contextmanager
+def _explained(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (OddsmithError, MemoryError):
+        raise
+    except Exception:  # openpyxl has no error of its own for a damaged file.
+        raise UsageError(f"{source} is not an .xlsx workbook, or is damaged", _ADVICE) from None
+
+
+def _cells(book: Callable[[bool], Any], title: str, stored: bool) -> Iterator[Sequence[Any]]:
+    """Each row of a sheet, with the values that were `stored` for its formulas, or with the formulas."""
+    sheet = book(stored)[title]
+    sheet.reset_dimensions()  # Some programs state too few rows, and the rest would be dropped.
+    with closing(sheet.iter_rows()) as rows:
+        yield from rows
+
+
+def _rows(cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool) -> Rows:
+    with _explained(source):
+        no_value = (None, 0) if is_stale and _has_only_zeros_stored(cells) else (None,)
+        formulas = enumerate(cells(False), 1)  # Read only as far as the last cell that may be one.
+        for line, row in enumerate(cells(True), 1):
+            if line > _MOST_ROWS:
+                raise UsageError(f"{source} has a sheet past Excel's limit of {_MOST_ROWS:,} rows", _ADVICE)
+            values = [_value(cell.value) for cell in row]
+            if doubtful := [i for i, cell in enumerate(row) if _may_be_formula(cell, no_value)]:
+                written = next(own for number, own in formulas if number == line)
+                for i in (i for i in doubtful if written[i].data_type == "f"):
+                    values[i] = written[i].value if isinstance(written[i].value, str) else "=..."
+            yield line, values
+
+
+def _may_be_formula(cell: Any, no_value: Sequence[int | None]) -> bool:
+    return cell is not EMPTY_CELL and cell.data_type == "n" and cell.value in no_value
+
+
+def _has_only_zeros_stored(cells: Callable[[bool], Iterator[Sequence[Any]]]) -> bool:
+    """Some programs cannot calculate, and store 0 for every formula."""
+    top = islice(zip(cells(True), cells(False), strict=True), 5 * TOP)
+    pairs = (pair for rows in top for pair in zip(*rows, strict=True))
+    return {stored.value for stored, written in pairs if written.data_type == "f"} == {0}
+
+
+def _value(value: object) -> Cell:
+    if type(value) in (int, float):
+        return Decimal(f"{value:.15g}")  # A spreadsheet shows 15 digits. The rest are noise.
+    return "" if value is None else str(value)
