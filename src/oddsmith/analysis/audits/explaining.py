@@ -47,7 +47,8 @@ def _prizes(audit: Audit, money: Money) -> Iterator[Block]:
     if rows := audit.prizes:
         yield Grid.of(
             Column(
-                f"Net on {money(audit._stake)}" if audit._stake else "Net", [nets(x, money) for x in rows]
+                f"Net on a stake of {money(audit._stake)}" if audit._stake else "Net",
+                [nets(x, money) for x in rows],
             ),
             Column("Rounds", [f"{row.count:,}" for row in rows]),
             Column("Expected", [expected(row) for row in rows]),
@@ -78,7 +79,8 @@ def _p(p_value: float) -> str:
 
 def _money(audit: Audit, money: Money) -> Iterator[str]:
     raised = f", wagered {money(audit.total_wagered)} in all," * (audit.total_wagered != audit.total_stake)
-    yield f"The players staked {money(audit.total_stake)}{raised} and were paid {money(audit.total_payout)}."
+    if audit.total_stake:
+        yield f"Players staked {money(audit.total_stake)}{raised} and were paid {money(audit.total_payout)}."
     if audit.rounded_rounds:
         gain = money(float(f"{audit._rounding_gain:.6g}"), signed=True)
         yield (

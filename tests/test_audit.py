@@ -1,0 +1,266 @@
+"""Auditing logs of play. Expected p-values are counted here, by the binomial law or case by case."""
+
+import json
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+import oddsmith
+
+COIN = oddsmith.bet({1: "1/2", -1: "1/2"})
+LONG_SHOT = {0: Fraction(90, 100), 2: Fraction(9, 100), 80: Fraction(1, 100)}
+"""Each return on a stake of 1, with its chance."""
+SKEWED = oddsmith.bet({prize - 1: chance for prize, chance in LONG_SHOT.items()})
+ENDLESS = {
+    "round": "n = 0\nwhile roll(d2) == 1:\n    n = n + 1",
+    "wagers": {"it": {"pays": [{"prize": "n"}]}},
+}
+AVERAGE = {"10,0": 12_500, "10,20": 7_500, "10,30": 1_500, "10,40": 100}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def log(rows, header="stake,payout", name="log.csv"):
+    Path(name).write_text(header + "\n" + "".join(f"{row}\n" * count for row, count in rows.items()), "utf-8")
+    return name
+
+
+def binomial(counts, rounds, chance):
+    return sum(math.comb(rounds, k) * chance**k * (1 - chance) ** (rounds - k) for k in counts)
+
+
+def two_sided(chances, total):
+    low, high = (sum(p for own, p in chances.items() if side * own <= side * total) for side in (1, -1))
+    return min(2 * min(low, high), 1)
+
+
+def totals(stakes):
+    """The distribution of all that the long shot pays for these stakes."""
+    chances = {0: Fraction(1)}
+    for stake in stakes:
+        before, chances = chances, Counter()
+        for (total, p), (prize, q) in product(before.items(), LONG_SHOT.items()):
+            chances[total + stake * prize] += p * q
+    return chances
+
+
+def test_an_average_log_passes(run):
+    result = run("audit", "chuck-a-luck", log(AVERAGE), "--json")
+    whole = json.loads(result.out)
+    assert (result.status, whole["verdict"], whole["rounds"], whole["p_value"]) == (
+        0,
+        "consistent",
+        21_600,
+        1,
+    )
+    assert whole["exact"]["observed_rtp"] == whole["exact"]["expected_rtp"] == "199/216"
+    sd = math.sqrt((125 + 75 + 15 * 4 + 9) / 216 - (17 / 216) ** 2)
+    assert whole["tolerance"] == pytest.approx(1.959963985 * sd / math.sqrt(21_600))
+    needed = ((2.241403 + 1.281552) * sd / 0.01) ** 2
+    assert (whole["finer"][0]["gap"], whole["finer"][0]["more_rounds"]) == (0.01, 140_000)
+    assert 130_000 < needed - 21_600 <= 140_000
+
+
+def test_the_right_rtp_with_the_wrong_mix_fails(run):
+    result = run("audit", "chuck-a-luck", log({"10,0": 13_600, "10,20": 6_000, "10,30": 100, "10,40": 1_900}))
+    assert result.status == 1
+    assert "That is within what chance explains" in result.out
+    assert "+Rs 30 on a stake of Rs 10 came up too often: 1,900 times, where 100 would be" in result.out
+
+
+@pytest.mark.parametrize(("wins", "rounds"), [(40, 100), (62, 100), (0, 12), (300, 1_000)])
+def test_equal_stakes_get_the_exact_chance(wins, rounds):
+    audit = oddsmith.audit(COIN, log({"5,10": wins, "5,0": rounds - wins}))
+    truth = float(2 * binomial(range(min(wins, rounds - wins) + 1), rounds, Fraction(1, 2)))
+    found = (audit.rtp_p_value, audit.mix_p_value, audit.p_value)
+    assert found == pytest.approx((truth, truth, 2 * truth), rel=1e-8, abs=0)
+    assert (audit.rtp_method, audit.verdict == "inconsistent") == ("exact", 2 * truth < 0.05)
+
+
+def test_confidence_moves_the_verdict(run):
+    path = log({"1,2": 36, "1,0": 64})  # Four times the binomial tail is 1.3%.
+    statuses = [run("audit", "even-money", path, "--confidence", level).status for level in ("0.9", "99.9%")]
+    assert statuses == [1, 0]
+    assert "That is too low to be chance" in str(oddsmith.audit(COIN, path))
+
+
+def test_one_jackpot_is_no_alarm_though_it_is_far_outside_the_tolerance():
+    audit = oddsmith.audit(SKEWED, log({"1,80": 1, "1,0": 4}))
+    assert audit.observed_rtp - audit.expected_rtp > audit.tolerance
+    assert audit.rtp_p_value == pytest.approx(2 * (1 - 0.99**5))
+    assert audit.verdict == "consistent"
+
+
+@pytest.mark.parametrize("stakes", [(1, 1, 1, 1), (1, 2, 5, 40)])
+def test_every_short_log_against_the_true_distribution(stakes):
+    chances, by_p_value = totals(stakes), Counter()
+    for prizes in product(LONG_SHOT, repeat=len(stakes)):
+        payouts = [stake * prize for stake, prize in zip(stakes, prizes, strict=True)]
+        audit = oddsmith.audit(SKEWED, log(Counter(map("{},{}".format, stakes, payouts))))
+        truth = float(two_sided(chances, sum(payouts)))
+        assert truth * (1 - 1e-9) <= audit.rtp_p_value <= truth * (1 + 1e-6 if stakes[1] == 1 else 100)
+        by_p_value[audit.p_value] += math.prod(LONG_SHOT[prize] for prize in prizes)
+    for risk in by_p_value:
+        assert sum(chance for p_value, chance in by_p_value.items() if p_value <= risk) <= risk
+
+
+def test_many_different_stakes_get_chernoffs_bound():
+    stakes = range(1, 1_001)
+    audit = oddsmith.audit(COIN, log({f"{stake},{2 * stake * (stake % 5 < 2)}": 1 for stake in stakes}))
+    loss = -float(audit.observed_net)
+    assert loss == sum(stake * (-1 if stake % 5 < 2 else 1) for stake in stakes)
+    tilts = (loss / sum(s * s for s in stakes) * (1 + i / 500) for i in range(30))
+    bound = min(math.exp(sum(math.log(math.cosh(t * s)) for s in stakes) - t * loss) for t in tilts)
+    assert audit.rtp_p_value == pytest.approx(2 * bound, rel=0.01)
+    assert (audit.rtp_method, audit.verdict) == ("bound", "inconsistent")
+    assert audit.tolerance == pytest.approx(1.959963985 * math.hypot(*stakes) / sum(stakes))
+
+
+def test_honest_logs_of_a_skewed_game_seldom_fail():
+    draw, alarms = random.Random(1), 0
+    for _ in range(150):
+        prizes = draw.choices(list(LONG_SHOT), list(LONG_SHOT.values()), k=200)
+        rows = Counter(f"{(stake := draw.choice([1, 2, 10]))},{stake * prize}" for prize in prizes)
+        alarms += oddsmith.audit(SKEWED, log(rows)).verdict == "inconsistent"
+    assert alarms <= 0.05 * 150
+
+
+def test_rare_prizes_are_pooled():
+    audit = oddsmith.audit(SKEWED, log({"1,0": 8, "1,2": 7, "1,80": 5}))
+    assert [(x.least_net, x.greatest_net, x.count, x.expected_count) for x in audit.prizes] == [
+        (-1, -1, 8, 18),
+        (1, 79, 12, 2),
+    ]
+    assert audit.mix_p_value == pytest.approx(2 * binomial(range(12, 21), 20, 0.1))
+
+
+def test_an_impossible_payout_is_named_with_its_file_and_line(run):
+    logs = log({"10,0": 3}), log({"10,20": 2, "10,25": 2, "0,5": 1, "10,-10": 1}, name="more.csv")
+    result = run("audit", "chuck-a-luck", *logs)
+    assert result.status == 1
+    assert "cannot pay Rs 25 on a stake of Rs 10, as it does at more.csv:4." in result.out
+    assert run("audit", "chuck-a-luck", *logs, "--csv", "impossible").out.splitlines() == [
+        "file,line,stake,wagered,payout,count",
+        "more.csv,4,10,10,25,2",
+        "more.csv,6,0,0,5,1",
+        "more.csv,7,10,10,-10,1",
+    ]
+    audit = oddsmith.audit("chuck-a-luck", *logs)
+    assert (audit.p_value, audit.rounds, audit.impossible_rounds) == (0, 9, 4)
+
+
+def test_a_log_with_no_possible_payout_has_no_tests():
+    audit = oddsmith.audit(COIN, log({"1,1.23456": 1}))
+    assert (audit.verdict, audit.rtp_p_value, audit.prizes) == ("inconsistent", None, ())
+    assert "cannot pay 1.23456 on a stake of 1" in str(audit)
+
+
+@pytest.mark.parametrize(
+    ("row", "rounding", "impossible", "rounded"),
+    [
+        ("0.5,0.975", 0.01, 0, 0),
+        ("0.5,0.97", 0.01, 0, 1),
+        ("0.5,0.98", 0.01, 0, 1),
+        ("0.5,0.96", 0.01, 1, 0),
+        ("0.5,0.974", 0.01, 1, 0),
+        ("0.5,0.97", 0, 1, 0),
+        ("10,19.49", 0.01, 1, 0),
+        ("10,19.51", 0.01, 1, 0),
+        ("0.7,1.3649999999999998", 0, 0, 0),
+        ("0.00001,0.00005", 0.01, 1, 0),
+        ("7,13.5", 0.01, 1, 0),
+        ("7,13.5", 0.25, 0, 1),
+    ],
+)
+def test_payouts_may_be_rounded_to_the_coin(row, rounding, impossible, rounded):
+    audit = oddsmith.audit(oddsmith.bet({0.95: 0.45, 0: 0.1, -1: 0.45}), log({row: 1}), rounding=rounding)
+    assert (audit.impossible_rounds, audit.rounded_rounds) == (impossible, rounded)
+
+
+def test_rounding_that_hides_a_prize_raises_no_alarm_but_is_reported():
+    game = oddsmith.bet({-1: 0.25, -0.8: 0.5, 2: 0.25})
+    audit = oddsmith.audit(game, log({"0.01,0": 3_000, "0.01,0.03": 1_000}))
+    assert (audit.verdict, audit.observed_rtp, audit.rtp_method) == ("consistent", Fraction(3, 4), "bound")
+    assert "3,000 payouts could each be more than one prize" in str(audit)
+    audit = oddsmith.audit(oddsmith.bet({0.95: 0.5, -1: 0.5}), log({"0.1,0.19": 500, "0.1,0": 500}))
+    assert audit.verdict == "consistent"
+    assert audit.warnings[0].startswith("the rounding of payouts lowered the RTP by about 2.50 points")
+
+
+def test_raises_need_the_money_wagered():
+    rows = {"10,10,20": 46, "10,10,0": 46, "10,20,30": 4, "10,20,0": 4}
+    audit = oddsmith.audit("casino-war", log(rows, "stake,risked,payout"), wagered_column="risked")
+    assert (audit.verdict, audit.total_wagered, audit.observed_rtp) == (
+        "consistent",
+        1_080,
+        Fraction(96, 100),
+    )
+    with pytest.raises(oddsmith.UsageError, match=r"(?s)no column \"wagered\".*has raises.*--wagered-column"):
+        oddsmith.audit("casino-war", "log.csv")
+
+
+def test_a_wager_with_no_stake_is_tested_by_its_net():
+    audit = oddsmith.audit("dice-product", log({"0,1": 20, "0,-1": 20}))
+    assert (audit.observed_net, audit.expected_net, audit.observed_rtp, audit.finer) == (0, -20, None, ())
+    assert audit.rtp_p_value == pytest.approx(2 * binomial(range(20, 41), 40, 0.25))
+    assert "The net is 0, against the game's −20. That is too high" in str(audit)
+
+
+def test_rows_with_no_bet_are_left_out_with_a_warning():
+    audit = oddsmith.audit(COIN, log({"1,2": 1, "0,0": 2}))
+    assert (audit.rounds, audit.warnings) == (1, ("log.csv:3: left out 2 rows with no stake and no payout.",))
+
+
+def test_an_endless_distribution():
+    audit = oddsmith.audit(ENDLESS, log({"1,7": 1}))
+    assert audit.rtp_p_value == pytest.approx(2 * 2**-7)
+    audit = oddsmith.audit(ENDLESS, log({"1,0": 5, "1,5000": 1}))
+    assert (audit.impossible, audit.prizes[-1].least_net, audit.prizes[-1].count) == ((), None, 1)
+    assert 0 < audit.p_value < 1e-9
+    assert "too rare to list came up too often" in str(audit)
+    assert oddsmith.audit(ENDLESS, log({"1,2.5": 1})).impossible_rounds == 1
+
+
+def test_options_reach_the_game_and_the_reader(run):
+    path = log({"1.000;6.000": 1, "1.000;0": 5}, "Bet;Won")
+    options = "--stake-column bet --payout-column won --decimal comma --set prize=60 --csv figures"
+    heading, row = run("audit", "die-stall", path, *options.split()).out.splitlines()
+    figures = dict(zip(heading.split(","), row.split(","), strict=True))
+    assert (figures["verdict"], figures["total_stake"], figures["expected_rtp"]) == (
+        "consistent",
+        "6000",
+        "1",
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "arguments", "message"),
+    [
+        ({"1,0": 1}, "die-stall", "needs a log"),
+        ({"1,0": 1}, "die-stall nowhere.csv", "cannot read nowhere.csv"),
+        ({"1,0": 1}, "die-stall .", "not an ordinary file"),
+        ({"1,0": 1}, "die-stall log.csv ./log.csv", "given twice"),
+        ({"1,0": 1}, "die-stall log.csv --confidence 95", "confidence must be a share"),
+        ({"1,0": 1}, "die-stall log.csv --rounding=-1", "rounding must be from 0"),
+        ({"1,0": 1}, "die-stall log.csv --decimal dot", 'must be "point" or "comma"'),
+        ({"1,0": 1}, "die-stall log.csv --stake-column payout", "cannot both be"),
+        ({"1,0": 1}, "dice-product log.csv", "log.csv:2: this row has a stake, but the wager has none"),
+        ({"1,0": 1, "2,0": 1}, "die-stall log.csv --limit states=1", "limit"),
+        ({"1,0": 2, "-1,0": 1}, "die-stall log.csv", "log.csv:4: money that is staked cannot be negative"),
+        ({"1,\x1b[2J": 1}, "die-stall log.csv", 'log.csv:2: "?[2J" is not an amount'),
+        ({}, "die-stall log.csv", "log.csv has no rounds"),
+    ],
+)
+def test_mistakes(run, rows, arguments, message):
+    log(rows)
+    result = run("audit", *arguments.split())
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
