@@ -16,14 +16,18 @@ import oddsmith
 from oddsmith.charts.chart import Chart
 from oddsmith.charts.description import (
     Axis,
+    Band,
     Bars,
+    Bundle,
     Curve,
     Description,
+    Guide,
     Heatmap,
     Line,
     Panel,
     Points,
     Reference,
+    Series,
     Stems,
     Surface,
 )
@@ -155,6 +159,19 @@ def test_text_stays_text_in_a_page_that_needs_nothing_else(tmp_path):
     assert not re.search("src=|href=|https?:", page)
 
 
+def test_a_bundle_has_one_entry_in_the_legend_and_its_names_stay_text(tmp_path):
+    strands = [Series(f"<{name}>", [0, 1], [0, 1]) for name in "abc"]
+    _, traces = page_of(tmp_path, Bundle("<all>", strands, "#000000"))
+    assert [trace["name"] for trace in traces if trace["showlegend"]] == ["&lt;all&gt;"]
+    assert {trace["legendgroup"] for trace in traces} == {"&lt;all&gt;"}
+    assert traces[-1]["hovertext"][0] == "&lt;c&gt;<br>x: 1<br>y: 1"
+
+
+def test_an_axis_with_ends_lets_lines_run_off_it():
+    scale = Scale.over(Axis("", ends=(0, 10)), [-50, 50], 0)
+    assert scale([5, 20, 1e300, math.inf, -math.inf]) == [0.5, 2, 1_000, 1.01, -0.01]
+
+
 def test_a_heatmap_keeps_each_value_with_its_cell(tmp_path):
     _, (cells, _) = page_of(tmp_path, Heatmap([4, 1, 2], [0], [[30, 10, None]]), z=Axis("z"))
     assert cells["z"] == [[0, None, 1]]
@@ -168,6 +185,7 @@ def test_marks_with_little_or_nothing_in_them(tmp_path, name):
     curve = Curve("e", [[(0, 0, 1), (1, 1, 1)]])
     groups = [
         [*series, Reference("f", math.inf)],
+        [Bundle("g", [], "#000000"), Band("h", [], [], [], "#000000"), Guide("i", [1], [None])],
         [Heatmap([1], [1], [[None]]), Curve("e", [])],
         [Surface([0, 1, 2], [0, 1], [[1, 1, None], [1, 1, 1]]), curve],
     ]

@@ -8,6 +8,7 @@ To add a mark, define it here, and give it a case in `layout`, `picture_marks` a
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
@@ -15,6 +16,7 @@ from typing import Literal, TypeAlias
 from oddsmith.charts.units import NUMBER, Unit
 
 Values: TypeAlias = Sequence[float | None]
+Dash: TypeAlias = Literal["solid", "dash", "dot"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Axis:
     """If there are any, the coordinates 0, 1, 2... stand for these."""
     from_zero: bool = False
     """Whether it reaches to 0 even if no mark does. Under bars and stems it always does."""
+    ends: tuple[float, float] | None = None
+    """What it holds, in place of all the marks. Lines run off it, and an infinity is just past its end."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +75,48 @@ class Line(Series):
     """Colours it by the panel's z axis, whose colour bar then stands in for the legend."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Guide(Series):
+    """A line with no dots, which other marks are read against."""
+
+    dash: Dash = "solid"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Lines of one colour, the fainter the more they are, with one entry in the legend."""
+
+    label: str
+    strands: Sequence[Series]
+    colour: str
+
+    @property
+    def opacity(self) -> float:
+        return min(1.0, 1.9 / math.sqrt(len(self.strands) or 1))
+
+
+@dataclass(frozen=True)
+class Band:
+    """A pale area under the other marks, between two lines that show over a faint bundle."""
+
+    label: str
+    xs: Sequence[float]
+    lows: Sequence[float]
+    highs: Sequence[float]
+    colour: str
+
+    @property
+    def outline(self) -> Series:
+        return Series(self.label, [*self.xs, *reversed(self.xs)], [*self.lows, *reversed(self.highs)])
+
+
 @dataclass(frozen=True)
 class Reference:
     """A vertical line, labelled above the panel."""
 
     label: str
     x: float
+    is_faint: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,7 +151,7 @@ class Curve:
     strokes: Sequence[Sequence[Sequence[float]]]
 
 
-Mark: TypeAlias = Bars | Stems | Points | Line | Reference | Heatmap | Surface | Curve
+Mark: TypeAlias = Bars | Stems | Points | Line | Guide | Bundle | Band | Reference | Heatmap | Surface | Curve
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from oddsmith.charts import palette
 from oddsmith.charts.description import (
+    Band,
     Bars,
+    Bundle,
     Curve,
     Field,
+    Guide,
     Heatmap,
     Line,
     Mark,
@@ -53,10 +56,8 @@ class Layout:
         marks, solid = panel.marks, panel.is_solid
         filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
         xs, ys, zs = ([v for mark in marks for v in _extent(mark)[axis]] for axis in range(3))
-        at_x, at_y = (
-            [v for m in marks if isinstance(m, Series | Field) for v in getattr(m, side) if is_known(v)]
-            for side in ("xs", "ys")
-        )
+        plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | Field)]
+        at_x, at_y = ([v for m in plotted for v in getattr(m, side) if is_known(v)] for side in ("xs", "ys"))
         up = 38 if solid else 32 if filled else 27 if alone else 20
         x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
         y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
@@ -101,6 +102,10 @@ class Layout:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
         return flags([(self.x.place(r.x), r.label) for r in references if is_known(r.x)], self.across)
 
+    def is_faint(self, flag: Flag) -> bool:
+        references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
+        return all(r.is_faint for r in references if self.x.place(r.x) == flag.pole)
+
     def styled(self) -> Iterator[tuple[Mark, Style]]:
         positions = count()
         for mark in self.panel.marks:
@@ -108,10 +113,12 @@ class Layout:
                 yield mark, Style(palette.ramp(self.z.place(mark.z)))
             elif isinstance(mark, Bars | Stems | Line):
                 yield mark, palette.style(next(positions), mark.colour)
+            elif isinstance(mark, Points | Guide | Bundle | Band):
+                yield mark, Style(mark.colour or palette.INK)
             else:
-                yield mark, Style((isinstance(mark, Points) and mark.colour) or palette.INK)
+                yield mark, Style(palette.INK)
 
-    def key(self, mark: Series | Curve) -> str:
+    def key(self, mark: Series | Bundle | Band | Curve) -> str:
         """What the legend calls a mark, if it is there."""
         return "" if isinstance(mark, Line) and mark.z is not None else fitted(mark.label, WIDTH - 2 * _KEY)
 
@@ -123,7 +130,7 @@ class Layout:
     @cached_property
     def _keys(self) -> list[str]:
         marks = self.panel.marks
-        keys = [self.key(mark) for mark in marks if isinstance(mark, Series | Curve)]
+        keys = [self.key(mark) for mark in marks if isinstance(mark, Series | Bundle | Band | Curve)]
         keys += [name for mark in marks if isinstance(mark, Heatmap) for name, _ in self.swatches(mark)]
         return list(filter(None, keys))
 
@@ -143,19 +150,26 @@ def _has_colour_bar(panel: Panel) -> bool:
     return panel.z is not None and not any(isinstance(m, Heatmap) and m.colours for m in panel.marks)
 
 
-def _extent(mark: Mark) -> tuple[Values, Values, Values]:
+def _parts(mark: Mark) -> Sequence[Mark | Series]:
+    return mark.strands if isinstance(mark, Bundle) else [mark.outline if isinstance(mark, Band) else mark]
+
+
+def _extent(mark: Mark | Series) -> tuple[Values, Values, Values]:
     """The coordinates that a mark needs on each axis."""
     match mark:
         case Bars():
             return [x + side * mark.width / 2 for x in mark.xs for side in (-1, 1)], mark.ys, ()
         case Line():
             return mark.xs, mark.ys, [mark.z]
-        case Stems() | Points():
+        case Series():
             return mark.xs, mark.ys, ()
         case Reference():
             return [mark.x], (), ()
         case Curve():
             return (), (), [z for stroke in mark.strokes for point in stroke for z in point[2:]]
+        case Bundle() | Band():
+            xs, ys, _ = zip(*map(_extent, _parts(mark)), ((), (), ()), strict=True)
+            return list(chain(*xs)), list(chain(*ys)), ()
         case _:
             reach = edges if isinstance(mark, Heatmap) else list
             return reach(mark.xs), reach(mark.ys), [z for row in mark.zs for z in row]

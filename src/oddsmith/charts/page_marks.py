@@ -1,29 +1,34 @@
 """Each mark, as plotly's traces."""
 
-import html
 from collections.abc import Sequence
-from typing import Any, TypeAlias
 
 from oddsmith.charts import fields, labels, palette
 from oddsmith.charts.description import (
+    Band,
     Bars,
+    Bundle,
     Curve,
     Field,
+    Guide,
     Heatmap,
     Line,
     Mark,
     Points,
     Reference,
-    Series,
     Stems,
     Surface,
 )
-from oddsmith.charts.layout import WIDTH, Layout
-from oddsmith.charts.lettering import fitted
+from oddsmith.charts.layout import Layout
+from oddsmith.charts.page_series import (
+    QUIET,
+    Json,
+    band_traces,
+    bundle_traces,
+    plain,
+    readings_of,
+    series_trace,
+)
 from oddsmith.charts.palette import INK, WHITE, Style
-from oddsmith.charts.scales import Scale, is_known
-
-Json: TypeAlias = dict[str, Any]
 
 EM = 14
 """In pixels."""
@@ -34,16 +39,10 @@ _DOTS = (
     *("x", "star", "triangle-left", "triangle-right", "pentagon", "hexagon"),
 )
 _STEPS = {None: "linear", "before": "vh", "after": "hv"}
-_QUIET = {"showlegend": False, "hoverinfo": "skip"}
 _LIFT = 0.008
 """How far a curve stands off a surface, so that the surface does not cut through it."""
 _SEE_THROUGH = 0.72
 """Where the surface bulges between its points, a curve can still be seen beneath it."""
-
-
-def plain(text: str) -> str:
-    """`text` as plotly must be given it, if it is not to read tags in it."""
-    return html.escape(text, quote=False).replace("\n", "<br>")
 
 
 def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
@@ -55,16 +54,23 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             heights = [y - layout.y.base for y in layout.y(mark.ys)]
             stalks = {"array": [0] * len(heights), "arrayminus": heights, "width": 0, "color": style.colour}
             look = {"mode": "markers", "marker": dots, "error_y": stalks}
-            return [_series(layout, mark) | look]
+            return [series_trace(layout, mark) | look]
         case Points():
             ring = {"color": WHITE, "size": 10, "line": {"color": style.colour, "width": 2}}
-            return [_series(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
+            return [series_trace(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
         case Line():
             line = {"color": style.colour, "shape": _STEPS[mark.step], "dash": "dash" * style.dashed or None}
             dots |= {"size": [7 * dotted for dotted in layout.dotted(mark)]}
             mode = "lines+markers" if any(layout.dotted(mark)) else "lines"
-            drawn = _series(layout, mark) | {"mode": mode, "line": line, "marker": dots}
+            drawn = series_trace(layout, mark) | {"mode": mode, "line": line, "marker": dots}
             return [drawn] if mark.z is None else [drawn, _colour_bar()]
+        case Guide():
+            stroke = {"color": style.colour, "dash": mark.dash, "width": 2.2}
+            return [series_trace(layout, mark) | {"mode": "lines", "line": stroke, "zorder": 1}]
+        case Bundle():
+            return bundle_traces(layout, mark)
+        case Band():
+            return band_traces(layout, mark)
         case Curve():
             return _curve(layout, mark)
         case Heatmap():
@@ -75,33 +81,15 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             return []
 
 
-def _readings(scale: Scale, values: Sequence[float | None]) -> list[str]:
-    return [plain(f"{scale.label}: {scale.reading(value)}") if is_known(value) else "" for value in values]
-
-
-def _series(layout: Layout, mark: Series) -> Json:
-    name, key = plain(fitted(mark.label, WIDTH / 2)), plain(layout.key(mark))
-    readings = zip(_readings(layout.x, mark.xs), _readings(layout.y, mark.ys), strict=True)
-    return {
-        "x": layout.x(mark.xs),
-        "y": layout.y(mark.ys),
-        "name": key,
-        "showlegend": bool(key),
-        "cliponaxis": False,
-        "hoverinfo": "text",
-        "hovertext": ["<br>".join(filter(None, (name, *at))) for at in readings],
-    }
-
-
 def _texts(texts: Sequence[labels.Label], position: str) -> Json:
     xs, ys, words, sizes, inks = zip(*texts, strict=True) if texts else [()] * 5
     font = {"size": [size * EM for size in sizes], "color": inks}
     look = {"mode": "text", "textposition": position, "textfont": font, "cliponaxis": False}
-    return {"x": xs, "y": ys, "text": list(map(plain, words)), **look, **_QUIET}
+    return {"x": xs, "y": ys, "text": list(map(plain, words)), **look, **QUIET}
 
 
 def _colour_bar() -> Json:
-    return {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}, **_QUIET}
+    return {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}, **QUIET}
 
 
 def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
@@ -110,14 +98,14 @@ def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
     shape |= {"y": [top - y.base for top in y(bars.ys)]}
     paint = {"color": style.colour, "line": {"color": style.colour, "width": 0.5}}
     return [
-        _series(layout, bars) | shape | {"marker": paint},
+        series_trace(layout, bars) | shape | {"marker": paint},
         _texts(labels.on_bars(layout, bars), "top center"),
     ]
 
 
 def _curve(layout: Layout, curve: Curve) -> list[Json]:
     key = plain(layout.key(curve))
-    casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **_QUIET}
+    casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **QUIET}
     casing |= {"mode": "lines", "name": key, "legendgroup": key, "line": {"color": WHITE, "width": 6}}
     if not layout.panel.is_solid:
         return [casing, casing | {"line": {"color": INK, "width": 2.5}, "showlegend": bool(key)}]
@@ -128,9 +116,9 @@ def _curve(layout: Layout, curve: Curve) -> list[Json]:
 
 
 def _field(layout: Layout, mark: Field) -> Json:
-    xs, ys = _readings(layout.x, mark.xs), _readings(layout.y, mark.ys)
+    xs, ys = readings_of(layout.x, mark.xs), readings_of(layout.y, mark.ys)
     hover = [
-        [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, _readings(layout.z, row), strict=True)]
+        [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout.z, row), strict=True)]
         for y, row in zip(ys, mark.zs, strict=True)
     ]
     return {"z": [layout.z(row) for row in mark.zs], "text": hover, "hoverinfo": "text", "showlegend": False}
@@ -159,5 +147,5 @@ def _surface(layout: Layout, mark: Surface) -> list[Json]:
         sheet["opacity"] = _SEE_THROUGH
     lone, scales = fields.stranded(mark), (layout.x, layout.y, layout.z)
     dots: Json = {"xyz"[i]: scale(point[i] for point in lone) for i, scale in enumerate(scales)}
-    dots |= {"marker": {"color": dots["z"], "coloraxis": "coloraxis", "size": 4}, **_QUIET}
+    dots |= {"marker": {"color": dots["z"], "coloraxis": "coloraxis", "size": 4}, **QUIET}
     return [sheet, dots | {"type": "scatter3d", "mode": "markers"}]

@@ -9,7 +9,8 @@ import plotly.io
 from oddsmith.charts.description import Description
 from oddsmith.charts.layout import WIDTH, Layout
 from oddsmith.charts.lettering import Flag
-from oddsmith.charts.page_marks import EM, RAMP, Json, plain, traces
+from oddsmith.charts.page_marks import EM, RAMP, traces
+from oddsmith.charts.page_series import Json, plain
 from oddsmith.charts.palette import FAINT, GREY, INK, WHITE
 from oddsmith.charts.scales import LINE, Scale
 from oddsmith.errors import printable
@@ -101,7 +102,7 @@ def _flat(layout: Layout) -> Json:
     x, y = layout.x, layout.y
     axis = {"type": "linear", "range": [0, 1], "automargin": True, "zeroline": False, "ticks": "outside"}
     axis |= {"showline": True, "linecolor": GREY, "tickcolor": GREY, "gridcolor": FAINT}
-    shapes = [shape for flag in layout.flags for shape in _pole(flag)]
+    shapes = [shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag))]
     if layout.is_ruled and 0 < y.base < 1:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": y.base, "y1": y.base, "layer": "between"}
         shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **level})
@@ -140,9 +141,9 @@ def _solid_axis(scale: Scale) -> Json:
     }
 
 
-def _pole(flag: Flag) -> list[Json]:
+def _pole(flag: Flag, is_faint: bool) -> list[Json]:
     line = {"type": "line", "x0": flag.pole, "x1": flag.pole, "yref": "paper", "y0": 0}
-    line |= {"line": {"color": INK, "width": 1}}
+    line |= {"line": {"color": GREY, "width": 1, "dash": "dot"} if is_faint else {"color": INK, "width": 1}}
     above = {"ysizemode": "pixel", "yanchor": 1, "y1": (flag.row + 1) * LINE * EM}
     return [line | {"y1": 1}, line | above]
 

@@ -10,6 +10,8 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
 """For lines and bars. Yellow is too pale for a line."""
 MOST_SERIES = 12
 """How many series can be told apart, by colour, dash and dot together."""
+PALE = 0.2
+"""The opacity of a band."""
 
 RAMP = (
     *("#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c"),
@@ -44,6 +46,11 @@ def ink_on(colour: str) -> str:
     """Black or white, whichever has more contrast with `colour`."""
     red, green, blue = ((channel / 255) ** 2.2 for channel in _channels(colour))
     return BLACK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else WHITE
+
+
+def see_through(colour: str, opacity: float) -> str:
+    red, green, blue = _channels(colour)
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def _channels(colour: str) -> bytes:

@@ -6,13 +6,27 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from oddsmith.charts import fields, labels, palette
-from oddsmith.charts.description import Bars, Curve, Heatmap, Line, Mark, Points, Reference, Stems, Surface
+from oddsmith.charts.description import (
+    Band,
+    Bars,
+    Bundle,
+    Curve,
+    Guide,
+    Heatmap,
+    Line,
+    Mark,
+    Points,
+    Reference,
+    Stems,
+    Surface,
+)
 from oddsmith.charts.layout import Layout
 from oddsmith.charts.palette import INK, WHITE, Style
 
@@ -25,6 +39,7 @@ RAMP = LinearSegmentedColormap.from_list("ramp", palette.RAMP)
 
 _DOTS = "os^DvPX*<>ph"
 _STEPS = {None: "default", "before": "steps-pre", "after": "steps-post"}
+_DASHES = {"solid": "-", "dash": "--", "dot": ":"}
 _SMOOTH = 48
 """A surface is cut into at least this many strips each way, so that its colour follows its height."""
 
@@ -45,6 +60,13 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: Style) -> Keys:
             dotted, dash = layout.dotted(mark), "--" if style.dashed else "-"
             dots |= {"markevery": dotted} if any(dotted) else {"marker": ""}
             drawn = axes.plot(x(mark.xs), y(mark.ys), dash, drawstyle=_STEPS[mark.step], lw=1.6, **dots)
+        case Guide():
+            look: dict[str, Any] = {"color": style.colour, "linestyle": _DASHES[mark.dash], "lw": 1.7}
+            drawn = axes.plot(x(mark.xs), y(mark.ys), zorder=3, **look)
+        case Bundle():
+            return [(layout.key(mark), _bundle(axes, layout, mark))]
+        case Band():
+            return [(layout.key(mark), _band(axes, layout, mark))]
         case Curve():
             scales = (x, y, layout.z) if layout.panel.is_solid else (x, y)
             places = [scale(fields.joined(mark, axis)) for axis, scale in enumerate(scales)]
@@ -72,6 +94,21 @@ def _bars(axes: Axes, layout: Layout, bars: Bars, style: Style) -> Patch:
     for x, y, text, size, _ in labels.on_bars(layout, bars):
         axes.annotate(text, (x, y), (0, 3), textcoords="offset points", ha="center", size=size * EM)
     return Patch(color=style.colour)
+
+
+def _bundle(axes: Axes, layout: Layout, bundle: Bundle) -> Line2D:
+    strands = [np.column_stack([layout.x(strand.xs), layout.y(strand.ys)]) for strand in bundle.strands]
+    lines = LineCollection(strands, color=bundle.colour, alpha=bundle.opacity, linewidth=0.8)
+    lines.set_zorder(2 + bundle.opacity)
+    axes.add_collection(lines, autolim=False)
+    return Line2D([], [], color=bundle.colour, linewidth=0.8)
+
+
+def _band(axes: Axes, layout: Layout, band: Band) -> Patch:
+    for edge in (band.lows, band.highs):
+        axes.plot(layout.x(band.xs), layout.y(edge), color=band.colour, linewidth=1.1, zorder=2.5)
+    xs, ys = layout.x(band.outline.xs), layout.y(band.outline.ys)
+    return axes.fill(xs, ys, color=band.colour, alpha=palette.PALE, linewidth=0, zorder=0.9)[0]
 
 
 def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:

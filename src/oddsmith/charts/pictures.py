@@ -138,6 +138,7 @@ def _flags(axes: Axes, layout: Layout) -> None:
     for flag in layout.flags:
         top, side = (flag.row + 1) * LINE * EM, -1 if flag.leftward else 1
         pole = {"arrowstyle": "-", "color": INK, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
+        pole |= {"color": GREY, "linestyle": ":"} if layout.is_faint(flag) else {}
         tip = offset_copy(axes.transAxes, figure, y=top, units="points")
         axes.annotate("", (flag.pole, 0), (flag.pole, 1), "axes fraction", tip, pole, zorder=4)
         axes.annotate(

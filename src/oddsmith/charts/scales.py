@@ -26,6 +26,8 @@ _LONGEST_CATEGORY = 14
 _FEW = 12
 _NOISE = 1e-12
 """A range narrower than this share of its ends is taken for one value."""
+_JUST_OFF, _FAR_OFF = 0.01, 1_000
+"""How far past the ends of an axis an infinity is placed, and anything else at most."""
 
 
 def is_known(value: float | None) -> TypeGuard[float]:
@@ -47,7 +49,7 @@ class Scale:
     def over(cls, axis: Axis, values: Iterable[float | None], margin: float, floor: bool = False) -> Scale:
         """A scale that holds `values`. With `floor`, it reaches to 0, or on a log axis well below them."""
         floor |= axis.from_zero
-        known = [*filter(is_known, values), *[0] * (floor and not axis.log)]
+        known = [*filter(is_known, axis.ends or values), *[0] * (floor and not axis.log)]
         low, high = min(known, default=0), max(known, default=0)
         if axis.categories:
             low, high = min(low, 0), max(high, len(axis.categories) - 1)
@@ -96,7 +98,11 @@ class Scale:
 
     def place(self, value: float | None) -> float:
         """How far along the axis `value` is. A gap is NaN."""
-        return (value - self.low) / (self.high - self.low) if is_known(value) else math.nan
+        if is_known(value):
+            return min(max((value - self.low) / (self.high - self.low), -_FAR_OFF), _FAR_OFF)
+        if self.axis.ends and value and math.isinf(value):
+            return 1 + _JUST_OFF if value > 0 else -_JUST_OFF
+        return math.nan
 
     def __call__(self, values: Iterable[float | None]) -> list[float]:
         return [self.place(value) for value in values]
