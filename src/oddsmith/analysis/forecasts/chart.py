@@ -70,16 +70,29 @@ def distribution_chart(forecast: Forecast) -> Description:
     if 1 - drawn > 10 * _TAIL:
         notes.append(f"Results off the scale have a chance of {chance(1 - drawn)}.")
     if width:
-        covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
-        notes.append(f"Each bar covers {covered}.")
-    unit = f" ({forecast.currency})" if forecast.currency else ""
-    x = Axis(
-        f"Wealth at the end{unit}, log scale" if is_log else f"Net at the end{unit}",
-        Unit(forecast.currency),
-        log=is_log,
-    )
+        notes.append(bar_note(width, money, is_log))
+    x = money_axis("Wealth at the end" if is_log else "Net at the end", forecast.currency, is_log)
     panel = Panel(x, Axis("Chance", PERCENT), [*marks, *near])
     return Description(f"{forecast._title}: how a player ends", [panel], setting(forecast), notes)
+
+
+def money_axis(name: str, currency: str, is_log: bool = False) -> Axis:
+    unit = f" ({currency})" if currency else ""
+    return Axis(f"{name}{unit}{', log scale' * is_log}", Unit(currency), log=is_log)
+
+
+def bar_note(width: float, money: Money, is_log: bool) -> str:
+    covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
+    return f"Each bar covers {covered}."
+
+
+def spacing(xs: Floats) -> tuple[float, bool]:
+    """The least gap between these values, and whether every gap is a multiple of it."""
+    if not len(gaps := np.diff(np.unique(xs))):
+        return 1.0, True
+    finest = float(gaps.min())
+    is_coarse = float(np.ptp(xs)) < 1e9 * finest
+    return finest, is_coarse and np.allclose(gaps / finest, np.rint(gaps / finest), atol=1e-3, rtol=0)
 
 
 def _factor(decades: float) -> str:
@@ -114,9 +127,7 @@ def _within(chances: Floats, tail: float) -> slice:
 
 def _bars(shown: _Shown, forecast: Forecast) -> tuple[list[Mark], float]:
     """The marks, and the width of a bar if several results share one."""
-    gaps, span = np.diff(np.unique(shown.xs)), float(np.ptp(shown.xs))
-    finest = float(gaps.min()) if span else 1.0
-    is_regular = span < 1e9 * finest and np.allclose(gaps / finest, np.rint(gaps / finest), atol=1e-3, rtol=0)
+    (finest, is_regular), span = spacing(shown.xs), float(np.ptp(shown.xs))
     is_crowded = span > _MOST_BARS * finest
     width = 0.0
     if is_crowded and len(shown.xs) > _FEW:

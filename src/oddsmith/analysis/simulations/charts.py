@@ -1,0 +1,25 @@
+"""The charts of a simulation, by name."""
+
+from collections.abc import Callable
+from decimal import localcontext
+
+from oddsmith.analysis.simulations.histogram_chart import histogram_chart
+from oddsmith.analysis.simulations.house_chart import house_chart
+from oddsmith.analysis.simulations.paths_chart import average_chart, paths_chart
+from oddsmith.analysis.simulations.scene import Scene
+from oddsmith.charts.chart import check_plot
+from oddsmith.charts.description import Description
+from oddsmith.numerics.estimates import WIDE
+
+_CHARTS: dict[str, Callable[[Scene], Description]] = {
+    "paths": paths_chart,
+    "average": average_chart,
+    "histogram": histogram_chart,
+    "house": house_chart,
+}
+
+
+def chart_of(scene: Scene, name: str) -> Description:
+    check_plot(None, name, list(_CHARTS))
+    with localcontext(WIDE):
+        return _CHARTS[name](scene)
