@@ -95,6 +95,9 @@ class UsageError(OddsmithError):
 class LimitError(OddsmithError):
     """Something grew past one of the `Limits`."""
 
+    limit = ""
+    """Its name, if it has one."""
+
 
 class UnmetError(GameError):
     """The params break one of the game's requirements."""

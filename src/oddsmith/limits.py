@@ -34,6 +34,8 @@ class Limits:
     rows: int = 250_000
     totals: int = 8_000_000
     points: int = 10_000
+    players: int = 1_000_000
+    horizon: int = 1_000_000_000
     steps: int = 150_000_000
     memory: int = 1_200
 
@@ -48,6 +50,8 @@ class Limits:
 
 watcher: ContextVar[Callable[[int], None]] = ContextVar("watcher", default=lambda _: None)
 """Is told the number of steps taken so far, several times a second during long work."""
+onlooker: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker", default=lambda *_: None)
+"""Is told as often the number of rounds simulated so far, and what share of the work that is."""
 
 
 class Meter:
@@ -70,7 +74,9 @@ class Meter:
     def refusal(self, limit: str, what: str, hint: str = "") -> LimitError:
         most = getattr(self.limits, limit)
         advice = f"To raise the limit, use --limit {limit}=N, or Limits({limit}=N) in Python."
-        return LimitError(f"{what}, past the limit of {most:,}", f"{hint}\n{advice}".strip())
+        error = LimitError(f"{what}, past the limit of {most:,}", f"{hint}\n{advice}".strip())
+        error.limit = limit
+        return error
 
     def reserve(self, size: int, what: str) -> None:
         """Refuse before making something of `size` bytes that would not fit."""

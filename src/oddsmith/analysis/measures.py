@@ -1,5 +1,7 @@
 """The figures of one measure."""
 
+from typing import Any
+
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.results import MeasureResult
 from oddsmith.analysis.rows import ENDLESS, Rows
@@ -16,10 +18,7 @@ def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> Mea
     values = count_values(question, engine)
     outcomes = out_of or outcomes_of(question, values)
     figures = settled(
-        mean=values.mean,
-        median=values.median(),
-        variance=values.variance,
-        sd=root(values.variance),
+        **value_figures(values),
         outcomes=outcomes or ENDLESS,
         combinations=question.combinations or NOT_ONE_ROLL,
     )
@@ -27,6 +26,15 @@ def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> Mea
     return MeasureResult(
         **figures, unresolved=values.unresolved, is_truth=measure.is_truth, distribution=rows
     )
+
+
+def value_figures(values: Distribution) -> dict[str, Any]:
+    return {
+        "mean": values.mean,
+        "median": values.median(),
+        "variance": values.variance,
+        "sd": root(values.variance),
+    }
 
 
 def count_values(question: Question, engine: Engine) -> Distribution:

@@ -60,7 +60,7 @@ class Analysis(Result):
     def table(self, name: str) -> list[dict[str, Any]]:
         """What `--csv` prints: the rows of wagers, pays, parts, measures or distribution."""
         check_table(name, TABLES)
-        return flat(_objects(name, self.to_dict()), exact=self._exact)
+        return flat(objects(name, self.to_dict()), exact=self._exact)
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
@@ -80,7 +80,7 @@ class Analysis(Result):
         return explain(self.name, Money(self.currency), self.wagers, self.measures, self._exact)
 
 
-def _objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
+def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
     """The JSON object behind each row of a table, and the cells that say whose it is."""
     owners = {"wager": whole["wagers"], "measure": whole["measures"]}
     if table == "distribution":

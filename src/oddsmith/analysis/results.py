@@ -28,6 +28,7 @@ class PayResult(Record):
     rtp: Figure
     net_varies: bool
     """Whether `net` and `prize` are means."""
+    _rule: int = field(default=0, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

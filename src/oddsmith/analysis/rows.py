@@ -13,7 +13,7 @@ from oddsmith.analysis.records import Figure
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Share
-from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.figures import Approximate, Missing, enclosure
 from oddsmith.probability.numbers import is_number
 
 ENDLESS = Missing("the outcomes are endless")
@@ -40,6 +40,8 @@ class Row:
 class Rows(Sequence[Row]):
     """The values that something can take, rising, with numbers before text."""
 
+    _row, _ways = Row, "ways"
+
     def __init__(self, distribution: Distribution, outcomes: int | None) -> None:
         meter().check("rows", len(distribution.shown), "this distribution has {} values")
         self._distribution, self._outcomes = distribution, outcomes
@@ -59,7 +61,7 @@ class Rows(Sequence[Row]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         (value, at, at_least, at_most), probability = self._ladder[index], self._distribution.probability
-        return Row(
+        return self._row(
             value=Fraction(value) if is_number(value) else value,
             probability=probability(at),
             ways=None if self._outcomes is None else probability(at, self._outcomes),
@@ -93,9 +95,33 @@ class Rows(Sequence[Row]):
         rows.put_shares("probability", at, whole)
         if outcomes:
             times, over = Fraction(outcomes, whole).as_integer_ratio()
-            rows.put_shares("ways", [(low * times, high * times) for low, high in at], over)
+            rows.put_shares(self._ways, [(low * times, high * times) for low, high in at], over)
         else:
-            rows.put_missing("ways", ENDLESS.reason)
+            rows.put_missing(self._ways, ENDLESS.reason)
         rows.put_shares("at_least", at_least, whole)
         rows.put_shares("at_most", at_most, whole)
         return rows.done()
+
+
+@dataclass(frozen=True)
+class ObservedRow(Row):
+    @property
+    def count(self) -> int:
+        """The rounds in which it came up."""
+        return enclosure(self.ways or 0).value.numerator
+
+
+class ObservedRows(Rows):
+    """Of a distribution whose weights count rounds."""
+
+    _row, _ways = ObservedRow, "count"
+
+    def __init__(self, counts: Distribution) -> None:
+        super().__init__(counts, counts.denominator)
+
+    def _has_fractions(self, exact: bool) -> bool:
+        return exact
+
+
+def distribution_of(rows: Rows) -> Distribution:
+    return rows._distribution

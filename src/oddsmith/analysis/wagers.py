@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, is_fine, outcomes_of
 from oddsmith.analysis.records import settled
@@ -17,7 +18,7 @@ from oddsmith.exact.results import Counted, Line
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.game import Program, Rule, Wager
-from oddsmith.model.nodes import Apply, Cond, Const, Expr
+from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.model.values import Table, Value, spelling
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, Quantity, is_tight, minus, plus, ratio, root, times
@@ -27,16 +28,6 @@ _NO_STAKE = "does not apply: the stake is 0"
 _NEVER = Distribution({}, 1)
 
 
-def first_that_holds(wager: Wager, values: list[Expr]) -> Expr:
-    """The one of `values` that stands beside the rule that applies."""
-    tests = []
-    for rule in wager.rules:
-        if rule.when is None:
-            break
-        tests.append(rule.when)
-    return Cond(tuple(tests), tuple(values[: len(tests) + 1]), span=wager.rules[0].span)
-
-
 def expressions(wager: Wager) -> tuple[Expr, Expr]:
     """The list (rule, by, net), and the money wagered."""
     lines: list[Expr] = [
@@ -44,7 +35,7 @@ def expressions(wager: Wager) -> tuple[Expr, Expr]:
         for position, rule in enumerate(wager.rules)
     ]
     wagered = [rule.wagered or Const(wager.stake) for rule in wager.rules]
-    return first_that_holds(wager, lines), first_that_holds(wager, wagered)
+    return wager.first_that_holds(lines), wager.first_that_holds(wagered)
 
 
 def count_lines(
@@ -80,29 +71,12 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     uncounted = (
         Missing("out of reach: there are too many to count") if question.combinations else NOT_ONE_ROLL
     )
-    loss = minus(0, net.mean)
-    edge = ratio(loss, stake, _NO_STAKE)
-    p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
     has_raises = any(rule.wagered for rule in wager.rules)
     at_risk = count_values(engine.question(wagered), engine).mean if has_raises else stake
     figures = settled(
-        expected_value=net.mean,
-        house_edge=edge,
-        house_edge_resolved=ratio(edge, minus(1, p_push), "it always pushes"),
-        rtp=ratio(plus(net.mean, stake), stake, _NO_STAKE),
-        element_of_risk=ratio(loss, at_risk, "nothing is wagered"),
-        variance=net.variance,
-        sd=root(net.variance),
-        sd_per_stake=root(ratio(net.variance, stake**2, _NO_STAKE)),
-        p_win=p_win,
-        p_push=p_push,
-        p_lose=p_lose,
-        hit_frequency=net.probability(net.above(-stake)),
-        break_even_odds=ratio(p_lose, p_win, "it cannot win"),
-        best_net=net.greatest(),
-        worst_net=net.least(),
+        **(of_the_net := net_figures(net, stake, at_risk)),
         outcomes=outcomes or ENDLESS,
-        winning_ways=times(p_win, outcomes or ENDLESS),
+        winning_ways=times(of_the_net["p_win"], outcomes or ENDLESS),
         combinations=question.combinations or NOT_ONE_ROLL,
         winning_combinations=unordered_net.above(0)[0] if unordered_net else uncounted,
     )
@@ -112,16 +86,42 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         sides=wager.sides,
         stake=stake,
         unresolved=net.unresolved,
-        pays=tuple(_PayTable(wager, outcomes, lines, unordered_lines, uncounted).rows()),
+        pays=tuple(PayTable(wager, outcomes, lines, unordered_lines, uncounted).rows()),
         parts=Table(
             {
-                name: _part(count_values(engine.question(part), engine), stake)
+                name: PartResult(
+                    **settled(**part_figures(count_values(engine.question(part), engine), stake))
+                )
                 for name, part in wager.parts.items()
             }
         ),
         distribution=Rows(net, outcomes),
     )
     return result, {position for position, _ in lines}
+
+
+def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[str, Any]:
+    """`at_risk` is the mean of the money wagered."""
+    loss = minus(0, net.mean)
+    edge = ratio(loss, stake, _NO_STAKE)
+    p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
+    return {
+        "expected_value": net.mean,
+        "house_edge": edge,
+        "house_edge_resolved": ratio(edge, minus(1, p_push), "it always pushes"),
+        "rtp": ratio(plus(net.mean, stake), stake, _NO_STAKE),
+        "element_of_risk": ratio(loss, at_risk, "nothing is wagered"),
+        "variance": net.variance,
+        "sd": root(net.variance),
+        "sd_per_stake": root(ratio(net.variance, stake**2, _NO_STAKE)),
+        "p_win": p_win,
+        "p_push": p_push,
+        "p_lose": p_lose,
+        "hit_frequency": net.probability(net.above(-stake)),
+        "break_even_odds": ratio(p_lose, p_win, "it cannot win"),
+        "best_net": net.greatest(),
+        "worst_net": net.least(),
+    }
 
 
 def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distribution]) -> int | None:
@@ -133,13 +133,13 @@ def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distri
     )
 
 
-def _part(paid: Distribution, stake: Fraction) -> PartResult:
+def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:
     rtp = ratio(paid.mean, stake, _NO_STAKE)
-    return PartResult(**settled(mean=paid.mean, rtp=rtp, hit_frequency=paid.probability(paid.above(0))))
+    return {"mean": paid.mean, "rtp": rtp, "hit_frequency": paid.probability(paid.above(0))}
 
 
 @dataclass(frozen=True)
-class _PayTable:
+class PayTable:
     wager: Wager
     outcomes: int | None
     lines: Mapping[Line, Distribution]
@@ -184,7 +184,11 @@ class _PayTable:
         )
         value = Fraction(line[1]) if is_number(line[1]) else line[1]
         return PayResult(
-            **figures, label=_label(rule, line[1], bool(nets)), value=value, net_varies=len(fixed) > 1
+            **figures,
+            label=_label(rule, line[1], bool(nets)),
+            value=value,
+            net_varies=len(fixed) > 1,
+            _rule=line[0],
         )
 
 

@@ -30,6 +30,7 @@ from oddsmith.model.walking import draws
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """How little may be left going when a loop is cut off. Each is tried if the last was too rough."""
+_OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 _DEEPENING_SHARE = 0.1
 _COMBINATIONS_SHARE = 0.02
 _CHECKING_SHARE = 0.1
@@ -116,6 +117,10 @@ class Engine:
             states, gave_up = self._run(question.plan, cutoff, counting)
         except Fault as fault:
             explain(fault, question.as_written)
+            raise
+        except LimitError as error:
+            if error.limit in _OF_COUNTING:
+                error.hint += "\nA game that is too large to count can still be played: use simulate."
             raise
         return Counted(states), gave_up
 

@@ -28,7 +28,7 @@ AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 def chances(outlook: Outlook) -> Figures:
     found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
-    return _applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
+    return applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
 def means(outlook: Outlook) -> Figures:
@@ -45,7 +45,7 @@ def means(outlook: Outlook) -> Figures:
     is_bounded = plan.rounds is not None or (None not in (plan.bankroll, plan.target) and plan.share is None)
     if plan.net.mean == 0 and is_bounded:  # No staking makes a fair game unfair.
         found |= {"mean_net": Fraction(0), "mean_wealth": plan.bankroll or Fraction(0)}
-    return _applying(plan, found)
+    return applying(plan, found)
 
 
 def amounts(outlook: Outlook) -> Figures:
@@ -53,7 +53,7 @@ def amounts(outlook: Outlook) -> Figures:
     found = outlook.finest(_amounts, are_sharp)
     if any(isinstance(figure, Tie) for figure in found.values()) and outlook.tie_breaker:
         found = _amounts(outlook.tie_breaker)
-    return _applying(outlook.plan, found or dict.fromkeys(AMOUNTS, outlook.failure))
+    return applying(outlook.plan, found or dict.fromkeys(AMOUNTS, outlook.failure))
 
 
 def plays_to_the_end(outlook: Outlook) -> bool:
@@ -97,7 +97,7 @@ def _amounts(ending: Ending) -> Figures:
     return within_reach(AMOUNTS, find)
 
 
-def _applying(plan: Plan, figures: Figures) -> Figures:
+def applying(plan: Plan, figures: Figures) -> Figures:
     idle = {"p_target": NO_TARGET} if plan.target is None else {}
     if plan.bankroll is None:
         idle |= dict.fromkeys(["p_ruin", "p_beats_pool", "mean_wealth", *_WEALTHS], NO_BANKROLL)

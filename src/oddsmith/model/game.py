@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from oddsmith.errors import Span
 from oddsmith.limits import Limits
-from oddsmith.model.nodes import Body, Expr
+from oddsmith.model.nodes import Body, Cond, Expr
 from oddsmith.model.values import Value
 
 
@@ -43,6 +43,16 @@ class Wager:
     """The file's rules, then one that loses the stake when none of them holds."""
     parts: Mapping[str, Expr]
     sides: tuple[str, str] | None
+
+    @property
+    def open_rules(self) -> tuple[Rule, ...]:
+        """Those that are tried: up to the first that always holds."""
+        return self.rules[: 1 + [rule.when for rule in self.rules].index(None)]
+
+    def first_that_holds(self, values: Sequence[Expr]) -> Expr:
+        """The one of `values` that stands beside the rule that applies."""
+        tests = tuple(rule.when for rule in self.open_rules if rule.when)
+        return Cond(tests, tuple(values[: len(tests) + 1]), span=self.rules[0].span)
 
 
 @dataclass(frozen=True)

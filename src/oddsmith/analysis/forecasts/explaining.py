@@ -14,10 +14,10 @@ from oddsmith.analysis.wording import Money, Shown, chance, decimal, fraction, p
 from oddsmith.errors import listed
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.forecasts.results import Forecast
+    from oddsmith.analysis.forecasts.results import Forecast, Setting
 
 _LONGEST_IN_A_TABLE = 40
-_CHANCES = {
+CHANCES = {
     "p_ahead": "a player ends ahead",
     "p_even": "a player ends even",
     "p_behind": "a player ends behind",
@@ -46,19 +46,27 @@ def explain(forecast: Forecast) -> Sheet:
     ]
 
 
-def _chances(forecast: Forecast) -> Grid:
+def chances_that_apply(play: Setting) -> list[str]:
     idle = set()
-    if forecast.players == 1:
+    if play.players == 1:
         idle |= {"p_beats_pool", "p_any_beats_pool", "p_all_players_lose", "p_loses"}
-    if forecast.bankroll is None:
+    if play.bankroll is None:
         idle |= {"p_ruin", "p_beats_pool", "p_any_beats_pool"}
-    if forecast.target is None:
+    if play.target is None:
         idle.add("p_target")
-    names = [name for name in _CHANCES if name not in idle]
+    return [name for name in CHANCES if name not in idle]
+
+
+def level_label(level: str) -> str:
+    return "median" if level == "0.5" else f"{percent(Fraction(level))} quantile"
+
+
+def _chances(forecast: Forecast) -> Grid:
+    names = chances_that_apply(forecast)
     found = [read(forecast.player if hasattr(forecast.player, x) else forecast.house, x) for x in names]
     rough = [read(forecast.normal, name) if hasattr(forecast.normal, name) else None for name in names]
     return Grid.of(
-        Column("The chance that", [_CHANCES[name] for name in names], "<"),
+        Column("The chance that", [CHANCES[name] for name in names], "<"),
         Column("Is", list(map(chance, found))),
         Column("Exactly", list(map(_short, found))),
         Column("Normal approximation", ["" if figure is None else chance(figure) for figure in rough]),
@@ -67,7 +75,6 @@ def _chances(forecast: Forecast) -> Grid:
 
 def _amounts(forecast: Forecast, money: Money) -> Grid:
     levels = list(forecast.player.quantiles)
-    labels = ["median" if level == "0.5" else f"{percent(Fraction(level))} quantile" for level in levels]
 
     def column(heading: str, record: Record, show: Callable[[Shown], str], of: str = "net") -> Column:
         table = "quantiles" if of == "net" else "wealth_quantiles"
@@ -80,7 +87,7 @@ def _amounts(forecast: Forecast, money: Money) -> Grid:
         columns.append(column("Wealth", forecast.player, money, of="wealth"))
     if forecast.players > 1:
         columns.append(column("The house's net", forecast.house, signed))
-    return Grid.of(Column("At the end", ["mean", *labels], "<"), *columns)
+    return Grid.of(Column("At the end", ["mean", *map(level_label, levels)], "<"), *columns)
 
 
 def _workings(forecast: Forecast, money: Money) -> Grid:
@@ -123,8 +130,8 @@ def _reasons(forecast: Forecast) -> Iterator[Note]:
         if note.startswith(("out of reach", "infinite")):
             names.setdefault(note.removesuffix("."), []).append(name)
     for note, (first, *others) in names.items():
-        if first in _CHANCES and not others:
-            yield Note(f"The chance that {_CHANCES[first]} is {note}.")
+        if first in CHANCES and not others:
+            yield Note(f"The chance that {CHANCES[first]} is {note}.")
         else:
             yield Note(f"A figure that is missing is {note}.")
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from oddsmith.analysis.forecasts.options import check_counts
 from oddsmith.analysis.wording import decimal, percent
 from oddsmith.errors import LimitError, UsageError
-from oddsmith.forecasting.growth import kelly_fraction
+from oddsmith.forecasting.growth import NOT_PROPORTIONAL, kelly_fraction
 from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.plans import Plan
-from oddsmith.model.game import Play
+from oddsmith.forecasting.players import NO_BANKROLL, NO_TARGET
+from oddsmith.model.game import Game, Play, program_of
 from oddsmith.numerics.estimates import Estimate, real
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
@@ -25,6 +27,27 @@ _MOST_DIGITS = 10**17
 
 def staking_for(play: Play, stake: Fraction) -> str | Fraction:
     return play.staking if play.staking and stake else "flat"
+
+
+def title_of(game: Game, wager: str) -> str:
+    return f"{game.name}, {program_of(game).wagers[wager].label}" if game.wagers[1:] else game.name
+
+
+def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
+    """The figures of a `Setting`, but for its wager."""
+    share = float(plan.share or 0) if plan.is_rounded else plan.share
+    return {
+        "name": game.name,
+        "currency": game.currency,
+        "stake": plan.stake,
+        "rounds": plan.rounds or Missing("infinite: there is no horizon"),
+        "players": plan.players,
+        "bankroll": plan.bankroll or NO_BANKROLL,
+        "staking": "share" if isinstance(staking := staking_for(play, plan.stake), Fraction) else staking,
+        "share": NOT_PROPORTIONAL if share is None else share,
+        "max_bet": plan.max_bet or Missing("does not apply: there is no table limit"),
+        "target": NO_TARGET if plan.target is None else plan.target,
+    }
 
 
 def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -82,12 +82,12 @@ SECTIONS: dict[str, type[Record]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Forecast(Result, Record):
-    """What happens over many rounds. `print()` it for the answer in words."""
+class Setting(Record):
+    """How a wager is played."""
 
     name: str
     currency: str
-    wager: str
+    wager: str | None
     stake: Fraction
     rounds: int | None
     players: int
@@ -96,6 +96,13 @@ class Forecast(Result, Record):
     share: Fraction | float | None
     max_bet: Fraction | None
     target: Fraction | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Result, Setting):
+    """What happens over many rounds. `print()` it for the answer in words."""
+
+    wager: str
     player: PlayerResult
     growth: GrowthResult
     thresholds: ThresholdsResult | None
@@ -118,19 +125,7 @@ class Forecast(Result, Record):
         check_table(name, TABLES)
         if name == "distribution":
             return rows_of(self)
-        whole = self.to_dict()
-        if name == "figures":
-            owners = [(section, whole[section]) for section in SECTIONS if whole[section]]
-        else:
-            owners = [(side, whole[side]["quantiles"]) for side in ("player", "house")]
-        heading = ("section", "figure") if name == "figures" else ("side", "level")
-        rows = (
-            (dict(zip(heading, (owner, key), strict=True)), _alone(source, key))
-            for owner, source in owners
-            for key, value in source.items()
-            if not isinstance(value, dict)
-        )
-        return flat(rows, exact=self._exact)
+        return flat(figure_rows(name, self.to_dict()), exact=self._exact)
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: the distribution at the end. It is saved if there is a `file`."""
@@ -143,6 +138,17 @@ class Forecast(Result, Record):
         from oddsmith.analysis.forecasts.explaining import explain
 
         return explain(self)
+
+
+def figure_rows(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
+    """The rows of the table figures or quantiles, from the JSON of many rounds."""
+    owners = {section: whole[section] for section in SECTIONS if whole.get(section)}
+    if table == "quantiles":
+        owners = {side: source["quantiles"] for side, source in owners.items() if "quantiles" in source}
+    heading = ("section", "figure") if table == "figures" else ("side", "level")
+    for owner, source in owners.items():
+        for key in (key for key, value in source.items() if not isinstance(value, dict)):
+            yield dict(zip(heading, (owner, key), strict=True)), _alone(source, key)
 
 
 def _alone(source: Json, key: str) -> Json:

@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from decimal import ROUND_UP, Context, localcontext
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.floating import floated, is_chance, within_tolerance
 from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.forecasts.planning import plan_of, staking_for
+from oddsmith.analysis.forecasts.planning import plan_of, setting_of, title_of
 from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.forecasting import house, players, rules_of_thumb
-from oddsmith.forecasting.growth import NOT_PROPORTIONAL, growth
+from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Game, program_of
@@ -25,7 +24,6 @@ from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
 from oddsmith.probability.figures import Missing
 
-_NO_HORIZON = Missing("infinite: there is no horizon")
 _WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
     "growth": lambda outlook: growth(outlook.plan),
     "thresholds": rules_of_thumb.thresholds,
@@ -95,10 +93,14 @@ class Sections:
     def record(self, section: str) -> Any:
         if isinstance(figures := self.figures(section), Missing):
             return figures
-        made = self.public(section, figures)
-        for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
-            made[name] = Table({level: made.pop(f"{name}.{level}") for level in LEVELS})
-        return SECTIONS[section](**made)
+        return record_of(section, self.public(section, figures))
+
+
+def record_of(section: str, figures: dict[str, Any]) -> Any:
+    """From figures that are `floated`."""
+    for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
+        figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
+    return SECTIONS[section](**figures)
 
 
 def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) -> Forecast:
@@ -113,25 +115,12 @@ def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) 
             warnings.append(f"there are no exact fractions, because {sections.outlook.why_not_exact}.")
         records = {section: sections.record(section) for section in SECTIONS}
         error_bound = sections.error_bound()
-    share = float(plan.share or 0) if plan.is_rounded else plan.share
     return Forecast(
-        **settled(
-            **records,
-            rounds=plan.rounds or _NO_HORIZON,
-            bankroll=plan.bankroll or players.NO_BANKROLL,
-            share=NOT_PROPORTIONAL if share is None else share,
-            max_bet=plan.max_bet or Missing("does not apply: there is no table limit"),
-            target=players.NO_TARGET if plan.target is None else plan.target,
-        ),
-        name=game.name,
-        currency=game.currency,
+        **settled(**records, **setting_of(game, plan, play)),
         wager=name,
-        stake=wager.stake,
-        players=plan.players,
-        staking="share" if isinstance(staking := staking_for(play, wager.stake), Fraction) else staking,
         error_bound=error_bound,
         warnings=tuple(warnings),
-        _title=f"{game.name}, {wager.label}" if len(program.wagers) > 1 else game.name,
+        _title=title_of(game, name),
         _exact=sections.exact,
         _limits=game.limits,
         _ending=sections.outlook.ending,

@@ -9,13 +9,13 @@ from oddsmith.analysis.wording import Money, central, chance, counted, decimal, 
 from oddsmith.errors import listed
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.forecasts.results import Forecast
+    from oddsmith.analysis.forecasts.results import Forecast, Setting
     from oddsmith.analysis.wording import Shown
 
 _WORTH_SAYING = 5e-5
 
 
-def setting(forecast: Forecast) -> str:
+def setting(forecast: Setting) -> str:
     """How the game is played."""
     money = Money(forecast.currency)
     stake = money(min(forecast.stake, forecast.max_bet or forecast.stake))
@@ -65,7 +65,7 @@ def _spread(forecast: Forecast, money: Money) -> str:
     if low is None or high is None:
         return ""
     if low == high:
-        ending = _standing(low, money) if forecast.share is None else f"with {money(low)}"
+        ending = standing(low, money) if forecast.share is None else f"with {money(low)}"
         is_sure = forecast.player.sd_net == 0
         return f"Every player ends {ending}." if is_sure else f"At least nine players in ten end {ending}."
     if forecast.share is not None:
@@ -74,7 +74,7 @@ def _spread(forecast: Forecast, money: Money) -> str:
         return f"Nine players in ten end between {money(size_of(high))} and {money(size_of(low))} down."
     if central(low) > 0:
         return f"Nine players in ten end between {money(low)} and {money(high)} up."
-    return f"Nine players in ten end between {_standing(low, money)} and {_standing(high, money)}."
+    return f"Nine players in ten end between {standing(low, money)} and {standing(high, money)}."
 
 
 def _stops(forecast: Forecast, money: Money) -> str:
@@ -92,7 +92,7 @@ def _mean_and_median(forecast: Forecast, money: Money) -> str:
         amount = read(forecast.player, f"{average}_{'net' if forecast.share is None else 'wealth'}")
         if amount is None:
             return None
-        return _standing(amount, money) if forecast.share is None else f"with {money(amount)}"
+        return standing(amount, money) if forecast.share is None else f"with {money(amount)}"
 
     mean, median = ending("mean"), ending("median")
     if mean is None or forecast.player.sd_net == 0:
@@ -122,9 +122,9 @@ def _the_house(forecast: Forecast, money: Money) -> str:
     loses, mean = read(forecast.house, "p_loses"), read(forecast.house, "mean_net")
     if forecast.players == 1 or loses is None:
         return ""
-    average = "" if mean is None else f" On average it ends {_standing(mean, money)}."
+    average = "" if mean is None else f" On average it ends {standing(mean, money)}."
     return f"With {forecast.players:,} players, the chance that the house loses is {chance(loses)}.{average}"
 
 
-def _standing(net: Shown, money: Money) -> str:
+def standing(net: Shown, money: Money) -> str:
     return f"{money(size_of(net))} {'up' if central(net) > 0 else 'down'}" if central(net) else "even"

@@ -1,0 +1,131 @@
+"""What came up for each wager and measure, with the exact figures beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from oddsmith.analysis.records import Figure
+from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.rows import distribution_of
+from oddsmith.analysis.sheets import Answer, Bar, Block, Column, Grid, Note
+from oddsmith.analysis.simulations import sentences
+from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.analysis.wording import Money, Shown, chance, clipped, counted, decimal, percent, read
+from oddsmith.model.values import spelling
+from oddsmith.probability.figures import enclosure
+from oddsmith.probability.numbers import in_order
+
+_FEW_WAGERS, _MOST_ROWS = 3, 40
+
+
+def _column(heading: str, records: Sequence[Any], name: str, show: Callable[[Shown], str]) -> Column:
+    """A figure of each record. It is blank where there is no record, or no figure."""
+    figures = (record and read(record, name) for record in records)
+    return Column(heading, ["" if figure is None else show(figure) for figure in figures])
+
+
+def of_wagers(simulation: Simulation) -> Iterator[Block]:
+    money, rounds, wagers = Money(simulation.currency), simulation.rounds_played, simulation.wagers
+    computed = simulation.analysis.wagers if simulation.analysis else {}
+    if len(wagers) > 1:
+        yield Answer(
+            f"{simulation.name}: {len(wagers):,} wagers, each on the same {counted(rounds, 'round')}."
+        )
+        yield _summary(list(wagers.values()), [computed.get(name) for name in wagers], money)
+    if len(wagers) > _FEW_WAGERS:
+        yield Note("For the counts of a wager, choose it with --wager NAME.")
+        return
+    for name, wager in wagers.items():
+        title = wager.label if len(wagers) > 1 else simulation._scene.title if simulation._scene else name
+        yield Answer(sentences.of_wager(title, rounds, wager, computed.get(name), money))
+        yield from _pays(wager, computed.get(name), rounds, money)
+        if wager.parts:
+            yield _parts(wager, computed.get(name), money)
+
+
+def _summary(wagers: Sequence[ObservedWager], computed: Sequence[WagerResult | None], money: Money) -> Grid:
+    return Grid.of(
+        Column("Wager", [clipped(wager.label) for wager in wagers], "<"),
+        _column("Won", wagers, "p_win", chance),
+        _column("Exact", computed, "p_win", chance),
+        _column("Net a round", wagers, "expected_value", partial(money, signed=True)),
+        _column("±", wagers, "standard_error", money),
+        _column("Exact", computed, "expected_value", partial(money, signed=True)),
+        _column("House edge", wagers, "house_edge", percent),
+        _column("Exact", computed, "house_edge", percent),
+    )
+
+
+def _pays(wager: ObservedWager, computed: WagerResult | None, rounds: int, money: Money) -> Iterator[Block]:
+    seen = {
+        (pay._rule, pay.value): pay
+        for pay in wager.pays
+        if pay.count or not (computed or pay is wager.pays[-1])
+    }
+    known = {
+        (pay._rule, pay.value): pay for pay in (computed.pays if computed else ()) if pay.probability != 0
+    }
+    lines = sorted([*known, *(line for line in seen if line not in known)], key=lambda line: line[0])
+    pays: list[Any] = [seen.get(line) or known[line] for line in lines[:_MOST_ROWS]]
+    counts = [getattr(pay, "count", 0) for pay in pays]
+    nets = ("mean " * pay.net_varies + money(read(pay, "net"), signed=True) for pay in pays)
+    yield Grid.of(
+        Column("Result", [clipped(pay.label) for pay in pays], "<"),
+        Column("Net", list(nets)),
+        *_counts(counts, [known[x].probability if x in known else None for x in lines[:_MOST_ROWS]], rounds),
+    )
+    if len(lines) > _MOST_ROWS:
+        yield Note(f"These are {_MOST_ROWS} of {len(lines):,} rows. For all of them, use --csv pays.")
+
+
+def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> list[Column]:
+    expected = (None if p is None else enclosure(p).value * rounds for p in chances)
+    return [
+        Column("Count", [f"{count:,}" for count in counts]),
+        Column(
+            "Expected", ["" if count is None else decimal(count, digits=2, places=1) for count in expected]
+        ),
+        Column("Share", [chance(Fraction(count, rounds)) for count in counts]),
+        Column("Exact chance", ["" if p is None else chance(p) for p in chances]),
+    ]
+
+
+def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> Grid:
+    parts, known = list(wager.parts.values()), [computed and computed.parts[name] for name in wager.parts]
+    return Grid.of(
+        Column("Part", list(wager.parts), "<"),
+        _column("Mean", parts, "mean", money),
+        _column("±", parts, "standard_error", money),
+        _column("Exact", known, "mean", money),
+        _column("RTP", parts, "rtp", percent),
+        _column("Exact", known, "rtp", percent),
+    )
+
+
+def of_measures(simulation: Simulation) -> Iterator[Block]:
+    rounds = simulation.rounds_played
+    for name, measure in simulation.measures.items():
+        computed = simulation.analysis.measures.get(name) if simulation.analysis else None
+        title = name if simulation.wagers or simulation.name == name else f"{simulation.name}, {name}"
+        yield Answer(sentences.of_measure(title, rounds, measure, computed))
+        yield from _values(measure, computed, rounds)
+
+
+def _values(measure: ObservedMeasure, computed: MeasureResult | None, rounds: int) -> Iterator[Block]:
+    counts = distribution_of(measure.distribution).weights
+    values = in_order(sorted(in_order(counts), key=counts.__getitem__, reverse=True)[:_MOST_ROWS])
+    known = distribution_of(computed.distribution) if computed else None
+    chances = [known.probability(known.at(value)) if known else None for value in values]
+    tallest = max(counts.values())
+    yield Grid.of(
+        Column("Value", [clipped(spelling(value, measure.is_truth)) for value in values]),
+        *_counts([counts[value] for value in values], chances, rounds),
+        Column("", [Bar(counts[value] / tallest) for value in values], "<"),
+    )
+    if len(counts) > _MOST_ROWS:
+        yield Note(
+            f"These are the {_MOST_ROWS} commonest of {len(counts):,}. For all, use --csv distribution."
+        )

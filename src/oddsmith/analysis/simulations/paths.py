@@ -1,0 +1,68 @@
+"""The money of each player at the first table, after every round. The table is played again to get it."""
+
+from __future__ import annotations
+
+import csv
+import io
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from oddsmith import files
+from oddsmith.analysis.encoding import as_float
+from oddsmith.analysis.simulations.players import SHOWN
+from oddsmith.analysis.simulations.results import no_players
+from oddsmith.limits import meter
+from oddsmith.numerics.estimates import WIDE, real
+from oddsmith.probability.numbers import Number
+from oddsmith.sampling.jobs import Job
+from oddsmith.sampling.runtime.playing import FULL_DETAIL
+from oddsmith.sampling.scheduling import carry_out
+
+
+def check_size(job: Job, rounds: int | None = None) -> None:
+    if not job.script.wagers:
+        raise no_players()
+    cells = job.purse.terms.players * (job.rounds or rounds or 0)
+    hint = "Ask for fewer rounds or players. A chart with --plot has no such limit."
+    meter().check("items", cells, "the paths would have at least {} entries", hint)
+
+
+def paths_of(job: Job) -> list[dict[str, Any]]:
+    check_size(job)
+    purse, players = job.purse, job.purse.terms.players
+    rounds = job.rounds or meter().limits.items // players + 1
+    ledger = carry_out(
+        replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1
+    )
+    if ledger.is_partial:
+        raise KeyboardInterrupt
+    check_size(job, rounds := job.rounds or ledger.endings.longest)
+
+    @cache
+    def money(key: Number, has_some: bool) -> float | Decimal:
+        if purse.terms.share is None:
+            return _cell(Fraction(purse.worth(key)) + (purse.terms.bankroll or 0))
+        return _cell(SHOWN.plus(real(purse.worth(key)))) if has_some else 0
+
+    columns: dict[str, Any] = {"round": range(rounds + 1)}
+    with localcontext(WIDE):
+        for player, rows in enumerate(ledger.trails(), 1):
+            path = list(map(money, purse.keys(rows[:, 1], rows[:, 2]).tolist(), (rows[:, 1] != 0).tolist()))
+            columns[f"player_{player}"] = path + path[-1:] * (rounds + 1 - len(path))
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def _cell(amount: Fraction | Decimal) -> float | Decimal:
+    """A decimal only outside a float's range."""
+    if amount and abs(real(amount).adjusted()) > 300:
+        return SHOWN.plus(real(amount))
+    return as_float(*amount.as_integer_ratio())[0] or 0
+
+
+def write(path: Path, rows: list[dict[str, Any]]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([rows[0], *map(dict.values, rows)])
+    files.write_text(path, text.getvalue(), overwrite=True)

@@ -1,0 +1,174 @@
+"""What has to be known before play, and the exact answers that are quick to get."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import TypeVar
+
+from oddsmith.analysis.choosing import select_wagers
+from oddsmith.analysis.forecasts.options import Options
+from oddsmith.analysis.forecasts.planning import plan_of
+from oddsmith.analysis.forecasts.results import Forecast
+from oddsmith.analysis.forecasts.sections import forecast_play
+from oddsmith.analysis.one_round import Analysis, analyze_round
+from oddsmith.analysis.rows import distribution_of
+from oddsmith.analysis.simulations.options import Running
+from oddsmith.analysis.wagers import count_nets
+from oddsmith.analysis.wording import central, chance
+from oddsmith.errors import LimitError, UsageError
+from oddsmith.forecasting.plans import Plan
+from oddsmith.limits import meter, metered
+from oddsmith.model.game import Game, Play, Wager, program_of
+from oddsmith.model.nodes import Const
+from oddsmith.probability.distribution import Distribution, Remainder
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import Number
+from oddsmith.sampling.jobs import Job
+from oddsmith.sampling.purses import Terms, purse_for
+from oddsmith.sampling.scripts import Script
+
+Found = TypeVar("Found")
+
+NO_WAGER = Missing("does not apply: the game has no wager")
+
+_QUICK_SHARE, _FOLLOWED = 0.02, 200
+_NOT_QUICK = Missing("out of reach: it is not quick to compute")
+
+
+class Preparation:
+    """Play takes three things from the exact engine: the worst net, the Kelly share and what a win is."""
+
+    def __init__(self, game: Game, chosen: Sequence[str], options: Options, running: Running) -> None:
+        self.game, self._options, self._running = game, options, running
+        program = program_of(game)
+        self.play, self.names = options.over(program.play), select_wagers(program, chosen)
+        meter().check(
+            "players", self.play.players or 1, "this table has {} players", "Use --repeats for more."
+        )
+        preferred = select_wagers(program, [program.play.wager]) if program.play.wager else []
+        staked_first = sorted(self.names, key=lambda name: name not in preferred)
+        self.wager = next(iter(staked_first), None)
+        self._script = Script(game, staked_first, is_whole=not chosen)
+        self.analysis = self._quick_analysis(chosen)
+        self.net = self._exact_net(self.wager) if self.wager else None
+        self.expect(_worst_listed(program.wagers[self.wager]) if self.wager else 0)
+
+    def expect(self, worst: Number) -> None:
+        """Make the plan. Where the exact nets are not known, none is taken to be below `worst`."""
+        self.warnings = list(self.game.warnings)
+        net = self.net or Distribution({worst: 1}, 2, [Remainder(1, worst, math.inf)])
+        if self.wager:
+            self.plan = plan_of(net, program_of(self.game).wagers[self.wager].stake, self.play, self.warnings)
+        elif (
+            self.play == Play(rounds=self.play.rounds, players=self.play.players)
+            and self.play.rounds != math.inf
+        ):
+            self.plan = plan_of(net, Fraction(0), self.play, self.warnings)
+        else:
+            raise UsageError(
+                "the game has no wager, so there is no money to stake or to stop at", "Give only --rounds."
+            )
+
+    @property
+    def guesses_the_worst(self) -> bool:
+        return self.net is None and self.plan.bankroll is not None
+
+    @property
+    def job(self) -> Job:
+        repeats, seed = self._running.repeats, self._running.seed
+        purse = purse_for(_terms_of(self.plan), self._script.unit)
+        followed = min(self.plan.players * repeats, _FOLLOWED) if self.wager else 0
+        return Job(
+            script=self._script,
+            purse=purse,
+            rounds=self.plan.rounds,
+            repeats=repeats,
+            seed=seed,
+            followed=followed,
+        )
+
+    def quick_forecast(self) -> Forecast | Missing:
+        if self.wager is None or self.net is None:
+            return _NOT_QUICK if self.wager else NO_WAGER
+        if self.plan.rounds is not None and self.plan.players * self._running.repeats == 1:
+            return Missing("does not apply: one player gives no chances to set beside it")
+        forecast = _if_quick(partial(forecast_play, self.game, [self.wager], self._options, False))
+        if self.plan.rounds is None and isinstance(forecast, Forecast):
+            _check_that_all_stop(forecast)
+        return forecast
+
+    def _quick_analysis(self, chosen: Sequence[str]) -> Analysis | Missing:
+        """Naming the wagers lets measures that are too large be left out."""
+        found = _if_quick(partial(analyze_round, self.game, chosen, None, False))
+        if isinstance(found, Missing) and self.game.measures and self.names and not chosen:
+            return self._quick_analysis(self.names)
+        return found
+
+    def _exact_net(self, wager: str) -> Distribution | None:
+        """The Kelly rule cannot do without it, so then it is found whatever it costs."""
+        if self.play.staking == "kelly" and program_of(self.game).wagers[wager].stake:
+            try:
+                return count_nets(program_of(self.game), [wager], [])[wager]
+            except LimitError as error:
+                hint = "The Kelly fraction needs the exact chances. Choose a share, such as 10%."
+                raise LimitError(error.message, hint) from None
+        if isinstance(self.analysis, Missing):
+            return None
+        net = distribution_of(self.analysis.wagers[wager].distribution)
+        return net if net.values else None
+
+
+def _if_quick(find: Callable[[], Found]) -> Found | Missing:
+    limits = meter().limits
+    try:
+        with metered(replace(limits, steps=math.ceil(limits.steps * _QUICK_SHARE))):
+            return find()
+    except LimitError:
+        return _NOT_QUICK
+
+
+def _check_that_all_stop(forecast: Forecast) -> None:
+    player = forecast.player
+    ways = [
+        p
+        for p, end in ((player.p_ruin, forecast.bankroll), (player.p_target, forecast.target))
+        if end is not None
+    ]
+    if (
+        None not in ways
+        and (endless := 1 - sum(float(central(p)) for p in ways)) > 2 * forecast.error_bound + 1e-9
+    ):
+        raise UsageError(
+            f"with rounds = inf a player has a chance of {chance(endless)} of never stopping",
+            "Give a number of rounds, or both a --bankroll and a --target. Or use forecast.",
+        )
+
+
+def _worst_listed(wager: Wager) -> Number:
+    """The worst net in the pay table. One that varies is taken to cost at most the stake."""
+    worst: Number = min(
+        rule.net.value if isinstance(rule.net, Const) else -wager.stake for rule in wager.open_rules
+    )
+    return worst
+
+
+def has_two_results(net: Distribution) -> bool:
+    return len(net.values) == 2 and not net.rest
+
+
+def _terms_of(plan: Plan) -> Terms:
+    return Terms(
+        stake=plan.stake,
+        players=plan.players,
+        bankroll=plan.bankroll,
+        target=plan.target,
+        max_bet=plan.max_bet,
+        martingale=plan.martingale,
+        share=plan.share,
+        worst=0 if plan.bankroll is None else Fraction(plan.worst),
+        win_above=plan.net.values[0] if has_two_results(plan.net) else 0,
+    )

@@ -1,0 +1,123 @@
+"""A simulation from start to end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import localcontext
+from typing import Any
+
+from oddsmith.analysis.floating import floated
+from oddsmith.analysis.forecasts.options import Options
+from oddsmith.analysis.forecasts.planning import setting_of
+from oddsmith.analysis.forecasts.sections import record_of
+from oddsmith.analysis.records import settled
+from oddsmith.analysis.simulations import paths, players
+from oddsmith.analysis.simulations.observing import Observer
+from oddsmith.analysis.simulations.options import Running
+from oddsmith.analysis.simulations.planning import NO_WAGER, Preparation
+from oddsmith.analysis.simulations.results import Simulation
+from oddsmith.analysis.simulations.staging import scene_of
+from oddsmith.analysis.wording import Money, counted
+from oddsmith.forecasting.plans import Plan
+from oddsmith.model.game import Game, program_of
+from oddsmith.model.values import Table
+from oddsmith.numerics.estimates import WIDE
+from oddsmith.probability.figures import Missing
+from oddsmith.sampling.ledgers import Ledger
+from oddsmith.sampling.scheduling import carry_out
+from oddsmith.sampling.scripts import NET
+
+
+def simulate_play(
+    game: Game, chosen: Sequence[str], options: Options, running: Running, exact: bool
+) -> Simulation:
+    with localcontext(WIDE):
+        prepared = Preparation(game, chosen, options, running)
+        if running.paths:
+            paths.check_size(prepared.job)
+        forecast = prepared.quick_forecast()
+        ledger = _played(prepared, running)
+        simulation = _simulation(prepared, ledger, {"forecast": forecast}, exact)
+        if running.paths:
+            paths.write(running.paths, simulation.table("paths"))
+        return simulation
+
+
+def _played(prepared: Preparation, running: Running) -> Ledger:
+    """A bankroll must cover the worst result. If that was a guess, and a worse comes, play starts again."""
+    while True:
+        ledger = carry_out(prepared.job, running.threads, running.scheduler)
+        worst = min((answer[NET] for question, answer in ledger.tally if question == 0), default=0)
+        if (
+            not (prepared.guesses_the_worst and ledger.rounds and worst < prepared.plan.worst)
+            or ledger.is_partial
+        ):
+            return ledger
+        prepared.expect(worst)
+
+
+def _simulation(prepared: Preparation, ledger: Ledger, computed: dict[str, Any], exact: bool) -> Simulation:
+    game, plan, job, observer = prepared.game, prepared.plan, ledger.job, Observer.of(ledger, exact)
+    program = program_of(game)
+    wagers, measures = (prepared.names, game.measures) if ledger.rounds else ((), ())
+    simulation = Simulation(
+        **settled(
+            **setting_of(game, plan, prepared.play),
+            **(
+                _endings(plan, ledger, exact)
+                if prepared.wager
+                else dict.fromkeys(["player", "house"], NO_WAGER)
+            ),
+            **computed,
+            analysis=prepared.analysis,
+            wager=prepared.wager or NO_WAGER,
+        ),
+        repeats=job.repeats,
+        seed=job.seed,
+        rounds_played=ledger.rounds,
+        rounds_per_second=ledger.rounds / ledger.seconds,
+        partial=ledger.is_partial,
+        compiled=not job.why_not_compiled,
+        wagers=Table({name: observer.wager(name, program.wagers[name]) for name in wagers}),
+        measures=Table({name: observer.measure(name, program.measures[name]) for name in measures}),
+        repeats_finished=ledger.endings.counts["tables"],
+        warnings=(*prepared.warnings, *_warnings(prepared, ledger)),
+        _exact=exact,
+        _limits=game.limits,
+        _job=job,
+        _scene=None,
+    )
+    return (
+        replace(simulation, _scene=scene_of(simulation, prepared, ledger)) if prepared.wager else simulation
+    )
+
+
+def _endings(plan: Plan, ledger: Ledger, exact: bool) -> dict[str, Any]:
+    finders = {"player": players.of_players, "house": players.of_the_house}
+    if not ledger.endings.counts:
+        return dict.fromkeys(finders, Missing("the run was stopped before any table of players had finished"))
+    return {
+        side: record_of(side, floated(find(plan, ledger.job.purse, ledger.endings), exact=exact))
+        for side, find in finders.items()
+    }
+
+
+def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
+    if ledger.is_partial:
+        yield "these figures are partial: the run was stopped before its end."
+    if why := ledger.job.why_not_compiled:
+        yield f"this game ran on the evaluator, which is far slower than machine code, because {why}."
+    for reason in sorted(ledger.replayed):
+        yield f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
+    if prepared.guesses_the_worst:
+        worst = Money(prepared.game.currency)(prepared.plan.worst, signed=True)
+        yield (
+            "the wager is too large to count quickly, so the worst result that a bankroll must cover "
+            f"is taken as {worst}, from its pay table and from play."
+        )
+    if doubted := max(ledger.endings.counts[f"doubted_{kind}"] for kind in ("players", "tables")):
+        yield (
+            f"{counted(doubted, 'time')}, a wealth came within rounding of the bankroll, pool, target or "
+            "table limit without being equal to it, so it may have been counted on the wrong side."
+        )

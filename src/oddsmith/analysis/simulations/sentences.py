@@ -1,0 +1,86 @@
+"""A simulation in plain sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oddsmith.analysis.forecasts.sentences import setting, standing
+from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.analysis.wording import Money, Shown, central, chance, counted, decimal, percent, read, size_of
+
+_MILLION = 1_000_000
+
+
+def of_wager(
+    title: str, rounds: int, wager: ObservedWager, computed: WagerResult | None, money: Money
+) -> str:
+    mean, error = read(wager, "expected_value"), read(wager, "standard_error")
+    player, house = wager.sides or ("the player", "the house")
+    gained = f"{house if central(mean) < 0 else player} gained {money(size_of(mean))} a round"
+    share = f" ({percent(size_of(read(wager, 'house_edge')))} of the stake)" if wager.stake else ""
+    spread = f", give or take {money(error)}" if error else ""
+    said = f"{title}: in {counted(rounds, 'round')} {gained + share if mean else 'nobody gained'}{spread}."
+    if computed is None or (truth := computed.expected_value) is None:
+        return said
+    is_other_side = central(truth) and (not mean or (central(truth) < 0) != (central(mean) < 0))
+    whose = f" for {house if central(truth) < 0 else player}" if is_other_side else ""
+    return f"{said} The exact figure is {money(size_of(truth))}{whose}."
+
+
+def of_measure(title: str, rounds: int, measure: ObservedMeasure, computed: MeasureResult | None) -> str:
+    start = f"{title}: in {counted(rounds, 'round')}"
+    if (mean := read(measure, "mean")) is None:
+        return f"{start} it took {counted(len(measure.distribution), 'different value')}."
+    show = chance if measure.is_truth else _finely
+    spread = f", give or take {show(error)}" if (error := read(measure, "standard_error")) else ""
+    truth = f" The exact figure is {show(computed.mean)}." if computed and computed.mean is not None else ""
+    found = f"it was true {show(mean)} of the time" if measure.is_truth else f"the mean was {show(mean)}"
+    return f"{start} {found}{spread}.{truth}"
+
+
+def _finely(figure: Shown) -> str:
+    return decimal(figure, digits=3, places=3)
+
+
+def of_players(simulation: Simulation, money: Money) -> Iterator[str]:
+    player, house, count = (
+        simulation.player,
+        simulation.house,
+        simulation.players * simulation.repeats_finished,
+    )
+    if player is None or house is None:
+        return
+    on = f' of the wager "{simulation.wager}"' if len(simulation.wagers) > 1 else ""
+    if count == 1:
+        fate = " was ruined, and" if player.p_ruin else " reached the target, and" if player.p_target else ""
+        yield f"The player{on}{fate} ended {_ending(simulation, 'mean', money)}."
+        return
+    yield (
+        f"Of {count:,} players{on}, {chance(player.p_ahead)} ended ahead "
+        f"and {chance(player.p_behind)} behind. On average they ended {_ending(simulation, 'mean', money)}, "
+        f"and the median one {_ending(simulation, 'median', money)}."
+    )
+    net = standing(read(house, "mean_net"), money)
+    if simulation.repeats_finished == 1:
+        yield f"The house ended {net}."
+    elif simulation.players > 1:
+        repeats = f"{simulation.repeats_finished:,} repeats"
+        yield f"The house lost in {chance(house.p_loses)} of {repeats}. On average it ended {net}."
+
+
+def _ending(simulation: Simulation, average: str, money: Money) -> str:
+    if simulation.share is None:
+        return standing(read(simulation.player, f"{average}_net"), money)
+    return f"with {money(read(simulation.player, f'{average}_wealth'))}"
+
+
+def how_it_ran(simulation: Simulation) -> Iterator[str]:
+    if simulation.wager:
+        yield setting(simulation)
+    rate = simulation.rounds_per_second
+    speed = f"{rate / _MILLION:,.1f} million" if rate >= _MILLION else f"{rate:,.0f}"
+    engine = "in machine code" if simulation.compiled else "on the evaluator"
+    at = f", at {speed} a second" if simulation.rounds_played >= rate / 10 else ""
+    played = counted(simulation.rounds_played, "round")
+    yield f"{played} played {engine}{at}. To play the same again, use --seed {simulation.seed}."

@@ -1,0 +1,58 @@
+"""From what was played to the scene that its charts show."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+
+from oddsmith.analysis.forecasts.planning import title_of
+from oddsmith.analysis.forecasts.sentences import setting
+from oddsmith.analysis.rows import distribution_of
+from oddsmith.analysis.simulations.planning import Preparation, has_two_results
+from oddsmith.analysis.simulations.results import Simulation
+from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
+from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.endings import Endings
+from oddsmith.sampling.ledgers import Ledger
+from oddsmith.sampling.purses import Purse
+
+
+def scene_of(simulation: Simulation, prepared: Preparation, ledger: Ledger) -> Scene:
+    plan, purse, endings, name = prepared.plan, ledger.job.purse, ledger.endings, prepared.wager or ""
+    has_two = has_two_results(plan.net)
+    if prepared.net is None and ledger.rounds:
+        plan = replace(plan, net=distribution_of(simulation.wagers[name].distribution))
+        has_two = has_two_results(plan.net) and plan.net.values[0] <= 0 < plan.net.values[1]
+    tables = [0, *(min(mark, endings.counts["tables"]) for mark in endings.takings)]
+    return Scene(
+        title=title_of(prepared.game, name),
+        currency=simulation.currency,
+        setting=setting(simulation),
+        plan=plan,
+        is_counted=prepared.net is not None,
+        repeats=simulation.repeats,
+        seed=simulation.seed,
+        is_partial=simulation.partial,
+        trails=[_trail(rows, purse) for rows in ledger.trails() if len(rows) > 1 or not simulation.partial],
+        endings=_spread(endings, purse),
+        wins=Spread(endings.wins.values.astype(float), endings.wins.counts.astype(float))
+        if has_two
+        else None,
+        house=Trail(np.array(tables, float), np.array([0.0, *accumulate(endings.takings.values())])),
+    )
+
+
+def _trail(rows: Exact, purse: Purse) -> Trail:
+    heights = purse.heights(purse.keys(rows[:, 1], rows[:, 2]))
+    has_nothing = (rows[:, 1] == 0) & (purse.terms.share is not None)
+    return Trail(rows[:, 0].astype(float), np.where(has_nothing, -np.inf, heights))
+
+
+def _spread(endings: Endings, purse: Purse) -> Spread:
+    heights, counts = purse.heights(endings.players.values), endings.players.counts
+    if with_nothing := endings.counts["players"] - counts.sum():
+        heights, counts = np.append(-np.inf, heights), np.append(with_nothing, counts)
+    values, positions = np.unique(
+        heights if purse.terms.share is None else heights.round(12), return_inverse=True
+    )
+    return Spread(values, np.bincount(positions, counts).astype(float))

@@ -1,0 +1,64 @@
+"""What every way of making draws for the evaluator has in common."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+
+from oddsmith.errors import Fault, listed
+from oddsmith.model.cards import card_name
+from oddsmith.model.evaluator import Action, Compiled, action, compiled, count_of, run_out
+from oddsmith.model.nodes import Draw, Equipment, Trial
+from oddsmith.model.values import Names, Value, brief, group, spelling
+
+
+class Dealer(ABC):
+    """Its `draw` is a `Drawer`. It remembers the draws of a round, to tell how a fault came about."""
+
+    def __init__(self) -> None:
+        self._trials: dict[int, tuple[Action, Compiled]] = {}
+        self.start_round()
+
+    def start_round(self) -> None:
+        self._drawn: list[tuple[Draw, list[Value]]] = []
+        self._counts = Counter[str]()
+
+    @abstractmethod
+    def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
+        """For any source but a trial. There are enough left to deal."""
+
+    def draw(self, draw: Draw, names: Names) -> Value:
+        count = count_of(draw, names)
+        if deck := draw.deck:
+            if count > (left := deck.size - self._counts[deck.name]):
+                raise run_out(deck, count, left)
+            self._counts[deck.name] += count
+        if isinstance(draw.source, Trial):
+            faces = [self._tried(draw.source) for _ in range(count)]
+        elif faces := self.faces(draw, count, names):
+            self._drawn.append((draw, faces))
+        return faces[0] if draw.count is None else group(faces)
+
+    def _tried(self, trial: Trial) -> Value:
+        if id(trial) not in self._trials:
+            self._trials[id(trial)] = action(trial.body, self.draw), compiled(trial.result)
+        play, result = self._trials[id(trial)]
+        play(names := Names())
+        return result(names)
+
+    def story(self) -> list[str]:
+        return [_told(draw, faces) for draw, faces in self._drawn if draw.span]
+
+
+def tell(fault: Fault, story: list[str]) -> None:
+    if story:
+        fault.hint = f"It happens when {listed(story, 'and', most=8)}.\n{fault.hint}"
+
+
+def _told(draw: Draw, faces: list[Value]) -> str:
+    shown = [_shown(face, draw) for face in faces[:10]] + ["..."] * (len(faces) > 10)
+    return f"{draw.span and draw.span.quote()} gives {', '.join(shown)}"
+
+
+def _shown(face: Value, draw: Draw) -> str:
+    if isinstance(draw.source, Equipment) and draw.source.attributes:
+        return f"the {card_name(face)}"
+    return spelling(face, is_truth=True) if isinstance(face, bool) else brief(face)

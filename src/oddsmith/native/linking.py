@@ -1,0 +1,55 @@
+"""Turning a function into machine code for this processor, and calling it."""
+
+import ctypes
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+
+from oddsmith.native.instructions import POINTER, WORD, Builder
+from oddsmith.native.lowering import Unit
+
+_ONE_AT_A_TIME = Lock()
+"""LLVM's shared context is not safe on threads."""
+
+
+class Program:
+    """A call of `function` with so many arrays, by their addresses, and then the functions `given`.
+
+    Calling it frees the GIL. The arrays must not overlap. It gives the function's result, or the reason
+    why that halted.
+    """
+
+    def __init__(self, function: Any, arrays: int, *given: Any) -> None:
+        unit = Unit()
+        start = ir.Function(unit.module, ir.FunctionType(WORD, [POINTER] * arrays), "start")
+        for array in start.args:
+            array.add_attribute("noalias")
+        to = Builder(start)
+        to.ret(unit.call(to, function, [*start.args, *given]))
+        to.position_at_end(to.on_halt)
+        to.ret(to.load(to.reason, typ=WORD))
+        with _ONE_AT_A_TIME:
+            self._engine = _linked(str(unit.module))
+            address = self._engine.get_function_address("start")
+        self.run: Callable[..., int] = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)(address)
+
+
+def _linked(text: str) -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_default_triple().create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), jit=True
+    )
+    module = llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    engine = llvm.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return engine

@@ -1,0 +1,30 @@
+"""Who does the work. Here it is the threads of this process, and in `clusters` those of others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.workers import Worker
+
+
+class Crew(NamedTuple):
+    submit: Callable[[Stint, float], Future[Harvest]]
+    """Takes a stint, and the seconds after which to give it back unfinished."""
+    threads: Callable[[], int]
+    """How many there are now."""
+    seconds: float
+    """How long a stint should take, so that handing it out costs little."""
+
+
+@contextmanager
+def on_threads(job: Job, threads: int) -> Iterator[Crew]:
+    worker = Worker(job)
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            yield Crew(lambda stint, seconds: pool.submit(worker.work, stint, seconds), lambda: threads, 0.1)
+        finally:
+            worker.is_dismissed.set()

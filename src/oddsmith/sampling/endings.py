@@ -1,0 +1,75 @@
+"""How whole tables of players ended. The figures add up to the same, however the tables were shared out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.histograms import Histogram
+from oddsmith.sampling.purses import Purse
+from oddsmith.sampling.runtime.playing import DETAIL_OF_CHARTS, next_mark
+from oddsmith.sampling.runtime.purses import DOUBTED, FATE, ON_TARGET, PLAYED, RUINED, SEAT, WINS
+
+
+@dataclass(frozen=True)
+class Endings:
+    counts: Counter[str] = field(default_factory=Counter)
+    """Of players and of tables, and of those of each for which something held."""
+    players: Histogram = field(default_factory=Histogram)
+    """The keys of their money, as in `tables`. Those with no wealth left are not in it."""
+    tables: Histogram = field(default_factory=Histogram)
+    wins: Histogram = field(default_factory=Histogram)
+    takings: dict[int, float] = field(default_factory=dict)
+    """For a chart, the house's net from the tables since the last mark, by the number of tables."""
+    longest: int = 0
+    """The most rounds that anyone played."""
+
+    def __add__(self, later: Endings) -> Endings:
+        takings = self.takings | {
+            mark: self.takings.get(mark, 0) + net for mark, net in later.takings.items()
+        }
+        histograms = self.players + later.players, self.tables + later.tables, self.wins + later.wins
+        return Endings(self.counts + later.counts, *histograms, takings, max(self.longest, later.longest))
+
+    @classmethod
+    def of(cls, seats: Exact, purse: Purse, first_table: int) -> Endings:
+        size = purse.terms.players
+        each, together = (
+            purse.standing(seats.reshape(-1, 1, SEAT)),
+            purse.standing(seats.reshape(-1, size, SEAT)),
+        )
+        (start, pool), (table_start, _) = purse.marks(1), purse.marks(size)
+        is_behind, beats_pool = ~each.has_some | (each.keys < start), each.has_some & (each.keys > pool)
+        holds = {
+            "ahead": each.has_some & (each.keys > start),
+            "even": each.has_some & (each.keys == start),
+            "behind": is_behind,
+            "ruin": seats[:, FATE] == RUINED,
+            "target": seats[:, FATE] == ON_TARGET,
+            "beats_pool": beats_pool,
+            "loses": together.has_some & (together.keys > table_start),
+            "all_players_lose": is_behind.reshape(-1, size).all(axis=1),
+            "any_beats_pool": beats_pool.reshape(-1, size).any(axis=1),
+            "doubted_players": each.is_doubted | (seats[:, DOUBTED] != 0),
+            "doubted_tables": together.is_doubted,
+        }
+        counts = Counter({name: int(np.count_nonzero(where)) for name, where in holds.items()})
+        return cls(
+            counts + Counter(players=len(seats), tables=len(seats) // size),
+            Histogram.of(each.keys[each.has_some]),
+            Histogram.of(together.keys[together.has_some]),
+            Histogram.of(seats[:, WINS].astype(np.int64)),
+            _takings(-purse.rough_nets(together, size), first_table),
+            int(seats[:, PLAYED].max()),
+        )
+
+
+def _takings(nets: Exact, first: int) -> dict[int, float]:
+    marks = [first]
+    while marks[-1] < first + len(nets):
+        marks.append(next_mark(marks[-1], DETAIL_OF_CHARTS))
+    with np.errstate(over="ignore", invalid="ignore"):
+        return dict(zip(marks[1:], np.add.reduceat(nets, np.array(marks[:-1]) - first).tolist(), strict=True))

@@ -1,0 +1,79 @@
+"""The work of a simulation, the pieces in which it is handed out, and what comes back."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from oddsmith.errors import pointing_at
+from oddsmith.limits import meter
+from oddsmith.native.words import fits
+from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.endings import Endings
+from oddsmith.sampling.purses import Purse
+from oddsmith.sampling.runtime.playing import DETAIL_OF_CHARTS
+from oddsmith.sampling.scripts import Script
+from oddsmith.sampling.translation.outcomes import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    script: Script
+    purse: Purse
+    rounds: int | None
+    repeats: int
+    seed: int
+    followed: int
+    """How many of the first players leave a trail."""
+    detail: int = DETAIL_OF_CHARTS
+
+    @property
+    def players(self) -> int:
+        """At all the tables."""
+        return self.repeats * self.purse.terms.players
+
+    @property
+    def horizon(self) -> int:
+        return self.rounds or self.script.game.limits.horizon
+
+    @property
+    def why_not_compiled(self) -> str:
+        if isinstance(self.script.translation, str):
+            return self.script.translation
+        return "" if all(map(fits, self.purse.rules)) else "its amounts of money do not fit in 64 bits"
+
+    def check_size(self, tally: Counter[Outcome]) -> None:
+        """Refuse to go on counting the answers to a question that has too many."""
+        if len(tally) > meter().limits.rows:
+            ((position, size),) = Counter(question for question, _ in tally).most_common(1)
+            question = list(self.script.questions)[position]
+            with pointing_at(self.script.span_of(question)):
+                hint = "Round it to fewer values, as in x // 100 * 100."
+                meter().check("rows", size, "this has had {} different values so far", hint)
+
+
+@dataclass(frozen=True)
+class Stint:
+    """Some players in a row, from one round to another. It is whole tables, or lies within one."""
+
+    first: int
+    players: int
+    start: int
+    stop: int
+    seats: Exact | None = None
+    """Where they have got to, if they have begun."""
+
+
+@dataclass(frozen=True)
+class Harvest:
+    """What came of working on a stint for a while."""
+
+    tally: Counter[Outcome]
+    replayed: Counter[str]
+    """The rounds that machine code left to the evaluator, by reason."""
+    marks: Exact
+    seconds: float
+    rounds: int
+    is_finished: bool
+    result: Exact | Endings
+    """The seats or, for whole tables that have finished, their endings."""

@@ -1,0 +1,77 @@
+"""Putting together what the stints of a job bring back."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from oddsmith.sampling.arrays import Exact, exact, with_room
+from oddsmith.sampling.endings import Endings
+from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.runtime.playing import MARK
+from oddsmith.sampling.runtime.purses import MONEY, POINTS, SEAT, WINS
+from oddsmith.sampling.translation.outcomes import Outcome
+
+
+class Ledger:
+    def __init__(self, job: Job) -> None:
+        self.job, self.endings = job, Endings()
+        self.tally, self.replayed = Counter[Outcome](), Counter[str]()
+        self.rounds = self.players = 0
+        """The rounds played, and the players who have finished."""
+        self.seconds = 0.0
+        self._marks: list[Exact] = []
+        self._table: list[Exact] = []
+        """The seats that have finished at a table where others have not."""
+        self._earlier: Exact | None = None
+        """The seat of a player whose rounds are played in stretches, after those so far."""
+
+    @property
+    def is_partial(self) -> bool:
+        return self.players < self.job.players
+
+    def count(self, harvest: Harvest) -> None:
+        """Rounds may be counted in any order."""
+        self.tally.update(harvest.tally)
+        self.replayed.update(harvest.replayed)
+        self.rounds += harvest.rounds
+        self.job.check_size(self.tally)
+
+    def follow(self, stint: Stint, marks: Exact) -> None:
+        """Stints must be followed, and then closed, in their order."""
+        if stint.start and self._earlier is not None:
+            before = with_room(self._earlier[:, MONEY + POINTS], 2)
+            marks = with_room(marks, 2) + before * np.array([0, 0, 1, 0])
+        self._marks.append(marks)
+
+    def close(self, stint: Stint, result: Exact | Endings) -> None:
+        if stint.start and self._earlier is not None and not isinstance(result, Endings):
+            result = with_room(result, 2) + with_room(self._earlier, 2) * _ADDED
+        if stint.stop < self.job.horizon and not isinstance(result, Endings):
+            self._earlier = result
+            return
+        self.players += stint.players
+        if isinstance(result, Endings):
+            self.endings += result
+            return
+        self._table.append(result)
+        if self.players % self.job.purse.terms.players == 0:
+            self.endings += Endings.of(
+                np.concatenate(self._table), self.job.purse, self.endings.counts["tables"]
+            )
+            self._table = []
+
+    def trails(self) -> list[Exact]:
+        """For each player who is followed, rows of a round and the first two words of the money."""
+        seat = self.job.purse.seat
+        starts = exact(
+            [word for player in range(self.job.followed) for word in (player, 0, *seat[MONEY:][:2])]
+        )
+        marks = np.concatenate([starts.reshape(-1, MARK), *self._marks])
+        marks = marks[marks[:, 0].argsort(kind="stable")]
+        return np.split(marks[:, 1:], np.flatnonzero(marks[:, 1] == 0)[1:])
+
+
+_ADDED = np.isin(np.arange(SEAT), [WINS, MONEY + POINTS])
+"""The words of a seat that add up over stretches."""

@@ -1,0 +1,149 @@
+"""One thread's means of playing: machine code where it can, and the evaluator for any round that halts it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from oddsmith.errors import pointing_at
+from oddsmith.limits import meter
+from oddsmith.native.linking import Program
+from oddsmith.native.words import OVERFLOW, Words, fits
+from oddsmith.sampling.arrays import Exact, exact
+from oddsmith.sampling.jobs import Job, Stint
+from oddsmith.sampling.replaying import Replayer
+from oddsmith.sampling.runtime import halts, playing
+from oddsmith.sampling.runtime.lists import ROOM
+from oddsmith.sampling.runtime.playing import BUDGET, CURSOR, MARK, MARKS, MOST_MARKS
+from oddsmith.sampling.runtime.purses import FATE, PLAYED, SEAT
+from oddsmith.sampling.scripts import NET
+from oddsmith.sampling.tallies import Tally
+from oddsmith.sampling.translation.outcomes import Outcome
+from oddsmith.sampling.translation.rounds import Translation
+
+_SECONDS_BETWEEN_PAUSES = 0.02
+_ASIDE = -1
+"""The fate, as machine code sees it, of a seat that does not fit in words."""
+
+
+class Evaluating:
+    """Plays on the evaluator alone. What it has found stays here until it is collected."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.tally, self.replayed = Counter[Outcome](), Counter[str]()
+        self.marks: list[Exact] = []
+        self._replayer = Replayer(job.script)
+        self._step = lru_cache(maxsize=1_024)(job.purse.step)
+
+    def collect(self) -> tuple[Counter[Outcome], Counter[str], Exact]:
+        found = self.tally, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
+        self.tally, self.replayed, self.marks = Counter(), Counter(), []
+        return found
+
+    def play(self, stint: Stint, seats: Exact, is_over: Callable[[], bool]) -> Exact:
+        """The seats, once they have finished or time `is_over`."""
+        rows = seats.tolist()
+        for position, seat in enumerate(rows):
+            while _goes_on(seat, stint) and not is_over():
+                self.play_round(stint.first + position, seat)
+        return exact([word for seat in rows for word in seat]).reshape(-1, SEAT)
+
+    def orders(self, first: int, seats: int, stop: int) -> list[int]:
+        job = self.job
+        return [job.seed, job.horizon, job.followed, job.detail, first, seats, stop, 0, 1, 0]
+
+    def play_round(self, player: int, seat: Words) -> None:
+        orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
+        rules: Any = self.job.purse.rules
+        playing.play_seat(unused, unused, seat, orders, rules, trail, self._round, self.job.purse.settle)
+        if orders[MARKS]:
+            self.marks.append(exact(trail))
+
+    def _round(
+        self, _: Words, __: Words, random: Words, seat: Words, rules: Words, settle: playing.Settle
+    ) -> None:
+        answers = self._replayer.answers(random)
+        step: Any = self._step(answers[0][NET])
+        playing.end_round(seat, step, rules, settle)
+        self.tally.update(enumerate(answers))
+
+
+class Machine(Evaluating):
+    def __init__(self, job: Job, translation: Translation, program: Program) -> None:
+        super().__init__(job)
+        self._translation, self._program = translation, program
+        self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
+        self._memory[ROOM:] = translation.constants.words
+        self._counter, self._rules = Tally(translation, job.purse), exact(job.purse.rules)
+        self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
+
+    def collect(self) -> tuple[Counter[Outcome], Counter[str], Exact]:
+        self._counter.empty_into(self.tally)
+        return super().collect()
+
+    def play(self, stint: Stint, seats: Exact, is_over: Callable[[], bool]) -> Exact:
+        aside: dict[int, list[Any]] = {}
+        words = seats if seats.dtype != object else np.zeros(seats.shape, np.int64)
+
+        def go_on(position: int, seat: list[Any]) -> None:
+            """With the evaluator, for as long as the seat does not fit in words."""
+            while not all(map(fits, seat)) and _goes_on(seat, stint) and not is_over():
+                self._replay(stint.first + position, seat, OVERFLOW)
+            if all(map(fits, seat)):
+                words[position] = seat
+            else:
+                aside[position], words[position, FATE] = seat, _ASIDE
+
+        for position, seat in enumerate(seats.tolist() if words is not seats else ()):
+            go_on(position, seat)
+        orders = exact(self.orders(stint.first, len(seats), stint.stop))
+        arrays = [array.ctypes.data for array in (words, orders, self._rules, self._trail)]
+        while not is_over() and (halt := self._run(orders, arrays)) != halts.DONE:
+            if not self._attend_to(halt):
+                position = int(orders[CURSOR])
+                self._replay(stint.first + position, seat := words[position].tolist(), halt)
+                go_on(position, seat)
+        seats = words.astype(object) if aside else words
+        for position, seat in aside.items():
+            seats[position] = seat
+        return seats
+
+    def _run(self, orders: Exact, arrays: list[int]) -> int:
+        """The budget grows until a pause comes often enough, and no oftener."""
+        orders[BUDGET], started = self._budget, perf_counter()
+        halt = self._program.run(self._memory.ctypes.data, self._counter.words.ctypes.data, *arrays)
+        if orders[BUDGET] <= 0 and perf_counter() - started < _SECONDS_BETWEEN_PAUSES:
+            self._budget *= 2
+        if orders[MARKS]:
+            self.marks.append(self._trail[: MARK * orders[MARKS]].copy())
+            orders[MARKS] = 0
+        return halt
+
+    def _attend_to(self, halt: int) -> bool:
+        """False if the round needs the evaluator."""
+        if halt == halts.NEW_OUTCOME:
+            self._counter.read_new_outcome()
+        elif halt == halts.TALLY_FULL:
+            self._counter.empty_into(self.tally)
+            self.job.check_size(self.tally)
+            self._counter = self._counter.enlarged()
+        elif halt >= halts.ENDLESS:
+            with pointing_at(self._translation.loops[halt - halts.ENDLESS].span):
+                raise meter().refusal("steps", "this loop may never end: one round made more passes")
+        return halt in (halts.PAUSED, halts.NEW_OUTCOME, halts.TALLY_FULL)
+
+    def _replay(self, player: int, seat: Words, halt: int) -> None:
+        self.play_round(player, seat)
+        self.replayed[
+            "its lists took too much room" if halt == halts.NO_ROOM else "a number passed 64 bits"
+        ] += 1
+
+
+def _goes_on(seat: Words, stint: Stint) -> bool:
+    return not seat[FATE] and seat[PLAYED] < stint.stop

@@ -1,0 +1,123 @@
+"""Proportional players, whose wealth is a real: see `runtime.purses`.
+
+A key is a real's power of two, followed by the first 48 of its digits after the leading one.
+"""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.numerics.estimates import real
+from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.sampling.arrays import Exact, with_room
+from oddsmith.sampling.purses.terms import Purse, Standing
+from oddsmith.sampling.runtime import purses as words
+from oddsmith.sampling.runtime.playing import Settle
+from oddsmith.sampling.runtime.purses import DIGITS, MONEY, PLAYED, POWER, PRIME, TRACE, UNIT_BITS
+
+KEY_BITS = 48
+
+_FAR = 2**61
+_HALF, _DEPTH = 31, 256
+
+
+class Reals(Purse):
+    @cached_property
+    def _share(self) -> Fraction:
+        return self.terms.share or Fraction(0)
+
+    @cached_property
+    def _bankroll(self) -> Fraction:
+        return self.terms.bankroll or Fraction(1)
+
+    @cached_property
+    def _cap(self) -> Fraction:
+        """The table limit in bankrolls, or 0."""
+        return (self.terms.max_bet or 0) / self._bankroll if self._share else Fraction(0)
+
+    @property
+    def settle(self) -> Settle:
+        return words.settle_capped_share if self._cap else words.settle_share
+
+    @cached_property
+    def rules(self) -> list[int]:
+        target = [0, _FAR, 0] if self.terms.target is None else _real(self.terms.target / self._bankroll)
+        return [*target, *_real(self._cap and self._cap / self._share)]
+
+    @cached_property
+    def seat(self) -> list[int]:
+        seat = [*[0] * MONEY, *_real(1)]
+        if self.terms.target is not None and self.terms.target <= self._bankroll:
+            seat[words.FATE] = words.ON_TARGET
+        return seat
+
+    def change(self, net: Number) -> list[Number]:
+        stakes = net / self.terms.stake
+        return [*_real(max(1 + self._share * stakes, Fraction(0))), *_real(self._cap * stakes)]
+
+    def standing(self, tables: Exact) -> Standing:
+        seats = tables.shape[1]
+        digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
+        keys, is_doubted = self.keys(digits, power), np.full(len(tables), False)
+        slack = seats + (words.NEAR + 16 * tables[:, :, PLAYED].max(axis=1) >> UNIT_BITS - KEY_BITS)
+        for bankrolls, mark in zip((seats, self.terms.players), self.marks(seats), strict=True):
+            near = np.flatnonzero((abs(keys - mark) <= slack) & (digits > 0))
+            is_tied = tables[near, :, MONEY + TRACE].astype(object).sum(axis=1) % PRIME == bankrolls
+            keys[near] = np.where(is_tied, mark, keys[near] + (keys[near] == mark))
+            is_doubted[near[~is_tied]] = True
+        return Standing(keys, digits > 0, is_doubted)
+
+    def marks(self, seats: int) -> tuple[int, int]:
+        reals = np.array([_real(seats), _real(self.terms.players)])
+        start, pool = self.keys(reals[:, DIGITS], reals[:, POWER]).tolist()
+        return start, pool
+
+    def keys(self, first: Exact, second: Exact) -> Exact:
+        power = with_room(np.where(first > 0, second, 0), 2 ** (KEY_BITS + 1))
+        keys: Exact = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
+        return keys
+
+    def worth(self, key: Number) -> Decimal:
+        power, digits = divmod(int(key), 1 << KEY_BITS)
+        return real(self._bankroll) * ((1 << KEY_BITS) + digits) * Decimal(2) ** (power - KEY_BITS)
+
+    def in_proportion(self, keys: Exact) -> tuple[Exact, Decimal]:
+        """A key that is less than 2^−256 of the largest counts as 0."""
+        powers, digits = (keys >> KEY_BITS).astype(object), (keys % 2**KEY_BITS + 2**KEY_BITS).astype(object)
+        top = max(powers.flat, default=0)
+        return digits << _DEPTH >> top - powers, self.worth(top - _DEPTH - KEY_BITS << KEY_BITS)
+
+    def heights(self, keys: Exact) -> NDArray[np.float64]:
+        power, digits = (keys >> KEY_BITS).astype(float), (keys % 2**KEY_BITS).astype(float) / 2**KEY_BITS
+        heights: NDArray[np.float64] = power * math.log10(2) + np.log10(1 + digits)
+        return heights + float(real(self._bankroll).log10())
+
+    def rough_nets(self, standing: Standing, seats: int) -> NDArray[np.float64]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return 10 ** self.heights(standing.keys) * standing.has_some - float(real(seats * self._bankroll))
+
+
+def _real(number: Number) -> list[int]:
+    if not number:
+        return [0, -_FAR, 0]
+    top, bottom = number.as_integer_ratio()
+    power = top.bit_length() - bottom.bit_length()
+    power -= magnitude(number) < Fraction(2) ** power
+    digits = int(number * Fraction(2) ** (UNIT_BITS - power))
+    return [digits, power, top * pow(bottom, PRIME - 2, PRIME) % PRIME]
+
+
+def _summed(digits: Exact, powers: Exact) -> tuple[Exact, Exact]:
+    """The digits and power of the sum of each row. Only whole numbers are added, so order does not matter."""
+    if digits.shape[1] == 1:
+        return digits[:, 0], powers[:, 0]
+    top = powers.max(axis=1)
+    aligned = (digits >> np.minimum(top[:, None] - powers, 63)).astype(np.int64)
+    share, more = np.frexp((aligned >> _HALF).sum(axis=1) * 2.0**_HALF + (aligned % 2**_HALF).sum(axis=1))
+    return np.ldexp(share, UNIT_BITS + 1).astype(np.int64), top + more - UNIT_BITS - 1

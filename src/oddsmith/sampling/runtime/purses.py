@@ -1,0 +1,119 @@
+"""What a round's result does to a player's money, under each staking.
+
+A **seat** is all that is known of a player. A **step** is one result, in the form that the staking adds
+or multiplies. The **rules** are the same for all. No function changes a seat before its last chance to halt.
+
+Flat and martingale players count whole points. Proportional ones hold their wealth, in bankrolls, as a
+*real*: 62 digits in base two, a power of two, and a trace. The trace is the exact wealth modulo a
+prime, which tells a tie from a near miss.
+"""
+
+from oddsmith.native.words import OVERFLOW, Halt, Words, bit_length, shifted_product, wrapping_product
+from oddsmith.sampling.runtime.randomness import GENERATOR
+
+DIGITS, POWER, TRACE, REAL = range(4)
+POINTS, BET = range(2)
+PLAYED, FATE, WINS, DOUBTED, MONEY = range(GENERATOR, GENERATOR + 5)
+SEAT = MONEY + REAL
+"""A seat starts with the player's generator."""
+PLAYING, RUINED, ON_TARGET = range(3)
+
+FITS, IS_WIN, CHANGE = range(3)
+CAPPED_CHANGE, STEP_SIZE = CHANGE + REAL, CHANGE + 2 * REAL
+
+HAS_FLOOR, FLOOR, HAS_CEILING, CEILING, WORST, FIRST_BET, MOST_BET = range(7)
+"""The rules in points. `WORST` is for a bet of 1, and `MOST_BET` is 0 if there is no limit."""
+TARGET, CAPPED_FROM = 0, REAL
+"""The rules in reals."""
+
+UNIT_BITS = 61
+PRIME = 2**61 - 1
+NEAR = 2**21
+"""Reals whose digits differ by no more than this, and 16 for each round played, are too close to call."""
+
+
+def settle_flat(seat: Words, step: Words, rules: Words) -> None:
+    _move(seat, step, rules, seat[MONEY + POINTS] + step[CHANGE], 1)
+
+
+def settle_martingale(seat: Words, step: Words, rules: Words) -> None:
+    bet, change = seat[MONEY + BET], step[CHANGE]
+    doubled = min(2 * bet, rules[MOST_BET]) if rules[MOST_BET] else 2 * bet
+    following = rules[FIRST_BET] if change > 0 else doubled if change else bet
+    _move(seat, step, rules, seat[MONEY + POINTS] + bet * change, following)
+
+
+def _move(seat: Words, step: Words, rules: Words, points: int, bet: int) -> None:
+    if not step[FITS]:
+        raise Halt(OVERFLOW)
+    seat[FATE] = fate_in_points(rules, points, bet)
+    seat[MONEY + POINTS], seat[MONEY + BET] = points, bet
+
+
+def fate_in_points(rules: Words, points: int, bet: int) -> int:
+    if rules[HAS_CEILING] and points >= rules[CEILING]:
+        return ON_TARGET
+    if rules[HAS_FLOOR] and (points <= rules[FLOOR] or points + bet * rules[WORST] < rules[FLOOR]):
+        return RUINED
+    return PLAYING
+
+
+def settle_share(seat: Words, step: Words, rules: Words) -> None:
+    digits = shifted_product(seat[MONEY + DIGITS], step[CHANGE + DIGITS], UNIT_BITS)
+    carry = digits >> UNIT_BITS + 1
+    power = seat[MONEY + POWER] + step[CHANGE + POWER] + carry
+    _grow(seat, rules, digits >> carry, power, _times(seat[MONEY + TRACE], step[CHANGE + TRACE]))
+
+
+def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
+    if _side(seat, rules[CAPPED_FROM:]) < 0:
+        return settle_share(seat, step, rules)
+    change = step[CAPPED_CHANGE:]
+    power = max(seat[MONEY + POWER], change[POWER])
+    digits, trace = (
+        _at(seat[MONEY:], power) + _at(change, power),
+        _reduced(seat[MONEY + TRACE] + change[TRACE]),
+    )
+    digits = max(digits, 1) if trace or digits > _doubt(seat) else 0
+    size = bit_length(digits)
+    return _grow(seat, rules, digits << 63 - size >> 1, power + size - UNIT_BITS - 1, trace)
+
+
+def _grow(seat: Words, rules: Words, digits: int, power: int, trace: int) -> None:
+    seat[MONEY + DIGITS], seat[MONEY + POWER], seat[MONEY + TRACE] = digits, power, trace
+    if not digits:
+        seat[FATE] = RUINED
+    elif power + 1 >= rules[TARGET + POWER] and _side(seat, rules[TARGET:]) >= 0:
+        seat[FATE] = ON_TARGET
+
+
+def _side(seat: Words, mark: Words) -> int:
+    """Below, at or above 0, as the wealth is to `mark`."""
+    gap = _gap(seat, mark)
+    if abs(gap) > _doubt(seat):
+        return gap
+    if seat[MONEY + TRACE] == mark[TRACE]:
+        return 0
+    seat[DOUBTED] = 1
+    return gap
+
+
+def _gap(seat: Words, mark: Words) -> int:
+    power = max(seat[MONEY + POWER], mark[POWER])
+    return _at(seat[MONEY:], power) - _at(mark, power)
+
+
+def _doubt(seat: Words) -> int:
+    return NEAR + (seat[PLAYED] << 4)
+
+
+def _at(real: Words, power: int) -> int:
+    return real[DIGITS] >> min(power - real[POWER], 63)
+
+
+def _times(a: int, b: int) -> int:
+    return _reduced((wrapping_product(a, b) & PRIME) + shifted_product(a, b, UNIT_BITS))
+
+
+def _reduced(trace: int) -> int:
+    return trace - PRIME if trace >= PRIME else trace

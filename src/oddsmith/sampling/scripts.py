@@ -1,0 +1,114 @@
+"""What is to be played: a round, and the questions that each round answers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from oddsmith.errors import Span
+from oddsmith.model import operators as op
+from oddsmith.model.game import Game, Wager, program_of
+from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Let, Statement
+from oddsmith.model.slicing import RESULT, sliced
+from oddsmith.probability.numbers import Number, common_step
+from oddsmith.sampling.translation.forms import Plain, UncompilableError
+from oddsmith.sampling.translation.rounds import Translation, translate
+
+NET = 1
+"""A wager's answer is (rule, net, money wagered, by)."""
+
+_USUAL_DENOMINATORS = 720_720
+"""All from 1 to 16."""
+
+
+class Question(NamedTuple):
+    kind: str
+    """A wager, a part of one, or a measure."""
+    name: str
+    part: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """The first of `wagers` is the one that is staked."""
+
+    game: Game
+    wagers: Sequence[str]
+    is_whole: bool
+    """Whether to play even what no question depends on. Every deal is played in any case."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Script, (self.game, self.wagers, self.is_whole)
+
+    @cached_property
+    def questions(self) -> dict[Question, Expr]:
+        program = program_of(self.game)
+        wagers = {name: program.wagers[name] for name in self.wagers}
+        lines = {Question("wager", name): _line(wager) for name, wager in wagers.items()}
+        return {
+            **(lines or {Question("nothing", ""): Const((0, 0))}),
+            **{Question("part", name, part): x for name, w in wagers.items() for part, x in w.parts.items()},
+            **{Question("measure", name): measure.value for name, measure in program.measures.items()},
+        }
+
+    @cached_property
+    def body(self) -> Body:
+        def pin(node: Any) -> Any:
+            if not isinstance(node, Statement):
+                return node
+            return replace(node.map(pin), pinned=self.is_whole or (isinstance(node, Draw) and node.deals))
+
+        answers = Let(RESULT, Apply(op.LIST, tuple(self.questions.values())))
+        kept = sliced((*map(pin, program_of(self.game).round), answers))
+        return tuple(each for each in kept if not (isinstance(each, Let) and each.name.startswith("#")))
+
+    @cached_property
+    def translation(self) -> Translation | str:
+        """Or else why there is none."""
+        try:
+            return translate(self.body, list(self.questions.values()))
+        except UncompilableError as error:
+            return str(error)
+
+    @cached_property
+    def unit(self) -> Number:
+        """What the staked nets are whole multiples of. Where that is not known, it is a guess."""
+        if isinstance(self.translation, str):
+            return 1
+        fixed, sites = self.translation.outcomes.fixed, self.translation.outcomes.sites
+        nets = [answer[NET] for question, answer in fixed if question == 0]
+        for net in (site.parts[NET] for site in sites if site.question == 0):
+            if isinstance(net, Const | Plain):
+                nets += [
+                    net.value if isinstance(net, Const) else Fraction(1, net.bottom or _USUAL_DENOMINATORS)
+                ]
+        return common_step(*nets) or 1
+
+    def span_of(self, question: Question) -> Span | None:
+        program = program_of(self.game)
+        is_measure = question.kind == "measure"
+        return (
+            program.measures[question.name].span
+            if is_measure
+            else program.wagers[question.name].rules[0].span
+        )
+
+
+def _line(wager: Wager) -> Expr:
+    return wager.first_that_holds(
+        [
+            Apply(
+                op.LIST,
+                (
+                    Const(at),
+                    rule.net,
+                    rule.wagered or Const(wager.stake),
+                    rule.by.value if rule.by else Const(None),
+                ),
+            )
+            for at, rule in enumerate(wager.rules)
+        ]
+    )

@@ -1,0 +1,86 @@
+"""Draws, as code. `replaying` makes the same draws for the evaluator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Protocol
+
+from oddsmith.limits import meter
+from oddsmith.model.nodes import Body, Chance, Draw, Equipment, Expr, Pick, Trial
+from oddsmith.sampling.runtime import dealing, lists, numbers
+from oddsmith.sampling.runtime.halts import FAULT
+from oddsmith.sampling.runtime.randomness import below
+from oddsmith.sampling.translation.forms import WHOLE, Items
+from oddsmith.sampling.translation.operands import Operand, Writer, constant, item_form
+from oddsmith.sampling.translation.operators import item_of
+
+_MOST_LISTED = 2**16
+"""Equipment with no more items than this has a place for each."""
+
+
+class Translator(Protocol):
+    to: Writer
+    stocks: dict[Equipment, int]
+
+    def value(self, expr: Expr) -> Operand: ...
+
+    def result_of(self, body: Body, result: Expr) -> Operand: ...
+
+
+def slots_for(deck: Equipment) -> int:
+    return 1 << min(deck.size, 2 * _MOST_LISTED).bit_length()
+
+
+def drawn(within: Translator, draw: Draw) -> Operand:
+    """One face, or a list of them in the order in which they came."""
+    to = within.to
+    if draw.count is None:
+        return _drawer(within, draw)()
+    count = within.value(draw.count)
+    times, one_face = to.whole(count), _drawer(within, draw)
+    to.halt(FAULT, when=f"not 0 <= {times} <= {meter().limits.dice}")
+    faces = to.let(to.call(lists.new_list, "memory", times))
+    with to.counting(times) as index:
+        face = to.settled(one_face())
+        to.line(f"memory[{faces} + 1 + {index}] = {to.word(face)}")
+    return Operand(Items(face.form, None if count.name else int(count.value)), faces)
+
+
+def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
+    to = within.to
+    match draw.source:
+        case Trial(body, result):
+            return lambda: within.result_of(body, result)
+        case Chance(probability):
+            return lambda: _chance(to, within.value(probability))
+        case Pick(options):
+            items = to.settled(within.value(options))
+            word, length = to.word(items), to.length(items)
+            to.halt(FAULT, when=f"not {length}")
+            return lambda: to.made(
+                item_form(items), f"memory[{word} + 1 + {to.call(below, 'random', length)}]"
+            )
+        case Equipment() as equipment:
+            size = to.word(constant(equipment.size))
+            if not draw.deals:
+                return lambda: _face(to, equipment, to.call(below, "random", size))
+            stock = f"memory[{within.stocks[equipment]}:]"
+            return lambda: _face(
+                to, equipment, to.call(dealing.deal, "random", stock, slots_for(equipment), size)
+            )
+
+
+def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
+    faces = equipment.faces
+    if equipment.size <= max(_MOST_LISTED, len(faces)):
+        return item_of(to, tuple(face for face, weight in faces.items() for _ in range(weight)), item)
+    firsts = to.word(constant((0, *accumulate(faces.values()))))
+    return item_of(to, tuple(faces), to.call(dealing.face_of, f"memory[{firsts} + 1:]", len(faces), item))
+
+
+def _chance(to: Writer, probability: Operand) -> Operand:
+    top, bottom = to.parts(probability)
+    to.halt(FAULT, when=f"not 0 <= {top} <= {bottom}")
+    shared = to.let(to.call(numbers.gcd, top, bottom)) if probability.name else 1
+    return to.made(WHOLE, f"{to.call(below, 'random', f'{bottom} // {shared}')} < {top} // {shared}")

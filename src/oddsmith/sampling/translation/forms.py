@@ -1,0 +1,147 @@
+"""How a value is held in one word. Its form says how to read that word."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+from oddsmith.model.values import Value
+from oddsmith.probability.numbers import in_order
+
+VARIES = 0
+"""The `bottom` of a number that carries its own denominator."""
+
+_LARGEST_BOTTOM = 2**32
+
+
+class UncompilableError(Exception):
+    """Its text says what the game does that machine code cannot."""
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A number or a text. A card is a number."""
+
+    bottom: int = 1
+    has_text: bool = False
+
+
+@dataclass(frozen=True)
+class PokerHand:
+    pass
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list or group whose items have one form."""
+
+    item: Form
+    length: int | None = None
+    is_loose: bool = False
+    """Whether it is a group that has yet to be sorted. An item of a list never is."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A table whose values have one form."""
+
+    key: Plain
+    value: Form
+
+
+@dataclass(frozen=True)
+class Fields:
+    """A list or table whose items have no form in common. It is held as a list."""
+
+    forms: tuple[Form, ...]
+    keys: tuple[Value, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Never:
+    """Of a value that is never made, such as an item of an empty list."""
+
+
+Form: TypeAlias = Plain | PokerHand | Items | Lookup | Fields | Never
+WHOLE, RATIO, HAND, NEVER = Plain(), Plain(VARIES), PokerHand(), Never()
+
+
+def over(bottom: int, has_text: bool = False) -> Plain:
+    return Plain(bottom if bottom <= _LARGEST_BOTTOM else VARIES, has_text)
+
+
+def shared(a: Form, b: Form) -> Form:
+    """The form that can hold what either can."""
+    match a, b:
+        case (Never(), other) | (other, Never()):
+            return other
+        case Plain(), Plain():
+            return over(math.lcm(a.bottom, b.bottom), a.has_text or b.has_text)
+        case Items(), Items():
+            length = a.length if a.length == b.length else None
+            return Items(shared(a.item, b.item), length, a.is_loose or b.is_loose)
+        case Lookup(), Lookup():
+            keys = Plain(math.lcm(a.key.bottom, b.key.bottom), a.key.has_text or b.key.has_text)
+            return Lookup(keys, shared(a.value, b.value))
+        case Fields(), Fields() if (a.keys, len(a.forms)) == (b.keys, len(b.forms)):
+            return Fields(tuple(map(shared, a.forms, b.forms)), a.keys)
+        case PokerHand(), PokerHand():
+            return HAND
+    raise UncompilableError("it keeps different kinds of value in one name or list")
+
+
+def shared_by(forms: Iterable[Form]) -> Form:
+    return reduce(shared, [NEVER, *dict.fromkeys(forms)])
+
+
+def list_form(forms: Sequence[Form]) -> Items | Fields:
+    with suppress(UncompilableError):
+        return Items(shared_by(forms), len(forms))
+    return Fields(tuple(forms))
+
+
+def form_of(value: Value) -> Form:
+    """Of a constant, which is never a poker hand: cards can only be drawn."""
+    if isinstance(value, tuple):
+        return list_form(list(map(form_of, value)))
+    if isinstance(value, dict):
+        keys = in_order(value)
+        bottom = math.lcm(*(key.denominator for key in keys if not isinstance(key, str)))
+        values = list_form([form_of(value[key]) for key in keys])
+        if isinstance(values, Fields):
+            return Fields(values.forms, tuple(keys))
+        return Lookup(Plain(bottom, any(isinstance(key, str) for key in keys)), values.item)
+    if isinstance(value, str):
+        return Plain(has_text=True)
+    return WHOLE if value.denominator == 1 else over(value.denominator)
+
+
+def widened(old: Form, new: Form) -> Form:
+    """`new`, with each denominator that has grown since `old` left to vary."""
+    match old, new:
+        case Plain(), Plain() if old.bottom != new.bottom:
+            return Plain(VARIES, new.has_text)
+        case Items(), Items():
+            return Items(widened(old.item, new.item), new.length, new.is_loose)
+        case Fields(), Fields():
+            return Fields(tuple(map(widened, old.forms, new.forms)), new.keys)
+    return new
+
+
+def is_held_alike(form: Form, wider: Form) -> bool:
+    """Whether a word of one form is already a word of the other."""
+    match form, wider:
+        case Items(), Items():
+            return is_held_alike(form.item, wider.item)
+        case Lookup(), Lookup():
+            return form.key == wider.key and is_held_alike(form.value, wider.value)
+    return form in (wider, NEVER)
+
+
+def takes_room(form: Form) -> bool:
+    """Whether its word may be a place in the round's memory."""
+    return isinstance(form, Items | Fields) or (isinstance(form, Plain) and form.bottom == VARIES)
