@@ -130,16 +130,18 @@ def test_a_number_with_two_readings_needs_the_option(read):
         ("stake,Stake,payout\n", 'log:1: two columns are called "stake"'),
         ("Title\nstake,pay_outs\n1,0\n", 'log:2: there is no column "payout"'),
         ("stake,payout (x)\n1,0\n", 'log:1: there is no column "payout"'),
-        ("\n \n", "log is empty"),
+        ("", "log is empty"),
+        ("\ufeff\n \n", "log is empty"),
         (b"\x89PNG\0\0", "log is neither text nor"),
         (b"\xd0\xcf\x11\xe0", "log is an old .xls"),
         (b"PK\x03\x04 and no more", "log is not an .xlsx workbook, or is damaged"),
     ],
 )
-def test_what_cannot_be_read_is_named(read, content, message):
+def test_what_cannot_be_read_is_named(read, caplog, content, message):
     with pytest.raises(UsageError) as caught:
         read(content)
     assert str(caught.value).startswith(message)
+    assert not caplog.records
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(read):

@@ -28,7 +28,7 @@ def text_page(path: Path, names: Collection[str]) -> Page:
     encoding = _encoding(path)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         top = list(islice(_lines(file, path), TOP))
-    if "\0" in top[0]:
+    if any("\0" in line for line in top):
         raise UsageError(f"{path} is neither text nor an .xlsx workbook", "Save it as CSV or .xlsx.")
     declared = _DECLARED.fullmatch(top[0])
     separator = declared[1] if declared else max(_SEPARATORS, key=partial(_fit, top, names))
@@ -39,7 +39,7 @@ def _encoding(path: Path) -> str | None:
     """Judged by the start of the file, since a log may be too large to hold."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE) + file.readline(_SAMPLE)
-    whole_characters = sample + bytes(-len(sample) % 4)
+    whole_characters = sample + bytes(4 - len(sample) % 4)
     return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252"]).original_encoding
 
 
