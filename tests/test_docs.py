@@ -29,6 +29,7 @@ EXAMPLES = [
 @pytest.mark.parametrize(("page", "command", "shown"), EXAMPLES)
 def test_command(run, page, command, shown):
     arguments = shlex.split(command.removeprefix("python3 start.py").removeprefix("oddsmith"))
+    Path("log.csv").write_text("".join(blocks(page, "csv")), encoding="utf-8")
     result = run(*arguments, game="".join(blocks(page, "toml")))
     assert (result.status, result.err) == (0, "")
     assert doctest.OutputChecker().check_output(shown, result.out, doctest.ELLIPSIS), result.out
@@ -52,6 +53,7 @@ RECORDS = {
     "commands": "WagerResult PayResult PartResult MeasureResult Row",
     "many-rounds": "Forecast PlayerResult GrowthResult ThresholdsResult NormalResult HouseResult "
     "Comparison ComparedWager",
+    "audit": "Audit AuditedPrize ImpossiblePayout FinerVerdict",
 }
 
 
