@@ -15,9 +15,16 @@ from oddsmith.analysis.forecasts.results import (
 )
 from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.results import MeasureResult, PartResult, PayResult, WagerResult
-from oddsmith.analysis.rows import Row
+from oddsmith.analysis.rows import ObservedRow, Row
+from oddsmith.analysis.simulations.results import (
+    ObservedMeasure,
+    ObservedPart,
+    ObservedPay,
+    ObservedWager,
+    Simulation,
+)
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
-from oddsmith.api import analyze, audit, bet, compare, dice, forecast, games, load, sweep
+from oddsmith.api import analyze, audit, bet, compare, dice, forecast, games, load, simulate, sweep
 from oddsmith.charts.chart import Chart
 from oddsmith.errors import GameError, LimitError, OddsmithError, UsageError
 from oddsmith.limits import Limits
@@ -45,11 +52,17 @@ __all__ = [
     "Limits",
     "MeasureResult",
     "NormalResult",
+    "ObservedMeasure",
+    "ObservedPart",
+    "ObservedPay",
+    "ObservedRow",
+    "ObservedWager",
     "OddsmithError",
     "PartResult",
     "PayResult",
     "PlayerResult",
     "Row",
+    "Simulation",
     "Sweep",
     "SweepRow",
     "ThresholdsResult",
@@ -63,5 +76,6 @@ __all__ = [
     "forecast",
     "games",
     "load",
+    "simulate",
     "sweep",
 ]

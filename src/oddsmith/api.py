@@ -17,6 +17,7 @@ from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.one_round import Analysis, analyze_round
+from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.sweeps.results import Sweep
 from oddsmith.errors import GameError, UsageError, pointing_at
 from oddsmith.language import document, notation
@@ -134,6 +135,39 @@ def forecast(
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         return forecast_play(game, _names(wager), options, exact)
+
+
+def simulate(
+    game: Game | GameSource,
+    /,
+    *,
+    wager: str | Iterable[str] = (),
+    rounds: Written = None,
+    players: Written = None,
+    bankroll: Written = None,
+    staking: Written = None,
+    max_bet: Written = None,
+    target: Written = None,
+    repeats: Written = None,
+    seed: Written = None,
+    threads: Written = None,
+    scheduler: str | None = None,
+    paths: str | PathLike[str] | None = None,
+    exact: bool = False,
+) -> Simulation:
+    """Play the game, draw by draw, and give the figures of `analyze` and `forecast` as they were observed.
+
+    The whole table of players plays `repeats` times. A seed gives the same figures on any number of
+    `threads`, and on the Dask cluster at `scheduler`. `paths` is a CSV file for each player's money after
+    every round. After Ctrl-C the result is `partial`.
+    """
+    from oddsmith.analysis.simulations.options import Running
+    from oddsmith.analysis.simulations.running import simulate_play
+
+    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    with metered((game := _loaded(game)).limits):
+        running = Running.of(repeats, seed, threads, scheduler, paths)
+        return simulate_play(game, _names(wager), options, running, exact)
 
 
 def sweep(

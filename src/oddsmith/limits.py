@@ -51,7 +51,7 @@ class Limits:
 watcher: ContextVar[Callable[[int], None]] = ContextVar("watcher", default=lambda _: None)
 """Is told the number of steps taken so far, several times a second during long work."""
 onlooker: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker", default=lambda *_: None)
-"""Is told as often the number of rounds simulated so far, and what share of the work that is."""
+"""Is told the rounds simulated so far, from 0 on, and what share of the work that is."""
 
 
 class Meter:

@@ -11,7 +11,7 @@ import oddsmith
 from oddsmith.cli import commands
 from oddsmith.errors import printable
 
-MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+MISTAKE, PIPE_CLOSED = 2, 141
 
 app = App(
     name="oddsmith",
@@ -23,6 +23,7 @@ app = App(
 app.command(commands.analyze)
 app.command(commands.dice)
 app.command(commands.forecast)
+app.command(commands.simulate)
 app.command(commands.sweep)
 app.command(commands.compare)
 app.command(commands.audit)
@@ -45,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("this machine's limit on memory was reached")
     except KeyboardInterrupt:
-        return _fail("Stopped.", INTERRUPTED)
+        return _fail("Stopped.", commands.INTERRUPTED)
     except OSError as error:
         # Python would try to flush the rest once more on its way out, and complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

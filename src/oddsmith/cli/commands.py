@@ -16,6 +16,7 @@ from oddsmith.analysis.audits import results as audits
 from oddsmith.analysis.comparisons import results as comparisons
 from oddsmith.analysis.forecasts import results as forecasts
 from oddsmith.analysis.sheets import Grid, Note
+from oddsmith.analysis.simulations import results as simulations
 from oddsmith.analysis.sweeps import results as sweeps
 from oddsmith.cli import terminal
 from oddsmith.cli.options import (
@@ -28,6 +29,7 @@ from oddsmith.cli.options import (
     Playing,
     RaisedLimits,
     Reading,
+    Running,
     Settings,
     Wagers,
     limits_of,
@@ -35,7 +37,10 @@ from oddsmith.cli.options import (
 )
 from oddsmith.language import document
 
-_FOR_PEOPLE, _NO_CHART, _AS_IN_THE_FILE, _AS_USUAL = Output(), Drawing(), Playing(), Reading()
+INTERRUPTED = 130
+
+_FOR_PEOPLE, _NO_CHART = Output(), Drawing()
+_AS_IN_THE_FILE, _ONCE_HERE, _AS_USUAL = Playing(), Running(), Reading()
 
 
 def analyze(
@@ -101,6 +106,31 @@ def forecast(
     with terminal.progress():
         result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
     _show(result, output, drawing)
+
+
+def simulate(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = (),
+    play: Playing = _AS_IN_THE_FILE,
+    running: Running = _ONCE_HERE,
+    exact: Annotated[bool, Parameter(help="Give the observed figures as fractions too.")] = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = _NO_CHART,
+    output: Output = _FOR_PEOPLE,
+) -> int:
+    """Play many rounds, and set what happens beside the exact figures. Ctrl-C reports the rounds so far.
+
+    Charts: paths, average, histogram, house.
+    Tables: wagers, pays, parts, measures, distribution, figures, quantiles, paths.
+    """
+    output.check(simulations.TABLES)
+    drawing.check(simulations.CHARTS)
+    with terminal.progress():
+        result = oddsmith.simulate(loaded(game, settings, limit), **vars(play), **vars(running), exact=exact)
+    _show(result, output, drawing)
+    return INTERRUPTED * result.partial
 
 
 def sweep(
@@ -184,7 +214,7 @@ def audit(
 def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
     """The chart comes first, so that nothing is printed if it is refused."""
     if drawing.plot is not None and isinstance(
-        result, oddsmith.Analysis | oddsmith.Forecast | oddsmith.Sweep
+        result, oddsmith.Analysis | oddsmith.Forecast | oddsmith.Simulation | oddsmith.Sweep
     ):
         result.plot(drawing.plot, chart=drawing.chart)
     terminal.show_warnings(result.warnings)

@@ -81,6 +81,20 @@ class Playing:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
+class Running:
+    """How a simulation is run."""
+
+    repeats: Annotated[str | None, Parameter(help="How many times the whole table of players plays.")] = None
+    seed: Annotated[str | None, Parameter(help="A whole number that fixes every draw.")] = None
+    threads: Annotated[str | None, Parameter(help="How many to use. One for each core unless given.")] = None
+    scheduler: Annotated[str | None, Parameter(help="Play on the Dask cluster at this address.")] = None
+    paths: Annotated[Path | None, Parameter(help="Save each player's money after every round, as CSV.")] = (
+        None
+    )
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     """How a log is written."""
 

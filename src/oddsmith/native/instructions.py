@@ -45,12 +45,6 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
         self.cbranch(test, self.on_halt, rest := self.append_basic_block()).set_weights([1, 10_000])
         self.position_at_end(rest)
 
-    def unless_halted(self, pair: Operand, reason: Operand | None = None) -> Operand:
-        """The first of a pair, whose second says whether to halt."""
-        value = self.extract_value(pair, 0)
-        self.halt_if(self.extract_value(pair, 1), reason or value)
-        return value
-
     def is_true(self, word: Operand) -> Operand:
         return self.icmp_signed("!=", word, WORD(0))
 
@@ -59,9 +53,12 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
 
 
 def _checked(name: str) -> Instruction:
-    return lambda to, a, b: to.unless_halted(
-        getattr(to, f"s{name}_with_overflow")(a, b), WORD(words.OVERFLOW)
-    )
+    def write(to: Builder, a: Operand, b: Operand) -> Operand:
+        pair = getattr(to, f"s{name}_with_overflow")(a, b)
+        to.halt_if(to.extract_value(pair, 1))
+        return to.extract_value(pair, 0)
+
+    return write
 
 
 def _divided(to: Builder, a: Operand, b: Operand) -> tuple[Operand, Operand]:

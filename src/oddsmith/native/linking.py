@@ -16,7 +16,8 @@ _ONE_AT_A_TIME = Lock()
 
 
 class Program:
-    """A call of `function` with so many arrays, by their addresses, and then the functions `given`.
+    """A call of `function` with so many arrays, by their addresses, and then what is `given` now:
+    functions, and lists of words that will not change.
 
     Calling it frees the GIL. The arrays must not overlap. It gives the function's result, or the reason
     why that halted.
@@ -28,13 +29,20 @@ class Program:
         for array in start.args:
             array.add_attribute("noalias")
         to = Builder(start)
-        to.ret(unit.call(to, function, [*start.args, *given]))
+        fixed = [_constant(unit.module, each) if isinstance(each, list) else each for each in given]
+        to.ret(unit.call(to, function, [*start.args, *fixed]))
         to.position_at_end(to.on_halt)
         to.ret(to.load(to.reason, typ=WORD))
         with _ONE_AT_A_TIME:
             self._engine = _linked(str(unit.module))
             address = self._engine.get_function_address("start")
         self.run: Callable[..., int] = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)(address)
+
+
+def _constant(module: ir.Module, words: list[int]) -> Any:
+    array = ir.GlobalVariable(module, kind := ir.ArrayType(WORD, len(words)), module.get_unique_name("words"))
+    array.initializer, array.global_constant, array.linkage = kind(words), True, "internal"
+    return array
 
 
 def _linked(text: str) -> Any:

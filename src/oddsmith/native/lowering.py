@@ -27,9 +27,6 @@ from oddsmith.native.instructions import (
     Operand,
 )
 
-_RESULT = ir.LiteralStructType([WORD, BIT])
-"""A function's value, and whether that is the reason for a halt."""
-
 
 @dataclass(frozen=True, eq=False)
 class Routine:
@@ -50,7 +47,10 @@ def _routine_of(function: Any) -> Routine:
 
 
 class Unit:
-    """The functions of one program. Each is written anew for the functions that it is given."""
+    """The functions of one program. Each is written anew for the functions that it is given.
+
+    Each stores its result through its first argument, and returns 0 or the reason why it halted.
+    """
 
     def __init__(self) -> None:
         self.module = ir.Module()
@@ -61,15 +61,17 @@ class Unit:
         passed = [argument for argument in arguments if isinstance(argument, ir.Value)]
         key = (routine, *(getattr(argument, "type", argument) for argument in arguments))
         if key not in self._written:
-            signature = ir.FunctionType(_RESULT, [argument.type for argument in passed])
+            signature = ir.FunctionType(WORD, [POINTER, *(argument.type for argument in passed)])
             name = self.module.get_unique_name(routine.syntax.name)
             self._written[key] = made = ir.Function(self.module, signature, name)
             made.linkage = "internal"
             made.attributes.add("noinline" if routine.syntax.decorator_list else "alwaysinline")
-            own = iter(made.args)
+            own = iter(made.args[1:])
             given = [next(own) if isinstance(argument, ir.Value) else argument for argument in arguments]
             _Writer(self, made, routine).write(given)
-        return to.unless_halted(to.call(self._written[key], passed))
+        reason = to.call(self._written[key], [result := to.local(WORD), *passed])
+        to.halt_if(to.is_true(reason), reason)
+        return to.load(result, typ=WORD)
 
 
 class _Writer:
@@ -87,12 +89,13 @@ class _Writer:
             else:
                 self.functions[parameter.arg] = value
         self.run(self.routine.syntax.body)
-        self.give(WORD(0), halts=False)
+        self.give(WORD(0))
         self.to.position_at_end(self.to.on_halt)
-        self.give(self.to.load(self.to.reason, typ=WORD), halts=True)
+        self.to.ret(self.to.load(self.to.reason, typ=WORD))
 
-    def give(self, value: Operand, *, halts: bool) -> None:
-        self.to.ret(self.to.insert_value(_RESULT([0, halts]), value, 0))
+    def give(self, value: Operand) -> None:
+        self.to.store(value, self.to.function.args[0])
+        self.to.ret(WORD(0))
 
     # Statements
 
@@ -130,7 +133,7 @@ class _Writer:
             case ast.Expr(ast.Call(ast.Name("leave"), [ast.Constant(label)])):
                 to.jump(self.targets[label])
             case ast.Return(value):
-                self.give(self.value(value) if value else WORD(0), halts=False)
+                self.give(self.value(value) if value else WORD(0))
                 to.position_at_end(to.append_basic_block())
             case ast.Raise(ast.Call(_, [reason])):
                 to.halt_if(BIT(1), self.value(reason))

@@ -21,7 +21,7 @@ _Function = TypeVar("_Function")
 
 
 class Halt(Exception):  # noqa: N818
-    """Raised with a number for its reason, which becomes the result of the whole program."""
+    """Raised with a number other than 0 for its reason, which becomes the result of the whole program."""
 
 
 def fits(number: object) -> bool:

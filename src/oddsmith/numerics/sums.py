@@ -74,7 +74,7 @@ class Sum:
             return self
         step, copies, spare = self._step, self._copies, float(min(low, 1 - high)) / 4
         first, last = step.running.searchsorted([spare / copies, step.running[-1] - spare / copies])
-        usual = step.cut(step.value(first), step.value(min(last, len(step) - 1)))
+        usual = step.cut(step.value(min(first, last)), step.value(min(last, len(step) - 1)))
         totals = window(usual, copies, spare)
         return self._near(*(copies * usual.origin + usual.step * totals[end] for end in (0, -1)))
 

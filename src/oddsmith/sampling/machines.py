@@ -60,8 +60,8 @@ class Evaluating:
 
     def play_round(self, player: int, seat: Words) -> None:
         orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
-        rules: Any = self.job.purse.rules
-        playing.play_seat(unused, unused, seat, orders, rules, trail, self._round, self.job.purse.settle)
+        rules, settle = self.job.purse.rules, self.job.purse.settle
+        playing.play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
         if orders[MARKS]:
             self.marks.append(exact(trail))
 
@@ -80,7 +80,7 @@ class Machine(Evaluating):
         self._translation, self._program = translation, program
         self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
         self._memory[ROOM:] = translation.constants.words
-        self._counter, self._rules = Tally(translation, job.purse), exact(job.purse.rules)
+        self._counter = Tally(translation, job.purse)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 
     def collect(self) -> tuple[Counter[Outcome], Counter[str], Exact]:
@@ -103,7 +103,7 @@ class Machine(Evaluating):
         for position, seat in enumerate(seats.tolist() if words is not seats else ()):
             go_on(position, seat)
         orders = exact(self.orders(stint.first, len(seats), stint.stop))
-        arrays = [array.ctypes.data for array in (words, orders, self._rules, self._trail)]
+        arrays = [array.ctypes.data for array in (words, orders, self._trail)]
         while not is_over() and (halt := self._run(orders, arrays)) != halts.DONE:
             if not self._attend_to(halt):
                 position = int(orders[CURSOR])

@@ -75,6 +75,7 @@ class _Schedule:
 
     def run(self, is_interrupted: Callable[[], bool]) -> Ledger:
         stints, ledger, started = self._stints(), self.ledger, perf_counter()
+        onlooker.get()(0, 0.0)
         while self._hand_out(stints) and not is_interrupted():
             running = [task for task in self._tasks if task.future]
             wait(filter(None, (task.future for task in running)), _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)

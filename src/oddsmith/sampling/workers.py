@@ -20,7 +20,7 @@ from oddsmith.sampling.machines import Evaluating, Machine
 from oddsmith.sampling.runtime.playing import play_seats
 from oddsmith.sampling.runtime.purses import FATE, PLAYED
 
-_ARRAYS = 6
+_ARRAYS = 5
 
 
 class Worker:
@@ -33,7 +33,7 @@ class Worker:
             translation = job.script.translation
         self._new_machine: Callable[[], Evaluating] = partial(Evaluating, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
-            program = Program(play_seats, _ARRAYS, translation.play, job.purse.settle)
+            program = Program(play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle)
             self._new_machine = partial(Machine, job, translation, program)
 
     def work(self, stint: Stint, seconds: float) -> Harvest:

@@ -30,7 +30,7 @@ class Running:
         if not str(scheduler).strip():
             raise UsageError("the scheduler's address is empty", "For example: tcp://127.0.0.1:8786.")
         return cls(
-            _at_most(_MOST_REPEATS, repeats, "repeats"),
+            1 if repeats is None else _at_most(_MOST_REPEATS, repeats, "repeats"),
             secrets.randbelow(10**9) if seed is None else _seed(seed),
             _cores() if threads is None else _at_most(_MOST_THREADS, threads, "threads"),
             None if scheduler is None else str(scheduler),

@@ -47,8 +47,10 @@ class Reals(Purse):
 
     @cached_property
     def rules(self) -> list[int]:
-        target = [0, _FAR, 0] if self.terms.target is None else _real(self.terms.target / self._bankroll)
-        return [*target, *_real(self._cap and self._cap / self._share)]
+        return [
+            *_real((self.terms.target or 0) / self._bankroll),
+            *_real(self._cap and self._cap / self._share),
+        ]
 
     @cached_property
     def seat(self) -> list[int]:
@@ -119,5 +121,5 @@ def _summed(digits: Exact, powers: Exact) -> tuple[Exact, Exact]:
         return digits[:, 0], powers[:, 0]
     top = powers.max(axis=1)
     aligned = (digits >> np.minimum(top[:, None] - powers, 63)).astype(np.int64)
-    share, more = np.frexp((aligned >> _HALF).sum(axis=1) * 2.0**_HALF + (aligned % 2**_HALF).sum(axis=1))
+    share, more = np.frexp((aligned >> _HALF).sum(axis=1) * 2.0**_HALF + (aligned & 2**_HALF - 1).sum(axis=1))
     return np.ldexp(share, UNIT_BITS + 1).astype(np.int64), top + more - UNIT_BITS - 1

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from oddsmith.native.words import MOST, Halt, Words, bit_length, scratch
+from oddsmith.native.words import MOST, Halt, Words, bit_length, scratch, wrapping_sum
 from oddsmith.sampling.runtime.halts import DONE, PAUSED
 from oddsmith.sampling.runtime.lists import copy
 from oddsmith.sampling.runtime.purses import FATE, IS_WIN, MONEY, PLAYED, SEAT, WINS
@@ -25,8 +25,8 @@ def play_seats(
     tally: Words,
     seats: Words,
     orders: Words,
-    rules: Words,
     trail: Words,
+    rules: Words,
     play: Round,
     settle: Settle,
 ) -> int:
@@ -35,7 +35,7 @@ def play_seats(
         orders[CURSOR] = position
         copy(seats[position * SEAT :], seat, SEAT)
         try:
-            play_seat(memory, tally, seat, orders, rules, trail, play, settle)
+            play_seat(memory, tally, seat, orders, trail, rules, play, settle)
         finally:
             copy(seat, seats[position * SEAT :], SEAT)
     return DONE
@@ -46,8 +46,8 @@ def play_seat(
     tally: Words,
     seat: Words,
     orders: Words,
-    rules: Words,
     trail: Words,
+    rules: Words,
     play: Round,
     settle: Settle,
 ) -> None:
@@ -73,8 +73,7 @@ def play_seat(
 
 def end_round(seat: Words, step: Words, rules: Words, settle: Settle) -> None:
     settle(seat, step, rules)
-    seat[PLAYED] += 1
-    seat[WINS] += step[IS_WIN]
+    seat[PLAYED], seat[WINS] = wrapping_sum(seat[PLAYED], 1), wrapping_sum(seat[WINS], step[IS_WIN])
 
 
 def next_mark(count: int, detail: int) -> int:

@@ -8,7 +8,15 @@ Flat and martingale players count whole points. Proportional ones hold their wea
 prime, which tells a tie from a near miss.
 """
 
-from oddsmith.native.words import OVERFLOW, Halt, Words, bit_length, shifted_product, wrapping_product
+from oddsmith.native.words import (
+    OVERFLOW,
+    Halt,
+    Words,
+    bit_length,
+    shifted_product,
+    unsigned_shift,
+    wrapping_product,
+)
 from oddsmith.sampling.runtime.randomness import GENERATOR
 
 DIGITS, POWER, TRACE, REAL = range(4)
@@ -24,7 +32,7 @@ CAPPED_CHANGE, STEP_SIZE = CHANGE + REAL, CHANGE + 2 * REAL
 HAS_FLOOR, FLOOR, HAS_CEILING, CEILING, WORST, FIRST_BET, MOST_BET = range(7)
 """The rules in points. `WORST` is for a bet of 1, and `MOST_BET` is 0 if there is no limit."""
 TARGET, CAPPED_FROM = 0, REAL
-"""The rules in reals."""
+"""The rules in reals. A target of 0 is none."""
 
 UNIT_BITS = 61
 PRIME = 2**61 - 1
@@ -59,10 +67,10 @@ def fate_in_points(rules: Words, points: int, bet: int) -> int:
 
 
 def settle_share(seat: Words, step: Words, rules: Words) -> None:
-    digits = shifted_product(seat[MONEY + DIGITS], step[CHANGE + DIGITS], UNIT_BITS)
-    carry = digits >> UNIT_BITS + 1
-    power = seat[MONEY + POWER] + step[CHANGE + POWER] + carry
-    _grow(seat, rules, digits >> carry, power, _times(seat[MONEY + TRACE], step[CHANGE + TRACE]))
+    digits = shifted_product(seat[MONEY + DIGITS], step[CHANGE + DIGITS] << 2, 64)
+    carry = digits >> UNIT_BITS
+    power = seat[MONEY + POWER] + (step[CHANGE + POWER] + carry)
+    _grow(seat, rules, digits << (carry ^ 1), power, _times(seat[MONEY + TRACE], step[CHANGE + TRACE]))
 
 
 def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
@@ -83,7 +91,7 @@ def _grow(seat: Words, rules: Words, digits: int, power: int, trace: int) -> Non
     seat[MONEY + DIGITS], seat[MONEY + POWER], seat[MONEY + TRACE] = digits, power, trace
     if not digits:
         seat[FATE] = RUINED
-    elif power + 1 >= rules[TARGET + POWER] and _side(seat, rules[TARGET:]) >= 0:
+    elif rules[TARGET + DIGITS] and power >= rules[TARGET + POWER] - 1 and _side(seat, rules[TARGET:]) >= 0:
         seat[FATE] = ON_TARGET
 
 
@@ -112,7 +120,8 @@ def _at(real: Words, power: int) -> int:
 
 
 def _times(a: int, b: int) -> int:
-    return _reduced((wrapping_product(a, b) & PRIME) + shifted_product(a, b, UNIT_BITS))
+    """2^61 is 1 modulo the prime, so the digits above it are added to those below."""
+    return _reduced(unsigned_shift(wrapping_product(a, b << 3), 3) + shifted_product(a, b << 3, 64))
 
 
 def _reduced(trace: int) -> int:
