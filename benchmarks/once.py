@@ -35,15 +35,19 @@ def prepared(name, side):
     return ours(TASKS[name]) if side == "oddsmith" else getattr(importlib.import_module(f"peer_{side}"), name)
 
 
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def main(name, side):
     run = prepared(name, side)
     start = time.perf_counter()
     answer = run()
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = peak_megabytes()
     exact = sorted((key, hex(value.numerator), hex(value.denominator)) for key, value in answer().items())
     digest = hashlib.sha256(json.dumps(exact).encode()).hexdigest()
-    print(json.dumps({"seconds": seconds, "megabytes": peak / 2**20, "answer": digest}))
+    print(json.dumps({"seconds": seconds, "megabytes": peak, "answer": digest}))
 
 
 if __name__ == "__main__":

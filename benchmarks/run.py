@@ -1,4 +1,4 @@
-"""Run Oddsmith beside its peers, check that the answers agree exactly, and print the ratios."""
+"""Run Oddsmith beside its peers, check that the answers agree, and print the ratios."""
 
 import argparse
 import json
@@ -8,9 +8,9 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from tasks import LONG_PLAY, TASKS
+import simulating
+from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
-MOST_MEGABYTES = 500
 ROUNDS, MOST_GROWTH = (10**4, 10**5, 10**6, 10**7), 20
 """Ten times the rounds may cost this many times the time."""
 LONG_SECONDS = 5
@@ -67,7 +67,7 @@ def table(heading, measure, names, repeats):
 
 
 def main():
-    known = [*TASKS, *LONG_PLAY]
+    known = [*TASKS, *LONG_PLAY, *SIMULATIONS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -79,7 +79,10 @@ def main():
     growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
     compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
     scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
-    return 0 if compared and scaled else 1
+    raced = table(
+        simulating.HEADING, simulating.race, [x for x in chosen if x in SIMULATIONS], options.repeats
+    )
+    return 0 if compared and scaled and raced else 1
 
 
 if __name__ == "__main__":

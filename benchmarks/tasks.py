@@ -7,6 +7,8 @@ from typing import Any
 
 Answer = dict[str, Fraction]
 
+MOST_MEGABYTES = 500
+
 
 def chances(result: Any) -> Answer:
     (measure,) = result.measures.values()
@@ -102,3 +104,21 @@ LONG_PLAY = {
     "long_banker": ("Baccarat, Banker", "baccarat", "banker"),
 }
 """Forecasts in floats, which are measured against themselves at ten times the rounds."""
+
+
+@dataclass(frozen=True)
+class Race:
+    title: str
+    game: str
+    wager: str
+    length: dict[str, float]
+    program: str
+    """Its name in `peer_c.c`."""
+    target: float
+
+
+SIMULATIONS = {
+    "play_craps": Race("Craps, pass line", "craps", "pass", {"rounds": 2e8}, "craps", 0.6),
+    "play_baccarat": Race("Baccarat, Banker", "baccarat", "banker", {"rounds": 2e8}, "baccarat", 0.6),
+    "play_coin": Race("Coin toss, staking all", "coin-toss", "toss", {"repeats": 1e6}, "coin", 0.25),
+}

@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+import oddsmith
 from oddsmith.cli.app import main
+from oddsmith.sampling.translation.forms import UncompilableError
 
 
 @pytest.fixture
@@ -25,3 +27,18 @@ def run(tmp_path, monkeypatch, capsys):
 def floats_only(monkeypatch):
     """Small forecasts are worked in fractions. This makes them take the way that large ones do."""
     monkeypatch.setattr("oddsmith.forecasting.outlooks.Outlook._exactly", lambda *_: None)
+
+
+@pytest.fixture
+def on_the_evaluator(monkeypatch):
+    """Calls `simulate` as if the game could not be compiled."""
+
+    def refuse(*_):
+        raise UncompilableError("this is a test")
+
+    def simulate(*arguments, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr("oddsmith.sampling.scripts.translate", refuse)
+            return oddsmith.simulate(*arguments, **options)
+
+    return simulate

@@ -48,3 +48,9 @@ def agrees(forecast, name, truth):
         slack = abs(truth) * 1e-14 if isinstance(truth, float) else 0
         return is_close and found.low - slack <= truth <= found.high + slack
     return is_close and abs(Fraction(found) - Fraction(truth)) <= max(abs(truth) / 10**9, 1e-300)
+
+
+def observed(simulation):
+    """The figures that a seed fixes, whatever played them."""
+    whole = simulation.to_dict()
+    return {key: whole[key] for key in ("rounds_played", "wagers", "measures", "player", "house")}

@@ -128,7 +128,9 @@ def simulate(
     output.check(simulations.TABLES)
     drawing.check(simulations.CHARTS)
     with terminal.progress():
-        result = oddsmith.simulate(loaded(game, settings, limit), **vars(play), **vars(running), exact=exact)
+        if not (played := loaded(game, settings, limit)).wagers and (drawing.plot or output.csv == "paths"):
+            raise simulations.no_players()
+        result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
     _show(result, output, drawing)
     return INTERRUPTED * result.partial
 

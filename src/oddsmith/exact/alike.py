@@ -76,6 +76,8 @@ class Sight:
         self._body, self._seen_later, self._known = body, seen_later, known
         self._views_of: dict[str, list[tuple[Compiled, str | None]]] = {}
         self._seen: dict[tuple[str, Value], Hashable] = {}
+        self._numbers: dict[Hashable, int] = {}
+        """Looks are numbered, since nested ones would take exponentially long to hash."""
 
     def stand_ins(self, deck: Equipment) -> StandIns:
         lets = [let for draw in draws(self._body) if draw.deck == deck for let in draw.lets]
@@ -104,10 +106,11 @@ class Sight:
         if (name, value) not in self._seen:
             self._seen[name, value] = "itself", value
             looks = [(self._look(view, name, value), target) for view, target in self._views_of[name]]
-            self._seen[name, value] = tuple(
+            seen = tuple(
                 self._of(target, look, depth + 1) if target and not isinstance(look, _Unseeable) else look
                 for look, target in looks
             )
+            self._seen[name, value] = self._numbers.setdefault(seen, len(self._numbers))
         return self._seen[name, value]
 
     def _views(self, node: Node, name: str) -> Iterator[tuple[Expr, str | None]]:

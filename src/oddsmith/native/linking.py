@@ -1,8 +1,6 @@
 """Turning a function into machine code for this processor, and calling it."""
 
 import ctypes
-from collections.abc import Callable
-from threading import Lock
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -11,17 +9,9 @@ from llvmlite import ir
 from oddsmith.native.instructions import POINTER, WORD, Builder
 from oddsmith.native.lowering import Unit
 
-_ONE_AT_A_TIME = Lock()
-"""LLVM's shared context is not safe on threads."""
-
 
 class Program:
-    """A call of `function` with so many arrays, by their addresses, and then what is `given` now:
-    functions, and lists of words that will not change.
-
-    Calling it frees the GIL. The arrays must not overlap. It gives the function's result, or the reason
-    why that halted.
-    """
+    """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
 
     def __init__(self, function: Any, arrays: int, *given: Any) -> None:
         unit = Unit()
@@ -33,10 +23,13 @@ class Program:
         to.ret(unit.call(to, function, [*start.args, *fixed]))
         to.position_at_end(to.on_halt)
         to.ret(to.load(to.reason, typ=WORD))
-        with _ONE_AT_A_TIME:
-            self._engine = _linked(str(unit.module))
-            address = self._engine.get_function_address("start")
-        self.run: Callable[..., int] = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)(address)
+        self._engine = _linked(str(unit.module))
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)
+        self._start = signature(self._engine.get_function_address("start"))
+
+    def run(self, *addresses: int) -> int:
+        """It frees the GIL. The arrays must not overlap. It gives the result, or the reason for a halt."""
+        return int(self._start(*addresses))
 
 
 def _constant(module: ir.Module, words: list[int]) -> Any:

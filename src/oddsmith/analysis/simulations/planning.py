@@ -35,7 +35,9 @@ Found = TypeVar("Found")
 
 NO_WAGER = Missing("does not apply: the game has no wager")
 
-_QUICK_SHARE, _FOLLOWED = 0.02, 200
+_ROUND_SHARE, _FORECAST_SHARE = 0.07, 0.02
+"""Of the limit on steps, for the exact answers."""
+_FOLLOWED = 200
 _NOT_QUICK = Missing("out of reach: it is not quick to compute")
 
 
@@ -96,14 +98,16 @@ class Preparation:
             return _NOT_QUICK if self.wager else NO_WAGER
         if self.plan.rounds is not None and self.plan.players * self._running.repeats == 1:
             return Missing("does not apply: one player gives no chances to set beside it")
-        forecast = _if_quick(partial(forecast_play, self.game, [self.wager], self._options, False))
+        forecast = _within(
+            _FORECAST_SHARE, partial(forecast_play, self.game, [self.wager], self._options, False)
+        )
         if self.plan.rounds is None and isinstance(forecast, Forecast):
             _check_that_all_stop(forecast)
         return forecast
 
     def _quick_analysis(self, chosen: Sequence[str]) -> Analysis | Missing:
         """Naming the wagers lets measures that are too large be left out."""
-        found = _if_quick(partial(analyze_round, self.game, chosen, None, False))
+        found = _within(_ROUND_SHARE, partial(analyze_round, self.game, chosen, None, False))
         if isinstance(found, Missing) and self.game.measures and self.names and not chosen:
             return self._quick_analysis(self.names)
         return found
@@ -122,10 +126,10 @@ class Preparation:
         return net if net.values else None
 
 
-def _if_quick(find: Callable[[], Found]) -> Found | Missing:
+def _within(share: float, find: Callable[[], Found]) -> Found | Missing:
     limits = meter().limits
     try:
-        with metered(replace(limits, steps=math.ceil(limits.steps * _QUICK_SHARE))):
+        with metered(replace(limits, steps=math.ceil(limits.steps * share))):
             return find()
     except LimitError:
         return _NOT_QUICK

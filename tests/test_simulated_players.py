@@ -1,0 +1,184 @@
+"""Simulated players stake and stop by the rules, and their figures are those of what happened."""
+
+import math
+import os
+import statistics
+from fractions import Fraction
+from itertools import pairwise
+
+import pytest
+from every_path import LEVELS, figures
+from helpers import figure, observed
+from random_requests import STAKINGS, random_request
+
+import oddsmith
+
+SEEDS = range(8 * int(os.environ.get("ODDSMITH_TEST_SCALE", "1")))
+
+
+def results_of(game, rounds, players, seed):
+    """Each player's nets at the stake. The draws are the same whatever the staking."""
+    options = {"bankroll": "none", "staking": "flat", "rounds": rounds, "players": players, "seed": seed}
+    rows = oddsmith.simulate(game, **options).table("paths")
+    paths = (
+        [Fraction(row[f"player_{i + 1}"]).limit_denominator(10**4) for row in rows] for i in range(players)
+    )
+    return [[after - before for before, after in pairwise(path)] for path in paths]
+
+
+def by_hand(nets, worst, stake, bankroll=None, staking="flat", max_bet=None, target=None):
+    """One player's wealth after each round that is played, and how play ended."""
+    path, doubled = [Fraction(bankroll or 0)], 1
+    for net in [*nets, None]:
+        bet = stake * doubled if isinstance(staking, str) else staking * path[-1]
+        bet = Fraction(bet if max_bet is None else min(bet, max_bet))
+        if target is not None and path[-1] >= target:
+            return path, "target"
+        if bankroll is not None and (path[-1] <= 0 or path[-1] + bet / stake * worst < 0):
+            return path, "ruin"
+        if net is not None:
+            path.append(path[-1] + bet / stake * net)
+            doubled = 1 if staking != "martingale" or net > 0 else doubled * (2 if net else 1)
+    return path, "time"
+
+
+def figures_by_hand(ends, players):
+    nets, fates = [path[-1] - path[0] for path, _ in ends], [fate for _, fate in ends]
+    tables = [nets[first : first + players] for first in range(0, len(nets), players)]
+    house, start = sorted(-sum(table) for table in tables), ends[0][0][0]
+
+    def share(truths):
+        return statistics.mean(map(Fraction, truths))
+
+    def quantile(rising, level):
+        return next(x for rank, x in enumerate(rising, 1) if rank >= Fraction(level) * len(rising))
+
+    return {
+        "player.mean_net": statistics.mean(nets),
+        "player.sd_net": statistics.pstdev(nets),
+        "player.p_ahead": share(net > 0 for net in nets),
+        "player.p_even": share(net == 0 for net in nets),
+        "player.p_behind": share(net < 0 for net in nets),
+        "player.p_target": share(fate == "target" for fate in fates),
+        "player.p_ruin": share(fate == "ruin" for fate in fates),
+        "player.median_wealth": start + quantile(sorted(nets), "0.5"),
+        "player.p_beats_pool": share(net > (players - 1) * start for net in nets),
+        "house.mean_net": statistics.mean(house),
+        "house.p_loses": share(net < 0 for net in house),
+        "house.p_all_players_lose": share(max(table) < 0 for table in tables),
+        "house.p_any_beats_pool": share(max(table) > (players - 1) * start for table in tables),
+        **{f"player.quantiles.{level}": quantile(sorted(nets), level) for level in LEVELS},
+        **{f"house.quantiles.{level}": quantile(house, level) for level in LEVELS},
+    }
+
+
+def assert_as_by_hand(game, worst, stake, options, rules, repeats=40):
+    players, rounds = options["players"], options["rounds"]
+    rules = {name: rule for name, rule in rules.items() if name not in ("players", "rounds")}
+    ends = [by_hand(nets, worst, stake, **rules) for nets in results_of(game, rounds, players * repeats, 5)]
+    result = oddsmith.simulate(game, **options, repeats=repeats, seed=5)
+    assert result.rounds_played == sum(len(path) - 1 for path, _ in ends)
+    for name, truth in figures_by_hand(ends, players).items():
+        if isinstance(found := figure(result, name), oddsmith.Approximate):
+            assert found.low <= truth <= found.high, name
+        elif found is not None:
+            assert abs(Fraction(found) - Fraction(truth)) <= abs(truth) / 10**9, name
+    for player, (path, _) in enumerate(ends[:players], 1):
+        if player == 1:
+            rows = result.table("paths")
+        padded = path + path[-1:] * (rounds + 1 - len(path))
+        assert [row[f"player_{player}"] for row in rows] == pytest.approx(padded, rel=1e-10, abs=0)
+    return result
+
+
+@pytest.mark.parametrize("staking", STAKINGS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_wagers(seed, staking):
+    nets, stake, options, rules = random_request(seed, staking)
+    result = assert_as_by_hand(oddsmith.bet(nets, stake), min(nets), stake, options, rules)
+    truths = figures(nets, stake, **rules)
+    assert [name for name, truth in truths.items() if (truth is None) != (figure(result, name) is None)] == []
+
+
+@pytest.mark.parametrize(
+    ("nets", "rules"),
+    [
+        ({2: "1/2", -1: "1/2"}, {"staking": Fraction(1, 2)}),
+        ({2: "1/2", -1: "1/2"}, {"staking": Fraction(1, 2), "target": 80}),
+        ({"1/4": "1/3", "-1/5": "1/3", 0: "1/3"}, {"staking": 1, "target": Fraction(125, 8)}),
+        ({1: "1/2", -1: "1/2"}, {"staking": 1, "max_bet": 3, "target": 16}),
+        ({1: "1/2", -1: "1/2"}, {"staking": Fraction(1, 3), "max_bet": Fraction(10, 3)}),
+    ],
+)
+def test_wealths_that_tie_are_seen_to(nets, rules):
+    rules |= {"bankroll": 10, "players": 2, "rounds": 8}
+    result = assert_as_by_hand(oddsmith.bet(nets), min(map(Fraction, nets)), 1, rules, rules, repeats=200)
+    assert (result.player.p_even > 0.02, result.warnings) == (True, ())
+
+
+def test_a_near_miss_is_not_taken_for_a_tie():
+    game = oddsmith.bet({1: "1/2", -1: "1/2"})
+    result = oddsmith.simulate(game, rounds=2, bankroll=1, staking="1e-8", repeats=400, seed=1)
+    assert result.player.p_even == 0
+    assert "within rounding" in result.warnings[0]
+
+
+def test_a_martingale_outgrows_64_bits_and_stays_exact():
+    game, rules = oddsmith.bet({35: "1/38", -1: "37/38"}), {"staking": "martingale"}
+    ends = [by_hand(nets, -1, 1, **rules) for nets in results_of(game, 300, 20, 5)]
+    result = oddsmith.simulate(game, rounds=300, players=20, seed=5, exact=True, **rules)
+    assert result.player.mean_net == statistics.mean(path[-1] for path, _ in ends) > 2**80
+    assert "64 bits" in result.warnings[0]
+
+
+def test_nets_with_no_common_unit_stay_exact():
+    game = {"round": "n = roll(d20)", "wagers": {"share": {"pays": [{"prize": "7 / n"}]}}}
+    result = oddsmith.simulate(game, rounds=3_000, seed=1, exact=True)
+    assert result.player.mean_net == sum(row.net * row.count for row in result.wagers["share"].distribution)
+    assert result.player.mean_net.denominator % (17 * 19) == 0
+
+
+def test_wealth_far_outside_a_floats_range():
+    result = oddsmith.simulate("coin-toss", rounds=1_000_000, players=1, seed=1)
+    heads, tails, _ = (pay.count for pay in result.wagers["toss"].pays)
+    size, exponent = result.player.notes["mean_wealth"].split("e")
+    assert math.log10(float(size)) + int(exponent) == pytest.approx(
+        1 + heads * math.log10(1.5) + tails * math.log10(0.6), abs=0.003
+    )
+
+
+def test_gamblers_ruin_with_no_horizon():
+    """From 3 to 10 at even money: the chance is 3/10, and play lasts 3 × 7 rounds on average."""
+    result = oddsmith.simulate("even-money", rounds="inf", bankroll=3, target=10, repeats=200_000, seed=1)
+    assert result.player.p_target == pytest.approx(0.3, abs=0.005)
+    assert result.rounds_played / 200_000 == pytest.approx(21, abs=0.25)
+
+
+def test_the_coin_toss():
+    result = oddsmith.simulate("coin-toss", repeats=100_000, seed=1)
+    assert result.player.p_ahead == pytest.approx(0.1356, abs=0.0018)
+    assert result.house.p_loses == pytest.approx(0.417, abs=0.008)
+    assert result.player.median_wealth == pytest.approx(10 * 0.9**50)
+
+
+@pytest.mark.parametrize("staking", ["flat", "25%"])
+def test_too_many_endings_are_binned_within_their_bounds(staking, monkeypatch):
+    options = {"rounds": 30, "bankroll": 50, "staking": staking, "players": 3, "repeats": 2_000, "seed": 1}
+    whole = oddsmith.simulate("plinko", **options)
+    monkeypatch.setattr("oddsmith.sampling.histograms.MOST_BINS", 100)
+    binned = oddsmith.simulate("plinko", **options)
+    for name in ["player.mean_net", "player.sd_net", "player.median_wealth", "house.quantiles.0.25"]:
+        assert figure(binned, name).low <= figure(whole, name) <= figure(binned, name).high
+    assert (binned.player.p_ahead, binned.house.p_loses) == (whole.player.p_ahead, whole.house.p_loses)
+    monkeypatch.setattr("oddsmith.sampling.scheduling._GROWTH", 1)
+    assert observed(oddsmith.simulate("plinko", **options)) == observed(binned)
+
+
+def test_the_worst_result_of_a_game_too_large_to_count():
+    pays = [{"when": "sum(dice) == 4", "net": "-sum(dice)"}, {"net": 1}]
+    game = {"round": "dice = roll(d3, 4)", "wagers": {"it": {"pays": pays}}}
+    options = {"rounds": 50, "bankroll": 3, "repeats": 100, "seed": 1}
+    assert oddsmith.simulate(game, **options).player.p_ruin == 1
+    result = oddsmith.simulate(oddsmith.load(game, limits=oddsmith.Limits(steps=1_000)), **options)
+    assert (result.analysis, result.player.p_ruin, result.rounds_played) == (None, 1, 0)
+    assert "taken as −4" in result.warnings[-1]
