@@ -53,6 +53,7 @@ RECORDS = {
     "commands": "WagerResult PayResult PartResult MeasureResult Row",
     "many-rounds": "Forecast PlayerResult GrowthResult ThresholdsResult NormalResult HouseResult "
     "Comparison ComparedWager",
+    "simulation": "Simulation",
     "audit": "Audit AuditedPrize ImpossiblePayout FinerVerdict",
 }
 

@@ -373,3 +373,10 @@ def test_the_kelly_rate_of_a_tiny_edge_is_not_called_0():
 def test_growth_past_any_size_is_refused():
     with pytest.raises(oddsmith.LimitError, match="digits"):
         oddsmith.forecast(oddsmith.bet({-1: "1/2", 10**3000: "1/2"}), rounds=1e15, bankroll=1, staking=0.5)
+
+
+@pytest.mark.usefixtures("floats_only")
+def test_staking_all_on_a_long_shot_with_several_prizes():
+    game = oddsmith.bet({-1: "0.99", 24: "0.008", 249: "0.0018", 999: "0.0002"})
+    player = oddsmith.forecast(game, rounds=10, bankroll=50, staking="all").player
+    assert (player.p_ahead, player.quantiles["0.99"]) == (approx(1e-20, rel=1e-9), -50)

@@ -31,6 +31,12 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
         place.type = POINTER
         return place
 
+    def cbranch(self, test: Operand, yes: ir.Block, no: ir.Block) -> Operand:
+        """In a game of chance, a branch that could be guessed is the exception."""
+        branch = super().cbranch(test, yes, no)
+        branch.set_metadata("unpredictable", self.module.add_metadata([]))
+        return branch
+
     def jump(self, target: ir.Block) -> None:
         """What is written next cannot be reached."""
         self.branch(target)
@@ -42,7 +48,7 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
 
     def halt_if(self, test: Operand, reason: Operand = WORD(words.OVERFLOW)) -> None:  # noqa: B008
         self.store(reason, self.reason)
-        self.cbranch(test, self.on_halt, rest := self.append_basic_block()).set_weights([1, 10_000])
+        super().cbranch(test, self.on_halt, rest := self.append_basic_block()).set_weights([1, 10_000])
         self.position_at_end(rest)
 
     def is_true(self, word: Operand) -> Operand:

@@ -12,7 +12,7 @@ from oddsmith.sampling.translation import arithmetic, forms
 from oddsmith.sampling.translation.forms import WHOLE, Fields, Items, Lookup, Plain, UncompilableError
 from oddsmith.sampling.translation.operands import NOTHING, Operand, Writer, constant, item_form
 
-_FEW = 8
+_FEW, _MOST_LISTED = 8, 1_024
 
 
 def _comparison(symbol: str) -> Callable[[Writer, Operand, Operand], Operand]:
@@ -107,12 +107,26 @@ def _contains(to: Writer, whole: Operand, part: Operand) -> Operand:
 def _find(to: Writer, table: Operand, key: Operand) -> tuple[str, Operand]:
     """Code for whether the key is there, and its value if so."""
     assert isinstance(table.form, Lookup)
+    if not table.name and key.form == table.form.key == WHOLE and 0 < _span(table.value) <= _MOST_LISTED:
+        return _find_by_position(to, table.value, to.word(key))
     top, bottom = to.parts(key)
     word = to.call(numbers.rescaled, top, bottom, table.form.key.bottom)
     if isinstance(key.form, Plain) and key.form.has_text:
         word = f"{top} if {top} >= {numbers.TEXT} else {word}"
     slot = to.let(to.call(tables.slot_of, "memory", to.word(table), word))
     return f"memory[{slot}] != {tables.EMPTY}", to.made(table.form.value, f"memory[{slot} + 1]")
+
+
+def _span(keys: Table) -> int:
+    return max(keys, default=0) - min(keys, default=1) + 1
+
+
+def _find_by_position(to: Writer, table: Table, key: str) -> tuple[str, Operand]:
+    """Keys that lie close together need no hashing. One more place at each end stands for all beyond."""
+    keys = range(min(table) - 1, max(table) + 2)
+    position = to.let(f"min(max({key}, {keys[0]}), {keys[-1]}) - {keys[0]}")
+    is_there = item_of(to, tuple(each in table for each in keys), position)
+    return is_there.name, item_of(to, tuple(table.get(each, table[keys[1]]) for each in keys), position)
 
 
 def _look_up(to: Writer, table: Operand, key: Operand) -> Operand:
