@@ -72,10 +72,9 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
 
 
 def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
-    faces = equipment.faces
-    if isinstance(first := next(iter(faces)), int) and list(faces) == list(range(first, first + len(faces))):
-        if equipment.size == len(faces):
-            return to.made(WHOLE, f"{to.word(constant(first))} + {item}")
+    faces, first = equipment.faces, next(iter(equipment.faces))
+    if isinstance(first, int) and list(faces.items()) == [(first + i, 1) for i in range(len(faces))]:
+        return to.made(WHOLE, f"{to.word(constant(first))} + {item}")
     if equipment.size <= max(_MOST_LISTED, len(faces)):
         return item_of(to, tuple(face for face, weight in faces.items() for _ in range(weight)), item)
     firsts = to.word(constant((0, *accumulate(faces.values()))))
