@@ -12,7 +12,7 @@ from scipy.stats import binom
 import oddsmith
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import plan_of
-from oddsmith.analysis.simulations.charts import chart_of
+from oddsmith.analysis.simulations.drawing import chart_of
 from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.charts.chart import Chart

@@ -134,7 +134,7 @@ class Simulation(Result, Setting):
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: paths, average, histogram or house. It is saved if there is a `file`."""
-        from oddsmith.analysis.simulations.charts import chart_of
+        from oddsmith.analysis.simulations.drawing import chart_of
 
         check_plot(file, chart, CHARTS)
         if self._scene is None:

@@ -8,10 +8,16 @@ from functools import partial
 import numpy as np
 
 from oddsmith.analysis.forecasts.chart import money_axis
-from oddsmith.analysis.simulations.chart_courses import Course
-from oddsmith.analysis.simulations.chart_forecasts import height, start_of, value_of
-from oddsmith.analysis.simulations.chart_frames import Window, framed, nothing_to_draw, sampling_note, strand
-from oddsmith.analysis.simulations.chart_guides import Guides
+from oddsmith.analysis.simulations.drawing.courses import Course
+from oddsmith.analysis.simulations.drawing.forecasts import height, start_of, value_of
+from oddsmith.analysis.simulations.drawing.frames import (
+    Window,
+    framed,
+    nothing_to_draw,
+    sampling_note,
+    strand,
+)
+from oddsmith.analysis.simulations.drawing.guides import Guides
 from oddsmith.analysis.simulations.scene import Scene, Trail
 from oddsmith.analysis.wording import Money, counted
 from oddsmith.charts.description import Axis, Bundle, Description, Guide, Mark, Panel, Points

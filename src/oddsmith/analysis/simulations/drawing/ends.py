@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.analysis.forecasts.chart import money_axis
-from oddsmith.analysis.simulations.chart_densities import Bell, only, usual
-from oddsmith.analysis.simulations.chart_frames import LARGEST, sized
+from oddsmith.analysis.simulations.drawing.densities import Bell, only, usual
+from oddsmith.analysis.simulations.drawing.frames import LARGEST, sized
 from oddsmith.analysis.simulations.scene import Scene, Spread
 from oddsmith.analysis.wording import Money
 from oddsmith.charts.description import Axis

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oddsmith.analysis.forecasts.chart import money_axis
-from oddsmith.analysis.simulations.chart_forecasts import briefly, value_of
-from oddsmith.analysis.simulations.chart_frames import (
+from oddsmith.analysis.simulations.drawing.forecasts import briefly, value_of
+from oddsmith.analysis.simulations.drawing.frames import (
     Window,
     framed,
     nothing_to_draw,

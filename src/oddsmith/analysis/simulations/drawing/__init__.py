@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from decimal import localcontext
 
-from oddsmith.analysis.simulations.histogram_chart import histogram_chart
-from oddsmith.analysis.simulations.house_chart import house_chart
-from oddsmith.analysis.simulations.paths_chart import average_chart, paths_chart
+from oddsmith.analysis.simulations.drawing.histogram import histogram_chart
+from oddsmith.analysis.simulations.drawing.house import house_chart
+from oddsmith.analysis.simulations.drawing.paths import average_chart, paths_chart
 from oddsmith.analysis.simulations.scene import Scene
 from oddsmith.charts.chart import check_plot
 from oddsmith.charts.description import Description

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from oddsmith.analysis.forecasts.chart import bar_note
-from oddsmith.analysis.simulations.chart_densities import Bell, Histogram, kernel_density
-from oddsmith.analysis.simulations.chart_ends import Ends, in_theory
-from oddsmith.analysis.simulations.chart_frames import Window, framed, nothing_to_draw
+from oddsmith.analysis.simulations.drawing.densities import Bell, Histogram, kernel_density
+from oddsmith.analysis.simulations.drawing.ends import Ends, in_theory
+from oddsmith.analysis.simulations.drawing.frames import Window, framed, nothing_to_draw
 from oddsmith.analysis.simulations.scene import Scene
 from oddsmith.analysis.wording import counted, decimal, percent
 from oddsmith.charts.description import Axis, Bars, Description, Guide, Mark, Panel, Reference, Stems

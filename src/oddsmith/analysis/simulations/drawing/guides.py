@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.simulations.chart_courses import ENOUGH_PLAYERS, Course, Source
-from oddsmith.analysis.simulations.chart_forecasts import briefly, start_of, value_of
-from oddsmith.analysis.simulations.chart_frames import why_unknown
+from oddsmith.analysis.simulations.drawing.courses import ENOUGH_PLAYERS, Course, Source
+from oddsmith.analysis.simulations.drawing.forecasts import briefly, start_of, value_of
+from oddsmith.analysis.simulations.drawing.frames import why_unknown
 from oddsmith.analysis.simulations.scene import Trail
 from oddsmith.analysis.wording import Money, percent
 from oddsmith.charts.description import Band, Dash, Guide
