@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.analysis.simulations import chart_forecasts as forecasts
+from oddsmith.analysis.simulations.drawing import forecasts
 from oddsmith.analysis.simulations.drawing.forecasts import LEVELS, Stage, briefly
 from oddsmith.analysis.simulations.scene import Scene, Trail
 from oddsmith.forecasting.stakings import Staking, staking_of
