@@ -52,12 +52,12 @@ def cluster(tmp_path):
 
 @pytest.fixture
 def midway():
-    """Kills a process once, when a fifth of the work is done."""
+    """Kills a process once, when some share of the work is done."""
     token, killed_at = onlooker.set(lambda *_: None), []
 
-    def kill(process):
+    def kill(process, after=0.2):
         def look(_, done):
-            if done > 0.2 and not killed_at:
+            if done > after and not killed_at:
                 process.kill()
                 killed_at.append(done)
 
@@ -81,10 +81,21 @@ def test_the_figures_equal_the_local_ones_even_if_a_worker_is_killed(cluster, mi
     there = oddsmith.simulate(oddsmith.load("coin-toss", win=2), **options, scheduler=cluster.address)
     assert observed(there) == observed(oddsmith.simulate(oddsmith.load("coin-toss", win=2), **options))
 
-    options = {"rounds": 1.5e8, "seed": 4, "wager": "pass"}
+    options = {"rounds": 1e8, "seed": 4, "wager": "pass"}
     here, killed_at = oddsmith.simulate("craps", **options), midway(first)
     assert observed(oddsmith.simulate("craps", **options, scheduler=cluster.address)) == observed(here)
     assert (killed_at[0] < 0.9, first.wait() != 0) == (True, True)
+
+
+@pytest.mark.parametrize("lost", ["scheduler", "worker"])
+def test_a_cluster_that_is_lost_leaves_a_partial_answer(cluster, midway, run, monkeypatch, lost):
+    monkeypatch.setattr("oddsmith.sampling.clusters._SECONDS_FOR_A_WORKER", 0.5)
+    (worker,) = cluster.workers(1)
+    midway(worker if lost == "worker" else cluster.scheduler, after=0)
+    result = run("simulate", "die-stall", "--rounds", "1e14", "--scheduler", cluster.address, "--json")
+    found = json.loads(result.out)
+    assert (result.status, found["partial"], found["rounds_played"] > 0) == (2, True, True)
+    assert cluster.address in found["warnings"][0]
 
 
 def test_a_scheduler_with_no_workers_says_so(cluster, run, monkeypatch):

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import re
 import signal
 import statistics
 from itertools import pairwise
@@ -56,6 +57,14 @@ def test_the_figures_are_those_of_the_counts():
     )
     assert wager.standard_error == pytest.approx(statistics.stdev(nets) / math.sqrt(5_000))
     assert wager.element_of_risk == -sum(nets) / (5_000 + wars)
+
+
+def test_a_mean_is_printed_as_finely_as_it_is_known(run):
+    """The sd is Rs 18.63, so the standard error is Rs 0.00186."""
+    answer = run("simulate", "die-stall", "--rounds", "1e8", "--seed", "1").out.split("\n")[0]
+    assert re.search(
+        r"lost Rs 1\.\d{4} a round \(16\.\d{3}% .* take Rs 0\.00186\. .* is Rs 1\.6667\.$", answer
+    )
 
 
 def test_parts_and_rows_by_a_value():
@@ -161,6 +170,7 @@ def test_a_rare_fault_is_found_with_its_line_and_draw(run):
         ("even-money --rounds inf --bankroll 50 --repeats 999 --seed 1 --limit horizon=1e4", "still going"),
         ("die-stall --rounds 1e12 --paths paths.csv", "limit"),
         ("die-stall --rounds 1e12 --paths nowhere/paths.csv", "cannot write"),
+        ("die-stall --paths paths.xlsx", "CSV"),
         ("die-stall --chart bell --plot x.png", "bell"),
         ("dice-sum --bankroll 5", "no wager"),
         ("dice-sum --rounds 1e12 --paths paths.csv", "no wager"),
@@ -218,9 +228,13 @@ def ctrl_c_soon():
 
 @pytest.mark.usefixtures("ctrl_c_soon")
 def test_ctrl_c_reports_the_rounds_so_far(run):
-    result = run("simulate", "die-stall", "--rounds", "1e14", "--seed", "1", "--plot", "x.png")
-    assert (result.status, result.out.startswith("Partial"), "partial" in result.err) == (130, True, True)
-    some = oddsmith.simulate("coin-toss", repeats=1e11, seed=1)
+    result = run("simulate", "die-stall", "--rounds", "1e14", "--threads", "1", "--plot", "x.png")
+    assert (result.status, result.out.startswith("Partial"), "partial" in result.err) == (130, True, True), (
+        result.err
+    )
+    result = run("simulate", "die-stall", "--rounds", "1e14", "--plot", "x.png", "--chart", "histogram")
+    assert (result.status, result.out.startswith("Partial")) == (2, True)
+    some = oddsmith.simulate("coin-toss", repeats=1e11, seed=1, threads=1)
     assert some.partial
     assert sum(pay.count for pay in some.wagers["toss"].pays) == some.rounds_played > 200_000
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -11,7 +11,7 @@ import oddsmith
 from oddsmith.cli import commands
 from oddsmith.errors import printable
 
-MISTAKE, PIPE_CLOSED = 2, 141
+PIPE_CLOSED = 141
 
 app = App(
     name="oddsmith",
@@ -58,6 +58,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status or 0
 
 
-def _fail(message: str, status: int = MISTAKE) -> int:
+def _fail(message: str, status: int = commands.MISTAKE) -> int:
     print(message, file=sys.stderr)
     return status

@@ -37,7 +37,7 @@ from oddsmith.cli.options import (
 )
 from oddsmith.language import document
 
-INTERRUPTED = 130
+MISTAKE, INTERRUPTED = 2, 130
 
 _FOR_PEOPLE, _NO_CHART = Output(), Drawing()
 _AS_IN_THE_FILE, _ONCE_HERE, _AS_USUAL = Playing(), Running(), Reading()
@@ -131,8 +131,13 @@ def simulate(
         if not (played := loaded(game, settings, limit)).wagers and (drawing.plot or output.csv == "paths"):
             raise simulations.no_players()
         result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
-    _show(result, output, drawing)
-    return INTERRUPTED * result.partial
+    try:
+        _draw(result, drawing)
+    except oddsmith.OddsmithError:
+        _print(result, output)  # A long run is not lost for want of its chart.
+        raise
+    _print(result, output, drawing.plot)
+    return MISTAKE if result._has_failed else INTERRUPTED * result.partial
 
 
 def sweep(
@@ -215,10 +220,18 @@ def audit(
 
 def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
     """The chart comes first, so that nothing is printed if it is refused."""
+    _draw(result, drawing)
+    _print(result, output, drawing.plot)
+
+
+def _draw(result: Result, drawing: Drawing) -> None:
     if drawing.plot is not None and isinstance(
         result, oddsmith.Analysis | oddsmith.Forecast | oddsmith.Simulation | oddsmith.Sweep
     ):
         result.plot(drawing.plot, chart=drawing.chart)
+
+
+def _print(result: Result, output: Output, chart: Path | None = None) -> None:
     terminal.show_warnings(result.warnings)
     if output.json:
         terminal.show_json(result.to_dict())
@@ -228,7 +241,7 @@ def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
         terminal.show_warnings([] if rows else [f"{lack} {output.csv}"])
         terminal.show_csv(rows)
     else:
-        saved = [Note(f"The chart is in {drawing.plot}.")] if drawing.plot else []
+        saved = [Note(f"The chart is in {chart}.")] if chart else []
         terminal.show_sheet([*sheet_of(result), *saved])
 
 

@@ -6,13 +6,13 @@ import pickle
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 from time import monotonic
 from typing import Any
 
 from oddsmith.errors import OddsmithError, UsageError
-from oddsmith.sampling.crews import Crew
+from oddsmith.sampling.crews import Crew, CrewError
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.workers import Worker
 
@@ -23,21 +23,25 @@ _ONE_COMPILES = Lock()
 @contextmanager
 def on_cluster(job: Job, address: str) -> Iterator[Crew]:
     with _connected(address) as client:
+
+        @lru_cache(maxsize=1)
+        def threads(_second: int) -> int:
+            try:
+                client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+            except TimeoutError:
+                hint = f"Start some with `dask worker {address}`."
+                raise CrewError(f"the scheduler at {address} has no workers", hint) from None
+            return sum(client.nthreads().values())
+
         executor, packed = client.get_executor(pure=False), pickle.dumps(job)
-        threads = lru_cache(maxsize=1)(lambda _second: sum(client.nthreads().values()))
         try:
-            yield Crew(
-                lambda stint, seconds: executor.submit(_work, packed, stint, seconds),
-                lambda: threads(int(monotonic())),
-                0.5,
-            )
+            yield Crew(partial(executor.submit, _work, packed), lambda: threads(int(monotonic())), 0.5)
         except OddsmithError:
             raise
-        except (Exception, CancelledError) as error:
-            raise UsageError(
-                f"the cluster at {address} failed: {type(error).__name__}: {error}",
-                "Check that its scheduler is still running, and that it and every worker have this Oddsmith.",
-            ) from error
+        except Exception as error:
+            cause = "its work was cancelled" if isinstance(error, CancelledError) else repr(error)
+            hint = "Check that its scheduler is running, and that it and every worker have this Oddsmith."
+            raise CrewError(f"the cluster at {address} failed: {cause}", hint) from error
         finally:
             executor.shutdown(wait=False)
 
@@ -59,12 +63,6 @@ def _connected(address: str) -> Iterator[Any]:
             "Start one with `dask scheduler`, and give the address that it prints, such as tcp://host:8786.",
         ) from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        except TimeoutError:
-            raise UsageError(
-                f"the scheduler at {address} has no workers", f"Start some with `dask worker {address}`."
-            ) from None
         yield client
 
 

@@ -7,8 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from oddsmith.errors import UsageError
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.workers import Worker
+
+
+class CrewError(UsageError):
+    """Those who do the work have been lost."""
 
 
 class Crew(NamedTuple):

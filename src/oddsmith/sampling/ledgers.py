@@ -20,7 +20,7 @@ class Ledger:
         self.tally, self.replayed = Counter[Outcome](), Counter[str]()
         self.rounds = self.players = 0
         """The rounds played, and the players who have finished."""
-        self.seconds = 0.0
+        self.seconds, self.failure = 0.0, ""
         self._marks: list[Exact] = []
         self._table: list[Exact] = []
         """The seats that have finished at a table where others have not."""

@@ -6,7 +6,7 @@ import signal
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Event, current_thread, main_thread
 from time import perf_counter
@@ -14,7 +14,7 @@ from time import perf_counter
 from oddsmith.limits import onlooker
 from oddsmith.sampling.arrays import Exact
 from oddsmith.sampling.clusters import on_cluster
-from oddsmith.sampling.crews import Crew, on_threads
+from oddsmith.sampling.crews import Crew, CrewError, on_threads
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.ledgers import Ledger
@@ -39,12 +39,16 @@ class _Task:
 
 
 def carry_out(job: Job, threads: int, scheduler: str | None = None) -> Ledger:
-    """The first Ctrl-C ends it early, with what has been played."""
-    with (
-        on_threads(job, threads) if scheduler is None else on_cluster(job, scheduler) as crew,
-        _ctrl_c() as pressed,
-    ):
-        return _Schedule(job, crew).run(pressed.is_set)
+    """The first Ctrl-C ends it early, with what has been played. So does the loss of a cluster."""
+    ledger, hired = Ledger(job), on_threads(job, threads) if scheduler is None else on_cluster(job, scheduler)
+    try:
+        with hired as crew, _ctrl_c() as pressed, closing(_Schedule(ledger, crew)) as schedule:
+            schedule.run(pressed.is_set)
+    except CrewError as error:
+        if not ledger.rounds:
+            raise
+        ledger.failure = str(error)
+    return ledger
 
 
 @contextmanager
@@ -67,14 +71,14 @@ def _ctrl_c() -> Iterator[Event]:
 
 
 class _Schedule:
-    def __init__(self, job: Job, crew: Crew) -> None:
-        self.job, self.crew, self.ledger = job, crew, Ledger(job)
-        self._tasks = deque[_Task]()
-        self._size, self._per_player = BLOCK, min(job.horizon, BLOCK)
+    def __init__(self, ledger: Ledger, crew: Crew) -> None:
+        self.job, self.crew, self.ledger = ledger.job, crew, ledger
+        self._tasks, self._started = deque[_Task](), perf_counter()
+        self._size, self._per_player = BLOCK, min(self.job.horizon, BLOCK)
         """The rounds that a stint should have, and that a player is expected to play."""
 
-    def run(self, is_interrupted: Callable[[], bool]) -> Ledger:
-        stints, ledger, started = self._stints(), self.ledger, perf_counter()
+    def run(self, is_interrupted: Callable[[], bool]) -> None:
+        stints, ledger = self._stints(), self.ledger
         onlooker.get()(0, 0.0)
         while self._hand_out(stints) and not is_interrupted():
             running = [task for task in self._tasks if task.future]
@@ -87,11 +91,13 @@ class _Schedule:
                 ledger.close(task.stint, result)
             done = max(ledger.rounds / self.job.horizon, ledger.players) / self.job.players
             onlooker.get()(ledger.rounds, done)
+
+    def close(self) -> None:
+        """If it ended early, the trails go as far as they were played without a gap."""
         for position, task in enumerate(self._tasks):
             if position == 0 or not task.stint.start:
                 self._follow(task)
-        ledger.seconds = perf_counter() - started
-        return ledger
+        self.ledger.seconds = perf_counter() - self._started
 
     def _hand_out(self, stints: Iterator[Stint]) -> bool:
         """Keep every thread busy, and say whether any work is left."""
@@ -126,10 +132,8 @@ class _Schedule:
     def _stints(self) -> Iterator[Stint]:
         """Each is sized when it is asked for."""
         job, first = self.job, 0
-        at_a_table, is_additive = (
-            job.purse.terms.players,
-            isinstance(job.purse, Points) and job.purse.is_additive,
-        )
+        at_a_table = job.purse.terms.players
+        is_additive = isinstance(job.purse, Points) and job.purse.is_additive
         while first < job.players:
             most = max(_SEATS_IN_ALL // max(self.crew.threads(), 1), _FEWEST_SEATS)
             players = min(max(self._size // (job.horizon if is_additive else self._per_player), 1), most)

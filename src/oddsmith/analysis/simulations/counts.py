@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from oddsmith.analysis.records import Figure
@@ -12,8 +13,9 @@ from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import distribution_of
 from oddsmith.analysis.sheets import Answer, Bar, Block, Column, Grid, Note
 from oddsmith.analysis.simulations import sentences
+from oddsmith.analysis.simulations.gauges import Gauge
 from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
-from oddsmith.analysis.wording import Money, Shown, chance, clipped, counted, decimal, percent, read
+from oddsmith.analysis.wording import Money, Shown, chance, clipped, counted, decimal, read
 from oddsmith.model.values import spelling
 from oddsmith.probability.figures import enclosure
 from oddsmith.probability.numbers import in_order
@@ -21,10 +23,12 @@ from oddsmith.probability.numbers import in_order
 _FEW_WAGERS, _MOST_ROWS = 3, 40
 
 
-def _column(heading: str, records: Sequence[Any], name: str, show: Callable[[Shown], str]) -> Column:
+def _column(
+    heading: str, records: Sequence[Any], name: str, shows: Iterable[Callable[[Shown], str]]
+) -> Column:
     """A figure of each record. It is blank where there is no record, or no figure."""
-    figures = (record and read(record, name) for record in records)
-    return Column(heading, ["" if figure is None else show(figure) for figure in figures])
+    figures = zip((record and read(record, name) for record in records), shows, strict=False)
+    return Column(heading, ["" if figure is None else show(figure) for figure, show in figures])
 
 
 def of_wagers(simulation: Simulation) -> Iterator[Block]:
@@ -49,15 +53,17 @@ def of_wagers(simulation: Simulation) -> Iterator[Block]:
 
 
 def _summary(wagers: Sequence[ObservedWager], computed: Sequence[WagerResult | None], money: Money) -> Grid:
+    gauges = [Gauge.of(wager, money, wager.stake) for wager in wagers]
+    nets, shares = [partial(x.amount, signed=True) for x in gauges], [gauge.share for gauge in gauges]
     return Grid.of(
         Column("Wager", [clipped(wager.label) for wager in wagers], "<"),
-        _column("Won", wagers, "p_win", chance),
-        _column("Exact", computed, "p_win", chance),
-        _column("Net a round", wagers, "expected_value", partial(money, signed=True)),
-        _column("±", wagers, "standard_error", money),
-        _column("Exact", computed, "expected_value", partial(money, signed=True)),
-        _column("House edge", wagers, "house_edge", percent),
-        _column("Exact", computed, "house_edge", percent),
+        _column("Won", wagers, "p_win", repeat(chance)),
+        _column("Exact", computed, "p_win", repeat(chance)),
+        _column("Net a round", wagers, "expected_value", nets),
+        _column("±", wagers, "standard_error", (gauge.amount for gauge in gauges)),
+        _column("Exact", computed, "expected_value", nets),
+        _column("House edge", wagers, "house_edge", shares),
+        _column("Exact", computed, "house_edge", shares),
     )
 
 
@@ -97,13 +103,15 @@ def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> li
 
 def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> Grid:
     parts, known = list(wager.parts.values()), [computed and computed.parts[name] for name in wager.parts]
+    gauges = [Gauge.of(part, money, wager.stake) for part in parts]
+    amounts, shares = [gauge.amount for gauge in gauges], [gauge.share for gauge in gauges]
     return Grid.of(
         Column("Part", list(wager.parts), "<"),
-        _column("Mean", parts, "mean", money),
-        _column("±", parts, "standard_error", money),
-        _column("Exact", known, "mean", money),
-        _column("RTP", parts, "rtp", percent),
-        _column("Exact", known, "rtp", percent),
+        _column("Mean", parts, "mean", amounts),
+        _column("±", parts, "standard_error", amounts),
+        _column("Exact", known, "mean", amounts),
+        _column("RTP", parts, "rtp", shares),
+        _column("Exact", known, "rtp", shares),
     )
 
 

@@ -27,6 +27,10 @@ class Running:
     def of(cls, repeats: Any, seed: Any, threads: Any, scheduler: Any, paths: Any) -> Running:
         if paths is not None:
             files.check_place(paths := Path(paths))
+            if paths.suffix.lower() in (".xls", ".xlsx"):
+                raise UsageError(
+                    f"the paths are saved as CSV, not as {paths.suffix}", "End the name in .csv."
+                )
         if not str(scheduler).strip():
             raise UsageError("the scheduler's address is empty", "For example: tcp://127.0.0.1:8786.")
         return cls(

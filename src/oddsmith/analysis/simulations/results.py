@@ -113,6 +113,7 @@ class Simulation(Result, Setting):
     warnings: tuple[str, ...]
     _exact: bool = field(repr=False)
     _limits: Limits = field(repr=False)
+    _has_failed: bool = field(repr=False)
     _job: Job = field(repr=False, compare=False)
     _scene: Scene | None = field(repr=False, compare=False)
 

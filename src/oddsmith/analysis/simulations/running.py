@@ -86,6 +86,7 @@ def _simulation(prepared: Preparation, ledger: Ledger, computed: dict[str, Any],
         _exact=exact,
         _limits=game.limits,
         _job=job,
+        _has_failed=bool(ledger.failure),
         _scene=None,
     )
     return (
@@ -105,7 +106,7 @@ def _endings(plan: Plan, ledger: Ledger, exact: bool) -> dict[str, Any]:
 
 def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
     if ledger.is_partial:
-        yield "these figures are partial: the run was stopped before its end."
+        yield f"these figures are partial: {ledger.failure or 'the run was stopped before its end.'}"
     if why := ledger.job.why_not_compiled:
         yield f"this game ran on the evaluator, which is far slower than machine code, because {why}."
     for reason in sorted(ledger.replayed):

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from oddsmith.analysis.forecasts.sentences import setting, standing
 from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.simulations.gauges import Gauge
 from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
-from oddsmith.analysis.wording import Money, Shown, central, chance, counted, decimal, percent, read, size_of
+from oddsmith.analysis.wording import Money, Shown, central, chance, counted, read, size_of
 
 _MILLION = 1_000_000
 
@@ -15,32 +16,42 @@ _MILLION = 1_000_000
 def of_wager(
     title: str, rounds: int, wager: ObservedWager, computed: WagerResult | None, money: Money
 ) -> str:
-    mean, error = read(wager, "expected_value"), read(wager, "standard_error")
-    player, house = wager.sides or ("the player", "the house")
-    gained = f"{house if central(mean) < 0 else player} gained {money(size_of(mean))} a round"
-    share = f" ({percent(size_of(read(wager, 'house_edge')))} of the stake)" if wager.stake else ""
-    spread = f", give or take {money(error)}" if error else ""
-    said = f"{title}: in {counted(rounds, 'round')} {gained + share if mean else 'nobody gained'}{spread}."
+    def deed(net: Shown) -> str:
+        if wager.sides:
+            return f"{wager.sides[central(net) < 0]} gained"
+        return f"the player {'lost' if central(net) < 0 else 'gained'}"
+
+    def whose(net: Shown) -> str:
+        return (
+            f"for {wager.sides[central(net) < 0]}"
+            if wager.sides
+            else "lost"
+            if central(net) < 0
+            else "gained"
+        )
+
+    mean, gauge = read(wager, "expected_value"), Gauge.of(wager, money, wager.stake)
+    share = f" ({gauge.share(size_of(read(wager, 'house_edge')))} of the stake)" if wager.stake else ""
+    found = f"{deed(mean)} {gauge.amount(size_of(mean))} a round{share}" if mean else "nobody gained"
+    spread = f", give or take {gauge.amount(gauge.error)}" if gauge.error else ""
+    said = f"{title}: in {counted(rounds, 'round')} {found}{spread}."
     if computed is None or (truth := computed.expected_value) is None:
         return said
-    is_other_side = central(truth) and (not mean or (central(truth) < 0) != (central(mean) < 0))
-    whose = f" for {house if central(truth) < 0 else player}" if is_other_side else ""
-    return f"{said} The exact figure is {money(size_of(truth))}{whose}."
+    if not central(truth) or (mean and deed(truth) == deed(mean)):
+        return f"{said} The exact figure is {gauge.amount(size_of(truth))}."
+    return f"{said} The exact figure is {gauge.amount(size_of(truth))} {whose(truth)}."
 
 
 def of_measure(title: str, rounds: int, measure: ObservedMeasure, computed: MeasureResult | None) -> str:
     start = f"{title}: in {counted(rounds, 'round')}"
     if (mean := read(measure, "mean")) is None:
         return f"{start} it took {counted(len(measure.distribution), 'different value')}."
-    show = chance if measure.is_truth else _finely
-    spread = f", give or take {show(error)}" if (error := read(measure, "standard_error")) else ""
+    gauge = Gauge.of(measure, Money(""))
+    show = gauge.share if measure.is_truth else gauge.amount
+    spread = f", give or take {show(gauge.error)}" if gauge.error else ""
     truth = f" The exact figure is {show(computed.mean)}." if computed and computed.mean is not None else ""
     found = f"it was true {show(mean)} of the time" if measure.is_truth else f"the mean was {show(mean)}"
     return f"{start} {found}{spread}.{truth}"
-
-
-def _finely(figure: Shown) -> str:
-    return decimal(figure, digits=3, places=3)
 
 
 def of_players(simulation: Simulation, money: Money) -> Iterator[str]:
@@ -77,10 +88,11 @@ def _ending(simulation: Simulation, average: str, money: Money) -> str:
 
 def how_it_ran(simulation: Simulation) -> Iterator[str]:
     if simulation.wager:
-        yield setting(simulation)
+        yield "Asked for: " * simulation.partial + setting(simulation)
     rate = simulation.rounds_per_second
     speed = f"{rate / _MILLION:,.1f} million" if rate >= _MILLION else f"{rate:,.0f}"
     engine = "in machine code" if simulation.compiled else "on the evaluator"
     at = f", at {speed} a second" if simulation.rounds_played >= rate / 10 else ""
     played = counted(simulation.rounds_played, "round")
-    yield f"{played} played {engine}{at}. To play the same again, use --seed {simulation.seed}."
+    again = "To play all of it" if simulation.partial else "To play the same again"
+    yield f"{played} played {engine}{at}. {again}, use --seed {simulation.seed}."
