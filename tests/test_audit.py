@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import oddsmith
@@ -157,10 +158,72 @@ def test_an_impossible_payout_is_named_with_its_file_and_line(run):
     assert (audit.p_value, audit.rounds, audit.impossible_rounds) == (0, 9, 4)
 
 
-def test_a_log_with_no_possible_payout_has_no_tests():
-    audit = oddsmith.audit(COIN, log({"1,1.23456": 1}))
+def test_impossible_payouts_leave_the_other_prizes_their_true_shares():
+    audit = oddsmith.audit(COIN, log({"5,0": 50, "5,9": 50}))
+    assert [(x.count, x.expected_count, x.differs) for x in audit.prizes] == [(50, 50, False), (0, 50, True)]
+    assert audit.rtp_p_value == pytest.approx(2 * binomial(range(46), 100, 0.5))  # 450 is 45 true wins.
+    assert "The RTP is 90%, against the game's 100%. That is within what chance explains." in str(audit)
+    assert "too often" not in str(audit)
+
+
+def test_a_log_with_no_possible_payout():
+    assert "cannot pay 1.23456 on a stake of 1" in str(oddsmith.audit(COIN, log({"1,1.23456": 1})))
+    assert "too high" in str(oddsmith.audit(oddsmith.bet({0: 1}), log({"1,1e30": 1})))
+    audit = oddsmith.audit(COIN, log({"0,5": 1}))
     assert (audit.verdict, audit.rtp_p_value, audit.prizes) == ("inconsistent", None, ())
-    assert "cannot pay 1.23456 on a stake of 1" in str(audit)
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"), [({"10,0": 2, "10,20": 1, "30,20": 1}, 5), ({"1,0": 60, "60,0": 1}, 62)]
+)
+def test_a_last_row_of_sums_is_refused(rows, line):
+    with pytest.raises(oddsmith.UsageError, match=f"log.csv:{line}: this row is a total"):
+        oddsmith.audit(COIN, log(rows))
+
+
+def test_a_last_row_of_sums_that_could_be_a_round_gets_a_warning():
+    audit = oddsmith.audit(COIN, log({"10,0": 2, "20,0": 1}))
+    assert (audit.rounds, audit.verdict) == (3, "consistent")
+    assert audit.warnings[0].startswith("log.csv:4: this row equals the sums of the rows above.")
+    assert not oddsmith.audit(COIN, log({"10,0": 2, "20,40": 1})).warnings
+
+
+def test_several_sheets_are_audited_as_one_and_the_rest_are_named(run):
+    book = openpyxl.Workbook()
+    for title, header in [
+        ("Mon", ["stake", "payout"]),
+        ("Wed", ["bet", "win"]),
+        ("Tue", ["payout", "stake"]),
+    ]:
+        sheet = book.create_sheet(title)
+        sheet.append(header)
+        sheet.append([10, 20])
+        book.save(f"to{title}.xlsx")
+    assert oddsmith.audit(COIN, "toMon.xlsx", sheet="Mon").warnings == ()
+    assert 'read "Mon" and left out "Wed" for lack of' in oddsmith.audit(COIN, "toWed.xlsx").warnings[0]
+    whole = json.loads(run("audit", "even-money", "toTue.xlsx", "--sheet=Mon", "--sheet=Tue", "--json").out)
+    assert (whole["rounds"], whole["total_stake"], whole["impossible"][0]["file"]) == (
+        2,
+        30,
+        "toTue.xlsx[Tue]",
+    )
+    assert 'read "Mon" and "Tue" and left out "Wed".' in whole["warnings"][0]
+    with pytest.raises(oddsmith.UsageError, match=r'\[Wed\]:1: there is no column "stake"'):
+        oddsmith.audit(COIN, "toTue.xlsx", sheet=["Mon", "Wed"])
+
+
+def test_logs_share_one_currency_which_the_sheet_uses():
+    euros = log({"€10,0": 1}), log({"10,20": 1}, "Stake (EUR),Payout", "more.csv")
+    assert "Players staked €20 and were paid €20." in str(oddsmith.audit("chuck-a-luck", *euros))
+    with pytest.raises(oddsmith.UsageError, match=r"usd.csv:2: this is in \$, but log.csv:2 is in €"):
+        oddsmith.audit("chuck-a-luck", *euros, log({"$10,0": 1}, name="usd.csv"))
+
+
+def test_a_game_too_large_to_count_is_not_sent_to_simulate(run):
+    result = run("audit", "casino-war", log({"1,0": 1}), "--limit", "steps=50")
+    assert "An audit needs exact chances" in result.err
+    assert "--limit steps=N" in result.err
+    assert "simulate" not in result.err
 
 
 @pytest.mark.parametrize(
@@ -205,6 +268,40 @@ def test_raises_need_the_money_wagered():
     )
     with pytest.raises(oddsmith.UsageError, match=r"(?s)no column \"wagered\".*has raises.*--wagered-column"):
         oddsmith.audit("casino-war", "log.csv")
+
+
+@pytest.mark.parametrize(
+    ("game", "possible", "impossible"),
+    [
+        (
+            "casino-war",
+            "10,10,0 10,10,20 10,20,0 10,20,30 0.1,0.2,0.3",
+            "10,20,10 10,500,510 10,0,10 10,10,-10",
+        ),
+        ("chuck-a-luck", "10,10,0 0.3,0.3,0.9", "10,0,10 10,100,90"),
+    ],
+)
+def test_the_money_wagered_must_go_with_the_net(game, possible, impossible):
+    rows = [*impossible.split(), *possible.split()]
+    audit = oddsmith.audit(game, log(dict.fromkeys(rows, 1), "stake,wagered,payout"))
+    assert [f"{x.stake},{x.wagered},{x.payout}" for x in audit.impossible] == impossible.split()
+    assert sum(prize.count for prize in audit.prizes) == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("script", "wagered", "why"),
+    [
+        ("n = roll(d2)", {}, 'has no "wagered"'),
+        ("n = roll(d2)\nm = roll(d900) * roll(d900)", {"wagered": "m"}, "too many to count"),
+        ("n = roll(d2)\nm = 2\nwhile roll(d2) == 1:\n    m = m + 1", {"wagered": "m"}, "could be listed"),
+    ],
+)
+def test_raises_that_are_out_of_reach_leave_the_net_and_a_warning(script, wagered, why):
+    game = {"round": script, "wagers": {"it": {"pays": [{"net": "4 * n - 6"}], **wagered}}}
+    game = oddsmith.load(game, limits=oddsmith.Limits(states=1_000))
+    audit = oddsmith.audit(game, log({"1,5000,5002": 1}, "stake,wagered,payout"))
+    assert audit.verdict == "consistent"
+    assert audit.warnings[0].endswith(f"{why}, so the net was checked but not the money wagered.")
 
 
 def test_a_wager_with_no_stake_is_tested_by_its_net():

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,6 +13,7 @@ from oddsmith import LimitError, Limits, UsageError
 from oddsmith.limits import metered
 from oddsmith.tables.amounts import readings
 from oddsmith.tables.counting import tally
+from oddsmith.tables.currencies import Currency
 from oddsmith.tables.headers import Wanted
 from oddsmith.tables.opening import opened
 
@@ -27,7 +29,7 @@ def read(tmp_path, monkeypatch):
 
     def read(content, **options):
         (tmp_path / "log").write_bytes(content.encode() if isinstance(content, str) else content)
-        found = tally(tmp_path.joinpath("log").relative_to(tmp_path), WANTED, **options)
+        (found,) = tally(Path("log"), WANTED, Currency(), [], **options)
         return dict(zip(zip(*found.columns.values(), strict=True), found.counts, strict=True))
 
     return read
@@ -59,6 +61,16 @@ def workbook(edit=None, **sheets):
         'Stake, payout\n\n;;\n PAYOUT ;Id;"Stake (€)"\n0 €;1;2,5 €\n;;\n2437,5;2;1250\n0 €;3;2,5 €\n',
         'stake,payout,note\n$2.50, $ -  ,"a\nb"\n"$1,250.00","$2,437.50"\n$2.50, $ -  ,,,\n',
         "kind,stake,payout\ntotal,2.5,0\ntotal,1.25E3,2437.5\ntotal,2.5,0\n",
+        "wager,stake,payout\nTotal 4,2.5,0\nTotal 9,1250,2437.5\nTotal 4,2.5,0\n",
+        "who,stake,payout\nAnn,2.5,0\nSummer,1250,2437.5\nSumit,2.5,0\n",
+        "stake;payout\n2,5;-,-\n1.250,–;2437,5\n2,5;-,-\n",
+        "Stake (eur),PAYOUT IN EURO,Currency\n2.5 eur,0,EUR\n€1250,2437.5 Eur,€\n2.5 eur,0,EUR\n",
+        "STAKE (RS),PAYOUT (RS)\nRS 2.5,0\nrs. 1250,₹2437.5\nRS 2.5,0\n",
+        "STAKE (KR);PAYOUT (SEK)\n2,5;0\n1250;2437,5\n2,5;0\n",
+        "stake,payout,\n2.5,0\n1250,2437.5\n2.5,0\n",
+        "stake,payout,balance,Notes\n2.5,0,9\n1250,2437.5,8\n2.5,0,7\n",
+        "stake,payout,flag\n2.5,0\n1250,2437.5,checked\n2.5,0\n",
+        "stake  payout  \n2.5    0\n1250   2437.5  \n2.5    0\n",
     ],
 )
 def test_layouts(read, text):
@@ -85,6 +97,11 @@ def test_encodings(read, encoding, monkeypatch):
         ("−R$ 3", "-3", "-3"),
         ("EUR -,5", None, "-0.5"),
         ("7-", "-7", "-7"),
+        ("7,50-", None, "-7.5"),
+        *((x, None, "50") for x in ["50,-", "50,–", "50,--", "50,—", "€ 50,=", "50,- eur"]),
+        ("Fr. 1'250.–", "1250", None),
+        ("-10,-", None, "-10"),
+        *((x, None, None) for x in ["10 mio", "10 MIO", "10 lac"]),
         ("0.1234567890123456789012345678901", "0.1234567890123456789012345678901", None),
         *(
             (x, None, None)
@@ -117,14 +134,36 @@ def test_a_number_with_two_readings_needs_the_option(read):
         ("stake,payout\n\n1,n/a\n", 'log:3: "n/a" is not an amount'),
         ("sep=,\nstake,payout\n1,\n", "log:3: an amount is missing"),
         ('id,stake,payout\n"a\nb",1,0\n7,,\n', "log:4: an amount is missing"),
-        ("stake,payout\n1,0\n1\n", "log:3: an amount is missing"),
+        ("stake,payout\n1,0\n1\n", "log:3: this row has 1 cell, but the header has 2"),
+        ("time,stake,payout,balance\n1,10,0,90\n10,50,130\n", "log:3: this row has 3 cells"),
+        ("time,stake,payout,balance\n10,50,130\n10,0,120\n3,10,0,110\n", "log:2: this row has 3 cells"),
+        ("time,stake,payout,balance\n10,50,130\n", "log:2: this row has 3 cells"),
+        ("id,stake,payout,balance,note\n1,10,0,90,\n10,50,130,\n", "log:3: this row has 4 cells"),
+        ("id,stake,payout,balance,note\n1,10,0,90\n10,50,130,won\n", "log:3: this row has 4 cells"),
+        (
+            "id bonus stake payout left\n1  5     10    0      90\n2        10    0      80  \n",
+            "log:3: this row",
+        ),
+        ("Round no  stake  payout  note\n1  10  0  5\n", "log:2: this row has 4 cells"),
+        ("stake,payout\n1,Fr. –.50\n", 'log:2: "Fr. –.50" could be read two ways'),
+        ("Stake (€),Payout ($)\n1,0\n", "log:1: this is in $, but log:1 is in €"),
+        ("Stake (eur),Payout\n1,£2\n", "log:2: this is in £, but log:1 is in EUR"),
+        ("stake,payout\n$1,USD 2\n$1,CAD 2\n", "log:3: this is in CAD, but log:2 is in USD"),
+        ("stake,payout,currency\n1,0,EUR\n1,0,JPY\n", "log:3: this is in JPY, but log:2 is in EUR"),
+        ("STAKE,PAYOUT (NET)\n1,0\n", 'log:1: there is no column "payout"'),
+        *(
+            (f"id,stake,payout\n1,1,2\n2,1,2\n{label},2,4\n3,1,0\n", "log:4: this row is a total")
+            for label in ["Total (Rs)", "Total for Friday", "Summe", "Sub-total", "** GRAND TOTAL", "Average"]
+        ),
+        ("id,stake,payout\nTotal,2,4\n1,1,2\n2,1,2\n", "log:2: this row is a total"),
+        ("id,stake,payout\n1,1,2\nTotal,1,2\n", "log:3: this row is a total"),
         ("stake,payout\n1,0\n1,0,5\n", "log:3: this row has 3 cells, but the header has 2"),
         ('stake,payout,note\n1,0,"a\n1,0,b\n', "log:2: this row cannot be split"),
         (
             "stake;payout\n1.5;0\n1,5;0\n",
-            'log:3: "1,5" cannot be read with a decimal point, which "1.5" on line 2',
+            'log:3: "1,5" cannot be read with a decimal point, which "1.5" at log:2',
         ),
-        ("stake,payout\n$1,€1\n", "log:2: this amount is in €, but earlier ones are in $"),
+        ("stake,payout\n$1,€1\n", "log:2: this is in €, but log:2 is in $"),
         ("id,stake,payout\n1,1,2\n2,1,2\nTotal:,2,4\n", "log:4: this row is a total"),
         ("stake,payout\n1,1e99\n", "log:2: an amount is past the limit"),
         ("stake,Stake,payout\n", 'log:1: two columns are called "stake"'),
@@ -156,11 +195,18 @@ def test_a_stored_number_has_one_reading_and_fifteen_digits(read):
 
 def test_two_sheets_of_play_need_a_choice(read):
     content = workbook(May=CELLS[:2], June=CELLS)
-    with pytest.raises(UsageError, match="sheets May and June\nChoose one with --sheet"):
+    with pytest.raises(UsageError, match="sheets May and June\nGive --sheet once for each"):
         read(content)
     with pytest.raises(UsageError, match='no sheet "July"'):
-        read(content, sheet="July")
-    assert read(content, sheet="june") == PLAYED
+        read(content, sheets=["July"])
+    assert read(content, sheets=["june", "June"]) == PLAYED
+    assert read(workbook(**{"1-11": CELLS[:2], "11-1": CELLS}), sheets=["11-1"]) == PLAYED
+
+
+@pytest.mark.parametrize("header", ["Total stake,Total payout", "Total stake;A payout sum"])
+def test_spaces_inside_headings_are_not_separators(read, header):
+    with pytest.raises(UsageError, match='Did you mean "Total stake"'):
+        read(f"{header}\n10{header[11]}0\n")
 
 
 def test_rows_past_a_wrongly_stated_size_are_read(read):

@@ -217,17 +217,17 @@ def audit(
     payout_column: str = "payout",
     wagered_column: str | None = None,
     decimal: str | None = None,
-    sheet: str | None = None,
+    sheet: str | Iterable[str] = (),
 ) -> Audit:
     """Whether recorded play agrees with the game. Each log is a CSV or `.xlsx` file with a row per round.
 
     Payouts may have been rounded to a multiple of `rounding`. `decimal` is "point" or "comma", for a
-    log that does not settle it.
+    log that does not settle it. `sheet` names one or more sheets of a workbook.
     """
     from oddsmith.analysis.audits.auditing import audit_logs
     from oddsmith.analysis.audits.options import Layout
 
-    layout = Layout(stake_column, payout_column, wagered_column, decimal, sheet)
+    layout = Layout(stake_column, payout_column, wagered_column, decimal, _names(sheet))
     with metered((game := _loaded(game)).limits):
         return audit_logs(game, logs, _names(wager), layout, confidence, rounding)
 
@@ -236,7 +236,7 @@ def _loaded(game: Game | GameSource) -> Game:
     return game if isinstance(game, Game) else load(game)
 
 
-def _names(wager: str | Iterable[str]) -> list[str]:
-    if isinstance(wager, Iterable) and not isinstance(wager, str):
-        return list(map(str, wager))
-    return [] if wager is None else [str(wager)]
+def _names(given: str | Iterable[str]) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]

@@ -109,7 +109,7 @@ class Reading:
         "0.01"
     )
     decimal: Annotated[str | None, Parameter(help="The decimal mark: point or comma.")] = None
-    sheet: Annotated[str | None, Parameter(help="The sheet to read, in a workbook.")] = None
+    sheet: Annotated[tuple[str, ...], Parameter(help="A sheet to read, in a workbook. Repeats.")] = ()
 
 
 def loaded(game: str, settings: Sequence[str], limits: Sequence[str]) -> oddsmith.Game:

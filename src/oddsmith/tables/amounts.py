@@ -8,11 +8,11 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from oddsmith.errors import UsageError
+from oddsmith.tables.currencies import CURRENCY, Currency
 from oddsmith.tables.pages import Cell, Spot
 
 MARKS = {"point": ".", "comma": ","}
 """The decimal marks, by name."""
-CURRENCY = r"[A-Z]{0,3}[$¢-¥֏৳฿\u20a0-\u20c0円元]|[A-Z]{3}|(?:Rs|Rp|RM|R|[Kk]r|Fr|Ft|zł|Kč|lei)\.?"
 
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner>[-+]?)"
@@ -20,14 +20,18 @@ _AMOUNT = re.compile(
     rf"(?P<last>-?) ?(?P<after>{CURRENCY})?"
 )
 _IN_BRACKETS = re.compile(r"([^()]*)\((.*)\)([^()]*)")
-_ACCOUNTANTS_ZERO = re.compile(rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})")
+_ACCOUNTANTS_ZERO = re.compile(rf"(?:({CURRENCY}) ?)?-(?:[.,]--?)?(?: ?({CURRENCY}))?")
+_NO_CENTS = re.compile(r"(?<=[0-9][.,])(?:--?|=)(?![0-9])")
+"""German, Dutch and Swiss prices have a dash for "00", as in "50,-"."""
+_ONLY_CENTS = re.compile(r"-([.,][0-9]{2})(?![0-9])")
+"""They also have "-.50" for 0.50, which to others is negative."""
 _GROUPED = r"[1-9][0-9]{0,2}(?P<gap>[%s' ])(?:(?:[0-9]{3}(?P=gap))*|(?:[0-9]{2}(?P=gap))*)[0-9]{3}"
 """In thousands, or in lakhs and crores."""
 _DIGITS = {
     mark: re.compile(rf"(?P<whole>[0-9]*|{_GROUPED % other})(?:[{mark}](?P<part>[0-9]*))?")
     for mark, other in (".,", ",.")
 }
-_TYPESET = str.maketrans({"−": "-", "–": "-", "’": "'"} | dict.fromkeys("\u200b\u200e\u200f\ufeff"))
+_TYPESET = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"} | dict.fromkeys("\u200b\u200e\u200f\ufeff"))
 _LONGEST, _MOST_PLACES = 80, 40
 
 
@@ -41,10 +45,12 @@ def plain(text: str) -> str:
 
 def readings(text: str) -> tuple[dict[str, Decimal], str]:
     """What `text` means under each decimal mark that it could have, and its currency."""
-    text = plain(text)
-    if _ACCOUNTANTS_ZERO.fullmatch(text):
-        return dict.fromkeys(_DIGITS, Decimal(0)), ""
-    if len(text) > _LONGEST or not (parts := _AMOUNT.fullmatch(_with_minus(text))):
+    text = _NO_CENTS.sub("00", plain(text))
+    if len(text) > _LONGEST or _ONLY_CENTS.search(text):
+        return {}, ""
+    if (zero := _ACCOUNTANTS_ZERO.fullmatch(text)) and text != "-":
+        return dict.fromkeys(_DIGITS, Decimal(0)), zero[1] or zero[2] or ""
+    if not (parts := _AMOUNT.fullmatch(_with_minus(text))):
         return {}, ""
     sign = parts["sign"] + parts["inner"] + parts["last"]
     if sign[1:] or (parts["before"] and parts["after"]):
@@ -56,7 +62,7 @@ def readings(text: str) -> tuple[dict[str, Decimal], str]:
         for mark, pattern in _DIGITS.items()
         if (own := pattern.fullmatch(parts["digits"]))
     }
-    return found, (parts["before"] or parts["after"] or "").rstrip(".")
+    return found, parts["before"] or parts["after"] or ""
 
 
 def _with_minus(text: str) -> str:
@@ -66,13 +72,13 @@ def _with_minus(text: str) -> str:
 
 
 class Amounts:
-    """The amounts of one table. They share a decimal mark, so any of them may settle it for the rest."""
+    """The amounts of one file. They share a decimal mark, so any of them may settle it for the rest."""
 
-    def __init__(self, mark: str | None) -> None:
+    def __init__(self, mark: str | None, currency: Currency) -> None:
         self._mark = mark
         self._settled_by: Spot | None = None
         self._first_in_doubt: Spot | None = None
-        self._currency = ""
+        self._currency = currency
         self._sure: dict[Cell, Decimal] = {}
         self._in_doubt: dict[Cell, dict[str, Decimal]] = {}
 
@@ -84,7 +90,7 @@ class Amounts:
             raise _unreadable(spot())
         if any(not x.is_finite() or (x and abs(x.adjusted()) > _MOST_PLACES) for x in found.values()):
             raise UsageError(f"an amount is past the limit of 1e±{_MOST_PLACES}", "", spot())
-        self._check_currency(currency, spot)
+        self._currency.add(currency, spot)
         if len(found) == 1:
             self._settle(*found, spot=spot)
         if len(set(found.values())) == 1:
@@ -110,19 +116,10 @@ class Amounts:
             self._mark, self._settled_by = mark, spot()
         elif mark != self._mark:
             name, other = next(name for name in MARKS if MARKS[name] == self._mark), self._settled_by
-            cause = f'"{other.quote()}" on line {other.where.line} has' if other else "--decimal asks for"
+            cause = f'"{other.quote()}" at {other.where.heading()} has' if other else "--decimal asks for"
             raise UsageError(
                 f'"{spot().quote()}" cannot be read with a decimal {name}, which {cause}',
                 "Write every amount in one way, and give --decimal to match.",
-                spot(),
-            )
-
-    def _check_currency(self, currency: str, spot: Callable[[], Spot]) -> None:
-        self._currency = self._currency or currency
-        if currency not in ("", self._currency):
-            raise UsageError(
-                f"this amount is in {currency}, but earlier ones are in {self._currency}",
-                "Amounts are added up, so give them all in one currency.",
                 spot(),
             )
 
@@ -133,4 +130,6 @@ def _unreadable(spot: Spot) -> UsageError:
     if text.startswith("="):
         advice = "Open the file in a spreadsheet and save it again, which stores the values."
         return UsageError("this cell is a formula with no stored value", advice, spot)
+    if cents := _ONLY_CENTS.search(plain(text)):
+        return UsageError(f'"{text}" could be read two ways', f"Write 0{cents[1]} or -0{cents[1]}.", spot)
     return UsageError(f'"{text}" is not an amount', "Write a number, such as 1250.5 or €1.250,50.", spot)

@@ -7,14 +7,13 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from oddsmith.errors import UsageError, listed, suggest
-from oddsmith.tables.amounts import CURRENCY, plain
-from oddsmith.tables.pages import TOP, Cell, Page, Row, is_blank
-
-_UNIT = re.compile(rf" ?[(\[](?:in )?(?:{CURRENCY})[)\]]$| (?:in )?(?:{CURRENCY})$")
+from oddsmith.tables.amounts import plain
+from oddsmith.tables.currencies import UNIT
+from oddsmith.tables.pages import TOP, Cell, Page, Row, Rows, is_blank
 
 
 class Wanted(NamedTuple):
@@ -37,37 +36,61 @@ class Header:
     def width(self) -> int:
         return len(self.row[1])
 
+    @property
+    def currency_columns(self) -> list[int]:
+        return [i for name in ("currency", "currency code", "ccy") for i in _positions(self.row[1], name)]
+
+    def rows(self) -> Rows:
+        """Those under it."""
+        with closing(self.page.rows()) as rows:
+            yield from dropwhile(lambda row: row[0] <= self.row[0], rows)
+
 
 def names_in(cells: Sequence[Cell], names: Collection[str]) -> int:
     return sum(bool(_positions(cells, name)) for name in names)
 
 
-def find_header(pages: Sequence[Page], wanted: Sequence[Wanted], sheet: str | None) -> Header:
-    """The first row that has the wanted names, on the one page that has such a row."""
-    needed = [column.name for column in wanted if not column.is_optional]
-    tops = [(page, row) for page in _chosen(pages, sheet) if (row := _likeliest(page, needed))]
-    if not tops:
-        raise UsageError(f"{pages[0].source} is empty", f"It needs the columns {listed(needed)}.")
-    fitting = [str(page.sheet) for page, row in tops if names_in(row[1], needed) == len(needed)]
-    if fitting[1:]:
-        raise UsageError(
-            f"{tops[0][0].source.rpartition('[')[0]} has these columns on the sheets {listed(fitting)}",
-            "Choose one with --sheet.",
-        )
-    page, row = max(tops, key=lambda top: names_in(top[1][1], needed))
-    found = {column.name: _position(page, row, column) for column in wanted}
-    return Header(page, row, {name: position for name, position in found.items() if position is not None})
-
-
-def _chosen(pages: Sequence[Page], sheet: str | None) -> Sequence[Page]:
+def find_headers(
+    pages: Sequence[Page], wanted: Sequence[Wanted], sheets: Sequence[str]
+) -> tuple[list[Header], list[Page]]:
+    """The header of each page to read, and the other pages that hold rows."""
     if not pages:
         raise UsageError("the workbook has no sheet of cells")
-    if sheet is None or pages[0].sheet is None:
-        return pages
-    if chosen := [page for page in pages if _key(str(page.sheet)) == _key(sheet)]:
-        return chosen
+    needed = [column.name for column in wanted if not column.is_optional]
+    tops = {page: row for page in pages if (row := _likeliest(page, needed))}
+    if sheets and pages[0].sheet is not None:
+        chosen = list(dict.fromkeys(_named(pages, sheet) for sheet in sheets))
+    else:
+        chosen = [_fittest(tops, needed) if tops else pages[0]]
+    if empty := [page for page in chosen if page not in tops]:
+        raise UsageError(f"{empty[0].source} is empty", f"It needs the columns {listed(needed)}.")
+    return [_header(page, tops[page], wanted) for page in chosen], [x for x in tops if x not in chosen]
+
+
+def _named(pages: Sequence[Page], sheet: str) -> Page:
+    """Spelling is loose only where that leaves no doubt, as it would between "1-11" and "11-1"."""
+    exact = [page for page in pages if page.sheet == sheet]
+    if len(near := exact or [page for page in pages if _key(str(page.sheet)) == _key(sheet)]) == 1:
+        return near[0]
     titles = [str(page.sheet) for page in pages]
     raise UsageError(f'there is no sheet "{sheet}"', f"The workbook has {listed(titles)}.")
+
+
+def _fittest(tops: Mapping[Page, Row], needed: Collection[str]) -> Page:
+    """The one page that has the needed names. Failing that, the one with the most."""
+    fitting = [page for page, row in tops.items() if names_in(row[1], needed) == len(needed)]
+    if fitting[1:]:
+        titles = listed(str(page.sheet) for page in fitting)
+        raise UsageError(
+            f"{fitting[0].source.rpartition('[')[0]} has these columns on the sheets {titles}",
+            "Give --sheet once for each sheet to read.",
+        )
+    return max(tops, key=lambda page: names_in(tops[page][1], needed))
+
+
+def _header(page: Page, row: Row, wanted: Sequence[Wanted]) -> Header:
+    found = {column.name: _position(page, row, column) for column in wanted}
+    return Header(page, row, {name: position for name, position in found.items() if position is not None})
 
 
 def _likeliest(page: Page, names: Collection[str]) -> Row | None:
@@ -96,7 +119,7 @@ def _positions(cells: Sequence[Cell], name: str) -> list[int]:
     key = _key(name)
     near = [i for i, cell in enumerate(cells) if _key(str(cell)).startswith(key)]
     alone = [i for i in near if _key(str(cells[i])) == key]
-    return alone or [i for i in near if _key(_UNIT.sub("", plain(str(cells[i])))) == key]
+    return alone or [i for i in near if _key(UNIT.sub("", plain(str(cells[i])))) == key]
 
 
 def _headings(row: Row) -> list[str]:

@@ -59,12 +59,16 @@ def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[
     with suppress(csv.Error):
         rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     widths = Counter(len(cells) for cells in rows if cells[1:])
+    if separator == " ":  # In "Total stake,Total payout" the spaces are inside the headings.
+        rows = [cells for cells in rows if set("".join(cells)).isdisjoint(_SEPARATORS[:-1])]
     return max((names_in(cells, names) for cells in rows), default=0), max(widths.values(), default=0)
 
 
 def _rows(path: Path, encoding: str | None, separator: str, skipped: int) -> Rows:
     with path.open(encoding=encoding, errors="replace", newline="") as file:
-        lines = islice(_lines(file, path), skipped, None)
+        lines: Iterator[str] = islice(_lines(file, path), skipped, None)
+        if separator == " ":  # Padding at the end is no cell, and would hide that one is missing.
+            lines = map(str.rstrip, lines)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         line = first = skipped + 1
         try:

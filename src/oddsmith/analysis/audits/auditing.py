@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from oddsmith.analysis.audits.logs import Entry, Totals, read_logs
+from oddsmith.analysis.audits.logs import Entry, Totals, check_sums, read_logs
 from oddsmith.analysis.audits.matching import Matched, match
 from oddsmith.analysis.audits.mix import audit_mix
 from oddsmith.analysis.audits.options import Layout, confidence_of, rounding_of
 from oddsmith.analysis.audits.precision import NO_STAKE, precision
 from oddsmith.analysis.audits.prizes import Prizes
+from oddsmith.analysis.audits.raises import check_raises, has_raises
 from oddsmith.analysis.audits.results import Audit, ImpossiblePayout
 from oddsmith.analysis.audits.sentences import points
 from oddsmith.analysis.audits.total import smaller_tail
@@ -19,13 +21,14 @@ from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.records import merged, settled
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import percent
-from oddsmith.model.game import Game, program_of
+from oddsmith.errors import LimitError
+from oddsmith.model.game import Game, Program, program_of
 from oddsmith.probability.figures import Missing, plus, ratio, times
 
 _MOST_NAMED = 1_000
 _TELLING = Fraction(1, 1_000)
 """Rounding that moves the RTP by more than this gets a warning."""
-_NOTHING_TO_TEST = Missing("does not apply: the game can make none of the payouts")
+_NOTHING_TO_TEST = Missing("does not apply: no round has a stake")
 
 
 def audit_logs(
@@ -34,28 +37,44 @@ def audit_logs(
     program, warnings = program_of(game), list(game.warnings)
     confidence, coin = confidence_of(level), rounding_of(rounding)
     wager = program.wagers[name := one_wager(program, chosen, warnings)]
-    prizes = Prizes(count_nets(program, [name], warnings)[name], wager.stake)
+    prizes = _prizes(program, name, warnings)
     log = read_logs(logs, layout, wager, warnings)
-    totals, (possible, impossible), risk = Totals.of(log), match(log, prizes, coin), 1 - confidence
-    warnings += _cautions(totals, possible, prizes, risk)
-    tests = _tests(possible, prizes, risk)
+    go_together = partial(check_raises, program, wager, prizes.net, warnings=warnings)
+    bets, impossible = match(log.entries, prizes, coin, go_together)
+    check_sums(log, impossible, warnings)
+    totals, risk = Totals.of(log.entries), 1 - confidence
+    warnings += _cautions(totals, bets, prizes, risk)
+    tests = _tests(bets, prizes, risk)
     p_value = 0.0 if impossible else min(2 * min(tests["rtp_p_value"], tests["mix_p_value"]), 1.0)
     return Audit(
         **merged(_money(totals, prizes), tests, precision(totals, prizes, risk)),
         name=game.name,
-        currency=game.currency,
+        currency=log.currency or game.currency,
         wager=name,
         verdict="inconsistent" if p_value < risk else "consistent",
         confidence=confidence,
         p_value=p_value,
-        impossible_rounds=totals.rounds - possible.rounds,
+        impossible_rounds=sum(entry.rounds for entry in impossible),
         impossible=tuple(map(_impossible, impossible[:_MOST_NAMED])),
-        rounded_rounds=possible.only(possible.rounding != 0).rounds,
+        rounded_rounds=bets.only(bets.rounding != 0).rounds,
         warnings=tuple(warnings),
         _stake=wager.stake,
-        _rounding_gain=possible.rounding_gain,
-        _unclear_rounds=possible.only(possible.first != possible.last).rounds,
+        _has_raises=has_raises(wager),
+        _free_rounds=totals.rounds - bets.rounds,
+        _rounding_gain=bets.rounding_gain,
+        _unclear_rounds=bets.only(bets.first != bets.last).rounds,
     )
+
+
+def _prizes(program: Program, name: str, warnings: list[str]) -> Prizes:
+    try:
+        return Prizes(count_nets(program, [name], warnings)[name], program.wagers[name].stake)
+    except LimitError as error:
+        advice = [line for line in error.hint.splitlines() if "use simulate" not in line]
+        error.hint = "\n".join(
+            ["An audit needs exact chances, so the wager must be counted in full.", *advice]
+        )
+        raise
 
 
 def _cautions(totals: Totals, log: Matched, prizes: Prizes, risk: Fraction) -> Iterator[str]:

@@ -28,7 +28,7 @@ def explain(audit: Audit) -> Sheet:
 def _impossible(audit: Audit, money: Money) -> Iterator[Block]:
     if not (rows := audit.impossible[:_MOST_SHOWN]):
         return
-    has_raises = any(row.wagered != row.stake for row in rows)
+    has_raises = audit._has_raises or any(row.wagered != row.stake for row in rows)
     yield Grid.of(
         Column("First at", [f"{row.file}:{row.line}" for row in rows], "<"),
         Column("Stake", [as_logged(row.stake, money) for row in rows]),

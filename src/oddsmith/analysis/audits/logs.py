@@ -11,16 +11,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddsmith.analysis.audits.options import Layout
+from oddsmith.analysis.audits.raises import has_raises
 from oddsmith.analysis.wording import counted
 from oddsmith.errors import Place, UsageError
 from oddsmith.limits import meter
 from oddsmith.model.game import Wager
 from oddsmith.tables.counting import Tally, tally
+from oddsmith.tables.currencies import Currency
 from oddsmith.tables.headers import Wanted
 from oddsmith.tables.pages import Spot
 
 _EXACTLY = 500
 """More digits than any sum of squared amounts can have."""
+_LONGEST_DOUBLING = 50
+"""After more rounds than this, nobody stakes as much as in all of them together."""
 
 
 class Entry(NamedTuple):
@@ -53,12 +57,45 @@ class Totals(NamedTuple):
             )
 
 
-def read_logs(logs: Iterable[object], layout: Layout, wager: Wager, warnings: list[str]) -> list[Entry]:
-    wanted, log = _columns(layout, wager), []
+class Log(NamedTuple):
+    entries: list[Entry]
+    currency: str
+    sums: list[Entry]
+    """Last rows that hold the sums of the rows above, but may be rounds."""
+
+
+def read_logs(logs: Iterable[object], layout: Layout, wager: Wager, warnings: list[str]) -> Log:
+    wanted, currency = _columns(layout, wager), Currency()
+    entries: list[Entry] = []
+    sums: list[Entry] = []
     for path in _paths(logs):
-        log += _entries(tally(path, wanted, layout.mark, layout.sheet), wanted, wager, warnings)
-        meter().check("states", len(log), "the logs have {} different rows of amounts")
-    return log
+        for table in tally(path, wanted, currency, warnings, layout.mark, layout.sheets):
+            entries += _entries(table, wanted, wager, warnings)
+            meter().check("states", len(entries), "the logs have {} different rows of amounts")
+            if table.ends_in_sums:
+                if entries[-1].stake and sum(table.counts) > _LONGEST_DOUBLING:
+                    raise _is_a_total(entries[-1])
+                sums.append(entries[-1])
+    return Log(entries, str(currency), sums)
+
+
+def check_sums(log: Log, impossible: Sequence[Entry], warnings: list[str]) -> None:
+    """A row of sums is taken for a round only if the game can make it."""
+    for entry in log.sums:
+        if entry in impossible:
+            raise _is_a_total(entry)
+        warnings.append(
+            f"{entry.file}:{entry.line}: this row equals the sums of the rows above. "
+            "It was counted as a round, so remove it if it is a total."
+        )
+
+
+def _is_a_total(entry: Entry) -> UsageError:
+    return UsageError(
+        "this row is a total: it equals the sums of the rows above",
+        "Remove it. If it is a round after all, move it up.",
+        Spot(Place(entry.file, entry.line)),
+    )
 
 
 def _paths(logs: Iterable[object]) -> list[Path]:
@@ -74,8 +111,8 @@ def _paths(logs: Iterable[object]) -> list[Path]:
 
 
 def _columns(layout: Layout, wager: Wager) -> list[Wanted]:
-    has_raises = any(rule.wagered for rule in wager.rules)
-    why = "This wager has raises, so a log must give all that was put at risk in each round. " * has_raises
+    is_needed = has_raises(wager)
+    why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
     stake, payout = str(layout.stake_column), str(layout.payout_column)
     if stake.casefold() == payout.casefold():
         raise UsageError(f'the stake and the payout cannot both be the column "{stake}"')
@@ -85,7 +122,7 @@ def _columns(layout: Layout, wager: Wager) -> list[Wanted]:
         Wanted(
             str(layout.wagered_column or "wagered"),
             f"{why}If it has another name, give it with --wagered-column.",
-            is_optional=not has_raises and layout.wagered_column is None,
+            is_optional=not is_needed and layout.wagered_column is None,
         ),
     ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
@@ -13,19 +13,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.analysis.audits.logs import Entry
-from oddsmith.analysis.audits.prizes import Prizes
+from oddsmith.analysis.audits.prizes import Flags, Prizes, Ranges, may_be_unlisted
 from oddsmith.numerics.listings import Floats
 
 Counts: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
 
+UNLISTED, NO_PRIZE = -1, -2
+"""The positions of a net that may be in the unlisted part of an endless distribution, and of any other."""
 _NOISE = 1e-13
 """How far the floats of whoever wrote the log may have moved an amount, as a share of it."""
 
 
 @dataclass(frozen=True)
 class Matched:
-    """The entries of a log that the game can make. Each array has an item for each."""
+    """The entries of a log that have a bet, whatever they paid. Each array has an item for each."""
 
     counts: Counts
     bets: Floats
@@ -35,7 +36,7 @@ class Matched:
     first: Counts
     last: Counts
     nearest: Counts
-    """Positions among the prizes: the first, the last and the nearest that it could be, or -1 if unlisted."""
+    """Positions among the prizes: the first, the last and the nearest that it could be."""
     rounding: Floats
     """What the player gained by the rounding of the nearest."""
 
@@ -51,27 +52,40 @@ class Matched:
         return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
 
 
-def match(log: Sequence[Entry], prizes: Prizes, coin: Fraction) -> tuple[Matched, list[Entry]]:
-    """The entries that the game can make, and those that it cannot."""
+def match(
+    log: Sequence[Entry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
+) -> tuple[Matched, list[Entry]]:
+    """The entries to test, and those that the game cannot make. `go_together` judges wagered and net.
+
+    Impossible payouts are tested too. Without them, the other prizes would seem too common.
+    """
     stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
     is_bet = stakes > 0 if prizes.stake else np.ones(len(log), bool)
     bets = np.where(stakes > 0, stakes / float(prizes.stake or 1), 1.0)
     nets, noise = (payouts - wagered) / bets, _NOISE * (np.abs(payouts) + wagered) / bets
-    slack = np.maximum(_coins(stakes, payouts, float(coin)) / bets * (1 - 1e-9) - noise, noise)
-    first, stop = prizes.sizes.searchsorted(nets - slack), prizes.sizes.searchsorted(nets + slack, "right")
+
+    def before_rounding(amounts: Floats, logged: Floats) -> Ranges:
+        slack = np.maximum(_coins(stakes, logged, float(coin)) / bets * (1 - 1e-9) - noise, noise)
+        return Ranges(amounts - slack, amounts + slack)
+
+    near = before_rounding(nets, payouts)
+    first, stop = prizes.sizes.searchsorted(near.lows), prizes.sizes.searchsorted(near.highs, "right")
     is_listed, nearest = first < stop, _nearest(prizes.sizes, nets)
+    otherwise = np.where(may_be_unlisted(prizes.net, near), UNLISTED, NO_PRIZE)
     off = nets - prizes.sizes[nearest]
     every = Matched(
         counts=np.array([entry.rounds for entry in log]),
         bets=bets,
         nets=nets,
-        first=np.where(is_listed, first, -1),
-        last=np.where(is_listed, stop - 1, -1),
-        nearest=np.where(is_listed, nearest, -1),
+        first=np.where(is_listed, first, otherwise),
+        last=np.where(is_listed, stop - 1, otherwise),
+        nearest=np.where(is_listed, nearest, otherwise),
         rounding=np.where(is_listed & (np.abs(off) > noise), off * bets, 0.0),
     )
-    is_possible = is_bet & (is_listed | prizes.may_be_unlisted(nets - slack, nets + slack))
-    return every.only(is_possible), list(compress(log, ~is_possible))
+    is_possible = is_bet & (every.first != NO_PRIZE)
+    at_risk = before_rounding(wagered / bets, wagered)
+    is_possible[np.flatnonzero(is_possible)] = go_together(at_risk.only(is_possible), near.only(is_possible))
+    return every.only(is_bet), list(compress(log, ~is_possible))
 
 
 def _coins(stakes: Floats, payouts: Floats, coin: float) -> Floats:

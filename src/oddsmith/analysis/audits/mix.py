@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from scipy.special import betainc
 
-from oddsmith.analysis.audits.matching import Matched
+from oddsmith.analysis.audits.matching import UNLISTED, Matched
 from oddsmith.analysis.audits.prizes import LEAST_CHANCE, Prizes
 from oddsmith.analysis.audits.results import AuditedPrize
 from oddsmith.analysis.records import settled
@@ -21,7 +21,7 @@ from oddsmith.probability.figures import Missing, between
 _RARE = 5.0
 """A prize is rare if fewer than this many are expected."""
 _MOST_POOLS = 40
-_UNLISTED = Missing("it stands for the nets that were left out of an endless distribution")
+_NO_NET = Missing("it stands for the nets that were left out of an endless distribution")
 
 
 def audit_mix(log: Matched, prizes: Prizes, risk: Fraction) -> tuple[AuditedPrize, ...]:
@@ -29,8 +29,9 @@ def audit_mix(log: Matched, prizes: Prizes, risk: Fraction) -> tuple[AuditedPriz
     pools = _pools(log.rounds * prizes.chances)
     has_unlisted = bool(prizes.unlisted)
     tests = 1 if len(pools) == 2 and not has_unlisted else len(pools) + has_unlisted
-    rows = [_row(log, prizes, pool, tests, risk) for pool in pools]
-    return (*rows, _row(log, prizes, range(-1, 0), tests, risk)) if (log.first < 0).any() else tuple(rows)
+    if (log.first == UNLISTED).any():
+        pools.append(range(UNLISTED, UNLISTED + 1))
+    return tuple(_row(log, prizes, pool, tests, risk) for pool in pools)
 
 
 def _pools(expected: Floats) -> list[range]:
@@ -52,8 +53,7 @@ def _starts(expected: list[float], least: float) -> Iterator[int]:
 
 
 def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) -> AuditedPrize:
-    """The pool at position -1 holds the unlisted nets."""
-    is_listed, rounds = pool.start >= 0, log.rounds
+    is_listed, rounds = pool.start != UNLISTED, log.rounds
     least = Fraction(sum(prizes.weights[pool.start : pool.stop]), prizes.net.denominator)
     most = least + prizes.unlisted
     surely, nearest, perhaps = (
@@ -63,8 +63,8 @@ def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) 
     tail = min(_at_least(surely, rounds, most), _at_least(rounds - perhaps, rounds, 1 - least))
     p_value = min(max(2 * tests * tail, LEAST_CHANCE), 1.0)
     figures = settled(
-        least_net=Fraction(prizes.values[pool[0]]) if is_listed else _UNLISTED,
-        greatest_net=Fraction(prizes.values[pool[-1]]) if is_listed else _UNLISTED,
+        least_net=Fraction(prizes.values[pool[0]]) if is_listed else _NO_NET,
+        greatest_net=Fraction(prizes.values[pool[-1]]) if is_listed else _NO_NET,
         expected_count=between(rounds * least, rounds * most, rounds * least),
     )
     return AuditedPrize(**figures, count=nearest, p_value=p_value, differs=p_value < risk)

@@ -19,7 +19,7 @@ class Layout(NamedTuple):
     payout_column: str
     wagered_column: str | None
     decimal: str | None
-    sheet: str | None
+    sheets: list[str]
 
     @property
     def mark(self) -> str | None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ from oddsmith.errors import UsageError
 from oddsmith.numerics.listings import Floats
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.numbers import Bound, Number
+
+Flags: TypeAlias = NDArray[np.bool_]
 
 LEAST_CHANCE = 1e-300
 """No chance is given as less than this, so that 0 can stand for what is impossible."""
@@ -54,11 +58,27 @@ class Prizes:
     def chances(self) -> Floats:
         return np.array([max(weight / self.net.denominator, LEAST_CHANCE) for weight in self.weights])
 
-    def may_be_unlisted(self, lows: Floats, highs: Floats) -> NDArray[np.bool_]:
-        """Which of these ranges could hold a net that was left out of an endless distribution."""
-        ends = np.array(sorted((_clipped(x.low), _clipped(x.high)) for x in self.net.rest)).reshape(-1, 2)
-        reach = np.maximum.accumulate(np.append(-np.inf, ends[:, 1]))
-        return np.asarray(reach[ends[:, 0].searchsorted(highs, "right")] >= lows)
+
+class Ranges(NamedTuple):
+    """What each of some amounts may have been before rounding."""
+
+    lows: Floats
+    highs: Floats
+
+    def only(self, rows: Flags) -> Ranges:
+        return Ranges(self.lows[rows], self.highs[rows])
+
+    def hold(self, rising: Iterable[Number]) -> Flags:
+        """Which of the ranges hold any of these numbers."""
+        sizes = np.array([_clipped(number) for number in rising])
+        return np.asarray(sizes.searchsorted(self.lows) < sizes.searchsorted(self.highs, "right"))
+
+
+def may_be_unlisted(net: Distribution, ranges: Ranges) -> Flags:
+    """Which of the ranges could hold a net that was left out of an endless distribution."""
+    ends = np.array(sorted((_clipped(x.low), _clipped(x.high)) for x in net.rest)).reshape(-1, 2)
+    reach = np.maximum.accumulate(np.append(-np.inf, ends[:, 1]))
+    return np.asarray(reach[ends[:, 0].searchsorted(ranges.highs, "right")] >= ranges.lows)
 
 
 def _clipped(end: Bound) -> float:

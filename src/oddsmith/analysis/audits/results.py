@@ -76,6 +76,9 @@ class Audit(Result, Record):
     warnings: tuple[str, ...]
     _stake: Fraction = field(repr=False)
     """The game's own."""
+    _has_raises: bool = field(repr=False)
+    _free_rounds: int = field(repr=False)
+    """Those with a payout but no stake, which the tests leave out."""
     _is_low: bool = field(repr=False)
     """Whether the total is in its lower tail. In a skewed game it can be below the mean and in the upper."""
     _rounding_gain: float = field(repr=False)

@@ -53,13 +53,15 @@ def as_logged(amount: Fraction, money: Money) -> str:
 
 def _impossible(audit: Audit, money: Money) -> Iterator[str]:
     first, rounds = audit.impossible[0], audit.impossible_rounds
-    yield f"The game cannot pay {_payout(first, money)}, as it does at {first.file}:{first.line}."
+    yield f"The game cannot pay {_payout(first, audit, money)}, as it does at {first.file}:{first.line}."
     if rounds > 1:
         yield f"In all, {rounds:,} rounds have a payout that it cannot make."
 
 
-def _payout(row: ImpossiblePayout, money: Money) -> str:
-    raised = f" with {as_logged(row.wagered, money)} wagered" * (row.wagered != row.stake)
+def _payout(row: ImpossiblePayout, audit: Audit, money: Money) -> str:
+    raised = f" with {as_logged(row.wagered, money)} wagered" * (
+        audit._has_raises or row.wagered != row.stake
+    )
     return f"{as_logged(row.payout, money)} on a stake of {as_logged(row.stake, money)}{raised}"
 
 
@@ -68,7 +70,7 @@ def _total(audit: Audit, money: Money) -> str:
     if audit.rtp_p_value is None:
         return f"{stated}."
     unrounded = "Before rounding it" if audit.rounded_rounds else "That"
-    subject = "In the other rounds it" if audit.impossible else unrounded
+    subject = "In the rounds with a stake it" if audit._free_rounds else unrounded
     if audit.rtp_p_value >= (1 - audit.confidence) / 2:
         return f"{stated}. {subject} is within what chance explains."
     if audit._is_low or audit.observed_net > central(audit.expected_net):

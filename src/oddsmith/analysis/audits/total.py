@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ def smaller_tail(log: Matched, prizes: Prizes) -> Tail:
 
 def _bounded(log: Matched, prizes: Prizes, *, is_low: bool) -> Tail:
     positions, sign = (log.last, -1) if is_low else (log.first, 1)
-    nets = np.where(positions < 0, log.nets, prizes.sizes[positions])
+    nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
     steps = Steps(sign * prizes.sizes[::sign], prizes.chances[::sign])
     total = sign * float((log.counts * log.bets) @ nets)
     return Tail(chance_of_reaching(total, steps, float(prizes.unlisted), log.bets, log.counts), False, is_low)
@@ -71,8 +71,9 @@ def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
 def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
     listed = positions >= 0
     counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))
-    unlisted = Fraction(float(log.counts[~listed] @ log.nets[~listed]))
-    return unlisted + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
+    others = zip(log.counts[~listed].tolist(), log.nets[~listed].tolist(), strict=True)
+    as_logged = Fraction(sum(count * Decimal(f"{net:.12g}") for count, net in others))
+    return as_logged + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
 
 
 def _tail(chance: Estimate, is_known: bool, *, is_low: bool) -> Tail:
