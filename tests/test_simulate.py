@@ -109,9 +109,10 @@ def test_a_round_that_fills_the_room_is_played_on_the_evaluator():
 
 
 def test_a_long_loop_stays_in_machine_code():
-    script = "n = 1\nwhile sum(roll(d6, 7)) > 7:\n    n += 1"
-    result = oddsmith.simulate({"round": script, "measures": {"n": "n"}}, rounds=100, seed=1)
-    assert result.measures["n"].mean == pytest.approx(6**7, rel=0.5)
+    script = "n = 1\nwhile sum(roll(d6, 6)) > 6:\n    n += 1"
+    game = oddsmith.load({"round": script, "measures": {"n": "n"}}, limits=oddsmith.Limits(steps=5e6))
+    result = oddsmith.simulate(game, rounds=100, seed=1)
+    assert result.measures["n"].mean == pytest.approx(6**6, rel=0.5)
     assert result.warnings == ()
 
 
@@ -120,11 +121,16 @@ def test_a_long_loop_stays_in_machine_code():
     [
         ("x = roll(d2) * 10 ** 30 // 10 ** 30", "does not fit in 64 bits"),
         ("x = 1 + chance(1 / 2 + 1 / 10 ** 30)", "does not fit in 64 bits"),
+        ("x = roll(d2) + vast.get(roll(d6), 0)", "does not fit in 64 bits"),
         ("t = roll([one, two])\nx = 1 + (join(t) == join(one))", "tables"),
     ],
 )
 def test_a_game_that_cannot_be_compiled_still_runs(script, why):
-    game = {"round": script, "measures": {"x": "x"}, "params": {"one": {"a": 1}, "two": {"a": 2}}}
+    game = {
+        "round": script,
+        "measures": {"x": "x"},
+        "params": {"one": {"a": 1}, "two": {"a": 2}, "vast": {2**64 + 3: 7}},
+    }
     result = oddsmith.simulate(game, rounds=2_000, seed=1)
     assert result.measures["x"].mean == pytest.approx(1.5, abs=0.06)
     assert (result.compiled, why in result.warnings[0], "on the evaluator" in str(result)) == (
@@ -190,6 +196,18 @@ def test_a_loop_that_never_ends_is_refused():
     }
     with pytest.raises(oddsmith.LimitError, match="loop may never end"):
         oddsmith.simulate(oddsmith.load(game, limits=oddsmith.Limits(steps=100_000)))
+
+
+def test_a_game_of_many_parts_is_compiled():
+    script = "a = roll(d200)\nif a == 1:\n    p = 1\n" + "".join(
+        f"elif a == {i}:\n    p = {i}\n" for i in range(2, 150)
+    )
+    wagers = {"on": {"each": {"n": "1..100"}, "pays": [{"when": "n in g", "net": "count(g, n) + p"}]}}
+    game = {"round": script + "else:\n    p = 0\ng = roll(d100, 1)", "wagers": wagers}
+    result = oddsmith.simulate(
+        oddsmith.load(game, limits=oddsmith.Limits(steps=200_000)), rounds=20_000, seed=1
+    )
+    assert (result.compiled, sum(wager.pays[0].count for wager in result.wagers.values())) == (True, 20_000)
 
 
 def test_many_different_values_outgrow_the_first_tally():

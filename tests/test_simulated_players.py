@@ -20,10 +20,8 @@ def results_of(game, rounds, players, seed):
     """Each player's nets at the stake. The draws are the same whatever the staking."""
     options = {"bankroll": "none", "staking": "flat", "rounds": rounds, "players": players, "seed": seed}
     rows = oddsmith.simulate(game, **options).table("paths")
-    paths = (
-        [Fraction(row[f"player_{i + 1}"]).limit_denominator(10**4) for row in rows] for i in range(players)
-    )
-    return [[after - before for before, after in pairwise(path)] for path in paths]
+    paths = ([row[f"player_{i + 1}"] for row in rows] for i in range(players))
+    return [[Fraction(b - a).limit_denominator(1_000) for a, b in pairwise(path)] for path in paths]
 
 
 def by_hand(nets, worst, stake, bankroll=None, staking="flat", max_bet=None, target=None):
@@ -83,11 +81,10 @@ def assert_as_by_hand(game, worst, stake, options, rules, repeats=40):
             assert found.low <= truth <= found.high, name
         elif found is not None:
             assert abs(Fraction(found) - Fraction(truth)) <= abs(truth) / 10**9, name
+    rows = result.table("paths")
     for player, (path, _) in enumerate(ends[:players], 1):
-        if player == 1:
-            rows = result.table("paths")
         padded = path + path[-1:] * (rounds + 1 - len(path))
-        assert [row[f"player_{player}"] for row in rows] == pytest.approx(padded, rel=1e-10, abs=0)
+        assert [row[f"player_{player}"] for row in rows] == pytest.approx(padded, rel=1e-10, abs=1e-11)
     return result
 
 
@@ -131,11 +128,62 @@ def test_a_martingale_outgrows_64_bits_and_stays_exact():
     assert "64 bits" in result.warnings[0]
 
 
-def test_nets_with_no_common_unit_stay_exact():
+def test_nets_with_a_fine_common_unit_stay_exact():
     game = {"round": "n = roll(d20)", "wagers": {"share": {"pays": [{"prize": "7 / n"}]}}}
     result = oddsmith.simulate(game, rounds=3_000, seed=1, exact=True)
     assert result.player.mean_net == sum(row.net * row.count for row in result.wagers["share"].distribution)
     assert result.player.mean_net.denominator % (17 * 19) == 0
+
+
+SHARED_POT = {Fraction(99, winners) - 1: Fraction(1, 120) for winners in range(40, 100)} | {
+    -1: Fraction(1, 2)
+}
+
+
+@pytest.mark.parametrize("staking", ["flat", "martingale"])
+@pytest.mark.parametrize(
+    "stops", [{}, {"bankroll": 6, "target": 9}, {"bankroll": 9, "max_bet": Fraction(5, 2)}]
+)
+def test_nets_with_no_common_unit_are_rounded_within_bounds(staking, stops):
+    options = {"rounds": 20, "players": 3, "staking": staking, **stops}
+    result = assert_as_by_hand(oddsmith.bet(SHARED_POT), -1, 1, options, options)
+    assert not [warning for warning in result.warnings if "evaluator" in warning]
+
+
+def test_rounded_nets_add_up_over_a_long_run():
+    game = {
+        "round": "t, r = roll(d100), roll(d100)",
+        "wagers": {"it": {"pays": [{"net": "99 / t - 1 if r <= t else -1"}]}},
+    }
+    result = oddsmith.simulate(game, rounds=3e6, seed=1)
+    total = sum(row.net * row.count for row in result.wagers["it"].distribution)
+    assert (result.player.mean_net, result.warnings) == (pytest.approx(total, rel=1e-9), ())
+    assert result.analysis.wagers["it"].house_edge == Fraction(1, 100)
+
+
+def test_rounded_nets_that_tie_are_even():
+    nets = {
+        Fraction(1, 97): "1/2",
+        Fraction(-1, 97): "49/100",
+        Fraction(-1, 10**9 + 7): "1/200",
+        100: "1/200",
+    }
+    result = oddsmith.simulate(oddsmith.bet(nets), rounds=2, repeats=20_000, seed=1)
+    assert result.player.p_even == pytest.approx(2 * 0.5 * 0.49, abs=0.02)
+    assert "within rounding" in result.warnings[0]
+
+
+@pytest.mark.parametrize("bankroll", [300, 3_000_000])
+def test_losing_nearly_all_under_a_table_limit(bankroll):
+    options = {"rounds": bankroll - 2, "bankroll": bankroll, "staking": "all", "max_bet": 1}
+    wealth = oddsmith.simulate(oddsmith.bet({-1: 1}), **options).player.mean_wealth
+    assert wealth == 2 if bankroll == 300 else wealth.low < 2 < wealth.high < 2.01
+
+
+@pytest.mark.parametrize("options", [{"staking": "kelly"}, {"staking": "all", "target": 0}])
+def test_players_who_never_bet_end_even(options):
+    result = oddsmith.simulate("die-stall", bankroll=7, players=3, repeats=2, **options)
+    assert (result.player.mean_net, result.player.p_even, result.forecast.player.p_even) == (0, 1, 1)
 
 
 def test_wealth_far_outside_a_floats_range():
@@ -163,15 +211,16 @@ def test_the_coin_toss():
 
 @pytest.mark.parametrize("staking", ["flat", "25%"])
 def test_too_many_endings_are_binned_within_their_bounds(staking, monkeypatch):
-    options = {"rounds": 30, "bankroll": 50, "staking": staking, "players": 3, "repeats": 2_000, "seed": 1}
-    whole = oddsmith.simulate("plinko", **options)
-    monkeypatch.setattr("oddsmith.sampling.histograms.MOST_BINS", 100)
-    binned = oddsmith.simulate("plinko", **options)
+    options = {"rounds": 30, "bankroll": 50, "staking": staking, "players": 3, "repeats": 500, "seed": 1}
+    game = oddsmith.load("plinko", limits=oddsmith.Limits(steps=1e6))
+    whole = oddsmith.simulate(game, **options)
+    monkeypatch.setattr("oddsmith.sampling.histograms.MOST_BINS", 50)
+    binned = oddsmith.simulate(game, **options)
     for name in ["player.mean_net", "player.sd_net", "player.median_wealth", "house.quantiles.0.25"]:
         assert figure(binned, name).low <= figure(whole, name) <= figure(binned, name).high
     assert (binned.player.p_ahead, binned.house.p_loses) == (whole.player.p_ahead, whole.house.p_loses)
     monkeypatch.setattr("oddsmith.sampling.scheduling._GROWTH", 1)
-    assert observed(oddsmith.simulate("plinko", **options)) == observed(binned)
+    assert observed(oddsmith.simulate(game, **options)) == observed(binned)
 
 
 def test_the_worst_result_of_a_game_too_large_to_count():

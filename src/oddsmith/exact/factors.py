@@ -68,7 +68,7 @@ def _parts(expr: Expr, always_runs: bool) -> Iterator[Expr]:
             yield from _parts(argument, always_runs)
     elif isinstance(expr, Cond):
         for part in (*expr.tests, *expr.values):
-            yield from _parts(part, always_runs and part is expr.tests[0])
+            yield from _parts(part, always_runs and part is expr.children[0])
     narrows = isinstance(expr, Fold) or (isinstance(expr, Apply) and expr.operator is not op.LIST)
     if narrows and expr.reads and (always_runs or not can_fail(expr)):
         yield expr

@@ -9,6 +9,9 @@ from llvmlite import ir
 from oddsmith.native.instructions import POINTER, WORD, Builder
 from oddsmith.native.lowering import Unit
 
+_SMALL, _LARGE = 5_000, 20_000
+"""In instructions. Between these, LLVM chooses which calls to write out."""
+
 
 class Program:
     """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
@@ -23,6 +26,7 @@ class Program:
         to.ret(unit.call(to, function, [*start.args, *fixed]))
         to.position_at_end(to.on_halt)
         to.ret(to.load(to.reason, typ=WORD))
+        _choose_inlining(unit.module)
         self._engine = _linked(str(unit.module))
         signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)
         self._start = signature(self._engine.get_function_address("start"))
@@ -36,6 +40,14 @@ def _constant(module: ir.Module, words: list[int]) -> Any:
     array = ir.GlobalVariable(module, kind := ir.ArrayType(WORD, len(words)), module.get_unique_name("words"))
     array.initializer, array.global_constant, array.linkage = kind(words), True, "internal"
     return array
+
+
+def _choose_inlining(module: ir.Module) -> None:
+    """Writing every call out gives the quickest code, but compiling that takes time as its size squared."""
+    size = sum(len(block.instructions) for function in module.functions for block in function.blocks)
+    for function in module.functions:
+        if function.blocks and "noinline" not in function.attributes and not _SMALL <= size < _LARGE:
+            function.attributes.add("alwaysinline" if size < _SMALL else "noinline")
 
 
 def _linked(text: str) -> Any:

@@ -65,7 +65,8 @@ class Unit:
             name = self.module.get_unique_name(routine.syntax.name)
             self._written[key] = made = ir.Function(self.module, signature, name)
             made.linkage = "internal"
-            made.attributes.add("noinline" if routine.syntax.decorator_list else "alwaysinline")
+            if routine.syntax.decorator_list:
+                made.attributes.add("noinline")
             own = iter(made.args[1:])
             given = [next(own) if isinstance(argument, ir.Value) else argument for argument in arguments]
             _Writer(self, made, routine).write(given)

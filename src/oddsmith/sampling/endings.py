@@ -26,13 +26,18 @@ class Endings:
     """For a chart, the house's net from the tables since the last mark, by the number of tables."""
     longest: int = 0
     """The most rounds that anyone played."""
+    slacks: tuple[int, int] = (0, 0)
+    """The most that rounding has moved the key of a player, and of a table."""
 
     def __add__(self, later: Endings) -> Endings:
         takings = self.takings | {
             mark: self.takings.get(mark, 0) + net for mark, net in later.takings.items()
         }
         histograms = self.players + later.players, self.tables + later.tables, self.wins + later.wins
-        return Endings(self.counts + later.counts, *histograms, takings, max(self.longest, later.longest))
+        slacks = max(self.slacks[0], later.slacks[0]), max(self.slacks[1], later.slacks[1])
+        return Endings(
+            self.counts + later.counts, *histograms, takings, max(self.longest, later.longest), slacks
+        )
 
     @classmethod
     def of(cls, seats: Exact, purse: Purse, first_table: int) -> Endings:
@@ -64,6 +69,7 @@ class Endings:
             Histogram.of(seats[:, WINS].astype(np.int64)),
             _takings(-purse.rough_nets(together, size), first_table),
             int(seats[:, PLAYED].max()),
+            (each.slack, together.slack),
         )
 
 

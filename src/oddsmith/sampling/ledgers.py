@@ -10,7 +10,7 @@ from oddsmith.sampling.arrays import Exact, exact, with_room
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.runtime.playing import MARK
-from oddsmith.sampling.runtime.purses import MONEY, POINTS, SEAT, WINS
+from oddsmith.sampling.runtime.purses import FINE, MONEY, POINTS, SEAT, SLACK, WINS
 from oddsmith.sampling.translation.outcomes import Outcome
 
 
@@ -41,8 +41,7 @@ class Ledger:
     def follow(self, stint: Stint, marks: Exact) -> None:
         """Stints must be followed, and then closed, in their order."""
         if stint.start and self._earlier is not None:
-            before = with_room(self._earlier[:, MONEY + POINTS], 2)
-            marks = with_room(marks, 2) + before * np.array([0, 0, 1, 0])
+            marks = with_room(marks, 2) + with_room(exact([0, 0, *self._earlier[0, MONEY:].tolist()[:2]]), 2)
         self._marks.append(marks)
 
     def close(self, stint: Stint, result: Exact | Endings) -> None:
@@ -73,5 +72,5 @@ class Ledger:
         return np.split(marks[:, 1:], np.flatnonzero(marks[:, 1] == 0)[1:])
 
 
-_ADDED = np.isin(np.arange(SEAT), [WINS, MONEY + POINTS])
+_ADDED = np.isin(np.arange(SEAT), [WINS, SLACK, MONEY + POINTS, MONEY + FINE])
 """The words of a seat that add up over stretches."""

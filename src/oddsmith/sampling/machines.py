@@ -69,8 +69,7 @@ class Evaluating:
         self, _: Words, __: Words, random: Words, seat: Words, rules: Words, settle: playing.Settle
     ) -> None:
         answers = self._replayer.answers(random)
-        step: Any = self._step(answers[0][NET])
-        playing.end_round(seat, step, rules, settle)
+        playing.end_round(seat, self._step(answers[0][NET]), rules, settle)
         self.tally.update(enumerate(answers))
 
 
@@ -135,7 +134,9 @@ class Machine(Evaluating):
             self._counter = self._counter.enlarged()
         elif halt >= halts.ENDLESS:
             with pointing_at(self._translation.loops[halt - halts.ENDLESS].span):
-                raise meter().refusal("steps", "this loop may never end: one round made more passes")
+                raise meter().refusal(
+                    "steps", "this loop may never end: one round took more passes and draws"
+                )
         return halt in (halts.PAUSED, halts.NEW_OUTCOME, halts.TALLY_FULL)
 
     def _replay(self, player: int, seat: Words, halt: int) -> None:

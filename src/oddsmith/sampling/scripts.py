@@ -13,15 +13,12 @@ from oddsmith.model import operators as op
 from oddsmith.model.game import Game, Wager, program_of
 from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Let, Statement
 from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.probability.numbers import Number, common_step
-from oddsmith.sampling.translation.forms import Plain, UncompilableError
+from oddsmith.probability.numbers import Number
+from oddsmith.sampling.translation.forms import VARIES, Plain, UncompilableError
 from oddsmith.sampling.translation.rounds import Translation, translate
 
 NET = 1
 """A wager's answer is (rule, net, money wagered, by)."""
-
-_USUAL_DENOMINATORS = 720_720
-"""All from 1 to 16."""
 
 
 class Question(NamedTuple):
@@ -74,18 +71,19 @@ class Script:
             return str(error)
 
     @cached_property
-    def unit(self) -> Number:
-        """What the staked nets are whole multiples of. Where that is not known, it is a guess."""
+    def net_steps(self) -> list[Number] | None:
+        """Numbers such that each staked net is a whole multiple of one, if the code shows that."""
         if isinstance(self.translation, str):
-            return 1
+            return None
         fixed, sites = self.translation.outcomes.fixed, self.translation.outcomes.sites
-        nets = [answer[NET] for question, answer in fixed if question == 0]
-        for net in (site.parts[NET] for site in sites if site.question == 0):
-            if isinstance(net, Const | Plain):
-                nets += [
-                    net.value if isinstance(net, Const) else Fraction(1, net.bottom or _USUAL_DENOMINATORS)
-                ]
-        return common_step(*nets) or 1
+        nets = [site.parts[NET] for site in sites if site.question == 0]
+        if any(isinstance(net, Plain) and net.bottom == VARIES for net in nets):
+            return None
+        return [
+            *(answer[NET] for question, answer in fixed if question == 0),
+            *(net.value for net in nets if isinstance(net, Const)),
+            *(Fraction(1, net.bottom) for net in nets if isinstance(net, Plain)),
+        ]
 
     def span_of(self, question: Question) -> Span | None:
         program = program_of(self.game)

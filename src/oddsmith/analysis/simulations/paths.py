@@ -17,7 +17,6 @@ from oddsmith.analysis.simulations.players import SHOWN
 from oddsmith.analysis.simulations.results import no_players
 from oddsmith.limits import meter
 from oddsmith.numerics.estimates import WIDE, real
-from oddsmith.probability.numbers import Number
 from oddsmith.sampling.jobs import Job
 from oddsmith.sampling.runtime.playing import FULL_DETAIL
 from oddsmith.sampling.scheduling import carry_out
@@ -43,9 +42,10 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
     check_size(job, rounds := job.rounds or ledger.endings.longest)
 
     @cache
-    def money(key: Number, has_some: bool) -> float | Decimal:
+    def money(key: int, has_some: bool) -> float | Decimal:
         if purse.terms.share is None:
-            return _cell(Fraction(purse.worth(key)) + (purse.terms.bankroll or 0))
+            amount = Fraction(purse.worth(key)) + (purse.terms.bankroll or 0)
+            return _cell(SHOWN.plus(real(amount)) if ledger.endings.slacks[0] else amount)
         return _cell(SHOWN.plus(real(purse.worth(key)))) if has_some else 0
 
     columns: dict[str, Any] = {"round": range(rounds + 1)}

@@ -42,7 +42,7 @@ _NOT_QUICK = Missing("out of reach: it is not quick to compute")
 
 
 class Preparation:
-    """Play takes three things from the exact engine: the worst net, the Kelly share and what a win is."""
+    """No draw depends on the exact engine. It gives the Kelly share, and which nets there are."""
 
     def __init__(self, game: Game, chosen: Sequence[str], options: Options, running: Running) -> None:
         self.game, self._options, self._running = game, options, running
@@ -82,7 +82,8 @@ class Preparation:
     @property
     def job(self) -> Job:
         repeats, seed = self._running.repeats, self._running.seed
-        purse = purse_for(_terms_of(self.plan), self._script.unit)
+        nets = self.net.values if self.net and not self.net.rest else self._script.net_steps
+        purse = purse_for(_terms_of(self.plan), nets)
         followed = min(self.plan.players * repeats, _FOLLOWED) if self.wager else 0
         return Job(
             script=self._script,

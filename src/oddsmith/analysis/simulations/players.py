@@ -20,13 +20,11 @@ from oddsmith.sampling.histograms import Histogram
 from oddsmith.sampling.purses import Purse
 
 SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
-_OFF_AT_THE_END, _OFF_IN_A_ROUND = Decimal(2) ** -46, Decimal(2) ** -59
-"""As shares of a proportional player's wealth."""
 
 
 def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
     count = endings.counts["players"]
-    held = _Holdings(purse, endings.players, count, 1, endings.longest)
+    held = _Holdings(purse, endings.players, count, 1, endings.slacks[0])
     quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
     figures: Figures = {name: Fraction(endings.counts[name.removeprefix("p_")], count) for name in CHANCES}
     for of, money, table in (("net", held.net, ""), ("wealth", held.wealth, "wealth_")):
@@ -37,26 +35,31 @@ def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
 
 def of_the_house(plan: Plan, purse: Purse, endings: Endings) -> Figures:
     count = endings.counts["tables"]
-    held = _Holdings(purse, endings.tables, count, plan.players, endings.longest)
+    held = _Holdings(purse, endings.tables, count, plan.players, endings.slacks[1])
     quantiles = (held.ranked(count + 1 - ceil(Fraction(level) * count)) for level in LEVELS)
     figures: Figures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
     for name in ("loses", "all_players_lose", "any_beats_pool"):
         figures[f"p_{name}"] = Fraction(endings.counts[name], count)
     if plan.bankroll is None:
         figures["p_any_beats_pool"] = NO_BANKROLL
-    each = _Holdings(purse, endings.players, endings.counts["players"], 1, endings.longest)
+    each = _Holdings(purse, endings.players, endings.counts["players"], 1, endings.slacks[0])
     return figures | {"mean_net": each.net(each.mean) * -plan.players}
 
 
 @dataclass(frozen=True)
 class _Holdings:
-    """What `count` groups of so many `seats` ended with. Amounts are in the purse's own terms."""
+    """What `count` groups of so many `seats` ended with. An amount is a net, or else a wealth."""
 
     purse: Purse
     histogram: Histogram
     count: int
     seats: int
-    rounds: int
+    slack: int
+
+    @property
+    def _start(self) -> Fraction:
+        terms = self.purse.terms
+        return Fraction(0 if terms.share is None else self.seats * (terms.bankroll or 0))
 
     @property
     def _with_nothing(self) -> int:
@@ -66,25 +69,33 @@ class _Holdings:
         """The amount that is this far from the bottom, counting from 1."""
         if rank <= self._with_nothing:
             return Fraction(0)
-        key = self.histogram.values.tolist()[
-            self.histogram.counts.cumsum().searchsorted(rank - self._with_nothing)
-        ]
-        return _between(*(self.purse.worth(key + more) for more in (0, self.histogram.width)))
+        position = self.histogram.counts.cumsum().searchsorted(rank - self._with_nothing)
+        key, width = int(self.histogram.values[position]), self.histogram.width
+        if key == self.purse.marks(self.seats)[0] and not width:
+            return self._start
+        return _between(self.purse.worth(key - self.slack), self.purse.worth(key + width + self.slack))
 
     @cached_property
     def _moments(self) -> tuple[Fraction, Fraction, Fraction, Fraction, Fraction | Decimal]:
-        """The mean and mean square of the bins' lower ends and of their widths, and the scale of those."""
+        """The mean and mean square of the least amounts and of the gaps above them, and their scale."""
         keys, counts = self.histogram.values.astype(object), self.histogram.counts.astype(object)
-        (lows, highs), scale = self.purse.in_proportion(np.array([keys, keys + self.histogram.width]))
-        a, b, c, d = (
-            Fraction((x**n * counts).sum(), self.count) for x in (lows, highs - lows) for n in (1, 2)
-        )
-        return a, b, c, d, scale
+        ends = np.array([keys - self.slack, keys + self.histogram.width + self.slack])
+        (lows, highs), scale = self.purse.in_proportion(ends)
+        moments = (Fraction((x**n * counts).sum(), self.count) for x in (lows, highs - lows) for n in (1, 2))
+        return next(moments), next(moments), next(moments), next(moments), scale
+
+    @property
+    def _are_all_alike(self) -> bool:
+        return self.histogram.counts.tolist() == [self.count] and not self.histogram.width
 
     @property
     def mean(self) -> Known:
         mean, _, gap, _, scale = self._moments
-        return _between(_scaled(mean, scale), _scaled(mean + gap, scale))
+        return (
+            self.ranked(1)
+            if self._are_all_alike
+            else _between(_scaled(mean, scale), _scaled(mean + gap, scale))
+        )
 
     @property
     def sd(self) -> Known:
@@ -92,31 +103,19 @@ class _Holdings:
         mean, square, _, gap, scale = self._moments
         (low, high), slack = root_bounds(square - mean**2), root_bounds(gap)[1]
         sd = _between(_scaled(max(low - slack, Fraction(0)), scale), _scaled(high + slack, scale))
-        return self._blurred(sd, self.mean) if isinstance(sd, Estimate) and square != mean**2 else sd
+        return Fraction(0) if self._are_all_alike else _shown(sd)
 
     def net(self, amount: Known) -> Known:
-        if self.purse.terms.share is None:
-            return amount
-        brought = self.seats * (self.purse.terms.bankroll or Fraction(0))
-        if Estimate.of(amount) == Estimate.of(self.purse.worth(self.purse.marks(self.seats)[0])):
-            return Fraction(0)
-        return self._blurred(Estimate.of(amount) - brought, amount)
+        return _shown(amount - self._start)
 
     def wealth(self, amount: Known) -> Known:
-        is_net = self.purse.terms.share is None
-        return (
-            amount + (self.purse.terms.bankroll or 0)
-            if is_net
-            else self._blurred(Estimate.of(amount), amount)
-        )
+        return _shown(amount + ((self.purse.terms.bankroll or 0) - self._start))
 
-    def _blurred(self, figure: Estimate, wealth: Known) -> Estimate:
-        """With bounds for the rounding of a proportional wealth, if that reaches its first nine digits."""
-        if self.purse.terms.share is None:
-            return figure
-        off = Estimate.of(wealth).high * (_OFF_AT_THE_END + self.rounds * _OFF_IN_A_ROUND)
-        wide = figure + Estimate.around(0.0, off)
-        return Estimate.of(SHOWN.plus(figure.value)) if wide.is_sharp else wide
+
+def _shown(figure: Known) -> Known:
+    """Without its bounds, if they leave nine digits."""
+    is_sharp = isinstance(figure, Estimate) and figure.is_sharp
+    return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if is_sharp else figure
 
 
 def _scaled(amount: Fraction, scale: Fraction | Decimal) -> Fraction | Decimal:

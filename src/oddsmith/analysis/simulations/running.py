@@ -119,6 +119,6 @@ def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
         )
     if doubted := max(ledger.endings.counts[f"doubted_{kind}"] for kind in ("players", "tables")):
         yield (
-            f"{counted(doubted, 'time')}, a wealth came within rounding of the bankroll, pool, target or "
-            "table limit without being equal to it, so it may have been counted on the wrong side."
+            f"{counted(doubted, 'time')}, a player's money came within rounding of the start, pool, target "
+            "or table limit, so it may have been counted on the wrong side."
         )

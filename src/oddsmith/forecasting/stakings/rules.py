@@ -34,8 +34,8 @@ class Staking(ABC):
 
     @cached_property
     def ceiling(self) -> Bound:
-        """The target, in points."""
-        return math.inf if self.plan.target_net is None else self.scale.point(self.plan.target_net)
+        """The target, in points. One that is below the start is reached at the start."""
+        return math.inf if (net := self.plan.target_net) is None else self.scale.point(net if net > 0 else 0)
 
     @cached_property
     def whole_ceiling(self) -> Bound:

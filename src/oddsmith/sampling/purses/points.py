@@ -1,7 +1,8 @@
-"""Flat and martingale players, whose nets are counted exactly in points."""
+"""Flat and martingale players, whose nets are counted in points: see `runtime.purses`."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -9,17 +10,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsmith.native.words import fits
 from oddsmith.numerics.estimates import real
-from oddsmith.probability.numbers import Number, common_step, tidy
+from oddsmith.probability.numbers import Number, common_step
 from oddsmith.sampling.arrays import Exact, with_room
 from oddsmith.sampling.purses.terms import Purse, Standing
 from oddsmith.sampling.runtime import purses as words
 from oddsmith.sampling.runtime.playing import Settle
+from oddsmith.sampling.runtime.purses import FINE, FINE_BITS, MONEY, POINTS, SLACK
+
+_FINE_IN_A_KEY = 20
 
 
 @dataclass(frozen=True)
 class Points(Purse):
     net_unit: Number
+    has_fine: bool
+    """Whether some nets may not be whole multiples of `net_unit`."""
 
     @cached_property
     def _bets(self) -> tuple[Fraction, Fraction]:
@@ -60,35 +67,57 @@ class Points(Purse):
             ceiling / self.unit,
         ]
         bets = [bet / self._chip for bet in self._bets]
-        return [int(word) for word in (*ends, *self.change(self.terms.worst), *bets)]
+        return [int(word) for word in (*ends, self.change(self.terms.worst)[POINTS], *bets, self.has_fine)]
 
     @cached_property
     def seat(self) -> list[int]:
         seat = [0] * words.SEAT
-        seat[words.MONEY + words.BET] = bet = self.rules[words.FIRST_BET]
+        seat[MONEY + words.BET] = bet = self.rules[words.FIRST_BET]
         seat[words.FATE] = words.fate_in_points(self.rules, 0, bet)
         return seat
 
-    def change(self, net: Number) -> list[Number]:
-        return [tidy(net * self._chip / self.unit)]
+    def change(self, net: Number) -> list[int]:
+        points, rest = divmod(net * self._chip / self.unit, 1)
+        return [points, math.ceil(rest * 2**FINE_BITS), (net > 0) - (net < 0)]
 
     def standing(self, tables: Exact) -> Standing:
-        points = with_room(tables[:, :, words.MONEY + words.POINTS], tables.shape[1]).sum(axis=1)
-        return Standing(points, np.full(len(points), True), np.full(len(points), False))
+        seats = tables.shape[1]
+        keys = with_room(self.keys(tables[:, :, MONEY + POINTS], tables[:, :, MONEY + FINE]), seats).sum(
+            axis=1
+        )
+        if not self.has_fine:
+            return Standing(keys, np.full(len(keys), True), np.full(len(keys), False), 0)
+        slack = with_room(-(-tables[:, :, SLACK] >> FINE_BITS - self._key_bits) * 2, seats).sum(axis=1)
+        is_doubted = np.full(len(keys), False)
+        for mark in self.marks(seats):
+            keys = keys if fits(2 * mark) else keys.astype(object)
+            is_near = (abs(keys - mark) <= slack) & (slack > 0)
+            keys[is_near], is_doubted = mark, is_doubted | is_near
+        return Standing(keys, np.full(len(keys), True), is_doubted, 2 * int(slack.max()))
 
-    def marks(self, seats: int) -> tuple[Number, Number]:
-        return 0, tidy((self.terms.players - seats) * (self.terms.bankroll or 0) / self.unit)
+    def marks(self, seats: int) -> tuple[int, int]:
+        return 0, int((self.terms.players - seats) * (self.terms.bankroll or 0) / self.worth(1))
 
     def keys(self, first: Exact, second: Exact) -> Exact:
-        return first
+        """The points, followed by the first of the finer digits if there are any."""
+        if not self.has_fine:
+            return first
+        keys: Exact = (with_room(first, 4 << self._key_bits) << self._key_bits) + (
+            second >> FINE_BITS - self._key_bits
+        )
+        return keys
 
-    def worth(self, key: Number) -> Fraction:
-        return key * self.unit
+    def worth(self, key: int) -> Fraction:
+        return key * self.unit / (1 << self._key_bits)
 
     def in_proportion(self, keys: Exact) -> tuple[Exact, Fraction]:
-        return keys.astype(object), self.unit
+        return keys.astype(object), self.worth(1)
 
     def heights(self, keys: Exact) -> NDArray[np.float64]:
         if keys.dtype == object:
             return np.array([float(real(self.worth(key))) for key in keys])
-        return keys * float(real(self.unit))
+        return keys * float(real(self.worth(1)))
+
+    @property
+    def _key_bits(self) -> int:
+        return _FINE_IN_A_KEY * self.has_fine

@@ -59,7 +59,7 @@ class Reals(Purse):
             seat[words.FATE] = words.ON_TARGET
         return seat
 
-    def change(self, net: Number) -> list[Number]:
+    def change(self, net: Number) -> list[int]:
         stakes = net / self.terms.stake
         return [*_real(max(1 + self._share * stakes, Fraction(0))), *_real(self._cap * stakes)]
 
@@ -67,13 +67,17 @@ class Reals(Purse):
         seats = tables.shape[1]
         digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
         keys, is_doubted = self.keys(digits, power), np.full(len(tables), False)
-        slack = seats + (words.NEAR + 16 * tables[:, :, PLAYED].max(axis=1) >> UNIT_BITS - KEY_BITS)
+        off = (words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK]) * (
+            tables[:, :, MONEY] > 0
+        )
+        slack = (off.max(axis=1) + seats >> UNIT_BITS - KEY_BITS) * 4 + 4
+        window = slack + (words.NEAR >> UNIT_BITS - KEY_BITS)
         for bankrolls, mark in zip((seats, self.terms.players), self.marks(seats), strict=True):
-            near = np.flatnonzero((abs(keys - mark) <= slack) & (digits > 0))
+            near = np.flatnonzero((abs(keys - mark) <= window) & (digits > 0))
             is_tied = tables[near, :, MONEY + TRACE].astype(object).sum(axis=1) % PRIME == bankrolls
             keys[near] = np.where(is_tied, mark, keys[near] + (keys[near] == mark))
             is_doubted[near[~is_tied]] = True
-        return Standing(keys, digits > 0, is_doubted)
+        return Standing(keys, digits > 0, is_doubted, int(slack.max()))
 
     def marks(self, seats: int) -> tuple[int, int]:
         reals = np.array([_real(seats), _real(self.terms.players)])
@@ -85,8 +89,8 @@ class Reals(Purse):
         keys: Exact = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
         return keys
 
-    def worth(self, key: Number) -> Decimal:
-        power, digits = divmod(int(key), 1 << KEY_BITS)
+    def worth(self, key: int) -> Decimal:
+        power, digits = divmod(key, 1 << KEY_BITS)
         return real(self._bankroll) * ((1 << KEY_BITS) + digits) * Decimal(2) ** (power - KEY_BITS)
 
     def in_proportion(self, keys: Exact) -> tuple[Exact, Decimal]:

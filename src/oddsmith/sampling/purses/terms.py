@@ -40,6 +40,8 @@ class Standing(NamedTuple):
     """False where a wealth is 0, which has no key."""
     is_doubted: NDArray[np.bool_]
     """True where it is too near the start, or the pool, to be sure of the side."""
+    slack: int
+    """The most that rounding has moved a key."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Purse(ABC):
         """Before the first round."""
 
     @abstractmethod
-    def change(self, net: Number) -> list[Number]:
+    def change(self, net: Number) -> list[int]:
         """The words of a step from `CHANGE` on."""
 
     @abstractmethod
@@ -68,7 +70,7 @@ class Purse(ABC):
         """What the seats in each row of `tables` hold together."""
 
     @abstractmethod
-    def marks(self, seats: int) -> tuple[Number, Number]:
+    def marks(self, seats: int) -> tuple[int, int]:
         """The keys of what so many seats bring, and of the pool."""
 
     @abstractmethod
@@ -76,7 +78,7 @@ class Purse(ABC):
         """From the first two words of the money."""
 
     @abstractmethod
-    def worth(self, key: Number) -> Fraction | Decimal:
+    def worth(self, key: int) -> Fraction | Decimal:
         """The net that a key stands for or, if the staking is proportional, the wealth."""
 
     @abstractmethod
@@ -87,7 +89,7 @@ class Purse(ABC):
     def heights(self, keys: Exact) -> NDArray[np.float64]:
         """The same roughly, for a chart. A wealth is given as its log10."""
 
-    def step(self, net: Number) -> list[Number]:
+    def step(self, net: Number) -> list[int]:
         step = [1, int(net > self.terms.win_above), *self.change(net)]
         return step + [0] * (words.STEP_SIZE - len(step))
 

@@ -40,6 +40,7 @@ def drawn(within: Translator, draw: Draw) -> Operand:
     count = within.value(draw.count)
     times, one_face = to.whole(count), _drawer(within, draw)
     to.halt(FAULT, when=f"not 0 <= {times} <= {meter().limits.dice}")
+    to.line(f"steps -= {times}")
     faces = to.let(to.call(lists.new_list, "memory", times))
     with to.counting(times) as index:
         face = to.settled(one_face())

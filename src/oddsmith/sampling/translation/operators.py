@@ -114,7 +114,7 @@ def _find(to: Writer, table: Operand, key: Operand) -> tuple[str, Operand]:
     if isinstance(key.form, Plain) and key.form.has_text:
         word = f"{top} if {top} >= {numbers.TEXT} else {word}"
     slot = to.let(to.call(tables.slot_of, "memory", to.word(table), word))
-    return f"memory[{slot}] != {tables.EMPTY}", to.made(table.form.value, f"memory[{slot} + 1]")
+    return f"memory[{slot}] != EMPTY", to.made(table.form.value, f"memory[{slot} + 1]")
 
 
 def _span(keys: Table) -> int:

@@ -55,7 +55,7 @@ def _written(to: Writer, body: Body, questions: Sequence[Expr]) -> Translation:
     stocks = {deck: to.constants.place([0] * (dealing.SLOTS + 2 * slots_for(deck))) for deck in decks}
     within, outcomes = Translator(to, stocks), Outcomes()
     with to.function("play", "memory, tally, random, seat, rules, settle"):
-        to.line(f"memory[{TOP}], passes = {TOP + 1}, {meter().limits.steps}")
+        to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
         for place in stocks.values():
             to.line(to.call(dealing.gather, f"memory[{place}:]"))
         within.script(body)

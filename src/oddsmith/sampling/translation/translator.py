@@ -102,11 +102,8 @@ class Translator:
                     to.store(self.variables.get(name, name), self.value(value))
                 case Draw(lets=lets):
                     self.seeing(DRAWN, draws.drawn(self, statement)).run(lets)
-                case If(test, then, otherwise):
-                    with to.under(f"if {to.truth(self.value(test))}"):
-                        self.run(then)
-                    with to.under("else"):
-                        self.run(otherwise)
+                case If():
+                    self._branches(statement)
                 case Block(label, inner):
                     with to.block() as self.exits[label]:
                         self.run(inner)
@@ -115,6 +112,17 @@ class Translator:
                 case Loop():
                     self._loop(statement)
 
+    def _branches(self, first: If) -> None:
+        """A chain of `elif` stays flat, since Python parses only a hundred levels."""
+        rest: Body = (first,)
+        with self.to.block() as leave:
+            while len(rest) == 1 and isinstance(branch := rest[0], If):
+                with self.to.under(f"if {self.to.truth(self.value(branch.test))}"):
+                    self.run(branch.then)
+                    self.to.line(leave)
+                rest = branch.otherwise
+            self.run(rest)
+
     def _loop(self, loop: Loop) -> None:
         """A pass frees the room that the last one took, unless it may still read what was made there."""
         to, top = self.to, self.to.let(f"memory[{TOP}]")
@@ -122,7 +130,7 @@ class Translator:
         with to.under("while True"):
             if self.is_sliced and not any(map(takes_room, carried)):
                 to.line(f"memory[{TOP}] = {top}")
-            to.line("passes -= 1")
-            to.halt(ENDLESS + len(self.loops), when="passes < 0")
+            to.line("steps -= 1")
+            to.halt(ENDLESS + len(self.loops), when="steps < 0")
             self.loops.append(loop)
             self.run(loop.body)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
 from oddsmith.native.lowering import Routine
-from oddsmith.native.words import Halt
+from oddsmith.native.words import Halt, fits
+from oddsmith.sampling.runtime.tables import EMPTY
+from oddsmith.sampling.translation.forms import UncompilableError
 
 
 class Lines:
     def __init__(self) -> None:
-        self.names: dict[str, Any] = {"Halt": Halt}
-        """The functions that the lines call."""
+        self.names: dict[str, Any] = {"Halt": Halt, "EMPTY": EMPTY}
+        """What the lines refer to."""
         self._lines: list[str] = []
         self._depth, self._serial = 1, count()
 
@@ -64,5 +67,7 @@ class Lines:
         around = self._lines, self._depth
         self._lines, self._depth = [f"def {name}({parameters}):"], 1
         yield
-        self.names[name] = Routine.parse("\n".join(self._lines), self.names)
+        self.names[name] = routine = Routine.parse("\n".join(self._lines), self.names)
+        if not all(fits(node.value) for node in ast.walk(routine.syntax) if isinstance(node, ast.Constant)):
+            raise UncompilableError("one of its numbers does not fit in 64 bits")
         self._lines, self._depth = around
