@@ -221,7 +221,7 @@ def test_logs_share_one_currency_which_the_sheet_uses():
 
 def test_a_game_too_large_to_count_is_not_sent_to_simulate(run):
     result = run("audit", "casino-war", log({"1,0": 1}), "--limit", "steps=50")
-    assert "An audit needs exact chances" in result.err
+    assert "An audit needs the wager to be counted" in result.err
     assert "--limit steps=N" in result.err
     assert "simulate" not in result.err
 

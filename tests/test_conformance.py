@@ -58,7 +58,9 @@ def test_the_comparison_sees_a_small_difference():
 
 
 def figures_or_fault(simulate, game):
+    """With so few steps, the exact engine seldom finds a fault first."""
     try:
+        game = oddsmith.load(game, limits=oddsmith.Limits(steps=100_000))
         return observed(simulate(game, rounds=200, seed=2, threads=1))
     except oddsmith.GameError as error:
         return str(error)

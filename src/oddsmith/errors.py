@@ -99,6 +99,9 @@ class LimitError(OddsmithError):
     """Its name, if it has one."""
 
 
+TRY_SIMULATE = "A game that is too large to count can still be played: use simulate."
+
+
 class UnmetError(GameError):
     """The params break one of the game's requirements."""
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from itertools import count
 
-from oddsmith.errors import Fault, LimitError, Span, describe
+from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, Span, describe
 from oddsmith.exact import cases
 from oddsmith.exact.alike import with_alike_merged
 from oddsmith.exact.checks import with_unused_pinned
@@ -120,7 +120,7 @@ class Engine:
             raise
         except LimitError as error:
             if error.limit in _OF_COUNTING:
-                error.hint += "\nA game that is too large to count can still be played: use simulate."
+                error.hint += f"\n{TRY_SIMULATE}"
             raise
         return Counted(states), gave_up
 

@@ -21,7 +21,7 @@ from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.records import merged, settled
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import percent
-from oddsmith.errors import LimitError
+from oddsmith.errors import TRY_SIMULATE, LimitError
 from oddsmith.model.game import Game, Program, program_of
 from oddsmith.probability.figures import Missing, plus, ratio, times
 
@@ -70,10 +70,7 @@ def _prizes(program: Program, name: str, warnings: list[str]) -> Prizes:
     try:
         return Prizes(count_nets(program, [name], warnings)[name], program.wagers[name].stake)
     except LimitError as error:
-        advice = [line for line in error.hint.splitlines() if "use simulate" not in line]
-        error.hint = "\n".join(
-            ["An audit needs exact chances, so the wager must be counted in full.", *advice]
-        )
+        error.hint = error.hint.replace(TRY_SIMULATE, "An audit needs the wager to be counted in full.")
         raise
 
 
