@@ -9,6 +9,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,18 +67,16 @@ class Reals(Purse):
     def standing(self, tables: Exact) -> Standing:
         seats = tables.shape[1]
         digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
-        keys, is_doubted = self.keys(digits, power), np.full(len(tables), False)
-        off = (words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK]) * (
-            tables[:, :, MONEY] > 0
-        )
-        slack = (off.max(axis=1) + seats >> UNIT_BITS - KEY_BITS) * 4 + 4
-        window = slack + (words.NEAR >> UNIT_BITS - KEY_BITS)
+        keys, is_doubted, has_some = self.keys(digits, power), np.full(len(tables), False), digits > 0
+        off = words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK] + seats
+        most = int(off.max(where=tables[:, :, MONEY + DIGITS] > 0, initial=0))
         for bankrolls, mark in zip((seats, self.terms.players), self.marks(seats), strict=True):
-            near = np.flatnonzero((abs(keys - mark) <= window) & (digits > 0))
+            near = np.flatnonzero((abs(keys - mark) <= _in_keys(int(off.max()) + words.NEAR)) & has_some)
+            near = near[abs(keys[near] - mark) <= _in_keys(off[near].max(axis=1) + words.NEAR)]
             is_tied = tables[near, :, MONEY + TRACE].astype(object).sum(axis=1) % PRIME == bankrolls
             keys[near] = np.where(is_tied, mark, keys[near] + (keys[near] == mark))
             is_doubted[near[~is_tied]] = True
-        return Standing(keys, digits > 0, is_doubted, int(slack.max()))
+        return Standing(keys, has_some, is_doubted, _in_keys(most))
 
     def marks(self, seats: int) -> tuple[int, int]:
         reals = np.array([_real(seats), _real(self.terms.players)])
@@ -109,6 +108,11 @@ class Reals(Purse):
             return 10 ** self.heights(standing.keys) * standing.has_some - float(real(seats * self._bankroll))
 
 
+def _in_keys(digits: Any) -> Any:
+    """At least so many of a real's last digits, also just across a power of two."""
+    return (digits >> UNIT_BITS - KEY_BITS) * 4 + 4
+
+
 def _real(number: Number) -> list[int]:
     if not number:
         return [0, -_FAR, 0]
@@ -122,7 +126,8 @@ def _real(number: Number) -> list[int]:
 def _summed(digits: Exact, powers: Exact) -> tuple[Exact, Exact]:
     """The digits and power of the sum of each row. Only whole numbers are added, so order does not matter."""
     if digits.shape[1] == 1:
-        return digits[:, 0], powers[:, 0]
+        return digits[:, 0].copy(), powers[:, 0].copy()
+    digits, powers = np.asfortranarray(digits), np.asfortranarray(powers)  # Short rows are slow to sum.
     top = powers.max(axis=1)
     aligned = (digits >> np.minimum(top[:, None] - powers, 63)).astype(np.int64)
     share, more = np.frexp((aligned >> _HALF).sum(axis=1) * 2.0**_HALF + (aligned & 2**_HALF - 1).sum(axis=1))
