@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -52,6 +52,16 @@ class Question:
         return cases.combinations(self.as_written)
 
 
+@contextmanager
+def _pointing_to_simulate() -> Iterator[None]:
+    try:
+        yield
+    except LimitError as error:
+        if error.limit in _OF_COUNTING:
+            error.hint += f"\n{TRY_SIMULATE}"
+        raise
+
+
 class Engine:
     def __init__(self, round_: Body) -> None:
         self._labels = count(-2, -1)
@@ -73,6 +83,7 @@ class Engine:
             *(describe("this may go wrong after a very long loop", advice, span) for span in self._suspects),
         ]
 
+    @_pointing_to_simulate()
     def question(self, expr: Expr) -> Question:
         return self._question(self._round, expr)
 
@@ -86,6 +97,7 @@ class Engine:
             with meter().on_the_side(_CHECKING_SHARE):
                 self.count(self._question(pinned, Const(0)), lambda _: True)
 
+    @_pointing_to_simulate()
     def count(self, question: Question, is_fine: Callable[[Counted], bool]) -> Counted:
         """Endless loops are followed further until the result `is_fine`, or that is too costly.
 
@@ -117,10 +129,6 @@ class Engine:
             states, gave_up = self._run(question.plan, cutoff, counting)
         except Fault as fault:
             explain(fault, question.as_written)
-            raise
-        except LimitError as error:
-            if error.limit in _OF_COUNTING:
-                error.hint += f"\n{TRY_SIMULATE}"
             raise
         return Counted(states), gave_up
 

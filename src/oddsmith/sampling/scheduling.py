@@ -24,7 +24,7 @@ from oddsmith.sampling.runtime.randomness import BLOCK
 _SECONDS_BETWEEN_LOOKS = 0.1
 _GROWTH, _GRACE = 16, 3
 """The most that a stint's size grows at once, and how many times its planned time it may take."""
-_SEATS_IN_ALL, _FEWEST_SEATS = 2**16, 2**15
+_SEATS_IN_ALL, _FEWEST_SEATS = 2**17, 2**15
 _WAITING = 4
 """For each thread, the stints that may be out or waiting for those before them."""
 
