@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from oddsmith.errors import LimitError, Span, UsageError
 
@@ -132,6 +132,14 @@ def metered(limits: Limits) -> Iterator[Meter]:
         raise LimitError("this machine's limit on memory was reached") from None
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def briefly(share: float) -> Iterator[Meter]:
+    """Work that is given up past this share of the steps. What it does `on_the_side` shrinks with it."""
+    limits = meter().limits
+    with suppress(LimitError), metered(replace(limits, steps=math.ceil(limits.steps * share))) as own:
+        yield own
 
 
 def _memory_in_use() -> int:

@@ -24,7 +24,7 @@ from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, Quantity, is_tight, minus, plus, ratio, root, times
 from oddsmith.probability.numbers import in_order, is_number
 
-_NO_STAKE = "does not apply: the stake is 0"
+NO_STAKE = "does not apply: the stake is 0"
 _NEVER = Distribution({}, 1)
 
 
@@ -71,8 +71,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     uncounted = (
         Missing("out of reach: there are too many to count") if question.combinations else NOT_ONE_ROLL
     )
-    has_raises = any(rule.wagered for rule in wager.rules)
-    at_risk = count_values(engine.question(wagered), engine).mean if has_raises else stake
+    at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
     figures = settled(
         **(of_the_net := net_figures(net, stake, at_risk)),
         outcomes=outcomes or ENDLESS,
@@ -103,17 +102,17 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
 def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[str, Any]:
     """`at_risk` is the mean of the money wagered."""
     loss = minus(0, net.mean)
-    edge = ratio(loss, stake, _NO_STAKE)
+    edge = ratio(loss, stake, NO_STAKE)
     p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
     return {
         "expected_value": net.mean,
         "house_edge": edge,
         "house_edge_resolved": ratio(edge, minus(1, p_push), "it always pushes"),
-        "rtp": ratio(plus(net.mean, stake), stake, _NO_STAKE),
+        "rtp": ratio(plus(net.mean, stake), stake, NO_STAKE),
         "element_of_risk": ratio(loss, at_risk, "nothing is wagered"),
         "variance": net.variance,
         "sd": root(net.variance),
-        "sd_per_stake": root(ratio(net.variance, stake**2, _NO_STAKE)),
+        "sd_per_stake": root(ratio(net.variance, stake**2, NO_STAKE)),
         "p_win": p_win,
         "p_push": p_push,
         "p_lose": p_lose,
@@ -134,7 +133,7 @@ def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distri
 
 
 def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:
-    rtp = ratio(paid.mean, stake, _NO_STAKE)
+    rtp = ratio(paid.mean, stake, NO_STAKE)
     return {"mean": paid.mean, "rtp": rtp, "hit_frequency": paid.probability(paid.above(0))}
 
 
@@ -180,7 +179,7 @@ class PayTable:
             combinations=combinations,
             total=times(contribution, outcomes),
             contribution=contribution,
-            rtp=ratio(plus(contribution, times(part.mass, stake)), stake, _NO_STAKE),
+            rtp=ratio(plus(contribution, times(part.mass, stake)), stake, NO_STAKE),
         )
         value = Fraction(line[1]) if is_number(line[1]) else line[1]
         return PayResult(

@@ -45,6 +45,10 @@ class Wager:
     sides: tuple[str, str] | None
 
     @property
+    def has_raises(self) -> bool:
+        return any(rule.wagered for rule in self.rules)
+
+    @property
     def open_rules(self) -> tuple[Rule, ...]:
         """Those that are tried: up to the first that always holds."""
         return self.rules[: 1 + [rule.when for rule in self.rules].index(None)]

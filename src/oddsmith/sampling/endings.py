@@ -11,7 +11,7 @@ from oddsmith.sampling.arrays import Exact
 from oddsmith.sampling.histograms import Histogram
 from oddsmith.sampling.purses import Purse
 from oddsmith.sampling.runtime.playing import DETAIL_OF_CHARTS, next_mark
-from oddsmith.sampling.runtime.purses import DOUBTED, FATE, ON_TARGET, PLAYED, RUINED, SEAT, WINS
+from oddsmith.sampling.runtime.purses import DOUBTED, FATE, ON_TARGET, RUINED, SEAT, WINS
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,6 @@ class Endings:
     wins: Histogram = field(default_factory=Histogram)
     takings: dict[int, float] = field(default_factory=dict)
     """For a chart, the house's net from the tables since the last mark, by the number of tables."""
-    longest: int = 0
-    """The most rounds that anyone played."""
     slacks: tuple[int, int] = (0, 0)
     """The most that rounding has moved the key of a player, and of a table."""
 
@@ -35,17 +33,13 @@ class Endings:
         }
         histograms = self.players + later.players, self.tables + later.tables, self.wins + later.wins
         slacks = max(self.slacks[0], later.slacks[0]), max(self.slacks[1], later.slacks[1])
-        return Endings(
-            self.counts + later.counts, *histograms, takings, max(self.longest, later.longest), slacks
-        )
+        return Endings(self.counts + later.counts, *histograms, takings, slacks)
 
     @classmethod
     def of(cls, seats: Exact, purse: Purse, first_table: int) -> Endings:
         size = purse.terms.players
-        each, together = (
-            purse.standing(seats.reshape(-1, 1, SEAT)),
-            purse.standing(seats.reshape(-1, size, SEAT)),
-        )
+        each = purse.standing(seats.reshape(-1, 1, SEAT))
+        together = each if size == 1 else purse.standing(seats.reshape(-1, size, SEAT))
         (start, pool), (table_start, _) = purse.marks(1), purse.marks(size)
         is_behind, beats_pool = ~each.has_some | (each.keys < start), each.has_some & (each.keys > pool)
         holds = {
@@ -68,7 +62,6 @@ class Endings:
             Histogram.of(together.keys[together.has_some]),
             Histogram.of(seats[:, WINS].astype(np.int64)),
             _takings(-purse.rough_nets(together, size), first_table),
-            int(seats[:, PLAYED].max()),
             (each.slack, together.slack),
         )
 

@@ -69,8 +69,8 @@ class Harvest:
     """What came of working on a stint for a while."""
 
     tally: Counter[Outcome]
-    replayed: Counter[str]
-    """The rounds that machine code left to the evaluator, by reason."""
+    replayed: set[str]
+    """Why machine code left rounds to the evaluator, if it did."""
     marks: Exact
     seconds: float
     rounds: int

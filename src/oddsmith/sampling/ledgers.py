@@ -17,7 +17,7 @@ from oddsmith.sampling.translation.outcomes import Outcome
 class Ledger:
     def __init__(self, job: Job) -> None:
         self.job, self.endings = job, Endings()
-        self.tally, self.replayed = Counter[Outcome](), Counter[str]()
+        self.tally, self.replayed = Counter[Outcome](), set[str]()
         self.rounds = self.players = 0
         """The rounds played, and the players who have finished."""
         self.seconds, self.failure = 0.0, ""

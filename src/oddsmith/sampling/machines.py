@@ -36,14 +36,14 @@ class Evaluating:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.tally, self.replayed = Counter[Outcome](), Counter[str]()
+        self.tally, self.replayed = Counter[Outcome](), set[str]()
         self.marks: list[Exact] = []
         self._replayer = Replayer(job.script)
         self._step = lru_cache(maxsize=1_024)(job.purse.step)
 
-    def collect(self) -> tuple[Counter[Outcome], Counter[str], Exact]:
+    def collect(self) -> tuple[Counter[Outcome], set[str], Exact]:
         found = self.tally, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
-        self.tally, self.replayed, self.marks = Counter(), Counter(), []
+        self.tally, self.replayed, self.marks = Counter(), set(), []
         return found
 
     def play(self, stint: Stint, seats: Exact, is_over: Callable[[], bool]) -> Exact:
@@ -82,7 +82,7 @@ class Machine(Evaluating):
         self._counter = Tally(translation, job.purse)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 
-    def collect(self) -> tuple[Counter[Outcome], Counter[str], Exact]:
+    def collect(self) -> tuple[Counter[Outcome], set[str], Exact]:
         self._counter.empty_into(self.tally)
         return super().collect()
 
@@ -141,9 +141,9 @@ class Machine(Evaluating):
 
     def _replay(self, player: int, seat: Words, halt: int) -> None:
         self.play_round(player, seat)
-        self.replayed[
+        self.replayed.add(
             "its lists took too much room" if halt == halts.NO_ROOM else "a number passed 64 bits"
-        ] += 1
+        )
 
 
 def _goes_on(seat: Words, stint: Stint) -> bool:

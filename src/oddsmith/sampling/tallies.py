@@ -26,9 +26,6 @@ class Tally:
         for position, outcome in enumerate(fixed):
             self._enter(ENTRIES + KEY * position, outcome)
 
-    def __len__(self) -> int:
-        return len(self._outcomes)
-
     def enlarged(self) -> "Tally":
         """An empty one with more room."""
         return Tally(self._translation, self._purse, 4 * self._room)

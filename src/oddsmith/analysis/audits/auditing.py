@@ -11,15 +11,15 @@ from oddsmith.analysis.audits.logs import Entry, Totals, check_sums, read_logs
 from oddsmith.analysis.audits.matching import Matched, match
 from oddsmith.analysis.audits.mix import audit_mix
 from oddsmith.analysis.audits.options import Layout, confidence_of, rounding_of
-from oddsmith.analysis.audits.precision import NO_STAKE, precision
+from oddsmith.analysis.audits.precision import precision
 from oddsmith.analysis.audits.prizes import Prizes
-from oddsmith.analysis.audits.raises import check_raises, has_raises
+from oddsmith.analysis.audits.raises import check_raises
 from oddsmith.analysis.audits.results import Audit, ImpossiblePayout
 from oddsmith.analysis.audits.sentences import points
 from oddsmith.analysis.audits.total import smaller_tail
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.records import merged, settled
-from oddsmith.analysis.wagers import count_nets
+from oddsmith.analysis.wagers import NO_STAKE, count_nets
 from oddsmith.analysis.wording import percent
 from oddsmith.errors import TRY_SIMULATE, LimitError
 from oddsmith.model.game import Game, Program, program_of
@@ -59,7 +59,7 @@ def audit_logs(
         rounded_rounds=bets.only(bets.rounding != 0).rounds,
         warnings=tuple(warnings),
         _stake=wager.stake,
-        _has_raises=has_raises(wager),
+        _has_raises=wager.has_raises,
         _free_rounds=totals.rounds - bets.rounds,
         _rounding_gain=bets.rounding_gain,
         _unclear_rounds=bets.only(bets.first != bets.last).rounds,

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddsmith.analysis.audits.options import Layout
-from oddsmith.analysis.audits.raises import has_raises
 from oddsmith.analysis.wording import counted
 from oddsmith.errors import Place, UsageError
 from oddsmith.limits import meter
@@ -111,7 +110,7 @@ def _paths(logs: Iterable[object]) -> list[Path]:
 
 
 def _columns(layout: Layout, wager: Wager) -> list[Wanted]:
-    is_needed = has_raises(wager)
+    is_needed = wager.has_raises
     why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
     stake, payout = str(layout.stake_column), str(layout.payout_column)
     if stake.casefold() == payout.casefold():

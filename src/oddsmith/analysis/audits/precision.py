@@ -13,10 +13,9 @@ from oddsmith.analysis.audits.prizes import Prizes
 from oddsmith.analysis.audits.results import FinerVerdict
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.records import merged, settled
+from oddsmith.analysis.wagers import NO_STAKE
 from oddsmith.numerics.estimates import WIDE, Estimate, real
 from oddsmith.probability.figures import Missing, ratio, times
-
-NO_STAKE = "does not apply: the stake is 0"
 
 _POWER = 0.9
 _GAPS = [Fraction(digit, 10**places) for places in range(2, 12) for digit in (10, 5)]

@@ -21,16 +21,12 @@ from oddsmith.probability.numbers import is_number
 _COUNTING_SHARE = 1.0
 
 
-def has_raises(wager: Wager) -> bool:
-    return any(rule.wagered for rule in wager.rules)
-
-
 def check_raises(
     program: Program, wager: Wager, net: Distribution, wagered: Ranges, nets: Ranges, warnings: list[str]
 ) -> Flags:
     """Which rounds may pair their money wagered with their net. Any may, where that cannot be known."""
     every = np.ones(len(nets.lows), bool)
-    if not has_raises(wager):
+    if not wager.has_raises:
         is_stake = wagered.hold([wager.stake])
         if is_stake.all() or not net.below(-wager.stake)[1]:
             return is_stake

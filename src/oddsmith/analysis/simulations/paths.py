@@ -39,7 +39,8 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
     )
     if ledger.is_partial:
         raise KeyboardInterrupt
-    check_size(job, rounds := job.rounds or ledger.endings.longest)
+    trails = ledger.trails()
+    check_size(job, rounds := job.rounds or max(map(len, trails)) - 1)
 
     @cache
     def money(key: int, has_some: bool) -> float | Decimal:
@@ -50,7 +51,7 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
 
     columns: dict[str, Any] = {"round": range(rounds + 1)}
     with localcontext(WIDE):
-        for player, rows in enumerate(ledger.trails(), 1):
+        for player, rows in enumerate(trails, 1):
             path = list(map(money, purse.keys(rows[:, 1], rows[:, 2]).tolist(), (rows[:, 1] != 0).tolist()))
             columns[f"player_{player}"] = path + path[-1:] * (rounds + 1 - len(path))
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
@@ -21,7 +20,7 @@ from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import central, chance
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.plans import Plan
-from oddsmith.limits import meter, metered
+from oddsmith.limits import briefly, meter
 from oddsmith.model.game import Game, Play, Wager, program_of
 from oddsmith.model.nodes import Const
 from oddsmith.probability.distribution import Distribution, Remainder
@@ -128,12 +127,9 @@ class Preparation:
 
 
 def _within(share: float, find: Callable[[], Found]) -> Found | Missing:
-    limits = meter().limits
-    try:
-        with metered(replace(limits, steps=math.ceil(limits.steps * share))):
-            return find()
-    except LimitError:
-        return _NOT_QUICK
+    with briefly(share):
+        return find()
+    return _NOT_QUICK
 
 
 def _check_that_all_stop(forecast: Forecast) -> None:

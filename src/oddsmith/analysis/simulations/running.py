@@ -10,6 +10,7 @@ from typing import Any
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import setting_of
+from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.forecasts.sections import record_of
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.simulations import paths, players
@@ -38,7 +39,7 @@ def simulate_play(
             paths.check_size(prepared.job)
         forecast = prepared.quick_forecast()
         ledger = _played(prepared, running)
-        simulation = _simulation(prepared, ledger, {"forecast": forecast}, exact)
+        simulation = _simulation(prepared, ledger, forecast, exact)
         if running.paths:
             paths.write(running.paths, simulation.table("paths"))
         return simulation
@@ -57,7 +58,9 @@ def _played(prepared: Preparation, running: Running) -> Ledger:
         prepared.expect(worst)
 
 
-def _simulation(prepared: Preparation, ledger: Ledger, computed: dict[str, Any], exact: bool) -> Simulation:
+def _simulation(
+    prepared: Preparation, ledger: Ledger, forecast: Forecast | Missing, exact: bool
+) -> Simulation:
     game, plan, job, observer = prepared.game, prepared.plan, ledger.job, Observer.of(ledger, exact)
     program = program_of(game)
     wagers, measures = (prepared.names, game.measures) if ledger.rounds else ((), ())
@@ -69,7 +72,7 @@ def _simulation(prepared: Preparation, ledger: Ledger, computed: dict[str, Any],
                 if prepared.wager
                 else dict.fromkeys(["player", "house"], NO_WAGER)
             ),
-            **computed,
+            forecast=forecast,
             analysis=prepared.analysis,
             wager=prepared.wager or NO_WAGER,
         ),

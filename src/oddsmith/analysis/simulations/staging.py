@@ -11,6 +11,7 @@ from oddsmith.analysis.rows import distribution_of
 from oddsmith.analysis.simulations.planning import Preparation, has_two_results
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
+from oddsmith.numerics.listings import gathered
 from oddsmith.sampling.arrays import Exact
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.ledgers import Ledger
@@ -52,7 +53,4 @@ def _spread(endings: Endings, purse: Purse) -> Spread:
     heights, counts = purse.heights(endings.players.values), endings.players.counts
     if with_nothing := endings.counts["players"] - counts.sum():
         heights, counts = np.append(-np.inf, heights), np.append(with_nothing, counts)
-    values, positions = np.unique(
-        heights if purse.terms.share is None else heights.round(12), return_inverse=True
-    )
-    return Spread(values, np.bincount(positions, counts).astype(float))
+    return Spread(*gathered(heights, counts.astype(float)))

@@ -13,7 +13,7 @@ Settle: TypeAlias = Callable[[Words, Words, Words], None]
 Round: TypeAlias = Callable[[Words, Words, Words, Words, Words, Settle], None]
 """Plays one round on (memory, tally, random, seat, rules), and settles it. It counts nothing if it halts."""
 
-SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS, ORDERS = range(11)
+SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS = range(10)
 """The orders. The first `FOLLOWED` players leave marks on a trail. It pauses after `BUDGET` rounds."""
 MARK, MOST_MARKS = 4, 2**14
 """A mark is a player, a round, and the first two words of the money."""

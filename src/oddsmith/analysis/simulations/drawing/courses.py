@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.analysis.simulations.drawing import forecasts
-from oddsmith.analysis.simulations.drawing.forecasts import LEVELS, Stage, briefly
+from oddsmith.analysis.simulations.drawing.forecasts import FORECAST_SHARE, LEVELS, Stage
 from oddsmith.analysis.simulations.scene import Scene, Trail
 from oddsmith.forecasting.stakings import Staking, staking_of
-from oddsmith.limits import meter
+from oddsmith.limits import briefly, meter
 
 ENOUGH_PLAYERS = 20
 
@@ -80,7 +80,7 @@ class Course:
         for count in _FINENESS:
             for rounds in sorted({*spaced(self.horizon, count)} - {*stages}, reverse=True):
                 found = None
-                with briefly() as work:
+                with briefly(FORECAST_SHARE) as work:
                     work.spend(_SETTING_UP * len(self.staking.plan.chances))
                     found = stage(self.staking, rounds)
                 if found is None:

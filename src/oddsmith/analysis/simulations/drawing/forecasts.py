@@ -6,9 +6,7 @@ Heights are those of a `Scene`. All of this must run under `decimal.localcontext
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
@@ -20,7 +18,6 @@ from oddsmith.forecasting.endings import Moments
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import Staking, Steady
-from oddsmith.limits import Meter, meter, metered
 from oddsmith.numerics.estimates import Estimate, Known, real
 from oddsmith.numerics.listings import Quantile
 from oddsmith.numerics.normal import by_normal_curve
@@ -29,7 +26,7 @@ from oddsmith.probability.numbers import Bound
 
 LEVELS = (Fraction(1, 20), Fraction(1, 2), Fraction(19, 20))
 
-_SHARE = 0.02
+FORECAST_SHARE = 0.02
 """Of the limit on steps, for any one forecast."""
 _CLOSE = 0.01
 """An error of this share of what is drawn does not show."""
@@ -42,14 +39,6 @@ class Stage(NamedTuple):
     median: float
     high: float
     mean: float | None = None
-
-
-@contextmanager
-def briefly() -> Iterator[Meter]:
-    """Work that is given up if it is long. It needs its own meter, as forecasts take shares of the limit."""
-    limits = meter().limits
-    with suppress(LimitError), metered(replace(limits, steps=int(limits.steps * _SHARE) or 1)) as own:
-        yield own
 
 
 def height(plan: Plan, amount: Amount) -> float:

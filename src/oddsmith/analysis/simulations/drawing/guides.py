@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.analysis.simulations.drawing.courses import ENOUGH_PLAYERS, Course, Source
-from oddsmith.analysis.simulations.drawing.forecasts import briefly, start_of, value_of
+from oddsmith.analysis.simulations.drawing.forecasts import FORECAST_SHARE, start_of, value_of
 from oddsmith.analysis.simulations.drawing.frames import why_unknown
 from oddsmith.analysis.simulations.scene import Trail
 from oddsmith.analysis.wording import Money, percent
@@ -16,6 +16,7 @@ from oddsmith.charts.description import Band, Dash, Guide
 from oddsmith.charts.palette import BLACK, ORANGE, VERMILION
 from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.moments import known
+from oddsmith.limits import briefly
 from oddsmith.numerics.estimates import real
 
 _SUFFIXES = {
@@ -78,7 +79,7 @@ class Guides:
         """The mean log growth. It gives the median's path only where nothing stops or caps the bets."""
         course = self.course
         if course.scene.plan.share is not None and course.scene.is_counted and course.is_steady:
-            with briefly():
+            with briefly(FORECAST_SHARE):
                 return value_of(growth(course.scene.plan)["rate"])
         return None
 

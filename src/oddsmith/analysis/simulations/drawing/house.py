@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oddsmith.analysis.forecasts.chart import money_axis
-from oddsmith.analysis.simulations.drawing.forecasts import briefly, value_of
+from oddsmith.analysis.simulations.drawing.forecasts import FORECAST_SHARE, value_of
 from oddsmith.analysis.simulations.drawing.frames import (
     Window,
     framed,
@@ -20,6 +20,7 @@ from oddsmith.charts.description import Axis, Description, Guide, Panel
 from oddsmith.charts.palette import BLACK, BLUE
 from oddsmith.forecasting import players
 from oddsmith.forecasting.outlooks import Outlook
+from oddsmith.limits import briefly
 
 _MOST_POINTS, _REACH = 2_000, 4
 
@@ -50,7 +51,7 @@ def house_chart(scene: Scene) -> Description:
 def _expected(scene: Scene, repeats: int) -> Iterator[Guide]:
     mean = None
     if scene.is_counted:
-        with briefly():
+        with briefly(FORECAST_SHARE):
             mean = value_of(players.means(Outlook(scene.plan))["mean_net"])
     if mean is not None:
         each = -mean * scene.plan.players
