@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from oddsmith.errors import UsageError
@@ -14,7 +15,10 @@ def write_text(path: Path, text: str, *, overwrite: bool) -> None:
 
 
 def write_bytes(path: Path, content: bytes, *, overwrite: bool) -> None:
-    """Write beside `path`, then move into place, so that a failure leaves nothing half done."""
+    """Write beside `path`, then move into place, so that a failure leaves nothing half done.
+
+    A file that is replaced keeps its permissions.
+    """
     if overwrite:
         check_place(path)
     with _explained(path):
@@ -43,6 +47,8 @@ def _write(path: Path, content: bytes, overwrite: bool) -> None:
     draft = path.parent / f".{secrets.token_hex(8)}.tmp"
     try:
         with draft.open("xb") as file:
+            with suppress(OSError):  # There may be no old file, and some disks have no permissions.
+                shutil.copymode(path, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

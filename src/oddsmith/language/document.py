@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,8 @@ from typing import Any
 
 from oddsmith.errors import GameError, Place, UsageError, pointing_at
 from oddsmith.limits import meter
+
+BOM = "\ufeff"
 
 _CHUNK = 2**16
 _KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
@@ -40,6 +43,8 @@ class Document:
     data: Mapping[str, Any]
     text: str | None = None
     """None for a game that was given as a dict."""
+    saved: str | None = None
+    """The text as its file has it, with its own line ends and any byte order mark."""
 
     def place_at(self, start: int, end: int) -> Place:
         text = self.text or ""
@@ -152,8 +157,8 @@ def read(path: Path, name: str) -> Document:
     """The game file at `path`, which messages will call `name`."""
     most = meter().limits.file_size
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = "".join(islice(iter(lambda: file.read(_CHUNK), ""), most // _CHUNK + 1))
+        with path.open(encoding="utf-8", newline="") as file:
+            saved = "".join(islice(iter(lambda: file.read(_CHUNK), ""), most // _CHUNK + 1))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise GameError(
@@ -163,12 +168,13 @@ def read(path: Path, name: str) -> Document:
         ) from None
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
-    if len(text) > most:
+    if len(saved) > most:
         raise meter().refusal("file_size", f"{name} has more characters")
-    return parse(text, name)
+    return parse(saved, name)
 
 
-def parse(text: str, name: str) -> Document:
+def parse(saved: str, name: str) -> Document:
+    text = io.StringIO(saved.removeprefix(BOM), newline=None).read()
     unread = Document(name, {}, text)
 
     def at(pattern: str) -> Fixed:
@@ -180,7 +186,7 @@ def parse(text: str, name: str) -> Document:
         with pointing_at(at(deep_key)):
             raise meter().refusal("nesting", "this key has more parts")
     try:
-        return Document(name, tomllib.loads(text, parse_float=Decimal), text)
+        return Document(name, tomllib.loads(text, parse_float=Decimal), text, saved)
     except tomllib.TOMLDecodeError as error:
         raise _not_toml(str(error), unread) from None
     except RecursionError:
