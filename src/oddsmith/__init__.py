@@ -24,11 +24,28 @@ from oddsmith.analysis.simulations.results import (
     Simulation,
 )
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
-from oddsmith.api import analyze, audit, bet, compare, dice, forecast, games, load, simulate, sweep
+from oddsmith.api import (
+    analyze,
+    audit,
+    bet,
+    calibrate,
+    compare,
+    design,
+    dice,
+    forecast,
+    games,
+    load,
+    simulate,
+    solve,
+    sweep,
+)
 from oddsmith.charts.chart import Chart
 from oddsmith.errors import GameError, LimitError, OddsmithError, UsageError
 from oddsmith.limits import Limits
 from oddsmith.model.game import Game
+from oddsmith.pricing.calibrating.results import CalibratedWager, Calibration, SigmaRow
+from oddsmith.pricing.designing.results import Change, Design
+from oddsmith.pricing.solving.results import NearbyValue, Solution
 from oddsmith.probability.figures import Approximate
 
 __version__ = "0.1.0"
@@ -38,9 +55,13 @@ __all__ = [
     "Approximate",
     "Audit",
     "AuditedPrize",
+    "CalibratedWager",
+    "Calibration",
+    "Change",
     "Chart",
     "ComparedWager",
     "Comparison",
+    "Design",
     "FinerVerdict",
     "Forecast",
     "Game",
@@ -51,6 +72,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "MeasureResult",
+    "NearbyValue",
     "NormalResult",
     "ObservedMeasure",
     "ObservedPart",
@@ -62,7 +84,9 @@ __all__ = [
     "PayResult",
     "PlayerResult",
     "Row",
+    "SigmaRow",
     "Simulation",
+    "Solution",
     "Sweep",
     "SweepRow",
     "ThresholdsResult",
@@ -71,11 +95,14 @@ __all__ = [
     "analyze",
     "audit",
     "bet",
+    "calibrate",
     "compare",
+    "design",
     "dice",
     "forecast",
     "games",
     "load",
     "simulate",
+    "solve",
     "sweep",
 ]

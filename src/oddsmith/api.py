@@ -27,6 +27,9 @@ from oddsmith.language.loader import build
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import Game
 from oddsmith.model.values import brief
+from oddsmith.pricing.calibrating.results import Calibration
+from oddsmith.pricing.designing.results import Design
+from oddsmith.pricing.solving.results import Solution
 from oddsmith.probability.numbers import is_number
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
@@ -204,6 +207,81 @@ def compare(
 
     with metered((game := _loaded(game)).limits):
         return compare_wagers(game, _names(wager), wealth)
+
+
+def solve(
+    game: Game | GameSource,
+    param: str,
+    /,
+    *,
+    edge: Written = None,
+    until: str | None = None,
+    wager: str | Iterable[str] = (),
+    rounds: Written = None,
+    players: Written = None,
+    bankroll: Written = None,
+    staking: Written = None,
+    max_bet: Written = None,
+    target: Written = None,
+) -> Solution:
+    """The value of `param` that gives this house `edge`, or that makes the wager fair.
+
+    With `until`, such as "player.p_ruin <= 1%", it is the least whole value that meets the condition,
+    and `param` may be anything that `sweep` varies.
+    """
+    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    with metered((game := _loaded(game)).limits):
+        if until is None:
+            from oddsmith.pricing.solving.edges import solve_for_edge
+
+            return solve_for_edge(game, str(param), edge, _names(wager), options)
+        if edge is not None:
+            raise UsageError("--edge and --until cannot be used together", "Choose one.")
+        from oddsmith.pricing.solving.until import solve_until
+
+        return solve_until(game, str(param), str(until), _names(wager), options)
+
+
+def calibrate(
+    game: Game | GameSource,
+    /,
+    *,
+    rounds: Written = 1_000,
+    risk: Written = "2.5%",
+    wager: str | Iterable[str] = (),
+) -> Calibration:
+    """The odds that the house can afford, if it is to be behind after `rounds` with at most this `risk`."""
+    from oddsmith.pricing.calibrating.calibrating import calibrate_wagers
+
+    with metered((game := _loaded(game)).limits):
+        return calibrate_wagers(game, _names(wager), rounds, risk)
+
+
+def design(
+    game: Game | GameSource,
+    /,
+    *,
+    free: str | Iterable[str],
+    rtp: str | tuple[Written, Written],
+    step: Written = 1,
+    max_sd: Written = None,
+    require: str | Iterable[str] = (),
+    wager: str | Iterable[str] = (),
+    time_limit: Written = 30,
+    out: str | PathLike[str] | None = None,
+) -> Design:
+    """The nearest pay table whose return to player is within `rtp`: "96%..97%" or `(0.96, 0.97)`.
+
+    Only the `free` params change, to multiples of `step`. `max_sd` caps the standard deviation per unit
+    staked, and `require` holds conditions on the params. The search stops after `time_limit` seconds.
+    `out` saves the game with its new table.
+    """
+    from oddsmith.pricing.designing.designing import design_table
+    from oddsmith.pricing.designing.targets import Targets
+
+    with metered((game := _loaded(game)).limits):
+        targets = Targets.of(rtp, step, max_sd, _names(require), time_limit)
+        return design_table(game, _names(free), _names(wager), targets, None if out is None else Path(out))
 
 
 def audit(

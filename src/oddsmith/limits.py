@@ -34,6 +34,7 @@ class Limits:
     rows: int = 250_000
     totals: int = 8_000_000
     points: int = 10_000
+    free: int = 200
     players: int = 1_000_000
     horizon: int = 1_000_000_000
     steps: int = 150_000_000

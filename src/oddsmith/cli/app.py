@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import oddsmith
-from oddsmith.cli import commands
+from oddsmith.cli import commands, pricing
 from oddsmith.errors import printable
 
 PIPE_CLOSED = 141
@@ -26,6 +26,9 @@ app.command(commands.forecast)
 app.command(commands.simulate)
 app.command(commands.sweep)
 app.command(commands.compare)
+app.command(pricing.solve)
+app.command(pricing.calibrate)
+app.command(pricing.design)
 app.command(commands.audit)
 app.command(commands.games)
 app.command(commands.new)

@@ -1,4 +1,4 @@
-"""The commands. Each docstring is the command's help."""
+"""The commands that ask about a game as it is. Each docstring is the command's help."""
 
 import shlex
 import tomllib
@@ -11,15 +11,17 @@ from cyclopts import Parameter
 import oddsmith
 from oddsmith import catalog, files
 from oddsmith.analysis import one_round
-from oddsmith.analysis.answers import Result, sheet_of
 from oddsmith.analysis.audits import results as audits
 from oddsmith.analysis.comparisons import results as comparisons
 from oddsmith.analysis.forecasts import results as forecasts
 from oddsmith.analysis.sheets import Grid, Note
 from oddsmith.analysis.simulations import results as simulations
 from oddsmith.analysis.sweeps import results as sweeps
-from oddsmith.cli import terminal
+from oddsmith.cli import showing, terminal
 from oddsmith.cli.options import (
+    AS_IN_THE_FILE,
+    FOR_PEOPLE,
+    NO_CHART,
     Drawing,
     Exact,
     GameName,
@@ -39,8 +41,7 @@ from oddsmith.language import document
 
 MISTAKE, INTERRUPTED = 2, 130
 
-_FOR_PEOPLE, _NO_CHART = Output(), Drawing()
-_AS_IN_THE_FILE, _ONCE_HERE, _AS_USUAL = Playing(), Running(), Reading()
+_ONCE_HERE, _AS_USUAL = Running(), Reading()
 
 
 def analyze(
@@ -52,8 +53,8 @@ def analyze(
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
-    drawing: Drawing = _NO_CHART,
-    output: Output = _FOR_PEOPLE,
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
 ) -> None:
     """Say whether a game is fair, and show the working.
 
@@ -63,7 +64,7 @@ def analyze(
     drawing.check(one_round.CHARTS)
     with terminal.progress():
         result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
-    _show(result, output, drawing)
+    showing.show(result, output, drawing)
 
 
 def dice(
@@ -72,8 +73,8 @@ def dice(
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
-    drawing: Drawing = _NO_CHART,
-    output: Output = _FOR_PEOPLE,
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
 ) -> None:
     """Give the chance of each total of some dice.
 
@@ -83,7 +84,7 @@ def dice(
     drawing.check(one_round.CHARTS)
     with terminal.progress():
         result = oddsmith.dice(*notation, out=out, out_of=out_of, exact=exact, limits=limits_of(limit))
-    _show(result, output, drawing)
+    showing.show(result, output, drawing)
 
 
 def forecast(
@@ -91,11 +92,11 @@ def forecast(
     /,
     *,
     settings: Settings = (),
-    play: Playing = _AS_IN_THE_FILE,
+    play: Playing = AS_IN_THE_FILE,
     exact: Annotated[bool, Parameter(help="Give the player's figures as fractions too.")] = False,
     limit: RaisedLimits = (),
-    drawing: Drawing = _NO_CHART,
-    output: Output = _FOR_PEOPLE,
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
 ) -> None:
     """Say what happens to the players and the house over many rounds.
 
@@ -105,7 +106,7 @@ def forecast(
     drawing.check(forecasts.CHARTS)
     with terminal.progress():
         result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
-    _show(result, output, drawing)
+    showing.show(result, output, drawing)
 
 
 def simulate(
@@ -113,12 +114,12 @@ def simulate(
     /,
     *,
     settings: Settings = (),
-    play: Playing = _AS_IN_THE_FILE,
+    play: Playing = AS_IN_THE_FILE,
     running: Running = _ONCE_HERE,
     exact: Annotated[bool, Parameter(help="Give the observed figures as fractions too.")] = False,
     limit: RaisedLimits = (),
-    drawing: Drawing = _NO_CHART,
-    output: Output = _FOR_PEOPLE,
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
 ) -> int:
     """Play many rounds, and set what happens beside the exact figures. Ctrl-C reports the rounds so far.
 
@@ -132,11 +133,11 @@ def simulate(
             raise simulations.no_players()
         result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
     try:
-        _draw(result, drawing)
+        showing.draw(result, drawing)
     except oddsmith.OddsmithError:
-        _print(result, output)  # A long run is not lost for want of its chart.
+        showing.print_result(result, output)  # A long run is not lost for want of its chart.
         raise
-    _print(result, output, drawing.plot)
+    showing.print_result(result, output, drawing.plot)
     return MISTAKE if result._has_failed else INTERRUPTED * result.partial
 
 
@@ -152,11 +153,11 @@ def sweep(
         str, Parameter(help="A figure of analyze or forecast, such as house_edge or player.p_ahead.")
     ],
     settings: Settings = (),
-    play: Playing = _AS_IN_THE_FILE,
+    play: Playing = AS_IN_THE_FILE,
     exact: Exact = False,
     limit: RaisedLimits = (),
-    drawing: Drawing = _NO_CHART,
-    output: Output = _FOR_PEOPLE,
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
 ) -> None:
     """Give one figure over a range of one or two params, rounds, players or bankrolls.
 
@@ -169,7 +170,7 @@ def sweep(
         result = oddsmith.sweep(
             loaded(game, settings, limit), vary=vary, show=show, **vars(play), exact=exact
         )
-    _show(result, output, drawing)
+    showing.show(result, output, drawing)
 
 
 def compare(
@@ -182,7 +183,7 @@ def compare(
     settings: Settings = (),
     wager: Wagers = (),
     limit: RaisedLimits = (),
-    output: Output = _FOR_PEOPLE,
+    output: Output = FOR_PEOPLE,
 ) -> None:
     """Set wagers side by side, by average and by risk.
 
@@ -191,7 +192,7 @@ def compare(
     output.check(comparisons.TABLES)
     with terminal.progress():
         result = oddsmith.compare(loaded(game, settings, limit), wealth=wealth, wager=wager)
-    _show(result, output)
+    showing.show(result, output)
 
 
 def audit(
@@ -203,7 +204,7 @@ def audit(
     confidence: Annotated[str, Parameter(help="How surely an honest log passes: 95% unless given.")] = "0.95",
     reading: Reading = _AS_USUAL,
     limit: RaisedLimits = (),
-    output: Output = _FOR_PEOPLE,
+    output: Output = FOR_PEOPLE,
 ) -> int:
     """Say whether recorded play agrees with the game. The exit status is 1 if it does not.
 
@@ -214,38 +215,11 @@ def audit(
         result = oddsmith.audit(
             loaded(game, settings, limit), *log, wager=wager, confidence=confidence, **vars(reading)
         )
-    _show(result, output)
+    showing.show(result, output)
     return int(result.verdict == "inconsistent")
 
 
-def _show(result: Result, output: Output, drawing: Drawing = _NO_CHART) -> None:
-    """The chart comes first, so that nothing is printed if it is refused."""
-    _draw(result, drawing)
-    _print(result, output, drawing.plot)
-
-
-def _draw(result: Result, drawing: Drawing) -> None:
-    if drawing.plot is not None and isinstance(
-        result, oddsmith.Analysis | oddsmith.Forecast | oddsmith.Simulation | oddsmith.Sweep
-    ):
-        result.plot(drawing.plot, chart=drawing.chart)
-
-
-def _print(result: Result, output: Output, chart: Path | None = None) -> None:
-    terminal.show_warnings(result.warnings)
-    if output.json:
-        terminal.show_json(result.to_dict())
-    elif output.csv:
-        rows = result.table(output.csv)
-        lack = "this audit has no rows under" if isinstance(result, oddsmith.Audit) else "this game has no"
-        terminal.show_warnings([] if rows else [f"{lack} {output.csv}"])
-        terminal.show_csv(rows)
-    else:
-        saved = [Note(f"The chart is in {chart}.")] if chart else []
-        terminal.show_sheet([*sheet_of(result), *saved])
-
-
-def games(*, output: Output = _FOR_PEOPLE) -> None:
+def games(*, output: Output = FOR_PEOPLE) -> None:
     """List the bundled games."""
     output.check(["games"])
     written = {name: tomllib.loads(path.read_text("utf-8")) for name, path in catalog.bundled().items()}

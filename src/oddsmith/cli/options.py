@@ -112,6 +112,9 @@ class Reading:
     sheet: Annotated[tuple[str, ...], Parameter(help="A sheet to read, in a workbook. Repeats.")] = ()
 
 
+FOR_PEOPLE, NO_CHART, AS_IN_THE_FILE = Output(), Drawing(), Playing()
+
+
 def loaded(game: str, settings: Sequence[str], limits: Sequence[str]) -> oddsmith.Game:
     return oddsmith.load(game, set=dict(map(parse_setting, settings)), limits=limits_of(limits))
 

@@ -3,10 +3,12 @@
 import csv
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -86,6 +88,22 @@ def progress() -> Iterator[None]:
         watcher.reset(tokens[0])
         onlooker.reset(tokens[1])
         status.stop()
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Drop what a library prints from C. SciPy's solver lets slip a line that would spoil the JSON."""
+    import ctypes
+
+    saved = os.dup(1)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+        yield
+    finally:
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def _time_left(seconds: float, done: float) -> str:

@@ -30,6 +30,7 @@ from oddsmith.model.walking import draws
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """How little may be left going when a loop is cut off. Each is tried if the last was too rough."""
+_ROUGH = Fraction(1)
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 _DEEPENING_SHARE = 0.1
 _COMBINATIONS_SHARE = 0.02
@@ -64,12 +65,16 @@ def _pointing_to_simulate() -> Iterator[None]:
 
 class Engine:
     def __init__(self, round_: Body) -> None:
-        self._labels = count(-2, -1)
-        self._round = with_exits_outside(round_, self._labels)
+        self.follow(round_)
         self._unsolved: dict[Loop, LimitError | None] = {}
         self._suspects: dict[Span | None, None] = {}
         self._opening = lru_cache(maxsize=8)(self._run_opening)
         self._trial = cache(self._trial_question)
+
+    def follow(self, round_: Body) -> None:
+        """Answer for this round from now on. Draws that it shares with the last are not counted again."""
+        self._labels = count(-2, -1)
+        self._round = with_exits_outside(round_, self._labels)
 
     def warnings(self) -> list[str]:
         """What the counts so far could not settle."""
@@ -115,6 +120,16 @@ class Engine:
                 best, suspects = (best, suspects) if gave_up else (deeper, set(unchecked))
         self._suspects |= dict.fromkeys(suspects)
         return best
+
+    @_pointing_to_simulate()
+    def count_roughly(self, question: Question) -> Counted | None:
+        """With little of an endless loop listed. That is often enough for an exact mean and variance.
+
+        None if something could go wrong in what is left out.
+        """
+        (unchecked := meter().unchecked).clear()
+        counted, _ = self._count(question, _ROUGH)
+        return None if unchecked else counted
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""

@@ -14,7 +14,6 @@ from oddsmith.language.schema import EquipmentSection
 from oddsmith.language.terms import Term, expect
 from oddsmith.limits import meter
 from oddsmith.model.cards import COLORS, RANKS, SUITS, card_name, cards_of
-from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import Equipment, Name
 from oddsmith.model.operators import sized
 from oddsmith.model.values import Table, Value, brief
@@ -104,7 +103,9 @@ def _derived(entry: Entry, attributes: Mapping[str, Table], reader: Reader) -> T
     values = {}
     for card in attributes["rank"]:
         try:
-            values[card] = evaluate(expr, {name: table[card] for name, table in attributes.items()})
+            values[card] = reader.fixed(
+                entry, expr, {name: table[card] for name, table in attributes.items()}
+            )
         except Fault as fault:
             fault.hint = f"It happens for the {card_name(card)}.\n{fault.hint}"
             raise

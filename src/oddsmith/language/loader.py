@@ -1,34 +1,62 @@
 """From a document to a checked game."""
 
+from __future__ import annotations
+
 import ast
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 
 from oddsmith.errors import GameError, Span, UnmetError, describe, listed, pointing_at
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.equipment import read_equipment
-from oddsmith.language.params import read_params, script_name, with_settings
+from oddsmith.language.params import read_params, read_ranges, script_name, with_settings
 from oddsmith.language.play import read_play
 from oddsmith.language.reading import Reader
 from oddsmith.language.schema import GameFile, checked
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import Snippet, assigned_names, parse_expression, parse_script
-from oddsmith.language.terms import constant, truth
+from oddsmith.language.terms import truth
 from oddsmith.language.wagers import read_family, read_measure
 from oddsmith.limits import Limits, meter, metered
-from oddsmith.model.evaluator import evaluate
-from oddsmith.model.game import Game, Program, Wager
+from oddsmith.model.game import Game, Program, Wager, program_of
 from oddsmith.model.values import Table, Value, brief
 
 _ONLY_PARAMS = "This is fixed before the round starts, so it can depend only on the params."
 _NO_STAKE = {"stake": "Only the rules of a wager can read its stake."}
 
 
+@dataclass(frozen=True)
+class Source:
+    """All that a game was made from. Calling it makes the game again, with some params changed."""
+
+    document: Document
+    settings: Mapping[str, Any]
+    limits: Limits
+
+    def __call__(self, changes: Mapping[str, Any]) -> Game:
+        kept = {name: value for name, value in self.settings.items() if name not in changes}
+        with metered(self.limits):
+            return build(self.document, {**kept, **changes})
+
+    def without_requirements(self) -> Source:
+        return replace(self, document=replace(self.document, data={**self.document.data, "require": []}))
+
+
+def source_of(game: Game) -> Source:
+    return cast(Source, program_of(game).reload)
+
+
 def build(document: Document, settings: Mapping[str, Any]) -> Game:
+    return lowered(document, settings)[0]
+
+
+def lowered(
+    document: Document, settings: Mapping[str, Any], left_open: Collection[str] = ()
+) -> tuple[Game, Shared]:
+    """With params `left_open`, the game is only for reading. No engine can run it."""
     root = Entry(document)
     file = checked(root)
     warnings = [
@@ -41,7 +69,7 @@ def build(document: Document, settings: Mapping[str, Any]) -> Game:
         if isinstance(file.params.get(key), str) and key not in root.value
     ]
     params = with_settings(read_params(root / "params", file.params), settings, warnings)
-    shared = Shared({name: constant(value) for name, value in params.items()})
+    shared = Shared.of(params, left_open)
 
     script, snippet = parse_script(root / "round", file.round)
     functions = {node.name: node for node in script if isinstance(node, ast.FunctionDef)}
@@ -69,9 +97,10 @@ def build(document: Document, settings: Mapping[str, Any]) -> Game:
         wagers=wagers,
         measures={name: read_measure(root / "measures" / name, after) for name in file.measures},
         play=read_play(file.play, root / "play", before, [*wagers, *file.wagers]),
-        reload=partial(_reload, document, settings, meter().limits),
+        ranges=read_ranges(root / "params", file.params),
+        reload=Source(document, settings, meter().limits),
     )
-    return Game(
+    game = Game(
         name=file.name or PurePath(document.name).stem,
         description=file.description.strip(),
         currency=file.currency,
@@ -80,17 +109,11 @@ def build(document: Document, settings: Mapping[str, Any]) -> Game:
         warnings=(*warnings, *shared.tests.warnings()),
         _program=program,
     )
-
-
-def _reload(
-    document: Document, settings: Mapping[str, Any], limits: Limits, changes: Mapping[str, Any]
-) -> Game:
-    with metered(limits):
-        return build(document, {**settings, **changes})
+    return game, shared
 
 
 def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:
-    if evaluate(truth(reader.term(entry)).expr, {}):
+    if reader.fixed(entry, truth(reader.term(entry)).expr):
         return
     nodes = ast.walk(parse_expression(entry, entry.value)[0])
     names = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name) and node.id in params)

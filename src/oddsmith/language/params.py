@@ -6,13 +6,19 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import date, time
 from decimal import Decimal
-from typing import Any
+from functools import reduce
+from operator import getitem
+from typing import Any, TypeAlias
 
 from oddsmith.errors import GameError, UsageError, listed, suggest
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import spelled, value_of
-from oddsmith.model.values import Table, Value, brief
+from oddsmith.model.game import Range
+from oddsmith.model.values import Table, Value, brief, spelling
 from oddsmith.probability.numbers import is_number
+
+Keys: TypeAlias = tuple[Value, ...]
+"""The name of a param, and then the keys and positions that lead inside it."""
 
 _RANGE = {"value", "min", "max"}
 
@@ -37,9 +43,18 @@ def read_params(section: Entry, raw: Mapping[str, Any]) -> dict[str, Value]:
     return {script_name(section / name): _param(section / name) for name in raw}
 
 
+def read_ranges(section: Entry, raw: Mapping[str, Any]) -> dict[str, Range]:
+    entries = (section / name for name, written in raw.items() if _has_range(written))
+    tables = {script_name(entry): value_of(entry.value, entry) for entry in entries}
+    return {name: Range(table["min"], table["max"], table.get("step")) for name, table in tables.items()}
+
+
+def _has_range(param: Any) -> bool:
+    return isinstance(param, Mapping) and param.keys() >= _RANGE
+
+
 def _param(entry: Entry) -> Value:
-    param = value_of(entry.value, entry)
-    if not (isinstance(param, dict) and param.keys() >= _RANGE):
+    if not _has_range(param := value_of(entry.value, entry)):
         return param
     for key in entry.value:
         if key not in {*_RANGE, "step"}:
@@ -68,36 +83,63 @@ def with_settings(
     params: dict[str, Value], settings: Mapping[str, Any], warnings: list[str]
 ) -> dict[str, Value]:
     """`params` with each setting applied. A dot in a setting's name reaches inside."""
-    changed = dict(params)
+    changed = params
     for path, raw in settings.items():
-        name, *keys = unicodedata.normalize("NFKC", str(path)).split(".")
-        if name not in params:
-            known = f"Its params are {listed(params)}." if params else "It has none."
-            raise UsageError(f'the game has no param "{name}"', suggest(name, params, known))
+        keys = keys_to(changed, str(path))
+        if isinstance(owner := value_at(changed, keys[:-1]), dict) and keys[-1] not in owner:
+            warnings.append(f"{dotted(keys[:-1])} had no key {dotted(keys[-1:])}, so the setting adds it")
         value = value_of(raw, Entry(Document("the setting", {path: raw})) / path)
-        changed[name] = _replaced(changed[name], name, keys, value, warnings)
-    return changed
+        changed = replaced(changed, keys, value)
+    return dict(changed)
 
 
-def _replaced(old: Value, name: str, keys: list[str], new: Value, warnings: list[str]) -> Value:
-    if not keys:
-        return new
-    key, rest = spelled(keys[0]), keys[1:]
-    if isinstance(old, tuple):
-        if type(key) is not int or not -len(old) <= key < len(old):
-            raise UsageError(f"{name} has no item {keys[0]}", f"Its {len(old)} items count from 0.")
-        items = list(old)
-        items[key] = _replaced(old[key], f"{name}.{key}", rest, new, warnings)
-        return tuple(items)
-    if not isinstance(old, dict):
+def keys_to(params: Mapping[str, Value], path: str) -> Keys:
+    """The way to "prizes.6.5". The last key may be a number that its table does not have yet."""
+    name, *parts = unicodedata.normalize("NFKC", path).split(".")
+    if name not in params:
+        known = f"Its params are {listed(params)}." if params else "It has none."
+        raise UsageError(f'the game has no param "{name}"', suggest(name, params, known))
+    keys: Keys = (name,)
+    while parts:
+        key, parts = _next_key(value_at(params, keys), dotted(keys), parts)
+        keys += (key,)
+    return keys
+
+
+def _next_key(owner: Value, name: str, parts: list[str]) -> tuple[Value, list[str]]:
+    key, rest = spelled(parts[0]), parts[1:]
+    if isinstance(owner, tuple):
+        if type(key) is not int or not -len(owner) <= key < len(owner):
+            raise UsageError(f"{name} has no item {parts[0]}", f"Its {len(owner)} items count from 0.")
+        return key % len(owner), rest
+    if not isinstance(owner, dict):
         raise UsageError(f"{name} is not a table or list", f"Set {name} itself.")
-    if rest and not isinstance(old.get(key), dict | tuple) and spelled(dotted := ".".join(keys[:2])) in old:
-        key, rest = spelled(dotted), keys[2:]
-    if key in old:
-        return Table({**old, key: _replaced(old[key], f"{name}.{keys[0]}", rest, new, warnings)})
-    if rest or isinstance(key, str):
-        names = [brief(known).strip('"') for known in old]
-        hint = suggest(keys[0], names, f"Its keys are {listed(names)}.")
-        raise UsageError(f'{name} has no key "{keys[0]}"', hint)
-    warnings.append(f"{name} had no key {keys[0]}, so the setting adds it")
-    return Table({**old, key: new})
+    if (
+        rest
+        and not isinstance(owner.get(key), dict | tuple)
+        and spelled(both := ".".join(parts[:2])) in owner
+    ):
+        key, rest = spelled(both), parts[2:]
+    if key not in owner and (rest or isinstance(key, str)):
+        names = [brief(known).strip('"') for known in owner]
+        raise UsageError(
+            f'{name} has no key "{parts[0]}"', suggest(parts[0], names, f"Its keys are {listed(names)}.")
+        )
+    return key, rest
+
+
+def dotted(keys: Keys) -> str:
+    return ".".join(map(spelling, keys))
+
+
+def value_at(whole: Value, keys: Keys) -> Value:
+    return reduce(getitem, keys, whole)
+
+
+def replaced(whole: Value, keys: Keys, new: Value) -> Value:
+    """A table or list with `new` at the end of `keys`."""
+    key, rest = keys[0], keys[1:]
+    item = replaced(whole[key], rest, new) if rest else new
+    return (
+        (*whole[:key], item, *whole[key + 1 :]) if isinstance(whole, tuple) else Table({**whole, key: item})
+    )

@@ -17,6 +17,7 @@ from oddsmith.language.syntax import parse_expression
 from oddsmith.language.terms import Term, constant, number
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import evaluate
+from oddsmith.model.nodes import Expr
 from oddsmith.model.operators import RANGE, whole
 from oddsmith.model.values import Value
 
@@ -49,9 +50,16 @@ class Reader:
         node, snippet = parse_expression(entry, text, start)
         return Statements(self.scope, snippet).lower(node)
 
+    def fixed(self, entry: Entry, expr: Expr, names: Mapping[str, Value] | None = None) -> Value:
+        """The value of something that is settled before the round. `entry` is where it is written."""
+        shared = self.scope.shared
+        if not expr.reads.isdisjoint(shared.open):
+            shared.fixed.append((entry, expr))
+        return evaluate(expr, {**shared.open, **(names or {})})
+
     def number(self, entry: Entry, what: str) -> Fraction:
         """A number that depends only on the params."""
-        return Fraction(evaluate(number(self.term(entry), what).expr, {}))
+        return Fraction(self.fixed(entry, number(self.term(entry), what).expr))
 
     def count(self, entry: Entry, what: str) -> int:
         """A whole number, 1 or more."""
@@ -65,7 +73,7 @@ class Reader:
         raw = entry.value
         if isinstance(raw, str) and not _is_range(raw):
             if (listed := self.term(entry)).shape is Shape.LIST:
-                return list(evaluate(listed.expr, {}))
+                return list(self.fixed(entry, listed.expr))
             raw = None
         if isinstance(raw, str):
             return self.spread(entry, raw)
@@ -86,7 +94,7 @@ class Reader:
         ends = (self.part(entry, low, 0), self.part(entry, high, len(low) + 2))
         with pointing_at(entry):
             first, last = (
-                whole(evaluate(number(end, "a range").expr, {}), "the end of a range") for end in ends
+                whole(self.fixed(entry, number(end, "a range").expr), "the end of a range") for end in ends
             )
             if first > last:
                 raise GameError(f"the range {first}..{last} is empty", "Put the lower end first.")

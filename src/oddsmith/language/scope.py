@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 from oddsmith.errors import GameError, Span, suggest
+from oddsmith.language.document import Entry
 from oddsmith.language.functions import BUILT_IN
 from oddsmith.language.kinds import NEVER, Kind, Shape, common
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, constant
 from oddsmith.language.text_tests import TextTests
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Const, Equipment, Exit, Let, Name, Statement
-from oddsmith.model.values import Table
+from oddsmith.model.nodes import OPEN, Const, Equipment, Exit, Expr, Let, Name, Statement
+from oddsmith.model.values import Names, Table, Value
 
 FRESH = "·fresh"
 """Starts a temporary that one statement sets and one expression reads."""
@@ -42,11 +43,21 @@ class Shared:
     """What all the scopes of one game have in common."""
 
     params: Mapping[str, Term]
+    open: Names = field(default_factory=dict)
+    """The value of each param that is left as a name, and not folded in."""
+    fixed: list[tuple[Entry, Expr]] = field(default_factory=list)
+    """What was worked out from those before the round."""
     equipment: dict[str, Equipment] = field(default_factory=dict)
     tests: TextTests = field(default_factory=TextTests)
     serial: Iterator[int] = field(default_factory=count)
     size: int = 0
     _built_in: dict[str, Equipment] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, params: Mapping[str, Value], left_open: Collection[str] = ()) -> Shared:
+        terms = {name: constant(value) for name, value in params.items()}
+        names = {name: Term(Name(OPEN + name), terms[name].kind) for name in left_open}
+        return cls(terms | names, {OPEN + name: params[name] for name in left_open})
 
     def built_in(self, name: str) -> Equipment | None:
         if name == "coin":

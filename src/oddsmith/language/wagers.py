@@ -83,7 +83,8 @@ class _WagerReader:
             )
         if section.sides is not None and len(set(section.sides)) * len(section.sides) != 4:
             raise GameError("sides needs two different names", "The player's comes first.", entry / "sides")
-        reader = after.seeing({"stake": constant(tidy(stake))})
+        written = constant(1) if section.stake is None else number(before.term(entry / "stake"), "a stake")
+        reader = after.seeing({"stake": written if written.expr.reads else constant(tidy(stake))})
         wagered = None if section.wagered is None else _wagered(reader, entry / "wagered")
         rules = [self._rule(rule, entry / "pays" / i, reader, wagered) for i, rule in enumerate(section.pays)]
         has_default = any(rule.when is None for rule in rules)

@@ -11,6 +11,7 @@ from oddsmith.errors import Span
 from oddsmith.limits import Limits
 from oddsmith.model.nodes import Body, Cond, Expr
 from oddsmith.model.values import Value
+from oddsmith.probability.numbers import Number
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ class Play:
 
 
 @dataclass(frozen=True)
+class Range:
+    """The values that a file suggests for a param. It guides searches, and refuses nothing."""
+
+    low: Number
+    high: Number
+    step: Number | None
+
+
+@dataclass(frozen=True)
 class Program:
     """What the engines work from."""
 
@@ -80,6 +90,7 @@ class Program:
     wagers: Mapping[str, Wager]
     measures: Mapping[str, Measure]
     play: Play
+    ranges: Mapping[str, Range]
     reload: Callable[[Mapping[str, Value]], Game]
     """The same game with some params set again."""
 

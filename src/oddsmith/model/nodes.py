@@ -20,6 +20,8 @@ from oddsmith.model.values import Table, Value
 
 DRAWN = "#drawn"
 """What a draw gave, as its `lets` see it."""
+OPEN = "?"
+"""Starts the name of a param that was left open, to see what depends on it."""
 NO_EXITS = -1
 """The label of a block that only holds statements together."""
 

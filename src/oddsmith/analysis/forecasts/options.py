@@ -57,7 +57,7 @@ def check_counts(play: Play) -> None:
 
 
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
-    if (amount := _number(raw)) is None or str(raw).endswith("%"):
+    if (amount := number_of(raw)) is None or str(raw).endswith("%"):
         raise UsageError(
             f"{what} must be an amount of money, not {raw}", "For example: 250, 12.5 or 1_000_000."
         )
@@ -70,7 +70,7 @@ def _staking(raw: Any) -> str | Fraction:
     hint = f"Use {', '.join(STAKINGS)} or a share such as 25%."
     if raw in STAKINGS:
         return str(raw)
-    if (share := _number(raw)) is None:
+    if (share := number_of(raw)) is None:
         raise UsageError(f'unknown staking "{raw}"', suggest(str(raw), STAKINGS, hint))
     if not 0 < share <= 1:
         raise UsageError(
@@ -79,7 +79,7 @@ def _staking(raw: Any) -> str | Fraction:
     return share
 
 
-def _number(raw: Any) -> Fraction | None:
+def number_of(raw: Any) -> Fraction | None:
     try:
         value = scalar(raw)
     except GameError:

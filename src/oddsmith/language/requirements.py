@@ -1,0 +1,37 @@
+"""Conditions on the params, from a file's `require` and from a request."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from oddsmith.language.document import Document, Entry
+from oddsmith.language.loader import source_of
+from oddsmith.language.params import keys_to
+from oddsmith.language.reading import Reader
+from oddsmith.language.scope import Scope, Shared
+from oddsmith.language.terms import truth
+from oddsmith.model.game import Game
+from oddsmith.model.nodes import Expr
+from oddsmith.model.values import Value, show
+
+_DOTTED = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])([^\W\d]\w*)(?:\.\w++(?!\())+""")
+
+
+def requirements(game: Game, asked: Sequence[str], left_open: Collection[str]) -> list[tuple[str, Expr]]:
+    """Each as it is written, and as a test of the params that are `left_open`."""
+    document = source_of(game).document
+    own = [Entry(document) / "require" / i for i in range(len(document.data.get("require", ())))]
+    given = [Entry(Document("--require", {"": _indexed(text, game.params)})) / "" for text in asked]
+    reader = Reader(Scope(Shared.of(game.params, left_open), no_draws="a condition on the params"))
+    texts = [*(entry.value for entry in own), *asked]
+    return [(text, truth(reader.term(entry)).expr) for text, entry in zip(texts, own + given, strict=True)]
+
+
+def _indexed(text: str, params: Mapping[str, Value]) -> str:
+    """An option may write prizes.6.5, where a script writes prizes[6][5]."""
+
+    def index(match: re.Match[str]) -> str:
+        if match[1] not in params:
+            return match[0]
+        return match[1] + "".join(f"[{show(key)}]" for key in keys_to(params, match[0])[1:])
+
+    return _DOTTED.sub(index, text)

@@ -1,0 +1,1 @@
+"""Setting the odds: fair prices, safe odds, and pay tables that meet a target."""

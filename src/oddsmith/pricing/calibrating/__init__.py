@@ -1,0 +1,1 @@
+"""`calibrate`: the odds that the house can afford."""

@@ -1,0 +1,1 @@
+"""`design`: the nearest pay table that meets some targets."""

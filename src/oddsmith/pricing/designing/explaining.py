@@ -1,0 +1,101 @@
+"""A new pay table beside the old, as a sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from oddsmith.analysis.results import WagerResult
+from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.analysis.wording import (
+    MOST_ROWS,
+    Money,
+    bounds_note,
+    chance,
+    clipped,
+    counted,
+    decimal,
+    percent,
+)
+from oddsmith.errors import listed
+from oddsmith.model.values import show
+from oddsmith.pricing.designing.results import Design
+
+
+def explain(design: Design) -> Sheet:
+    money, changes, old, new = Money(design.currency), design.changes, design.old_wager, design.wager
+    values = Grid.of(
+        Column("Param", [change.param for change in changes], "<"),
+        Column("Old", [_exactly(change.old) for change in changes]),
+        Column("New", [_exactly(change.new) for change in changes]),
+        Column("Change", [_exactly(x.new - x.old, signed=True) if x.new != x.old else "" for x in changes]),
+    )
+    figures = Grid(
+        ["", "Old", "New"],
+        [
+            (name, was, now)
+            for (name, was), (_, now) in zip(_figures(old, money), _figures(new, money), strict=True)
+        ],
+        "<>>",
+    )
+    saved = f"The game with this table is in {design._out}." if design._out else "To save it, add --out FILE."
+    return [
+        *map(Answer, _verdict(design)),
+        values,
+        *_pays(old, new, money),
+        figures,
+        *bounds_note(old, new),
+        Note(saved),
+    ]
+
+
+def _verdict(design: Design) -> Iterator[str]:
+    targets, moved = design._targets, [x for x in design.changes if x.new != x.old]
+    title = f"{design.name}, {design.wager.label}" if design.game.wagers[1:] else design.name
+    if not moved:
+        yield f"{title}: the table already meets the targets. It returns {percent(design.wager.rtp)}."
+        return
+    what = counted(len(moved), "pay") if moved[1:] else f"{moved[0].param} to {_exactly(moved[0].new)}"
+    returns = f"from {percent(design.old_wager.rtp)} to {percent(design.wager.rtp)}"
+    yield f"{title}: changing {what} takes the return to player {returns}."
+    aims = [f"a return of {targets.range}"]
+    aims += [f"a standard deviation of at most {show(targets.max_sd)}"] if targets.max_sd else []
+    aims += [counted(len(targets.required), "condition")] if targets.required else []
+    if design.is_nearest:
+        yield f"In steps of {show(targets.step)}, no nearer table meets {listed(aims)}."
+    else:
+        yield f"This table meets the targets, but may not be the nearest: {design._doubt}."
+
+
+def _exactly(value: Fraction, *, signed: bool = False) -> str:
+    """A pay is to be copied, so it is never rounded."""
+    text = f"{abs(value.numerator):,}" if value.denominator == 1 else show(abs(value))
+    return ("−" if value < 0 else "+" * signed) + text
+
+
+def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[Block]:
+    """Unless the rows themselves differ, as they do by the amount won."""
+    was, now = ([pay for pay in wager.pays if pay.probability != 0] for wager in (old, new))
+    if len(now) <= MOST_ROWS and [(x.label, x.probability) for x in was] == [
+        (x.label, x.probability) for x in now
+    ]:
+        yield Grid.of(
+            Column("Result", [clipped(pay.label) for pay in now], "<"),
+            Column("Chance", [chance(pay.probability) for pay in now]),
+            *(
+                Column(f"{age} net", ["mean " * pay.net_varies + money(pay.net, signed=True) for pay in pays])
+                for age, pays in (("Old", was), ("New", now))
+            ),
+            Column("Old return", [percent(pay.rtp) for pay in was]),
+            Column("New return", [percent(pay.rtp) for pay in now]),
+        )
+
+
+def _figures(wager: WagerResult, money: Money) -> list[tuple[str, str]]:
+    return [
+        ("Return to player", percent(wager.rtp)),
+        ("House edge", percent(wager.house_edge)),
+        ("Standard deviation per unit staked", decimal(wager.sd_per_stake)),
+        ("Hit frequency", chance(wager.hit_frequency)),
+        ("Best net", money(wager.best_net, signed=True)),
+    ]

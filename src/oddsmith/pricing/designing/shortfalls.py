@@ -1,0 +1,139 @@
+"""Why no table meets the targets, and what comes nearest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import count
+
+from oddsmith.analysis.results import WagerResult
+from oddsmith.analysis.wording import decimal
+from oddsmith.errors import GameError, UsageError, listed
+from oddsmith.model.values import show
+from oddsmith.pricing.designing.algebra import Point, below
+from oddsmith.pricing.designing.brief import Brief
+from oddsmith.pricing.designing.conditions import Condition
+from oddsmith.pricing.designing.moments import Moments
+from oddsmith.pricing.designing.searching import Found, Problem, search
+from oddsmith.pricing.designing.solver import Least
+from oddsmith.probability.figures import enclosure
+
+_SHARE_OF_TIME = 0.1
+"""For each search that only explains."""
+_RTP_GAP, _SD_GAP = 1e-6, 1e-4
+_FEW = 4
+
+
+def no_table(brief: Brief, moments: Moments, *, is_proven: bool) -> UsageError:
+    """`is_proven` is whether the search ran to its end."""
+    targets, names = brief.targets, listed((param.name for param in brief.tables.free), most=8)
+    capped = "" if targets.max_sd is None else f" and a standard deviation of at most {show(targets.max_sd)}"
+    aim = f"a return to player of {targets.range}{capped}"
+    shortfall = _Shortfall(brief, moments, brief.problem(moments))
+    if clash := shortfall.clash():
+        return UsageError(
+            f"no choice of {names}, in steps of {show(targets.step)}, meets {listed(clash)}",
+            "No pay may be negative, and one that is now above another in its table never falls below it.",
+        )
+    hints = [*(f"{idle}." for idle in brief.idle()), *shortfall.explanation()]
+    if is_proven and not brief.doubt:
+        advice = "Widen the targets, take a smaller --step, or free more params."
+        return UsageError(f"no choice of {names} gives {aim}", "\n".join([*hints, advice]))
+    why = (
+        f"One may exist: {brief.doubt}."
+        if brief.doubt
+        else "One may exist: raise --time-limit to search for longer."
+    )
+    return UsageError(f"no choice of {names} was found that gives {aim}", "\n".join([*hints, why]))
+
+
+def either_side(brief: Brief, moments: Moments, problem: Problem) -> list[Found]:
+    """The tables whose returns are next below and next above the range."""
+    rtp, targets = moments.rtp, brief.targets
+    return [
+        _briefly(
+            brief,
+            replace(problem, conditions=[Condition.of("", side), *brief.conditions], goal=goal, gap=_RTP_GAP),
+        )
+        for side, goal in ((below(rtp, targets.low), rtp * -1), (below(targets.high, rtp), rtp))
+    ]
+
+
+def _briefly(brief: Brief, problem: Problem) -> Found:
+    return search(problem, brief.targets.seconds * _SHARE_OF_TIME)
+
+
+@dataclass(frozen=True)
+class _Shortfall:
+    brief: Brief
+    moments: Moments
+    problem: Problem
+
+    def clash(self) -> list[str]:
+        """Conditions that no table meets whatever its return, of which none can be spared."""
+
+        def is_impossible(conditions: list[Condition]) -> bool:
+            return _briefly(self.brief, Problem(self.problem.present, conditions)) == Found(
+                None, is_proven=True
+            )
+
+        if not is_impossible(needed := self.brief.conditions):
+            return []
+        for condition in self.brief.conditions:
+            if is_impossible(fewer := [other for other in needed if other is not condition]):
+                needed = fewer
+        return [condition.name for condition in needed]
+
+    def explanation(self) -> Iterator[str]:
+        if self.problem.cap is None:
+            yield from self._nearest(self.problem, "")
+            return
+        steadiest, under_cap = list(self._steadiest()), list(self._nearest(self.problem, ", under the cap"))
+        uncapped = replace(self.problem, variance=None, cap=None)
+        yield from [*under_cap, *steadiest] or self._nearest(uncapped, ", even without the cap")
+
+    def _nearest(self, problem: Problem, cap: str) -> Iterator[str]:
+        found = either_side(self.brief, self.moments, problem)
+        if reached := [self._reached(point, wager) for point, wager in self._counted(found)]:
+            how = "reachable" if all(each.is_proven for each in found) and not self.brief.doubt else "found"
+            step, verb = show(self.brief.targets.step), "are" if reached[1:] else "is"
+            yield f"In steps of {step}{cap}, the nearest {how} {verb} {listed(reached)}."
+
+    def _steadiest(self) -> Iterator[str]:
+        found = _briefly(self.brief, replace(self.problem, cap=None, goal=Least.VARIANCE, gap=_SD_GAP))
+        for point, wager in self._counted([found]):
+            least = "least" if found.is_proven and not self.brief.doubt else "least found"
+            sd = f"{decimal(wager.sd_per_stake)}{self._values(point)}"
+            yield f"Within the range, the {least} standard deviation is {sd}."
+
+    def _counted(self, found: list[Found]) -> Iterator[tuple[Point, WagerResult]]:
+        for point in (each.point for each in found if each.point is not None):
+            with suppress(GameError):
+                if (wager := self.brief.counted(point)[1]).rtp is not None:
+                    yield point, wager
+
+    def _reached(self, point: Point, wager: WagerResult) -> str:
+        """To two decimals, and to more as well where that would seem to be in the range."""
+        rtp, targets = enclosure(wager.rtp or 0).value, self.brief.targets
+
+        def is_inside(share: Fraction) -> bool:
+            return targets.low <= share <= targets.high
+
+        places = next(n for n in count(2) if is_inside(round(rtp, n + 2)) == is_inside(rtp))
+        closely = f", more closely {_percent(rtp, places)}" * (places > 2)
+        return f"{_percent(rtp, 2)}{closely}{self._values(point)}"
+
+    def _values(self, point: Point) -> str:
+        tables = self.brief.tables
+        pairs = zip(tables.free, tables.values(point), strict=True)
+        return (
+            f" ({', '.join(f'{x.name} = {show(value)}' for x, value in pairs)})" if len(point) <= _FEW else ""
+        )
+
+
+def _percent(share: Fraction, places: int) -> str:
+    whole, part = divmod(math.floor(abs(share) * 10 ** (places + 2) + Fraction(1, 2)), 10**places)
+    return f"{'−' * (share < 0)}{whole:,}.{part:0{places}d}%"

@@ -1,0 +1,69 @@
+"""The numbers among a game's params that a request names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from oddsmith.errors import UsageError, listed
+from oddsmith.language.params import Keys, dotted, keys_to, replaced, value_at
+from oddsmith.model.game import Game, Range, program_of
+from oddsmith.model.values import Value, brief, spelling
+from oddsmith.probability.numbers import Number, is_number
+
+
+@dataclass(frozen=True)
+class Param:
+    """One number: a param, or an entry at any depth inside one."""
+
+    keys: Keys
+    value: Number
+    range: Range | None = None
+
+    @property
+    def name(self) -> str:
+        return dotted(self.keys)
+
+
+def one_param(game: Game, name: str) -> Param:
+    found = params_in(game, name)
+    if found[0].keys != keys_to(game.params, name):
+        raise UsageError(f'"{name}" is not one number', f"Name an entry of it, such as {found[-1].name}.")
+    return found[0]
+
+
+def params_in(game: Game, name: str) -> list[Param]:
+    """The number of this name, or all those in the table or list of this name."""
+    keys = keys_to(game.params, name)
+    if isinstance(owner := value_at(game.params, keys[:-1]), dict) and keys[-1] not in owner:
+        known = f"Its keys are {listed(map(spelling, owner))}."
+        raise UsageError(f"{dotted(keys[:-1])} has no key {spelling(keys[-1])}", known)
+    value, suggested = value_at(game.params, keys), program_of(game).ranges.get(keys[0])
+    if found := [Param(at, number, None if at[1:] else suggested) for at, number in numbers_in(value, keys)]:
+        return found
+    shown = spelling(value, True) if isinstance(value, bool) else brief(value)
+    raise UsageError(
+        f'"{name}" is {shown}, and only a number can be set this way', "To try others, use sweep."
+    )
+
+
+def numbers_in(value: Value, keys: Keys) -> Iterator[tuple[Keys, Number]]:
+    if is_number(value) and not isinstance(value, bool):
+        yield keys, value
+    for key, item in entries(value):
+        yield from numbers_in(item, (*keys, key))
+
+
+def entries(value: Value) -> list[tuple[Value, Value]]:
+    """The keys or positions of a table or list, each with its item. Anything else has none."""
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, tuple) else []
+
+
+def settings_for(game: Game, values: Mapping[Param, Value]) -> dict[str, Value]:
+    """The whole of each param that holds one of these, with the new values in place."""
+    params = game.params
+    for param, value in values.items():
+        params = replaced(params, param.keys, value)
+    return {param.keys[0]: params[param.keys[0]] for param in values}

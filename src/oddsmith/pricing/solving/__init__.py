@@ -1,0 +1,1 @@
+"""`solve`: the value that gives an edge, or that meets a condition."""
