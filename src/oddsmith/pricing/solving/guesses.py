@@ -1,0 +1,54 @@
+"""Where a search should look. Its points are simple fractions, which are cheap to count with."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import TypeAlias
+
+Point: TypeAlias = tuple[Fraction, Fraction]
+
+_CLOSE = [Fraction(k, 8) for k in (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24)]
+_FAR = [2**k for k in range(2, 11)]
+_SIZES = [Fraction(10) ** k for k in (-9, -6, -3, -2, -1, *range(13))]
+_NEIGHBOURS = 8
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator from `low` to `high`, by their continued fractions."""
+    if math.ceil(low) <= high:
+        return Fraction(round((low + high) / 2) if high - low >= 1 else math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _least(1 / (high - whole), 1 / (low - whole))
+
+
+def _least(low: Fraction, high: Fraction) -> Fraction:
+    """Of positive fractions, the one whose numerator is least too."""
+    return Fraction(math.ceil(low)) if math.ceil(low) <= high else simplest(low, high)
+
+
+def near(guess: Fraction, slack: Fraction) -> Fraction:
+    return simplest(guess - slack, guess + slack)
+
+
+def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
+    """Points that thin out with their distance from `start` and from 0. With a grain, its multiples."""
+    scale, unit = abs(start) or 1, grain or Fraction(1)
+    offsets = [scale * times for times in (*_CLOSE, *_FAR)]
+    points = {Fraction(0), *hints}
+    for side in (-1, 1):
+        points |= {near(start + side * offset, Fraction(offset, 32)) for offset in offsets}
+        points |= {side * size for size in _SIZES}
+        points |= {unit * (round(start / unit) + side * k) for k in range(_NEIGHBOURS + 1)}
+    return {grain * round(point / grain) for point in points} if grain else points
+
+
+def zero_of_line(a: Point, b: Point) -> Fraction | None:
+    (x1, y1), (x2, y2) = a, b
+    return None if y1 == y2 else x1 - y1 * (x2 - x1) / (y2 - y1)
+
+
+def zero_of_hyperbola(a: Point, b: Point, c: Point) -> Fraction | None:
+    """Where (px + q) / (rx + s) through three points is 0. An edge has that form in a weight or a price."""
+    (x1, y1), (x2, y2), (x3, y3) = a, b, c
+    divisor = y3 * (y2 - y1) / (x2 - x1) - y2 * (y3 - y1) / (x3 - x1)
+    return x1 - y1 * (y3 - y2) / divisor if divisor else None
