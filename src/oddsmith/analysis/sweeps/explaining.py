@@ -7,18 +7,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
-from oddsmith.analysis.sweeps.naming import described
+from oddsmith.analysis.sweeps.naming import described, writer
 from oddsmith.analysis.wording import (
     MOST_ROWS,
-    Money,
     Shown,
     central,
-    chance,
     clipped,
     counted,
     decimal,
     fraction,
-    percent,
     read,
 )
 from oddsmith.errors import listed
@@ -32,11 +29,7 @@ _MOST_COLUMNS, _MOST_PLACES = 12, 12
 
 
 def explain(sweep: Sweep) -> Sheet:
-    words, kind = described(sweep.show)
-    as_share = chance if words.startswith("chance") else percent
-    show: Callable[[Shown], str] = (
-        as_share if kind == "share" else Money(sweep.currency) if kind == "money" else decimal
-    )
+    words, show = described(sweep.show)[0], writer(sweep.show, sweep.currency)
     rows = sweep.rows[:MOST_ROWS]
     cells = [show(read(row, "value")) for row in rows]
     (first, downs), *others = sweep.vary.items()

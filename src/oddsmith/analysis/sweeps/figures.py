@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from oddsmith.analysis.choosing import one_wager, select_wagers
 from oddsmith.analysis.forecasts.planning import plan_of
@@ -21,12 +21,19 @@ from oddsmith.analysis.wagers import analyze_wager, count_nets
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.exact.engine import Engine
 from oddsmith.forecasting.outlooks import LEVELS
+from oddsmith.limits import meter
 from oddsmith.model.game import Game, Play, program_of
-from oddsmith.numerics.estimates import WIDE
+from oddsmith.numerics.estimates import WIDE, Known
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
 
 _EXAMPLES = "For example: player.p_ahead, house.p_loses, wagers.NAME.house_edge or measures.NAME.mean."
+_FROM_THE_PLAYER = {
+    "mean_net": "mean_net",
+    "p_all_players_lose": "p_behind",
+    "p_any_beats_pool": "p_beats_pool",
+}
+"""The house's figures that follow from one of the player's."""
 
 
 class UnknownFigureError(UsageError):
@@ -83,11 +90,19 @@ def _keys(kind: type[Record]) -> list[str]:
     return [name + end for name in _names(kind) for end in (levels if name.endswith("quantiles") else [""])]
 
 
+class Found(NamedTuple):
+    figure: Computed
+    note: str
+    unrounded: Known | None = None
+    """A forecast's figure before it is made a float."""
+
+
 class Finder:
     """One figure of one game. A round is counted once, however many ways it is then played."""
 
-    def __init__(self, game: Game, wanted: Wanted, warnings: list[str]) -> None:
-        self._program, self._wanted, self._warnings = program_of(game), wanted, warnings
+    def __init__(self, game: Game, wanted: Wanted) -> None:
+        self._program, self._wanted = program_of(game), wanted
+        self._warnings: list[str] = []
         self.play = self._program.play
         owners = self._program.measures if wanted.section == "measures" else self._program.wagers
         if wanted.owner not in owners:
@@ -111,20 +126,45 @@ class Finder:
             return self._round.expected_value if isinstance(self._round, WagerResult) else None
         return None if isinstance(self._net.mean, Missing) else self._net.mean
 
-    def figure(self, play: Play, *, exact: bool) -> tuple[Computed, str]:
-        """The figure, and its note if it has one."""
+    def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
         section, keys = self._wanted.section, self._wanted.keys
         if self._wanted.is_of_one_round:
-            return _inside(self._round, keys)
+            return Found(*_inside(self._round, keys))
         with localcontext(WIDE):
-            plan = plan_of(self._net, self._program.wagers[self._owner].stake, play, self._warnings)
-            sections = Sections(plan, exact=exact)
+            sections = self._sections(play, warnings, exact)
             if section == "error_bound":
-                return sections.error_bound(), ""
+                return Found(sections.error_bound(), "")
             if isinstance(figures := sections.figures(section, keys[0]), Missing):
-                return None, figures.reason
-            made = sections.public(section, figures)
-        return made[keys[0]], made["notes"].get(keys[0], "")
+                return Found(None, figures.reason)
+            made, own = sections.public(section, figures), figures[keys[0]]
+        return Found(made[keys[0]], made["notes"].get(keys[0], ""), None if isinstance(own, Missing) else own)
+
+    def fraction(self, play: Play) -> Fraction | None:
+        """A forecast's figure exactly, if it can be had."""
+        section, key = self._wanted.section, self._wanted.keys[0]
+        if section not in SECTIONS:
+            return None
+        source = _FROM_THE_PLAYER.get(key) if section == "house" else None
+        for exact in (False, True):
+            with localcontext(WIDE):
+                figures = self._sections(play, [], exact).figures(
+                    "player" if source else section, source or key
+                )
+            if not isinstance(figures, Missing) and isinstance(found := figures[source or key], Fraction):
+                return _of_the_house(key, found, play.players or 1) if source else found
+        return None
+
+    def _sections(self, play: Play, warnings: list[str], exact: bool) -> Sections:
+        net, stake = self._net, self._program.wagers[self._owner].stake
+        warnings += self._warnings
+        return Sections(plan_of(net, stake, play, warnings), exact=exact)
+
+
+def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:
+    if key == "mean_net":
+        return -players * own
+    meter().spend(players * (own.denominator.bit_length() - 1) * 10)
+    return own**players if key == "p_all_players_lose" else 1 - (1 - own) ** players
 
 
 def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from oddsmith.analysis.wording import percent
+from oddsmith.analysis.wording import Money, Shown, chance, decimal, percent
 
 Kind: TypeAlias = Literal["share", "money", "number"]
 
@@ -69,3 +70,11 @@ def described(show: str) -> tuple[str, Kind]:
     if row := re.search(r"\b((?:pays|parts|distribution)\..+)\.", show):
         return f"{words} of {row[1]}", kind
     return f"{words} (normal approximation)" if section == "normal" and kind == "share" else words, kind
+
+
+def writer(show: str, currency: str) -> Callable[[Shown], str]:
+    """How to write this figure for people."""
+    words, kind = described(show)
+    if kind == "share":
+        return chance if words.startswith("chance") else percent
+    return Money(currency) if kind == "money" else decimal
