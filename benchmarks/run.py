@@ -8,6 +8,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import setting_odds
 import simulating
 from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
@@ -67,7 +68,7 @@ def table(heading, measure, names, repeats):
 
 
 def main():
-    known = [*TASKS, *LONG_PLAY, *SIMULATIONS]
+    known = [*TASKS, *LONG_PLAY, *SIMULATIONS, *setting_odds.PAIRS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -82,7 +83,9 @@ def main():
     raced = table(
         simulating.HEADING, simulating.race, [x for x in chosen if x in SIMULATIONS], options.repeats
     )
-    return 0 if compared and scaled and raced else 1
+    pairs = [name for name in chosen if name in setting_odds.PAIRS]
+    priced = table(setting_odds.HEADING, setting_odds.weigh, pairs, options.repeats)
+    return 0 if compared and scaled and raced and priced else 1
 
 
 if __name__ == "__main__":

@@ -282,3 +282,11 @@ def test_other_wagers_that_change_are_named():
     assert (found.params["majority_odds"], found.wager.rtp) == (F(11, 10), F(15, 32) * F(21, 10))
     assert found.warnings == ("the new table also changes what is paid on more_tails",)
     assert found.table("changes") == [{"param": "majority_odds", "old": 1, "new": 1.1}]
+
+
+def test_separate_params_that_change_places_are_named():
+    found = oddsmith.design("chuck-a-luck", free="one,two,three", rtp="97%..98%")
+    assert (found.distance, found.wager.rtp) == (F(3, 2), F(199 + 15 - 3, 216))
+    assert found.warnings == (
+        "three is now less than one. To keep their order, add --require 'one <= three'.",
+    )

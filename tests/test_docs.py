@@ -54,6 +54,9 @@ RECORDS = {
     "many-rounds": "Forecast PlayerResult GrowthResult ThresholdsResult NormalResult HouseResult "
     "Comparison ComparedWager",
     "simulation": "Simulation",
+    "solve": "Solution NearbyValue",
+    "calibrate": "Calibration CalibratedWager SigmaRow",
+    "design": "Design Change",
     "audit": "Audit AuditedPrize ImpossiblePayout FinerVerdict",
 }
 

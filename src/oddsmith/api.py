@@ -237,7 +237,7 @@ def solve(
             return solve_for_edge(game, str(param), edge, _names(wager), options)
         if edge is not None:
             raise UsageError("--edge and --until cannot be used together", "Choose one.")
-        from oddsmith.pricing.solving.until import solve_until
+        from oddsmith.pricing.solving.until.solving import solve_until
 
         return solve_until(game, str(param), str(until), _names(wager), options)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 
 from oddsmith import files
@@ -93,6 +94,12 @@ def _side_effects(brief: Brief, made: Game, changes: Sequence[Change]) -> Iterat
         name for name in before if name != brief.repricer.wager and before[name] != after.get(name)
     ]:
         yield f"the new table also changes what is paid on {listed(others, most=6)}"
+    separate = [change for change in changes if change.param in made.params]
+    if turned := [
+        (a.param, b.param) for a, b in permutations(separate, 2) if a.old < b.old and a.new > b.new
+    ]:
+        low, high = turned[0]
+        yield f"{high} is now less than {low}. To keep their order, add --require '{low} <= {high}'."
     for param, change in zip(brief.tables.free, changes, strict=True):
         if (span := param.range) and change.new != change.old and not span.low <= change.new <= span.high:
             limits = f"{show(span.low)} <= {param.name} <= {show(span.high)}"

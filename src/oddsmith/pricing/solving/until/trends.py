@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import accumulate, groupby
 
 from oddsmith.numerics.estimates import real
-from oddsmith.pricing.solving.until_conditions import Condition
-from oddsmith.pricing.solving.until_samples import Sample, Verdict
+from oddsmith.pricing.solving.until.conditions import Condition
+from oddsmith.pricing.solving.until.samples import Sample, Verdict
 
 _ENOUGH = 4
 """Fewer figures than this show no trend."""

@@ -16,10 +16,10 @@ from oddsmith.analysis.sweeps.ranges import Varied
 from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.analysis.wording import FAINT, Money, Shown, decimal
 from oddsmith.errors import LimitError, OddsmithError, UnmetError, UsageError
-from oddsmith.pricing.solving.until_conditions import Condition
-from oddsmith.pricing.solving.until_samples import Sample, Verdict
-from oddsmith.pricing.solving.until_search import FURTHEST, Search
-from oddsmith.pricing.solving.until_trends import (
+from oddsmith.pricing.solving.until.conditions import Condition
+from oddsmith.pricing.solving.until.samples import Sample, Verdict
+from oddsmith.pricing.solving.until.search import FURTHEST, Search
+from oddsmith.pricing.solving.until.trends import (
     directions,
     has_gaps,
     is_promising,

@@ -16,11 +16,11 @@ from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE
 from oddsmith.pricing.params import one_param
 from oddsmith.pricing.solving.results import NearbyValue, Solution
-from oddsmith.pricing.solving.until_conditions import check_units, condition_of
-from oddsmith.pricing.solving.until_samples import FULL, Sample, Sampler
-from oddsmith.pricing.solving.until_search import FURTHEST, Search
-from oddsmith.pricing.solving.until_trends import known
-from oddsmith.pricing.solving.until_words import Account
+from oddsmith.pricing.solving.until.conditions import check_units, condition_of
+from oddsmith.pricing.solving.until.samples import FULL, Sample, Sampler
+from oddsmith.pricing.solving.until.search import FURTHEST, Search
+from oddsmith.pricing.solving.until.trends import known
+from oddsmith.pricing.solving.until.words import Account
 
 
 def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], options: Options) -> Solution:

@@ -16,7 +16,7 @@ from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.errors import LimitError, OddsmithError, UsageError
 from oddsmith.limits import metered
 from oddsmith.numerics.estimates import Estimate, real
-from oddsmith.pricing.solving.until_conditions import Condition, End
+from oddsmith.pricing.solving.until.conditions import Condition, End
 from oddsmith.probability.figures import Approximate, enclosure
 
 BRIEF, FAIR, FULL = 1 / 50, 1 / 6, 1.0

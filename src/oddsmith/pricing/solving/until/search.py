@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from oddsmith.pricing.solving.until_samples import BRIEF, FAIR, FULL, Sample, Sampler, Verdict
-from oddsmith.pricing.solving.until_trends import is_flat, is_promising, is_uneven, nearest
+from oddsmith.pricing.solving.until.samples import BRIEF, FAIR, FULL, Sample, Sampler, Verdict
+from oddsmith.pricing.solving.until.trends import is_flat, is_promising, is_uneven, nearest
 
 FURTHEST = 10**15
 

@@ -1,0 +1,1 @@
+"""`solve --until`: the least whole value at which a figure meets a condition."""
