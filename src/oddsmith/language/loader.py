@@ -97,6 +97,7 @@ def lowered(
         wagers=wagers,
         measures={name: read_measure(root / "measures" / name, after) for name in file.measures},
         play=read_play(file.play, root / "play", before, [*wagers, *file.wagers]),
+        reels={},
         ranges=read_ranges(root / "params", file.params),
         reload=Source(document, settings, meter().limits),
     )

@@ -10,6 +10,7 @@ from typing import Any
 from oddsmith.errors import Span
 from oddsmith.limits import Limits
 from oddsmith.model.nodes import Body, Cond, Expr
+from oddsmith.model.reels import Reels
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import Number
 
@@ -90,6 +91,7 @@ class Program:
     wagers: Mapping[str, Wager]
     measures: Mapping[str, Measure]
     play: Play
+    reels: Mapping[str, Reels]
     ranges: Mapping[str, Range]
     reload: Callable[[Mapping[str, Value]], Game]
     """The same game with some params set again."""

@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from oddsmith.errors import Span
 from oddsmith.model.operators import Operator
 from oddsmith.model.reducers import GROUP, Reducer
+from oddsmith.model.reels import Reels
 from oddsmith.model.values import Table, Value
 
 DRAWN = "#drawn"
@@ -173,6 +174,17 @@ class Chance(Node):
 
 
 @dataclass(frozen=True)
+class Spin(Node):
+    """One screen. The exact engine fills in what is seen of it, and tells screens apart by no more."""
+
+    reels: Reels
+    wins: frozenset[Operator] = frozenset()
+    counted: Expr = field(default_factory=lambda: Const(()))
+    """The list of the symbols that are counted."""
+    _parts = ("counted",)
+
+
+@dataclass(frozen=True)
 class Trial:
     """A function that takes nothing and does not deal, played afresh for each face."""
 
@@ -180,7 +192,7 @@ class Trial:
     result: Expr
 
 
-Source: TypeAlias = Equipment | Pick | Chance | Trial
+Source: TypeAlias = Equipment | Pick | Chance | Spin | Trial
 
 
 # Statements

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NoReturn, TypeAlias
 
 from oddsmith.model.cards import Hand
-from oddsmith.probability.numbers import decimal_text, in_order, number_text
+from oddsmith.probability.numbers import decimal_text, in_order, is_number, number_text
 
 Value: TypeAlias = Any
 Names: TypeAlias = dict[str, Value]
@@ -48,7 +48,7 @@ def show(value: Value) -> str:
         return f"({', '.join(map(show, value))})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{show(key)} = {show(item)}" for key, item in value.items()) + "}"
-    return decimal_text(value, 15) or number_text(value)
+    return (decimal_text(value, 15) or number_text(value)) if is_number(value) else str(value)
 
 
 def spelling(value: Value, is_truth: bool = False) -> str:

@@ -1,0 +1,1 @@
+"""A slot machine in the words of its trade."""

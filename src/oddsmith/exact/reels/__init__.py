@@ -1,0 +1,1 @@
+"""Counting the screens of a slot machine, one reel at a time."""

@@ -1,0 +1,59 @@
+"""A pay line as the smallest machine that reads it reel by reel. Both engines pay many lines by it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from oddsmith.limits import meter
+from oddsmith.model.reels import Reading, Reels, Symbol
+from oddsmith.probability.numbers import Number
+
+
+class Move(NamedTuple):
+    gain: Number
+    """Money that the line is now sure of, beyond what it was sure of before. It is never negative."""
+    state: int
+
+
+Moves: TypeAlias = list[Mapping[Symbol, Move]]
+"""For each state in which a line can come to one reel, its move for each symbol of that reel."""
+
+OVER = 0
+"""On every reel, the state of a line that can win nothing more."""
+
+
+class LineStates(NamedTuple):
+    start: Move
+    reels: list[Moves]
+
+
+def readings(reels: Reels) -> list[dict[Reading, dict[Symbol, Reading]]]:
+    """For each reel, every reading that can come to it, and what each of its symbols makes of that."""
+    layers, arriving = [], [reels.unread]
+    for reel, strip in enumerate(reels.strips):
+        symbols = dict.fromkeys(strip)
+        meter().check("states", len(arriving) * len(symbols), "a line can be read in {} ways")
+        meter().spend(len(symbols) * sum(20 + 5 * len(reading.runs) for reading in arriving))
+        layers.append({old: {cell: reels.read_on(old, reel, cell) for cell in symbols} for old in arriving})
+        arriving = list(dict.fromkeys(new for moves in layers[-1].values() for new in moves.values()))
+    return layers
+
+
+def line_states(reels: Reels) -> LineStates:
+    """Working back from the last reel, readings become one state if their futures differ by a constant."""
+    layers = readings(reels)
+    ends = (end for moves in layers[-1].values() for end in moves.values())
+    later = {end: Move(reels.settled(end, len(layers)).amount, OVER) for end in ends}
+    tables: list[Moves] = []
+    for layer, strip in zip(reversed(layers), reversed(reels.strips), strict=True):
+        symbols = list(dict.fromkeys(strip))
+        states, here = {(Move(0, OVER),) * len(symbols): OVER}, {}
+        for reading, following in layer.items():
+            moves = [later[following[symbol]] for symbol in symbols]
+            sure = min(move.gain for move in moves)
+            future = tuple(Move(gain - sure, state) for gain, state in moves)
+            here[reading] = Move(sure, states.setdefault(future, len(states)))
+        tables.append([dict(zip(symbols, future, strict=True)) for future in states])
+        later = here
+    return LineStates(later[reels.unread], tables[::-1])
