@@ -59,7 +59,7 @@ MISTAKES = [
     (faces('«"0..2 ** 52"»'), "limit"),
     (M + 'equipment.deck.ranks = «"1..13"»\n', "ace 14"),
     (M + 'equipment.deck.attributes.p = "«1 / (rank - 2)»"\n', "2 of clubs"),
-    (M + "equipment.base.«reels» = []\n", "no reels"),
+    (M + "equipment.«base».reels = []\n", 'no "rows"'),
     # Scripts
     (script("«import os»"), "import"),
     (script("x = «__import__»('os')"), "unknown name"),

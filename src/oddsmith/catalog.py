@@ -9,7 +9,10 @@ _BUNDLED = Path(__file__).with_name("bundled")
 
 
 def bundled() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_BUNDLED.glob("*.toml"), key=lambda path: path.stem)}
+    """A game is one file, or a folder that holds its `game.toml` and its strips."""
+    files = {path.stem: path for path in _BUNDLED.glob("*.toml")}
+    folders = {path.parent.name: path for path in _BUNDLED.glob("*/game.toml")}
+    return dict(sorted((files | folders).items()))
 
 
 def find(game: str | PathLike[str]) -> tuple[Path, str]:
@@ -19,8 +22,8 @@ def find(game: str | PathLike[str]) -> tuple[Path, str]:
         for file in (path, path / "game.toml"):
             if file.exists() and not file.is_dir():
                 return file, str(file)
-        if isinstance(game, str) and game == path.name and (own := _BUNDLED / f"{game}.toml").exists():
-            return own, own.name
+        if isinstance(game, str) and (own := bundled().get(game)):
+            return own, own.relative_to(_BUNDLED).as_posix()
         if path.is_dir():
             raise UsageError(f"{game} is a folder with no game.toml in it", "Name the game's file.")
         hint = suggest(str(game), [*bundled(), *map(str, path.parent.glob("*.toml"))], hint)

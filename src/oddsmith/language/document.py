@@ -6,7 +6,7 @@ import io
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -37,6 +37,15 @@ class Fixed:
         return self.known.text[self.known.start : self.known.end]
 
 
+@dataclass(frozen=True)
+class StripFile:
+    """A file beside a game, as it was when the game was loaded."""
+
+    content: bytes
+    strips: tuple[tuple[Any, ...], ...]
+    warnings: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     name: str
@@ -45,6 +54,9 @@ class Document:
     """None for a game that was given as a dict."""
     saved: str | None = None
     """The text as its file has it, with its own line ends and any byte order mark."""
+    folder: Path | None = None
+    strip_files: dict[str, StripFile] = field(default_factory=dict, repr=False)
+    """Those that have been read, by their paths from `folder`. They travel with the document."""
 
     def place_at(self, start: int, end: int) -> Place:
         text = self.text or ""
@@ -75,6 +87,19 @@ class Entry:
         for key in self.path:
             value = value[key]
         return value
+
+    def nearest(self, *keys: Any) -> Entry:
+        """The part at `keys`, or the expression that gives it. A number finds the key that spells it."""
+        entry = self
+        for key in keys:
+            if isinstance(whole := entry.value, Mapping):
+                found = [written for written in (key, str(key)) if written in whole]
+            else:
+                found = [key] if isinstance(whole, list | tuple) and key in range(len(whole)) else []
+            if not found:
+                break
+            entry /= found[0]
+        return entry
 
     def within(self, start: int, end: int) -> Entry:
         return replace(self, stretch=(start, end))
@@ -170,7 +195,7 @@ def read(path: Path, name: str) -> Document:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
     if len(saved) > most:
         raise meter().refusal("file_size", f"{name} has more characters")
-    return parse(saved, name)
+    return replace(parse(saved, name), folder=path.parent)
 
 
 def parse(saved: str, name: str) -> Document:

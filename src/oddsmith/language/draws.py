@@ -1,16 +1,21 @@
-"""Lowering `roll`, `deal` and `chance`."""
+"""Lowering `roll`, `deal`, `chance` and `spin`."""
 
 import ast
 from typing import Protocol
 
-from oddsmith.errors import GameError, Span
+from oddsmith.errors import GameError, Span, listed, suggest
 from oddsmith.language.kinds import TRUTH, Kind, Shape, kind_of_face
 from oddsmith.language.scope import FRESH, Function, Scope
 from oddsmith.language.terms import Term, member_of, number
-from oddsmith.model.nodes import DRAWN, Chance, Draw, Expr, Let, Name, Pick, Source, Trial, drawn_group
+from oddsmith.model.nodes import DRAWN, Chance, Draw, Expr, Let, Name, Pick, Source, Spin, Trial, drawn_group
 from oddsmith.model.walking import deals
 
-_USAGE = {"roll": "roll(d6) or roll(d6, 3)", "deal": "deal(deck) or deal(deck, 5)", "chance": "chance(0.25)"}
+_USAGE = {
+    "roll": "roll(d6) or roll(d6, 3)",
+    "deal": "deal(deck) or deal(deck, 5)",
+    "chance": "chance(0.25)",
+    "spin": "spin(base), with one set of reels",
+}
 
 
 class Lowerer(Protocol):
@@ -27,7 +32,7 @@ def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -
         raise GameError(
             f"{verb} cannot be used in {scope.no_draws}", "Draw in the round, and name the result.", span
         )
-    if not 1 <= len(nodes) <= (1 if verb == "chance" else 2):
+    if not 1 <= len(nodes) <= (2 if verb in ("roll", "deal") else 1):
         raise GameError(f"{verb} cannot take {len(nodes)} values", f"Write {_USAGE[verb]}.", span)
     source, kind = _source(lowerer, verb, nodes[0], span)
     if isinstance(source, Trial) and len(nodes) == 1:
@@ -44,12 +49,27 @@ def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -
     return Term(Name(name), kind)
 
 
+def _spin(scope: Scope, name: str, span: Span) -> tuple[Source, Kind]:
+    if reels := scope.reels(name):
+        return Spin(reels), Kind(Shape.SCREEN, reels=frozenset([reels]))
+    if scope.equipment(name):
+        raise GameError(f'spin needs reels, and "{name}" has none', f"Write roll({name}).", span)
+    known = scope.shared.reels
+    hint = f"Spin {listed(known, 'or')}." if known else "Add one under [equipment], with its reels and pays."
+    hint = hint if name in known else suggest(name, known, hint)
+    raise GameError("spin needs the name of a set of reels", hint, span)
+
+
 def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[Source, Kind]:
     """What is drawn from, and the kind of one face of it."""
     scope = lowerer.scope
     if verb == "chance":
         return Chance(number(lowerer.lower(node), "chance").expr), TRUTH
     name = node.id if isinstance(node, ast.Name) else ""
+    if verb == "spin":
+        return _spin(scope, name, span)
+    if scope.reels(name):
+        raise GameError(f'{verb} cannot draw from the reels "{name}"', f"Write spin({name}).", span)
     if equipment := scope.equipment(name):
         if verb == "deal" and not equipment.countable:
             raise GameError(

@@ -24,7 +24,7 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
     if is_deck == (section.faces is not None):
         raise GameError(
             f'"{name}" needs either faces or decks' + (", not both" if is_deck else ""),
-            'For a die, wheel or urn write faces = "1..6". For cards write decks = 1.',
+            'For a die, wheel or urn write faces = "1..6". For cards write decks = 1. A slot has reels.',
             entry.key,
         )
     if is_deck:

@@ -193,7 +193,7 @@ class Expressions(ABC):
 
     def _call(self, name: str, nodes: list[ast.expr], name_span: Span, span: Span) -> Term:
         scope = self.scope
-        if scope.holds_value(name) or name in scope.shared.equipment:
+        if scope.holds_value(name) or name in scope.shared.equipment or name in scope.shared.reels:
             hides = " It hides the built-in function of that name." if name in (*BUILT_IN, *DRAWS) else ""
             raise GameError(
                 f'"{name}" is not a function here', f"It is one of this game's own names.{hides}", name_span
@@ -202,8 +202,6 @@ class Expressions(ABC):
             return self.inline(scope.functions[name], self.operands(nodes), span)
         if name in DRAWS:
             return lower_draw(self, name, nodes, span)
-        if name == "spin":
-            raise GameError("this version of Oddsmith has no reels", "Use roll or deal.", name_span)
         if name not in BUILT_IN:
             raise scope.unknown(name, name_span)
         built_in = BUILT_IN[name]

@@ -84,6 +84,9 @@ def _best(call: Call) -> Term:
 
 def _count(call: Call) -> Term:
     source, value = call.arguments
+    if source.shape is Shape.SCREEN:
+        call.tests.note_symbol(source, expect(value, "counting a symbol", Shape.PLAIN))
+        return apply(op.SHOWING, [source, value], NUMBER, call.span)
     return fold(reducers.SUM, source, "count", lambda x: equality(x, value, call.span, call.tests), NUMBER)
 
 

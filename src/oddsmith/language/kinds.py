@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from oddsmith.model.nodes import Equipment
+from oddsmith.model.reels import Reels
 from oddsmith.model.values import Value
 
 
@@ -14,6 +15,7 @@ class Shape(Enum):
     PLAIN = "a number or text"
     CARD = "a card"
     HAND = "a poker hand"
+    SCREEN = "a screen"
     LIST = "a list"
     GROUP = "a group"
     TABLE = "a table"
@@ -32,6 +34,8 @@ class Kind:
     """Whether it is never a number."""
     decks: frozenset[Equipment] = frozenset()
     """Where a card may have come from."""
+    reels: frozenset[Reels] = frozenset()
+    """Where a screen may have come from."""
     inner: Kind | None = None
     fields: tuple[tuple[Value, Kind], ...] = ()
     """The kind at each position or key, where those are known and differ."""
@@ -77,6 +81,7 @@ def common(kinds: Iterable[Kind]) -> Kind:
         is_truth=all(kind.is_truth for kind in options),
         is_text=all(kind.is_text for kind in options),
         decks=frozenset().union(*(kind.decks for kind in options)),
+        reels=frozenset().union(*(kind.reels for kind in options)),
         inner=common(inners) if inners else None,
         fields=fields if all(kind.fields for kind in options) else (),
     )

@@ -11,9 +11,11 @@ from typing import Any, cast
 from oddsmith.errors import GameError, Span, UnmetError, describe, listed, pointing_at
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.equipment import read_equipment
-from oddsmith.language.params import read_params, read_ranges, script_name, with_settings
+from oddsmith.language.params import head_of, keys_to, read_params, read_ranges, script_name, with_settings
 from oddsmith.language.play import read_play
 from oddsmith.language.reading import Reader
+from oddsmith.language.reels.sections import Section, pay_tables, reel_sections
+from oddsmith.language.reels.sets import check_settings, read_reels
 from oddsmith.language.schema import GameFile, checked
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.statements import Statements
@@ -68,7 +70,8 @@ def lowered(
         for key in ("name", "description", "currency")
         if isinstance(file.params.get(key), str) and key not in root.value
     ]
-    params = with_settings(read_params(root / "params", file.params), settings, warnings)
+    sections = reel_sections(root)
+    params = _params(read_params(root / "params", file.params), sections, settings, warnings)
     shared = Shared.of(params, left_open)
 
     script, snippet = parse_script(root / "round", file.round)
@@ -83,7 +86,10 @@ def lowered(
     for key, section in file.equipment.items():
         entry = root / "equipment" / key
         _claim(name := script_name(entry), "equipment", taken, entry.key)
-        shared.equipment[name] = read_equipment(name, section, entry, before)
+        if key not in sections:
+            shared.equipment[name] = read_equipment(name, section, entry, before)
+    shared.reels = read_reels(sections, before, settings, warnings)
+    shared.paid_by = {section.name: section.owner("pays") for section in sections.values()}
     _claim_script_names(script, snippet, taken)
 
     later = dict.fromkeys(functions, "A function can be called only below its def, and not by itself.")
@@ -97,7 +103,8 @@ def lowered(
         wagers=wagers,
         measures={name: read_measure(root / "measures" / name, after) for name in file.measures},
         play=read_play(file.play, root / "play", before, [*wagers, *file.wagers]),
-        reels={},
+        reels=shared.reels,
+        settable=Table(params | {name: Table(pays=shared.reels[name].pays) for name in pay_tables(sections)}),
         ranges=read_ranges(root / "params", file.params),
         reload=Source(document, settings, meter().limits),
     )
@@ -111,6 +118,20 @@ def lowered(
         _program=program,
     )
     return game, shared
+
+
+def _params(
+    written: dict[str, Value],
+    sections: Mapping[str, Section],
+    settings: Mapping[str, Any],
+    warnings: list[str],
+) -> dict[str, Value]:
+    """Settings of pays are left until the reels are read, since pays may depend on the params."""
+    check_settings(sections, settings)
+    for path in settings:
+        keys_to(written | pay_tables(sections), head_of(path))
+    own = {path: raw for path, raw in settings.items() if head_of(path) in written}
+    return with_settings(written, own, warnings)
 
 
 def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:

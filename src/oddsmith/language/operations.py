@@ -33,6 +33,7 @@ _ARITHMETIC = {
     ast.Mod: op.MODULO,
     ast.Pow: op.POWER,
 }
+_WINS = {"win": op.WIN, "line_win": op.LINE_WIN, "scatter_win": op.SCATTER_WIN}
 _ORDERS = {ast.Lt: (op.LESS, 1), ast.LtE: (op.AT_MOST, 1), ast.Gt: (op.LESS, -1), ast.GtE: (op.AT_MOST, -1)}
 
 
@@ -124,7 +125,7 @@ def unpacked(whole: Term, count: int, span: Span | None) -> list[Term]:
 
 
 def attribute(value: Term, name: str, span: Span) -> Term:
-    """An attribute of a card or a poker hand, or of each member of a list or group of them."""
+    """An attribute of a card, poker hand or screen, or of each member of a list or group of them."""
     if value.shape in (Shape.LIST, Shape.GROUP):
         reducer = reducers.LIST if value.shape is Shape.LIST else reducers.GROUP
         return fold(
@@ -133,13 +134,15 @@ def attribute(value: Term, name: str, span: Span) -> Term:
     if value.shape is Shape.CARD:
         table = _card_attribute(value.kind, name, span)
         return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind_of_any(table.values()), span)
+    if value.shape is Shape.SCREEN:
+        return apply(_screen_attribute(name, span), [value], NUMBER, span)
     if value.shape is Shape.NEVER:
         return value
     if value.shape is not Shape.HAND:
         hint = f'To look in a table, write ["{name}"].' if value.shape is Shape.TABLE else ""
         raise GameError(
             f'{value.shape.value} has no attribute "{name}"',
-            hint or "Only cards and poker hands have attributes.",
+            hint or "Only cards, poker hands and screens have attributes.",
             span,
         )
     if name == "category":
@@ -148,6 +151,13 @@ def attribute(value: Term, name: str, span: Span) -> Term:
         return apply(op.RANKS, [value], NUMBERS, span)
     hint = suggest(name, ["category", "ranks"], "It has .category and .ranks.")
     raise GameError(f'a poker hand has no attribute "{name}"', hint, span)
+
+
+def _screen_attribute(name: str, span: Span) -> op.Operator:
+    if name not in _WINS:
+        known = "It has .win, .line_win and .scatter_win. To count a symbol, write count(screen, symbol)."
+        raise GameError(f'a screen has no attribute "{name}"', suggest(name, _WINS, known), span)
+    return _WINS[name]
 
 
 def _card_attribute(kind: Kind, name: str, span: Span) -> Table:

@@ -88,9 +88,17 @@ def with_settings(
         keys = keys_to(changed, str(path))
         if isinstance(owner := value_at(changed, keys[:-1]), dict) and keys[-1] not in owner:
             warnings.append(f"{dotted(keys[:-1])} had no key {dotted(keys[-1:])}, so the setting adds it")
-        value = value_of(raw, Entry(Document("the setting", {path: raw})) / path)
-        changed = replaced(changed, keys, value)
+        changed = replaced(changed, keys, value_of(raw, setting_entry(path, raw)))
     return dict(changed)
+
+
+def setting_entry(path: str, raw: Any) -> Entry:
+    return Entry(Document("the setting", {path: raw})) / path
+
+
+def head_of(path: str) -> str:
+    """The name that "prizes.6.5" reaches into."""
+    return unicodedata.normalize("NFKC", str(path)).partition(".")[0]
 
 
 def keys_to(params: Mapping[str, Value], path: str) -> Keys:

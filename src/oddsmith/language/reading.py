@@ -19,7 +19,7 @@ from oddsmith.limits import meter
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import Expr
 from oddsmith.model.operators import RANGE, whole
-from oddsmith.model.values import Value
+from oddsmith.model.values import Table, Value
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,15 @@ class Reader:
     def number(self, entry: Entry, what: str) -> Fraction:
         """A number that depends only on the params."""
         return Fraction(self.fixed(entry, number(self.term(entry), what).expr))
+
+    def value(self, entry: Entry, depth: int = 0) -> Value:
+        """A value that depends only on the params. Text is an expression, inside a table too."""
+        if isinstance(raw := entry.value, str):
+            return self.fixed(entry, self.term(entry).expr)
+        if not isinstance(raw, Mapping):
+            return value_of(raw, entry)
+        keys = value_of(dict.fromkeys(raw, 0), entry, depth)
+        return Table(zip(keys, (self.value(entry / key, depth + 1) for key in raw), strict=True))
 
     def count(self, entry: Entry, what: str) -> int:
         """A whole number, 1 or more."""

@@ -25,6 +25,14 @@ class EquipmentSection(_Section):
     decks: Any = None
     ranks: Any = None
     attributes: dict[str, Any] | None = None
+    reels: Any = None
+    rows: Any = None
+    lines: Any = None
+    wild: Any = None
+    scatter: Any = None
+    multipliers: str | None = None
+    pays: Any = None
+    like: str | None = None
 
 
 class RuleSection(_Section):
@@ -144,8 +152,6 @@ def _explained(problem: Mapping[str, Any], root: Entry) -> GameError:
         subject = f'each item of "{key}"' if isinstance(entry.path[-1], int) else f'"{key}"'
         wanted = _WANTED.get(problem["type"], "keyed by text")
         return GameError(f"{subject} has the wrong form", f"It must be {wanted}", entry)
-    if path[0] == "equipment" and key in ("reels", "like"):
-        return GameError("this version of Oddsmith has no reels", "Use faces or decks.", entry.key)
     if key in GameFile.model_fields and key != "name":
         return GameError(f'"{key}" is inside [{".".join(map(str, path[:-1]))}]', _MOVE_UP, entry.key)
     keys = _SECTIONS.get((path[0], len(path)), GameFile).model_fields

@@ -19,11 +19,12 @@ from oddsmith.language.terms import Term, constant
 from oddsmith.language.text_tests import TextTests
 from oddsmith.limits import meter
 from oddsmith.model.nodes import OPEN, Const, Equipment, Exit, Expr, Let, Name, Statement
+from oddsmith.model.reels import Reels
 from oddsmith.model.values import Names, Table, Value
 
 FRESH = "·fresh"
 """Starts a temporary that one statement sets and one expression reads."""
-DRAWS = ("roll", "deal", "chance")
+DRAWS = ("roll", "deal", "chance", "spin")
 _DIE = re.compile(r"d[1-9][0-9]{0,99}")
 _FROM_PYTHON = {
     "set": "For a group, start from join() and add with join(group, x). distinct() counts its values.",
@@ -48,6 +49,9 @@ class Shared:
     fixed: list[tuple[Entry, Expr]] = field(default_factory=list)
     """What was worked out from those before the round."""
     equipment: dict[str, Equipment] = field(default_factory=dict)
+    reels: dict[str, Reels] = field(default_factory=dict)
+    paid_by: dict[str, str] = field(default_factory=dict)
+    """For each set of reels, the one whose pays it has: itself, or one that it is like."""
     tests: TextTests = field(default_factory=TextTests)
     serial: Iterator[int] = field(default_factory=count)
     size: int = 0
@@ -55,7 +59,9 @@ class Shared:
 
     @classmethod
     def of(cls, params: Mapping[str, Value], left_open: Collection[str] = ()) -> Shared:
+        """`left_open` may also name sets of reels, whose pays no expression can read."""
         terms = {name: constant(value) for name, value in params.items()}
+        left_open = [name for name in left_open if name in params]
         names = {name: Term(Name(OPEN + name), terms[name].kind) for name in left_open}
         return cls(terms | names, {OPEN + name: params[name] for name in left_open})
 
@@ -116,8 +122,9 @@ class Scope:
             )
         if name in self.shared.params:
             return replace(self.shared.params[name], span=span)
-        if self.equipment(name):
-            hint = f"Draw from it, as in roll({name}). Equipment cannot be stored or passed."
+        if self.equipment(name) or self.reels(name):
+            verb = "spin" if self.reels(name) else "roll"
+            hint = f"Draw from it, as in {verb}({name}). Equipment cannot be stored or passed."
             raise GameError(f'"{name}" is equipment, not a value', hint, span)
         if name in self.functions or (name in BUILT_IN and name not in self.unseen):
             raise GameError(f'"{name}" is a function, not a value', f"Call it: {name}(...).", span)
@@ -131,7 +138,7 @@ class Scope:
         if name in _FROM_PYTHON:
             return GameError(f'unknown name "{name}"', _FROM_PYTHON[name], span)
         shared = self.shared
-        near = [*self.flow, *self.own, *shared.params, *shared.equipment, *self.functions]
+        near = [*self.flow, *self.own, *shared.params, *shared.equipment, *shared.reels, *self.functions]
         otherwise = suggest(
             name, [*BUILT_IN, *DRAWS, "coin"], "Set it in the round or in [params]. Text needs quotes."
         )
@@ -141,9 +148,12 @@ class Scope:
         return name in self.flow or name in self.kinds or name in self.shared.params
 
     def equipment(self, name: str) -> Equipment | None:
-        if self.holds_value(name) or name in self.functions:
+        if self.holds_value(name) or name in self.functions or name in self.shared.reels:
             return None
         return self.shared.equipment.get(name) or self.shared.built_in(name)
+
+    def reels(self, name: str) -> Reels | None:
+        return None if self.holds_value(name) else self.shared.reels.get(name)
 
     # Setting names
 

@@ -15,10 +15,12 @@ from oddsmith.model.nodes import Apply, Cond, Const, Expr, Fold, Name
 from oddsmith.model.values import Value
 
 _MEMBER = "·member"
+_HIDDEN = {Shape.CARD: "cards", Shape.SCREEN: "screens"}
 _ADVICE = {
     Shape.GROUP: "A group has no order. Use sorted() for a list, or sum(), max() or count() for a number.",
     Shape.CARD: "A card is seen only through its attributes, such as .rank and .suit.",
     Shape.HAND: "Use its .category or .ranks, or compare it with another hand.",
+    Shape.SCREEN: "A screen is seen only through .win, .line_win, .scatter_win and count(screen, symbol).",
     Shape.LIST: "Take one item with [0], or use sum(), max() or len().",
     Shape.TABLE: 'Look an entry up with [key]. In TOML a key with a dot, such as "1.5", needs quotes.',
     Shape.MIXED: 'Keep a list or table to one kind of item. A key with a dot, such as "1.5", needs quotes.',
@@ -70,9 +72,12 @@ def expect(value: Term, what: str, *shapes: Shape) -> Term:
 
 
 def visible(value: Term, what: str) -> Term:
-    """`value`, unless it is or holds cards, which cannot be told apart except by their attributes."""
-    if any(kind.shape is Shape.CARD for kind in value.kind.within()):
-        raise GameError(f"cards themselves cannot be {what}", _ADVICE[Shape.CARD], value.span)
+    """`value`, unless it is or holds cards or screens, which are told apart only by what is seen of them."""
+    for kind in value.kind.within():
+        if kind.shape in _HIDDEN:
+            raise GameError(
+                f"{_HIDDEN[kind.shape]} themselves cannot be {what}", _ADVICE[kind.shape], value.span
+            )
     return value
 
 

@@ -6,7 +6,7 @@ from oddsmith.errors import Span, describe, listed, suggest
 from oddsmith.language.kinds import Shape
 from oddsmith.language.terms import Term
 from oddsmith.model.nodes import Const
-from oddsmith.model.values import brief
+from oddsmith.model.values import Value, brief, spelling
 from oddsmith.probability.numbers import is_number
 
 
@@ -16,6 +16,7 @@ class TextTests:
 
     _tests: dict[tuple[object, str], tuple[Span | None, set[str]]] = field(default_factory=dict)
 
+    _symbols: dict[tuple[Span | None, Value], set[Value]] = field(default_factory=dict)
     _others: dict[Span | None, tuple[str, str]] = field(default_factory=dict)
 
     def warn(self, message: str, hint: str, span: Span | None) -> None:
@@ -34,17 +35,33 @@ class TextTests:
             keys = frozenset(text for text in table.expr.value if isinstance(text, str))
             self._note(table.expr.value, keys, table.span, key)
 
+    def note_symbol(self, screen: Term, symbol: Term) -> None:
+        """A count of `symbol` on `screen`."""
+        if isinstance(symbol.expr, Const):
+            strips = (strip for reels in screen.kind.reels for strip in reels.strips)
+            self._symbols.setdefault((symbol.span, symbol.expr.value), set()).update(*strips)
+
     def _note(self, test: object, texts: frozenset[str], span: Span | None, unknown: Term) -> None:
         for text in sorted(texts) if unknown.shape is Shape.PLAIN else ():
             self._tests.setdefault((test, text), (span, set()))[1].update(unknown.kind.texts)
 
     def warnings(self) -> list[str]:
         others = [describe(message, hint, span) for span, (message, hint) in self._others.items()]
+        others += [
+            describe(f"the symbol {brief(symbol)} is on no strip", _symbol_hint(symbol, shown), span)
+            for (span, symbol), shown in self._symbols.items()
+            if symbol not in shown
+        ]
         return others + [
             describe(f"the text {brief(text)} can never occur here", _hint(text, possible), span)
             for (_, text), (span, possible) in self._tests.items()
             if text not in possible
         ]
+
+
+def _symbol_hint(symbol: Value, shown: set[Value]) -> str:
+    known = f"The strips have {listed(sorted(map(brief, shown)), most=20)}."
+    return suggest(spelling(symbol), sorted(map(spelling, shown)), known)
 
 
 def _hint(text: str, possible: set[str]) -> str:

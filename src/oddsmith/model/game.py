@@ -92,6 +92,8 @@ class Program:
     measures: Mapping[str, Measure]
     play: Play
     reels: Mapping[str, Reels]
+    settable: Mapping[str, Value]
+    """What a setting can name: the params, and `{"pays": ...}` for each set of reels that has its own."""
     ranges: Mapping[str, Range]
     reload: Callable[[Mapping[str, Value]], Game]
     """The same game with some params set again."""

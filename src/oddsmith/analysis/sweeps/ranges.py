@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,9 +11,9 @@ from typing import Any, TypeAlias
 from oddsmith.analysis.forecasts.options import COUNTS, Options, option
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.language.literals import count_of, scalar, spelled
-from oddsmith.language.params import with_settings
+from oddsmith.language.params import head_of, with_settings
 from oddsmith.limits import meter
-from oddsmith.model.game import Game
+from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import is_number, tidy
 
@@ -52,10 +51,10 @@ def varied(game: Game, vary: Vary) -> list[Varied]:
 
 def _varied(game: Game, name: str, written: Any) -> Varied:
     """A game's own param hides an option of the same name, which "play." then reaches."""
-    is_param = unicodedata.normalize("NFKC", name).split(".")[0] in game.params
-    own = None if is_param else name.removeprefix("play.").replace("-", "_")
+    settable = program_of(game).settable
+    own = None if head_of(name) in settable else name.removeprefix("play.").replace("-", "_")
     if own is not None and own not in Options._fields:
-        known = [*map(str, game.params), *Options._fields]
+        known = [*(key if key in game.params else f"{key}.pays" for key in settable), *Options._fields]
         raise UsageError(
             f'"{name}" cannot be varied', suggest(name, known, f"Choose {listed(known, 'or', 20)}.")
         )
@@ -71,7 +70,7 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
     if not values:
         raise UsageError(f'"{name}" is given no values', _FORMS)
     if own is None:
-        with_settings(dict(game.params), {name: values[0]}, [])
+        with_settings(dict(settable), {name: values[0]}, [])
     else:
         for value in values:
             option(own, value)

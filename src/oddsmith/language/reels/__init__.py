@@ -1,0 +1,1 @@
+"""Reading the reels of a slot machine from `[equipment]`."""

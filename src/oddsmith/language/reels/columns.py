@@ -1,0 +1,217 @@
+"""From a table with a column for each reel to the strips. What could be read two ways is refused."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from oddsmith.errors import GameError, OddsmithError, describe, listed, point
+from oddsmith.language.literals import scalar
+from oddsmith.limits import meter
+from oddsmith.model.reels import Symbol
+from oddsmith.model.values import brief, spelling
+from oddsmith.tables.pages import TOP, Cell, Page, Row, Spot, is_blank
+
+_REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
+_WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
+_NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
+_GAP = 'A shorter reel ends in empty cells. Close the gap, or give a blank stop a name, such as "-".'
+_HEADER = "Put a first row that names the reels: reel1, reel2 and so on."
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """The rows of a page that hold something."""
+
+    page: Page
+    rows: Sequence[Row]
+
+    @cached_property
+    def columns(self) -> dict[int, dict[int, Symbol]]:
+        """What each column holds, by its place in `rows`."""
+        columns: dict[int, dict[int, Symbol]] = {}
+        for position, row in enumerate(self.rows):
+            for column, cell in _filled(row).items():
+                try:
+                    columns.setdefault(column, {})[position] = _symbol(cell)
+                except OddsmithError as error:
+                    point(error, self.at(position, column))
+                    raise
+        return dict(sorted(columns.items()))
+
+    def at(self, position: int, column: int) -> Spot:
+        row = self.rows[position]
+        return self.page.at(row, column if column < len(row[1]) else None)
+
+
+def strips_in(pages: Sequence[Page], source: str, warnings: list[str]) -> tuple[tuple[Symbol, ...], ...]:
+    page, rows = _only_table(pages, source)
+    if (top := _header(rows)) is None:
+        grid = _Grid(page, rows)
+        reels = _without_header(grid, warnings)
+    else:
+        grid = _Grid(page, rows[top + 1 :])
+        reels = _under_header(rows[top], grid)
+    strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
+    _check_spacing(grid, max(map(len, strips)))
+    return strips
+
+
+def _only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
+    tables = [(page, rows) for page in pages if (rows := _rows(page))]
+    if not tables:
+        raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
+    if tables[1:]:
+        sheets = listed(f'"{page.sheet}"' for page, _ in tables)
+        raise GameError(
+            f"{source} has several filled sheets: {sheets}", "Save the strips in a file by themselves."
+        )
+    return tables[0]
+
+
+def _rows(page: Page) -> list[Row]:
+    kept, cells = [], 0
+    with closing(page.rows()) as rows:
+        for row in rows:
+            if (cells := cells + len(row[1])) > meter().limits.items:
+                raise meter().refusal("items", f"{page.source} has more cells")
+            if not is_blank(row[1]):
+                kept.append(row)
+    return kept
+
+
+def _filled(row: Row) -> dict[int, Cell]:
+    cells = (cell.strip() if isinstance(cell, str) else cell for cell in row[1])
+    return {column: cell for column, cell in enumerate(cells) if cell != ""}
+
+
+def _symbol(cell: Cell) -> Symbol:
+    if isinstance(cell, str) and _NO_VALUE.fullmatch(cell):
+        raise GameError(
+            "this cell is a formula with no value", "Correct it in a spreadsheet, and save it again."
+        )
+    whole = _WHOLE_WITH_COMMA.fullmatch(str(cell))
+    return scalar(whole[1] if whole else cell)
+
+
+# The header
+
+
+def _headings(row: Row) -> dict[int, re.Match[str]]:
+    return {column: match for column, cell in _filled(row).items() if (match := _REEL.fullmatch(str(cell)))}
+
+
+def _header(rows: Sequence[Row]) -> int | None:
+    """Its position. A title may stand above it, but no row that is as full as it is."""
+    widest = 0
+    for position, row in enumerate(rows):
+        headings, width = _headings(row).values(), len(_filled(row))
+        numbers = {int(match[2]) for match in headings}
+        could_be_short = 1 in numbers and len(numbers) == len(headings) > width / 2
+        if (could_be_short or any(match[1] for match in headings)) and widest < max(len(headings), 2):
+            return position
+        if (widest := max(widest, width)) > 1 and position > TOP:
+            break
+    return None
+
+
+def _under_header(header: Row, grid: _Grid) -> list[int]:
+    """The column of each reel."""
+    page, headings = grid.page, _headings(header)
+    if not grid.rows:
+        raise GameError("the strips are empty", "Add a row for each stop under this one.", page.at(header))
+    for column, cells in grid.columns.items():
+        if column not in headings and not _counts(cells, len(grid.rows)):
+            raise GameError(
+                "this column is not headed as a reel, and does not number the stops in order",
+                "The file has a column for each reel, headed reel1, reel2 and so on. Remove anything else.",
+                grid.at(_first_break(cells), column),
+            )
+    short = {match[0]: column for column, match in headings.items() if not match[1]}
+    for symbol in (symbol for cells in grid.columns.values() for symbol in cells.values() if symbol in short):
+        raise GameError(
+            f"{brief(symbol)} is on a strip too, so this row could be a header or a stop",
+            _HEADER,
+            page.at(header, short[symbol]),
+        )
+    numbers = sorted(int(match[2]) for match in headings.values())
+    if numbers not in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
+        raise GameError(
+            f"the reels are numbered {listed(map(str, numbers))}",
+            "Name each reel once, from reel1 on. Each set of reels needs a file of its own.",
+            page.at(header),
+        )
+    return sorted(headings, key=lambda column: int(headings[column][2]))
+
+
+def _first_break(cells: dict[int, Symbol]) -> int:
+    """Where a column stops counting up from 0 or 1. It is past the end if it never does."""
+    start = 0 if cells.get(0) == 0 else 1
+    return next((row for row in range(len(cells)) if cells.get(row) != start + row), len(cells))
+
+
+def _counts(cells: dict[int, Symbol], rows: int) -> bool:
+    return _first_break(cells) == rows
+
+
+def _without_header(grid: _Grid, warnings: list[str]) -> list[int]:
+    """Every column is a reel. But a first row or column that counts up may be meant as headings."""
+    first, *others = columns = list(grid.columns.values())
+    top = [cells[0] for cells in columns if 0 in cells]
+    is_apart = set(top).isdisjoint(symbol for cells in columns for row, symbol in cells.items() if row)
+    is_numbered = _is_numbered(top)
+    if len(top) > 1 and len(grid.rows) > 2 and (is_numbered or (is_apart and len(set(top)) == len(top))):
+        _doubt("the first row", "a header", is_numbered and is_apart, grid.page.at(grid.rows[0]), warnings)
+    if others and len(first) > 2 and _counts(first, len(grid.rows)):
+        is_apart = set(first.values()).isdisjoint(symbol for cells in others for symbol in cells.values())
+        _doubt("the first column", "stop numbers", is_apart, grid.at(0, min(grid.columns)), warnings)
+    return list(range(min(grid.columns), max(grid.columns) + 1))
+
+
+def _is_numbered(top: list[Symbol]) -> bool:
+    stem = spelling(top[0]).removesuffix("1")
+    return [spelling(symbol) for symbol in top] == [f"{stem}{reel + 1}" for reel in range(len(top))]
+
+
+def _doubt(part: str, reading: str, is_likely: bool, spot: Spot, warnings: list[str]) -> None:
+    if is_likely:
+        raise GameError(f"{part} could be {reading} or symbols", _HEADER, spot)
+    warnings.append(describe(f"{part} is read as symbols, but looks like {reading}", _HEADER, spot))
+
+
+# The stops
+
+
+def _strip(grid: _Grid, column: int, reel: int) -> tuple[Symbol, ...]:
+    if not (cells := grid.columns.get(column)):
+        raise GameError(
+            f"the strip of reel {reel} is empty", "Fill its column, or remove it.", grid.at(0, column)
+        )
+    for expected, (row, symbol) in enumerate(cells.items()):
+        if row != expected:
+            raise GameError(f"reel {reel} has a gap here, and goes on below", _GAP, grid.at(expected, column))
+        if isinstance(symbol, str) and (heading := _REEL.fullmatch(symbol)) and heading[1]:
+            raise GameError(
+                "this heading stands among the stops",
+                "The header comes before all the stops. Each set of reels needs a file of its own.",
+                grid.at(row, column),
+            )
+    return tuple(cells.values())
+
+
+def _check_spacing(grid: _Grid, stops: int) -> None:
+    """An empty row is a gap in every reel, unless the whole file is double spaced."""
+    page, rows = grid.page, grid.rows[:stops]
+    steps = [below[0] - above[0] for above, below in pairwise(rows)]
+    is_double_spaced = page.sheet is None and len(steps) > 1 and set(steps) == {2}
+    for row, step in zip(rows[1:], steps, strict=True):
+        if step > 1 and not is_double_spaced:
+            raise GameError("the reels have a gap above this row", _GAP, page.at(row))
+        if page.separator == " " and len(row[1]) != len(rows[0][1]):
+            raise GameError(
+                "this row has a different number of cells, and spaces do not show which reels they are on",
+                "Separate the columns with commas.",
+                page.at(row),
+            )

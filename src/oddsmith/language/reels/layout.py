@@ -1,0 +1,90 @@
+"""Reading the strips, and the lines across them."""
+
+import re
+from collections.abc import Collection
+from typing import Any, TypeAlias
+
+from oddsmith.errors import GameError, pointing_at
+from oddsmith.language.document import Entry
+from oddsmith.language.literals import scalar
+from oddsmith.language.reading import Reader
+from oddsmith.language.reels.strip_files import strip_file
+from oddsmith.language.reels.symbols import symbol_of
+from oddsmith.limits import meter
+from oddsmith.model.reels import Symbol
+from oddsmith.model.values import brief
+
+Strips: TypeAlias = tuple[tuple[Symbol, ...], ...]
+Lines: TypeAlias = tuple[tuple[int, ...], ...]
+
+_STRIPS = 'Write a strip for each reel, as in reels = ["A K Q", "K Q A"], or the name of a file.'
+_LINES = 'Give each line its row on every reel, as in lines = [[1, 1, 1], [1, 2, 1]], or write "ways".'
+
+
+def names_a_file(raw: Any, params: Collection[str]) -> bool:
+    """Text is a path, unless it reads a param and does not end as a file's name does."""
+    return isinstance(raw, str) and (bool(re.search(r"\.[a-zA-Z]+\s*$", raw)) or not _reads(raw, params))
+
+
+def _reads(text: str, params: Collection[str]) -> bool:
+    return any(word in params for word in re.findall(r"\w+", text))
+
+
+def read_strips(entry: Entry, reader: Reader, warnings: list[str]) -> Strips:
+    if names_a_file(entry.value, reader.scope.shared.params):
+        file = strip_file(entry)
+        warnings += file.warnings
+        return file.strips
+    strips = _items(entry, reader, "reels", _STRIPS)
+    return tuple(_strip(raw, reel, entry.nearest(reel - 1)) for reel, raw in enumerate(strips, 1))
+
+
+def _strip(raw: Any, reel: int, entry: Entry) -> tuple[Symbol, ...]:
+    with pointing_at(entry):
+        if not isinstance(stops := raw.split() if isinstance(raw, str) else raw, list | tuple | range):
+            raise GameError(f"the strip of reel {reel} must be text or a list", _STRIPS)
+        if not stops:
+            raise GameError(f"the strip of reel {reel} is empty", "Give it at least one symbol.")
+        meter().check("items", len(stops), "this strip has {} stops")
+        return tuple(map(symbol_of, stops))
+
+
+def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> Lines | None:
+    """None is for ways. `of` names the set of reels, if the lines were written for another."""
+    if isinstance(text := entry.value, str):
+        if text == "ways":
+            return None
+        if not _reads(text, reader.scope.shared.params):
+            raise GameError('lines must be a list, or "ways"', _LINES, entry)
+    lines = []
+    for position, raw in enumerate(_items(entry, reader, "lines", _LINES)):
+        with pointing_at(entry.nearest(position)):
+            lines.append(_line(raw, f"line {position + 1}{of}", reels, rows))
+    return tuple(lines)
+
+
+def _line(raw: Any, name: str, reels: int, rows: int) -> tuple[int, ...]:
+    if not isinstance(raw, list | tuple | range):
+        raise GameError(f"{name} must be a list of rows", _LINES)
+    if len(raw) != reels:
+        raise GameError(f"{name} has length {len(raw)}, and the number of reels is {reels}", _LINES)
+    line = [row if type(row) is int else scalar(row) for row in raw]
+    for reel, row in enumerate(line, 1):
+        if type(row) is not int:
+            raise GameError(
+                f"{name} has {brief(row)} for a row", "A row is a whole number. Row 1 is the top."
+            )
+        if not 1 <= row <= rows:
+            raise GameError(
+                f"{name} leaves the screen: it has row {row} on reel {reel}",
+                f"The rows go from 1, at the top, to {rows}.",
+            )
+    return tuple(row - 1 for row in line)
+
+
+def _items(entry: Entry, reader: Reader, what: str, hint: str) -> Any:
+    """A list, as it is written or as an expression gives it."""
+    items = reader.value(entry) if isinstance(entry.value, str) else entry.value
+    if not isinstance(items, list | tuple) or not items:
+        raise GameError(f"{what} must be a list, with at least one item", hint, entry)
+    return items

@@ -1,0 +1,56 @@
+"""The files of strips that lie beside a game."""
+
+import os
+import posixpath
+from pathlib import Path, PureWindowsPath
+
+from oddsmith.errors import GameError, UsageError, pointing_at
+from oddsmith.language.document import Entry, StripFile
+from oddsmith.limits import meter
+
+_INSIDE = (
+    "Put the file in the same folder as the game file, or in one below it, and give the path from there."
+)
+
+
+def strip_file(entry: Entry) -> StripFile:
+    """The file that `entry` names. The document keeps it, so it is read only once."""
+    document = entry.document
+    with pointing_at(entry):
+        if (name := relative(entry.value)) not in document.strip_files:
+            if document.folder is None:
+                raise GameError(
+                    f'a game that is not a file has no folder to read "{entry.value}" from',
+                    'Give the strips as a list, such as ["A K Q", "K Q A"], or load the game from its file.',
+                )
+            document.strip_files[name] = _read(inside(document.folder, name))
+    return document.strip_files[name]
+
+
+def relative(written: str) -> str:
+    """A path in its plainest form, which is the same on every system."""
+    if not written.strip() or "\0" in written:
+        raise GameError("this is not the name of a file", 'For example: reels = "reels.csv".')
+    name = posixpath.normpath(written.replace("\\", "/"))
+    if PureWindowsPath(name).anchor or name.split("/")[0] == "..":
+        raise GameError(f'the path "{written}" leads outside the game\'s folder', _INSIDE)
+    return name
+
+
+def inside(folder: Path, name: str) -> Path:
+    if not Path(os.path.realpath(path := folder / name)).is_relative_to(os.path.realpath(folder)):
+        raise GameError(f"{path} is a link that leads outside the game's folder", _INSIDE)
+    return path
+
+
+def _read(path: Path) -> StripFile:
+    from oddsmith.language.reels.columns import strips_in  # Only games with a file pay for the imports.
+    from oddsmith.tables.opening import opened
+
+    try:
+        meter().check("file_size", path.stat().st_size, "this file of strips has {} bytes")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}", _INSIDE) from None
+    warnings: list[str] = []
+    with opened(path, ["reel 1"]) as pages:
+        return StripFile(path.read_bytes(), strips_in(pages, str(path), warnings), tuple(warnings))

@@ -1,0 +1,69 @@
+"""Reading symbols, wilds and scatters."""
+
+from collections.abc import Mapping
+
+from oddsmith.errors import GameError, pointing_at
+from oddsmith.language.document import Entry
+from oddsmith.language.literals import scalar
+from oddsmith.language.reading import Reader
+from oddsmith.model.reels import Symbol
+from oddsmith.model.values import Table, brief
+from oddsmith.probability.numbers import tidy
+
+
+def symbol_of(raw: object) -> Symbol:
+    if isinstance(raw, Mapping | list | tuple):
+        raise GameError("a symbol cannot be a list or a table", 'Write its name, such as "A" or 7.')
+    if isinstance(symbol := scalar(raw), bool):
+        raise GameError("a symbol cannot be true or false", "Put its name in quotes.")
+    if isinstance(symbol, str) and not symbol.strip():
+        raise GameError("a symbol needs a name", 'Give a blank stop one too, such as "-".')
+    return symbol
+
+
+def read_symbols(entry: Entry | None) -> dict[Symbol, Entry]:
+    """One symbol, or a list of them, or the keys of a table. Each comes with its place."""
+    if entry is None:
+        return {}
+    if isinstance(entry.value, Mapping):
+        written = [(key, (entry / key).key) for key in entry.value]
+    elif isinstance(entry.value, list | tuple):
+        written = [(raw, entry / position) for position, raw in enumerate(entry.value)]
+    else:
+        written = [(entry.value, entry)]
+    symbols = {}
+    for raw, place in written:
+        with pointing_at(place):
+            if (symbol := symbol_of(raw)) in symbols:
+                raise GameError(f"the symbol {brief(symbol)} is given twice", "Keep one.")
+        symbols[symbol] = place
+    return symbols
+
+
+def read_scatters(entry: Entry | None) -> tuple[Symbol, ...]:
+    if entry and isinstance(entry.value, Mapping):
+        raise GameError("scatter must be a symbol or a list of them", "What it pays goes in pays.", entry)
+    return tuple(read_symbols(entry))
+
+
+def read_wilds(entry: Entry | None, reader: Reader) -> Table:
+    wilds = dict.fromkeys(read_symbols(entry), 1)
+    if not entry or not isinstance(entry.value, Mapping):
+        return Table(wilds)
+    return Table(zip(wilds, (_multiplier(entry / key, reader) for key in entry.value), strict=True))
+
+
+def _multiplier(entry: Entry, reader: Reader) -> object:
+    if (multiplier := tidy(reader.number(entry, "a multiplier"))) < 1:
+        raise GameError(
+            f"a multiplier must be 1 or more, and this is {brief(multiplier)}",
+            "Write 1 for a wild that does not multiply.",
+            entry,
+        )
+    return multiplier
+
+
+def multiplies_all(entry: Entry | None) -> bool:
+    if entry and entry.value not in ("highest", "product"):
+        raise GameError('multipliers must be "highest" or "product"', "Each wild's own goes in wild.", entry)
+    return bool(entry and entry.value == "product")
