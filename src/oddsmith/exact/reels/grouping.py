@@ -1,0 +1,77 @@
+"""Finding the equal rows of a table of whole numbers, exactly. The table is given as its columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+"""Whole numbers from 0 up: machine words, or Python's integers where those could overflow."""
+
+_BITS = 63
+
+
+def holding(most: int) -> type:
+    """The type of an array whose entries never pass `most`."""
+    return np.int64 if most.bit_length() <= _BITS else object
+
+
+def packed(columns: Iterable[Array], shape: int | tuple[int, ...]) -> Array:
+    """One word for each row, in the same order as the rows. Where bits run short, ranks stand in."""
+    keys, size = np.zeros(shape, np.int64), 1
+    for column in columns:
+        radix = int(column.max()) + 1
+        if size * radix >> _BITS:
+            keys, size = _ranked(keys)
+        if size * radix >> _BITS:
+            column, radix = _ranked(column)
+        keys *= radix
+        keys += column.astype(np.int64) if column.dtype == object else column
+        size *= radix
+    return keys
+
+
+def _ranked(column: Array) -> tuple[Array, int]:
+    groups = Groups(column.ravel())
+    return groups.labels().reshape(column.shape), len(groups.first)
+
+
+class Groups:
+    """The places that hold equal keys, numbered from the least key up."""
+
+    def __init__(self, keys: Array) -> None:
+        self._order, keys = _sorted(keys)
+        is_start = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
+        self._starts = np.flatnonzero(is_start)
+        self.first: Array = self._order[self._starts]
+        """One place from each group."""
+
+    @classmethod
+    def of_rows(cls, rows: Array) -> Groups:
+        return cls(packed(np.ascontiguousarray(rows.T), len(rows)))
+
+    def labels(self) -> Array:
+        """The group of each place."""
+        labels = np.zeros(len(self._order), np.int64)
+        labels[self._starts[1:]] = 1
+        labels[self._order] = labels.cumsum()
+        return labels
+
+    def sums(self, weights: Array) -> Array:
+        return np.add.reduceat(weights[self._order], self._starts)
+
+
+def _sorted(keys: Array) -> tuple[Array, Array]:
+    """The order of the keys, and the keys in it. Sorting each with its place is quicker than `argsort`."""
+    bits = len(keys).bit_length()
+    if keys.dtype == object or int(keys.max()).bit_length() + bits > _BITS:
+        order = keys.argsort()
+        return order, keys[order]
+    placed = keys << bits
+    placed |= np.arange(len(keys))
+    placed.sort()
+    return placed & ((1 << bits) - 1), placed >> bits
