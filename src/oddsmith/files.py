@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from oddsmith.errors import UsageError
@@ -31,6 +31,32 @@ def check_place(path: Path) -> None:
         path.parent.stat()
         if path.exists() and not path.is_file():
             raise UsageError(f"cannot write {path}: it is not an ordinary file", "Choose another name.")
+
+
+def check_free(path: Path) -> None:
+    with _explained(path):
+        if os.path.lexists(path):
+            raise FileExistsError
+
+
+def holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    return False
+
+
+@contextmanager
+def provisional(path: Path, content: bytes) -> Iterator[None]:
+    """A new file, with any folders that it needs. It stays only if what is done inside succeeds."""
+    with ExitStack() as undo:
+        with _explained(path):
+            for folder in (folder for folder in reversed(path.parents) if not folder.exists()):
+                folder.mkdir()
+                undo.callback(folder.rmdir)
+        write_bytes(path, content, overwrite=False)
+        undo.callback(path.unlink)
+        yield
+        undo.pop_all()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith import catalog, files
+from oddsmith import catalog
 from oddsmith.analysis import one_round
 from oddsmith.analysis.audits import results as audits
 from oddsmith.analysis.comparisons import results as comparisons
@@ -37,7 +37,7 @@ from oddsmith.cli.options import (
     limits_of,
     loaded,
 )
-from oddsmith.language import document
+from oddsmith.language import document, editing
 
 MISTAKE, INTERRUPTED = 2, 130
 
@@ -246,8 +246,8 @@ def new(
     like: Annotated[str, Parameter(help="The game to copy.")] = "chuck-a-luck",
     json: Json = False,
 ) -> None:
-    """Start a game file from a bundled game, or from another file."""
-    files.write_text(file, document.read(*catalog.find(like)).text or "", overwrite=False)
+    """Start a game file from a bundled game, or from another file. Files of strips are copied beside it."""
+    editing.copy(document.read(*catalog.find(like)), file)
     if json:
         terminal.show_json({"file": str(file), "like": like})
     else:

@@ -1,25 +1,55 @@
-"""Writing a game back with new params, and all else as its author left it."""
+"""Writing a game back with new params or pays, and all else as its author left it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
+from oddsmith import files
 from oddsmith.errors import GameError, UsageError
 from oddsmith.language.document import BOM, Document, Entry, parse
-from oddsmith.language.params import read_params
+from oddsmith.language.params import read_params, replaced
+from oddsmith.language.reading import Reader
+from oddsmith.language.reels.copying import copies_needed, with_strips
+from oddsmith.language.reels.sections import pay_tables, reel_sections
+from oddsmith.language.scope import Scope, Shared
 from oddsmith.model.values import Value
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def rewritten(document: Document, params: Mapping[str, Value]) -> bytes:
-    """The file of `document` with these params. Only the values that differ from its own are touched."""
+def check_saving(document: Document, path: Path) -> None:
+    """Refuse a place where `save` plainly cannot write. It is cheap, so ask before long work."""
+    files.check_place(path)
+    copies_needed(document, path)
+
+
+def save(document: Document, settable: Mapping[str, Value], path: Path) -> None:
+    """Write the game with these params and pays, and beside it any file of strips that it would lack."""
+    content = rewritten(document, settable)
+    with with_strips(document, path):
+        files.write_bytes(path, content, overwrite=True)
+
+
+def copy(document: Document, path: Path) -> None:
+    """Write the game as it is to a new file, and its strips beside that."""
+    files.check_free(path)
+    with with_strips(document, path):
+        files.write_text(path, document.text or "", overwrite=False)
+
+
+def rewritten(document: Document, settable: Mapping[str, Value]) -> bytes:
+    """The file of `document` with these params and pays. Only values that differ from its own are touched."""
     try:
         if document.saved is None:
             document = _written_out(document)
-        saved = _edited(document, params)
-        _check(parse(saved, document.name), document.data, params)
+        tables = _pay_tables(document)
+        params = {name: value for name, value in settable.items() if name not in tables}
+        pays = {entry: settable[name]["pays"] for name, entry in tables.items() if name in settable}
+        saved = _edited(document, params, pays)
+        _check(parse(saved, document.name), document.data, params, pays)
         return saved.encode()
     except (GameError, ValueError) as error:
         why = error.message if isinstance(error, GameError) else error
@@ -34,30 +64,49 @@ def _written_out(document: Document) -> Document:
     from oddsmith.language.writing import afresh, plain  # Only writing pays for importing tomlkit.
 
     data = plain(document.data)
-    _check(written := parse(afresh(data), document.name), data, _params(document))
+    _check(written := parse(afresh(data), document.name), data, _params(document), {})
     return written
 
 
-def _edited(document: Document, params: Mapping[str, Value]) -> str:
+def _edited(document: Document, params: Mapping[str, Value], pays: Mapping[Entry, Value]) -> str:
     """Lines that are added end as all the others do, if those agree."""
-    from oddsmith.language.patching import patched, same
+    from oddsmith.language.patching import Change, param_changes, patched, same
 
-    saved = document.saved or ""
-    if not document.data.get("params") or same(_params(document), dict(params)):
+    saved, meaning = document.saved or "", _reader(params).value
+    changes = [
+        *param_changes(Entry(document) / "params", params),
+        *(Change(entry, new, meaning) for entry, new in pays.items()),
+    ]
+    if all(same(change.meaning(change.entry), change.new) for change in changes):
         return saved
     ends = set(_LINE_END.findall(saved))
     end = ends.pop() if len(ends) == 1 else "\n"
-    text = patched(saved.removeprefix(BOM).replace(end, "\n"), Entry(document) / "params", params)
+    text = patched(saved.removeprefix(BOM).replace(end, "\n"), changes)
     return BOM * saved.startswith(BOM) + text.replace("\n", end)
 
 
-def _check(result: Document, data: Mapping[str, object], params: Mapping[str, Value]) -> None:
-    """Make sure that `result` has these params, and is otherwise `data`."""
+def _check(
+    result: Document, data: Mapping[str, Any], params: Mapping[str, Value], pays: Mapping[Entry, Value]
+) -> None:
+    """Make sure that `result` has these params and pays, and is otherwise `data`."""
     from oddsmith.language.patching import same
 
-    if not same({**result.data, "params": _params(result)}, {**data, "params": dict(params)}):
+    found: Value = {**result.data, "params": _params(result)}
+    wanted: Value = {**data, "params": dict(params)}
+    for entry, new in pays.items():
+        found = replaced(found, entry.path, _reader(params).value(Entry(result, entry.path)))
+        wanted = replaced(wanted, entry.path, new)
+    if not same(found, wanted):
         raise GameError("it would not read back as the same game")
 
 
 def _params(document: Document) -> dict[str, Value]:
     return read_params(Entry(document) / "params", document.data.get("params", {}))
+
+
+def _pay_tables(document: Document) -> dict[str, Entry]:
+    return pay_tables(reel_sections(Entry(document)))
+
+
+def _reader(params: Mapping[str, Value]) -> Reader:
+    return Reader(Scope(Shared.of(params), no_draws="pays"))

@@ -1,8 +1,9 @@
-"""Changing params in the text of a game file, by the smallest edits."""
+"""Changing values in the text of a game file, by the smallest edits."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import tomlkit
@@ -20,55 +21,73 @@ from oddsmith.probability.numbers import is_number
 _SCATTERED = "other sections stand among the [[sections]] of one list, and could not be kept in their order"
 
 
-def patched(text: str, section: Entry, params: Mapping[str, Value]) -> str:
-    """`text`, with `params` in its `section`."""
+def _literally(entry: Entry) -> Value:
+    return value_of(entry.value, entry)
+
+
+@dataclass(frozen=True)
+class Change:
+    """What is written at `entry` is to mean `new`."""
+
+    entry: Entry
+    new: Value
+    meaning: Callable[[Entry], Value] = _literally
+
+    def within(self, key: str | int, new: Value) -> Change:
+        return Change(self.entry / key, new, self.meaning)
+
+
+def param_changes(section: Entry, params: Mapping[str, Value]) -> Iterator[Change]:
+    old = read_params(section, raw := section.document.data.get("params", {}))
+    for entry in (section / written for written in raw):
+        new = params.get(name := script_name(entry), old[name])
+        is_ranged = isinstance(entry.value, dict) and is_number(old[name])
+        yield Change(entry / "value" if is_ranged and is_number(new) else entry, new)
+
+
+def patched(text: str, changes: Iterable[Change]) -> str:
     ended = f"{text}\n"  # Or else a new section would run on from the last line.
     try:
         toml = tomlkit.parse(ended)
         if toml.as_string() != ended:
             raise GameError(_SCATTERED)
-        _set_params(toml, section, params)
+        for change in changes:
+            _set(toml, change)
     except TOMLKitError:
         raise GameError(_SCATTERED) from None
     return toml.as_string().removesuffix("\n")
 
 
-def _set_params(toml: Any, section: Entry, params: Mapping[str, Value]) -> None:
-    old = read_params(section, section.value)
-    for entry in (section / written for written in section.value):
-        new = params.get(name := script_name(entry), old[name])
-        is_ranged = isinstance(entry.value, dict) and is_number(old[name])
-        _set(toml, entry / "value" if is_ranged and is_number(new) else entry, new)
-
-
-def _set(toml: Any, entry: Entry, new: Value) -> None:
-    """Make what is written at `entry` mean `new`, by the smallest changes."""
-    if same(value_of(entry.value, entry), new):
+def _set(toml: Any, change: Change) -> None:
+    entry, new = change.entry, change.new
+    if same(change.meaning(entry), new):
         return
     old = _at(toml, entry.path)
     if isinstance(entry.value, dict) and isinstance(new, dict) and new:
-        _set_table(toml, entry, new)
+        _set_table(toml, change)
     elif isinstance(entry.value, list) and isinstance(new, tuple) and _can_hold(old, new):
-        _set_list(toml, entry, new)
+        _set_list(toml, change)
     else:
-        like = old.as_string() if isinstance(old, Item) and is_number(value_of(entry.value, entry)) else ""
+        like = old.as_string() if isinstance(old, Item) and is_number(_literally(entry)) else ""
         _at(toml, entry.path[:-1])[entry.path[-1]] = item_of(plain(new, like), like)
 
 
-def _set_table(toml: Any, entry: Entry, new: Mapping[Value, Value]) -> None:
+def _set_table(toml: Any, change: Change) -> None:
+    entry, new = change.entry, change.new
     written = {scalar(key): key for key in entry.value}
     for key, value in new.items():
         if key in written:
-            _set(toml, entry / written[key], value)
+            _set(toml, change.within(written[key], value))
         else:
             _at(toml, entry.path)[key_text(key)] = item_of(plain(value))
     for key in (key for key in written if key not in new):
         del _at(toml, entry.path)[written[key]]
 
 
-def _set_list(toml: Any, entry: Entry, new: tuple[Value, ...]) -> None:
+def _set_list(toml: Any, change: Change) -> None:
+    entry, new = change.entry, change.new
     for index, value in enumerate(new[: len(entry.value)]):
-        _set(toml, entry / index, value)
+        _set(toml, change.within(index, value))
     items = _at(toml, entry.path)
     for value in map(plain, new[len(entry.value) :]):
         items.append(

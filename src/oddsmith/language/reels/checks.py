@@ -7,6 +7,7 @@ from oddsmith.errors import GameError, describe, listed, suggest
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import spelled
 from oddsmith.language.reels.sections import Section
+from oddsmith.language.reels.symbols import read_symbols
 from oddsmith.model.reels import Reels, Symbol
 from oddsmith.model.values import brief, spelling
 
@@ -55,7 +56,7 @@ def slips(sections: Mapping[str, Section], sets: Mapping[str, Reels]) -> Iterato
             yield from _absent(reels, key, section.keys[key], sharing)
 
 
-def on_strips(*sets: Reels) -> dict[Symbol, None]:
+def _on_strips(*sets: Reels) -> dict[Symbol, None]:
     """The symbols, in the order in which they first come."""
     return dict.fromkeys(chain.from_iterable(strip for reels in sets for strip in reels.strips))
 
@@ -66,23 +67,23 @@ def _named(reels: Reels) -> dict[str, list[Symbol]]:
 
 def _absent(reels: Reels, key: str, entry: Entry, sharing: list[Reels]) -> Iterator[str]:
     """A symbol need be on the strips of only one of the sets that share the key which names it."""
-    shown = on_strips(*sharing)
+    shown = _on_strips(*sharing)
     if absent := [symbol for symbol in _named(reels)[key] if symbol not in shown]:
         role = "paying symbol" if key == "pays" else key
         names = listed(map(brief, absent))
         subject = f"the {role}s {names} are" if absent[1:] else f"the {role} {names} is"
         known = f"The strips have {listed(map(brief, shown), most=20)}."
-        place = entry.nearest(absent[0])
+        place = entry.nearest(absent[0]).key if key == "pays" else read_symbols(entry)[absent[0]]
         yield describe(
             f"{subject} on no strip",
             suggest(spelling(absent[0]), map(spelling, shown), known),
-            place if place == entry else place.key,
+            place,
         )
 
 
 def _lookalikes(reels: Reels, section: Section) -> Iterator[str]:
     alike: dict[Symbol, list[Symbol]] = {}
-    for symbol in dict.fromkeys(chain(on_strips(reels), *_named(reels).values())):
+    for symbol in dict.fromkeys(chain(_on_strips(reels), *_named(reels).values())):
         bare = spelled("".join(symbol.split()).casefold()) if isinstance(symbol, str) else symbol
         alike.setdefault(bare, []).append(symbol)
     if groups := [listed(map(brief, group)) for group in alike.values() if group[1:]]:

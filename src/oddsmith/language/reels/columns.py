@@ -1,11 +1,13 @@
 """From a table with a column for each reel to the strips. What could be read two ways is refused."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import TypeAlias
 
 from oddsmith.errors import GameError, OddsmithError, describe, listed, point
 from oddsmith.language.literals import scalar
@@ -19,6 +21,9 @@ _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
 _GAP = 'A shorter reel ends in empty cells. Close the gap, or give a blank stop a name, such as "-".'
 _HEADER = "Put a first row that names the reels: reel1, reel2 and so on."
+
+_Doubt: TypeAlias = tuple[str, str, bool, Spot]
+"""A part of the table, what else it could be, whether that is likely, and where it is."""
 
 
 @dataclass(frozen=True)
@@ -103,17 +108,21 @@ def _headings(row: Row) -> dict[int, re.Match[str]]:
     return {column: match for column, cell in _filled(row).items() if (match := _REEL.fullmatch(str(cell)))}
 
 
+def _names_reels(row: Row) -> bool:
+    """R7 may well be a symbol, so short headings must be most of the row, and count from 1."""
+    headings, width = _headings(row).values(), len(_filled(row))
+    numbers = {int(match[2]) for match in headings}
+    count_up = 1 in numbers and max(numbers) <= width + 1 and len(numbers) == len(headings) > width / 2
+    return count_up or any(match[1] for match in headings)
+
+
 def _header(rows: Sequence[Row]) -> int | None:
-    """Its position. A title may stand above it, but no row that is as full as it is."""
+    """Its position. A title may stand above it, but no row that could be a stop."""
     widest = 0
-    for position, row in enumerate(rows):
-        headings, width = _headings(row).values(), len(_filled(row))
-        numbers = {int(match[2]) for match in headings}
-        could_be_short = 1 in numbers and len(numbers) == len(headings) > width / 2
-        if (could_be_short or any(match[1] for match in headings)) and widest < max(len(headings), 2):
+    for position, row in enumerate(rows[:TOP]):
+        if _names_reels(row) and widest < len(_headings(row)):
             return position
-        if (widest := max(widest, width)) > 1 and position > TOP:
-            break
+        widest = max(widest, len(_filled(row)))
     return None
 
 
@@ -157,28 +166,39 @@ def _counts(cells: dict[int, Symbol], rows: int) -> bool:
 
 
 def _without_header(grid: _Grid, warnings: list[str]) -> list[int]:
-    """Every column is a reel. But a first row or column that counts up may be meant as headings."""
-    first, *others = columns = list(grid.columns.values())
-    top = [cells[0] for cells in columns if 0 in cells]
-    is_apart = set(top).isdisjoint(symbol for cells in columns for row, symbol in cells.items() if row)
-    is_numbered = _is_numbered(top)
-    if len(top) > 1 and len(grid.rows) > 2 and (is_numbered or (is_apart and len(set(top)) == len(top))):
-        _doubt("the first row", "a header", is_numbered and is_apart, grid.page.at(grid.rows[0]), warnings)
-    if others and len(first) > 2 and _counts(first, len(grid.rows)):
-        is_apart = set(first.values()).isdisjoint(symbol for cells in others for symbol in cells.values())
-        _doubt("the first column", "stop numbers", is_apart, grid.at(0, min(grid.columns)), warnings)
+    """Every column is a reel. But a row or column that counts up may be meant as headings."""
+    if len(grid.columns) > 1 and len(grid.rows) > 2:
+        for part, reading, is_likely, spot in chain(_doubtful_rows(grid), _doubtful_column(grid)):
+            if is_likely:
+                raise GameError(f"{part} could be {reading} or symbols", _HEADER, spot)
+            warnings.append(describe(f"{part} is read as symbols, but looks like {reading}", _HEADER, spot))
     return list(range(min(grid.columns), max(grid.columns) + 1))
 
 
-def _is_numbered(top: list[Symbol]) -> bool:
-    stem = spelling(top[0]).removesuffix("1")
-    return [spelling(symbol) for symbol in top] == [f"{stem}{reel + 1}" for reel in range(len(top))]
+def _doubtful_rows(grid: _Grid) -> Iterator[_Doubt]:
+    seen = Counter(symbol for cells in grid.columns.values() for symbol in cells.values())
+    for position, row in enumerate(grid.rows[:TOP]):
+        symbols = [cells[position] for cells in grid.columns.values() if position in cells]
+        is_apart = len(symbols) > 1 and all(seen[symbol] == 1 for symbol in symbols)
+        if position == 0 and (is_apart or _is_numbered(symbols)):
+            yield "the first row", "a header", is_apart and _is_numbered(symbols), grid.page.at(row)
+        elif is_apart and _names_reels(row):
+            yield "this row", "a header", True, grid.page.at(row)
 
 
-def _doubt(part: str, reading: str, is_likely: bool, spot: Spot, warnings: list[str]) -> None:
-    if is_likely:
-        raise GameError(f"{part} could be {reading} or symbols", _HEADER, spot)
-    warnings.append(describe(f"{part} is read as symbols, but looks like {reading}", _HEADER, spot))
+def _is_numbered(symbols: list[Symbol]) -> bool:
+    first, *others = map(spelling, symbols)
+    stem = first.removesuffix("1")
+    return bool(others) and [first, *others] == [f"{stem}{reel + 1}" for reel in range(len(symbols))]
+
+
+def _doubtful_column(grid: _Grid) -> Iterator[_Doubt]:
+    first, *others = grid.columns.values()
+    lower = {row - 1: symbol for row, symbol in first.items() if row}
+    if _counts(first, len(grid.rows)) or (len(lower) > 3 and _counts(lower, len(grid.rows) - 1)):
+        elsewhere = {symbol for cells in others for row, symbol in cells.items() if row}
+        is_apart = elsewhere.isdisjoint(first.values())
+        yield "the first column", "stop numbers", is_apart, grid.at(0, min(grid.columns))
 
 
 # The stops

@@ -8,7 +8,7 @@ from oddsmith.language.literals import scalar
 from oddsmith.language.reading import Reader
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import Table, brief
-from oddsmith.probability.numbers import tidy
+from oddsmith.probability.numbers import Number, tidy
 
 
 def symbol_of(raw: object) -> Symbol:
@@ -53,7 +53,7 @@ def read_wilds(entry: Entry | None, reader: Reader) -> Table:
     return Table(zip(wilds, (_multiplier(entry / key, reader) for key in entry.value), strict=True))
 
 
-def _multiplier(entry: Entry, reader: Reader) -> object:
+def _multiplier(entry: Entry, reader: Reader) -> Number:
     if (multiplier := tidy(reader.number(entry, "a multiplier"))) < 1:
         raise GameError(
             f"a multiplier must be 1 or more, and this is {brief(multiplier)}",

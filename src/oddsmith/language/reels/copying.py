@@ -1,0 +1,48 @@
+"""Taking a game's files of strips along when it is written to another folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from oddsmith import files
+from oddsmith.errors import UsageError
+from oddsmith.language.document import Document, Entry
+from oddsmith.language.reels.layout import names_a_file
+from oddsmith.language.reels.strip_files import inside, relative, strip_file
+
+
+@contextmanager
+def with_strips(document: Document, path: Path) -> Iterator[None]:
+    """Put the strips where a game at `path` will look. They are taken away again if writing it fails."""
+    files.check_place(path)
+    with ExitStack() as written:
+        for target, content in copies_needed(document, path).items():
+            written.enter_context(files.provisional(target, content))
+        yield
+
+
+def copies_needed(document: Document, path: Path) -> dict[Path, bytes]:
+    """No file that is there already is ever replaced."""
+    copies = {}
+    for entry in _paths(document):
+        content, target = strip_file(entry).content, inside(path.parent, relative(entry.value))
+        if os.path.realpath(target) == os.path.realpath(path):
+            raise UsageError(f"cannot write {path}: the game's strips have that name", "Choose another name.")
+        if not os.path.lexists(target):
+            copies[target] = content
+        elif not files.holds(target, content):
+            raise UsageError(
+                f"cannot write {path}: its strips belong in {target}, and a different file is there",
+                "Choose another folder, or move that file.",
+            )
+    return copies
+
+
+def _paths(document: Document) -> Iterator[Entry]:
+    """The game need not have been checked."""
+    equipment, params = (document.data.get(key) for key in ("equipment", "params"))
+    for name, section in equipment.items() if isinstance(equipment, dict) else ():
+        raw = section.get("reels") if isinstance(section, dict) else None
+        if names_a_file(raw, params if isinstance(params, dict) else ()):
+            yield Entry(document, ("equipment", name, "reels"))
