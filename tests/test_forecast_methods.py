@@ -262,6 +262,27 @@ def test_no_horizon_and_one_barrier(p, options, name, truth):
     assert getattr(result.player, name) == approx(truth, rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("distance", [1, 2, 30])
+def test_a_barrier_that_cannot_be_jumped(side, distance):
+    """z = 1/2 solves 6/z + 5 + 8z² = 19."""
+    game, chance = bet({-side: 6, 0: 5, 2 * side: 8}), 2.0**-distance
+    player = oddsmith.forecast(game, rounds="inf", **{"bankroll" if side == 1 else "target": distance}).player
+    stopped = player.p_ruin if side == 1 else player.p_target
+    assert (stopped, player.p_even) == (chance, 0)
+    assert (player.p_behind, player.p_ahead)[::side] == (chance, 1 - chance)
+    assert player.quantiles["0.25"] == (-distance if side == 1 and chance >= 0.25 else None)
+
+
+@pytest.mark.parametrize(
+    ("weights", "note"), [({-1: 2, 1: 3}, "5.51e-176092"), ({-2: 2, 3: 3}, "under 1e-300")]
+)
+def test_a_remote_barrier_takes_no_work(weights, note):
+    player = oddsmith.forecast(bet(weights, steps=100_000), rounds="inf", bankroll=10**6).player
+    assert (player.p_ruin, player.notes["p_ruin"], player.notes["p_behind"]) == (0, note, note)
+    assert 1 - 1e-15 < player.p_ahead < 1
+
+
 def test_compounding_towards_a_target_for_ever():
     """Doubling or halving is a plain walk in the exponent."""
     game = oddsmith.load("coin-toss", win=2, lose=0.5, heads="1/3")

@@ -12,6 +12,7 @@ import numpy as np
 
 from oddsmith.forecasting.approximately import FLOORS, Attempt, certain_ending, chain_of, ending_of
 from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.one_barrier import StopOrEscape, chance_of_reaching
 from oddsmith.forecasting.stakings import (
     Fate,
     Flat,
@@ -22,15 +23,19 @@ from oddsmith.forecasting.stakings import (
     Steady,
 )
 from oddsmith.numerics.chains import Spread
-from oddsmith.numerics.listings import Lump
+from oddsmith.numerics.estimates import EPSILON, Estimate, Known
+from oddsmith.numerics.listings import DEEP, Lump
 from oddsmith.numerics.tails import Steps
 from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.numbers import Bound, magnitude
 
 _RARITY = 35
 """A fence stands where a player gets to it, or back from it, with a chance of e to the minus this."""
+_VANISHING = 700
+"""A barrier that is reached with a chance of e to the minus this needs no play to be followed."""
 _MOST_MOVES, _MOST_ENTRIES, _MOST_WITH_NO_DRIFT = 400_000, 45_000_000, 20_000
 _MOST_DOUBLINGS = 16
+_NOISE = 2 * EPSILON
 
 
 def attempts(staking: Staking) -> Iterator[Attempt]:
@@ -43,6 +48,9 @@ def attempts(staking: Staking) -> Iterator[Attempt]:
     elif fence := _fence(staking):
         if fence.is_certain:
             yield partial(certain_ending, staking, fence.fate, *fence.stops)
+        elif ending := fence.in_closed_form():
+            yield lambda: ending
+            return
         chain = chain_of(staking, fence.is_passed)
         if is_linear:
             yield lambda: fence.ending(chain.at_the_end(_points))
@@ -70,6 +78,25 @@ class _Fence:
     """Whether everyone gets to the barrier in the end."""
     returning: float
     """Otherwise, the most that the chance of getting there from the fence can be."""
+    is_remote: bool
+    """Whether the barrier is so far off that the start will do for the fence."""
+
+    def in_closed_form(self) -> Ending | None:
+        """If the chance of getting to the barrier has a formula, or is too small to have any digits."""
+        staking, stop = self.staking, self.stops[0]
+        if isinstance(staking, Flat) and not isinstance(stop, float) and stop == self.stops[1]:
+            chance = chance_of_reaching(staking, int(stop))
+            if chance is not None:
+                return self._known_ending(int(stop), chance)
+        return self.ending(Spread({staking.start: 1.0}, _NOISE, 0.0)) if self.is_remote else None
+
+    def _known_ending(self, stop: int, chance: Known) -> Ending:
+        stopped, escaped = (float(Estimate.of(share).value) for share in (chance, 1 - chance))
+        spread = Spread({(stop, 1): stopped, self.staking.start: escaped}, _NOISE, DEEP)
+        ending = replace(self, returning=0.0).ending(spread)
+        p_ruin, p_target = (chance if fate is self.fate else Fraction(0) for fate in Fate)
+        total = StopOrEscape(stop, chance, ending.total.listing)
+        return replace(ending, total=total, p_ruin=p_ruin, p_target=p_target)
 
     def is_passed(self, state: State) -> bool:
         return (state[0] if self.fate is Fate.RUIN else -state[0]) > self.distance
@@ -104,13 +131,17 @@ def _fence(staking: Staking) -> _Fence | None:
     stops = (least, floor) if fate is Fate.RUIN else (staking.whole_ceiling, most)
     drift, largest = _drift(staking, sizes), max(-sizes[0], sizes[-1])
     distance, returning = _affordable(staking, len(sizes), largest, bet, bool(drift)), 1.0
+    is_remote = False
     # Results that were left out can be put at their worst, but they may have no best.
     if drift and not isinstance(bet, float) and (not plan.net.rest or drift == away == 1):
         decay = Fraction(_decay(staking, sizes, largest, drift)) / (largest * bet)
         distance = min(distance, math.ceil(_RARITY / decay + largest * bet))
-        to_barrier = distance - floor if fate is Fate.RUIN else distance + stops[0]
-        returning = math.exp(-min(max(decay * to_barrier, 0), 700))
-    return _Fence(staking, fate, distance, stops, drift is not None and drift * away <= 0, returning)
+        to_barrier = -floor if fate is Fate.RUIN else stops[0]
+        if drift == away and decay * to_barrier >= _VANISHING:
+            distance, is_remote = 0, True
+        returning = math.exp(-min(max(decay * (distance + to_barrier), 0), _VANISHING))
+    is_certain = drift is not None and drift * away <= 0
+    return _Fence(staking, fate, distance, stops, is_certain, returning, is_remote)
 
 
 def _affordable(staking: Staking, results: int, largest: int, bet: Bound, drifts: bool) -> int:

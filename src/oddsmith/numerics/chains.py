@@ -72,9 +72,10 @@ class Chain(Generic[State]):
         """Where it ends. `position` orders the states so that moves are short."""
         from oddsmith.numerics.visits import expected_visits  # SciPy is slow to import.
 
-        while len(fresh := np.flatnonzero(~self._explored[: len(self._states)])):
+        size = 0
+        while size < len(self._states):
+            fresh, size = np.arange(size, len(self._states)), len(self._states)
             self._explore(fresh)
-        size = len(self._states)
         going = sorted(np.flatnonzero(~self._is_end[:size]).tolist(), key=lambda x: position(self._states[x]))
         ranks = np.full(size, -1)
         ranks[going] = np.arange(len(going))
