@@ -266,3 +266,20 @@ class TestProperties:
             least = next(n for n in range(1, 999) if math.ceil(low * n) <= high * n)
             assert low <= (found := simplest(low, high)) <= high
             assert found.denominator == least
+
+
+def test_a_pole_at_0_does_not_hide_a_root_further_off():
+    """The edge is 1 − (50 + x²/100) / 6x, which is 3/4 at 50 and at 100."""
+    source = game(10, SIX | {"prize": "50 + x * x / 100"}, stake="x")
+    solution = oddsmith.solve(source, "x", edge="75%")
+    assert (solution.value, solution.warnings) == (50, ())
+    assert "is >99.99%, where price is Rs 1,000,000,000,000" in refusal("die-stall", "price", edge="100%")
+
+
+def test_a_game_that_is_slow_to_count_is_sampled_sparsely():
+    def slow(net):
+        script, shoe = "aces = count(deal(shoe, 5).rank, 14)", {"shoe": {"decks": "x"}}
+        return oddsmith.load(equation(8, net, script=script, equipment=shoe), limits=Limits(steps=10_000))
+
+    assert "the search kept to 5 values" in refusal(slow("aces"))
+    assert oddsmith.solve(slow("13 * aces + x - 18"), "x").value == 13

@@ -94,10 +94,31 @@ def test_ties_are_settled_exactly(name, until, options, least):
     assert oddsmith.solve("die-stall", name, until=until, **options).value == least
 
 
+@pytest.mark.parametrize(
+    ("p", "name", "until", "least"),
+    [
+        ("2/3", "bankroll", "player.p_ruin <= 25%", 2),
+        ("2/3", "bankroll", "player.p_ruin < 25%", 3),
+        ("2/3", "bankroll", "player.p_ahead >= 75%", 2),
+        ("1/3", "target", "player.p_target <= 1/8", 3),
+        ("0.5001", "bankroll", "player.p_ruin <= 1%", math.ceil(math.log(0.01, 4999 / 5001))),
+    ],
+)
+def test_one_barrier_and_no_horizon(p, name, until, least):
+    game = oddsmith.load("even-money", p=p, limits=SMALL)
+    assert oddsmith.solve(game, name, until=until, rounds="inf").value == least
+
+
 def test_a_tie_without_fractions_is_not_guessed():
-    game = oddsmith.load("even-money", p="2/3", limits=SMALL)
+    """Ruin from 2 is the square of (√5 − 1) / 2."""
+    game = oddsmith.load("even-money", gain=2, limits=SMALL)
     with pytest.raises(oddsmith.UsageError, match=r"(?s)cannot tell .* = 2: .* surely is at bankroll = 3"):
-        oddsmith.solve(game, "bankroll", until="player.p_ruin <= 25%", rounds="inf")
+        oddsmith.solve(game, "bankroll", until="player.p_ruin <= 0.38196601125010515", rounds="inf")
+
+
+def test_a_share_without_its_percent_sign_is_queried():
+    solved = oddsmith.solve("die-stall", "prize", until="house_edge <= 5")
+    assert solved.warnings == ("5 is read as 500%. For 5%, write the % sign.",)
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,11 @@ def solve_for_edge(game: Game, name: str, edge: Written, chosen: Sequence[str], 
             return _solution(trials, value, None, warnings)
     if line and line.is_level:
         raise Explainer(trials).level(line.through)
-    search = Search(trials.miss, trials.start, [*known, *_ends_of_range(param)])
+    search = Search(trials.miss, trials.start, [*known, *_ends_of_range(param)], is_sparse=trials.is_costly)
     search.run(trials.may_go_on)
+    if search.is_sparse and (trials.have_been_cheap or search.answer() is not None):
+        search.fill_in()
+        search.run(trials.may_go_on)
     if (answer := search.answer()) is not None:
         return _solution(trials, answer, search, warnings)
     raise Explainer(trials).ruled_out(search, line.root) if line else Explainer(trials).not_found(search)

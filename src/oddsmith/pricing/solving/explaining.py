@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
-from oddsmith.analysis.wording import Money, decimal, percent, with_fraction
+from oddsmith.analysis.wording import Money, counted, decimal, percent, with_fraction
 from oddsmith.errors import LimitError, OddsmithError, UsageError, listed
 from oddsmith.model.game import program_of
 from oddsmith.pricing.solving.guesses import near
@@ -76,7 +76,12 @@ class Explainer:
             lines.append(f"It seems to take only {_multiples(search.grain)}.")
         if search.is_complete:
             return UsageError(message, "\n".join(lines))
-        advice = f"The search reached a limit on work. To search elsewhere, start from --set {self._name}=X."
+        why = "The search reached a limit on work."
+        if search.is_sparse:
+            why = (
+                f"This game is slow to count, so the search kept to {counted(len(search.samples), 'value')}."
+            )
+        advice = f"{why} To search elsewhere, start from --set {self._name}=X."
         return LimitError(message, "\n".join([*lines, advice]))
 
     def _none(self, *lines: str) -> OddsmithError:

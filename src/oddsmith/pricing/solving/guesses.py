@@ -39,6 +39,17 @@ def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -
         points |= {near(start + side * offset, Fraction(offset, 32)) for offset in offsets}
         points |= {side * size for size in _SIZES}
         points |= {unit * (round(start / unit) + side * k) for k in range(_NEIGHBOURS + 1)}
+    return _in_grains(points, grain)
+
+
+def landmarks(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
+    """A few points far apart, for a function that is too costly to sample at every rung of the ladder."""
+    scale = abs(start) or Fraction(1)
+    sizes = {Fraction(0), grain or scale / 16, scale / 2, 2 * scale, 100 * scale, -scale}
+    return _in_grains({-size if start < 0 else size for size in sizes} | {*hints}, grain)
+
+
+def _in_grains(points: set[Fraction], grain: Fraction | None) -> set[Fraction]:
     return {grain * round(point / grain) for point in points} if grain else points
 
 

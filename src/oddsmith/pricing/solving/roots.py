@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import bisect
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import groupby, pairwise
 from typing import TypeAlias
 
-from oddsmith.pricing.solving.guesses import ladder
+from oddsmith.pricing.solving.guesses import ladder, landmarks
 from oddsmith.pricing.solving.stretches import FINE, SIGNS, Sample, State, Stretch
 from oddsmith.probability.figures import Approximate, enclosure
 
@@ -30,11 +30,15 @@ _WIDTHS = 16
 
 
 class Search:
-    def __init__(self, function: Function, start: Fraction, hints: Iterable[Fraction] = ()) -> None:
-        self.start, self._function = start, function
+    """One that `is_sparse` begins with a few landmarks in place of the ladder."""
+
+    def __init__(
+        self, function: Function, start: Fraction, hints: Sequence[Fraction] = (), *, is_sparse: bool = False
+    ) -> None:
+        self.start, self.is_sparse, self._function = start, is_sparse, function
         self.grain = self._grain()
         """What every value must be a multiple of, if anything."""
-        points = sorted(ladder(start, self.grain, hints) - {start})
+        points = sorted((landmarks if is_sparse else ladder)(start, self.grain, hints) - {start})
         self._table = [Sample(x, State.UNTRIED) for x in points]
         self._stretch = cache(Stretch)
         self._closed_on = cache(self._root_within)
@@ -47,6 +51,13 @@ class Search:
                 return
             stretch = min(pressing, key=lambda each: (not each.crosses, each.is_costly, self._distance(each)))
             self._take(stretch.next_point(halving=turn % 3 == 2))
+
+    def fill_in(self) -> None:
+        """Add the ladder to the landmarks."""
+        rungs = ladder(self.start, self.grain, ()) - {sample.x for sample in self._table}
+        self._table += [Sample(x, State.UNTRIED) for x in rungs]
+        self._table.sort(key=lambda sample: sample.x)
+        self.is_sparse = False
 
     def roots(self) -> list[Root]:
         """Those that were found, nearest first. Of two as near, the higher is first."""
@@ -80,7 +91,8 @@ class Search:
         """Whether it followed up every lead that was nearer than the answer."""
         reach = self._best_reach()
         costly = (each for each in self._stretches() if each.is_costly)
-        return not self._open_stretches() and all(self._distance(each) >= reach for each in costly)
+        is_open = self.is_sparse or self._open_stretches()
+        return not is_open and all(self._distance(each) >= reach for each in costly)
 
     def nearest_change_of_sign(self) -> tuple[Fraction, Fraction] | None:
         signed = (sample for sample in self._table if sample.state in SIGNS)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 from oddsmith.pricing.solving.guesses import Point, near, simplest, zero_of_hyperbola, zero_of_line
 from oddsmith.probability.figures import Approximate, enclosure
@@ -144,7 +146,7 @@ class Stretch:
                 fall = abs((outer.y - end.y) / (outer.x - end.x) * self.width / end.y)
                 is_spike = far.y == beyond.y and self._is_rough
                 turns_back = fall > _SHALLOW and abs(far.y) >= abs(end.y) and not is_spike
-                if turns_back or (fall > 1 and not self._is_rough):
+                if turns_back or (fall > 1 and not self._is_rough and not _is_like_a_power(outer, end, far)):
                     return True
         return False
 
@@ -176,3 +178,17 @@ class Stretch:
         best = min(max(best, low.x + 2 * margin), high.x - 2 * margin)
         slack = max(min(abs(best - x) for x in rest) / 16, margin)
         return near(best, min(slack, (best - low.x) / 2, (high.x - best) / 2))
+
+
+def _is_like_a_power(*samples: Sample) -> bool:
+    """Whether a fall keeps at least half its slope on log scales, as 1/x does without ever reaching 0."""
+    if min(sample.x for sample in samples) <= 0 <= max(sample.x for sample in samples):
+        return False
+    (run, drop), (next_run, next_drop) = (
+        (abs(_log(b.x / a.x)), _log(a.y / b.y)) for a, b in pairwise(samples)
+    )
+    return 2 * next_drop * run >= drop * next_run
+
+
+def _log(x: Fraction) -> float:
+    return math.log(x.numerator) - math.log(x.denominator)

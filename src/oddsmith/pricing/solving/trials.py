@@ -47,6 +47,8 @@ class Trials:
         self.is_staked = bool(present.stake) or edge is not None
         self._tried = {self.start: self._read(self.start, present)}
         count = (meter().steps - before) / game.limits.steps
+        self.is_costly = count > _ONE_TRIAL
+        self._cheap_until = meter().steps + game.limits.steps * _ALL_TRIALS
         self._share = min(max(_ONE_TRIAL, _ONE_IN_COUNTS * count), 1)
         self._last_step = meter().steps + game.limits.steps * min(max(_ALL_TRIALS, _ALL_IN_COUNTS * count), 1)
 
@@ -74,6 +76,11 @@ class Trials:
 
     def may_go_on(self) -> bool:
         return meter().steps < self._last_step
+
+    @property
+    def have_been_cheap(self) -> bool:
+        """They are, even in a costly game, if the param does not change its draws."""
+        return meter().steps < self._cheap_until
 
     @property
     def is_money(self) -> bool:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.analysis.sweeps.naming import described
+from oddsmith.analysis.wording import percent
 from oddsmith.errors import UsageError
 from oddsmith.language.literals import spelled
 from oddsmith.probability.numbers import is_number
@@ -58,10 +59,12 @@ def condition_of(text: str) -> Condition:
     return Condition(show, sign, Fraction(threshold), number)
 
 
-def check_units(condition: Condition) -> None:
+def check_units(condition: Condition, warnings: list[str]) -> None:
     (words, kind), threshold, number = described(condition.show), condition.threshold, condition.written
     if words.startswith("chance") and not 0 <= threshold <= 1:
         hint = f"Did you mean {number}%?" if 1 < threshold <= 100 and "%" not in number else ""
         raise UsageError(f"the {words} lies between 0 and 100%, so it cannot be held to {number}", hint)
     if kind == "money" and "%" in number:
         raise UsageError(f"the {words} is money, so it cannot be held to {number}", "Give an amount.")
+    if kind == "share" and 1 < abs(threshold) <= 100 and "%" not in number:
+        warnings.append(f"{number} is read as {percent(threshold)}. For {number}%, write the % sign.")

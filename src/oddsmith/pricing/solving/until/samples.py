@@ -74,13 +74,17 @@ class Sampler:
         self.spent = 0.0
         """The work so far, in limits on steps."""
         self._ties = 0
+        self._too_little = dict.fromkeys(_EFFORTS, math.inf)
+        """For each effort, the least value at which it gave no figure."""
         if not is_param:
             _ = survey.at([1], [])[0].expected_value  # The one round is counted once, with no cap.
 
     def sample(self, value: int, most: float) -> Sample:
-        """With a little effort, and then with more, up to `most`."""
-        for effort in (effort for effort in _EFFORTS if effort <= most):
+        """With a little effort, and then with more, up to `most`. Larger values seldom take less."""
+        for effort in (x for x in _EFFORTS if x == most or (x < most and value < self._too_little[x])):
             sample = self.attempt(value, effort)
+            if sample.verdict is Verdict.OUT_OF_REACH:
+                self._too_little[effort] = min(value, self._too_little[effort])
             if sample.is_settled or not sample.is_rough:
                 break
         return self._tie_broken(sample) if sample.verdict is Verdict.TOO_NEAR else sample
