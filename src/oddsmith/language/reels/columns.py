@@ -17,6 +17,7 @@ from oddsmith.model.values import brief, spelling
 from oddsmith.tables.pages import TOP, Cell, Page, Row, Spot, is_blank
 
 _REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
+_NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
 _GAP = 'A shorter reel ends in empty cells. Close the gap, or give a blank stop a name, such as "-".'
@@ -61,6 +62,9 @@ def strips_in(pages: Sequence[Page], source: str, warnings: list[str]) -> tuple[
         reels = _under_header(rows[top], grid)
     strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
     _check_spacing(grid, max(map(len, strips)))
+    if all(map(_ends_in_its_length, strips)):
+        spot = grid.at(len(strips[0]) - 1, reels[0])
+        raise GameError("each reel ends in a count of its stops", "Remove the totals.", spot)
     return strips
 
 
@@ -82,7 +86,7 @@ def _rows(page: Page) -> list[Row]:
         for row in rows:
             if (cells := cells + len(row[1])) > meter().limits.items:
                 raise meter().refusal("items", f"{page.source} has more cells")
-            if not is_blank(row[1]):
+            if not is_blank(row[1]) and not str(row[1][0]).startswith("```"):
                 kept.append(row)
     return kept
 
@@ -131,8 +135,9 @@ def _under_header(header: Row, grid: _Grid) -> list[int]:
     page, headings = grid.page, _headings(header)
     if not grid.rows:
         raise GameError("the strips are empty", "Add a row for each stop under this one.", page.at(header))
+    notes = [column for column, cell in _filled(header).items() if _NOTES.fullmatch(str(cell))]
     for column, cells in grid.columns.items():
-        if column not in headings and not _counts(cells, len(grid.rows)):
+        if column not in (*headings, *notes) and not _counts(cells, len(grid.rows)):
             raise GameError(
                 "this column is not headed as a reel, and does not number the stops in order",
                 "The file has a column for each reel, headed reel1, reel2 and so on. Remove anything else.",
@@ -219,6 +224,11 @@ def _strip(grid: _Grid, column: int, reel: int) -> tuple[Symbol, ...]:
                 grid.at(row, column),
             )
     return tuple(cells.values())
+
+
+def _ends_in_its_length(strip: tuple[Symbol, ...]) -> bool:
+    *stops, last = strip
+    return len(stops) > 2 and last == len(stops) and last not in stops
 
 
 def _check_spacing(grid: _Grid, stops: int) -> None:
