@@ -24,6 +24,8 @@ def packed(columns: Iterable[Array], shape: int | tuple[int, ...]) -> Array:
     keys, size = np.zeros(shape, np.int64), 1
     for column in columns:
         radix = int(column.max()) + 1
+        if radix == 1:
+            continue
         if size * radix >> _BITS:
             keys, size = _ranked(keys)
         if size * radix >> _BITS:
@@ -34,25 +36,27 @@ def packed(columns: Iterable[Array], shape: int | tuple[int, ...]) -> Array:
     return keys
 
 
+def distinct(rows: Array) -> tuple[Array, Array]:
+    """The distinct rows in order, and which of them each row is."""
+    groups = Groups(packed(np.ascontiguousarray(rows.T), len(rows)))
+    return rows.take(groups.first, axis=0), groups.labels()
+
+
 def _ranked(column: Array) -> tuple[Array, int]:
-    groups = Groups(column.ravel())
+    groups = Groups(column)
     return groups.labels().reshape(column.shape), len(groups.first)
 
 
 class Groups:
-    """The places that hold equal keys, numbered from the least key up."""
+    """The places that hold equal keys, numbered from the least key up. Places are counted row by row."""
 
     def __init__(self, keys: Array) -> None:
-        self._order, keys = _sorted(keys)
+        self._order, keys = _sorted(keys.ravel())
         is_start = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
         self._starts = np.flatnonzero(is_start)
         self.first: Array = self._order[self._starts]
         """One place from each group."""
-
-    @classmethod
-    def of_rows(cls, rows: Array) -> Groups:
-        return cls(packed(np.ascontiguousarray(rows.T), len(rows)))
 
     def labels(self) -> Array:
         """The group of each place."""

@@ -1,4 +1,4 @@
-"""Taking every state across one reel."""
+"""Where the windows of one reel take each state."""
 
 from __future__ import annotations
 
@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.exact.reels.grouping import Array, Groups, packed
+from oddsmith.exact.reels.grouping import Array, Groups, distinct, packed
 from oddsmith.exact.reels.tracks import Bundle, Stage
-from oddsmith.limits import meter
-
-_CELLS_AT_ONCE, _LEAST_WIDTH = 2**23, 64
-_HINT = "Use fewer lines or rows, or shorter strips. Or use simulate, which has no such limit."
+from oddsmith.model.line_states import OVER
 
 
 class Reel(NamedTuple):
-    """What each distinct window adds to a tally, and the number of stops that show it."""
+    """What each distinct window adds to a tally by its symbols, and the number of stops that show it."""
 
     counts: Array
     stops: Array
@@ -26,69 +23,85 @@ class Reel(NamedTuple):
 class Moves(NamedTuple):
     """From a state, so many stops lead to another state and add so much to the tally."""
 
+    reached: Array
+    """The distinct states after the reel. `targets` are places in it."""
     sources: Array
     targets: Array
     gains: Array
     stops: Array
 
 
-def step(states: Array, stage: Stage, reel: Reel) -> tuple[Array, Moves]:
-    """The distinct states after the reel, and the moves to them."""
-    windows, width = len(reel.stops), states.shape[1]
-    cost = 1 + windows * (16 + len(stage.bundles) + width // 4) // 100
-    meter().check("steps", len(states) * cost, "counting the screens would take {} steps", _HINT)
-    size = max(1, _CELLS_AT_ONCE // (windows * max(width, _LEAST_WIDTH)))
-    reached, parts, count, held = [], [], 0, 0
-    for start in range(0, len(states), size):
-        some = states[start : start + size]
-        meter().spend(len(some) * cost)
-        after, moves = _step_some(some, stage, reel)
-        reached.append(after)
-        parts.append(moves._replace(sources=moves.sources + start, targets=moves.targets + count))
-        count, held = count + len(after), held + after.nbytes + sum(column.nbytes for column in moves)
-        meter().reserve(3 * held, "the runs that are still going")
-    after, labels = _distinct(np.concatenate(reached))
-    meter().check("states", len(after), "the runs on a screen can stand in {} ways", _HINT)
-    moves = Moves(*map(np.concatenate, zip(*parts, strict=True)))
-    return after, moves._replace(targets=labels[moves.targets])
+class _Effects:
+    """What one bundle does. Many states agree on its tracks, so each distinct part is read once."""
+
+    def __init__(self, states: Array, bundle: Bundle) -> None:
+        self.tracks, self._inputs = bundle.tracks, bundle.inputs
+        parts, self._part = distinct(states.take(bundle.tracks, axis=1))
+        self._following = bundle.following.take(parts.T, axis=0)
+        self._gains = bundle.gains.take(parts.T, axis=0).sum(axis=0)
+
+    def gains(self) -> Array:
+        """For each state and window, the units that the tracks win."""
+        return self._spread(self._gains)
+
+    def labels(self) -> Array:
+        """For each state and window, a number that stands for where the tracks go and what they win."""
+        alike = Groups(packed([*self._following, self._gains], self._gains.shape))
+        return self._spread(alike.labels().reshape(self._gains.shape))
+
+    def at(self, sources: Array, windows: Array) -> tuple[Array, Array]:
+        """For each source on its own window: the tracks' next states, a column each, and the units won."""
+        places = self._part[sources] * self._gains.shape[1] + self._inputs[windows]
+        following = self._following.reshape(len(self.tracks), -1)
+        return following.take(places, axis=1), self._gains.take(places)
+
+    def _spread(self, by_part_and_input: Array) -> Array:
+        return by_part_and_input.take(self._inputs, axis=1).take(self._part, axis=0)
 
 
-def _step_some(states: Array, stage: Stage, reel: Reel) -> tuple[Array, Moves]:
+def step(states: Array, stage: Stage, reel: Reel) -> Moves:
     """Most windows do the same to a state. So moves are first told apart, and only then worked out."""
-    shape = len(states), len(reel.stops)
-    effects = packed((_effects(states, bundle) for bundle in stage.bundles), shape)
-    alike = Groups(packed([np.arange(len(states))[:, None], effects, reel.counts], shape).ravel())
-    sources, windows = np.divmod(alike.first, shape[1])
-    kinds = Groups(effects.ravel()[alike.first])
-    after, won = _read(states[sources[kinds.first]], windows[kinds.first], stage, reel.counts.dtype)
-    after, targets = _distinct(after)
+    bundles = [_Effects(states, bundle) for bundle in stage.bundles]
+    if stage.is_final:
+        return _final_step(states, bundles, reel)
+    effects = packed((bundle.labels() for bundle in bundles), (len(states), len(reel.stops)))
+    sources, windows, stops = _distinct_moves(reel, effects, reel.counts)
+    kinds = Groups(effects[sources, windows])
+    examples = sources[kinds.first], windows[kinds.first]
+    after = np.empty((states.shape[1], len(kinds.first)), np.int32)
+    won = np.zeros(len(kinds.first), reel.counts.dtype)
+    for bundle in bundles:
+        after[bundle.tracks], gains = bundle.at(*examples)
+        won += gains
+    reached, targets = distinct(_kin_in_order(after.T, stage.kin))
     kind = kinds.labels()
-    gains = (won * reel.unit)[kind] + reel.counts[windows]
-    return after, Moves(sources, targets[kind], gains, alike.sums(np.tile(reel.stops, len(states))))
+    return Moves(reached, sources, targets[kind], (won * reel.unit)[kind] + reel.counts[windows], stops)
 
 
-def _effects(states: Array, bundle: Bundle) -> Array:
-    """For each state and window, a number that stands for where the bundle goes and what it wins."""
-    parts, part = _distinct(states[:, bundle.tracks])
-    gains = bundle.gains[parts.T].sum(axis=0)
-    effects = Groups(packed([*bundle.following[parts.T], gains], gains.shape).ravel()).labels()
-    by_window: Array = effects.reshape(gains.shape)[:, bundle.inputs].take(part, axis=0)
-    return by_window
+def _final_step(states: Array, bundles: list[_Effects], reel: Reel) -> Moves:
+    """No track goes on, so moves differ only in what they gain."""
+    gains = np.zeros((len(states), len(reel.stops)), reel.counts.dtype)
+    for bundle in bundles:
+        gains += bundle.gains()
+    gains = gains * reel.unit + reel.counts
+    sources, windows, stops = _distinct_moves(reel, gains)
+    return Moves(
+        np.full_like(states[:1], OVER), sources, np.zeros_like(sources), gains[sources, windows], stops
+    )
 
 
-def _read(states: Array, windows: Array, stage: Stage, kind: np.dtype) -> tuple[Array, Array]:
-    """Where each state goes on its own window, and the units that it wins. Kin are put in order."""
-    after, won = np.empty(states.shape, np.int64), np.zeros(len(states), kind)
-    for bundle in stage.bundles:
-        places = states[:, bundle.tracks], bundle.inputs[windows, None]
-        after[:, bundle.tracks] = bundle.following[places]
-        won += bundle.gains[places].sum(axis=1)
-    most = int(after.max(initial=0))
-    apart = stage.kin * (most + 1)
-    return (np.sort(after + apart) - apart).astype(np.min_scalar_type(most)), won
+def _distinct_moves(reel: Reel, *marks: Array) -> tuple[Array, Array, Array]:
+    """Among the windows that mark a state alike: that state, one of them, and the stops of them all."""
+    states, windows = marks[0].shape
+    alike = Groups(packed([np.arange(states)[:, None], *marks], (states, windows)))
+    sources = alike.first // windows
+    return sources, alike.first - sources * windows, alike.sums(np.tile(reel.stops, states))
 
 
-def _distinct(rows: Array) -> tuple[Array, Array]:
-    """The distinct rows, and which of them each row is."""
-    groups = Groups.of_rows(rows)
-    return rows[groups.first], groups.labels()
+def _kin_in_order(states: Array, kin: Array) -> Array:
+    """Tracks that read the same from here on can swap places, and putting them in order merges states."""
+    size = int(states.max()) + 1
+    roomy = np.min_scalar_type(len(kin) * size)
+    apart = (kin * size).astype(roomy)
+    ordered: Array = np.sort(states.astype(roomy, order="C") + apart) - apart
+    return ordered.astype(np.min_scalar_type(size))

@@ -1,50 +1,92 @@
-"""Carrying what has been won and shown so far along the moves of one reel."""
+"""The table of screens so far, and carrying it along the moves of one reel."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.exact.reels.grouping import Array, Groups, packed
+from oddsmith.exact.reels.grouping import Array, Groups, distinct, packed
 from oddsmith.exact.reels.stepping import Moves
 from oddsmith.limits import meter
 
-_PAIRS_AT_ONCE = 2**16
-_PAIRS_PER_STEP, _BYTES_PER_ROW = 8, 100
-HINT = "Count fewer symbols on one screen, or use fewer lines. Or use simulate, which has no such limit."
+_PAIRS_AT_ONCE, _ROOM_BEFORE_MERGING = 2**17, 2**26
+_PAIRS_PER_STEP, _BYTES_PER_STEP, _BYTES_PER_ROW = 8, 300, 120
+HINT = "Use fewer lines or rows, or count fewer symbols of one screen. Or simulate the game instead."
 
 
 class Tallies(NamedTuple):
-    """So many screens, as far as some reel, are in this state with this tally. It is in order of state."""
+    """Each row says that so many screens, as far as some reel, are in one state with one tally."""
 
     states: Array
+    owners: Array
+    """The place in `states` of each row's state. Rows are in this order."""
     tallies: Array
     screens: Array
 
+    @classmethod
+    def first(cls, state: list[int], tally: type, weight: type) -> Tallies:
+        """Before the first reel, with arrays of these types for the tallies and the screens."""
+        return cls(np.array([state], np.int64), np.zeros(1, np.int64), np.zeros(1, tally), np.ones(1, weight))
 
-def carried(table: Tallies, moves: Moves) -> Tallies:
-    """Pair each move with every tally of its source, and add up those that arrive alike."""
-    order = Groups(moves.targets)._order
-    moves = Moves(*(column[order] for column in moves))
-    sizes = np.bincount(table.states)
+    def bulk(self) -> int:
+        """How many times a row of machine words one row costs, in time or memory."""
+        long = [column for column in (self.tallies, self.screens) if column.dtype == object]
+        return 1 + sum(4 + column.max().bit_length() // 512 for column in long)
+
+    def room(self) -> int:
+        """The bytes that it takes to merge this with others."""
+        return _BYTES_PER_ROW * len(self.owners) * self.bulk() + 4 * self.states.nbytes
+
+    def of_states(self, start: int, stop: int) -> Tallies:
+        rows = slice(*self.owners.searchsorted([start, stop]))
+        return Tallies(
+            self.states[start:stop], self.owners[rows] - start, self.tallies[rows], self.screens[rows]
+        )
+
+
+def carried(table: Tallies, moves: Moves) -> Iterator[Tallies]:
+    """Each move paired with every tally of its source, a batch at a time."""
+    sizes = np.bincount(table.owners)
     starts, lengths = (sizes.cumsum() - sizes)[moves.sources], sizes[moves.sources]
-    slowness = 10 if object in (table.tallies.dtype, table.screens.dtype) else 1
-    cost = int(lengths.sum()) * slowness // _PAIRS_PER_STEP
-    meter().check("steps", cost, "counting the screens would take {} steps", HINT)
-    parts, held, settled = [], 0, 0
+    bulk = table.bulk()
     for some in _batches(lengths):
         rows = _ranges(starts[some], lengths[some])
-        meter().spend(len(rows) * slowness // _PAIRS_PER_STEP)
-        targets, gains, stops = (column[some].repeat(lengths[some]) for column in moves[1:])
-        parts.append(_merged(Tallies(targets, table.tallies[rows] + gains, table.screens[rows] * stops)))
-        held += len(parts[-1].states)
-        if held > 2 * settled + 16 * _PAIRS_AT_ONCE:
-            parts = [_joined(parts)]
-            held = settled = len(parts[0].states)
-    return _joined(parts)
+        meter().spend(len(rows) * bulk // _PAIRS_PER_STEP)
+        targets, gains, stops = (column[some].repeat(lengths[some]) for column in moves[2:])
+        yield _merged(moves.reached, targets, table.tallies[rows] + gains, table.screens[rows] * stops)
+
+
+def joined(tables: Iterable[Tallies]) -> Tallies:
+    """Their sum. It is merged whenever it has doubled, which bounds both the time and the memory."""
+    held, room, settled = [], 0, 0
+    for table in tables:
+        held.append(table)
+        room += table.room()
+        meter().check("memory", room >> 20, "counting the screens would take over {} MB of memory", HINT)
+        if room > 2 * settled + _ROOM_BEFORE_MERGING:
+            held = [_sum(held)]
+            room = settled = held[0].room()
+    return _sum(held)
+
+
+def _sum(tables: list[Tallies]) -> Tallies:
+    if len(tables) == 1:
+        return tables[0]
+    meter().spend(sum(table.room() for table in tables) // _BYTES_PER_STEP)
+    states, owners, tallies, screens = zip(*tables, strict=True)
+    merged, places = distinct(np.concatenate(states))
+    meter().check("states", len(merged), "the runs on a screen can stand in {} ways", HINT)
+    starts = accumulate(map(len, states), initial=0)
+    moved = [places[start + own] for start, own in zip(starts, owners, strict=False)]
+    return _merged(merged, np.concatenate(moved), np.concatenate(tallies), np.concatenate(screens))
+
+
+def _merged(states: Array, owners: Array, tallies: Array, screens: Array) -> Tallies:
+    alike = Groups(packed([owners, tallies], len(owners)))
+    return Tallies(states, owners[alike.first], tallies[alike.first], alike.sums(screens))
 
 
 def _batches(lengths: Array) -> Iterator[slice]:
@@ -57,15 +99,3 @@ def _ranges(starts: Array, lengths: Array) -> Array:
     ends = lengths.cumsum()
     places: Array = (starts + lengths - ends).repeat(lengths) + np.arange(ends[-1])
     return places
-
-
-def _joined(parts: list[Tallies]) -> Tallies:
-    if len(parts) == 1:
-        return parts[0]
-    meter().reserve(_BYTES_PER_ROW * sum(len(part.states) for part in parts), "the table of wins")
-    return _merged(Tallies(*map(np.concatenate, zip(*parts, strict=True))))
-
-
-def _merged(table: Tallies) -> Tallies:
-    alike = Groups(packed([table.states, table.tallies], len(table.states)))
-    return Tallies(table.states[alike.first], table.tallies[alike.first], alike.sums(table.screens))

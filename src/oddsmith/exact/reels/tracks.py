@@ -12,7 +12,7 @@ import numpy as np
 
 from oddsmith.exact.reels.grouping import Array, holding
 from oddsmith.exact.reels.ways_states import START, ways_states
-from oddsmith.model.line_states import Move, line_states
+from oddsmith.model.line_states import OVER, Move, line_states
 from oddsmith.model.reels import Reels, Window
 from oddsmith.probability.numbers import Number, common_step
 
@@ -39,6 +39,11 @@ class Stage(NamedTuple):
     kin: Array
     """A rising number for each track. Tracks with the same number read the same from here on."""
 
+    @property
+    def is_final(self) -> bool:
+        """Whether every track is over after this reel."""
+        return all((bundle.following == OVER).all() for bundle in self.bundles)
+
 
 class Tracks(NamedTuple):
     start: list[int]
@@ -58,11 +63,15 @@ class _Reader(NamedTuple):
     moves: list[list[Move]]
 
 
+def tracks_of(reels: Reels, windows: Windows) -> Tracks:
+    return _of_ways(reels, windows) if reels.lines is None else _of_lines(reels, reels.lines, windows)
+
+
 def no_tracks(reels: Reels) -> Tracks:
     return _in_units([], 0, [([], []) for _ in reels.strips])
 
 
-def way_tracks(reels: Reels, windows: Windows) -> Tracks:
+def _of_ways(reels: Reels, windows: Windows) -> Tracks:
     symbols = range(len(reels.paying))
     readers: list[list[_Reader]] = [[] for _ in windows]
     for track, symbol in enumerate(reels.paying):
@@ -71,7 +80,7 @@ def way_tracks(reels: Reels, windows: Windows) -> Tracks:
     return _in_units([START for _ in symbols], 0, [(found, list(symbols)) for found in readers])
 
 
-def line_tracks(reels: Reels, lines: Iterable[tuple[int, ...]], windows: Windows) -> Tracks:
+def _of_lines(reels: Reels, lines: Iterable[tuple[int, ...]], windows: Windows) -> Tracks:
     """Lines are put in order from the right, so that those which end alike are neighbours."""
     ordered, machine, stages = sorted(lines, key=lambda line: line[::-1]), line_states(reels), []
     for reel, (states, shown) in enumerate(zip(machine.reels, windows, strict=True)):
@@ -99,7 +108,7 @@ def _in_units(start: list[int], sure: Number, stages: list[tuple[list[_Reader], 
 
     def bundle(reader: _Reader) -> Bundle:
         following = np.array([[move.state for move in moves] for moves in reader.moves], np.int32)
-        won = np.array([[units[move.gain] for move in moves] for moves in reader.moves], holding(most))
+        won: Array = np.array([[units[move.gain] for move in moves] for moves in reader.moves], holding(most))
         return Bundle(reader.tracks, np.array(reader.inputs), following, won)
 
     ready = [Stage([*map(bundle, found)], np.array(kin, np.int64)) for found, kin in stages]
