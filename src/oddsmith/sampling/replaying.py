@@ -1,5 +1,6 @@
 """Playing a round on the evaluator, with the draws that machine code makes from the same generator."""
 
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,14 +8,18 @@ from dataclasses import replace
 from itertools import accumulate
 
 from oddsmith.errors import Fault
-from oddsmith.limits import metered
+from oddsmith.limits import meter, metered
 from oddsmith.model.dealers import Dealer, tell
 from oddsmith.model.evaluator import action, compiled, evaluate, faces_of
-from oddsmith.model.nodes import Chance, Draw, Equipment, Pick
+from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
+from oddsmith.model.reels import Reels, Screen
 from oddsmith.model.values import Names, Value
 from oddsmith.native.words import MOST, Words
 from oddsmith.sampling.runtime.randomness import below, next_word
 from oddsmith.sampling.scripts import Script
+from oddsmith.sampling.translation.screens import batches
+
+_STEPS_IN_A_CELL = 100
 
 
 class Replayer(Dealer):
@@ -39,6 +44,8 @@ class Replayer(Dealer):
 
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
         source = draw.source
+        if isinstance(source, Spin):
+            return [self._screen(source.reels) for _ in range(count)]
         if isinstance(source, Pick):
             options = evaluate(source.options, names) or faces_of(source, names)
             return [options[self._below(len(options))] for _ in range(count)]
@@ -49,6 +56,15 @@ class Replayer(Dealer):
                 source.name, _numbered(source.faces)
             )
         return [faces[bisect_right(ends, self._item(ends[-1], draw.deck))] for _ in range(count)]
+
+    def _screen(self, reels: Reels) -> Screen:
+        """It is charged for paying the screen, so that spins without end are stopped in good time."""
+        meter().spend(_STEPS_IN_A_CELL * len(reels.strips) * len(reels.lines or reels.paying))
+        stops: list[int] = []
+        for lengths in batches(reels):
+            number = self._below(cases := math.prod(lengths))
+            stops += [number // (cases := cases // length) % length for length in lengths]
+        return Screen(reels, tuple(stops))
 
     def _item(self, size: int, deck: Equipment | None) -> int:
         item = self._below(size)

@@ -13,7 +13,7 @@ from oddsmith.model import operators as op
 from oddsmith.model.game import Game, Wager, program_of
 from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Let, Statement
 from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import Number, tidy
 from oddsmith.sampling.translation.forms import VARIES, Plain, UncompilableError
 from oddsmith.sampling.translation.rounds import Translation, translate
 
@@ -103,7 +103,7 @@ def _line(wager: Wager) -> Expr:
                 (
                     Const(at),
                     rule.net,
-                    rule.wagered or Const(wager.stake),
+                    rule.wagered or Const(tidy(wager.stake)),
                     rule.by.value if rule.by else Const(None),
                 ),
             )

@@ -45,5 +45,7 @@ class Tally:
     def empty_into(self, total: Counter[Outcome]) -> None:
         places = np.array(self._entries, np.int64) + COUNT
         counts, self.words[places] = self.words[places], 0
-        for position in np.flatnonzero(counts).tolist():
-            total[self._outcomes[position]] += int(counts[position])
+        seen = np.flatnonzero(counts)
+        for position, count in zip(seen.tolist(), counts[seen].tolist(), strict=True):
+            outcome = self._outcomes[position]
+            total[outcome] = total.get(outcome, 0) + count

@@ -46,11 +46,16 @@ def next_word(random: Words) -> int:
 
 def below(random: Words, bound: int) -> int:
     """Each of 0 to `bound` − 1 equally often, by Lemire's multiplication with rejection."""
+    return shifted_product(fair_word(random, bound), bound, 64)
+
+
+def fair_word(random: Words, bound: int) -> int:
+    """A word whose product with `bound` has each upper half equally often."""
     while True:
         word = next_word(random)
         rest = wrapping_product(word, bound)
         if not unsigned_less(rest, bound) or rest >= _spare_words(bound):
-            return shifted_product(word, bound, 64)
+            return word
 
 
 def _spare_words(bound: int) -> int:

@@ -5,7 +5,7 @@ An entry is a count, the step that the outcome makes a purse take, and a key aft
 
 from oddsmith.native.words import Halt, Words, unsigned_shift
 from oddsmith.sampling.runtime.halts import NEW_OUTCOME, TALLY_FULL
-from oddsmith.sampling.runtime.lists import TOP, copy, reserve
+from oddsmith.sampling.runtime.lists import copy, reserve
 from oddsmith.sampling.runtime.purses import STEP_SIZE
 from oddsmith.sampling.runtime.tables import scrambled
 
@@ -18,9 +18,9 @@ def push(memory: Words, word: int) -> None:
     memory[reserve(memory, 1)] = word
 
 
-def entry_of(tally: Words, memory: Words, start: int) -> int:
-    """The entry for what has been pushed since `start`. For a new one it halts, so that Python reads it."""
-    key, length, position = memory[start:], memory[TOP] - start, 0
+def entry_of(tally: Words, key: Words, length: int) -> int:
+    """For a new key it halts, so that Python reads it."""
+    position = 0
     for i in range(length):
         position = scrambled(position ^ key[i])
     position = unsigned_shift(position, 32)

@@ -7,10 +7,11 @@ from itertools import accumulate
 from typing import Protocol
 
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Chance, Draw, Equipment, Expr, Pick, Trial
+from oddsmith.model.nodes import Body, Chance, Draw, Equipment, Expr, Pick, Spin, Trial
 from oddsmith.sampling.runtime import dealing, lists, numbers
 from oddsmith.sampling.runtime.halts import FAULT
 from oddsmith.sampling.runtime.randomness import below
+from oddsmith.sampling.translation import screens
 from oddsmith.sampling.translation.forms import WHOLE, Items
 from oddsmith.sampling.translation.operands import Operand, Writer, constant, item_form
 from oddsmith.sampling.translation.operators import item_of
@@ -55,6 +56,8 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
             return lambda: within.result_of(body, result)
         case Chance(probability):
             return lambda: _chance(to, within.value(probability))
+        case Spin(reels):
+            return lambda: screens.spin(to, reels)
         case Pick(options):
             items = to.settled(within.value(options))
             word, length = to.word(items), to.length(items)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 
+from oddsmith.model.reels import Reels
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import in_order
 
@@ -33,6 +34,13 @@ class Plain:
 @dataclass(frozen=True)
 class PokerHand:
     pass
+
+
+@dataclass(frozen=True)
+class Screens:
+    """A screen of any of these reels, which are in the order of their names."""
+
+    reels: tuple[Reels, ...]
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ class Never:
     """Of a value that is never made, such as an item of an empty list."""
 
 
-Form: TypeAlias = Plain | PokerHand | Items | Lookup | Fields | Never
+Form: TypeAlias = Plain | PokerHand | Screens | Items | Lookup | Fields | Never
 WHOLE, RATIO, HAND, NEVER = Plain(), Plain(VARIES), PokerHand(), Never()
 
 
@@ -91,6 +99,8 @@ def shared(a: Form, b: Form) -> Form:
             return Fields(tuple(map(shared, a.forms, b.forms)), a.keys)
         case PokerHand(), PokerHand():
             return HAND
+        case Screens(), Screens():
+            return Screens(tuple(sorted({*a.reels, *b.reels}, key=lambda reels: reels.name)))
     raise UncompilableError("it keeps different kinds of value in one name or list")
 
 
@@ -105,7 +115,7 @@ def list_form(forms: Sequence[Form]) -> Items | Fields:
 
 
 def form_of(value: Value) -> Form:
-    """Of a constant, which is never a poker hand: cards can only be drawn."""
+    """Of a constant, which is never a poker hand or a screen: those can only be drawn."""
     if isinstance(value, tuple):
         return list_form(list(map(form_of, value)))
     if isinstance(value, dict):
@@ -139,9 +149,11 @@ def is_held_alike(form: Form, wider: Form) -> bool:
             return is_held_alike(form.item, wider.item)
         case Lookup(), Lookup():
             return form.key == wider.key and is_held_alike(form.value, wider.value)
+        case Screens(), Screens():
+            return True
     return form in (wider, NEVER)
 
 
 def takes_room(form: Form) -> bool:
     """Whether its word may be a place in the round's memory."""
-    return isinstance(form, Items | Fields) or (isinstance(form, Plain) and form.bottom == VARIES)
+    return isinstance(form, Items | Fields | Screens) or (isinstance(form, Plain) and form.bottom == VARIES)

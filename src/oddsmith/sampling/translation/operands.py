@@ -19,6 +19,7 @@ from oddsmith.sampling.translation.forms import (
     Items,
     Lookup,
     Plain,
+    Screens,
     UncompilableError,
 )
 from oddsmith.sampling.translation.writing import Lines
@@ -163,6 +164,8 @@ class Writer(Lines):
         """The name of the function that compares two words of this form."""
         if isinstance(form, Lookup) or (isinstance(form, Fields) and form.keys is not None):
             raise UncompilableError("it compares or sorts whole tables")
+        if isinstance(form, Screens):
+            return self.order(Items(forms.WHOLE))
         if not isinstance(form, Items | Fields):
             return self.named(numbers.order_of_ratios if forms.takes_room(form) else lists.order_of_words)
         if form not in self._orders:

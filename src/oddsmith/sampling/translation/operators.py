@@ -8,7 +8,7 @@ from oddsmith.model.cards import CATEGORIES
 from oddsmith.model.values import Table
 from oddsmith.sampling.runtime import cards, lists, numbers, tables
 from oddsmith.sampling.runtime.halts import FAULT
-from oddsmith.sampling.translation import arithmetic, forms
+from oddsmith.sampling.translation import arithmetic, forms, screens
 from oddsmith.sampling.translation.forms import WHOLE, Fields, Items, Lookup, Plain, UncompilableError
 from oddsmith.sampling.translation.operands import NOTHING, Operand, Writer, constant, item_form
 
@@ -195,4 +195,8 @@ OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
     op.ATTRIBUTE: _attribute,
     op.CATEGORY: lambda to, hand: item_of(to, CATEGORIES, f"{hand.name} >> {2 * cards.FIELD}"),
     op.RANKS: lambda to, hand: to.made(Items(WHOLE), to.call(cards.ranks_of, "memory", hand.name)),
+    op.WIN: screens.win,
+    op.LINE_WIN: screens.line_win,
+    op.SCATTER_WIN: screens.scatter_win,
+    op.SHOWING: screens.showing,
 }

@@ -9,10 +9,20 @@ from typing import NamedTuple
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Cond, Const, Expr
 from oddsmith.model.values import Value
+from oddsmith.native.words import scratch
 from oddsmith.sampling.runtime import tallies
 from oddsmith.sampling.runtime.lists import TOP
 from oddsmith.sampling.translation.constants import Constants
-from oddsmith.sampling.translation.forms import WHOLE, Fields, Form, Items, Lookup, UncompilableError
+from oddsmith.sampling.translation.forms import (
+    WHOLE,
+    Fields,
+    Form,
+    Items,
+    Lookup,
+    Plain,
+    UncompilableError,
+    takes_room,
+)
 from oddsmith.sampling.translation.operands import Operand, Writer
 from oddsmith.sampling.translation.translator import Translator
 
@@ -49,16 +59,27 @@ class Outcomes:
             return Operand(WHOLE, str(tallies.ENTRIES + (len(self.fixed) - 1) * tallies.KEY))
         values = [part if isinstance(part, Const) else to.settled(within.value(part)) for part in parts]
         words = [value for value in values if isinstance(value, Operand)]
-        start = to.let(f"memory[{TOP}]")
-        for value in [Operand(WHOLE, str(len(self.sites))), *words]:
-            _spell(to, value)
+        key = _key(to, [Operand(WHOLE, str(len(self.sites))), *words])
         self.sites.append(Site(question, [getattr(value, "form", value) for value in values], is_list))
-        return to.made(WHOLE, to.call(tallies.entry_of, "tally", "memory", start))
+        return to.made(WHOLE, to.call(tallies.entry_of, "tally", *key))
 
     def read(self, key: Iterator[int], constants: Constants) -> Outcome:
         question, parts, is_list = self.sites[next(key)]
         values = [part.value if isinstance(part, Const) else constants.read(key, part) for part in parts]
         return question, tuple(values) if is_list else values[0]
+
+
+def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
+    """Code for its words and their number. Where each value is one word, they can stay in registers."""
+    if all(isinstance(value.form, Plain) and not takes_room(value.form) for value in values):
+        key = to.let(to.call(scratch, len(values)))
+        for position, value in enumerate(values):
+            to.line(f"{key}[{position}] = {to.word(value)}")
+        return key, str(len(values))
+    start = to.let(f"memory[{TOP}]")
+    for value in values:
+        _spell(to, value)
+    return f"memory[{start}:]", f"memory[{TOP}] - {start}"
 
 
 def _spell(to: Writer, value: Operand) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Trial
+from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Spin, Trial
 from oddsmith.model.values import Value
 from oddsmith.model.walking import draws
 from oddsmith.native.lowering import Routine
@@ -75,5 +75,7 @@ def _constants_in(nodes: Sequence[Node]) -> Iterator[Value]:
                 yield value
             case Draw(Equipment(faces=faces)):
                 yield faces
+            case Draw(Spin(reels)):
+                yield reels.name, reels.strips
             case Draw(Trial(body, result)):
                 yield from _constants_in([*body, result])
