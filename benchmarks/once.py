@@ -10,7 +10,8 @@ import resource
 import sys
 import time
 
-from tasks import LONG_PLAY, TASKS, Task
+import large_slots
+from tasks import LONG_PLAY, SLOT_IMPORTS, TASKS, Task, prize_chances
 
 
 def ours(task):
@@ -18,6 +19,8 @@ def ours(task):
 
     if task.forecast:
         importlib.import_module("oddsmith.analysis.forecasts.sections")
+    for module in task.imports:
+        importlib.import_module(module)
 
     def run():
         game = oddsmith.load(task.game, **task.params)
@@ -29,6 +32,9 @@ def ours(task):
 
 
 def prepared(name, side):
+    if name in large_slots.MACHINES:
+        title, game = large_slots.MACHINES[name]
+        return ours(Task(title, game(), prize_chances, imports=SLOT_IMPORTS))
     if name in LONG_PLAY:
         title, game, wager = LONG_PLAY[name]
         return ours(Task(title, game, lambda _: {}, forecast={"wager": wager, "rounds": side}))

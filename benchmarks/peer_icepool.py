@@ -4,8 +4,10 @@ A task returns a function that gives the answer, so that putting it in our form 
 """
 
 import sys
+import tomllib
 from fractions import Fraction
 from itertools import combinations
+from pathlib import Path
 
 import icepool
 from icepool import Deck, Die, MultisetEvaluator, Order, UnsupportedOrder, d
@@ -192,3 +194,49 @@ def poker_5():
 
 def poker_7():
     return chances(Poker().evaluate(cards(1).deal(7)))
+
+
+SLOT = tomllib.loads(Path(__file__).with_name("benchmark-slot.toml").read_text("utf-8"))["equipment"]["base"]
+STRIPS = [strip.split() for strip in SLOT["reels"]]
+LINES = [tuple(row - 1 for row in line) for line in SLOT["lines"]]
+PAYS = {symbol: [row.get(str(count), 0) for count in range(6)] for symbol, row in SLOT["pays"].items()}
+
+
+def windows(strip):
+    return Die(["".join((strip + strip)[stop : stop + 3]) for stop in range(len(strip))])
+
+
+def slot():
+    """Folds reel by reel, keeping the rows still to come of each live line. Reel 1 has no wild."""
+    numbers, known = {}, []
+
+    def number(live):
+        """icepool would walk through nested tuples in every outcome."""
+        key = tuple(sorted(live))
+        if key not in numbers:
+            numbers[key] = len(known)
+            known.append(key)
+        return numbers[key]
+
+    def start(window):
+        live = [(rows[1:], window[rows[0]]) for rows in LINES if window[rows[0]] != "S"]
+        return number(live), 0, window.count("S")
+
+    def step(state, window, reel):
+        (live, paid, scatters), still = state, []
+        for rows, symbol in known[live]:
+            if window[rows[0]] in (symbol, "W"):
+                still.append((rows[1:], symbol))
+            else:
+                paid += PAYS[symbol][reel]
+        scatters += window.count("S")
+        if reel == 4:
+            return paid + sum(PAYS[symbol][5] for _, symbol in still) + PAYS["S"][scatters]
+        return number(still), paid, scatters
+
+    state = windows(STRIPS[0]).map(start)
+    for reel in range(1, 5):
+        state = icepool.map(
+            lambda s, w, reel=reel: step(s, w, reel), state, windows(STRIPS[reel]), star=False
+        )
+    return chances(state)

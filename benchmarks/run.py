@@ -8,6 +8,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import large_slots
 import setting_odds
 import simulating
 from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
@@ -55,6 +56,15 @@ def scale(name, repeats):
     return [*cells, f"{growth:.2g}", f"{MOST_GROWTH}", " ".join([f"{peak:.0f} MB", *faults])], not faults
 
 
+def cost(name, repeats):
+    """The same for a large slot machine, which is run at most three times."""
+    runs = [once(name, "oddsmith") for _ in range(min(repeats, 3))]
+    seconds, peak = statistics.median(run["seconds"] for run in runs), max(run["megabytes"] for run in runs)
+    fits = peak < large_slots.MOST_MEGABYTES
+    memory = f"{peak:.0f} MB" + ("" if fits else " TOO LARGE")
+    return [large_slots.MACHINES[name][0], f"{seconds:.2f} s", memory], fits
+
+
 def table(heading, measure, names, repeats):
     """Print it row by row, and say whether all is well."""
     if names:
@@ -68,7 +78,7 @@ def table(heading, measure, names, repeats):
 
 
 def main():
-    known = [*TASKS, *LONG_PLAY, *SIMULATIONS, *setting_odds.PAIRS]
+    known = [*TASKS, *LONG_PLAY, *large_slots.MACHINES, *SIMULATIONS, *setting_odds.PAIRS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -80,12 +90,14 @@ def main():
     growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
     compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
     scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
+    slots = [name for name in chosen if name in large_slots.MACHINES]
+    counted = table(["Machine", "Time", "Peak memory"], cost, slots, options.repeats)
     raced = table(
         simulating.HEADING, simulating.race, [x for x in chosen if x in SIMULATIONS], options.repeats
     )
     pairs = [name for name in chosen if name in setting_odds.PAIRS]
     priced = table(setting_odds.HEADING, setting_odds.weigh, pairs, options.repeats)
-    return 0 if compared and scaled and raced and priced else 1
+    return 0 if compared and scaled and counted and raced and priced else 1
 
 
 if __name__ == "__main__":

@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 Answer = dict[str, Fraction]
 
 MOST_MEGABYTES = 500
+SLOT = str(Path(__file__).with_name("benchmark-slot.toml"))
+SLOT_IMPORTS = ("oddsmith.exact.reels.folding",)
 
 
 def chances(result: Any) -> Answer:
@@ -30,6 +33,11 @@ def expected_values(result: Any) -> Answer:
     return {name: wager.expected_value for name, wager in result.wagers.items()}
 
 
+def prize_chances(result: Any) -> Answer:
+    (wager,) = result.wagers.values()
+    return {str(row.value + wager.stake): row.probability for row in wager.distribution}
+
+
 def mean_turns(result: Any) -> Answer:
     return {"mean": result.measures["turns"].mean}
 
@@ -48,7 +56,7 @@ def player_chance(name: str) -> Callable[[Any], Answer]:
 @dataclass(frozen=True)
 class Task:
     title: str
-    game: str
+    game: str | dict[str, Any]
     answer: Callable[[Any], Answer]
     """The part of Oddsmith's result that the peer also finds."""
     params: dict[str, int] = field(default_factory=dict)
@@ -56,6 +64,8 @@ class Task:
     peer: str = "icepool"
     forecast: dict[str, Any] | None = None
     """The options of `forecast`, for a task that is not `analyze`."""
+    imports: tuple[str, ...] = ()
+    """Modules that Oddsmith imports only when it needs them, which is not to be timed."""
 
 
 TASKS = {
@@ -68,6 +78,7 @@ TASKS = {
     "twenty_one_plus_3": Task("21+3", "three-card-side-bet", win_chances("side_bet"), {}, 1),
     "poker_5": Task("Poker hands, five cards", "poker-hands", poker_chances, {"cards": 5}, 1),
     "poker_7": Task("Poker hands, seven cards", "poker-hands", poker_chances, {"cards": 7}, 1),
+    "slot": Task("Slot, 102 million screens", SLOT, prize_chances, {}, 5, imports=SLOT_IMPORTS),
     "snakes": Task("Snakes and ladders", "snakes-and-ladders", mean_turns, {}, 0.5, "storm"),
     "sic_bo": Task("Sic bo, 50 wagers", "sic-bo", expected_values),
     "keno": Task("Keno, ten spots", "keno", chances, {"spots": 10}),
@@ -121,4 +132,5 @@ SIMULATIONS = {
     "play_craps": Race("Craps, pass line", "craps", "pass", {"rounds": 2e8}, "craps", 0.6),
     "play_baccarat": Race("Baccarat, Banker", "baccarat", "banker", {"rounds": 2e8}, "baccarat", 0.6),
     "play_coin": Race("Coin toss, staking all", "coin-toss", "toss", {"repeats": 1e6}, "coin", 0.25),
+    "play_slot": Race("Benchmark slot", SLOT, "spin", {"rounds": 2e8}, "slot", 2),
 }

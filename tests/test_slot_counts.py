@@ -1,11 +1,20 @@
 """The count of a slot machine's screens, against visiting every stop."""
 
+import math
 import os
+import random
+from collections import Counter
+from fractions import Fraction
 
 import every_stop as naive
+import numpy as np
 import pytest
+from helpers import chances
 
+import oddsmith
 from oddsmith.exact.reels.folding import totals
+from oddsmith.exact.reels.grouping import distinct
+from oddsmith.limits import Limits, metered
 from oddsmith.model.reels import Reels, Screen
 from oddsmith.model.values import Table
 
@@ -55,3 +64,87 @@ def test_each_screen_pays_by_the_rules(seed):
         assert ours.line_win == naive.line_win(machine, theirs)
         assert ours.scatter_win == naive.scatter_win(machine, theirs)
         assert ours.count("A") == naive.count(theirs, "A")
+
+
+@pytest.mark.parametrize("seed", range(1000, 1000 + 20 * SCALE))
+def test_analyze_agrees_with_every_stop(seed):
+    machine = naive.random_machine(seed)
+    figures = {
+        "win": lambda screen: naive.win(machine, screen),
+        "screen.scatter_win": lambda screen: naive.scatter_win(machine, screen),
+        "screen.line_win * count(screen, 'A')": lambda screen: (
+            naive.line_win(machine, screen) * naive.count(screen, "A")
+        ),
+    }
+    names = [f"figure_{place}" for place in range(len(figures))]
+    result = oddsmith.analyze(naive.game_of(machine, measures=dict(zip(names, figures, strict=True))))
+    for name, figure in zip(names, figures.values(), strict=True):
+        screens = naive.screens_by(machine, figure)
+        assert chances(result.measures[name]) == {x: Fraction(n, screens.total()) for x, n in screens.items()}
+
+
+@pytest.mark.parametrize("seed", range(2000, 2000 + 15 * SCALE))
+def test_working_in_pieces_changes_nothing(seed, monkeypatch):
+    monkeypatch.setattr("oddsmith.exact.reels.folding._CELLS_AT_ONCE", 1 + seed % 3 * 500)
+    monkeypatch.setattr("oddsmith.exact.reels.tallies._PAIRS_AT_ONCE", 5)
+    monkeypatch.setattr("oddsmith.exact.reels.tallies._ROOM_BEFORE_MERGING", 0)
+    machine = naive.random_machine(seed)
+    assert totals(reels_of(machine), ("A",), with_lines=True) == visited(machine, ("A",))
+
+
+@pytest.mark.parametrize("seed", range(3000, 3000 + 30 * SCALE))
+def test_pays_near_and_past_a_machine_word(seed):
+    machine, rng = naive.random_machine(seed), random.Random(seed)
+    bits = [40, 50, 54, 58, 61, 63, 64, 200][seed % 8]
+    for row in machine["pays"].values():
+        row.update({count: rng.getrandbits(bits) for count in row})
+    counted = tuple("AS"[: seed % 3])
+    assert totals(reels_of(machine), counted, with_lines=True) == visited(machine, counted)
+
+
+def test_counts_past_a_machine_word():
+    symbols = [f"s{number}" for number in range(70)]
+    machine = {"reels": [symbols, ["s0", "s1", "s2"]], "rows": 2, "lines": "ways", "pays": {"s1": {"2": 3}}}
+    assert totals(reels_of(machine), tuple(symbols), with_lines=True) == visited(machine, symbols)
+
+
+@pytest.mark.parametrize("width", [31, 32, 45])
+@pytest.mark.parametrize("lines", ["ways", "one"])
+def test_a_cycle_past_a_machine_word(width, lines):
+    """A run of k is k reels on A and one on B, and its pay is k. The other reels are free."""
+    machine = {
+        "reels": [["A", "B", "B", "B"]] * width,
+        "rows": 1,
+        "lines": "ways" if lines == "ways" else [[1] * width],
+        "pays": {"A": {str(k): k for k in range(1, width + 1)}},
+    }
+    expected = Counter({(width, (width,)): 1})
+    for k in range(width):
+        free = width - k - 1
+        for more in range(free + 1):
+            expected[k, (k + more,)] = 3 * math.comb(free, more) * 3 ** (free - more)
+    assert totals(reels_of(machine), ("A",), with_lines=True) == expected
+
+
+@pytest.mark.parametrize("bits", [2, 20, 40, 63])
+def test_rows_too_wide_for_a_word_are_told_apart(bits):
+    rng = random.Random(bits)
+    values = [0, 1, 2**bits - 1, 2**bits - 2]
+    rows = [rng.choices(values, k=3) + [values[2]] * 40 + rng.choices(values, k=1) for _ in range(300)]
+    found, places = distinct(np.array(rows))
+    assert list(map(tuple, found.tolist())) == sorted(set(map(tuple, rows)))
+    assert found[places].tolist() == rows
+
+
+@pytest.mark.parametrize("limits", [{"steps": 20_000}, {"states": 500}, {"memory": 1}])
+def test_too_large_a_machine_is_refused(limits):
+    rng = random.Random(0)
+    machine = {
+        "reels": [rng.choices("ABCDE", k=60) for _ in range(5)],
+        "rows": 4,
+        "lines": [rng.choices(range(1, 5), k=5) for _ in range(30)],
+        "pays": {symbol: {"3": 1, "4": 5, "5": 20} for symbol in "ABCDE"},
+    }
+    with pytest.raises(oddsmith.LimitError) as refusal, metered(Limits(**limits)):
+        totals(reels_of(machine), ("A", "B"), with_lines=True)
+    assert [refusal.value.limit] == list(limits)
