@@ -10,6 +10,7 @@ from oddsmith.analysis.encoding import Json
 from oddsmith.analysis.records import Figure, Record
 from oddsmith.analysis.rows import Rows
 from oddsmith.model.values import Value
+from oddsmith.probability.distribution import Distribution
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,8 @@ class WagerResult(Record):
     pays: tuple[PayResult, ...]
     parts: Mapping[str, PartResult]
     distribution: Rows
+    _net: Distribution = field(repr=False, compare=False)
+    """Listed far enough for the figures, and for bands of win size."""
 
     def _rows(self, exact: bool) -> Json:
         return {"distribution": self.distribution._to_json("net", exact)}

@@ -41,6 +41,7 @@ class Rows(Sequence[Row]):
     """The values that something can take, rising, with numbers before text."""
 
     _row, _ways = Row, "ways"
+    _is_pending = False
 
     def __init__(self, distribution: Distribution, outcomes: int | None) -> None:
         meter().check("rows", len(distribution.shown), "this distribution has {} values")

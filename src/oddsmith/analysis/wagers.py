@@ -25,6 +25,8 @@ from oddsmith.probability.figures import Missing, Quantity, is_tight, minus, plu
 from oddsmith.probability.numbers import in_order, is_number
 
 NO_STAKE = "does not apply: the stake is 0"
+LARGE_WIN = 100
+"""In stakes. A slot's wins are always listed as far as this."""
 _NEVER = Distribution({}, 1)
 
 
@@ -95,6 +97,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
             }
         ),
         distribution=Rows(net, outcomes),
+        _net=net,
     )
     return result, {position for position, _ in lines}
 

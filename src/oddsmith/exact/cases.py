@@ -3,7 +3,7 @@
 import math
 
 from oddsmith.exact.counting import COMBINATIONS
-from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Pick, Trial
+from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Pick, Spin, Trial
 from oddsmith.model.walking import draws
 
 
@@ -42,6 +42,8 @@ def _faces(draw: Draw) -> int | None:
     match draw.source:
         case Equipment(countable=True):
             return draw.source.size
+        case Spin(reels):
+            return reels.cycle
         case Pick(Const(options)):
             return len(options)
         case Trial(body):

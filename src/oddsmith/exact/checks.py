@@ -22,6 +22,7 @@ from oddsmith.model.nodes import (
     Let,
     Loop,
     Name,
+    Spin,
     Statement,
 )
 from oddsmith.model.slicing import RESULT, sliced
@@ -70,7 +71,7 @@ def _can_fail(statement: Statement) -> bool:
         case Let(value=expr) | If(test=expr):
             return can_fail(expr)
         case Draw(source, count):
-            return count is not None or not isinstance(source, Equipment)
+            return count is not None or not isinstance(source, Equipment | Spin)
     return isinstance(statement, Loop)
 
 

@@ -19,6 +19,7 @@ from oddsmith.exact.factors import Factors, advance
 from oddsmith.exact.forward import Forward
 from oddsmith.exact.fusing import fused
 from oddsmith.exact.loop_shapes import with_exits_outside
+from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.shoes import Shoes
 from oddsmith.exact.states import States
@@ -94,7 +95,7 @@ class Engine:
 
     def _question(self, body: Body, expr: Expr) -> Question:
         as_written = sliced((*body, Let(RESULT, expr, span=expr.span)))
-        return Question(as_written, with_alike_merged(fused(as_written)))
+        return Question(as_written, with_screens_as_lists(with_alike_merged(fused(as_written))))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
         """Run whatever could go wrong that none of these expressions depends on."""

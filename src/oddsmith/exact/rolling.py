@@ -7,9 +7,10 @@ from oddsmith.exact.counting import COMBINATIONS, Counting, Draws
 from oddsmith.exact.drawing import Drawing, Face, item_of
 from oddsmith.exact.open_pools import open_summary
 from oddsmith.exact.open_values import is_open
+from oddsmith.exact.reels.screens import screens
 from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, PLAIN, Builder, Key, States, Weights
 from oddsmith.model.evaluator import count_of, faces_of
-from oddsmith.model.nodes import Draw, Trial
+from oddsmith.model.nodes import Draw, Spin, Trial
 from oddsmith.model.values import Names
 
 
@@ -40,7 +41,7 @@ class Rolling(Drawing):
         source, count = self.draw.source, count_of(self.draw, names)
         if isinstance(source, Trial):
             return self._of_trials(self._play(source), count, names) if count else self._group([], 0, names)
-        faces = faces_of(source, names)
+        faces = screens(source, names) if isinstance(source, Spin) else faces_of(source, names)
         if self.draw.count is None:
             return _Outcomes(
                 [((face,), weight, PLAIN) for face, weight in faces.items()], sum(faces.values())

@@ -11,7 +11,8 @@ from oddsmith.exact.states import shown_name
 from oddsmith.limits import meter
 from oddsmith.model.dealers import Dealer, tell
 from oddsmith.model.evaluator import action, faces_of
-from oddsmith.model.nodes import Body, Draw, Trial
+from oddsmith.model.nodes import Body, Draw, Spin, Trial
+from oddsmith.model.reels import Screen
 from oddsmith.model.values import Names, Value, brief
 
 _ROUNDS = 3_000
@@ -57,8 +58,16 @@ class _Player(Dealer):
         self._streaks = self._random.choice([0, 0, 0.5, 0.9, 0.999])
 
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
-        assert not isinstance(draw.source, Trial)
-        weights = faces_of(draw.source, names)
+        source = draw.source
+        assert not isinstance(source, Trial)
+        if isinstance(source, Spin):
+            meter().spend(100 * len(source.reels.lines or source.reels.pays))
+            return [
+                Screen(
+                    source.reels, tuple(self._random.randrange(len(strip)) for strip in source.reels.strips)
+                )
+            ]
+        weights = faces_of(source, names)
         return [
             self._face(weights, self._dealt[draw.deck.name] if draw.deck else Counter()) for _ in range(count)
         ]

@@ -179,8 +179,8 @@ class Spin(Node):
 
     reels: Reels
     wins: frozenset[Operator] = frozenset()
-    counted: Expr = field(default_factory=lambda: Const(()))
-    """The list of the symbols that are counted."""
+    counted: tuple[Expr, ...] = ()
+    """The symbols that are counted."""
     _parts = ("counted",)
 
 

@@ -123,8 +123,7 @@ class Reels:
 
     @cached_property
     def _precedence(self) -> dict[Symbol, int]:
-        ranked = sorted(self.paying[::-1], key=lambda symbol: symbol in self.wilds)
-        return {symbol: rank for rank, symbol in enumerate(ranked)}
+        return {symbol: len(self.paying) * (symbol in self.wilds) - i for i, symbol in enumerate(self.paying)}
 
     def line_win(self, cells: Iterable[Symbol]) -> Win:
         reading = self.unread

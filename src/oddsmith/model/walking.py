@@ -5,7 +5,20 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Fold, Loop, Name, Node, Statement
+from oddsmith.model.nodes import (
+    Apply,
+    Body,
+    Const,
+    Draw,
+    Expr,
+    Fold,
+    Loop,
+    Name,
+    Node,
+    Spin,
+    Statement,
+    Trial,
+)
 
 
 def walk(body: Body) -> Iterator[Node]:
@@ -23,6 +36,13 @@ def statements(body: Body) -> Iterator[Statement]:
 
 def draws(body: Body) -> list[Draw]:
     return [statement for statement in statements(body) if isinstance(statement, Draw)]
+
+
+def spins(body: Body) -> list[Spin]:
+    """Those inside a rolled function too."""
+    sources = [draw.source for draw in draws(body)]
+    inside = [spin for source in sources if isinstance(source, Trial) for spin in spins(source.body)]
+    return [source for source in sources if isinstance(source, Spin)] + inside
 
 
 def deals(body: Body) -> bool:

@@ -164,6 +164,22 @@ class Distribution:
         ended = highs.possible[bisect_left(highs.keys, key)]
         return listed, listed + min(started - ended, self.denominator - self._running[-1])
 
+    def within(self, low: tuple[Bound, bool], high: tuple[Bound, bool]) -> Distribution:
+        """The part between two cuts. Each is a number, and whether the cut is just above it or just below."""
+
+        def side(value: Bound) -> int:
+            return ((value, False) >= low) + ((value, False) >= high)
+
+        rest = [
+            part
+            if side(part.low) == side(part.high)
+            else Remainder(part.weight, max(low[0], part.low), min(high[0], part.high), certain=False)
+            for part in self.rest
+            if side(part.low) <= 1 <= side(part.high)
+        ]
+        values = self.values[bisect_left(self.values, 1, key=side) : bisect_right(self.values, 1, key=side)]
+        return Distribution({value: self.weights[value] for value in values}, self.denominator, rest)
+
     def ladder(self) -> list[tuple[Any, Share, Share, Share]]:
         """Each value worth listing, with the weights of it, of at least it and of at most it."""
         whole, running = self.denominator, dict(zip(self.values, pairwise(self._running), strict=True))

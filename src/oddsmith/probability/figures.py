@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import TypeAlias
 
 from oddsmith.probability.numbers import Number, root_bounds
@@ -92,6 +94,22 @@ def ratio(top: Quantity | int, bottom: Quantity | int, if_zero: str) -> Quantity
     if isinstance(bottom, Approximate) and bottom.low <= 0 <= bottom.high:
         return Missing("out of reach: it divides by a figure that may be 0")
     return _over(top, bottom)
+
+
+def overlap(first: Quantity, second: Quantity) -> Quantity:
+    """All that two findings of one figure say together."""
+    if isinstance(first, Missing) or isinstance(second, Missing):
+        return second if isinstance(first, Missing) else first
+    a, b = enclosure(first), enclosure(second)
+    return between(max(a.low, b.low), min(a.high, b.high))
+
+
+def sharing(total: Quantity, parts: Sequence[Quantity]) -> list[Quantity]:
+    """Figures that add up to `total`. The vaguest is known as well as the others leave it."""
+    widths = [math.inf if isinstance(x, Missing) else enclosure(x).high - enclosure(x).low for x in parts]
+    i = widths.index(max(widths))
+    left = reduce(minus, [*parts[:i], *parts[i + 1 :]], total)
+    return [*parts[:i], overlap(parts[i], left), *parts[i + 1 :]]
 
 
 @dataclass(frozen=True)

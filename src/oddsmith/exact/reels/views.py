@@ -1,0 +1,170 @@
+"""Finding what a script sees of each spin, so that screens which look alike are counted as one.
+
+Each screen then becomes a plain list: its win, its line win, its scatter win and a table of counts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+from oddsmith.model import operators as op
+from oddsmith.model.nodes import (
+    DRAWN,
+    Apply,
+    Block,
+    Body,
+    Const,
+    Draw,
+    Exit,
+    Expr,
+    Fold,
+    If,
+    Let,
+    Loop,
+    Name,
+    Node,
+    Spin,
+    Statement,
+    Trial,
+)
+from oddsmith.model.slicing import RESULT
+from oddsmith.model.walking import can_fail, spins
+
+PARTS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN, op.SHOWING)
+
+
+class _View(NamedTuple):
+    operator: op.Operator
+    symbol: Expr | None = None
+    """What is counted. None if it is not yet known at this point, so that any symbol may be."""
+
+
+_Wanted: TypeAlias = Mapping[str, frozenset[_View]]
+"""For each name, what will be seen of any screen that it now holds."""
+_NOTHING = frozenset[_View]()
+
+
+def with_screens_as_lists(body: Body) -> Body:
+    return tuple(map(_indexed, _Looker().body(body, {})[0])) if spins(body) else body
+
+
+def _indexed(node: Any) -> Any:
+    match node := node.map(_indexed):
+        case Apply(operator, (screen, *symbol)) if operator in PARTS:
+            part = Apply(op.INDEX, (screen, Const(PARTS.index(operator))), span=node.span)
+            return Apply(op.GET, (part, *symbol, Const(0)), span=node.span) if symbol else part
+        case Draw(Trial(body, result)):
+            return replace(node, source=Trial(tuple(map(_indexed, body)), _indexed(result)))
+    return node
+
+
+@dataclass
+class _Looker:
+    """Goes backwards through statements, as slicing does."""
+
+    at_exit: dict[int, _Wanted] = field(default_factory=dict)
+
+    def body(self, body: Body, wanted: _Wanted) -> tuple[Body, _Wanted]:
+        done = []
+        for statement in reversed(body):
+            statement, wanted = self._statement(statement, wanted)
+            done.append(statement)
+        return tuple(reversed(done)), wanted
+
+    def _statement(self, statement: Statement, wanted: _Wanted) -> tuple[Statement, _Wanted]:
+        match statement:
+            case Let(name, value):
+                wanted = _before_setting(name, wanted)
+                others = {other: views for other, views in wanted.items() if other != name}
+                return statement, _joined(others, _asked(value, wanted.get(name, _NOTHING)))
+            case Draw():
+                return self._draw(statement, wanted)
+            case If(test, then, otherwise):
+                (then, if_so), (otherwise, if_not) = self.body(then, wanted), self.body(otherwise, wanted)
+                return replace(statement, then=then, otherwise=otherwise), _joined(
+                    if_so, if_not, _asked(test)
+                )
+            case Block(label, body):
+                self.at_exit[label] = wanted
+                body, before = self.body(body, wanted)
+                return replace(statement, body=body), before
+            case Exit(label):
+                return statement, self.at_exit[label]
+            case Loop():
+                carried: _Wanted = {}
+                while True:
+                    body, before = self.body(statement.body, carried)
+                    if (wider := _joined(carried, before)) == carried:
+                        return replace(statement, body=body), carried
+                    carried = wider
+        raise TypeError(statement)
+
+    def _draw(self, draw: Draw, after: _Wanted) -> tuple[Draw, _Wanted]:
+        wanted = dict(self.body(draw.lets, after)[1])
+        views, source = wanted.pop(DRAWN, _NOTHING), draw.source
+        wanted = dict(_joined(wanted, _asked(draw.count or Const(1))))
+        if isinstance(source, Spin):
+            return replace(draw, source=_seeing(source, views)), wanted
+        if isinstance(source, Trial):
+            unscoped = frozenset(_known(view, frozenset()) for view in views)
+            body, _ = _Looker().body((*source.body, Let(RESULT, source.result)), {RESULT: unscoped})
+            return replace(draw, source=Trial(body[:-1], source.result)), wanted
+        return draw, _joined(wanted, _asked(source, views)) if isinstance(source, Node) else wanted
+
+
+def _seeing(spin: Spin, views: frozenset[_View]) -> Spin:
+    """A trial is looked through twice, and keeps what was wanted of it from outside."""
+    if spin.wins or spin.counted:
+        return spin
+    symbols = {view.symbol for view in views if view.operator is op.SHOWING}
+    every = (Const(symbol) for strip in spin.reels.strips for symbol in strip)
+    counted = dict.fromkeys(every if None in symbols else sorted(filter(None, symbols), key=repr))
+    return replace(
+        spin, wins=frozenset(view.operator for view in views) - {op.SHOWING}, counted=tuple(counted)
+    )
+
+
+def _asked(expr: Node, of_result: frozenset[_View] = _NOTHING) -> _Wanted:
+    """What `expr` sees of the screens in each name. One that is not viewed by name may come from any."""
+    by_name = [
+        {name: frozenset([_known(view, expr.reads)]) for name in names}
+        for screen, view in _views(expr, {})
+        for names in [screen.reads if isinstance(screen, Name) and screen.reads <= expr.reads else expr.reads]
+    ]
+    return _joined(dict.fromkeys(expr.reads if of_result else (), of_result), *by_name)
+
+
+def _views(node: Node, members: Mapping[str, tuple[Any, ...]]) -> Iterator[tuple[Expr, _View]]:
+    """`members` has the values of each comprehension's name that runs over a constant list."""
+    match node:
+        case Apply(op.SHOWING, (screen, Name(name))) if name in members:
+            yield from ((screen, _View(op.SHOWING, Const(symbol))) for symbol in members[name])
+        case Apply(operator, (screen, *symbol)) if operator in PARTS:
+            yield screen, _View(operator, *symbol)
+        case Fold(source=source, member=member):
+            members = {name: values for name, values in members.items() if name != member}
+            members |= {member: source.value} if isinstance(source, Const) else {}
+    for child in node.children:
+        yield from _views(child, members)
+
+
+def _known(view: _View, names: frozenset[str]) -> _View:
+    """`view`, where only these names can be read."""
+    is_known = view.symbol is None or (view.symbol.reads <= names and not can_fail(view.symbol))
+    return view if is_known else _View(view.operator)
+
+
+def _before_setting(name: str, wanted: _Wanted) -> _Wanted:
+    return {
+        holder: frozenset(_known(view, view.symbol.reads - {name}) if view.symbol else view for view in views)
+        for holder, views in wanted.items()
+    }
+
+
+def _joined(*parts: _Wanted) -> _Wanted:
+    joined: dict[str, frozenset[_View]] = {}
+    for part in parts:
+        joined |= {name: views | joined.get(name, _NOTHING) for name, views in part.items()}
+    return joined
