@@ -51,6 +51,7 @@ def test_the_limits_are_as_stated():
 
 RECORDS = {
     "commands": "WagerResult PayResult PartResult MeasureResult Row",
+    "slots": "SlotResult Band ReelsResult SymbolResult WinResult",
     "many-rounds": "Forecast PlayerResult GrowthResult ThresholdsResult NormalResult HouseResult "
     "Comparison ComparedWager",
     "simulation": "Simulation",

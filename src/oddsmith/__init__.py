@@ -23,6 +23,8 @@ from oddsmith.analysis.simulations.results import (
     ObservedWager,
     Simulation,
 )
+from oddsmith.analysis.slots.bands import Band
+from oddsmith.analysis.slots.results import ReelsResult, SlotResult, SymbolResult, WinResult
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
 from oddsmith.api import (
     analyze,
@@ -55,6 +57,7 @@ __all__ = [
     "Approximate",
     "Audit",
     "AuditedPrize",
+    "Band",
     "CalibratedWager",
     "Calibration",
     "Change",
@@ -83,15 +86,19 @@ __all__ = [
     "PartResult",
     "PayResult",
     "PlayerResult",
+    "ReelsResult",
     "Row",
     "SigmaRow",
     "Simulation",
+    "SlotResult",
     "Solution",
     "Sweep",
     "SweepRow",
+    "SymbolResult",
     "ThresholdsResult",
     "UsageError",
     "WagerResult",
+    "WinResult",
     "analyze",
     "audit",
     "bet",

@@ -1,11 +1,11 @@
 """A measure's distribution, with a bar for each value."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from oddsmith.analysis.results import MeasureResult
-from oddsmith.analysis.rows import Row
+from oddsmith.analysis.rows import Row, distribution_of
 from oddsmith.analysis.sheets import Bar, Block, Column, Grid, Note
 from oddsmith.analysis.wording import COUNTABLE, MOST_ROWS, bounds_note, chance, clipped, decimal, fraction
 from oddsmith.model.values import spelling
@@ -13,11 +13,26 @@ from oddsmith.probability.figures import enclosure
 
 _LONG = 120
 _FAR_TAIL = Fraction(1, 10**6)
+_BRIEF = 40
+_LANDMARKS = [Fraction(1, n) for n in (2, 5, 10, 20, 50, *(10**power for power in range(2, 7)))]
 
 
-def bars(measure: MeasureResult, exact: bool) -> Iterator[Block]:
+def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[Block]:
+    """With `brief`, many numbers are cut down to a few landmarks."""
     everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
-    rows = _without_far_tails(everything) if measure.unresolved or len(everything) > _LONG else everything[:]
+    if everything._is_pending:
+        yield from (
+            Note("For its distribution, which is long, use --csv distribution."),
+            *bounds_note(measure),
+        )
+        return
+    is_sampled = brief and len(everything) > _BRIEF and distribution_of(everything).numeric
+    if is_sampled:
+        rows = _landmarks(everything, has_end=not measure.unresolved)
+    else:
+        rows = (
+            _without_far_tails(everything) if measure.unresolved or len(everything) > _LONG else everything[:]
+        )
     # Text has no order of its own, so it goes from the likeliest down, and has no running totals.
     texts = sorted((row for row in rows if isinstance(row.value, str)), key=_height, reverse=True)
     ordered = [row for row in rows if not isinstance(row.value, str)]
@@ -33,7 +48,7 @@ def bars(measure: MeasureResult, exact: bool) -> Iterator[Block]:
         Column("Exactly", [fraction(row.probability, long=True) if exact else "" for row in rows]),
         Column("At least", [chance(row.at_least) if not texts else "" for row in ordered] + blanks),
         Column("At most", [chance(row.at_most) for row in ordered] + blanks),
-        Column("", [Bar(float(_height(row) / tallest)) for row in rows], "<"),
+        Column("", [] if is_sampled else [Bar(float(_height(row) / tallest)) for row in rows], "<"),
     )
     if len(rows) < len(everything):
         yield Note(f"These are {len(rows):,} of {len(everything):,} values. For all, use --csv distribution.")
@@ -45,6 +60,15 @@ def bars(measure: MeasureResult, exact: bool) -> Iterator[Block]:
 
 def _height(row: Row) -> Fraction:
     return enclosure(row.probability).value
+
+
+def _landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
+    """The ends, and the greatest value that is reached once in 2 rounds, in 5, in 10 and so on."""
+    passed = (
+        bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least).high) for level in _LANDMARKS
+    )
+    chosen = {0, (len(rows) - 1) * has_end, *(max(index - 1, 0) for index in passed)}
+    return [rows[index] for index in sorted(chosen)]
 
 
 def _without_far_tails(rows: Sequence[Row]) -> list[Row]:

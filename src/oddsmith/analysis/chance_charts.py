@@ -5,25 +5,28 @@ from collections.abc import Mapping, Sequence
 
 from oddsmith.analysis.chance_panels import Kind, Overlay
 from oddsmith.analysis.chance_series import MOST_NAMED, Chances, alike
+from oddsmith.analysis.chance_sizes import Sizes, sizes_panel
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.wording import Money, clipped
 from oddsmith.charts.description import Description
 from oddsmith.charts.palette import MOST_SERIES
 from oddsmith.errors import UsageError, listed
-from oddsmith.model.game import Game
+from oddsmith.model.game import Game, program_of
 
 _TITLES = {
     "exactly": "the chance of each {}",
     "at_least": "the chance of at least each {}",
     "at_most": "the chance of at most each {}",
 }
+_TOO_MANY = f"only {MOST_SERIES} distributions can be told apart"
 
 
 def chance_chart(
     game: Game, wagers: Mapping[str, WagerResult], measures: Mapping[str, MeasureResult], chart: str
 ) -> Description:
     kinds: dict[Kind, list[tuple[str, Rows]]] = defaultdict(list)
+    sized: dict[Kind, list[Sizes]] = defaultdict(list)
     left_out: dict[str, list[str]] = defaultdict(list)
     results: list[tuple[str, WagerResult | MeasureResult]] = [(w.label, w) for w in wagers.values()]
     for name, result in [*results, *measures.items()]:
@@ -32,24 +35,33 @@ def chance_chart(
             left_out["no value could be listed"].append(name)
         elif chart != "exactly" and not kind.is_ordered:
             left_out["the values are not numbers"].append(name)
+        elif program_of(game).reels and (sizes := Sizes.of(name, result)):
+            sized[kind].append(sizes)
         else:
             kinds[kind].append((name, result.distribution))
-    if not kinds:
+    if not kinds and not sized:
         hint = "" if chart == "exactly" else 'Try the chart "exactly".'
         raise UsageError(f'cannot draw the chart "{chart}": {listed(left_out)}', hint)
     panels, notes = [], list[str]()
+    for series in sized.values():
+        panels.append(sizes_panel(series[:MOST_SERIES], chart))
+        notes += [note for one in series[:MOST_SERIES] for note in one.notes(chart)]
+        for one in series[MOST_SERIES:]:
+            left_out[_TOO_MANY].append(one.name)
     for kind, named in kinds.items():
         different = alike(named)
         overlay = Overlay(kind, _series(different[:MOST_SERIES], chart), chart, Money(game.currency))
         panels.append(overlay.panel())
         notes += overlay.notes()
         for names, _ in different[MOST_SERIES:]:
-            left_out[f"only {MOST_SERIES} distributions can be told apart"] += names
+            left_out[_TOO_MANY] += names
     notes += [
         f"Left out: {listed([clipped(name, 32) for name in names], most=5)}, as {why}."
         for why, names in left_out.items()
     ]
     what = "value" if Kind.NET not in kinds else "net" if len(kinds) == 1 else "result"
+    if sized:
+        what = "result" if kinds else "size of win" if Kind.NET in sized else "size"
     title = f"{clipped(game.name, 60)}: {_TITLES[chart].format(what)}"
     return Description(title, panels, notes=list(dict.fromkeys(notes)))
 

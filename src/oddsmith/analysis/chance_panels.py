@@ -25,7 +25,11 @@ _LOPSIDED = 8
 _FLOATS, _FINEST = 10**300, 10**9
 _FAINT = 3
 """Chances that span more powers of ten than this need a log axis."""
-_CHANCE = {"exactly": "Chance", "at_least": "Chance of at least this", "at_most": "Chance of at most this"}
+CHANCE_LABELS = {
+    "exactly": "Chance",
+    "at_least": "Chance of at least this",
+    "at_most": "Chance of at most this",
+}
 
 
 class Kind(Enum):
@@ -48,7 +52,9 @@ class Overlay:
         currency = self.money.currency * is_net
         label = f"Net of one round{f' ({currency})' * bool(currency)}" if is_net else "Value"
         x = Axis(label + ", log scale" * self._log_x, Unit(currency), log=self._log_x, categories=names)
-        y = Axis(_CHANCE[self.chart] + ", log scale" * self._log_y, PERCENT, log=self._log_y, from_zero=True)
+        y = Axis(
+            CHANCE_LABELS[self.chart] + ", log scale" * self._log_y, PERCENT, log=self._log_y, from_zero=True
+        )
         return Panel(x, y, [self._mark(one) for one in self.series])
 
     def notes(self) -> Iterator[str]:

@@ -13,11 +13,14 @@ from oddsmith.analysis.encoding import Json, flat
 from oddsmith.analysis.explaining import explain
 from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.measures import analyze_measure
-from oddsmith.analysis.records import to_json
+from oddsmith.analysis.records import Record, figures_json, to_json
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.sheets import Sheet
+from oddsmith.analysis.slots import tables as slot_tables
+from oddsmith.analysis.slots.figures import analyze_slots
+from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.wagers import analyze_wager, expressions
-from oddsmith.analysis.wording import Money, decimal
+from oddsmith.analysis.wording import decimal
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.errors import LimitError, pointing_at
 from oddsmith.exact.engine import Engine
@@ -28,6 +31,8 @@ from oddsmith.model.values import Table
 from oddsmith.probability.distribution import LEFT_OUT
 
 TABLES = ("wagers", "pays", "parts", "measures", "distribution")
+"""Those that a simulation has too."""
+ALL_TABLES = (*TABLES, *slot_tables.TABLES)
 CHARTS = ("exactly", "at_least", "at_most", "grid")
 _BYSTANDER_SHARE = 0.1
 
@@ -40,6 +45,9 @@ class Analysis(Result):
     currency: str
     wagers: Mapping[str, WagerResult]
     measures: Mapping[str, MeasureResult]
+    slots: Mapping[str, SlotResult]
+    """More about each wager that depends on a spin."""
+    reels: Mapping[str, ReelsResult]
     warnings: tuple[str, ...]
     _exact: bool = field(repr=False)
     _game: Game = field(repr=False, compare=False)
@@ -52,15 +60,24 @@ class Analysis(Result):
         return {
             "name": self.name,
             "currency": self.currency,
-            "wagers": {name: to_json(wager, self._exact) for name, wager in self.wagers.items()},
-            "measures": {name: to_json(measure, self._exact) for name, measure in self.measures.items()},
+            "wagers": self._each(self.wagers),
+            "measures": self._each(self.measures),
+            **({"slots": self._each(self.slots), "reels": self._each(self.reels)} if self.reels else {}),
             "warnings": list(self.warnings),
         }
 
+    def _each(self, records: Mapping[str, Record]) -> Json:
+        return {name: to_json(record, self._exact) for name, record in records.items()}
+
     def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: the rows of wagers, pays, parts, measures or distribution."""
-        check_table(name, TABLES)
-        return flat(objects(name, self.to_dict()), exact=self._exact)
+        """What `--csv` prints: wagers, pays, parts, measures, distribution, or one of a slot's tables."""
+        check_table(name, ALL_TABLES)
+        if name in slot_tables.TABLES:
+            return flat(slot_tables.objects(name, self.slots, self.reels), exact=self._exact)
+        if name == "distribution":
+            return flat(objects(name, self.to_dict()), exact=self._exact)
+        whole = {"wagers": _unlisted(self.wagers), "measures": _unlisted(self.measures)}
+        return flat(objects(name, whole), exact=self._exact)
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
@@ -77,7 +94,17 @@ class Analysis(Result):
         return plotted(description, file)
 
     def _sheet(self) -> Sheet:
-        return explain(self.name, Money(self.currency), self.wagers, self.measures, self._exact)
+        return explain(self, self._exact)
+
+
+def _unlisted(results: Mapping[str, WagerResult | MeasureResult]) -> Json:
+    """Their JSON, less the distributions and whatever would have to list one."""
+    return {
+        name: figures_json(
+            result, without=("distribution", *["unresolved"] * result.distribution._is_pending)
+        )
+        for name, result in results.items()
+    }
 
 
 def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
@@ -124,11 +151,14 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
                 raise
             warnings.append(f'the measure "{name}" is left out:\n{error}')
     warnings += [*engine.warnings(), *idle_rules(game, applied), *_cut_short(wagers), *_cut_short(measures)]
+    slots, reels = analyze_slots(program, wagers)
     return Analysis(
         name=game.name,
         currency=game.currency,
         wagers=Table(wagers),
         measures=Table(measures),
+        slots=Table(slots),
+        reels=Table(reels),
         warnings=tuple(warnings),
         _exact=exact,
         _game=game,
@@ -137,7 +167,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
 
 def _cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[str]:
     for name, result in results.items():
-        if result.unresolved >= LEFT_OUT:
+        if not result.distribution._is_pending and result.unresolved >= LEFT_OUT:
             left_out = decimal(result.unresolved, digits=2)
             yield (
                 f'the distribution of "{name}" leaves out a chance of {left_out}, '

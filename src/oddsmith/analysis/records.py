@@ -1,6 +1,6 @@
 """What every result is made of: figures, and the reasons for those that are missing."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -56,9 +56,17 @@ def merged(*arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def to_json(record: Record, exact: bool = False) -> Json:
     """Its public fields. `exact` is whether long rows should have their fractions."""
-    ready = record._rows(exact)
+    return _object(_public(record), record.notes, record._rows(exact), exact)
+
+
+def figures_json(record: Record, without: Collection[str]) -> Json:
+    """Its public fields but these, which are not even read. Any that write themselves must be among them."""
+    return _object(_public(record, without), record.notes, {}, exact=False)
+
+
+def _public(record: Record, without: Collection[str] = ()) -> dict[str, Any]:
     names = (own.name for own in fields(record) if own.name != "notes" and not own.name.startswith("_"))
-    return _object({name: getattr(record, name) for name in names}, record.notes, ready, exact)
+    return {name: getattr(record, name) for name in names if name not in without}
 
 
 def _object(values: Mapping[str, Any], notes: Mapping[str, str], ready: Json, exact: bool) -> Json:

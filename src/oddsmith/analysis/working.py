@@ -44,17 +44,25 @@ def _out_of(part: Shown, whole: int | None) -> str:
 
 
 def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[Block]:
+    yield from pay_table(wager, money)
+    yield Grid([], list(_figures(wager, money, exact)), "<<")
+    yield from parts(wager, money)
+
+
+def pay_table(wager: WagerResult, money: Money) -> Iterator[Block]:
     pays = list(_in_reading_order(wager.pays[: -1 if wager.pays[-1].probability == 0 else None]))
     yield _run_on_paper(wager, pays[:MOST_ROWS], money)
     if len(pays) > MOST_ROWS:
         yield Note(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. For all of them, use --csv pays.")
-    yield Grid([], list(_figures(wager, money, exact)), "<<")
-    if parts := wager.parts.values():
+
+
+def parts(wager: WagerResult, money: Money) -> Iterator[Block]:
+    if shares := wager.parts.values():
         yield Grid.of(
             Column("Part", list(wager.parts), "<"),
-            Column("Mean", [money(part.mean) for part in parts]),
-            Column("RTP", [percent(part.rtp) for part in parts]),
-            Column("Hit frequency", [chance(part.hit_frequency) for part in parts]),
+            Column("Mean", [money(part.mean) for part in shares]),
+            Column("RTP", [percent(part.rtp) for part in shares]),
+            Column("Hit frequency", [chance(part.hit_frequency) for part in shares]),
         )
 
 
@@ -119,7 +127,7 @@ def _figures(wager: WagerResult, money: Money, exact: bool) -> Iterator[tuple[st
         if wager.element_of_risk != wager.house_edge:
             yield "", f"{percent(wager.element_of_risk)} of all the money wagered"
     if wager.break_even_odds:
-        one_price = len(wager.distribution) == 2 + can_push
+        one_price = not wager.distribution._is_pending and len(wager.distribution) == 2 + can_push
         caveat = "" if one_price else ", if every win paid alike and every loss cost alike"
         yield "Break-even odds", odds(wager.break_even_odds) + caveat
     yield "Standard deviation", money(wager.sd)

@@ -59,8 +59,9 @@ def analyze(
     """Say whether a game is fair, and show the working.
 
     Charts: exactly, at_least, at_most, grid. Tables: wagers, pays, parts, measures, distribution.
+    A game with reels also has the tables slots, bands, reels, symbols and wins.
     """
-    output.check(one_round.TABLES)
+    output.check(one_round.ALL_TABLES)
     drawing.check(one_round.CHARTS)
     with terminal.progress():
         result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
