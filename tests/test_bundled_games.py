@@ -1,14 +1,19 @@
 """Each bundled game against a published figure, or one counted here by other means."""
 
+import csv
+import tomllib
+from collections import Counter
 from fractions import Fraction as F  # noqa: N817
 from functools import cache
-from math import comb
+from itertools import combinations, product
+from math import comb, prod
 from pathlib import Path
 
 import pytest
 from helpers import ways
 
 import oddsmith
+from oddsmith import catalog
 
 SNAKES_MEAN = F(
     225837582538403273407117496273279920181931269186581786048583,
@@ -51,6 +56,7 @@ WAGERS = [
     ("monty-hall", "stay", "p_win", F(1, 3)),
     ("monty-hall", "switch", "p_win", F(2, 3)),
     ("st-petersburg", "game", "expected_value", 31 - 10),
+    ("night-sky", "spin", "rtp", F(2825856453853, 2979100160000)),
 ]
 MEANS = [
     ("snakes-and-ladders", {}, SNAKES_MEAN),
@@ -109,6 +115,55 @@ def test_seven_card_hands():
 def test_la_partage_halves_the_edge():
     result = oddsmith.analyze(oddsmith.load("roulette", partage=True), wager="red")
     assert result.wagers["red"].house_edge == F(1, 38)
+
+
+def reels_in_file(name):
+    return tomllib.loads(catalog.bundled()[name].read_text("utf-8"))["equipment"]["base"]
+
+
+def strips_beside_file(name):
+    with catalog.bundled()[name].with_name("reels.csv").open(encoding="utf-8") as file:
+        return list(zip(*list(csv.reader(file))[1:], strict=True))
+
+
+def test_night_sky():
+    result = analysis("night-sky")
+    spin, base_win = result.wagers["spin"], result.measures["base_win"]
+    assert float(spin.variance) == pytest.approx(6371.687967136544, rel=1e-14)
+    assert spin.parts["base"].rtp == result.reels["base"].rtp == F(3736477, 5120000)
+    assert (base_win.mean, base_win.variance) == (F(3736477, 256000), F(114912196063671, 65536000000))
+    assert base_win.distribution[0].probability == F(16126183, 25600000)
+
+
+def test_brass_sevens():
+    reels = reels_in_file("brass-sevens")
+
+    def prize(line):
+        best = 1500 if line == ("WILD",) * 3 else 0
+        for symbol in reels["pays"].keys() - {"WILD"}:
+            length = [cell in (symbol, "WILD") for cell in (*line, None)].index(False)
+            best = max(best, reels["pays"][symbol].get(str(length), 0) * 2 ** line[:length].count("WILD"))
+        return best or 5 * (set(line) <= {"BAR", "BAR2", "BAR3", "WILD"})
+
+    strips, nets = [Counter(strip.split()) for strip in reels["reels"]], Counter()
+    for line in product(*strips):
+        nets[prize(line) - 1] += prod(strip[cell] for strip, cell in zip(strips, line, strict=True))
+    assert ways(analysis("brass-sevens").wagers["spin"]) == nets
+
+
+def test_coral_reef():
+    """Reels are independent, so the mean number of ways is a product of means. A pearl counts as two."""
+    windows = [[(strip * 2)[i : i + 3] for i in range(30)] for strip in strips_beside_file("coral-reef")]
+    on_ways = 0
+    for symbol, pays in reels_in_file("coral-reef")["pays"].items():
+        shown = [[window.count(symbol) + 2 * window.count("PEARL") for window in reel] for reel in windows]
+        means, misses = [F(sum(reel), 30) for reel in shown], [*(F(reel.count(0), 30) for reel in shown), 1]
+        on_ways += sum(pay * prod(means[: int(n)]) * misses[int(n)] for n, pay in pays.items())
+    picks = list(map(sum, combinations([100] * 5 + [200] * 4 + [500] * 2 + [2000], 3)))
+    bonus = F(6, 30) ** 3 * F(sum(picks), len(picks))
+    spin = analysis("coral-reef").wagers["spin"]
+    assert [part.mean for part in spin.parts.values()] == [on_ways, bonus]
+    assert spin.rtp == (on_ways + bonus) / 50
 
 
 @pytest.mark.parametrize("name", oddsmith.games())
