@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from once import peak_megabytes
-from tasks import MOST_MEGABYTES, SIMULATIONS
+from tasks import MOST_MEGABYTES, SIMULATIONS, Race
 
 HEADING = [
     "Game",
@@ -30,6 +30,9 @@ TWO_THREADS = 1.7
 PEER_ROUNDS = "1e8"
 FAR = 5
 """Standard errors from the exact mean, past which the answers differ."""
+WITHOUT_PEER = {"play_night_sky": Race("night-sky", "night-sky", "spin", {"rounds": 1e8}, "", 0)}
+BESIDE = {"play_slot": "play_night_sky"}
+"""A game with no C program has its speed given in the row of one that is like it."""
 
 _folder = tempfile.TemporaryDirectory()
 
@@ -75,15 +78,22 @@ def race(name, repeats):
     }
     faults = [fault for fault, holds in checks.items() if not holds]
     cells = [task.title, f"{one / 1e6:,.1f}", f"{plain / 1e6:,.1f}", f"{one / plain:.2f}", f"{task.target}"]
+    if name in BESIDE:
+        cells[1] += f" ({alone(BESIDE[name], repeats)})"
     cells += [f"{tuned / 1e6:,.1f}", f"{one / tuned:.2g}", f"×{two / one:.2f}"]
     cells += [f"{statistics.median(run['set_up'] for run in ours):.1f} s"]
     return [*cells, " ".join([f"{peak:.0f} MB ({short['megabytes']:.0f})", *faults])], not faults
 
 
+def alone(name, repeats):
+    runs = (answer_of(sys.executable, __file__, name, 1, 1) for _ in range(repeats))
+    return f"{WITHOUT_PEER[name].title}: {statistics.median(x['rounds_per_second'] for x in runs) / 1e6:,.1f}"
+
+
 def once(name, threads, share):
     import oddsmith
 
-    task, start = SIMULATIONS[name], time.perf_counter()
+    task, start = (SIMULATIONS | WITHOUT_PEER)[name], time.perf_counter()
     length = {option: math.ceil(count * float(share)) for option, count in task.length.items()}
     result = oddsmith.simulate(task.game, wager=task.wager, **length, seed=1, threads=threads)
     result.to_dict()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
@@ -14,7 +15,7 @@ from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.forecasts.sections import forecast_play
 from oddsmith.analysis.one_round import Analysis, analyze_round
-from oddsmith.analysis.rows import distribution_of
+from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.simulations.options import Running
 from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import central, chance
@@ -23,6 +24,7 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.limits import briefly, meter
 from oddsmith.model.game import Game, Play, Wager, program_of
 from oddsmith.model.nodes import Const
+from oddsmith.model.values import Table
 from oddsmith.probability.distribution import Distribution, Remainder
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import Number
@@ -110,7 +112,7 @@ class Preparation:
         found = _within(_ROUND_SHARE, partial(analyze_round, self.game, chosen, None, False))
         if isinstance(found, Missing) and self.game.measures and self.names and not chosen:
             return self._quick_analysis(self.names)
-        return found
+        return found if isinstance(found, Missing) else _as_listed(found)
 
     def _exact_net(self, wager: str) -> Distribution | None:
         """The Kelly rule cannot do without it, so then it is found whatever it costs."""
@@ -122,7 +124,7 @@ class Preparation:
                 raise LimitError(error.message, hint) from None
         if isinstance(self.analysis, Missing):
             return None
-        net = distribution_of(self.analysis.wagers[wager].distribution)
+        net = self.analysis.wagers[wager]._net
         return net if net.values else None
 
 
@@ -130,6 +132,16 @@ def _within(share: float, find: Callable[[], Found]) -> Found | Missing:
     with briefly(share):
         return find()
     return _NOT_QUICK
+
+
+def _as_listed(analysis: Analysis) -> Analysis:
+    """A distribution that was left to be listed later is not quick, so it stops where it has got to."""
+    wagers = {
+        name: replace(wager, distribution=Rows(wager._net, wager.outcomes))
+        for name, wager in analysis.wagers.items()
+        if wager.distribution._is_pending
+    }
+    return replace(analysis, wagers=Table({**analysis.wagers, **wagers}))
 
 
 def _check_that_all_stop(forecast: Forecast) -> None:

@@ -109,7 +109,7 @@ def _scatter_win(to: Writer, reels: Reels, positions: str) -> Operand:
 
 def _count(to: Writer, reels: Reels, positions: str, symbol: Symbol) -> Operand:
     counts = _array(to, reel_tables.counts_of(reels, symbol))
-    return to.made(WHOLE, to.call(runtime.total_at, positions, len(reels.strips), counts))
+    return to.made(WHOLE, to.call(runtime.count_at, positions, len(reels.strips), counts))
 
 
 def _count_cell_by_cell(to: Writer, reels: Reels, positions: str, symbol: Operand) -> Operand:
