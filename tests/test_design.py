@@ -34,6 +34,8 @@ CONDITIONS = [
     "sum(p) / 2 <= 6",
     "p[1] >= 2 if p[0] > 2 else p[2] >= 3",
     "sum(x > 2 for x in p) == 1",
+    "all(k * abs(p[k] - 2) <= 4 for k in range(3))",
+    "p[2] <= 1e400",
     "p[2] > 0 and p[1] / p[2] <= 1",
 ]
 ONE_OF = ("face = roll(wheel)", [{"when": "face < 3", "prize": "p[face]"}], 1)
@@ -241,6 +243,11 @@ wagers.bet.pays = [{ when = "face == 7", prize = "top" }, { when = "face == 6", 
             "die-stall --free prize --rtp 1 --require prize>9 --require prize<5 --require prize>2",
             ['meets "prize>9" and "prize<5"\n'],
         ),
+        ("keno --free prizes.6 --rtp 90% --require prizes[6][7]>1", ["--require", "the key 7 is missing"]),
+        ("die-stall --free prize --rtp 90% --require prize/0>1", ["division by zero"]),
+        ("own-stall --free prizes.5 --rtp 120%..130%", ["in the way is the order of the entries of prizes"]),
+        ("die-stall --free prize --rtp 95% --step 1e-20", ["limit of 1e14 steps"]),
+        ("die-stall --free prize --rtp 95% --require prize>1e400", ["limit of 1e14 steps"]),
         ("die-stall --free price,prize --rtp 95%", ["price changes the stake"]),
         ("keno --free spots --rtp 95%", ["spots changes the chances"]),
         ("coin-toss --free win,heads --rtp 95%", ["heads changes the chances"]),
@@ -290,3 +297,10 @@ def test_separate_params_that_change_places_are_named():
     assert found.warnings == (
         "three is now less than one. To keep their order, add --require 'one <= three'.",
     )
+
+
+def test_a_pay_may_travel_in_a_list_beside_a_count():
+    script = "x = roll(d6)\nwin, more = (a, 1) if x == 6 else (0, 0)\nwin += sum(roll(d2, more))"
+    game = {"round": script, "params": {"a": 1}, "wagers": {"it": {"pays": [{"prize": "win"}]}}}
+    found = oddsmith.design(game, free="a", rtp="90%..95%")
+    assert (found.params["a"], found.wager.rtp, found.is_nearest) == (4, F(11, 12), True)

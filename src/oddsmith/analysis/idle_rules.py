@@ -48,7 +48,7 @@ def idle_rules(game: Game, applied: Mapping[str, set[int]]) -> list[str]:
 def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
     engine = Engine(program.round)
     for wager in map(program.wagers.__getitem__, names):
-        _, lines = count_lines(wager, engine, engine.question(expressions(wager)[0]))
+        _, lines = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
         yield from ((wager.family, position) for position, _ in lines)
 
 

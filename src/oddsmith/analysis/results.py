@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import cast
 
 from oddsmith.analysis.encoding import Json
 from oddsmith.analysis.records import Figure, Record
-from oddsmith.analysis.rows import Rows
+from oddsmith.analysis.rows import Rows, distribution_of
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution
+
+_UNRESOLVED = property(lambda result: distribution_of(result.distribution).unresolved)
+"""It waits for the rows, which may not be listed until they are read."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +67,7 @@ class WagerResult(Record):
     winning_ways: Figure
     combinations: int | None
     winning_combinations: int | None
-    unresolved: Fraction
+    unresolved: Fraction = field(default=cast(Fraction, _UNRESOLVED), init=False, repr=False, compare=False)
     pays: tuple[PayResult, ...]
     parts: Mapping[str, PartResult]
     distribution: Rows

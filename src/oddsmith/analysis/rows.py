@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -41,11 +41,25 @@ class Rows(Sequence[Row]):
     """The values that something can take, rising, with numbers before text."""
 
     _row, _ways = Row, "ways"
-    _is_pending = False
 
-    def __init__(self, distribution: Distribution, outcomes: int | None) -> None:
-        meter().check("rows", len(distribution.shown), "this distribution has {} values")
-        self._distribution, self._outcomes = distribution, outcomes
+    def __init__(self, distribution: Distribution | Callable[[], Distribution], outcomes: int | None) -> None:
+        """A distribution that is long, and slow to list, may be left until it is read."""
+        self._source, self._outcomes = distribution, outcomes
+        if not callable(distribution):
+            meter().check("rows", len(distribution.shown), "this distribution has {} values")
+
+    @property
+    def _is_pending(self) -> bool:
+        return callable(self._source)
+
+    @property
+    def _distribution(self) -> Distribution:
+        if callable(self._source):
+            self._source = self._source()
+        return self._source
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_source": self._distribution, "_outcomes": self._outcomes}
 
     @cached_property
     def _ladder(self) -> list[tuple[Value, Share, Share, Share]]:
@@ -77,7 +91,7 @@ class Rows(Sequence[Row]):
         return len(self)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} rows>"
+        return "<rows, not yet listed>" if self._is_pending else f"<{len(self):,} rows>"
 
     def _has_fractions(self, exact: bool) -> bool:
         return exact or self._distribution.least_denominator < _LONG

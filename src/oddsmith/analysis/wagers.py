@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, is_fine, outcomes_of
@@ -15,13 +16,23 @@ from oddsmith.analysis.rows import ENDLESS, Rows
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.results import Counted, Line
-from oddsmith.limits import meter
+from oddsmith.limits import Limits, meter, metered
 from oddsmith.model import operators as op
 from oddsmith.model.game import Program, Rule, Wager
 from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.model.values import Table, Value, spelling
-from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing, Quantity, is_tight, minus, plus, ratio, root, times
+from oddsmith.probability.distribution import LEFT_OUT, Distribution
+from oddsmith.probability.figures import (
+    Missing,
+    Quantity,
+    is_sharp,
+    is_tight,
+    minus,
+    plus,
+    ratio,
+    root,
+    times,
+)
 from oddsmith.probability.numbers import in_order, is_number
 
 NO_STAKE = "does not apply: the stake is 0"
@@ -41,14 +52,38 @@ def expressions(wager: Wager) -> tuple[Expr, Expr]:
 
 
 def count_lines(
-    wager: Wager, engine: Engine, question: Question
+    wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
 ) -> tuple[Distribution, dict[Line, Distribution]]:
-    def fine(counted: Counted) -> bool:
-        net, lines = counted.by_line(len(wager.rules))
-        rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
-        return is_fine(net) and all(is_tight(Distribution.of_parts(parts).mass) for parts in rules if parts)
+    """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
+    is_near = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
+    is_good = is_sharp if question.adds_spins else is_tight
 
-    return engine.count(question, fine).by_line(len(wager.rules))
+    @cache
+    def by_line(counted: Counted) -> tuple[Distribution, dict[Line, Distribution]]:
+        return counted.by_line(len(wager.rules))
+
+    def fine(counted: Counted) -> bool:
+        net, lines = by_line(counted)
+        if is_near:
+            shares = (
+                net.above(0),
+                net.at(0),
+                net.above(-wager.stake),
+                net.below((LARGE_WIN - 1) * wager.stake),
+            )
+            of_lines = (figure for part in lines.values() for figure in (part.mass, part.mean))
+            return all(map(is_sharp, [net.mean, net.variance, *map(net.probability, shares), *of_lines]))
+        rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
+        return is_fine(net) and all(
+            map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
+        )
+
+    return by_line(engine.count(question, fine))
+
+
+def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
+    with metered(limits), pointing_at(wager.rules[0].span):
+        return count_lines(wager, engine, question)[0]
 
 
 def count_nets(program: Program, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
@@ -66,7 +101,8 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     """Its figures, and the positions of the rules that can apply."""
     line, wagered = expressions(wager)
     question, stake = engine.question(line), wager.stake
-    net, lines = count_lines(wager, engine, question)
+    net, lines = count_lines(wager, engine, question, in_full=False)
+    is_partial = question.adds_spins and net.unlisted >= LEFT_OUT and not any(rule.by for rule in wager.rules)
     outcomes = out_of or _outcomes(question, net, lines)
     unordered = question.combinations and engine.count_combinations(question)
     unordered_net, unordered_lines = unordered.by_line(len(wager.rules)) if unordered else (None, None)
@@ -86,17 +122,16 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         label=wager.label,
         sides=wager.sides,
         stake=stake,
-        unresolved=net.unresolved,
         pays=tuple(PayTable(wager, outcomes, lines, unordered_lines, uncounted).rows()),
         parts=Table(
             {
-                name: PartResult(
-                    **settled(**part_figures(count_values(engine.question(part), engine), stake))
-                )
+                name: PartResult(**settled(**part_figures(_paid(part, engine), stake)))
                 for name, part in wager.parts.items()
             }
         ),
-        distribution=Rows(net, outcomes),
+        distribution=Rows(
+            partial(_net_in_full, wager, engine, question, meter().limits) if is_partial else net, outcomes
+        ),
         _net=net,
     )
     return result, {position for position, _ in lines}
@@ -133,6 +168,18 @@ def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distri
     return outcomes and math.lcm(
         outcomes, *(mass.denominator for mass in masses if isinstance(mass, Fraction))
     )
+
+
+def _paid(part: Expr, engine: Engine) -> Distribution:
+    """A part's distribution is not shown, so a slot's is listed only as far as its figures need."""
+    if not (question := engine.question(part)).adds_spins:
+        return count_values(question, engine)
+
+    def fine(counted: Counted) -> bool:
+        paid = counted.distribution
+        return is_sharp(paid.mean) and is_sharp(paid.probability(paid.above(0)))
+
+    return engine.count(question, fine).distribution
 
 
 def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:

@@ -1,7 +1,7 @@
 """Loops whose count of passes left can rise without limit, such as free spins that retrigger."""
 
 from oddsmith.errors import Fault
-from oddsmith.exact import wide_tallies
+from oddsmith.exact import summing, wide_tallies
 from oddsmith.exact.endings import Depth, Ending, with_remainders
 from oddsmith.exact.listing import Gain, follow, gain_of
 from oddsmith.exact.loop_shapes import Countdown
@@ -71,6 +71,10 @@ def _from(
         (int(g.first[0]), weight, Gain(1, g.first[1:], (), g.forms[1:], g.is_open)) for weight, g in gains
     ]
 
+    total = branching_total(one_pass).summed(left)
+    if depth.sums and summing.can_be_summed(gain for *_, gain in steps):
+        return [Ending(0, (summing.total_of_branching(steps, left, total),), 1, 1)]
+
     def node_of(due: State) -> Node | None:
         assert isinstance(due, int)
         return (
@@ -82,4 +86,4 @@ def _from(
     if listing.gave_up and rises:
         listing = wide_tallies.of_branching(steps, left, depth.cutoff)
     depth.gave_up |= listing.gave_up
-    return with_remainders(listing, {0: branching_total(one_pass).summed(left)}, {gain for *_, gain in steps})
+    return with_remainders(listing, {0: total}, {gain for *_, gain in steps})

@@ -7,7 +7,7 @@ from itertools import count
 from operator import add
 
 from oddsmith.errors import Fault, LimitError, listed, point
-from oddsmith.exact import wide_tallies
+from oddsmith.exact import summing, wide_tallies
 from oddsmith.exact.endings import Depth, Ending, listed_in, with_chance, with_remainders
 from oddsmith.exact.listing import Gain, Listing, count_passes, follow
 from oddsmith.exact.loop_shapes import rising
@@ -133,6 +133,9 @@ def _solved(
     chances = {state: Fraction(weight, total) for state, weight in start.items()}
     if not size:
         return [with_chance(end, (), moments.mass) for end, moments in chain.ends(chances, 0).items()]
+    if depth.sums and any(gain.is_open for gain in passes.gains) and summing.can_be_summed(passes.gains):
+        totals = summing.totals_of_chain(nodes, chain, chances)
+        return [with_chance(end, (tally,), chance) for end, (chance, tally) in totals.items()]
     if chain.cycles and not _is_endless(nodes, chain, passes.gains):
         return _with_tallies_as_state(nodes, chances, size)
     cutoff, rises = depth.cutoff if chain.cycles else Fraction(0), wide_tallies.only_rises(passes.gains)

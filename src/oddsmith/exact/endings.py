@@ -11,6 +11,7 @@ from oddsmith.errors import LimitError
 from oddsmith.exact.listing import Gain, Listing
 from oddsmith.exact.open_values import Unknown, opened
 from oddsmith.exact.states import Key
+from oddsmith.exact.unfolding import Unfolder
 from oddsmith.model.nodes import Loop
 from oddsmith.probability.chain import State
 from oddsmith.probability.moments import Moments
@@ -32,6 +33,8 @@ class Depth:
     unsolved: dict[Loop, LimitError | None] = field(default_factory=dict)
     """Each loop that can only be listed: the limit that it passed, or None if it would pass any."""
     gave_up: bool = False
+    sums: Unfolder | None = None
+    """With this, wins are kept as open sums, and it lists them where that is needed."""
 
 
 def with_chance(end: State, added: Key, chance: Number) -> Ending:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count
+from typing import NamedTuple
 
 from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, Span, describe
 from oddsmith.exact import cases
@@ -23,17 +24,23 @@ from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.shoes import Shoes
 from oddsmith.exact.states import States
+from oddsmith.exact.unfolding import MOMENTS_ONLY, Reach, Unfolder
 from oddsmith.exact.witness import explain
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Const, Expr, Let, Loop, Trial
+from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
 from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.model.walking import draws
+from oddsmith.model.walking import draws, spins, statements
+from oddsmith.probability.laws import Lister
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """How little may be left going when a loop is cut off. Each is tried if the last was too rough."""
 _ROUGH = Fraction(1)
+_REACHES = [Reach(2_048), Reach(16_384), *(Reach(16_384, Fraction(4, 10**digits)) for digits in (13, 17))]
+"""The same for open sums."""
+_PRECISION = 1e-19
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 _DEEPENING_SHARE = 0.1
+_WITHOUT_SUMS_SHARE = 0.05
 _COMBINATIONS_SHARE = 0.02
 _CHECKING_SHARE = 0.1
 
@@ -53,6 +60,20 @@ class Question:
     def combinations(self) -> int | None:
         return cases.combinations(self.as_written)
 
+    @cached_property
+    def adds_spins(self) -> bool:
+        """Whether reels may be spun more than once, so that their wins are best kept as open sums."""
+        repeated = (
+            s for s in statements(self.plan) if isinstance(s, Loop) or (isinstance(s, Draw) and s.count)
+        )
+        return len(spins(self.plan)) > 1 or any(spins((statement,)) for statement in repeated)
+
+
+class _Effort(NamedTuple):
+    cutoff: Fraction
+    counting: Counting = ROLLED
+    reach: Reach | None = None
+
 
 @contextmanager
 def _pointing_to_simulate() -> Iterator[None]:
@@ -71,6 +92,7 @@ class Engine:
         self._suspects: dict[Span | None, None] = {}
         self._opening = lru_cache(maxsize=8)(self._run_opening)
         self._trial = cache(self._trial_question)
+        self._unfolder = cache(partial(Unfolder, Lister(_PRECISION)))
 
     def follow(self, round_: Body) -> None:
         """Answer for this round from now on. Draws that it shares with the last are not counted again."""
@@ -109,15 +131,41 @@ class Engine:
 
         So they are while something could go wrong in the cases left out, in the hope of reaching it.
         """
+        if not question.adds_spins:
+            return self._deepened(question, is_fine)
+        best, is_settled = self._summed(question, is_fine)
+        if not is_settled:
+            # A script may do more with its wins than sums can follow. A small machine can still be listed.
+            with suppress(LimitError), meter().on_the_side(_WITHOUT_SUMS_SHARE):
+                return self._deepened(question, is_fine)
+        return best
+
+    def _summed(self, question: Question, is_fine: Callable[[Counted], bool]) -> tuple[Counted, bool]:
+        """With whether it is fine, or as fine as the limits let it be."""
+        best = unlisted = self._count(question, _Effort(_ROUGH, reach=MOMENTS_ONLY))[0]
+        for reach in _REACHES:
+            (unchecked := meter().unchecked).clear()
+            try:
+                best = self._count(question, _Effort(_CUTOFFS[0], reach=reach))[0].knowing(unlisted)
+            except LimitError:
+                return best, best is not unlisted
+            if not unchecked and (not best.is_endless or is_fine(best)):
+                return best, True
+            if not self._unfolder(reach).is_cut:
+                break
+        self._suspects |= dict.fromkeys(unchecked)
+        return best, False
+
+    def _deepened(self, question: Question, is_fine: Callable[[Counted], bool]) -> Counted:
         (unchecked := meter().unchecked).clear()
-        best, gave_up = self._count(question, _CUTOFFS[0])
+        best, gave_up = self._count(question, _Effort(_CUTOFFS[0]))
         suspects = set(unchecked)
         with suppress(LimitError), meter().on_the_side(_DEEPENING_SHARE):
             for cutoff in _CUTOFFS[1:]:
                 if gave_up or not (suspects or (best.is_endless and not is_fine(best))):
                     break
                 unchecked.clear()
-                deeper, gave_up = self._count(question, cutoff)
+                deeper, gave_up = self._count(question, _Effort(cutoff))
                 best, suspects = (best, suspects) if gave_up else (deeper, set(unchecked))
         self._suspects |= dict.fromkeys(suspects)
         return best
@@ -129,43 +177,45 @@ class Engine:
         None if something could go wrong in what is left out.
         """
         (unchecked := meter().unchecked).clear()
-        counted, _ = self._count(question, _ROUGH)
+        counted, _ = self._count(
+            question, _Effort(_ROUGH, reach=MOMENTS_ONLY if spins(question.plan) else None)
+        )
         return None if unchecked else counted
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""
         with suppress(LimitError), meter().on_the_side(_COMBINATIONS_SHARE):
-            return self._count(question, _CUTOFFS[0], COMBINATIONS)[0]
+            return self._count(question, _Effort(_CUTOFFS[0], COMBINATIONS))[0]
         return None
 
-    def _count(
-        self, question: Question, cutoff: Fraction, counting: Counting = ROLLED
-    ) -> tuple[Counted, bool]:
+    def _count(self, question: Question, effort: _Effort) -> tuple[Counted, bool]:
         try:
-            states, gave_up = self._run(question.plan, cutoff, counting)
+            states, gave_up = self._run(question.plan, effort)
+            if effort.reach and effort.reach.length:
+                states = self._unfolder(effort.reach).unfolded(states, [RESULT], lambda _: True)
         except Fault as fault:
             explain(fault, question.as_written)
             raise
         return Counted(states), gave_up
 
-    def _run(self, plan: Body, cutoff: Fraction, counting: Counting = ROLLED) -> tuple[States, bool]:
+    def _run(self, plan: Body, effort: _Effort) -> tuple[States, bool]:
         """Questions that make the same draws share the run up to the last of them."""
         last_draw = max((i + 1 for i, statement in enumerate(plan) if draws((statement,))), default=0)
-        factors, forward = self._opening(plan[:last_draw], cutoff, counting)
+        factors, forward = self._opening(plan[:last_draw], effort)
         for statement in plan[last_draw:]:
             factors = advance(factors, statement, forward)
         return next(table for table in factors if RESULT in table.names), forward.depth.gave_up
 
-    def _run_opening(self, opening: Body, cutoff: Fraction, counting: Counting) -> tuple[Factors, Forward]:
-        depth = Depth(cutoff, self._unsolved)
+    def _run_opening(self, opening: Body, effort: _Effort) -> tuple[Factors, Forward]:
+        depth = Depth(effort.cutoff, self._unsolved, sums=effort.reach and self._unfolder(effort.reach))
 
         @cache
         def play(trial: Trial) -> States:
-            states, gave_up = self._run(self._trial(trial).plan, cutoff)
+            states, gave_up = self._run(self._trial(trial).plan, effort._replace(counting=ROLLED))
             depth.gave_up |= gave_up
             return states
 
-        forward = Forward(Shoes.of(opening), depth, play, counting)
+        forward = Forward(Shoes.of(opening), depth, play, effort.counting)
         factors: Factors = ()
         for statement in opening:
             factors = advance(factors, statement, forward)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -14,14 +14,17 @@ from oddsmith.exact.bounding import endings, truths
 from oddsmith.exact.counting import ROLLED, Counting
 from oddsmith.exact.dealing import Dealing
 from oddsmith.exact.endings import Depth
+from oddsmith.exact.loop_shapes import tallies
 from oddsmith.exact.looping import Looping
 from oddsmith.exact.narrowing import Narrowing, Version
 from oddsmith.exact.rolling import Rolling
 from oddsmith.exact.shoes import Shoes
 from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, Builder, Key, States, Weights, add_into
+from oddsmith.exact.unfolding import has_lost_its_law
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import action, compiled
 from oddsmith.model.nodes import Block, Body, Draw, If, Loop, Statement, Trial, writes
+from oddsmith.model.values import Names
 from oddsmith.model.walking import statements, walk
 
 _Exits: TypeAlias = dict[int | None, list[States]]
@@ -65,7 +68,9 @@ class Forward:
 
     def _body(self, body: Body) -> _Step:
         steps: list[tuple[_Step, Statement]] = []
-        for is_plain, run in groupby(body, key=_is_plain):
+        # Sums are listed as late as can be, so each statement is looked at alone.
+        runs = [(_is_plain(s), [s]) for s in body] if self.depth.sums else groupby(body, key=_is_plain)
+        for is_plain, run in runs:
             part = tuple(run)
             steps += [(self._plain(part), part[-1])] if is_plain else [(self._statement(s), s) for s in part]
 
@@ -74,10 +79,25 @@ class Forward:
                 if not states.rows:
                     break
                 with pointing_at(statement.span):
-                    states = step(states, exits)
+                    states = step(self._ready_for(statement, states), exits)
             return states
 
         return run_steps
+
+    def _ready_for(self, statement: Statement, states: States) -> States:
+        """With the sums listed that this statement does more to than add and scale."""
+        if not (sums := self.depth.sums):
+            return states
+        if _is_plain(statement):
+            return sums.unfolded(states, statement.reads, partial(_loses_a_law, statement))
+        if isinstance(statement, If):
+            return sums.unfolded(
+                states, statement.test.reads, lambda names: len(truths(statement.test, names)) > 1
+            )
+        steering = (
+            statement.reads - tallies(statement.body) if isinstance(statement, Loop) else statement.reads
+        )
+        return states if isinstance(statement, Block) else sums.unfolded(states, steering, lambda _: True)
 
     def _plain(self, body: Body) -> _Step:
         """Statements that neither draw nor loop take each state to one other."""
@@ -122,7 +142,8 @@ class Forward:
 
     def _draw(self, draw: Draw) -> _Step:
         deck = draw.deck
-        drawing = Dealing(draw, self.shoes[deck.stock]) if deck else Rolling(draw, self.counting, self.play)
+        rolling = partial(Rolling, draw, self.counting, self.play, as_sums=bool(self.depth.sums))
+        drawing = Dealing(draw, self.shoes[deck.stock]) if deck else rolling()
 
         def step(states: States, _: _Exits) -> States:
             drawing.apply(states, into := self._builder(states, draw.keep, draw.writes))
@@ -188,6 +209,11 @@ class _Builders(dict[int | None, Builder]):
         for label, builder in self.items():
             exits[label].append(builder.finish())
         return bottom
+
+
+def _loses_a_law(statement: Statement, names: Names) -> bool:
+    (_, after), *other_ways = endings((statement,), names)
+    return bool(other_ways) or any(has_lost_its_law(after.get(name)) for name in statement.writes)
 
 
 def _is_plain(statement: Statement) -> bool:

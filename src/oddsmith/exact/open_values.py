@@ -16,6 +16,7 @@ from functools import cached_property
 
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Remainder
+from oddsmith.probability.laws import Law
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, common_step, is_number, magnitude, root_bounds, tidy
 
@@ -38,6 +39,8 @@ class Unknown:
     axis: int = 0
     step: Number | None = None
     """It is a whole multiple of this."""
+    law: Law | None = None
+    """Of the number of steps by which it is above `low`."""
 
 
 @dataclass(frozen=True)

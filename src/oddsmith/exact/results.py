@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
 from oddsmith.exact.open_values import ANYTHING, as_form, is_open, remainder
 from oddsmith.exact.states import DOUBTFUL, PLAIN, States
+from oddsmith.exact.unfolding import has_lost_its_law
 from oddsmith.model.values import Value
-from oddsmith.probability.distribution import Distribution, Remainder
+from oddsmith.probability.distribution import Distribution, Known, Remainder
+from oddsmith.probability.figures import Missing, overlap, sharing
 from oddsmith.probability.numbers import is_number
 
 Line: TypeAlias = tuple[int, Value]
 """A rule's position and its `by` value. That is None without `by`, and for all unlisted values."""
 
+_NO_HIGHEST = Missing("there is none: the wins have no limit")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Counted:
     _states: States
+    _unlisted: Counted | None = None
+    """The same count with its sums left open, which keeps their moments exact."""
+
+    def knowing(self, unlisted: Counted) -> Counted:
+        return replace(self, _unlisted=unlisted)
 
     @cached_property
     def is_endless(self) -> bool:
@@ -33,10 +44,34 @@ class Counted:
                 weights[value] = row[0]
             else:
                 rest.append(remainder(value, row[0], grade != DOUBTFUL))
-        return Distribution(weights, self._states.denominator, rest)
+        whole = Distribution(weights, self._states.denominator, rest)
+        return (
+            whole if self._unlisted is None else self._unlisted._informs(whole, self._unlisted.distribution)
+        )
+
+    def _informs(self, listed: Distribution, own: Distribution) -> Distribution:
+        """An open sum that has a law does reach the top of its range."""
+        results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
+        known = Known(own.mean, own.mean_square)
+        if own.numeric and all(part.certain for part in own.rest) and not any(map(has_lost_its_law, results)):
+            highest = max([*own.values[-1:], *(part.high for part in own.rest)])
+            known = known._replace(greatest=_NO_HIGHEST if highest == math.inf else Fraction(highest))
+        return replace(listed, known=known)
 
     def by_line(self, rules: int) -> tuple[Distribution, dict[Line, Distribution]]:
         """For a result of (rule, by, net): the distribution of the net, and its part in each line."""
+        net, lines = self._by_line(rules)
+        if self._unlisted is None:
+            return net, lines
+        own_net, own_lines = self._unlisted.by_line(rules)
+        net = self._unlisted._informs(net, own_net)
+        # A line whose `by` is open stands for other cases in each count.
+        alike = own_lines if own_lines.keys() >= lines.keys() else {}
+        means = [overlap(part.mean, alike[line].mean) if alike else part.mean for line, part in lines.items()]
+        known = map(Known, sharing(net.mean, means))
+        return net, {line: replace(part, known=next(known)) for line, part in lines.items()}
+
+    def _by_line(self, rules: int) -> tuple[Distribution, dict[Line, Distribution]]:
         whole, lines = _Part(), defaultdict[Line, _Part](_Part)
         unsure = []
         for (grade, result), row in self._states.rows.items():

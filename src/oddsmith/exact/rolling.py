@@ -9,9 +9,11 @@ from oddsmith.exact.open_pools import open_summary
 from oddsmith.exact.open_values import is_open
 from oddsmith.exact.reels.screens import screens
 from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, PLAIN, Builder, Key, States, Weights
+from oddsmith.exact.summing import total_of_copies
+from oddsmith.model import reducers
 from oddsmith.model.evaluator import count_of, faces_of
-from oddsmith.model.nodes import Draw, Spin, Trial
-from oddsmith.model.values import Names
+from oddsmith.model.nodes import Draw, Fold, Spin, Trial
+from oddsmith.model.values import Names, Value
 
 
 class _Outcomes(NamedTuple):
@@ -23,9 +25,11 @@ class _Outcomes(NamedTuple):
 class Rolling(Drawing):
     """Remembers the outcomes of a roll, by the names that it reads."""
 
-    def __init__(self, draw: Draw, counting: Counting, play: Callable[[Trial], States]) -> None:
+    def __init__(
+        self, draw: Draw, counting: Counting, play: Callable[[Trial], States], *, as_sums: bool
+    ) -> None:
         super().__init__(draw)
-        self._counting, self._play = counting, play
+        self._counting, self._play, self._as_sums = counting, play, as_sums
         self._known: dict[Key, _Outcomes] = {}
 
     def from_state(self, names: Names, weights: Weights, into: Builder) -> None:
@@ -41,7 +45,11 @@ class Rolling(Drawing):
         source, count = self.draw.source, count_of(self.draw, names)
         if isinstance(source, Trial):
             return self._of_trials(self._play(source), count, names) if count else self._group([], 0, names)
-        faces = screens(source, names) if isinstance(source, Spin) else faces_of(source, names)
+        if isinstance(source, Spin):
+            seen = screens(source, names, as_sums=self._as_sums)
+            grades = [OPEN * (self._as_sums and is_open(screen)) for screen in seen]
+            return _Outcomes(list(zip(zip(seen), seen.values(), grades, strict=True)), source.reels.cycle)
+        faces = faces_of(source, names)
         if self.draw.count is None:
             return _Outcomes(
                 [((face,), weight, PLAIN) for face, weight in faces.items()], sum(faces.values())
@@ -58,6 +66,14 @@ class Rolling(Drawing):
         rows = self.summarised(draws, faces, names)
         return _Outcomes([(values, ways[0], PLAIN) for values, ways in rows.items()], draws.cases)
 
+    def _total(self, faces: list[Face], count: int, names: Names) -> Value | None:
+        """Where the one summary is a plain sum, that as an open value with a law."""
+        match self.folds:
+            case [Fold(reducers.SUM, best=None) as fold] if all(face.grade != DOUBTFUL for face in faces):
+                item = item_of(fold, names)
+                return total_of_copies([(item(face), face.weight) for face in faces], count)
+        return None
+
     def _of_trials(self, trial: States, count: int, names: Names) -> _Outcomes:
         """Like any dice, as far as the summaries can tell what each face comes to."""
         items = [item_of(fold, names) for fold in self.folds]
@@ -68,6 +84,8 @@ class Rolling(Drawing):
             (listed if is_settled else unlisted).append(face)
         if not unlisted or not self.folds:
             return self._group(listed, count, names)
+        if self._as_sums and (total := self._total(listed + unlisted, count, names)) is not None:
+            return _Outcomes([((total,), 1, OPEN)], 1)
         rows, seen = self._group(listed, count, names) if listed else ([], 0)
         values = tuple(
             open_summary(

@@ -10,13 +10,15 @@ from fractions import Fraction
 from heapq import heappop, heappush
 
 from oddsmith.exact.listing import Gain, Listing
+from oddsmith.exact.summing import branching_law
 from oddsmith.limits import meter
 from oddsmith.probability.chain import Node, State
+from oddsmith.probability.laws import Lister
 from oddsmith.probability.moments import Vector
-from oddsmith.probability.numbers import Number, common_step, tidy
-from oddsmith.probability.series import branching_weights
+from oddsmith.probability.numbers import Number, tidy
 
 _GUARD_BITS = 36
+_FIRST_LENGTH = 512
 _SHARE_OF_STEPS = 0.3
 
 
@@ -38,13 +40,11 @@ def _listing(ends: Mapping[State, Mapping[Number, int]], cutoff: Fraction) -> Li
 
 def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Fraction) -> Listing:
     """`steps` has each pass's change in the count `left`, its weight and its gain. The end is state 0."""
-    unit = common_step(*(gain.first[0] for *_, gain in steps)) or 1
-    by_children: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-    for change, weight, gain in steps:
-        by_children[change + 1][gain.first[0] // unit] += weight
-    most_steps = int(_SHARE_OF_STEPS * meter().limits.steps)
-    weights = branching_weights(by_children, left, _scale(cutoff), cutoff, most_steps)
-    return _listing({0: {tidy(units * unit): weight for units, weight in weights.items()}}, cutoff)
+    law, unit = branching_law(steps, left)
+    series = Lister(float(cutoff) / 100 / left).far_enough(law, _FIRST_LENGTH, cutoff / 2)[1]
+    scale = _scale(cutoff)
+    weights = {tidy(steps * unit): weight * scale // series.over for steps, weight in series.items().items()}
+    return _listing({0: {tally: weight for tally, weight in weights.items() if weight}}, cutoff)
 
 
 def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Listing:

@@ -9,7 +9,7 @@ from oddsmith.language.params import keys_to
 from oddsmith.language.reading import Reader
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.terms import truth
-from oddsmith.model.game import Game
+from oddsmith.model.game import Game, program_of
 from oddsmith.model.nodes import Expr
 from oddsmith.model.values import Value, show
 
@@ -18,10 +18,10 @@ _DOTTED = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])([^\W\d]\w*)(?:\.\w++(?!\())+
 
 def requirements(game: Game, asked: Sequence[str], left_open: Collection[str]) -> list[tuple[str, Expr]]:
     """Each as it is written, and as a test of the params that are `left_open`."""
-    document = source_of(game).document
+    document, settable = source_of(game).document, program_of(game).settable
     own = [Entry(document) / "require" / i for i in range(len(document.data.get("require", ())))]
-    given = [Entry(Document("--require", {"": _indexed(text, game.params)})) / "" for text in asked]
-    reader = Reader(Scope(Shared.of(game.params, left_open), no_draws="a condition on the params"))
+    given = [Entry(Document("--require", {"": _indexed(text, settable)})) / "" for text in asked]
+    reader = Reader(Scope(Shared.of(settable, left_open), no_draws="a condition on the params"))
     texts = [*(entry.value for entry in own), *asked]
     return [(text, truth(reader.term(entry)).expr) for text, entry in zip(texts, own + given, strict=True)]
 

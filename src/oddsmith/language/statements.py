@@ -117,7 +117,7 @@ class Statements(Expressions):
         items = expect(self.lower(node.iter), "for", Shape.LIST)
         count = len(items.expr.value) if isinstance(items.expr, Const) else 0
         with self._block(scope.target()) as end:
-            if 0 < count * self.copies <= _MOST_UNROLLED:
+            if 0 < count * self.copies <= _MOST_UNROLLED and not self._spins(node):
                 self.copies *= count
                 for position in range(count):
                     self._assign([node.target], operations.index(items, constant(position), span))
@@ -138,6 +138,13 @@ class Statements(Expressions):
                 return apply(op.LESS, [scope.read(index, span), length(items)], TRUTH, span)
 
             self._repeat(node, span, end, more, take_next, index)
+
+    def _spins(self, node: ast.AST) -> bool:
+        """Such a loop is not written out, so that the engine sees its wins as one total."""
+        called = _names_in(node)
+        for name, function in reversed(self.scope.functions.items()):
+            called |= _names_in(function.node) if name in called else set()
+        return "spin" in called and not self.scope.holds_value("spin") and "spin" not in self.scope.functions
 
     def _one_pass(self, node: ast.While | ast.For, end: Target) -> None:
         with self._block(self.scope.target()) as end_of_pass:
@@ -257,6 +264,10 @@ class Statements(Expressions):
             kind = either(self.returned, value, span) if self.returned else value.kind
             self.returned = replace(self.scope.store(f"·result{target.label}", value), kind=kind)
         self.scope.jump(target)
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
 
 
 _MISPLACED = {

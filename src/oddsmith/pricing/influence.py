@@ -36,12 +36,13 @@ from oddsmith.model.nodes import (
     Name,
     Pick,
     Source,
+    Spin,
     Trial,
 )
 from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.pricing.params import Param, entries
+from oddsmith.pricing.params import Param, entries, settable
 
-_LINEAR = (op.ADD, op.SUBTRACT, op.LIST, op.CONCATENATE, op.JOIN, op.ATTRIBUTE)
+_LINEAR = (op.ADD, op.SUBTRACT, op.CONCATENATE, op.JOIN, op.ATTRIBUTE)
 _TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT, op.RANGE)
 _LINEAR_FOLDS = (reducers.SUM, reducers.LIST, reducers.GROUP, reducers.FLATTEN)
 _OTHER_AMOUNTS = (reducers.PRODUCT, reducers.MIN, reducers.MAX, reducers.SORTED)
@@ -71,7 +72,7 @@ def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
     except (GameError, LimitError):  # Some scripts make sense only once a param is known.
         return Influence(frozenset(), names, frozenset(), frozenset(), names)
     program = program_of(opened)
-    own, tracer = program.wagers[wager], _Tracer(game, params)
+    own, tracer = program.wagers[wager], _Tracer(game, params, shared.paid_by)
     staked: set[str] = set()
     for entry, expr in shared.fixed:
         match entry.path:
@@ -100,9 +101,11 @@ class _Trace:
     """The parts of open params that it may be, unchanged."""
     mixed: frozenset[str] = frozenset()
     """The params that went into it in any other way."""
+    placed: frozenset[tuple[int, str]] = frozenset()
+    """For a list written out in the script, the params that went into each position."""
 
     def __or__(self, other: _Trace) -> _Trace:
-        return _Trace(self.parts | other.parts, self.mixed | other.mixed)
+        return _Trace(self.parts | other.parts, self.mixed | other.mixed, self.placed | other.placed)
 
 
 _PLAIN = _Trace()
@@ -112,6 +115,8 @@ _PLAIN = _Trace()
 class _Tracer:
     game: Game
     params: Sequence[Param]
+    paid_by: Mapping[str, str]
+    """For each set of reels, the set whose pays it uses."""
     equipment: dict[str, list[tuple[Keys, Expr]]] = field(default_factory=lambda: defaultdict(list))
     """For each, the places in its section that read an open param."""
     tested: set[str] = field(default_factory=set)
@@ -134,7 +139,10 @@ class _Tracer:
         return self.carried(self._names[RESULT])
 
     def carried(self, *traces: _Trace) -> frozenset[str]:
-        return frozenset().union(*(x.mixed.union(*(self._under[keys] for keys in x.parts)) for x in traces))
+        whole = _joined(traces)
+        return whole.mixed.union(
+            (name for _, name in whole.placed), *(self._under[keys] for keys in whole.parts)
+        )
 
     def test(self, *traces: _Trace) -> _Trace:
         self.tested |= self.carried(*traces)
@@ -168,12 +176,16 @@ class _Tracer:
                 return self.trace(Do(body, result), local)
             case Chance(probability):
                 return self._shape_draw(probability, local)
+            case Spin(reels):
+                # A line pays the best of its readings, which is not linear in the pays.
+                pays = _Trace(frozenset([(self.paid_by[reels.name], "pays")]))
+                return self._curve(pays, *(self._equipped(*fixed) for fixed in self.equipment[reels.name]))
             case Equipment(name):
                 return _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
 
     def _equipped(self, place: Keys, expr: Expr) -> _Trace:
         """A list of faces holds values, as an attribute does. Weights and ranges make the chances."""
-        if place[0] == "attributes":
+        if place[0] in ("attributes", "pays", "wild"):
             return self._curve(self.trace(expr, {}))
         if place == ("faces",) and self._holds(faces := self.trace(expr, {}), tuple):
             return self._item(faces)
@@ -206,8 +218,12 @@ class _Tracer:
             return _joined([self.test(traces[1]), self._item(traces[0], expr.arguments[1]), *traces[2:]])
         if operator in (op.NUMBERS, op.UNPACK):
             return traces[0]
-        if operator is op.LENGTH:
-            return _PLAIN
+        if operator is op.LIST:
+            return _Trace(
+                placed=frozenset((i, name) for i, x in enumerate(traces) for name in self.carried(x))
+            )
+        if operator in (op.LENGTH, op.SHOWING):
+            return self.test(*traces[1:])
         if operator is op.CONTAINS:  # In a table, it looks only at the keys.
             return self.test(*traces[self._holds(traces[0], dict) :])
         if operator in _TESTS:
@@ -231,19 +247,21 @@ class _Tracer:
         """The item at `key`, if that is known, or else any item."""
         parts = set()
         for keys in whole.parts:
-            items = entries(owner := value_at(self.game.params, keys))
+            items = entries(owner := value_at(settable(self.game), keys))
             if isinstance(key, Const):
                 back = len(items) if isinstance(owner, tuple) else 0
                 items = [
                     (at, item) for at, item in items if key.value == at or (back and key.value == at - back)
                 ]
             parts |= {(*keys, at) for at, _ in items}
-        return _Trace(frozenset(parts & self._under.keys()), whole.mixed)
+        is_known = isinstance(key, Const) and type(key.value) is int and key.value >= 0
+        placed = {name for position, name in whole.placed if not is_known or key == Const(position)}
+        return _Trace(frozenset(parts & self._under.keys()), whole.mixed | placed)
 
     def _holds(self, trace: _Trace, kind: type) -> bool:
         """Whether all that it carries is in a table, or a list, just as the file has it."""
-        return not trace.mixed and all(
-            isinstance(value_at(self.game.params, keys), kind) for keys in trace.parts
+        return not (trace.mixed or trace.placed) and all(
+            isinstance(value_at(settable(self.game), keys), kind) for keys in trace.parts
         )
 
 

@@ -25,20 +25,25 @@ class Param:
         return dotted(self.keys)
 
 
+def settable(game: Game) -> Mapping[str, Value]:
+    """The params, and the pays of each set of reels."""
+    return program_of(game).settable
+
+
 def one_param(game: Game, name: str) -> Param:
     found = params_in(game, name)
-    if found[0].keys != keys_to(game.params, name):
+    if found[0].keys != keys_to(settable(game), name):
         raise UsageError(f'"{name}" is not one number', f"Name an entry of it, such as {found[-1].name}.")
     return found[0]
 
 
 def params_in(game: Game, name: str) -> list[Param]:
     """The number of this name, or all those in the table or list of this name."""
-    keys = keys_to(game.params, name)
-    if isinstance(owner := value_at(game.params, keys[:-1]), dict) and keys[-1] not in owner:
+    keys = keys_to(settable(game), name)
+    if isinstance(owner := value_at(settable(game), keys[:-1]), dict) and keys[-1] not in owner:
         known = f"Its keys are {listed(map(spelling, owner))}."
         raise UsageError(f"{dotted(keys[:-1])} has no key {spelling(keys[-1])}", known)
-    value, suggested = value_at(game.params, keys), program_of(game).ranges.get(keys[0])
+    value, suggested = value_at(settable(game), keys), program_of(game).ranges.get(keys[0])
     if found := [Param(at, number, None if at[1:] else suggested) for at, number in numbers_in(value, keys)]:
         return found
     shown = spelling(value, True) if isinstance(value, bool) else brief(value)
@@ -63,7 +68,7 @@ def entries(value: Value) -> list[tuple[Value, Value]]:
 
 def settings_for(game: Game, values: Mapping[Param, Value]) -> dict[str, Value]:
     """The whole of each param that holds one of these, with the new values in place."""
-    params = game.params
+    params = settable(game)
     for param, value in values.items():
         params = replaced(params, param.keys, value)
     return {param.keys[0]: params[param.keys[0]] for param in values}

@@ -37,8 +37,9 @@ class Chain:
 
     def __init__(self, nodes: Mapping[State, Node]) -> None:
         self._nodes = nodes
-        self._components = list(_components(nodes))[::-1]
-        self.cycles = [part for part in self._components if self._is_cycle(part)]
+        self.components = list(_components(nodes))[::-1]
+        """The strongly connected sets of states. Play never goes back to an earlier one."""
+        self.cycles = [part for part in self.components if self._is_cycle(part)]
         """The sets of states among which play can go round and round."""
 
     def _is_cycle(self, part: list[State]) -> bool:
@@ -88,7 +89,7 @@ class Chain:
     def _visits(self, inflow: _Flow) -> _Flow:
         """Solve v = inflow + vP, one strongly connected part at a time."""
         flow: _Flow = defaultdict(flint.fmpq, inflow)
-        for part in self._components:
+        for part in self.components:
             if self._is_cycle(part):
                 flow.update(self._circulate(part, flow))
             inside = set(part)

@@ -6,13 +6,22 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from oddsmith.probability.figures import Approximate, Missing, Quantity, at_least, between, minus, times
+from oddsmith.probability.figures import (
+    Approximate,
+    Missing,
+    Quantity,
+    at_least,
+    between,
+    minus,
+    overlap,
+    times,
+)
 from oddsmith.probability.numbers import Bound, Number, in_order, is_number, order, root_bounds
 
 LEFT_OUT = Fraction(1, 10**12)
@@ -41,6 +50,14 @@ class Remainder:
     certain: bool = True
 
 
+class Known(NamedTuple):
+    """Figures that another count has found, and that may be sharper."""
+
+    mean: Quantity = _UNBOUNDED
+    mean_square: Quantity = _UNBOUNDED
+    greatest: Quantity = Missing("the distribution is endless, and no highest value was found")
+
+
 Share: TypeAlias = tuple[int, int]
 """The least and the most that a weight can be."""
 
@@ -52,6 +69,7 @@ class Distribution:
     weights: Mapping[Any, int]
     denominator: int
     rest: Sequence[Remainder] = ()
+    known: Known = field(default_factory=Known)
 
     @classmethod
     def of_parts(cls, parts: Iterable[Distribution]) -> Distribution:
@@ -97,26 +115,28 @@ class Distribution:
 
     @cached_property
     def mean(self) -> Quantity:
-        return self._expectation(1)
+        return self._expectation(1, self.known.mean)
 
     @cached_property
     def mean_square(self) -> Quantity:
-        return self._expectation(2)
+        return self._expectation(2, self.known.mean_square)
 
     @cached_property
     def variance(self) -> Quantity:
         return at_least(minus(self.mean_square, times(self.mean, self.mean)), 0)
 
-    def _expectation(self, power: int) -> Quantity:
+    def _expectation(self, power: int, known: Quantity) -> Quantity:
         if not self.numeric:
             return _NOT_NUMBERS
+        if isinstance(known, Fraction):
+            return known
         low = high = _weighted_sum(self.weights, power)
         for part in self.rest:
             least, most = _moment_range(part, power)
             if isinstance(least, float) or isinstance(most, float):
-                return _UNBOUNDED
+                return known
             low, high = low + part.weight * least, high + part.weight * most
-        return between(Fraction(low, self.denominator), Fraction(high, self.denominator))
+        return overlap(between(Fraction(low, self.denominator), Fraction(high, self.denominator)), known)
 
     # Order
 
@@ -240,7 +260,7 @@ class Distribution:
     def greatest(self) -> Quantity:
         if self.values and all(part.high <= self.values[-1] for part in self.rest):
             return Fraction(self.values[-1])
-        return Missing("the distribution is endless, and no highest value was found")
+        return self.known.greatest
 
 
 class _Ends:

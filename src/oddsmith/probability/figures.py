@@ -14,6 +14,7 @@ from oddsmith.probability.numbers import Number, root_bounds
 
 TIGHT = Fraction(1, 10**10)
 """The widest that a bound should be, as a share of its figure."""
+_NEGLIGIBLE = Fraction(1, 10**15)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ def is_tight(figure: Quantity) -> bool:
     if isinstance(figure, Approximate):
         return figure.high - figure.low <= TIGHT * min(abs(figure.low), abs(figure.high))
     return not isinstance(figure, Missing)
+
+
+def is_sharp(figure: Quantity) -> bool:
+    """Whether it is tight, or too near 0 for that to matter."""
+    return is_tight(figure) or (isinstance(figure, Approximate) and figure.high - figure.low < _NEGLIGIBLE)
 
 
 def _lifted(

@@ -32,13 +32,18 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
     net, stake = wager._net, wager.stake
 
     def band(low: int, high: int | None, chance: Quantity, mean: Quantity) -> Band:
-        rtp = ratio(plus(mean, times(chance, stake)), stake, NO_STAKE)
+        returns_nothing = high == 0 and net.least() == -stake
+        rtp = ratio(0 if returns_nothing else plus(mean, times(chance, stake)), stake, NO_STAKE)
         figures = settled(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
         return Band(low=Fraction(low), high=None if high is None else Fraction(high), **figures)
 
     if not stake:
         return ()
-    cuts: list[tuple[Bound, bool]] = [(-math.inf, False), *((stake * (edge - 1), not edge) for edge in _EDGES), (math.inf, True)]
+    cuts: list[tuple[Bound, bool]] = [
+        (-math.inf, False),
+        *((stake * (edge - 1), not edge) for edge in _EDGES),
+        (math.inf, True),
+    ]
     parts = [net.within(*ends) for ends in pairwise(cuts)]
     means = sharing(net.mean, [part.mean for part in parts])
     return tuple(map(band, (0, *_EDGES), (*_EDGES, None), (part.mass for part in parts), means))

@@ -114,7 +114,7 @@ def _symbol_counts(reels: ReelsResult) -> Grid:
 
 def _wins(reels: ReelsResult, money: Money) -> Grid:
     wins = reels.wins
-    returns = [percent(row.rtp) for row in (*wins, reels)] if reels.stake else []
+    returns = [*(percent(win.rtp) for win in wins), percent(reels.rtp)] if reels.stake else []
     return Grid.of(
         Column("Win", [*map(_win_label, wins), "All"], "<"),
         Column("Pays", [*(money(win.pay) for win in wins), ""]),

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
+from oddsmith.exact.open_values import linear
+from oddsmith.exact.reels.views import PARTS
+from oddsmith.exact.summing import one_among
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.evaluator import evaluate
@@ -21,26 +24,41 @@ _folded: WeakKeyDictionary[Reels, dict[tuple[tuple[Symbol, ...], bool], _Totals]
 """Every question about a game shares one fold, which is kept as long as the game is."""
 
 
-def screens(spin: Spin, names: Names) -> Mapping[Value, int]:
-    """Each as the list that `views` reads, with None for what is not seen."""
+def screens(spin: Spin, names: Names, *, as_sums: bool) -> Mapping[Value, int]:
+    """Each as the list that `views` reads. `as_sums` makes one open value of all the lines' wins above 0."""
     reels, asked = spin.reels, dict.fromkeys(evaluate(symbol, names) for symbol in spin.counted)
     counted = tuple(dict.fromkeys([*reels.scatters, *asked]))
     totals = _totals(reels, counted, with_lines=bool(spin.wins - {op.SCATTER_WIN}))
     meter().spend(6 * len(totals))
-    by_counts = {}
+    looks = {}
     for counts in {counts for _, counts in totals}:
         showing = dict(zip(counted, counts, strict=True))
         paid = tidy(sum(reels.pay(symbol, showing[symbol]) for symbol in reels.scatters))
-        by_counts[counts] = paid, Table({symbol: showing[symbol] for symbol in asked})
-    sees_win, sees_lines, sees_scatters = (
-        part in spin.wins for part in (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
-    )
-    found = Counter[Value]()
+        looks[counts] = (
+            paid * bool(spin.wins - {op.LINE_WIN}),
+            Table({symbol: showing[symbol] for symbol in asked}),
+        )
+    alike: dict[tuple[Number, Table], Counter[Value]] = defaultdict(Counter)
     for (lines, counts), weight in totals.items():
-        scatters, table = by_counts[counts]
-        win = tidy(lines + scatters) if sees_win else None
-        found[win, lines if sees_lines else None, scatters if sees_scatters else None, table] += weight
+        alike[looks[counts]][lines] += weight
+    found = Counter[Value]()
+    for (scatters, table), wins in alike.items():
+        for lines, weight in (_as_sums(wins) if as_sums else wins).items():
+            parts = (
+                linear((1, lines), (1, scatters)) if as_sums else tidy(lines + scatters),
+                lines,
+                scatters,
+            )
+            found[
+                *(x if part in spin.wins else None for part, x in zip(PARTS, parts, strict=False)), table
+            ] += weight
     return found
+
+
+def _as_sums(wins: Counter[Value]) -> Mapping[Value, int]:
+    """No win stays apart, so that the usual test of `win > 0` is settled."""
+    some = {win: weight for win, weight in wins.items() if win}
+    return +Counter({0: wins[0], one_among(some): sum(some.values())}) if some else wins
 
 
 def _totals(reels: Reels, counted: tuple[Symbol, ...], *, with_lines: bool) -> _Totals:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from oddsmith.analysis.results import WagerResult
 from oddsmith.errors import UsageError, listed
+from oddsmith.language.params import dotted
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.pricing.designing.algebra import Every, Point, at_most
@@ -43,8 +44,11 @@ class Brief:
     @cached_property
     def doubt(self) -> str:
         """Why the moments may not hold for every table."""
-        if curved := self._named(self.influence.not_linear):
-            return f"the net may not be linear in {listed(curved, most=4)}"
+        curved = [param for param in self.tables.free if param.name in self.influence.not_linear]
+        if names := dict.fromkeys(
+            dotted(x.keys[:-1][:2] or x.keys) if curved[3:] else x.name for x in curved
+        ):
+            return f"the net may not be linear in {listed(names, most=4)}"
         return "" if self.moments.is_exact else "the wager's figures are known only within bounds"
 
     def problem(self, moments: Moments, more: Iterable[Condition] = ()) -> Problem:
@@ -57,7 +61,7 @@ class Brief:
 
     def counted(self, point: Point) -> tuple[Game, WagerResult]:
         """The game with this table, and what the exact engine says of it."""
-        game = program_of(self.tables.game).reload(self.tables.settings(self.tables.values(point)))
+        game = program_of(self.tables.game).reload(self.tables.settings(point))
         return game, self.repricer.figures(game)
 
     def idle(self) -> Iterator[str]:
@@ -66,9 +70,6 @@ class Brief:
         if names := list(dict.fromkeys([*flat, *sorted(self.influence.unused)])):
             verb, here = "do" if names[1:] else "does", " near the present table" * bool(flat and self.doubt)
             yield f'{listed(names, most=6)} {verb} not affect the return of "{self.repricer.wager}"{here}'
-
-    def _named(self, names: frozenset[str]) -> list[str]:
-        return [param.name for param in self.tables.free if param.name in names]
 
 
 def brief_for(game: Game, wager: str, names: Sequence[str], targets: Targets) -> Brief:

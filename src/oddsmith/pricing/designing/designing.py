@@ -9,14 +9,13 @@ from fractions import Fraction
 from itertools import permutations
 from pathlib import Path
 
-from oddsmith import files
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.results import WagerResult
 from oddsmith.errors import GameError, UsageError, listed
-from oddsmith.language.editing import rewritten
+from oddsmith.language import editing
 from oddsmith.language.loader import source_of
 from oddsmith.model.game import Game, program_of
-from oddsmith.model.values import show
+from oddsmith.model.values import Table, show
 from oddsmith.pricing.designing.algebra import Point, Some, elsewhere
 from oddsmith.pricing.designing.brief import Brief, brief_for
 from oddsmith.pricing.designing.conditions import Condition
@@ -24,6 +23,7 @@ from oddsmith.pricing.designing.results import Change, Design
 from oddsmith.pricing.designing.searching import distance, search
 from oddsmith.pricing.designing.shortfalls import either_side, no_table
 from oddsmith.pricing.designing.targets import Targets
+from oddsmith.pricing.params import settable
 
 _MOST_RECOUNTS = 12
 
@@ -38,12 +38,12 @@ def design_table(
             f'the wager "{name}" has no stake, and so no return to player', "Use solve to make it fair."
         )
     if out is not None:
-        files.check_place(out)
+        editing.check_saving(source_of(game).document, out)
     brief = brief_for(game, name, free, targets)
     old = brief.repricer.figures(game)
     point, made, new, doubt = _nearest(brief)
     if out is not None:
-        files.write_bytes(out, rewritten(source_of(game).document, made.params), overwrite=True)
+        editing.save(source_of(game).document, settable(made), out)
     tables = brief.tables
     changes = [
         Change(param=param.name, old=Fraction(param.value), new=Fraction(value))
@@ -53,7 +53,7 @@ def design_table(
         name=game.name,
         currency=game.currency,
         wager_name=name,
-        params=made.params,
+        params=Table(settable(made)),
         changes=tuple(changes),
         distance=Fraction(distance(tables.present, point)),
         is_nearest=not doubt,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -21,9 +22,14 @@ from oddsmith.errors import listed
 from oddsmith.model.values import show
 from oddsmith.pricing.designing.results import Design
 
+_SHORT_TABLE = 20
+
 
 def explain(design: Design) -> Sheet:
-    money, changes, old, new = Money(design.currency), design.changes, design.old_wager, design.wager
+    money, old, new = Money(design.currency), design.old_wager, design.wager
+    changes = [x for x in design.changes if x.new != x.old or len(design.changes) <= _SHORT_TABLE]
+    others = len(design.changes) - len(changes)
+    unchanged = [Note(f"{counted(others, 'other pay')} stayed the same.")] if changes and others else []
     values = Grid.of(
         Column("Param", [change.param for change in changes], "<"),
         Column("Old", [_exactly(change.old) for change in changes]),
@@ -41,7 +47,8 @@ def explain(design: Design) -> Sheet:
     saved = f"The game with this table is in {design._out}." if design._out else "To save it, add --out FILE."
     return [
         *map(Answer, _verdict(design)),
-        values,
+        *([values] if changes else []),
+        *unchanged,
         *_pays(old, new, money),
         figures,
         *bounds_note(old, new),
@@ -69,7 +76,7 @@ def _verdict(design: Design) -> Iterator[str]:
 
 def _exactly(value: Fraction, *, signed: bool = False) -> str:
     """A pay is to be copied, so it is never rounded."""
-    text = f"{abs(value.numerator):,}" if value.denominator == 1 else show(abs(value))
+    text = re.sub(r"^\d+", lambda whole: f"{int(whole[0]):,}", show(abs(value)))
     return ("−" if value < 0 else "+" * signed) + text
 
 

@@ -42,7 +42,7 @@ def moments_near(
     load = source_of(tables.game).without_requirements()
 
     def raised(*terms: int) -> Game:
-        return load(tables.settings(tables.values([x + terms.count(i) for i, x in enumerate(origin, 1)])))
+        return load(tables.settings([x + terms.count(i) for i, x in enumerate(origin, 1)]))
 
     terms, stake = range(len(origin) + 1), program_of(tables.game).wagers[repricer.wager].stake
     joint = repricer.jointly([raised(i) for i in terms])

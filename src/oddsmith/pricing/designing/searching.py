@@ -10,10 +10,11 @@ import heapq
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 
+from oddsmith.errors import LimitError
 from oddsmith.pricing.designing.algebra import (
     Bound,
     Linear,
@@ -27,7 +28,7 @@ from oddsmith.pricing.designing.algebra import (
     remedies,
 )
 from oddsmith.pricing.designing.conditions import Condition
-from oddsmith.pricing.designing.solver import Goal, Least, Solver, weights
+from oddsmith.pricing.designing.solver import MOST_STEPS, Goal, Least, Manner, Solver, weights
 from oddsmith.probability.numbers import Number, magnitude
 
 _CAREFUL_SHARE = 2 / 3
@@ -52,6 +53,20 @@ class Problem:
             return self.variance.at(point)
         return self.goal.at(point) if isinstance(self.goal, Linear) else distance(self.present, point)
 
+    def allows(self, point: Point) -> bool:
+        return all(condition.is_met(point) for condition in self.conditions) and (
+            self.variance is None or self.cap is None or self.variance.at(point) <= self.cap
+        )
+
+    def polished(self, point: Point) -> Point:
+        """With each entry moved back as far as it will go alone. The solver may miss a last step."""
+        for i, home in enumerate(max(round(steps), 0) for steps in self.present):
+            stride = 1 if point[i] < home else -1
+            while stride and abs(stride) <= abs(home - point[i]):
+                nearer = (*point[:i], point[i] + stride, *point[i + 1 :])
+                point, stride = (nearer, 2 * stride) if self.allows(nearer) else (point, int(stride / 2))
+        return point
+
 
 @dataclass(frozen=True)
 class Found:
@@ -68,11 +83,13 @@ def distance(present: Sequence[Number], point: Point) -> Number:
 
 
 def search(problem: Problem, seconds: float) -> Found:
-    start, searcher = time.monotonic(), _Searcher(problem)
-    found = searcher.run(start + seconds * _CAREFUL_SHARE, in_haste=False)
-    if found.point is not None or found.is_proven:
-        return found
-    return Found(searcher.run(start + seconds, in_haste=True).point, is_proven=False)
+    try:
+        return _Searcher(problem).search(seconds)
+    except OverflowError:
+        raise LimitError(
+            f"this needs pays or targets past the limit of {MOST_STEPS:.0e} steps".replace("+", ""),
+            "Take a larger --step, or less extreme targets.",
+        ) from None
 
 
 class _Searcher:
@@ -81,34 +98,54 @@ class _Searcher:
         unit = problem.cap or (variance and variance.at(tuple(map(round, problem.present)))) or 1
         self._solver = Solver(problem.present, variance, unit)
         self._everywhere = [bound for each in problem.conditions for bound in necessary(each.statement)]
+        self._best: Point | None = None
 
-    def run(self, deadline: float, *, in_haste: bool) -> Found:
-        """The most promising region first. In haste, the newest first, until there is a table."""
-        problem, serial = self._problem, count(1)
-        most = None if problem.cap is None else _HASTY_CAP if in_haste else 1 + _ROUNDING
-        gap = _HASTY_GAP if in_haste else problem.gap
+    def search(self, seconds: float) -> Found:
+        problem, start = self._problem, time.monotonic()
+        careful = Manner(None if problem.cap is None else 1 + _ROUNDING, problem.gap)
+        is_proven = self._run(careful, start + seconds * _CAREFUL_SHARE)
+        if is_proven and problem.cap:
+            # With tangents, the solver now and then misses a table. It seldom does so both ways.
+            is_proven = self._run(replace(careful, presolves=False), start + seconds)
+        elif not is_proven and self._best is None:
+            self._run(Manner(careful.cap and _HASTY_CAP, _HASTY_GAP), start + seconds, in_haste=True)
+        return Found(self._best, is_proven)
+
+    def _to_beat(self, gap: float) -> float:
+        if self._best is None:
+            return math.inf
+        cost = float(self._problem.cost(self._best))
+        return cost - abs(cost) * (2 * gap + _ROUNDING)
+
+    def _run(self, manner: Manner, deadline: float, *, in_haste: bool = False) -> bool:
+        """Whether it came to its end. The most promising region goes first, or in haste the newest."""
+        problem, serial, is_proven = self._problem, count(1), True
         regions: list[tuple[float, int, list[Bound]]] = [(-math.inf, 0, [])]
-        best, to_beat, is_proven = None, math.inf, True
-        while regions and regions[0][0] < to_beat and not (in_haste and best):
+        while (
+            regions
+            and regions[0][0] < (to_beat := self._to_beat(manner.gap))
+            and not (in_haste and self._best)
+        ):
             if (seconds := deadline - time.monotonic()) <= 0:
-                return Found(best, is_proven=False)
+                return False
             region = heapq.heappop(regions)[2]
-            seen = self._solver.best(
-                [*self._everywhere, *region], problem.goal, most, gap, seconds / (1 + 2 * in_haste)
-            )
+            bounds = [*self._everywhere, *region]
+            seen = self._solver.best(bounds, problem.goal, to_beat, manner, seconds / (3 if in_haste else 1))
             is_proven &= seen.is_settled
             if seen.point is None:
                 continue
-            if (parts := self._leaving_out(seen.point, region)) is None:
-                if best is None or problem.cost(seen.point) < problem.cost(best):
-                    best, cost = seen.point, float(problem.cost(seen.point))
-                    to_beat = cost - abs(cost) * (2 * gap + _ROUNDING)
-                # The solver sees a variance only through its tangents, so it may think too well of a table.
-                parts = [[]] if problem.goal is Least.VARIANCE and problem.cost(best) else []
-                self._solver.refine(seen.point)
-            for part in parts:
+            parts = self._leaving_out(seen.point, region)
+            for part in self._taking(seen.point) if parts is None else parts:
                 heapq.heappush(regions, (0 if in_haste else seen.least, -next(serial), region + part))
-        return Found(best, is_proven)
+        return is_proven
+
+    def _taking(self, point: Point) -> list[list[Bound]]:
+        """A variance is seen only through its tangents, so for that goal the region is searched again."""
+        problem = self._problem
+        polished = problem.polished(point) if problem.goal is Least.DISTANCE else point
+        self._best = min([self._best or polished, polished], key=problem.cost)
+        self._solver.refine(point)
+        return [[]] if problem.goal is Least.VARIANCE and problem.cost(point) else []
 
     def _leaving_out(self, point: Point, region: Sequence[Bound]) -> list[list[Bound]] | None:
         """The parts of `region` that are left to search, or None if `point` meets every condition."""

@@ -25,6 +25,8 @@ _SHARE_OF_TIME = 0.1
 """For each search that only explains."""
 _RTP_GAP, _SD_GAP = 1e-6, 1e-4
 _FEW = 4
+_NONE = Found(None, is_proven=True)
+_CLOSELY = ", more closely"
 
 
 def no_table(brief: Brief, moments: Moments, *, is_proven: bool) -> UsageError:
@@ -76,9 +78,7 @@ class _Shortfall:
         """Conditions that no table meets whatever its return, of which none can be spared."""
 
         def is_impossible(conditions: list[Condition]) -> bool:
-            return _briefly(self.brief, Problem(self.problem.present, conditions)) == Found(
-                None, is_proven=True
-            )
+            return _briefly(self.brief, Problem(self.problem.present, conditions)) == _NONE
 
         if not is_impossible(needed := self.brief.conditions):
             return []
@@ -88,26 +88,41 @@ class _Shortfall:
         return [condition.name for condition in needed]
 
     def explanation(self) -> Iterator[str]:
-        if self.problem.cap is None:
-            yield from self._nearest(self.problem, "")
-            return
-        steadiest, under_cap = list(self._steadiest()), list(self._nearest(self.problem, ", under the cap"))
-        uncapped = replace(self.problem, variance=None, cap=None)
-        yield from [*under_cap, *steadiest] or self._nearest(uncapped, ", even without the cap")
+        yield from self._nearest(self.problem, ", under the cap" * bool(self.problem.cap))
+        if self.problem.cap:
+            steadiest = _briefly(
+                self.brief, replace(self.problem, cap=None, goal=Least.VARIANCE, gap=_SD_GAP)
+            )
+            if steadiest == _NONE:
+                yield from self._nearest(replace(self.problem, variance=None, cap=None), ", without the cap")
+            yield from self._least_sd(steadiest)
+        yield from self._obstacles()
 
     def _nearest(self, problem: Problem, cap: str) -> Iterator[str]:
         found = either_side(self.brief, self.moments, problem)
         if reached := [self._reached(point, wager) for point, wager in self._counted(found)]:
-            how = "reachable" if all(each.is_proven for each in found) and not self.brief.doubt else "found"
+            # The search is not as fine as the extra digits are.
+            is_sure = (
+                all(x.is_proven for x in found) and not self.brief.doubt and _CLOSELY not in str(reached)
+            )
             step, verb = show(self.brief.targets.step), "are" if reached[1:] else "is"
+            how = "reachable" if is_sure else "found"
             yield f"In steps of {step}{cap}, the nearest {how} {verb} {listed(reached)}."
 
-    def _steadiest(self) -> Iterator[str]:
-        found = _briefly(self.brief, replace(self.problem, cap=None, goal=Least.VARIANCE, gap=_SD_GAP))
+    def _least_sd(self, found: Found) -> Iterator[str]:
         for point, wager in self._counted([found]):
             least = "least" if found.is_proven and not self.brief.doubt else "least found"
             sd = f"{decimal(wager.sd_per_stake)}{self._values(point)}"
             yield f"Within the range, the {least} standard deviation is {sd}."
+
+    def _obstacles(self) -> Iterator[str]:
+        if negative := [param.name for param in self.brief.tables.free if param.value < 0]:
+            yield f"No free entry may stay negative, so leave {listed(negative, most=_FEW)} out of --free."
+        for condition in self.brief.conditions[:_FEW]:
+            others = [other for other in self.problem.conditions if other is not condition]
+            if _briefly(self.brief, replace(self.problem, conditions=others, gap=1)).point:
+                yield f"What stands in the way is {condition.name}."
+                return
 
     def _counted(self, found: list[Found]) -> Iterator[tuple[Point, WagerResult]]:
         for point in (each.point for each in found if each.point is not None):
@@ -123,7 +138,7 @@ class _Shortfall:
             return targets.low <= share <= targets.high
 
         places = next(n for n in count(2) if is_inside(round(rtp, n + 2)) == is_inside(rtp))
-        closely = f", more closely {_percent(rtp, places)}" * (places > 2)
+        closely = f"{_CLOSELY} {_percent(rtp, places)}" * (places > 2)
         return f"{_percent(rtp, 2)}{closely}{self._values(point)}"
 
     def _values(self, point: Point) -> str:

@@ -23,6 +23,7 @@ from scipy.sparse import coo_array
 from oddsmith.pricing.designing.algebra import Bound, Linear, Point, Quadratic, at_most
 from oddsmith.probability.numbers import Number, magnitude
 
+MOST_STEPS = 10**14
 _LARGEST = 10**5
 """Rows are scaled down to this. The solver takes anything under 1e-9 for 0."""
 _SD = 100.0
@@ -44,6 +45,15 @@ Row: TypeAlias = tuple[Mapping[int, float], float]
 
 
 @dataclass(frozen=True)
+class Manner:
+    cap: float | None
+    """On the variance, in units."""
+    gap: float
+    """How far from the best will do, as a share."""
+    presolves: bool = True
+
+
+@dataclass(frozen=True)
 class Candidate:
     point: Point | None
     least: float
@@ -57,6 +67,8 @@ class Solver:
 
     def __init__(self, present: Sequence[Number], variance: Quadratic | None, unit: Number) -> None:
         """`unit` is the variance against which others are measured."""
+        if max(map(magnitude, present)) > MOST_STEPS:
+            raise OverflowError
         self._present, self._base, self._unit = present, tuple(map(round, present)), unit
         self._roots = _roots(variance, self._base, unit) if variance else np.zeros((0, len(present) + 1))
         self._tangents = [set(_FIRST_TANGENTS) for _ in self._roots]
@@ -70,28 +82,32 @@ class Solver:
             tangents.update(float(root) * factor for factor in _AROUND)
 
     def best(
-        self, region: Sequence[Bound], goal: Goal, most: float | None, gap: float, seconds: float
+        self, region: Sequence[Bound], goal: Goal, to_beat: float, manner: Manner, seconds: float
     ) -> Candidate:
-        """`most` caps the variance, in units. The search may stop within `gap` of the best, as a share."""
         low, high = _box(region, len(self._base))
         fixed = {i: x for i, x in enumerate(low) if x == high[i]}
         forms = [_given(bound.form, fixed) for bound in region if len(bound.form.slopes) != 1]
         if any(map(gt, low, high)) or any(form.constant < 0 and not form.slopes for form in forms):
             return Candidate(None, math.inf, is_settled=True)
-        rows = [*(self._row(form) for form in forms if form.slopes), *self._distances(), *self._squares(most)]
         costs, scale = self._costs(goal)
+        rows = [
+            *(self._row(form) for form in forms if form.slopes),
+            *self._distances(),
+            *self._squares(manner.cap),
+        ]
+        rows.append(({i: -cost * scale for i, cost in costs.items()}, to_beat * scale))
         free = [math.inf] * (self._one - len(low))
         found = milp(
             _matrix([costs], self._one + 1).toarray()[0] * scale,
             integrality=(np.arange(self._one + 1) < len(low)).astype(int),
             bounds=Bounds(
-                [*map(float, map(sub, low, self._base)), *(-x for x in free), 1],
-                [*map(float, map(sub, high, self._base)), *free, 1],
+                [*(-_slack(room) for room in map(sub, self._base, low)), *(-x for x in free), 1],
+                [*map(_slack, map(sub, high, self._base)), *free, 1],
             ),
             constraints=LinearConstraint(
                 _matrix([row for row, _ in rows], self._one + 1), [-x for _, x in rows]
             ),
-            options={"mip_rel_gap": gap, "time_limit": seconds},
+            options={"mip_rel_gap": manner.gap, "time_limit": seconds, "presolve": manner.presolves},
         )
         if found.x is None:
             return Candidate(None, -math.inf, is_settled=found.status == _INFEASIBLE)
@@ -99,10 +115,10 @@ class Solver:
         return Candidate(point, found.mip_dual_bound / scale, is_settled=found.status == _OPTIMAL)
 
     def _row(self, form: Linear) -> Row:
-        scale = max(Fraction(1), *(magnitude(slope) / _LARGEST for slope in form.slopes.values()))
-        return {i: float(slope / scale) for i, slope in form.slopes.items()}, float(
-            form.at(self._base) / scale
-        )
+        largest = max(map(magnitude, form.slopes.values()))
+        scale = max(Fraction(1), largest / _LARGEST)
+        slack = _slack(form.at(self._base) / largest) * float(largest / scale)
+        return {i: float(slope / scale) for i, slope in form.slopes.items()}, slack
 
     def _distances(self) -> Iterable[Row]:
         for i, (present, base) in enumerate(zip(self._present, self._base, strict=True)):
@@ -139,6 +155,13 @@ class Solver:
 def weights(present: Sequence[Number]) -> list[Fraction]:
     """What a step in each entry adds to the distance between two tables."""
     return [1 / max(magnitude(steps), Fraction(1)) for steps in present]
+
+
+def _slack(steps: Number | float) -> float:
+    """How far a table is inside a bound. One that is too far off for floats to count is dropped."""
+    if steps < -MOST_STEPS:
+        raise OverflowError
+    return math.inf if steps > MOST_STEPS else float(steps)
 
 
 def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Number | float]]:

@@ -47,11 +47,16 @@ def statement_of(expr: Expr, names: Names) -> Statement:
 
 
 def _value(expr: Expr, names: Names) -> Value:
-    """A plain value, unless it really depends on an entry."""
-    value = _run(expr, names)
-    if isinstance(value, Linear | Statement) and not entries_in(value):
-        return value.constant if isinstance(value, Linear) else holds(value, ())
-    return value
+    return _plain(_run(expr, names))
+
+
+def _plain(value: Value) -> Value:
+    """A number or truth, unless it really depends on an entry."""
+    if not isinstance(value, Linear | Statement | _Extreme) or entries_in(value):
+        return value
+    if isinstance(value, _Extreme):
+        return (max if value.is_greatest else min)(map(_plain, value.parts))
+    return value.constant if isinstance(value, Linear) else holds(value, ())
 
 
 def _run(expr: Expr, names: Names) -> Value:
@@ -96,7 +101,7 @@ def _folded(reducer: reducers.Reducer, items: list[Value]) -> Value:
     if reducer is reducers.LIST or not _unread(*items).entries:
         return reducer.of(items)
     if reducer is reducers.SUM:
-        return reduce(lambda total, item: _applied(op.ADD, [total, item]), items)
+        return reduce(lambda total, item: _plain(_applied(op.ADD, [total, item])), items)
     if reducer in (reducers.MIN, reducers.MAX):
         return _Extreme(items, reducer is reducers.MAX)
     if reducer in (reducers.ALL, reducers.ANY):
@@ -132,7 +137,7 @@ def _contains(whole: Value, part: Value) -> Statement | None:
 
 def _scaled(value: Value, scale: Value) -> Value:
     if isinstance(value, _Extreme) and is_number(scale):
-        parts = [_applied(op.MULTIPLY, [part, scale]) for part in value.parts]
+        parts = [_plain(_applied(op.MULTIPLY, [part, scale])) for part in value.parts]
         return _Extreme(parts, value.is_greatest == (scale >= 0))
     return value * scale if isinstance(value, Linear) and is_number(scale) else None
 
