@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
@@ -21,13 +21,14 @@ from oddsmith.model import operators as op
 from oddsmith.model.game import Program, Rule, Wager
 from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.model.values import Table, Value, spelling
-from oddsmith.probability.distribution import LEFT_OUT, Distribution
+from oddsmith.probability.distribution import LEFT_OUT, Distribution, Known
 from oddsmith.probability.figures import (
     Missing,
     Quantity,
     is_sharp,
     is_tight,
     minus,
+    overlap,
     plus,
     ratio,
     root,
@@ -179,7 +180,13 @@ def _paid(part: Expr, engine: Engine) -> Distribution:
         paid = counted.distribution
         return is_sharp(paid.mean) and is_sharp(paid.probability(paid.above(0)))
 
-    return engine.count(question, fine).distribution
+    paid = engine.count(question, fine).distribution
+    match part:
+        case Apply(op.ADD | op.SUBTRACT as operator, sides) if not is_sharp(paid.mean):
+            # A capped win less the base game's cannot be listed together, but means always add.
+            mean = (plus if operator is op.ADD else minus)(*(_paid(side, engine).mean for side in sides))
+            return replace(paid, known=Known(overlap(paid.mean, mean)))
+    return paid
 
 
 def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:

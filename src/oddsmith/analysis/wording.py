@@ -143,7 +143,7 @@ def chance(probability: Shown) -> str:
 
 def bounds_note(*records: Any) -> list[Note]:
     """Say how good the approximate figures in these records are, if there are any."""
-    figures = (getattr(record, own.name) for record in records for own in fields(record))
+    figures = (getattr(record, own.name) for record in records for own in fields(record) if own.init)
     widest = max((x.high - x.low for x in figures if isinstance(x, Approximate)), default=0)
     rounded_up = decimal(widest * Fraction(101, 100), digits=3)
     return [Note(f"Before rounding, a figure marked ≈ is off by at most {rounded_up}.")] if widest else []

@@ -1,12 +1,12 @@
 """Solving a loop as an absorbing chain or, where its states are too many, only listing it."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count
 from operator import add
 
-from oddsmith.errors import Fault, LimitError, listed, point
+from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, listed, point
 from oddsmith.exact import summing, wide_tallies
 from oddsmith.exact.endings import Depth, Ending, listed_in, with_chance, with_remainders
 from oddsmith.exact.listing import Gain, Listing, count_passes, follow
@@ -16,7 +16,7 @@ from oddsmith.exact.passes import LOST, End, Going, Passes
 from oddsmith.exact.states import DOUBTFUL, OPEN, Key, shown_name
 from oddsmith.limits import meter
 from oddsmith.model.values import brief
-from oddsmith.model.walking import deals
+from oddsmith.model.walking import deals, spins
 from oddsmith.probability.chain import Chain, Move, Node, State
 from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.moments import Moments
@@ -24,11 +24,17 @@ from oddsmith.probability.numbers import Number, is_number
 
 _EXPLORING_SHARE = 0.25
 _SETTLING_PASSES = 20
+_SAMPLE = 20
+_FOR_SLOTS = (
+    "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n"
+    + TRY_SIMULATE
+)
 _NO_GAIN = Moments.of(())
 
 
 def chain_endings(passes: Passes, start: Mapping[State, int], depth: Depth) -> list[Ending]:
     """Solve the loop as an absorbing chain. One that is too large for that is only listed."""
+    is_of_spins = bool(depth.sums and spins(passes.loop.body))
     if (key := passes.loop) not in depth.unsolved:
         try:
             with meter().on_the_side(_EXPLORING_SHARE):
@@ -39,12 +45,14 @@ def chain_endings(passes: Passes, start: Mapping[State, int], depth: Depth) -> l
             meter().check("cycle", largest, "play can circle among {} states of this loop")
         except LimitError as error:
             point(error, passes.loop.span)
-            error.hint = f"{passes.widest()}\n{error.hint}".strip()
+            error.hint = "\n".join(filter(None, [passes.widest(), _FOR_SLOTS * is_of_spins, error.hint]))
             depth.unsolved[key] = error.with_traceback(None)
         else:
             if nodes:
                 return _solved(passes, nodes, chain, start, depth)
             depth.unsolved[key] = None
+    if is_of_spins:  # Passes that gain open sums cannot be listed one by one.
+        return [Ending(LOST, (), 1, 1)]
     return _only_listed(passes, start, depth, depth.unsolved[key])
 
 
@@ -100,7 +108,7 @@ def _reachable(
     nodes: dict[State, Node] = {}
     level, steered = list(start), set[Hashable]()
     for passes in count():
-        nodes |= (found := {state: node for state in level if (node := node_of(state))})
+        nodes |= (found := dict(_nodes_of(level, node_of)))
         steered.update(map(steering, found))
         if not found:
             break
@@ -111,6 +119,19 @@ def _reachable(
         )
         meter().check("loop_states", len(nodes), "this loop has at least {} states")
     return nodes
+
+
+def _nodes_of(level: list[State], node_of: Callable[[State], Node | None]) -> Iterator[tuple[State, Node]]:
+    """Give up early if the first of many show that all of them would cost far too much."""
+    for done, state in enumerate(level):
+        if done == _SAMPLE:  # The very first may pay for work that the others share.
+            start = meter().steps
+        if done == 2 * _SAMPLE:
+            meter().check(
+                "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
+            )
+        if node := node_of(state):
+            yield state, node
 
 
 def _check_ends(chain: Chain, passes: Passes) -> None:

@@ -20,11 +20,12 @@ from oddsmith.exact.factors import Factors, advance
 from oddsmith.exact.forward import Forward
 from oddsmith.exact.fusing import fused
 from oddsmith.exact.loop_shapes import with_exits_outside
+from oddsmith.exact.reels.screens import distinct_wins
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.shoes import Shoes
-from oddsmith.exact.states import States
-from oddsmith.exact.unfolding import MOMENTS_ONLY, Reach, Unfolder
+from oddsmith.exact.states import DOUBTFUL, States
+from oddsmith.exact.unfolding import MOMENTS_ONLY, Reach, Unfolder, has_lost_its_law
 from oddsmith.exact.witness import explain
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
@@ -40,7 +41,7 @@ _REACHES = [Reach(2_048), Reach(16_384), *(Reach(16_384, Fraction(4, 10**digits)
 _PRECISION = 1e-19
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 _DEEPENING_SHARE = 0.1
-_WITHOUT_SUMS_SHARE = 0.05
+_WITHOUT_SUMS_SHARE, _FEW_WINS = 0.3, 100
 _COMBINATIONS_SHARE = 0.02
 _CHECKING_SHARE = 0.1
 
@@ -73,6 +74,10 @@ class _Effort(NamedTuple):
     cutoff: Fraction
     counting: Counting = ROLLED
     reach: Reach | None = None
+    """With this, wins are kept as open sums."""
+
+
+_UNLISTED = _Effort(_ROUGH, reach=MOMENTS_ONLY)
 
 
 @contextmanager
@@ -134,7 +139,7 @@ class Engine:
         if not question.adds_spins:
             return self._deepened(question, is_fine)
         best, is_settled = self._summed(question, is_fine)
-        if not is_settled:
+        if not is_settled and all(distinct_wins(spin) <= _FEW_WINS for spin in spins(question.plan)):
             # A script may do more with its wins than sums can follow. A small machine can still be listed.
             with suppress(LimitError), meter().on_the_side(_WITHOUT_SUMS_SHARE):
                 return self._deepened(question, is_fine)
@@ -142,7 +147,7 @@ class Engine:
 
     def _summed(self, question: Question, is_fine: Callable[[Counted], bool]) -> tuple[Counted, bool]:
         """With whether it is fine, or as fine as the limits let it be."""
-        best = unlisted = self._count(question, _Effort(_ROUGH, reach=MOMENTS_ONLY))[0]
+        best = unlisted = self._count(question, _UNLISTED)[0]
         for reach in _REACHES:
             (unchecked := meter().unchecked).clear()
             try:
@@ -177,9 +182,7 @@ class Engine:
         None if something could go wrong in what is left out.
         """
         (unchecked := meter().unchecked).clear()
-        counted, _ = self._count(
-            question, _Effort(_ROUGH, reach=MOMENTS_ONLY if spins(question.plan) else None)
-        )
+        counted, _ = self._count(question, _UNLISTED if spins(question.plan) else _Effort(_ROUGH))
         return None if unchecked else counted
 
     def count_combinations(self, question: Question) -> Counted | None:
@@ -216,6 +219,11 @@ class Engine:
             return states
 
         forward = Forward(Shoes.of(opening), depth, play, effort.counting)
+        if effort.reach and effort.reach.length:
+            # If nothing was lost by leaving every sum open, listing them further would change nothing.
+            known = self._opening(opening, _UNLISTED)[0]
+            if not any(key[0] == DOUBTFUL or has_lost_its_law(key) for table in known for key in table.rows):
+                return known, forward
         factors: Factors = ()
         for statement in opening:
             factors = advance(factors, statement, forward)

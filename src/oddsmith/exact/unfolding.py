@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.exact.open_values import ANYTHING, Open, as_form, is_open, linear, somewhere
-from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, Builder, Key, States
+from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, ROW_COST, Builder, Key, States
 from oddsmith.exact.summing import has_law, mixture, unit_of
 from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
@@ -89,6 +89,7 @@ class Unfolder:
             *(_spun(*case) for case in single),
             *(self._pieces(sums) if sums else ()),
         ]:
+            meter().spend(len(values) * ROW_COST)
             names = dict(shape) if is_certain else shape | {GRADE: DOUBTFUL}
             for value, weight in values.items():
                 names.update((name, fill(value)) for name, fill in moving.items())
@@ -107,7 +108,6 @@ class Unfolder:
         law = mixture(((Fraction(weight, whole), form) for weight, form in cases), unit, start)
         length, series = self.lister.far_enough(law, self._length((high - low) / unit + 1), self.reach.beyond)
         listed = {tidy(start + unit * steps): weight * whole for steps, weight in series.items().items()}
-        meter().spend(4 * len(listed))
         yield _Piece(listed, series.over)
         if not (left := series.over - int(series.listed * series.over)):
             return

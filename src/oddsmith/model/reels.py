@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from operator import getitem
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.model.values import Table, Value, spelling
 from oddsmith.probability.numbers import Number, tidy
@@ -62,6 +62,10 @@ class Reels:
     @cached_property
     def _hash(self) -> int:
         return hash(tuple(getattr(self, own.name) for own in fields(self)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what it has cached: text hashes differently in another process."""
+        return Reels, tuple(getattr(self, own.name) for own in fields(self))
 
     @property
     def cycle(self) -> int:
@@ -125,10 +129,16 @@ class Reels:
     def _precedence(self) -> dict[Symbol, int]:
         return {symbol: len(self.paying) * (symbol in self.wilds) - i for i, symbol in enumerate(self.paying)}
 
+    @cached_property
+    def _read_on(self) -> Callable[[Reading, int, Symbol], Reading]:
+        return cache(self.read_on)
+
     def line_win(self, cells: Iterable[Symbol]) -> Win:
         reading = self.unread
         for reel, cell in enumerate(cells):
-            reading = self.read_on(reading, reel, cell)
+            if not reading.runs:
+                break
+            reading = self._read_on(reading, reel, cell)
         return self.settled(reading, len(self.strips))
 
     # Ways
