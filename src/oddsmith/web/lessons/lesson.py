@@ -1,0 +1,58 @@
+"""What a lesson is made of. Its prose is Markdown."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from oddsmith.analysis.sheets import Grid
+from oddsmith.charts.chart import Chart
+from oddsmith.model.values import Value
+
+Part: TypeAlias = str | Grid | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guess:
+    """The `answer` stays hidden until the reader has chosen."""
+
+    question: str
+    choices: Sequence[str]
+    right: int
+    answer: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Playground:
+    """A game's controls, its verdict and a table to play at."""
+
+    invitation: str
+    game: str
+    wager: str | None = None
+    fair_by: str | None = None
+    """The param that the button for a fair game changes at first. A dot reaches inside a table."""
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    """Where the controls start, if not as the game is bundled. It is what `load` takes as `set`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    story: str
+    guess: Guess
+    playground: Playground
+    sections: Sequence[Section]
+    """The working, then the usual mistake, then anything further."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What is known of a lesson before its figures are computed."""
+
+    title: str
+    teaches: str
+    write: Callable[[], Lesson]
