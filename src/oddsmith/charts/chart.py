@@ -37,6 +37,11 @@ class Chart:
         return _drawn(self._description, ".png")
 
 
+def description_of(chart: Chart) -> Description:
+    """The inside of a chart, which is not part of the public API."""
+    return chart._description
+
+
 def check_plot(file: File | None, chart: str | None, charts: Sequence[str]) -> None:
     """Refuse a chart that is not one of `charts`, or a file that could not hold it. None passes."""
     if chart is not None and chart not in charts:

@@ -35,7 +35,9 @@ from oddsmith.charts.scales import LINE, Scale, is_known
 WIDTH = 64
 
 _MARGIN, _HEADROOM = 0.03, 0.07
-_SOLID_EDGE = 20
+_SOLID_EDGE, _NARROWEST = 20, 6
+_FLAT = 0.6
+"""The most height for each unit of breadth."""
 _KEY = 5
 """What an entry of the legend needs beside its text."""
 _FEW_POINTS = 60
@@ -50,28 +52,31 @@ class Layout:
     across: float
     up: float
     """The size of the plotted area, at least."""
+    breadth: float
+    """Of the whole chart."""
 
     @classmethod
-    def of(cls, panel: Panel, alone: bool) -> Layout:
+    def of(cls, panel: Panel, alone: bool, breadth: float = WIDTH) -> Layout:
         marks, solid = panel.marks, panel.is_solid
         filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
         xs, ys, zs = ([v for mark in marks for v in _extent(mark)[axis]] for axis in range(3))
         plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | Field)]
         at_x, at_y = ([v for m in plotted for v in getattr(m, side) if is_known(v)] for side in ("xs", "ys"))
-        up = 38 if solid else 32 if filled else 27 if alone else 20
+        up = min(38 if solid else 32 if filled else 27 if alone else 20, breadth * (1 if solid else _FLAT))
+        edge = min(_SOLID_EDGE, breadth / 2)
         x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
         y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
-        z = Scale.over(panel.z or panel.y, zs, 0).marked(0.6 * (_SOLID_EDGE if solid else up), across=False)
-        z = replace(z, label=fitted(z.axis.label, _SOLID_EDGE if solid else up))
-        y = y.marked(_SOLID_EDGE if solid else up, across=solid, at=at_y, each=filled)
-        across = WIDTH - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0)
+        z = Scale.over(panel.z or panel.y, zs, 0).marked(0.6 * (edge if solid else up), across=False)
+        z = replace(z, label=fitted(z.axis.label, edge if solid else up))
+        y = y.marked(edge if solid else up, across=solid, at=at_y, each=filled)
+        across = max(breadth - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0), _NARROWEST)
         is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in marks)
-        x = x.marked(_SOLID_EDGE if solid else across, across=True, at=at_x, each=filled or is_labelled)
-        return cls(panel, x, y, z, across, up)
+        x = x.marked(edge if solid else across, across=True, at=at_x, each=filled or is_labelled)
+        return cls(panel, x, y, z, across, up, breadth)
 
     @property
     def title(self) -> str:
-        return fitted(self.panel.title, WIDTH - 4)
+        return fitted(self.panel.title, self.breadth - 4)
 
     @property
     def has_colour_bar(self) -> bool:
@@ -120,12 +125,14 @@ class Layout:
 
     def key(self, mark: Series | Bundle | Band | Curve) -> str:
         """What the legend calls a mark, if it is there."""
-        return "" if isinstance(mark, Line) and mark.z is not None else fitted(mark.label, WIDTH - 2 * _KEY)
+        return "" if isinstance(mark, Line) and mark.z is not None else self._in_legend(mark.label)
 
     def swatches(self, mark: Heatmap) -> list[tuple[str, str]]:
         """The legend's text and colour for each category of a heatmap."""
-        names = (fitted(name, WIDTH - 2 * _KEY) for name in self.z.axis.categories)
-        return list(zip(names, mark.colours, strict=False))
+        return list(zip(map(self._in_legend, self.z.axis.categories), mark.colours, strict=False))
+
+    def _in_legend(self, name: str) -> str:
+        return fitted(name, min(self.breadth - 2, WIDTH - 2 * _KEY))
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -137,7 +144,7 @@ class Layout:
     @property
     def legend_columns(self) -> int:
         """As few as keep the legend as short as it can be."""
-        most = max(1, int((WIDTH - 2) / (max(map(width, self._keys), default=0) + _KEY)))
+        most = max(1, int((self.breadth - 2) / (max(map(width, self._keys), default=0) + _KEY)))
         return math.ceil(len(self._keys) / math.ceil(len(self._keys) / most)) if self._keys else 1
 
     def dotted(self, line: Line) -> list[bool]:

@@ -47,7 +47,7 @@ def series_trace(layout: Layout, mark: Series) -> Json:
 def bundle_traces(layout: Layout, bundle: Bundle) -> list[Json]:
     """The strands, the points of them that can be read, and a stand-in at full strength for the legend."""
     key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
-    line = {"mode": "lines", "line": {"color": bundle.colour, "width": 1}}
+    line = {"mode": "lines", "line": {"color": bundle.colour, "width": 1 + bundle.opacity}}
     made: list[Json] = [line | {"x": [None], "y": [None], "name": key, "showlegend": bool(key)}]
     for strand in bundle.strands:
         places = {"x": _short(layout.x(strand.xs)), "y": _short(layout.y(strand.ys))}

@@ -16,6 +16,8 @@ from oddsmith.charts.scales import LINE, Scale
 from oddsmith.errors import printable
 
 _FONT = "system-ui, sans-serif"
+_ROOMY = 56
+"""In fewer ems than this, a surface is seen from further away."""
 _OFFLINE = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
     "style-src 'unsafe-inline'; img-src data: blob:"
@@ -28,21 +30,31 @@ h2 {{ font: inherit; text-align: center; margin-bottom: 0 }}
 """
 _NO_TAGS = str.maketrans("<>", "\u2039\u203a")
 """Text in three dimensions cannot be escaped, so it gets angle quotes for angle brackets."""
-_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+_AXIS = {
+    "type": "line",
+    "line": {"color": GREY, "width": 1},
+    "xref": "paper",
+    "yref": "paper",
+    "x0": 0,
+    "y0": 0,
+}
+_AXES = (_AXIS | {"x1": 1, "y1": 0}, _AXIS | {"x1": 0, "y1": 1})
+"""Plotly leaves out its own axis lines when traces have a `zorder`."""
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 
 
 def page(description: Description) -> str:
     plots = (
         _element("h2", panel.title)
         + plotly.io.to_html(
-            _figure(Layout.of(panel, alone=len(description.panels) == 1)),
-            config=_CONFIG,
+            figure,
+            config=CONFIG,
             include_plotlyjs=position == 0,
             full_html=False,
             validate=False,
             div_id=f"panel-{position + 1}",
         )
-        for position, panel in enumerate(description.panels)
+        for position, (panel, figure) in enumerate(zip(description.panels, figures(description), strict=True))
     )
     return "\n".join(
         [
@@ -59,6 +71,12 @@ def page(description: Description) -> str:
     )
 
 
+def figures(description: Description, pixels: float = WIDTH * EM) -> list[Json]:
+    """Plotly's figure for each panel, at this width."""
+    is_alone = len(description.panels) == 1
+    return [_figure(Layout.of(panel, is_alone, pixels / EM)) for panel in description.panels]
+
+
 def _element(tag: str, text: str) -> str:
     return f"<{tag}>{html.escape(printable(text))}</{tag}>" if text else ""
 
@@ -66,7 +84,7 @@ def _element(tag: str, text: str) -> str:
 def _figure(layout: Layout) -> Json:
     flag_rows = max((flag.row + 1 for flag in layout.flags), default=0)
     frame = {
-        "width": WIDTH * EM,
+        "width": layout.breadth * EM,
         "height": (layout.height + 2) * EM,
         "margin": {
             "l": (1 + 0.7 * layout.x.widest * layout.x.slanted) * EM,
@@ -101,8 +119,8 @@ def _ticks(scale: Scale, **title: Any) -> Json:
 def _flat(layout: Layout) -> Json:
     x, y = layout.x, layout.y
     axis = {"type": "linear", "range": [0, 1], "automargin": True, "zeroline": False, "ticks": "outside"}
-    axis |= {"showline": True, "linecolor": GREY, "tickcolor": GREY, "gridcolor": FAINT}
-    shapes = [shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag))]
+    axis |= {"tickcolor": GREY, "gridcolor": FAINT}
+    shapes = [*_AXES, *(shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag)))]
     if layout.is_ruled and 0 < y.base < 1:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": y.base, "y1": y.base, "layer": "between"}
         shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **level})
@@ -116,13 +134,17 @@ def _flat(layout: Layout) -> Json:
 
 def _solid(layout: Layout) -> Json:
     side_x, side_y = layout.viewpoint
+    away = max(1, (_ROOMY / layout.breadth) ** 0.8)
     # The colour bar names the z axis, where a title would run into long ticks.
     scales = {"xaxis": layout.x, "yaxis": layout.y, "zaxis": replace(layout.z, label="")}
     return {
         "scene": {
             **{name: _solid_axis(scale) for name, scale in scales.items()},
             "aspectratio": {"x": 1, "y": 1, "z": 0.75},
-            "camera": {"eye": {"x": 1.2 * side_x, "y": 1.5 * side_y, "z": 0.85}, "center": {"z": -0.15}},
+            "camera": {
+                "eye": {"x": 1.2 * away * side_x, "y": 1.5 * away * side_y, "z": 0.85 * away},
+                "center": {"z": -0.15},
+            },
         }
     }
 

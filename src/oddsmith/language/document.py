@@ -180,9 +180,15 @@ def _offset_in_string(text: str, start: int, index: int) -> int:
 
 def read(path: Path, name: str) -> Document:
     """The game file at `path`, which messages will call `name`."""
+    return replace(parse(saved_text(path, name), name), folder=path.parent)
+
+
+def saved_text(source: Path | bytes, name: str) -> str:
+    """A game file's text, with its own line ends and any byte order mark."""
     most = meter().limits.file_size
     try:
-        with path.open(encoding="utf-8", newline="") as file:
+        stream = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as file:
             saved = "".join(islice(iter(lambda: file.read(_CHUNK), ""), most // _CHUNK + 1))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
@@ -195,11 +201,15 @@ def read(path: Path, name: str) -> Document:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
     if len(saved) > most:
         raise meter().refusal("file_size", f"{name} has more characters")
-    return replace(parse(saved, name), folder=path.parent)
+    return saved
+
+
+def plain_text(saved: str) -> str:
+    return io.StringIO(saved.removeprefix(BOM), newline=None).read()
 
 
 def parse(saved: str, name: str) -> Document:
-    text = io.StringIO(saved.removeprefix(BOM), newline=None).read()
+    text = plain_text(saved)
     unread = Document(name, {}, text)
 
     def at(pattern: str) -> Fixed:

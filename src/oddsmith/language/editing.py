@@ -69,7 +69,6 @@ def _written_out(document: Document) -> Document:
 
 
 def _edited(document: Document, params: Mapping[str, Value], pays: Mapping[Entry, Value]) -> str:
-    """Lines that are added end as all the others do, if those agree."""
     from oddsmith.language.patching import Change, param_changes, patched, same
 
     saved, meaning = document.saved or "", _reader(params).value
@@ -79,10 +78,17 @@ def _edited(document: Document, params: Mapping[str, Value], pays: Mapping[Entry
     ]
     if all(same(change.meaning(change.entry), change.new) for change in changes):
         return saved
+    return saved_like(saved, patched(saved.removeprefix(BOM).replace(_line_end(saved), "\n"), changes))
+
+
+def saved_like(saved: str, text: str) -> str:
+    """`text` with the byte order mark of `saved`, and with its line ends if those agree."""
+    return BOM * saved.startswith(BOM) + text.replace("\n", _line_end(saved))
+
+
+def _line_end(saved: str) -> str:
     ends = set(_LINE_END.findall(saved))
-    end = ends.pop() if len(ends) == 1 else "\n"
-    text = patched(saved.removeprefix(BOM).replace(end, "\n"), changes)
-    return BOM * saved.startswith(BOM) + text.replace("\n", end)
+    return str(ends.pop()) if len(ends) == 1 else "\n"
 
 
 def _check(
