@@ -122,7 +122,7 @@ def reels_in_file(name):
 
 
 def strips_beside_file(name):
-    with catalog.bundled()[name].with_name("reels.csv").open(encoding="utf-8") as file:
+    with catalog.bundled()[name].with_name(reels_in_file(name)["reels"]).open(encoding="utf-8") as file:
         return list(zip(*list(csv.reader(file))[1:], strict=True))
 
 
