@@ -64,7 +64,7 @@ def workbook(*sheets):
     return content.getvalue()
 
 
-FROM_FILE = slot(reels='"reels.csv"')
+FROM_FILE = slot('x = count(spin(base), "00")', reels='"reels.csv"')
 CELLS = [["A", "W", "A"], [7, "A", 7.0], ["S", "7", "S"], ["00", "S"]]
 
 
@@ -121,6 +121,8 @@ def test_a_screen_is_a_value(load):
         (slot(lines='"Ways"'), "lines", 'or "ways"'),
         (slot(more=FREE + "rows = 1"), "lines", '"free" takes too'),
         (slot(reels='["A",\n" ", "A"]'), '" "', "reel 2 is empty"),
+        (slot(reels='["A", "A,,7", "A"]'), "reels", "reel 2 has a gap"),
+        (slot(reels='["A 7, S", "A", "A"]'), "reels", '"A 7" on reel 1 could be one symbol or several'),
         (slot(reels="[]"), "reels", "at least one"),
         (slot(reels="[[true], [1], [1]]"), "reels", "true or false"),
         (slot(rows="0"), "rows", "1 or more"),
@@ -170,7 +172,11 @@ def test_a_mistake_has_its_line_and_cause(load, text, culprit, cause):
     ("text", "warning"),
     [
         (slot(reels='["A 7 S a", "W", "A"]'), '"A" and "a" differ only by case'),
-        (slot(reels='[["A", 7, "S", "7 "], "W", "A"]'), '7 and "7 " differ only by case or spaces'),
+        (slot(reels='[["A", 7, "S", "7 "], "W", "A"]'), '7 and "7 " differ only by case, spaces'),
+        (
+            slot(reels='["A 7 S", "W [A 7 S]", "A"]'),
+            '"A" and "[A" differ only by case, spaces or punctuation',
+        ),
         (slot(pays="{ K = { 3 = 1 } }", more=FREE), 'paying symbol "K" is on no strip'),
         (slot(scatter='["S", 1]'), "scatter 1 is on no strip"),
         (slot(lines="[[1, 1, 1], [2, 2, 2], [1, 1, 1]]"), "line 3 is the same as line 1"),
@@ -197,6 +203,7 @@ def test_a_slip_gets_one_warning(load, text, warning):
         "Stop,reel_3,reel_1,reel_2\n0,A,A,W\n1,7,7,A\n2,S,S,7\n3,,00,S\n4,,,\n",
         "".join(f",{line}\r\r\n" for line in CSV.splitlines()),
         "```\nR1,R2,R3,Notes\n" + CSV.replace("\n", ",top\n", 1) + "```\n",
+        "\u200b\n" + HEADED.replace(",", "\u200b,\u200e").replace("S", "\u200dS\xad") + "\x1a",
         workbook(CELLS),
         workbook([["Strips"], [], ["#", "R1", "R2", "R3"], *([i, *row] for i, row in enumerate(CELLS, 1))]),
     ],
@@ -205,6 +212,49 @@ def test_a_slip_gets_one_warning(load, text, warning):
 def test_strips_read_the_same_however_they_are_saved(load, table):
     game = load(FROM_FILE, table)
     assert (reels(game).strips, game.warnings) == (STRIPS, ())
+
+
+@pytest.mark.parametrize(
+    "strip",
+    ["A, 7, S, 00", "A,7,S,00,", "A; 7; S; 00", "A | 7 | S | 00", "A, 7,\\n S\\n00", "A\u200b 7 S 00"],
+)
+def test_a_strip_reads_the_same_however_it_is_typed(load, strip):
+    game = load(slot(reels=f'["{strip}", "W A 7 S", ["A", "7\u200b", "S"]]').replace("{ A", '{ "A\u2060"'))
+    assert (reels(game), game.warnings) == (reels(load(slot())), ())
+
+
+def test_a_joiner_inside_a_symbol_stays(load):
+    assert reels(load(slot(reels='["👩\u200d🚀 A", "A", "A"]'))).strips[0] == ("👩\u200d🚀", "A")
+
+
+@pytest.mark.parametrize(
+    ("table", "stray", "place"),
+    [
+        ("R1,R2,R3\nSymbol,Symbol,Symbol\n" + CSV, '"Symbol" is', "top of reels 1, 2 and 3"),
+        ("Left,Mid,Right\n9,9,9\n" + CSV, '"Left", 9, "Mid" and "Right" are', "top of reels 1, 2 and 3"),
+        (HEADED + "Total: 4,,\n", '"Total: 4" is', "bottom of reel 1"),
+        (CSV.replace("S,\n", "S,NA\nA,NA,NA\n"), '"NA" is', "bottom of reels 2 and 3"),
+        (CSV.replace("S,\n", "S,0\n"), "0 is", "bottom of reel 3"),
+    ],
+    ids=lambda _: "",
+)
+def test_a_stray_cell_gets_one_warning(load, table, stray, place):
+    (given,) = load(FROM_FILE.replace('"00")', '"00") > 0') + FREE, table).warnings
+    assert re.match(rf"game.toml:\d+: {stray} read as .* only at the {place}\n", given)
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        (slot(reels='"reels.csv"'), CSV + "A,,\n"),
+        (slot(reels='"reels.csv"', pays='{ A = { 3 = 1 }, 7 = { 3 = 1 }, "00" = {} }'), CSV),
+        (slot("x = count(spin(base), 0)", reels='"reels.csv"'), CSV.replace("00", "0")),
+        (slot("x = count(spin(base), coin)", params='coin = "00"', reels='"reels.csv"'), CSV),
+    ],
+    ids=["between others", "in the pays", "counted", "in a param"],
+)
+def test_a_real_symbol_without_pay_is_no_stray(load, text, table):
+    assert load(text, table).warnings == ()
 
 
 @pytest.mark.parametrize("row", [("R", "R", "R"), ("R7", "R7", "R7"), ("R1", "A", "R7"), ("R7", "R8", "R9")])
@@ -228,6 +278,7 @@ def test_a_first_row_of_symbols_is_no_header(load, row):
         ("Walze 1,Walze 2,Walze 3\n" + CSV, "reels.csv:1: the first row could be a header"),
         ("Base,Base,Base\nR1,R2,R3\n" + CSV, "reels.csv:2: this row could be a header"),
         ("A,A\nK,K\nA,K\n3,3\n", "reels.csv:4: each reel ends in a count"),
+        ("R1,R2,R3\n4,4,3\n" + CSV, "reels.csv:2: each reel starts with a count"),
         ("1,A,A\n2,A,A\n3,A,A\n", "reels.csv:1: the first column could be stop numbers"),
         ("reel1,reel2\nA,A\nreel1,reel2\nA,A\n", "reels.csv:3: this heading stands among the stops"),
         ("A,#REF!,A\n", "reels.csv:1: this cell is a formula"),
@@ -315,6 +366,7 @@ def test_a_game_saved_elsewhere_takes_its_strips_and_replaces_none(load, tmp_pat
     assert not (tmp_path / "other.toml").exists()
 
 
-def test_a_bundled_folder_can_be_copied(tmp_path):
-    editing.copy(document.read(*catalog.find("night-sky")), tmp_path / "mine.toml")
-    assert reels(oddsmith.load(tmp_path / "mine.toml")) == reels(oddsmith.load("night-sky"))
+def test_the_bundled_slots_can_be_copied_into_one_folder(tmp_path):
+    for name in ("night-sky", "coral-reef"):
+        editing.copy(document.read(*catalog.find(name)), tmp_path / f"{name}.toml")
+        assert reels(oddsmith.load(tmp_path / f"{name}.toml")) == reels(oddsmith.load(name))

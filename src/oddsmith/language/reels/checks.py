@@ -1,15 +1,21 @@
 """Whether the parts of a set of reels fit each other."""
 
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 from oddsmith.errors import GameError, describe, listed, suggest
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import spelled
+from oddsmith.language.reels.layout import names_a_file
 from oddsmith.language.reels.sections import Section
+from oddsmith.language.reels.strays import strays
 from oddsmith.language.reels.symbols import read_symbols
 from oddsmith.model.reels import Reels, Symbol
 from oddsmith.model.values import brief, spelling
+
+_TRIMMINGS = "\"'“”‘’[],;\ufe0e\ufe0f"
+"""What is left round a name that was copied from a list, and the marks that choose an emoji's style."""
 
 
 def check_counts(reels: Reels, pays: Entry) -> None:
@@ -42,8 +48,13 @@ def check_ways(reels: Reels, section: Section, pays: Entry) -> None:
             )
 
 
-def slips(sections: Mapping[str, Section], sets: Mapping[str, Reels]) -> Iterator[str]:
+def slips(
+    sections: Mapping[str, Section], sets: Mapping[str, Reels], params: Collection[str]
+) -> Iterator[str]:
     """Warnings of what is legal but seldom meant."""
+    owners = (section for section in sections.values() if section.owns("reels"))
+    if from_files := [section for section in owners if names_a_file(section.keys["reels"].value, params)]:
+        yield from strays(from_files, sets)
     for section in sections.values():
         reels = sets[section.name]
         yield from _lookalikes(reels, section)
@@ -84,15 +95,19 @@ def _absent(reels: Reels, key: str, entry: Entry, sharing: list[Reels]) -> Itera
 def _lookalikes(reels: Reels, section: Section) -> Iterator[str]:
     alike: dict[Symbol, list[Symbol]] = {}
     for symbol in dict.fromkeys(chain(_on_strips(reels), *_named(reels).values())):
-        bare = spelled("".join(symbol.split()).casefold()) if isinstance(symbol, str) else symbol
-        alike.setdefault(bare, []).append(symbol)
+        alike.setdefault(_bare(symbol) if isinstance(symbol, str) else symbol, []).append(symbol)
     if groups := [listed(map(brief, group)) for group in alike.values() if group[1:]]:
         yield describe(
-            f"the symbols {groups[0]} differ only by case or spaces"
+            f"the symbols {groups[0]} differ only by case, spaces or punctuation"
             + "".join(f", and so do {group}" for group in groups[1:5]),
             "They count as different symbols. If they are one, spell them alike.",
             section.keys["reels"],
         )
+
+
+def _bare(text: str) -> Symbol:
+    letters = "".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    return spelled(letters.strip(_TRIMMINGS) or letters)
 
 
 def _repeated_lines(reels: Reels, entry: Entry) -> Iterator[str]:

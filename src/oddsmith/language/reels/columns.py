@@ -3,23 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import TypeAlias
 
-from oddsmith.errors import GameError, OddsmithError, describe, listed, point
-from oddsmith.language.literals import scalar
-from oddsmith.limits import meter
+from oddsmith.errors import GameError, describe, listed
+from oddsmith.language.reels.grids import Grid, filled, only_table
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
-from oddsmith.tables.pages import TOP, Cell, Page, Row, Spot, is_blank
+from oddsmith.tables.pages import TOP, Page, Row, Spot
 
 _REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
 _NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
-_WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
-_NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
 _GAP = 'A shorter reel ends in empty cells. Close the gap, or give a blank stop a name, such as "-".'
 _HEADER = "Put a first row that names the reels: reel1, reel2 and so on."
 
@@ -27,94 +21,30 @@ _Doubt: TypeAlias = tuple[str, str, bool, Spot]
 """A part of the table, what else it could be, whether that is likely, and where it is."""
 
 
-@dataclass(frozen=True)
-class _Grid:
-    """The rows of a page that hold something."""
-
-    page: Page
-    rows: Sequence[Row]
-
-    @cached_property
-    def columns(self) -> dict[int, dict[int, Symbol]]:
-        """What each column holds, by its place in `rows`."""
-        columns: dict[int, dict[int, Symbol]] = {}
-        for position, row in enumerate(self.rows):
-            for column, cell in _filled(row).items():
-                try:
-                    columns.setdefault(column, {})[position] = _symbol(cell)
-                except OddsmithError as error:
-                    point(error, self.at(position, column))
-                    raise
-        return dict(sorted(columns.items()))
-
-    def at(self, position: int, column: int) -> Spot:
-        row = self.rows[position]
-        return self.page.at(row, column if column < len(row[1]) else None)
-
-
 def strips_in(pages: Sequence[Page], source: str, warnings: list[str]) -> tuple[tuple[Symbol, ...], ...]:
-    page, rows = _only_table(pages, source)
+    page, rows = only_table(pages, source)
     if (top := _header(rows)) is None:
-        grid = _Grid(page, rows)
+        grid = Grid(page, rows)
         reels = _without_header(grid, warnings)
     else:
-        grid = _Grid(page, rows[top + 1 :])
+        grid = Grid(page, rows[top + 1 :])
         reels = _under_header(rows[top], grid)
     strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
     _check_spacing(grid, max(map(len, strips)))
-    if all(map(_ends_in_its_length, strips)):
-        spot = grid.at(len(strips[0]) - 1, reels[0])
-        raise GameError("each reel ends in a count of its stops", "Remove the totals.", spot)
+    _check_lengths(grid, strips, reels[0])
     return strips
-
-
-def _only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
-    tables = [(page, rows) for page in pages if (rows := _rows(page))]
-    if not tables:
-        raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
-    if tables[1:]:
-        sheets = listed(f'"{page.sheet}"' for page, _ in tables)
-        raise GameError(
-            f"{source} has several filled sheets: {sheets}", "Save the strips in a file by themselves."
-        )
-    return tables[0]
-
-
-def _rows(page: Page) -> list[Row]:
-    kept, cells = [], 0
-    with closing(page.rows()) as rows:
-        for row in rows:
-            if (cells := cells + len(row[1])) > meter().limits.items:
-                raise meter().refusal("items", f"{page.source} has more cells")
-            if not is_blank(row[1]) and not str(row[1][0]).startswith("```"):
-                kept.append(row)
-    return kept
-
-
-def _filled(row: Row) -> dict[int, Cell]:
-    cells = (cell.strip() if isinstance(cell, str) else cell for cell in row[1])
-    return {column: cell for column, cell in enumerate(cells) if cell != ""}
-
-
-def _symbol(cell: Cell) -> Symbol:
-    if isinstance(cell, str) and _NO_VALUE.fullmatch(cell):
-        raise GameError(
-            "this cell is a formula with no value", "Correct it in a spreadsheet, and save it again."
-        )
-    whole = _WHOLE_WITH_COMMA.fullmatch(str(cell))
-    return scalar(whole[1] if whole else cell)
 
 
 # The header
 
 
 def _headings(row: Row) -> dict[int, re.Match[str]]:
-    return {column: match for column, cell in _filled(row).items() if (match := _REEL.fullmatch(str(cell)))}
+    return {column: match for column, cell in filled(row).items() if (match := _REEL.fullmatch(str(cell)))}
 
 
 def _names_reels(row: Row) -> bool:
     """R7 may well be a symbol, so short headings must be most of the row, and count from 1."""
-    headings, width = _headings(row).values(), len(_filled(row))
+    headings, width = _headings(row).values(), len(filled(row))
     numbers = {int(match[2]) for match in headings}
     count_up = 1 in numbers and max(numbers) <= width + 1 and len(numbers) == len(headings) > width / 2
     return count_up or any(match[1] for match in headings)
@@ -126,16 +56,16 @@ def _header(rows: Sequence[Row]) -> int | None:
     for position, row in enumerate(rows[:TOP]):
         if _names_reels(row) and widest < len(_headings(row)):
             return position
-        widest = max(widest, len(_filled(row)))
+        widest = max(widest, len(filled(row)))
     return None
 
 
-def _under_header(header: Row, grid: _Grid) -> list[int]:
+def _under_header(header: Row, grid: Grid) -> list[int]:
     """The column of each reel."""
     page, headings = grid.page, _headings(header)
     if not grid.rows:
         raise GameError("the strips are empty", "Add a row for each stop under this one.", page.at(header))
-    notes = [column for column, cell in _filled(header).items() if _NOTES.fullmatch(str(cell))]
+    notes = [column for column, cell in filled(header).items() if _NOTES.fullmatch(str(cell))]
     for column, cells in grid.columns.items():
         if column not in (*headings, *notes) and not _counts(cells, len(grid.rows)):
             raise GameError(
@@ -170,7 +100,7 @@ def _counts(cells: dict[int, Symbol], rows: int) -> bool:
     return _first_break(cells) == rows
 
 
-def _without_header(grid: _Grid, warnings: list[str]) -> list[int]:
+def _without_header(grid: Grid, warnings: list[str]) -> list[int]:
     """Every column is a reel. But a row or column that counts up may be meant as headings."""
     if len(grid.columns) > 1 and len(grid.rows) > 2:
         for part, reading, is_likely, spot in chain(_doubtful_rows(grid), _doubtful_column(grid)):
@@ -180,13 +110,13 @@ def _without_header(grid: _Grid, warnings: list[str]) -> list[int]:
     return list(range(min(grid.columns), max(grid.columns) + 1))
 
 
-def _doubtful_rows(grid: _Grid) -> Iterator[_Doubt]:
+def _doubtful_rows(grid: Grid) -> Iterator[_Doubt]:
     seen = Counter(symbol for cells in grid.columns.values() for symbol in cells.values())
     for position, row in enumerate(grid.rows[:TOP]):
         symbols = [cells[position] for cells in grid.columns.values() if position in cells]
         is_apart = len(symbols) > 1 and all(seen[symbol] == 1 for symbol in symbols)
-        if position == 0 and (is_apart or _is_numbered(symbols)):
-            yield "the first row", "a header", is_apart and _is_numbered(symbols), grid.page.at(row)
+        if position == 0 and _is_numbered(symbols):
+            yield "the first row", "a header", is_apart, grid.page.at(row)
         elif is_apart and _names_reels(row):
             yield "this row", "a header", True, grid.page.at(row)
 
@@ -197,7 +127,7 @@ def _is_numbered(symbols: list[Symbol]) -> bool:
     return bool(others) and [first, *others] == [f"{stem}{reel + 1}" for reel in range(len(symbols))]
 
 
-def _doubtful_column(grid: _Grid) -> Iterator[_Doubt]:
+def _doubtful_column(grid: Grid) -> Iterator[_Doubt]:
     first, *others = grid.columns.values()
     lower = {row - 1: symbol for row, symbol in first.items() if row}
     if _counts(first, len(grid.rows)) or (len(lower) > 3 and _counts(lower, len(grid.rows) - 1)):
@@ -209,7 +139,7 @@ def _doubtful_column(grid: _Grid) -> Iterator[_Doubt]:
 # The stops
 
 
-def _strip(grid: _Grid, column: int, reel: int) -> tuple[Symbol, ...]:
+def _strip(grid: Grid, column: int, reel: int) -> tuple[Symbol, ...]:
     if not (cells := grid.columns.get(column)):
         raise GameError(
             f"the strip of reel {reel} is empty", "Fill its column, or remove it.", grid.at(0, column)
@@ -226,12 +156,16 @@ def _strip(grid: _Grid, column: int, reel: int) -> tuple[Symbol, ...]:
     return tuple(cells.values())
 
 
-def _ends_in_its_length(strip: tuple[Symbol, ...]) -> bool:
-    *stops, last = strip
-    return len(stops) > 2 and last == len(stops) and last not in stops
+def _check_lengths(grid: Grid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
+    for verb, end in (("starts with", 0), ("ends in", -1)):
+        if all(
+            strip[3:] and strip[end] == len(strip) - 1 and strip.count(strip[end]) == 1 for strip in strips
+        ):
+            spot = grid.at(end % len(strips[0]), column)
+            raise GameError(f"each reel {verb} a count of its stops", "Remove the counts.", spot)
 
 
-def _check_spacing(grid: _Grid, stops: int) -> None:
+def _check_spacing(grid: Grid, stops: int) -> None:
     """An empty row is a gap in every reel, unless the whole file is double spaced."""
     page, rows = grid.page, grid.rows[:stops]
     steps = [below[0] - above[0] for above, below in pairwise(rows)]

@@ -9,7 +9,7 @@ from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.strip_files import strip_file
-from oddsmith.language.reels.symbols import symbol_of
+from oddsmith.language.reels.symbols import symbol_of, visible
 from oddsmith.limits import meter
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief
@@ -17,6 +17,7 @@ from oddsmith.model.values import brief
 Strips: TypeAlias = tuple[tuple[Symbol, ...], ...]
 Lines: TypeAlias = tuple[tuple[int, ...], ...]
 
+_MARK = "[,;|]"
 _STRIPS = 'Write a strip for each reel, as in reels = ["A K Q", "K Q A"], or the name of a file.'
 _LINES = 'Give each line its row on every reel, as in lines = [[1, 1, 1], [1, 2, 1]], or write "ways".'
 
@@ -41,12 +42,28 @@ def read_strips(entry: Entry, reader: Reader, warnings: list[str]) -> Strips:
 
 def _strip(raw: Any, reel: int, entry: Entry) -> tuple[Symbol, ...]:
     with pointing_at(entry):
-        if not isinstance(stops := raw.split() if isinstance(raw, str) else raw, list | tuple | range):
+        if not isinstance(stops := _split(raw, reel) if isinstance(raw, str) else raw, list | tuple | range):
             raise GameError(f"the strip of reel {reel} must be text or a list", _STRIPS)
         if not stops:
             raise GameError(f"the strip of reel {reel} is empty", "Give it at least one symbol.")
         meter().check("items", len(stops), "this strip has {} stops")
         return tuple(map(symbol_of, stops))
+
+
+def _split(text: str, reel: int) -> list[str]:
+    """On commas, semicolons or bars if it has any, and otherwise on spaces."""
+    if not re.search(_MARK, text := visible(text)):
+        return text.split()
+    lines = (re.sub(f"{_MARK}$", "", line.strip()) for line in text.splitlines() if line.strip())
+    stops = [stop.strip() for line in lines for stop in re.split(_MARK, line)]
+    if "" in stops:
+        raise GameError(f"the strip of reel {reel} has a gap", 'Give a blank stop a name, such as "-".')
+    if spaced := [stop for stop in stops if stop.split()[1:]]:
+        raise GameError(
+            f"{brief(spaced[0])} on reel {reel} could be one symbol or several",
+            'Separate all the stops in the same way. For names with spaces, use a list: ["RED 7", "BAR"].',
+        )
+    return stops
 
 
 def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> Lines | None:

@@ -31,11 +31,14 @@ def stages_of_pays(
 def _checked(pays: Value, entry: Entry) -> Table:
     if not isinstance(pays, Table):
         raise GameError("pays must be a table of symbols", _EXAMPLE, entry)
+    checked = {}
     for symbol, by_count in pays.items():
         with pointing_at(entry.nearest(symbol)):
             if not isinstance(by_count, Table):
                 raise GameError(f"the pays of {brief(symbol)} must be a table of counts", _EXAMPLE)
-            symbol_of(symbol)
+            if (name := symbol_of(symbol)) in checked:
+                raise GameError(f"the symbol {brief(name)} is given twice", "Keep one.")
+        checked[name] = by_count
         for count, pay in by_count.items():
             if type(count) is not int or count < 1:
                 raise GameError(
@@ -49,4 +52,4 @@ def _checked(pays: Value, entry: Entry) -> Table:
                     f"It is the money that is paid for {count} of {brief(symbol)}.",
                     entry.nearest(symbol, count),
                 )
-    return pays
+    return Table(checked)

@@ -36,7 +36,7 @@ def read_reels(
         known = len(fixed)
         sets[section.name] = _paid(_unpaid(section, reader, found), section, reader, settings, found)
         fixed[known:] = [(_as_own(entry, section), expr) for entry, expr in fixed[known:]]
-    warnings += dict.fromkeys([*found, *slips(sections, sets)])
+    warnings += dict.fromkeys([*found, *slips(sections, sets, reader.scope.shared.params)])
     return sets
 
 

@@ -1,5 +1,6 @@
 """Reading symbols, wilds and scatters."""
 
+import re
 from collections.abc import Mapping
 
 from oddsmith.errors import GameError, pointing_at
@@ -10,11 +11,21 @@ from oddsmith.model.reels import Symbol
 from oddsmith.model.values import Table, brief
 from oddsmith.probability.numbers import Number, tidy
 
+_INVISIBLE = re.compile(
+    r"[\x1a\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    r"|(?<![^ -~])[\u200c\u200d]+|[\u200c\u200d]+(?![^ -~])"  # Joiners matter in emoji and some scripts.
+)
+
+
+def visible(text: str) -> str:
+    """Without the marks of no width that come along when text is copied."""
+    return _INVISIBLE.sub("", text)
+
 
 def symbol_of(raw: object) -> Symbol:
     if isinstance(raw, Mapping | list | tuple):
         raise GameError("a symbol cannot be a list or a table", 'Write its name, such as "A" or 7.')
-    if isinstance(symbol := scalar(raw), bool):
+    if isinstance(symbol := scalar(visible(raw) if isinstance(raw, str) else raw), bool):
         raise GameError("a symbol cannot be true or false", "Put its name in quotes.")
     if isinstance(symbol, str) and not symbol.strip():
         raise GameError("a symbol needs a name", 'Give a blank stop one too, such as "-".')

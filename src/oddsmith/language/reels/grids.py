@@ -1,0 +1,79 @@
+"""The cells of a file of strips, as symbols in columns."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+
+from oddsmith.errors import GameError, OddsmithError, listed, point
+from oddsmith.language.literals import scalar
+from oddsmith.language.reels.symbols import visible
+from oddsmith.limits import meter
+from oddsmith.model.reels import Symbol
+from oddsmith.tables.pages import Cell, Page, Row, Spot
+
+_WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
+_NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows of a page that hold something."""
+
+    page: Page
+    rows: Sequence[Row]
+
+    @cached_property
+    def columns(self) -> dict[int, dict[int, Symbol]]:
+        """What each column holds, by its place in `rows`."""
+        columns: dict[int, dict[int, Symbol]] = {}
+        for position, row in enumerate(self.rows):
+            for column, cell in filled(row).items():
+                try:
+                    columns.setdefault(column, {})[position] = _symbol(cell)
+                except OddsmithError as error:
+                    point(error, self.at(position, column))
+                    raise
+        return dict(sorted(columns.items()))
+
+    def at(self, position: int, column: int) -> Spot:
+        row = self.rows[position]
+        return self.page.at(row, column if column < len(row[1]) else None)
+
+
+def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
+    tables = [(page, rows) for page in pages if (rows := _rows(page))]
+    if not tables:
+        raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
+    if tables[1:]:
+        sheets = listed(f'"{page.sheet}"' for page, _ in tables)
+        raise GameError(
+            f"{source} has several filled sheets: {sheets}", "Save the strips in a file by themselves."
+        )
+    return tables[0]
+
+
+def _rows(page: Page) -> list[Row]:
+    kept, cells = [], 0
+    with closing(page.rows()) as rows:
+        for row in rows:
+            if (cells := cells + len(row[1])) > meter().limits.items:
+                raise meter().refusal("items", f"{page.source} has more cells")
+            if filled(row) and not str(row[1][0]).startswith("```"):
+                kept.append(row)
+    return kept
+
+
+def filled(row: Row) -> dict[int, Cell]:
+    cells = (visible(cell).strip() if isinstance(cell, str) else cell for cell in row[1])
+    return {column: cell for column, cell in enumerate(cells) if cell != ""}
+
+
+def _symbol(cell: Cell) -> Symbol:
+    if isinstance(cell, str) and _NO_VALUE.fullmatch(cell):
+        raise GameError(
+            "this cell is a formula with no value", "Correct it in a spreadsheet, and save it again."
+        )
+    whole = _WHOLE_WITH_COMMA.fullmatch(str(cell))
+    return scalar(whole[1] if whole else cell)
