@@ -13,6 +13,7 @@ from oddsmith.errors import LimitError
 from oddsmith.forecasting import approximately, no_horizon
 from oddsmith.forecasting.endings import Ending
 from oddsmith.forecasting.exactly import exact_ending, why_not_exact
+from oddsmith.forecasting.moments import INFINITE
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import staking_of
@@ -118,7 +119,7 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
     estimate = (Tie if quantile.is_tie else Estimate).within(value, *sorted([low, high]))
     if estimate.low.is_finite() and estimate.high.is_finite():
         return estimate
-    return Missing("infinite: these players go on for ever") if low == high else UNLISTED
+    return INFINITE if low == high else UNLISTED
 
 
 def are_sharp(figures: Figures) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from oddsmith.analysis.forecasts.distribution import ending_of, heard, listing_of
 from oddsmith.analysis.forecasts.sentences import setting
+from oddsmith.analysis.forecasts.spacing import spacing, usual_step
 from oddsmith.analysis.wording import Money, Shown, central, chance, read
 from oddsmith.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
 from oddsmith.charts.palette import BLACK, BLUE, GREY, VERMILION
@@ -86,15 +87,6 @@ def bar_note(width: float, money: Money, is_log: bool) -> str:
     return f"Each bar covers {covered}."
 
 
-def spacing(xs: Floats) -> tuple[float, bool]:
-    """The least gap between these values, and whether every gap is a multiple of it."""
-    if not len(gaps := np.diff(np.unique(xs))):
-        return 1.0, True
-    finest = float(gaps.min())
-    is_coarse = float(np.ptp(xs)) < 1e9 * finest
-    return finest, is_coarse and np.allclose(gaps / finest, np.rint(gaps / finest), atol=1e-3, rtol=0)
-
-
 def _factor(decades: float) -> str:
     return f"a factor of {10**decades:.4g}" if decades < 4 else f"about {decades:,.0f} powers of ten"
 
@@ -131,7 +123,10 @@ def _bars(shown: _Shown, forecast: Forecast) -> tuple[list[Mark], float]:
     is_crowded = span > _MOST_BARS * finest
     width = 0.0
     if is_crowded and len(shown.xs) > _FEW:
-        width = finest * math.ceil(span / finest / _MOST_BARS) if is_regular else span / _MOST_BARS
+        width = span / _MOST_BARS
+        if is_regular:
+            step = usual_step(shown.xs, shown.chances, finest, width)
+            width = step * math.ceil(span / step / _MOST_BARS)
     marks: list[Mark] = []
     for side, (name, colour) in enumerate(_SIDES):
         xs, chances = shown.xs[shown.sides == side], shown.chances[shown.sides == side]

@@ -129,9 +129,10 @@ def _reasons(forecast: Forecast) -> Iterator[Note]:
     for name, note in notes:
         if note.startswith(("out of reach", "infinite")):
             names.setdefault(note.removesuffix("."), []).append(name)
-    for note, (first, *others) in names.items():
-        if first in CHANCES and not others:
-            yield Note(f"The chance that {CHANCES[first]} is {note}.")
+    for note, missing in names.items():
+        if all(name in CHANCES for name in missing):
+            events = listed(f"that {CHANCES[name]}" for name in missing)
+            yield Note(f"{'Each of the chances' if missing[1:] else 'The chance'} {events} is {note}.")
         else:
             yield Note(f"A figure that is missing is {note}.")
 

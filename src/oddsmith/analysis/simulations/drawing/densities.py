@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.forecasts.chart import spacing
+from oddsmith.analysis.forecasts.spacing import spacing, usual_step
 from oddsmith.analysis.simulations.scene import Spread
 from oddsmith.numerics.listings import Floats, gathered
 
@@ -48,7 +48,8 @@ class Histogram(NamedTuple):
             max(1.5 * math.sqrt(spread.counts.sum()), _FEWEST_BARS), _MOST_BARS
         )
         if is_regular and (step or len(values) > 2):
-            width, edge = finest * max(round(width / finest), 1), -finest / 2
+            step = step or usual_step(values, spread.counts, finest, width, is_sample=True)
+            width, edge = step * max(round(width / step), 1), -finest / 2
         else:
             edge = -width / 2
         bars, counts = gathered(np.floor((values - values[0] - edge) / width), spread.counts)
