@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from decimal import localcontext
 from fractions import Fraction
@@ -17,17 +17,22 @@ from oddsmith.analysis.measures import analyze_measure
 from oddsmith.analysis.records import Computed, Record
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Row
-from oddsmith.analysis.wagers import analyze_wager, count_nets
+from oddsmith.analysis.slots.figures import analyze_slots
+from oddsmith.analysis.slots.reel_sets import analyze_reels
+from oddsmith.analysis.slots.results import ReelsResult, SlotResult
+from oddsmith.analysis.slots.spinning import reels_behind
+from oddsmith.analysis.wagers import analyze_wager, count_nets, expressions
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.exact.engine import Engine
 from oddsmith.forecasting.outlooks import LEVELS
 from oddsmith.limits import meter
-from oddsmith.model.game import Game, Play, program_of
+from oddsmith.model.game import Game, Play, Program, program_of
 from oddsmith.numerics.estimates import WIDE, Known
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
 
 _EXAMPLES = "For example: player.p_ahead, house.p_loses, wagers.NAME.house_edge or measures.NAME.mean."
+_OF_ONE_ROUND = ("wagers", "measures", "slots", "reels")
 _FROM_THE_PLAYER = {
     "mean_net": "mean_net",
     "p_all_players_lose": "p_behind",
@@ -45,33 +50,39 @@ class Wanted:
     """A figure's name, taken apart."""
 
     section: str
-    """One of a forecast's, or "wagers", "measures" or "error_bound"."""
+    """One of a forecast's, one of `_OF_ONE_ROUND`, or "error_bound"."""
     owner: str | None
-    """The wager or measure that it is of."""
+    """The wager, measure or set of reels that it is of."""
     keys: tuple[str, ...]
+    among: tuple[str, ...] = ()
+    """The wagers that were chosen, which settle the stake that a set of reels is held against."""
 
     @property
     def is_of_one_round(self) -> bool:
-        return self.section in ("wagers", "measures")
+        return self.section in _OF_ONE_ROUND
+
+    @property
+    def wager(self) -> str | None:
+        return None if self.section in ("measures", "reels") else self.owner
 
 
 def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str]) -> Wanted:
     """The keys of the JSON, joined by dots. A wager's figure needs no more than its own name."""
     program, (section, _, rest) = program_of(game), show.partition(".")
-    owners: Mapping[str, object] = program.wagers if section == "wagers" else program.measures
-    if section in ("wagers", "measures"):
-        owner = max((name for name in owners if f"{rest}.".startswith(f"{name}.")), key=len, default=None)
-        if owner is None:
-            hint = suggest(rest.split(".")[0], owners, f"It has {listed(owners) or 'none'}.")
-            raise UsageError(f'"{show}" names none of the game\'s {section}', hint)
-        if rest == owner:
-            raise UsageError(f'"{show}" is not a number', _EXAMPLES)
+    if section in _OF_ONE_ROUND:
+        owner = _owner_in(show, _owners(program, section))
         select_wagers(program, chosen)
-        return Wanted(section, owner, tuple(rest[len(owner) + 1 :].split(".")))
+        return Wanted(section, owner, tuple(rest[len(owner) + 1 :].split(".")), tuple(chosen))
     if section in _names(WagerResult):
         return Wanted("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))
+    if section in _names(SlotResult):
+        if not _reels_of(program, wager := one_wager(program, chosen, warnings)):
+            raise UsageError(f'"{show}" is a figure of a slot, and the wager "{wager}" depends on no spin')
+        return Wanted("slots", wager, tuple(show.split(".")))
     known = ["error_bound", *(f"{name}.{key}" for name, kind in SECTIONS.items() for key in _keys(kind))]
     if show not in known:
+        of_reels = [f"reels.{name}.{key}" for name in program.reels for key in _names(ReelsResult)]
+        known += [*of_reels, *_names(SlotResult)] if program.reels else []
         endings = [name for name in known if name.endswith(f".{show}")]
         hint = f"Did you mean {listed(endings, 'or')}?" if endings else _EXAMPLES
         raise UsageError(
@@ -79,6 +90,29 @@ def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str])
             hint if endings else suggest(show, [*known, *_names(WagerResult)], hint),
         )
     return Wanted(section, one_wager(program, chosen, warnings), (rest,))
+
+
+def _owners(program: Program, section: str) -> Collection[str]:
+    if section == "slots":
+        return [name for name in program.wagers if _reels_of(program, name)]
+    return (
+        program.measures if section == "measures" else program.reels if section == "reels" else program.wagers
+    )
+
+
+def _owner_in(show: str, owners: Collection[str]) -> str:
+    section, _, rest = show.partition(".")
+    owner = max((name for name in owners if f"{rest}.".startswith(f"{name}.")), key=len, default=None)
+    if owner is None:
+        hint = suggest(rest.split(".")[0], owners, f"It has {listed(owners) or 'none'}.")
+        raise UsageError(f'"{show}" names none of the game\'s {section}', hint)
+    if rest == owner:
+        raise UsageError(f'"{show}" is not a number', _EXAMPLES)
+    return owner
+
+
+def _reels_of(program: Program, wager: str) -> set[str]:
+    return reels_behind(expressions(program.wagers[wager])[0], program.round)
 
 
 def _names(kind: Any) -> list[str]:
@@ -104,13 +138,14 @@ class Finder:
         self._program, self._wanted = program_of(game), wanted
         self._warnings: list[str] = []
         self.play = self._program.play
-        owners = self._program.measures if wanted.section == "measures" else self._program.wagers
-        if wanted.owner not in owners:
+        if wanted.owner not in _owners(self._program, wanted.section):
             raise UsageError(f'the game has no "{wanted.owner}" here')
         self._owner = str(wanted.owner)
 
     @cached_property
-    def _round(self) -> WagerResult | MeasureResult:
+    def _round(self) -> WagerResult | MeasureResult | ReelsResult:
+        if self._wanted.section == "reels":
+            return _spin_of(self._program, self._owner, self._wanted.among)
         engine = Engine(self._program.round)
         if self._wanted.section == "measures":
             return analyze_measure(self._program.measures[self._owner], engine, None)
@@ -128,6 +163,9 @@ class Finder:
 
     def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
         section, keys = self._wanted.section, self._wanted.keys
+        if section == "slots" and isinstance(self._round, WagerResult):
+            slots, _ = analyze_slots(self._program, {self._owner: self._round})
+            return Found(*_inside(slots[self._owner], keys))
         if self._wanted.is_of_one_round:
             return Found(*_inside(self._round, keys))
         with localcontext(WIDE):
@@ -158,6 +196,14 @@ class Finder:
         net, stake = self._net, self._program.wagers[self._owner].stake
         warnings += self._warnings
         return Sections(plan_of(net, stake, play, warnings), exact=exact)
+
+
+def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult:
+    """Against the same stake as in `analyze`, but with no count of the whole round."""
+    wagers = program.wagers
+    staked = [x for x in select_wagers(program, chosen) if wagers[x].stake and reels in _reels_of(program, x)]
+    main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
+    return analyze_reels(program.reels[reels], main, None if main is None else Fraction(wagers[main].stake))
 
 
 def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:

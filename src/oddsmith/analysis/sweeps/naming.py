@@ -29,6 +29,7 @@ _SHARES = {
     "rtp": "return to player",
     "element_of_risk": "element of risk",
     "hit_frequency": "hit frequency",
+    "top_award_probability": "chance of the top award",
     "kelly_fraction": "Kelly fraction",
     "probability": "probability",
     "at_least": "chance of at least this",
@@ -36,7 +37,7 @@ _SHARES = {
 }
 _MONEY = {
     *("mean_net", "median_net", "sd_net", "mean_wealth", "median_wealth", "expected_value", "stake"),
-    *("best_net", "worst_net", "net", "prize", "total", "contribution", "sd", "mean"),
+    *("best_net", "worst_net", "net", "prize", "total", "contribution", "sd", "mean", "top_award", "pay"),
 }
 _WORDS = {
     "sd": "standard deviation",
@@ -45,6 +46,10 @@ _WORDS = {
     "geometric_mean": "geometric mean growth in a round",
     "arithmetic_mean": "mean growth in a round",
     "kelly_rate": "log growth at the Kelly fraction",
+    "hit_one_in": "number of rounds for each hit",
+    "top_award_one_in": "number of rounds for each top award",
+    "hits": "number of hits",
+    "one_in": "1-in figure",
     "mean_wins": "mean number of wins",
     "sd_wins": "standard deviation of the wins",
     "wins_to_be_ahead": "number of wins to be ahead",
@@ -65,9 +70,11 @@ def described(show: str) -> tuple[str, Kind]:
         kind = "money"
     if section == "measures":
         return f"{words} of {show.removeprefix('measures.').rpartition('.')[0]}", kind
+    if section == "reels":
+        return (f"entry {show}" if key.isdecimal() else f"{words} of {show.rpartition('.')[0]}"), kind
     if section == "house" and kind == "money":
         return f"house's {words}", kind
-    if row := re.search(r"\b((?:pays|parts|distribution)\..+)\.", show):
+    if row := re.search(r"\b((?:pays|parts|distribution|bands)\..+)\.", show):
         return f"{words} of {row[1]}", kind
     return f"{words} (normal approximation)" if section == "normal" and kind == "share" else words, kind
 

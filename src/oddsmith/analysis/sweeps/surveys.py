@@ -28,7 +28,7 @@ class Survey:
         self.warnings = list(game.warnings)
         self.play = options.over(program_of(game).play)
         self.wanted = wanted_by(show, game, chosen, self.warnings)
-        self.wager = None if self.wanted.section == "measures" else self.wanted.owner
+        self.wager = self.wanted.wager
         self.title = title_of(game, self.wager) if self.wager else game.name
         self._played = played = [name.option for name in names if name.option]
         if played and self.wanted.is_of_one_round:
