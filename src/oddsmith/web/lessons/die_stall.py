@@ -11,11 +11,11 @@ from oddsmith.web.lessons.writing import (
     SEED,
     estimate,
     exact,
-    nearest,
     on_paper,
     paper_total,
     prose,
     section,
+    side_of,
     table,
 )
 
@@ -51,8 +51,8 @@ def _guess(bet: WagerResult, money: Money) -> Guess:
     mean = exact(bet.expected_value)
     return Guess(
         question="If you played all afternoon, who would the game favour?",
-        choices=["Me", "Nobody: it is fair", "The stall"],
-        right=nearest([abs(mean), 0, -abs(mean)], mean),
+        choices=["The stall", "Nobody: it is fair", "Me"],
+        right=side_of(0, mean),
         answer=prose(f"""
             The stall. On average it keeps **{money(-mean)}** of every {money(bet.stake)} that you hand over.
             """),
@@ -89,9 +89,9 @@ def _expected_value(bet: WagerResult, money: Money, prize: Fraction) -> Section:
         game. You get the same if you multiply each net by its chance and add:
 
         > {fraction(win.probability)} × {decimal(win.net)} − {fraction(loss.probability)} ×
-        {decimal(-exact(loss.net))} = {fraction(bet.expected_value)}
+        {decimal(-exact(loss.net))} = {fraction(bet.expected_value) or decimal(bet.expected_value)}
 
-        That is about {money(bet.expected_value)}. It is an odd name, because no single game ever ends that
+        That is about {money(bet.expected_value)}. Despite the name, no single game ever ends that
         way. A game is **fair** when its expected value is zero.
         """,
     )
@@ -110,7 +110,7 @@ def _house_edge(game: Game, bet: WagerResult, money: Money) -> Section:
 
         To make the game fair, make the games on paper balance. The stall could raise the prize to
         **{money(fair_prize)}**. Or it could keep the prize and cut the price to **{money(fair_price)}**,
-        which is exactly {fraction(fair_price)}.
+        which is exactly {fraction(fair_price) or decimal(fair_price)}.
         """,
     )
 
@@ -156,7 +156,7 @@ def _mistake(bet: WagerResult, money: Money, prize: Fraction) -> Section:
         “There are {loss.ways} ways to lose and {win.ways} to win, and the prize is
         {decimal(prize / bet.stake)} times the price. So it is fair.”
 
-        The count is right. **{odds(bet.break_even_odds)}** are the *break-even odds*: the game is fair if a
+        The count is right. The *break-even odds* are **{odds(bet.break_even_odds)}**: the game is fair if a
         win leaves you {bet.break_even_odds} stakes better off. But you paid for the winning throw too. A six
         leaves you only {money(win.net)} better off, so the stall really pays
         **{odds(exact(win.net) / bet.stake)}**. Always ask whether your stake comes back.

@@ -1,6 +1,6 @@
 """What the lessons share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from oddsmith.analysis.results import WagerResult
@@ -10,6 +10,8 @@ from oddsmith.web.lessons.lesson import Part, Section
 
 SEED = 1
 """Every reader sees the same simulated players."""
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def prose(text: str) -> str:
@@ -44,14 +46,28 @@ def nearest(choices: Sequence[Shown], truth: Shown) -> int:
     return misses.index(min(misses))
 
 
-def on_paper(wager: WagerResult, money: Money, games: str = "Games") -> Grid:
+def side_of(mark: Fraction | int, truth: Fraction) -> int:
+    """The right one of three choices: below the mark, at it, or above it."""
+    return (truth >= mark) + (truth > mark)
+
+
+def raised(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPTS)
+
+
+def times(factors: Iterable[Shown]) -> str:
+    return " × ".join(map(decimal, factors))
+
+
+def on_paper(wager: WagerResult, money: Money) -> Grid:
     """Every way for a round to fall, once each, with the totals."""
     rows = [
         [pay.label, decimal(pay.ways), money(pay.net, signed=True), money(pay.total, signed=True)]
         for pay in wager.pays
+        if pay.ways
     ]
     total = ["in all", decimal(wager.outcomes), "", money(paper_total(wager), signed=True)]
-    return table(["Result", games, "Net", "Total"], [*rows, total])
+    return table(["Result", "Games", "Net", "Total"], [*rows, total])
 
 
 def paper_total(wager: WagerResult) -> Fraction:
