@@ -37,6 +37,7 @@ from oddsmith.api import (
     forecast,
     games,
     load,
+    report,
     simulate,
     solve,
     sweep,
@@ -49,6 +50,7 @@ from oddsmith.pricing.calibrating.results import CalibratedWager, Calibration, S
 from oddsmith.pricing.designing.results import Change, Design
 from oddsmith.pricing.solving.results import NearbyValue, Solution
 from oddsmith.probability.figures import Approximate
+from oddsmith.reports.results import ConfidenceRow, CrossCheck, Report, ReportedWager, Requirement, RuinRow
 
 __version__ = "0.1.0"
 
@@ -64,6 +66,8 @@ __all__ = [
     "Chart",
     "ComparedWager",
     "Comparison",
+    "ConfidenceRow",
+    "CrossCheck",
     "Design",
     "FinerVerdict",
     "Forecast",
@@ -87,7 +91,11 @@ __all__ = [
     "PayResult",
     "PlayerResult",
     "ReelsResult",
+    "Report",
+    "ReportedWager",
+    "Requirement",
     "Row",
+    "RuinRow",
     "SigmaRow",
     "Simulation",
     "SlotResult",
@@ -109,6 +117,7 @@ __all__ = [
     "forecast",
     "games",
     "load",
+    "report",
     "simulate",
     "solve",
     "sweep",

@@ -31,6 +31,7 @@ from oddsmith.pricing.calibrating.results import Calibration
 from oddsmith.pricing.designing.results import Design
 from oddsmith.pricing.solving.results import Solution
 from oddsmith.probability.numbers import is_number
+from oddsmith.reports.results import Report
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -308,6 +309,37 @@ def audit(
     layout = Layout(stake_column, payout_column, wagered_column, decimal, _names(sheet))
     with metered((game := _loaded(game)).limits):
         return audit_logs(game, logs, _names(wager), layout, confidence, rounding)
+
+
+def report(
+    game: Game | GameSource,
+    /,
+    *,
+    out: str | PathLike[str] | None = None,
+    wager: str | Iterable[str] = (),
+    rounds: Written = 1_000_000,
+    seed: Written = None,
+    min_rtp: Written = None,
+    max_top_odds: Written = None,
+) -> Report:
+    """The PAR sheet of a game. `out` saves it, as `.html` or `.xlsx`.
+
+    A simulation of so many `rounds` cross-checks the exact figures. If they are given, each wager's RTP
+    must be at least `min_rtp`, and its top award no rarer than 1 in `max_top_odds`.
+    """
+    from oddsmith import __version__
+    from oddsmith.reports.options import Request
+    from oddsmith.reports.reporting import report_on
+    from oddsmith.reports.saving import check_file
+
+    with metered((game := _loaded(game)).limits):
+        request = Request.of(_names(wager), rounds, seed, min_rtp, max_top_odds)
+        if out is not None:
+            check_file(out, game)
+        result = report_on(game, request, __version__)
+    if out is not None:
+        result.save(out)
+    return result
 
 
 def _loaded(game: Game | GameSource) -> Game:

@@ -28,7 +28,7 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
         return
     is_sampled = brief and len(everything) > _BRIEF and distribution_of(everything).numeric
     if is_sampled:
-        rows = _landmarks(everything, has_end=not measure.unresolved)
+        rows = landmarks(everything, has_end=not measure.unresolved)
     else:
         rows = (
             _without_far_tails(everything) if measure.unresolved or len(everything) > _LONG else everything[:]
@@ -62,7 +62,7 @@ def _height(row: Row) -> Fraction:
     return enclosure(row.probability).value
 
 
-def _landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
+def landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
     """The ends, and the greatest value that is reached once in 2 rounds, in 5, in 10 and so on."""
     passed = (
         bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least).high) for level in _LANDMARKS

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import oddsmith
-from oddsmith.cli import commands, pricing
+from oddsmith.cli import commands, pricing, reporting, serving
 from oddsmith.errors import printable
 
 PIPE_CLOSED = 141
@@ -30,6 +30,8 @@ app.command(pricing.solve)
 app.command(pricing.calibrate)
 app.command(pricing.design)
 app.command(commands.audit)
+app.command(reporting.report)
+app.command(serving.serve)
 app.command(commands.games)
 app.command(commands.new)
 

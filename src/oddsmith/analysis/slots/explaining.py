@@ -39,17 +39,17 @@ def of_wager(title: str, wager: WagerResult, slot: SlotResult, money: Money, exa
 def _headlines(wager: WagerResult, slot: SlotResult) -> Iterator[str]:
     yield f"RTP {percent(wager.rtp)}"
     if slot.hit_one_in is not None:
-        yield f"hit frequency 1 in {_one_in(slot.hit_one_in)}"
+        yield f"hit frequency 1 in {one_in(slot.hit_one_in)}"
     if slot.volatility_index is not None:
         yield f"volatility index {decimal(slot.volatility_index, digits=3)} (z = {decimal(slot.z)})"
 
 
 def _figures(wager: WagerResult, slot: SlotResult, money: Money, exact: bool) -> Iterator[tuple[str, str]]:
-    rtp = with_fraction(_fine_percent(wager.rtp), wager.rtp, long=exact)
+    rtp = with_fraction(fine_percent(wager.rtp), wager.rtp, long=exact)
     yield "Return to player", f"{rtp} of a stake of {money(wager.stake)}"
-    yield "House edge", _fine_percent(wager.house_edge)
+    yield "House edge", fine_percent(wager.house_edge)
     if wager.element_of_risk != wager.house_edge:
-        yield "", f"{_fine_percent(wager.element_of_risk)} of all the money wagered"
+        yield "", f"{fine_percent(wager.element_of_risk)} of all the money wagered"
     hits = with_fraction(chance(wager.hit_frequency), wager.hit_frequency, long=exact)
     yield "Hit frequency", f"{hits}, and {chance(wager.p_win)} for more than the stake"
     if slot.volatility_index is not None:
@@ -61,20 +61,20 @@ def _figures(wager: WagerResult, slot: SlotResult, money: Money, exact: bool) ->
 def _top_award(slot: SlotResult, stake: Fraction, money: Money) -> str:
     if not isinstance(award := slot.top_award, Fraction):
         return slot.notes.get("top_award", money(award))
-    odds = "" if slot.top_award_one_in is None else f", 1 in {_one_in(slot.top_award_one_in)}"
+    odds = "" if slot.top_award_one_in is None else f", 1 in {one_in(slot.top_award_one_in)}"
     return f"{money(award)}, or {decimal(award / stake)} × the stake{odds}"
 
 
 def _bands(bands: Sequence[Band]) -> Grid:
     return Grid.of(
-        Column("Win, in stakes", [_band_label(band) for band in bands], "<"),
+        Column("Win, in stakes", [band_label(band) for band in bands], "<"),
         Column("Chance", [percent(band.probability) for band in bands]),
-        Column("1 in", [_one_in(band.one_in) for band in bands]),
+        Column("1 in", [one_in(band.one_in) for band in bands]),
         Column("RTP", [percent(band.rtp) for band in bands]),
     )
 
 
-def _band_label(band: Band) -> str:
+def band_label(band: Band) -> str:
     if band.high is None:
         return f"{decimal(band.low)} or more"
     if not band.high:
@@ -87,13 +87,17 @@ def _band_label(band: Band) -> str:
 def of_reels(sets: Mapping[str, ReelsResult], money: Money, names_wager: bool) -> Iterator[Block]:
     for name, reels in sets.items():
         yield from _of_one_set(name, reels, money, names_wager)
-    yield from map(Note, _how_to_read(sets.values()))
+    yield from map(Note, how_to_read(sets.values()))
+
+
+def of_shape(name: str, reels: ReelsResult) -> str:
+    paths = counted(reels.ways, "way") if reels.ways else counted(reels.lines or 0, "line")
+    shape = f"{counted(len(reels.stops), 'reel')}, {counted(reels.rows, 'row')} and {paths}"
+    return f'The reels "{name}": {shape}, with a cycle of {reels.cycle:,}.'
 
 
 def _of_one_set(name: str, reels: ReelsResult, money: Money, names_wager: bool) -> Iterator[Block]:
-    paths = counted(reels.ways, "way") if reels.ways else counted(reels.lines or 0, "line")
-    shape = f"{counted(len(reels.stops), 'reel')}, {counted(reels.rows, 'row')} and {paths}"
-    yield Answer(f'The reels "{name}": {shape}, with a cycle of {reels.cycle:,}.')
+    yield Answer(of_shape(name, reels))
     yield _symbol_counts(reels)
     if reels.wins:
         yield _wins(reels, money)
@@ -116,33 +120,33 @@ def _wins(reels: ReelsResult, money: Money) -> Grid:
     wins = reels.wins
     returns = [*(percent(win.rtp) for win in wins), percent(reels.rtp)] if reels.stake else []
     return Grid.of(
-        Column("Win", [*map(_win_label, wins), "All"], "<"),
+        Column("Win", [*map(win_label, wins), "All"], "<"),
         Column("Pays", [*(money(win.pay) for win in wins), ""]),
         Column("Hits in the cycle", [*(f"{win.hits:,}" for win in wins), ""]),
-        Column("1 in", [*(_one_in(win.one_in) for win in wins), ""]),
+        Column("1 in", [*(one_in(win.one_in) for win in wins), ""]),
         Column("Mean per spin", [*(money(win.mean) for win in wins), money(reels.mean)]),
         Column("RTP", returns),
     )
 
 
-def _win_label(win: WinResult) -> str:
+def win_label(win: WinResult) -> str:
     return f"{win.length} × {clipped(win.symbol)}"
 
 
-def _how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:
+def how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:
     if kinds := {win.kind for reels in sets for win in reels.wins}:
         yield f"A hit is {listed([words for kind, words in _A_HIT.items() if kind in kinds], 'or')}."
         yield '"1 in" is the spins for each hit, on average.'
         yield "Wins are for one spin, with its wilds' multipliers, before any feature or cap in the script."
 
 
-def _one_in(spins: Shown) -> str:
+def one_in(spins: Shown) -> str:
     """To three digits, or as a whole number if that has more."""
     return decimal(spins, digits=3, places=0)
 
 
-def _fine_percent(share: Shown) -> str:
+def fine_percent(share: Shown) -> str:
     """To the four decimals that a PAR sheet has."""
     if isinstance(share, Approximate):
-        return f"≈{_fine_percent(share.value)}"
+        return f"≈{fine_percent(share.value)}"
     return decimal(share * 100, places=4) + "%" if isinstance(share, Fraction) else percent(share)

@@ -29,15 +29,15 @@ def analyze_slots(
         staked = [wager for wager in wagers if name in behind[wager] and wagers[wager].stake]
         main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
         sets[name] = analyze_reels(reels, main, None if main is None else wagers[main].stake)
-    return {name: _analyze_slot(wager) for name, wager in wagers.items() if behind[name]}, sets
+    return {name: analyze_slot(wager) for name, wager in wagers.items() if behind[name]}, sets
 
 
-def _analyze_slot(wager: WagerResult) -> SlotResult:
-    per_stake = ratio(_figure(wager, "variance"), wager.stake**2, NO_STAKE)
-    best = _figure(wager, "best_net")
+def analyze_slot(wager: WagerResult) -> SlotResult:
+    per_stake = ratio(quantity(wager, "variance"), wager.stake**2, NO_STAKE)
+    best = quantity(wager, "best_net")
     p_best = best if isinstance(best, Missing) else wager._net.probability(wager._net.at(best))
     figures = settled(
-        hit_one_in=ratio(1, _figure(wager, "hit_frequency"), "it never hits"),
+        hit_one_in=ratio(1, quantity(wager, "hit_frequency"), "it never hits"),
         volatility_index=root(times(Z**2, per_stake)),
         top_award=plus(best, wager.stake),
         top_award_probability=p_best,
@@ -46,7 +46,7 @@ def _analyze_slot(wager: WagerResult) -> SlotResult:
     return SlotResult(**figures, z=Z, bands=bands(wager))
 
 
-def _figure(record: Record, name: str) -> Quantity:
+def quantity(record: Record, name: str) -> Quantity:
     """With the reason, if it is missing."""
     figure: Quantity | None = getattr(record, name)
     return Missing(record.notes[name]) if figure is None else figure

@@ -1,0 +1,50 @@
+"""The command that writes a PAR sheet. Its docstring is the command's help."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis.sheets import Note
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import FOR_PEOPLE, GameName, Output, RaisedLimits, Settings, Wagers, loaded
+from oddsmith.reports.results import TABLES
+
+
+def report(
+    game: GameName,
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="The file to write: .html or .xlsx.")],
+    rounds: Annotated[str, Parameter(help="How many to simulate: 1,000,000 unless given.")] = "1000000",
+    seed: Annotated[str | None, Parameter(help="A whole number that fixes every draw.")] = None,
+    min_rtp: Annotated[str | None, Parameter(help="The least RTP that is allowed, such as 85%.")] = None,
+    max_top_odds: Annotated[
+        str | None, Parameter(help="The top award may be no rarer than 1 in this many, such as 5e7.")
+    ] = None,
+    settings: Settings = (),
+    wager: Wagers = (),
+    limit: RaisedLimits = (),
+    output: Output = FOR_PEOPLE,
+) -> int:
+    """Write the PAR sheet, as a page that prints or a workbook with live formulas.
+
+    The exit status is 1 if the simulation disagrees, or if a requirement is not shown to be met.
+    Tables: wagers, confidence, ruin, checks, requirements.
+    """
+    output.check(TABLES)
+    with terminal.progress():
+        result = oddsmith.report(
+            loaded(game, settings, limit),
+            out=out,
+            wager=wager,
+            rounds=rounds,
+            seed=seed,
+            min_rtp=min_rtp,
+            max_top_odds=max_top_odds,
+        )
+    showing.show(result, output)
+    if output == FOR_PEOPLE:
+        terminal.show_sheet([Note(f"The PAR sheet is in {out}.")])
+    return 0 if result.passed else 1

@@ -1,0 +1,1 @@
+"""One PAR sheet, written two ways."""

@@ -1,0 +1,93 @@
+"""A figure on a PAR sheet: how it reads, and how it follows from others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from oddsmith.analysis.records import Record
+from oddsmith.analysis.slots.explaining import fine_percent, one_in
+from oddsmith.analysis.wording import Money, Shown, chance, decimal, fraction, read
+
+MOST_IN_A_CELL = 10**15
+"""A workbook holds only the first 15 digits of a number."""
+_LONGEST_FRACTION = 120
+
+
+@dataclass(frozen=True)
+class Style:
+    words: Callable[[Shown], str]
+    pattern: str
+    """Its number format in a workbook."""
+
+    @property
+    def is_share(self) -> bool:
+        return self.pattern.endswith("%")
+
+
+def _share(share: Shown) -> str:
+    return fine_percent(Fraction(repr(share)) if isinstance(share, int | float) else share)
+
+
+def _count(count: Shown) -> str:
+    is_whole = isinstance(count, int | Fraction) and count.denominator == 1 and count < 10**60
+    return f"{count.numerator:,}" if is_whole and isinstance(count, int | Fraction) else decimal(count)
+
+
+SHARE = Style(_share, "0.0000%")
+CHANCE = Style(chance, "0.0000%")
+PROBABILITY = Style(partial(decimal, digits=6), "0.00000000")
+NUMBER = Style(partial(decimal, digits=5), "#,##0.0000")
+ROUGH = Style(partial(decimal, digits=2), "0.00##")
+ONE_IN = Style(one_in, "#,##0.00")
+COUNT = Style(_count, "#,##0")
+
+
+def money(currency: str, *, signed: bool = False) -> Style:
+    return Style(partial(Money(currency), signed=signed), "#,##0.00##")
+
+
+@dataclass(frozen=True)
+class Formula:
+    template: str
+    """With `{0}`, `{1}`... for the terms. It never holds a user's text."""
+    terms: Sequence[Cell | Sequence[Cell]]
+    """Each is a cell, or a run of cells down one column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """It stands in one place on the sheet, where formulas find it."""
+
+    figure: Shown
+    style: Style
+    reason: str = ""
+    """Why there is no figure."""
+    formula: Formula | None = None
+    is_input: bool = False
+
+    @classmethod
+    def of(cls, record: Record, name: str, style: Style) -> Cell:
+        figure = read(record, name)
+        return cls(figure, style, record.notes.get(name, "") if figure is None else "")
+
+    def __str__(self) -> str:
+        return self.style.words(self.figure)
+
+    def follows(self, template: str, *terms: Cell | Sequence[Cell]) -> Cell:
+        """The same figure, which a workbook works out by this formula if it has every term."""
+        if self.figure is None or any(isinstance(term, Cell) and term.figure is None for term in terms):
+            return self
+        return replace(self, formula=Formula(template, terms))
+
+    def again(self) -> Cell:
+        """For another place on the sheet."""
+        copy = replace(self, formula=None, is_input=False)
+        return copy.follows("{0}", self) if self.formula or self.is_input else copy
+
+    @property
+    def exactly(self) -> str:
+        text = fraction(self.figure, long=True)
+        return text if len(text) <= _LONGEST_FRACTION else ""

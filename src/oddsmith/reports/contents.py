@@ -1,0 +1,137 @@
+"""What a PAR sheet holds, as plain data: sections of sentences, tables and charts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from oddsmith.analysis.sheets import Answer, Grid, Note
+from oddsmith.analysis.wording import decimal
+from oddsmith.charts.description import Description
+from oddsmith.errors import listed
+from oddsmith.probability.figures import Approximate
+from oddsmith.reports.cells import Cell
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    text: str
+    is_good: bool | None
+    """None for neither good nor bad."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What follows a changed pay and what does not. Only a workbook has it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text that keeps its lines and spaces."""
+
+    text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.expandtabs(4).split("\n")
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names, each with a text that may be long."""
+
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: Sequence[Cell | str]
+    is_working: bool = False
+    """Whether only a workbook has it."""
+
+    @property
+    def is_text(self) -> bool:
+        return not any(isinstance(cell, Cell) for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    has_total: bool = False
+    """Whether the last row is one."""
+
+    @classmethod
+    def of(cls, *columns: Column, has_total: bool = False) -> Table:
+        """A table of the columns that are not empty."""
+        return cls([column for column in columns if any(column.cells)], has_total)
+
+    @property
+    def rows(self) -> list[tuple[Cell | str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def without_working(self) -> Table:
+        return Table([column for column in self.columns if not column.is_working], self.has_total)
+
+    def as_grid(self) -> Grid:
+        align = "".join("<" if column.is_text else ">" for column in self.columns)
+        return Grid([column.heading for column in self.columns], [[*map(str, x)] for x in self.rows], align)
+
+    def footnotes(self) -> Iterator[Note]:
+        """Why each missing figure is missing, and how far off the approximate ones can be."""
+        cells = [(x.heading, cell) for x in self.columns for cell in x.cells if isinstance(cell, Cell)]
+        for reason in dict.fromkeys(cell.reason for _, cell in cells if cell.reason):
+            yield Note(f"– {sentence(reason)}")
+        widest: dict[tuple[str, bool], Fraction] = {}
+        for heading, cell in cells:
+            if isinstance(figure := cell.figure, Approximate):
+                key, error = (
+                    (heading, cell.style.is_share),
+                    max(figure.high - figure.value, figure.value - figure.low),
+                )
+                widest[key] = max(widest.get(key, error), error)
+        if widest:
+            bounds = (_bound(error, *key) for key, error in widest.items())
+            yield Note(f"≈ Before rounding, off by at most {listed(bounds)}.")
+
+
+def _bound(error: Fraction, heading: str, is_share: bool) -> str:
+    rounded_up = decimal(error * Fraction(101, 100) * (100 if is_share else 1), digits=3)
+    return f'{rounded_up}{" points" * is_share} under "{heading}"'
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}."
+
+
+Block: TypeAlias = (
+    Heading | Answer | Verdict | Paragraph | Note | Advice | Listing | Facts | Table | Description
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    imprint: str
+    """For the foot of every page. It never holds a user's text."""
+    sections: Sequence[Section]

@@ -1,0 +1,42 @@
+"""What a game was made from: its files as they were loaded, and the settings that changed it."""
+
+import hashlib
+import pprint
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from oddsmith.language.literals import value_of
+from oddsmith.language.loader import source_of
+from oddsmith.language.params import setting_entry
+from oddsmith.model.game import Game
+from oddsmith.model.values import show
+
+
+def text_of(game: Game) -> str:
+    """A game that was given as a dict has no file, so Python's own spelling of the dict stands in."""
+    document = source_of(game).document
+    return pprint.pformat(document.data, sort_dicts=False) if document.text is None else document.text
+
+
+def contents_of(game: Game) -> dict[str, bytes]:
+    """The game's file, and then its files of strips in the order of their names."""
+    document = source_of(game).document
+    own = (document.saved or text_of(game)).encode(errors="backslashreplace")
+    strips = {name: file.content for name, file in sorted(document.strip_files.items())}
+    return {PurePath(document.name).name: own} | strips
+
+
+def strip_paths(game: Game) -> list[Path]:
+    document = source_of(game).document
+    return [document.folder / name for name in document.strip_files] if document.folder else []
+
+
+def sha256(contents: Iterable[bytes]) -> str:
+    """Of the contents one after another, as `cat FILES | sha256sum` gives it."""
+    return hashlib.sha256(b"".join(contents)).hexdigest()
+
+
+def settings_of(game: Game) -> dict[str, str]:
+    settings: Mapping[str, Any] = source_of(game).settings
+    return {str(path): show(value_of(raw, setting_entry(path, raw))) for path, raw in settings.items()}

@@ -1,0 +1,142 @@
+"""The first page: the answer, whether it was borne out, and what it is about."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+from oddsmith.analysis import verdicts
+from oddsmith.analysis.sheets import Answer, Note, Sheet
+from oddsmith.analysis.wording import Money
+from oddsmith.errors import listed
+from oddsmith.limits import Limits
+from oddsmith.reports.cells import COUNT, ONE_IN, SHARE, Cell
+from oddsmith.reports.contents import (
+    Advice,
+    Block,
+    Column,
+    Facts,
+    Heading,
+    Listing,
+    Paragraph,
+    Table,
+    Verdict,
+)
+from oddsmith.reports.results import MET, NOT_MET, UNDECIDED, Report
+from oddsmith.reports.sections import simulation
+from oddsmith.reports.sections.returns import Returns, returns_of
+
+_KEY = (
+    "On each sheet, yellow cells are pays that you may change, and blue cells follow them by formula. "
+    "Nothing else follows: sentences, charts, exact fractions and unshaded figures stay those of the game "
+    "as it was loaded."
+)
+_SETTINGS = {
+    "min_rtp": ("RTP at least", SHARE, SHARE),
+    "max_top_odds": ("Top award within 1 in", COUNT, ONE_IN),
+}
+
+
+def blocks(report: Report, returns: Mapping[str, Returns]) -> Iterator[Block]:
+    if report._game.description:
+        yield Paragraph(" ".join(report._game.description.split()))
+    yield from map(Answer, _answers(report))
+    yield from _verdicts(report)
+    if returns:
+        yield from (_overview(returns), Advice(_KEY))
+    elif report.checks and not report.analysis:
+        yield simulation.table_of_checks(report)
+    if report.requirements:
+        yield from (Heading("Requirements"), _requirements(report))
+    yield from (Heading("About this sheet"), Facts(list(_facts(report))))
+    if report.warnings:
+        yield Heading("Warnings")
+        yield from map(Listing, report.warnings)
+
+
+def in_brief(report: Report) -> Sheet:
+    """What the command prints."""
+    tables = [_overview(returns)] if (returns := returns_of(report)) else []
+    tables += [simulation.table_of_checks(report)] if report.checks and not report.analysis else []
+    tables += [_requirements(report)] if report.requirements else []
+    sheet: Sheet = [*map(Answer, [*_answers(report), *(verdict.text for verdict in _verdicts(report))])]
+    for table in tables:
+        sheet += [table.as_grid(), *table.footnotes()]
+    return [
+        *sheet,
+        Note(f"The game's SHA-256 is {report.sha256}."),
+        Note(f"To make the same sheet again, use --seed {report.seed}."),
+    ]
+
+
+def _answers(report: Report) -> Iterator[str]:
+    if (analysis := report.analysis) is None:
+        yield f"{report.name}: too large to count. Every figure is an estimate from a simulation."
+    elif len(wagers := analysis.wagers) > 1:
+        yield verdicts.of_many(report.name, wagers)
+    elif wagers:
+        yield verdicts.of_wager(report.name, next(iter(wagers.values())), Money(report.currency))
+    else:
+        yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
+
+
+def _verdicts(report: Report) -> Iterator[Verdict]:
+    if report.analysis:
+        yield simulation.verdict(report)
+    if counts := Counter(each.verdict for each in report.requirements):
+        found = listed(f"{counts[x]:,} {x}" for x in (NOT_MET, UNDECIDED, MET) if counts[x])
+        yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
+
+
+def _overview(returns: Mapping[str, Returns]) -> Table:
+    headings = (
+        "Wager",
+        "Stake",
+        "Expected net",
+        "RTP",
+        "Hit frequency",
+        "Volatility index",
+        "Top award",
+        "1 in",
+    )
+    rows = map(_overview_row, returns.values())
+    return Table.of(*map(Column, headings, zip(*rows, strict=True)))
+
+
+def _overview_row(own: Returns) -> list[Cell | str]:
+    of_the_stake = [own.rtp.again(), Cell.of(own.wager, "hit_frequency", SHARE), own.index.again()]
+    return [
+        own.wager.label,
+        own.stake.again(),
+        own.mean.again(),
+        *(cell if own.wager.stake else "" for cell in of_the_stake),
+        Cell.of(own.reported, "top_award", own.amount),
+        Cell.of(own.reported, "top_award_one_in", ONE_IN),
+    ]
+
+
+def _requirements(report: Report) -> Table:
+    rows = report.requirements
+    return Table.of(
+        Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
+        Column("Requirement", [_SETTINGS[row.setting][0] for row in rows]),
+        Column("Limit", [Cell(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
+        Column("Found", [Cell.of(row, "found", _SETTINGS[row.setting][2]) for row in rows]),
+        Column("Verdict", [row.verdict for row in rows]),
+    )
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    yield "Made by", f"Oddsmith {report.version}"
+    yield "Simulation", f"{report.rounds:,} rounds, from the seed {report.seed}"
+    yield "Game", listed(report.files)
+    yield "SHA-256", report.sha256
+    if len(report.files) > 1:
+        yield from ((f"SHA-256 of {name}", own) for name, own in report.files.items())
+    changes = "; ".join(f"{name} = {value}" for name, value in report.settings.items())
+    yield "Changed by --set", f"{changes}. The hash does not cover this." if changes else "nothing"
+    if report._request.wagers:
+        yield "Only the wagers", listed(report._request.wagers, most=len(report._request.wagers))
+    if limits := sorted(asdict(report._game.limits).items() - asdict(Limits()).items()):
+        yield "Changed by --limit", "; ".join(f"{name} = {size:,}" for name, size in limits)
+    if report.currency:
+        yield "Money", report.currency
