@@ -1,6 +1,7 @@
 """Run Oddsmith from a clone, with nothing installed but Python.
 
     python3 start.py analyze die-stall    any Oddsmith command
+    python3 start.py serve                the workbench in a browser
     python3 start.py test                 the tests
     python3 start.py lint                 ruff, mypy and import-linter
     python3 start.py benchmark            Oddsmith beside its peers
@@ -42,7 +43,7 @@ def main(arguments):
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Oddsmith needs Python 3.11 or later.")
     if not arguments or arguments[0] not in TASKS:
-        install("")
+        install("[web]" if arguments[:1] == ["serve"] else "")
         return subprocess.call([TOOLS / "oddsmith", *arguments])
     extra, commands = TASKS[arguments[0]]
     install(extra)

@@ -11,6 +11,7 @@ from pathlib import Path
 import large_slots
 import setting_odds
 import simulating
+import workbench
 from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
 ROUNDS, MOST_GROWTH = (10**4, 10**5, 10**6, 10**7), 20
@@ -78,7 +79,7 @@ def table(heading, measure, names, repeats):
 
 
 def main():
-    known = [*TASKS, *LONG_PLAY, *large_slots.MACHINES, *SIMULATIONS, *setting_odds.PAIRS]
+    known = [*TASKS, *LONG_PLAY, *large_slots.MACHINES, *SIMULATIONS, *setting_odds.PAIRS, "workbench"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -97,7 +98,8 @@ def main():
     )
     pairs = [name for name in chosen if name in setting_odds.PAIRS]
     priced = table(setting_odds.HEADING, setting_odds.weigh, pairs, options.repeats)
-    return 0 if compared and scaled and counted and raced and priced else 1
+    served = "workbench" not in chosen or workbench.measure(table, options.repeats)
+    return 0 if compared and scaled and counted and raced and priced and served else 1
 
 
 if __name__ == "__main__":

@@ -1,3 +1,6 @@
+import signal
+import subprocess
+import sys
 import textwrap
 from types import SimpleNamespace
 
@@ -21,6 +24,23 @@ def run(tmp_path, monkeypatch, capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def workbench(tmp_path_factory):
+    """`oddsmith serve`, in a folder of its own. It must stop cleanly, and have had nothing to complain of."""
+    folder = tmp_path_factory.mktemp("workbench") / "games"
+    folder.mkdir()
+    command = [sys.executable, "-m", "oddsmith", "serve", "--port", "0", "--no-browser"]
+    with (
+        (complaints := folder.parent / "errors.txt").open("w") as errors,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True) as server,
+    ):
+        try:
+            yield SimpleNamespace(address=server.stdout.readline().split()[-1], folder=folder, pid=server.pid)
+        finally:
+            server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+    assert complaints.read_text() in ("Stopped.\n", "")
 
 
 @pytest.fixture

@@ -199,7 +199,7 @@ def _heads_needed(toss: _Toss) -> Section:
 
 def _the_host(toss: _Toss) -> Section:
     house = toss.night.house
-    [crowded] = api.sweep(toss.game, vary={"players": [_CROWD]}, show="house.p_any_beats_pool").rows
+    [crowded] = api.sweep(toss.game, vary={"players": [_CROWD]}, show="house.p_loses").rows
     return section(
         "So does the host win?",
         f"""
@@ -208,9 +208,9 @@ def _the_host(toss: _Toss) -> Section:
         {toss.money(toss.pool)}, and a bad one can cost thousands. The average is a loss of
         {toss.money(-estimate(house.mean_net))}.
 
-        More guests make it worse, because someone is more likely to strike it rich. With {_CROWD} guests, on
-        {chance(crowded.value)} of nights at least one of them is owed more than the whole pool. The host
-        loses on all those nights, and more. This game is bad for most players *and* bad for the host.
+        More guests make it worse, because someone is more likely to strike it rich. With {_CROWD} guests, the
+        host loses on {chance(estimate(crowded.value))} of nights. This game is bad for most players *and*
+        bad for the host.
         """,
     )
 

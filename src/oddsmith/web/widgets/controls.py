@@ -23,7 +23,6 @@ from oddsmith.web.work.sources import Outline
 _MOST_SLIDERS, _MOST_CONTROLS = 12, 500
 """Past so many numbers, tables start folded and have only boxes. Past the second, the rest have nothing."""
 _FLOATS = 10**300
-_NOT_A_NUMBER = "Write 12, 0.25, 1/3 or 2%"
 
 
 class Control(ui.element):
@@ -42,8 +41,9 @@ class Control(ui.element):
                     ui.slider(min=low, max=high, step=step, value=value), f"{knob.name} slider"
                 )
                 self._slider.on_value_change(self._slid)
-            self._box = named(ui.input(value=written(knob.value)).props(TYPED), knob.name)
-            self._box.on_value_change(self._typed)
+            checks = {"Not a number": lambda typed: self._read(typed) is not None}
+            self._box = named(ui.input(value=written(knob.value), validation=checks), knob.name)
+            self._box.props(f"{TYPED} no-error-icon").on_value_change(self._typed)
 
     def show(self, number: Number) -> None:
         self._number = number
@@ -61,7 +61,6 @@ class Control(ui.element):
 
     def _typed(self) -> None:
         number = self._read(self._box.value)
-        self._box.props.update({"error": number is None, "error-message": _NOT_A_NUMBER})
         if number is not None and number != self._number:
             self._move(number)
 

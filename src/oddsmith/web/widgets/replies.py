@@ -46,6 +46,7 @@ class ChartView(ui.element):
         super().__init__("figure")
         self._chart, self._pixels, self._drawing = chart, 0, asyncio.Lock()
         self._panels: list[tuple[ui.label, ui.plotly]] = []
+        self._camera: dict[str, Any] = {}
         with self.classes("chart"):
             ui.element("q-resize-observer").props("debounce=50").on("resize", self._resized)
             self._title, self._subtitle = text(tag="figcaption"), text(classes="aside")
@@ -75,21 +76,24 @@ class ChartView(ui.element):
                 for (title, plot), panel, figure in zip(self._panels, described.panels, figures, strict=True):
                     title.text, scale = panel.title, min(self._pixels / _NARROWEST, 1)
                     plot.style(f"transform: scale({scale}); height: {scale * figure['layout']['height']}px")
-                    named(plot, panel.title or described.title).update_figure(_fixed(figure, panel.is_solid))
+                    named(plot, panel.title or described.title).update_figure(self._settled(figure))
 
     def _make_panels(self, count: int) -> None:
         if count != len(self._panels):
             with self._plots.clear():
                 self._panels = [(text(), ui.plotly({}).props("role=img")) for _ in range(count)]
+            for _, plot in self._panels:
+                plot.on(
+                    "plotly_relayout", lambda event: self._camera.update(event.args.get("scene.camera", {}))
+                )
 
-
-def _fixed(figure: dict[str, Any], is_solid: bool) -> dict[str, Any]:
-    """A surface keeps its angle when it is redrawn. A flat chart lets a finger scroll the page."""
-    layout = figure["layout"] | ({"uirevision": 1} if is_solid else {"dragmode": False})
-    return figure | {
-        "layout": layout,
-        "config": pages.CONFIG | {"responsive": False, "displayModeBar": False},
-    }
+    def _settled(self, figure: dict[str, Any]) -> dict[str, Any]:
+        """A surface keeps the angle that it was turned to. A flat chart lets a finger scroll the page."""
+        if scene := figure["layout"].get("scene"):
+            scene["camera"] |= self._camera
+        else:
+            figure["layout"]["dragmode"] = False
+        return figure | {"config": pages.CONFIG | {"responsive": False, "displayModeBar": False}}
 
 
 class ReplyView(ui.element):

@@ -1,0 +1,300 @@
+"""The workbench, driven in a real browser."""
+
+import os
+import re
+import shutil
+import time
+import tomllib
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSER = os.environ.get("ODDSMITH_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
+pytestmark = [
+    pytest.mark.xdist_group("workbench"),
+    pytest.mark.skipif(
+        not BROWSER, reason="no browser: install Chromium, or put its path in ODDSMITH_BROWSER"
+    ),
+]
+PATIENCE = 45_000
+expect.set_options(timeout=PATIENCE)
+
+STALL = """\
+name = "Mine"  # a comment
+round = "face = roll(d6)"
+params = { prize = 3 }
+
+[wagers.six]
+pays = [{ when = "face == 6", prize = "prize" }]
+"""
+HUGE = """\
+round = '''
+x = 1
+for i in range(999):
+    x = (x * x + roll(d20)) % 10007
+'''
+measures = { x = "x" }
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=BROWSER, args=["--enable-unsafe-swiftshader"])
+        yield chromium.new_context(viewport={"width": 1280, "height": 900})
+
+
+@pytest.fixture
+def visit(browser, workbench):
+    """Opens a tab. No page may fail in its script, or ask for anything from elsewhere."""
+    faults = []
+
+    def visit(path=""):
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", faults.append)
+        own = (workbench.address, "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.goto(workbench.address + path)
+        return page
+
+    yield visit
+    for page in browser.pages:
+        page.close()
+    assert not faults
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+
+
+def verdict(page):
+    return expect(page.locator(".verdict > p"))
+
+
+def rewrite(page, text):
+    press(page, "Game file", "tab")
+    page.locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(text)
+
+
+def cells(page, first):
+    row = page.locator(".outputs tr:visible").filter(has=page.get_by_role("cell", name=first, exact=True))
+    return row.get_by_role("cell")
+
+
+def lines(page):
+    """The traces of the chart in view."""
+    return page.locator(".js-plotly-plot:visible").first.evaluate("plot => plot.data")
+
+
+def test_controls_and_making_a_game_fair(visit):
+    page = visit()
+    page.get_by_role("link", name="Your own stall").click()
+    verdict(page).to_contain_text("The house keeps Rs 1.67 of each Rs 10")
+
+    page.get_by_label("prizes.1", exact=True).fill("4")  # The prizes now total 54, for 60 paid.
+    verdict(page).to_contain_text("The house keeps Rs 1 of each Rs 10 (10%)")
+    expect(cells(page, "face 1").nth(3)).to_have_text("−Rs 6")
+    page.wait_for_function("JSON.stringify(document.querySelector('.js-plotly-plot').data).includes('−Rs 6')")
+
+    page.get_by_role("slider", name="price slider").focus()
+    page.keyboard.press("ArrowLeft")
+    verdict(page).to_contain_text("fair. On average nobody gains")
+
+    page.get_by_label("prizes.6", exact=True).fill("26")
+    verdict(page).to_contain_text("not fair")
+    press(page, "Make it fair")
+    expect(page.get_by_label("price", exact=True)).to_have_value("25/3")
+    verdict(page).to_contain_text("nobody gains")
+
+    page.get_by_label("price", exact=True).fill("ten")
+    expect(page.get_by_text("Not a number")).to_be_visible()
+
+
+def test_a_number_that_breaks_the_game_can_be_taken_back(visit):
+    page = visit("games/coin-toss")
+    page.get_by_label("lose", exact=True).fill("2")
+    expect(page.locator(".banner")).to_contain_text("0 < lose < 1")
+    page.get_by_label("lose", exact=True).fill("1/2")
+    verdict(page).to_contain_text("nobody gains")
+
+
+def test_editing_saving_and_downloading(visit, workbench):
+    file = workbench.folder / "mine.toml"
+    file.write_bytes(saved := ("\ufeff" + STALL.replace("\n", "\r\n")).encode())
+    page = visit()
+    page.get_by_role("link", name="Mine").click()
+    verdict(page).to_contain_text("(50%)")
+
+    rewrite(page, STALL.replace("face == 6", "fase >= 5"))
+    expect(page.locator(".wrong-words")).to_have_text("fase")
+    expect(page.locator(".banner")).to_contain_text('mine.toml:6: unknown name "fase"')
+    page.reload()
+    expect(page.locator(".wrong-line")).to_contain_text('unknown name "fase"')
+
+    rewrite(page, STALL.replace("face == 6", "face / (face - 6) > 1"))
+    expect(page.locator(".wrong-because")).to_contain_text("zero")
+
+    rewrite(page, STALL.replace("==", "<"))
+    press(page, "Numbers", "tab")
+    page.get_by_label("prize", exact=True).fill("1.2")
+    verdict(page).to_contain_text("nobody gains")
+    wanted = saved.replace(b"==", b"<").replace(b"= 3", b"= 1.2")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("mine.toml", wanted)
+    assert file.read_bytes() == saved
+
+    file.write_text(elsewhere := STALL.replace("Mine", "Theirs"))
+    press(page, "Save")
+    press(page, "Leave it")
+    assert file.read_text() == elsewhere
+    press(page, "Save")
+    press(page, "Replace it")
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert file.read_bytes() == wanted
+
+
+def test_a_bundled_slot_is_saved_as_a_copy_with_its_strips(visit, workbench):
+    page = visit("games/coral-reef")
+    press(page, "Save as…")
+    page.get_by_label("File name").fill("../reef")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("not a plain name")).to_be_visible()
+    press(page, "Save as…")
+    page.get_by_label("File name").fill("reef")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/files/reef.toml")
+    verdict(page).to_contain_text("RTP")
+    strips = tomllib.loads((workbench.folder / "reef.toml").read_text())["equipment"]["base"]["reels"]
+    assert (workbench.folder / strips).is_file()
+    assert not (workbench.folder.parent / "reef.toml").exists()
+
+
+def test_an_opened_file_stays_text_and_reads_no_other(visit, workbench, tmp_path):
+    hostile = "<img src=x onerror=boom()> {{ boom() }} `${boom()}` </script>"
+    game = STALL.replace('"Mine"', f"'{hostile}'\ndescription = '{hostile}'")
+    (file := tmp_path / "odd.toml").write_text(game.replace("{ when", "{ label = '<b>six</b>', when"))
+    page = visit()
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open a file…")
+    chooser.value.set_files(file)
+    expect(page.get_by_role("heading", level=1)).to_have_text(hostile)
+    expect(cells(page, "<b>six</b>").first).to_be_visible()
+    expect(page.locator("figcaption:visible")).to_contain_text(hostile[:40])
+    assert not page.locator(".page img, .page b").count()
+
+    (workbench.folder.parent / "secret.csv").write_text("A,A\nB,B\n")
+    page = visit("games/die-stall")
+    rewrite(
+        page,
+        f"{STALL}[equipment.r]\nrows = 1\nlines = [[1, 1]]\npays = {{}}\nreels = '{workbench.folder.parent / 'secret.csv'}'",
+    )
+    expect(page.locator(".banner")).to_contain_text("outside the game's folder")
+
+
+def test_playing_at_the_table(visit):
+    def heights():
+        return [
+            trace["y"] for trace in lines(page) if trace.get("hoverinfo") == "skip" and "opacity" in trace
+        ]
+
+    page = visit("games/die-stall")
+    press(page, "Play", "tab")
+    press(page, "Play 10 rounds")
+    press(page, "Play 1 round")
+    expect(page.locator(".outputs")).to_contain_text("in 11 rounds")
+    press(page, "Add a player")
+    expect(page.locator(".legend:visible")).to_contain_text("2 players")
+    assert [len(line) for line in heights()] == [12, 12]
+    assert any(
+        line["name"].startswith("Expected") and line["line"]["dash"] == "dash"
+        for line in lines(page)
+        if "name" in line and "dash" in line.get("line", {})
+    )
+
+    press(page, "Play 1,000 rounds")
+    expect(cells(page, "six").nth(3)).to_have_text("337")  # 2 × 1,011 / 6
+    counts = [int(cells(page, name).nth(2).inner_text().replace(",", "")) for name in ("six", "otherwise")]
+    assert sum(counts) == 2_022
+    press(page, "Average per round")
+    expect(page.locator("figcaption:visible")).to_contain_text("per round so far")
+    press(page, "Reset")
+    expect(page.get_by_text("1 player, no rounds yet")).to_be_visible()
+    expect(page.locator(".js-plotly-plot:visible")).to_have_count(0)
+
+
+def test_many_rounds_and_a_surface_that_turns(visit):
+    page = visit("games/coin-toss")
+    press(page, "Many rounds", "tab")
+    expect(cells(page, "a player ends ahead").nth(1)).to_have_text("13.56%")
+    expect(cells(page, "the house loses").nth(1)).to_contain_text("41.7")
+    page.get_by_label("Rounds", exact=True).fill("2")  # Only two heads end ahead.
+    expect(cells(page, "a player ends ahead").nth(1)).to_have_text("25%")
+
+    press(page, "Surface", "tab")
+    (canvas := page.locator(".gl-container canvas:visible").first).scroll_into_view_if_needed()
+    assert lines(page)[0]["type"] == "surface"
+    eye = "document.querySelector('.js-plotly-plot:has(.gl-container canvas)').layout.scene.camera.eye.x"
+    before, box = page.evaluate(eye), canvas.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, middle := box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 4, middle, steps=4)
+    page.mouse.up()
+    page.wait_for_function(f"Math.abs({eye} - {before}) > 0.1")
+    page.get_by_label("Rounds", exact=True).fill("3")
+    expect(page.get_by_text("rounds = 3")).to_be_visible()
+    assert abs(page.evaluate(eye) - before) > 0.1
+
+
+def test_dice_notation(visit):
+    page = visit("dice")
+    page.get_by_label("Dice, with commas").fill("2d6, d20")
+    expect(page.locator(".reply")).to_contain_text("d20: the mean is 10.5")
+    page.get_by_label("Dice, with commas").fill("2d")
+    expect(page.get_by_role("alert").filter(has_text="2d")).to_be_visible()
+
+
+def test_a_lesson_by_keyboard(visit):
+    page = visit("lessons")
+    page.get_by_role("link", name=re.compile(r"^3\.")).press("Enter")
+    (guess := page.locator(".guess button").first).wait_for()
+    assert not re.search(r"\b91\b", page.locator(".page").inner_text())
+    guess.press("Enter")
+    expect(page.locator(".page")).to_contain_text("3 × 5 × 5")
+    expect(page.locator(".page")).to_contain_text(re.compile(r"\b91\b"))
+    verdict(page).to_contain_text("7.87%")
+    page.get_by_role("button", name="Play 100 rounds").press("Enter")
+    expect(page.locator(".outputs")).to_contain_text("in 100 rounds")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
+
+
+def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench):
+    def running():
+        return [each for each in psutil.Process(workbench.pid).children(True) if each.cpu_percent(0.1) > 20]
+
+    huge = visit("games/die-stall")
+    verdict(huge).to_contain_text("16.67%")
+    rewrite(huge, HUGE)
+    expect(cancel := huge.get_by_role("button", name="Cancel")).to_be_visible()
+    verdict(visit("games/chuck-a-luck")).to_contain_text("7.87%")
+    assert running()
+    cancel.click()
+    expect(huge.get_by_role("button", name="Try again")).to_be_visible()
+    time.sleep(0.5)
+    assert not running()
+    rewrite(huge, STALL)
+    verdict(huge).to_contain_text("(50%)")
+
+
+def test_the_par_sheet_downloads(visit):
+    page = visit("games/die-stall")
+    press(page, "PAR sheet")
+    with page.expect_download() as download:
+        page.get_by_text("Page (.html)").click()
+    assert "83.33" in download.value.path().read_text("utf-8")
