@@ -178,7 +178,7 @@ PHRASES = {
         "**56 heads**",
         "**59 heads**",
         f"supply {above(100, 0.75 / 1.05, 69):.2%} of the mean",
-        f"With 100 guests, on {1 - (1 - above(100, 0.5, 60)) ** 100:.2%}",
+        "With 100 guests, the host loses on 93.47%",  # Published as 93.5%.
         "says that 12.5",
         f"gives {above(100, 0.5, 55):.2%}",
         "just 25% of your money",

@@ -188,12 +188,10 @@ def test_an_opened_file_stays_text_and_reads_no_other(visit, workbench, tmp_path
     expect(page.locator("figcaption:visible")).to_contain_text(hostile[:40])
     assert not page.locator(".page img, .page b").count()
 
-    (workbench.folder.parent / "secret.csv").write_text("A,A\nB,B\n")
+    (secret := workbench.folder.parent / "secret.csv").write_text("A,A\nB,B\n")
     page = visit("games/die-stall")
-    rewrite(
-        page,
-        f"{STALL}[equipment.r]\nrows = 1\nlines = [[1, 1]]\npays = {{}}\nreels = '{workbench.folder.parent / 'secret.csv'}'",
-    )
+    reels = f"[equipment.r]\nrows = 1\nlines = [[1, 1]]\npays = {{}}\nreels = '{secret}'"
+    rewrite(page, STALL + reels)
     expect(page.locator(".banner")).to_contain_text("outside the game's folder")
 
 

@@ -62,7 +62,7 @@ def flags(labels: Sequence[tuple[float, str]], room: float) -> list[Flag]:
 
     Each comes with its place, as a share of `room`.
     """
-    poles = sorted((pole, fitted(text, room / 2 - _FLAG_GAP)) for pole, text in labels)
+    poles = sorted((pole, fitted(text, room * max(pole, 1 - pole) - _FLAG_GAP)) for pole, text in labels)
     lengths = [(width(text) + _FLAG_GAP) / room for _, text in poles]
     turn = next((i for i, (pole, _) in enumerate(poles) if pole + lengths[i] > 1), len(poles))
     while 0 < turn < len(poles) and lengths[turn - 1] <= poles[turn - 1][0]:

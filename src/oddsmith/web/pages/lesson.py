@@ -58,9 +58,7 @@ def _ask(guess: Guess, then: Callable[[], None]) -> None:
     def choose(chosen: int) -> None:
         if outcome.text:
             return
-        outcome.text = (
-            "Yes!" if chosen == guess.right else f"Not quite. The answer: {guess.choices[guess.right]}"
-        )
+        outcome.text = "Yes!" if chosen == guess.right else "Not quite."
         buttons[chosen].classes("chosen")
         buttons[guess.right].classes("right")
         with asking.classes("answered"):

@@ -48,7 +48,8 @@ class ChartView(ui.element):
         self._panels: list[tuple[ui.label, ui.plotly]] = []
         self._camera: dict[str, Any] = {}
         with self.classes("chart"):
-            ui.element("q-resize-observer").props("debounce=50").on("resize", self._resized)
+            with box():
+                ui.element("q-resize-observer").props("debounce=50").on("resize", self._resized)
             self._title, self._subtitle = text(tag="figcaption"), text(classes="aside")
             self._plots, self._notes = box("plots"), text(classes="aside")
 
