@@ -1,8 +1,10 @@
 """The band and the lines that players' paths are read against, each under its true name."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +73,9 @@ class Guides:
         if not self.course.is_steady or net is None:
             return name
         if plan.share is None:
-            return f"{name}: {money(float(net * real(min(1, plan.most_stakes))), signed=True)} a round"
+            mean = net * real(min(1, plan.most_stakes))
+            shown = float(mean) if math.isfinite(mean) else Fraction(mean)
+            return f"{name}: {money(shown, signed=True)} a round"
         return f"{name}: {_change(net * real(plan.share / plan.stake))}"
 
     @cached_property
