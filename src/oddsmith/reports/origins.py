@@ -10,7 +10,7 @@ from oddsmith.language.literals import value_of
 from oddsmith.language.loader import source_of
 from oddsmith.language.params import setting_entry
 from oddsmith.model.game import Game
-from oddsmith.model.values import show
+from oddsmith.model.values import Value, show, spelling
 
 
 def text_of(game: Game) -> str:
@@ -39,4 +39,8 @@ def sha256(contents: Iterable[bytes]) -> str:
 
 def settings_of(game: Game) -> dict[str, str]:
     settings: Mapping[str, Any] = source_of(game).settings
-    return {str(path): show(value_of(raw, setting_entry(path, raw))) for path, raw in settings.items()}
+    return {str(path): written(value_of(raw, setting_entry(path, raw))) for path, raw in settings.items()}
+
+
+def written(value: Value) -> str:
+    return spelling(value, is_truth=True) if isinstance(value, bool) else show(value)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property
@@ -18,17 +19,19 @@ from oddsmith.errors import UsageError
 from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
 from oddsmith.model.game import Play
+from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
+from oddsmith.probability.numbers import Number, tidy
 from oddsmith.reports.results import ConfidenceRow, RuinRow
 
 ROUNDS = tuple(10**power for power in range(3, 8))
-RUIN_ROUNDS = (100, 1_000)
+RUIN_ROUNDS = (100, 250, 1_000)
 BANKROLLS = (20, 50, 100)
 """In stakes, or in worst losses where there is no stake."""
 
-_QUANTILE_SHARE, _RUIN_SHARE = 0.2, 0.2
+_QUANTILE_SHARE, _RUIN_SHARE = 0.25, 0.1
 """Of the limit on steps, for each forecast."""
 _TOO_COSTLY = (
     "out of reach: it needs more work than a sheet gives to one figure. "
@@ -63,7 +66,7 @@ class Outlook:
         if worst >= 0:
             return Missing("does not apply: this wager cannot lose")
         bankrolls = [many * Fraction(self.stake or -worst) for many in BANKROLLS]
-        return tuple(row for rounds in RUIN_ROUNDS for row in self._ruin(rounds, bankrolls))
+        return tuple(row for rounds in RUIN_ROUNDS for row in self._ruin(rounds, bankrolls, Fraction(-worst)))
 
     def _as_return(self, net: Quantity, rounds: int = 1) -> Quantity:
         """The net of so many rounds as an RTP, or with no stake as a net a round."""
@@ -88,16 +91,17 @@ class Outlook:
             for name, net in zip(names, nets, strict=True)
         }
 
-    def _ruin(self, rounds: int, bankrolls: list[Fraction]) -> Iterator[RuinRow]:
-        """A larger bankroll is no less work, so one that is too costly ends the tries."""
-        chance, note = None, ""
+    def _ruin(self, rounds: int, bankrolls: list[Fraction], loss: Fraction) -> Iterator[RuinRow]:
+        """Whoever has enough to lose every round is safe. Stopping there only spares work."""
+        safe, chance, note = (rounds + 1) * loss, None, ""
+        capped = Outlook(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
-            if note != _TOO_COSTLY:
-                ((chance, note),) = self._forecast(
-                    Play(rounds=rounds, bankroll=bankroll), _RUIN_SHARE, "p_ruin"
-                )
-            row = RuinRow(bankroll=bankroll, rounds=rounds, p_ruin=chance)
-            yield replace(row, notes={"p_ruin": note}) if note else row
+            if note != _TOO_COSTLY:  # Another bankroll would be as much work.
+                play = Play(rounds=rounds, bankroll=bankroll, target=safe)
+                ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
+            yield RuinRow(
+                bankroll=bankroll, rounds=rounds, p_ruin=chance, notes=Table({"p_ruin": note} if note else {})
+            )
 
     def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
         """Figures of the player that are found together, each with its note, as `forecast` gives them."""
@@ -111,6 +115,13 @@ class Outlook:
         except UsageError as error:
             return [(None, f"out of reach: {error.message}")] * len(names)
         return [(None, _TOO_COSTLY)] * len(names)
+
+
+def _capped(net: Distribution, most: Fraction) -> Distribution:
+    weights, cap = Counter[Number](), tidy(most)
+    for value, weight in net.weights.items():
+        weights[min(value, cap)] += weight
+    return Distribution(dict(weights), net.denominator, net.rest)
 
 
 def _in_short(note: str) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
@@ -33,6 +34,7 @@ _PAGE = """<!doctype html>
 """
 _WIDE, _SHORT, _LONG_WORD = 6, 20, 24
 """In columns, in rows, and in letters."""
+_CLIP_NAME = re.compile(rb'(?<=[#"])p[0-9a-f]{10}(?=[)"])')
 _MOODS = {True: " good", False: " bad", None: ""}
 
 
@@ -72,9 +74,16 @@ def _block(block: Block) -> str:
         case Table():
             return "\n".join(_table(block.without_working()))
         case Description():
-            drawn = base64.b64encode(picture(block, "svg")).decode()
+            drawn = base64.b64encode(_svg(block)).decode()
             return f'<img alt="{_text(block.title)}" src="data:image/svg+xml;base64,{drawn}">'
     return ""
+
+
+def _svg(chart: Description) -> bytes:
+    """Clipping paths are numbered, since the names that matplotlib gives them differ from run to run."""
+    numbers: dict[bytes, int] = {}
+    drawn = picture(chart, "svg")
+    return _CLIP_NAME.sub(lambda name: b"clip%d" % numbers.setdefault(name[0], len(numbers)), drawn)
 
 
 def _table(table: Table) -> Iterator[str]:

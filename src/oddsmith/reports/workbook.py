@@ -18,7 +18,7 @@ from oddsmith.errors import printable
 from oddsmith.probability.figures import Approximate
 from oddsmith.reports.cells import COUNT, MOST_IN_A_CELL, Cell
 from oddsmith.reports.contents import Outline
-from oddsmith.reports.worksheets import Formats, Placed, Worksheet
+from oddsmith.reports.worksheets import FONT, Formats, Placed, Worksheet
 
 _LONGEST_NAME = 31
 _TINY = 1e-6
@@ -29,7 +29,7 @@ _FOLLOWS = {"bg_color": "#e1eff9"}
 def workbook(outline: Outline) -> bytes:
     """Formulas are written last, since they may name cells that are further on."""
     file, places = io.BytesIO(), dict[Cell, Placed]()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
         book.set_properties({"title": printable(f"{outline.title}: PAR sheet"), "comments": outline.imprint})
         formats = Formats(book)
         for number, section in enumerate(outline.sections, 1):

@@ -26,13 +26,14 @@ from oddsmith.reports.contents import (
 
 Look: TypeAlias = Mapping[str, Any]
 
+FONT = {"font_name": "Arial", "font_size": 10}
+
 _FIRST, _OTHERS, _PROSE = 28, 16, 8
 """The widths of the columns in letters, and how many of them a sentence runs across."""
 _LINE, _TALLEST = 14, 409
 """In points."""
 _CHART_SCALE, _CHART_DPI = 0.8, 200
 _NAVY = "#0b4f79"
-_TEXT: Look = {"font_name": "Arial", "font_size": 10, "valign": "top"}
 _RULED: Look = {"bottom": 1, "bottom_color": "#e1e4e8"}
 _HEAD: Look = {"bold": True, "font_color": "#ffffff", "bg_color": _NAVY, "valign": "bottom"}
 _TOTAL: Look = {"bold": True, "top": 1}
@@ -60,7 +61,7 @@ class Formats:
 
     def of(self, look: Look) -> Any:
         if (key := frozenset(look.items())) not in self._made:
-            self._made[key] = self._book.add_format({**_TEXT, **look})
+            self._made[key] = self._book.add_format({"valign": "top", **look})
         return self._made[key]
 
 
@@ -71,7 +72,6 @@ class Worksheet:
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, _FIRST)
         sheet.set_column(1, 40, _OTHERS)
-        sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.set_footer(f"&L{imprint}&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})

@@ -18,9 +18,9 @@ _FOLLOWS = (
     "not, as features and caps lie between: for those, make the sheet again with --set."
 )
 _READINGS = (
-    "A line is paid for its best reading, and the hits here are fixed. So the new RTP is right only while "
-    "no line has a better reading than before, as when wilds alone come to pay more than the symbol that "
-    "they stand for. Otherwise it is too low."
+    "A line is paid for its best reading, and the hits here are fixed. So if a new pay changes which reading "
+    "is best, as when wilds alone come to pay more than the symbol that they stand for, the RTP here is "
+    "too low."
 )
 
 
@@ -35,9 +35,10 @@ def _blocks(reels: ReelsResult, model: Reels, amount: Style) -> Iterator[Block]:
     yield from (Heading("Symbols on each reel"), _symbols(reels))
     if reels.wins:
         stake = Cell(reels.stake, amount)
-        yield from (Heading("Wins in one spin"), _wins(reels, stake, amount), Advice(_FOLLOWS))
+        yield from (Heading("Wins in one spin"), Advice(_FOLLOWS))
         if reels.lines:
             yield Advice(_READINGS)
+        yield _wins(reels, stake, amount)
         whose = [f'The RTP is of the stake of the wager "{reels.wager}", {stake}.'] if reels.stake else []
         yield Note(" ".join([*how_to_read([reels]), *whose]))
     yield from (Heading("Strips"), _strips(model))

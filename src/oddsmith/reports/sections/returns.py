@@ -19,8 +19,9 @@ from oddsmith.reports.results import Report, ReportedWager
 
 _ORDINARY, _CLOSE = 10**100, Fraction(1, 10**9)
 _FOLLOWS = (
-    "Change a yellow net, and the blue cells follow. The change is to that row alone, with every chance as "
-    "it is. If the pay also feeds another row, a condition or a cap, make the sheet again with --set."
+    "Change a yellow net, and the blue cells follow. Sentences, exact fractions and unshaded figures do not. "
+    "The change is to that row alone, with every chance as it is. If the pay also feeds another row, a "
+    "condition or a cap, make the sheet again with --set."
 )
 _MEANS = (
     'A row marked "mean" stands for many different nets, so it has no one pay to change. It keeps its '

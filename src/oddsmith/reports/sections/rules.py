@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from oddsmith.analysis.wording import clipped
 from oddsmith.language.params import head_of
-from oddsmith.model.values import brief
 from oddsmith.reports.contents import Block, Facts, Heading, Listing, Paragraph
-from oddsmith.reports.origins import text_of
+from oddsmith.reports.origins import text_of, written
 from oddsmith.reports.results import Report
 
 _LONGEST_VALUE = 2_000
@@ -19,7 +19,7 @@ def blocks(report: Report) -> Iterator[Block]:
     game, changed = report._game, set(map(head_of, report.settings))
     if game.params:
         values = [
-            (name, brief(value, _LONGEST_VALUE) + " (changed by --set)" * (name in changed))
+            (name, clipped(written(value), _LONGEST_VALUE) + " (changed by --set)" * (name in changed))
             for name, value in game.params.items()
         ]
         yield from (Heading("Params in force"), Facts(values))

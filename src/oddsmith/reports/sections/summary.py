@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from oddsmith.analysis import verdicts
 from oddsmith.analysis.sheets import Answer, Note, Sheet
-from oddsmith.analysis.wording import Money
+from oddsmith.analysis.wording import Money, decimal
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
 from oddsmith.reports.cells import COUNT, ONE_IN, SHARE, Cell
@@ -42,7 +42,9 @@ def blocks(report: Report, returns: Mapping[str, Returns]) -> Iterator[Block]:
     yield from map(Answer, _answers(report))
     yield from _verdicts(report)
     if returns:
-        yield from (_overview(returns), Advice(_KEY))
+        yield _overview(returns)
+        yield from _of_z(report)
+        yield Advice(_KEY)
     elif report.checks and not report.analysis:
         yield simulation.table_of_checks(report)
     if report.requirements:
@@ -63,6 +65,7 @@ def in_brief(report: Report) -> Sheet:
         sheet += [table.as_grid(), *table.footnotes()]
     return [
         *sheet,
+        *_of_z(report),
         Note(f"The game's SHA-256 is {report.sha256}."),
         Note(f"To make the same sheet again, use --seed {report.seed}."),
     ]
@@ -85,6 +88,11 @@ def _verdicts(report: Report) -> Iterator[Verdict]:
     if counts := Counter(each.verdict for each in report.requirements):
         found = listed(f"{counts[x]:,} {x}" for x in (NOT_MET, UNDECIDED, MET) if counts[x])
         yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
+
+
+def _of_z(report: Report) -> Iterator[Note]:
+    if any(wager.stake for wager in report.wagers.values()):
+        yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
 def _overview(returns: Mapping[str, Returns]) -> Table:
