@@ -178,7 +178,7 @@ PHRASES = {
         "**56 heads**",
         "**59 heads**",
         f"supply {above(100, 0.75 / 1.05, 69):.2%} of the mean",
-        "With 100 guests, the host loses on 93.47%",  # Published as 93.5%.
+        "With 100 guests, the host loses on 93.4",  # It lies between 93.458% and 93.479%.
         "says that 12.5",
         f"gives {above(100, 0.5, 55):.2%}",
         "just 25% of your money",

@@ -1,6 +1,6 @@
 """The functions of the public API.
 
-Those that need NumPy import their work when they are called, so that the others start quickly.
+Most import their work when they are called, so that a command pays only for its own.
 """
 
 from __future__ import annotations
@@ -9,16 +9,11 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsmith import catalog, files
-from oddsmith.analysis.audits.results import Audit
-from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.forecasts.options import Options, Written
-from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.one_round import Analysis, analyze_round
-from oddsmith.analysis.simulations.results import Simulation
-from oddsmith.analysis.sweeps.results import Sweep
 from oddsmith.errors import GameError, UsageError, pointing_at
 from oddsmith.language import document, notation
 from oddsmith.language.document import Document, Entry
@@ -27,11 +22,18 @@ from oddsmith.language.loader import build
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import Game
 from oddsmith.model.values import brief
-from oddsmith.pricing.calibrating.results import Calibration
-from oddsmith.pricing.designing.results import Design
-from oddsmith.pricing.solving.results import Solution
 from oddsmith.probability.numbers import is_number
-from oddsmith.reports.results import Report
+
+if TYPE_CHECKING:
+    from oddsmith.analysis.audits.results import Audit
+    from oddsmith.analysis.comparisons.results import Comparison
+    from oddsmith.analysis.forecasts.results import Forecast
+    from oddsmith.analysis.simulations.results import Simulation
+    from oddsmith.analysis.sweeps.results import Sweep
+    from oddsmith.pricing.calibrating.results import Calibration
+    from oddsmith.pricing.designing.results import Design
+    from oddsmith.pricing.solving.results import Solution
+    from oddsmith.reports.results import Report
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 

@@ -1,5 +1,6 @@
 """Running a command, and turning whatever stops it into a message and an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -8,10 +9,12 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import oddsmith
-from oddsmith.cli import commands, pricing, reporting, serving
+from oddsmith.cli import commands
+from oddsmith.cli.statuses import INTERRUPTED, MISTAKE, PIPE_CLOSED
 from oddsmith.errors import printable
 
-PIPE_CLOSED = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Importing and counting make very many objects, and hardly any cycles to collect."""
 
 app = App(
     name="oddsmith",
@@ -20,23 +23,12 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=(), show_default=False),
 )
-app.command(commands.analyze)
-app.command(commands.dice)
-app.command(commands.forecast)
-app.command(commands.simulate)
-app.command(commands.sweep)
-app.command(commands.compare)
-app.command(pricing.solve)
-app.command(pricing.calibrate)
-app.command(pricing.design)
-app.command(commands.audit)
-app.command(reporting.report)
-app.command(serving.serve)
-app.command(commands.games)
-app.command(commands.new)
+for command, about in commands.HELP.items():
+    app.command(f"{commands.__name__}.{command}:run", name=command, help=about)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -51,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("this machine's limit on memory was reached")
     except KeyboardInterrupt:
-        return _fail("Stopped.", commands.INTERRUPTED)
+        return _fail("Stopped.", INTERRUPTED)
     except OSError as error:
         # Python would try to flush the rest once more on its way out, and complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -63,6 +55,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status or 0
 
 
-def _fail(message: str, status: int = commands.MISTAKE) -> int:
+def _fail(message: str, status: int = MISTAKE) -> int:
     print(message, file=sys.stderr)
     return status

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import oddsmith
 from oddsmith.analysis.answers import Result, sheet_of
 from oddsmith.analysis.sheets import Note
 from oddsmith.cli import terminal
@@ -26,8 +25,7 @@ def print_result(result: Result, output: Output, chart: Path | None = None) -> N
         terminal.show_json(result.to_dict())
     elif output.csv:
         rows = result.table(output.csv)
-        lack = "this audit has no rows under" if isinstance(result, oddsmith.Audit) else "this game has no"
-        terminal.show_warnings([] if rows else [f"{lack} {output.csv}"])
+        terminal.show_warnings([] if rows else [f"the table {output.csv} has no rows"])
         terminal.show_csv(rows)
     else:
         saved = [Note(f"The chart is in {chart}.")] if chart else []

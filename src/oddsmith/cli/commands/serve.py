@@ -1,4 +1,4 @@
-"""The command that starts the workbench."""
+"""The command `serve`."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from oddsmith.cli.options import RaisedLimits, limits_of
 
 
-def serve(
+def run(
     game: Annotated[str | None, Parameter(help="A game file, or a bundled game, to open at once.")] = None,
     /,
     *,
@@ -15,7 +15,6 @@ def serve(
     no_browser: Annotated[bool, Parameter(help="Only print the address.")] = False,
     limit: RaisedLimits = (),
 ) -> None:
-    """Open the workbench and its lessons in a browser. It listens on this machine only."""
     from oddsmith.web import server
 
     def announce(address: str) -> None:

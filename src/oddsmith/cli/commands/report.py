@@ -1,4 +1,4 @@
-"""The command that writes a PAR sheet. Its docstring is the command's help."""
+"""The command `report`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,7 @@ from oddsmith.cli.options import FOR_PEOPLE, GameName, Output, RaisedLimits, Set
 from oddsmith.reports.results import TABLES
 
 
-def report(
+def run(
     game: GameName,
     /,
     *,
@@ -28,11 +28,6 @@ def report(
     limit: RaisedLimits = (),
     output: Output = FOR_PEOPLE,
 ) -> int:
-    """Write the PAR sheet, as a page that prints or a workbook with live formulas.
-
-    The exit status is 1 if the simulation disagrees, or if a requirement is not shown to be met.
-    Tables: wagers, confidence, ruin, checks, requirements.
-    """
     output.check(TABLES)
     with terminal.progress():
         result = oddsmith.report(

@@ -1,0 +1,37 @@
+"""The command `analyze`."""
+
+import oddsmith
+from oddsmith.analysis import one_round
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    Exact,
+    GameName,
+    OutOf,
+    Output,
+    RaisedLimits,
+    Settings,
+    Wagers,
+    loaded,
+)
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = (),
+    wager: Wagers = (),
+    out_of: OutOf = None,
+    exact: Exact = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(one_round.ALL_TABLES)
+    drawing.check(one_round.CHARTS)
+    with terminal.progress():
+        result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
+    showing.show(result, output, drawing)

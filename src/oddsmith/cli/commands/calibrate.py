@@ -1,0 +1,41 @@
+"""The command `calibrate`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    GameName,
+    Output,
+    RaisedLimits,
+    Settings,
+    Wagers,
+    loaded,
+)
+from oddsmith.pricing.calibrating import results
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    rounds: Annotated[str, Parameter(help="How many rounds the house plays: 1,000 unless given.")] = "1000",
+    risk: Annotated[
+        str, Parameter(help="Its chance of being behind after them: 2.5% unless given.")
+    ] = "2.5%",
+    settings: Settings = (),
+    wager: Wagers = (),
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(results.TABLES)
+    drawing.check(results.CHARTS)
+    with terminal.progress():
+        result = oddsmith.calibrate(loaded(game, settings, limit), rounds=rounds, risk=risk, wager=wager)
+    showing.show(result, output, drawing)

@@ -1,0 +1,36 @@
+"""The command `compare`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis.comparisons import results
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    FOR_PEOPLE,
+    GameName,
+    Output,
+    RaisedLimits,
+    Settings,
+    Wagers,
+    loaded,
+)
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    wealth: Annotated[
+        str | None, Parameter(help="All that the chooser has, with whatever can be lost.")
+    ] = None,
+    settings: Settings = (),
+    wager: Wagers = (),
+    limit: RaisedLimits = (),
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(results.TABLES)
+    with terminal.progress():
+        result = oddsmith.compare(loaded(game, settings, limit), wealth=wealth, wager=wager)
+    showing.show(result, output)

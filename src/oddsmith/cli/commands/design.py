@@ -1,0 +1,54 @@
+"""The command `design`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    FOR_PEOPLE,
+    GameName,
+    Output,
+    RaisedLimits,
+    Settings,
+    loaded,
+)
+from oddsmith.pricing.designing import results
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    free: Annotated[
+        tuple[str, ...], Parameter(help="The params that may change: a,b,c. A table frees all its entries.")
+    ],
+    rtp: Annotated[str, Parameter(help="The return to player to reach, such as 96%..97%.")],
+    step: Annotated[str, Parameter(help="Pays are multiples of this: 1 unless given.")] = "1",
+    max_sd: Annotated[str | None, Parameter(help="The most standard deviation per unit staked.")] = None,
+    require: Annotated[
+        tuple[str, ...], Parameter(help='A condition on the params, such as "one <= two". Repeats.')
+    ] = (),
+    time_limit: Annotated[str, Parameter(help="Seconds to search for: 30 unless given.")] = "30",
+    out: Annotated[Path | None, Parameter(help="Save the game with its new table.")] = None,
+    settings: Settings = (),
+    wager: Annotated[tuple[str, ...], Parameter(help="The wager whose pays these are.")] = (),
+    limit: RaisedLimits = (),
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(results.TABLES)
+    with terminal.progress(), terminal.hushed():
+        result = oddsmith.design(
+            loaded(game, settings, limit),
+            free=free,
+            rtp=rtp,
+            step=step,
+            max_sd=max_sd,
+            require=require,
+            wager=wager,
+            time_limit=time_limit,
+            out=out,
+        )
+    showing.show(result, output)

@@ -1,0 +1,36 @@
+"""The command `dice`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis import one_round
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    Exact,
+    OutOf,
+    Output,
+    RaisedLimits,
+    limits_of,
+)
+
+
+def run(
+    *notation: Annotated[str, Parameter(help="Such as 3d6, 4d6kh3, 3d6! or 6d6>=5.")],
+    out: Annotated[Path | None, Parameter(help="Save the dice as a game file.")] = None,
+    out_of: OutOf = None,
+    exact: Exact = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(one_round.TABLES)
+    drawing.check(one_round.CHARTS)
+    with terminal.progress():
+        result = oddsmith.dice(*notation, out=out, out_of=out_of, exact=exact, limits=limits_of(limit))
+    showing.show(result, output, drawing)

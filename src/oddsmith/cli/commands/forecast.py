@@ -1,0 +1,39 @@
+"""The command `forecast`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis.forecasts import results
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    AS_IN_THE_FILE,
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    GameName,
+    Output,
+    Playing,
+    RaisedLimits,
+    Settings,
+    loaded,
+)
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = (),
+    play: Playing = AS_IN_THE_FILE,
+    exact: Annotated[bool, Parameter(help="Give the player's figures as fractions too.")] = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(results.TABLES)
+    drawing.check(results.CHARTS)
+    with terminal.progress():
+        result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
+    showing.show(result, output, drawing)

@@ -1,0 +1,52 @@
+"""The command `simulate`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis.simulations import results
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    AS_IN_THE_FILE,
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    GameName,
+    Output,
+    Playing,
+    RaisedLimits,
+    Running,
+    Settings,
+    loaded,
+)
+from oddsmith.cli.statuses import INTERRUPTED, MISTAKE
+
+_ONCE_HERE = Running()
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = (),
+    play: Playing = AS_IN_THE_FILE,
+    running: Running = _ONCE_HERE,
+    exact: Annotated[bool, Parameter(help="Give the observed figures as fractions too.")] = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> int:
+    output.check(results.TABLES)
+    drawing.check(results.CHARTS)
+    with terminal.progress():
+        if not (played := loaded(game, settings, limit)).wagers and (drawing.plot or output.csv == "paths"):
+            raise results.no_players()
+        result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
+    try:
+        showing.draw(result, drawing)
+    except oddsmith.OddsmithError:
+        showing.print_result(result, output)  # A long run is not lost for want of its chart.
+        raise
+    showing.print_result(result, output, drawing.plot)
+    return MISTAKE if result._has_failed else INTERRUPTED * result.partial

@@ -1,0 +1,50 @@
+"""The command `sweep`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import oddsmith
+from oddsmith.analysis.sweeps import results
+from oddsmith.cli import showing, terminal
+from oddsmith.cli.options import (
+    AS_IN_THE_FILE,
+    FOR_PEOPLE,
+    NO_CHART,
+    Drawing,
+    Exact,
+    GameName,
+    Output,
+    Playing,
+    RaisedLimits,
+    Settings,
+    loaded,
+)
+
+
+def run(
+    game: GameName,
+    /,
+    *,
+    vary: Annotated[
+        tuple[str, ...],
+        Parameter(help="A name and its values: win=1.1..2:10, dice=1..6 or lose=0.1,0.5. Once or twice."),
+    ],
+    show: Annotated[
+        str, Parameter(help="A figure of analyze or forecast, such as house_edge or player.p_ahead.")
+    ],
+    settings: Settings = (),
+    play: Playing = AS_IN_THE_FILE,
+    exact: Exact = False,
+    limit: RaisedLimits = (),
+    drawing: Drawing = NO_CHART,
+    output: Output = FOR_PEOPLE,
+) -> None:
+    output.check(results.TABLES)
+    drawing.check(results.CHARTS)
+    results.check_chart(drawing.chart, len(vary))
+    with terminal.progress():
+        result = oddsmith.sweep(
+            loaded(game, settings, limit), vary=vary, show=show, **vars(play), exact=exact
+        )
+    showing.show(result, output, drawing)

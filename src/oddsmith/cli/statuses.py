@@ -1,0 +1,3 @@
+"""Exit statuses."""
+
+MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
