@@ -58,6 +58,7 @@ RECORDS = {
     "solve": "Solution NearbyValue",
     "calibrate": "Calibration CalibratedWager SigmaRow",
     "design": "Design Change",
+    "report": "Report ReportedWager ConfidenceRow RuinRow CrossCheck Requirement",
     "audit": "Audit AuditedPrize ImpossiblePayout FinerVerdict",
 }
 

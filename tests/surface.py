@@ -1,0 +1,115 @@
+"""All that programs may rely on, a line each. Run this file to add what is new to the released list."""
+
+import inspect
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from pathlib import Path
+
+import oddsmith
+from oddsmith.cli import commands
+from oddsmith.cli.app import app
+
+RELEASED = Path(__file__).with_name("released") / "surface.txt"
+
+NAMED = {"wagers", "measures", "parts", "slots", "reels", "params", "files", "settings", "vary"}
+"""JSON objects whose keys are the user's names."""
+BY_FIGURE = {"exact", "bounds", "notes"}
+"""Those that are there only when they have something to say."""
+SLOT = {
+    "round": "screen = spin(base)",
+    "equipment": {
+        "base": {"reels": ["A K", "A K"], "rows": 1, "lines": [[1, 1]], "pays": {"A": {2: 3}}},
+    },
+    "wagers": {"spin": {"pays": [{"prize": "screen.win"}], "parts": {"base": "screen.win"}}},
+    "measures": {"win": "screen.win"},
+}
+
+
+def results():
+    """One of each, with every optional part filled."""
+    with tempfile.TemporaryDirectory() as folder:
+        (log := Path(folder, "log.csv")).write_text("stake,payout\n" + "10,0\n10,50\n" * 30 + "10,7\n")
+        yield "audit", oddsmith.audit("die-stall", log)
+    yield "analyze", oddsmith.analyze(SLOT)
+    yield "dice", oddsmith.dice("d2")
+    yield "forecast", oddsmith.forecast("coin-toss", rounds=3, players=2)
+    yield "simulate", oddsmith.simulate(SLOT, rounds=9, players=2, bankroll=20, repeats=2, seed=1)
+    yield "sweep", oddsmith.sweep("die-stall", vary="prize=50,60", show="rtp")
+    yield "compare", oddsmith.compare("buffalo-insurance", wager=["insured", "uninsured"], wealth=200_000)
+    yield "solve", oddsmith.solve("die-stall", "price")
+    yield "calibrate", oddsmith.calibrate("die-stall", rounds=10)
+    yield "design", oddsmith.design("die-stall", free="prize", rtp="90%..95%")
+    yield "report", oddsmith.report("die-stall", rounds=100, seed=1, min_rtp="80%")
+
+
+def json_keys(value, path):
+    if isinstance(value, list):
+        for item in value:
+            yield from json_keys(item, f"{path}[]")
+    elif isinstance(value, Mapping):
+        are_names = path.rpartition(".")[2] in NAMED
+        for key in value.keys() - BY_FIGURE:
+            yield (inside := f"{path}.{'NAME' if are_names else key}")
+            yield from json_keys(value[key], inside)
+
+
+def of_results():
+    for command, result in results():
+        yield from json_keys(result.to_dict(), f"json {command} ")
+        for kind, names in re.findall(r"(Table|Chart)s?: ([\w, ]+)\.", commands.HELP[command]):
+            for name in names.split(", "):
+                yield f"{kind.lower()} {command} {name}"
+                if kind == "Table":
+                    yield from (f"table {command} {name}: {key}" for row in result.table(name) for key in row)
+
+
+def arguments(name, function):
+    """With its position if it has one, and whether it may be left out."""
+    for place, (key, each) in enumerate(inspect.signature(function).parameters.items()):
+        if key != "self":
+            yield f"python {name}({key}{f' at {place}' * (each.kind < each.KEYWORD_ONLY)})"
+            if each.default is not each.empty:
+                yield f"python {name}({key} is optional)"
+
+
+def of_python():
+    for name in oddsmith.__all__:
+        yield f"python {name}"
+        if not inspect.isclass(thing := getattr(oddsmith, name)):
+            yield from arguments(name, thing)
+            continue
+        own = {key for base in thing.__mro__ if base.__module__.startswith("oddsmith") for key in vars(base)}
+        own |= {field.name for field in fields(thing)} if is_dataclass(thing) else set()
+        own |= set(vars(thing(""))) if issubclass(thing, Exception) else set()
+        for key in (key for key in own if not key.startswith("_")):
+            yield f"python {name}.{key}"
+            if inspect.isfunction(method := getattr(thing, key, None)):
+                yield from arguments(f"{name}.{key}", method)
+
+
+def of_commands():
+    for command in commands.HELP:
+        yield f"command {command}"
+        for argument in app[command].assemble_argument_collection(default_parameter=app.default_parameter):
+            if argument.show and not argument.children:
+                yield from (f"command {command} {name}" for name in argument.names)
+
+
+def of_pages():
+    source = inspect.getsource(import_module("oddsmith.web.site"))
+    return (f"page {route}" for route in re.findall(r'@ui\.page\("(.*)"\)', source))
+
+
+def present():
+    return {*of_python(), *of_commands(), *of_results(), *of_pages()}
+
+
+def released():
+    return set(RELEASED.read_text("utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    RELEASED.write_text("".join(f"{line}\n" for line in sorted(released() | present())), "utf-8")

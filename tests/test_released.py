@@ -1,0 +1,50 @@
+"""What has been released keeps working. Nothing under `released/` may be changed or removed, only added."""
+
+import re
+from fractions import Fraction
+
+import pytest
+import surface
+
+import oddsmith
+from oddsmith.language import schema
+from oddsmith.language.functions import BUILT_IN
+
+FORMAT_1 = surface.RELEASED.with_name("format-1")
+MEANS = {
+    "wagers.toml": "odds=3 raised=-1/4 number_0=-1/4 number_1=-1/4 number_2=-1/4 friends=1/2",
+    "script.toml": "sum=5 prod=25/4 spread=5/4 joined=5 any=7/16 all=9/16 ones=1/2 ends=5/4 distinct=7/4 "
+    "double=1/4 run=11/8 halves=1/2 triangle=15/4 square=85/16 bonus=7/48 odd=1 wait=6",
+    "cards.toml": "flush=5108/2598960 points=59/6 red_heart=1/4 both_hit=1/10 dies=1/50",
+    "slot/game.toml": "win=4 line_win=8/3 scatter_win=4/3 scatters=2/3 ways=24",
+}
+"""Worked by hand, but for the flushes, which are the well-known count."""
+
+
+def test_the_public_surface():
+    present, released = surface.present(), surface.released()
+    assert sorted(released - present) == [], "Users' programs rely on these."
+    assert sorted(present - released) == [], "If these are meant to be public, run tests/surface.py."
+
+
+@pytest.mark.parametrize("name", MEANS)
+def test_a_format_1_file_means_what_it_did(name):
+    analysis = oddsmith.analyze(FORMAT_1 / name)
+    found = {key: wager.expected_value for key, wager in analysis.wagers.items()}
+    found |= {key: measure.mean for key, measure in analysis.measures.items()}
+    assert found == {key: Fraction(mean) for key, mean in (pair.split("=") for pair in MEANS[name].split())}
+
+
+def test_its_play_is_read():
+    play = oddsmith.forecast(FORMAT_1 / "wagers.toml")
+    assert (play.wager, play.rounds, play.players, play.staking) == ("odds", 10, 2, "martingale")
+    assert (play.bankroll, play.target, play.max_bet) == (20, 40, 8)
+
+
+def test_those_files_use_every_key_and_function():
+    assert {path.relative_to(FORMAT_1).as_posix() for path in FORMAT_1.rglob("*.toml")} == set(MEANS)
+    words = set(
+        re.findall(r"(\w+)(?: =|\(|\]|\.)", "".join((FORMAT_1 / name).read_text("utf-8") for name in MEANS))
+    )
+    sections = [each for name, each in vars(schema).items() if name.endswith(("Section", "GameFile"))]
+    assert {*BUILT_IN, *(key for section in sections for key in section.model_fields)} - words == set()
