@@ -11,6 +11,7 @@ from pathlib import Path
 import large_slots
 import setting_odds
 import simulating
+import starting
 import workbench
 from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
@@ -79,7 +80,15 @@ def table(heading, measure, names, repeats):
 
 
 def main():
-    known = [*TASKS, *LONG_PLAY, *large_slots.MACHINES, *SIMULATIONS, *setting_odds.PAIRS, "workbench"]
+    known = [
+        *TASKS,
+        *LONG_PLAY,
+        *large_slots.MACHINES,
+        *SIMULATIONS,
+        *setting_odds.PAIRS,
+        *starting.COMMANDS,
+        "workbench",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -87,6 +96,7 @@ def main():
     if unknown := set(options.tasks) - set(known):
         parser.error(f"unknown tasks: {', '.join(unknown)}")
     chosen = options.tasks or known
+    starting.compile_the_package()
     beside = ["Task", "Oddsmith", "Peer", "Times as fast", "Target", "Peak memory", "Answers"]
     growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
     compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
@@ -98,8 +108,10 @@ def main():
     )
     pairs = [name for name in chosen if name in setting_odds.PAIRS]
     priced = table(setting_odds.HEADING, setting_odds.weigh, pairs, options.repeats)
+    commands = [name for name in chosen if name in starting.COMMANDS]
+    started = table(starting.HEADING, starting.weigh, commands, options.repeats)
     served = "workbench" not in chosen or workbench.measure(table, options.repeats)
-    return 0 if compared and scaled and counted and raced and priced and served else 1
+    return 0 if all([compared, scaled, counted, raced, priced, started, served]) else 1
 
 
 if __name__ == "__main__":

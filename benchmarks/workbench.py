@@ -4,19 +4,18 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
 from functools import partial
 
 import psutil
+from starting import ODDSMITH, cold
 
 HEADING = ["Game", "Page", "Cold analyze", "Share", "Allowed"]
 CLASSICS = ["die-stall", "dice-product", "chuck-a-luck", "buffalo-insurance", "five-coins", "coin-toss"]
 OTHERS = ["craps", "baccarat", "roulette", "night-sky"]
 MOST_SHARE, MOST_MEGABYTES = 1 / 3, 1_000
-ODDSMITH = [sys.executable, "-m", "oddsmith"]
 
 CALM = "!document.querySelector('[data-state=busy]')"
 MOVE = """async key => {
@@ -60,16 +59,10 @@ def opened(tabs, game):
     return page
 
 
-def cold(game):
-    start = time.perf_counter()
-    subprocess.run([*ODDSMITH, "analyze", game], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
 def follow(tabs, game, repeats):
     """A row of the table, and whether all is well. Each move is to a value that has not been seen."""
     page = opened(tabs, game)
-    runs = [(cold(game), page.evaluate(MOVE, RIGHT)) for _ in range(repeats)]
+    runs = [(cold([*ODDSMITH, "analyze", game]), page.evaluate(MOVE, RIGHT)) for _ in range(repeats)]
     page.close()
     plain, ours = map(statistics.median, zip(*runs, strict=True))
     is_quick = ours < MOST_SHARE * plain

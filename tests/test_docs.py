@@ -18,21 +18,54 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-EXAMPLES = [
-    pytest.param(page, *example.split("\n", 1), id=example.split("\n")[0])
-    for page in PAGES
-    for block in blocks(page, "console")
-    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]
-]
+def examples(page):
+    """Each command, and what it is shown to print."""
+    found = (re.split(r"^\$ ", block, flags=re.MULTILINE)[1:] for block in blocks(page, "console"))
+    return [example.split("\n", 1) for block in found for example in block]
 
 
-@pytest.mark.parametrize(("page", "command", "shown"), EXAMPLES)
-def test_command(run, page, command, shown):
-    arguments = shlex.split(command.removeprefix("python3 start.py").removeprefix("oddsmith"))
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_commands_of_a_page_in_turn(run, page):
     Path("log.csv").write_text("".join(blocks(page, "csv")), encoding="utf-8")
-    result = run(*arguments, game="".join(blocks(page, "toml")))
-    assert (result.status, result.err) == (0, "")
-    assert doctest.OutputChecker().check_output(shown, result.out, doctest.ELLIPSIS), result.out
+    Path("game.toml").write_text("".join(blocks(page, "toml")), encoding="utf-8")
+    for command, shown in examples(page):
+        words = command.removeprefix("python3 start.py").removeprefix("oddsmith")
+        result, is_refused = run(*shlex.split(words, comments=True)), command.endswith("# refused")
+        printed, other = (result.err, result.out) if is_refused else (result.out, result.err)
+        assert (command, result.status, other) == (command, 2 * is_refused, "")
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), f"{command}\n{printed}"
+
+
+def test_the_script_and_strips_for_reels(tmp_path):
+    page = ROOT / "docs/game-files.md"
+    (script,), (strips,), reels = blocks(page, "python"), blocks(page, "csv"), blocks(page, "toml")[-1]
+    (tmp_path / "reels.csv").write_text(strips, "utf-8")
+    from_file = '[equipment.filed]\nlike = "base"\nreels = "reels.csv"'
+    (game := tmp_path / "game.toml").write_text(
+        f"round = '''{script}'''\nmeasures.win = 'win'\n{reels}{from_file}"
+    )
+    assert oddsmith.analyze(game).reels["filed"].stops == (3, 3, 2)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_block_is_run_and_every_link_leads_somewhere(page):
+    """Only `sh` is not run here. It is for commands that install, serve or measure."""
+    text = page.read_text("utf-8")
+    assert set(re.findall(r"^```(\w+)", text, re.MULTILINE)) <= {
+        "console",
+        "pycon",
+        "toml",
+        "csv",
+        "python",
+        "sh",
+    }
+    for line in "".join(blocks(page, "sh")).splitlines():
+        assert re.search("start.py|pip install|serve|dask|--scheduler|benchmarks/|fuzz/", line), line
+    for file, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", text)):
+        assert (target := page.parent / (file or page.name)).is_file()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
 def test_python():
