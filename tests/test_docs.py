@@ -62,7 +62,8 @@ def test_every_block_is_run_and_every_link_leads_somewhere(page):
     for line in "".join(blocks(page, "sh")).splitlines():
         assert re.search("start.py|pip install|serve|dask|--scheduler|benchmarks/|fuzz/", line), line
     for file, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", text)):
-        assert (target := page.parent / (file or page.name)).is_file()
+        target = page.parent / (file or page.name)
+        assert target.is_file()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
