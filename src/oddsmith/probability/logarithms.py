@@ -1,6 +1,7 @@
 """Logarithms as whole numbers, so that equal products have exactly equal logarithms."""
 
 import math
+import threading
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 
@@ -9,6 +10,8 @@ import flint
 from oddsmith.limits import meter
 
 _SPARE_BITS = 160
+_PRECISION_IN_USE = threading.Lock()
+"""FLINT has one precision for the whole process, so threads must take turns to set it."""
 
 
 def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]:
@@ -21,14 +24,20 @@ def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]
     logs = dict.fromkeys(parts, 0)
     for factor in _coprime_factors(parts):
         meter().spend(len(parts) + bits)
-        with flint.ctx.workprec(bits + 64):
-            log = int((flint.arb(factor).log() * (1 << bits)).mid().floor().unique_fmpz() or 0)
+        log = _whole_log(factor, bits)
         for part in parts:
             rest = part
             while rest % factor == 0:
                 rest //= factor
                 logs[part] += log
     return {number: logs[number.numerator] - logs[number.denominator] for number in numbers}, 1 << bits
+
+
+def _whole_log(number: int, bits: int) -> int:
+    """log(number) × 2^bits, rounded down."""
+    with _PRECISION_IN_USE, flint.ctx.workprec(bits + 64):
+        mantissa, exponent = flint.arb(number).log().mid().man_exp()
+    return math.floor(int(mantissa) * Fraction(2) ** (int(exponent) + bits))
 
 
 def _coprime_factors(numbers: Iterable[int]) -> list[int]:
