@@ -136,7 +136,7 @@ def forecast(
     `rounds` may be `math.inf`. `staking` is "flat", "martingale", "all", "kelly" or a share of the
     wealth. `exact` gives the player's figures as fractions.
     """
-    from oddsmith.analysis.forecasts.sections import forecast_play
+    from oddsmith.analysis.forecasts.forecasting import forecast_play
 
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):

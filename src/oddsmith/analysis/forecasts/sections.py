@@ -4,24 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from decimal import ROUND_UP, Context, localcontext
+from decimal import ROUND_UP, Context
 from functools import cached_property
 from typing import Any
 
-from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.floating import floated, is_chance, within_tolerance
-from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.forecasts.planning import plan_of, setting_of, title_of
-from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
-from oddsmith.analysis.records import settled
-from oddsmith.analysis.wagers import count_nets
+from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.forecasting import house, players, rules_of_thumb
 from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
 from oddsmith.forecasting.plans import Plan
-from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
-from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
+from oddsmith.numerics.estimates import EPSILON, Estimate, real
 from oddsmith.probability.figures import Missing
 
 _WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
@@ -101,27 +95,3 @@ def record_of(section: str, figures: dict[str, Any]) -> Any:
     for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
         figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
     return SECTIONS[section](**figures)
-
-
-def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) -> Forecast:
-    program, warnings = program_of(game), list(game.warnings)
-    play, name = options.over(program.play), one_wager(program, chosen, warnings)
-    wager = program.wagers[name]
-    net = count_nets(program, [name], warnings)[name]
-    with localcontext(WIDE):
-        plan = plan_of(net, wager.stake, play, warnings)
-        sections = Sections(plan, exact=exact)
-        if exact and not sections.exact:
-            warnings.append(f"there are no exact fractions, because {sections.outlook.why_not_exact}.")
-        records = {section: sections.record(section) for section in SECTIONS}
-        error_bound = sections.error_bound()
-    return Forecast(
-        **settled(**records, **setting_of(game, plan, play)),
-        wager=name,
-        error_bound=error_bound,
-        warnings=tuple(warnings),
-        _title=title_of(game, name),
-        _exact=sections.exact,
-        _limits=game.limits,
-        _ending=sections.outlook.ending,
-    )

@@ -10,10 +10,10 @@ from functools import partial
 from typing import TypeVar
 
 from oddsmith.analysis.choosing import select_wagers
+from oddsmith.analysis.forecasts.forecasting import forecast_play
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import Forecast
-from oddsmith.analysis.forecasts.sections import forecast_play
 from oddsmith.analysis.one_round import Analysis, analyze_round
 from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.simulations.options import Running

@@ -1,0 +1,39 @@
+"""Working out a forecast."""
+
+from __future__ import annotations
+
+from decimal import localcontext
+
+from oddsmith.analysis.choosing import one_wager
+from oddsmith.analysis.forecasts.options import Options
+from oddsmith.analysis.forecasts.planning import plan_of, setting_of, title_of
+from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
+from oddsmith.analysis.forecasts.sections import Sections
+from oddsmith.analysis.records import settled
+from oddsmith.analysis.wagers import count_nets
+from oddsmith.model.game import Game, program_of
+from oddsmith.numerics.estimates import WIDE
+
+
+def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) -> Forecast:
+    program, warnings = program_of(game), list(game.warnings)
+    play, name = options.over(program.play), one_wager(program, chosen, warnings)
+    wager = program.wagers[name]
+    net = count_nets(program, [name], warnings)[name]
+    with localcontext(WIDE):
+        plan = plan_of(net, wager.stake, play, warnings)
+        sections = Sections(plan, exact=exact)
+        if exact and not sections.exact:
+            warnings.append(f"there are no exact fractions, because {sections.outlook.why_not_exact}.")
+        records = {section: sections.record(section) for section in SECTIONS}
+        error_bound = sections.error_bound()
+    return Forecast(
+        **settled(**records, **setting_of(game, plan, play)),
+        wager=name,
+        error_bound=error_bound,
+        warnings=tuple(warnings),
+        _title=title_of(game, name),
+        _exact=sections.exact,
+        _limits=game.limits,
+        _ending=sections.outlook.ending,
+    )
