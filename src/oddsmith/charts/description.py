@@ -3,7 +3,8 @@
 Every coordinate is a float on its axis, and None is a gap. A mark with an empty `label` stays out of
 the legend, and one with no `colour` takes the next of the palette.
 
-To add a mark, define it here, and give it a case in `layout`, `picture_marks` and `page_marks`.
+To add a mark, define it here, add it to `Mark`, and give it a case in `picture_marks` and `page_marks`.
+`layout` gives it its range and colour.
 """
 
 from __future__ import annotations

@@ -94,11 +94,10 @@ class Layout:
     @property
     def height(self) -> float:
         """With all that surrounds the plotted area."""
-        flag_rows = max((flag.row + 1 for flag in self.flags), default=0)
         legend_rows = math.ceil(len(self._keys) / self.legend_columns)
         return (
             self.up
-            + LINE * (3 + bool(self.title) + flag_rows + legend_rows)
+            + LINE * (3 + bool(self.title) + self.flag_rows + legend_rows)
             + 0.7 * self.x.widest * self.x.slanted
         )
 
@@ -106,6 +105,10 @@ class Layout:
     def flags(self) -> list[Flag]:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
         return flags([(self.x.place(r.x), r.label) for r in references if is_known(r.x)], self.across)
+
+    @property
+    def flag_rows(self) -> int:
+        return max((flag.row + 1 for flag in self.flags), default=0)
 
     def is_faint(self, flag: Flag) -> bool:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))

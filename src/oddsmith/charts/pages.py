@@ -82,7 +82,6 @@ def _element(tag: str, text: str) -> str:
 
 
 def _figure(layout: Layout) -> Json:
-    flag_rows = max((flag.row + 1 for flag in layout.flags), default=0)
     frame = {
         "width": layout.breadth * EM,
         "height": (layout.height + 2) * EM,
@@ -90,7 +89,7 @@ def _figure(layout: Layout) -> Json:
             "l": (1 + 0.7 * layout.x.widest * layout.x.slanted) * EM,
             "r": 2 * EM,
             "b": EM,
-            "t": (2.5 + flag_rows * LINE) * EM,
+            "t": (2.5 + layout.flag_rows * LINE) * EM,
         },
         "font": {"family": _FONT, "size": EM, "color": INK},
         "showlegend": True,

@@ -2,7 +2,7 @@
 
 import math
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -79,6 +79,8 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: Style) -> Keys:
             return []
         case Reference():
             return []
+        case _:
+            assert_never(mark)
     return [(layout.key(mark), drawn[0])]
 
 

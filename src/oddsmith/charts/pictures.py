@@ -20,6 +20,8 @@ from oddsmith.charts.palette import FAINT, GREY, INK, WHITE
 from oddsmith.charts.picture_marks import EM, RAMP, draw
 from oddsmith.charts.scales import LINE
 
+DPI = 200
+
 _INCHES = EM / 72
 _TITLE, _NOTE = 1.35, 0.9
 _WIDE_TICKS = 7
@@ -40,7 +42,7 @@ _SETTINGS = {
     "axes.labelpad": 0.7 * EM,
     "grid.color": FAINT,
     "legend.frameon": False,
-    "savefig.dpi": 200,
+    "savefig.dpi": DPI,
     "pdf.fonttype": 42,
     "svg.hashsalt": "oddsmith",
 }

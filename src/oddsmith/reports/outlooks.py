@@ -40,7 +40,7 @@ _TOO_COSTLY = (
 
 
 @dataclass(frozen=True)
-class Outlook:
+class FlatPlay:
     net: Distribution
     stake: Fraction
 
@@ -94,7 +94,7 @@ class Outlook:
     def _ruin(self, rounds: int, bankrolls: list[Fraction], loss: Fraction) -> Iterator[RuinRow]:
         """Whoever has enough to lose every round is safe. Stopping there only spares work."""
         safe, chance, note = (rounds + 1) * loss, None, ""
-        capped = Outlook(_capped(self.net, safe), self.stake)
+        capped = FlatPlay(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
             if note != _TOO_COSTLY:  # Another bankroll would be as much work.
                 play = Play(rounds=rounds, bankroll=bankroll, target=safe)

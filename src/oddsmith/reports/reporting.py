@@ -20,7 +20,7 @@ from oddsmith.probability.figures import Missing
 from oddsmith.reports import origins
 from oddsmith.reports.checking import cross_checks, listing_of, verdict_of
 from oddsmith.reports.options import Request
-from oddsmith.reports.outlooks import Outlook
+from oddsmith.reports.outlooks import FlatPlay
 from oddsmith.reports.requirements import requirements
 from oddsmith.reports.results import DISAGREES, MET, Report, ReportedWager
 
@@ -79,19 +79,19 @@ def _simulation(game: Game, request: Request) -> Simulation:
 
 
 def _reported(analysis: Analysis) -> Iterator[tuple[str, ReportedWager]]:
-    outlooks: dict[Hashable, Outlook] = {}
+    alike: dict[Hashable, FlatPlay] = {}
     for name, wager in analysis.wagers.items():
-        outlook = Outlook(listing_of(wager) or wager._net, wager.stake)
-        yield name, _wager(wager, outlooks.setdefault(outlook.key, outlook))
+        play = FlatPlay(listing_of(wager) or wager._net, wager.stake)
+        yield name, _wager(wager, alike.setdefault(play.key, play))
 
 
-def _wager(wager: WagerResult, outlook: Outlook) -> ReportedWager:
+def _wager(wager: WagerResult, play: FlatPlay) -> ReportedWager:
     slot = analyze_slot(wager)
     figures = settled(
         **{name: quantity(slot, name) for name in _OF_THE_TRADE},
         rtp=quantity(wager, "rtp"),
-        ruin=outlook.ruin,
+        ruin=play.ruin,
     )
-    if isinstance(outlook.ruin, Missing):
+    if isinstance(play.ruin, Missing):
         figures["ruin"] = ()
-    return ReportedWager(**figures, label=wager.label, stake=wager.stake, confidence=outlook.confidence)
+    return ReportedWager(**figures, label=wager.label, stake=wager.stake, confidence=play.confidence)

@@ -7,9 +7,11 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from matplotlib.image import imread
+
 from oddsmith.analysis.sheets import Answer, Note
 from oddsmith.charts.description import Description
-from oddsmith.charts.pictures import picture
+from oddsmith.charts.pictures import DPI, picture
 from oddsmith.errors import cells, printable
 from oddsmith.reports.cells import Cell
 from oddsmith.reports.contents import (
@@ -32,7 +34,7 @@ _FIRST, _OTHERS, _PROSE = 28, 16, 8
 """The widths of the columns in letters, and how many of them a sentence runs across."""
 _LINE, _TALLEST = 14, 409
 """In points."""
-_CHART_SCALE, _CHART_DPI = 0.8, 200
+_CHART_SCALE = 0.8
 _NAVY = "#0b4f79"
 _RULED: Look = {"bottom": 1, "bottom_color": "#e1e4e8"}
 _HEAD: Look = {"bold": True, "font_color": "#ffffff", "bg_color": _NAVY, "valign": "bottom"}
@@ -152,9 +154,7 @@ class Worksheet:
         self._sheet.insert_image(
             self._row, 0, "chart.png", options | {"x_scale": _CHART_SCALE, "y_scale": _CHART_SCALE}
         )
-        points = (
-            int.from_bytes(drawn[20:24]) / _CHART_DPI * 72 * _CHART_SCALE
-        )  # A PNG's header has its height.
+        points = len(imread(io.BytesIO(drawn))) / DPI * 72 * _CHART_SCALE
         for _ in range(math.ceil(points / _LINE)):
             self._end_row(1)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.sheets import Note
 from oddsmith.analysis.simulations.results import Simulation
+from oddsmith.charts.chart import description_of
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.reports.contents import Block
 from oddsmith.reports.results import Report
@@ -19,6 +20,6 @@ def of_one_round(report: Report) -> Iterator[Block]:
 
 def drawn(result: Analysis | Simulation, chart: str) -> Block:
     try:
-        return result.plot(chart=chart)._description
+        return description_of(result.plot(chart=chart))
     except (LimitError, UsageError) as error:
         return Note(f"A chart is left out: {error.message}.")
