@@ -55,6 +55,10 @@ class Wager:
         """Those that are tried: up to the first that always holds."""
         return self.rules[: 1 + [rule.when for rule in self.rules].index(None)]
 
+    @property
+    def net(self) -> Expr:
+        return self.first_that_holds([rule.net for rule in self.rules])
+
     def first_that_holds(self, values: Sequence[Expr]) -> Expr:
         """The one of `values` that stands beside the rule that applies."""
         tests = tuple(rule.when for rule in self.open_rules if rule.when)

@@ -82,8 +82,7 @@ def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
                 staked |= tracer.carried(tracer.trace(expr, {}))
             case ("wagers", own.family, *_):
                 tracer.test(tracer.trace(expr, {}))
-    net = own.first_that_holds([rule.net for rule in own.rules])
-    paid = tracer.result(sliced((*program.round, Let(RESULT, net)))) | staked
+    paid = tracer.result(sliced((*program.round, Let(RESULT, own.net)))) | staked
     return Influence(
         unused=names - paid - tracer.tested - tracer.drawn,
         paid=paid,

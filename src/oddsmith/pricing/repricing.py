@@ -54,8 +54,7 @@ class Repricer:
         """The list of the wager's nets in all these games, if they differ only in their rules."""
         if any(program_of(game).round != program_of(games[0]).round for game in games):
             return None
-        wagers = [program_of(game).wagers[self.wager] for game in games]
-        nets = tuple(wager.first_that_holds([rule.net for rule in wager.rules]) for wager in wagers)
+        nets = tuple(program_of(game).wagers[self.wager].net for game in games)
         with pointing_at(self._turn_to(games[0]).rules[0].span):
             counted = self._engine.count_roughly(self._engine.question(Apply(op.LIST, nets)))
         return None if counted is None or counted.is_endless else counted.distribution

@@ -43,8 +43,7 @@ def check_raises(
 
 def _paired(program: Program, wager: Wager, wagered: Ranges, nets: Ranges) -> tuple[Flags, Flags]:
     """The rounds that are a listed pair, and those that could be an unlisted one."""
-    net = wager.first_that_holds([rule.net for rule in wager.rules])
-    engine, line = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], net))
+    engine, line = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], wager.net))
     with pointing_at(wager.rules[0].span):
         counted = engine.count(engine.question(line), lambda counted: is_fine(counted.by_line(1)[0]))
     is_listed, is_unlisted = np.zeros((2, len(nets.lows)), bool)

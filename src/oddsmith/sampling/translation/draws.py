@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Chance, Draw, Equipment, Expr, Pick, Spin, Trial
+from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin, Trial
 from oddsmith.sampling.runtime import dealing, lists, numbers
 from oddsmith.sampling.runtime.halts import FAULT
 from oddsmith.sampling.runtime.randomness import below
@@ -16,17 +16,11 @@ from oddsmith.sampling.translation.forms import WHOLE, Items
 from oddsmith.sampling.translation.operands import Operand, Writer, constant, item_form
 from oddsmith.sampling.translation.operators import item_of
 
+if TYPE_CHECKING:
+    from oddsmith.sampling.translation.translator import Translator
+
 _MOST_LISTED = 2**16
 """Equipment with no more items than this has a place for each."""
-
-
-class Translator(Protocol):
-    to: Writer
-    stocks: dict[Equipment, int]
-
-    def value(self, expr: Expr) -> Operand: ...
-
-    def result_of(self, body: Body, result: Expr) -> Operand: ...
 
 
 def slots_for(deck: Equipment) -> int:

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
-from oddsmith.model.nodes import Expr, Fold, Name
+from oddsmith.model.nodes import Fold, Name
 from oddsmith.sampling.runtime import cards, lists
 from oddsmith.sampling.runtime.halts import FAULT
 from oddsmith.sampling.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError
 from oddsmith.sampling.translation.operands import NOTHING, Operand, Writer, constant, item_form
 from oddsmith.sampling.translation.operators import OPERATORS, loose
 
-
-class Translator(Protocol):
-    to: Writer
-
-    def value(self, expr: Expr) -> Operand: ...
-
-    def seeing(self, name: str, value: Operand) -> Translator: ...
+if TYPE_CHECKING:
+    from oddsmith.sampling.translation.translator import Translator
 
 
 def fold(within: Translator, node: Fold) -> Operand:
