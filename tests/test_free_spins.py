@@ -88,12 +88,33 @@ def at_most_six(state, seen):
     return (left - 1 + more, given + more) if left - 1 + more else OVER, seen.win
 
 
+def with_multiplier(following):
+    """Retriggers without limit. `following` gives each spin's multiplier from the last spin and its own."""
+
+    def step(state, seen):
+        if not state:
+            return (3, 1) if seen.triggers else OVER, seen.win
+        left, times = state[0] - 1 + 2 * seen.triggers, state[1]
+        return (left, following(times, seen)) if left else OVER, times * seen.win
+
+    return step
+
+
 START = "screen = spin(base)\nwin = screen.win\n"
 RETRIGGERS = """
     spins = 3 if count(screen, "S") >= 3 else 0
     while spins > 0:
         screen = spin(base)
         win += 2 * screen.win
+        spins += 1 if count(screen, "S") >= 3 else -1
+    """
+MULTIPLIED = """
+    spins = 3 if count(screen, "S") >= 3 else 0
+    times = 1
+    while spins > 0:
+        screen = spin(base)
+        win += times * screen.win
+        times = {}
         spins += 1 if count(screen, "S") >= 3 else -1
     """
 FOUR = """
@@ -104,6 +125,26 @@ FOUR = """
     """
 FEATURES = {
     "retriggers": (RETRIGGERS, retriggering),
+    "retriggers and a multiplier that stops rising": (
+        MULTIPLIED.format("min(times + 1, 3)"),
+        with_multiplier(lambda times, _: min(times + 1, 3)),
+    ),
+    "a multiplier that rises with each retrigger": (
+        MULTIPLIED.format('min(times + (count(screen, "S") >= 3), 3)'),
+        with_multiplier(lambda times, x: min(times + x.triggers, 3)),
+    ),
+    "one more spin, counted upwards": (
+        """
+        given = 2 if count(screen, "S") >= 3 else 0
+        played = 0
+        while played < given:
+            screen = spin(base)
+            win += screen.win
+            played += 1
+            given += count(screen, "S") >= 3
+        """,
+        lambda left, x: ((left - 1 + x.triggers if left else 2 * x.triggers) or OVER, x.win),
+    ),
     "a fixed number": (FOUR.format("screen.win"), four_spins(lambda _, x: x.win)),
     "a rising multiplier": (FOUR.format("i * screen.win"), four_spins(lambda i, x: i * x.win)),
     "a cap on each spin": (FOUR.format("min(screen.win, 7)"), four_spins(lambda _, x: min(x.win, 7))),
@@ -232,10 +273,11 @@ def test_rows_that_wait_can_be_pickled():
 
 
 @pytest.mark.parametrize("more", [70, 63])
-def test_free_spins_that_never_end_on_average(run, more):
+@pytest.mark.parametrize("times", ["2", "min(times + 1, 5)", "times + 1"])
+def test_free_spins_that_never_end_on_average(times, more):
     """One spin in 64 retriggers."""
     machine = machine_of(0) | {"reels": [list("AKQWQSKQ")] * 3}
-    game = game_with(machine, RETRIGGERS.replace("+= 1 if", f"+= {more} if"))
+    game = game_with(machine, MULTIPLIED.format(times).replace("+= 1 if", f"+= {more} if"))
     with pytest.raises(
         oddsmith.GameError, match=r"(?s)loop (may never end|never ends on average).*must fall"
     ):

@@ -79,7 +79,7 @@ def test_free_spins_under_a_cap():
 def test_free_spins_without_a_cap_have_no_top_award():
     figures = oddsmith.analyze(slot(FREE_SPINS, RETRIGGERING, stake=3)).slots["spin"]
     assert (figures.top_award, figures.top_award_one_in) == (None, None)
-    assert "endless" in figures.notes["top_award"]
+    assert "no limit" in figures.notes["top_award"]
 
 
 def runs_paid(machine, screen):

@@ -4,7 +4,7 @@ from typing import Any
 
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.results import MeasureResult
-from oddsmith.analysis.rows import ENDLESS, Rows
+from oddsmith.analysis.rows import Rows, why_uncounted
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.model.game import Measure
 from oddsmith.probability.distribution import LEFT_OUT, Distribution
@@ -19,7 +19,7 @@ def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> Mea
     outcomes = out_of or outcomes_of(question, values)
     figures = settled(
         **value_figures(values),
-        outcomes=outcomes or ENDLESS,
+        outcomes=outcomes or why_uncounted(values),
         combinations=question.combinations or NOT_ONE_ROLL,
     )
     rows = Rows(values, outcomes)

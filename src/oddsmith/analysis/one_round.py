@@ -17,6 +17,7 @@ from oddsmith.analysis.records import Record, figures_json, to_json
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.sheets import Sheet
 from oddsmith.analysis.slots import tables as slot_tables
+from oddsmith.analysis.slots.doubts import doubts
 from oddsmith.analysis.slots.figures import analyze_slots
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.wagers import analyze_wager, expressions
@@ -63,7 +64,7 @@ class Analysis(Result):
             "wagers": self._each(self.wagers),
             "measures": self._each(self.measures),
             **({"slots": self._each(self.slots), "reels": self._each(self.reels)} if self.reels else {}),
-            "warnings": list(self.warnings),
+            "warnings": list(dict.fromkeys([*self.warnings, *_cut_short(self.wagers)])),
         }
 
     def _each(self, records: Mapping[str, Record]) -> Json:
@@ -152,6 +153,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
             warnings.append(f'the measure "{name}" is left out:\n{error}')
     warnings += [*engine.warnings(), *idle_rules(game, applied), *_cut_short(wagers), *_cut_short(measures)]
     slots, reels = analyze_slots(program, wagers)
+    warnings += [warning for name, slot in slots.items() for warning in doubts(name, wagers[name], slot)]
     return Analysis(
         name=game.name,
         currency=game.currency,

@@ -16,7 +16,8 @@ from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing, enclosure
 from oddsmith.probability.numbers import is_number
 
-ENDLESS = Missing("the outcomes are endless")
+_ENDLESS = Missing("the outcomes are endless")
+_UNLISTED = Missing("out of reach: not every outcome was listed")
 
 _ROW_BYTES = 2_500
 _LONG = 10**100
@@ -112,7 +113,7 @@ class Rows(Sequence[Row]):
             times, over = Fraction(outcomes, whole).as_integer_ratio()
             rows.put_shares(self._ways, [(low * times, high * times) for low, high in at], over)
         else:
-            rows.put_missing(self._ways, ENDLESS.reason)
+            rows.put_missing(self._ways, why_uncounted(self._distribution).reason)
         rows.put_shares("at_least", at_least, whole)
         rows.put_shares("at_most", at_most, whole)
         return rows.done()
@@ -136,6 +137,11 @@ class ObservedRows(Rows):
 
     def _has_fractions(self, exact: bool) -> bool:
         return exact
+
+
+def why_uncounted(values: Distribution) -> Missing:
+    """For a distribution that has no number of outcomes."""
+    return _ENDLESS if values.is_endless else _UNLISTED
 
 
 def distribution_of(rows: Rows) -> Distribution:

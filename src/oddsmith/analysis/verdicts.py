@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from oddsmith.analysis.results import MeasureResult, WagerResult
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wording import Money, chance, decimal, percent, size_of, with_fraction
 from oddsmith.errors import listed
 from oddsmith.model.values import spelling
@@ -27,6 +28,8 @@ def _verdict(wager: WagerResult, money: Money) -> str:
     leaning, amount = _leaning(wager), money(size_of(wager.expected_value))
     if wager.expected_value is None:
         return f"no verdict. The expected value is {wager.notes['expected_value']}"
+    if leaning is None and is_wide(wager.expected_value):
+        return f"no verdict. The expected value is somewhere from {money(wager.expected_value)}"
     if leaning is None:
         return f"fair, or too close to tell. The expected value is {money(wager.expected_value)}"
     if wager.sides:

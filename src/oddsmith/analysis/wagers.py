@@ -12,7 +12,7 @@ from typing import Any
 from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, is_fine, outcomes_of
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.results import PartResult, PayResult, WagerResult
-from oddsmith.analysis.rows import ENDLESS, Rows
+from oddsmith.analysis.rows import Rows, why_uncounted
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.results import Counted, Line
@@ -37,8 +37,8 @@ from oddsmith.probability.figures import (
 from oddsmith.probability.numbers import in_order, is_number
 
 NO_STAKE = "does not apply: the stake is 0"
-LARGE_WIN = 100
-"""In stakes. A slot's wins are always listed as far as this."""
+BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
+"""In stakes. A slot's wins are always listed far enough to tell these bands apart."""
 _NEVER = Distribution({}, 1)
 
 
@@ -66,20 +66,24 @@ def count_lines(
     def fine(counted: Counted) -> bool:
         net, lines = by_line(counted)
         if is_near:
-            shares = (
-                net.above(0),
-                net.at(0),
-                net.above(-wager.stake),
-                net.below((LARGE_WIN - 1) * wager.stake),
-            )
             of_lines = (figure for part in lines.values() for figure in (part.mass, part.mean))
-            return all(map(is_sharp, [net.mean, net.variance, *map(net.probability, shares), *of_lines]))
+            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_lines))
         rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
         return is_fine(net) and all(
             map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
         )
 
     return by_line(engine.count(question, fine))
+
+
+def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
+    """Whether a slot's moments, chances and bands are sharp, and its ends known where they can be."""
+    edges = (net.below((edge - 1) * stake) for edge in BAND_EDGES[1:])
+    chances = map(net.probability, (net.above(0), net.at(0), net.above(-stake), *edges))
+    has_ends = not any(isinstance(end, Missing) for end in (net.least(), net.greatest()))
+    return all(map(is_sharp, [net.mean, net.variance, *chances])) and (
+        has_ends or net.is_endless or net.unlisted < LEFT_OUT
+    )
 
 
 def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
@@ -105,6 +109,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     net, lines = count_lines(wager, engine, question, in_full=False)
     is_partial = question.adds_spins and net.unlisted >= LEFT_OUT and not any(rule.by for rule in wager.rules)
     outcomes = out_of or _outcomes(question, net, lines)
+    ways_in_all = outcomes or why_uncounted(net)
     unordered = question.combinations and engine.count_combinations(question)
     unordered_net, unordered_lines = unordered.by_line(len(wager.rules)) if unordered else (None, None)
     uncounted = (
@@ -113,8 +118,8 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
     figures = settled(
         **(of_the_net := net_figures(net, stake, at_risk)),
-        outcomes=outcomes or ENDLESS,
-        winning_ways=times(of_the_net["p_win"], outcomes or ENDLESS),
+        outcomes=ways_in_all,
+        winning_ways=times(of_the_net["p_win"], ways_in_all),
         combinations=question.combinations or NOT_ONE_ROLL,
         winning_combinations=unordered_net.above(0)[0] if unordered_net else uncounted,
     )
@@ -123,7 +128,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         label=wager.label,
         sides=wager.sides,
         stake=stake,
-        pays=tuple(PayTable(wager, outcomes, lines, unordered_lines, uncounted).rows()),
+        pays=tuple(PayTable(wager, ways_in_all, lines, unordered_lines, uncounted).rows()),
         parts=Table(
             {
                 name: PartResult(**settled(**part_figures(_paid(part, engine), stake)))
@@ -197,7 +202,7 @@ def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:
 @dataclass(frozen=True)
 class PayTable:
     wager: Wager
-    outcomes: int | None
+    outcomes: int | Missing
     lines: Mapping[Line, Distribution]
     unordered: Mapping[Line, Distribution] | None
     uncounted: Missing
@@ -214,7 +219,7 @@ class PayTable:
                 yield self._row(rule, (position, value))
 
     def _row(self, rule: Rule, line: Line) -> PayResult:
-        part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes or ENDLESS)
+        part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes)
         meter().spend(300)
         nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
         fixed = {rule.net.value} if isinstance(rule.net, Const) else nets

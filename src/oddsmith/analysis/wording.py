@@ -1,4 +1,4 @@
-"""Figures as people read them. One that is known only within a bound starts with "≈"."""
+"""Figures as people read them. One that is known only within a bound starts with "≈", or is a range."""
 
 from dataclasses import dataclass, fields
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddsmith.analysis.sheets import Note
+from oddsmith.analysis.vagueness import is_wide, within
 from oddsmith.charts.units import in_currency
-from oddsmith.probability.figures import Approximate
+from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.numbers import decimal_text, magnitude, number_text, scientific
 
 Shown: TypeAlias = int | float | Fraction | Approximate | Decimal | None
@@ -21,6 +22,7 @@ COUNTABLE = 10**19
 MOST_ROWS = 600
 
 _NOTHING = "–"
+_ALMOST_ALL = ">99.99%"
 _SMALL = Fraction(1, 10**7)
 _SHORT = 10**6
 _LONG_SHOT = Fraction(1, 10_000)
@@ -31,7 +33,7 @@ def decimal(figure: Shown, digits: int = 4, places: int = 2) -> str:
     if figure is None:
         return _NOTHING
     if isinstance(figure, Approximate):
-        return f"≈{decimal(figure.value, digits, places)}"
+        return within(figure, lambda exact: decimal(exact, digits, places))
     if isinstance(figure, Decimal):
         return (
             "under 1e-300"
@@ -85,10 +87,6 @@ def _as_written(number: float | Fraction) -> Fraction:
     return Fraction(repr(number) if isinstance(number, float) else number)
 
 
-def _about(text: str) -> str:
-    return text if text.startswith(">") else f"≈{text}"
-
-
 def clipped(text: str, longest: int = 48) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
@@ -97,11 +95,17 @@ def percent(share: Shown) -> str:
     if share is None:
         return _NOTHING
     if isinstance(share, Approximate):
-        return _about(percent(share.value))
+        return _ALMOST_ALL if _is_almost_all(share) else within(share, _plain_percent, scale=100)
     if isinstance(share, Decimal):
         return decimal(share)
-    if 0 < 1 - share < Fraction(1, 20_000):
-        return ">99.99%"
+    return _ALMOST_ALL if _is_almost_all(enclosure(_as_written(share))) else _plain_percent(share)
+
+
+def _is_almost_all(share: Approximate) -> bool:
+    return 0 < 1 - share.value < Fraction(1, 20_000) and 1 - share.low < Fraction(1, 10_000)
+
+
+def _plain_percent(share: float | Fraction) -> str:
     return decimal(_as_written(share) * 100, digits=3) + "%"
 
 
@@ -134,19 +138,33 @@ def odds(against: Shown) -> str:
 def chance(probability: Shown) -> str:
     """A percentage, or "1 in N" for a long shot, as lotteries print it."""
     if isinstance(probability, Approximate):
-        return _about(chance(probability.value))
+        if is_wide(probability) or not 0 < probability.value < _LONG_SHOT:
+            return percent(probability)
+        times = between(1 / probability.high, 1 / probability.low, 1 / probability.value)
+        return within(enclosure(times), _one_in)
     if probability and not isinstance(probability, Decimal) and probability < _LONG_SHOT:
-        times = 1 / Fraction(probability)
-        return f"1 in {decimal(times, places=0) if times < 10**12 else scientific(*times.as_integer_ratio())}"
+        return _one_in(1 / Fraction(probability))
     return percent(probability)
+
+
+def _one_in(times: Fraction) -> str:
+    return f"1 in {decimal(times, places=0) if times < 10**12 else scientific(*times.as_integer_ratio())}"
 
 
 def bounds_note(*records: Any) -> list[Note]:
     """Say how good the approximate figures in these records are, if there are any."""
     figures = (getattr(record, own.name) for record in records for own in fields(record) if own.init)
-    widest = max((x.high - x.low for x in figures if isinstance(x, Approximate)), default=0)
-    rounded_up = decimal(widest * Fraction(101, 100), digits=3)
-    return [Note(f"Before rounding, a figure marked ≈ is off by at most {rounded_up}.")] if widest else []
+    marked = [x for x in figures if isinstance(x, Approximate) and not is_wide(x) and x.low < x.high]
+    return (
+        [Note(f"Before rounding, a figure marked ≈ is off by at most {error_bound(*marked)}.")]
+        if marked
+        else []
+    )
+
+
+def error_bound(*figures: Approximate) -> str:
+    """The widest of their bounds, rounded up."""
+    return decimal(max(x.high - x.low for x in figures) * Fraction(101, 100), digits=3)
 
 
 @dataclass(frozen=True)
@@ -157,7 +175,7 @@ class Money:
         if amount is None:
             return _NOTHING
         if isinstance(amount, Approximate):
-            return f"≈{self(amount.value, signed=signed)}"
+            return within(amount, lambda exact: self(exact, signed=signed))
         if isinstance(amount, Decimal):
             text = decimal(size_of(amount))
         else:

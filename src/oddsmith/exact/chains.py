@@ -1,15 +1,15 @@
 """Solving a loop as an absorbing chain or, where its states are too many, only listing it."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from itertools import count
 from operator import add
 
 from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, listed, point
 from oddsmith.exact import summing, wide_tallies
 from oddsmith.exact.endings import Depth, Ending, listed_in, with_chance, with_remainders
-from oddsmith.exact.listing import Gain, Listing, count_passes, follow
+from oddsmith.exact.exploring import Growth, NodeOf, reachable
+from oddsmith.exact.listing import Gain, Listing, count_passes, follow, ranges
 from oddsmith.exact.loop_shapes import rising
 from oddsmith.exact.open_values import ANYTHING, somewhere
 from oddsmith.exact.passes import LOST, End, Going, Passes
@@ -23,8 +23,6 @@ from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Number, is_number
 
 _EXPLORING_SHARE = 0.25
-_SETTLING_PASSES = 20
-_SAMPLE = 20
 _FOR_SLOTS = (
     "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n"
     + TRY_SIMULATE
@@ -32,13 +30,13 @@ _FOR_SLOTS = (
 _NO_GAIN = Moments.of(())
 
 
-def chain_endings(passes: Passes, start: Mapping[State, int], depth: Depth) -> list[Ending]:
+def chain_endings(passes: Passes, node_of: NodeOf, start: Mapping[State, int], depth: Depth) -> list[Ending]:
     """Solve the loop as an absorbing chain. One that is too large for that is only listed."""
     is_of_spins = bool(depth.sums and spins(passes.loop.body))
     if (key := passes.loop) not in depth.unsolved:
         try:
             with meter().on_the_side(_EXPLORING_SHARE):
-                nodes = _reachable(start, passes.node, passes.steering)
+                nodes = reachable(start, node_of, Growth(passes).is_endless)
             chain = Chain(nodes or {})
             _check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
@@ -96,44 +94,6 @@ def _beyond(passes: Passes, listing: Listing) -> tuple[State, Key]:
     return passes.number(End(min(loop.exits), tuple(names.items()), 0, OPEN)), added
 
 
-def _reachable(
-    start: Iterable[State],
-    node_of: Callable[[State], Node | None],
-    steering: Callable[[State], Hashable] = lambda state: state,
-) -> dict[State, Node] | None:
-    """The states that play can reach, or None once they are seen to be endless.
-
-    They are if new ones keep coming after far more passes than there are ways to be steered.
-    """
-    nodes: dict[State, Node] = {}
-    level, steered = list(start), set[Hashable]()
-    for passes in count():
-        nodes |= (found := dict(_nodes_of(level, node_of)))
-        steered.update(map(steering, found))
-        if not found:
-            break
-        if passes > 4 * len(steered) + _SETTLING_PASSES:
-            return None
-        level = list(
-            {move.target: None for node in found.values() for move in node.moves if move.target not in nodes}
-        )
-        meter().check("loop_states", len(nodes), "this loop has at least {} states")
-    return nodes
-
-
-def _nodes_of(level: list[State], node_of: Callable[[State], Node | None]) -> Iterator[tuple[State, Node]]:
-    """Give up early if the first of many show that all of them would cost far too much."""
-    for done, state in enumerate(level):
-        if done == _SAMPLE:  # The very first may pay for work that the others share.
-            start = meter().steps
-        if done == 2 * _SAMPLE:
-            meter().check(
-                "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
-            )
-        if node := node_of(state):
-            yield state, node
-
-
 def _check_ends(chain: Chain, passes: Passes) -> None:
     if (state := chain.trap()) is not None and isinstance(going := passes.meaning(state), Going):
         held = [
@@ -166,7 +126,10 @@ def _solved(
     if listing.gave_up and rises:
         listing = wide_tallies.of_chain(nodes, start, cutoff)
     depth.gave_up |= listing.gave_up
-    return with_remainders(listing, chain.ends(chances, size) if listing.dropped else {}, passes.gains)
+    if not listing.dropped:
+        return listed_in(listing)
+    reaches = [ranges(chain, start, axis) for axis in range(size)]
+    return with_remainders(listing, chain.ends(chances, size), passes.gains, reaches)
 
 
 def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> bool:
@@ -194,7 +157,7 @@ def _with_tallies_as_state(
         )
 
     start: dict[State, Number] = {(state, (0,) * size): chance for state, chance in chances.items()}
-    ends = Chain(_reachable(start, node_of) or {}).ends(start, 0)
+    ends = Chain(reachable(start, node_of) or {}).ends(start, 0)
     return [with_chance(*_pair(pair), moments.mass) for pair, moments in ends.items()]
 
 

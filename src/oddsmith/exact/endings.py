@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,9 +14,10 @@ from oddsmith.exact.open_values import Unknown, opened
 from oddsmith.exact.states import Key
 from oddsmith.exact.unfolding import Unfolder
 from oddsmith.model.nodes import Loop
+from oddsmith.model.values import Value
 from oddsmith.probability.chain import State
 from oddsmith.probability.moments import Moments
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import Bound, Number
 
 
 class Ending(NamedTuple):
@@ -50,15 +52,27 @@ def listed_in(listing: Listing) -> list[Ending]:
     ]
 
 
-def with_remainders(listing: Listing, totals: Mapping[State, Moments], gains: set[Gain]) -> list[Ending]:
-    """What was listed, and for each end the rest: its exact moments less those that were listed."""
+def with_remainders(
+    listing: Listing,
+    totals: Mapping[State, Moments],
+    gains: set[Gain],
+    ranges: Sequence[Mapping[State, tuple[Bound, Bound]]] = (),
+) -> list[Ending]:
+    """What was listed, and for each end the rest: its exact moments less those that were listed.
+
+    `ranges` has what else is known of each tally at each end.
+    """
     endings = listed_in(listing)
     reaches = [listing.reach(axis, gains) for axis in range(listing.size)] if totals else []
+
+    def unlisted(end: State, rest: Moments, axis: int) -> Value:
+        low, high, step = reaches[axis]
+        least, most = ranges[axis][end] if ranges else (-math.inf, math.inf)
+        return opened(Unknown(max(low, least), min(high, most), None, rest, axis, step))
+
     for end, total in totals.items():
         rest = Moments.total([(1, total), (-1, listing.moments(end))], listing.size)
         if rest.mass:
-            unknowns = (
-                Unknown(low, high, None, rest, axis, step) for axis, (low, high, step) in enumerate(reaches)
-            )
-            endings.append(with_chance(end, tuple(map(opened, unknowns)), rest.mass))
+            added = tuple(unlisted(end, rest, axis) for axis in range(listing.size))
+            endings.append(with_chance(end, added, rest.mass))
     return endings

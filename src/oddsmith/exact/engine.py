@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,14 +21,13 @@ from oddsmith.exact.factors import Factors, advance
 from oddsmith.exact.forward import Forward
 from oddsmith.exact.fusing import fused
 from oddsmith.exact.loop_shapes import with_exits_outside
-from oddsmith.exact.reels.screens import distinct_wins
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.shoes import Shoes
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.unfolding import MOMENTS_ONLY, Reach, Unfolder, has_lost_its_law
 from oddsmith.exact.witness import explain
-from oddsmith.limits import meter
+from oddsmith.limits import briefly, meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
 from oddsmith.model.slicing import RESULT, sliced
 from oddsmith.model.walking import draws, spins, statements
@@ -41,7 +41,7 @@ _REACHES = [Reach(2_048), Reach(16_384), *(Reach(16_384, Fraction(4, 10**digits)
 _PRECISION = 1e-19
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 _DEEPENING_SHARE = 0.1
-_WITHOUT_SUMS_SHARE, _FEW_WINS = 0.3, 100
+_SUMS_SHARE, _WITHOUT_SUMS_SHARE = 1, 0.2
 _COMBINATIONS_SHARE = 0.02
 _CHECKING_SHARE = 0.1
 
@@ -75,8 +75,26 @@ class _Effort(NamedTuple):
     counting: Counting = ROLLED
     reach: Reach | None = None
     """With this, wins are kept as open sums."""
+    is_brief: bool = False
+    """Whether it has only a share of the steps. A loop that it cannot solve may yet be solved with all."""
+
+    @property
+    def way(self) -> tuple[bool, bool]:
+        """Efforts of one way are stopped by the same loops."""
+        return self.reach is None, self.is_brief
 
 
+class _Attempt(NamedTuple):
+    counted: Counted
+    effort: _Effort
+    suspects: set[Span | None]
+    """Places that could go wrong in the cases left out."""
+
+    def is_settled(self, is_fine: Callable[[Counted], bool]) -> bool:
+        return not self.suspects and (not self.counted.is_endless or is_fine(self.counted))
+
+
+_PLAINLY = _Effort(_CUTOFFS[0])
 _UNLISTED = _Effort(_ROUGH, reach=MOMENTS_ONLY)
 
 
@@ -93,7 +111,8 @@ def _pointing_to_simulate() -> Iterator[None]:
 class Engine:
     def __init__(self, round_: Body) -> None:
         self.follow(round_)
-        self._unsolved: dict[Loop, LimitError | None] = {}
+        self._unsolved: dict[tuple[bool, bool], dict[Loop, LimitError | None]] = defaultdict(dict)
+        self._obstacles: dict[str, None] = {}
         self._suspects: dict[Span | None, None] = {}
         self._opening = lru_cache(maxsize=8)(self._run_opening)
         self._trial = cache(self._trial_question)
@@ -106,12 +125,11 @@ class Engine:
 
     def warnings(self) -> list[str]:
         """What the counts so far could not settle."""
-        unsolved = dict.fromkeys(str(error) for error in self._unsolved.values() if error)
         advice = "It does not in any case that was listed. Guard it with min() or a test."
         return [
             *(
                 f"a loop was too large to solve, so some figures have bounds or are missing:\n{why}"
-                for why in unsolved
+                for why in self._obstacles
             ),
             *(describe("this may go wrong after a very long loop", advice, span) for span in self._suspects),
         ]
@@ -137,42 +155,45 @@ class Engine:
         So they are while something could go wrong in the cases left out, in the hope of reaching it.
         """
         if not question.adds_spins:
-            return self._deepened(question, is_fine)
-        best, is_settled = self._summed(question, is_fine)
-        if not is_settled and all(distinct_wins(spin) <= _FEW_WINS for spin in spins(question.plan)):
-            # A script may do more with its wins than sums can follow. A small machine can still be listed.
-            with suppress(LimitError), meter().on_the_side(_WITHOUT_SUMS_SHARE):
-                return self._deepened(question, is_fine)
+            return self._accepted(self._deepened(question, is_fine, _PLAINLY))
+        unlisted = self._attempt(question, _UNLISTED)[0]
+        best = self._summed(question, is_fine, unlisted)
+        if not best.is_settled(is_fine):
+            # A script may do more with its wins than sums can follow, and still be cheap to list.
+            with briefly(_WITHOUT_SUMS_SHARE):
+                plain = self._deepened(question, is_fine, _PLAINLY._replace(is_brief=True))
+                if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
+                    best = plain._replace(counted=plain.counted.knowing(unlisted.counted))
+        return self._accepted(best)
+
+    def _accepted(self, attempt: _Attempt) -> Counted:
+        """Only what stood in the way of the count that is used is worth a warning."""
+        self._suspects |= dict.fromkeys(attempt.suspects)
+        self._obstacles |= {
+            str(error): None for error in self._unsolved[attempt.effort.way].values() if error
+        }
+        return attempt.counted
+
+    def _summed(self, question: Question, is_fine: Callable[[Counted], bool], unlisted: _Attempt) -> _Attempt:
+        best = unlisted
+        with suppress(LimitError), meter().on_the_side(_SUMS_SHARE):
+            for reach in _REACHES:
+                found = self._attempt(question, _Effort(_CUTOFFS[0], reach=reach))[0]
+                best = found._replace(counted=found.counted.knowing(unlisted.counted))
+                if best.is_settled(is_fine) or not self._unfolder(reach).is_cut:
+                    break
         return best
 
-    def _summed(self, question: Question, is_fine: Callable[[Counted], bool]) -> tuple[Counted, bool]:
-        """With whether it is fine, or as fine as the limits let it be."""
-        best = unlisted = self._count(question, _UNLISTED)[0]
-        for reach in _REACHES:
-            (unchecked := meter().unchecked).clear()
-            try:
-                best = self._count(question, _Effort(_CUTOFFS[0], reach=reach))[0].knowing(unlisted)
-            except LimitError:
-                return best, best is not unlisted
-            if not unchecked and (not best.is_endless or is_fine(best)):
-                return best, True
-            if not self._unfolder(reach).is_cut:
-                break
-        self._suspects |= dict.fromkeys(unchecked)
-        return best, False
-
-    def _deepened(self, question: Question, is_fine: Callable[[Counted], bool]) -> Counted:
-        (unchecked := meter().unchecked).clear()
-        best, gave_up = self._count(question, _Effort(_CUTOFFS[0]))
-        suspects = set(unchecked)
+    def _deepened(self, question: Question, is_fine: Callable[[Counted], bool], effort: _Effort) -> _Attempt:
+        """Each attempt costs about as much as all before it, so none starts past half of the share."""
+        best, gave_up = self._attempt(question, effort)
+        halfway = meter().steps + meter().limits.steps * _DEEPENING_SHARE / 2
         with suppress(LimitError), meter().on_the_side(_DEEPENING_SHARE):
             for cutoff in _CUTOFFS[1:]:
-                if gave_up or not (suspects or (best.is_endless and not is_fine(best))):
+                if gave_up or best.is_settled(is_fine) or meter().steps > halfway:
                     break
-                unchecked.clear()
-                deeper, gave_up = self._count(question, _Effort(cutoff))
-                best, suspects = (best, suspects) if gave_up else (deeper, set(unchecked))
-        self._suspects |= dict.fromkeys(suspects)
+                deeper, gave_up = self._attempt(question, effort._replace(cutoff=cutoff))
+                best = best if gave_up else deeper
         return best
 
     @_pointing_to_simulate()
@@ -181,17 +202,18 @@ class Engine:
 
         None if something could go wrong in what is left out.
         """
-        (unchecked := meter().unchecked).clear()
-        counted, _ = self._count(question, _UNLISTED if spins(question.plan) else _Effort(_ROUGH))
-        return None if unchecked else counted
+        rough = self._attempt(question, _UNLISTED if spins(question.plan) else _Effort(_ROUGH))[0]
+        return None if rough.suspects else self._accepted(rough)
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""
         with suppress(LimitError), meter().on_the_side(_COMBINATIONS_SHARE):
-            return self._count(question, _Effort(_CUTOFFS[0], COMBINATIONS))[0]
+            return self._attempt(question, _Effort(_CUTOFFS[0], COMBINATIONS))[0].counted
         return None
 
-    def _count(self, question: Question, effort: _Effort) -> tuple[Counted, bool]:
+    def _attempt(self, question: Question, effort: _Effort) -> tuple[_Attempt, bool]:
+        """With whether the listing of some loop was given up."""
+        (unchecked := meter().unchecked).clear()
         try:
             states, gave_up = self._run(question.plan, effort)
             if effort.reach and effort.reach.length:
@@ -199,7 +221,7 @@ class Engine:
         except Fault as fault:
             explain(fault, question.as_written)
             raise
-        return Counted(states), gave_up
+        return _Attempt(Counted(states), effort, set(unchecked)), gave_up
 
     def _run(self, plan: Body, effort: _Effort) -> tuple[States, bool]:
         """Questions that make the same draws share the run up to the last of them."""
@@ -210,7 +232,9 @@ class Engine:
         return next(table for table in factors if RESULT in table.names), forward.depth.gave_up
 
     def _run_opening(self, opening: Body, effort: _Effort) -> tuple[Factors, Forward]:
-        depth = Depth(effort.cutoff, self._unsolved, sums=effort.reach and self._unfolder(effort.reach))
+        depth = Depth(
+            effort.cutoff, self._unsolved[effort.way], sums=effort.reach and self._unfolder(effort.reach)
+        )
 
         @cache
         def play(trial: Trial) -> States:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -14,7 +14,7 @@ from typing import TypeAlias
 from oddsmith.exact.open_values import Open, as_form, covariance
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
-from oddsmith.probability.chain import Node, State, arrivals
+from oddsmith.probability.chain import Chain, Move, Node, State, arrivals
 from oddsmith.probability.moments import Moments, Vector
 from oddsmith.probability.numbers import Bound, Number, common_step
 
@@ -50,6 +50,20 @@ def gain_of(values: Sequence[Value]) -> Gain | None:
     pairs = list(zip(forms, means, strict=True))
     second = tuple(tuple(x * y + covariance(a, b) for b, y in pairs) for a, x in pairs)
     return Gain(1, means, second, forms, any(form.terms for form in forms))
+
+
+def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tuple[Bound, Bound]]:
+    """The least and the most that one tally can be on reaching each state."""
+
+    def form(move: Move) -> Open:
+        assert isinstance(move.gain, Gain)
+        return move.gain.forms[axis]
+
+    falls, rises = (
+        chain.most(start, lambda move: -form(move).low),
+        chain.most(start, lambda move: form(move).high),
+    )
+    return {state: (-falls[state], rises[state]) for state in rises}
 
 
 @dataclass

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from oddsmith.model import operators as op
+from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import (
     Apply,
     Block,
@@ -23,7 +25,10 @@ from oddsmith.model.nodes import (
     Statement,
     writes,
 )
+from oddsmith.model.slicing import RESULT, sliced
+from oddsmith.model.values import Names
 from oddsmith.model.walking import can_fail, statements
+from oddsmith.probability.numbers import Number, is_number
 
 
 def tallies(body: Body) -> frozenset[str]:
@@ -110,7 +115,7 @@ def _grows(let: Let) -> bool:
 class Countdown:
     """A loop that goes on while `above − below + slack` is over 0, where both are only added to.
 
-    Nothing else that a pass changes is carried on, except tallies. So all its passes are alike.
+    Besides those and tallies, a pass changes only the `phase`. Once that settles, all passes are alike.
     """
 
     one_pass: Body
@@ -123,6 +128,18 @@ class Countdown:
     counters: frozenset[str]
     kept: list[str]
     """Of two counters, those that are read after the loop. A lone one always ends on the same value."""
+    phase: frozenset[str]
+    """The other names that one pass hands on to the next, such as a multiplier."""
+
+    @cached_property
+    def ignores_phase(self) -> bool:
+        """Whether the count moves in the same way in every phase."""
+        count = Let(RESULT, Apply(op.SUBTRACT, (self.above, self.below)))
+        return not any(statement.reads & self.phase for statement in sliced((*self.one_pass, count)))
+
+    def left(self, names: Names) -> Number:
+        above, below = evaluate(self.above, names), evaluate(self.below, names)
+        return cast(Number, above - below + self.slack if is_number(above) and is_number(below) else 0)
 
 
 def countdown(loop: Loop) -> Countdown | None:
@@ -150,11 +167,12 @@ def countdown(loop: Loop) -> Countdown | None:
         not any(statement.exits for statement in one_pass)
         and not any(map(can_fail, provided))
         and all(len(names) == 1 and _adds_to(min(names), side) for side, names in moving)
-        and counters <= loop.keep
-        and changed & (loop.keep | after) <= added
+        and counters <= loop.keep & added
+        and changed & after <= loop.keep | added
     ):
         kept = sorted(counters & after) if len(counters) > 1 else []
-        return Countdown(tuple(one_pass), above, below, slack, provided, label, counters, kept)
+        phase = changed & loop.keep - added
+        return Countdown(tuple(one_pass), above, below, slack, provided, label, counters, kept, phase)
     return None
 
 

@@ -9,7 +9,7 @@ from functools import cache
 
 from oddsmith.errors import Fault
 from oddsmith.exact import loop_shapes
-from oddsmith.exact.branching import branching_endings
+from oddsmith.exact.branching import Branches
 from oddsmith.exact.chains import chain_endings
 from oddsmith.exact.endings import Depth, Ending
 from oddsmith.exact.open_values import ANYTHING, Open, is_open, linear
@@ -25,13 +25,13 @@ class Looping:
     """The loop sees only the names that it touches. States that differ in the others share its work."""
 
     def __init__(self, loop: Loop, names: tuple[str, ...], run: Run, depth: Depth) -> None:
-        self._loop, self._deals, self._run, self._depth = loop, deals(loop.body), run, depth
+        self._loop, self._deals, self._depth = loop, deals(loop.body), depth
         touched = loop.keep & (loop.reads | loop.writes) & set(names)
         tallies = loop_shapes.tallies(loop.body) & touched
         self._passes = Passes(loop, sorted(touched - tallies), sorted(tallies), run)
         self._others = [name for name in names if name not in self._passes.carried]
-        self._countdown = None if self._deals else loop_shapes.countdown(loop)
-        self._added_to = [*self._passes.tallies, *(self._countdown.kept if self._countdown else ())]
+        self._branches, countdown = Branches(self._passes, run, depth), self._passes.countdown
+        self._added_to = [*self._passes.tallies, *(countdown.kept if countdown else ())]
         self._endings = cache(self._find_endings)
 
     def apply(self, states: States, into: Callable[[int], Builder]) -> None:
@@ -78,21 +78,15 @@ class Looping:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
     def _find_endings(self, start: tuple[tuple[State, int], ...]) -> list[Ending]:
-        each = [self._as_branching(state) for state, _ in start]
+        each = [self._branches.endings(state) for state, _ in start]
         if any(endings is None for endings in each):
-            return chain_endings(self._passes, dict(start), self._depth)
+            return chain_endings(self._passes, self._branches.node, dict(start), self._depth)
         total = sum(weight for _, weight in start)
         return [
             ending._replace(weight=ending.weight * weight, over=ending.over * total)
             for endings, (_, weight) in zip(each, start, strict=True)
             for ending in endings or ()
         ]
-
-    def _as_branching(self, state: State) -> list[Ending] | None:
-        going = self._passes.meaning(state)
-        if self._countdown and isinstance(going, Going):
-            return branching_endings(self._passes, self._countdown, going, self._run, self._depth)
-        return None
 
 
 def _plus(before: Value, added: Value) -> Value:

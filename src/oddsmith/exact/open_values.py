@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -40,7 +40,14 @@ class Unknown:
     step: Number | None = None
     """It is a whole multiple of this."""
     law: Law | None = None
-    """Of the number of steps by which it is above `low`."""
+    """Of the number of steps by which it is above `low`. With a law, it does reach both ends of its range."""
+    is_apart: bool = False
+    """Whether it is known to be independent of those that have a law, although it has no moments."""
+
+    @cached_property
+    def given_a_sum(self) -> Unknown:
+        """What still holds once another unknown has been listed. Its mean square may differ in each case."""
+        return self if self.is_apart or self.square is None else replace(self, square=None)
 
 
 @dataclass(frozen=True)
@@ -170,6 +177,13 @@ def blurred(value: Value) -> Value:
     if isinstance(value, Open):
         return somewhere(value.low, value.high, value.square)
     return tuple(map(blurred, value)) if type(value) is tuple else value
+
+
+def given_a_sum(value: Value) -> Value:
+    """`value` in each of the cases into which listing a sum splits a state."""
+    if isinstance(value, Open):
+        return Open(value.base, frozenset((unknown.given_a_sum, times) for unknown, times in value.terms))
+    return tuple(map(given_a_sum, value)) if type(value) is tuple else value
 
 
 def remainder(value: Value, weight: int, certain: bool) -> Remainder:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.exact.listing import Gain, gain_of
-from oddsmith.exact.loop_shapes import passengers
+from oddsmith.exact.loop_shapes import countdown, passengers
 from oddsmith.exact.open_values import blurred, is_open
 from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, PLAIN, Key, States, shown_name
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Loop
 from oddsmith.model.values import Names, Value
+from oddsmith.model.walking import deals
 from oddsmith.probability.chain import Move, Node, State
 
 Run: TypeAlias = Callable[[Body, States], dict[int | None, States]]
@@ -44,11 +45,12 @@ class Passes:
 
     def __init__(self, loop: Loop, carried: Sequence[str], tallies: Sequence[str], run: Run) -> None:
         self.loop, self.carried, self.tallies = loop, carried, tallies
+        self.countdown = None if deals(loop.body) else countdown(loop)
         self.gains: set[Gain] = set()
         self._run, self._passengers = run, passengers(loop)
         self._meanings: list[Going | End | None] = [None]
         self._numbers: dict[Going | End, int] = {}
-        self._gain = cache(self._new_gain)
+        self.gain = cache(self._new_gain)
         self.node = cache(self._node)
 
     def number(self, meaning: Going | End) -> int:
@@ -64,13 +66,10 @@ class Passes:
     def names(self, going: Going) -> Names:
         return dict(zip(self.carried, going.values, strict=True))
 
-    def steering(self, state: State) -> Key:
+    def steering(self, going: Going, without: Collection[str] = ()) -> Key:
         """The part of a state that decides where it leads."""
-        going = self.meaning(state)
-        assert isinstance(going, Going)
-        return going.dealt, *(
-            value for name, value in self.names(going).items() if name not in self._passengers
-        )
+        names = self.names(going)
+        return going.dealt, *(names[x] for x in names if x not in self._passengers and x not in without)
 
     def widest(self) -> str:
         """Which name has taken the most values, in a sentence."""
@@ -98,13 +97,13 @@ class Passes:
             for names, weights in states:
                 added = tuple([names.pop(tally, 0) for tally in self.tallies])
                 for dealt, weight in weights.items():
-                    target = self._target(label, names, dealt) if self._gain(added) else LOST
+                    target = self._target(label, names, dealt) if self.gain(added) else LOST
                     moves[target, added if target != LOST else nothing] += weight * scale
         shared = math.gcd(denominator, *moves.values())
         found = [
             Move(target, weight // shared, gain)
             for (target, added), weight in moves.items()
-            if (gain := self._gain(added))
+            if (gain := self.gain(added))
         ]
         return Node(denominator // shared, found)
 

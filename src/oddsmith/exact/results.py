@@ -21,6 +21,7 @@ Line: TypeAlias = tuple[int, Value]
 """A rule's position and its `by` value. That is None without `by`, and for all unlisted values."""
 
 _NO_HIGHEST = Missing("there is none: the wins have no limit")
+_NO_LOWEST = Missing("there is none: the losses have no limit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,12 @@ class Counted:
         return any(grade != PLAIN for grade, _ in self._states.rows)
 
     @cached_property
+    def listed(self) -> Fraction:
+        """The chance of the cases whose result is known."""
+        plain = (row[0] for (grade, _), row in self._states.rows.items() if grade == PLAIN)
+        return Fraction(sum(plain), self._states.denominator)
+
+    @cached_property
     def distribution(self) -> Distribution:
         weights, rest = {}, []
         for (grade, value), row in self._states.rows.items():
@@ -50,12 +57,16 @@ class Counted:
         )
 
     def _informs(self, listed: Distribution, own: Distribution) -> Distribution:
-        """An open sum that has a law does reach the top of its range."""
+        """An open sum that has a law does reach both ends of its range."""
         results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
         known = Known(own.mean, own.mean_square)
         if own.numeric and all(part.certain for part in own.rest) and not any(map(has_lost_its_law, results)):
             highest = max([*own.values[-1:], *(part.high for part in own.rest)])
-            known = known._replace(greatest=_NO_HIGHEST if highest == math.inf else Fraction(highest))
+            lowest = min([*own.values[:1], *(part.low for part in own.rest)])
+            known = known._replace(
+                least=_NO_LOWEST if lowest == -math.inf else Fraction(lowest),
+                greatest=_NO_HIGHEST if highest == math.inf else Fraction(highest),
+            )
         return replace(listed, known=known)
 
     def by_line(self, rules: int) -> tuple[Distribution, dict[Line, Distribution]]:

@@ -12,11 +12,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from oddsmith.exact.listing import Gain
+from oddsmith.exact.listing import Gain, ranges
 from oddsmith.exact.open_values import Open, Unknown, as_form, opened
 from oddsmith.model.values import Value
 from oddsmith.probability.chain import Chain, Node, State
-from oddsmith.probability.laws import Branching, Case, Journey, Law, Listed, Mixture, Repeated
+from oddsmith.probability.laws import Branching, Case, Excess, Journey, Law, Listed, Mixture, Repeated
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, common_step, is_number
 
@@ -33,6 +33,12 @@ def one_among(weights: Mapping[Number, int]) -> Value:
 
 def _unknown(low: Number, high: Bound, moments: Moments, step: Number, law: Law) -> Value:
     return opened(Unknown(low, high, moments=moments, step=step, law=law))
+
+
+def _total(low: Bound, high: Bound, moments: Moments, unit: Number, law: Law) -> Value:
+    """A loop's total, whose `law` counts from 0."""
+    assert not isinstance(low, float)
+    return _unknown(low, high, moments, unit, Excess(law, low // unit) if low else law)
 
 
 def has_law(form: Open) -> bool:
@@ -92,7 +98,12 @@ def branching_law(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[La
 
 def total_of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, moments: Moments) -> Value:
     law, unit = branching_law(steps, left)
-    return _unknown(0, math.inf if moments.first[0] else 0, moments, unit, law)
+    last = [gain.forms[0] for change, _, gain in steps if change < 0]
+    low, high = left * min(form.low for form in last), left * max(form.high for form in last)
+    grows = any(
+        gain.forms[0].high if change == 0 else change > 0 and moments.first[0] for change, _, gain in steps
+    )
+    return _total(low, math.inf if grows else high, moments, unit, law)
 
 
 def totals_of_chain(
@@ -107,12 +118,12 @@ def totals_of_chain(
         )
         for part in chain.components
     )
-    highest = _highest(moves, chain, start)
+    reaches = ranges(chain, start, 0)
 
     def total(end: State, moments: Moments) -> Value:
         journey = Journey(tuple(start.items()), stages, end)
         given = Mixture((Case(1 / Fraction(moments.mass), 0, ((journey, 1),)),))
-        return _unknown(0, highest[end], moments, unit, given)
+        return _total(*reaches[end], moments, unit, given)
 
     return {end: (moments.mass, total(end, moments)) for end, moments in chain.ends(start, 1).items()}
 
@@ -123,20 +134,3 @@ def _by_target(node: Node) -> dict[State, list[tuple[Number, Open]]]:
         assert isinstance(gain, Gain)
         found[target].append((Fraction(weight, node.denominator), gain.forms[0]))
     return found
-
-
-def _highest(
-    moves: Mapping[State, Mapping[State, list[tuple[Number, Open]]]], chain: Chain, start: Iterable[State]
-) -> dict[State, Bound]:
-    """The most that can have been gained on reaching each state."""
-    highest: dict[State, Bound] = dict.fromkeys(start, 0)
-    for part in chain.components:
-        gains = [
-            (to, max(form.high for _, form in cases)) for state in part for to, cases in moves[state].items()
-        ]
-        inside = set(part)
-        circles = any(gain for to, gain in gains if to in inside)
-        before = math.inf if circles else max(highest.get(state, 0) for state in part)
-        for to, gain in gains:
-            highest[to] = max(highest.get(to, 0), before + gain)
-    return highest

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from oddsmith.exact.open_values import ANYTHING, Open, as_form, is_open, linear, somewhere
+from oddsmith.exact.open_values import ANYTHING, Open, Unknown, as_form, given_a_sum, is_open, linear, opened
 from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, ROW_COST, Builder, Key, States
 from oddsmith.exact.summing import has_law, mixture, unit_of
 from oddsmith.limits import meter
@@ -78,7 +78,7 @@ class Unfolder:
                 if has_law(form) and (self.reach.length or _is_one_spin(form)):
                     shape = _in_terms_of(form, key)
                     if not any(_shares_unknowns(form, other) for other in forms_in(shape)):
-                        return form, shape
+                        return form, given_a_sum(shape)
         return None
 
     def _add(self, shape: Names, dealt: int, cases: list[tuple[int, Open]], into: Builder) -> None:
@@ -123,7 +123,7 @@ class Unfolder:
         ]
         for least, most, weight, is_certain in ranges:
             if weight and least <= most:
-                value = somewhere(least, most, Fraction(square, weight * whole))
+                value = opened(Unknown(least, most, Fraction(square, weight * whole), is_apart=True))
                 yield _Piece({value: weight * whole}, series.over, is_certain)
 
 

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from heapq import heapify, heappop, heappush
 from itertools import combinations_with_replacement
 from typing import NamedTuple, TypeAlias
 
@@ -13,7 +14,7 @@ import flint
 
 from oddsmith.limits import meter
 from oddsmith.probability.moments import Moments
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import Bound, Number
 
 State: TypeAlias = Hashable
 _Flow: TypeAlias = dict[State, flint.fmpq]
@@ -51,6 +52,28 @@ class Chain:
             if {move.target for state in cycle for move in self._nodes[state].moves} <= set(cycle):
                 return cycle[0]
         return None
+
+    def most(self, start: Iterable[State], gained: Callable[[Move], Bound]) -> dict[State, Bound]:
+        """At least the most that can have been gained on reaching each state.
+
+        It is just that, unless moves that gain and moves that lose share a cycle.
+        """
+        most: dict[State, Bound] = dict.fromkeys(start, 0)
+        for part in self.components:
+            index = {state: i for i, state in enumerate(part)}
+            gains = [[(move.target, gained(move)) for move in self._nodes[state].moves] for state in part]
+            meter().spend(3 * sum(map(len, gains)))
+            if any(gain > 0 and to in index for moves in gains for to, gain in moves):
+                most |= dict.fromkeys(part, math.inf)
+            heapify(waiting := [(-most[state], i) for state, i in index.items() if state in most])
+            while waiting:
+                less, i = heappop(waiting)
+                for to, gain in gains[i]:
+                    if gain - less > most.get(to, -math.inf):
+                        most[to] = gain - less
+                        if to in index:
+                            heappush(waiting, (less - gain, index[to]))
+        return most
 
     def ends(self, start: Mapping[State, Number], size: int) -> dict[State, Moments]:
         """The chance of each end, and the moments there of the `size` gains added up on the way.

@@ -27,7 +27,8 @@ from oddsmith.probability.numbers import Bound, Number, in_order, is_number, ord
 LEFT_OUT = Fraction(1, 10**12)
 """An endless distribution is listed until less than this is left."""
 
-_UNBOUNDED = Missing(
+_UNBOUNDED = Missing("out of reach: no bound was found on what the cases left out would add to it")
+_MAYBE_INFINITE = Missing(
     "out of reach: nothing bounds what the cases left out would add to it, and it could even be infinite"
 )
 _NOT_NUMBERS = Missing("does not apply: not every value is a number")
@@ -49,13 +50,20 @@ class Remainder:
     square: Number | None = None
     certain: bool = True
 
+    @property
+    def is_endless(self) -> bool:
+        """Whether it runs on without end. One of which nothing is known may not."""
+        ends = (self.low == -math.inf) + (self.high == math.inf)
+        return self.certain and (ends == 1 or (ends == 2 and self.square is not None))
+
 
 class Known(NamedTuple):
     """Figures that another count has found, and that may be sharper."""
 
     mean: Quantity = _UNBOUNDED
     mean_square: Quantity = _UNBOUNDED
-    greatest: Quantity = Missing("the distribution is endless, and no highest value was found")
+    least: Quantity | None = None
+    greatest: Quantity | None = None
 
 
 Share: TypeAlias = tuple[int, int]
@@ -93,6 +101,10 @@ class Distribution:
         return all(map(is_number, self.values[-1:])) and not any(
             isinstance(part.low, str | tuple) for part in self.rest
         )
+
+    @cached_property
+    def is_endless(self) -> bool:
+        return any(part.is_endless for part in self.rest)
 
     @cached_property
     def unlisted(self) -> Fraction:
@@ -134,7 +146,7 @@ class Distribution:
         for part in self.rest:
             least, most = _moment_range(part, power)
             if isinstance(least, float) or isinstance(most, float):
-                return known
+                return overlap(known, _MAYBE_INFINITE if self.is_endless else _UNBOUNDED)
             low, high = low + part.weight * least, high + part.weight * most
         return overlap(between(Fraction(low, self.denominator), Fraction(high, self.denominator)), known)
 
@@ -250,17 +262,21 @@ class Distribution:
         index = bisect_left(self.values, half, key=lambda v: self.below(v, inclusive=True)[0])
         if index < len(self.values) and self.below(self.values[index])[1] < half:
             return Fraction(self.values[index])
-        return Missing("out of reach: it turns on cases left out of this endless distribution")
+        return Missing("out of reach: it turns on cases that were not listed")
 
     def least(self) -> Quantity:
         if self.values and all(part.low >= self.values[0] for part in self.rest):
             return Fraction(self.values[0])
-        return Missing("the distribution is endless, and no lowest value was found")
+        return self._not_found("lowest") if self.known.least is None else self.known.least
 
     def greatest(self) -> Quantity:
         if self.values and all(part.high <= self.values[-1] for part in self.rest):
             return Fraction(self.values[-1])
-        return self.known.greatest
+        return self._not_found("highest") if self.known.greatest is None else self.known.greatest
+
+    def _not_found(self, end: str) -> Missing:
+        why = "the distribution is endless" if self.is_endless else "some cases were not listed"
+        return Missing(f"{why}, and no {end} value was found")
 
 
 class _Ends:

@@ -47,6 +47,14 @@ class Repeated:
 
 
 @dataclass(frozen=True)
+class Excess:
+    """What a value has above the `least` that it can be."""
+
+    law: Law
+    least: int
+
+
+@dataclass(frozen=True)
 class Branching:
     """What one pass gains, together with all the passes that it leads to."""
 
@@ -64,7 +72,7 @@ class Journey:
     end: Hashable
 
 
-Law: TypeAlias = Listed | Mixture | Repeated | Branching | Journey
+Law: TypeAlias = Listed | Mixture | Repeated | Excess | Branching | Journey
 
 
 @dataclass
@@ -102,6 +110,9 @@ class Lister:
                 return self._mixed(cases, cut)
             case Repeated(each, copies):
                 return cut.power(self.series(each, cut.length), copies)
+            case Excess(whole, least):
+                meter().check("rows", least, "this sum starts {} steps above 0")
+                return self.series(whole, cut.length + least).lowered(least)
             case Branching():
                 return self._branched(law, replace(cut, exact_bits=0), shorter)
             case Journey():

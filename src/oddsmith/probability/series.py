@@ -50,6 +50,10 @@ class Series:
         top, over = Fraction(chance, self.over).as_integer_ratio()
         return Series(self.weights * top, over, self.whole * size, self.missing * size)
 
+    def lowered(self, by: int) -> Series:
+        """Of the value less `by`, which it is never under."""
+        return replace(self, weights=self.weights.right_shift(by))
+
     def stretched(self, times: int, length: int) -> Series:
         """Of the value multiplied by `times`."""
         kept = self.weights.truncate(-(-length // times))

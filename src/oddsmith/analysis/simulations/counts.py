@@ -15,20 +15,24 @@ from oddsmith.analysis.sheets import Answer, Bar, Block, Column, Grid, Note
 from oddsmith.analysis.simulations import sentences
 from oddsmith.analysis.simulations.gauges import Gauge
 from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wording import Money, Shown, chance, clipped, counted, decimal, read
 from oddsmith.model.values import spelling
-from oddsmith.probability.figures import enclosure
+from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.numbers import in_order
 
 _FEW_WAGERS, _MOST_ROWS = 3, 40
+_UNSEEN = Fraction(1, 1_000)
 
 
 def _column(
     heading: str, records: Sequence[Any], name: str, shows: Iterable[Callable[[Shown], str]]
 ) -> Column:
-    """A figure of each record. It is blank where there is no record, or no figure."""
+    """A figure of each record. It is blank where there is no record, or no figure to compare with."""
     figures = zip((record and read(record, name) for record in records), shows, strict=False)
-    return Column(heading, ["" if figure is None else show(figure) for figure, show in figures])
+    return Column(
+        heading, ["" if figure is None or is_wide(figure) else show(figure) for figure, show in figures]
+    )
 
 
 def of_wagers(simulation: Simulation) -> Iterator[Block]:
@@ -90,7 +94,7 @@ def _pays(wager: ObservedWager, computed: WagerResult | None, rounds: int, money
 
 
 def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> list[Column]:
-    expected = (None if p is None else enclosure(p).value * rounds for p in chances)
+    expected = (None if p is None else _expected(p, rounds) for p in chances)
     return [
         Column("Count", [f"{count:,}" for count in counts]),
         Column(
@@ -99,6 +103,13 @@ def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> li
         Column("Share", [chance(Fraction(count, rounds)) for count in counts]),
         Column("Exact chance", ["" if p is None else chance(p) for p in chances]),
     ]
+
+
+def _expected(probability: Fraction | Approximate, rounds: int) -> Shown:
+    """It has a bound only where that would show."""
+    p = enclosure(probability)
+    count = between(p.low * rounds, p.high * rounds, p.value * rounds)
+    return count if (p.high - p.low) * rounds > _UNSEEN else p.value * rounds
 
 
 def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> Grid:

@@ -9,11 +9,20 @@ from itertools import pairwise
 
 from oddsmith.analysis.records import Figure, Record, settled
 from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wagers import LARGE_WIN, NO_STAKE
-from oddsmith.probability.figures import Quantity, plus, ratio, sharing, times
+from oddsmith.analysis.wagers import BAND_EDGES, NO_STAKE
+from oddsmith.probability.figures import (
+    Missing,
+    Quantity,
+    at_least,
+    between,
+    enclosure,
+    overlap,
+    plus,
+    ratio,
+    sharing,
+    times,
+)
 from oddsmith.probability.numbers import Bound
-
-_EDGES = (0, 1, 2, 5, 10, 20, 50, LARGE_WIN)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +36,14 @@ class Band(Record):
     rtp: Figure
 
 
+def _held(rtp: Quantity, chance: Quantity, low: int, high: int | None) -> Quantity:
+    """A band returns from `low` to `high` times its chance."""
+    if isinstance(chance, Missing):
+        return rtp
+    least, most = enclosure(chance).low, enclosure(chance).high
+    return at_least(rtp, low * least) if high is None else overlap(rtp, between(low * least, high * most))
+
+
 def bands(wager: WagerResult) -> tuple[Band, ...]:
     """The first holds the rounds that return nothing, or less, and is left out of the second."""
     net, stake = wager._net, wager.stake
@@ -34,6 +51,7 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
     def band(low: int, high: int | None, chance: Quantity, mean: Quantity) -> Band:
         returns_nothing = high == 0 and net.least() == -stake
         rtp = ratio(0 if returns_nothing else plus(mean, times(chance, stake)), stake, NO_STAKE)
+        rtp = rtp if high == 0 else _held(rtp, chance, low, high)
         figures = settled(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
         return Band(low=Fraction(low), high=None if high is None else Fraction(high), **figures)
 
@@ -41,9 +59,9 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
         return ()
     cuts: list[tuple[Bound, bool]] = [
         (-math.inf, False),
-        *((stake * (edge - 1), not edge) for edge in _EDGES),
+        *((stake * (edge - 1), not edge) for edge in BAND_EDGES),
         (math.inf, True),
     ]
     parts = [net.within(*ends) for ends in pairwise(cuts)]
     means = sharing(net.mean, [part.mean for part in parts])
-    return tuple(map(band, (0, *_EDGES), (*_EDGES, None), (part.mass for part in parts), means))
+    return tuple(map(band, (0, *BAND_EDGES), (*BAND_EDGES, None), (part.mass for part in parts), means))

@@ -7,6 +7,7 @@ from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
 from oddsmith.analysis.slots.bands import Band
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult, WinResult
+from oddsmith.analysis.vagueness import is_wide, within
 from oddsmith.analysis.wording import (
     Money,
     Shown,
@@ -15,6 +16,7 @@ from oddsmith.analysis.wording import (
     clipped,
     counted,
     decimal,
+    error_bound,
     percent,
     with_fraction,
 )
@@ -34,11 +36,15 @@ def of_wager(title: str, wager: WagerResult, slot: SlotResult, money: Money, exa
     yield from parts(wager, money)
     yield _bands([band for band in slot.bands if band.probability != 0])
     yield from bounds_note(wager, *wager.pays, *wager.parts.values(), *slot.bands)
+    if isinstance(odds := slot.top_award_one_in, Approximate) and not is_wide(odds):
+        yield Note(f'The "1 in" of the top award is off by at most {error_bound(odds)}.')
 
 
 def _headlines(wager: WagerResult, slot: SlotResult) -> Iterator[str]:
     yield f"RTP {percent(wager.rtp)}"
-    if slot.hit_one_in is not None:
+    if is_wide(wager.hit_frequency) or is_wide(slot.hit_one_in):
+        yield f"hit frequency {percent(wager.hit_frequency)}"
+    elif slot.hit_one_in is not None:
         yield f"hit frequency 1 in {one_in(slot.hit_one_in)}"
     if slot.volatility_index is not None:
         yield f"volatility index {decimal(slot.volatility_index, digits=3)} (z = {decimal(slot.z)})"
@@ -148,5 +154,5 @@ def one_in(spins: Shown) -> str:
 def fine_percent(share: Shown) -> str:
     """To the four decimals that a PAR sheet has."""
     if isinstance(share, Approximate):
-        return f"≈{fine_percent(share.value)}"
+        return within(share, fine_percent, scale=100)
     return decimal(share * 100, places=4) + "%" if isinstance(share, Fraction) else percent(share)
