@@ -170,7 +170,21 @@ def test_a_console_that_has_only_ascii():
     done = subprocess.run(
         [*COMMAND, "analyze", "coin-toss"], capture_output=True, env=environment, check=True
     )
-    assert b"-?0.40" in done.stdout
+    assert b"-EUR 0.40" in done.stdout
+    assert b"?" not in done.stdout
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_the_answer_or_the_message():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "dice", "d6"], stdout=full, stderr=subprocess.PIPE)
+        assert (done.returncode, done.stderr) == (2, b"cannot print the answer: No space left on device\n")
+        assert subprocess.run([*COMMAND, "dice", "d0"], stderr=full).returncode == 2
+
+
+@on_posix
+def test_streams_that_are_closed_from_the_start():
+    assert subprocess.run([*COMMAND, "dice", "d6"], preexec_fn=lambda: os.closerange(1, 3)).returncode == 0
 
 
 @on_posix

@@ -1,15 +1,13 @@
 """Running a command, and turning whatever stops it into a message and an exit status."""
 
 import gc
-import io
-import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 import oddsmith
-from oddsmith.cli import commands
+from oddsmith.cli import commands, streams
 from oddsmith.cli.statuses import INTERRUPTED, MISTAKE, PIPE_CLOSED
 from oddsmith.errors import printable
 
@@ -29,9 +27,7 @@ for command, about in commands.HELP.items():
 
 def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    streams.prepare()
     try:
         run, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         status: int | None = run(*given.args, **given.kwargs)
@@ -45,8 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Stopped.", INTERRUPTED)
     except OSError as error:
-        # Python would try to flush the rest once more on its way out, and complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        streams.abandon(sys.stdout)
         return (
             PIPE_CLOSED
             if isinstance(error, BrokenPipeError)
@@ -56,5 +51,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = MISTAKE) -> int:
-    print(message, file=sys.stderr)
+    streams.show_error(message)
     return status

@@ -63,5 +63,10 @@ class Currency:
         self._seen[name] = spot()
 
 
+def code_of(sign: str) -> str:
+    """The code that a sign most often stands for, or "" if it is not one of ours."""
+    return _SIGNS.get(sign, "").partition(" ")[0]
+
+
 def _codes(name: str) -> set[str]:
     return set(_SIGNS.get(name, name).split())

@@ -2,7 +2,7 @@
 
 import oddsmith
 from oddsmith.analysis import one_round
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     NO_CHART,
@@ -16,6 +16,7 @@ from oddsmith.cli.options import (
     Wagers,
     loaded,
 )
+from oddsmith.cli.progress import progress
 
 
 def run(
@@ -32,6 +33,6 @@ def run(
 ) -> None:
     output.check(one_round.ALL_TABLES)
     drawing.check(one_round.CHARTS)
-    with terminal.progress():
+    with progress():
         result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
     showing.show(result, output, drawing)

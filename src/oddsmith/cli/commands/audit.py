@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis.audits import results
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     GameName,
@@ -17,6 +17,7 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
 
 _AS_USUAL = Reading()
 
@@ -33,7 +34,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> int:
     output.check(results.TABLES)
-    with terminal.progress():
+    with progress():
         result = oddsmith.audit(
             loaded(game, settings, limit), *log, wager=wager, confidence=confidence, **vars(reading)
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     NO_CHART,
@@ -17,6 +17,7 @@ from oddsmith.cli.options import (
     Wagers,
     loaded,
 )
+from oddsmith.cli.progress import progress
 from oddsmith.pricing.calibrating import results
 
 
@@ -36,6 +37,6 @@ def run(
 ) -> None:
     output.check(results.TABLES)
     drawing.check(results.CHARTS)
-    with terminal.progress():
+    with progress():
         result = oddsmith.calibrate(loaded(game, settings, limit), rounds=rounds, risk=risk, wager=wager)
     showing.show(result, output, drawing)

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis.comparisons import results
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     GameName,
@@ -16,6 +16,7 @@ from oddsmith.cli.options import (
     Wagers,
     loaded,
 )
+from oddsmith.cli.progress import progress
 
 
 def run(
@@ -31,6 +32,6 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    with terminal.progress():
+    with progress():
         result = oddsmith.compare(loaded(game, settings, limit), wealth=wealth, wager=wager)
     showing.show(result, output)

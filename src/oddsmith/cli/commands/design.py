@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     GameName,
@@ -15,6 +15,8 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
+from oddsmith.cli.streams import hushed
 from oddsmith.pricing.designing import results
 
 
@@ -39,7 +41,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    with terminal.progress(), terminal.hushed():
+    with progress(), hushed():
         result = oddsmith.design(
             loaded(game, settings, limit),
             free=free,

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis import one_round
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     NO_CHART,
@@ -18,6 +18,7 @@ from oddsmith.cli.options import (
     RaisedLimits,
     limits_of,
 )
+from oddsmith.cli.progress import progress
 
 
 def run(
@@ -31,6 +32,6 @@ def run(
 ) -> None:
     output.check(one_round.TABLES)
     drawing.check(one_round.CHARTS)
-    with terminal.progress():
+    with progress():
         result = oddsmith.dice(*notation, out=out, out_of=out_of, exact=exact, limits=limits_of(limit))
     showing.show(result, output, drawing)

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis.forecasts import results
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
     FOR_PEOPLE,
@@ -19,6 +19,7 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
 
 
 def run(
@@ -34,6 +35,6 @@ def run(
 ) -> None:
     output.check(results.TABLES)
     drawing.check(results.CHARTS)
-    with terminal.progress():
+    with progress():
         result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
     showing.show(result, output, drawing)

@@ -9,6 +9,7 @@ import oddsmith
 from oddsmith.analysis.sheets import Note
 from oddsmith.cli import showing, terminal
 from oddsmith.cli.options import FOR_PEOPLE, GameName, Output, RaisedLimits, Settings, Wagers, loaded
+from oddsmith.cli.progress import progress
 from oddsmith.reports.results import TABLES
 
 
@@ -29,7 +30,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> int:
     output.check(TABLES)
-    with terminal.progress():
+    with progress():
         result = oddsmith.report(
             loaded(game, settings, limit),
             out=out,

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis.simulations import results
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
     FOR_PEOPLE,
@@ -20,6 +20,7 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
 from oddsmith.cli.statuses import INTERRUPTED, MISTAKE
 
 _ONCE_HERE = Running()
@@ -39,7 +40,7 @@ def run(
 ) -> int:
     output.check(results.TABLES)
     drawing.check(results.CHARTS)
-    with terminal.progress():
+    with progress():
         if not (played := loaded(game, settings, limit)).wagers and (drawing.plot or output.csv == "paths"):
             raise results.no_players()
         result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)

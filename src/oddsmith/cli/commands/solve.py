@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
     FOR_PEOPLE,
@@ -16,6 +16,7 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
 from oddsmith.pricing.solving import results
 
 
@@ -38,6 +39,6 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    with terminal.progress():
+    with progress():
         result = oddsmith.solve(loaded(game, settings, limit), param, edge=edge, until=until, **vars(play))
     showing.show(result, output)

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import oddsmith
 from oddsmith.analysis.sweeps import results
-from oddsmith.cli import showing, terminal
+from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
     FOR_PEOPLE,
@@ -20,6 +20,7 @@ from oddsmith.cli.options import (
     Settings,
     loaded,
 )
+from oddsmith.cli.progress import progress
 
 
 def run(
@@ -43,7 +44,7 @@ def run(
     output.check(results.TABLES)
     drawing.check(results.CHARTS)
     results.check_chart(drawing.chart, len(vary))
-    with terminal.progress():
+    with progress():
         result = oddsmith.sweep(
             loaded(game, settings, limit), vary=vary, show=show, **vars(play), exact=exact
         )

@@ -1,0 +1,54 @@
+"""Showing that long work is going on."""
+
+import math
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from oddsmith.limits import onlooker, watcher
+
+_SECONDS_BEFORE_PROGRESS = 0.5
+_UNITS = ((86_400, "days"), (3_600, "h"), (60, "min"), (1, "s"))
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """Only on a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+
+    started, status = time.monotonic(), Console(stderr=True).status("")
+    play_started: list[float] = []
+
+    def show(text: str) -> None:
+        if time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
+            status.update(text)
+            status.start()
+
+    def counting(steps: int) -> None:
+        show(f"Counting: {steps:,} steps in {time.monotonic() - started:.0f} s. Ctrl-C stops.")
+
+    def playing(rounds: int, done: float) -> None:
+        if not rounds:
+            play_started[:] = [time.monotonic()]
+        left = _time_left(time.monotonic() - play_started[0], done)
+        show(f"Playing: {rounds:,} rounds, {done:.0%}{left}. Ctrl-C stops, and reports these.")
+
+    tokens = watcher.set(counting), onlooker.set(playing)
+    try:
+        yield
+    finally:
+        watcher.reset(tokens[0])
+        onlooker.reset(tokens[1])
+        status.stop()
+
+
+def _time_left(seconds: float, done: float) -> str:
+    if not done:
+        return ""
+    left = seconds * (1 - done) / done
+    size, unit = next(pair for pair in _UNITS if left >= 2 * pair[0] or pair[0] == 1)
+    return f", about {math.ceil(left / size):,} {unit} left"
