@@ -64,6 +64,20 @@ def workbook(*sheets):
     return content.getvalue()
 
 
+def test_each_set_of_reels_can_name_its_sheet(load):
+    book, others = workbook(CELLS, [["A", "S", "W"], [7, 7, 7]]), (("A", 7), ("S", 7), ("W", 7))
+    more = f'{FREE}sheet = "sheet2"\n[equipment.own]\nlike = "free"\nreels = {KEYS["reels"]}\n'
+    text = slot('x = count(spin(base), "00")', more, reels='"reels.csv"', sheet='"Sheet1"')
+    game = load(text, book)
+    assert [reels(game, name).strips for name in ("base", "free", "own")] == [STRIPS, others, STRIPS]
+    with pytest.raises(OddsmithError, match='there is no sheet "Sheet9"'):
+        load(text.replace("Sheet1", "Sheet9"), book)
+    with pytest.raises(GameError, match="is not a workbook"):
+        load(text, CSV)
+    with pytest.raises(GameError, match="a sheet needs a workbook"):
+        load(slot(sheet='"Base"'))
+
+
 FROM_FILE = slot('x = count(spin(base), "00")', reels='"reels.csv"')
 CELLS = [["A", "W", "A"], [7, "A", 7.0], ["S", "7", "S"], ["00", "S"]]
 

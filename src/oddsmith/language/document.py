@@ -55,7 +55,8 @@ class Document:
     saved: str | None = None
     """The text as its file has it, with its own line ends and any byte order mark."""
     folder: Path | None = None
-    strip_files: dict[str, StripFile] = field(default_factory=dict, repr=False)
+    strip_files: dict[tuple[str, str | None], StripFile] = field(default_factory=dict, repr=False)
+    """By the file's path and its sheet."""
     """Those that have been read, by their paths from `folder`. They travel with the document."""
 
     def place_at(self, start: int, end: int) -> Place:

@@ -26,6 +26,7 @@ class EquipmentSection(_Section):
     ranks: Any = None
     attributes: dict[str, Any] | None = None
     reels: Any = None
+    sheet: str | None = None
     rows: Any = None
     lines: Any = None
     wild: Any = None

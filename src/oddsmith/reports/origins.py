@@ -23,13 +23,13 @@ def contents_of(game: Game) -> dict[str, bytes]:
     """The game's file, and then its files of strips in the order of their names."""
     document = source_of(game).document
     own = (document.saved or text_of(game)).encode(errors="backslashreplace")
-    strips = {name: file.content for name, file in sorted(document.strip_files.items())}
+    strips = dict(sorted((name, file.content) for (name, _), file in document.strip_files.items()))
     return {PurePath(document.name).name: own} | strips
 
 
 def strip_paths(game: Game) -> list[Path]:
     document = source_of(game).document
-    return [document.folder / name for name in document.strip_files] if document.folder else []
+    return [document.folder / name for name, _ in document.strip_files] if document.folder else []
 
 
 def sha256(contents: Iterable[bytes]) -> str:

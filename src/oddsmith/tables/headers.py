@@ -59,7 +59,7 @@ def find_headers(
     needed = [column.name for column in wanted if not column.is_optional]
     tops = {page: row for page in pages if (row := _likeliest(page, needed))}
     if sheets and pages[0].sheet is not None:
-        chosen = list(dict.fromkeys(_named(pages, sheet) for sheet in sheets))
+        chosen = list(dict.fromkeys(sheet_named(pages, sheet) for sheet in sheets))
     else:
         chosen = [_fittest(tops, needed) if tops else pages[0]]
     if empty := [page for page in chosen if page not in tops]:
@@ -67,7 +67,7 @@ def find_headers(
     return [_header(page, tops[page], wanted) for page in chosen], [x for x in tops if x not in chosen]
 
 
-def _named(pages: Sequence[Page], sheet: str) -> Page:
+def sheet_named(pages: Sequence[Page], sheet: str) -> Page:
     """Spelling is loose only where that leaves no doubt, as it would between "1-11" and "11-1"."""
     exact = [page for page in pages if page.sheet == sheet]
     if len(near := exact or [page for page in pages if _key(str(page.sheet)) == _key(sheet)]) == 1:

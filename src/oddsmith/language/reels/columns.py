@@ -84,7 +84,7 @@ def _under_header(header: Row, grid: Grid) -> list[int]:
     if numbers not in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
         raise GameError(
             f"the reels are numbered {listed(map(str, numbers))}",
-            "Name each reel once, from reel1 on. Each set of reels needs a file of its own.",
+            "Name each reel once, from reel1 on. Each set of reels needs its own file or sheet.",
             page.at(header),
         )
     return sorted(headings, key=lambda column: int(headings[column][2]))
@@ -150,7 +150,7 @@ def _strip(grid: Grid, column: int, reel: int) -> tuple[Symbol, ...]:
         if isinstance(symbol, str) and (heading := _REEL.fullmatch(symbol)) and heading[1]:
             raise GameError(
                 "this heading stands among the stops",
-                "The header comes before all the stops. Each set of reels needs a file of its own.",
+                "The header comes before all the stops. Each set of reels needs its own file or sheet.",
                 grid.at(row, column),
             )
     return tuple(cells.values())

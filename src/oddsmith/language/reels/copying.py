@@ -25,8 +25,8 @@ def with_strips(document: Document, path: Path) -> Iterator[None]:
 def copies_needed(document: Document, path: Path) -> dict[Path, bytes]:
     """No file that is there already is ever replaced."""
     copies = {}
-    for entry in _paths(document):
-        content, target = strip_file(entry).content, inside(path.parent, relative(entry.value))
+    for entry, sheet in _paths(document):
+        content, target = strip_file(entry, sheet).content, inside(path.parent, relative(entry.value))
         if os.path.realpath(target) == os.path.realpath(path):
             raise UsageError(f"cannot write {path}: the game's strips have that name", "Choose another name.")
         if not os.path.lexists(target):
@@ -39,10 +39,11 @@ def copies_needed(document: Document, path: Path) -> dict[Path, bytes]:
     return copies
 
 
-def _paths(document: Document) -> Iterator[Entry]:
-    """The game need not have been checked."""
+def _paths(document: Document) -> Iterator[tuple[Entry, str | None]]:
+    """Each with its sheet. The game need not have been checked."""
     equipment, params = (document.data.get(key) for key in ("equipment", "params"))
     for name, section in equipment.items() if isinstance(equipment, dict) else ():
         raw = section.get("reels") if isinstance(section, dict) else None
         if names_a_file(raw, params if isinstance(params, dict) else ()):
-            yield Entry(document, ("equipment", name, "reels"))
+            sheet = section.get("sheet")
+            yield Entry(document, ("equipment", name, "reels")), None if sheet is None else str(sheet)

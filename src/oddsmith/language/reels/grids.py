@@ -49,7 +49,8 @@ def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
     if tables[1:]:
         sheets = listed(f'"{page.sheet}"' for page, _ in tables)
         raise GameError(
-            f"{source} has several filled sheets: {sheets}", "Save the strips in a file by themselves."
+            f"{source} has several filled sheets: {sheets}",
+            f'Name one beside the reels, as in sheet = "{tables[0][0].sheet}".',
         )
     return tables[0]
 

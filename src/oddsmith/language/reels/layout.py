@@ -31,11 +31,13 @@ def _reads(text: str, params: Collection[str]) -> bool:
     return any(word in params for word in re.findall(r"\w+", text))
 
 
-def read_strips(entry: Entry, reader: Reader, warnings: list[str]) -> Strips:
+def read_strips(entry: Entry, sheet: Entry | None, reader: Reader, warnings: list[str]) -> Strips:
     if names_a_file(entry.value, reader.scope.shared.params):
-        file = strip_file(entry)
+        file = strip_file(entry, None if sheet is None else sheet.value)
         warnings += file.warnings
         return file.strips
+    if sheet is not None:
+        raise GameError("a sheet needs a workbook", 'Name one, as in reels = "reels.xlsx".', sheet.key)
     strips = _items(entry, reader, "reels", _STRIPS)
     return tuple(_strip(raw, reel, entry.nearest(reel - 1)) for reel, raw in enumerate(strips, 1))
 

@@ -13,7 +13,7 @@ _NEEDED = {
     "lines": 'lines = [[1, 1, 1], [2, 2, 2]], or lines = "ways"',
     "pays": "pays = { A = { 3 = 10, 4 = 50 } }",
 }
-_KEYS = {*_NEEDED, "wild", "scatter", "multipliers", "like"}
+_KEYS = {*_NEEDED, "sheet", "wild", "scatter", "multipliers", "like"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,10 @@ def _section(name: str, written: Mapping[str, Entry]) -> Section:
     followed = [name]
     while like := _given(written[followed[-1]]).get("like"):
         followed.append(_model(like, followed, written))
-        keys = _given(written[followed[-1]]) | keys
+        taken = _given(written[followed[-1]])
+        if "reels" in keys:  # A sheet belongs to its file.
+            taken.pop("sheet", None)
+        keys = taken | keys
     if missing := [key for key in _NEEDED if key not in keys]:
         raise GameError(f'"{name}" has no "{missing[0]}"', f"Add {_NEEDED[missing[0]]}.", entry.key)
     return Section(entry, keys)

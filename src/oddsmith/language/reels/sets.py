@@ -47,7 +47,8 @@ def _as_own(entry: Entry, section: Section) -> Entry:
 
 def _unpaid(section: Section, reader: Reader, warnings: list[str]) -> Reels:
     keys = section.keys
-    strips, rows = read_strips(keys["reels"], reader, warnings), reader.count(keys["rows"], "rows")
+    strips = read_strips(keys["reels"], keys.get("sheet"), reader, warnings)
+    rows = reader.count(keys["rows"], "rows")
     with pointing_at(keys["rows"]):
         meter().check(
             "items", rows * sum(map(len, strips)), "the stops of these reels show {} symbols in all"

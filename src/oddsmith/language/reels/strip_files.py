@@ -13,18 +13,18 @@ _INSIDE = (
 )
 
 
-def strip_file(entry: Entry) -> StripFile:
+def strip_file(entry: Entry, sheet: str | None) -> StripFile:
     """The file that `entry` names. The document keeps it, so it is read only once."""
     document = entry.document
     with pointing_at(entry):
-        if (name := relative(entry.value)) not in document.strip_files:
+        if (key := (relative(entry.value), sheet)) not in document.strip_files:
             if document.folder is None:
                 raise GameError(
                     f'a game that is not a file has no folder to read "{entry.value}" from',
                     'Give the strips as a list, such as ["A K Q", "K Q A"], or load the game from its file.',
                 )
-            document.strip_files[name] = _read(inside(document.folder, name))
-    return document.strip_files[name]
+            document.strip_files[key] = _read(inside(document.folder, key[0]), sheet)
+    return document.strip_files[key]
 
 
 def relative(written: str) -> str:
@@ -43,8 +43,9 @@ def inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _read(path: Path) -> StripFile:
+def _read(path: Path, sheet: str | None) -> StripFile:
     from oddsmith.language.reels.columns import strips_in  # Only games with a file pay for the imports.
+    from oddsmith.tables.headers import sheet_named
     from oddsmith.tables.opening import opened
 
     try:
@@ -53,4 +54,9 @@ def _read(path: Path) -> StripFile:
         raise UsageError(f"cannot read {path}: {error.strerror}", _INSIDE) from None
     warnings: list[str] = []
     with opened(path, ["reel 1"]) as pages:
-        return StripFile(path.read_bytes(), strips_in(pages, str(path), warnings), tuple(warnings))
+        if sheet is not None and any(page.sheet is None for page in pages):
+            raise GameError(
+                f'{path} is not a workbook, so it has no sheet "{sheet}"', "Remove that key."
+            )
+        strips = strips_in(pages if sheet is None else [sheet_named(pages, sheet)], str(path), warnings)
+        return StripFile(path.read_bytes(), strips, tuple(warnings))
