@@ -161,3 +161,18 @@ def test_the_coin_toss_is_fair_along_a_straight_line(tmp_path, chart, mark):
     )
     result.plot(tmp_path / "chart.png", chart=chart)
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("key", "words", "chances"),
+    [
+        ("at_least.7", "is at least 7", [0, Fraction(21, 36)]),
+        ("at_most.3.5", "is at most 3.5", [Fraction(1, 2), Fraction(3, 36)]),
+        ("probability.1", "is 1", [Fraction(1, 6), 0]),
+    ],
+)
+def test_the_chance_of_a_value_whose_row_moves(key, words, chances):
+    game = {"params": {"n": 1}, "round": "total = sum(roll(d6, n))", "measures": {"total": "total"}}
+    result = oddsmith.sweep(game, vary={"n": [1, 2]}, show=f"measures.total.distribution.{key}")
+    assert [row.value for row in result.rows] == chances
+    assert f"the chance that total {words} " in str(result)

@@ -94,7 +94,8 @@ def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
     unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
     name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
     least, most = np.nanmin(values), np.nanmax(values)
-    if least > 0 and most / _SPREAD_OUT > least and (kind != "share" or most < 1 / _SPREAD_OUT):
+    may_be_a_chance = kind == "share" or (kind == "number" and most <= 1)
+    if least > 0 and most / _SPREAD_OUT > least and (not may_be_a_chance or most < 1 / _SPREAD_OUT):
         return Axis(f"{name}, log scale", unit, log=True)
     return Axis(name, unit, from_zero=words.startswith("chance"))
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from decimal import localcontext
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from oddsmith.analysis.choosing import one_wager, select_wagers
+from oddsmith.analysis.forecasts.options import number_of
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.analysis.forecasts.sections import Sections
 from oddsmith.analysis.measures import analyze_measure
 from oddsmith.analysis.records import Computed, Record
 from oddsmith.analysis.results import MeasureResult, WagerResult
-from oddsmith.analysis.rows import Row
+from oddsmith.analysis.rows import Row, Rows, distribution_of
 from oddsmith.analysis.slots.figures import analyze_slots
 from oddsmith.analysis.slots.reel_sets import analyze_reels
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
@@ -28,7 +29,7 @@ from oddsmith.forecasting.outlooks import LEVELS
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, Play, Program, program_of
 from oddsmith.numerics.estimates import WIDE, Known
-from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing
 
 _EXAMPLES = "For example: player.p_ahead, house.p_loses, wagers.NAME.house_edge or measures.NAME.mean."
@@ -39,6 +40,11 @@ _FROM_THE_PLAYER = {
     "p_any_beats_pool": "p_beats_pool",
 }
 """The house's figures that follow from one of the player's."""
+_BY_VALUE: dict[str, Callable[[Distribution, Fraction], Share]] = {
+    "probability": Distribution.at,
+    "at_least": partial(Distribution.above, inclusive=True),
+    "at_most": partial(Distribution.below, inclusive=True),
+}
 
 
 class UnknownFigureError(UsageError):
@@ -213,10 +219,19 @@ def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:
     return own**players if key == "p_all_players_lose" else 1 - (1 - own) ** players
 
 
+def _chance_of(values: Distribution, key: str, written: str) -> Computed:
+    """By the value, since its row may move as the params do, or not be there."""
+    if (value := number_of(written)) is None:
+        raise UnknownFigureError(f'"{written}" is not a number', f"For example: distribution.{key}.7.")
+    return values.probability(_BY_VALUE[key](values, value))
+
+
 def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
     found: Any = whole
-    for key in keys:
+    for position, key in enumerate(keys):
         owner = found
+        if isinstance(owner, Rows) and key in _BY_VALUE and keys[position + 1 :]:
+            return _chance_of(distribution_of(owner), key, ".".join(keys[position + 1 :])), ""
         if isinstance(owner, Record | Row | Mapping):
             known = list(owner) if isinstance(owner, Mapping) else _names(type(owner))
             if key not in known:

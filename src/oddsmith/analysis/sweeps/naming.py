@@ -32,9 +32,10 @@ _SHARES = {
     "top_award_probability": "chance of the top award",
     "kelly_fraction": "Kelly fraction",
     "probability": "probability",
-    "at_least": "chance of at least this",
-    "at_most": "chance of at most this",
+    "at_least": "chance of at least the value",
+    "at_most": "chance of at most the value",
 }
+_RELATIONS = {"probability": "", "at_least": "at least ", "at_most": "at most "}
 _MONEY = {
     *("mean_net", "median_net", "sd_net", "mean_wealth", "median_wealth", "expected_value", "stake"),
     *("best_net", "worst_net", "net", "prize", "total", "contribution", "sd", "mean", "top_award", "pay"),
@@ -61,6 +62,9 @@ _WORDS = {
 
 def described(show: str) -> tuple[str, Kind]:
     section, key = show.partition(".")[0], show.rpartition(".")[2]
+    if asked := re.fullmatch(r"(.*)distribution\.(probability|at_least|at_most)\.(.+)", show):
+        what = asked[1].removeprefix("measures.").rstrip(".") if section == "measures" else "the net"
+        return f"chance that {what} is {_RELATIONS[asked[2]]}{asked[3]}", "share"
     kind: Kind = (
         "share" if key in _SHARES else "money" if key in _MONEY and section != "measures" else "number"
     )
@@ -68,13 +72,15 @@ def described(show: str) -> tuple[str, Kind]:
     if section in ("player", "house") and (level := show.partition("quantiles.")[2]):
         words = f"{percent(Fraction(level))} quantile of the {'wealth' if 'wealth' in show else 'net'}"
         kind = "money"
+    if row := re.search(r"\bdistribution\.(-?\d+)\.", show):
+        return f"{words} in row {row[1]} of the distribution (the first is row 0)", kind
     if section == "measures":
         return f"{words} of {show.removeprefix('measures.').rpartition('.')[0]}", kind
     if section == "reels":
         return (f"entry {show}" if key.isdecimal() else f"{words} of {show.rpartition('.')[0]}"), kind
     if section == "house" and kind == "money":
         return f"house's {words}", kind
-    if row := re.search(r"\b((?:pays|parts|distribution|bands)\..+)\.", show):
+    if row := re.search(r"\b((?:pays|parts|bands)\..+)\.", show):
         return f"{words} of {row[1]}", kind
     return f"{words} (normal approximation)" if section == "normal" and kind == "share" else words, kind
 
