@@ -68,7 +68,8 @@ def bet(nets: Mapping[Any, Any], stake: Any = 1, *, currency: str = "") -> Game:
             )
         if (total := sum(chance for _, chance in pairs)) != 1:
             raise GameError(
-                f"the chances total {brief(total)}, not 1", 'For a third, write "1/3" and not 0.333.'
+                f"the chances total {brief(total)}, not 1",
+                'For a third, write "1/3" or Fraction(1, 3). The floats 0.333 and 1 / 3 are a little less.',
             )
         wager = {"stake": stake, "pays": [{"by": "net", "net": "net"}]}
         game = {"name": "Bet", "currency": currency, "round": "net = roll(nets)", "wagers": {"bet": wager}}

@@ -31,6 +31,9 @@ _FROM_PYTHON = {
     "list": "Write [] for an empty list, or sorted(group).",
     "int": "Use floor() or ceil(). True and false already count as 1 and 0.",
     "round": "Use floor(x + 1 / 2).",
+    "zip": "Go by position: for i in range(len(a)), with a[i] and b[i].",
+    "enumerate": "Go by position: for i in range(len(items)), with items[i].",
+    "reversed": "Count from the end, as in sorted(dice)[-1], or use highest().",
     "random": "Draw with roll, deal or chance.",
 }
 _WORDS = {"true": True, "false": False}

@@ -28,6 +28,9 @@ class Approximate:
     def __float__(self) -> float:
         return float(self.value)
 
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
 
 @dataclass(frozen=True)
 class Missing:

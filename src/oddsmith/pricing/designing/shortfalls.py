@@ -41,6 +41,8 @@ def no_table(brief: Brief, moments: Moments, *, is_proven: bool) -> UsageError:
             "No pay may be negative, and one that is now above another in its table never falls below it.",
         )
     hints = [*(f"{idle}." for idle in brief.idle()), *shortfall.explanation()]
+    if targets.low == targets.high:
+        hints.append("Few tables hit one figure exactly. Give a range, such as --rtp 95.9%..96.1%.")
     if is_proven and not brief.doubt:
         advice = "Widen the targets, take a smaller --step, or free more params."
         return UsageError(f"no choice of {names} gives {aim}", "\n".join([*hints, advice]))
