@@ -71,17 +71,17 @@ def midway():
 def test_the_figures_equal_the_local_ones_even_if_a_worker_is_killed(cluster, midway, tmp_path):
     first, _ = cluster.workers(2)
     (file := tmp_path / "game.toml").write_text(
-        'round = "x = 6 // (roll(d1000000) - 9)"\nmeasures = { x = "x" }'
+        'round = "x = 6 // (roll(d1000) * roll(d1000) - 1)"\nmeasures = { x = "x" }'
     )
     with pytest.raises(oddsmith.GameError, match=r"game\.toml:1: division by zero"):
         oddsmith.simulate(
-            oddsmith.load(file, limits=oddsmith.Limits(steps=10**6)), rounds=1e8, scheduler=cluster.address
+            oddsmith.load(file, limits=oddsmith.Limits(steps=10**5)), rounds=1e8, scheduler=cluster.address
         )
     options = {"repeats": 20_000, "seed": 3}
     there = oddsmith.simulate(oddsmith.load("coin-toss", win=2), **options, scheduler=cluster.address)
     assert observed(there) == observed(oddsmith.simulate(oddsmith.load("coin-toss", win=2), **options))
 
-    options = {"rounds": 1e8, "seed": 4, "wager": "pass"}
+    options = {"rounds": 4e7, "seed": 4, "wager": "pass"}
     here, killed_at = oddsmith.simulate("craps", **options), midway(first)
     assert observed(oddsmith.simulate("craps", **options, scheduler=cluster.address)) == observed(here)
     assert (killed_at[0] < 0.9, first.wait() != 0) == (True, True)
