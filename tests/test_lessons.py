@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from functools import cache
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,7 +22,9 @@ each_lesson = pytest.mark.parametrize("name", TOPICS)
 
 @cache
 def lesson(name):
-    return pickle.loads(pickle.dumps(TOPICS[name].write()))
+    topic = TOPICS[name]
+    puzzle, sections = pickle.loads(pickle.dumps((topic.pose(), topic.explain())))
+    return SimpleNamespace(**vars(puzzle), sections=sections)
 
 
 def parts(written, kind):
@@ -83,7 +86,7 @@ def test_prose_is_never_taken_for_code_or_a_list():
 def test_a_lesson_is_short_and_fits_a_phone(name):
     written = lesson(name)
     assert len(text(written).split()) < 1_200
-    assert not re.search(r"[{}<$\\]|None|Fraction\(|\de-\d", text(written))
+    assert not re.search(r"[{}<$\\]|None|Fraction\(|\de-?\d", text(written))
     assert 1 <= len(parts(written, oddsmith.Chart)) <= 3
     assert any("usual mistake" in section.title for section in written.sections)
     for grid in parts(written, Grid):
@@ -178,7 +181,7 @@ PHRASES = {
         "**56 heads**",
         "**59 heads**",
         f"supply {above(100, 0.75 / 1.05, 69):.2%} of the mean",
-        "With 100 guests, the host loses on 93.4",  # It lies between 93.458% and 93.479%.
+        "With 100 guests, the host loses on 93.5%",  # It lies between 93.458% and 93.479%.
         "says that 12.5",
         f"gives {above(100, 0.5, 55):.2%}",
         "just 25% of your money",
@@ -192,9 +195,20 @@ def test_the_figures_in_the_text(name):
     assert [phrase for phrase in PHRASES[name] if phrase not in text(lesson(name))] == []
 
 
+def test_the_coin_toss_is_posed_without_the_host_s_slow_forecast(monkeypatch):
+    real = oddsmith.forecast
+
+    def forecast(game, players):
+        assert players == 1
+        return real(game, players=players)
+
+    monkeypatch.setattr("oddsmith.api.forecast", forecast)
+    assert "to 10 guests" in TOPICS["coin-toss"].pose().story
+
+
 def test_figures_follow_the_game(monkeypatch):
     monkeypatch.setattr("oddsmith.api.load", lambda name: oddsmith.load(name, price=12, prize=48))
-    written = text(TOPICS["die-stall"].write())
+    written = text(lesson.__wrapped__("die-stall"))
     assert "1/6 × 36 − 5/6 × 12 = −4" in written
     assert "prize to **Rs 72**" in written
     assert not re.search(r"Rs (10|40|50|60|1\.67)\b(?!,)", written)
@@ -203,7 +217,7 @@ def test_figures_follow_the_game(monkeypatch):
 def test_the_die_stall_s_long_runs():
     assert column("die-stall", "Low")[2] == "−Rs 2.65"
     assert column("die-stall", "High")[2] == "−Rs 0.70"
-    assert_column("die-stall", "Chance ahead", [above(n, 1 / 6, n / 5) for n in (10, 100, 1_000, 10_000)])
+    assert_column("die-stall", "Chance ahead", [above(n, 1 / 6, n / 5) for n in (10, 100, 1_000, 4_000)])
 
 
 def test_odd_s_chance_of_leading():

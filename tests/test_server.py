@@ -12,9 +12,10 @@ import pytest
 
 import oddsmith
 from oddsmith import catalog
+from oddsmith.web.wording import for_a_page
 from oddsmith.web.work import questions
-from oddsmith.web.work.crew import Crew, RefusedError
-from oddsmith.web.work.knobs import knobs_of
+from oddsmith.web.work.crew import QUICK_AT_ONCE, SLOW_AT_ONCE, Crew, RefusedError
+from oddsmith.web.work.knobs import knobs_of, prices_first
 from oddsmith.web.work.shelf import Shelf
 from oddsmith.web.work.sources import Source, loaded, outline
 
@@ -83,19 +84,66 @@ def test_a_missing_extra(run, monkeypatch):
     assert 'pip install ".[web]"' in result.err
 
 
-def test_slow_jobs_hold_up_no_other_and_a_lost_worker_is_told_of():
+def with_a_crew(work):
+    try:
+        asyncio.run(asyncio.wait_for(work(crew := Crew(quick_seconds=0.1)), 120))
+    finally:
+        crew.dismiss()
+
+
+def test_slow_jobs_hold_up_no_quick_one_and_a_lost_worker_is_told_of():
     async def work(crew):
-        slow = [asyncio.create_task(crew.run(time.sleep, 600)) for _ in range(4)]
+        slow = [asyncio.create_task(crew.run(time.sleep, 600)) for _ in range(QUICK_AT_ONCE)]
         await asyncio.sleep(0)
-        assert await asyncio.wait_for(crew.run(pow, 2, 5), 120) == 32
+        assert await crew.run(pow, 2, 5) == 32
         assert not any(task.done() for task in slow)
         with pytest.raises(RefusedError, match="without an answer"):
             await crew.run(os._exit, 1)
 
-    try:
-        asyncio.run(work(crew := Crew()))
-    finally:
-        crew.dismiss()
+    with_a_crew(work)
+
+
+def test_only_so_many_slow_jobs_have_a_worker_and_the_rest_wait():
+    async def work(crew):
+        slow = [asyncio.create_task(crew.run(time.sleep, 600)) for _ in range(SLOW_AT_ONCE)]
+        while not crew._slow_turns.locked():
+            await asyncio.sleep(0.02)
+        last = asyncio.create_task(crew.run(time.sleep, 0.3))
+        await asyncio.wait([last], timeout=0.6)
+        while len(crew._everyone) > SLOW_AT_ONCE:
+            await asyncio.sleep(0.02)
+        assert not last.done()
+        slow[0].cancel()
+        await last
+
+    with_a_crew(work)
+
+
+@pytest.mark.parametrize(
+    ("advice", "on_a_page"),
+    [
+        ("Give one, as in --bankroll 100.", "Give one in the box for the bankroll, such as 100."),
+        ("It is used by a. Choose with --wager.", "It is used by a. Choose in the list of wagers."),
+        ("It is 0.5. Start from --set prizes.1=X. Or stop.", "It is 0.5. Or stop."),
+        ("For example: --vary dice=1..6 or --vary lose=0.1,0.5.", "For example: 1..6 or 0.1,0.5."),
+        (
+            "To raise the limit, use --limit steps=N, or Limits(steps=N) in Python.",
+            "To raise the limit, start the workbench with --limit steps=N.",
+        ),
+    ],
+)
+def test_advice_is_about_the_page_not_the_command_line(advice, on_a_page):
+    assert for_a_page(advice) == on_a_page
+
+
+def test_a_pay_is_offered_first_to_make_a_game_fair():
+    source = bundled("chuck-a-luck")
+    assert questions.fair(source, None, prices_first(knobs_of(loaded(source)))[0].name)[0] == Fraction(92, 75)
+
+
+def test_the_table_tells_of_no_flat_stake_when_all_is_staked():
+    [counts] = questions.played(bundled("coin-toss"), None, 10, 1, 1, "paths").sheet
+    assert [row[0] for row in counts.rows] == ["heads", "tails"]
 
 
 @pytest.mark.parametrize("name", oddsmith.games())

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 import tomllib
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -70,6 +71,19 @@ def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
 
+def type_and_press_at_once(page, label, number, name):
+    """The press reaches the server before it has read the game with the new number."""
+    page.get_by_label(label, exact=True).evaluate(
+        """async (box, [number, button]) => {
+            box.value = number;
+            for (const kind of ['input', 'change']) box.dispatchEvent(new Event(kind));
+            await new Promise(sent => setTimeout(sent));
+            button.click();
+        }""",
+        [number, page.get_by_role("button", name=name, exact=True).element_handle()],
+    )
+
+
 def verdict(page):
     return expect(page.locator(".verdict > p"))
 
@@ -93,7 +107,8 @@ def lines(page):
 
 def test_controls_and_making_a_game_fair(visit):
     page = visit()
-    page.get_by_role("link", name="Your own stall").click()
+    expect(stall := page.locator(".card").nth(1)).to_contain_text("Your own stall")
+    stall.click()
     verdict(page).to_contain_text("The house keeps Rs 1.67 of each Rs 10")
 
     page.get_by_label("prizes.1", exact=True).fill("4")  # The prizes now total 54, for 60 paid.
@@ -105,9 +120,7 @@ def test_controls_and_making_a_game_fair(visit):
     page.keyboard.press("ArrowLeft")
     verdict(page).to_contain_text("fair. On average nobody gains")
 
-    page.get_by_label("prizes.6", exact=True).fill("26")
-    verdict(page).to_contain_text("not fair")
-    press(page, "Make it fair")
+    type_and_press_at_once(page, "prizes.6", "26", "Make it fair")
     expect(page.get_by_label("price", exact=True)).to_have_value("25/3")
     verdict(page).to_contain_text("nobody gains")
 
@@ -139,13 +152,15 @@ def test_editing_saving_and_downloading(visit, workbench):
     rewrite(page, STALL.replace("face == 6", "face / (face - 6) > 1"))
     expect(page.locator(".wrong-because")).to_contain_text("zero")
 
+    rewrite(page, STALL.replace("= 3", "= { value = 3, min = 0, max = 7 }"))
+    expect(page.locator("[role=slider]")).to_have_attribute("aria-valuemax", "7")
+
     rewrite(page, STALL.replace("==", "<"))
+    verdict(page).to_contain_text("(150%)")
     press(page, "Numbers", "tab")
-    page.get_by_label("prize", exact=True).fill("1.2")
-    verdict(page).to_contain_text("nobody gains")
     wanted = saved.replace(b"==", b"<").replace(b"= 3", b"= 1.2")
     with page.expect_download() as download:
-        press(page, "Download")
+        type_and_press_at_once(page, "prize", "1.2", "Download")
     assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("mine.toml", wanted)
     assert file.read_bytes() == saved
 
@@ -249,8 +264,9 @@ def test_many_rounds_and_a_surface_that_turns(visit):
     assert abs(page.evaluate(eye) - before) > 0.1
 
 
-def test_dice_notation(visit):
-    page = visit("dice")
+def test_a_wrong_address_leads_on_to_dice_notation(visit):
+    page = visit("no/such/page")
+    press(page, "Dice", "link")
     page.get_by_label("Dice, with commas").fill("2d6, d20")
     expect(page.locator(".reply")).to_contain_text("d20: the mean is 10.5")
     page.get_by_label("Dice, with commas").fill("2d")
@@ -268,26 +284,45 @@ def test_a_lesson_by_keyboard(visit):
     verdict(page).to_contain_text("7.87%")
     page.get_by_role("button", name="Play 100 rounds").press("Enter")
     expect(page.locator(".outputs")).to_contain_text("in 100 rounds")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Play 1,000 rounds")).to_have_css("outline-style", "solid")
     page.set_viewport_size({"width": 390, "height": 800})
     page.wait_for_function("document.documentElement.scrollWidth <= 390")
+
+    page.get_by_role("button", name="Make it fair").press("Enter")
+    verdict(page).to_contain_text("nobody gains")
+    page.reload()
+    verdict(page).to_contain_text("nobody gains")
+    page.get_by_role("button", name="Start the lesson again").press("Enter")
+    expect(page.locator(".outcome")).to_be_empty()
 
 
 def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench):
     def running():
-        return [each for each in psutil.Process(workbench.pid).children(True) if each.cpu_percent(0.1) > 20]
+        for process in psutil.Process(workbench.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if process.status() == psutil.STATUS_RUNNING:
+                    return True
+        return False
+
+    def soon(condition):
+        return any(condition() or time.sleep(0.05) for _ in range(200))
 
     huge = visit("games/die-stall")
     verdict(huge).to_contain_text("16.67%")
     rewrite(huge, HUGE)
     expect(cancel := huge.get_by_role("button", name="Cancel")).to_be_visible()
     verdict(visit("games/chuck-a-luck")).to_contain_text("7.87%")
-    assert running()
+    assert soon(running)
     cancel.click()
     expect(huge.get_by_role("button", name="Try again")).to_be_visible()
-    time.sleep(0.5)
-    assert not running()
+    assert soon(lambda: not running())
     rewrite(huge, STALL)
     verdict(huge).to_contain_text("(50%)")
+
+    press(huge, "Many rounds", "tab")
+    huge.get_by_label("Staking", exact=True).fill("kelly")
+    expect(huge.locator(".outputs")).to_contain_text("in the box for the bankroll")
 
 
 def test_the_par_sheet_downloads(visit):

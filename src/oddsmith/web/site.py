@@ -43,10 +43,15 @@ def built(shelf: Shelf, started: Callable[[], None]) -> FastAPI:
     async def dice_box() -> None:
         await dice.page(shelf.limits)
 
+    async def nowhere() -> None:
+        with await frame.framed("Oddsmith", ""):
+            frame.missing("page")
+
     app.add_static_file(local_file=_HERE / "style.css", url_path=frame.STYLE, max_cache_age=0)
     app.on_startup(started)
     ui.run_with(
         site := FastAPI(openapi_url=None),
+        root=nowhere,
         title="Oddsmith",
         favicon=(_HERE / "icon.svg").read_text("utf-8"),
         dark=None,

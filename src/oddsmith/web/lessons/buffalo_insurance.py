@@ -7,8 +7,8 @@ from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wording import Money, chance, decimal, percent
 from oddsmith.model.game import Game
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
-from oddsmith.web.lessons.writing import SEED, estimate, exact, prose, raised, section, table
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
+from oddsmith.web.lessons.writing import SEED, SEVERAL, estimate, exact, prose, raised, section, table
 
 _SAVINGS = 50_000
 _OTHER_SAVINGS = (10_000, _SAVINGS, 350_000, 850_000)
@@ -16,12 +16,12 @@ _CUSTOMERS = (100, 1_000, 10_000)
 _YEARS = 50
 
 
-def write() -> Lesson:
+def pose() -> Puzzle:
     game = api.load("buffalo-insurance")
     policy, money = api.analyze(game).wagers["policy"], Money(game.currency)
     worth = exact(game.params["worth"])
     farmer = _choices(game, worth + _SAVINGS)
-    return Lesson(
+    return Puzzle(
         story=prose(f"""
             A farmer owns a buffalo worth {money(worth)}. Everything else that she has comes to
             {money(_SAVINGS)}. In any year there is a {percent(policy.p_win)} chance that the buffalo dies.
@@ -39,14 +39,21 @@ def write() -> Lesson:
             game="buffalo-insurance",
             wager="policy",
             fair_by="premium",
+            players=SEVERAL,
         ),
-        sections=[
-            _as_a_bet(game, policy, money),
-            _the_farmer(game, farmer, money),
-            _the_company(game, policy, money),
-            _mistake(policy, farmer, money),
-        ],
     )
+
+
+def explain() -> list[Section]:
+    game = api.load("buffalo-insurance")
+    policy, money = api.analyze(game).wagers["policy"], Money(game.currency)
+    farmer = _choices(game, exact(game.params["worth"]) + _SAVINGS)
+    return [
+        _as_a_bet(game, policy, money),
+        _the_farmer(game, farmer, money),
+        _the_company(game, policy, money),
+        _mistake(policy, farmer, money),
+    ]
 
 
 def _choices(game: Game, wealth: Fraction) -> Comparison:
@@ -184,4 +191,4 @@ def _mistake(policy: WagerResult, farmer: Comparison, money: Money) -> Section:
     )
 
 
-TOPIC = Topic("Insuring a buffalo", "Insurance, and how to weigh a risk", write)
+TOPIC = Topic("Insuring a buffalo", "Insurance, and how to weigh a risk", pose, explain)

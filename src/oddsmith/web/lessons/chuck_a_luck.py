@@ -8,7 +8,7 @@ from oddsmith import api
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.wording import Money, chance, decimal, fraction, percent
 from oddsmith.model.game import Game
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import exact, on_paper, paper_total, prose, section, side_of, table, times
 
 
@@ -30,13 +30,11 @@ class _Dice:
         return prod(self.factors(sixes))
 
 
-def write() -> Lesson:
+def pose() -> Puzzle:
     game = api.load("chuck-a-luck")
-    analysis, money = api.analyze(game), Money(game.currency)
-    bet, hits = analysis.wagers["number"], analysis.measures["hits"]
-    dice = _Dice.of(hits)
+    bet, money = api.analyze(game).wagers["number"], Money(game.currency)
     three, two, one, _ = (money(pay.net) for pay in bet.pays)
-    return Lesson(
+    return Puzzle(
         story=prose(f"""
             At the fairground, three dice tumble in a wire cage. You put {money(bet.stake)} on a number: say,
             six. If one die shows a six, you get your stake back with {one} more. Two sixes win {two}, and
@@ -48,13 +46,21 @@ def write() -> Lesson:
         playground=Playground(
             invitation=prose("""
                 Play a few hundred rounds and see how often each result comes up. Does it matter which number
-                you pick? Then try other odds for one, two and three dice.
+                you pick? Then change `one`, `two` and `three`, which are the stakes that you win when so many
+                dice match.
                 """),
             game="chuck-a-luck",
             fair_by="three",
         ),
-        sections=[_count(dice), _on_paper(game, bet, money), _mistake(dice, bet, hits, money)],
     )
+
+
+def explain() -> list[Section]:
+    game = api.load("chuck-a-luck")
+    analysis, money = api.analyze(game), Money(game.currency)
+    bet, hits = analysis.wagers["number"], analysis.measures["hits"]
+    dice = _Dice.of(hits)
+    return [_count(dice), _on_paper(game, bet, money), _mistake(dice, bet, hits, money)]
 
 
 def _guess(bet: WagerResult, money: Money) -> Guess:
@@ -152,4 +158,4 @@ def _mistake(dice: _Dice, bet: WagerResult, hits: MeasureResult, money: Money) -
     )
 
 
-TOPIC = Topic("Chuck-a-luck", "Counting by formula, and what three chances in six are worth", write)
+TOPIC = Topic("Chuck-a-luck", "Counting by formula, and what three chances in six are worth", pose, explain)

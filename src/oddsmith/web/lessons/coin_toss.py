@@ -7,9 +7,19 @@ from math import log10
 from oddsmith import api
 from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.wording import Money, Shown, chance, decimal, percent
-from oddsmith.model.game import Game
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
-from oddsmith.web.lessons.writing import SEED, estimate, exact, nearest, prose, raised, section, table
+from oddsmith.model.game import Game, program_of
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
+from oddsmith.web.lessons.writing import (
+    SEED,
+    SEVERAL,
+    estimate,
+    exact,
+    nearest,
+    prose,
+    raised,
+    section,
+    table,
+)
 
 _CROWD = 100
 _VERY_LUCKY = 70
@@ -27,28 +37,29 @@ class _Toss:
     lose: Fraction
     start: Fraction
     rounds: int
+    guests: int
 
     @classmethod
-    def of(cls, game: Game) -> "_Toss":
-        night = api.forecast(game)
+    def of(cls, game: Game, players: int | None = None) -> "_Toss":
+        """For one player, the forecast is far quicker, and says nothing of the host's night."""
+        night, guests = api.forecast(game, players=players), int(exact(program_of(game).play.players))
         win, lose = (exact(game.params[name]) for name in ("win", "lose"))
-        return cls(
-            game, night, Money(game.currency), win, lose, exact(night.bankroll), int(exact(night.rounds))
-        )
+        start, rounds = exact(night.bankroll), int(exact(night.rounds))
+        return cls(game, night, Money(game.currency), win, lose, start, rounds, guests)
 
     @property
     def pool(self) -> Fraction:
-        return self.start * self.night.players
+        return self.start * self.guests
 
     def wealth(self, heads: int) -> Fraction:
         return self.start * self.win**heads * self.lose ** (self.rounds - heads)
 
 
-def write() -> Lesson:
-    toss = _Toss.of(api.load("coin-toss"))
-    return Lesson(
+def pose() -> Puzzle:
+    toss = _Toss.of(api.load("coin-toss"), players=1)
+    return Puzzle(
         story=prose(f"""
-            At a party, the host offers a game to {toss.night.players} guests. Each starts with
+            At a party, the host offers a game to {toss.guests} guests. Each starts with
             {toss.money(toss.start)} and tosses a coin of their own {toss.rounds} times. Heads makes all your
             money grow by {percent(toss.win - 1)}. Tails makes it shrink by {percent(1 - toss.lose)}.
 
@@ -59,22 +70,27 @@ def write() -> Lesson:
         guess=_guess(toss),
         playground=Playground(
             invitation=prose(f"""
-                Play {toss.rounds} rounds with several players, a few times over. How do the luckiest, the
+                Play {toss.rounds} rounds, reset, and play them again. How do the luckiest, the
                 unluckiest and the middle one do? Then change `win` and `lose`, which are what heads and tails
                 multiply your money by.
                 """),
             game="coin-toss",
             fair_by="lose",
+            players=SEVERAL,
         ),
-        sections=[
-            _two_averages(toss),
-            _log_wealth(toss),
-            _heads_needed(toss),
-            _the_host(toss),
-            _mistakes(toss),
-            _a_better_way(toss),
-        ],
     )
+
+
+def explain() -> list[Section]:
+    toss = _Toss.of(api.load("coin-toss"))
+    return [
+        _two_averages(toss),
+        _log_wealth(toss),
+        _heads_needed(toss),
+        _the_host(toss),
+        _mistakes(toss),
+        _a_better_way(toss),
+    ]
 
 
 def _guess(toss: _Toss) -> Guess:
@@ -197,19 +213,24 @@ def _heads_needed(toss: _Toss) -> Section:
     )
 
 
+def _roughly(probability: Shown) -> str:
+    """The host's chances are known only between bounds, which a second decimal would pass."""
+    return f"{estimate(probability):.1%}"
+
+
 def _the_host(toss: _Toss) -> Section:
     house = toss.night.house
     [crowded] = api.sweep(toss.game, vary={"players": [_CROWD]}, show="house.p_loses").rows
     return section(
         "So does the host win?",
         f"""
-        No. The host has to pay for those fortunes. With {toss.night.players} guests, the host loses on
-        **{chance(estimate(house.p_loses))}** of nights. A good night brings in less than
+        No. The host has to pay for those fortunes. With {toss.guests} guests, the host loses on
+        **{_roughly(house.p_loses)}** of nights. A good night brings in less than
         {toss.money(toss.pool)}, and a bad one can cost thousands. The average is a loss of
         {toss.money(-estimate(house.mean_net))}.
 
         More guests make it worse, because someone is more likely to strike it rich. With {_CROWD} guests, the
-        host loses on {chance(estimate(crowded.value))} of nights. This game is bad for most players *and*
+        host loses on {_roughly(crowded.value)} of nights. This game is bad for most players *and*
         bad for the host.
         """,
     )
@@ -240,7 +261,7 @@ def _mistakes(toss: _Toss) -> Section:
             [
                 ["you beat the pool", chance(player.p_beats_pool)],
                 ["someone beats the pool", chance(house.p_any_beats_pool)],
-                ["the host loses", chance(estimate(house.p_loses))],
+                ["the host loses", _roughly(house.p_loses)],
             ],
         ),
     )
@@ -273,4 +294,6 @@ def _a_better_way(toss: _Toss) -> Section:
     )
 
 
-TOPIC = Topic("The growing coin toss", "The mean, the median and logarithms, when money multiplies", write)
+TOPIC = Topic(
+    "The growing coin toss", "The mean, the median and logarithms, when money multiplies", pose, explain
+)

@@ -8,18 +8,17 @@ from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wording import Money, chance, counted, decimal, fraction
 from oddsmith.model.game import Game
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import exact, nearest, on_paper, prose, section, table
 
 _MATCHES = (1, 5, 25, 100)
 
 
-def write() -> Lesson:
+def pose() -> Puzzle:
     game = api.load("dice-product")
-    analysis = api.analyze(game)
-    bet, fair_points = analysis.wagers["odd"], exact(api.solve(game, "odd_points").value)
+    bet, fair_points = api.analyze(game).wagers["odd"], exact(api.solve(game, "odd_points").value)
     odd_points, even_points = (int(exact(game.params[name])) for name in ("odd_points", "even_points"))
-    return Lesson(
+    return Puzzle(
         story=prose(f"""
             Two friends are stuck indoors with a pair of dice. They call themselves Odd and Even. They throw
             both dice and multiply the two numbers. If the product is odd, Odd scores
@@ -36,8 +35,13 @@ def write() -> Lesson:
             game="dice-product",
             fair_by="odd_points",
         ),
-        sections=[_count(analysis), _fair_points(game, bet, fair_points), _mistake(bet)],
     )
+
+
+def explain() -> list[Section]:
+    analysis = api.analyze(game := api.load("dice-product"))
+    bet, fair_points = analysis.wagers["odd"], exact(api.solve(game, "odd_points").value)
+    return [_count(analysis), _fair_points(game, bet, fair_points), _mistake(bet)]
 
 
 def _guess(bet: WagerResult, even_points: int, fair_points: Fraction) -> Guess:
@@ -137,4 +141,4 @@ def _mistake(bet: WagerResult) -> Section:
     )
 
 
-TOPIC = Topic("Odd or even", "Counting equally likely cases, and setting fair points", write)
+TOPIC = Topic("Odd or even", "Counting equally likely cases, and setting fair points", pose, explain)

@@ -6,7 +6,7 @@ from oddsmith import api
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wording import Money, chance, decimal, fraction, odds, percent
 from oddsmith.model.game import Game
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import (
     SEED,
     estimate,
@@ -19,16 +19,16 @@ from oddsmith.web.lessons.writing import (
     table,
 )
 
-_RUNS = (10, 100, 1_000, 10_000)
+_RUNS = (10, 100, 1_000, 4_000)
 _LONG_RUN = 1_000
 _PLAYERS = 20
 
 
-def write() -> Lesson:
+def pose() -> Puzzle:
     game = api.load("die-stall")
     bet, money = api.analyze(game).wagers["six"], Money(game.currency)
     price, prize = exact(game.params["price"]), exact(game.params["prize"])
-    return Lesson(
+    return Puzzle(
         story=prose(f"""
             At the school fair there is a stall with one die and a tin of money. A throw costs
             {money(price)}, which goes into the tin and stays there. Throw a six and you are handed
@@ -38,13 +38,19 @@ def write() -> Lesson:
             """),
         guess=_guess(bet, money),
         playground=_playground(bet, price, prize),
-        sections=[
-            _expected_value(bet, money, prize),
-            _house_edge(game, bet, money),
-            _large_numbers(game, bet, money),
-            _mistake(bet, money, prize),
-        ],
     )
+
+
+def explain() -> list[Section]:
+    game = api.load("die-stall")
+    bet, money = api.analyze(game).wagers["six"], Money(game.currency)
+    prize = exact(game.params["prize"])
+    return [
+        _expected_value(bet, money, prize),
+        _house_edge(game, bet, money),
+        _large_numbers(game, bet, money),
+        _mistake(bet, money, prize),
+    ]
 
 
 def _guess(bet: WagerResult, money: Money) -> Guess:
@@ -168,4 +174,4 @@ def _mistake(bet: WagerResult, money: Money, prize: Fraction) -> Section:
     )
 
 
-TOPIC = Topic("The die stall", "Expected value, the house edge and the law of large numbers", write)
+TOPIC = Topic("The die stall", "Expected value, the house edge and the law of large numbers", pose, explain)

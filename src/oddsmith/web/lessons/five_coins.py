@@ -10,7 +10,7 @@ from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wording import Shown, chance, decimal, percent
 from oddsmith.model.game import Game
 from oddsmith.pricing.calibrating.results import CalibratedWager
-from oddsmith.web.lessons.lesson import Guess, Lesson, Playground, Section, Topic
+from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import estimate, exact, nearest, prose, raised, section, table, times
 
 _HEADS = 3
@@ -19,14 +19,10 @@ _ROUNDS = 1_000
 _OTHER_ROUNDS = (1, 100, 10_000)
 
 
-def write() -> Lesson:
-    game = api.load("five-coins")
-    wagers = api.analyze(game).wagers
-    by_heads = [wager for name, wager in wagers.items() if name.startswith("heads_")]
+def pose() -> Puzzle:
+    by_heads = _by_heads(api.analyze(api.load("five-coins")).wagers)
     bet, coins = by_heads[_HEADS], len(by_heads) - 1
-    offer = api.solve(game, _ODDS, wager=_WAGER).nearby[0].value
-    priced = api.load("five-coins", set={_ODDS: offer})
-    return Lesson(
+    return Puzzle(
         story=prose(f"""
             This time you are the house. Your new game is simple: shake {coins} coins in a cup and tip them
             out. Players bet on the number of heads, or on which side shows more.
@@ -39,20 +35,33 @@ def write() -> Lesson:
         playground=Playground(
             invitation=prose(f"""
                 This is the wager on exactly {_HEADS} heads. Play it, and see how often it wins. Then raise
-                its odds. How generous can you be before the players start to beat you?
+                its odds, in row {_HEADS} of `exact_odds`. How generous can you be before the players start to
+                beat you? The box takes decimals too.
                 """),
             game="five-coins",
             wager=_WAGER,
             fair_by=_ODDS,
         ),
-        sections=[
-            _count(coins, bet),
-            _break_even(by_heads, priced, offer),
-            _allow_for_luck(priced),
-            _mistake_in_counting(wagers, by_heads),
-            _mistake_in_sigma(priced),
-        ],
     )
+
+
+def explain() -> list[Section]:
+    wagers = api.analyze(game := api.load("five-coins")).wagers
+    by_heads = _by_heads(wagers)
+    bet, coins = by_heads[_HEADS], len(by_heads) - 1
+    offer = api.solve(game, _ODDS, wager=_WAGER).nearby[0].value
+    priced = api.load("five-coins", set={_ODDS: offer})
+    return [
+        _count(coins, bet),
+        _break_even(by_heads, priced, offer),
+        _allow_for_luck(priced),
+        _mistake_in_counting(wagers, by_heads),
+        _mistake_in_sigma(priced),
+    ]
+
+
+def _by_heads(wagers: Mapping[str, WagerResult]) -> list[WagerResult]:
+    return [wager for name, wager in wagers.items() if name.startswith("heads_")]
 
 
 def _to_one(odds: Shown) -> str:
@@ -223,4 +232,4 @@ def _mistake_in_sigma(priced: Game) -> Section:
     )
 
 
-TOPIC = Topic("Five coins", "How a casino game is made: counting, break-even odds and σ", write)
+TOPIC = Topic("Five coins", "How a casino game is made: counting, break-even odds and σ", pose, explain)

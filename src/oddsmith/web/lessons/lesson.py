@@ -34,6 +34,7 @@ class Playground:
     invitation: str
     game: str
     wager: str | None = None
+    players: int = 1
     fair_by: str | None = None
     """The param that the button for a fair game changes at first. A dot reaches inside a table."""
     settings: Mapping[str, Value] = field(default_factory=dict)
@@ -41,12 +42,12 @@ class Playground:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson:
+class Puzzle:
+    """How a lesson opens."""
+
     story: str
     guess: Guess
     playground: Playground
-    sections: Sequence[Section]
-    """The working, then the usual mistake, then anything further."""
 
 
 @dataclass(frozen=True)
@@ -55,4 +56,6 @@ class Topic:
 
     title: str
     teaches: str
-    write: Callable[[], Lesson]
+    pose: Callable[[], Puzzle]
+    explain: Callable[[], Sequence[Section]]
+    """The working, then the usual mistake, then anything further. It is computed while the reader guesses."""

@@ -12,7 +12,7 @@ from oddsmith.web.work import questions
 _AT_FIRST = "3d6, 4d6kh3"
 _NOTATION = (
     "4d6kh3 keeps the highest three, and kl, dh and dl keep or drop others. 3d6! explodes. 2d6ro<=2 rerolls "
-    "once, and r1 until it is not 1. 6d6>=5 counts successes. There are also d%, 4dF, + − * and brackets."
+    "once, and r1 until it is not 1. 6d6>=5 counts successes. There are also d%, 4dF, + - * and brackets."
 )
 
 

@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from nicegui import events, ui
 
+from oddsmith.web.lessons import TOPICS
 from oddsmith.web.pages import frame
 from oddsmith.web.widgets.keeping import Draft, drafts
 from oddsmith.web.widgets.plain import box, button, text
@@ -12,6 +13,7 @@ from oddsmith.web.work.crew import crew
 from oddsmith.web.work.shelf import Card, Shelf
 
 _BYTES_IN_A_LETTER = 4
+_CLASSICS = dict.fromkeys(["die-stall", "own-stall", *TOPICS])
 
 
 async def page(shelf: Shelf) -> None:
@@ -27,7 +29,9 @@ async def page(shelf: Shelf) -> None:
         own, bundled = await crew.run(shelf.cards)
         with place:
             _section(f"Your games, in {shelf.folder}", "/files", own)
-            _section("Bundled games", "/games", bundled)
+            by_name = {card.key: card for card in bundled}
+            _section("The classics", "/games", [by_name.pop(name) for name in _CLASSICS])
+            _section("More games", "/games", list(by_name.values()))
 
     progress.start(lay_out)
 

@@ -49,6 +49,11 @@ class Bench(Progress):
         self.moved |= numbers
         self.start(self._read)
 
+    async def caught_up(self) -> None:
+        """Wait until a number that was typed just before a click is in the text, or is refused."""
+        if self.moved:
+            await self.settled()
+
     def choose(self, wager: str | None) -> None:
         if wager != self.wager:
             self.wager = wager

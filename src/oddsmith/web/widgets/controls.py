@@ -11,13 +11,14 @@ from nicegui import ui
 from oddsmith.analysis.forecasts.options import number_of
 from oddsmith.language.params import Keys, dotted
 from oddsmith.limits import metered
+from oddsmith.model.game import Range
 from oddsmith.probability.numbers import Number, magnitude, tidy
 from oddsmith.web.widgets.bench import Bench
 from oddsmith.web.widgets.plain import TYPED, box, button, choice, folded, named, text
 from oddsmith.web.widgets.progress import Progress
 from oddsmith.web.work import questions
 from oddsmith.web.work.crew import crew
-from oddsmith.web.work.knobs import Knob, written
+from oddsmith.web.work.knobs import Knob, prices_first, written
 from oddsmith.web.work.sources import Outline
 
 _MOST_SLIDERS, _MOST_CONTROLS = 12, 500
@@ -106,8 +107,9 @@ class Controls(ui.element):
         self._fairness.offer(knobs)
 
 
-def _shape(knobs: Sequence[Knob]) -> list[Keys]:
-    return [knob.keys for knob in knobs]
+def _shape(knobs: Sequence[Knob]) -> list[tuple[Keys, Range | None]]:
+    """A range that follows the numbers is left out, or a slider would change as it was dragged."""
+    return [(knob.keys, knob.given_range) for knob in knobs]
 
 
 class _Fairness(ui.element):
@@ -118,7 +120,7 @@ class _Fairness(ui.element):
         self._has_just_solved = False
         with self.classes("fairness"):
             with box("row-of"):
-                button("Make it fair", lambda: self._progress.start(self._solve), is_main=True)
+                button("Make it fair", self._begin, is_main=True)
                 self._param = choice("by changing", {"": ""}, "", lambda: self._progress.stop())
             self._progress, self._sentence = Progress(), text(classes="aside").props("role=status")
         self.visible = False
@@ -126,8 +128,12 @@ class _Fairness(ui.element):
 
     def offer(self, knobs: Sequence[Knob]) -> None:
         self._keys = {knob.name: knob.keys for knob in knobs}
-        wanted = (self._param.value, self._first_choice, *self._keys)
+        wanted = (self._param.value, self._first_choice, *(knob.name for knob in prices_first(knobs)))
         self._param.set_options(list(self._keys), value=next((n for n in wanted if n in self._keys), None))
+
+    async def _begin(self) -> None:
+        await self._bench.caught_up()
+        self._progress.start(self._solve)
 
     async def _solve(self) -> None:
         source, param = self._bench.source, self._param.value

@@ -51,7 +51,7 @@ class Keeping(ui.element):
         with self.classes("keeping"):
             with box("row-of"):
                 button("Save" if path else "Save as…", self.save)
-                button("Download", lambda: ui.download.content(self._content(), self._name))
+                button("Download", self._download)
                 with button("PAR sheet", lambda: None), ui.menu():
                     for label, suffix in (("Page (.html)", ".html"), ("Workbook (.xlsx)", ".xlsx")):
                         ui.menu_item(label, partial(self._report, suffix))
@@ -71,6 +71,10 @@ class Keeping(ui.element):
 
     def _content(self) -> bytes:
         return saved_like(self._draft.saved, self._bench.source.text).encode()
+
+    async def _download(self) -> None:
+        await self._bench.caught_up()
+        ui.download.content(self._content(), self._name)
 
     async def _save_here(self) -> None:
         if not (path := self._path):
@@ -94,6 +98,7 @@ class Keeping(ui.element):
             ui.navigate.to(f"/files/{quote(path.name)}")
 
     async def _write(self, path: Path) -> str:
+        await self._bench.caught_up()
         saved = self._content().decode()
         await crew.run(shelf.save, self._bench.source, saved, path)
         return saved
@@ -105,6 +110,7 @@ class Keeping(ui.element):
 
     def _report(self, suffix: str) -> None:
         async def download() -> None:
+            await self._bench.caught_up()
             sheet = await crew.run(questions.par_sheet, self._bench.source, self._bench.wager, suffix)
             ui.download.content(sheet, f"{PurePosixPath(self._name).stem}-par-sheet{suffix}")
 

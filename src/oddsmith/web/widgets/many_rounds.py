@@ -16,7 +16,7 @@ from oddsmith.web.widgets.panels import Panel, tabbed
 from oddsmith.web.widgets.plain import TYPED, box, choice, text
 from oddsmith.web.widgets.replies import ReplyView
 from oddsmith.web.work import questions
-from oddsmith.web.work.knobs import Knob, written
+from oddsmith.web.work.knobs import Knob, prices_first, written
 from oddsmith.web.work.sources import Outline
 
 _USUAL = {"rounds": "100", "players": "10", "bankroll": "", "staking": "flat"}
@@ -93,7 +93,7 @@ class _Surface(Panel):
             with box("fields"):
                 self._axes = [self._axis(side) for side in ("Across", "Along")]
             text(
-                "Values are a range such as 1..6, so many even steps (1..2:9), or a list. Drag to turn it.",
+                "Values can be 1..6, or 1..2:9 for nine even steps, or 1,2,5. Drag the surface to turn it.",
                 "aside",
             )
             self._reply = ReplyView()
@@ -108,7 +108,8 @@ class _Surface(Panel):
         return name, values
 
     def ask(self, outline: Outline) -> None:
-        before, self._ranges = self._ranges, {knob.name: _around(knob) for knob in outline.knobs} | _OF_PLAY
+        before = self._ranges
+        self._ranges = {knob.name: _around(knob) for knob in prices_first(outline.knobs)} | _OF_PLAY
         if before.keys() != self._ranges.keys():
             for (name, _), first in zip(self._axes, self._ranges, strict=False):
                 name.set_options(list(self._ranges), value=first)

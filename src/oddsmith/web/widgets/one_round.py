@@ -9,6 +9,7 @@ from oddsmith.web.widgets.panels import Panel
 from oddsmith.web.widgets.plain import box, choice, switch, text
 from oddsmith.web.widgets.progress import Progress
 from oddsmith.web.widgets.replies import ReplyView, SheetView, show_warnings
+from oddsmith.web.wording import unbroken
 from oddsmith.web.work import questions
 from oddsmith.web.work.crew import RefusedError, crew
 from oddsmith.web.work.questions import Reply
@@ -42,7 +43,7 @@ class Verdict(ui.element):
             self._refusal = refusal
             self._bench.blame(source, refusal)
             raise
-        self._sentence.text = getattr(reply.sheet[0], "text", "") if reply.sheet else ""
+        self._sentence.text = unbroken(getattr(reply.sheet[0], "text", "")) if reply.sheet else ""
         self.answered.emit(reply)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from nicegui import ui
 
 from oddsmith.web.widgets.bench import Bench
+from oddsmith.web.widgets.progress import Progress
 from oddsmith.web.work.sources import Outline
 
 
@@ -27,8 +28,17 @@ class Panel(ui.element):
 
     def reveal(self, is_shown: bool) -> None:
         self._is_shown = is_shown
-        if self._is_outdated:
+        if not is_shown:
+            self._stop()
+        elif self._is_outdated:
             self.refresh()
+
+    def _stop(self) -> None:
+        """Out of sight, its work could not be cancelled."""
+        for element in self.descendants():
+            if isinstance(element, Progress) and element.is_busy:
+                element.stop()
+                self._is_outdated = True
 
 
 def tabbed(makers: Mapping[str, Callable[[], ui.element]]) -> ui.tabs:

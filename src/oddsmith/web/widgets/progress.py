@@ -27,6 +27,8 @@ class Progress(ui.element):
         self._latest: Work = partial(asyncio.sleep, 0)
         self._asked = 0
         self._running: asyncio.Task[None] | None = None
+        self._at_rest = asyncio.Event()
+        self._at_rest.set()
         with self.classes("progress"):
             with box("when-busy"):
                 ui.spinner(size="sm")
@@ -37,6 +39,13 @@ class Progress(ui.element):
                 button("Try again", lambda: self.start(self._latest))
             self._problem = text(classes="when-refused problem", tag="pre").props("role=alert")
         self.client.on_delete(self._drop)
+
+    @property
+    def is_busy(self) -> bool:
+        return not self._at_rest.is_set()
+
+    async def settled(self) -> None:
+        await self._at_rest.wait()
 
     def start(self, work: Work) -> None:
         self._latest, self._asked = work, self._asked + 1
@@ -82,3 +91,7 @@ class Progress(ui.element):
 
     def _enter(self, state: str) -> None:
         self.props["data-state"] = state
+        if state == "busy":
+            self._at_rest.clear()
+        else:
+            self._at_rest.set()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
@@ -15,18 +14,13 @@ from oddsmith.charts import pages
 from oddsmith.charts.chart import Chart, description_of
 from oddsmith.web.widgets.plain import box, named, text
 from oddsmith.web.widgets.progress import Progress
+from oddsmith.web.wording import for_a_page
 from oddsmith.web.work.crew import crew
 from oddsmith.web.work.questions import Reply
 
-_ABOUT_AN_OPTION = re.compile(r"(?:^|(?<=\. ))[^.]* --[a-z][^.]*\.")
 _NARROWEST = 480
 """In less room, a chart is laid out at this width and then shrunk."""
 _SCROLL_BAR = 20
-
-
-def _for_a_page(note: str) -> str:
-    """Without the sentences that advise an option of the command line."""
-    return _ABOUT_AN_OPTION.sub("", note).strip()
 
 
 class SheetView(ui.html):
@@ -35,7 +29,7 @@ class SheetView(ui.html):
         self.classes("sheet").show(sheet)
 
     def show(self, sheet: Sequence[Block]) -> None:
-        blocks = (Note(_for_a_page(block.text)) if isinstance(block, Note) else block for block in sheet)
+        blocks = (Note(for_a_page(block.text)) if isinstance(block, Note) else block for block in sheet)
         self.content = as_html([block for block in blocks if block != Note("")])
 
 
@@ -72,7 +66,7 @@ class ChartView(ui.element):
                 described = description_of(self._chart)
                 figures = await asyncio.to_thread(pages.figures, described, max(self._pixels, _NARROWEST))
                 self._title.text, self._subtitle.text = described.title, described.subtitle
-                self._notes.text = " ".join(map(_for_a_page, described.notes)).strip()
+                self._notes.text = " ".join(map(for_a_page, described.notes)).strip()
                 self._make_panels(len(figures))
                 for (title, plot), panel, figure in zip(self._panels, described.panels, figures, strict=True):
                     title.text, scale = panel.title, min(self._pixels / _NARROWEST, 1)

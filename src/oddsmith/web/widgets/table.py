@@ -20,8 +20,9 @@ _CHARTS = {"paths": "Running total", "average": "Average per round"}
 
 
 class Table(Panel):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, players: int = 1) -> None:
         super().__init__(bench)
+        self._players_at_first = players
         with self:
             with box("row-of"):
                 for rounds in _ROUNDS:
@@ -33,7 +34,7 @@ class Table(Panel):
                 self._kind = switch("Chart", _CHARTS, self.refresh)
                 self._state = text(classes="aside").props("role=status")
             self._reply = ReplyView(chart_first=True)
-        self._rounds, self._players, self._seed = 0, 1, secrets.randbelow(_SEEDS)
+        self._rounds, self._players, self._seed = 0, players, secrets.randbelow(_SEEDS)
         bench.changed.subscribe(self.refresh)
 
     def _play(self, rounds: int) -> None:
@@ -45,7 +46,7 @@ class Table(Panel):
         self.refresh()
 
     def _reset(self) -> None:
-        self._rounds, self._players, self._seed = 0, 1, secrets.randbelow(_SEEDS)
+        self._rounds, self._players, self._seed = 0, self._players_at_first, secrets.randbelow(_SEEDS)
         self.refresh()
 
     def ask(self, outline: Outline) -> None:

@@ -7,8 +7,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar, cast
@@ -16,11 +17,11 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from oddsmith.errors import OddsmithError, Place
+from oddsmith.web.wording import for_a_page
 
 T = TypeVar("T")
 
-_QUICK_AT_ONCE, _QUICK_SECONDS = 3, 1.5
-"""Jobs take turns, to save memory. One that runs for longer gives up its turn, and so holds up no other."""
+QUICK_AT_ONCE, SLOW_AT_ONCE = 3, 4
 _MOST_KEPT_BYTES = 250 * 2**20
 _PRELOADED = [
     "oddsmith.web.work.questions",
@@ -75,31 +76,48 @@ class Worker:
 
 
 class Crew:
-    def __init__(self) -> None:
+    """Jobs take turns, to save memory. A slow one changes to a second queue, so holds up no quick one.
+
+    If it has to wait there, it is stopped, and begun again in its turn.
+    """
+
+    def __init__(self, quick_seconds: float = 1.5) -> None:
+        self._quick_seconds = quick_seconds
         self._idle: list[Worker] = []
         self._everyone: set[Worker] = set()
-        self._turns = asyncio.Semaphore(_QUICK_AT_ONCE)
+        self._quick_turns = asyncio.Semaphore(QUICK_AT_ONCE)
+        self._slow_turns = asyncio.Semaphore(SLOW_AT_ONCE)
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Call it in a worker. Cancelling this kills the worker."""
-        worker, is_done = None, False
-        try:
-            async with self._turns:
-                worker = self._idle.pop() if self._idle else await asyncio.to_thread(Worker)
-                self._everyone.add(worker)
-                await asyncio.wait(
-                    [future := worker.begin(partial(function, *arguments))], timeout=_QUICK_SECONDS
-                )
-            answer, is_done = await future, True
-        finally:
-            if worker:
-                self._release(worker, is_done)
+        job = partial(function, *arguments)
+        async with AsyncExitStack() as held:
+            async with self._quick_turns:
+                future = await held.enter_async_context(self._begun(job))
+                await asyncio.wait([future], timeout=self._quick_seconds)
+            if not future.done():
+                if must_wait := self._slow_turns.locked():
+                    await held.aclose()
+                await held.enter_async_context(self._slow_turns)
+                if must_wait:
+                    future = await held.enter_async_context(self._begun(job))
+            answer = await future
         if isinstance(answer, RefusedError):
             raise answer
         return cast(T, answer)
 
+    @asynccontextmanager
+    async def _begun(self, job: Callable[[], Any]) -> AsyncIterator[asyncio.Future[Any]]:
+        worker = self._idle.pop() if self._idle else await asyncio.to_thread(Worker)
+        self._everyone.add(worker)
+        future = worker.begin(job)
+        try:
+            yield future
+        finally:
+            self._release(worker, is_done=future.done() and not future.cancelled())
+
     def _release(self, worker: Worker, is_done: bool) -> None:
-        if is_done and len(self._idle) < _QUICK_AT_ONCE and worker.is_worth_keeping:
+        if is_done and len(self._idle) < QUICK_AT_ONCE and worker.is_worth_keeping:
             self._idle.append(worker)
         else:
             self._everyone.discard(worker)
@@ -128,9 +146,15 @@ def _answer(job: Callable[[], Any]) -> Any:
     try:
         return job()
     except OddsmithError as error:
-        return RefusedError(str(error), error.message, error.place)
+        return RefusedError(_told(error), error.message, error.place)
     except MemoryError:
         return RefusedError("This machine's limit on memory was reached.")
+
+
+def _told(error: OddsmithError) -> str:
+    """Only the hint is reworded, since the rest may quote the user."""
+    error.hint = for_a_page(error.hint)
+    return str(error)
 
 
 def _end_with_the_server() -> None:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.language.loader import source_of
 from oddsmith.language.params import Keys, dotted
 from oddsmith.model.game import Game, Range, program_of
 from oddsmith.pricing.params import numbers_in, settable
@@ -22,6 +25,8 @@ class Knob:
     value: Number
     range: Range | None
     """Its slider's, always with a step. None if it is too large or too small to slide."""
+    given_range: Range | None
+    is_in_the_round: bool
 
     @property
     def name(self) -> str:
@@ -30,12 +35,17 @@ class Knob:
 
 def knobs_of(game: Game) -> list[Knob]:
     """A param slides over the range that its file gives. Otherwise the entries of a table share one."""
-    knobs = []
+    knobs, words = [], set(re.findall(r"\w+", str(source_of(game).document.data.get("round"))))
     for name, whole in settable(game).items():
         numbers = dict(numbers_in(whole, (name,)))
-        slides = _range(program_of(game).ranges.get(name), list(numbers.values()))
-        knobs += [Knob(keys, number, slides) for keys, number in numbers.items()]
+        slides = _range(given := program_of(game).ranges.get(name), list(numbers.values()))
+        knobs += [Knob(keys, number, slides, given, name in words) for keys, number in numbers.items()]
     return knobs
+
+
+def prices_first(knobs: Sequence[Knob]) -> list[Knob]:
+    """Stakes and pays come before the numbers that the round uses, which seldom can make a game fair."""
+    return sorted(knobs, key=lambda knob: knob.is_in_the_round)
 
 
 def written(number: Number) -> str:

@@ -58,7 +58,10 @@ def played(source: Source, wager: str | None, rounds: int, players: int, seed: i
     """With one seed, more rounds or more players leave what was played before as it was."""
     game = loaded(source)
     run = api.simulate(game, wager=wager or (), rounds=rounds, players=players, seed=seed, threads=1)
-    sheet = [*counts.of_wagers(run), *counts.of_measures(run)]
+    sheet = list(counts.of_wagers(run))
+    if run.staking != "flat":  # Its sentence is about a flat stake, and may tell of gains as the lines fall.
+        sheet = [block for block in sheet if not isinstance(block, Answer)]
+    sheet += counts.of_measures(run)
     return Reply(sheet, run.warnings, run.plot(chart=chart) if game.wagers else None)
 
 
