@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import reduce
 
 from oddsmith.errors import Fault
-from oddsmith.exact.open_operators import apply, are_numbers, could_go_wrong, ranked
-from oddsmith.exact.open_values import ANYTHING, Open, as_form, is_open, linear, one_of
+from oddsmith.exact.open_operators import apply, could_go_wrong, ranked
+from oddsmith.exact.open_values import ANYTHING, Open, are_numbers, as_form, is_open, linear, one_of
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers

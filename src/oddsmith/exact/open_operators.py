@@ -10,6 +10,7 @@ from itertools import chain
 from oddsmith.exact.open_values import (
     ANYTHING,
     Open,
+    are_numbers,
     as_form,
     is_endless,
     is_open,
@@ -37,10 +38,6 @@ def could_go_wrong(operator: op.Operator, values: list[Value]) -> bool:
         return False
     divides = operator in (op.DIVIDE, op.QUOTIENT, op.MODULO) and last.low <= 0 <= last.high
     return divides or operator in (op.INDEX, op.LOOK_UP)
-
-
-def are_numbers(*values: Value) -> bool:
-    return all(is_number(value) or isinstance(value, Open) for value in values)
 
 
 def _comparison(operator: op.Operator) -> Callable[[Value, Value], Value]:

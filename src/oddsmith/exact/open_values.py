@@ -128,6 +128,10 @@ def is_open(value: Value) -> bool:
     return isinstance(value, Open | _Anything) or (type(value) is tuple and any(map(is_open, value)))
 
 
+def are_numbers(*values: Value) -> bool:
+    return all(is_number(value) or isinstance(value, Open) for value in values)
+
+
 def is_endless(value: Value) -> bool:
     """Whether it is a number that truly takes endlessly many values, and is not merely little known."""
     return isinstance(value, Open) and value.mean is not None and math.inf in (-value.low, value.high)
@@ -166,7 +170,7 @@ def one_of(values: Sequence[Value]) -> Value:
         return first
     if all(type(value) is tuple and len(value) == len(first) for value in values):
         return tuple(map(one_of, zip(*values, strict=True)))
-    if not all(is_number(value) or isinstance(value, Open) for value in values):
+    if not are_numbers(*values):
         return ANYTHING
     forms = [as_form(value) for value in values]
     return somewhere(min(form.low for form in forms), max(form.high for form in forms), total_square(forms))

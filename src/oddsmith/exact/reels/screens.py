@@ -55,10 +55,6 @@ def screens(spin: Spin, names: Names, *, as_sums: bool) -> Mapping[Value, int]:
     return found
 
 
-def distinct_wins(spin: Spin) -> int:
-    return len({lines for lines, _ in _totals(spin.reels, spin.reels.scatters, with_lines=bool(spin.wins))})
-
-
 def _as_sums(wins: Counter[Value]) -> Mapping[Value, int]:
     """No win stays apart, so that the usual test of `win > 0` is settled."""
     some = {win: weight for win, weight in wins.items() if win}
