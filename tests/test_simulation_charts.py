@@ -12,9 +12,9 @@ from scipy.stats import binom
 import oddsmith
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import plan_of
+from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.simulations.drawing import chart_of
 from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
-from oddsmith.analysis.wagers import count_nets
 from oddsmith.charts.chart import Chart
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of

@@ -9,7 +9,7 @@ import pytest
 
 import oddsmith
 from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.wagers import count_nets
+from oddsmith.analysis.nets import count_nets
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
 from oddsmith.pricing.solving.edges import solve_for_edge

@@ -52,10 +52,14 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
     )
     if len(rows) < len(everything):
         yield Note(f"These are {len(rows):,} of {len(everything):,} values. For all, use --csv distribution.")
+    yield from endless_note(measure)
+    yield from bounds_note(measure, *rows)
+
+
+def endless_note(measure: MeasureResult) -> Iterator[Note]:
     if measure.unresolved:
         left_out = decimal(measure.unresolved, digits=2)
         yield Note(f"The distribution is endless. Its full list leaves out a chance of {left_out}.")
-    yield from bounds_note(measure, *rows)
 
 
 def _height(row: Row) -> Fraction:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oddsmith.errors import UsageError, listed, suggest
-from oddsmith.model.game import Program
+from oddsmith.model.game import Game, Program, program_of
 
 
 def select_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
@@ -39,3 +39,7 @@ def one_wager(program: Program, chosen: Sequence[str], warnings: list[str]) -> s
             f'this is for the wager "{names[0]}", the first of {len(names)}. Choose with --wager.'
         )
     return names[0]
+
+
+def title_of(game: Game, wager: str) -> str:
+    return f"{game.name}, {program_of(game).wagers[wager].label}" if game.wagers[1:] else game.name

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from oddsmith.analysis.wagers import count_lines, expressions
+from oddsmith.analysis.nets import count_lines, expressions
 from oddsmith.errors import OddsmithError, describe
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import meter

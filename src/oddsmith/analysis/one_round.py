@@ -13,6 +13,7 @@ from oddsmith.analysis.encoding import Json, flat
 from oddsmith.analysis.explaining import explain
 from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.measures import analyze_measure
+from oddsmith.analysis.nets import expressions
 from oddsmith.analysis.records import Record, figures_json, to_json
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.sheets import Sheet
@@ -20,7 +21,7 @@ from oddsmith.analysis.slots import tables as slot_tables
 from oddsmith.analysis.slots.doubts import doubts
 from oddsmith.analysis.slots.figures import analyze_slots
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
-from oddsmith.analysis.wagers import analyze_wager, expressions
+from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.analysis.wording import decimal
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.errors import LimitError, pointing_at
@@ -82,16 +83,11 @@ class Analysis(Result):
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
         """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
-        # Only charts need these, so an analysis alone does not pay for the imports.
-        from oddsmith.analysis.chance_charts import chance_chart
-        from oddsmith.analysis.grid_chart import grid_chart
+        from oddsmith.analysis import drawing  # An analysis alone does not pay for the import.
 
         check_plot(file, chart, CHARTS)
         with metered(self._game.limits):
-            if chart == "grid":
-                description = grid_chart(self._game, self.wagers, self.measures)
-            else:
-                description = chance_chart(self._game, self.wagers, self.measures, chart or CHARTS[0])
+            description = drawing.BY_NAME[chart or CHARTS[0]](self._game, self.wagers, self.measures)
         return plotted(description, file)
 
     def _sheet(self) -> Sheet:

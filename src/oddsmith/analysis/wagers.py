@@ -3,103 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, is_fine, outcomes_of
+from oddsmith.analysis.measures import NOT_ONE_ROLL, count_values, outcomes_of
+from oddsmith.analysis.nets import count_lines, expressions
+from oddsmith.analysis.pay_tables import NO_STAKE, PayTable
 from oddsmith.analysis.records import settled
-from oddsmith.analysis.results import PartResult, PayResult, WagerResult
+from oddsmith.analysis.results import PartResult, WagerResult
 from oddsmith.analysis.rows import Rows, why_uncounted
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.results import Counted, Line
 from oddsmith.limits import Limits, meter, metered
 from oddsmith.model import operators as op
-from oddsmith.model.game import Program, Rule, Wager
-from oddsmith.model.nodes import Apply, Const, Expr
-from oddsmith.model.values import Table, Value, spelling
+from oddsmith.model.game import Wager
+from oddsmith.model.nodes import Apply, Expr
+from oddsmith.model.values import Table
 from oddsmith.probability.distribution import LEFT_OUT, Distribution, Known
-from oddsmith.probability.figures import (
-    Missing,
-    Quantity,
-    is_sharp,
-    is_tight,
-    minus,
-    overlap,
-    plus,
-    ratio,
-    root,
-    times,
-)
-from oddsmith.probability.numbers import in_order, is_number
-
-NO_STAKE = "does not apply: the stake is 0"
-BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
-"""In stakes. A slot's wins are always listed far enough to tell these bands apart."""
-_NEVER = Distribution({}, 1)
-
-
-def expressions(wager: Wager) -> tuple[Expr, Expr]:
-    """The list (rule, by, net), and the money wagered."""
-    lines: list[Expr] = [
-        Apply(op.LIST, (Const(position), rule.by.value if rule.by else Const(None), rule.net))
-        for position, rule in enumerate(wager.rules)
-    ]
-    wagered = [rule.wagered or Const(wager.stake) for rule in wager.rules]
-    return wager.first_that_holds(lines), wager.first_that_holds(wagered)
-
-
-def count_lines(
-    wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
-) -> tuple[Distribution, dict[Line, Distribution]]:
-    """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
-    is_near = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
-    is_good = is_sharp if question.adds_spins else is_tight
-
-    @cache
-    def by_line(counted: Counted) -> tuple[Distribution, dict[Line, Distribution]]:
-        return counted.by_line(len(wager.rules))
-
-    def fine(counted: Counted) -> bool:
-        net, lines = by_line(counted)
-        if is_near:
-            of_lines = (figure for part in lines.values() for figure in (part.mass, part.mean))
-            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_lines))
-        rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
-        return is_fine(net) and all(
-            map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
-        )
-
-    return by_line(engine.count(question, fine))
-
-
-def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
-    """Whether a slot's moments, chances and bands are sharp, and its ends known where they can be."""
-    edges = (net.below((edge - 1) * stake) for edge in BAND_EDGES[1:])
-    chances = map(net.probability, (net.above(0), net.at(0), net.above(-stake), *edges))
-    has_ends = not any(isinstance(end, Missing) for end in (net.least(), net.greatest()))
-    return all(map(is_sharp, [net.mean, net.variance, *chances])) and (
-        has_ends or net.is_endless or net.unlisted < LEFT_OUT
-    )
+from oddsmith.probability.figures import Missing, Quantity, is_sharp, minus, overlap, plus, ratio, root, times
 
 
 def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
     with metered(limits), pointing_at(wager.rules[0].span):
         return count_lines(wager, engine, question)[0]
-
-
-def count_nets(program: Program, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
-    """The distribution of each wager's net, and no other figure."""
-    engine, nets = Engine(program.round), {}
-    for name in names:
-        wager = program.wagers[name]
-        with pointing_at(wager.rules[0].span):
-            nets[name] = count_lines(wager, engine, engine.question(expressions(wager)[0]))[0]
-    warnings += engine.warnings()
-    return nets
 
 
 def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:
@@ -197,66 +127,3 @@ def _paid(part: Expr, engine: Engine) -> Distribution:
 def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:
     rtp = ratio(paid.mean, stake, NO_STAKE)
     return {"mean": paid.mean, "rtp": rtp, "hit_frequency": paid.probability(paid.above(0))}
-
-
-@dataclass(frozen=True)
-class PayTable:
-    wager: Wager
-    outcomes: int | Missing
-    lines: Mapping[Line, Distribution]
-    unordered: Mapping[Line, Distribution] | None
-    uncounted: Missing
-    """Why there are no combinations, if there are none."""
-
-    def rows(self) -> Iterator[PayResult]:
-        meter().check("rows", len(self.lines), "this pay table has {} rows")
-        values: list[set[Value]] = [set() for _ in self.wager.rules]
-        for position, value in self.lines:
-            values[position].add(value)
-        for position, rule in enumerate(self.wager.rules):
-            listed = in_order(values[position] - {None})
-            for value in listed + [None] * (None in values[position] or not listed):
-                yield self._row(rule, (position, value))
-
-    def _row(self, rule: Rule, line: Line) -> PayResult:
-        part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes)
-        meter().spend(300)
-        nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
-        fixed = {rule.net.value} if isinstance(rule.net, Const) else nets
-        net: Quantity = ratio(part.mean, part.mass, "the rule never applies")
-        contribution = part.mean
-        if len(fixed) == 1:
-            net = Fraction(*fixed)
-            contribution = times(net, part.mass)
-        combinations = (
-            self.uncounted
-            if self.unordered is None
-            else sum(self.unordered.get(line, _NEVER).weights.values())
-        )
-        figures = settled(
-            net=net,
-            prize=plus(net, stake),
-            probability=part.mass,
-            ways=times(part.mass, outcomes),
-            combinations=combinations,
-            total=times(contribution, outcomes),
-            contribution=contribution,
-            rtp=ratio(plus(contribution, times(part.mass, stake)), stake, NO_STAKE),
-        )
-        value = Fraction(line[1]) if is_number(line[1]) else line[1]
-        return PayResult(
-            **figures,
-            label=_label(rule, line[1], bool(nets)),
-            value=value,
-            net_varies=len(fixed) > 1,
-            _rule=line[0],
-        )
-
-
-def _label(rule: Rule, value: Value, occurs: bool) -> str:
-    """With `by = "spread"`, the value goes in place of "{spread}" in the label, or else after it."""
-    if rule.by is None or not occurs:
-        return rule.label
-    shown = "the rest" if value is None else spelling(value, rule.by.is_truth)
-    blank = f"{{{rule.by.span.quote()}}}"
-    return rule.label.replace(blank, shown) if blank in rule.label else f"{rule.label}: {shown}"

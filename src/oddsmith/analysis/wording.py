@@ -71,11 +71,14 @@ def size_of(figure: Shown) -> Shown:
 def read(record: Any, name: str) -> Shown:
     """A record's figure, or the size in its note if it is outside a float's range. A dot reaches inside."""
     own, _, key = name.partition(".")
-    figure: Shown = getattr(record, own)[key] if key else getattr(record, own)
-    note = record.notes.get(name, "")
-    return (
-        FAINT if note.startswith("under") else Decimal(note) if note[:2].lstrip("-")[:1].isdigit() else figure
-    )
+    return as_noted(getattr(record, own)[key] if key else getattr(record, own), record.notes.get(name, ""))
+
+
+def as_noted(figure: Shown, note: str) -> Shown:
+    """The size that the note gives, such as "1.13e579" or "under 1e-300". If it gives none, the figure."""
+    if note.startswith("under"):
+        return FAINT
+    return Decimal(note) if note.removeprefix("-")[:1].isdigit() else figure
 
 
 def counted(number: int, noun: str) -> str:
@@ -164,7 +167,12 @@ def bounds_note(*records: Any) -> list[Note]:
 
 def error_bound(*figures: Approximate) -> str:
     """The widest of their bounds, rounded up."""
-    return decimal(max(x.high - x.low for x in figures) * Fraction(101, 100), digits=3)
+    return rounded_up(max(x.high - x.low for x in figures))
+
+
+def rounded_up(bound: Fraction) -> str:
+    """In three digits. It is first raised by 1%, so that rounding leaves it a bound."""
+    return decimal(bound * Fraction(101, 100), digits=3)
 
 
 @dataclass(frozen=True)

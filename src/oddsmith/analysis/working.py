@@ -50,7 +50,7 @@ def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[Block]:
 
 
 def pay_table(wager: WagerResult, money: Money) -> Iterator[Block]:
-    pays = list(in_reading_order(wager.pays[: -1 if wager.pays[-1].probability == 0 else None]))
+    pays = pays_to_show(wager)
     yield _run_on_paper(wager, pays[:MOST_ROWS], money)
     if len(pays) > MOST_ROWS:
         yield Note(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. For all of them, use --csv pays.")
@@ -66,7 +66,12 @@ def parts(wager: WagerResult, money: Money) -> Iterator[Block]:
         )
 
 
-def in_reading_order(pays: Sequence[PayResult]) -> Iterator[PayResult]:
+def pays_to_show(wager: WagerResult) -> list[PayResult]:
+    """The last rule, which loses the stake when no other holds, is left out if it never applies."""
+    return list(_in_reading_order(wager.pays[:-1] if wager.pays[-1].probability == 0 else wager.pays))
+
+
+def _in_reading_order(pays: Sequence[PayResult]) -> Iterator[PayResult]:
     """Rows by a text, such as a poker hand, go from the best pay down and not by the alphabet."""
     for by_text, rows in groupby(pays, key=lambda pay: isinstance(pay.value, str)):
         yield from sorted(rows, key=lambda pay: -enclosure(pay.net or 0).value * by_text)

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.analysis.nets import count_lines, expressions
 from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wagers import analyze_wager, count_lines, expressions
+from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.errors import UsageError, pointing_at
 from oddsmith.exact.engine import Engine
 from oddsmith.model import operators as op

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.analysis.sheets import Answer, Grid, Note
-from oddsmith.analysis.wording import decimal
+from oddsmith.analysis.wording import rounded_up
 from oddsmith.charts.description import Description
 from oddsmith.errors import listed
 from oddsmith.probability.figures import Approximate
@@ -110,8 +110,8 @@ class Table:
 
 
 def _bound(error: Fraction, heading: str, is_share: bool) -> str:
-    rounded_up = decimal(error * Fraction(101, 100) * (100 if is_share else 1), digits=3)
-    return f'{rounded_up}{" points" * is_share} under "{heading}"'
+    size = f"{rounded_up(100 * error)} points" if is_share else rounded_up(error)
+    return f'{size} under "{heading}"'
 
 
 def sentence(words: str) -> str:

@@ -18,8 +18,9 @@ from oddsmith.analysis.audits.results import Audit, ImpossiblePayout
 from oddsmith.analysis.audits.sentences import points
 from oddsmith.analysis.audits.total import smaller_tail
 from oddsmith.analysis.choosing import one_wager
+from oddsmith.analysis.nets import count_nets
+from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import merged, settled
-from oddsmith.analysis.wagers import NO_STAKE, count_nets
 from oddsmith.analysis.wording import percent
 from oddsmith.errors import TRY_SIMULATE, LimitError
 from oddsmith.model.game import Game, Program, program_of

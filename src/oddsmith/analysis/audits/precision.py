@@ -12,8 +12,8 @@ from oddsmith.analysis.audits.logs import Totals
 from oddsmith.analysis.audits.prizes import Prizes
 from oddsmith.analysis.audits.results import FinerVerdict
 from oddsmith.analysis.floating import floated
+from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import merged, settled
-from oddsmith.analysis.wagers import NO_STAKE
 from oddsmith.numerics.estimates import WIDE, Estimate, real
 from oddsmith.probability.figures import Missing, ratio, times
 

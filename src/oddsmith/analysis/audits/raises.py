@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.analysis.audits.prizes import Flags, Ranges, may_be_unlisted
 from oddsmith.analysis.measures import is_fine
-from oddsmith.analysis.wagers import expressions
+from oddsmith.analysis.nets import expressions
 from oddsmith.errors import LimitError, pointing_at
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import meter

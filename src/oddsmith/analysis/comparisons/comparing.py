@@ -11,8 +11,8 @@ from oddsmith.analysis.choosing import some_wagers
 from oddsmith.analysis.comparisons.results import ComparedWager, Comparison
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.forecasts.options import amount_of
+from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.records import merged, settled
-from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import Money
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.indifference import indifference

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from decimal import localcontext
 
-from oddsmith.analysis.choosing import one_wager
+from oddsmith.analysis.choosing import one_wager, title_of
 from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.forecasts.planning import plan_of, setting_of, title_of
+from oddsmith.analysis.forecasts.planning import plan_of, setting_of
 from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
 from oddsmith.analysis.forecasts.sections import Sections
+from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.records import settled
-from oddsmith.analysis.wagers import count_nets
 from oddsmith.model.game import Game, program_of
 from oddsmith.numerics.estimates import WIDE
 

@@ -14,7 +14,7 @@ from oddsmith.forecasting.growth import NOT_PROPORTIONAL, kelly_fraction
 from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import NO_BANKROLL, NO_TARGET
-from oddsmith.model.game import Game, Play, program_of
+from oddsmith.model.game import Game, Play
 from oddsmith.numerics.estimates import Estimate, real
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
@@ -27,10 +27,6 @@ _MOST_DIGITS = 10**17
 
 def staking_for(play: Play, stake: Fraction) -> str | Fraction:
     return play.staking if play.staking and stake else "flat"
-
-
-def title_of(game: Game, wager: str) -> str:
-    return f"{game.name}, {program_of(game).wagers[wager].label}" if game.wagers[1:] else game.name
 
 
 def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:

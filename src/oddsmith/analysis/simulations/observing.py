@@ -10,10 +10,11 @@ from typing import Any
 
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.measures import NOT_ONE_ROLL, value_figures
+from oddsmith.analysis.pay_tables import PayTable
 from oddsmith.analysis.results import PayResult
 from oddsmith.analysis.rows import ObservedRows
 from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
-from oddsmith.analysis.wagers import PayTable, net_figures, part_figures
+from oddsmith.analysis.wagers import net_figures, part_figures
 from oddsmith.exact.results import Line
 from oddsmith.model.game import Measure, Wager
 from oddsmith.model.values import Table, Value

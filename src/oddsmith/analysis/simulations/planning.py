@@ -14,10 +14,10 @@ from oddsmith.analysis.forecasts.forecasting import forecast_play
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import Forecast
+from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.one_round import Analysis, analyze_round
 from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.simulations.options import Running
-from oddsmith.analysis.wagers import count_nets
 from oddsmith.analysis.wording import central, chance
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.plans import Plan

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from oddsmith.analysis.forecasts.planning import title_of
+from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.forecasts.sentences import setting
 from oddsmith.analysis.rows import distribution_of
 from oddsmith.analysis.simulations.planning import Preparation, has_two_results

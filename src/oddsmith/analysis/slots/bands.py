@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+from oddsmith.analysis.nets import BAND_EDGES
+from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import Figure, Record, settled
 from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wagers import BAND_EDGES, NO_STAKE
 from oddsmith.probability.figures import (
     Missing,
     Quantity,

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
+from oddsmith.analysis.nets import expressions
+from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import Record, settled
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.slots.bands import bands
 from oddsmith.analysis.slots.reel_sets import analyze_reels
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.slots.spinning import reels_behind
-from oddsmith.analysis.wagers import NO_STAKE, expressions
 from oddsmith.model.game import Program
 from oddsmith.probability.figures import Missing, Quantity, plus, ratio, root, times
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain
 
+from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.slots.hits import Hits, hits_in_cycle
 from oddsmith.analysis.slots.results import ReelsResult, SymbolResult, WinResult
-from oddsmith.analysis.wagers import NO_STAKE
 from oddsmith.model.reels import Reels, Symbol
 from oddsmith.model.values import spelling
 from oddsmith.probability.figures import Missing, ratio

@@ -15,6 +15,7 @@ from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.analysis.forecasts.sections import Sections
 from oddsmith.analysis.measures import analyze_measure
+from oddsmith.analysis.nets import count_nets, expressions
 from oddsmith.analysis.records import Computed, Record
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Row, Rows, distribution_of
@@ -22,7 +23,7 @@ from oddsmith.analysis.slots.figures import analyze_slots
 from oddsmith.analysis.slots.reel_sets import analyze_reels
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.slots.spinning import reels_behind
-from oddsmith.analysis.wagers import analyze_wager, count_nets, expressions
+from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.exact.engine import Engine
 from oddsmith.forecasting.outlooks import LEVELS

@@ -6,8 +6,9 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
-from oddsmith.analysis.forecasts.planning import ROUNDS, staking_for, title_of
+from oddsmith.analysis.forecasts.planning import ROUNDS, staking_for
 from oddsmith.analysis.sweeps.figures import Finder, wanted_by
 from oddsmith.analysis.sweeps.ranges import Varied
 from oddsmith.analysis.wording import Money, decimal, percent

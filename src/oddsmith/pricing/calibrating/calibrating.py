@@ -11,8 +11,8 @@ from typing import Any
 
 from oddsmith.analysis.choosing import some_wagers
 from oddsmith.analysis.floating import floated
+from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.records import merged, settled
-from oddsmith.analysis.wagers import count_nets
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
 from oddsmith.language.literals import count_of, scalar

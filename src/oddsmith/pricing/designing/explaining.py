@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note, Sheet
 from oddsmith.analysis.wording import (
@@ -58,7 +59,7 @@ def explain(design: Design) -> Sheet:
 
 def _verdict(design: Design) -> Iterator[str]:
     targets, moved = design._targets, [x for x in design.changes if x.new != x.old]
-    title = f"{design.name}, {design.wager.label}" if design.game.wagers[1:] else design.name
+    title = title_of(design.game, design.wager_name)
     if not moved:
         yield f"{title}: the table already meets the targets. It returns {percent(design.wager.rtp)}."
         return

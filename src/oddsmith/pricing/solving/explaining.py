@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
-from oddsmith.analysis.wording import Money, counted, decimal, percent, with_fraction
+from oddsmith.analysis.wording import Money, counted, decimal, percent, rounded_up, with_fraction
 from oddsmith.errors import LimitError, OddsmithError, UsageError, listed
-from oddsmith.model.game import program_of
 from oddsmith.pricing.solving.guesses import near
 from oddsmith.pricing.solving.practical import practical_values
 from oddsmith.pricing.solving.roots import Root, Search
@@ -34,8 +34,7 @@ class Explainer:
 
     def answer(self, value: Root, nearby: Sequence[Fraction], search: Search | None) -> Sheet:
         trials, game = self._trials, self._trials.game
-        label = program_of(game).wagers[trials.wager].label
-        title = f"{game.name}, {label}" if self._is_one_of_many else game.name
+        title = title_of(game, trials.wager)
         state = f"the house edge is {percent(trials.aim)}" if trials.aim else "it is fair"
         sheet: Sheet = [Answer(f"{title}: {state} at {self._name} = {self._value(value)}.")]
         if value == trials.start:
@@ -106,7 +105,7 @@ class Explainer:
     def _notes(self, value: Root, search: Search | None) -> Iterator[str]:
         estimate, suggested = enclosure(value).value, self._trials.param.range
         if isinstance(value, Approximate):
-            error = decimal((value.high - value.low) * Fraction(101, 100), digits=3)
+            error = rounded_up(value.high - value.low)
             closely = decimal(value, digits=_PLACES)
             yield f"More closely it is {closely}. Before rounding, that is off by at most {error}."
         if suggested and not suggested.low <= estimate <= suggested.high:

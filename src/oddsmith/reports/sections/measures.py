@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from oddsmith.analysis.bars import landmarks
+from oddsmith.analysis.bars import endless_note, landmarks
 from oddsmith.analysis.results import MeasureResult
 from oddsmith.analysis.rows import Row, distribution_of
 from oddsmith.analysis.sheets import Answer, Note
@@ -56,6 +56,4 @@ def _table(measure: MeasureResult, rows: Sequence[Row]) -> Table:
 def _left_out(measure: MeasureResult, shown: int) -> Iterator[Note]:
     if shown < (values := len(measure.distribution)):
         yield Note(f"These are {shown:,} of {values:,} values. For all, use analyze --csv distribution.")
-    if measure.unresolved:
-        left_out = decimal(measure.unresolved, digits=2)
-        yield Note(f"The distribution is endless. Its full list leaves out a chance of {left_out}.")
+    yield from endless_note(measure)

@@ -11,7 +11,7 @@ from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import PayResult, WagerResult
 from oddsmith.analysis.sheets import Note
 from oddsmith.analysis.wording import COUNTABLE, MOST_ROWS
-from oddsmith.analysis.working import in_reading_order
+from oddsmith.analysis.working import pays_to_show
 from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
 from oddsmith.reports.cells import COUNT, NUMBER, ONE_IN, PROBABILITY, SHARE, Cell, money
 from oddsmith.reports.contents import Advice, Block, Column, Table
@@ -53,7 +53,7 @@ class Returns:
     def __init__(self, wager: WagerResult, reported: ReportedWager, report: Report) -> None:
         self.wager, self.reported = wager, reported
         self.amount, self.gain = money(report.currency), money(report.currency, signed=True)
-        self._all_pays = list(in_reading_order(wager.pays[: -1 if wager.pays[-1].probability == 0 else None]))
+        self._all_pays = pays_to_show(wager)
         self._pays = self._all_pays[:MOST_ROWS]
         self._is_live = len(self._all_pays) <= MOST_ROWS and _adds_up(self._pays, wager)
 

@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 
 from oddsmith.analysis.forecasts.options import AMOUNTS, COUNTS
@@ -14,7 +13,7 @@ from oddsmith.analysis.sheets import Answer, Note, Sheet
 from oddsmith.analysis.sweeps.naming import described, writer
 from oddsmith.analysis.sweeps.ranges import Varied
 from oddsmith.analysis.sweeps.surveys import Survey
-from oddsmith.analysis.wording import FAINT, Money, Shown, decimal
+from oddsmith.analysis.wording import Money, Shown, as_noted, decimal
 from oddsmith.errors import LimitError, OddsmithError, UnmetError, UsageError
 from oddsmith.pricing.solving.until.conditions import Condition
 from oddsmith.pricing.solving.until.samples import Sample, Verdict
@@ -208,7 +207,7 @@ class Account:
 def _shown(sample: Sample) -> Shown:
     figure, note, _ = sample.found
     if note and not figure:  # It is outside a float's range.
-        return FAINT if note.startswith("under") else Decimal(note) if note[-1].isdigit() else figure
+        return as_noted(figure, note)
     return sample.low if sample.low == sample.high and isinstance(sample.low, Fraction) else figure
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from oddsmith.analysis.rows import Rows
-from oddsmith.analysis.wording import chance, clipped, decimal
+from oddsmith.analysis.wording import chance, clipped, rounded_up
 from oddsmith.errors import listed
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Share
@@ -68,7 +68,7 @@ class Chances:
             rest = chance(Fraction(left_out, whole.denominator))
             yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {rest}."
         if doubt := max(most - least for least, most in self.shares.values()):
-            bound = decimal(Fraction(doubt, whole.denominator) * Fraction(101, 100), digits=3)
+            bound = rounded_up(Fraction(doubt, whole.denominator))
             yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
 
 

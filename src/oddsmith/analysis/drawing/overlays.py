@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from oddsmith.analysis.chance_series import MOST_NAMED, Chances
+from oddsmith.analysis.drawing.series import MOST_NAMED, Chances
 from oddsmith.analysis.wording import Money, decimal
 from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel, Stems
 from oddsmith.charts.palette import COLOURS

@@ -10,11 +10,11 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import count, groupby, pairwise
 
-from oddsmith.analysis.chance_panels import CHANCE_LABELS
-from oddsmith.analysis.chance_series import MOST_NAMED
+from oddsmith.analysis.drawing.overlays import CHANCE_LABELS
+from oddsmith.analysis.drawing.series import MOST_NAMED
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import distribution_of
-from oddsmith.analysis.wording import chance, clipped, decimal
+from oddsmith.analysis.wording import chance, clipped, decimal, rounded_up
 from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel
 from oddsmith.charts.units import PERCENT
 from oddsmith.probability.distribution import Distribution, Share
@@ -88,7 +88,7 @@ class Sizes:
             rest = chance(whole.probability(beyond))
             yield f"{self.name}: the chart stops at {decimal(self.greatest)}. More has a chance of {rest}."
         if whole.unlisted:
-            bound = decimal(whole.unlisted * Fraction(202, 100), digits=3)
+            bound = rounded_up(2 * whole.unlisted)
             yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from oddsmith.analysis.chance_panels import Kind, Overlay
-from oddsmith.analysis.chance_series import MOST_NAMED, Chances, alike
-from oddsmith.analysis.chance_sizes import Sizes, sizes_panel
+from oddsmith.analysis.drawing.overlays import Kind, Overlay
+from oddsmith.analysis.drawing.series import MOST_NAMED, Chances, alike
+from oddsmith.analysis.drawing.sizes import Sizes, sizes_panel
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Rows
 from oddsmith.analysis.wording import Money, clipped

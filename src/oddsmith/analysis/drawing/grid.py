@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from oddsmith.analysis.nets import expressions
 from oddsmith.analysis.results import MeasureResult, PayResult, WagerResult
-from oddsmith.analysis.wagers import expressions
 from oddsmith.analysis.wording import Money, clipped
 from oddsmith.charts import palette
 from oddsmith.charts.description import Axis, Description, Heatmap, Panel
