@@ -44,27 +44,46 @@ measures = { x = "x" }
 def browser():
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=BROWSER, args=["--enable-unsafe-swiftshader"])
-        yield chromium.new_context(viewport={"width": 1280, "height": 900})
+        tabs = chromium.new_context()
+        tabs.set_default_timeout(PATIENCE)
+        tabs.new_page()
+        yield tabs
 
 
 @pytest.fixture
 def visit(browser, workbench):
-    """Opens a tab. No page may fail in its script, or ask for anything from elsewhere."""
-    faults = []
+    """Opens a page. None may fail in its script, or ask for anything from elsewhere.
 
-    def visit(path=""):
-        page = browser.new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        own = (workbench.address, "data:", "blob:")
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    The tests share one tab, which keeps its compiled scripts. Each gets a new identity for it.
+    """
+    faults, [tab] = [], browser.pages
+
+    def visit(path="", page=tab):
         page.goto(workbench.address + path)
         return page
 
+    def note_if_foreign(request):
+        if not request.url.startswith((workbench.address, "data:", "blob:")):
+            faults.append(request.url)
+
+    listeners = {"request": note_if_foreign, "weberror": lambda failure: faults.append(failure.error)}
+    for event, listener in listeners.items():
+        browser.on(event, listener)
+    tab.set_viewport_size({"width": 1280, "height": 900})
     yield visit
-    for page in browser.pages:
+    for event, listener in listeners.items():
+        browser.remove_listener(event, listener)
+    for page in browser.pages[1:]:
         page.close()
+    tab.evaluate("sessionStorage.clear()")
     assert not faults
+
+
+def soon(condition):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not (holds := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds
 
 
 def press(page, name, role="button"):
@@ -253,12 +272,18 @@ def test_many_rounds_and_a_surface_that_turns(visit):
     (canvas := page.locator(".gl-container canvas:visible").first).scroll_into_view_if_needed()
     assert lines(page)[0]["type"] == "surface"
     eye = "document.querySelector('.js-plotly-plot:has(.gl-container canvas)').layout.scene.camera.eye.x"
-    before, box = page.evaluate(eye), canvas.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, middle := box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 4, middle, steps=4)
-    page.mouse.up()
-    page.wait_for_function(f"Math.abs({eye} - {before}) > 0.1")
+    before = page.evaluate(eye)
+
+    def turns_when_dragged():
+        """The canvas is there a little before it listens to the mouse."""
+        canvas.hover(position={"x": 300, "y": 200}, force=True)
+        page.mouse.down()
+        canvas.hover(position={"x": 220, "y": 200}, force=True)
+        canvas.hover(position={"x": 140, "y": 200}, force=True)
+        page.mouse.up()
+        return abs(page.evaluate(eye) - before) > 0.1
+
+    assert soon(turns_when_dragged)
     page.get_by_label("Rounds", exact=True).fill("3")
     expect(page.get_by_text("rounds = 3")).to_be_visible()
     assert abs(page.evaluate(eye) - before) > 0.1
@@ -297,7 +322,7 @@ def test_a_lesson_by_keyboard(visit):
     expect(page.locator(".outcome")).to_be_empty()
 
 
-def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench):
+def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench, browser):
     def running():
         for process in psutil.Process(workbench.pid).children(recursive=True):
             with suppress(psutil.NoSuchProcess):
@@ -305,14 +330,11 @@ def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench):
                     return True
         return False
 
-    def soon(condition):
-        return any(condition() or time.sleep(0.05) for _ in range(200))
-
     huge = visit("games/die-stall")
     verdict(huge).to_contain_text("16.67%")
     rewrite(huge, HUGE)
     expect(cancel := huge.get_by_role("button", name="Cancel")).to_be_visible()
-    verdict(visit("games/chuck-a-luck")).to_contain_text("7.87%")
+    verdict(visit("games/chuck-a-luck", browser.new_page())).to_contain_text("7.87%")
     assert soon(running)
     cancel.click()
     expect(huge.get_by_role("button", name="Try again")).to_be_visible()
