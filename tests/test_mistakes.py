@@ -136,3 +136,9 @@ def test_mistake(run, marked, advice):
 def test_a_game_needs_something_to_find(run):
     result = run("analyze", "game.toml", game='round = "x = 1"')
     assert (result.status, "at least one wager or measure" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("value", ["[]", "[[1]]", "{}", "{ str = 1 }", "1.5"])
+def test_a_key_that_takes_two_kinds_is_given_a_third(run, value):
+    result = run("analyze", "game.toml", game=f"[wagers.w]\npays = [{{ when = {value}, net = 1 }}]")
+    assert (result.status, result.err.partition(" ")[0]) == (2, "game.toml:2:")

@@ -142,8 +142,9 @@ def _refuse_strays(root: Entry) -> None:
 
 def _explained(problem: Mapping[str, Any], root: Entry) -> GameError:
     entry, path = root, problem["loc"]
-    for key in path:
-        if isinstance(entry.value, list) or (isinstance(entry.value, dict) and key in entry.value):
+    for key in path:  # It also names the kinds that a value was tried as.
+        whole = entry.value
+        if isinstance(key, int) if isinstance(whole, list) else isinstance(whole, dict) and key in whole:
             entry /= key
     key = next((part for part in reversed(entry.path) if isinstance(part, str)), "")
     if problem["type"] == "missing":

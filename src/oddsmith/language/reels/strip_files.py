@@ -55,8 +55,6 @@ def _read(path: Path, sheet: str | None) -> StripFile:
     warnings: list[str] = []
     with opened(path, ["reel 1"]) as pages:
         if sheet is not None and any(page.sheet is None for page in pages):
-            raise GameError(
-                f'{path} is not a workbook, so it has no sheet "{sheet}"', "Remove that key."
-            )
+            raise GameError(f'{path} is not a workbook, so it has no sheet "{sheet}"', "Remove that key.")
         strips = strips_in(pages if sheet is None else [sheet_named(pages, sheet)], str(path), warnings)
         return StripFile(path.read_bytes(), strips, tuple(warnings))
