@@ -17,6 +17,7 @@ MEANS = {
     "double=1/4 run=11/8 halves=1/2 triangle=15/4 square=85/16 bonus=7/48 odd=1 wait=6",
     "cards.toml": "flush=5108/2598960 points=59/6 red_heart=1/4 both_hit=1/10 dies=1/50",
     "slot/game.toml": "win=4 line_win=8/3 scatter_win=4/3 scatters=2/3 ways=24",
+    "slot/sheets.toml": "base=3/2 free=3",
 }
 """Worked by hand, but for the flushes, which are the well-known count."""
 
@@ -33,6 +34,12 @@ def test_a_format_1_file_means_what_it_did(name):
     found = {key: wager.expected_value for key, wager in analysis.wagers.items()}
     found |= {key: measure.mean for key, measure in analysis.measures.items()}
     assert found == {key: Fraction(mean) for key, mean in (pair.split("=") for pair in MEANS[name].split())}
+
+
+@pytest.mark.parametrize("name", MEANS)
+def test_it_can_be_simulated_compiled(name):
+    """Between them they use every function, so this finds one that the sampler lacks."""
+    assert oddsmith.simulate(FORMAT_1 / name, rounds=10, seed=1).compiled
 
 
 def test_its_play_is_read():
