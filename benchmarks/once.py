@@ -18,7 +18,7 @@ def ours(task):
     import oddsmith
 
     if task.forecast:
-        importlib.import_module("oddsmith.analysis.forecasts.sections")
+        importlib.import_module("oddsmith.analysis.forecasts.forecasting")
     for module in task.imports:
         importlib.import_module(module)
 

@@ -10,6 +10,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
+from bs4 import UnicodeDammit
+
 from oddsmith.errors import Place, UsageError, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.headers import names_in
@@ -37,10 +39,6 @@ def _encoding(path: Path) -> str | None:
     """Judged by the start of the file, since a log may be too large to hold."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE) + file.readline(_SAMPLE)
-    if sample.isascii() and b"\0" not in sample:
-        return "utf-8"
-    from bs4 import UnicodeDammit  # It takes longer to import than a slot takes to load.
-
     whole_characters = sample + bytes(4 - len(sample) % 4)
     return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252"]).original_encoding
 
