@@ -36,7 +36,7 @@ x = 1
 for i in range(999):
     x = (x * x + roll(d20)) % 10007
 '''
-measures = { x = "x" }
+wagers.low.pays = [{ when = "x < 5000", odds = "1 to 1" }]
 """
 
 
@@ -133,7 +133,7 @@ def test_controls_and_making_a_game_fair(visit):
     page.get_by_label("prizes.1", exact=True).fill("4")  # The prizes now total 54, for 60 paid.
     verdict(page).to_contain_text("The house keeps Rs 1 of each Rs 10 (10%)")
     expect(cells(page, "face 1").nth(3)).to_have_text("−Rs 6")
-    page.wait_for_function("JSON.stringify(document.querySelector('.js-plotly-plot').data).includes('−Rs 6')")
+    assert soon(lambda: "−Rs 6" in str(lines(page)))
 
     page.get_by_role("slider", name="price slider").focus()
     page.keyboard.press("ArrowLeft")
@@ -339,9 +339,14 @@ def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench, br
     cancel.click()
     expect(huge.get_by_role("button", name="Try again")).to_be_visible()
     assert soon(lambda: not running())
+
+    press(huge, "Many rounds", "tab")
+    expect(cancel).to_be_visible()
+    press(huge, "Play", "tab")  # Work that is out of sight stops.
+    expect(huge.locator("[data-state=busy]")).to_have_count(0, timeout=10_000)
+
     rewrite(huge, STALL)
     verdict(huge).to_contain_text("(50%)")
-
     press(huge, "Many rounds", "tab")
     huge.get_by_label("Staking", exact=True).fill("kelly")
     expect(huge.locator(".outputs")).to_contain_text("in the box for the bankroll")

@@ -8,12 +8,12 @@ from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wording import Money, chance, decimal, percent
 from oddsmith.model.game import Game
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
-from oddsmith.web.lessons.writing import SEED, SEVERAL, estimate, exact, prose, raised, section, table
+from oddsmith.web.lessons.writing import SEED, estimate, exact, prose, raised, section, table
 
 _SAVINGS = 50_000
 _OTHER_SAVINGS = (10_000, _SAVINGS, 350_000, 850_000)
 _CUSTOMERS = (100, 1_000, 10_000)
-_YEARS = 50
+_YEARS, _NEIGHBOURS = 50, 5
 
 
 def pose() -> Puzzle:
@@ -39,7 +39,7 @@ def pose() -> Puzzle:
             game="buffalo-insurance",
             wager="policy",
             fair_by="premium",
-            players=SEVERAL,
+            players=_NEIGHBOURS,
         ),
     )
 

@@ -9,17 +9,7 @@ from oddsmith.analysis.forecasts.results import Forecast
 from oddsmith.analysis.wording import Money, Shown, chance, decimal, percent
 from oddsmith.model.game import Game, program_of
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
-from oddsmith.web.lessons.writing import (
-    SEED,
-    SEVERAL,
-    estimate,
-    exact,
-    nearest,
-    prose,
-    raised,
-    section,
-    table,
-)
+from oddsmith.web.lessons.writing import SEED, estimate, exact, nearest, prose, raised, section, table
 
 _CROWD = 100
 _VERY_LUCKY = 70
@@ -76,7 +66,7 @@ def pose() -> Puzzle:
                 """),
             game="coin-toss",
             fair_by="lose",
-            players=SEVERAL,
+            players=toss.guests,
         ),
     )
 

@@ -10,8 +10,6 @@ from oddsmith.web.lessons.lesson import Part, Section
 
 SEED = 1
 """Every reader sees the same simulated players."""
-SEVERAL = 5
-"""Players at a table where one would show too little."""
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
