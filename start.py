@@ -34,6 +34,7 @@ def install(extra):
         print(f"Setting up in {VENV} ...", file=sys.stderr)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         pip = [TOOLS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip.append("--prefer-binary")  # Where the newest llvmlite has no wheel, building it needs LLVM.
         subprocess.run([*pip, "--editable", f".{extra}"], cwd=ROOT, stdout=sys.stderr, check=True)
         for stamp in stamps:
             stamp.touch()

@@ -304,3 +304,18 @@ def test_a_pay_may_travel_in_a_list_beside_a_count():
     game = {"round": script, "params": {"a": 1}, "wagers": {"it": {"pays": [{"prize": "win"}]}}}
     found = oddsmith.design(game, free="a", rtp="90%..95%")
     assert (found.params["a"], found.wager.rtp, found.is_nearest) == (4, F(11, 12), True)
+
+
+def test_a_problem_that_the_solver_cannot_take_is_not_called_impossible():
+    """Both prizes at 9 would do."""
+    pays = [{"when": "face == 1", "prize": "a"}, {"prize": "b"}]
+    game = {
+        "round": "face = roll(d2)",
+        "params": {"a": 1, "b": 1},
+        "wagers": {"w": {"stake": 10, "pays": pays}},
+    }
+    try:
+        found = oddsmith.design(game, free="a,b", rtp="90%", max_sd=1e-15).game.params
+    except oddsmith.UsageError as error:
+        found = error.message
+    assert found == {"a": 9, "b": 9} or "was found" in found

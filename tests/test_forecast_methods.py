@@ -401,3 +401,12 @@ def test_staking_all_on_a_long_shot_with_several_prizes():
     game = oddsmith.bet({-1: "0.99", 24: "0.008", 249: "0.0018", 999: "0.0002"})
     player = oddsmith.forecast(game, rounds=10, bankroll=50, staking="all").player
     assert (player.p_ahead, player.quantiles["0.99"]) == (approx(1e-20, rel=1e-9), -50)
+
+
+def test_a_chance_near_the_smallest_float():
+    """It makes no difference to the chance of missing both prizes every time."""
+    whens = {"chance(1e-307)": 3, "face == 6": 1_000_003, "face == 5": 70_000_001}
+    script = "face = roll(d6)\n" + "".join(f"x{i} = {test}\n" for i, test in enumerate(whens))
+    pays = [{"when": f"x{i}", "prize": prize} for i, prize in enumerate(whens.values())]
+    result = oddsmith.forecast({"round": script, "wagers": {"w": {"pays": pays}}}, rounds=1000)
+    assert abs(float(result.player.p_behind) - (2 / 3) ** 1000) <= result.error_bound <= 1e-4

@@ -248,7 +248,7 @@ def test_a_users_text_stays_text(tmp_path, short):
     labels = ["=1+1", "<script>alert(1)</script>", "https://example.com", "007", "<r><t>&</r>", "{=A1}"]
     pays = [{"label": label, "when": f"x == {i}", "net": i} for i, label in enumerate(labels, 1)]
     wagers = {"it": {"label": "'!A1+[x]'&\x00", "pays": pays}}
-    game = {"name": "</title><i>=2+2", "currency": '"<b>', "round": "x = roll(d6)", "wagers": wagers}
+    game = {"name": "</title><i>=2+2\uffff", "currency": '"<b>', "round": "x = roll(d6)", "wagers": wagers}
     sheet = report(game, out=tmp_path / "sheet.html")
     page = Page(tmp_path / "sheet.html")
     assert (set(labels) - set(page.texts), page.tags & {"script", "i", "b", "r"}) == (set(), set())
@@ -256,7 +256,11 @@ def test_a_users_text_stays_text(tmp_path, short):
     written = cells(openpyxl.load_workbook(tmp_path / "sheet.xlsx"))
     assert set(labels) <= {cell.value.strip() for cell in written if cell.data_type == "s"}
     assert not any(cell.hyperlink for cell in written)
-    assert "<r>" not in zipfile.ZipFile(tmp_path / "sheet.xlsx").read("xl/sharedStrings.xml").decode()
+    parts = zipfile.ZipFile(tmp_path / "sheet.xlsx")
+    assert "<r>" not in parts.read("xl/sharedStrings.xml").decode()
+    assert [
+        name for name in parts.namelist() if "\uffff".encode() in parts.read(name) and ".xml" in name
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,10 @@ def test_encodings(read, encoding, monkeypatch):
         assert read(text.encode(encoding)) == PLAYED
 
 
+def test_a_byte_that_windows_1252_lacks(read):
+    assert read(b"stake,payout,who\n\xa32.5,0,\x81\n\xa31250,2437.5,\n\xa32.5,0,\n") == PLAYED
+
+
 @pytest.mark.parametrize(
     ("text", "point", "comma"),
     [

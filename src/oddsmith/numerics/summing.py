@@ -55,7 +55,8 @@ def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
             return _by_convolving(step, copies)
         return by_transform(step, copies)
     if finer == 1 and not step.slack and has_few_counts(step, copies):
-        with suppress(LimitError), meter().on_the_side(_COUNTING_SHARE):
+        # SciPy's binomial overflows on a chance near the smallest float.
+        with suppress(LimitError, OverflowError), meter().on_the_side(_COUNTING_SHARE):
             return by_counts(step, copies, DEEP if deep else _SHALLOW)
     if distance_from_normal(step, copies) <= _NEARLY_NORMAL:
         return by_normal_curve(step, copies)

@@ -40,7 +40,7 @@ def _encoding(path: Path) -> str | None:
     with path.open("rb") as file:
         sample = file.read(_SAMPLE) + file.readline(_SAMPLE)
     whole_characters = sample + bytes(4 - len(sample) % 4)
-    return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252"]).original_encoding
+    return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[str]:

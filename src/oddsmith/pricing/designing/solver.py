@@ -110,7 +110,9 @@ class Solver:
             options={"mip_rel_gap": manner.gap, "time_limit": seconds, "presolve": manner.presolves},
         )
         if found.x is None:
-            return Candidate(None, -math.inf, is_settled=found.status == _INFEASIBLE)
+            # SciPy gives the same status to a problem that the solver could not take.
+            is_infeasible = found.status == _INFEASIBLE and "infeasible" in found.message
+            return Candidate(None, -math.inf, is_settled=is_infeasible)
         point = tuple(base + round(float(x)) for base, x in zip(self._base, found.x, strict=False))
         return Candidate(point, found.mip_dual_bound / scale, is_settled=found.status == _OPTIMAL)
 
