@@ -2,6 +2,7 @@
 
 import asyncio
 import http.client
+import importlib.util
 import os
 import socket
 import time
@@ -14,7 +15,7 @@ import oddsmith
 from oddsmith import catalog
 from oddsmith.web.wording import for_a_page
 from oddsmith.web.work import questions
-from oddsmith.web.work.crew import QUICK_AT_ONCE, SLOW_AT_ONCE, Crew, RefusedError
+from oddsmith.web.work.crew import _PRELOADED, QUICK_AT_ONCE, SLOW_AT_ONCE, Crew, RefusedError
 from oddsmith.web.work.knobs import knobs_of, prices_first
 from oddsmith.web.work.shelf import Shelf
 from oddsmith.web.work.sources import Source, loaded, outline
@@ -196,3 +197,8 @@ def test_the_shelf_offers_games_only(tmp_path):
 def test_a_copy_is_saved_only_in_the_folder(tmp_path, name):
     with pytest.raises(oddsmith.UsageError, match="not a plain name"):
         Shelf(tmp_path, None, oddsmith.Limits()).place_for(name)
+
+
+def test_what_workers_preload_exists():
+    """A name that is wrong is passed over in silence, and every worker is slower for it."""
+    assert [name for name in _PRELOADED if not importlib.util.find_spec(name)] == []

@@ -25,8 +25,8 @@ QUICK_AT_ONCE, SLOW_AT_ONCE = 3, 4
 _MOST_KEPT_BYTES = 250 * 2**20
 _PRELOADED = [
     "oddsmith.web.work.questions",
-    "oddsmith.analysis.chance_charts",
-    "oddsmith.analysis.forecasts.sections",
+    "oddsmith.analysis.drawing",
+    "oddsmith.analysis.forecasts.forecasting",
     "oddsmith.analysis.simulations.drawing",
     "oddsmith.analysis.simulations.running",
     "oddsmith.language.patching",
