@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from types import SimpleNamespace
 
@@ -207,7 +207,7 @@ def test_the_coin_toss_is_posed_without_the_host_s_slow_forecast(monkeypatch):
 
 
 def test_figures_follow_the_game(monkeypatch):
-    monkeypatch.setattr("oddsmith.api.load", lambda name: oddsmith.load(name, price=12, prize=48))
+    monkeypatch.setattr("oddsmith.api.load", partial(oddsmith.load, price=12, prize=48))
     written = text(lesson.__wrapped__("die-stall"))
     assert "1/6 × 36 − 5/6 × 12 = −4" in written
     assert "prize to **Rs 72**" in written
