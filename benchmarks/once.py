@@ -15,7 +15,7 @@ from tasks import LONG_PLAY, SLOT_IMPORTS, TASKS, Task, prize_chances
 
 
 def ours(task):
-    import oddsmith
+    import oddsmith.api  # The package alone imports nothing until it is used.
 
     if task.forecast:
         importlib.import_module("oddsmith.analysis.forecasts.forecasting")

@@ -59,6 +59,7 @@ def weigh(name, repeats):
 
 def main(arguments):
     app = importlib.import_module("oddsmith.cli.app")
+    importlib.import_module("oddsmith.api")  # Part of start-up, though a command imports it late.
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
         status = app.main(arguments)

@@ -24,13 +24,15 @@ MOVE = """async key => {
     const slider = [...document.querySelectorAll('[role=slider]')].at(-1), start = performance.now();
     for (const kind of ['keydown', 'keyup'])
         slider.dispatchEvent(new KeyboardEvent(kind, {keyCode: key, bubbles: true}));
-    await drawn;
+    await Promise.race([drawn, new Promise((_, fail) => setTimeout(fail, 30000, 'no chart was drawn'))]);
     await new Promise(requestAnimationFrame);
     if (sheet.textContent === before) throw new Error('the working did not change');
     return (performance.now() - start) / 1000;
 }"""
 """From the key to the frame that shows the new chart, which is the last thing to come."""
 RIGHT = 39
+MOST_MOVES = 7
+"""The shortest slider has this many steps left."""
 
 
 @contextmanager
@@ -61,8 +63,8 @@ def opened(tabs, game):
 
 def follow(tabs, game, repeats):
     """A row of the table, and whether all is well. Each move is to a value that has not been seen."""
-    page = opened(tabs, game)
-    runs = [(cold([*ODDSMITH, "analyze", game]), page.evaluate(MOVE, RIGHT)) for _ in range(repeats)]
+    page, moves = opened(tabs, game), min(repeats, MOST_MOVES)
+    runs = [(cold([*ODDSMITH, "analyze", game]), page.evaluate(MOVE, RIGHT)) for _ in range(moves)]
     page.close()
     plain, ours = map(statistics.median, zip(*runs, strict=True))
     is_quick = ours < MOST_SHARE * plain
