@@ -37,7 +37,7 @@ def test_the_commands_of_a_page_in_turn(run, page):
 
 
 def test_the_script_and_strips_for_reels(tmp_path):
-    page = ROOT / "docs/game-files.md"
+    page = ROOT / "docs/reels.md"
     (script,), (strips,), reels = blocks(page, "python"), blocks(page, "csv"), blocks(page, "toml")[-1]
     (tmp_path / "reels.csv").write_text(strips, "utf-8")
     from_file = '[equipment.filed]\nlike = "base"\nreels = "reels.csv"'

@@ -15,7 +15,7 @@ from oddsmith import catalog, files
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.one_round import Analysis, analyze_round
 from oddsmith.errors import GameError, UsageError, pointing_at
-from oddsmith.language import document, notation
+from oddsmith.language import document
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import count_of, scalar
 from oddsmith.language.loader import build
@@ -25,6 +25,7 @@ from oddsmith.model.values import brief
 from oddsmith.probability.numbers import is_number
 
 if TYPE_CHECKING:
+    from oddsmith.analysis.audits.options import LogSource
     from oddsmith.analysis.audits.results import Audit
     from oddsmith.analysis.comparisons.results import Comparison
     from oddsmith.analysis.forecasts.results import Forecast
@@ -110,10 +111,12 @@ def dice(
     """`analyze` for dice notation such as "4d6kh3". `out` saves the game that it stands for."""
     if not all(isinstance(each, str) for each in notations):
         raise UsageError("dice takes each notation as text", 'For example: dice("3d6", "d20").')
+    from oddsmith.analysis.dice import analyze_dice
+
     with metered(limits or Limits()):
-        written = notation.game_of(notations)
-        game = build(Document("dice", written), {})
-    result = analyze(game, out_of=out_of, exact=exact)
+        result, written = analyze_dice(
+            notations, None if out_of is None else count_of(out_of, "out-of"), exact
+        )
     if out is not None:
         files.write_text(Path(out), document.to_toml(written), overwrite=True)
     return result
@@ -291,25 +294,29 @@ def design(
 def audit(
     game: Game | GameSource,
     /,
-    *logs: str | PathLike[str],
+    *logs: LogSource,
     wager: str | Iterable[str] = (),
     confidence: Written = 0.95,
     rounding: Written = 0.01,
     stake_column: str = "stake",
     payout_column: str = "payout",
+    net_column: str | None = None,
     wagered_column: str | None = None,
     decimal: str | None = None,
     sheet: str | Iterable[str] = (),
+    last_row: str | None = None,
 ) -> Audit:
-    """Whether recorded play agrees with the game. Each log is a CSV or `.xlsx` file with a row per round.
+    """Whether recorded play agrees with the game. Each log has a row for each round.
 
+    A log is a CSV or `.xlsx` file, or a DataFrame. `net_column` holds the profit, in place of a payout.
     Payouts may have been rounded to a multiple of `rounding`. `decimal` is "point" or "comma", for a
-    log that does not settle it. `sheet` names one or more sheets of a workbook.
+    log that does not settle it. `sheet` names one or more sheets of a workbook. `last_row` is "total" or
+    "round", for a last row that could be either.
     """
     from oddsmith.analysis.audits.auditing import audit_logs
     from oddsmith.analysis.audits.options import Layout
 
-    layout = Layout(stake_column, payout_column, wagered_column, decimal, _names(sheet))
+    layout = Layout(stake_column, payout_column, net_column, wagered_column, decimal, _names(sheet), last_row)
     with metered((game := _loaded(game)).limits):
         return audit_logs(game, logs, _names(wager), layout, confidence, rounding)
 

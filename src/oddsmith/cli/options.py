@@ -93,25 +93,6 @@ class Running:
     )
 
 
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How a log is written."""
-
-    stake_column: Annotated[str, Parameter(help="The heading of the first stake, if not stake.")] = "stake"
-    payout_column: Annotated[str, Parameter(help="The heading of all that came back, if not payout.")] = (
-        "payout"
-    )
-    wagered_column: Annotated[
-        str | None, Parameter(help="The heading of the stake with its raises, if not wagered.")
-    ] = None
-    rounding: Annotated[str, Parameter(help="The coin that payouts are rounded to: 0.01 unless given.")] = (
-        "0.01"
-    )
-    decimal: Annotated[str | None, Parameter(help="The decimal mark: point or comma.")] = None
-    sheet: Annotated[tuple[str, ...], Parameter(help="A sheet to read, in a workbook. Repeats.")] = ()
-
-
 FOR_PEOPLE, NO_CHART, AS_IN_THE_FILE = Output(), Drawing(), Playing()
 
 

@@ -1,13 +1,16 @@
 """Reading the options of an audit."""
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.analysis.forecasts.options import amount_of
 from oddsmith.errors import UsageError
 from oddsmith.language.literals import scalar
 from oddsmith.probability.numbers import is_number
 from oddsmith.tables.amounts import MARKS
+
+LogSource: TypeAlias = str | PathLike[str]
 
 _LEAST_RISK = Fraction(1, 10**12)
 
@@ -17,9 +20,11 @@ class Layout(NamedTuple):
 
     stake_column: str
     payout_column: str
+    net_column: str | None
     wagered_column: str | None
     decimal: str | None
     sheets: list[str]
+    last_row: str | None
 
     @property
     def mark(self) -> str | None:

@@ -1,5 +1,6 @@
 """The command `audit`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -13,11 +14,30 @@ from oddsmith.cli.options import (
     GameName,
     Output,
     RaisedLimits,
-    Reading,
     Settings,
     loaded,
 )
 from oddsmith.cli.progress import progress
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How a log is written."""
+
+    stake_column: Annotated[str, Parameter(help="The heading of the first stake, if not stake.")] = "stake"
+    payout_column: Annotated[str, Parameter(help="The heading of all that came back, if not payout.")] = (
+        "payout"
+    )
+    wagered_column: Annotated[
+        str | None, Parameter(help="The heading of the stake with its raises, if not wagered.")
+    ] = None
+    rounding: Annotated[str, Parameter(help="The coin that payouts are rounded to: 0.01 unless given.")] = (
+        "0.01"
+    )
+    decimal: Annotated[str | None, Parameter(help="The decimal mark: point or comma.")] = None
+    sheet: Annotated[tuple[str, ...], Parameter(help="A sheet to read, in a workbook. Repeats.")] = ()
+
 
 _AS_USUAL = Reading()
 
