@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
+from oddsmith.charts.palette import Colour
 from oddsmith.charts.units import NUMBER, Unit
 
 Values: TypeAlias = Sequence[float | None]
@@ -135,7 +136,7 @@ class Heatmap(Field):
 
     texts: Sequence[Sequence[str]] = ()
     """Written in the cells, if there is room."""
-    colours: Sequence[str] = ()
+    colours: Sequence[Colour] = ()
     """One for each category of the z axis. Without them, the cells are coloured along the ramp."""
 
 

@@ -21,7 +21,7 @@ class Label(NamedTuple):
     y: float
     text: str
     size: float
-    ink: str = palette.INK
+    ink: str
 
 
 def on_bars(layout: Layout, bars: Bars) -> list[Label]:
@@ -34,7 +34,11 @@ def on_bars(layout: Layout, bars: Bars) -> list[Label]:
         halves = [(x * layout.across, _ON_BARS * max(map(width, lines)) / 2) for x, _, lines in placed]
         are_apart = all(left + a < right - b for (left, a), (right, b) in pairwise(halves))
         if are_apart and all(2 * half < room for _, half in halves):
-            return [Label(x, y, "\n".join(lines), _ON_BARS) for x, y, lines in placed if is_known(y)]
+            return [
+                Label(x, y, "\n".join(lines), _ON_BARS, layout.theme.ink)
+                for x, y, lines in placed
+                if is_known(y)
+            ]
     return []
 
 
@@ -55,8 +59,8 @@ def in_cells(layout: Layout, mark: Heatmap) -> list[Label]:
 
 def _fill(layout: Layout, mark: Heatmap, z: float | None) -> str:
     if not is_known(z):
-        return palette.WHITE
-    return mark.colours[round(z)] if mark.colours else palette.ramp(layout.z.place(z))
+        return layout.theme.paper
+    return layout.theme(mark.colours[round(z)] if mark.colours else layout.z.place(z))
 
 
 def _least_gap(places: Sequence[float]) -> float:

@@ -29,7 +29,7 @@ from oddsmith.charts.description import (
 )
 from oddsmith.charts.fields import edges, rising, viewpoint
 from oddsmith.charts.lettering import Flag, fitted, flags, width
-from oddsmith.charts.palette import Style
+from oddsmith.charts.palette import LIGHT, Style, Theme
 from oddsmith.charts.scales import LINE, Scale, is_known
 
 WIDTH = 64
@@ -54,9 +54,10 @@ class Layout:
     """The size of the plotted area, at least."""
     breadth: float
     """Of the whole chart."""
+    theme: Theme
 
     @classmethod
-    def of(cls, panel: Panel, alone: bool, breadth: float = WIDTH) -> Layout:
+    def of(cls, panel: Panel, alone: bool, breadth: float = WIDTH, theme: Theme = LIGHT) -> Layout:
         marks, solid = panel.marks, panel.is_solid
         filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
         xs, ys, zs = ([v for mark in marks for v in _extent(mark)[axis]] for axis in range(3))
@@ -72,7 +73,7 @@ class Layout:
         across = max(breadth - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0), _NARROWEST)
         is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in marks)
         x = x.marked(edge if solid else across, across=True, at=at_x, each=filled or is_labelled)
-        return cls(panel, x, y, z, across, up, breadth)
+        return cls(panel, x, y, z, across, up, breadth, theme)
 
     @property
     def title(self) -> str:
@@ -118,13 +119,13 @@ class Layout:
         positions = count()
         for mark in self.panel.marks:
             if isinstance(mark, Line) and mark.z is not None:
-                yield mark, Style(palette.ramp(self.z.place(mark.z)))
+                yield mark, Style(self.theme(self.z.place(mark.z)))
             elif isinstance(mark, Bars | Stems | Line):
-                yield mark, palette.style(next(positions), mark.colour)
+                yield mark, palette.style(self.theme, next(positions), mark.colour)
             elif isinstance(mark, Points | Guide | Bundle | Band):
-                yield mark, Style(mark.colour or palette.INK)
+                yield mark, Style(self.theme(mark.colour or palette.INK))
             else:
-                yield mark, Style(palette.INK)
+                yield mark, Style(self.theme.ink)
 
     def key(self, mark: Series | Bundle | Band | Curve) -> str:
         """What the legend calls a mark, if it is there."""
@@ -132,7 +133,9 @@ class Layout:
 
     def swatches(self, mark: Heatmap) -> list[tuple[str, str]]:
         """The legend's text and colour for each category of a heatmap."""
-        return list(zip(map(self._in_legend, self.z.axis.categories), mark.colours, strict=False))
+        return list(
+            zip(map(self._in_legend, self.z.axis.categories), map(self.theme, mark.colours), strict=False)
+        )
 
     def _in_legend(self, name: str) -> str:
         return fitted(name, min(self.breadth - 2, WIDTH - 2 * _KEY))

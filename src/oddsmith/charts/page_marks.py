@@ -28,11 +28,10 @@ from oddsmith.charts.page_series import (
     readings_of,
     series_trace,
 )
-from oddsmith.charts.palette import INK, WHITE, Style
+from oddsmith.charts.palette import Style
 
 EM = 14
 """In pixels."""
-RAMP = [[i / (len(palette.RAMP) - 1), colour] for i, colour in enumerate(palette.RAMP)]
 
 _DOTS = (
     *("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"),
@@ -56,7 +55,7 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             look = {"mode": "markers", "marker": dots, "error_y": stalks}
             return [series_trace(layout, mark) | look]
         case Points():
-            ring = {"color": WHITE, "size": 10, "line": {"color": style.colour, "width": 2}}
+            ring = {"color": layout.theme.paper, "size": 10, "line": {"color": style.colour, "width": 2}}
             return [series_trace(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
         case Line():
             line = {"color": style.colour, "shape": _STEPS[mark.step], "dash": "dash" * style.dashed or None}
@@ -68,9 +67,9 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             stroke = {"color": style.colour, "dash": mark.dash, "width": 2.2}
             return [series_trace(layout, mark) | {"mode": "lines", "line": stroke, "zorder": 1}]
         case Bundle():
-            return bundle_traces(layout, mark)
+            return bundle_traces(layout, mark, style.colour)
         case Band():
-            return band_traces(layout, mark)
+            return band_traces(layout, mark, style.colour)
         case Curve():
             return _curve(layout, mark)
         case Heatmap():
@@ -106,11 +105,16 @@ def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
 def _curve(layout: Layout, curve: Curve) -> list[Json]:
     key = plain(layout.key(curve))
     casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **QUIET}
-    casing |= {"mode": "lines", "name": key, "legendgroup": key, "line": {"color": WHITE, "width": 6}}
+    casing |= {
+        "mode": "lines",
+        "name": key,
+        "legendgroup": key,
+        "line": {"color": layout.theme.paper, "width": 6},
+    }
     if not layout.panel.is_solid:
-        return [casing, casing | {"line": {"color": INK, "width": 2.5}, "showlegend": bool(key)}]
+        return [casing, casing | {"line": {"color": layout.theme.ink, "width": 2.5}, "showlegend": bool(key)}]
     zs = layout.z(fields.joined(curve, 2))
-    line = casing | {"type": "scatter3d", "line": {"color": palette.VERMILION, "width": 8}}
+    line = casing | {"type": "scatter3d", "line": {"color": layout.theme(palette.VERMILION), "width": 8}}
     above, below = (line | {"z": [z + lift for z in zs]} for lift in (_LIFT, -_LIFT))
     return [above | {"showlegend": bool(key)}, below]
 
@@ -129,7 +133,9 @@ def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
     cells = _field(layout, mark) | {"type": "heatmap", "hoverongaps": False}
     cells |= {"x": layout.x(fields.edges(mark.xs)), "y": layout.y(fields.edges(mark.ys))}
     cells |= dict.fromkeys(("xgap", "ygap"), 2 * bool(texts))
-    bands = [[(i + end) / count, colour] for i, colour in enumerate(mark.colours) for end in (0, 1)]
+    bands = [
+        [(i + end) / count, layout.theme(colour)] for i, colour in enumerate(mark.colours) for end in (0, 1)
+    ]
     keyed = {"colorscale": bands, "zmin": 0, "zmax": 1, "showscale": False}
     cells |= keyed if bands else {"coloraxis": "coloraxis"}
     swatch = {"x": [None], "y": [None], "mode": "markers"}

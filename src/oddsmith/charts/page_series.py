@@ -44,15 +44,15 @@ def series_trace(layout: Layout, mark: Series) -> Json:
     }
 
 
-def bundle_traces(layout: Layout, bundle: Bundle) -> list[Json]:
+def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[Json]:
     """The strands, the points of them that can be read, and a stand-in at full strength for the legend."""
     key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
-    line = {"mode": "lines", "line": {"color": bundle.colour, "width": 1 + bundle.opacity}}
+    line = {"mode": "lines", "line": {"color": colour, "width": 1 + bundle.opacity}}
     made: list[Json] = [line | {"x": [None], "y": [None], "name": key, "showlegend": bool(key)}]
     for strand in bundle.strands:
         places = {"x": _short(layout.x(strand.xs)), "y": _short(layout.y(strand.ys))}
         read = series_trace(layout, Series(strand.label, strand.xs[::-stride], strand.ys[::-stride]))
-        unseen = {"mode": "markers", "marker": {"color": bundle.colour, "opacity": 0}, "showlegend": False}
+        unseen = {"mode": "markers", "marker": {"color": colour, "opacity": 0}, "showlegend": False}
         made += [
             line | places | QUIET | {"opacity": bundle.opacity, "zorder": round(bundle.opacity)},
             read | unseen,
@@ -60,10 +60,10 @@ def bundle_traces(layout: Layout, bundle: Bundle) -> list[Json]:
     return [trace | {"legendgroup": key} for trace in made]
 
 
-def band_traces(layout: Layout, band: Band) -> list[Json]:
+def band_traces(layout: Layout, band: Band, colour: str) -> list[Json]:
     area = series_trace(layout, band.outline) | {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
-    area |= {"fillcolor": palette.see_through(band.colour, palette.PALE)}
-    look = {"mode": "lines", "line": {"color": band.colour, "width": 1.5}, "showlegend": False, "zorder": 1}
+    area |= {"fillcolor": palette.see_through(colour, palette.PALE)}
+    look = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "showlegend": False, "zorder": 1}
     edges = (series_trace(layout, Series(band.label, band.xs, ys)) | look for ys in (band.lows, band.highs))
     return [trace | {"legendgroup": area["name"]} for trace in (area, *edges)]
 

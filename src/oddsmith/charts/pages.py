@@ -9,13 +9,14 @@ import plotly.io
 from oddsmith.charts.description import Description
 from oddsmith.charts.layout import WIDTH, Layout
 from oddsmith.charts.lettering import Flag
-from oddsmith.charts.page_marks import EM, RAMP, traces
+from oddsmith.charts.page_marks import EM, traces
 from oddsmith.charts.page_series import Json, plain
-from oddsmith.charts.palette import FAINT, GREY, INK, WHITE
+from oddsmith.charts.palette import DARK, GREY, INK, LIGHT, WHITE, Theme
 from oddsmith.charts.scales import LINE, Scale
 from oddsmith.errors import printable
 
 _FONT = "system-ui, sans-serif"
+_CLEAR = "rgba(0,0,0,0)"
 _ROOMY = 56
 """In fewer ems than this, a surface is seen from further away."""
 _OFFLINE = (
@@ -71,10 +72,13 @@ def page(description: Description) -> str:
     )
 
 
-def figures(description: Description, pixels: float = WIDTH * EM) -> list[Json]:
-    """Plotly's figure for each panel, at this width."""
+def figures(description: Description, pixels: float = WIDTH * EM, *, dark: bool = False) -> list[Json]:
+    """Plotly's figure for each panel, at this width. Its background is transparent."""
     is_alone = len(description.panels) == 1
-    return [_figure(Layout.of(panel, is_alone, pixels / EM)) for panel in description.panels]
+    return [
+        _figure(Layout.of(panel, is_alone, pixels / EM, DARK if dark else LIGHT))
+        for panel in description.panels
+    ]
 
 
 def _element(tag: str, text: str) -> str:
@@ -82,7 +86,11 @@ def _element(tag: str, text: str) -> str:
 
 
 def _figure(layout: Layout) -> Json:
+    theme = layout.theme
     frame = {
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "hoverlabel": {"bgcolor": theme.paper, "bordercolor": GREY, "font": {"color": theme.ink}},
         "width": layout.breadth * EM,
         "height": (layout.height + 2) * EM,
         "margin": {
@@ -91,13 +99,13 @@ def _figure(layout: Layout) -> Json:
             "b": EM,
             "t": (2.5 + layout.flag_rows * LINE) * EM,
         },
-        "font": {"family": _FONT, "size": EM, "color": INK},
+        "font": {"family": _FONT, "size": EM, "color": theme.ink},
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yref": "container"},
         "hovermode": "closest",
         "barmode": "overlay",
         "coloraxis": {
-            "colorscale": RAMP,
+            "colorscale": [[i / (len(theme.ramp) - 1), colour] for i, colour in enumerate(theme.ramp)],
             "cmin": 0,
             "cmax": 1,
             "colorbar": {**_ticks(layout.z, side="right"), "thickness": EM, "outlinewidth": 0},
@@ -118,8 +126,11 @@ def _ticks(scale: Scale, **title: Any) -> Json:
 def _flat(layout: Layout) -> Json:
     x, y = layout.x, layout.y
     axis = {"type": "linear", "range": [0, 1], "automargin": True, "zeroline": False, "ticks": "outside"}
-    axis |= {"tickcolor": GREY, "gridcolor": FAINT}
-    shapes = [*_AXES, *(shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag)))]
+    axis |= {"tickcolor": GREY, "gridcolor": layout.theme.grid}
+    shapes = [
+        *_AXES,
+        *(shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag), layout.theme)),
+    ]
     if layout.is_ruled and 0 < y.base < 1:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": y.base, "y1": y.base, "layer": "between"}
         shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **level})
@@ -127,7 +138,7 @@ def _flat(layout: Layout) -> Json:
         "xaxis": axis | _ticks(x, standoff=EM) | {"showgrid": False, "tickangle": -45 * x.slanted},
         "yaxis": axis | _ticks(y, standoff=EM) | {"showgrid": layout.is_ruled},
         "shapes": shapes,
-        "annotations": [_flag(flag) for flag in layout.flags],
+        "annotations": [_flag(flag, layout.theme) for flag in layout.flags],
     }
 
 
@@ -138,7 +149,7 @@ def _solid(layout: Layout) -> Json:
     scales = {"xaxis": layout.x, "yaxis": layout.y, "zaxis": replace(layout.z, label="")}
     return {
         "scene": {
-            **{name: _solid_axis(scale) for name, scale in scales.items()},
+            **{name: _solid_axis(scale, layout.theme) for name, scale in scales.items()},
             "aspectratio": {"x": 1, "y": 1, "z": 0.75},
             "camera": {
                 "eye": {"x": 1.2 * away * side_x, "y": 1.5 * away * side_y, "z": 0.85 * away},
@@ -148,7 +159,7 @@ def _solid(layout: Layout) -> Json:
     }
 
 
-def _solid_axis(scale: Scale) -> Json:
+def _solid_axis(scale: Scale, theme: Theme) -> Json:
     return {
         "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": EM}},
         "tickvals": scale.places,
@@ -157,19 +168,21 @@ def _solid_axis(scale: Scale) -> Json:
         "range": [-0.06, 1.06],
         "zeroline": False,
         "showbackground": True,
-        "backgroundcolor": "#fafafa",
-        "gridcolor": "#c8c8c8",
+        "backgroundcolor": theme.wall,
+        "gridcolor": theme.wall_grid,
     }
 
 
-def _pole(flag: Flag, is_faint: bool) -> list[Json]:
+def _pole(flag: Flag, is_faint: bool, theme: Theme) -> list[Json]:
     line = {"type": "line", "x0": flag.pole, "x1": flag.pole, "yref": "paper", "y0": 0}
-    line |= {"line": {"color": GREY, "width": 1, "dash": "dot"} if is_faint else {"color": INK, "width": 1}}
+    line |= {
+        "line": {"color": GREY, "width": 1, "dash": "dot"} if is_faint else {"color": theme.ink, "width": 1}
+    }
     above = {"ysizemode": "pixel", "yanchor": 1, "y1": (flag.row + 1) * LINE * EM}
     return [line | {"y1": 1}, line | above]
 
 
-def _flag(flag: Flag) -> Json:
+def _flag(flag: Flag, theme: Theme) -> Json:
     return {
         "text": plain(flag.text),
         "showarrow": False,
@@ -181,5 +194,5 @@ def _flag(flag: Flag) -> Json:
         "yanchor": "bottom",
         "yshift": flag.row * LINE * EM + 2,
         "borderpad": 0,
-        "bgcolor": WHITE,
+        "bgcolor": theme.paper,
     }

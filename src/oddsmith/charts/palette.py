@@ -1,6 +1,12 @@
-"""Colours that colour-blind readers can tell apart: Okabe and Ito's, and the viridis ramp."""
+"""Colours that colour-blind readers can tell apart: Okabe and Ito's, and the viridis ramp.
 
-from dataclasses import dataclass
+A description names a colour by one of the constants here, which is how it looks on white. A `Theme`
+turns that into the colour to draw.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 BLUE, ORANGE, GREEN, VERMILION = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PURPLE, SKY, YELLOW, BLACK = "#cc79a7", "#56b4e9", "#f0e442", "#000000"
@@ -13,10 +19,63 @@ MOST_SERIES = 12
 PALE = 0.2
 """The opacity of a band."""
 
-RAMP = (
-    *("#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c"),
-    *("#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725"),
+Colour: TypeAlias = str | float
+"""One of the constants above, or a place along the ramp from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Theme:
+    """The colours for one background."""
+
+    paper: str
+    ink: str
+    grid: str
+    wall: str
+    """The back and floor of a three-dimensional chart."""
+    wall_grid: str
+    ramp: Sequence[str]
+    """For values from low to high. It only gets lighter."""
+    swaps: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(self, colour: Colour) -> str:
+        if isinstance(colour, str):
+            return self.swaps.get(colour, colour)
+        along = min(max(colour, 0), 1) * (len(self.ramp) - 1)
+        stop = min(int(along), len(self.ramp) - 2)
+        ends = zip(_channels(self.ramp[stop]), _channels(self.ramp[stop + 1]), strict=True)
+        return "#" + bytes(round(low + (high - low) * (along - stop)) for low, high in ends).hex()
+
+
+LIGHT = Theme(
+    paper=WHITE,
+    ink=INK,
+    grid=FAINT,
+    wall="#fafafa",
+    wall_grid="#c8c8c8",
+    ramp=(
+        *("#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c"),
+        *("#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725"),
+    ),
 )
+DARK = Theme(
+    paper="#1c1c1c",
+    ink="#e6e6e6",
+    grid="#383838",
+    wall="#262626",
+    wall_grid="#555555",
+    ramp=("#7650b8", "#5873c8", "#3894be", "#2bb0a2", "#58c878", "#a8db45", "#fde725"),
+    swaps={
+        BLUE: "#3d8fe0",
+        ORANGE: "#f5b62e",
+        GREEN: "#1fb58a",
+        VERMILION: "#e8671c",
+        PURPLE: "#d98bb8",
+        SKY: "#8fd4ff",
+        BLACK: "#ffffff",
+        INK: "#e6e6e6",
+    },
+)
+"""The same hues, lightened to stand out from a dark page."""
 
 
 @dataclass(frozen=True)
@@ -27,19 +86,11 @@ class Style:
     dashed: bool = False
 
 
-def style(position: int, colour: str | None) -> Style:
+def style(theme: Theme, position: int, colour: str | None) -> Style:
     """The look of a panel's first, second... series. Dashes begin when the colours run out."""
     if colour:
-        return Style(colour)
-    return Style(COLOURS[position % len(COLOURS)], position % MOST_SERIES, position >= len(COLOURS))
-
-
-def ramp(share: float) -> str:
-    """The colour this far along the ramp, from 0 to 1."""
-    along = min(max(share, 0), 1) * (len(RAMP) - 1)
-    stop = min(int(along), len(RAMP) - 2)
-    ends = zip(_channels(RAMP[stop]), _channels(RAMP[stop + 1]), strict=True)
-    return "#" + bytes(round(low + (high - low) * (along - stop)) for low, high in ends).hex()
+        return Style(theme(colour))
+    return Style(theme(COLOURS[position % len(COLOURS)]), position % MOST_SERIES, position >= len(COLOURS))
 
 
 def ink_on(colour: str) -> str:

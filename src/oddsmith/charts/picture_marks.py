@@ -28,14 +28,14 @@ from oddsmith.charts.description import (
     Surface,
 )
 from oddsmith.charts.layout import Layout
-from oddsmith.charts.palette import INK, WHITE, Style
+from oddsmith.charts.palette import INK, LIGHT, WHITE, Style
 
 Keys: TypeAlias = list[tuple[str, Any]]
 """Entries for the legend: each text, with what it stands beside."""
 
 EM = 10
 """In points."""
-RAMP = LinearSegmentedColormap.from_list("ramp", palette.RAMP)
+RAMP = LinearSegmentedColormap.from_list("ramp", LIGHT.ramp)
 
 _DOTS = "os^DvPX*<>ph"
 _STEPS = {None: "default", "before": "steps-pre", "after": "steps-post"}
@@ -116,7 +116,7 @@ def _band(axes: Axes, layout: Layout, band: Band) -> Patch:
 def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:
     xs, ys = layout.x(fields.edges(mark.xs)), layout.y(fields.edges(mark.ys))
     texts, shades = labels.in_cells(layout, mark), np.array([layout.z(row) for row in mark.zs])
-    colours = ListedColormap(list(mark.colours)) if mark.colours else RAMP
+    colours = ListedColormap(list(map(LIGHT, mark.colours))) if mark.colours else RAMP
     border, thickness = (WHITE, 1) if texts else ("face", 0.2)
     axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=1, edgecolors=border, linewidth=thickness)
     for x, y, text, size, ink in texts:
@@ -135,7 +135,7 @@ def _surface(axes: Any, layout: Layout, mark: Surface) -> None:
         axes.add_collection3d(Poly3DCollection(facets, facecolors=colours, edgecolors=colours, linewidth=0.4))
     for x, y, z in fields.stranded(mark):
         place = layout.x.place(x), layout.y.place(y), layout.z.place(z)
-        axes.plot(*place, "o", color=palette.ramp(place[2]), markersize=4)
+        axes.plot(*place, "o", color=LIGHT(place[2]), markersize=4)
 
 
 def _facet_weights(columns: int, rows: int) -> Any:

@@ -129,11 +129,11 @@ def _panel(
     """`keys` names each colour, in order, and `cells` has the key of each pair."""
     ways, positions = Counter(cells), {key: position for position, key in enumerate(keys)}
     names = [f"{name}: {ways[key]:,} way{'s' * (ways[key] > 1)}" for key, name in keys.items()]
-    colours: Sequence[str] = _FILLS[: len(keys)]
+    colours: Sequence[palette.Colour] = _FILLS[: len(keys)]
     if len(keys) > _MOST_KEYS:
         names, colours = list(keys.values()), ()
     elif has_order or len(keys) > len(_FILLS):
-        colours = [palette.ramp(position / max(len(keys) - 1, 1)) for position in positions.values()]
+        colours = [position / max(len(keys) - 1, 1) for position in positions.values()]
     across, up = len(pairs.first.faces), len(pairs.second.faces)
     rows = [slice(j * across, (j + 1) * across) for j in range(up)]
     zs = [[positions[key] for key in cells[row]] for row in rows]
