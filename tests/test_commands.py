@@ -154,7 +154,7 @@ def test_a_failed_write_leaves_the_old_file(run, monkeypatch):
 
     Path("dice.toml").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
-    assert "No space left" in run("dice", "d6", "--out", "dice.toml").err
+    assert "No space left" in run("dice", "d6", "--out", "dice.toml", "--force").err
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("dice.toml", "old")]
 
 

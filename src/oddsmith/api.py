@@ -8,17 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsmith import catalog, files
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.one_round import Analysis, analyze_round
-from oddsmith.errors import GameError, UsageError, pointing_at
-from oddsmith.language import document
+from oddsmith.errors import GameError, UsageError, keeping, pointing_at
+from oddsmith.language import document, editing
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import count_of, scalar
-from oddsmith.language.loader import build
+from oddsmith.language.loader import build, source_of
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import Game
 from oddsmith.model.values import brief
@@ -107,18 +106,24 @@ def dice(
     out_of: int | float | str | None = None,
     exact: bool = False,
     limits: Limits | None = None,
+    force: bool = False,
 ) -> Analysis:
-    """`analyze` for dice notation such as "4d6kh3". `out` saves the game that it stands for."""
+    """`analyze` for dice notation such as "4d6kh3".
+
+    `out` saves the game that it stands for, and `force` lets that replace a file.
+    """
     if not all(isinstance(each, str) for each in notations):
         raise UsageError("dice takes each notation as text", 'For example: dice("3d6", "d20").')
     from oddsmith.analysis.dice import analyze_dice
 
+    place = None if out is None else files.Destination(files.path_of(out), editing.GAME, force=force)
     with metered(limits or Limits()):
         result, written = analyze_dice(
             notations, None if out_of is None else count_of(out_of, "out-of"), exact
         )
-    if out is not None:
-        files.write_text(Path(out), document.to_toml(written), overwrite=True)
+    if place:
+        with keeping(result):
+            place.write(files.encoded(document.to_toml(written)))
     return result
 
 
@@ -163,20 +168,23 @@ def simulate(
     threads: Written = None,
     scheduler: str | None = None,
     paths: str | PathLike[str] | None = None,
+    force: bool = False,
     exact: bool = False,
 ) -> Simulation:
     """Play the game, draw by draw, and give the figures of `analyze` and `forecast` as they were observed.
 
     The whole table of players plays `repeats` times. A seed gives the same figures on any number of
     `threads`, and on the Dask cluster at `scheduler`. `paths` is a CSV file for each player's money after
-    every round. After Ctrl-C the result is `partial`.
+    every round, and `force` lets that replace a file. After Ctrl-C the result is `partial`.
     """
     from oddsmith.analysis.simulations.options import Running
+    from oddsmith.analysis.simulations.paths import destination
     from oddsmith.analysis.simulations.running import simulate_play
 
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
-        running = Running.of(repeats, seed, threads, scheduler, paths)
+        place = None if paths is None else destination(paths, game, force)
+        running = Running.of(repeats, seed, threads, scheduler, place)
         return simulate_play(game, _names(wager), options, running, exact)
 
 
@@ -276,19 +284,22 @@ def design(
     wager: str | Iterable[str] = (),
     time_limit: Written = 30,
     out: str | PathLike[str] | None = None,
+    force: bool = False,
 ) -> Design:
     """The nearest pay table whose return to player is within `rtp`: "96%..97%" or `(0.96, 0.97)`.
 
     Only the `free` params change, to multiples of `step`. `max_sd` caps the standard deviation per unit
     staked, and `require` holds conditions on the params. The search stops after `time_limit` seconds.
-    `out` saves the game with its new table.
+    `out` saves the game with its new table. It needs `force` to replace any file but the game's own.
     """
     from oddsmith.pricing.designing.designing import design_table
     from oddsmith.pricing.designing.targets import Targets
 
     with metered((game := _loaded(game)).limits):
         targets = Targets.of(rtp, step, max_sd, _names(require), time_limit)
-        return design_table(game, _names(free), _names(wager), targets, None if out is None else Path(out))
+        written = source_of(game).document
+        place = None if out is None else editing.destination(written, files.path_of(out), force=force)
+        return design_table(game, _names(free), _names(wager), targets, place)
 
 
 def audit(
@@ -331,8 +342,9 @@ def report(
     seed: Written = None,
     min_rtp: Written = None,
     max_top_odds: Written = None,
+    force: bool = False,
 ) -> Report:
-    """The PAR sheet of a game. `out` saves it, as `.html` or `.xlsx`.
+    """The PAR sheet of a game. `out` saves it, as `.html` or `.xlsx`. `force` replaces a workbook.
 
     A simulation of so many `rounds` cross-checks the exact figures. If they are given, each wager's RTP
     must be at least `min_rtp`, and its top award no rarer than 1 in `max_top_odds`.
@@ -340,15 +352,15 @@ def report(
     from oddsmith import __version__
     from oddsmith.reports.options import Request
     from oddsmith.reports.reporting import report_on
-    from oddsmith.reports.saving import check_file
+    from oddsmith.reports.saving import destination, save
 
     with metered((game := _loaded(game)).limits):
         request = Request.of(_names(wager), rounds, seed, min_rtp, max_top_odds)
-        if out is not None:
-            check_file(out, game)
+        place = None if out is None else destination(out, game, force)
         result = report_on(game, request, __version__)
-    if out is not None:
-        result.save(out)
+    if place:
+        with keeping(result):
+            save(result, place)
     return result
 
 

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 _EXCERPT = 100
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -70,6 +70,9 @@ def describe(message: str, hint: str, span: Span | None) -> str:
 
 class OddsmithError(Exception):
     """Anything that Oddsmith refuses. `str()` gives the whole message."""
+
+    result: Any = None
+    """The answer, if the work was finished and only its file could not be saved."""
 
     def __init__(self, message: str, hint: str = "", span: Span | None = None) -> None:
         super().__init__(message)
@@ -134,6 +137,16 @@ def pointing_at(span: Span | None) -> Iterator[None]:
         yield
     except OddsmithError as error:
         point(error, span)
+        raise
+
+
+@contextmanager
+def keeping(result: object) -> Iterator[None]:
+    """Errors raised inside carry this finished `result`, so that it is not lost with its file."""
+    try:
+        yield
+    except OddsmithError as error:
+        error.result = result
         raise
 
 

@@ -1,17 +1,114 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over one that the user would miss."""
+
+from __future__ import annotations
 
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
-from oddsmith.errors import UsageError
+from oddsmith.errors import UsageError, listed
+
+File: TypeAlias = str | os.PathLike[str]
+
+_ENDINGS_THAT_WE_READ = (".toml", ".csv", ".xlsx")
+"""Such a file may hold the user's own work, whereas a picture or a page can be made again."""
+_PACKAGE = Path(__file__).parent
+_ANOTHER_NAME = "Choose another name."
 
 
-def write_text(path: Path, text: str, *, overwrite: bool) -> None:
-    write_bytes(path, text.replace("\n", os.linesep).encode(), overwrite=overwrite)
+class Kind(NamedTuple):
+    """A kind of output: what messages call it, and the endings that its file's name may have."""
+
+    name: str
+    endings: tuple[str, ...]
+    advice: str = ""
+
+
+class Input(NamedTuple):
+    """A file that the run reads, and what messages call its contents."""
+
+    path: Path
+    contents: str
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where an output will go. Making one refuses a bad place, so make it before the work."""
+
+    path: Path
+    kind: Kind
+    inputs: Sequence[Input] = ()
+    force: bool = False
+    original: bytes | None = None
+    """For a file that is edited in place, its contents as they were read. Those need no `force`."""
+
+    def __post_init__(self) -> None:
+        self._check()
+
+    @property
+    def ending(self) -> str:
+        return self.path.suffix.lower()
+
+    def write(self, content: bytes, companions: AbstractContextManager[None] | None = None) -> None:
+        """If the place was taken during the work, save under a spare name and raise an error that gives it.
+
+        `companions` writes any files that belong with this one, and removes them if this one fails.
+        """
+        with companions or nullcontext():
+            try:
+                self._check()
+                write_bytes(self.path, content, overwrite=self._may_replace())
+                return
+            except UsageError as error:
+                if (spare := _write_beside(self.path, content)) is None:
+                    raise
+                cause = error.message
+        raise UsageError(
+            cause, f"That came about during the run, so {self.kind.name} went to {spare} instead."
+        )
+
+    def _may_replace(self) -> bool:
+        is_unedited = self.original is not None and holds(self.path, self.original)
+        return self.force or is_unedited or self.ending not in _ENDINGS_THAT_WE_READ
+
+    def _check(self) -> None:
+        path, kind = self.path, self.kind
+        check_place(path)
+        for source in self.inputs:
+            if is_same(path, source.path):
+                raise UsageError(f"cannot write {path}: it holds {source.contents}", _ANOTHER_NAME)
+        if self.ending not in kind.endings:
+            raise UsageError(
+                f"cannot write {path}: that is the wrong ending for {kind.name}",
+                f"End its name with {listed(kind.endings, 'or')}. {kind.advice}".strip(),
+            )
+        if (target := _real(path)).suffix.lower() != self.ending:
+            raise UsageError(
+                f"cannot write {path}: it is a link to another kind of file, {target}", _ANOTHER_NAME
+            )
+        if path.exists() and not self._may_replace():
+            state = "already exists" if self.original is None else "has changed since it was read"
+            raise UsageError(
+                f"{path} {state}", "Choose another name. To replace it, use --force, or force=True in Python."
+            )
+
+
+def path_of(file: File) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise UsageError(f"an output is saved under a file's name, not in a {type(file).__name__}")
+    return Path(file)
+
+
+def encoded(text: str) -> bytes:
+    """As UTF-8, with this system's line ends."""
+    return text.replace("\n", os.linesep).encode()
 
 
 def write_bytes(path: Path, content: bytes, *, overwrite: bool) -> None:
@@ -22,21 +119,35 @@ def write_bytes(path: Path, content: bytes, *, overwrite: bool) -> None:
     if overwrite:
         check_place(path)
     with _explained(path):
-        _write(Path(os.path.realpath(path)), content, overwrite)
+        _write(_real(path), content, overwrite)
 
 
 def check_place(path: Path) -> None:
-    """Refuse a path that plainly cannot be written. It is cheap, so ask before long work."""
+    """Refuse a path that cannot be written, or a file that is never replaced."""
     with _explained(path):
-        path.parent.stat()
-        if path.exists() and not path.is_file():
-            raise UsageError(f"cannot write {path}: it is not an ordinary file", "Choose another name.")
+        if obstacle := _obstacle(path):
+            raise UsageError(f"cannot write {path}: {obstacle}", _ANOTHER_NAME)
 
 
-def check_free(path: Path) -> None:
-    with _explained(path):
-        if os.path.lexists(path):
-            raise FileExistsError
+def _obstacle(path: Path) -> str | None:
+    path.parent.stat()
+    target = _real(path)
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(mode := path.stat().st_mode):
+            return "it is not an ordinary file"
+        if any(is_same(folder, _PACKAGE) for folder in target.parents):
+            return "it comes with Oddsmith"
+        if not (mode & stat.S_IWUSR and os.access(path, os.W_OK)):  # `access` lets root write anything.
+            return "it is read-only"
+    target.parent.stat()
+    return None if os.access(target.parent, os.W_OK) else "its folder is read-only"
+
+
+def is_same(path: Path, other: Path) -> bool:
+    """Whether both lead to one file, by any link or spelling."""
+    with suppress(OSError, ValueError):
+        return path.samefile(other)
+    return False
 
 
 def holds(path: Path, content: bytes) -> bool:
@@ -64,9 +175,24 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except FileExistsError:
-        raise UsageError(f"{path} already exists", "Choose another name.") from None
+        raise UsageError(f"{path} already exists", _ANOTHER_NAME) from None
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    except ValueError:
+        raise UsageError(f"cannot write {path}: no file can have that name") from None
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _write_beside(path: Path, content: bytes) -> Path | None:
+    """Write to the first free name such as paths-2.csv. None if that fails too."""
+    names = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    with suppress(UsageError):
+        write_bytes(spare := next(x for x in names if not os.path.lexists(x)), content, overwrite=False)
+        return spare
+    return None
 
 
 def _write(path: Path, content: bytes, overwrite: bool) -> None:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from oddsmith import files
 from oddsmith.errors import UsageError, listed
+from oddsmith.files import Destination, Input, Kind, path_of
+from oddsmith.files import File as File
 
 if TYPE_CHECKING:
     from oddsmith.charts.description import Description
 
-File: TypeAlias = str | PathLike[str]
-
-SUFFIXES = (".png", ".svg", ".pdf", ".html")
+_CHART = Kind("the chart", (".png", ".svg", ".pdf", ".html"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,11 +21,12 @@ class Chart:
     """What `plot()` gives. It shows itself in a notebook."""
 
     _description: Description
+    _inputs: Sequence[Input] = ()
 
     def save(self, file: File) -> None:
         """Write it as .png, .svg, .pdf or an interactive .html, by the end of the file's name."""
-        drawn = _drawn(self._description, _suffix(file))
-        files.write_bytes(Path(file), drawn, overwrite=True)
+        place = Destination(path_of(file), _CHART, self._inputs)
+        place.write(_drawn(self._description, place.ending))
 
     def __repr__(self) -> str:
         return f"<Chart {self._description.title!r}>"
@@ -42,32 +40,22 @@ def description_of(chart: Chart) -> Description:
     return chart._description
 
 
-def check_plot(file: File | None, chart: str | None, charts: Sequence[str]) -> None:
-    """Refuse a chart that is not one of `charts`, or a file that could not hold it. None passes."""
+def check_plot(
+    file: File | None, chart: str | None, charts: Sequence[str], inputs: Sequence[Input] = ()
+) -> None:
+    """Refuse a chart that is not one of `charts`, or a file that may not hold it. None passes."""
     if chart is not None and chart not in charts:
         raise UsageError(f'there is no chart "{chart}"', f"Choose {listed(charts, 'or')}.")
     if file is not None:
-        _suffix(file)
-        files.check_place(Path(file))
+        Destination(path_of(file), _CHART, inputs)
 
 
-def plotted(description: Description, file: File | None) -> Chart:
-    """The chart, saved first if there is a `file`."""
-    chart = Chart(description)
+def plotted(description: Description, file: File | None, inputs: Sequence[Input] = ()) -> Chart:
+    """The chart, saved first if there is a `file`. It is never saved over one of `inputs`."""
+    chart = Chart(description, inputs)
     if file is not None:
         chart.save(file)
     return chart
-
-
-def _suffix(file: File) -> str:
-    if not isinstance(file, str | PathLike):
-        raise UsageError(f"a chart is saved under a file's name, not in a {type(file).__name__}")
-    if (suffix := Path(file).suffix.lower()) not in SUFFIXES:
-        raise UsageError(
-            f'cannot tell what kind of chart "{Path(file)}" should be',
-            f"End its name with {listed(SUFFIXES, 'or')}.",
-        )
-    return suffix
 
 
 def _drawn(description: Description, suffix: str) -> bytes:

@@ -11,6 +11,7 @@ import oddsmith
 from oddsmith.analysis.answers import check_table
 from oddsmith.charts.chart import check_plot
 from oddsmith.errors import UsageError, listed, suggest
+from oddsmith.language.editing import inputs_of
 from oddsmith.language.literals import count_of
 from oddsmith.language.params import parse_setting
 from oddsmith.limits import Limits
@@ -26,6 +27,9 @@ Wagers: TypeAlias = Annotated[
 OutOf: TypeAlias = Annotated[str | None, Parameter(help="Count ways in this many rounds.")]
 Exact: TypeAlias = Annotated[bool, Parameter(help="Give every fraction, however long.")]
 Json: TypeAlias = Annotated[bool, Parameter(help="Print one JSON object.")]
+Force: TypeAlias = Annotated[
+    bool, Parameter(help="Replace a .toml, .csv or .xlsx file that is already there.")
+]
 RaisedLimits: TypeAlias = Annotated[
     tuple[str, ...], Parameter(help="Change a limit, as in states=5e6. Repeats.")
 ]
@@ -53,8 +57,8 @@ class Drawing:
     ] = None
     chart: Annotated[str | None, Parameter(help="Which chart to draw.")] = None
 
-    def check(self, charts: Sequence[str]) -> None:
-        check_plot(self.plot, self.chart, charts)
+    def check(self, charts: Sequence[str], game: oddsmith.Game | None = None) -> None:
+        check_plot(self.plot, self.chart, charts, inputs_of(game) if game else ())
         if self.chart is not None and self.plot is None:
             raise UsageError("--chart needs a file to draw in", "Add one, as in --plot chart.png.")
 
@@ -91,6 +95,7 @@ class Running:
     paths: Annotated[Path | None, Parameter(help="Save each player's money after every round, as CSV.")] = (
         None
     )
+    force: Force = False
 
 
 FOR_PEOPLE, NO_CHART, AS_IN_THE_FILE = Output(), Drawing(), Playing()

@@ -1,22 +1,34 @@
 """Showing a result in the form that was asked for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from oddsmith.analysis.answers import Result, sheet_of
 from oddsmith.analysis.sheets import Note
 from oddsmith.cli import terminal
 from oddsmith.cli.options import NO_CHART, Drawing, Output
+from oddsmith.errors import OddsmithError, keeping
 
 
 def show(result: Result, output: Output, drawing: Drawing = NO_CHART) -> None:
-    """The chart comes first, so that nothing is printed if it is refused."""
-    draw(result, drawing)
+    """The chart comes first, so that nothing is printed if the result has no such chart."""
+    if drawing.plot is not None and hasattr(result, "plot"):
+        chart = result.plot(chart=drawing.chart)
+        with unsaved_results(output), keeping(result):
+            chart.save(drawing.plot)
     print_result(result, output, drawing.plot)
 
 
-def draw(result: Result, drawing: Drawing) -> None:
-    if drawing.plot is not None and hasattr(result, "plot"):
-        result.plot(drawing.plot, chart=drawing.chart)
+@contextmanager
+def unsaved_results(output: Output) -> Iterator[None]:
+    """Print a result whose file could not be saved, before the error that says so."""
+    try:
+        yield
+    except OddsmithError as error:
+        if error.result is not None:
+            print_result(error.result, output)
+        raise
 
 
 def print_result(result: Result, output: Output, chart: Path | None = None) -> None:

@@ -9,35 +9,63 @@ from typing import Any
 
 from oddsmith import files
 from oddsmith.errors import GameError, UsageError
+from oddsmith.files import Destination, Input, Kind
 from oddsmith.language.document import BOM, Document, Entry, parse
+from oddsmith.language.loader import source_of
 from oddsmith.language.params import read_params, replaced
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.copying import copies_needed, with_strips
 from oddsmith.language.reels.sections import pay_tables, reel_sections
 from oddsmith.language.scope import Scope, Shared
+from oddsmith.model.game import Game
 from oddsmith.model.values import Value
+
+GAME = Kind("the game", (".toml",))
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def check_saving(document: Document, path: Path) -> None:
-    """Refuse a place where `save` plainly cannot write. It is cheap, so ask before long work."""
-    files.check_place(path)
+def inputs_of(game: Game) -> list[Input]:
+    """The files that a game was read from: its own, and those of its strips."""
+    document = source_of(game).document
+    return [*_own_file(document), *_strip_files(document)]
+
+
+def destination(document: Document, path: Path, *, force: bool) -> Destination:
+    """A place for the game with new params. It may be the game's own file."""
+    is_own = any(files.is_same(path, own.path) for own in _own_file(document))
+    original = document.saved.encode() if is_own and document.saved is not None else None
+    place = Destination(path, GAME, _strip_files(document), force, original)
     copies_needed(document, path)
+    return place
 
 
-def save(document: Document, settable: Mapping[str, Value], path: Path) -> None:
-    """Write the game with these params and pays, and beside it any file of strips that it would lack."""
-    content = rewritten(document, settable)
-    with with_strips(document, path):
-        files.write_bytes(path, content, overwrite=True)
+def save(document: Document, settable: Mapping[str, Value], place: Destination | Path) -> None:
+    """Write the game with these params and pays, and beside it any file of strips that it would lack.
+
+    A bare path is one that the user has agreed to replace.
+    """
+    if isinstance(place, Path):
+        place = destination(document, place, force=True)
+    place.write(rewritten(document, settable), with_strips(document, place.path))
 
 
-def copy(document: Document, path: Path) -> None:
-    """Write the game as it is to a new file, and its strips beside that."""
-    files.check_free(path)
-    with with_strips(document, path):
-        files.write_text(path, document.text or "", overwrite=False)
+def copy(document: Document, path: Path, *, force: bool = False) -> None:
+    """Write the game as it is to another file, and its strips beside that."""
+    files.check_place(path)
+    copies_needed(document, path)  # This reads the strips of a game that has not been loaded.
+    place = Destination(path, GAME, [*_own_file(document), *_strip_files(document)], force)
+    place.write(files.encoded(document.text or ""), with_strips(document, path))
+
+
+def _own_file(document: Document) -> list[Input]:
+    folder = document.folder
+    return [Input(folder / Path(document.name).name, "the game")] if folder else []
+
+
+def _strip_files(document: Document) -> list[Input]:
+    folder = document.folder
+    return [Input(folder / name, "the game's strips") for name, *_ in document.strip_files] if folder else []
 
 
 def rewritten(document: Document, settable: Mapping[str, Value]) -> bytes:

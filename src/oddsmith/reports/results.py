@@ -13,7 +13,7 @@ from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.records import Computed, Figure, Record, figures_json
 from oddsmith.analysis.sheets import Sheet
 from oddsmith.analysis.simulations.results import Simulation
-from oddsmith.charts.chart import File
+from oddsmith.files import File
 from oddsmith.model.game import Game
 
 if TYPE_CHECKING:
@@ -119,11 +119,11 @@ class Report(Result, Record):
         check_table(name, TABLES)
         return flat(_objects(name, self.to_dict()), exact=False)
 
-    def save(self, file: File) -> None:
-        """Write the sheet as .html or .xlsx, by the end of the file's name."""
-        from oddsmith.reports.saving import save
+    def save(self, file: File, *, force: bool = False) -> None:
+        """Write the sheet as .html or .xlsx, by the end of the file's name. `force` replaces a workbook."""
+        from oddsmith.reports.saving import destination, save
 
-        save(self, file)
+        save(self, destination(file, self._game, force))
 
     def _sheet(self) -> Sheet:
         from oddsmith.reports.sections.summary import in_brief

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import secrets
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from oddsmith import files
 from oddsmith.errors import GameError, UsageError
+from oddsmith.files import Destination
 from oddsmith.language.literals import count_of, scalar
 
 _MOST_REPEATS, _MOST_THREADS, _SEEDS = 10**12, 1_024, 2**63
@@ -21,16 +20,10 @@ class Running:
     seed: int
     threads: int
     scheduler: str | None
-    paths: Path | None
+    paths: Destination | None
 
     @classmethod
-    def of(cls, repeats: Any, seed: Any, threads: Any, scheduler: Any, paths: Any) -> Running:
-        if paths is not None:
-            files.check_place(paths := Path(paths))
-            if paths.suffix.lower() in (".xls", ".xlsx"):
-                raise UsageError(
-                    f"the paths are saved as CSV, not as {paths.suffix}", "End the name in .csv."
-                )
+    def of(cls, repeats: Any, seed: Any, threads: Any, scheduler: Any, paths: Destination | None) -> Running:
         if not str(scheduler).strip():
             raise UsageError("the scheduler's address is empty", "For example: tcp://127.0.0.1:8786.")
         return cls(

@@ -8,14 +8,15 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from oddsmith import files
 from oddsmith.analysis.encoding import as_float
 from oddsmith.analysis.simulations.players import SHOWN
 from oddsmith.analysis.simulations.results import no_players
+from oddsmith.files import Destination, File, Kind, encoded, path_of
+from oddsmith.language.editing import inputs_of
 from oddsmith.limits import meter
+from oddsmith.model.game import Game
 from oddsmith.numerics.estimates import WIDE, real
 from oddsmith.sampling.jobs import Job
 from oddsmith.sampling.runtime.playing import FULL_DETAIL
@@ -64,6 +65,10 @@ def _cell(amount: Fraction | Decimal) -> float | Decimal:
     return as_float(*amount.as_integer_ratio())[0] or 0
 
 
-def write(path: Path, rows: list[dict[str, Any]]) -> None:
+def destination(file: File, game: Game, force: bool) -> Destination:
+    return Destination(path_of(file), Kind("the CSV of paths", (".csv",)), inputs_of(game), force)
+
+
+def write(place: Destination, rows: list[dict[str, Any]]) -> None:
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows([rows[0], *map(dict.values, rows)])
-    files.write_text(path, text.getvalue(), overwrite=True)
+    place.write(encoded(text.getvalue()))

@@ -15,6 +15,7 @@ from oddsmith.analysis.records import Computed, Record, to_json
 from oddsmith.analysis.rows import ObservedRows
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.errors import UsageError
+from oddsmith.language.editing import inputs_of
 from oddsmith.limits import Limits, metered
 from oddsmith.model.values import Value
 
@@ -141,7 +142,7 @@ class Simulation(Result, Setting):
         if self._scene is None:
             raise no_players()
         with metered(self._limits):
-            return plotted(chart_of(self._scene, chart or CHARTS[0]), file)
+            return plotted(chart_of(self._scene, chart or CHARTS[0]), file, inputs_of(self._job.script.game))
 
     def _sheet(self) -> Sheet:
         from oddsmith.analysis.simulations.explaining import explain

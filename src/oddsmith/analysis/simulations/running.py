@@ -20,6 +20,7 @@ from oddsmith.analysis.simulations.planning import NO_WAGER, Preparation
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.simulations.staging import scene_of
 from oddsmith.analysis.wording import Money, counted
+from oddsmith.errors import keeping
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
@@ -41,7 +42,8 @@ def simulate_play(
         ledger = _played(prepared, running)
         simulation = _simulation(prepared, ledger, forecast, exact)
         if running.paths:
-            paths.write(running.paths, simulation.table("paths"))
+            with keeping(simulation):
+                paths.write(running.paths, simulation.table("paths"))
         return simulation
 
 

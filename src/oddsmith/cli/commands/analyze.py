@@ -32,7 +32,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(one_round.ALL_TABLES)
-    drawing.check(one_round.CHARTS)
     with progress():
-        result = oddsmith.analyze(loaded(game, settings, limit), wager=wager, out_of=out_of, exact=exact)
+        drawing.check(one_round.CHARTS, played := loaded(game, settings, limit))
+        result = oddsmith.analyze(played, wager=wager, out_of=out_of, exact=exact)
     showing.show(result, output, drawing)

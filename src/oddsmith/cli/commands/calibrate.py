@@ -36,7 +36,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    drawing.check(results.CHARTS)
     with progress():
-        result = oddsmith.calibrate(loaded(game, settings, limit), rounds=rounds, risk=risk, wager=wager)
+        drawing.check(results.CHARTS, played := loaded(game, settings, limit))
+        result = oddsmith.calibrate(played, rounds=rounds, risk=risk, wager=wager)
     showing.show(result, output, drawing)

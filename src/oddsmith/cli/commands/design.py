@@ -9,6 +9,7 @@ import oddsmith
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
+    Force,
     GameName,
     Output,
     RaisedLimits,
@@ -35,13 +36,14 @@ def run(
     ] = (),
     time_limit: Annotated[str, Parameter(help="Seconds to search for: 30 unless given.")] = "30",
     out: Annotated[Path | None, Parameter(help="Save the game with its new table.")] = None,
+    force: Force = False,
     settings: Settings = (),
     wager: Annotated[tuple[str, ...], Parameter(help="The wager whose pays these are.")] = (),
     limit: RaisedLimits = (),
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    with progress(), hushed():
+    with showing.unsaved_results(output), progress(), hushed():
         result = oddsmith.design(
             loaded(game, settings, limit),
             free=free,
@@ -52,5 +54,6 @@ def run(
             wager=wager,
             time_limit=time_limit,
             out=out,
+            force=force,
         )
     showing.show(result, output)

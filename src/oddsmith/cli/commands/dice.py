@@ -13,6 +13,7 @@ from oddsmith.cli.options import (
     NO_CHART,
     Drawing,
     Exact,
+    Force,
     OutOf,
     Output,
     RaisedLimits,
@@ -24,6 +25,7 @@ from oddsmith.cli.progress import progress
 def run(
     *notation: Annotated[str, Parameter(help="Such as 3d6, 4d6kh3, 3d6! or 6d6>=5.")],
     out: Annotated[Path | None, Parameter(help="Save the dice as a game file.")] = None,
+    force: Force = False,
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
@@ -32,6 +34,8 @@ def run(
 ) -> None:
     output.check(one_round.TABLES)
     drawing.check(one_round.CHARTS)
-    with progress():
-        result = oddsmith.dice(*notation, out=out, out_of=out_of, exact=exact, limits=limits_of(limit))
+    with showing.unsaved_results(output), progress():
+        result = oddsmith.dice(
+            *notation, out=out, force=force, out_of=out_of, exact=exact, limits=limits_of(limit)
+        )
     showing.show(result, output, drawing)

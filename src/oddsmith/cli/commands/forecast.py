@@ -34,7 +34,7 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    drawing.check(results.CHARTS)
     with progress():
-        result = oddsmith.forecast(loaded(game, settings, limit), **vars(play), exact=exact)
+        drawing.check(results.CHARTS, played := loaded(game, settings, limit))
+        result = oddsmith.forecast(played, **vars(play), exact=exact)
     showing.show(result, output, drawing)

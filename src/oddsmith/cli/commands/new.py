@@ -9,20 +9,19 @@ from cyclopts import Parameter
 from oddsmith import catalog
 from oddsmith.analysis.sheets import Note
 from oddsmith.cli import terminal
-from oddsmith.cli.options import (
-    Json,
-)
+from oddsmith.cli.options import Force, Json
 from oddsmith.language import document, editing
 
 
 def run(
-    file: Annotated[Path, Parameter(help="The file to make. It must not exist yet.")],
+    file: Annotated[Path, Parameter(help="The .toml file to make.")],
     /,
     *,
     like: Annotated[str, Parameter(help="The game to copy.")] = "chuck-a-luck",
+    force: Force = False,
     json: Json = False,
 ) -> None:
-    editing.copy(document.read(*catalog.find(like)), file)
+    editing.copy(document.read(*catalog.find(like)), file, force=force)
     if json:
         terminal.show_json({"file": str(file), "like": like})
     else:

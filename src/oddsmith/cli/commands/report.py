@@ -8,7 +8,7 @@ from cyclopts import Parameter
 import oddsmith
 from oddsmith.analysis.sheets import Note
 from oddsmith.cli import showing, terminal
-from oddsmith.cli.options import FOR_PEOPLE, GameName, Output, RaisedLimits, Settings, Wagers, loaded
+from oddsmith.cli.options import FOR_PEOPLE, Force, GameName, Output, RaisedLimits, Settings, Wagers, loaded
 from oddsmith.cli.progress import progress
 from oddsmith.reports.results import TABLES
 
@@ -18,6 +18,7 @@ def run(
     /,
     *,
     out: Annotated[Path, Parameter(help="The file to write: .html or .xlsx.")],
+    force: Force = False,
     rounds: Annotated[str, Parameter(help="How many to simulate: 1,000,000 unless given.")] = "1000000",
     seed: Annotated[str | None, Parameter(help="A whole number that fixes every draw.")] = None,
     min_rtp: Annotated[str | None, Parameter(help="The least RTP that is allowed, such as 85%.")] = None,
@@ -30,10 +31,11 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> int:
     output.check(TABLES)
-    with progress():
+    with showing.unsaved_results(output), progress():
         result = oddsmith.report(
             loaded(game, settings, limit),
             out=out,
+            force=force,
             wager=wager,
             rounds=rounds,
             seed=seed,

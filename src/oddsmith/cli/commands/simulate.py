@@ -22,6 +22,7 @@ from oddsmith.cli.options import (
 )
 from oddsmith.cli.progress import progress
 from oddsmith.cli.statuses import INTERRUPTED, MISTAKE
+from oddsmith.errors import keeping
 
 _ONCE_HERE = Running()
 
@@ -39,15 +40,14 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> int:
     output.check(results.TABLES)
-    drawing.check(results.CHARTS)
-    with progress():
-        if not (played := loaded(game, settings, limit)).wagers and (drawing.plot or output.csv == "paths"):
-            raise results.no_players()
-        result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
-    try:
-        showing.draw(result, drawing)
-    except oddsmith.OddsmithError:
-        showing.print_result(result, output)  # A long run is not lost for want of its chart.
-        raise
+    with showing.unsaved_results(output):
+        with progress():
+            drawing.check(results.CHARTS, played := loaded(game, settings, limit))
+            if not played.wagers and (drawing.plot or output.csv == "paths"):
+                raise results.no_players()
+            result = oddsmith.simulate(played, **vars(play), **vars(running), exact=exact)
+        if drawing.plot:
+            with keeping(result):  # A long run is not lost for want of its chart.
+                result.plot(drawing.plot, chart=drawing.chart)
     showing.print_result(result, output, drawing.plot)
     return MISTAKE if result._has_failed else INTERRUPTED * result.partial

@@ -42,10 +42,8 @@ def run(
     output: Output = FOR_PEOPLE,
 ) -> None:
     output.check(results.TABLES)
-    drawing.check(results.CHARTS)
-    results.check_chart(drawing.chart, len(vary))
     with progress():
-        result = oddsmith.sweep(
-            loaded(game, settings, limit), vary=vary, show=show, **vars(play), exact=exact
-        )
+        drawing.check(results.CHARTS, played := loaded(game, settings, limit))
+        results.check_chart(drawing.chart, len(vary))
+        result = oddsmith.sweep(played, vary=vary, show=show, **vars(play), exact=exact)
     showing.show(result, output, drawing)

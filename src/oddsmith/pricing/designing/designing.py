@@ -5,13 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
-from pathlib import Path
 
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.results import WagerResult
-from oddsmith.errors import GameError, UsageError, listed
+from oddsmith.errors import GameError, UsageError, keeping, listed
+from oddsmith.files import Destination
 from oddsmith.language import editing
 from oddsmith.language.loader import source_of
 from oddsmith.model.game import Game, program_of
@@ -29,7 +30,7 @@ _MOST_RECOUNTS = 12
 
 
 def design_table(
-    game: Game, free: Sequence[str], chosen: Sequence[str], targets: Targets, out: Path | None
+    game: Game, free: Sequence[str], chosen: Sequence[str], targets: Targets, out: Destination | None
 ) -> Design:
     warnings = list(game.warnings)
     name = one_wager(program_of(game), chosen, warnings)
@@ -37,19 +38,15 @@ def design_table(
         raise UsageError(
             f'the wager "{name}" has no stake, and so no return to player', "Use solve to make it fair."
         )
-    if out is not None:
-        editing.check_saving(source_of(game).document, out)
     brief = brief_for(game, name, free, targets)
     old = brief.repricer.figures(game)
     point, made, new, doubt = _nearest(brief)
-    if out is not None:
-        editing.save(source_of(game).document, settable(made), out)
     tables = brief.tables
     changes = [
         Change(param=param.name, old=Fraction(param.value), new=Fraction(value))
         for param, value in zip(tables.free, tables.values(point), strict=True)
     ]
-    return Design(
+    design = Design(
         name=game.name,
         currency=game.currency,
         wager_name=name,
@@ -63,8 +60,13 @@ def design_table(
         _game=made,
         _targets=targets,
         _doubt=doubt,
-        _out=out,
+        _out=None,
     )
+    if out is None:
+        return design
+    with keeping(design):
+        editing.save(source_of(game).document, settable(made), out)
+    return replace(design, _out=out.path)
 
 
 def _nearest(brief: Brief) -> tuple[Point, Game, WagerResult, str]:
