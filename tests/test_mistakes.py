@@ -27,7 +27,9 @@ MISTAKES = [
     # TOML and its traps
     (M + "name = «S»tall\n", "need quotes"),
     (M + "name = «“»Stall”\n", "curly"),
-    (M + "params = { a = 1,«»\n  b = 2 }\n", "one line"),
+    (M + "params = { a = 1\n  «b» = 2 }\n", "needs a comma"),
+    (M + "params = {\n  a = 1, # one\n  b = «inf»,\n}\n", "finite"),
+    (M + 'round = "x = \\x31 + «fase»"\n', "unknown name"),
     (M + "[params]\nprize = 1«,»000\n", "no commas"),
     (M + '[params]\n«round» = "x = 1"\n', "above the first"),
     ('[measures]\nm = "1"\n«require» = ["1"]\n', "above the first"),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from oddsmith.errors import GameError, Place, UsageError, pointing_at
 from oddsmith.limits import meter
@@ -19,9 +20,8 @@ BOM = "\ufeff"
 
 _CHUNK = 2**16
 _KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
-_ESCAPE = re.compile(r"\\(?:[ \t]*\n\s*|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
+_ESCAPE = re.compile(r"\\(?:[ \t]*\n\s*|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _TOKEN = re.compile(r"""\"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w.+-]+|.?""")
-_POSITION = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -217,14 +217,14 @@ def parse(saved: str, name: str) -> Document:
         match = re.search(pattern, text)
         return Fixed(unread.place_at(*match.span()) if match else Place(name))
 
-    # tomllib's memory grows as the square of the parts of a dotted key.
+    # tomli's memory grows as the square of the parts of a dotted key.
     if re.search(deep_key := f"(?:{_KEY_PART}){{{meter().limits.nesting}}}", text):
         with pointing_at(at(deep_key)):
             raise meter().refusal("nesting", "this key has more parts")
     try:
-        return Document(name, tomllib.loads(text, parse_float=Decimal), text, saved)
-    except tomllib.TOMLDecodeError as error:
-        raise _not_toml(str(error), unread) from None
+        return Document(name, tomli.loads(text, parse_float=Decimal), text, saved)
+    except tomli.TOMLDecodeError as error:
+        raise _not_toml(error, unread) from None
     except RecursionError:
         with pointing_at(at(r"(?:[\[{][^\]}\n]{0,20}?){20}")):
             raise meter().refusal("nesting", "lists and tables are nested more deeply here") from None
@@ -233,18 +233,16 @@ def parse(saved: str, name: str) -> Document:
             raise meter().refusal("digits", "this number has more digits") from None
 
 
-def _not_toml(complaint: str, document: Document) -> GameError:
-    text, match = document.text or "", _POSITION.fullmatch(complaint)
-    offset = len(text.rstrip())
-    if match and match[2]:
-        offset = sum(len(line) + 1 for line in text.split("\n")[: int(match[2]) - 1]) + int(match[3]) - 1
-    place, cause = document.place_at(offset, offset + 1), match[1] if match else complaint
+def _not_toml(error: tomli.TOMLDecodeError, document: Document) -> GameError:
+    text, cause = document.text or "", error.msg
+    offset = error.pos if error.pos < len(text) else len(text.rstrip())
+    place = document.place_at(offset, offset + 1)
     message = f"this is not valid TOML: {cause[0].lower()}{cause[1:]}"
     return GameError(message, _toml_hint(cause, place, text), Fixed(place))
 
 
 def _toml_hint(cause: str, place: Place, text: str) -> str:
-    culprit, rest = place.text[place.start : place.start + 1], place.text[place.start :]
+    culprit = place.text[place.start : place.start + 1]
     if place.text.startswith("```"):
         return "Remove the ``` lines that came with the text."
     if "\0" in text:
@@ -253,8 +251,8 @@ def _toml_hint(cause: str, place: Place, text: str) -> str:
         return "Use straight quotes (\" or '), not a word processor's curly ones."
     if not culprit.isascii() and not culprit.isprintable():
         return f"There is an invisible character here (U+{ord(culprit):04X}). Type a plain space instead."
-    if place.text.count("{") > place.text.count("}") and rest.strip()[:1] in ("", "#"):
-        return "An inline table { ... } must stay on one line. Join the lines, or use a [section]."
+    if "inline table" in cause and "Unclosed" in cause:
+        return "A table in braces needs a comma after each value, and a } at its end."
     if "overwrite" in cause or "twice" in cause:
         return "Each key and [section] may be given only once."
     if "Invalid value" in cause or culprit in ("%", "/"):

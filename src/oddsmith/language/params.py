@@ -1,7 +1,6 @@
 """A game's params, and the settings that replace them."""
 
 import keyword
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from datetime import date, time
@@ -9,6 +8,8 @@ from decimal import Decimal
 from functools import reduce
 from operator import getitem
 from typing import Any, TypeAlias
+
+import tomli
 
 from oddsmith.errors import GameError, UsageError, listed, suggest
 from oddsmith.language.document import Document, Entry
@@ -73,7 +74,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
     if not equals or not name or not written:
         raise UsageError(f'"{text}" is not of the form name=value', "For example: --set prize=60")
     try:
-        (value,) = tomllib.loads(f"value = {written}", parse_float=Decimal).values()
+        (value,) = tomli.loads(f"value = {written}", parse_float=Decimal).values()
     except (ValueError, ArithmeticError, RecursionError):
         return name, written
     return name, written if isinstance(value, date | time) else value

@@ -1,6 +1,5 @@
 """The command `games`."""
 
-import tomllib
 from textwrap import shorten
 
 from oddsmith import catalog
@@ -10,11 +9,12 @@ from oddsmith.cli.options import (
     FOR_PEOPLE,
     Output,
 )
+from oddsmith.language import document
 
 
 def run(*, output: Output = FOR_PEOPLE) -> None:
     output.check(["games"])
-    written = {name: tomllib.loads(path.read_text("utf-8")) for name, path in catalog.bundled().items()}
+    written = {name: document.read(path, name).data for name, path in catalog.bundled().items()}
     rows = [
         {"name": name, "title": file["name"], "description": " ".join(file["description"].split())}
         for name, file in written.items()
