@@ -28,12 +28,19 @@ class Axis:
     _: KW_ONLY
     log: bool = False
     """Whether each coordinate is the log10 of what it stands for."""
+    knee: float = 0
+    """If not 0, each coordinate is the `signed_log` of what it stands for. It is a power of ten."""
     categories: Sequence[str] = ()
     """If there are any, the coordinates 0, 1, 2... stand for these."""
     from_zero: bool = False
     """Whether it reaches to 0 even if no mark does. Under bars and stems it always does."""
     ends: tuple[float, float] | None = None
     """What it holds, in place of all the marks. Lines run off it, and an infinity is just past its end."""
+
+
+def signed_log(value: float, knee: float) -> float:
+    """A logarithm for values of either sign (the "symlog" scale). Within `knee` of 0 it is nearly linear."""
+    return math.copysign(math.log1p(abs(value) / knee) / math.log(10), value)
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,7 @@ class Bars(Series):
     width: float
     """In the coordinates of the x axis."""
     texts: Sequence[str] = ()
-    """Written over the bars, if there is room."""
+    """Written at the ends of the bars, if there is room."""
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, pairwise
 
 from oddsmith.charts import palette
 from oddsmith.charts.description import (
@@ -28,18 +27,23 @@ from oddsmith.charts.description import (
     Values,
 )
 from oddsmith.charts.fields import edges, rising, viewpoint
-from oddsmith.charts.lettering import Flag, fitted, flags, width
+from oddsmith.charts.legends import Legend
+from oddsmith.charts.lettering import LINE, Flag, depth, fitted, flags, wrapped
 from oddsmith.charts.palette import LIGHT, Style, Theme
-from oddsmith.charts.scales import LINE, Scale, is_known
+from oddsmith.charts.scales import Scale, is_known
 
 WIDTH = 64
+_COLOUR_BAR = 3.2
+"""The height of a colour bar and its ticks."""
 
 _MARGIN, _HEADROOM = 0.03, 0.07
-_SOLID_EDGE, _NARROWEST = 20, 6
-_FLAT = 0.6
-"""The most height for each unit of breadth."""
-_KEY = 5
-"""What an entry of the legend needs beside its text."""
+NARROW = 44
+"""A chart of less breadth has thin margins, and the label of its y axis on top."""
+_SOLID_EDGE, _LONGEST_BAR, _NARROWEST = 20, 32, 6
+_TICK = 0.8
+"""From an axis to the texts of its ticks."""
+_MOST_ROWS, _TALLEST, _ROOMY_ROW = 40, 60, 2.5
+"""Of bars that lie on their sides."""
 _FEW_POINTS = 60
 
 
@@ -49,39 +53,105 @@ class Layout:
     x: Scale
     y: Scale
     z: Scale
+    left: float
     across: float
     up: float
-    """The size of the plotted area, at least."""
+    """The margin to the left of the plotted area, and the size of that area."""
     breadth: float
     """Of the whole chart."""
     theme: Theme
+    is_turned: bool = False
+    """Whether the bars lie on their sides, so that `y` is the scale of the panel's x axis."""
 
     @classmethod
     def of(cls, panel: Panel, alone: bool, breadth: float = WIDTH, theme: Theme = LIGHT) -> Layout:
-        marks, solid = panel.marks, panel.is_solid
+        marks = panel.marks
         filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
-        xs, ys, zs = ([v for mark in marks for v in _extent(mark)[axis]] for axis in range(3))
+        extents = list(map(_extent, marks))
+        xs, ys, zs = ([v for extent in extents for v in extent[axis]] for axis in range(3))
         plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | Field)]
-        at_x, at_y = ([v for m in plotted for v in getattr(m, side) if is_known(v)] for side in ("xs", "ys"))
-        up = min(38 if solid else 32 if filled else 27 if alone else 20, breadth * (1 if solid else _FLAT))
-        edge = min(_SOLID_EDGE, breadth / 2)
+        at_x, at_y = ({v for m in plotted for v in getattr(m, side)} for side in ("xs", "ys"))
+        at = list(filter(is_known, at_x)), list(filter(is_known, at_y))
         x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
         y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
-        z = Scale.over(panel.z or panel.y, zs, 0).marked(0.6 * (edge if solid else up), across=False)
-        z = replace(z, label=fitted(z.axis.label, edge if solid else up))
-        y = y.marked(edge if solid else up, across=solid, at=at_y, each=filled)
-        across = max(breadth - 8 - y.widest - (z.widest + 7 if _has_colour_bar(panel) else 0), _NARROWEST)
-        is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in marks)
-        x = x.marked(edge if solid else across, across=True, at=at_x, each=filled or is_labelled)
-        return cls(panel, x, y, z, across, up, breadth, theme)
+        bare = cls(panel, x, y, Scale.over(panel.z or panel.y, zs, 0), 0, breadth, 0, breadth, theme)
+        if panel.is_solid:
+            return bare._solid(*at)
+        up = min(32, 0.8 * breadth) if filled else min(27 if alone else 20, max(0.6 * breadth, 17))
+        upright = replace(bare, up=up)._flat(*at)
+        bars = [mark for mark in marks if isinstance(mark, Bars)]
+        names = len(panel.x.categories)
+        is_crowded = upright.x.slanted or len(upright.x.texts) < names
+        if not (is_crowded and names <= _MOST_ROWS and len(bars) == len(marks) > 0):
+            return upright
+        depths = [depth(wrapped(name, bare._longest(x), 3)) for name in panel.x.categories]
+        lines = max(depths[0], *((a + b) / 2 for a, b in pairwise(depths)), depths[-1])
+        row = max(
+            lines, min(up / names, _ROOMY_ROW), min(1.25 / min(mark.width for mark in bars), _TALLEST / names)
+        )
+        turned = replace(bare, x=y, y=x, up=row * (x.high - x.low), is_turned=True)._flat(at[1], at[0])
+        return replace(turned, y=turned.y.reversed())
+
+    def _solid(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:
+        edge, longest = min(_SOLID_EDGE, 0.45 * self.breadth), self.breadth / 8
+        x, y = (
+            scale.marked(edge, across=True, at=at, each=True, longest=longest)
+            for scale, at in ((self.x, at_x), (self.y, at_y))
+        )
+        x, y = (replace(scale, label=fitted(scale.axis.label, edge)) for scale in (x, y))
+        z = self.z.marked(0.6 * edge, across=False, longest=longest)
+        return replace(self, x=x, y=y, z=z, up=min(36, 0.8 * self.breadth))
+
+    def _flat(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:
+        """With its ticks, and margins wide enough for them."""
+        marks, filled, pad = self.panel.marks, not self.is_ruled, self.padding
+        y = self.y.marked(self.up, across=False, at=at_y, each=filled, longest=self._longest(self.y))
+        y = y.labelled(self.breadth - 2 if self.is_narrow else self.up + 2)
+        left = pad + y.widest + _TICK + (0 if self.is_narrow else depth(y.label) + 0.5)
+        right = pad + 0.5
+        each = filled or (not self.is_turned and any(isinstance(m, Bars) and m.texts for m in marks))
+        while True:
+            across = max(self.breadth - left - right, _NARROWEST)
+            x = self.x.marked(across, across=True, at=at_x, each=each, longest=self._longest(self.x))
+            before, after = (pad + overhang for overhang in x.overhangs(across))
+            if before <= left and after <= right:
+                break
+            left, right = max(left, before + 0.2), max(right, after + 0.2)
+        x = x.labelled(across + 2 * (min(left, right) - pad))
+        return replace(self, x=x, y=y, left=left, across=across)
+
+    def _longest(self, scale: Scale) -> float:
+        """How wide the text of a tick should be at most."""
+        return min(0.42 * self.breadth, 18) if scale.axis.categories else self.breadth / 6
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.breadth < NARROW
+
+    @property
+    def padding(self) -> float:
+        """What is kept clear at each side."""
+        return 0.3 if self.is_narrow else 1.3
+
+    @property
+    def right(self) -> float:
+        return self.breadth - self.left - self.across
 
     @property
     def title(self) -> str:
-        return fitted(self.panel.title, self.breadth - 4)
+        return wrapped(self.panel.title, self.breadth - 4, 3)
 
     @property
-    def has_colour_bar(self) -> bool:
-        return _has_colour_bar(self.panel)
+    def colour_bar_length(self) -> float:
+        return min(_LONGEST_BAR, 0.7 * self.breadth)
+
+    @cached_property
+    def colour_bar(self) -> Scale | None:
+        """Its scale, if there is one. It lies under the middle of the chart."""
+        if self.panel.z is None or any(isinstance(m, Heatmap) and m.colours for m in self.panel.marks):
+            return None
+        scale = self.z.marked(self.colour_bar_length, across=True, longest=self.colour_bar_length / 5)
+        return scale.labelled(self.breadth - 2)
 
     @cached_property
     def viewpoint(self) -> tuple[int, int]:
@@ -93,19 +163,34 @@ class Layout:
         return not any(isinstance(mark, Field) for mark in self.panel.marks)
 
     @property
-    def height(self) -> float:
-        """With all that surrounds the plotted area."""
-        legend_rows = math.ceil(len(self._keys) / self.legend_columns)
+    def heading(self) -> str:
+        """The label of the y axis, if it stands on top."""
+        return self.y.label if self.is_narrow else ""
+
+    @property
+    def above(self) -> float:
+        """The height of what is over the plotted area."""
+        is_labelled = any(isinstance(mark, Bars) and mark.texts for mark in self.panel.marks)
         return (
-            self.up
-            + LINE * (3 + bool(self.title) + self.flag_rows + legend_rows)
-            + 0.7 * self.x.widest * self.x.slanted
+            depth(self.heading) + LINE * self.flag_rows + (1.6 if is_labelled and not self.is_turned else 0.9)
         )
+
+    @property
+    def below(self) -> tuple[float, float, float]:
+        """The heights of the x axis, the colour bar and the legend, which lie one under another."""
+        axis = 0 if self.panel.is_solid else _TICK + self.x.depth + depth(self.x.label) + 0.5
+        bar = self.colour_bar
+        return axis, _COLOUR_BAR + bar.depth - LINE + depth(bar.label) if bar else 0, self.legend.height
+
+    @property
+    def height(self) -> float:
+        return self.above + self.up + sum(self.below)
 
     @cached_property
     def flags(self) -> list[Flag]:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
-        return flags([(self.x.place(r.x), r.label) for r in references if is_known(r.x)], self.across)
+        labels = [(self.x.place(r.x), r.label) for r in references if is_known(r.x)]
+        return flags(labels, self.across, self.left - self.padding, self.right - self.padding)
 
     @property
     def flag_rows(self) -> int:
@@ -127,40 +212,27 @@ class Layout:
             else:
                 yield mark, Style(self.theme.ink)
 
+    @cached_property
+    def legend(self) -> Legend:
+        return Legend.of(self.panel, self.left + self.across - 2 * self.padding)
+
     def key(self, mark: Series | Bundle | Band | Curve) -> str:
         """What the legend calls a mark, if it is there."""
-        return "" if isinstance(mark, Line) and mark.z is not None else self._in_legend(mark.label)
+        return self.legend.texts.get(mark.label, "")
 
     def swatches(self, mark: Heatmap) -> list[tuple[str, str]]:
         """The legend's text and colour for each category of a heatmap."""
-        return list(
-            zip(map(self._in_legend, self.z.axis.categories), map(self.theme, mark.colours), strict=False)
-        )
+        named = zip(self.z.axis.categories, mark.colours, strict=False)
+        return [(self.legend.texts[name], self.theme(colour)) for name, colour in named]
 
-    def _in_legend(self, name: str) -> str:
-        return fitted(name, min(self.breadth - 2, WIDTH - 2 * _KEY))
-
-    @cached_property
-    def _keys(self) -> list[str]:
-        marks = self.panel.marks
-        keys = [self.key(mark) for mark in marks if isinstance(mark, Series | Bundle | Band | Curve)]
-        keys += [name for mark in marks if isinstance(mark, Heatmap) for name, _ in self.swatches(mark)]
-        return list(filter(None, keys))
-
-    @property
-    def legend_columns(self) -> int:
-        """As few as keep the legend as short as it can be."""
-        most = max(1, int((self.breadth - 2) / (max(map(width, self._keys), default=0) + _KEY)))
-        return math.ceil(len(self._keys) / math.ceil(len(self._keys) / most)) if self._keys else 1
+    def weight(self, mark: Stems | Line) -> float:
+        """Dots and stalks are drawn finer where they are crowded."""
+        return min(max(self.across / (len(mark.xs) or 1), 0.5), 0.8 if self.is_narrow else 1)
 
     def dotted(self, line: Line) -> list[bool]:
         """Which points get a dot: all if they are few, and always one that has gaps on both sides."""
         known, few = [False, *map(is_known, line.ys), False], len(line.xs) <= _FEW_POINTS and line.z is None
         return [known[i + 1] and (few or not (known[i] or known[i + 2])) for i in range(len(line.xs))]
-
-
-def _has_colour_bar(panel: Panel) -> bool:
-    return panel.z is not None and not any(isinstance(m, Heatmap) and m.colours for m in panel.marks)
 
 
 def _parts(mark: Mark) -> Sequence[Mark | Series]:

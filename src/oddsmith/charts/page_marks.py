@@ -24,20 +24,19 @@ from oddsmith.charts.page_series import (
     Json,
     band_traces,
     bundle_traces,
+    pixels_per_em,
     plain,
     readings_of,
     series_trace,
 )
 from oddsmith.charts.palette import Style
 
-EM = 14
-"""In pixels."""
-
 _DOTS = (
     *("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"),
     *("x", "star", "triangle-left", "triangle-right", "pentagon", "hexagon"),
 )
 _STEPS = {None: "linear", "before": "vh", "after": "hv"}
+_SIDES = {"top": "top center", "left": "middle left", "right": "middle right", "middle": "middle center"}
 _LIFT = 0.008
 """How far a curve stands off a surface, so that the surface does not cut through it."""
 _SEE_THROUGH = 0.72
@@ -50,8 +49,10 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
         case Bars():
             return _bars(layout, mark, style)
         case Stems():
+            dots |= {"size": 7 * layout.weight(mark)}
             heights = [y - layout.y.base for y in layout.y(mark.ys)]
             stalks = {"array": [0] * len(heights), "arrayminus": heights, "width": 0, "color": style.colour}
+            stalks |= {"thickness": 2 * layout.weight(mark)}
             look = {"mode": "markers", "marker": dots, "error_y": stalks}
             return [series_trace(layout, mark) | look]
         case Points():
@@ -59,7 +60,7 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             return [series_trace(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
         case Line():
             line = {"color": style.colour, "shape": _STEPS[mark.step], "dash": "dash" * style.dashed or None}
-            dots |= {"size": [7 * dotted for dotted in layout.dotted(mark)]}
+            dots |= {"size": [7 * layout.weight(mark) * dotted for dotted in layout.dotted(mark)]}
             mode = "lines+markers" if any(layout.dotted(mark)) else "lines"
             drawn = series_trace(layout, mark) | {"mode": mode, "line": line, "marker": dots}
             return [drawn] if mark.z is None else [drawn, _colour_bar()]
@@ -80,11 +81,11 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             return []
 
 
-def _texts(texts: Sequence[labels.Label], position: str) -> Json:
-    xs, ys, words, sizes, inks = zip(*texts, strict=True) if texts else [()] * 5
-    font = {"size": [size * EM for size in sizes], "color": inks}
-    look = {"mode": "text", "textposition": position, "textfont": font, "cliponaxis": False}
-    return {"x": xs, "y": ys, "text": list(map(plain, words)), **look, **QUIET}
+def _texts(layout: Layout, texts: Sequence[labels.Label]) -> Json:
+    xs, ys, words, sizes, inks, sides = zip(*texts, strict=True) if texts else [()] * 6
+    font = {"size": [size * pixels_per_em(layout) for size in sizes], "color": inks}
+    look = {"mode": "text", "textposition": [_SIDES[side] for side in sides], "textfont": font}
+    return {"x": xs, "y": ys, "text": list(map(plain, words)), "cliponaxis": False, **look, **QUIET}
 
 
 def _colour_bar() -> Json:
@@ -92,13 +93,14 @@ def _colour_bar() -> Json:
 
 
 def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
-    x, y = layout.x, layout.y
-    shape = {"type": "bar", "base": y.base, "width": bars.width / (x.high - x.low)}
-    shape |= {"y": [top - y.base for top in y(bars.ys)]}
+    places, heights, along = (layout.y, layout.x, "x") if layout.is_turned else (layout.x, layout.y, "y")
+    shape = {"type": "bar", "base": heights.base, "width": bars.width / abs(places.high - places.low)}
+    shape |= {along: [top - heights.base for top in heights(bars.ys)]}
+    shape |= {"orientation": "h" if layout.is_turned else "v"}
     paint = {"color": style.colour, "line": {"color": style.colour, "width": 0.5}}
     return [
         series_trace(layout, bars) | shape | {"marker": paint},
-        _texts(labels.on_bars(layout, bars), "top center"),
+        _texts(layout, labels.on_bars(layout, bars)),
     ]
 
 
@@ -120,9 +122,9 @@ def _curve(layout: Layout, curve: Curve) -> list[Json]:
 
 
 def _field(layout: Layout, mark: Field) -> Json:
-    xs, ys = readings_of(layout.x, mark.xs), readings_of(layout.y, mark.ys)
+    xs, ys = readings_of(layout, layout.x, mark.xs), readings_of(layout, layout.y, mark.ys)
     hover = [
-        [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout.z, row), strict=True)]
+        [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout, layout.z, row), strict=True)]
         for y, row in zip(ys, mark.zs, strict=True)
     ]
     return {"z": [layout.z(row) for row in mark.zs], "text": hover, "hoverinfo": "text", "showlegend": False}
@@ -140,10 +142,10 @@ def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
     cells |= keyed if bands else {"coloraxis": "coloraxis"}
     swatch = {"x": [None], "y": [None], "mode": "markers"}
     swatches = (
-        swatch | {"name": plain(name), "marker": {"color": colour, "symbol": "square", "size": EM}}
+        swatch | {"name": plain(name), "marker": {"color": colour, "symbol": "square", "size": 14}}
         for name, colour in layout.swatches(mark)
     )
-    return [cells, _texts(texts, "middle center"), *swatches]
+    return [cells, _texts(layout, texts), *swatches]
 
 
 def _surface(layout: Layout, mark: Surface) -> list[Json]:

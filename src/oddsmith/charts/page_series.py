@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from oddsmith.charts import palette
@@ -11,12 +12,15 @@ from oddsmith.charts.description import (
     Series,
 )
 from oddsmith.charts.layout import WIDTH, Layout
-from oddsmith.charts.lettering import fitted
+from oddsmith.charts.lettering import width, wrapped
 from oddsmith.charts.scales import Scale, is_known
 
 Json: TypeAlias = dict[str, Any]
 
+EM, SMALL_EM = 14, 12
+"""The size of text in pixels, and its size in a narrow chart."""
 QUIET = {"showlegend": False, "hoverinfo": "skip"}
+_HOVER_EDGE = 2
 _MOST_READINGS = 4_000
 """Past this many points in a bundle, only some have a reading, which keeps the page small."""
 
@@ -26,16 +30,36 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("\n", "<br>")
 
 
-def readings_of(scale: Scale, values: Sequence[float | None]) -> list[str]:
-    return [plain(f"{scale.label}: {scale.reading(value)}") if is_known(value) else "" for value in values]
+def pixels_per_em(layout: Layout) -> int:
+    return SMALL_EM if layout.is_narrow else EM
+
+
+def readings_of(layout: Layout, scale: Scale, values: Sequence[float | None]) -> list[str]:
+    """The lines of a hover label, which must fit within the chart."""
+    label, room = _hover_label(scale.axis.label, layout.breadth), layout.breadth - _HOVER_EDGE
+    readings = (scale.reading(value) if is_known(value) else "" for value in values)
+    if scale.axis.categories:
+        readings = (wrapped(reading, room, 3) for reading in readings)
+    beside = room - width(label.rpartition("\n")[2]) - 1
+    # No letter of a number is wider than an em, so most need not be measured.
+    return [
+        text and plain(label + (": " if len(text) < beside or width(text) < beside else ":\n") + text)
+        for text in readings
+    ]
+
+
+@lru_cache(maxsize=512)
+def _hover_label(text: str, breadth: float) -> str:
+    return wrapped(text, min(breadth - _HOVER_EDGE, WIDTH / 2), 3)
 
 
 def series_trace(layout: Layout, mark: Series) -> Json:
-    name, key = plain(fitted(mark.label, WIDTH / 2)), plain(layout.key(mark))
-    readings = zip(readings_of(layout.x, mark.xs), readings_of(layout.y, mark.ys), strict=True)
+    name, key = plain(_hover_label(mark.label, layout.breadth)), plain(layout.key(mark))
+    xs, ys = (mark.ys, mark.xs) if layout.is_turned else (mark.xs, mark.ys)
+    readings = zip(readings_of(layout, layout.x, xs), readings_of(layout, layout.y, ys), strict=True)
     return {
-        "x": layout.x(mark.xs),
-        "y": layout.y(mark.ys),
+        "x": layout.x(xs),
+        "y": layout.y(ys),
         "name": key,
         "showlegend": bool(key),
         "cliponaxis": bool(layout.y.axis.ends),
@@ -62,7 +86,7 @@ def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[Json]:
 
 def band_traces(layout: Layout, band: Band, colour: str) -> list[Json]:
     area = series_trace(layout, band.outline) | {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
-    area |= {"fillcolor": palette.see_through(colour, palette.PALE)}
+    area |= {"fillcolor": palette.see_through(colour, layout.theme.pale)}
     look = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "showlegend": False, "zorder": 1}
     edges = (series_trace(layout, Series(band.label, band.xs, ys)) | look for ys in (band.lows, band.highs))
     return [trace | {"legendgroup": area["name"]} for trace in (area, *edges)]

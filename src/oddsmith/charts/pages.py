@@ -1,24 +1,26 @@
 """A chart as one interactive page, drawn by plotly. The page holds all that it needs."""
 
 import html
-from dataclasses import replace
+import math
 from typing import Any
 
 import plotly.io
 
 from oddsmith.charts.description import Description
-from oddsmith.charts.layout import WIDTH, Layout
-from oddsmith.charts.lettering import Flag
-from oddsmith.charts.page_marks import EM, traces
-from oddsmith.charts.page_series import Json, plain
-from oddsmith.charts.palette import DARK, GREY, INK, LIGHT, WHITE, Theme
-from oddsmith.charts.scales import LINE, Scale
+from oddsmith.charts.layout import NARROW, WIDTH, Layout
+from oddsmith.charts.lettering import LINE, Flag, depth
+from oddsmith.charts.page_marks import traces
+from oddsmith.charts.page_series import EM, SMALL_EM, Json, pixels_per_em, plain
+from oddsmith.charts.palette import DARK, GREY, INK, LIGHT, WHITE
+from oddsmith.charts.scales import Scale
 from oddsmith.errors import printable
 
 _FONT = "system-ui, sans-serif"
 _CLEAR = "rgba(0,0,0,0)"
-_ROOMY = 56
-"""In fewer ems than this, a surface is seen from further away."""
+_BOX = 0.88
+"""How wide the box around a surface looks from the nearest viewpoint, as a share of the scene's height."""
+_SOLID_MARGIN = 1
+"""The ems kept beside that box, as well as the width of its ticks."""
 _OFFLINE = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
     "style-src 'unsafe-inline'; img-src data: blob:"
@@ -73,126 +75,161 @@ def page(description: Description) -> str:
 
 
 def figures(description: Description, pixels: float = WIDTH * EM, *, dark: bool = False) -> list[Json]:
-    """Plotly's figure for each panel, at this width. Its background is transparent."""
-    is_alone = len(description.panels) == 1
-    return [
-        _figure(Layout.of(panel, is_alone, pixels / EM, DARK if dark else LIGHT))
-        for panel in description.panels
-    ]
+    """Plotly's figure for each panel, at this width, from 280 pixels up. Its background is transparent."""
+    is_alone, theme = len(description.panels) == 1, DARK if dark else LIGHT
+    breadth = pixels / EM if pixels >= NARROW * EM else min(pixels / SMALL_EM, NARROW - 0.01)
+    return [_figure(Layout.of(panel, is_alone, breadth, theme), pixels) for panel in description.panels]
 
 
 def _element(tag: str, text: str) -> str:
     return f"<{tag}>{html.escape(printable(text))}</{tag}>" if text else ""
 
 
-def _figure(layout: Layout) -> Json:
-    theme = layout.theme
+def _figure(layout: Layout, pixels: float) -> Json:
+    """The margins are the layout's own, which spares plotly from drawing again to find them."""
+    theme, em = layout.theme, pixels_per_em(layout)
+    axis, bar, _ = layout.below
+    font = {"family": _FONT, "size": em, "color": theme.ink}
+    spare = (pixels - layout.breadth * em) / 2
+    margins = {"l": layout.left * em + spare, "r": layout.right * em + spare}
+    margins |= {"t": layout.above * em, "b": sum(layout.below) * em}
     frame = {
+        "width": pixels,
+        "height": math.ceil(layout.height * em),
+        "margin": {**margins, "autoexpand": False},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
-        "hoverlabel": {"bgcolor": theme.paper, "bordercolor": GREY, "font": {"color": theme.ink}},
-        "width": layout.breadth * EM,
-        "height": (layout.height + 2) * EM,
-        "margin": {
-            "l": (1 + 0.7 * layout.x.widest * layout.x.slanted) * EM,
-            "r": 2 * EM,
-            "b": EM,
-            "t": (2.5 + layout.flag_rows * LINE) * EM,
-        },
-        "font": {"family": _FONT, "size": EM, "color": theme.ink},
-        "showlegend": True,
-        "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yref": "container"},
+        "font": font,
+        "hoverlabel": {"bgcolor": theme.paper, "bordercolor": GREY, "font": font},
         "hovermode": "closest",
+        "modebar": {"bgcolor": _CLEAR, "color": GREY, "activecolor": theme.ink},
         "barmode": "overlay",
-        "coloraxis": {
-            "colorscale": [[i / (len(theme.ramp) - 1), colour] for i, colour in enumerate(theme.ramp)],
-            "cmin": 0,
-            "cmax": 1,
-            "colorbar": {**_ticks(layout.z, side="right"), "thickness": EM, "outlinewidth": 0},
-        },
+        "showlegend": True,
+        "legend": _legend(layout, axis + bar),
     }
+    if layout.colour_bar:
+        frame["coloraxis"] = _colour_axis(layout, layout.colour_bar, axis)
     data = [trace for mark, style in layout.styled() for trace in traces(layout, mark, style)]
     return {"data": data, "layout": frame | (_solid(layout) if layout.panel.is_solid else _flat(layout))}
 
 
-def _ticks(scale: Scale, **title: Any) -> Json:
-    return {
-        "title": {"text": plain(scale.label), "font": {"size": EM}, **title},
-        "tickvals": scale.places,
-        "ticktext": [plain(text) for text in scale.texts],
-    }
+def _legend(layout: Layout, drop: float) -> Json:
+    """It starts `drop` ems under the plotted area. Plotly lets it use the left margin if it starts there."""
+    place = {"x": min(layout.padding - layout.left, -0.01) / layout.across, "y": -(drop + 0.1) / layout.up}
+    look = {"orientation": "h", "traceorder": "normal", "maxheight": 10_000, "bgcolor": _CLEAR}
+    return place | look | {"xanchor": "left", "yanchor": "top"}
+
+
+def _colour_axis(layout: Layout, scale: Scale, drop: float) -> Json:
+    em, ramp = pixels_per_em(layout), layout.theme.ramp
+    bar = {"orientation": "h", "thickness": 0.8 * em, "outlinewidth": 0, "xpad": 0, "ypad": 0}
+    bar |= {"lenmode": "pixels", "len": layout.colour_bar_length * em, "tickangle": -45 * scale.slanted}
+    bar |= {"x": (layout.breadth / 2 - layout.left) / layout.across, "xanchor": "center"}
+    bar |= {"y": -(drop + 0.3) / layout.up, "yanchor": "top", "ticks": "outside", "tickcolor": GREY}
+    stops = [[i / (len(ramp) - 1), colour] for i, colour in enumerate(ramp)]
+    return {"colorscale": stops, "cmin": 0, "cmax": 1, "colorbar": bar | _ticks(scale)}
+
+
+def _ticks(scale: Scale) -> Json:
+    texts = [plain(text) for text in scale.texts]
+    return {"tickvals": scale.places, "ticktext": texts, "ticklabeloverflow": "allow"}
+
+
+def _caption(layout: Layout, text: str, x: float, y: float, **look: Any) -> list[Json]:
+    """Text that hangs from a point, in ems from the top left of the chart."""
+    place = {"x": (x - layout.left) / layout.across, "y": 1 - (y - layout.above) / layout.up}
+    fixed = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "top", "showarrow": False}
+    return [{"text": plain(text), "borderpad": 0, "borderwidth": 0, **place, **fixed, **look}] if text else []
+
+
+def _colour_bar_caption(layout: Layout) -> list[Json]:
+    label = layout.colour_bar.label if layout.colour_bar else ""
+    return _caption(layout, label, layout.breadth / 2, layout.height - layout.legend.height - depth(label))
 
 
 def _flat(layout: Layout) -> Json:
-    x, y = layout.x, layout.y
-    axis = {"type": "linear", "range": [0, 1], "automargin": True, "zeroline": False, "ticks": "outside"}
-    axis |= {"tickcolor": GREY, "gridcolor": layout.theme.grid}
-    shapes = [
-        *_AXES,
-        *(shape for flag in layout.flags for shape in _pole(flag, layout.is_faint(flag), layout.theme)),
-    ]
-    if layout.is_ruled and 0 < y.base < 1:
-        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": y.base, "y1": y.base, "layer": "between"}
-        shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **level})
+    x, y, theme = layout.x, layout.y, layout.theme
+    axis = {"type": "linear", "range": [0, 1], "zeroline": False, "ticks": "outside"}
+    axis |= {"tickcolor": GREY, "gridcolor": theme.grid, "ticklabelstandoff": 2}
+    shapes = [*_AXES, *(shape for flag in layout.flags for shape in _pole(layout, flag))]
+    heights, along, other = (x, "x", "y") if layout.is_turned else (y, "y", "x")
+    if layout.is_ruled and 0 < heights.base < 1:
+        level = {f"{along}ref": along, f"{along}0": heights.base, f"{along}1": heights.base, f"{other}1": 1}
+        shapes.append(_AXIS | level | {"layer": "between"})
+    foot = layout.above + layout.up + layout.below[0]
+    captions = _caption(layout, x.label, layout.left + layout.across / 2, foot - depth(x.label) - 0.1)
+    if layout.is_narrow:
+        captions += _caption(layout, layout.heading, layout.padding, 0.1, xanchor="left", align="left")
+    else:
+        side = {"xanchor": "left", "yanchor": "middle", "textangle": -90}
+        captions += _caption(layout, y.label, layout.padding, layout.above + layout.up / 2, **side)
     return {
-        "xaxis": axis | _ticks(x, standoff=EM) | {"showgrid": False, "tickangle": -45 * x.slanted},
-        "yaxis": axis | _ticks(y, standoff=EM) | {"showgrid": layout.is_ruled},
+        "xaxis": axis | _ticks(x) | {"showgrid": layout.is_turned, "tickangle": -45 * x.slanted},
+        "yaxis": axis | _ticks(y) | {"showgrid": layout.is_ruled and not layout.is_turned},
         "shapes": shapes,
-        "annotations": [_flag(flag, layout.theme) for flag in layout.flags],
+        "annotations": [*captions, *_colour_bar_caption(layout), *(_flag(layout, f) for f in layout.flags)],
     }
 
 
 def _solid(layout: Layout) -> Json:
     side_x, side_y = layout.viewpoint
-    away = max(1, (_ROOMY / layout.breadth) ** 0.8)
-    # The colour bar names the z axis, where a title would run into long ticks.
-    scales = {"xaxis": layout.x, "yaxis": layout.y, "zaxis": replace(layout.z, label="")}
+    beside = max(layout.z.widest, layout.x.widest + 1, layout.y.widest + 1) + _SOLID_MARGIN
+    away = max(1.08, _BOX * layout.up / (layout.breadth - 2 * beside))
+    scales = {"xaxis": layout.x, "yaxis": layout.y, "zaxis": layout.z}
     return {
+        "annotations": _colour_bar_caption(layout),
         "scene": {
-            **{name: _solid_axis(scale, layout.theme) for name, scale in scales.items()},
+            **{name: _solid_axis(layout, scale) for name, scale in scales.items()},
             "aspectratio": {"x": 1, "y": 1, "z": 0.75},
             "camera": {
                 "eye": {"x": 1.2 * away * side_x, "y": 1.5 * away * side_y, "z": 0.85 * away},
                 "center": {"z": -0.15},
             },
-        }
+        },
     }
 
 
-def _solid_axis(scale: Scale, theme: Theme) -> Json:
+def _solid_axis(layout: Layout, scale: Scale) -> Json:
+    """The z axis has no label, which would run into long ticks. The colour bar names it."""
     return {
-        "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": EM}},
+        "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": pixels_per_em(layout)}},
         "tickvals": scale.places,
-        "ticktext": [text.translate(_NO_TAGS) for text in scale.texts],
-        "tickfont": {"size": 0.85 * EM},
+        "ticktext": [text.replace("\n", " ").translate(_NO_TAGS) for text in scale.texts],
+        "tickfont": {"size": SMALL_EM},
         "range": [-0.06, 1.06],
         "zeroline": False,
         "showbackground": True,
-        "backgroundcolor": theme.wall,
-        "gridcolor": theme.wall_grid,
+        "backgroundcolor": layout.theme.wall,
+        "gridcolor": layout.theme.wall_grid,
+        "spikecolor": GREY,
     }
 
 
-def _pole(flag: Flag, is_faint: bool, theme: Theme) -> list[Json]:
+def _top_of(layout: Layout, flag: Flag) -> float:
+    """In pixels over the plotted area, and clear of the top tick of the y axis."""
+    return ((flag.row + 1) * LINE + 0.5) * pixels_per_em(layout)
+
+
+def _pole(layout: Layout, flag: Flag) -> list[Json]:
+    stroke = {"color": GREY, "dash": "dot"} if layout.is_faint(flag) else {"color": layout.theme.ink}
     line = {"type": "line", "x0": flag.pole, "x1": flag.pole, "yref": "paper", "y0": 0}
-    line |= {
-        "line": {"color": GREY, "width": 1, "dash": "dot"} if is_faint else {"color": theme.ink, "width": 1}
-    }
-    above = {"ysizemode": "pixel", "yanchor": 1, "y1": (flag.row + 1) * LINE * EM}
-    return [line | {"y1": 1}, line | above]
+    line |= {"line": {**stroke, "width": 1}}
+    return [line | {"y1": 1}, line | {"ysizemode": "pixel", "yanchor": 1, "y1": _top_of(layout, flag)}]
 
 
-def _flag(flag: Flag, theme: Theme) -> Json:
+def _flag(layout: Layout, flag: Flag) -> Json:
+    side = "right" if flag.leftward else "left"
     return {
         "text": plain(flag.text),
         "showarrow": False,
         "x": flag.pole,
-        "xanchor": "right" if flag.leftward else "left",
-        "xshift": -3 if flag.leftward else 3,
+        "xanchor": side,
+        "align": side,
+        "xshift": flag.slide * pixels_per_em(layout) + (-3 if flag.leftward else 3),
         "yref": "paper",
         "y": 1,
-        "yanchor": "bottom",
-        "yshift": flag.row * LINE * EM + 2,
+        "yanchor": "top",
+        "yshift": _top_of(layout, flag),
         "borderpad": 0,
-        "bgcolor": theme.paper,
+        "bgcolor": layout.theme.paper,
     }

@@ -16,8 +16,6 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
 """For lines and bars. Yellow is too pale for a line."""
 MOST_SERIES = 12
 """How many series can be told apart, by colour, dash and dot together."""
-PALE = 0.2
-"""The opacity of a band."""
 
 Colour: TypeAlias = str | float
 """One of the constants above, or a place along the ramp from 0 to 1."""
@@ -33,6 +31,8 @@ class Theme:
     wall: str
     """The back and floor of a three-dimensional chart."""
     wall_grid: str
+    pale: float
+    """The opacity of a band."""
     ramp: Sequence[str]
     """For values from low to high. It only gets lighter."""
     swaps: Mapping[str, str] = field(default_factory=dict)
@@ -52,6 +52,7 @@ LIGHT = Theme(
     grid=FAINT,
     wall="#fafafa",
     wall_grid="#c8c8c8",
+    pale=0.2,
     ramp=(
         *("#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c"),
         *("#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725"),
@@ -63,14 +64,15 @@ DARK = Theme(
     grid="#383838",
     wall="#262626",
     wall_grid="#555555",
-    ramp=("#7650b8", "#5873c8", "#3894be", "#2bb0a2", "#58c878", "#a8db45", "#fde725"),
+    pale=0.3,
+    ramp=("#7c52c0", "#5873c8", "#3894be", "#2bb0a2", "#58c878", "#a8db45", "#fde725"),
     swaps={
-        BLUE: "#3d8fe0",
-        ORANGE: "#f5b62e",
-        GREEN: "#1fb58a",
-        VERMILION: "#e8671c",
-        PURPLE: "#d98bb8",
-        SKY: "#8fd4ff",
+        BLUE: "#2b7fd4",
+        ORANGE: "#f0ad1e",
+        GREEN: "#12a97e",
+        VERMILION: "#e0620f",
+        PURPLE: "#cf7fab",
+        SKY: "#66c2f5",
         BLACK: "#ffffff",
         INK: "#e6e6e6",
     },

@@ -1,6 +1,7 @@
 """Each mark, drawn by matplotlib."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, TypeAlias, assert_never
 
@@ -12,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from oddsmith.charts import fields, labels, palette
+from oddsmith.charts import fields, labels
 from oddsmith.charts.description import (
     Band,
     Bars,
@@ -40,6 +41,12 @@ RAMP = LinearSegmentedColormap.from_list("ramp", LIGHT.ramp)
 _DOTS = "os^DvPX*<>ph"
 _STEPS = {None: "default", "before": "steps-pre", "after": "steps-post"}
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
+_ALIGNMENTS = {
+    "top": ("center", "bottom"),
+    "left": ("right", "center_baseline"),
+    "right": ("left", "center_baseline"),
+    "middle": ("center", "center_baseline"),
+}
 _SMOOTH = 48
 """A surface is cut into at least this many strips each way, so that its colour follows its height."""
 
@@ -51,7 +58,9 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: Style) -> Keys:
         case Bars():
             return [(layout.key(mark), _bars(axes, layout, mark, style))]
         case Stems():
-            axes.vlines(x(mark.xs), y.base, y(mark.ys), color=style.colour, linewidth=1.2)
+            weight = layout.weight(mark)
+            dots["ms"] *= weight
+            axes.vlines(x(mark.xs), y.base, y(mark.ys), color=style.colour, linewidth=1.2 * weight)
             drawn = axes.plot(x(mark.xs), y(mark.ys), linestyle="", **dots)
         case Points():
             ring: dict[str, Any] = {"mfc": WHITE, "mec": style.colour, "mew": 1.6, "markersize": 7}
@@ -85,17 +94,26 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: Style) -> Keys:
 
 
 def _bars(axes: Axes, layout: Layout, bars: Bars, style: Style) -> Patch:
-    base, half = layout.y.base, bars.width / 2
-    sides = zip(layout.x(x - half for x in bars.xs), layout.x(x + half for x in bars.xs), strict=True)
+    places, heights = (layout.y, layout.x) if layout.is_turned else (layout.x, layout.y)
+    base, half = heights.base, bars.width / 2
+    sides = zip(places(x - half for x in bars.xs), places(x + half for x in bars.xs), strict=True)
     outlines = [
-        [(left, base), (left, top), (right, top), (right, base)]
-        for (left, right), top in zip(sides, layout.y(bars.ys), strict=True)
+        np.array([(left, base), (left, top), (right, top), (right, base)])[
+            :, :: -1 if layout.is_turned else 1
+        ]
+        for (left, right), top in zip(sides, heights(bars.ys), strict=True)
         if not math.isnan(top) and top != base
     ]
     axes.add_collection(PolyCollection(outlines, color=style.colour, linewidth=0.6), autolim=False)
-    for x, y, text, size, _ in labels.on_bars(layout, bars):
-        axes.annotate(text, (x, y), (0, 3), textcoords="offset points", ha="center", size=size * EM)
+    _write(axes, labels.on_bars(layout, bars))
     return Patch(color=style.colour)
+
+
+def _write(axes: Axes, texts: Sequence[labels.Label]) -> None:
+    for x, y, text, size, ink, side in texts:
+        across, up = _ALIGNMENTS[side]
+        look: dict[str, Any] = {"color": ink, "size": size * EM, "ha": across, "va": up}
+        axes.text(x, y, text, in_layout=side == "top", **look)
 
 
 def _bundle(axes: Axes, layout: Layout, bundle: Bundle) -> Line2D:
@@ -110,7 +128,7 @@ def _band(axes: Axes, layout: Layout, band: Band) -> Patch:
     for edge in (band.lows, band.highs):
         axes.plot(layout.x(band.xs), layout.y(edge), color=band.colour, linewidth=1.1, zorder=2.5)
     xs, ys = layout.x(band.outline.xs), layout.y(band.outline.ys)
-    return axes.fill(xs, ys, color=band.colour, alpha=palette.PALE, linewidth=0, zorder=0.9)[0]
+    return axes.fill(xs, ys, color=band.colour, alpha=LIGHT.pale, linewidth=0, zorder=0.9)[0]
 
 
 def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:
@@ -119,8 +137,7 @@ def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:
     colours = ListedColormap(list(map(LIGHT, mark.colours))) if mark.colours else RAMP
     border, thickness = (WHITE, 1) if texts else ("face", 0.2)
     axes.pcolormesh(xs, ys, shades, cmap=colours, vmin=0, vmax=1, edgecolors=border, linewidth=thickness)
-    for x, y, text, size, ink in texts:
-        axes.text(x, y, text, color=ink, size=size * EM, ha="center", va="center_baseline", in_layout=False)
+    _write(axes, texts)
     return [(name, Patch(color=colour)) for name, colour in layout.swatches(mark)]
 
 

@@ -15,17 +15,15 @@ from matplotlib.transforms import offset_copy
 
 from oddsmith.charts.description import Description
 from oddsmith.charts.layout import WIDTH, Layout
-from oddsmith.charts.lettering import wrapped
+from oddsmith.charts.lettering import LINE, depth, wrapped
 from oddsmith.charts.palette import FAINT, GREY, INK, WHITE
 from oddsmith.charts.picture_marks import EM, RAMP, draw
-from oddsmith.charts.scales import LINE
+from oddsmith.charts.scales import Scale
 
 DPI = 200
 
 _INCHES = EM / 72
 _TITLE, _NOTE = 1.35, 0.9
-_WIDE_TICKS = 7
-"""Ticks this wide leave no room for the label of a z axis, so only the colour bar has it."""
 _FALLBACKS = (
     *("Noto Sans CJK SC", "Noto Sans Devanagari", "Noto Sans Thai"),
     *("Arial Unicode MS", "Microsoft YaHei", "Nirmala UI"),
@@ -62,11 +60,11 @@ def picture(description: Description, kind: str) -> bytes:
 def _figure(description: Description) -> Figure:
     layouts = [Layout.of(panel, alone=len(description.panels) == 1) for panel in description.panels]
     room = WIDTH - 3
-    head = [(line, _TITLE, "bold") for line in wrapped(description.title, room / _TITLE / 1.15, 2)]
-    head += [(line, 1.0, "normal") for line in wrapped(description.subtitle, room, 3)]
-    foot = [(line, _NOTE, "normal") for note in description.notes for line in wrapped(note, room / _NOTE, 4)]
+    head = [(line, _TITLE, "bold") for line in _lines(description.title, room / _TITLE / 1.15)]
+    head += [(line, 1.0, "normal") for line in _lines(description.subtitle, room)]
+    foot = [(line, _NOTE, "normal") for note in description.notes for line in _lines(note, room / _NOTE)]
     above, below = (1 + sum(size * LINE for _, size, _ in lines) for lines in (head, foot))
-    heights = [above, *(layout.height for layout in layouts), below]
+    heights = [above, *(depth(layout.title) + layout.height + 1 for layout in layouts), below]
     figure = Figure((WIDTH * _INCHES, sum(heights) * _INCHES), layout="constrained")
     figure.get_layout_engine().set(w_pad=1.2 * _INCHES, h_pad=0.4 * _INCHES)  # type: ignore[union-attr, call-arg]
     header, *parts, footer = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
@@ -75,6 +73,10 @@ def _figure(description: Description) -> Figure:
     for part, layout in zip(parts, layouts, strict=True):
         _panel(part, layout)
     return figure
+
+
+def _lines(text: str, room: float) -> list[str]:
+    return wrapped(text, room, 4).splitlines()
 
 
 def _write(part: SubFigure, lines: list[tuple[str, float, str]], height: float, start: float) -> None:
@@ -90,28 +92,32 @@ def _panel(part: SubFigure, layout: Layout) -> None:
         part.suptitle(layout.title, size=EM)
     if keys:
         names, handles = zip(*keys, strict=True)
-        part.legend(handles, names, loc="outside lower center", ncols=layout.legend_columns)
-    if layout.has_colour_bar:
-        side = "left" if layout.viewpoint in ((1, -1), (-1, 1)) else "right"  # Away from a surface's z axis.
-        shades = ScalarMappable(Normalize(0, 1), RAMP)
-        bar = part.colorbar(shades, ax=axes, location=side, aspect=30, fraction=0.04)
-        bar.set_ticks(layout.z.places, labels=layout.z.texts)
-        bar.set_label(layout.z.label)
+        part.legend(handles, names, loc="outside lower center", ncols=layout.legend.columns)
+    if scale := layout.colour_bar:
+        length, shades = layout.colour_bar_length, ScalarMappable(Normalize(0, 1), RAMP)
+        size: dict[str, Any] = {"shrink": length / layout.across, "aspect": length / 0.8, "pad": 0.02}
+        bar = part.colorbar(shades, ax=axes, location="bottom", **size)
+        bar.set_ticks(scale.places, labels=scale.texts, **_slant(scale))
+        bar.set_label(scale.label)
         bar.outline.set_visible(False)
     _flags(axes, layout)
+
+
+def _slant(scale: Scale) -> dict[str, Any]:
+    return {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if scale.slanted else {}
 
 
 def _flat_axes(part: SubFigure, layout: Layout) -> Axes:
     x, y = layout.x, layout.y
     axes = part.add_subplot(xlim=(0, 1), ylim=(0, 1), xlabel=x.label, ylabel=y.label)
-    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if x.slanted else {}
-    axes.set_xticks(x.places, x.texts, **slant)
+    axes.set_xticks(x.places, x.texts, **_slant(x))
     axes.set_yticks(y.places, y.texts)
     axes.tick_params(color=GREY)
     if layout.is_ruled:
-        axes.grid(axis="y")
-        if 0 < y.base < 1:
-            axes.axhline(y.base, color=GREY, linewidth=1, zorder=1)
+        heights, rule = (x, axes.axvline) if layout.is_turned else (y, axes.axhline)
+        axes.grid(axis="x" if layout.is_turned else "y")
+        if 0 < heights.base < 1:
+            rule(heights.base, color=GREY, linewidth=1, zorder=1)
     return axes
 
 
@@ -129,16 +135,15 @@ def _solid_axes(part: SubFigure, layout: Layout) -> Any:
         axis.set_ticks(scale.places, scale.texts, ha=align, va="center", size=_NOTE * EM)
         axis.set_tick_params(pad=-2)
         axis.set_label_text(scale.label)
-        axis.labelpad = (0.68 if axis is axes.zaxis else 0.46) * EM * scale.widest
+        axis.labelpad = 0.46 * EM * scale.widest
         axis.set_pane_color(WHITE)
-    axes.zaxis.label.set_visible(layout.z.widest < _WIDE_TICKS)
     return axes
 
 
 def _flags(axes: Axes, layout: Layout) -> None:
     figure = axes.get_figure(root=True)
     for flag in layout.flags:
-        top, side = (flag.row + 1) * LINE * EM, -1 if flag.leftward else 1
+        top, side = ((flag.row + 1) * LINE + 0.3) * EM, -1 if flag.leftward else 1
         pole = {"arrowstyle": "-", "color": INK, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
         pole |= {"color": GREY, "linestyle": ":"} if layout.is_faint(flag) else {}
         tip = offset_copy(axes.transAxes, figure, y=top, units="points")
@@ -146,7 +151,7 @@ def _flags(axes: Axes, layout: Layout) -> None:
         axes.annotate(
             flag.text,
             (flag.pole, 1),
-            (0.4 * EM * side, top),
+            ((0.4 * side + flag.slide) * EM, top),
             "axes fraction",
             "offset points",
             ha="right" if flag.leftward else "left",

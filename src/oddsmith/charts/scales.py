@@ -10,19 +10,20 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import TypeGuard
 
 from oddsmith.charts import ticks
 from oddsmith.charts.description import Axis
-from oddsmith.charts.lettering import fitted, width
+from oddsmith.charts.lettering import LINE, depth, fitted, widest_number, width, wrapped
 from oddsmith.charts.ticks import Ticks
-from oddsmith.charts.units import WIDE
+from oddsmith.charts.units import WIDE, Unit
 
-LINE = 1.5
-"""The height of a line of text, in ems."""
+SLANT = math.sqrt(0.5)
+"""The width, and the height, that a slanted text takes for each em of its length."""
 
-_LONGEST_CATEGORY = 14
+_LONGEST_READING, _LABEL_LINES, _NAME_LINES = 42, 3, 3
+_SLANTED_PITCH = 1.65
 _FEW = 12
 _NOISE = 1e-12
 """A range narrower than this share of its ends is taken for one value."""
@@ -64,37 +65,63 @@ class Scale:
             return cls(axis, low - max(spare, 0.5), high + spare)
         return cls(axis, low if floor and low == 0 else low - spare, high + spare)
 
-    def marked(self, room: float, *, across: bool, at: Sequence[float] = (), each: bool = False) -> Scale:
+    def marked(
+        self, room: float, *, across: bool, at: Sequence[float] = (), each: bool = False, longest: float = 14
+    ) -> Scale:
         """With as many ticks as fit in `room` ems.
 
         `at` are the coordinates that the marks have. With `each`, a few of those are the ticks themselves.
+        Past `longest` ems, numbers are written briefly and names are wrapped or shortened.
         """
-        for choice, slanted in self._choices(sorted(set(at)), across, each):
-            sizes = [width(text) + 1 if across and not slanted else LINE for _, text in choice]
-            gaps = (self.place(b) - self.place(a) for (a, _), (b, _) in pairwise(choice))
-            if all(gap * room >= (a + b) / 2 for gap, (a, b) in zip(gaps, pairwise(sizes), strict=True)):
-                places, texts = [self.place(x) for x, _ in choice], [text for _, text in choice]
-                label = fitted(self.axis.label, room)
-                return replace(self, label=label, places=places, texts=texts, slanted=slanted)
+        if self.axis.categories:
+            return self._first_fit(self._names(room, across, longest), room, across)
+        at, unit = sorted(set(at)), self.axis.unit
+        full = self._first_fit(self._numbers(at, each, unit), room, across)
+        if full.widest <= longest:
+            return full
+        brief = self._first_fit(self._numbers(at, False, replace(unit, is_brief=True)), room, across)
+        return brief if 0 < brief.widest < full.widest else full
+
+    def _first_fit(self, choices: Iterable[tuple[Ticks, bool]], room: float, across: bool) -> Scale:
+        for choice, slanted in choices:
+            places, texts = [self.place(x) for x, _ in choice], [text for _, text in choice]
+            sizes = [_SLANTED_PITCH if slanted else width(t) + 0.7 if across else depth(t) for t in texts]
+            gaps = ((b - a) * room + 1e-9 for a, b in pairwise(places))
+            if all(gap >= (a + b) / 2 for gap, (a, b) in zip(gaps, pairwise(sizes), strict=True)):
+                return replace(self, places=places, texts=texts, slanted=slanted)
         raise AssertionError("the last choice has one tick at most")
 
-    def _choices(self, at: Sequence[float], across: bool, each: bool) -> Iterator[tuple[Ticks, bool]]:
+    def _names(self, room: float, across: bool, longest: float) -> Iterator[tuple[Ticks, bool]]:
+        """Every category if they fit, on one line or more. Otherwise some, with the first and the last."""
+        names = self.axis.categories
+        longest = max(longest, min(widest_number(names), 2 * longest))
+        if across:
+            share = room / (self.high - self.low) - 0.7
+            if all(width(word) <= share for name in names for word in name.split()):
+                texts = [wrapped(name, share, _NAME_LINES) for name in names]
+                if not any("…" in text for text in texts):
+                    yield list(enumerate(texts)), False
+        else:
+            yield [(i, wrapped(name, longest, _NAME_LINES)) for i, name in enumerate(names)], False
+        named: Ticks = [(i, fitted(name, longest)) for i, name in enumerate(names)]
+        slant = across and any(len(name) > 2 for name in names)
+        for stride in ticks.strides():
+            yield [*named[: max(len(named) - stride, 0) : stride], named[-1]], slant
+
+    def _numbers(self, at: Sequence[float], each: bool, unit: Unit) -> Iterator[tuple[Ticks, bool]]:
         axis = self.axis
-        if each and len(at) <= _FEW and not axis.categories:
+        if each and len(at) <= _FEW:
             own = [(x, self.reading(x)) for x in at]
             if not any(text.startswith("≈") for _, text in own):
                 yield own, False
-        if axis.categories:
-            named: Ticks = [(i, fitted(name, _LONGEST_CATEGORY)) for i, name in enumerate(axis.categories)]
-            slant = across and any(len(name) > 3 for name in axis.categories)
-            yield named, False
-            strides = (leading * 10**power for power in count() for leading in (1, 2, 5))
-            yield from ((named[::stride], slant) for stride in strides)
+        if axis.knee:
+            choices = ticks.signed_logarithmic(self.low, self.high, axis.knee, unit)
         elif axis.log:
-            yield from ((choice, False) for choice in ticks.logarithmic(self.low, self.high, axis.unit))
+            choices = ticks.logarithmic(self.low, self.high, unit)
         else:
-            whole = bool(at) and not axis.unit.percent and all(x % 1 == 0 for x in at)
-            yield from ((choice, False) for choice in ticks.linear(self.low, self.high, axis.unit, whole))
+            whole = bool(at) and not unit.percent and all(x % 1 == 0 for x in at)
+            choices = ticks.linear(self.low, self.high, unit, whole)
+        yield from ((choice, False) for choice in choices)
 
     def place(self, value: float | None) -> float:
         """How far along the axis `value` is. A gap is NaN."""
@@ -116,10 +143,31 @@ class Scale:
     def widest(self) -> float:
         return max(map(width, self.texts), default=0)
 
+    @property
+    def depth(self) -> float:
+        """The height of the ticks' texts, along the foot of a panel."""
+        return SLANT * (self.widest + LINE) if self.slanted else max(map(depth, self.texts), default=0)
+
+    def overhangs(self, room: float) -> tuple[float, float]:
+        """How far the ticks' texts stick out to the left and the right, if the axis is `room` wide."""
+        left = right = 0.0
+        for place, size in zip(self.places, map(width, self.texts), strict=True):
+            before, after = (SLANT * (size + 1), 0.5) if self.slanted else (size / 2, size / 2)
+            left, right = max(left, before - place * room), max(right, after - (1 - place) * room)
+        return left, right
+
+    def labelled(self, room: float) -> Scale:
+        return replace(self, label=wrapped(self.axis.label, room, _LABEL_LINES))
+
+    def reversed(self) -> Scale:
+        return replace(self, low=self.high, high=self.low, places=[1 - place for place in self.places])
+
     def reading(self, value: float) -> str:
         """A coordinate in words, to six digits unless it is whole."""
         if names := self.axis.categories:
-            return fitted(names[min(max(round(value), 0), len(names) - 1)], 3 * _LONGEST_CATEGORY)
+            return fitted(names[min(max(round(value), 0), len(names) - 1)], _LONGEST_READING)
+        if self.axis.knee:
+            value = math.copysign(math.expm1(abs(value) * math.log(10)) * self.axis.knee, value)
         number = ticks.antilog(value) if self.axis.log else Decimal(value)
         close, rounded = (WIDE.create_decimal(f"{number:.{digits - 1}e}") for digits in (13, 6))
         if close == close.to_integral_value() and close.adjusted() < 12:

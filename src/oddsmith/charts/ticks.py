@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import count
 from typing import TypeAlias
 
+from oddsmith.charts.description import signed_log
 from oddsmith.charts.units import WIDE, Unit
 
 Ticks: TypeAlias = list[tuple[float, str]]
@@ -31,6 +33,24 @@ def logarithmic(low: float, high: float, unit: Unit) -> Iterator[Ticks]:
         yield [(at, text) for at, text in ticks if low <= at <= high]
     for _, exponents in _multiples(Decimal(low), Decimal(high), whole=True):
         yield [(float(power), unit(WIDE.power(10, power))) for power in exponents]
+
+
+def signed_logarithmic(low: float, high: float, knee: float, unit: Unit) -> Iterator[Ticks]:
+    """Ways to mark a range of `signed_log`s, from the finest: 0, and powers of ten on each side of it."""
+    first, reach = round(math.log10(knee)), math.ceil(max(-low, high))
+    for stride in strides():
+        powers = [
+            power for power in range(first + (stride + 1) // 2, first + reach + 1) if power % stride == 0
+        ]
+        numbers = sorted([Decimal(0), *(Decimal(sign).scaleb(p, WIDE) for p in powers for sign in (-1, 1))])
+        ticks = [(signed_log(float(number), knee), number) for number in numbers]
+        if len(within := [(at, number) for at, number in ticks if low <= at <= high]) <= _MOST:
+            yield [(at, unit(number)) for at, number in within]
+
+
+def strides() -> Iterator[int]:
+    """1, 2, 3, 4, 5, 10, 20 and so on."""
+    return (leading * 10**power for power in count() for leading in (1, 2, 3, 4, 5))
 
 
 def antilog(coordinate: float) -> Decimal:
