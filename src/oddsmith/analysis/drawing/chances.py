@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from oddsmith.analysis.drawing.overlays import Kind, Overlay
-from oddsmith.analysis.drawing.series import MOST_NAMED, Chances, alike
+from oddsmith.analysis.drawing.pairs import PairTable, are_pairs
+from oddsmith.analysis.drawing.series import MOST_NAMED, Chances, alike, is_prize_table
 from oddsmith.analysis.drawing.sizes import Sizes, sizes_panel
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Rows
-from oddsmith.analysis.wording import Money, clipped
+from oddsmith.analysis.wording import Money
 from oddsmith.charts.description import Description
+from oddsmith.charts.lettering import fitted
 from oddsmith.charts.palette import MOST_SERIES
 from oddsmith.errors import UsageError, listed
 from oddsmith.model.game import Game, program_of
@@ -20,6 +22,9 @@ _TITLES = {
     "at_most": "the chance of at most each {}",
 }
 _TOO_MANY = f"only {MOST_SERIES} distributions can be told apart"
+_MOST_HEATMAPS = 4
+_MOST_PRIZES = 500
+"""A longer prize table is drawn in bands, as a slot's wins are."""
 
 
 def chance_chart(
@@ -27,6 +32,7 @@ def chance_chart(
 ) -> Description:
     kinds: dict[Kind, list[tuple[str, Rows]]] = defaultdict(list)
     sized: dict[Kind, list[Sizes]] = defaultdict(list)
+    pairs: list[PairTable] = []
     left_out: dict[str, list[str]] = defaultdict(list)
     results: list[tuple[str, WagerResult | MeasureResult]] = [(w.label, w) for w in wagers.values()]
     for name, result in [*results, *measures.items()]:
@@ -35,11 +41,16 @@ def chance_chart(
             left_out["no value could be listed"].append(name)
         elif chart != "exactly" and not kind.is_ordered:
             left_out["the values are not numbers"].append(name)
-        elif program_of(game).reels and (sizes := Sizes.of(name, result)):
+        elif kind is Kind.TEXT and are_pairs(result.distribution):
+            if len(pairs) < _MOST_HEATMAPS:
+                pairs.append(PairTable.of(name, result.distribution, program_of(game).measures[name].value))
+            else:
+                left_out[f"a chart holds {_MOST_HEATMAPS} heatmaps"].append(name)
+        elif _suits_bands(game, result.distribution) and (sizes := Sizes.of(name, result)):
             sized[kind].append(sizes)
         else:
             kinds[kind].append((name, result.distribution))
-    if not kinds and not sized:
+    if not (kinds or sized or pairs):
         hint = "" if chart == "exactly" else 'Try the chart "exactly".'
         raise UsageError(f'cannot draw the chart "{chart}": {listed(left_out)}', hint)
     panels, notes = [], list[str]()
@@ -55,15 +66,22 @@ def chance_chart(
         notes += overlay.notes()
         for names, _ in different[MOST_SERIES:]:
             left_out[_TOO_MANY] += names
+    for table in pairs:
+        panels.append(table.panel())
+        notes += table.notes()
     notes += [
-        f"Left out: {listed([clipped(name, 32) for name in names], most=5)}, as {why}."
+        f"Left out: {listed([fitted(name, 20) for name in names], most=5)}, as {why}."
         for why, names in left_out.items()
     ]
-    what = "value" if Kind.NET not in kinds else "net" if len(kinds) == 1 else "result"
+    what = "value" if Kind.NET not in kinds else "net" if len(kinds) == 1 and not pairs else "result"
     if sized:
-        what = "result" if kinds else "size of win" if Kind.NET in sized else "size"
-    title = f"{clipped(game.name, 60)}: {_TITLES[chart].format(what)}"
+        what = "result" if kinds or pairs else "size of win" if Kind.NET in sized else "size"
+    title = f"{fitted(game.name, 38)}: {_TITLES[chart].format(what)}"
     return Description(title, panels, notes=list(dict.fromkeys(notes)))
+
+
+def _suits_bands(game: Game, rows: Rows) -> bool:
+    return bool(program_of(game).reels) or (len(rows) > _MOST_PRIZES and is_prize_table(rows._distribution))
 
 
 def _series(different: Sequence[tuple[list[str], Rows]], chart: str) -> list[Chances]:

@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from oddsmith.analysis.nets import expressions
 from oddsmith.analysis.results import MeasureResult, PayResult, WagerResult
-from oddsmith.analysis.wording import Money, clipped
+from oddsmith.analysis.wording import Money
 from oddsmith.charts import palette
 from oddsmith.charts.description import Axis, Description, Heatmap, Panel
+from oddsmith.charts.lettering import fitted
 from oddsmith.errors import Fault, UsageError, listed
 from oddsmith.exact.pairs import Die, Pairs, play_pairs
 from oddsmith.model.evaluator import compiled
@@ -41,7 +42,7 @@ def grid_chart(
             else:
                 panels.append(_of_measure(name, subject, play_pairs(program.round, subject.value)))
         except UsageError as error:
-            left_out.setdefault(error.message, []).append(f'"{clipped(name, 32)}"')
+            left_out.setdefault(error.message, []).append(f'"{fitted(name, 20)}"')
     if not panels:
         why, names = next(iter(left_out.items()))
         raise UsageError(
@@ -49,31 +50,31 @@ def grid_chart(
             'Try the chart "exactly".',
         )
     notes = [f"Left out: {listed(names, most=5)} ({why})." for why, names in left_out.items()]
-    return Description(f"{clipped(game.name, 60)}: every pair of faces", panels, notes=notes)
+    return Description(f"{fitted(game.name, 38)}: every pair of faces", panels, notes=notes)
 
 
 def _of_measure(name: str, measure: Measure, pairs: Pairs) -> Panel:
     values = in_order(set(pairs.results))
-    keys = {value: _spelled(value, measure.is_truth) for value in values}
+    keys = {value: spelled(value, measure.is_truth) for value in values}
     has_order = not measure.is_truth and is_number(values[-1])
     texts = [keys[value] for value in pairs.results]
-    return _panel(clipped(name), pairs, texts, "Value", keys, pairs.results, has_order)
+    return _panel(fitted(name, 30), pairs, texts, "Value", keys, pairs.results, has_order)
 
 
 def _of_wager(wager: Wager, pays: Sequence[PayResult], pairs: Pairs, money: Money) -> Panel:
     lines = [(position, by) for position, by, _ in pairs.results]
     as_listed = sorted(set(lines), key=lambda line: (line[0], order(line[1])))
     keys = {
-        line: clipped(pay.label) + f" ({money(pay.net, signed=True)})" * (not pay.net_varies)
+        line: fitted(pay.label, 30) + f" ({money(pay.net, signed=True)})" * (not pay.net_varies)
         for line, pay in zip(as_listed, (pay for pay in pays if pay.probability), strict=True)
     }
     telling = (found for found in _candidates(wager, pairs) if _settles(found[1], pairs.results))
     if best := max(telling, key=lambda found: len(set(found[1])), default=None):
-        shown, texts = best[0], list(map(_spelled, best[1]))
+        shown, texts = best[0], list(map(spelled, best[1]))
     else:
         shown, texts = "the net", [money(net, signed=True) for *_, net in pairs.results]
     return _panel(
-        f"{clipped(wager.label, 24)}: each cell shows {clipped(shown, 32)}",
+        f"{fitted(wager.label, 15)}: each cell shows {fitted(shown, 20)}",
         pairs,
         texts,
         "Rule",
@@ -112,7 +113,7 @@ def _settles(values: Sequence[Value], results: Sequence[Value]) -> bool:
     )
 
 
-def _spelled(value: Value, is_truth: bool = False) -> str:
+def spelled(value: Value, is_truth: bool = False) -> str:
     text = spelling(value, is_truth)
     return text.replace("-", "−") if is_number(value) else text
 
@@ -148,4 +149,4 @@ def _panel(
 
 
 def _axis(which: str, die: Die) -> Axis:
-    return Axis(f"{which} roll{f' ({die.name})' * bool(die.name)}", categories=list(map(_spelled, die.faces)))
+    return Axis(f"{which} roll{f' ({die.name})' * bool(die.name)}", categories=list(map(spelled, die.faces)))

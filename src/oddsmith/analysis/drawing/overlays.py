@@ -10,19 +10,23 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from oddsmith.analysis.drawing.series import MOST_NAMED, Chances
-from oddsmith.analysis.wording import Money, decimal
-from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel, Stems
+from oddsmith.analysis.drawing.series import MOST_NAMED, Chances, is_prize_table
+from oddsmith.analysis.wording import Money, chance, decimal
+from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel, Reference, Stems, signed_log
 from oddsmith.charts.palette import COLOURS
 from oddsmith.charts.units import PERCENT, Unit
 from oddsmith.model.values import Value, spelling
 from oddsmith.probability.numbers import Number, common_step, in_order, is_number
 
 _BAR = 0.8
-_MOST_BARS = 200
+_MOST_BARS, _MOST_STEMS = 200, 1_000
+_THINNEST = 1 / 250
+"""Bars on a smaller share of the axis than this give way to stems."""
 _LOPSIDED = 8
 """Values are lopsided if the mean gap between them is this many times the median gap."""
 _FLOATS, _FINEST = 10**300, 10**9
+_VAST = 10**4
+"""A long tail gets a log axis if its values span more than this factor, however evenly."""
 _FAINT = 3
 """Chances that span more powers of ten than this need a log axis."""
 CHANCE_LABELS = {
@@ -51,11 +55,12 @@ class Overlay:
         is_net, names = self.kind is Kind.NET, self._rank_names() if self._by_rank else ()
         currency = self.money.currency * is_net
         label = f"Net of one round{f' ({currency})' * bool(currency)}" if is_net else "Value"
-        x = Axis(label + ", log scale" * self._log_x, Unit(currency), log=self._log_x, categories=names)
+        label += ", log scale" * self._log_x + ", signed log scale" * bool(self._knee)
+        x = Axis(label, Unit(currency), log=self._log_x, knee=self._knee, categories=names)
         y = Axis(
             CHANCE_LABELS[self.chart] + ", log scale" * self._log_y, PERCENT, log=self._log_y, from_zero=True
         )
-        return Panel(x, y, [self._mark(one) for one in self.series])
+        return Panel(x, y, [*map(self._mark, self.series), *self._top_prize()])
 
     def notes(self) -> Iterator[str]:
         if self._by_rank and self.kind.is_ordered and len(set(self._gaps)) > 1:
@@ -85,10 +90,31 @@ class Overlay:
         return bool(gaps) and _LOPSIDED * gaps[(len(gaps) - 1) // 2] * len(gaps) < sum(gaps)
 
     @cached_property
+    def _is_long_tailed(self) -> bool:
+        return any(one.far_end is not None for one in self.series)
+
+    @cached_property
+    def _sizes(self) -> tuple[Number, Number] | None:
+        """The least and greatest distance from 0, if the values are many and need a log axis."""
+        if not self.kind.is_ordered or len(self._values) <= MOST_NAMED:
+            return None
+        sizes = [abs(value) for value in self._values if value]
+        least, most = min(sizes), max(sizes)
+        factor = 100 if self._is_lopsided else _VAST if self._is_long_tailed else None
+        return (least, most) if factor and factor * least < most else None
+
+    @cached_property
     def _log_x(self) -> bool:
-        values = self._values
-        is_wide = self.kind.is_ordered and len(values) > MOST_NAMED and 0 < 100 * values[0] < values[-1]
-        return is_wide and self._is_lopsided
+        return self._sizes is not None and self._values[0] > 0
+
+    @cached_property
+    def _knee(self) -> float:
+        """For a signed log axis, which has a place for 0 and for losses. It is 0 for any other axis."""
+        if self._sizes is None or self._log_x:
+            return 0
+        least, most = self._sizes
+        suits_floats = max(most, 1) < min(least, 1) * _FLOATS
+        return 10.0 ** (math.floor(math.log10(least)) - 1) if suits_floats else 0
 
     @cached_property
     def _by_rank(self) -> bool:
@@ -100,13 +126,14 @@ class Overlay:
         suits_floats = Fraction(1, _FLOATS) < size < min(_FLOATS, (high - low) * _FINEST)
         are_few = all(len(one.shares) <= 2 for one in self.series) or self.kind is Kind.NET
         would_pile_up = are_few and len(self.series) > 1 and len(self._values) <= MOST_NAMED
-        return not self._log_x and (not suits_floats or self._is_lopsided or would_pile_up)
+        return not (self._log_x or self._knee) and (not suits_floats or self._is_lopsided or would_pile_up)
 
     @cached_property
     def _log_y(self) -> bool:
         logs = [y for one in self.series for y in one.heights(log=True) if y is not None]
         is_sparse = self._by_rank and len(self._values) > 2 and (self.kind is Kind.TEXT or self._is_lopsided)
-        return is_sparse and max(logs) - min(logs) > _FAINT
+        has_prizes = self._is_long_tailed or self._sizes is not None
+        return (is_sparse or has_prizes) and max(logs) - min(logs) > _FAINT
 
     def _spell(self, value: Value) -> str:
         if self.kind is Kind.TRUTH or not is_number(value):
@@ -124,7 +151,7 @@ class Overlay:
             return {value: rank for rank, value in enumerate(self._values)}
         if self._log_x:
             return {v: math.log10(v.numerator) - math.log10(v.denominator) for v in self._values}
-        return {value: float(value) for value in self._values}
+        return {v: signed_log(float(v), self._knee) if self._knee else float(v) for v in self._values}
 
     # Marks
 
@@ -140,7 +167,18 @@ class Overlay:
         if not is_alone:
             return Stems(one.name, xs, ys)
         room = 1 if self._by_rank else min((xs[-1] - xs[0]) / 6, *(b - a for a, b in pairwise(xs)))
+        if room < _THINNEST * (xs[-1] - xs[0]) and len(xs) <= _MOST_STEMS:
+            return Stems(one.name, xs, ys)
         return Bars(one.name, xs, ys, _BAR * room, one.texts)
+
+    def _top_prize(self) -> Iterator[Reference]:
+        """The far end of a prize table is named, as it is the hardest to read and the first looked for."""
+        one, *others = self.series
+        if not others and is_prize_table(whole := one.distribution):
+            end = one.far_end
+            which = "Highest" if end == self._values[-1] else "Lowest"
+            rarity = chance(whole.probability(whole.at(end)))
+            yield Reference(f"{which}: {self._spell(end)} ({rarity})", self._places[end], is_faint=True)
 
     def _side_by_side(self, one: Chances, ys: Sequence[float | None]) -> Mark:
         """Those that have a value share its place."""
@@ -156,7 +194,7 @@ class Overlay:
     def _polygon(self, one: Chances, ys: Sequence[float | None]) -> Line | None:
         """A line, if the values nearly fill a lattice. It drops to 0 where one cannot occur."""
         values = list(one.shares)
-        if self._by_rank or self._log_x or len(values) < 3:
+        if self._by_rank or self._sizes or self._log_y or len(values) < 3:
             return None
         step = common_step(*(b - a for a, b in pairwise(values)))
         if (steps := (values[-1] - values[0]) // step) > 1.5 * len(values):

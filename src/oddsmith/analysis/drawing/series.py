@@ -7,10 +7,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
 
 from oddsmith.analysis.rows import Rows
-from oddsmith.analysis.wording import chance, clipped, rounded_up
+from oddsmith.analysis.wording import chance, rounded_up
+from oddsmith.charts.lettering import fitted
 from oddsmith.errors import listed
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Share
@@ -19,8 +21,11 @@ MOST_NAMED = 30
 """How many values can each have their name on an axis."""
 
 _LONG = 120
-_FAR_TAIL = 10**6
+FAR_TAIL = 10**6
 """A long distribution loses each tail that has less than 1 chance in this many."""
+_BULK, _CORNER = Fraction(9, 10), Fraction(1, 20)
+_RAREST_PRIZE = 10**30
+"""A value with less than 1 chance in this many is no prize, but the far end of a sum."""
 _COLUMNS = {"exactly": 0, "at_least": 1, "at_most": 2}
 
 
@@ -43,7 +48,12 @@ class Chances:
 
     @property
     def name(self) -> str:
-        return listed([clipped(name, 32) for name in self.names], most=2)
+        return listed([fitted(name, 20) for name in self.names], most=2)
+
+    @cached_property
+    def far_end(self) -> Value | None:
+        """The last value of a long tail, if what is shown has one."""
+        return far_end(self.distribution, list(self.shares))
 
     @property
     def texts(self) -> list[str]:
@@ -58,10 +68,11 @@ class Chances:
             return [math.log10(weight) - math.log10(whole) if weight else None for weight in weights]
         return [weight / whole for weight in weights]
 
-    def notes(self, spell: Callable[[Value], str]) -> Iterator[str]:
+    def notes(self, spell: Callable[[Value], str], chosen: str = "") -> Iterator[str]:
+        """`chosen` says which values are shown, if they are not numbers and not simply the likeliest."""
         whole, values = self.distribution, list(self.shares)
         if left_out := whole.denominator - sum(whole.weights[value] for value in values):
-            shown = f"the {len(values):,} likeliest values"
+            shown = chosen or f"the {len(values):,} likeliest values"
             if whole.numeric:
                 shown = f"the values from {spell(values[0])} to {spell(values[-1])}"
             cause = " is endless, and the chart" if whole.rest else ": the chart"
@@ -83,12 +94,32 @@ def alike(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
     return list(found.values())
 
 
+def far_end(whole: Distribution, values: Sequence[Value]) -> Value | None:
+    """The first or last of these rising values, if they are many and it ends a long tail.
+
+    A tail is long if nine tenths of the chance lies in the twentieth of the range that is furthest from it.
+    """
+    if not whole.numeric or len(values) <= MOST_NAMED:
+        return None
+    low, high = values[0], values[-1]
+    corner, bulk = _CORNER * (high - low), _BULK * whole.denominator
+    if whole.below(low + corner, inclusive=True)[0] >= bulk:
+        return high
+    return low if whole.above(high - corner, inclusive=True)[0] >= bulk else None
+
+
+def is_prize_table(whole: Distribution) -> bool:
+    """Whether it has a long tail that ends in a top prize, or a worst loss, which a chart must show."""
+    end = None if whole.rest else far_end(whole, whole.shown)
+    return end is not None and whole.weights[end] * _RAREST_PRIZE > whole.denominator
+
+
 def _middle(whole: Distribution) -> list[Value]:
     values = whole.shown
-    if len(values) <= _LONG and not whole.rest:
+    if (len(values) <= _LONG and not whole.rest) or is_prize_table(whole):
         return values
     weights = [whole.weights[value] for value in values]
-    tail = sum(weights) // _FAR_TAIL
+    tail = sum(weights) // FAR_TAIL
     first, from_last = (bisect_left(list(accumulate(side)), tail) for side in (weights, weights[::-1]))
     return values[first : len(values) - from_last]
 

@@ -14,8 +14,9 @@ from oddsmith.analysis.drawing.overlays import CHANCE_LABELS
 from oddsmith.analysis.drawing.series import MOST_NAMED
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import distribution_of
-from oddsmith.analysis.wording import chance, clipped, decimal, rounded_up
+from oddsmith.analysis.wording import chance, decimal, rounded_up
 from oddsmith.charts.description import Axis, Bars, Line, Mark, Panel
+from oddsmith.charts.lettering import fitted
 from oddsmith.charts.units import PERCENT
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.numbers import Number
@@ -41,7 +42,7 @@ class Sizes:
         whole, stake = distribution_of(result.distribution), getattr(result, "stake", None)
         if stake == 0 or not whole.numeric or len(whole.shown) <= MOST_NAMED:
             return None
-        sizes = cls(clipped(name, 32), whole, stake)
+        sizes = cls(fitted(name, 20), whole, stake)
         if sizes.size(whole.shown[0]) < 0 or len(sizes.values) <= MOST_NAMED:
             return None
         return sizes if _WIDE <= sizes.greatest / sizes.least <= _WIDEST else None

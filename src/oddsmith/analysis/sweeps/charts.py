@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ from oddsmith.charts.description import (
     Panel,
     Points,
     Surface,
+    signed_log,
 )
 from oddsmith.charts.palette import MOST_SERIES
 from oddsmith.charts.units import NUMBER, PERCENT, Unit
@@ -63,7 +65,9 @@ def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
         raise UsageError("there is nothing to draw: no point has a value that an axis can show")
     means[np.isnan(values)] = math.nan
     axis = _figure_axis(sweep, values)
-    values = np.log10(values) if axis.log else values
+    notes = [_signed_log_note(axis, values)] if axis.knee else []
+    if axis.log or axis.knee:
+        values = np.log10(values) if axis.log else np.vectorize(signed_log)(values, axis.knee)
     chart = chart or _suited(sides)
     if chart != "lines":
         panel = _field(sides[0], sides[1], axis, values, means, is_solid=chart == "surface")
@@ -71,7 +75,6 @@ def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
         panel = _lines(sides[1], sides[0], axis, values.T, means.T)
     else:
         panel = _lines(sides[0], sides[1] if sides[1:] else None, axis, values, means)
-    notes = []
     if gaps := int(np.isnan(values).sum()):
         notes.append(f"There is no value at {counted(gaps, 'point')}.")
     if any(isinstance(mark, Points | Curve) for mark in panel.marks):
@@ -97,7 +100,25 @@ def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
     may_be_a_chance = kind == "share" or (kind == "number" and most <= 1)
     if least > 0 and most / _SPREAD_OUT > least and (not may_be_a_chance or most < 1 / _SPREAD_OUT):
         return Axis(f"{name}, log scale", unit, log=True)
+    if not (may_be_a_chance and 0 <= least <= most <= 1) and (knee := _knee(values)):
+        return Axis(f"{name}, signed log scale", unit, knee=knee)
     return Axis(name, unit, from_zero=words.startswith("chance"))
+
+
+def _knee(values: Floats) -> float:
+    """Where a signed log axis turns linear, or 0 if none is needed.
+
+    One is needed if a linear axis would press a quarter of the values flat against 0.
+    """
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not len(sizes) or sizes.max() <= _BUNCHED * (small := np.quantile(sizes, 0.25, method="lower")):
+        return 0
+    return 10.0 ** math.floor(math.log10(max(small, max(sizes.max(), 1) / _LARGEST)))
+
+
+def _signed_log_note(axis: Axis, values: Floats) -> str:
+    least, most = (axis.unit(Decimal(f"{end:.3g}")) for end in (np.nanmin(values), np.nanmax(values)))
+    return f"The scale counts powers of ten each side of 0, as values run from about {least} to {most}."
 
 
 def _float(figure: Shown) -> float:
@@ -132,19 +153,29 @@ def _lines(x: _Side, by: _Side | None, axis: Axis, values: Floats, means: Floats
             if by is None or is_ramp
             else f"{by.axis.label.removesuffix(', log scale')} = {label(by.values[i])}"
         )
-        if x.axis.categories and by is None and not axis.log:
+        if x.axis.categories and by is None and not (axis.log or axis.knee):
             marks.append(Bars(name, x.places, ys, 0.6))
         else:
             marks.append(Line(name, x.places, ys, z=by.places[i] if by and is_ramp else None))
     fair = [
         (_at(x.places, place), _at(ys, place))
-        for ys, own in zip(values.tolist(), means, strict=True)
+        for ys, own in zip(_heights(axis, values, means).tolist(), means, strict=True)
         for place in _crossings(own)
         if place.is_integer() or not x.axis.categories
     ]
     if fair:
         marks.append(Points(_FAIR, *zip(*fair, strict=True)))
     return Panel(x.axis, axis, marks, z=by.axis if by and is_ramp else None)
+
+
+def _heights(axis: Axis, values: Floats, means: Floats) -> Floats:
+    """What the height of a fair place is interpolated from.
+
+    A figure that changes sign just where the expected value does is 0 there, which interpolating
+    its logarithm would miss.
+    """
+    signs = np.sign(np.nan_to_num(values)) * np.sign(np.nan_to_num(means))
+    return values * 0 if axis.knee and not signs.min() < 0 < signs.max() else values
 
 
 def _crossings(means: Floats) -> Iterator[float]:
@@ -166,7 +197,7 @@ def _field(x: _Side, y: _Side, axis: Axis, values: Floats, means: Floats, *, is_
     marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]
     if min(values.shape) > 1 and np.nan_to_num(means).any():
         found = contour_generator(z=np.ma.masked_invalid(means), line_type=LineType.Separate).lines(0)
-        heights = values.tolist()
+        heights = _heights(axis, values, means).tolist()
 
         def point(i: float, j: float) -> tuple[float, float, float]:
             i, j = round(i, 9), round(j, 9)
