@@ -174,3 +174,22 @@ def test_every_game_is_described_tested_and_free_of_warnings(name):
     assert str(analysis(name)).startswith(game.name)
     tests = [Path(__file__), Path(__file__).with_name("test_published_games.py")]
     assert any(f'"{name}"' in path.read_text("utf-8") for path in tests)
+
+
+@pytest.mark.parametrize(
+    ("game", "wager", "line"),
+    [
+        ("coin-toss", (), "Fair win a net of +€0.40, as a loss costs €0.40"),
+        ("dice-product", "odd", "Fair win a net of +3, as a loss costs 1"),
+        ("five-coins", "heads_4", "Break-even odds 5.4 to 1 (27 to 5)"),
+        ("chuck-a-luck", (), "Break-even odds 1.374 to 1, if every win paid alike"),
+        (
+            oddsmith.bet({1: "1/4", 5: "1/4", -1: "1/4", -3: "1/4"}),
+            (),
+            "Fair win a net of +2 on average, with the losses as they are",
+        ),
+    ],
+)
+def test_odds_are_given_only_where_a_loss_costs_the_stake(game, wager, line):
+    said = [" ".join(text.split()) for text in str(oddsmith.analyze(game, wager=wager)).splitlines()]
+    assert [text for text in said if text.startswith(("Fair win", "Break-even"))] == [line]

@@ -144,3 +144,9 @@ def test_doubling_until_ruin_or_the_target(max_bet, known, exact):
     options = {"staking": "martingale", "bankroll": 20, "target": 30, "rounds": math.inf, "max_bet": max_bet}
     result = oddsmith.forecast(oddsmith.load("even-money", **ROULETTE), **options, exact=exact)
     assert result.player.p_ruin == approx(known, rel=1e-12)
+
+
+@pytest.mark.parametrize("players", [1, 10])
+def test_several_players_are_said_to_draw_separately(players):
+    said = str(oddsmith.forecast("coin-toss", players=players, rounds=5))
+    assert ("draws separately, from full equipment" in said) == (players > 1)

@@ -8,6 +8,7 @@ import every_stop
 import pytest
 
 import oddsmith
+from oddsmith.analysis.answers import with_ranges
 from oddsmith.analysis.wording import Money, chance, decimal, percent
 from oddsmith.exact import engine
 from oddsmith.probability.figures import between, enclosure
@@ -90,11 +91,12 @@ def test_so_it_is_with_many_distinct_wins():
 @pytest.mark.parametrize(("script", "prize", "prize_of"), CASES)
 def test_bounds_hold_the_truth_and_wide_ones_say_so(script, prize, prize_of):
     result, expected = oddsmith.analyze(game(script, prize)), truths(prize_of)
-    found = {name: getattr(result.wagers["spin"], name) for name in expected}
+    wager = with_ranges(result.wagers["spin"])
+    found = {name: getattr(wager, name) for name in expected}
     for name, figure in found.items():
         assert figure is None or enclosure(figure).low <= expected[name] <= enclosure(figure).high, name
     assert (found != expected) == any("wide bounds, or none" in warning for warning in result.warnings)
-    assert all(enclosure(band.rtp or 0).low >= 0 for band in result.slots["spin"].bands[1:])
+    assert all(enclosure(band.rtp or 0).low >= 0 for band in with_ranges(result.slots["spin"]).bands[1:])
     assert [word for word in ("endless", "infinite") if word in f"{result}{result.to_dict()}"] == []
 
 

@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from collections import Counter
 from fractions import Fraction
 from html.parser import HTMLParser
 from pathlib import Path
@@ -17,6 +18,7 @@ import numpy as np
 import openpyxl
 import pytest
 from scipy.stats import binom
+from test_wide_bounds import HITS, growing, holds
 
 import oddsmith
 from oddsmith.analysis.sheets import Note
@@ -92,13 +94,76 @@ def evaluated(cell):
         return cell.value
 
     def term(match):
+        if not match[2]:
+            return {"=": "==", "^": "**"}.get(match[0], match[0])
         found = (cell.parent.parent[match[1]] if match[1] else cell.parent)[match[2]]
         if ":" not in match[2]:
             return f"({evaluated(found)!r})"
-        return repr([x for (each,) in found if not isinstance(x := evaluated(each), str)])
+        return repr([x for (each,) in found if isinstance(x := evaluated(each), int | float)])
 
-    python = re.sub(r"(?:'([^']+)'!)?([A-Z]\d+(?::[A-Z]\d+)?)", term, cell.value[1:]).replace("^", "**")
-    return eval(python, {"SUM": sum, "SQRT": math.sqrt})
+    python = re.sub(
+        r"""[\d.]+E-?\+?\d+|"[^"]*"|[=^]|(?:'([^']+)'!)?([A-Z]\d+(?::[A-Z]\d+)?)""", term, cell.value[1:]
+    )
+    functions = {
+        "IF": lambda test, yes, no: yes if test else no,
+        "ISNUMBER": lambda x: isinstance(x, int | float),
+    }
+    return eval(python, {"SUM": sum, "SQRT": math.sqrt, **functions})
+
+
+def recalculated(books, folder):
+    """By LibreOffice, from the formulas alone, since openpyxl drops the stored values."""
+    names = [f"bare{number}.xlsx" for number in range(len(books))]
+    for book, name in zip(books, names, strict=True):
+        book.save(folder / name)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", *names]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
+    return [openpyxl.load_workbook(folder / "out" / name, data_only=True) for name in names]
+
+
+def stored(path):
+    return openpyxl.load_workbook(path, data_only=True)
+
+
+def shown(book):
+    """What each visible cell shows, by its sheet, the label of its row and its column.
+
+    Labels come again from table to table, so each has the heading that it is under.
+    """
+    found = {}
+    for sheet in (sheet for sheet in book if sheet.sheet_state == "visible"):
+        heading, seen = None, Counter()
+        for row in sheet.iter_rows(min_row=3):
+            values = [evaluated(cell) for cell in row]
+            heading = values[0] if row[0].font.sz == 12 else heading
+            label = values[0] if any(x not in (None, "") for x in values[1:]) else "a sentence"
+            if label != "a sentence" or (values[0] and not str(values[0]).startswith("The chart below")):
+                seen[heading, label] += 1
+                place = (sheet.title, heading, label, seen[heading, label])
+                found |= {(*place, i): x for i, x in enumerate(values) if x not in (None, "")}
+    return found
+
+
+def same(value, truth):
+    return value == (pytest.approx(truth, rel=1e-11) if isinstance(truth, int | float) else truth)
+
+
+def out_of_date(book, truth):
+    """The cells of an edited workbook that differ from those made for the edited game, and do not say so.
+
+    The rules and the facts about the sheet are those of the file, as the line under each title then says.
+    """
+    right = shown(truth)
+    return {
+        place: (value, right.get(place))
+        for place, value in shown(book).items()
+        if "no longer holds" not in str(value)
+        and not same(value, right.get(place))
+        and place[1] != "About this sheet"
+        and place[0] != "2 Rules"
+        and (place[1], place[-1]) != ("Wins by size", 0)  # The name of a band that has emptied.
+    }
 
 
 def ruin_by_steps(chances, bankroll, rounds):
@@ -188,11 +253,12 @@ def test_the_hash_is_of_the_files_as_loaded_and_settings_are_listed(slot, short)
 def test_every_formula_gives_its_stored_value(game, wager, slot, short):
     game = oddsmith.load(game or slot, **{"cap": 64} if game == "st-petersburg" else {})
     report(game, out=(path := slot.with_suffix(".xlsx")), wager=wager)
-    stored = openpyxl.load_workbook(path, data_only=True)
+    values = stored(path)
     formulas = [cell for cell in cells(openpyxl.load_workbook(path)) if cell.data_type == "f"]
     assert len(formulas) > 12
     for cell in formulas:
-        assert evaluated(cell) == pytest.approx(stored[cell.parent.title][cell.coordinate].value, rel=1e-11)
+        value = values[cell.parent.title][cell.coordinate].value
+        assert same(evaluated(cell), "" if value is None else value)
 
 
 def with_a_triple_at_10_to_1(folder):
@@ -218,23 +284,156 @@ def test_a_changed_pay_moves_the_figures(tmp_path, short):
     check_a_triple_at_10_to_1(with_a_triple_at_10_to_1(tmp_path))
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice (soffice) is not installed")
-def test_libreoffice_recalculates_the_workbook(tmp_path, short):
-    with_a_triple_at_10_to_1(tmp_path).save(tmp_path / "bare.xlsx")  # openpyxl drops the stored values.
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "bare.xlsx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
-    check_a_triple_at_10_to_1(openpyxl.load_workbook(tmp_path / "out/bare.xlsx", data_only=True))
-
-
-def test_a_changed_reel_pay_moves_the_reels_but_not_a_mean(slot, short):
+def test_a_changed_reel_pay_moves_the_reels_and_the_summary_no_longer_holds(slot, short):
     report(slot, out=slot.with_suffix(".xlsx"))
     book = openpyxl.load_workbook(slot.with_suffix(".xlsx"))
-    beside(book, "Reels", "3 × A").value = 5
     # With doubling wilds, A is paid 1 × 3 × 3 times in the 27 stops, and B 2 × 3 × 3 times.
+    assert evaluated(beside(book, "Summary", "spin", 3)) == pytest.approx((2 * 9 + 18) / 27 / 2)
+    beside(book, "Reels", "3 × A").value = 5
     assert evaluated(beside(book, "Reels", "All", 6)) == pytest.approx((5 * 9 + 18) / 27 / 2)
-    assert beside(book, "Wager", "any win (mean)").fill.fgColor.rgb != INPUT
-    assert any("best reading" in str(cell.value) for cell in cells(book))
+    assert evaluated(beside(book, "Summary", "spin", 3)) == "no longer holds"
+    assert {cell.parent.title for cell in yellow(book)} == {"4 Reels base"}
+    assert all("A pay has been changed" in evaluated(sheet["A2"]) for sheet in book.worksheets[:-1])
+
+
+def yellow(book):
+    return [cell for cell in cells(book) if cell.fill.fgColor.rgb == INPUT]
+
+
+def machine(reels, **more):
+    base = {"reels": reels, "rows": 1, "lines": [[1, 1, 1]], "wild": {"W": 2}, "scatter": "S"}
+    return {
+        "round": "win = min(spin(base).win, 30)",
+        "equipment": {"base": base | {"pays": {"A": {"2": 4}, "B": {"3": 1}, "S": {"2": 3}}} | more},
+        "measures": {"paid": "win"},
+        "wagers": {
+            "spin": {"stake": 2, "pays": [{"when": "win > 0", "prize": "win"}], "parts": {"all": "win"}}
+        },
+    }
+
+
+TABLE_GAME = {
+    "params": {"top": 4, "tie": 0, "side": 2},
+    "round": "x = roll(d6)",
+    "wagers": {
+        "main": {
+            "pays": [
+                {"label": "six", "when": "x == 6", "net": "top"},
+                {"label": "five", "when": "x == 5", "net": "tie"},
+            ]
+        },
+        "other": {
+            "pays": [
+                {"label": "low", "when": "x < 3", "net": "side"},
+                {"label": "any", "when": "x == 4", "net": "x"},
+            ]
+        },
+    },
+}
+SMALL_SLOT = machine(["A B B S", "A W B S", "A B W"])
+EDITS = [
+    (TABLE_GAME, "Wager main", "six", "top", 40),
+    (TABLE_GAME, "Wager other", "low", "side", 9),
+    (SMALL_SLOT, "Reels", "2 × A", "base.pays.A.2", 50),
+]
+
+
+def edited(folder, game, sheet, label, setting, pay):
+    """A workbook with one pay changed by hand, and the workbook of the game that has that pay."""
+    report(game, out=(before := folder / f"{setting}-before.xlsx"), min_rtp="95%")
+    report(oddsmith.load(game, set={setting: pay}), out=(after := folder / f"{setting}.xlsx"), min_rtp="95%")
+    book = openpyxl.load_workbook(before)
+    assert beside(book, sheet, label) in yellow(book)
+    beside(book, sheet, label).value = pay
+    return book, stored(after)
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit[3])
+def test_after_an_edit_each_cell_follows_or_no_longer_holds(edit, tmp_path, short):
+    assert out_of_date(*edited(tmp_path, *edit)) == {}
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice (soffice) is not installed")
+def test_libreoffice_recalculates_the_workbook(tmp_path, short):
+    book, truth = edited(tmp_path, *EDITS[2])
+    dice, slot = recalculated([with_a_triple_at_10_to_1(tmp_path), book], tmp_path)
+    check_a_triple_at_10_to_1(dice)
+    assert beside(dice, "Wager", "Top award").value == "no longer holds"
+    assert out_of_date(slot, truth) == {}
+
+
+def test_an_edit_leaves_other_wagers_alone_and_can_be_undone(tmp_path, short):
+    book, _ = edited(tmp_path, *EDITS[0])
+    assert [evaluated(beside(book, x, "Top award")) for x in ("main", "other")] == ["no longer holds", 5]
+    assert evaluated(beside(book, "Rules", "top")) == "no longer holds"
+    beside(book, "Wager main", "six").value = 4
+    assert [value for value in shown(book).values() if str(value).startswith(("no longer", "This no"))] == []
+
+
+def test_a_chart_says_when_it_no_longer_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr(outlooks, "ROUNDS", (1_000,))
+    monkeypatch.setattr(outlooks, "RUIN_ROUNDS", (10,))
+    book = with_a_triple_at_10_to_1(tmp_path)
+    above = [sheet.cell(x.anchor._from.row, 1) for sheet in book for x in sheet._images]
+    assert [evaluated(cell).startswith("The chart below no longer holds") for cell in above] == [True, True]
+
+
+def test_pays_that_decide_how_a_line_is_read_are_not_offered(tmp_path, short):
+    """W W B is two As or three Bs, whichever pays more."""
+    report(machine(["A B W S", "A W B S", "A B W"]), out=tmp_path / "sheet.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "sheet.xlsx")
+    assert [cell.offset(column=-1).value for cell in yellow(book)] == ["2 × S"]
+
+
+def test_long_text_is_whole_and_has_room(tmp_path, short):
+    comment, label = "".join(f"{i} " for i in range(9_000)), "".join(f"w{i} " for i in range(400)).strip()
+    pays = f'[{{ by = "\'{label}\'", when = "x == 6", net = 4 }}]'
+    many = comment.replace(" ", ",")
+    text = f'round = "x = roll(d6)" # {comment}end\nparams.many = [{many}]\nwagers.it.pays = {pays}'
+    (tmp_path / "game.toml").write_text(text)
+    report(tmp_path / "game.toml", out=tmp_path / "sheet.xlsx")
+    book = stored(tmp_path / "sheet.xlsx")
+    rules, wager = ("".join(str(x.value or "") for x in sheet["A"]) for sheet in book.worksheets[1:3])
+    assert (text.replace("\n", "") in rules, label in wager) == (True, True)
+    assert "8998, 8999)" in "".join(x.value or "" for x in book["2 Rules"]["B"])
+    for cell in book["2 Rules"]["A"]:
+        assert len(cell.value or "") / 140 * 11 <= (cell.parent.row_dimensions[cell.row].height or 15) <= 409
+    assert evaluated(
+        beside(openpyxl.load_workbook(tmp_path / "sheet.xlsx"), "Summary", "it", 3)
+    ) == pytest.approx(5 / 6)
+
+
+def test_a_table_game_opens_with_its_rtp_and_gives_wins_apart_from_pushes(tmp_path, short):
+    """The published figures of Banker, with eight decks."""
+    sheet = report("baccarat", wager="banker", out=tmp_path / "sheet.html")
+    assert str(sheet).startswith("Baccarat: RTP 98.94%, house edge 1.06%.")
+    text = Page(tmp_path / "sheet.html").text
+    assert ("|98.9421%|45.8597%|9.5156%|" in text, "fair" in text, "Hit frequency" in text) == (
+        True,
+        False,
+        False,
+    )
+
+
+def test_several_wagers_open_with_the_range_of_their_rtps(short):
+    """Main nets 4 once and −1 four times in six. The other nets 2 twice, 4 once and −1 three times."""
+    assert "the RTP of 2 wagers runs from 100% (main) to 183.33% (other)." in str(report(TABLE_GAME))
+
+
+@pytest.mark.parametrize(("least", "verdict"), [("70%", "met"), ("90%", "undecided")])
+def test_a_report_holds_the_bounds_to_a_requirement(least, verdict, short):
+    """The bounds on the RTP are 3 × 61/252 and 3 × 85/252."""
+    report = oddsmith.report(growing(), wager="any", rounds=100, seed=1, min_rtp=least)
+    (held,), (check,) = report.requirements, report.checks
+    assert (held.verdict, held.found, check.computed, report.wagers["any"].rtp) == (verdict, None, None, None)
+    assert holds(held.bounds["found"], 3 * HITS)
+    assert holds(report.to_dict()["wagers"]["any"]["bounds"]["rtp"], 3 * HITS)
+
+
+def test_a_workbook_has_the_range_as_text(tmp_path, short):
+    oddsmith.report(growing(), wager="any", rounds=100, seed=1, out=tmp_path / "sheet.xlsx")
+    summary = openpyxl.load_workbook(tmp_path / "sheet.xlsx", data_only=True).worksheets[0]
+    assert next(row[3] for row in summary.values if row[0] == "any") == "72% to 110%"
 
 
 def test_a_count_of_many_digits_is_text(tmp_path, short):

@@ -3,8 +3,10 @@
 import math
 import sys
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
+from oddsmith.analysis.vagueness import Bounds, is_rough
 from oddsmith.model.values import Value, show
 from oddsmith.probability.distribution import Share
 from oddsmith.probability.figures import Approximate
@@ -18,6 +20,7 @@ BESIDE = ("exact", "bounds", "notes")
 _EXACT_IN_A_FLOAT = 2**53
 _LEAST_FLOAT = sys.float_info.min
 _FITS_A_FLOAT = 10**300
+_NARROW = 10**9
 
 
 def as_float(top: int, bottom: int) -> tuple[float | None, str]:
@@ -35,10 +38,7 @@ def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:
     """Add a figure, and its entry in `exact`, `bounds` or `notes`. A game's list is given as text."""
     if isinstance(value, Approximate):
         put(into, name, value.value, exact=False)
-        into.setdefault("bounds", {})[name] = [
-            _outward(*value.low.as_integer_ratio(), -1),
-            _outward(*value.high.as_integer_ratio(), 1),
-        ]
+        put_bounds(into, name, value.low, value.high)
     elif is_number(value) and not isinstance(value, bool):
         into[name], why = as_float(value.numerator, value.denominator)
         if why:
@@ -47,6 +47,11 @@ def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:
             into.setdefault("exact", {})[name] = number_text(value)
     else:
         into[name] = show(value) if isinstance(value, tuple) else value
+
+
+def put_bounds(into: Json, name: str, low: Fraction, high: Fraction) -> None:
+    ends = [_outward(*low.as_integer_ratio(), -1), _outward(*high.as_integer_ratio(), 1)]
+    into.setdefault("bounds", {})[name] = ends
 
 
 def note(into: Json, name: str, why: str) -> None:
@@ -75,6 +80,12 @@ class JsonRows:
         for row, (low, high) in zip(self._unusual, shares, strict=True):
             if low != high:
                 row.setdefault("bounds", {})[name] = [_outward(low, over, -1), _outward(high, over, 1)]
+                # Lowest terms are costly, and most bounds are far too narrow to need a closer look.
+                if (high - low) * _NARROW > over:
+                    ends = Bounds(Fraction(low, over), Fraction(high, over))
+                    if is_rough(name, Approximate(ends.low, *ends)):
+                        row[name] = None
+                        note(row, name, ends.note)
 
     def put_missing(self, name: str, why: str) -> None:
         self._columns[name] = [None] * len(self._unusual)

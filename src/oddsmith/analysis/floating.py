@@ -5,16 +5,24 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from oddsmith.analysis.vagueness import Bounds, is_rough
 from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import FAINT, TOLERANCE, Estimate, Known, Tie, real
 from oddsmith.probability.figures import Approximate, Missing
 
 _LARGEST = Decimal(sys.float_info.max)
 _WIDEST, _LAST_DIGITS = Decimal("0.05"), Decimal("1e-15")
+
+
+@dataclass(frozen=True)
+class _TooRough(Missing):
+    bounds: Bounds | None
+    """None if a float cannot hold them."""
 
 
 def is_chance(name: str) -> bool:
@@ -33,21 +41,48 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
     for name, figure in estimates.items():
         widest = TOLERANCE if is_chance(name) else max(_WIDEST * max(sizes), FAINT)
         if figure.error > widest and not isinstance(figure, Tie):
-            kept[name] = Missing(
-                f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}. {advice}"
-            )
+            bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
+            lies = f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}"
+            kept[name] = _TooRough(f"{lies}. {advice}", bounds)
     return kept
 
 
-def floated(figures: Mapping[str, Known | Missing], *, exact: bool = False) -> dict[str, Any]:
-    """The arguments for a `Record`. Fractions stay as they are if `exact`."""
-    pairs = {name: _public(figure, exact, name) for name, figure in figures.items()}
-    notes = Table({name: note for name, (_, note) in pairs.items() if note})
-    return {name: figure for name, (figure, _) in pairs.items()} | {"notes": notes}
+def floated(
+    figures: Mapping[str, Known | Missing], *, exact: bool = False, judged: bool = False
+) -> dict[str, Any]:
+    """The arguments for a `Record`. Fractions stay as they are if `exact`.
+
+    A figure that is too rough to use is None. They are `judged` if `within_tolerance` has seen to that.
+    """
+    made, notes, bounds = {}, {}, {}
+    for name, known in figures.items():
+        figure, note = _public(known, exact, name)
+        if isinstance(known, _TooRough) and known.bounds:
+            bounds[name] = known.bounds
+        elif (
+            isinstance(figure, Approximate) and not (judged or _is_quantile(name)) and is_rough(name, figure)
+        ):
+            bounds[name] = Bounds(figure.low, figure.high)
+            figure, note = None, bounds[name].note
+        made[name] = figure
+        if note:
+            notes[name] = note
+    return made | {"notes": Table(notes), "bounds": Table(bounds)}
+
+
+def _is_quantile(name: str) -> bool:
+    return "quantiles" in name or name.startswith("median")
+
+
+def _bounds(name: str, estimate: Estimate) -> Bounds:
+    """As floats that do not cut into the range."""
+    low = max(math.nextafter(estimate.low, -math.inf), -sys.float_info.max) if estimate.low else 0.0
+    high = min(math.nextafter(estimate.high, math.inf), sys.float_info.max) if estimate.high else 0.0
+    return Bounds(*map(Fraction, (max(low, 0.0), min(high, 1.0)) if is_chance(name) else (low, high)))
 
 
 def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
-    is_a_chance, is_a_quantile = is_chance(name), "quantiles" in name or name.startswith("median")
+    is_a_chance, is_a_quantile = is_chance(name), _is_quantile(name)
     if isinstance(figure, Missing):
         return None, figure.reason
     if exact and isinstance(figure, Fraction):
@@ -61,10 +96,7 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
             estimate.value
         ) / 1_000 else "under 1e-300"
     if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
-        low = math.nextafter(estimate.low, -math.inf) if estimate.low else 0.0
-        high = math.nextafter(estimate.high, math.inf) if estimate.high else 0.0
-        ends = (max(low, 0.0), min(high, 1.0)) if is_a_chance else (low, high)
-        return Approximate(*map(Fraction, (float(estimate.value), *ends))), ""
+        return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else figure.low < 1)
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""
 

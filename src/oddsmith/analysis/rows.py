@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import overload
 
 from oddsmith.analysis.encoding import Json, JsonRows
-from oddsmith.analysis.records import Figure
+from oddsmith.analysis.records import Figure, Record, settled
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Share
-from oddsmith.probability.figures import Approximate, Missing, enclosure
+from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.numbers import is_number
 
 _ENDLESS = Missing("the outcomes are endless")
@@ -25,13 +25,13 @@ _LONG = 10**100
 
 
 @dataclass(frozen=True)
-class Row:
+class Row(Record):
     value: Value
     """A measure's value, or a wager's net."""
-    probability: Fraction | Approximate
+    probability: Figure
     ways: Figure
-    at_least: Fraction | Approximate
-    at_most: Fraction | Approximate
+    at_least: Figure
+    at_most: Figure
 
     @property
     def net(self) -> Value:
@@ -77,13 +77,13 @@ class Rows(Sequence[Row]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         (value, at, at_least, at_most), probability = self._ladder[index], self._distribution.probability
-        return self._row(
-            value=Fraction(value) if is_number(value) else value,
+        figures = settled(
             probability=probability(at),
             ways=None if self._outcomes is None else probability(at, self._outcomes),
             at_least=probability(at_least),
             at_most=probability(at_most),
         )
+        return self._row(value=Fraction(value) if is_number(value) else value, **figures)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rows) and list(self) == list(other)

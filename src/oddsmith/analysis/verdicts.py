@@ -1,12 +1,13 @@
 """The answer in a sentence."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.vagueness import is_wide
-from oddsmith.analysis.wording import Money, chance, decimal, percent, size_of, with_fraction
+from oddsmith.analysis.wording import Money, central, chance, decimal, percent, size_of, with_fraction
 from oddsmith.errors import listed
 from oddsmith.model.values import spelling
 from oddsmith.probability.figures import enclosure
@@ -70,6 +71,34 @@ def of_many(title: str, wagers: Mapping[str, WagerResult]) -> str:
     return f"{title}: {sentence}. The house edge {f'is {percent(least)}' if least == most else spread}."
 
 
+def of_returns(title: str, wagers: Sequence[WagerResult], money: Money) -> str:
+    """As a PAR sheet opens: with what is returned, and no word on whether that is fair."""
+    if len(wagers) == 1:
+        return f"{title}: {_return(wagers[0], money)}."
+    staked = all(wager.stake for wager in wagers)
+    what, name = ("RTP", "rtp") if staked else ("expected net", "expected_value")
+    show = percent if staked else partial(money, signed=True)
+    known = [
+        (figure, x.label) for x in wagers if (figure := getattr(x, name)) is not None and not is_wide(figure)
+    ]
+    if len(known) < len(wagers):
+        return f"{title}: the {what} is known for {len(known):,} of {len(wagers):,} wagers."
+    (least, worst), (most, best) = (end(known, key=lambda pair: central(pair[0])) for end in (min, max))
+    spread = f"runs from {show(least)} ({worst}) to {show(most)} ({best})"
+    return (
+        f"{title}: the {what} of {len(wagers):,} wagers {f'is {show(least)}' if least == most else spread}."
+    )
+
+
+def _return(wager: WagerResult, money: Money) -> str:
+    if wager.expected_value is None:
+        return f"the {'RTP' if wager.stake else 'expected net'} is {wager.notes['expected_value']}"
+    if wager.stake:
+        return f"RTP {percent(wager.rtp)}, house edge {percent(wager.house_edge)}"
+    whose = f" for {wager.sides[0]}" if wager.sides else ""
+    return f"the expected net is {money(wager.expected_value, signed=True)} a round{whose}"
+
+
 def of_measure(title: str, measure: MeasureResult) -> str:
     if measure.is_truth:
         return f"{title}: the chance that it is true is {with_fraction(chance(measure.mean), measure.mean)}."
@@ -81,5 +110,5 @@ def of_measure(title: str, measure: MeasureResult) -> str:
         return f"{title}: the median is {decimal(measure.median)}. The mean is {measure.notes['mean']}."
     if not measure.distribution:
         return f"{title}: no value could be listed."
-    likeliest = max(measure.distribution, key=lambda row: enclosure(row.probability).value)
+    likeliest = max(measure.distribution, key=lambda row: enclosure(row.probability or 0).value)
     return f"{title}: the likeliest value is {spelling(likeliest.value)} ({chance(likeliest.probability)})."

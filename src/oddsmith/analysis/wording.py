@@ -128,14 +128,11 @@ def with_fraction(text: str, figure: Shown, *, long: bool = False) -> str:
 
 
 def odds(against: Shown) -> str:
-    """Odds to 1, or in small whole numbers where they have them."""
-    if (
-        isinstance(against, Fraction)
-        and against.denominator > 1
-        and against.numerator * against.denominator < 500
-    ):
-        return f"{against.numerator} to {against.denominator}"
-    return _NOTHING if against is None else f"{decimal(against)} to 1"
+    """Odds to 1, and beside them the same in small whole numbers, if there are such."""
+    if against is None:
+        return _NOTHING
+    top, bottom = against.as_integer_ratio() if isinstance(against, Fraction) else (0, 1)
+    return f"{decimal(against)} to 1" + (f" ({top} to {bottom})" if bottom > 1 and top * bottom < 500 else "")
 
 
 def chance(probability: Shown) -> str:

@@ -1,9 +1,11 @@
 """The working behind a wager's verdict, and the summary of many wagers."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 
+from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import PayResult, WagerResult
 from oddsmith.analysis.sheets import Block, Column, Grid, Note
 from oddsmith.analysis.wording import (
@@ -19,11 +21,14 @@ from oddsmith.analysis.wording import (
     percent,
     with_fraction,
 )
-from oddsmith.probability.figures import enclosure
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, enclosure, minus, ratio
+from oddsmith.probability.numbers import Bound
 
 
 def summary(wagers: Sequence[WagerResult], money: Money, exact: bool) -> Grid:
     ways = "Permutations" if any(wager.combinations for wager in wagers) else "Ways to win"
+    priced = [(wager, wager.break_even_odds and _loses_the_stake(wager)) for wager in wagers]
     return Grid.of(
         Column("Wager", [clipped(wager.label) for wager in wagers], "<"),
         Column("Combinations", [_out_of(wager.winning_combinations, wager.combinations) for wager in wagers]),
@@ -32,9 +37,13 @@ def summary(wagers: Sequence[WagerResult], money: Money, exact: bool) -> Grid:
         Column("Expectation", [money(wager.expected_value, signed=True) for wager in wagers]),
         Column("Exactly", [fraction(wager.expected_value, long=True) if exact else "" for wager in wagers]),
         Column("House edge", [percent(wager.house_edge) if wager.stake else "" for wager in wagers]),
+        Column("Break-even odds", [odds(x.break_even_odds) if has_odds else "" for x, has_odds in priced]),
         Column(
-            "Break-even odds",
-            [odds(wager.break_even_odds) if wager.break_even_odds else "" for wager in wagers],
+            "Fair win",
+            [
+                money(_fair_win(x), signed=True) if x.break_even_odds and not has_odds else ""
+                for x, has_odds in priced
+            ],
         ),
     )
 
@@ -132,7 +141,34 @@ def _figures(wager: WagerResult, money: Money, exact: bool) -> Iterator[tuple[st
         if wager.element_of_risk != wager.house_edge:
             yield "", f"{percent(wager.element_of_risk)} of all the money wagered"
     if wager.break_even_odds:
-        one_price = not wager.distribution._is_pending and len(wager.distribution) == 2 + can_push
-        caveat = "" if one_price else ", if every win paid alike and every loss cost alike"
-        yield "Break-even odds", odds(wager.break_even_odds) + caveat
+        yield _break_even(wager, money)
     yield "Standard deviation", money(wager.sd)
+
+
+def _break_even(wager: WagerResult, money: Money) -> tuple[str, str]:
+    """Odds are read as a multiple of the stake, so they are given only where a loss costs just that."""
+    wins_vary = len(_nets(wager._net.within((0, True), (math.inf, True)))) > 1
+    if _loses_the_stake(wager):
+        return "Break-even odds", odds(wager.break_even_odds) + ", if every win paid alike" * wins_vary
+    loss, *others = _nets(_losses(wager))
+    cost = "with the losses as they are" if others or loss == -math.inf else f"as a loss costs {money(-loss)}"
+    return "Fair win", f"a net of {money(_fair_win(wager), signed=True)}{' on average' * wins_vary}, {cost}"
+
+
+def _losses(wager: WagerResult) -> Distribution:
+    return wager._net.within((-math.inf, False), (0, False))
+
+
+def _nets(part: Distribution) -> set[Bound]:
+    """Those that are listed, and the ends of the ranges that are not."""
+    return {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
+
+
+def _loses_the_stake(wager: WagerResult) -> bool:
+    return _nets(_losses(wager)) == {-wager.stake}
+
+
+def _fair_win(wager: WagerResult) -> Figure:
+    """The mean net of a win at which the wins would just pay for the losses."""
+    win = ratio(minus(0, _losses(wager).mean), wager.p_win or 0, "it cannot win")
+    return None if isinstance(win, Missing) else win

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from typing import TypeAlias
 
 from oddsmith.analysis.records import Record
 from oddsmith.analysis.slots.explaining import fine_percent, one_in
@@ -13,6 +14,8 @@ from oddsmith.analysis.wording import Money, Shown, chance, decimal, fraction, r
 
 MOST_IN_A_CELL = 10**15
 """A workbook holds only the first 15 digits of a number."""
+ORDINARY = 10**100
+"""A workbook can square and add numbers that are within this factor of 1."""
 _LONGEST_FRACTION = 120
 
 
@@ -67,6 +70,14 @@ class Cell:
     """Why there is no figure."""
     formula: Formula | None = None
     is_input: bool = False
+    """Whether it is a pay that a workbook offers for editing."""
+    rests_on: Pays | None = None
+    """If it has no formula, it holds only while these are unchanged. None is for those of its section."""
+
+    @classmethod
+    def constant(cls, figure: Shown, style: Style) -> Cell:
+        """A figure that no pay affects."""
+        return cls(figure, style, rests_on=())
 
     @classmethod
     def of(cls, record: Record, name: str, style: Style) -> Cell:
@@ -82,6 +93,9 @@ class Cell:
             return self
         return replace(self, formula=Formula(template, terms))
 
+    def resting_on(self, pays: Pays | None) -> Cell:
+        return replace(self, rests_on=pays)
+
     def again(self) -> Cell:
         """For another place on the sheet."""
         copy = replace(self, formula=None, is_input=False)
@@ -91,3 +105,12 @@ class Cell:
     def exactly(self) -> str:
         text = fraction(self.figure, long=True)
         return text if len(text) <= _LONGEST_FRACTION else ""
+
+
+def after(cell: Cell, template: str, source: Cell, *others: Cell) -> Cell:
+    """A figure follows by formula only if its source can change."""
+    return cell.follows(template, source, *others) if source.formula or source.is_input else cell
+
+
+Pays: TypeAlias = tuple[Cell, ...]
+"""Cells that a workbook offers for editing."""

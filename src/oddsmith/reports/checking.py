@@ -18,11 +18,10 @@ from oddsmith.analysis.audits.mix import audit_mix
 from oddsmith.analysis.audits.prizes import Prizes
 from oddsmith.analysis.audits.total import smaller_tail
 from oddsmith.analysis.one_round import Analysis
-from oddsmith.analysis.records import settled
+from oddsmith.analysis.records import quantity, settled
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import distribution_of
 from oddsmith.analysis.simulations.results import ObservedMeasure, ObservedWager, Simulation
-from oddsmith.analysis.slots.figures import quantity
 from oddsmith.errors import LimitError
 from oddsmith.limits import briefly
 from oddsmith.model.values import Value

@@ -8,11 +8,12 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.analysis.sheets import Answer, Grid, Note
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wording import rounded_up
 from oddsmith.charts.description import Description
 from oddsmith.errors import listed
 from oddsmith.probability.figures import Approximate
-from oddsmith.reports.cells import Cell
+from oddsmith.reports.cells import Cell, Pays
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Advice:
-    """What follows a changed pay and what does not. Only a workbook has it."""
+    """Which pays may be changed, and what that means. Only a workbook has it."""
 
     text: str
 
@@ -63,6 +64,8 @@ class Column:
     cells: Sequence[Cell | str]
     is_working: bool = False
     """Whether only a workbook has it."""
+    is_constant: bool | None = None
+    """Whether its text holds whatever the pays are. Unless given, only that of the first column does."""
 
     @property
     def is_text(self) -> bool:
@@ -98,7 +101,7 @@ class Table:
             yield Note(f"– {sentence(reason)}")
         widest: dict[tuple[str, bool], Fraction] = {}
         for heading, cell in cells:
-            if isinstance(figure := cell.figure, Approximate):
+            if isinstance(figure := cell.figure, Approximate) and not is_wide(figure):
                 key, error = (
                     (heading, cell.style.is_share),
                     max(figure.high - figure.value, figure.value - figure.low),
@@ -118,8 +121,15 @@ def sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:].rstrip('.')}."
 
 
+@dataclass(frozen=True)
+class Constant:
+    """A block that holds whatever the pays are."""
+
+    block: Block
+
+
 Block: TypeAlias = (
-    Heading | Answer | Verdict | Paragraph | Note | Advice | Listing | Facts | Table | Description
+    Heading | Answer | Verdict | Paragraph | Note | Advice | Listing | Facts | Table | Description | Constant
 )
 
 
@@ -127,6 +137,8 @@ Block: TypeAlias = (
 class Section:
     title: str
     blocks: Sequence[Block]
+    rests_on: Pays | None = None
+    """What it says holds only while these are unchanged. None is for every pay in the workbook."""
 
 
 @dataclass(frozen=True)

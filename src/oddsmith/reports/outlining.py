@@ -1,5 +1,6 @@
 """The sections of a PAR sheet, in order."""
 
+from oddsmith.analysis.answers import with_ranges
 from oddsmith.reports.contents import Outline, Section
 from oddsmith.reports.results import Report
 from oddsmith.reports.sections import charts, measures, method, reels, rules, simulation, summary, wagers
@@ -9,16 +10,18 @@ _SHORT_HASH = 16
 
 
 def outline(report: Report) -> Outline:
-    returns = returns_of(report)
+    report = with_ranges(report)
+    of_reels, reel_pays = reels.sections(report)
+    returns = returns_of(report, reel_pays)
     sections = [
-        Section("Summary", [*summary.blocks(report, returns)]),
+        Section("Summary", [*summary.blocks(report, returns, reel_pays)]),
         Section("Rules", [*rules.blocks(report)]),
         *wagers.sections(report, returns),
-        *reels.sections(report),
-        Section("Measures", [*measures.blocks(report)]),
+        *of_reels,
+        Section("Measures", [*measures.blocks(report)], reel_pays),
         Section("Charts", [*charts.of_one_round(report)]),
         Section("Cross-check" if report.analysis else "Simulation", [*simulation.blocks(report)]),
-        Section("Method", [*method.blocks(report)]),
+        Section("Method", [*method.blocks(report)], ()),
     ]
     imprint = f"Oddsmith {report.version} · SHA-256 {report.sha256[:_SHORT_HASH]}… · seed {report.seed}"
     return Outline(report.name, imprint, [section for section in sections if section.blocks])

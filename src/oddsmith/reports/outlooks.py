@@ -15,6 +15,7 @@ from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.sections import Sections
 from oddsmith.analysis.records import settled
 from oddsmith.analysis.slots.figures import Z
+from oddsmith.analysis.vagueness import Rough
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
@@ -93,24 +94,28 @@ class FlatPlay:
 
     def _ruin(self, rounds: int, bankrolls: list[Fraction], loss: Fraction) -> Iterator[RuinRow]:
         """Whoever has enough to lose every round is safe. Stopping there only spares work."""
-        safe, chance, note = (rounds + 1) * loss, None, ""
+        safe, note = (rounds + 1) * loss, ""
         capped = FlatPlay(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
+            chance = None
             if note != _TOO_COSTLY:  # Another bankroll would be as much work.
                 play = Play(rounds=rounds, bankroll=bankroll, target=safe)
                 ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
-            yield RuinRow(
-                bankroll=bankroll, rounds=rounds, p_ruin=chance, notes=Table({"p_ruin": note} if note else {})
-            )
+            if isinstance(chance, Rough):
+                figures = settled(p_ruin=chance)
+            else:
+                figures = {"p_ruin": chance, "notes": Table({"p_ruin": note} if note else {})}
+            yield RuinRow(**figures, bankroll=bankroll, rounds=rounds)
 
     def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
-        """Figures of the player that are found together, each with its note, as `forecast` gives them."""
+        """Figures of the player that are found together, each with its note, or else as a `Rough`."""
         try:
             with briefly(share), localcontext(WIDE):
                 sections = Sections(plan_of(self.net, self.stake, play, []), exact=False)
                 found = sections.figures("player", names[0])
                 assert not isinstance(found, Missing)
                 figures = sections.public("player", found)
+                figures |= {name: ends.figure for name, ends in figures["bounds"].items()}
                 return [(figures[name], _in_short(figures["notes"].get(name, ""))) for name in names]
         except UsageError as error:
             return [(None, f"out of reach: {error.message}")] * len(names)
@@ -130,7 +135,7 @@ def _in_short(note: str) -> str:
 
 
 def _quantity(figure: Any, note: str) -> Quantity:
-    if figure is None or note:
+    if (figure is None or note) and not isinstance(figure, Rough):
         return Missing(note if note.startswith("out of reach") else "out of reach: no float can hold it")
     return Fraction(repr(figure)) if isinstance(figure, float) else figure
 

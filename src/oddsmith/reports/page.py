@@ -11,7 +11,17 @@ from oddsmith.charts.description import Description
 from oddsmith.charts.pictures import picture
 from oddsmith.errors import printable
 from oddsmith.reports.cells import Cell
-from oddsmith.reports.contents import Block, Facts, Heading, Listing, Outline, Paragraph, Table, Verdict
+from oddsmith.reports.contents import (
+    Block,
+    Constant,
+    Facts,
+    Heading,
+    Listing,
+    Outline,
+    Paragraph,
+    Table,
+    Verdict,
+)
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -60,6 +70,8 @@ def _section(number: int, title: str, blocks: Sequence[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
+        case Constant(inner):
+            return _block(inner)
         case Heading(text):
             return f"<h3>{_text(text)}</h3>"
         case Paragraph(text) | Answer(text) | Note(text):

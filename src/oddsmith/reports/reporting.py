@@ -7,11 +7,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from oddsmith.analysis.choosing import select_wagers
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.one_round import Analysis, analyze_round
-from oddsmith.analysis.records import settled
+from oddsmith.analysis.records import quantity, settled
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.simulations.running import simulate_play
-from oddsmith.analysis.slots.figures import Z, analyze_slot, quantity
+from oddsmith.analysis.slots.figures import Z, analyze_slot
 from oddsmith.errors import LimitError
 from oddsmith.limits import metered
 from oddsmith.model.game import Game, program_of

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from oddsmith.analysis.records import settled
-from oddsmith.analysis.slots.figures import quantity
+from oddsmith.analysis.records import quantity, settled
 from oddsmith.model.game import Wager
 from oddsmith.probability.figures import Missing, Quantity, enclosure, minus
 from oddsmith.reports.options import Request

@@ -13,32 +13,46 @@ import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from oddsmith.analysis.encoding import as_float
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wording import central
 from oddsmith.errors import printable
 from oddsmith.probability.figures import Approximate
-from oddsmith.reports.cells import COUNT, MOST_IN_A_CELL, Cell
+from oddsmith.reports.cells import COUNT, MOST_IN_A_CELL, ORDINARY, Cell
 from oddsmith.reports.contents import Outline
-from oddsmith.reports.worksheets import FONT, Formats, Placed, Worksheet
+from oddsmith.reports.staleness import Ledger
+from oddsmith.reports.worksheets import FONT, Entry, Formats, Worksheet
 
 _LONGEST_NAME = 31
 _TINY = 1e-6
 _INPUT = {"bg_color": "#fff2b3", "font_color": "#0000cc", "border": 1, "border_color": "#c9b458"}
 _FOLLOWS = {"bg_color": "#e1eff9"}
+_A_NUMBER = {
+    "validate": "decimal",
+    "criteria": "between",
+    "minimum": -float(ORDINARY),
+    "maximum": float(ORDINARY),
+    "error_message": "A pay must be a number.",
+}
 
 
 def workbook(outline: Outline) -> bytes:
-    """Formulas are written last, since they may name cells that are further on."""
-    file, places = io.BytesIO(), dict[Cell, Placed]()
+    """The sheets are laid out first and filled in afterwards, since a formula may name a cell further on."""
+    file, entries = io.BytesIO(), list[Entry]()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
         book.set_properties({"title": printable(f"{outline.title}: PAR sheet"), "comments": outline.imprint})
         formats = Formats(book)
         for number, section in enumerate(outline.sections, 1):
             sheet = Worksheet(book.add_worksheet(_name(number, section.title)), formats, outline.imprint)
-            places |= sheet.write(
+            entries += sheet.lay_out(
                 f"{outline.title}: {'PAR sheet' if number == 1 else section.title}", section
             )
-        for cell in places:
-            _write(cell, places, formats)
+        places = {entry.content: entry for entry in entries if isinstance(entry.content, Cell)}
+        pays = {
+            cell: (_reference(cell, places, None), _number(cell) or 0) for cell in places if cell.is_input
+        }
+        ledger = Ledger(book, pays)
+        for entry in entries:
+            _write(entry, places, formats, ledger)
     return file.getvalue()
 
 
@@ -48,23 +62,35 @@ def _name(number: int, title: str) -> str:
     return "".join(c for c in " ".join([str(number), *words]) if c <= "\uffff")[:_LONGEST_NAME].strip()
 
 
-def _write(cell: Cell, places: dict[Cell, Placed], formats: Formats) -> None:
-    sheet, row, column, look = places[cell]
-    if (number := _number(cell)) is None:
-        sheet.write_string(row, column, printable(str(cell)), formats.of(look))
-        return
-    shade = _INPUT if cell.is_input else _FOLLOWS if cell.formula else {}
-    style = formats.of({**look, **shade, "num_format": _pattern(cell, number)})
-    if cell.formula:
-        terms = (_reference(term, places, sheet) for term in cell.formula.terms)
-        sheet.write_formula(row, column, f"={cell.formula.template.format(*terms)}", style, number)
+def _write(entry: Entry, places: dict[Cell, Entry], formats: Formats, ledger: Ledger) -> None:
+    """Whatever is neither a pay nor follows by formula is guarded by the pays that it rests on."""
+    sheet, row, column, content, look, rests_on, instead = entry
+    value: str | float
+    if isinstance(content, str) or (number := _number(content)) is None:
+        value = printable(str(content))
+        value += " " * value.endswith("</r>")  # The library would take "<r>...</r>" for markup of its own.
+        formula = ledger.guarded(value, rests_on, instead)
+        look = {**look, "quote_prefix": formula is None}
     else:
-        sheet.write_number(row, column, number, style)
+        value, look = number, {**look, "num_format": _pattern(content, number)}
+        if content.is_input:
+            formula, look = None, look | _INPUT
+            sheet.data_validation(row, column, row, column, dict(_A_NUMBER))
+        elif content.formula:
+            terms = (_reference(term, places, sheet) for term in content.formula.terms)
+            formula, look = f"={content.formula.template.format(*terms)}", look | _FOLLOWS
+        else:
+            formula = ledger.guarded(value, rests_on, instead)
+    if formula:
+        sheet.write_formula(row, column, formula, formats.of(look), value)
+    else:
+        write = sheet.write_string if isinstance(value, str) else sheet.write_number
+        write(row, column, value, formats.of(look))
 
 
 def _number(cell: Cell) -> float | None:
-    """None for what must be text: no figure, one outside a float's range, or a count of many digits."""
-    if cell.figure is None or isinstance(figure := central(cell.figure), Decimal):
+    """None for what must be text: no figure, a range, one that no float holds, or a count of many digits."""
+    if cell.figure is None or is_wide(cell.figure) or isinstance(figure := central(cell.figure), Decimal):
         return None
     number, note = as_float(*Fraction(figure).as_integer_ratio())
     return None if note or (cell.style is COUNT and figure >= MOST_IN_A_CELL) else number
@@ -76,7 +102,7 @@ def _pattern(cell: Cell, number: float) -> str:
     return f'"≈"{pattern};"≈"-{pattern}' if isinstance(cell.figure, Approximate) else pattern
 
 
-def _reference(term: Cell | Sequence[Cell], places: dict[Cell, Placed], home: Any) -> str:
+def _reference(term: Cell | Sequence[Cell], places: dict[Cell, Entry], home: Any) -> str:
     ends = [places[cell] for cell in ([term] if isinstance(term, Cell) else (term[0], term[-1]))]
     address = ":".join(xl_rowcol_to_cell(end.row, end.column) for end in ends)
     return address if ends[0].sheet is home else f"'{ends[0].sheet.name}'!{address}"

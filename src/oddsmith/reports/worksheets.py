@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import math
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from matplotlib.image import imread
@@ -13,10 +14,11 @@ from oddsmith.analysis.sheets import Answer, Note
 from oddsmith.charts.description import Description
 from oddsmith.charts.pictures import DPI, picture
 from oddsmith.errors import cells, printable
-from oddsmith.reports.cells import Cell
+from oddsmith.reports.cells import Cell, Pays
 from oddsmith.reports.contents import (
     Advice,
     Block,
+    Constant,
     Facts,
     Heading,
     Listing,
@@ -25,6 +27,7 @@ from oddsmith.reports.contents import (
     Table,
     Verdict,
 )
+from oddsmith.reports.staleness import STALE
 
 Look: TypeAlias = Mapping[str, Any]
 
@@ -32,8 +35,13 @@ FONT = {"font_name": "Arial", "font_size": 10}
 
 _FIRST, _OTHERS, _PROSE = 28, 16, 8
 """The widths of the columns in letters, and how many of them a sentence runs across."""
-_LINE, _TALLEST = 14, 409
+_LINE = 14
 """In points."""
+_MOST_LINES = 16
+"""Longer text goes on in the next row. A row is at most 409 points high, and a cell holds 32,767 letters."""
+_FIXED_PITCH = 1.05
+"""The width of a letter of a listing, in those by which columns are measured."""
+_LAST_COLUMN = 40
 _CHART_SCALE = 0.8
 _NAVY = "#0b4f79"
 _RULED: Look = {"bottom": 1, "bottom_color": "#e1e4e8"}
@@ -46,13 +54,35 @@ _SENTENCES: dict[type, Look] = {
     Advice: {"font_color": "#7a4b00", "italic": True},
 }
 _MOODS = {True: "#eaf7f2", False: "#fbd9c2", None: "#f3f4f6"}
+_LISTING: Look = {"font_name": "Courier New", "font_size": 9}
+_ALARM: Look = {"bold": True, "font_color": "#b34700"}
+
+_CHANGED = "A pay has been changed, so the rules and the hash in this workbook are not those of its figures."
+_STALE_WORDS = "This no longer holds, as a pay has been changed."
+_STALE_CHART = "The chart below no longer holds, as a pay has been changed."
 
 
-class Placed(NamedTuple):
+class Entry(NamedTuple):
+    """What is to be written in one cell."""
+
     sheet: Any
     row: int
     column: int
+    content: Cell | str
     look: Look
+    rests_on: Pays | None
+    instead: str
+    """What it shows once one of the pays that it rests on has been changed."""
+
+
+class _Slot(NamedTuple):
+    """A cell of a row that has yet to be laid out, or several that are merged."""
+
+    content: Cell | str
+    look: Look
+    rests_on: Pays | None = ()
+    instead: str = STALE
+    columns: int = 1
 
 
 class Formats:
@@ -70,83 +100,105 @@ class Formats:
 class Worksheet:
     def __init__(self, sheet: Any, formats: Formats, imprint: str) -> None:
         self._sheet, self._formats, self._row = sheet, formats, 0
-        self._places: dict[Cell, Placed] = {}
+        self._entries: list[Entry] = []
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, _FIRST)
-        sheet.set_column(1, 40, _OTHERS)
+        sheet.set_column(1, _LAST_COLUMN, _OTHERS)
         sheet.fit_to_pages(1, 0)
         sheet.set_footer(f"&L{imprint}&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
-    def write(self, title: str, section: Section) -> dict[Cell, Placed]:
-        """It writes all the text, and says where each figure is to go."""
+    def lay_out(self, title: str, section: Section) -> list[Entry]:
+        """It sizes the rows and draws the charts, and says what is to go in each cell."""
         self._across(title, {"bold": True, "font_size": 16, "font_color": _NAVY})
-        self._row += 1
+        self._across("", _ALARM, None, _CHANGED)
         for block in section.blocks:
-            self._block(block)
-        return self._places
+            self._block(block, section.rests_on)
+        faded = self._formats.of({"font_color": "#b34700", "italic": True})
+        rule = {"type": "cell", "criteria": "==", "value": f'"{STALE}"', "format": faded}
+        self._sheet.conditional_format(0, 0, self._row, _LAST_COLUMN, rule)
+        return self._entries
 
-    def _block(self, block: Block) -> None:
+    def _block(self, block: Block, rests_on: Pays | None) -> None:
         match block:
+            case Constant(inner):
+                self._block(inner, ())
             case Heading(text):
                 self._row += self._row > 2
                 self._across(text, {"bold": True, "font_size": 12, "font_color": _NAVY})
-            case Paragraph(text) | Answer(text) | Note(text) | Advice(text):
-                self._across(text, _SENTENCES[type(block)])
+            case Advice(text):
+                self._across(text, _SENTENCES[Advice])
+            case Paragraph(text) | Answer(text) | Note(text):
+                self._across(text, _SENTENCES[type(block)], rests_on)
             case Verdict(text, is_good):
-                self._across(text, {"bg_color": _MOODS[is_good], "bold": is_good is False})
+                self._across(text, {"bg_color": _MOODS[is_good], "bold": is_good is False}, rests_on)
             case Listing():
                 for line in block.lines:
-                    self._across(line, {"font_name": "Courier New", "font_size": 9})
+                    self._across(line, _LISTING, rests_on)
             case Facts(pairs):
                 for name, text in pairs:
-                    self._string(0, name, {**_RULED, "font_color": "#555555"})
-                    self._across(text, _RULED, start=1, least=_lines(name, _FIRST))
+                    label = _Slot(name, {**_RULED, "font_color": "#555555"})
+                    self._rows([label, _Slot(text, _RULED, rests_on, columns=_PROSE - 1)])
             case Table():
-                self._table(block)
+                self._table(block, rests_on)
             case Description():
+                self._across("", _ALARM, rests_on, _STALE_CHART)
                 self._chart(block)
 
-    def _string(self, column: int, text: str, look: Look) -> None:
-        """The one way in for a user's text. The library would take "<r>...</r>" for markup of its own."""
-        text = printable(text) + " " * text.endswith("</r>")
-        style = self._formats.of({"text_wrap": True, "quote_prefix": True, **look})
-        self._sheet.write_string(self._row, column, text, style)
+    def _across(self, text: str, look: Look, rests_on: Pays | None = (), instead: str = _STALE_WORDS) -> None:
+        self._rows([_Slot(text, look, rests_on, instead, _PROSE)])
 
-    def _across(self, text: str, look: Look, start: int = 0, least: int = 1) -> None:
-        self._sheet.merge_range(self._row, start, self._row, _PROSE - 1, "", self._formats.of(look))
-        self._string(start, text, look)
-        scale, room = look.get("font_size", 10) / 10, _FIRST * (not start) + _OTHERS * (_PROSE - 1)
-        self._end_row(max(least, _lines(text, room / scale)) * scale)
-
-    def _end_row(self, lines: float) -> None:
-        self._sheet.set_row(self._row, min(_LINE * lines + 1, _TALLEST))
-        self._row += 1
-
-    def _table(self, table: Table) -> None:
+    def _table(self, table: Table, rests_on: Pays | None) -> None:
         sides = [
             {"align": "left", "indent": int(i > 0)} if x.is_text else {"align": "right"}
             for i, x in enumerate(table.columns)
         ]
-        rows = [[column.heading for column in table.columns], *table.rows]
-        for number, row in enumerate(rows):
-            look = _HEAD if not number else _TOTAL if table.has_total and number == len(rows) - 1 else _RULED
-            self._table_row(row, [{**look, **side} for side in sides])
+        self._rows(
+            [_Slot(x.heading, {**_HEAD, **side}) for x, side in zip(table.columns, sides, strict=True)]
+        )
+        constant = [not i if x.is_constant is None else x.is_constant for i, x in enumerate(table.columns)]
+        for number, row in enumerate(rows := table.rows, 1):
+            look, slots = _TOTAL if table.has_total and number == len(rows) else _RULED, []
+            for i, cell in enumerate(row):
+                if isinstance(cell, Cell):
+                    own = rests_on if cell.rests_on is None else cell.rests_on
+                else:
+                    own = rests_on if cell and not constant[i] else ()
+                slots.append(_Slot(cell, {**look, **sides[i]}, own))
+            self._rows(slots)
         for note in table.footnotes():
-            self._block(note)
+            self._block(note, rests_on)
         self._end_row(0.4)
 
-    def _table_row(self, row: Any, looks: list[Look]) -> None:
-        lines = 1
-        for column, (cell, look) in enumerate(zip(row, looks, strict=True)):
-            if isinstance(cell, Cell):
-                self._places[cell] = Placed(self._sheet, self._row, column, {**look, "shrink": True})
-            elif cell:
-                self._string(column, cell, look)
-                lines = max(lines, _lines(cell, _OTHERS - 1 if column else _FIRST))
-            else:
-                self._sheet.write_blank(self._row, column, None, self._formats.of(look))
-        self._end_row(lines)
+    def _rows(self, slots: Sequence[_Slot]) -> None:
+        """One row, and as many more as its longest text needs. Only the last slot may span columns."""
+        texts = [_wrapped(slot, column) for column, slot in enumerate(slots)]
+        for start in range(0, max(1, *map(len, texts)), _MOST_LINES):
+            height = 1.0
+            for column, (slot, text) in enumerate(zip(slots, texts, strict=True)):
+                lines = text[start : start + _MOST_LINES]
+                height = max(height, len(lines) * slot.look.get("font_size", 10) / 10)
+                if isinstance(slot.content, Cell) and not start:
+                    self._place(column, slot._replace(look={**slot.look, "shrink": True}))
+                else:
+                    piece = slot._replace(content="".join(lines), look={**slot.look, "text_wrap": True})
+                    self._place(column, piece._replace(instead="") if start else piece)
+            self._end_row(height)
+
+    def _place(self, column: int, slot: _Slot) -> None:
+        content, look, rests_on, instead, columns = slot
+        if columns > 1:
+            self._sheet.merge_range(
+                self._row, column, self._row, column + columns - 1, "", self._formats.of(look)
+            )
+        if content or (instead and rests_on != ()):
+            self._entries.append(Entry(self._sheet, self._row, column, content, look, rests_on, instead))
+        elif columns == 1:
+            self._sheet.write_blank(self._row, column, None, self._formats.of(look))
+
+    def _end_row(self, lines: float) -> None:
+        self._sheet.set_row(self._row, _LINE * lines + 1)
+        self._row += 1
 
     def _chart(self, chart: Description) -> None:
         drawn = picture(chart, "png")
@@ -159,5 +211,11 @@ class Worksheet:
             self._end_row(1)
 
 
-def _lines(text: str, room: float) -> int:
-    return max(math.ceil(cells(text) / room), 1)
+def _wrapped(slot: _Slot, column: int) -> list[str]:
+    """About the lines on which a slot's text will stand. Together they are the whole text."""
+    if isinstance(slot.content, Cell) or not (text := printable(slot.content)):
+        return []
+    width = (_OTHERS - 1 if column else _FIRST) + _OTHERS * (slot.columns - 1)
+    letter = _FIXED_PITCH if slot.look is _LISTING else slot.look.get("font_size", 10) / 10
+    room = max(int(width / letter * min(len(text) / max(cells(text), 1), 1)), 1)
+    return [text] if len(text) <= room else textwrap.wrap(text, room, drop_whitespace=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from decimal import localcontext
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from oddsmith.analysis.floating import floated
 from oddsmith.analysis.forecasts.options import amount_of
 from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.records import merged, settled
+from oddsmith.analysis.vagueness import is_rough
 from oddsmith.analysis.wording import Money
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.indifference import indifference
@@ -23,7 +25,7 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE, Estimate, Known, real
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing
+from oddsmith.probability.figures import Approximate, Missing
 
 _ENDLESS = Missing("out of reach: it turns on the endless results that were left out")
 _ALIKE = 1e-45
@@ -74,12 +76,21 @@ def _compared(label: str, net: Distribution, sure: Known | Missing) -> ComparedW
 
 
 def _best(names: Sequence[str], figures: Mapping[str, Known | Missing]) -> list[str]:
-    """Those that none of the others is known to beat. There are none if a figure is missing."""
+    """Those that none of the others is known to beat.
+
+    There are none if a figure is missing, or if several are left only because their bounds are wide.
+    """
     sizes = {name: Estimate.of(x) for name in names if not isinstance(x := figures[name], Missing)}
     if not names or len(sizes) < len(names):
         return []
     surely = max(size.low for size in sizes.values())
-    return [name for name, size in sizes.items() if size.high >= surely - abs(surely) * real(_ALIKE)]
+    best = [name for name, size in sizes.items() if size.high >= surely - abs(surely) * real(_ALIKE)]
+    return [] if best[1:] and any(_is_rough(sizes[name]) for name in best) else best
+
+
+def _is_rough(size: Estimate) -> bool:
+    ends = (size.value, size.low, size.high)
+    return not all(end.is_finite() for end in ends) or is_rough("mean", Approximate(*map(Fraction, ends)))
 
 
 def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> str | Missing:

@@ -10,7 +10,7 @@ from oddsmith.analysis.comparisons.results import Comparison
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
 from oddsmith.analysis.wording import Money, read
 from oddsmith.errors import listed
-from oddsmith.probability.figures import enclosure
+from oddsmith.probability.figures import Missing, minus
 
 _WIDTH = 100
 
@@ -58,9 +58,10 @@ def _verdict(comparison: Comparison, money: Money) -> Iterator[str]:
         yield f'"{wisest.label}" is best on average, and {given} it is the wisest choice too.'
     else:
         yield f'"{richest.label}" is best on average, but {given} it is wiser to choose "{wisest.label}".'
-        more, less = (enclosure(wager.expected_value or 0).value for wager in (richest, wisest))
+        gap = minus(richest.expected_value or 0, wisest.expected_value or 0)
+        assert not isinstance(gap, Missing)
         costs = " to ".join(money(read(wager, "risk_premium")) for wager in (richest, wisest))
-        yield f"That gives up {money(more - less)} on average, to cut the cost of the risk from {costs}."
+        yield f"That gives up {money(gap)} on average, to cut the cost of the risk from {costs}."
 
 
 def _leading(comparison: Comparison, names: tuple[str, ...]) -> str:

@@ -34,16 +34,22 @@ def explain(forecast: Forecast) -> Sheet:
     money = Money(forecast.currency)
     grids = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
     if forecast._ending is None:
-        return [*map(Answer, answers(forecast)), Note(setting(forecast)), *_reasons(forecast)]
+        return [*map(Answer, answers(forecast)), *_setting(forecast), *_reasons(forecast)]
     aside = ", the normal approximation aside" if "Normal approximation" in grids[0].heading else ""
     return [
         *map(Answer, answers(forecast)),
-        Note(setting(forecast)),
+        *_setting(forecast),
         *(grid for grid in grids if grid.rows),
         *_reasons(forecast),
         *_long_fractions(forecast),
         Note(f"Before rounding, no chance is off by more than {forecast.error_bound:.2g}{aside}."),
     ]
+
+
+def _setting(forecast: Forecast) -> Iterator[Note]:
+    yield Note(setting(forecast))
+    if forecast.players > 1:
+        yield Note("Each player draws separately, from full equipment. They share no throw, spin or deal.")
 
 
 def chances_that_apply(play: Setting) -> list[str]:

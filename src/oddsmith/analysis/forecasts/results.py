@@ -114,6 +114,7 @@ class Forecast(Result, Setting):
     _exact: bool = field(repr=False)
     _limits: Limits = field(repr=False)
     _ending: Ending | None = field(repr=False, compare=False)
+    _prints_ranges = False
 
     def to_dict(self) -> dict[str, Any]:
         return to_json(self)

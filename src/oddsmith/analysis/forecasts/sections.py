@@ -10,6 +10,7 @@ from typing import Any
 
 from oddsmith.analysis.floating import floated, is_chance, within_tolerance
 from oddsmith.analysis.forecasts.results import SECTIONS
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.forecasting import house, players, rules_of_thumb
 from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
@@ -18,10 +19,17 @@ from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import EPSILON, Estimate, real
 from oddsmith.probability.figures import Missing
 
+
+def _normal(outlook: Outlook) -> Figures | Missing:
+    if is_wide(outlook.plan.net.mean) or is_wide(outlook.plan.net.variance):
+        return Missing("out of reach: the mean or the variance of a round is known too roughly")
+    return rules_of_thumb.normal(outlook)
+
+
 _WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
     "growth": lambda outlook: growth(outlook.plan),
     "thresholds": rules_of_thumb.thresholds,
-    "normal": rules_of_thumb.normal,
+    "normal": _normal,
 }
 _WINS = ("wins_to_be_ahead", "wins_to_beat_pool")
 
@@ -75,7 +83,8 @@ class Sections:
         return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 
     def public(self, section: str, figures: Figures) -> dict[str, Any]:
-        made = floated(figures, exact=self.exact and section in ("player", "growth"))
+        exact = self.exact and section in ("player", "growth")
+        made = floated(figures, exact=exact, judged=section not in _WHOLE)
         return made | {name: int(made[name]) for name in _WINS if made.get(name) is not None}
 
     def error_bound(self) -> float:

@@ -126,7 +126,7 @@ def _wins(reels: ReelsResult, money: Money) -> Grid:
     wins = reels.wins
     returns = [*(percent(win.rtp) for win in wins), percent(reels.rtp)] if reels.stake else []
     return Grid.of(
-        Column("Win", [*map(win_label, wins), "All"], "<"),
+        Column("Win", [*(clipped(win_label(win), 52) for win in wins), "All"], "<"),
         Column("Pays", [*(money(win.pay) for win in wins), ""]),
         Column("Hits in the cycle", [*(f"{win.hits:,}" for win in wins), ""]),
         Column("1 in", [*(one_in(win.one_in) for win in wins), ""]),
@@ -136,7 +136,7 @@ def _wins(reels: ReelsResult, money: Money) -> Grid:
 
 
 def win_label(win: WinResult) -> str:
-    return f"{win.length} × {clipped(win.symbol)}"
+    return f"{win.length} × {win.symbol}"
 
 
 def how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:

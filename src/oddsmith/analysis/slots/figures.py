@@ -5,14 +5,14 @@ from fractions import Fraction
 
 from oddsmith.analysis.nets import expressions
 from oddsmith.analysis.pay_tables import NO_STAKE
-from oddsmith.analysis.records import Record, settled
+from oddsmith.analysis.records import quantity, settled
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.slots.bands import bands
 from oddsmith.analysis.slots.reel_sets import analyze_reels
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.slots.spinning import reels_behind
 from oddsmith.model.game import Program
-from oddsmith.probability.figures import Missing, Quantity, plus, ratio, root, times
+from oddsmith.probability.figures import Missing, plus, ratio, root, times
 
 Z = Fraction("1.645")
 """The trade's rounding of the normal score for 90% confidence, on both sides."""
@@ -45,9 +45,3 @@ def analyze_slot(wager: WagerResult) -> SlotResult:
         top_award_one_in=ratio(1, p_best, "it never hits"),
     )
     return SlotResult(**figures, z=Z, bands=bands(wager))
-
-
-def quantity(record: Record, name: str) -> Quantity:
-    """With the reason, if it is missing."""
-    figure: Quantity | None = getattr(record, name)
-    return Missing(record.notes[name]) if figure is None else figure

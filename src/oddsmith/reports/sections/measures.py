@@ -42,7 +42,7 @@ def _table(measure: MeasureResult, rows: Sequence[Row]) -> Table:
     )
     chances = [Cell(row.probability, PROBABILITY) for row in rows]
     return Table.of(
-        Column("Value", [spelling(row.value, measure.is_truth) for row in rows]),
+        Column("Value", [spelling(row.value, measure.is_truth) for row in rows], is_constant=False),
         Column(
             f"Ways in {decimal(outcomes)}", [Cell(row.ways, COUNT) for row in rows if outcomes < COUNTABLE]
         ),

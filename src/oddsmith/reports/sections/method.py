@@ -18,7 +18,8 @@ _EXACT = (
 _RETURN = (
     "Net is the player's gain or loss. A prize is the net plus the first stake, and the top award is the "
     "greatest prize. The house edge is the expected loss over the first stake, and the RTP is 1 less that. "
-    "The element of risk divides by all the money wagered. A hit is a round with a prize above 0."
+    "The element of risk divides by all the money wagered. A win is a net above 0 and a push a net of 0. "
+    "A hit is a round with a prize above 0, so a push is one."
 )
 _CONFIDENCE = (
     "The volatility index is z × σ per unit staked, with z = {z} for 90% confidence. The normal band is the "

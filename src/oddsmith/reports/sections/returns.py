@@ -10,27 +10,35 @@ from typing import NamedTuple
 from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import PayResult, WagerResult
 from oddsmith.analysis.sheets import Note
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wording import COUNTABLE, MOST_ROWS
 from oddsmith.analysis.working import pays_to_show
 from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
-from oddsmith.reports.cells import COUNT, NUMBER, ONE_IN, PROBABILITY, SHARE, Cell, money
+from oddsmith.reports.cells import (
+    COUNT,
+    NUMBER,
+    ONE_IN,
+    ORDINARY,
+    PROBABILITY,
+    SHARE,
+    Cell,
+    Pays,
+    after,
+    money,
+)
 from oddsmith.reports.contents import Advice, Block, Column, Table
 from oddsmith.reports.results import Report, ReportedWager
 
-_ORDINARY, _CLOSE = 10**100, Fraction(1, 10**9)
+_CLOSE = Fraction(1, 10**9)
 _FOLLOWS = (
-    "Change a yellow net, and the blue cells follow. Sentences, exact fractions and unshaded figures do not. "
-    "The change is to that row alone, with every chance as it is. If the pay also feeds another row, a "
-    "condition or a cap, make the sheet again with --set."
+    "Change a yellow net, and the blue cells follow. The change is to that row of this wager alone, with "
+    "every chance as it is. To change a param, wherever it is used, make the sheet again with --set."
 )
 _MEANS = (
     'A row marked "mean" stands for many different nets, so it has no one pay to change. It keeps its '
     "mean and its variance."
 )
-_FIXED = (
-    "Nothing follows from this table by formula, since its rows are too many, too large or not known "
-    "closely enough. To change a pay, make the sheet again with --set."
-)
+_FIXED = "No net can be changed here, since the rows {why}. To change one, make the sheet again with --set."
 
 
 class _Row(NamedTuple):
@@ -42,24 +50,28 @@ class _Row(NamedTuple):
     rtp: Cell
 
 
-def returns_of(report: Report) -> dict[str, Returns]:
+def returns_of(report: Report, reel_pays: Pays = ()) -> dict[str, Returns]:
     wagers = report.analysis.wagers if report.analysis else {}
-    return {name: Returns(wager, report.wagers[name], report) for name, wager in wagers.items()}
+    return {name: Returns(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()}
 
 
 class Returns:
     """Every cell holds the engine's own figure. A formula only says how a workbook finds it again."""
 
-    def __init__(self, wager: WagerResult, reported: ReportedWager, report: Report) -> None:
+    def __init__(self, wager: WagerResult, reported: ReportedWager, report: Report, reel_pays: Pays) -> None:
+        """Where pays on reels can be changed, the nets are not offered too, as they would go out of date."""
         self.wager, self.reported = wager, reported
         self.amount, self.gain = money(report.currency), money(report.currency, signed=True)
         self._all_pays = pays_to_show(wager)
         self._pays = self._all_pays[:MOST_ROWS]
-        self._is_live = len(self._all_pays) <= MOST_ROWS and _adds_up(self._pays, wager)
+        self._is_live = not reel_pays and len(self._all_pays) <= MOST_ROWS and _adds_up(self._pays, wager)
+        self._reel_pays = reel_pays
 
-        self.stake, self.z = Cell(wager.stake, self.amount), Cell(report.z, replace(NUMBER, pattern="0.000"))
-        self._outcomes = Cell(wager.outcomes, COUNT)
+        self.stake = Cell.constant(wager.stake, self.amount)
+        self.z = Cell.constant(report.z, replace(NUMBER, pattern="0.000"))
+        self._outcomes = Cell(wager.outcomes, COUNT, rests_on=reel_pays)
         self._rows = [self._row(pay) for pay in self._pays]
+        self.rests_on = reel_pays or tuple(row.net for row in self._rows if row.net.is_input)
         contributions = [row.contribution for row in self._rows]
         self._total = self._live(Cell.of(wager, "expected_value", self.gain), "SUM({0})", contributions)
         self.mean = self._total.again()
@@ -77,7 +89,8 @@ class Returns:
         yield self._table()
         if left := len(self._all_pays) - len(self._pays):
             yield Note(f"{left:,} more rows are in the totals. For all of them, use analyze --csv pays.")
-        yield Advice(_FOLLOWS if self._is_live else _FIXED)
+        why = "rest on the reels' pays" if self._reel_pays else "are too many, too large or too roughly known"
+        yield Advice(_FOLLOWS if self._is_live else _FIXED.format(why=why))
         if self._is_live and any(pay.net_varies for pay in self._pays):
             yield Advice(_MEANS)
 
@@ -85,12 +98,16 @@ class Returns:
         return cell.follows(template, *terms) if self._is_live else cell
 
     def _row(self, pay: PayResult) -> _Row:
-        net, probability = Cell.of(pay, "net", self.gain), Cell.of(pay, "probability", PROBABILITY)
+        """A change of net leaves every chance, and every other net, as it is."""
+        net, probability, ways = (
+            Cell.of(pay, name, style).resting_on(self._reel_pays)
+            for name, style in (("net", self.gain), ("probability", PROBABILITY), ("ways", COUNT))
+        )
         net = replace(net, is_input=self._is_live and not pay.net_varies and net.figure is not None)
         prize = self._live(Cell.of(pay, "prize", self.amount), "{0}+{1}", net, self.stake)
         contribution = self._live(Cell.of(pay, "contribution", self.gain), "{0}*{1}", probability, net)
         rtp = self._live(Cell.of(pay, "rtp", SHARE), "{0}*{1}/{2}", probability, prize, self.stake)
-        return _Row(net, prize, Cell.of(pay, "ways", COUNT), probability, contribution, rtp)
+        return _Row(net, prize, ways, probability, contribution, rtp)
 
     def _variances(self) -> tuple[list[Cell], Cell | None]:
         """Each row's p·(net − mean)² and then the whole variance, and the part that lies within rows."""
@@ -104,7 +121,7 @@ class Returns:
         ]
         if not any(pay.net_varies for pay in self._pays):
             return [*cells, whole.follows("SUM({0})", cells)], None
-        within = Cell(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
+        within = Cell.constant(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
         return [*cells, whole.follows("SUM({0})+{1}", cells, within)], within
 
     def _table(self) -> Table:
@@ -112,26 +129,27 @@ class Returns:
         labels = [pay.label + " (mean)" * pay.net_varies for pay in self._pays]
         returns, blanks = [row.rtp for row in rows], [""] * len(rows)
         rtp = self._live(Cell.of(wager, "rtp", SHARE), "SUM({0})", returns)
+        has_values = self._reel_pays and any(pay.value is not None for pay in self._pays)
         has_ways = wager.outcomes is not None and wager.outcomes < COUNTABLE
         return Table.of(
-            Column("Result", [*labels, "Total"]),
+            Column("Result", [*labels, "Total"], is_constant=not has_values),
             Column("Net", [*(row.net for row in rows), ""]),
             Column("Prize", [*(row.prize for row in rows), ""] if wager.stake else []),
             Column("Ways", [*(row.ways for row in rows), self._outcomes] if has_ways else []),
-            Column("Probability", [*(row.probability for row in rows), Cell(1, PROBABILITY)]),
-            Column("1 in", [*map(_one_in, self._pays), ""]),
+            Column("Probability", [*(row.probability for row in rows), Cell.constant(1, PROBABILITY)]),
+            Column("1 in", [*(_one_in(pay).resting_on(self._reel_pays) for pay in self._pays), ""]),
             Column("Chance × net", [*(row.contribution for row in rows), self._total]),
             Column("Return", [*returns, rtp] if wager.stake else []),
             Column("Variance", self._spreads, is_working=True),
             Column("Of which within rows", [*blanks, self._within or ""], is_working=True),
-            Column("Probability, exactly", [*(row.probability.exactly for row in rows), ""], is_working=True),
+            Column(
+                "Probability, exactly",
+                [*(row.probability.exactly for row in rows), ""],
+                is_working=True,
+                is_constant=not self._reel_pays,
+            ),
             has_total=True,
         )
-
-
-def after(cell: Cell, template: str, source: Cell, *others: Cell) -> Cell:
-    """A figure follows by formula only if its source does."""
-    return cell.follows(template, source, *others) if source.formula else cell
 
 
 def _adds_up(pays: Sequence[PayResult], wager: WagerResult) -> bool:
@@ -139,10 +157,12 @@ def _adds_up(pays: Sequence[PayResult], wager: WagerResult) -> bool:
     occurring = [pay for pay in pays if pay.probability != 0]
     if wager.expected_value is None or any(None in (pay.net, pay.probability) for pay in occurring):
         return False
+    if any(is_wide(figure) for pay in occurring for figure in (pay.net, pay.probability)):
+        return False
     sizes = [abs(_value(x)) for pay in pays for x in (pay.net, pay.probability, wager.stake) if x]
     terms = [_value(pay.probability) * _value(pay.net) for pay in occurring]
     is_close = abs(sum(terms) - _value(wager.expected_value)) <= _CLOSE * sum(map(abs, terms))
-    return is_close and all(Fraction(1, _ORDINARY) < size < _ORDINARY for size in sizes if size)
+    return is_close and all(Fraction(1, ORDINARY) < size < ORDINARY for size in sizes if size)
 
 
 def _spread(pay: PayResult, wager: WagerResult) -> Fraction:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from oddsmith.analysis.wording import clipped
 from oddsmith.language.params import head_of
-from oddsmith.reports.contents import Block, Facts, Heading, Listing, Paragraph
+from oddsmith.reports.contents import Block, Constant, Facts, Heading, Listing, Paragraph
 from oddsmith.reports.origins import text_of, written
 from oddsmith.reports.results import Report
 
-_LONGEST_VALUE = 2_000
 _HOW_TO_READ = (
     "The round is played once. For each wager, the first rule that holds then says what it pays. "
     "If none holds, the stake is lost."
@@ -19,11 +17,11 @@ def blocks(report: Report) -> Iterator[Block]:
     game, changed = report._game, set(map(head_of, report.settings))
     if game.params:
         values = [
-            (name, clipped(written(value), _LONGEST_VALUE) + " (changed by --set)" * (name in changed))
+            (name, written(value) + " (changed by --set)" * (name in changed))
             for name, value in game.params.items()
         ]
         yield from (Heading("Params in force"), Facts(values))
     yield Heading("The game as written" + ", before --set" * bool(changed))
     if game.wagers:
-        yield Paragraph(_HOW_TO_READ)
-    yield Listing(text_of(game).strip())
+        yield Constant(Paragraph(_HOW_TO_READ))
+    yield Constant(Listing(text_of(game).strip()))

@@ -9,7 +9,7 @@ from oddsmith.analysis.wording import MOST_ROWS, counted
 from oddsmith.errors import listed
 from oddsmith.probability.figures import Missing, times
 from oddsmith.reports.cells import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, Cell, Style, money
-from oddsmith.reports.contents import Advice, Block, Column, Heading, Table, Verdict
+from oddsmith.reports.contents import Block, Column, Constant, Heading, Table, Verdict
 from oddsmith.reports.results import AGREES, DISAGREES, UNCHECKED, CrossCheck, Report
 from oddsmith.reports.sections.charts import drawn
 
@@ -41,9 +41,9 @@ def verdict(report: Report) -> Verdict:
 def blocks(report: Report) -> Iterator[Block]:
     observed, known = report.simulation.wagers, report.analysis.wagers if report.analysis else {}
     if report.analysis:
-        yield from (verdict(report), Advice("The simulation does not follow a changed pay."))
+        yield verdict(report)
     if report.checks:
-        yield from (table_of_checks(report), Note(_P_VALUE if report.analysis else _ESTIMATES))
+        yield from (table_of_checks(report), Constant(Note(_P_VALUE if report.analysis else _ESTIMATES)))
     for name, wager in observed.items() if len(observed) <= _FEW_WAGERS or not known else ():
         yield Heading(f"What came up: {wager.label}")
         yield from _counts(wager, known.get(name), report)
@@ -63,7 +63,7 @@ def table_of_checks(report: Report) -> Table:
 
     return Table.of(
         Column("Wager or measure", [x.name if x.figure == "mean" else labels[x.name] for x in checks]),
-        Column("Figure", [_FIGURES[check.figure] for check in checks]),
+        Column("Figure", [_FIGURES[check.figure] for check in checks], is_constant=True),
         Column("Exact", [figure(check, "computed") for check in judged]),
         Column("Observed", [figure(check, "observed") for check in checks]),
         Column("Standard error", [figure(check, "standard_error") for check in checks]),

@@ -9,11 +9,12 @@ from oddsmith.analysis.sheets import Answer, Note, Sheet
 from oddsmith.analysis.wording import Money, decimal
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
-from oddsmith.reports.cells import COUNT, ONE_IN, SHARE, Cell
+from oddsmith.reports.cells import COUNT, ONE_IN, SHARE, Cell, Pays
 from oddsmith.reports.contents import (
     Advice,
     Block,
     Column,
+    Constant,
     Facts,
     Heading,
     Listing,
@@ -26,9 +27,8 @@ from oddsmith.reports.sections import simulation
 from oddsmith.reports.sections.returns import Returns, returns_of
 
 _KEY = (
-    "On each sheet, yellow cells are pays that you may change, and blue cells follow them by formula. "
-    "Nothing else follows: sentences, charts, exact fractions and unshaded figures stay those of the game "
-    "as it was loaded."
+    "Yellow cells are pays that you may change, and blue cells follow them by formula. Any other figure, "
+    "sentence or chart that a change affects then says that it no longer holds."
 )
 _SETTINGS = {
     "min_rtp": ("RTP at least", SHARE, SHARE),
@@ -36,20 +36,21 @@ _SETTINGS = {
 }
 
 
-def blocks(report: Report, returns: Mapping[str, Returns]) -> Iterator[Block]:
+def blocks(report: Report, returns: Mapping[str, Returns], reel_pays: Pays) -> Iterator[Block]:
+    yield from map(Answer, _answers(report))
     if report._game.description:
         yield Paragraph(" ".join(report._game.description.split()))
-    yield from map(Answer, _answers(report))
     yield from _verdicts(report)
     if returns:
-        yield _overview(returns)
-        yield from _of_z(report)
-        yield Advice(_KEY)
+        yield _overview(report, returns)
+        yield from map(Constant, _of_z(report))
     elif report.checks and not report.analysis:
         yield simulation.table_of_checks(report)
+    if reel_pays or any(own.rests_on for own in returns.values()):
+        yield Advice(_KEY)
     if report.requirements:
         yield from (Heading("Requirements"), _requirements(report))
-    yield from (Heading("About this sheet"), Facts(list(_facts(report))))
+    yield from (Heading("About this sheet"), Constant(Facts(list(_facts(report)))))
     if report.warnings:
         yield Heading("Warnings")
         yield from map(Listing, report.warnings)
@@ -57,7 +58,7 @@ def blocks(report: Report, returns: Mapping[str, Returns]) -> Iterator[Block]:
 
 def in_brief(report: Report) -> Sheet:
     """What the command prints."""
-    tables = [_overview(returns)] if (returns := returns_of(report)) else []
+    tables = [_overview(report, returns)] if (returns := returns_of(report)) else []
     tables += [simulation.table_of_checks(report)] if report.checks and not report.analysis else []
     tables += [_requirements(report)] if report.requirements else []
     sheet: Sheet = [*map(Answer, [*_answers(report), *(verdict.text for verdict in _verdicts(report))])]
@@ -74,10 +75,8 @@ def in_brief(report: Report) -> Sheet:
 def _answers(report: Report) -> Iterator[str]:
     if (analysis := report.analysis) is None:
         yield f"{report.name}: too large to count. Every figure is an estimate from a simulation."
-    elif len(wagers := analysis.wagers) > 1:
-        yield verdicts.of_many(report.name, wagers)
-    elif wagers:
-        yield verdicts.of_wager(report.name, next(iter(wagers.values())), Money(report.currency))
+    elif analysis.wagers:
+        yield verdicts.of_returns(report.name, list(analysis.wagers.values()), Money(report.currency))
     else:
         yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
 
@@ -95,39 +94,49 @@ def _of_z(report: Report) -> Iterator[Note]:
         yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
-def _overview(returns: Mapping[str, Returns]) -> Table:
+def _overview(report: Report, returns: Mapping[str, Returns]) -> Table:
     headings = (
-        "Wager",
         "Stake",
         "Expected net",
         "RTP",
+        "Win",
+        "Push",
         "Hit frequency",
         "Volatility index",
         "Top award",
         "1 in",
     )
-    rows = map(_overview_row, returns.values())
-    return Table.of(*map(Column, headings, zip(*rows, strict=True)))
+    slots = report.analysis.slots if report.analysis else {}
+    rows = [_overview_row(own, name in slots) for name, own in returns.items()]
+    return Table.of(
+        Column("Wager", [own.wager.label for own in returns.values()]),
+        *map(Column, headings, zip(*rows, strict=True)),
+    )
 
 
-def _overview_row(own: Returns) -> list[Cell | str]:
-    of_the_stake = [own.rtp.again(), Cell.of(own.wager, "hit_frequency", SHARE), own.index.again()]
-    return [
-        own.wager.label,
-        own.stake.again(),
+def _overview_row(own: Returns, is_slot: bool) -> list[Cell | str]:
+    """The trade gives a slot's hit frequency, and a table game's chance of a win apart from its pushes."""
+    wager, has_stake = own.wager, bool(own.wager.stake)
+    has_hits = is_slot and has_stake
+    cells = [
         own.mean.again(),
-        *(cell if own.wager.stake else "" for cell in of_the_stake),
+        has_stake and own.rtp.again(),
+        not has_hits and Cell.of(wager, "p_win", SHARE),
+        not has_hits and wager.p_push != 0 and Cell.of(wager, "p_push", SHARE),
+        has_hits and Cell.of(wager, "hit_frequency", SHARE),
+        has_stake and own.index.again(),
         Cell.of(own.reported, "top_award", own.amount),
         Cell.of(own.reported, "top_award_one_in", ONE_IN),
     ]
+    return [own.stake.again(), *(cell.resting_on(own.rests_on) if cell else "" for cell in cells)]
 
 
 def _requirements(report: Report) -> Table:
     rows = report.requirements
     return Table.of(
         Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
-        Column("Requirement", [_SETTINGS[row.setting][0] for row in rows]),
-        Column("Limit", [Cell(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
+        Column("Requirement", [_SETTINGS[row.setting][0] for row in rows], is_constant=True),
+        Column("Limit", [Cell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
         Column("Found", [Cell.of(row, "found", _SETTINGS[row.setting][2]) for row in rows]),
         Column("Verdict", [row.verdict for row in rows]),
     )

@@ -6,39 +6,38 @@ from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.sheets import Answer, Note
 from oddsmith.analysis.slots.bands import Band
 from oddsmith.analysis.slots.explaining import band_label
-from oddsmith.analysis.verdicts import of_wager
+from oddsmith.analysis.slots.results import SlotResult
+from oddsmith.analysis.verdicts import of_returns
 from oddsmith.analysis.wording import Money, decimal
-from oddsmith.reports.cells import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE, Cell
-from oddsmith.reports.contents import Advice, Block, Column, Heading, Section, Table, sentence
+from oddsmith.reports.cells import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE, Cell, after
+from oddsmith.reports.contents import Block, Column, Heading, Section, Table, sentence
 from oddsmith.reports.results import ConfidenceRow, Report
-from oddsmith.reports.sections.returns import Returns, after
-
-_STAY = "The true quantiles and the risk of ruin do not follow a changed pay."
+from oddsmith.reports.sections.returns import Returns
 
 
 def sections(report: Report, returns: Mapping[str, Returns]) -> Iterator[Section]:
     for name, own in returns.items():
         slot = report.analysis.slots.get(name) if report.analysis else None
-        blocks = _blocks(own, slot.bands if slot else (), Money(report.currency))
-        yield Section(f"Wager: {own.wager.label}", list(blocks))
+        blocks = _blocks(own, slot, Money(report.currency))
+        yield Section(f"Wager: {own.wager.label}", list(blocks), own.rests_on)
 
 
-def _blocks(returns: Returns, bands: Sequence[Band], money: Money) -> Iterator[Block]:
-    yield Answer(of_wager(returns.wager.label, returns.wager, money))
+def _blocks(returns: Returns, slot: SlotResult | None, money: Money) -> Iterator[Block]:
+    yield Answer(of_returns(returns.wager.label, [returns.wager], money))
     yield from (Heading("Return table"), *returns.blocks())
-    yield from (Heading("Figures"), _figures(returns))
+    yield from (Heading("Figures"), _figures(returns, slot is not None))
     if returns.wager.parts:
-        yield from (Heading("RTP by part"), _parts(returns), Advice("Parts do not follow a changed pay."))
-    if bands:
-        yield from (Heading("Wins by size"), _bands([band for band in bands if band.probability != 0]))
+        yield from (Heading("RTP by part"), _parts(returns))
+    if slot and slot.bands:
+        yield from (Heading("Wins by size"), _bands([band for band in slot.bands if band.probability != 0]))
     what = "the RTP" if returns.wager.stake else "the net a round"
     yield Heading(f"Where {what} falls, at 90% confidence (z = {decimal(returns.z.figure)})")
-    yield from (_confidence(returns), Advice(_STAY))
+    yield _confidence(returns)
     yield from (Heading("Risk of ruin"), _ruin(returns))
 
 
-def _figures(returns: Returns) -> Table:
-    named = dict(_named(returns))
+def _figures(returns: Returns, is_slot: bool) -> Table:
+    named = dict(_named(returns, is_slot))
     return Table.of(
         Column("Figure", list(named)),
         Column("Value", list(named.values())),
@@ -46,13 +45,20 @@ def _figures(returns: Returns) -> Table:
     )
 
 
-def _named(returns: Returns) -> Iterator[tuple[str, Cell]]:
+def _named(returns: Returns, is_slot: bool) -> Iterator[tuple[str, Cell]]:
     wager, reported = returns.wager, returns.reported
     yield from (("Stake", returns.stake), ("Expected net", returns.mean))
     if wager.stake:
         yield from (("Return to player", returns.rtp), ("House edge", returns.edge), *_other_edges(wager))
-        yield "Hit frequency", Cell.of(wager, "hit_frequency", SHARE)
-    yield "Chance of a net gain", Cell.of(wager, "p_win", SHARE)
+    yield "Chance of a win", Cell.of(wager, "p_win", SHARE)
+    if wager.p_push != 0:
+        yield "Chance of a push", Cell.of(wager, "p_push", SHARE)
+    yield "Chance of a loss", Cell.of(wager, "p_lose", SHARE)
+    if wager.stake and (is_slot or wager.hit_frequency != wager.p_win):
+        yield (
+            "Hit frequency" if is_slot else "Chance of anything back",
+            Cell.of(wager, "hit_frequency", SHARE),
+        )
     yield from (("Variance", returns.variance), ("Standard deviation", returns.sd), ("z", returns.z))
     if wager.stake:
         yield from (("σ per unit staked", returns.sd_per_stake), ("Volatility index", returns.index))
@@ -93,7 +99,7 @@ def _confidence(returns: Returns) -> Table:
 
 
 def _confidence_row(row: ConfidenceRow, returns: Returns) -> list[Cell]:
-    rounds, has_stake = Cell(row.rounds, COUNT), bool(returns.wager.stake)
+    rounds, has_stake = Cell.constant(row.rounds, COUNT), bool(returns.wager.stake)
     mean, style = (returns.rtp, SHARE) if has_stake else (returns.mean, returns.gain)
     if has_stake:
         margin = after(Cell.of(row, "margin", SHARE), "{0}/SQRT({1})", returns.index, rounds)
@@ -116,6 +122,12 @@ def _ruin(returns: Returns) -> Table | Note:
     chances = {(row.rounds, row.bankroll): Cell.of(row, "p_ruin", CHANCE) for row in rows}
     horizons, bankrolls = (sorted(set(keys)) for keys in zip(*chances, strict=True))
     return Table.of(
-        Column("Bankroll", [Cell(bankroll, returns.amount) for bankroll in bankrolls]),
+        Column(
+            "Bankroll",
+            [
+                Cell(bankroll, returns.amount, rests_on=() if returns.wager.stake else None)
+                for bankroll in bankrolls
+            ],
+        ),
         *(Column(f"Within {n:,} rounds", [chances[n, bankroll] for bankroll in bankrolls]) for n in horizons),
     )
