@@ -66,9 +66,8 @@ def test_a_request_that_makes_no_sense(run, arguments, cause):
     [
         ("baccarat --rounds 1", "the first of"),
         ("die-stall --bankroll 9", "cannot cover the first bet"),
-        ("die-stall --bankroll 100 --target 50", "reached before the first round"),
         ("die-stall --bankroll 100 --staking kelly", "bets nothing"),
-        ("dice-product --staking martingale", "played flat"),
+        ("dice-product --max-bet 5", "no bet to cap"),
     ],
 )
 def test_a_request_that_may_not_be_what_was_meant(run, arguments, warning):

@@ -17,7 +17,7 @@ import oddsmith
         ("2 ** -2", F(1, 4)),
         ("-7 // 2", -4),
         ("-7 % 3", 2),
-        ("(2 or 3) + (2 and 3)", 2),
+        ("(1 + 1 or 1 + 2) + (1 + 1 and 1 + 2)", 2),
         ("1 < 2 < 2", 0),
         ("'7' + '1/3' + '2%'", 7 + F(1, 3) + F(1, 50)),
         ("'00'", "00"),
@@ -141,16 +141,9 @@ def warnings(script, pays, **params):
     return oddsmith.analyze({"round": script, "params": params, "wagers": {"w": {"pays": pays}}}).warnings
 
 
-def test_text_that_cannot_occur_gets_a_warning():
-    (warning,) = warnings("won = roll(coin) == 'Heads' or chance(0.5)", [{"when": "won", "net": 1}])
-    assert '"Heads" can never occur' in warning
-    assert 'Did you mean "heads"?' in warning
-
-
-def test_a_misspelt_key_gets_a_warning():
-    pays = [{"when": "side in odds", "odds": "odds[side] to 1"}]
-    (warning,) = warnings("side = roll(coin)", pays, odds={"heads": 1, "tials": 2})
-    assert 'Did you mean "tails"?' in warning
+def test_text_that_only_these_params_rule_out_gets_a_warning():
+    (warning,) = warnings("won = roll(sides) in ('a', 'c')", [{"net": "won"}], sides=["a", "b"])
+    assert 'with these params, the text "c" can never occur' in warning
 
 
 def test_text_that_comes_up_on_a_later_pass_gets_none():
@@ -162,7 +155,6 @@ def test_text_that_comes_up_on_a_later_pass_gets_none():
     ("when", "warned"),
     [
         ("x == 7", True),
-        ("x == 6", True),
         ("x == 1 and bonus", False),
         ("lucky", False),
         ("x == 7 and bonus", True),
@@ -174,17 +166,11 @@ def test_a_rule_that_can_never_apply(when, warned):
     assert ["can never apply" in warning for warning in found] == [True] * warned
 
 
-@pytest.mark.parametrize(
-    ("test", "advice"), [("roll(d6) == 5 or 6", "x in (5, 6)"), ("roll(coin) == 1", '"heads" or "tails"')]
-)
-def test_a_common_slip_gets_a_warning(test, advice):
-    (warning,) = warnings(f"won = {test}", [{"net": "won"}])
-    assert advice in warning
-
-
 def test_settings_reach_inside_tables_and_lists():
     params = {"t": {"1.5": 1, "a": [0, {"2": 0}]}}
-    game = oddsmith.load({"params": params, "measures": {"m": 1}}, set={"t.1.5": 7, "t.a.-1.2": 8, "t.3": 9})
+    game = oddsmith.load(
+        {"params": params, "measures": {"m": "len(t)"}}, set={"t.1.5": 7, "t.a.-1.2": 8, "t.3": 9}
+    )
     assert game.params["t"] == {F(3, 2): 7, "a": (0, {2: 8}), 3: 9}
     assert game.warnings == ("t had no key 3, so the setting adds it",)
 

@@ -106,7 +106,7 @@ MISTAKES = [
     # Wagers
     (rule("{ when = '«fase» == \"six\"', net = 1 }"), "unknown name"),
     (M + "[wagers.«empty»]\n", 'no "pays"'),
-    (rule('{ prize = «"1,000"» }'), "comma"),
+    (rule('{ prize = «"1,5"» }'), "comma"),
     (rule('{ odds = «"-110 to 100"» }'), "American"),
     (rule("{ net = 1, wagered = «-1» }"), "negative"),
     (rule('{ when = "«fase» == 6", net = 1 }'), 'Did you mean "face"?'),

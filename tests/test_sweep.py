@@ -77,7 +77,12 @@ def test_a_point_that_fails_is_null_with_a_warning():
 
 
 def test_a_new_key_gets_its_warning():
-    assert "no key 9" in oddsmith.sweep("own-stall", vary="prizes.9=1,2", show="rtp").warnings[0]
+    game = {
+        "round": "x = roll(d6)",
+        "params": {"t": {"6": 5}},
+        "wagers": {"w": {"pays": [{"prize": "t.get(x, 0)"}]}},
+    }
+    assert "no key 5" in oddsmith.sweep(game, vary="t.5=1,2", show="rtp").warnings[0]
 
 
 def test_the_headline_does_not_speak_for_points_with_no_value():

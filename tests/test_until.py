@@ -71,7 +71,7 @@ def test_a_saw_tooth_is_scanned(seed):
 
 
 def test_a_saw_tooth_too_long_to_scan_is_owned_up_to():
-    solved = oddsmith.solve(paying("x - 20 * (x % 7)", limits=SMALL), "x", until="rtp >= 1e6")
+    solved = oddsmith.solve(paying("x - 20 * (x % 7)", limits=SMALL), "x", until="rtp >= 100000000%")
     assert solved.value == 1_000_006
     assert "of those tried" in str(solved)
     assert "a smaller value of x may also meet" in solved.warnings[0]
@@ -116,20 +116,25 @@ def test_a_tie_without_fractions_is_not_guessed():
         oddsmith.solve(game, "bankroll", until="player.p_ruin <= 0.38196601125010515", rounds="inf")
 
 
-def test_a_share_without_its_percent_sign_is_queried():
-    solved = oddsmith.solve("die-stall", "prize", until="house_edge <= 5")
-    assert solved.warnings == ("5 is read as 500%. For 5%, write the % sign.",)
-
-
 @pytest.mark.parametrize(
     ("game", "until", "least", "said"),
     [
         ({}, "rtp >= 0", 0, "from the very start"),
-        ({"x": 50, "require": ["40 <= x <= 60"]}, "rtp >= 7", 40, "very start: below it, the game requires"),
-        ({"require": ["x <= 1000"]}, "rtp >= 1000", 1000, "at 999 it is"),
-        ({"x": 3, "require": ["x % 3 == 0"]}, "rtp > 40", 42, "at 39 it is"),
-        ({"x": -2}, "rtp >= -21", -21, "is −21."),
-        ({"script": "n = len(range(x))", "limits": oddsmith.Limits(items=700)}, "rtp >= 690", 690, "is 690"),
+        (
+            {"x": 50, "require": ["40 <= x <= 60"]},
+            "rtp >= 700%",
+            40,
+            "very start: below it, the game requires",
+        ),
+        ({"require": ["x <= 1000"]}, "rtp >= 100000%", 1000, "at 999 it is"),
+        ({"x": 3, "require": ["x % 3 == 0"]}, "rtp > 4000%", 42, "at 39 it is"),
+        ({"x": -2}, "rtp >= -2100%", -21, "is −21."),
+        (
+            {"script": "n = len(range(x))", "limits": oddsmith.Limits(items=700)},
+            "rtp >= 69000%",
+            690,
+            "is 690",
+        ),
     ],
 )
 def test_where_the_search_starts_and_ends(game, until, least, said):
@@ -139,7 +144,7 @@ def test_where_the_search_starts_and_ends(game, until, least, said):
 
 
 def test_a_dotted_param_and_money():
-    assert oddsmith.solve(paying("x[1].get(5, 0)", x=[0, {5: 1}]), "x.1.5", until="rtp > 9").value == 10
+    assert oddsmith.solve(paying("x[1].get(5, 0)", x=[0, {5: 1}]), "x.1.5", until="rtp > 900%").value == 10
     assert "is Rs 40." in str(oddsmith.solve("die-stall", "bankroll", until="player.p_ruin <= 0", rounds=3))
 
 
@@ -149,7 +154,7 @@ def test_a_dotted_param_and_money():
         ("1 - 1 / (x + 1)", {}, "rtp >= 2", "levels off"),
         ("1 / (x + 1)", {}, "rtp >= 2", r"wrong way\nThe nearest is 100%, at x = 0"),
         ("1", {}, "rtp >= 2", "x does not affect it"),
-        ("x", {"require": ["x <= 77"]}, "rtp >= 78", r"from 0 to 77 .*\n.*x = 77.\n.*requires"),
+        ("x", {"require": ["x <= 77"]}, "rtp >= 7800%", r"from 0 to 77 .*\n.*x = 77.\n.*requires"),
         ("x", {"x": 0.5, "require": ["0 < x < 1"]}, "rtp >= 2", "no whole value of x"),
         ("x", {"x": -1}, "rtp <= 2", "no least value of x"),
         ("1", {"x": "a"}, "rtp >= 2", "only a number"),
@@ -163,7 +168,7 @@ def test_no_answer(prize, game, until, why):
 def test_an_answer_past_a_limit_is_not_denied():
     game = paying("x", script="n = len(range(x))", limits=oddsmith.Limits(items=70))
     with pytest.raises(oddsmith.LimitError, match=r"cannot tell .* x = 71: .*limit.*\n.*x = 70"):
-        oddsmith.solve(game, "x", until="rtp >= 80")
+        oddsmith.solve(game, "x", until="rtp >= 8000%")
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,10 @@ import ast
 from typing import Protocol
 
 from oddsmith.errors import GameError, Span, listed, suggest
-from oddsmith.language.kinds import TRUTH, Kind, Shape, kind_of_face
+from oddsmith.language.faces import check_drawn
+from oddsmith.language.kinds import TRUTH, Kind, Shape, given, kind_of_face
 from oddsmith.language.scope import FRESH, Function, Scope
+from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, member_of, number
 from oddsmith.model.nodes import DRAWN, Chance, Draw, Expr, Let, Name, Pick, Source, Spin, Trial, drawn_group
 from oddsmith.model.walking import deals
@@ -20,6 +22,7 @@ _USAGE = {
 
 class Lowerer(Protocol):
     scope: Scope
+    snippet: Snippet
 
     def lower(self, node: ast.expr) -> Term: ...
 
@@ -77,7 +80,8 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
                 "Give the number of each face, or use roll.",
                 span,
             )
-        return equipment, kind_of_face(equipment)
+        kind = kind_of_face(equipment)
+        return equipment, given(kind) if name in scope.shared.given_faces else kind
     if verb == "roll" and name in scope.functions and not scope.holds_value(name):
         with scope.capture() as body:
             face = lowerer.inline(scope.functions[name], [], span)
@@ -95,4 +99,5 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
             "Give it a die such as d6, something under [equipment], or a list such as range(1, n + 1).",
             options.span,
         )
+    check_drawn(node, lowerer.snippet.entry.document, span)
     return Pick(options.expr), member_of(options, "roll").kind

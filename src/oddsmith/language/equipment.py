@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from oddsmith.errors import Fault, GameError, pointing_at
 from oddsmith.language.document import Entry
+from oddsmith.language.faces import check_ranges, check_spellings
 from oddsmith.language.kinds import Shape, kind_of_any
 from oddsmith.language.params import script_name
 from oddsmith.language.reading import Reader
@@ -33,7 +34,8 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
     if isinstance(section.faces, Mapping):
         equipment = _weighted(name, entry, reader)
     else:
-        equipment = Equipment(name, Table(Counter(reader.values(entry, "faces"))))
+        equipment = Equipment(name, Table(Counter(reader.faces(entry, name))))
+        check_ranges(equipment.faces, entry, reader.scope.tests, is_weighted=False)
     if not equipment.faces:
         raise GameError(
             f'"{name}" has no face that can come up', "Give it one, with a weight above 0.", entry
@@ -47,6 +49,7 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
 
 def _weighted(name: str, entry: Entry, reader: Reader) -> Equipment:
     weights: dict[Value, Fraction] = {}
+    check_spellings(entry.value, entry)
     for key, raw in entry.value.items():
         if isinstance(raw, Mapping):
             example = f'"{key}.{next(iter(raw), "5")}"'
@@ -72,6 +75,11 @@ def _weighted(name: str, entry: Entry, reader: Reader) -> Equipment:
     if in_percent and (total := sum(weights.values(), Fraction(0))) != 1:
         hint = "Correct them, or use plain weights."
         raise GameError(f"these weights total {brief(100 * total)}%, not 100%", hint, entry)
+    tests = reader.scope.tests
+    if not in_percent:
+        check_ranges(weights, entry, tests, is_weighted=True)
+    tests.allow(kind_of_any([face for face, weight in weights.items() if not weight]))
+    tests.note_alternatives(kind_of_any(weights))
     faces = Table({face: int(weight * scale) for face, weight in weights.items() if weight})
     return Equipment(name, faces, countable=scale == 1 and not in_percent)
 
@@ -99,12 +107,14 @@ def _deck(name: str, section: EquipmentSection, entry: Entry, reader: Reader) ->
 def _derived(entry: Entry, attributes: Mapping[str, Table], reader: Reader) -> Table:
     """An attribute of each card, from those that it already has."""
     known = {name: Term(Name(name), kind_of_any(table.values())) for name, table in attributes.items()}
-    expr = expect(reader.seeing(known).term(entry), "an attribute", Shape.PLAIN, Shape.LIST).expr
+    attribute = expect(reader.seeing(known).term(entry), "an attribute", Shape.PLAIN, Shape.LIST)
+    reader.scope.tests.allow(attribute.kind)
+    reader.scope.tests.note_alternatives(attribute.kind)
     values = {}
     for card in attributes["rank"]:
         try:
             values[card] = reader.fixed(
-                entry, expr, {name: table[card] for name, table in attributes.items()}
+                entry, attribute.expr, {name: table[card] for name, table in attributes.items()}
             )
         except Fault as fault:
             fault.hint = f"It happens for the {card_name(card)}.\n{fault.hint}"

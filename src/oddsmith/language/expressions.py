@@ -6,18 +6,30 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
 from oddsmith.language.draws import lower_draw
 from oddsmith.language.functions import BUILT_IN, Call, get
-from oddsmith.language.kinds import Kind, Shape
+from oddsmith.language.kinds import NUMBER, Kind, Shape
 from oddsmith.language.scope import DRAWS, FRESH, Function, Scope
 from oddsmith.language.syntax import Snippet, literal
-from oddsmith.language.terms import Term, conditional, constant, either, member_of, negation, term, truth
+from oddsmith.language.terms import (
+    Term,
+    as_options,
+    conditional,
+    constant,
+    either,
+    member_of,
+    negation,
+    term,
+    truth,
+)
 from oddsmith.limits import meter
 from oddsmith.model import reducers
 from oddsmith.model.nodes import Const, Fold, If, Let, Name
+from oddsmith.probability.numbers import is_number
 
 Lazy = Callable[[], Term]
 
@@ -60,7 +72,7 @@ class Expressions(ABC):
                 symbol = ast.Sub() if isinstance(sign, ast.USub) else ast.Add()
                 return operations.arithmetic(symbol, constant(0), self.lower(operand), span)
             case ast.BoolOp(symbol, values):
-                self._warn_of_bare_values(values)
+                self._check_alternatives(node)
                 return self._connect(values, settles=isinstance(symbol, ast.Or), span=span)
             case ast.Compare(left, symbols, others):
                 first, second = self.operands([left, others[0]])
@@ -69,6 +81,7 @@ class Expressions(ABC):
                 return self._choose(self.test(test), lambda: self.lower(yes), lambda: self.lower(no), span)
             case ast.Subscript(whole, key):
                 first, second = self.operands([whole, key])
+                self._note_look_up(first, second, is_quiet=False)
                 return operations.index(first, second, span)
             case ast.Attribute(value, name):
                 return operations.attribute(self.lower(value), name, span)
@@ -78,7 +91,7 @@ class Expressions(ABC):
                 return self._call(name, arguments, self.snippet.span(callee), span)
             case ast.Call(ast.Attribute(table, "get"), [key, default]):
                 first, second, third = self.operands([table, key, default])
-                self.scope.shared.tests.note_keys(first, second)
+                self._note_look_up(first, second, is_quiet=True)
                 return get(first, second, third, span)
         raise GameError(
             "this cannot be called",
@@ -110,8 +123,15 @@ class Expressions(ABC):
         if isinstance(test.expr, Const):
             taken, skipped = (yes, no) if test.expr.value else (no, yes)
             with scope.capture(live=False):
-                skipped()
-            return taken()
+                unused = skipped()
+            value = taken()
+            scope.tests.allow(unused.kind)
+            scope.tests.note_alternatives(unused.kind, value.kind)
+            spare = unused.kind.item
+            if value.expr == Const(()) and spare.shape is Shape.PLAIN and not spare.is_text:
+                # In `faces + ([0] if zero else [])`, what this is joined to may hold numbers.
+                return replace(value, kind=replace(value.kind, inner=NUMBER))
+            return value
         with scope.capture() as then:
             first = yes()
         with scope.capture() as otherwise:
@@ -127,11 +147,26 @@ class Expressions(ABC):
         scope.emit(If(test.expr, tuple(then), tuple(otherwise), span=span))
         return Term(Name(name), either(first, second, span))
 
-    def _warn_of_bare_values(self, tests: list[ast.expr]) -> None:
-        for test in tests:
-            if isinstance(test, ast.Constant) and not isinstance(test.value, bool):
-                hint = "For x == 5 or 6, write x in (5, 6)."
-                self.scope.shared.tests.warn("this is a value, not a test", hint, self.snippet.span(test))
+    def _note_look_up(self, whole: Term, key: Term, *, is_quiet: bool) -> None:
+        tests = self.scope.tests
+        if whole.shape is Shape.TABLE:
+            tests.note(whole, key, is_quiet=is_quiet)
+        if isinstance(whole.expr, Const) and isinstance(key.expr, Const):
+            tests.allow(whole.kind)
+            tests.note_alternatives(whole.kind)
+
+    def _check_alternatives(self, node: ast.BoolOp) -> None:
+        """Refuse `x == first or second`, where both are params and the second is no switch."""
+        params = self.scope.shared.params
+        for pair in pairwise(node.values if isinstance(node.op, ast.Or) else ()):
+            match pair:
+                case ast.Compare(_, [ast.Eq()], [ast.Name(first)]), ast.Name(second) as bare:
+                    if first not in params or second not in params or second in self.scope.flow:
+                        continue
+                    value = params[second].expr
+                    if isinstance(value, Const) and is_number(value.value) and value.value not in (0, 1):
+                        hint = f"Write x in ({first}, {second}), or test it: {second} > 0."
+                        raise GameError("this is a value, not a test", hint, self.snippet.span(bare))
 
     def _connect(self, nodes: list[ast.expr], settles: bool, span: Span) -> Term:
         """`or`, which the first true test settles, or `and`, which the first false one does."""
@@ -148,7 +183,7 @@ class Expressions(ABC):
     def _compare(
         self, left: Term, right: Term, symbols: list[ast.cmpop], more: list[ast.expr], span: Span
     ) -> Term:
-        test = operations.comparison(symbols[0], left, right, span, self.scope.shared.tests)
+        test = operations.comparison(symbols[0], left, right, span, self.scope.tests)
         if not more:
             return test
         return self._choose(
@@ -160,7 +195,7 @@ class Expressions(ABC):
 
     def _comprehension(self, item: ast.expr, clauses: list[ast.comprehension], span: Span) -> Term:
         scope, (clause, *inner) = self.scope, clauses
-        source, member = self.lower(clause.iter), scope.temporary()
+        source, member = as_options(self.lower(clause.iter)), scope.temporary()
         with scope.pure("a comprehension, except in what it runs over"):
             self._bind(clause.target, member_of(source, "a comprehension", member))
             where = self._connect(clause.ifs, settles=False, span=span).expr if clause.ifs else None
@@ -207,4 +242,4 @@ class Expressions(ABC):
         built_in = BUILT_IN[name]
         if not built_in.fewest <= len(nodes) <= (built_in.most or len(nodes)):
             raise GameError(f"{name} cannot take {len(nodes)} values", f"Write {name}{built_in.usage}.", span)
-        return built_in.lower(Call(name, self.operands(nodes), span, scope.shared.tests))
+        return built_in.lower(Call(name, self.operands(nodes), span, scope.tests))

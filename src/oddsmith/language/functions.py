@@ -10,6 +10,7 @@ from oddsmith.language.operations import alike, equality, list_of
 from oddsmith.language.terms import (
     Term,
     apply,
+    as_options,
     collected,
     expect,
     fold,
@@ -87,6 +88,7 @@ def _count(call: Call) -> Term:
     if source.shape is Shape.SCREEN:
         call.tests.note_symbol(source, expect(value, "counting a symbol", Shape.PLAIN))
         return apply(op.SHOWING, [source, value], NUMBER, call.span)
+    source = as_options(source)
     return fold(reducers.SUM, source, "count", lambda x: equality(x, value, call.span, call.tests), NUMBER)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from oddsmith.model.nodes import Equipment
@@ -32,6 +32,10 @@ class Kind:
     is_truth: bool = False
     is_text: bool = False
     """Whether it is never a number."""
+    is_given: bool = False
+    """Whether it may come straight from a param, so that a setting could make it any text or number."""
+    is_rank: bool = False
+    """Whether it is always the rank of a card."""
     decks: frozenset[Equipment] = frozenset()
     """Where a card may have come from."""
     reels: frozenset[Reels] = frozenset()
@@ -80,6 +84,8 @@ def common(kinds: Iterable[Kind]) -> Kind:
         texts=frozenset().union(*(kind.texts for kind in options)),
         is_truth=all(kind.is_truth for kind in options),
         is_text=all(kind.is_text for kind in options),
+        is_given=any(kind.is_given for kind in options),
+        is_rank=all(kind.is_rank for kind in options),
         decks=frozenset().union(*(kind.decks for kind in options)),
         reels=frozenset().union(*(kind.reels for kind in options)),
         inner=common(inners) if inners else None,
@@ -101,6 +107,13 @@ def kind_of(value: Value) -> Kind:
     if isinstance(value, dict):
         return container(Shape.TABLE, {key: kind_of(item) for key, item in value.items()})
     return TRUTH if isinstance(value, bool) else NUMBER
+
+
+def given(kind: Kind) -> Kind:
+    """`kind`, marked at every depth as that of a param."""
+    fields = tuple((key, given(item)) for key, item in kind.fields)
+    inner = kind.inner and given(kind.inner)
+    return kind if kind.shape is Shape.NEVER else replace(kind, is_given=True, inner=inner, fields=fields)
 
 
 def kind_of_any(values: Collection[Value]) -> Kind:

@@ -18,6 +18,9 @@ from oddsmith.probability.numbers import Number
 _DIGITS = r"[0-9](?:_?[0-9])*"
 _DECIMAL = rf"(?:(?:0|(?!0){_DIGITS})(?:\.{_DIGITS})?|\.{_DIGITS})(?:[eE][+-]?[0-9]{{1,15}})?"
 _NUMBER = re.compile(rf"([+-]?{_DECIMAL})(?: */ *({_DECIMAL})| *(%))?")
+_GROUPED = re.compile(r"[+-]?[1-9](?:[0-9]{0,2}(?:,[0-9]{3})+|[0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?")
+
+TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def exact(decimal: Decimal) -> Number:
@@ -39,6 +42,11 @@ def spelled(text: str) -> Value:
         return int(text)
     divisor = 100 if match[3] else exact(Decimal(match[2] or 1))
     return sized(Fraction(exact(Decimal(match[1])), divisor)) if divisor else text
+
+
+def ungrouped(raw: Any) -> Value:
+    """`scalar`, where a number is expected. Commas may mark its thousands or lakhs: "1,000" or "1,00,000"."""
+    return scalar(raw.replace(",", "") if isinstance(raw, str) and _GROUPED.fullmatch(raw) else raw)
 
 
 def scalar(raw: Any) -> Value:
@@ -70,16 +78,22 @@ def value_of(raw: Any, entry: Entry, depth: int = 0) -> Value:
         table = {}
         for written, item in raw.items():
             if (key := scalar(written)) in table:
-                raise GameError(f"the key {brief(key)} is given twice", "Keep one.", (entry / written).key)
+                first = next(other for other in raw if scalar(other) == key)
+                hint = (
+                    f'Keep one of "{first}" and "{written}". A label must spell no number, as "1:1" does not.'
+                )
+                raise GameError(f"the key {brief(key)} is given twice", hint, (entry / written).key)
             table[key] = value_of(item, entry / written, depth + 1)
         return Table(table)
 
 
 def count_of(raw: Any, what: str) -> int:
-    """A count given as an option: 1000000, "1_000_000" or "1e6"."""
-    count = scalar(raw) if raw not in (math.inf, -math.inf) else None
+    """A count given as an option: 1000000, "1,000,000", "1_000_000" or "1e6"."""
+    if isinstance(raw, str) and re.fullmatch(r"[1-9][0-9]{0,2}\.000", raw):
+        raise UsageError(f"{what} of {raw} could be {raw[:-4]} or {raw[:-4]},000", "Write one of those.")
+    count = ungrouped(raw) if raw not in (math.inf, -math.inf) else None
     if isinstance(count, bool) or not isinstance(count, int) or count < 1:
         raise UsageError(
-            f"{what} must be a whole number, 1 or more, not {raw}", "For example: 600, 1_000_000 or 1e6."
+            f"{what} must be a whole number, 1 or more, not {raw}", "For example: 600, 1,000,000 or 1e6."
         )
     return count

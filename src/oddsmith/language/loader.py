@@ -3,21 +3,35 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, cast
 
-from oddsmith.errors import GameError, Span, UnmetError, describe, listed, pointing_at
+from oddsmith.errors import GameError, Span, UnmetError, UsageError, describe, listed, pointing_at
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.equipment import read_equipment
-from oddsmith.language.params import head_of, keys_to, read_params, read_ranges, script_name, with_settings
+from oddsmith.language.kinds import kind_of
+from oddsmith.language.params import (
+    Keys,
+    head_of,
+    holds,
+    keys_to,
+    read_params,
+    read_ranges,
+    script_name,
+    setting_entry,
+    value_at,
+    with_settings,
+)
 from oddsmith.language.play import read_play
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.sections import Section, pay_tables, reel_sections
 from oddsmith.language.reels.sets import check_settings, read_reels
 from oddsmith.language.schema import GameFile, checked
 from oddsmith.language.scope import Scope, Shared
+from oddsmith.language.settings import check_percent
 from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import Snippet, assigned_names, parse_expression, parse_script
 from oddsmith.language.terms import truth
@@ -41,7 +55,12 @@ class Source:
     def __call__(self, changes: Mapping[str, Any]) -> Game:
         kept = {name: value for name, value in self.settings.items() if name not in changes}
         with metered(self.limits):
-            return build(self.document, {**kept, **changes})
+            return lowered(self.document, {**kept, **changes})[0]
+
+    def with_params(self, params: Mapping[str, Value]) -> Game:
+        """The game with the whole of these params replaced, and no earlier setting that reaches into them."""
+        kept = {path: raw for path, raw in self.settings.items() if head_of(path) not in params}
+        return replace(self, settings=kept)(params)
 
     def without_requirements(self) -> Source:
         return replace(self, document=replace(self.document, data={**self.document.data, "require": []}))
@@ -52,7 +71,36 @@ def source_of(game: Game) -> Source:
 
 
 def build(document: Document, settings: Mapping[str, Any]) -> Game:
-    return lowered(document, settings)[0]
+    """A game with the settings that a user typed."""
+    game = lowered(document, settings)[0]
+    for path, raw in settings.items():
+        check_typed(game, path, raw)
+    return game
+
+
+def check_typed(game: Game, path: str, raw: Any) -> None:
+    """Refuse a value that a user typed for a param, if it has lost its percent sign."""
+    params = Entry(source_of(game).document) / "params"
+    for keys in _ways_to(game.params, [path]).values():
+        if len((written := params.nearest(*keys)).path) > len(keys):
+            check_percent(path, written, raw)
+
+
+def added_keys(game: Game) -> dict[str, Keys]:
+    """The settings that add a key to a table of the params, each with the way to it."""
+    source = source_of(game)
+    written = read_params(Entry(source.document) / "params", source.document.data.get("params", {}))
+    ways = _ways_to(game.params, source.settings)
+    return {path: keys for path, keys in ways.items() if not holds(written, keys)}
+
+
+def _ways_to(params: Mapping[str, Value], paths: Iterable[str]) -> dict[str, Keys]:
+    """Leaves out the pays of reels, and a path into a table that a later setting replaced."""
+    ways = {}
+    for path in paths:
+        with suppress(UsageError):
+            ways[path] = keys_to(params, str(path))
+    return ways
 
 
 def lowered(
@@ -71,7 +119,8 @@ def lowered(
         if isinstance(file.params.get(key), str) and key not in root.value
     ]
     sections = reel_sections(root)
-    params = _params(read_params(root / "params", file.params), sections, settings, warnings)
+    written = read_params(root / "params", file.params)
+    params = _params(written, sections, settings, warnings)
     shared = Shared.of(params, left_open)
 
     script, snippet = parse_script(root / "round", file.round)
@@ -108,13 +157,15 @@ def lowered(
         ranges=read_ranges(root / "params", file.params),
         reload=Source(document, settings, meter().limits),
     )
+    if not left_open:
+        warnings += _check_tests(shared, written, params, settings)
     game = Game(
         name=file.name or PurePath(document.name).stem,
         description=file.description.strip(),
         currency=file.currency,
         params=Table(params),
         limits=meter().limits,
-        warnings=(*warnings, *shared.tests.warnings()),
+        warnings=tuple(warnings),
         _program=program,
     )
     return game, shared
@@ -132,6 +183,20 @@ def _params(
         keys_to(written | pay_tables(sections), head_of(path))
     own = {path: raw for path, raw in settings.items() if head_of(path) in written}
     return with_settings(written, own, warnings)
+
+
+def _check_tests(
+    shared: Shared, written: Mapping[str, Value], params: Mapping[str, Value], settings: Mapping[str, Any]
+) -> list[str]:
+    """Refuse a test or a setting that is a slip, and warn of tests that only these params rule out."""
+    tests = shared.tests
+    for path, keys in _ways_to(params, settings).items():
+        if holds(written, keys) and holds(params, keys):
+            old, new = value_at(written, keys), value_at(params, keys)
+            tests.allow(kind_of(old))
+            tests.check_setting(path, old, new, setting_entry(path, settings[path]))
+    faces = {face for equipment in shared.equipment.values() for face in equipment.faces}
+    return tests.check(faces, shared.reels.values())
 
 
 def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:

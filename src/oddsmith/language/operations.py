@@ -94,12 +94,15 @@ def _contains(whole: Term, part: Term, span: Span, tests: TextTests) -> Term:
     if whole.shape is Shape.GROUP:
         return fold(reducers.ANY, whole, "in", lambda member: equality(member, part, span, tests), TRUTH)
     if whole.shape is Shape.TABLE:
-        tests.note_keys(whole, expect(part, "a table's key", Shape.PLAIN))
+        tests.note(whole, expect(part, "a table's key", Shape.PLAIN))
     else:
         alike(replace(whole, kind=whole.kind.item), part, span)
         tests.note(whole, part)
         if not isinstance(whole.expr, Const):
             tests.note(part, replace(whole, kind=whole.kind.item))
+        if isinstance(whole.expr, Apply) and whole.expr.operator is op.LIST:
+            fixed = tuple(item.value for item in whole.expr.arguments if isinstance(item, Const))
+            tests.note(constant(fixed, whole.span), part)
     return apply(op.CONTAINS, [whole, part], TRUTH, span)
 
 
@@ -133,7 +136,8 @@ def attribute(value: Term, name: str, span: Span) -> Term:
         )
     if value.shape is Shape.CARD:
         table = _card_attribute(value.kind, name, span)
-        return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind_of_any(table.values()), span)
+        kind = replace(kind_of_any(table.values()), is_rank=name == "rank")
+        return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind, span)
     if value.shape is Shape.SCREEN:
         return apply(_screen_attribute(name, span), [value], NUMBER, span)
     if value.shape is Shape.NEVER:

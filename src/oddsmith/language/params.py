@@ -14,6 +14,7 @@ import tomli
 from oddsmith.errors import GameError, UsageError, listed, suggest
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import spelled, value_of
+from oddsmith.language.settings import fitted
 from oddsmith.model.game import Range
 from oddsmith.model.values import Table, Value, brief, spelling
 from oddsmith.probability.numbers import is_number
@@ -87,9 +88,12 @@ def with_settings(
     changed = params
     for path, raw in settings.items():
         keys = keys_to(changed, str(path))
-        if isinstance(owner := value_at(changed, keys[:-1]), dict) and keys[-1] not in owner:
+        new = value_of(raw, setting_entry(path, raw))
+        is_added = isinstance(owner := value_at(changed, keys[:-1]), dict) and keys[-1] not in owner
+        if is_added:
             warnings.append(f"{dotted(keys[:-1])} had no key {dotted(keys[-1:])}, so the setting adds it")
-        changed = replaced(changed, keys, value_of(raw, setting_entry(path, raw)))
+        old = next(iter(owner.values()), None) if is_added else owner[keys[-1]]
+        changed = replaced(changed, keys, fitted(path, old, new))
     return dict(changed)
 
 
@@ -143,6 +147,15 @@ def dotted(keys: Keys) -> str:
 
 def value_at(whole: Value, keys: Keys) -> Value:
     return reduce(getitem, keys, whole)
+
+
+def holds(whole: Value, keys: Keys) -> bool:
+    """Whether there is a value at the end of `keys`."""
+    try:
+        value_at(whole, keys)
+    except (LookupError, TypeError):
+        return False
+    return True
 
 
 def replaced(whole: Value, keys: Keys, new: Value) -> Value:

@@ -26,7 +26,7 @@ def read_play(section: PlaySection, entry: Entry, reader: Reader, wagers: Collec
         raise GameError(f'there is no wager "{section.wager}"', hint, entry / "wager")
     rounds: int | float | None = None
     if section.rounds is not None:
-        endless = section.rounds in ("inf", math.inf)
+        endless = section.rounds == math.inf or str(section.rounds).casefold() == "inf"
         rounds = math.inf if endless else reader.count(entry / "rounds", "rounds")
     return Play(
         wager=section.wager,
@@ -41,8 +41,8 @@ def read_play(section: PlaySection, entry: Entry, reader: Reader, wagers: Collec
 
 def _staking(entry: Entry, reader: Reader) -> str | Fraction:
     raw, hint = entry.value, f'Use {", ".join(STAKINGS)} or a share such as "25%".'
-    if raw in STAKINGS:
-        return str(raw)
+    if raw in STAKINGS or (str(raw).casefold() in STAKINGS and not reader.scope.holds_value(raw)):
+        return str(raw).casefold()
     if isinstance(raw, str) and raw.isidentifier() and not reader.scope.holds_value(raw):
         raise GameError(f'unknown staking "{raw}"', suggest(raw, STAKINGS, hint), entry)
     if not 0 < (share := reader.number(entry, "staking")) <= 1:

@@ -9,8 +9,9 @@ from fractions import Fraction
 
 from oddsmith.errors import GameError, pointing_at
 from oddsmith.language.document import Entry
+from oddsmith.language.faces import check_drawn, check_spellings
 from oddsmith.language.kinds import Shape
-from oddsmith.language.literals import scalar, spelled, value_of
+from oddsmith.language.literals import scalar, ungrouped, value_of
 from oddsmith.language.scope import Scope
 from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import parse_expression
@@ -41,11 +42,11 @@ class Reader:
     def part(self, entry: Entry, text: str, start: int) -> Term:
         """The expression `text`, which is at `start` in `entry`."""
         with pointing_at(entry):
-            if not isinstance(value := spelled(text.strip()), str):
+            if not isinstance(value := ungrouped(text.strip()), str):
                 return constant(value, entry)
         if re.fullmatch(r"\s*-?\d+(,\d+)+(\.\d+)?\s*", text):
             raise GameError(
-                "a number cannot have a comma in it", "Write 1000 or 1_000, and 1.5 with a point.", entry
+                "these commas do not mark thousands", "Write 1.5 with a point, and 1000 or 1,000.", entry
             )
         node, snippet = parse_expression(entry, text, start)
         return Statements(self.scope, snippet).lower(node)
@@ -94,6 +95,20 @@ class Reader:
             with pointing_at(entry):
                 meter().check("items", len(values), "this list has {} items")
         return values
+
+    def faces(self, entry: Entry, name: str) -> list[Value]:
+        """`values`, as the faces of the equipment `name`. Note which others the params could give it."""
+        faces, shared = self.values(entry, "faces"), self.scope.shared
+        if not isinstance(raw := entry.value, str):
+            check_spellings(raw, entry)
+        elif not _is_range(raw):
+            check_drawn(parse_expression(entry, raw)[0], entry.document, entry)
+            kind = self.term(entry).kind.item
+            shared.tests.allow(replace(kind, texts=kind.texts.difference(faces)))
+            shared.tests.note_alternatives(kind)
+            if any(part.is_given for part in kind.within()):
+                shared.given_faces.add(name)
+        return faces
 
     def spread(self, entry: Entry, raw: object) -> list[Value]:
         """The members of a range such as "1..n", which has both its ends. Anything else is itself."""

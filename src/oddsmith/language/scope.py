@@ -15,7 +15,7 @@ from oddsmith.language.document import Entry
 from oddsmith.language.functions import BUILT_IN
 from oddsmith.language.kinds import NEVER, Kind, Shape, common
 from oddsmith.language.syntax import Snippet
-from oddsmith.language.terms import Term, constant
+from oddsmith.language.terms import Term, constant, param
 from oddsmith.language.text_tests import TextTests
 from oddsmith.limits import meter
 from oddsmith.model.nodes import OPEN, Const, Equipment, Exit, Expr, Let, Name, Statement
@@ -52,6 +52,8 @@ class Shared:
     fixed: list[tuple[Entry, Expr]] = field(default_factory=list)
     """What was worked out from those before the round."""
     equipment: dict[str, Equipment] = field(default_factory=dict)
+    given_faces: set[str] = field(default_factory=set)
+    """The equipment whose faces are listed by a param."""
     reels: dict[str, Reels] = field(default_factory=dict)
     paid_by: dict[str, str] = field(default_factory=dict)
     """For each set of reels, the one whose pays it has: itself, or one that it is like."""
@@ -63,7 +65,7 @@ class Shared:
     @classmethod
     def of(cls, params: Mapping[str, Value], left_open: Collection[str] = ()) -> Shared:
         """`left_open` may also name sets of reels, whose pays no expression can read."""
-        terms = {name: constant(value) for name, value in params.items()}
+        terms = {name: param(value) for name, value in params.items()}
         left_open = [name for name in left_open if name in params]
         names = {name: Term(Name(OPEN + name), terms[name].kind) for name in left_open}
         return cls(terms | names, {OPEN + name: params[name] for name in left_open})
@@ -109,6 +111,19 @@ class Scope:
     live: bool = True
     """False in code that play cannot reach, which is checked and then thrown away."""
     lowered: list[Statement] = field(default_factory=list)
+
+    @property
+    def tests(self) -> TextTests:
+        """The game's notes on its tests, as they are taken at this point."""
+        return replace(self.shared.tests, is_live=self.live)
+
+    def note_value(self, name: str, kind: Kind) -> None:
+        """Note one of the values that `name` is given, since other params may choose another."""
+        if not self.live:
+            self.shared.tests.allow(kind)
+        self.shared.tests.note_alternatives(self.kinds.get(name, NEVER), kind)
+        if kind.shape is not Shape.NEVER:
+            self.kinds[name] = kind
 
     # Reading names
 
@@ -168,7 +183,8 @@ class Scope:
                 "Use another name. For an empty group to start from, write join().",
                 span,
             )
-        self.kinds[name] = before if value.shape is Shape.NEVER else value.kind
+        self.kinds.setdefault(name, NEVER)
+        self.note_value(name, value.kind)
         held = self.store(name + self.suffix, value, alone=alone)
         self.flow[name] = value if isinstance(value.expr, Const) else held
 

@@ -203,7 +203,8 @@ class Statements(Expressions):
                 span,
             )
         function = Function(node, self.snippet, dict(self.scope.functions))
-        self._expand(function, [Term(Name(name), NEVER) for name in names], live=False)
+        result, _ = self._expand(function, [Term(Name(name), NEVER) for name in names], live=False)
+        self.scope.tests.allow(result.kind)
         self.scope.functions[node.name] = function
 
     def inline(self, function: Function, arguments: list[Term], span: Span) -> Term:
@@ -214,6 +215,7 @@ class Statements(Expressions):
                 f"{name} takes {wanted} values, and is given {len(arguments)}", f"Write {usage}.", span
             )
         if not scope.live:
+            scope.tests.allow(*(argument.kind for argument in arguments))
             return Term(Name(scope.temporary()), NEVER)
         result, inner = self._expand(function, arguments, live=True)
         body = tuple(inner.lowered)
@@ -260,6 +262,7 @@ class Statements(Expressions):
         return self.returned or Term(Name(scope.temporary()), NEVER)
 
     def _return(self, value: Term, target: Target, span: Span) -> None:
+        self.scope.note_value(f"·result{target.label}", value.kind)
         if self.scope.live:
             kind = either(self.returned, value, span) if self.returned else value.kind
             self.returned = replace(self.scope.store(f"·result{target.label}", value), kind=kind)

@@ -6,12 +6,13 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
-from oddsmith.errors import GameError, Place, pointing_at
+from oddsmith.errors import GameError, Place, Span, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import exact, scalar
 from oddsmith.limits import meter
@@ -71,6 +72,10 @@ class Snippet:
         before = line.encode()[:column].decode(errors="ignore") if in_bytes else line[:column]
         return max(first + len(before.rstrip("\r\n")), 0)
 
+    def after(self, node: ast.expr) -> str:
+        """The rest of the line on which `node` ends."""
+        return self._lines[(node.end_lineno or node.lineno) - 1][1].encode()[node.end_col_offset :].decode()
+
     def span(self, node: ast.AST) -> Stretch:
         return Stretch(self, node)
 
@@ -94,6 +99,29 @@ class Stretch:
 
     def quote(self) -> str:
         return self._entry().quote()
+
+
+def literal_place(span: Span | None) -> Hashable:
+    """Where a value is written out in full, the same each time that it is parsed. None if it uses a name."""
+    if not isinstance(span, Stretch) or not _is_written_out(span.node):
+        return None
+    assert isinstance(span.node, ast.expr)
+    return span.snippet.entry, span.snippet.start, span.node.lineno, span.node.col_offset
+
+
+def _is_written_out(node: ast.AST) -> bool:
+    match node:
+        case ast.List(items) | ast.Tuple(items):
+            return all(map(_is_written_out, items))
+        case ast.UnaryOp(ast.USub() | ast.UAdd(), operand):
+            return _is_written_out(operand)
+    return isinstance(node, ast.Constant)
+
+
+def check_condition(span: Span | None) -> None:
+    """Refuse `x == 5, 6` as a condition. It is a list of two items, and so is always true."""
+    if isinstance(span, Stretch) and isinstance(span.node, ast.Tuple | ast.List) and span.node.elts:
+        raise GameError("this is a list, not a test", "For x == 5, 6 write x in (5, 6).", span)
 
 
 def parse_script(entry: Entry, text: str) -> tuple[list[ast.stmt], Snippet]:
@@ -165,7 +193,45 @@ def _check_forms(tree: ast.AST, snippet: Snippet) -> None:
         if depth > deepest:
             with pointing_at(snippet.span(placed)):
                 raise meter().refusal("nesting", "this is nested more deeply")
+        _check_slips(node, snippet)
         waiting += [(child, placed, depth + 1) for child in ast.iter_child_nodes(node)][::-1]
+
+
+def _check_slips(node: ast.AST, snippet: Snippet) -> None:
+    """Refuse what Python reads one way, and a person another."""
+    match node:
+        case ast.BoolOp(_, values):
+            for value in filter(_is_written_out, values):
+                if not (isinstance(value, ast.Constant) and isinstance(value.value, bool)):
+                    hint = "For x == 5 or 6, write x in (5, 6). To choose a value, write a if test else b."
+                    raise GameError("this is a value, not a test", hint, snippet.span(value))
+        case ast.BinOp(left, ast.Mod(), _):
+            last = left
+            while isinstance(last, ast.BinOp | ast.UnaryOp):
+                last = last.right if isinstance(last, ast.BinOp) else last.operand
+            percent = r"%[\s-]|" * isinstance(last, ast.Constant) + r"[\s)]*%\s*(?:\+|-\s)"
+            if re.match(percent, snippet.after(left)):
+                hint = 'A percentage needs quotes: "5%". For a remainder, write a % b or a % (-b).'
+                raise GameError(
+                    "this % takes a remainder, but looks like a percentage", hint, snippet.span(node)
+                )
+        case ast.Call(ast.Name("min" | "max"), items):
+            for first, second in pairwise(items):
+                are_numbers = _is_written_out(first) and _is_written_out(second)
+                if are_numbers and re.match(r",\d{3}(?!\d)", snippet.after(first)):
+                    hint = "Write 1500 or 1_500. Between two values, put a space after the comma."
+                    raise GameError(
+                        "a number in a script cannot have a comma in it", hint, snippet.span(first)
+                    )
+        case ast.List(items) | ast.Tuple(items) | ast.Compare(_, [ast.Eq() | ast.NotEq()], items):
+            for item in items:
+                match item:
+                    case ast.BinOp(ast.Constant(int(low)) as first, ast.Sub(), ast.Constant(int(high))):
+                        if low < high and re.match(r"-\d", snippet.after(first)):
+                            hint = f"For the range, write range({low}, {high + 1}). For text, add quotes."
+                            raise GameError(
+                                f"this is the number {low - high}, not a range", hint, snippet.span(item)
+                            )
 
 
 def literal(node: ast.Constant, snippet: Snippet) -> Value:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from oddsmith.errors import Fault, GameError, Span, listed
-from oddsmith.language.kinds import NUMBER, TRUTH, Kind, Shape, common, kind_of
+from oddsmith.language.kinds import NUMBER, TRUTH, Kind, Shape, common, given, kind_of
+from oddsmith.language.syntax import check_condition
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import evaluate
@@ -45,6 +46,15 @@ class Term:
 
 def constant(value: Value, span: Span | None = None) -> Term:
     return Term(Const(value), kind_of(value), span)
+
+
+def param(value: Value) -> Term:
+    return Term(Const(value), given(kind_of(value)))
+
+
+def as_options(source: Term) -> Term:
+    """A list that is searched. If it is a constant, no draw decides what is found in it."""
+    return replace(source, kind=given(source.kind)) if isinstance(source.expr, Const) else source
 
 
 def term(expr: Expr, kind: Kind, span: Span | None) -> Term:
@@ -110,6 +120,7 @@ def truth(value: Term) -> Term:
     """Whether `value` counts as true: a number that is not 0, or a list that is not empty."""
     if value.kind.is_truth:
         return value
+    check_condition(value.span)
     many = value.shape in (Shape.LIST, Shape.GROUP, Shape.TABLE)
     size = length(value) if many else number(value, "a condition")
     return negation(apply(op.EQUAL, [size, constant(0)], TRUTH, value.span))

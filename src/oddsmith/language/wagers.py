@@ -14,12 +14,12 @@ from oddsmith.language.operations import arithmetic
 from oddsmith.language.params import script_name
 from oddsmith.language.reading import Reader
 from oddsmith.language.schema import RuleSection, WagerSection
-from oddsmith.language.terms import Term, constant, expect, number, truth, visible
+from oddsmith.language.terms import Term, constant, expect, number, param, truth, visible
 from oddsmith.limits import meter
 from oddsmith.model.game import Measure, Rule, Wager
 from oddsmith.model.nodes import Const, Expr
 from oddsmith.model.values import Value, brief, spelling
-from oddsmith.probability.numbers import tidy
+from oddsmith.probability.numbers import is_number, tidy
 
 _ODDS_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[(\[]|[)\]]|(:|\bto\b|\bfor\b)""")
 
@@ -49,7 +49,7 @@ def read_family(
     with pointing_at(each):
         meter().check("wagers", len(values), "this makes {} wagers")
     for value in values:
-        member, known = f"{family}_{_spelling(value, '_')}", {name: constant(value)}
+        member, known = f"{family}_{_spelling(value, '_')}", {name: param(value)}
         reader = _WagerReader(family, section, entry, {f"{{{name}}}": _spelling(value, ", ")})
         yield member, reader.wager(member, before.seeing(known), after.seeing(known))
 
@@ -104,6 +104,9 @@ class _WagerReader:
         unnamed = "always" if len(self.section.pays) == 1 else "otherwise"
         if isinstance(rule.when, str):
             unnamed = " ".join(rule.when.split())
+            if is_number(value := spelled(unnamed)) and value not in (0, 1):
+                hint = f"Say what must be {unnamed}, as in x == {unnamed}."
+                raise GameError("this is a value, not a test", hint, entry / "when")
         return Rule(
             label=self._filled(rule.label or rule.by or unnamed),
             when=None if rule.when is None else truth(reader.term(entry / "when")).expr,

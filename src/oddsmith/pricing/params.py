@@ -11,6 +11,9 @@ from oddsmith.model.game import Game, Range, program_of
 from oddsmith.model.values import Value, brief, spelling
 from oddsmith.probability.numbers import Number, is_number
 
+MEANT_AS_PERCENT = 5
+"""A return to player of this or more, with no % sign, is a percentage that has lost it."""
+
 
 @dataclass(frozen=True)
 class Param:

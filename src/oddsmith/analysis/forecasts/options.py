@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.errors import GameError, UsageError, suggest
-from oddsmith.language.literals import count_of, scalar
+from oddsmith.language.literals import count_of, ungrouped
 from oddsmith.language.play import STAKINGS
 from oddsmith.model.game import Play
 
@@ -44,8 +44,12 @@ def option(name: str, raw: Any) -> Any:
     if name == "staking":
         return _staking(raw)
     if name in AMOUNTS:
-        return None if raw == "none" else amount_of(raw, name.replace("_", "-"), positive=name != "target")
-    if name == "rounds" and raw in ("inf", math.inf):
+        return (
+            None
+            if str(raw).casefold() == "none"
+            else amount_of(raw, name.replace("_", "-"), positive=name != "target")
+        )
+    if name == "rounds" and (raw == math.inf or str(raw).casefold() == "inf"):
         return math.inf
     return count_of(raw, name)
 
@@ -59,7 +63,7 @@ def check_counts(play: Play) -> None:
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
     if (amount := number_of(raw)) is None or str(raw).endswith("%"):
         raise UsageError(
-            f"{what} must be an amount of money, not {raw}", "For example: 250, 12.5 or 1_000_000."
+            f"{what} must be an amount of money, not {raw}", "For example: 250, 12.5 or 1,000,000."
         )
     if positive and amount <= 0:
         raise UsageError(f"{what} must be above 0, not {raw}")
@@ -68,8 +72,10 @@ def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
 
 def _staking(raw: Any) -> str | Fraction:
     hint = f"Use {', '.join(STAKINGS)} or a share such as 25%."
-    if raw in STAKINGS:
-        return str(raw)
+    if (word := str(raw).casefold()) in STAKINGS:
+        return word
+    if raw == "1":
+        raise UsageError("a staking of 1 would bet the whole wealth", "Write 1%, or all if you mean that.")
     if (share := number_of(raw)) is None:
         raise UsageError(f'unknown staking "{raw}"', suggest(str(raw), STAKINGS, hint))
     if not 0 < share <= 1:
@@ -81,7 +87,7 @@ def _staking(raw: Any) -> str | Fraction:
 
 def number_of(raw: Any) -> Fraction | None:
     try:
-        value = scalar(raw)
+        value = ungrouped(raw)
     except GameError:
         return None
     return None if isinstance(value, bool | str) else Fraction(value)

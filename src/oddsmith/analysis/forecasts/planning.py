@@ -46,11 +46,16 @@ def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
     }
 
 
-def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
+def plan_of(
+    net: Distribution, stake: Fraction, play: Play, warnings: list[str], *, is_varied: bool = False
+) -> Plan:
+    """`is_varied` says that the bankroll or the target runs over a range, so that one may pass the other."""
     check_counts(play)
     staking = staking_for(play, stake)
-    if not stake and (play.staking not in (None, "flat") or play.max_bet):
-        warnings.append("this wager's stake is 0, so there is no bet to raise or to cap. It is played flat.")
+    if not stake and play.staking not in (None, "flat"):
+        raise UsageError("this wager's stake is 0, so there is no bet to raise", "Use --staking flat.")
+    if not stake and play.max_bet:
+        warnings.append("this wager's stake is 0, so the table limit has no bet to cap.")
     plan = Plan(
         net=net,
         stake=stake,
@@ -72,10 +77,13 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
         plan = _with_share(plan, staking, warnings)
         _check_growth(plan)
     if plan.target_net is not None and plan.target_net <= 0:
-        start = (
-            "The target is a net" if plan.bankroll is None else "The target is a wealth, bankroll included"
-        )
-        warnings.append(f"the target is reached before the first round. {start}.")
+        message = "the target is reached before the first round"
+        hint = "With no bankroll, the target is a net, and must be above 0."
+        if plan.bankroll is not None:
+            hint = "The target is a wealth: add the bankroll to what is to be won."
+        if not is_varied:
+            raise UsageError(message, hint)
+        warnings.append(f"{message} at some values. {hint}")
     elif (
         plan.bankroll is not None
         and plan.share is None

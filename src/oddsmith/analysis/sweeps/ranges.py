@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,8 +11,9 @@ from typing import Any, TypeAlias
 
 from oddsmith.analysis.forecasts.options import COUNTS, Options, option
 from oddsmith.errors import UsageError, listed, suggest
-from oddsmith.language.literals import count_of, scalar, spelled
-from oddsmith.language.params import head_of, with_settings
+from oddsmith.language.literals import count_of, scalar, ungrouped
+from oddsmith.language.loader import check_typed
+from oddsmith.language.params import head_of, keys_to, value_at, with_settings
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value
@@ -59,7 +61,11 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
             f'"{name}" cannot be varied', suggest(name, known, f"Choose {listed(known, 'or', 20)}.")
         )
     if isinstance(written, str):
-        values = [value for part in written.split(",") for value in _values(part.strip(), own in COUNTS)]
+        parts = _parts(written)
+        values = [value for part in parts for value in _values(part, own in COUNTS)]
+        if own is None:
+            for end in (end for part in parts for end in part.partition(":")[0].split("..")):
+                check_typed(game, name, end.strip())
     else:
         values = []
         for value in written if isinstance(written, Iterable) else [written]:
@@ -70,11 +76,28 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
     if not values:
         raise UsageError(f'"{name}" is given no values', _FORMS)
     if own is None:
-        with_settings(dict(settable), {name: values[0]}, [])
+        keys = keys_to(settable, name)
+        values = [value_at(with_settings(dict(settable), {name: value}, []), keys) for value in values]
     else:
         for value in values:
             option(own, value)
+        values = [ungrouped(value.casefold()) if isinstance(value, str) else value for value in values]
     return Varied(name, tuple(values), own)
+
+
+def _parts(text: str) -> list[str]:
+    """The values and ranges of a list. A comma parts them, unless it can only be marking thousands."""
+    spaced = [part.strip() for part in re.split(r",\s", text)]
+    has_zeros = re.search(r"\d,0\d\d(?!\d)", text)
+    numbers = [number.strip() for part in spaced for number in re.split(r"\.\.|:", part) if "," in number]
+    if (spaced[1:] or has_zeros) and all(is_number(ungrouped(number)) for number in numbers):
+        return spaced
+    if has_zeros:
+        raise UsageError(
+            f'"{text}" has commas both between values and inside them',
+            'Leave out those inside, or put a space after those between: "1,000, 2,000".',
+        )
+    return [part.strip() for part in text.split(",")]
 
 
 def _values(text: str, is_count: bool) -> list[Value]:
@@ -82,9 +105,9 @@ def _values(text: str, is_count: bool) -> list[Value]:
     if not dots:
         if not text:
             raise UsageError("a value to vary over is missing", _FORMS)
-        return [{"true": True, "false": False}.get(text, spelled(text))]
+        return [{"true": True, "false": False}.get(text, ungrouped(text))]
     stop, colon, count = rest.partition(":")
-    first, last = spelled(start.strip()), spelled(stop.strip())
+    first, last = ungrouped(start.strip()), ungrouped(stop.strip())
     if not is_number(first) or not is_number(last) or rest.startswith("."):
         raise UsageError(f'the ends of the range "{text}" must be numbers', _FORMS)
     if not colon and not (isinstance(first, int) and isinstance(last, int)):

@@ -53,7 +53,10 @@ class Survey:
 
     def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[Finder, tuple[str, ...]]:
         changed = program_of(self.game).reload(dict(settings)) if settings else self.game
-        return Finder(changed, self.wanted), changed.warnings
+        play, own = program_of(changed).play, program_of(self.game).play
+        is_varied = (play.bankroll, play.target) != (own.bankroll, own.target)
+        is_varied |= not {"bankroll", "target"}.isdisjoint(self._played)
+        return Finder(changed, self.wanted, is_varied=is_varied), changed.warnings
 
     def held(self) -> str:
         """How the game is played, in so far as that is not varied and bears on the figure."""

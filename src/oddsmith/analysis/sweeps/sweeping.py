@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 
+from oddsmith.analysis.added_keys import check_added_keys
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
 from oddsmith.analysis.sweeps.figures import UnknownFigureError
-from oddsmith.analysis.sweeps.ranges import Vary, varied
+from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
 from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.analysis.wording import counted
-from oddsmith.errors import OddsmithError, UnmetError
+from oddsmith.errors import GameError, OddsmithError, UnmetError
+from oddsmith.language.params import holds, keys_to
 from oddsmith.limits import meter
-from oddsmith.model.game import Game
+from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table, Value
 from oddsmith.probability.figures import enclosure
 
@@ -27,6 +30,8 @@ def sweep_over(
 ) -> Sweep:
     survey = Survey(game, names := varied(game, vary), show, chosen, options)
     warnings = list(survey.warnings)
+    if len(params := [name for name in names if not name.option]) == 1:
+        _check_key(game, params[0])
 
     def row(values: Sequence[Value]) -> SweepRow:
         at, mean = Table({name.name: value for name, value in zip(names, values, strict=True)}), None
@@ -68,3 +73,11 @@ def sweep_over(
         _money=frozenset(name.name for name in names if name.option in AMOUNTS),
         _exact=exact,
     )
+
+
+def _check_key(game: Game, param: Varied) -> None:
+    """Refuse to vary a key that the game lacks and never looks up."""
+    program = program_of(game)
+    if not holds(program.settable, keys_to(program.settable, param.name)):
+        with suppress(GameError):  # The sweep reports a value that the game refuses.
+            check_added_keys(program.reload({param.name: param.values[0]}))

@@ -11,12 +11,11 @@ from oddsmith.analysis.forecasts.options import Written, amount_of, number_of
 from oddsmith.analysis.results import WagerResult
 from oddsmith.errors import UsageError
 from oddsmith.model.values import show
+from oddsmith.pricing.params import MEANT_AS_PERCENT
 from oddsmith.probability.figures import enclosure
 
 _EXAMPLE = "For example: --rtp 96%..97%, or --rtp 0.96..0.97."
 _FOREVER = Fraction(10**9)
-_MEANT_AS_PERCENT = 5
-"""A return above this is a percentage that has lost its sign."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,11 @@ class Targets:
 def _share(raw: Any) -> Fraction:
     if (share := number_of(text := raw.strip() if isinstance(raw, str) else raw)) is None:
         raise UsageError(f'"{text}" is not a return to player', _EXAMPLE)
-    if share > _MEANT_AS_PERCENT and not str(text).endswith("%"):
-        raise UsageError(f"a return to player of {text} would be {show(share * 100)}%", f"Write {text}%.")
+    if share >= MEANT_AS_PERCENT and not str(text).endswith("%"):
+        raise UsageError(
+            f"a return to player of {text} would be {show(share * 100)}%",
+            f"Write {text}%, or {show(share * 100)}% if you mean that.",
+        )
     return share
 
 

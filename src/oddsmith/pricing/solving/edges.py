@@ -71,7 +71,7 @@ def _refuse_options(options: Options) -> None:
 def _edge_of(raw: Written) -> Fraction:
     if isinstance(edge := scalar(raw), bool) or not is_number(edge):
         raise UsageError(f"edge must be a share of the stake, not {raw}", "For example: 5% or 0.05.")
-    if abs(edge) > 1 and not str(raw).endswith("%"):
+    if abs(edge) >= 1 and not str(raw).endswith("%"):
         meant = f"{number_text(edge * 100)}%"
         raise UsageError(
             f"an edge of {raw} is {meant} of the stake", f"Write {raw}%, or {meant} if you mean that."

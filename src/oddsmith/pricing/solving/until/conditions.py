@@ -10,9 +10,10 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.analysis.sweeps.naming import described
-from oddsmith.analysis.wording import percent
 from oddsmith.errors import UsageError
-from oddsmith.language.literals import spelled
+from oddsmith.language.literals import ungrouped
+from oddsmith.model.values import show
+from oddsmith.pricing.params import MEANT_AS_PERCENT
 from oddsmith.probability.numbers import is_number
 
 End: TypeAlias = Fraction | Decimal
@@ -52,19 +53,29 @@ def condition_of(text: str) -> Condition:
     if not (match := _FORM.fullmatch(text.translate(_TYPOGRAPHY))):
         raise UsageError(f'"{text}" is not a condition on one figure', _EXAMPLE)
     show, sign, number = (part.strip() for part in match.groups())
-    if is_number(spelled(show)):
+    if is_number(ungrouped(show)):
         show, sign, number = number, sign.translate(_MIRROR), show
-    if not is_number(threshold := spelled(number)):
+    if not is_number(threshold := ungrouped(number)):
         raise UsageError(f'"{number}" is not a number', "Write one such as 250, 0.01, 1/3 or 1%.")
     return Condition(show, sign, Fraction(threshold), number)
 
 
-def check_units(condition: Condition, warnings: list[str]) -> None:
+def check_units(condition: Condition) -> None:
     (words, kind), threshold, number = described(condition.show), condition.threshold, condition.written
     if words.startswith("chance") and not 0 <= threshold <= 1:
         hint = f"Did you mean {number}%?" if 1 < threshold <= 100 and "%" not in number else ""
         raise UsageError(f"the {words} lies between 0 and 100%, so it cannot be held to {number}", hint)
     if kind == "money" and "%" in number:
         raise UsageError(f"the {words} is money, so it cannot be held to {number}", "Give an amount.")
-    if kind == "share" and 1 < abs(threshold) <= 100 and "%" not in number:
-        warnings.append(f"{number} is read as {percent(threshold)}. For {number}%, write the % sign.")
+    if kind == "share" and "%" not in number and not _is_plain_share(condition):
+        meant = f"{show(100 * threshold)}%"
+        raise UsageError(
+            f"a {words} of {number} is {meant}", f"Write {number}%, or {meant} if you mean that."
+        )
+
+
+def _is_plain_share(condition: Condition) -> bool:
+    """Whether a threshold with no % sign can be taken as it stands. A return lies around 1."""
+    if condition.show.rpartition(".")[2] == "rtp":
+        return abs(condition.threshold) < MEANT_AS_PERCENT
+    return abs(condition.threshold) < 1 or (condition.threshold == 1 and condition.sign == ">=")

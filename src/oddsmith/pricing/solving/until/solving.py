@@ -27,7 +27,7 @@ def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], option
     """Options of play are searched from 1. Params are searched from 0, unless the game's own is negative."""
     condition, (unknown,) = condition_of(until), varied(game, {name: [1]})
     survey = Survey(game, [unknown], condition.show, chosen, options)
-    check_units(condition, survey.warnings)
+    check_units(condition)
     present = _present(game, unknown)
     with localcontext(WIDE):
         sampler = Sampler(survey, condition, is_param=not unknown.option)

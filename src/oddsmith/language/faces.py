@@ -1,0 +1,67 @@
+"""Refusing faces that would be read otherwise than they look: "1-36" as text, or "1/1" and "2/2" as one."""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from oddsmith.errors import GameError, Span
+from oddsmith.language.document import Document
+from oddsmith.language.literals import spelled
+from oddsmith.language.text_tests import TextTests
+from oddsmith.model.values import Value, brief
+from oddsmith.probability.numbers import is_number
+
+_SPAN = re.compile(r"\s*(-?\d{1,18})\s*(?:[-\u2010-\u2015\u2212~…]|\.\.\.|to)\s*(-?\d{1,18})\s*")
+
+
+def check_spellings(written: Iterable[Any], span: Span) -> None:
+    """Refuse two faces that are written differently, and are the same number."""
+    first: dict[Value, str] = {}
+    for raw in written:
+        if not isinstance(raw, str | int) or isinstance(number := spelled(text := str(raw)), str):
+            continue
+        if first.setdefault(number, text) != text:
+            raise GameError(
+                f'"{first[number]}" and "{text}" would be one face, the number {brief(number)}',
+                'If they are labels, write them so that they spell no number, as in "1:1". '
+                "If they are numbers, spell them alike.",
+                span,
+            )
+
+
+def check_drawn(node: ast.expr, document: Document, span: Span) -> None:
+    """`check_spellings` for an expression that lists faces, itself or by naming a param."""
+    params = document.data.get("params", {})
+    match node:
+        case ast.List(items) | ast.Tuple(items):
+            check_spellings((item.value for item in items if isinstance(item, ast.Constant)), span)
+        case ast.Name(name) if isinstance(params.get(name), list | tuple):
+            check_spellings(params[name], span)
+        case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
+            check_drawn(left, document, span)
+            check_drawn(right, document, span)
+
+
+def check_ranges(
+    weights: Mapping[Value, int | Fraction], span: Span, tests: TextTests, *, is_weighted: bool
+) -> None:
+    """Refuse a range with a hyphen. Scores are text, and so are bands whose weights or tests show it."""
+    matches = (_SPAN.fullmatch(face) for face in weights if isinstance(face, str))
+    ends = {match.string: (int(match[1]), int(match[2])) for match in matches if match}
+    lows, highs = ({pair[side] for pair in ends.values()} for side in (0, 1))
+    are_scores = any(low >= high for low, high in ends.values()) or min(len(lows), len(highs)) < len(ends)
+    if are_scores or all(weights[face] == high - low + 1 for face, (low, high) in ends.items()):
+        return
+    face, (low, high) = next(iter(ends.items()))
+    refusal = GameError(
+        f"{brief(face)} is one face of text, but looks like a range",
+        f'For the numbers, write "{low}..{high}". For one face, give it a weight, as in '
+        f"{{ {brief(face)} = 1 }}, and test for it as text.",
+        span,
+    )
+    if not is_weighted and any(map(is_number, weights)) and all(weights[face] == 1 for face in ends):
+        raise refusal
+    if len(set(weights.values())) == 1 or all(weights[face] == 1 for face in ends):
+        tests.require_named(ends, refusal)

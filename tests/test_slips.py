@@ -1,0 +1,323 @@
+"""Scripts, settings and options as people mistype them. Each is read as it was meant, or refused."""
+
+import json
+import random
+import re
+from fractions import Fraction as F  # noqa: N817
+
+import pytest
+
+import oddsmith
+from oddsmith.analysis.added_keys import check_added_keys
+from oddsmith.language import document
+from oddsmith.language.editing import rewritten
+from oddsmith.language.literals import count_of, ungrouped
+
+COIN, DIE, CARD = "x = roll(coin)", "x = roll(d6)", "x = deal(deck)"
+HAND, WHEEL = "x = poker(deal(deck, 5)).category", "x = roll(wheel)"
+
+
+def game(script, when, faces=(1,), each=None, **params):
+    """It pays 1 for a stake of 1 if `when` holds, so its RTP is the chance of that."""
+    wager = {"pays": [{"when": when, "prize": 1}], **({"each": each} if each else {})}
+    equipment = {"deck": {"decks": 1}, "wheel": {"faces": faces}}
+    return {"round": script, "params": params, "equipment": equipment, "wagers": {"w": wager}}
+
+
+def rtp(written, **settings):
+    return next(iter(oddsmith.analyze(oddsmith.load(written, set=settings)).wagers.values())).rtp
+
+
+def name_of(value):
+    return value["wagers"]["w"]["pays"][0]["when"] if isinstance(value, dict) and "wagers" in value else ""
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        (game(COIN, "x == 'Heads'"), 'Did you mean "heads"'),
+        (game(COIN, "x != 'haeds'"), 'Did you mean "heads"'),
+        (game(COIN, "x == 'H'"), 'Did you mean "heads"'),
+        (game(COIN, "x == 1"), '"heads" or "tails"'),
+        (game(COIN, "x in (0, 1)"), '"heads" or "tails"'),
+        (game(COIN, "x == pick", pick="Heads"), 'Did you mean "heads"'),
+        (game(COIN, "x == s", each={"s": ["heads", "Tails"]}), 'Did you mean "tails"'),
+        (game(f"{COIN}\ny = roll(coin)", "(x, y) == ('heads', 'Tails')"), 'Did you mean "tails"'),
+        (game(f"{COIN}\ny = roll(coin)", "x in (y, 'Tails')"), 'Did you mean "tails"'),
+        (game("x = roll(coin, 3)", "count(x, 'head') == 3"), 'Did you mean "heads"'),
+        (game(f"def won(c):\n    return c == 'Heads'\n{COIN}", "won(x)"), 'Did you mean "heads"'),
+        (game(CARD, "x.suit == 'red' or x.color == 'red'"), '"clubs"'),
+        (game(CARD, "x.rank == 'A'"), "always a number"),
+        (game(CARD, "x.rank == pick", pick="K"), "always a number"),
+        (game(CARD, "x.rank == 1"), "ace is 14"),
+        (game(HAND, "x in t", t={"Full House": 9}), 'Did you mean "full house"'),
+        (game(HAND, "t.get(x, 0) > 0", t={"full_house": 9}), 'Did you mean "full house"'),
+        (game(HAND, "t.get(x, 0) > 0", t={"flush": 6, "trips": 3}), '"trips" can never occur'),
+        (game(COIN, "t[x] > 1", t={"Heads": 2, "tails": 1}), "heads"),
+        (game(DIE, "x in t", t={"1-3": 2}), "always a number"),
+        (game(WHEEL, "x == 'Bell'", "symbols", symbols=["bell", "bar"]), 'Did you mean "bell"'),
+        (game(DIE, "mode == 'hard'", mode="Hard"), "not the same"),
+        (game(DIE, "mode == 'hard' and mode == 'Hard'", mode="hard"), "not the same"),
+        (game(DIE, "t.get(mode, 0) > x", mode="Hard", t={"hard": 3}), "not the same"),
+        (game(DIE, "t.get('Hard', 0) > x", t={"hard": 3}), "not the same"),
+        (game(DIE, "bonus == True", bonus="true"), "not the same"),
+        (game(DIE, "bonus == 'true'", bonus=True), "not the same"),
+        (game(DIE, "x == 5 or 6"), "not a test"),
+        (game(DIE, "x == 5 and 6"), "not a test"),
+        (game(DIE, "x == (5 or 6)"), "not a test"),
+        (game(DIE, "x - 3 == -1 or -2"), "not a test"),
+        (game(DIE, "x == a or b", a=5, b=6), "not a test"),
+        (game(DIE, "x == 5, 6"), "not a test"),
+        (game(DIE, "6"), "not a test"),
+        (game(DIE, "x in [1-3]"), "not a range"),
+        (game(DIE, "x < 100 - 5% - 1"), "percentage"),
+        (game(DIE, "x < 100 * 5%-1"), "percentage"),
+        (game(DIE, "x < rate% + 1", rate=5), "percentage"),
+        (game(DIE, "x < 95% stake"), "percentage"),
+        (game(DIE, "min(x, 1,500) == 6"), "comma"),
+        *((game(WHEEL, "x == 0", ["0", text]), '"1..36"') for text in ("1-36", "1 - 36", "1–36", "1 to 36")),
+        (game(WHEEL, "x == '00'", ["00", "0...36"]), '"0..36"'),
+        (game(WHEEL, "x == '1-18'", ["0", "1-18", "19-36"]), '"1..18"'),
+        (game(WHEEL, "x == 0", {"0": 1, "1-36": 1}), '"1..36"'),
+        (game(WHEEL, "x == 0", "pockets", pockets=[0, "1-36"]), '"1..36"'),
+        (game(WHEEL, "x == 1000", [500, "1,000"]), "no commas"),
+        (game(WHEEL, "x == '1/1'", ["1/1", "1/2", "2/1", "2/2"]), '"1/1" and "2/2"'),
+        (game(WHEEL, "x == '1.1'", {"1.1": 1, "1.10": 1}), '"1.1" and "1.10"'),
+        (game(WHEEL, "x == '1/1'", "results", results=["1/1", "2/2", "1/2"]), '"1/1" and "2/2"'),
+        (game("x = roll(['1/2', '2/4', '1/4'])", "x == '1/2'"), '"1/2" and "2/4"'),
+        (game(DIE, "x in t", t={"1/1": 1, "2/2": 2}), '"1/1" and "2/2"'),
+    ],
+    ids=name_of,
+)
+def test_a_slip_is_refused_with_its_cause(written, cause):
+    with pytest.raises(oddsmith.GameError, match=re.escape(cause)):
+        oddsmith.analyze(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "chance"),
+    [
+        (game(WHEEL, "x == '1-2'", ["1-0", "0-1", "1-2", "draw"]), F(1, 4)),
+        (game(WHEEL, "x == 'draw'", ["1-2", "1-3", "draw"]), F(1, 3)),
+        (game(WHEEL, "x == '1-18'", ["1-18", "19-36"]), F(1, 2)),
+        (game(WHEEL, "x == 0", {"0": 1, "1-36": 36}), F(1, 37)),
+        (game(WHEEL, "x == '1-2'", {"0": 1, "1-2": 1}), F(1, 2)),
+        (game(WHEEL, "x == 3", ["1..6", "3", 3]), F(3, 8)),
+        (game(WHEEL, "x == '00' or x == 0", "[0, 1, 2] + (['00'] if double else [])", double=False), F(1, 3)),
+        (game(WHEEL, "x == 'a' or x == 0", "['a', 'b'] + ([0] if zero else [])", zero=False), F(1, 2)),
+        (game(WHEEL, "x in ('a', 'c')", "[['a', 'b', 'c'][i] for i in range(n)]", n=2), F(1, 2)),
+        (game(WHEEL, "x in ('bar', 'gold')", {"bar": 1, "blank": 3, "gold": "n"}, n=0), F(1, 4)),
+        (game(WHEEL, "x in ('bar', 'gold')", "symbols", symbols=["bar", "blank"]), F(1, 2)),
+        (game(WHEEL, "x in (0, '00')", "pockets", pockets=[0, 1]), F(1, 2)),
+        (game(f"{COIN}\nif thick:\n    x = 'edge'", "x in ('heads', 'edge')", thick=False), F(1, 2)),
+        (game("if off:\n    x = 0\nelse:\n    x = roll(coin)", "x != 0", off=False), 1),
+        (
+            game(
+                "def f():\n    if n:\n        return 'edge'\n    return roll(coin)\nx = f()",
+                "x != 'edge'",
+                n=0,
+            ),
+            1,
+        ),
+        (game(COIN, "x == 'heads' or x == wild", wild="none"), F(1, 2)),
+        (game(COIN, "t.get(x, 0) > 1", t={"heads": 2, "tails": 1, "edge": 9}), F(1, 2)),
+        (game(COIN, "t.get(x, 0) > t['fee']", t={"heads": 2, "fee": 1}), F(1, 2)),
+        (game(COIN, "t.get(x, 0) > 0", ["gold"], t={"heads": 2, "gold": 9}), F(1, 2)),
+        (
+            game(CARD, "x.color == bet or x.suit == bet or x.rank == bet", each={"bet": ["red", "clubs", 7]}),
+            F(1, 2),
+        ),
+        (game(CARD, "x.rank == 1 or x.rank == 14"), F(1, 13)),
+        (game(f"last = 'start'\n{COIN}", "x != last"), 1),
+        (game(DIE, "x == 6 or mode == 'plan_b'", mode="plan_a"), F(1, 6)),
+        (game(DIE, "x == 6 or bet == 'seven'", bet="even"), F(1, 6)),
+        (game(DIE, "x == 6 or any(m == mode for m in ['a', 'b'])", mode="easy"), F(1, 6)),
+        (game(DIE, "x == a or always", a=6, always=0), F(1, 6)),
+        (game(DIE, "x%2 == 0 and 12%x == 0 and 7 % -2 == x%-2 - 1"), F(1, 2)),
+        (game(DIE, "x in (1,500) or x == 7-1"), F(1, 3)),
+    ],
+    ids=name_of,
+)
+def test_what_only_looks_like_a_slip_still_opens(written, chance):
+    assert rtp(written) == chance
+
+
+def test_a_symbol_that_the_game_lacks_cannot_be_counted():
+    def slot(symbol):
+        reels = {
+            "reels": ["A S", "A S"],
+            "rows": 1,
+            "lines": [[1, 1]],
+            "pays": {"A": {"2": 1}},
+            "scatter": "S",
+        }
+        return game("x = spin(base)", f"count(x, '{symbol}') == 2") | {"equipment": {"base": reels}}
+
+    assert rtp(slot("S")) == F(1, 4)
+    with pytest.raises(oddsmith.GameError, match='"scatter" is on no strip'):
+        oddsmith.load(slot("scatter"))
+
+
+def test_a_rule_hidden_by_one_above_is_refused_unless_params_decide():
+    def rules(first, second, **params):
+        pays = [{"when": first, "prize": 1}, {"when": "x == 6", "prize": second}]
+        return {"round": DIE, "params": {"top": 9, **params}, "wagers": {"w": {"pays": pays}}}
+
+    with pytest.raises(oddsmith.GameError, match='because "x > 4" above it'):
+        rtp(rules("x > 4", "top"))
+    assert rtp(rules("x > 4", 1)) == rtp(rules("x > need", "top", need=4)) == F(1, 3)
+
+
+# Settings
+
+SWITCH = game(DIE, "x > (3 if bonus == True else 5)", bonus=False)
+MODES = game(DIE, "x > (5 if mode == 'hard' else 3)", mode="easy")
+BETS = game(WHEEL, "x == pick", ["00", "0..2"], pick=1)
+PRIZES = game(DIE, "prizes.get(x, 0) > 0", prizes={"6": 50})
+
+
+@pytest.mark.parametrize(
+    ("written", "settings", "chance"),
+    [
+        *((SWITCH, {"bonus": word}, F(1, 2)) for word in ("True", "TRUE", "yes", "on", 1)),
+        *((SWITCH, {"bonus": word}, F(1, 6)) for word in ("False", "no", "Off", 0)),
+        (MODES, {"mode": "hard"}, F(1, 6)),
+        (game(DIE, "x > (3 if mode == 'easy' else 5)", mode="easy"), {"mode": "hard"}, F(1, 6)),
+        (game(DIE, "cap == 'none' or x <= cap", cap="none"), {"cap": 2}, F(1, 3)),
+        (game(WHEEL, "x in ('a', 'A')", "symbols", symbols=["a", "A"]), {"symbols": ["a", "c"]}, F(1, 2)),
+        (BETS, {"pick": "00"}, F(1, 4)),
+        (game(DIE, "1000 * x <= cap", cap=1), {"cap": "2,500.50"}, F(1, 3)),
+        (game(DIE, "x <= 6 * p", p="2%"), {"p": "150%"}, 1),
+        (game(DIE, "x <= 6 * p", p="2%"), {"p": 0.5}, F(1, 2)),
+    ],
+)
+def test_a_setting_is_read_as_it_was_meant(written, settings, chance):
+    assert rtp(written, **settings) == chance
+
+
+@pytest.mark.parametrize(
+    ("written", "settings", "cause"),
+    [
+        (MODES, {"mode": "Hard"}, 'Did you mean "hard"'),
+        (MODES, {"mode": "expert"}, "easy and hard"),
+        (MODES, {"mode": 2}, "easy and hard"),
+        (game(DIE, "mode == 'easy' or mode == 'hard'", mode="easy"), {"mode": "hrad"}, "not the same"),
+        (SWITCH, {"bonus": "ture"}, 'Did you mean "true"'),
+        (BETS, {"pick": "one"}, "can never occur"),
+        (BETS, {"pick": "1,5"}, "commas"),
+        (game(DIE, "x < n", n=4), {"n": True}, "must be a number"),
+        (game(DIE, "x < 6 * p", p="2%"), {"p": 5}, "Write 5%"),
+    ],
+)
+def test_a_setting_that_does_not_fit_is_refused(written, settings, cause):
+    with pytest.raises(oddsmith.OddsmithError, match=cause):
+        rtp(written, **settings)
+
+
+def test_a_setting_adds_only_a_key_that_is_looked_up():
+    assert rtp(PRIZES, **{"prizes.5": 9}) == F(1, 3)
+    for value in (9, 0):
+        assert check_added_keys(oddsmith.load(PRIZES, set={"prizes.5": value})).params["prizes"][5] == value
+    with pytest.raises(oddsmith.UsageError, match="no key 66"):
+        check_added_keys(oddsmith.load(PRIZES, set={"prizes.66": 9}))
+    with pytest.raises(oddsmith.UsageError, match="no key 66"):
+        oddsmith.sweep(PRIZES, vary="prizes.66=1,2", show="rtp")
+
+
+def test_params_that_remove_a_face_can_be_swept_and_solved():
+    wheel = game(WHEEL, "x == 'gold' or x == 'bar'", {"bar": 1, "blank": 3, "gold": "n"}, n=2)
+    assert [row.value for row in oddsmith.sweep(wheel, vary="n=0..2", show="rtp").rows] == [
+        F(1, 4),
+        F(2, 5),
+        F(1, 2),
+    ]
+    assert oddsmith.solve(wheel, "n", edge="75%").value == 0
+
+
+# Options
+
+
+def test_numbers_are_read_as_they_are_printed():
+    draws = random.Random(1)
+    for number in (draws.randrange(1, 10 ** draws.randint(1, 15)) for _ in range(200)):
+        assert count_of(f"{number:,}", "rounds") == number
+        assert ungrouped(f"-{number:,}.25") == -number - F(1, 4)
+    assert ungrouped("12,34,567") == 1234567
+
+
+@pytest.mark.parametrize("text", ["1,5", "1,50", "0,500", "1,0000", "1000,000", ",100", "1,", "1.000"])
+def test_a_count_with_other_separators_is_refused(text):
+    with pytest.raises(oddsmith.UsageError, match=re.escape(text)):
+        count_of(text, "rounds")
+
+
+def test_options_and_play_take_thousands_and_any_case(run):
+    options = "forecast die-stall --rounds 1,000 --bankroll 1,500.50 --target 2,000 --staking Flat --json"
+    play = {"rounds": "1,000", "bankroll": "1,500.50", "target": "2,000", "staking": "FLAT"}
+    for found in (
+        json.loads(run(*options.split()).out),
+        oddsmith.forecast(SWITCH | {"play": play}).to_dict(),
+    ):
+        assert [found[key] for key in play] == [1000, 1500.5, 2000, "flat"]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("100,200,300", (100, 200, 300)),
+        ("1,000", (1000,)),
+        ("500, 1,500, 2,000", (500, 1500, 2000)),
+        ("1,000..3,000:3", (1000, 2000, 3000)),
+        ("1,2, 3", (1, 2, 3)),
+    ],
+)
+def test_commas_in_a_sweep(text, values):
+    assert oddsmith.sweep("die-stall", vary=f"prize={text}", show="rtp").vary["prize"] == values
+
+
+def test_a_sweep_reads_a_switch_in_any_case():
+    rows = oddsmith.sweep(SWITCH, vary="bonus=True,False", show="rtp").rows
+    assert [row.value for row in rows] == [F(1, 2), F(1, 6)]
+
+
+def test_a_sweep_may_take_the_bankroll_to_the_target():
+    fair = oddsmith.bet({1: "1/2", -1: "1/2"})
+    rows = oddsmith.sweep(fair, vary="bankroll=1..4", show="player.p_target", target=4, rounds="inf").rows
+    assert [row.value for row in rows] == pytest.approx([1 / 4, 2 / 4, 3 / 4, 1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("solve die-stall prize --edge 5", "Write 5%"),
+        ("solve die-stall prize --edge 1", "Write 1%"),
+        ("solve die-stall prize --until house_edge<=5", "Write 5%"),
+        ("solve die-stall prize --until house_edge<=1", "Write 1%"),
+        ("solve die-stall prize --until rtp>=105", "Write 105%"),
+        ("solve die-stall bankroll --until player.p_ruin<=1", "Write 1%"),
+        ("design die-stall --free prize --rtp 5", "Write 5%"),
+        ("calibrate die-stall --risk 5", "2.5%"),
+        ("report die-stall --out par.html --min-rtp 5", "85%"),
+        ("forecast die-stall --bankroll 100 --staking 5", "25%"),
+        ("forecast die-stall --bankroll 100 --staking 1", "Write 1%"),
+        ("forecast die-stall --bankroll 1,5", "amount of money"),
+        ("forecast die-stall --bankroll 100 --target 50", "add the bankroll"),
+        ("simulate die-stall --bankroll 100 --target 100", "add the bankroll"),
+        (
+            "sweep die-stall --vary prize=1,2 --show player.p_target --bankroll 100 --target 50",
+            "add the bankroll",
+        ),
+        ("forecast dice-product --staking martingale", "no bet to raise"),
+        ("sweep die-stall --vary prize=1,000,2,000 --show rtp", "commas"),
+    ],
+)
+def test_an_option_that_could_mislead_is_refused(run, arguments, cause):
+    result = run(*arguments.split())
+    assert (result.status, result.out) == (2, "")
+    assert cause in result.err
+
+
+def test_a_table_on_several_lines_is_read_exactly_and_edited():
+    text = "[params]\nx = {\n  1 = 0.1, # one\n  2 = 6,\n}\n"
+    edited = rewritten(document.parse(text, "game.toml"), {"x": {1: F(1, 10), 2: 8}})
+    assert edited.decode() == text.replace("6", "8")
