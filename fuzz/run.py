@@ -152,7 +152,7 @@ def read_table(data: bytes, file: Path) -> None:
     wanted = [Wanted("stake", ""), Wanted("payout", ""), Wanted("wagered", "", is_optional=True)]
     try:
         with metered(LIMITS):
-            _ = [table.ends_in_sums for table in tally(file, wanted, Currency(), [])]
+            tally(file, wanted, Currency(), [])
     except oddsmith.OddsmithError as error:
         str(error)
     with metered(LIMITS), opened(file, ["reel 1"]) as pages:

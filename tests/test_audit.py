@@ -3,15 +3,24 @@
 import json
 import math
 import random
+import statistics
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
+import scipy.stats
 
 import oddsmith
+from oddsmith.analysis.audits.matching import Matched
+from oddsmith.analysis.audits.prizes import Prizes
+from oddsmith.analysis.audits.total import smaller_tail
+from oddsmith.probability.distribution import Distribution, Remainder
 
 COIN = oddsmith.bet({1: "1/2", -1: "1/2"})
 LONG_SHOT = {0: Fraction(90, 100), 2: Fraction(9, 100), 80: Fraction(1, 100)}
@@ -173,31 +182,207 @@ def test_a_log_with_no_possible_payout():
     assert (audit.verdict, audit.rtp_p_value, audit.prizes) == ("inconsistent", None, ())
 
 
+def test_a_last_row_of_sums_that_could_be_a_round_is_confirmed(run):
+    path = log({"10,0": 2, "20,0": 1})
+    assert "log.csv:4: this row could be a total or a round" in run("audit", "even-money", path).err
+    for kind, rounds in [("round", 3), ("Total", 2)]:
+        assert (
+            json.loads(run("audit", "even-money", path, "--last-row", kind, "--json").out)["rounds"] == rounds
+        )
+
+
 @pytest.mark.parametrize(
-    ("rows", "line"), [({"10,0": 2, "10,20": 1, "30,20": 1}, 5), ({"1,0": 60, "60,0": 1}, 62)]
+    ("rows", "rounds", "warning"),
+    [
+        (["A,10,0", "A,10,40", "A Total,20,40", "B,10,0", "B,10,0", "B Total,20,0"], 4, "2 rows of totals"),
+        (["1,10,0", "2,10,40", ",20,40"], 2, "this row, which is a total"),
+    ],
 )
-def test_a_last_row_of_sums_is_refused(rows, line):
-    with pytest.raises(oddsmith.UsageError, match=f"log.csv:{line}: this row is a total"):
-        oddsmith.audit(COIN, log(rows))
+def test_totals_are_not_rounds(rows, rounds, warning):
+    audit = oddsmith.audit("chuck-a-luck", log({"\n".join(rows): 1}, "table,stake,payout"))
+    assert (audit.rounds, audit.total_stake, audit.total_payout) == (rounds, 10 * rounds, 40)
+    assert audit.warnings[0].startswith(f"log.csv:4: left out {warning}")
 
 
-def test_a_last_row_of_sums_that_could_be_a_round_gets_a_warning():
-    audit = oddsmith.audit(COIN, log({"10,0": 2, "20,0": 1}))
-    assert (audit.rounds, audit.verdict) == (3, "consistent")
-    assert audit.warnings[0].startswith("log.csv:4: this row equals the sums of the rows above.")
-    assert not oddsmith.audit(COIN, log({"10,0": 2, "20,40": 1})).warnings
+def test_a_row_of_sums_that_the_game_cannot_make_is_no_evidence_against_it():
+    path = log({"10,0": 2, "10,20": 1, "30,20": 1, "30,0": 1})
+    with pytest.raises(oddsmith.UsageError, match=r"log.csv:5: this row seems to be a total"):
+        oddsmith.audit(COIN, path)
+    assert oddsmith.audit(COIN, path, last_row="round").impossible[0].line == 5
+
+
+def test_the_net_in_place_of_the_payout(run):
+    path = log({"10,-10": 2, "10,10": 1, "20,40": 1}, "amount,profit")
+    options = ["--stake-column", "amount", "--net-column", "profit", "--json"]
+    whole = json.loads(run("audit", "chuck-a-luck", path, *options).out)
+    assert (whole["rounds"], whole["total_payout"], whole["verdict"]) == (4, 80, "consistent")
+    path = log({"10,20,10": 1, "10,20,(20)": 1, "10,10,+10": 1}, "stake,wagered,P/L")
+    audit = oddsmith.audit("casino-war", path, net_column="p/l")
+    assert (audit.total_payout, audit.observed_net, audit.impossible) == (50, 0, ())
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32", "Float64", "str", "category", Decimal, np.float32])
+def test_a_data_frame_reads_as_its_file_does(kind):
+    frame = pd.read_csv(log({"0.1,0": 3, "0.1,0.3": 2, "2.5,5": 1}))
+    if isinstance(kind, str):
+        frame = frame.astype(kind)
+    else:
+        frame = frame.apply(lambda own: pd.Series([kind(str(x)) for x in own], dtype=object))
+    expected = oddsmith.audit("chuck-a-luck", "log.csv", rounding=0)
+    assert (expected.total_stake, expected.total_payout) == (3, Fraction(28, 5))
+    for own in (frame, frame.set_index("stake"), frame.set_index("stake", drop=False), frame[::-1]):
+        assert oddsmith.audit("chuck-a-luck", own, rounding=0).to_dict() == expected.to_dict()
+
+
+def test_totals_gaps_and_faults_in_a_data_frame():
+    frame = pd.DataFrame({"Stake": [10, 10, 10], "Payout": [0, 20, 25]})
+    audit = oddsmith.audit(COIN, log({"1,0": 1}), frame)
+    assert (audit.rounds, audit.impossible[0].file, audit.impossible[0].line) == (4, "DataFrame 2", 3)
+    frame.loc["Total"] = frame.sum()
+    assert oddsmith.audit(COIN, frame).rounds == 3
+    timed = frame.reset_index(drop=True).assign(at=pd.to_datetime([1, 2, 3, None]), tags=[[], [], [], None])
+    assert oddsmith.audit(COIN, timed).rounds == 3
+    for bad, message in [(np.nan, "is missing"), (pd.NA, "is missing"), (np.inf, "past"), (True, "not an")]:
+        with pytest.raises(oddsmith.UsageError, match=f"DataFrame:2: .*{message}"):
+            oddsmith.audit(COIN, pd.DataFrame({"stake": [1, 1], "payout": [1, bad]}))
+    for logs, message in [([frame, frame], "given twice"), ([frame["Stake"]], "from a Series")]:
+        with pytest.raises(oddsmith.UsageError, match=message):
+            oddsmith.audit(COIN, *logs)
+
+
+def on_a_die(*pays, script="", **wager):
+    return {"round": f"{script}\nn = roll(d4)", "wagers": {"it": {"stake": 10, "pays": list(pays), **wager}}}
+
+
+AT_ANY_STAKE = [
+    (on_a_die({"when": "n > 2", "prize": "floor(1.94 * stake)"}), lambda n, s: (n > 2) * (s * 97 // 50)),
+    (on_a_die({"when": "n > 1", "prize": "min(n * stake, 60)"}), lambda n, s: (n > 1) * min(n * s, 60)),
+    (on_a_die({"when": "n == 4", "prize": "50 + 0 * stake"}), lambda n, s: 50 * (n == 4)),
+    (on_a_die({"prize": "ceil(stake / 3) * n + stake // 7"}), lambda n, s: -(-s // 3) * n + s // 7),
+    (on_a_die({"prize": "n * (stake % 7)"}), lambda n, s: n * (s % 7)),
+    (
+        on_a_die(
+            {"when": "stake >= 20 and n < 3", "prize": "[0, 70, 90][n]"}, {"when": "n == 4", "odds": "1:1"}
+        ),
+        lambda n, s: [0, 70, 90][n] if s >= 20 and n < 3 else 2 * s * (n == 4),
+    ),
+    (
+        on_a_die(
+            {"prize": "paid(n * stake)"}, script="def paid(x):\n  if x > 40:\n    return x - 1\n  return x"
+        ),
+        lambda n, s: n * s - (n * s > 40),
+    ),
+    (on_a_die({"prize": "min(7 * n, floor(2.5 * stake))"}), lambda n, s: min(7 * n * s / 10, s * 5 // 2)),
+    # These are for the game's own stake, and grow with it.
+    (on_a_die({"when": "n == 4", "prize": 50}), lambda n, s: 5 * s * (n == 4)),
+    (on_a_die({"when": "n == 4", "prize": "stake + 30"}), lambda n, s: 4 * s * (n == 4)),
+    (
+        on_a_die({"when": "n == 4", "net": 30}, {"when": "n == 3", "odds": "push"}),
+        lambda n, s: [0, 0, 0, s, 4 * s][n],
+    ),
+    (
+        on_a_die({"when": "7 * n > stake", "prize": "min(7 * n, 2 * stake)"}),
+        lambda n, s: (n > 1) * min(7 * n, 20) * s / 10,
+    ),
+]
+"""Each game, with what it pays for a face and a stake."""
+
+
+@pytest.mark.parametrize(("game", "paid"), AT_ANY_STAKE)
+def test_a_wager_is_worked_out_at_each_stake(game, paid, monkeypatch):
+    monkeypatch.setattr("oddsmith.analysis.audits.comparisons._CELLS", 9)
+    stakes, faces = [Fraction(x) for x in ("0.5", "3", "10", "25", "50", "200")], range(1, 5)
+    rows = Counter(f"{float(s)},{float(paid(n, s))}" for s in stakes for n in faces)
+    audit = oddsmith.audit(game, log(rows), rounding=0)
+    assert (audit.verdict, audit.p_value, audit.expected_rtp) == ("consistent", 1, audit.observed_rtp)
+    variance = sum(4 * statistics.pvariance([Fraction(paid(n, s)) for n in faces]) for s in stakes)
+    assert audit.tolerance == pytest.approx(1.959963985 * math.sqrt(variance) / (4 * sum(stakes)))
+    short = log({f"50,{float(max(paid(n, Fraction(50)) for n in faces)) - 0.25}": 1}, name="short.csv")
+    assert [x.file for x in oddsmith.audit(game, "log.csv", short, rounding=0).impossible] == ["short.csv"]
+
+
+def test_a_prize_that_is_rounded_down():
+    game, rows = AT_ANY_STAKE[0][0], "10,19 10,0 50,97 50,0 200,388 200,0"
+    audit = oddsmith.audit(game, log(dict.fromkeys(rows.split(), 2)), rounding=1)
+    assert (audit.verdict, audit.expected_rtp) == ("consistent", Fraction(19 + 97 + 388, 520))
+    assert [(x.least_net, x.count, x.expected_count) for x in audit.prizes] == [(-10, 6, 6), (9, 6, 6)]
+    assert "worked out at each stake" in str(audit)
+    assert oddsmith.audit(game, log({"50,95": 1}), rounding=1).impossible_rounds == 1
+    audit = oddsmith.audit(game, log({"50,97": 40, "50,0": 60}))
+    assert (audit.rtp_method, audit.rtp_p_value) == (
+        "exact",
+        pytest.approx(2 * binomial(range(41), 100, 0.5)),
+    )
+
+
+def test_a_plain_prize_that_did_not_grow_is_explained():
+    text = str(oddsmith.audit("die-stall", log({"20,50": 1})))
+    assert "cannot pay Rs 50 on a stake of Rs 20" in text
+    assert "prizes are for a stake of Rs 10, and grow" in " ".join(text.split())
+
+
+def test_every_short_log_of_a_capped_wager_against_the_true_distribution():
+    (game, paid), stakes = AT_ANY_STAKE[1], (4, 18, 40)
+    game, logs = oddsmith.load(game), [list(map(paid, ns, stakes)) for ns in product(range(1, 5), repeat=3)]
+    chances = {total: Fraction(count, 64) for total, count in Counter(map(sum, logs)).items()}
+    for payouts in set(map(tuple, logs)):
+        audit = oddsmith.audit(game, log(Counter(map("{},{}".format, stakes, payouts))))
+        truth = float(two_sided(chances, sum(payouts)))
+        assert truth * (1 - 1e-9) <= audit.rtp_p_value <= 8 * truth
+
+
+def test_very_many_stakes_of_a_wager_that_is_not_proportional():
+    stakes = range(1, 5_001)
+    wins = {stake: stake * 97 // 50 for stake in stakes}
+    audit = oddsmith.audit(AT_ANY_STAKE[0][0], log({f"{s},{wins[s] * (s % 20 < 9)}": 1 for s in stakes}))
+    assert audit.expected_net == Fraction(sum(wins.values()), 2) - sum(stakes)
+    loss, halves = float(audit.expected_net - audit.observed_net), np.array(list(wins.values())) / 2
+    tilts = (loss / (halves @ halves) * (1 + i / 500) for i in range(30))
+    bound = min(math.exp(np.log(np.cosh(t * halves)).sum() - t * loss) for t in tilts)
+    assert 2 * bound * 0.99 <= audit.rtp_p_value <= 2 * bound * 1.1
+    assert (audit.verdict, audit.impossible) == ("inconsistent", ())
+
+
+def test_stakes_too_fine_for_a_machine_word_stay_exact():
+    stake = Fraction("123456789.123456789123456789")
+    audit = oddsmith.audit(AT_ANY_STAKE[0][0], log({"123456789.123456789123456789,0": 1}))
+    assert audit.expected_net == Fraction(stake * 97 // 50, 2) - stake
+
+
+def test_raises_and_endless_rounds_at_other_stakes():
+    game = on_a_die({"when": "n > 2", "net": "floor(stake / 2)", "wagered": "stake + ceil(stake / 4)"})
+    audit = oddsmith.audit(game, log({"7,9,12": 1, "7,7,0": 1, "7,7,10": 1}, "stake,wagered,payout"))
+    assert [x.line for x in audit.impossible] == [4]
+    game = {**ENDLESS, "wagers": {"it": {"pays": [{"prize": "floor(n * stake / 2)"}]}}}
+    audit = oddsmith.audit(game, log({"3,0": 4, "3,1": 2, "3,4": 1, "2,1": 1}))
+    mean = sum((7 * (3 * n // 2) + n) / 2 ** (n + 1) for n in range(200))
+    assert (audit.verdict, float(audit.expected_rtp)) == ("consistent", pytest.approx(mean / 23))
+    audit = oddsmith.audit(game, log({f"{2 * s},{9 * s}": 1 for s in range(1, 60)}))
+    assert (audit.verdict, audit.expected_rtp) == ("inconsistent", None)
+    assert "too high to be chance" in str(audit)
+
+
+def test_results_that_are_not_listed_do_not_blind_the_test_of_the_total():
+    net = Distribution({-1: 500, 1: 499}, 1_000, [Remainder(1, 2, math.inf)])
+    found = np.array([0, 1])
+    bets = Matched(
+        np.array([5_300, 4_700]), np.ones(2), np.array([-1.0, 1.0]), found, found, found, np.zeros(2)
+    )
+    tail = smaller_tail(bets, Prizes(net, Fraction(1)), is_cut=True)
+    assert tail.is_low
+    assert scipy.stats.binom.cdf(4_700, 10_000, 0.5) <= tail.chance < 1e-7
 
 
 def test_several_sheets_are_audited_as_one_and_the_rest_are_named(run):
     book = openpyxl.Workbook()
     for title, header in [
         ("Mon", ["stake", "payout"]),
-        ("Wed", ["bet", "win"]),
+        ("Wed", ["opened", "closed"]),
         ("Tue", ["payout", "stake"]),
     ]:
         sheet = book.create_sheet(title)
         sheet.append(header)
-        sheet.append([10, 20])
+        sheet.append([9, 17] if title == "Wed" else [10, 20])
         book.save(f"to{title}.xlsx")
     assert oddsmith.audit(COIN, "toMon.xlsx", sheet="Mon").warnings == ()
     assert 'read "Mon" and left out "Wed" for lack of' in oddsmith.audit(COIN, "toWed.xlsx").warnings[0]
@@ -220,7 +405,7 @@ def test_logs_share_one_currency_which_the_sheet_uses():
 
 
 def test_a_game_too_large_to_count_is_not_sent_to_simulate(run):
-    result = run("audit", "casino-war", log({"1,0": 1}), "--limit", "steps=50")
+    result = run("audit", "casino-war", log({"1,1,0": 1}, "stake,wagered,payout"), "--limit", "steps=50")
     assert "An audit needs the wager to be counted" in result.err
     assert "--limit steps=N" in result.err
     assert "simulate" not in result.err
@@ -255,6 +440,7 @@ def test_rounding_that_hides_a_prize_raises_no_alarm_but_is_reported():
     assert "3,000 payouts could each be more than one prize" in str(audit)
     audit = oddsmith.audit(oddsmith.bet({0.95: 0.5, -1: 0.5}), log({"0.1,0.19": 500, "0.1,0": 500}))
     assert audit.verdict == "consistent"
+    assert "The rounding of payouts lowered the RTP by about 2.50 points." in str(audit)
     assert audit.warnings[0].startswith("the rounding of payouts lowered the RTP by about 2.50 points")
 
 
@@ -349,6 +535,9 @@ def test_options_reach_the_game_and_the_reader(run):
         ({"1,0": 1}, "die-stall log.csv --rounding=-1", "rounding must be from 0"),
         ({"1,0": 1}, "die-stall log.csv --decimal dot", 'must be "point" or "comma"'),
         ({"1,0": 1}, "die-stall log.csv --stake-column payout", "cannot both be"),
+        ({"1,0": 1}, "die-stall log.csv --net-column stake", "the stake and the net cannot both be"),
+        ({"1,0": 1}, "die-stall log.csv --net-column a --payout-column b", "the payout or the net"),
+        ({"1,0": 1}, "die-stall log.csv --last-row sum", 'must be "total" or "round"'),
         ({"1,0": 1}, "dice-product log.csv", "log.csv:2: this row has a stake, but the wager has none"),
         ({"1,0": 1, "2,0": 1}, "die-stall log.csv --limit states=1", "limit"),
         ({"1,0": 2, "-1,0": 1}, "die-stall log.csv", "log.csv:4: money that is staked cannot be negative"),

@@ -1,8 +1,10 @@
 """The reader of CSV and .xlsx, on files as people save them."""
 
 import io
+import random
 import re
 import zipfile
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -155,11 +157,18 @@ def test_a_number_with_two_readings_needs_the_option(read):
         ("stake,payout\n$1,USD 2\n$1,CAD 2\n", "log:3: this is in CAD, but log:2 is in USD"),
         ("stake,payout,currency\n1,0,EUR\n1,0,JPY\n", "log:3: this is in JPY, but log:2 is in EUR"),
         ("STAKE,PAYOUT (NET)\n1,0\n", 'log:1: there is no column "payout"'),
-        *(
-            (f"id,stake,payout\n1,1,2\n2,1,2\n{label},2,4\n3,1,0\n", "log:4: this row is a total")
-            for label in ["Total (Rs)", "Total for Friday", "Summe", "Sub-total", "** GRAND TOTAL", "Average"]
+        ("id,stake,payout\n1,1,2\n2,3,0\nAverage,2,1\n3,1,0\n", "log:4: this row is a total"),
+        ("id,stake,payout\nA,1,2\nA,1,0\nA Average,1,1\nB,1,1\n", "log:4: this row is a total"),
+        ("id,stake,payout\nA,1,2\nA,1,0\nTotal,3,2\n", "log:4: this row is a total"),
+        ("id,stake,payout\n1,1,2\n2,1,0\n,2,3\n", "log:4: this row is marked like a total, but does not"),
+        (
+            "id,stake,payout\n1,1,2\n2,1,0\n,2,2\n3,1,0\n4,1,0\n,2,0\n5,1,0\n,4,0\n6,1,0\n",
+            "log:9: this row is marked like a total, but does not",
         ),
-        ("id,stake,payout\nTotal,2,4\n1,1,2\n2,1,2\n", "log:2: this row is a total"),
+        ("id,who,stake,payout\n1,A,1,2\n2,A,1,0\n,A,2,2\n3,A,1,0\n", "log:4: this row could be a total"),
+        ("stake,payout\n1,2\n1,0\n2,2\n1,0\n", "log:4: this row seems to be a total"),
+        ("stake,payout\n" + "1,0\n" * 9 + "9,0\n1,0\n", "log:11: this row seems to be a total"),
+        ("stake,payout\n9,0\n" + "1,0\n" * 9, "log:2: this row seems to be a total"),
         ("id,stake,payout\n1,1,2\nTotal,1,2\n", "log:3: this row is a total"),
         ("stake,payout\n1,0\n1,0,5\n", "log:3: this row has 3 cells, but the header has 2"),
         ('stake,payout,note\n1,0,"a\n1,0,b\n', "log:2: this row cannot be split"),
@@ -168,7 +177,6 @@ def test_a_number_with_two_readings_needs_the_option(read):
             'log:3: "1,5" cannot be read with a decimal point, which "1.5" at log:2',
         ),
         ("stake,payout\n$1,€1\n", "log:2: this is in €, but log:2 is in $"),
-        ("id,stake,payout\n1,1,2\n2,1,2\nTotal:,2,4\n", "log:4: this row is a total"),
         ("stake,payout\n1,1e99\n", "log:2: an amount is past the limit"),
         ("stake,Stake,payout\n", 'log:1: two columns are called "stake"'),
         ("Title\nstake,pay_outs\n1,0\n", 'log:2: there is no column "payout"'),
@@ -185,6 +193,113 @@ def test_what_cannot_be_read_is_named(read, caplog, content, message):
         read(content)
     assert str(caught.value).startswith(message)
     assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *["Summe", "Sub-total", "Subtotal", "Total:", "合計", "Итого"],
+        "Total (Rs)",
+        "** GRAND TOTAL",
+        "A Total",
+        "",
+        " ",
+    ],
+)
+@pytest.mark.parametrize("layout", ["{0}{1}{2}", "{0}{1}{2}B,1,0\n", "{2}{0}{1}"])
+def test_a_total_is_left_out(read, label, layout):
+    text = "id,stake,payout\n" + layout.format("A,1,2\n", "A,1,2\n", f"{label},2,4\n")
+    assert read(text) == {(1, 2): 2} | ({(1, 0): 1} if "B" in layout else {})
+
+
+@pytest.mark.parametrize(
+    ("subtotal", "total"),
+    [
+        ("{} Total,,", "Grand Total,,"),
+        ("{},Subtotal,", "Total,,"),
+        ("{},,", ",,"),
+        (",,", None),
+        ("{},-,sum of the day", None),
+        ("Total {},,", "Total,,"),
+    ],
+)
+@pytest.mark.parametrize("is_above", [False, True])
+def test_subtotals_are_left_out_of_random_logs(read, monkeypatch, subtotal, total, is_above):
+    monkeypatch.setattr("oddsmith.tables.counting._BATCH", 7)
+    for seed in range(8):
+        draw, lines, played = random.Random(seed), [], []
+
+        def sums(label, rounds):
+            return f"{label},{sum(x for x, _ in rounds)},{sum(x for _, x in rounds)}"
+
+        for group, size in enumerate(draw.sample([1, 1, 2, 2, 3, 9], 5)):
+            stakes = [draw.choice([1, 1, 2]) * Decimal("0.1") for _ in range(size)]
+            played += (rounds := [(stake, stake * draw.choice([0, 2])) for stake in stakes])
+            lines += [f"T{group},21:00,Ann,{stake},{payout}" for stake, payout in rounds]
+            lines.append(sums(subtotal.format(f"T{group}"), rounds))
+        lines += [sums(total, played)] if total else []
+        text = "\n".join(["table,time,who,stake,payout", *lines[:: -1 if is_above else 1]])
+        assert read(text) == Counter(played), text
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "x,10,0 x,10,0",
+        "x,10,0 x,10,0 x,20,0 x,40,80",
+        "x,10,0 x,10,0 x,20,0 x,10,20 x,10,0 x,20,40",
+        "x,20,0 x,10,0 x,10,0",
+        "x,1,2 x,2,4 x,3,6 x,5,0",
+        "Mon,10,0 ,10,0 ,20,0 Tue,10,20 ,10,0",
+        "Odd,10,0 Match_Total,10,0 Odd,10,20 Suma,10,0 Odd,10,20",
+        "Odd,10,0 Goals-total,10,0 Odd,10,20 Goals-total,10,0 Odd,10,0",
+    ],
+)
+def test_rounds_that_only_look_like_totals_are_kept(read, rows):
+    assert sum(read("\n".join(["note,stake,payout", *rows.split()])).values()) == len(rows.split())
+
+
+def test_honest_logs_lose_no_round_and_are_seldom_refused(read):
+    draw, refused = random.Random(1), 0
+    for _ in range(150):
+        stakes = draw.choices([5, 10, 10, 20], k=30)
+        played = [(stake, stake * draw.choice([0, 2])) for stake in stakes]
+        try:
+            assert read("stake,payout\n" + "".join(f"{x},{y}\n" for x, y in played)) == Counter(played)
+        except UsageError:
+            refused += 1
+    assert refused <= 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals"),
+    [
+        ("1,10,0 2,10,0 3,20,0", 1),
+        ("x,10,0 x,10,40 x,20,40 x,10,0 x,10,0 x,20,0", 2),
+        ("x,10,0 x,10,40 x,20,40 x,10,0 x,10,0 x,20,0 x,40,40", 3),
+        ("x,10,0 x,10,40 Total,30,40", 1),
+    ],
+)
+def test_a_last_row_that_could_be_either_needs_the_option(read, rows, totals):
+    text, count = "\n".join(["id,stake,payout", *rows.split()]), len(rows.split())
+    with pytest.raises(UsageError, match=f"(?s)log:{count + 1}: .*--last-row total.*--last-row round"):
+        read(text)
+    assert sum(read(text, last_row="round").values()) == count
+    assert sum(read(text, last_row="total").values()) == count - totals
+
+
+def test_the_option_drops_no_plain_round_and_keeps_no_plain_total(read):
+    assert read("id,stake,payout\n1,1,0\n2,1,0\n3,1,0\n", last_row="total") == {(1, 0): 3}
+    assert read("id,stake,payout\n1,1,0\n2,1,0\nTotal,2,0\n", last_row="round") == {(1, 0): 2}
+
+
+@pytest.mark.parametrize("other", [[["bet", "win"], [2.5, 5]], [[2.5, 0], [1250, 0]]])
+def test_a_sheet_of_rounds_is_not_left_out_unasked(read, other):
+    content = workbook(May=CELLS, June=other)
+    with pytest.raises(UsageError, match=r'(?s)log\[June\] seems to hold rounds.*--sheet "May"'):
+        read(content)
+    assert read(content, sheets=["May"]) == PLAYED
+    assert read(workbook(May=CELLS, Pays=[["catches", "payout"], [3, 2], [4, 6]])) == PLAYED
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(read):

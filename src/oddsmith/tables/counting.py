@@ -2,146 +2,177 @@
 
 from __future__ import annotations
 
-import math
-import re
+from array import array
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
+
 from oddsmith.errors import UsageError, listed, pointing_at
 from oddsmith.limits import meter
-from oddsmith.tables.amounts import Amounts, plain
+from oddsmith.tables.amounts import Amounts, plain, readings
 from oddsmith.tables.currencies import UNIT, Currency
-from oddsmith.tables.headers import Header, Wanted, find_headers
+from oddsmith.tables.headers import Header, Wanted, find_headers, names_in
+from oddsmith.tables.labels import Labels
 from oddsmith.tables.opening import opened
-from oddsmith.tables.pages import Cell, Row, is_blank
+from oddsmith.tables.pages import TOP, Cell, Page, Row, Spot, is_blank
+from oddsmith.tables.totals import Figures, Totals
 from oddsmith.tables.widths import Fitter
 
-_BATCH = 50_000
-_TOTAL = re.compile(
-    r"(?i)\W*(?:grand|sub|daily|zwischen)?[ -]?"
-    r"(?:total[es]?|totaal|totaux|sums?|summ[ae]|somme|suma|gesamt(?:summe|ergebnis)?|average|mean)\b"
-)
+_BATCH = 512
+_LONG_SHEET = 50
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Each list has an entry for each different row, in the order of the file."""
+    """Each list has an entry for each different row that is not a total, in the order of the file."""
 
     source: str
     columns: dict[str, list[Decimal]]
     counts: list[int]
     lines: list[int]
     """Where each first occurs."""
-    last_line: int
-
-    @property
-    def ends_in_sums(self) -> bool:
-        """Whether the last row is like no other, and holds the sums of the two or more above it."""
-        if sum(self.counts) < 3 or self.lines[-1] != self.last_line:
-            return False
-        return any(own[-1] for own in self.columns.values()) and all(
-            math.isclose(sum(x * count for x, count in zip(own, self.counts, strict=True)), 2 * own[-1])
-            for own in self.columns.values()
-        )
+    suspects: list[int]
+    """The lines of rows that equal the sums of those above, as a round may by chance."""
 
 
 def tally(
-    path: Path,
+    source: Path | Page,
     wanted: Sequence[Wanted],
     currency: Currency,
     warnings: list[str],
     mark: str | None = None,
     sheets: Sequence[str] = (),
+    last_row: str | None = None,
 ) -> list[Tally]:
-    """The amounts in two or more columns, for each sheet. `mark` is the decimal mark, if it is known."""
-    amounts = Amounts(mark, currency)
-    with opened(path, [column.name for column in wanted]) as pages:
+    """The amounts in two or more columns, the stakes first, for each sheet.
+
+    `mark` is the decimal mark, and `last_row` is "total" or "round", if they are known.
+    """
+    amounts, names = Amounts(mark, currency), [column.name for column in wanted]
+    with opened(source, names) if isinstance(source, Path) else nullcontext([source]) as pages:
         headers, left_out = find_headers(pages, wanted, sheets)
-        counted = [_count(header, _Checker(header, amounts, currency)) for header in headers]
+        counters = [_Counter(header, amounts, currency) for header in headers]
+        for counter in counters:
+            counter.read()
+        values = amounts.values()
+        tallies = [counter.tally(values, last_row, warnings) for counter in counters]
+        for page in [] if sheets else left_out:
+            _check_left_out(page, headers[0], tallies[0])
     if left_out:
         read = listed(f'"{header.page.sheet}"' for header in headers)
         others = listed((f'"{page.sheet}"' for page in left_out), most=len(left_out))
         why = "" if sheets else " for lack of the columns"
-        warnings.append(f"{path}: of the sheets that hold rows, read {read} and left out {others}{why}.")
-    values = amounts.values()
-    return [
-        Tally(
-            header.page.source,
-            {name: [values[key[i]] for key in counts] for i, name in enumerate(header.columns)},
-            list(counts.values()),
-            lines,
-            last_line,
+        warnings.append(f"{source}: of the sheets that hold rows, read {read} and left out {others}{why}.")
+    return tallies
+
+
+def _check_left_out(page: Page, header: Header, read: Tally) -> None:
+    """A sheet may hold rounds under other headings, or under none."""
+    with closing(page.rows()) as rows:
+        top = [cells for _, cells in islice(rows, TOP)]
+    figures = [row for row in map(_figures, top) if len(row) > 1]
+    stakes, columns = set(next(iter(read.columns.values()))), set(header.columns.values())
+    has_stakes = any(
+        2 * sum(row.get(column) in stakes for row in figures) > len(figures)
+        for column in set().union(*figures)
+    )
+    is_alike = sum(row.keys() >= columns and max(row) < header.width for row in figures) >= _LONG_SHEET
+    is_headed = any(names_in(cells, header.columns) and not _figures(cells) for cells in top)
+    if figures and (has_stakes or (is_alike and (is_headed or len(stakes) > _LONG_SHEET))):
+        raise UsageError(
+            f"{page.source} seems to hold rounds too, but lacks the columns {listed(header.columns)}",
+            f'Give it those headings. To leave it out, give --sheet "{header.page.sheet}".',
         )
-        for header, (counts, lines, last_line) in zip(headers, counted, strict=True)
-    ]
 
 
-def _count(header: Header, checker: _Checker) -> tuple[dict[tuple[Cell, ...], int], list[int], int]:
-    """A row that was seen before costs one look-up, so this is as quick as the rows can be split."""
-    counts: dict[tuple[Cell, ...], int] = {}
-    lines: list[int] = []
-    pick, width = itemgetter(*header.columns.values(), *header.currency_columns), header.width
-    fitter, last, charged = Fitter(header), header.row, 0
-    checker.check_headings()
-    with closing(header.rows()) as rows:
-        for row in rows:
-            line, cells = row
-            if len(cells) != width:
-                cells = fitter.fitted(row)
-            if (key := pick(cells)) in counts:
-                counts[key] += 1
-                last = row
-            elif not is_blank(cells):
-                checker.check(last := (line, cells), len(counts))
-                counts[key] = 1
-                lines.append(line)
-            if line > charged:
-                meter().spend(_BATCH)
-                charged += _BATCH
-    checker.check_label(last)
-    return counts, lines, last[0]
+def _figures(cells: Sequence[Cell]) -> dict[int, Decimal]:
+    """The amounts in a row, by their columns."""
+    found = (list(readings(str(cell))[0].values()) for cell in cells)
+    return {column: own[0] for column, own in enumerate(found) if own}
 
 
-@dataclass
-class _Checker:
-    header: Header
-    amounts: Amounts
-    currency: Currency
-    total: Row | None = None
-    has_other_rows: bool = False
+class _Counter:
+    """Reads one page. Of each row it keeps only the line, and which of the different rows it is."""
 
-    def check_headings(self) -> None:
-        page, row = self.header.page, self.header.row
-        for column in self.header.columns.values():
+    def __init__(self, header: Header, amounts: Amounts, currency: Currency) -> None:
+        self._header, self._amounts, self._currency = header, amounts, currency
+        self._different: dict[tuple[Cell, ...], int] = {}
+        self._order, self._lines = array("I"), array("I")
+        self._labels = Labels(header)
+
+    def read(self) -> None:
+        """A row that was seen before costs one look-up, so this is as quick as the rows can be split."""
+        header, different = self._header, self._different
+        pick, width = itemgetter(*header.columns.values(), *header.currency_columns), header.width
+        fitter = Fitter(header)
+        self._check_headings()
+        with closing(header.rows()) as rows:
+            while batch := list(islice(rows, _BATCH)):
+                meter().spend(len(batch))
+                kept, order, lines = [], [], []
+                for line, cells in batch:
+                    if len(cells) != width:
+                        cells = fitter.fitted((line, cells))
+                    if (number := different.get(key := pick(cells))) is None:
+                        if is_blank(cells):
+                            continue
+                        self._check((line, cells))
+                        number = different[key] = len(different)
+                    kept.append(cells)
+                    order.append(number)
+                    lines.append(line)
+                self._labels.add(kept)
+                self._order.fromlist(order)
+                self._lines.fromlist(lines)
+
+    def tally(self, values: dict[Cell, Decimal], last_row: str | None, warnings: list[str]) -> Tally:
+        source, names = self._header.page.source, self._header.columns
+        columns = [[values[key[i]] for key in self._different] for i in range(len(names))]
+        order, lines = (np.frombuffer(own, np.uint32) for own in (self._order, self._lines))
+        figures = Figures(np.array(columns, float).T, order)
+        totals = Totals(figures, self._labels, last_row, self._spot).find()
+        suspects = lines[totals.suspects].tolist()
+        if count := len(totals.found):
+            rows = "this row, which is a total" if count == 1 else f"{count:,} rows of totals, from this one"
+            warnings.append(f"{source}:{lines[totals.found[0]]}: left out {rows}.")
+            order, lines = np.delete(order, totals.found), np.delete(lines, totals.found)
+        counts, firsts = np.zeros(len(self._different), np.int64), np.full(len(self._different), ~np.uint32())
+        np.add.at(counts, order, 1)
+        np.minimum.at(firsts, order, lines)
+        kept = firsts.argsort()[: np.count_nonzero(counts)].tolist()
+        return Tally(
+            source,
+            {name: [column[i] for i in kept] for name, column in zip(names, columns, strict=True)},
+            counts[kept].tolist(),
+            firsts[kept].tolist(),
+            suspects,
+        )
+
+    def _spot(self, position: int) -> Spot:
+        line = self._lines[position]
+        with closing(self._header.rows()) as rows:
+            return self._header.page.at(next(row for row in rows if row[0] == line))
+
+    def _check_headings(self) -> None:
+        page, row = self._header.page, self._header.row
+        for column in self._header.columns.values():
             if unit := UNIT.search(plain(str(row[1][column]))):
-                self.currency.add(unit[1], partial(page.at, row, column))
+                self._currency.add(unit[1], partial(page.at, row, column))
 
-    def check(self, row: Row, earlier: int) -> None:
-        """Read a row that is unlike the `earlier` ones."""
-        page = self.header.page
-        self.check_label(row)
-        if earlier >= meter().limits.states:
+    def _check(self, row: Row) -> None:
+        """Read a row that is unlike the earlier ones."""
+        page = self._header.page
+        if len(self._different) >= meter().limits.states:
             with pointing_at(page.at(row)):
                 raise meter().refusal("states", "the table has too many different rows of amounts")
-        for column in self.header.currency_columns:
-            self.currency.add(plain(str(row[1][column])), partial(page.at, row, column))
-        for column in self.header.columns.values():
-            self.amounts.add(row[1][column], partial(page.at, row, column))
-
-    def check_label(self, row: Row) -> None:
-        """A word that starts every row is the name of something else, such as the wager "Total 10"."""
-        if _TOTAL.match(next(text for cell in row[1] if (text := str(cell).strip()))):
-            self.total = self.total or row
-        else:
-            self.has_other_rows = True
-        if self.total and self.has_other_rows:
-            raise UsageError(
-                "this row is a total or an average, by its label",
-                "Remove it. If it is neither, change the label.",
-                self.header.page.at(self.total),
-            )
+        for column in self._header.currency_columns:
+            self._currency.add(plain(str(row[1][column])), partial(page.at, row, column))
+        for column in self._header.columns.values():
+            self._amounts.add(row[1][column], partial(page.at, row, column))

@@ -4,31 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
+from oddsmith.analysis.audits.comparisons import Comparison, compare
 from oddsmith.analysis.audits.logs import Entry, Totals, check_sums, read_logs
-from oddsmith.analysis.audits.matching import Matched, match
 from oddsmith.analysis.audits.mix import audit_mix
 from oddsmith.analysis.audits.options import Layout, confidence_of, rounding_of
 from oddsmith.analysis.audits.precision import precision
-from oddsmith.analysis.audits.prizes import Prizes
-from oddsmith.analysis.audits.raises import check_raises
 from oddsmith.analysis.audits.results import Audit, ImpossiblePayout
-from oddsmith.analysis.audits.sentences import points
-from oddsmith.analysis.audits.total import smaller_tail
+from oddsmith.analysis.audits.sentences import moved
 from oddsmith.analysis.choosing import one_wager
-from oddsmith.analysis.nets import count_nets
 from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import merged, settled
 from oddsmith.analysis.wording import percent
 from oddsmith.errors import TRY_SIMULATE, LimitError
-from oddsmith.model.game import Game, Program, program_of
-from oddsmith.probability.figures import Missing, plus, ratio, times
+from oddsmith.model.game import Game, program_of
+from oddsmith.probability.figures import Missing, plus, ratio
 
 _MOST_NAMED = 1_000
 _TELLING = Fraction(1, 1_000)
-"""Rounding that moves the RTP by more than this gets a warning."""
+"""Rounding that moves the RTP by more than this is told in the answer."""
 _NOTHING_TO_TEST = Missing("does not apply: no round has a stake")
 
 
@@ -38,17 +33,21 @@ def audit_logs(
     program, warnings = program_of(game), list(game.warnings)
     confidence, coin = confidence_of(level), rounding_of(rounding)
     wager = program.wagers[name := one_wager(program, chosen, warnings)]
-    prizes = _prizes(program, name, warnings)
     log = read_logs(logs, layout, wager, warnings)
-    go_together = partial(check_raises, program, wager, prizes.net, warnings=warnings)
-    bets, impossible = match(log.entries, prizes, coin, go_together)
-    check_sums(log, impossible, warnings)
     totals, risk = Totals.of(log.entries), 1 - confidence
-    warnings += _cautions(totals, bets, prizes, risk)
-    tests = _tests(bets, prizes, risk)
+    try:
+        compared = compare(game, name, log.entries, totals, coin, warnings)
+    except LimitError as error:
+        error.hint = error.hint.replace(TRY_SIMULATE, "An audit needs the wager to be counted in full.")
+        raise
+    bets, impossible = compared.bets, compared.impossible
+    check_sums(log, impossible)
+    is_cut = totals.rounds * compared.prizes.unlisted > risk / 100
+    warnings += _cautions(totals, compared, is_cut)
+    tests = _tests(compared, risk, is_cut)
     p_value = 0.0 if impossible else min(2 * min(tests["rtp_p_value"], tests["mix_p_value"]), 1.0)
     return Audit(
-        **merged(_money(totals, prizes), tests, precision(totals, prizes, risk)),
+        **merged(_money(totals, compared), tests, precision(totals, compared.variance, risk, is_cut)),
         name=game.name,
         currency=log.currency or game.currency,
         wager=name,
@@ -60,6 +59,8 @@ def audit_logs(
         rounded_rounds=bets.only(bets.rounding != 0).rounds,
         warnings=tuple(warnings),
         _stake=wager.stake,
+        _is_scaled=compared.is_scaled,
+        _rounding_shift=_rounding_shift(totals, compared),
         _has_raises=wager.has_raises,
         _free_rounds=totals.rounds - bets.rounds,
         _rounding_gain=bets.rounding_gain,
@@ -67,44 +68,42 @@ def audit_logs(
     )
 
 
-def _prizes(program: Program, name: str, warnings: list[str]) -> Prizes:
-    try:
-        return Prizes(count_nets(program, [name], warnings)[name], program.wagers[name].stake)
-    except LimitError as error:
-        error.hint = error.hint.replace(TRY_SIMULATE, "An audit needs the wager to be counted in full.")
-        raise
+def _cautions(totals: Totals, compared: Comparison, is_cut: bool) -> Iterator[str]:
+    if is_cut:
+        share = percent(compared.prizes.unlisted)
+        yield f"{share} of this wager's results are not listed. Only how often they came up was tested."
+    if shift := _rounding_shift(totals, compared):
+        yield f"the rounding of payouts {moved(shift)}. The tests excuse that, unless you give --rounding 0."
 
 
-def _cautions(totals: Totals, log: Matched, prizes: Prizes, risk: Fraction) -> Iterator[str]:
-    """What could pass the tests unnoticed."""
-    if totals.rounds * prizes.unlisted > risk / 100:
-        yield f"{percent(prizes.unlisted)} of this wager's results are not listed, which blunts the tests."
-    if totals.stake and abs(shift := log.rounding_gain / totals.stake) > _TELLING:
-        moved = f"{'raised' if shift > 0 else 'lowered'} the RTP by about {points(abs(shift))}"
-        yield f"the rounding of payouts {moved}. The tests excuse that, unless you give --rounding 0."
+def _rounding_shift(totals: Totals, compared: Comparison) -> float:
+    """How far rounding moved the RTP, if that is worth telling."""
+    shift = compared.bets.rounding_gain / totals.stake if totals.stake else 0.0
+    return shift if abs(shift) > _TELLING else 0.0
 
 
-def _money(totals: Totals, prizes: Prizes) -> dict[str, Any]:
+def _money(totals: Totals, compared: Comparison) -> dict[str, Any]:
     """As in `analyze`, the RTP is 1 plus the net over the first stake."""
-    net, mean = totals.payout - totals.wagered, prizes.net.mean
+    net, prizes = totals.payout - totals.wagered, compared.prizes
+    mean, stake = (compared.mean, totals.stake) if totals.stake else (prizes.net.mean, prizes.stake)
     return settled(
         rounds=totals.rounds,
         total_stake=totals.stake,
         total_wagered=totals.wagered,
         total_payout=totals.payout,
         observed_net=net,
-        expected_net=times(mean, totals.stake / prizes.stake if prizes.stake else totals.rounds),
+        expected_net=compared.mean,
         observed_rtp=plus(ratio(net, totals.stake, NO_STAKE), 1),
-        expected_rtp=plus(ratio(mean, prizes.stake, NO_STAKE), 1),
+        expected_rtp=plus(ratio(mean, stake, NO_STAKE), 1),
     )
 
 
-def _tests(log: Matched, prizes: Prizes, risk: Fraction) -> dict[str, Any]:
+def _tests(compared: Comparison, risk: Fraction, is_cut: bool) -> dict[str, Any]:
     """Each of the two has half the risk."""
-    if not log.rounds:
+    if not compared.bets.rounds:
         missing = dict.fromkeys(("rtp_p_value", "rtp_method", "mix_p_value"), _NOTHING_TO_TEST)
         return settled(**missing, prizes=(), _is_low=False)
-    tail, mix = smaller_tail(log, prizes), audit_mix(log, prizes, risk / 2)
+    tail, mix = compared.tail(is_cut), audit_mix(compared.bets, compared.prizes, risk / 2)
     return settled(
         rtp_p_value=tail.p_value,
         rtp_method="exact" if tail.is_exact else "bound",

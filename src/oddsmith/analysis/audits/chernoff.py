@@ -7,7 +7,11 @@ For any cap and any θ > 0, with X a step and b the bets,
 Without the cap this is Chernoff's bound, which one rare jackpot makes useless. The best of several is taken.
 """
 
+from __future__ import annotations
+
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,49 +20,74 @@ from oddsmith.limits import meter
 from oddsmith.numerics.listings import Floats
 from oddsmith.numerics.tails import Steps, least_tilt
 
-_KNOTS = 200
+KNOTS = 200
 _MARGIN = 1e-12
 """Taken off the total, as a share of all that can be won, to outweigh the rounding of floats."""
 _RISKS = [0, *np.geomspace(1e-12, 0.3, 24)]
 """For each cap that is tried, the most that the chance of some step above it may be."""
 
 
-def chance_of_reaching(total: float, steps: Steps, unlisted: float, bets: Floats, counts: Counts) -> float:
-    """`steps` rise, and with chance `unlisted` a step could be anything. Each bet is made `counts` times."""
-    rounds, knots, best = int(counts.sum()), _few(bets, counts), 1.0
-    above = np.append(np.cumsum(steps.chances[:0:-1])[::-1], 0.0)
-    for cap in sorted({int(np.argmax(rounds * above <= risk)) for risk in _RISKS}, reverse=True):
-        if (escapes := _at_least_once(above[cap] + unlisted, rounds)) < best:
-            kept = Steps(steps.sizes[: cap + 1], steps.chances[: cap + 1]).fewer()
-            best = min(best, escapes + _chernoff(total, kept, *knots))
+class Band(NamedTuple):
+    """Rounds that share their `steps`, which rise. Each of the `bets` is made `counts` times."""
+
+    steps: Steps
+    bets: Floats
+    counts: Floats
+
+    @classmethod
+    def of(cls, steps: Steps, bets: Floats, counts: Counts) -> Band:
+        return cls(steps, *_few(bets, counts))
+
+
+def chance_of_reaching(total: float, bands: Sequence[Band], unlisted: float) -> float:
+    """With chance `unlisted` a step could be anything."""
+    rounds, best = [float(band.counts.sum()) for band in bands], 1.0
+    above = [np.append(np.cumsum(band.steps.chances[:0:-1])[::-1], 0.0) for band in bands]
+    in_all = sum(rounds)
+    for caps in dict.fromkeys(tuple(int(np.argmax(in_all * x <= risk)) for x in above) for risk in _RISKS):
+        chances = [x[cap] + unlisted for x, cap in zip(above, caps, strict=True)]
+        if (escapes := _at_least_once(chances, rounds)) < best:
+            kept = [_capped(band, cap) for band, cap in zip(bands, caps, strict=True)]
+            best = min(best, escapes + _chernoff(total, kept))
     return best
 
 
-def _at_least_once(chance: float, rounds: int) -> float:
-    return -math.expm1(rounds * math.log1p(-chance)) if chance < 1 else 1.0
+def _capped(band: Band, cap: int) -> Band:
+    return band._replace(steps=Steps(band.steps.sizes[: cap + 1], band.steps.chances[: cap + 1]).fewer())
+
+
+def _at_least_once(chances: Sequence[float], rounds: Sequence[float]) -> float:
+    return -math.expm1(np.log1p(-np.array(chances)) @ rounds) if max(chances) < 1 else 1.0
 
 
 def _few(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
     """Share each bet between two near it, with the mean kept. Cumulants are convex, so the bound holds."""
     knots = np.unique(bets)
-    if len(knots) > _KNOTS:
-        knots = np.geomspace(knots[0], knots[-1], _KNOTS)
+    if len(knots) > KNOTS:
+        knots = np.geomspace(knots[0], knots[-1], KNOTS)
     lower, share = np.divmod(np.interp(bets, knots, np.arange(len(knots))), 1)
     rows, room = lower.astype(int), len(knots) + 1
     weights = np.bincount(rows, counts * (1 - share), room) + np.bincount(rows + 1, counts * share, room)
     return knots, weights[:-1].astype(float)
 
 
-def _chernoff(total: float, steps: Steps, bets: Floats, counts: Floats) -> float:
+def _chernoff(total: float, bands: Sequence[Band]) -> float:
     """Steps are measured down from the highest, so that no exponential can overflow."""
-    staked, unit = float(bets @ counts), float(np.abs(steps.sizes).max()) or 1.0
-    scale = unit * bets[-1]
-    drops = np.outer(bets, steps.sizes - steps.sizes[-1]) / scale
-    goal = (total - staked * (steps.sizes[-1] + _MARGIN * unit)) / scale
+    width = max(len(band.steps.sizes) for band in bands)
+    nets, chances = [], []
+    for steps, bets, _ in bands:
+        padding = (0, width - len(steps.sizes))
+        nets.append(np.outer(bets, np.pad(steps.sizes, padding, "edge")))
+        chances.append(np.tile(np.pad(steps.chances, padding), (len(bets), 1)))
+    table, odds, counts = np.vstack(nets), np.vstack(chances), np.hstack([band.counts for band in bands])
+    units = np.abs(table).max(1)
+    scale = float(units.max()) or 1.0
+    drops = (table - table[:, -1:]) / scale
+    goal = (total - counts @ (table[:, -1] + _MARGIN * units)) / scale
 
     def tilted(tilt: float) -> Floats:
         meter().spend(100 + drops.size // 50)
-        return np.asarray(np.exp(tilt * drops) * steps.chances)
+        return np.asarray(np.exp(tilt * drops) * odds)
 
     def is_enough(tilt: float) -> bool:
         weights = tilted(tilt)

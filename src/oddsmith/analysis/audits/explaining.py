@@ -40,7 +40,15 @@ def _impossible(audit: Audit, money: Money) -> Iterator[Block]:
         yield Note("For more of these, use --csv impossible.")
     if any(row.payout and not row.stake for row in rows) and audit._stake:
         yield Note("What a free round wins belongs in the payout of the round that earned it.")
-    yield Note("A payout is all that came back, stake included. Check --wager, --set and --rounding too.")
+    if audit._is_scaled and any(row.stake not in (0, audit._stake) for row in rows):
+        yield Note(
+            f"The game's prizes are for a stake of {money(audit._stake)}, and grow with the stake. "
+            'Write one that is the same at every stake like this: prize = "50 + 0 * stake".'
+        )
+    yield Note(
+        "A payout is all that came back, stake included: for a profit, use --net-column. "
+        "Check --wager, --set and --rounding too."
+    )
 
 
 def _prizes(audit: Audit, money: Money) -> Iterator[Block]:
@@ -81,6 +89,8 @@ def _money(audit: Audit, money: Money) -> Iterator[str]:
     raised = f", wagered {money(audit.total_wagered)} in all," * (audit.total_wagered != audit.total_stake)
     if audit.total_stake:
         yield f"Players staked {money(audit.total_stake)}{raised} and were paid {money(audit.total_payout)}."
+    if not audit._is_scaled:
+        yield "The wager is not proportional to its stake, so it was worked out at each stake in the log."
     if audit.rounded_rounds:
         gain = money(float(f"{audit._rounding_gain:.6g}"), signed=True)
         yield (
@@ -89,7 +99,7 @@ def _money(audit: Audit, money: Money) -> Iterator[str]:
         )
     if audit._unclear_rounds:
         yield (
-            f"{counted(audit._unclear_rounds, 'payout')} could each be more than one prize, rounded. "
+            f"{counted(audit._unclear_rounds, 'payout')} could each be more than one prize. "
             "The table counts the nearest, and the tests allow for any."
         )
     if audit.tolerance is not None:

@@ -17,13 +17,13 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Wager
 from oddsmith.tables.counting import Tally, tally
 from oddsmith.tables.currencies import Currency
+from oddsmith.tables.frames import DataFrame, frame_page
 from oddsmith.tables.headers import Wanted
-from oddsmith.tables.pages import Spot
+from oddsmith.tables.pages import Page, Spot
+from oddsmith.tables.totals import unlabelled_total
 
 _EXACTLY = 500
 """More digits than any sum of squared amounts can have."""
-_LONGEST_DOUBLING = 50
-"""After more rounds than this, nobody stakes as much as in all of them together."""
 
 
 class Entry(NamedTuple):
@@ -59,90 +59,93 @@ class Totals(NamedTuple):
 class Log(NamedTuple):
     entries: list[Entry]
     currency: str
-    sums: list[Entry]
-    """Last rows that hold the sums of the rows above, but may be rounds."""
+    suspects: set[tuple[str, int]]
+    """The file and line of each row that was taken for a round, though it holds the sums of rows above."""
 
 
 def read_logs(logs: Iterable[object], layout: Layout, wager: Wager, warnings: list[str]) -> Log:
     wanted, currency = _columns(layout, wager), Currency()
     entries: list[Entry] = []
-    sums: list[Entry] = []
-    for path in _paths(logs):
-        for table in tally(path, wanted, currency, warnings, layout.mark, layout.sheets):
-            entries += _entries(table, wanted, wager, warnings)
+    suspects: set[tuple[str, int]] = set()
+    for source in _sources(list(logs)):
+        for table in tally(source, wanted, currency, warnings, layout.mark, layout.sheets, layout.ending):
+            entries += _entries(_rows(table, wanted, layout), table.source, wager, warnings)
             meter().check("states", len(entries), "the logs have {} different rows of amounts")
-            if table.ends_in_sums:
-                if entries[-1].stake and sum(table.counts) > _LONGEST_DOUBLING:
-                    raise _is_a_total(entries[-1])
-                sums.append(entries[-1])
-    return Log(entries, str(currency), sums)
+            suspects |= {(table.source, line) for line in table.suspects}
+    return Log(entries, str(currency), suspects)
 
 
-def check_sums(log: Log, impossible: Sequence[Entry], warnings: list[str]) -> None:
+def check_sums(log: Log, impossible: Sequence[Entry]) -> None:
     """A row of sums is taken for a round only if the game can make it."""
-    for entry in log.sums:
-        if entry in impossible:
-            raise _is_a_total(entry)
-        warnings.append(
-            f"{entry.file}:{entry.line}: this row equals the sums of the rows above. "
-            "It was counted as a round, so remove it if it is a total."
-        )
+    for entry in impossible:
+        if (entry.file, entry.line) in log.suspects:
+            raise unlabelled_total("above", Spot(Place(entry.file, entry.line)))
 
 
-def _is_a_total(entry: Entry) -> UsageError:
-    return UsageError(
-        "this row is a total: it equals the sums of the rows above",
-        "Remove it. If it is a round after all, move it up.",
-        Spot(Place(entry.file, entry.line)),
-    )
-
-
-def _paths(logs: Iterable[object]) -> list[Path]:
-    paths: dict[str, Path] = {}
-    for log in logs:
-        if not isinstance(log, str | PathLike):
-            raise UsageError(f"cannot read a log from a {type(log).__name__}", "Give the path of each log.")
-        if paths.setdefault(realpath(path := Path(log)), path) is not path:
-            raise UsageError(f"{path} is given twice", "Its rounds would count double. Give it once.")
-    if not paths:
+def _sources(logs: Sequence[object]) -> list[Path | Page]:
+    sources: dict[str | int, Path | Page] = {}
+    key: str | int
+    for number, log in enumerate(logs, 1):
+        if isinstance(log, str | PathLike):
+            key, name = realpath(log), str(Path(log))
+        elif isinstance(log, DataFrame):
+            key, name = id(log), f"DataFrame {number}" if logs[1:] else "DataFrame"
+        else:
+            advice = "Give each log as a path, or as a pandas DataFrame."
+            raise UsageError(f"cannot read a log from a {type(log).__name__}", advice)
+        if key in sources:
+            raise UsageError(f"{name} is given twice", "Its rounds would count double. Give it once.")
+        sources[key] = frame_page(log, name) if isinstance(log, DataFrame) else Path(name)
+    if not sources:
         raise UsageError("an audit needs a log", "Give a CSV or .xlsx file, with a stake and a payout a row.")
-    return list(paths.values())
+    return list(sources.values())
 
 
 def _columns(layout: Layout, wager: Wager) -> list[Wanted]:
+    """The stake, the payout or the net, and the money wagered."""
     is_needed = wager.has_raises
     why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
-    stake, payout = str(layout.stake_column), str(layout.payout_column)
-    if stake.casefold() == payout.casefold():
-        raise UsageError(f'the stake and the payout cannot both be the column "{stake}"')
-    return [
-        Wanted(stake, "If the stake has another name, give it with --stake-column."),
-        Wanted(payout, "If the payout has another name, give it with --payout-column."),
-        Wanted(
-            str(layout.wagered_column or "wagered"),
-            f"{why}If it has another name, give it with --wagered-column.",
-            is_optional=not is_needed and layout.wagered_column is None,
-        ),
-    ]
+    if layout.net_column is None:
+        advice = "Give the payout's heading with --payout-column, or the profit's with --net-column."
+        role, result = "payout", Wanted(str(layout.payout_column), advice)
+    elif layout.payout_column == "payout":
+        role, result = "net", Wanted(str(layout.net_column), "--net-column is the heading of the profit.")
+    else:
+        raise UsageError(
+            "a log gives the payout or the net", "Give only one of --payout-column and --net-column."
+        )
+    stake = Wanted(str(layout.stake_column), "If the stake has another name, give it with --stake-column.")
+    wagered = Wanted(
+        str(layout.wagered_column or "wagered"),
+        f"{why}If it has another name, give it with --wagered-column.",
+        is_optional=not is_needed and layout.wagered_column is None,
+    )
+    for other, column in [("stake", stake), ("money wagered", wagered)]:
+        if column.name.casefold() == result.name.casefold():
+            raise UsageError(f'the {other} and the {role} cannot both be the column "{column.name}"')
+    return [stake, result, wagered]
 
 
-def _entries(table: Tally, wanted: Sequence[Wanted], wager: Wager, warnings: list[str]) -> list[Entry]:
+def _entries(rows: Iterable[Entry], source: str, wager: Wager, warnings: list[str]) -> list[Entry]:
     entries: list[Entry] = []
     idle: list[Entry] = []
-    for entry in _rows(table, wanted):
+    for entry in rows:
         _check(entry, wager)
         is_played = entry.stake or entry.wagered or entry.payout or not wager.stake
         (entries if is_played else idle).append(entry)
     if not entries:
-        raise UsageError(f"{table.source} has no rounds", "It needs a row with a stake for each round.")
+        raise UsageError(f"{source} has no rounds", "It needs a row with a stake for each round.")
     if idle:
-        rows = counted(sum(entry.rounds for entry in idle), "row")
-        warnings.append(f"{table.source}:{idle[0].line}: left out {rows} with no stake and no payout.")
+        count = counted(sum(entry.rounds for entry in idle), "row")
+        warnings.append(f"{source}:{idle[0].line}: left out {count} with no stake and no payout.")
     return entries
 
 
-def _rows(table: Tally, wanted: Sequence[Wanted]) -> Iterator[Entry]:
+def _rows(table: Tally, wanted: Sequence[Wanted], layout: Layout) -> Iterator[Entry]:
     stakes, payouts, wagered = (table.columns.get(own.name, table.columns[wanted[0].name]) for own in wanted)
+    if layout.net_column is not None:
+        with localcontext(prec=_EXACTLY):
+            payouts = [net + amount for net, amount in zip(payouts, wagered, strict=True)]
     for *amounts, count, line in zip(stakes, wagered, payouts, table.counts, table.lines, strict=True):
         yield Entry._make([*amounts, count, table.source, line])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,28 @@ class Matched:
         return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
 
 
+class Rounded(NamedTuple):
+    """The money in each entry of a log, and what it may have been before rounding."""
+
+    stakes: Floats
+    nets: Floats
+    noise: Floats
+    near: Ranges
+    """Of the nets."""
+    wagered: Ranges
+
+    @classmethod
+    def of(cls, log: Sequence[Entry], coin: Fraction) -> Rounded:
+        stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
+        nets, noise = payouts - wagered, _NOISE * (np.abs(payouts) + wagered)
+
+        def before_rounding(amounts: Floats, logged: Floats) -> Ranges:
+            slack = np.maximum(_coins(stakes, logged, float(coin)) * (1 - 1e-9) - noise, noise)
+            return Ranges(amounts - slack, amounts + slack)
+
+        return cls(stakes, nets, noise, before_rounding(nets, payouts), before_rounding(wagered, wagered))
+
+
 def match(
     log: Sequence[Entry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
 ) -> tuple[Matched, list[Entry]]:
@@ -59,18 +81,12 @@ def match(
 
     Impossible payouts are tested too. Without them, the other prizes would seem too common.
     """
-    stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
-    is_bet = stakes > 0 if prizes.stake else np.ones(len(log), bool)
-    bets = np.where(stakes > 0, stakes / float(prizes.stake or 1), 1.0)
-    nets, noise = (payouts - wagered) / bets, _NOISE * (np.abs(payouts) + wagered) / bets
-
-    def before_rounding(amounts: Floats, logged: Floats) -> Ranges:
-        slack = np.maximum(_coins(stakes, logged, float(coin)) / bets * (1 - 1e-9) - noise, noise)
-        return Ranges(amounts - slack, amounts + slack)
-
-    near = before_rounding(nets, payouts)
+    logged = Rounded.of(log, coin)
+    is_bet = logged.stakes > 0 if prizes.stake else np.ones(len(log), bool)
+    bets = np.where(logged.stakes > 0, logged.stakes / float(prizes.stake or 1), 1.0)
+    nets, noise, near = logged.nets / bets, logged.noise / bets, logged.near.over(bets)
     first, stop = prizes.sizes.searchsorted(near.lows), prizes.sizes.searchsorted(near.highs, "right")
-    is_listed, nearest = first < stop, _nearest(prizes.sizes, nets)
+    is_listed, nearest = first < stop, prizes.nearest(nets)
     otherwise = np.where(may_be_unlisted(prizes.net, near), UNLISTED, NO_PRIZE)
     off = nets - prizes.sizes[nearest]
     every = Matched(
@@ -83,7 +99,7 @@ def match(
         rounding=np.where(is_listed & (np.abs(off) > noise), off * bets, 0.0),
     )
     is_possible = is_bet & (every.first != NO_PRIZE)
-    at_risk = before_rounding(wagered / bets, wagered)
+    at_risk = logged.wagered.over(bets)
     is_possible[np.flatnonzero(is_possible)] = go_together(at_risk.only(is_possible), near.only(is_possible))
     return every.only(is_bet), list(compress(log, ~is_possible))
 
@@ -107,7 +123,3 @@ def _last_place(amounts: Floats) -> Floats:
 
 def _is_multiple(amounts: Floats, unit: float) -> Flags:
     return np.isclose(amounts / unit, np.rint(amounts / unit), rtol=_NOISE, atol=0)
-
-
-def _nearest(rising: Floats, values: Floats) -> Counts:
-    return np.asarray(((rising[1:] + rising[:-1]) / 2).searchsorted(values))

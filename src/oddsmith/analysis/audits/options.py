@@ -9,8 +9,10 @@ from oddsmith.errors import UsageError
 from oddsmith.language.literals import scalar
 from oddsmith.probability.numbers import is_number
 from oddsmith.tables.amounts import MARKS
+from oddsmith.tables.frames import DataFrame
+from oddsmith.tables.totals import LAST_ROWS
 
-LogSource: TypeAlias = str | PathLike[str]
+LogSource: TypeAlias = str | PathLike[str] | DataFrame
 
 _LEAST_RISK = Fraction(1, 10**12)
 
@@ -31,6 +33,13 @@ class Layout(NamedTuple):
         if self.decimal not in (None, *MARKS, *MARKS.values()):
             raise UsageError(f'decimal must be "point" or "comma", not "{self.decimal}"')
         return self.decimal and MARKS.get(self.decimal, self.decimal)
+
+    @property
+    def ending(self) -> str | None:
+        """What a last row is, if it could be a total or a round."""
+        if (ending := self.last_row and str(self.last_row).lower()) not in (None, *LAST_ROWS):
+            raise UsageError(f'the last row must be "total" or "round", not "{self.last_row}"')
+        return ending
 
 
 def confidence_of(raw: Any) -> Fraction:

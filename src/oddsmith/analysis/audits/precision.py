@@ -9,32 +9,31 @@ from statistics import NormalDist
 from typing import Any
 
 from oddsmith.analysis.audits.logs import Totals
-from oddsmith.analysis.audits.prizes import Prizes
 from oddsmith.analysis.audits.results import FinerVerdict
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import merged, settled
 from oddsmith.numerics.estimates import WIDE, Estimate, real
-from oddsmith.probability.figures import Missing, ratio, times
+from oddsmith.probability.figures import Missing, Quantity, ratio, times
 
 _POWER = 0.9
 _GAPS = [Fraction(digit, 10**places) for places in range(2, 12) for digit in (10, 5)]
 _ROWS = 3
 _WILD = Missing("out of reach: the game swings too widely")
+_UNSEEN = Missing("out of reach: the tests cannot see what the unlisted results pay")
 
 
-def precision(totals: Totals, prizes: Prizes, risk: Fraction) -> dict[str, Any]:
-    """The `tolerance`, the `detectable_gap` and the `finer` verdicts."""
-    spread = ratio(totals.squared_stakes, (totals.stake * prizes.stake) ** 2, NO_STAKE)
-    if isinstance(variance := times(spread, prizes.net.variance), Missing):
+def precision(totals: Totals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:
+    """The `tolerance`, the `detectable_gap` and the `finer` verdicts, from the variance `of_net` in all."""
+    if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
         return settled(tolerance=variance, detectable_gap=variance, finer=())
     with localcontext(WIDE):
         sd = Estimate.of(variance).map(Decimal.sqrt)
         tolerance = floated({"tolerance": sd * real(_z(risk / 2))})
     is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
     alarm = math.sqrt(2 * math.log(4 / risk)) if is_mixed else _z(risk / 4)
-    if (gap := float(sd.high) * (alarm + _z(1 - _POWER))) > 1e50:
-        return merged(tolerance, settled(detectable_gap=_WILD, finer=()))
+    if (gap := float(sd.high) * (alarm + _z(1 - _POWER))) > 1e50 or is_cut:
+        return merged(tolerance, settled(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))
     finer = tuple(_finer(own, gap, totals.rounds) for own in _GAPS if own < gap)
     return merged(tolerance, settled(detectable_gap=gap, finer=finer[:_ROWS]))
 

@@ -58,6 +58,10 @@ class Prizes:
     def chances(self) -> Floats:
         return np.array([max(weight / self.net.denominator, LEAST_CHANCE) for weight in self.weights])
 
+    def nearest(self, nets: Floats) -> NDArray[np.int64]:
+        """The position of the prize that is nearest to each net."""
+        return np.asarray(((self.sizes[1:] + self.sizes[:-1]) / 2).searchsorted(nets))
+
 
 class Ranges(NamedTuple):
     """What each of some amounts may have been before rounding."""
@@ -65,8 +69,11 @@ class Ranges(NamedTuple):
     lows: Floats
     highs: Floats
 
-    def only(self, rows: Flags) -> Ranges:
+    def only(self, rows: Flags | NDArray[np.int64]) -> Ranges:
         return Ranges(self.lows[rows], self.highs[rows])
+
+    def over(self, bets: Floats) -> Ranges:
+        return Ranges(self.lows / bets, self.highs / bets)
 
     def hold(self, rising: Iterable[Number]) -> Flags:
         """Which of the ranges hold any of these numbers."""

@@ -76,6 +76,10 @@ class Audit(Result, Record):
     warnings: tuple[str, ...]
     _stake: Fraction = field(repr=False)
     """The game's own."""
+    _is_scaled: bool = field(repr=False)
+    """Whether other stakes only multiply the nets. Otherwise the wager was worked out at each."""
+    _rounding_shift: float = field(repr=False)
+    """How far rounding moved the RTP, or 0 if hardly at all."""
     _has_raises: bool = field(repr=False)
     _free_rounds: int = field(repr=False)
     """Those with a payout but no stake, which the tests leave out."""

@@ -19,6 +19,8 @@ def findings(audit: Audit, money: Money) -> Iterator[str]:
     if audit.impossible:
         yield from _impossible(audit, money)
     yield _total(audit, money)
+    if audit._rounding_shift:
+        yield f"The rounding of payouts {moved(audit._rounding_shift)}."
     odd = sorted((prize for prize in audit.prizes if prize.differs), key=lambda prize: prize.p_value)
     yield from (_prize(prize, audit, money) for prize in odd[:_MOST_TOLD])
     if audit.prizes and not odd:
@@ -36,6 +38,10 @@ def points(gap: Shown) -> str:
     """A difference between two RTPs."""
     text = percent(gap).replace(">99.99", "100").removesuffix("%")
     return f"{text} point{'s' * (text != '1')}"
+
+
+def moved(shift: float) -> str:
+    return f"{'raised' if shift > 0 else 'lowered'} the RTP by about {points(abs(shift))}"
 
 
 def nets(prize: AuditedPrize, money: Money) -> str:
@@ -73,7 +79,7 @@ def _total(audit: Audit, money: Money) -> str:
     subject = "In the rounds with a stake it" if audit._free_rounds else unrounded
     if audit.rtp_p_value >= (1 - audit.confidence) / 2:
         return f"{stated}. {subject} is within what chance explains."
-    if audit._is_low or audit.observed_net > central(audit.expected_net):
+    if audit._is_low or audit.expected_net is None or audit.observed_net > central(audit.expected_net):
         return f"{stated}. {subject} is too {'low' if audit._is_low else 'high'} to be chance."
     return f"{stated}. {subject} is too high to be chance, as so short a log seldom has the top prizes."
 

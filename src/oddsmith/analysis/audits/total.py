@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.analysis.audits.chernoff import chance_of_reaching
+from oddsmith.analysis.audits.chernoff import Band, chance_of_reaching
 from oddsmith.analysis.audits.matching import Counts, Matched
 from oddsmith.analysis.audits.prizes import LEAST_CHANCE, Prizes
 from oddsmith.errors import LimitError
@@ -35,10 +36,13 @@ class Tail(NamedTuple):
         return min(max(2 * self.chance, LEAST_CHANCE), 1.0)
 
 
-def smaller_tail(log: Matched, prizes: Prizes) -> Tail:
-    """Where rounding hides the prize, each tail takes the one that is kindest to the game."""
-    tails = [_bounded(log, prizes, is_low=True), _bounded(log, prizes, is_low=False)]
-    if log.bets.min() == log.bets.max() and min(tail.chance for tail in tails) > LEAST_CHANCE:
+def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
+    """Where rounding hides the prize, each tail takes the one that is kindest to the game.
+
+    If it `is_cut`, no net counts as more than the highest listed prize, or as less than the lowest.
+    """
+    tails = [_bounded(log, prizes, is_cut, is_low=True), _bounded(log, prizes, is_cut, is_low=False)]
+    if not is_cut and log.bets.min() == log.bets.max() and min(x.chance for x in tails) > LEAST_CHANCE:
         with suppress(LimitError), meter().on_the_side(_SUMMING_SHARE), localcontext(WIDE):
             tails = [
                 own if own.is_exact or own.chance < bound.chance else bound
@@ -47,12 +51,24 @@ def smaller_tail(log: Matched, prizes: Prizes) -> Tail:
     return min(tails)
 
 
-def _bounded(log: Matched, prizes: Prizes, *, is_low: bool) -> Tail:
-    positions, sign = (log.last, -1) if is_low else (log.first, 1)
+def bounded_tail(total: float, bands: Sequence[Band], unlisted: float, is_cut: bool, *, is_low: bool) -> Tail:
+    """If the nets were cut off at the listed prizes, an unlisted one is at worst the last of those."""
+    sign, turned = -1 if is_low else 1, []
+    for band in bands:
+        chances = band.steps.chances[::sign].copy()
+        chances[-1] += unlisted * is_cut
+        turned.append(band._replace(steps=Steps(sign * band.steps.sizes[::sign], chances)))
+    return Tail(chance_of_reaching(sign * total, turned, 0.0 if is_cut else unlisted), False, is_low)
+
+
+def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
+    positions = log.last if is_low else log.first
     nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
-    steps = Steps(sign * prizes.sizes[::sign], prizes.chances[::sign])
-    total = sign * float((log.counts * log.bets) @ nets)
-    return Tail(chance_of_reaching(total, steps, float(prizes.unlisted), log.bets, log.counts), False, is_low)
+    if is_cut:
+        nets = np.maximum(nets, prizes.sizes[0]) if is_low else np.minimum(nets, prizes.sizes[-1])
+    band = Band.of(Steps(prizes.sizes, prizes.chances), log.bets, log.counts)
+    total = float((log.counts * log.bets) @ nets)
+    return bounded_tail(total, [band], float(prizes.unlisted), is_cut, is_low=is_low)
 
 
 def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:

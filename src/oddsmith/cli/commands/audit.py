@@ -29,6 +29,9 @@ class Reading:
     payout_column: Annotated[str, Parameter(help="The heading of all that came back, if not payout.")] = (
         "payout"
     )
+    net_column: Annotated[
+        str | None, Parameter(help="The heading of the profit, in a log that has no payout.")
+    ] = None
     wagered_column: Annotated[
         str | None, Parameter(help="The heading of the stake with its raises, if not wagered.")
     ] = None
@@ -37,6 +40,9 @@ class Reading:
     )
     decimal: Annotated[str | None, Parameter(help="The decimal mark: point or comma.")] = None
     sheet: Annotated[tuple[str, ...], Parameter(help="A sheet to read, in a workbook. Repeats.")] = ()
+    last_row: Annotated[
+        str | None, Parameter(help="What a last row of sums is, if it could be either: total or round.")
+    ] = None
 
 
 _AS_USUAL = Reading()

@@ -1,0 +1,105 @@
+"""What sets a row of totals apart, in the cells that are not amounts: a word such as "Total", or a gap."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from operator import not_
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.tables.headers import Header
+from oddsmith.tables.pages import Cell
+
+Positions: TypeAlias = NDArray[np.int64]
+"""Rows by their order under the header, from 0 and rising. Empty rows are not counted."""
+
+_WORD = re.compile(
+    r"(?i)\b(?:(?:grand|sub|sous|daily|zwischen)[ -]?)?(?:total[es]?|totaal|totaux|sums?|summ[ae]|somme|suma"
+    r"|gesamt(?:summe|ergebnis)?|average|mean|итого?)\b|[合小总][計计]"
+)
+_STEMS = ("tota", "sum", "somme", "gesamt", "average", "mean", "итог", "計", "计")
+"""Every such word has one of these, which are far quicker to look for. Their letters are quicker still."""
+_PUNCTUATION = " *-–:()[]#=>"
+
+
+class Mark(NamedTuple):
+    kind: str
+    column: int | None = None
+
+
+WORD, GAP = "has a word for a total", "is empty"
+"""The kinds of mark that belong to a column."""
+BARE = Mark("has nothing but amounts")
+LEADING = Mark("starts with a word for a total")
+OF_GROUP = Mark('is labelled "A Total", under a row of the group "A"')
+
+
+class Labels:
+    """The rows that have each mark. Rows are looked at a batch at a time, and a mark costs one bit a row."""
+
+    def __init__(self, header: Header) -> None:
+        amounts = {*header.columns.values(), *header.currency_columns}
+        self._columns = [column for column in range(header.width) if column not in amounts]
+        self._bits: dict[Mark, list[tuple[int, NDArray[np.uint8]]]] = defaultdict(list)
+        self._above: Sequence[Cell] = [""] * header.width
+        self._seen = 0
+
+    def add(self, batch: Sequence[Sequence[Cell]]) -> None:
+        if batch:
+            for mark, flags in self._marks(batch):
+                if any(flags):
+                    self._bits[mark].append((self._seen, np.packbits(np.frombuffer(flags, np.uint8))))
+            self._above, self._seen = batch[-1], self._seen + len(batch)
+
+    def of_kind(self, kind: str) -> list[Mark]:
+        return [mark for mark in self._bits if mark.kind == kind]
+
+    def rows(self, *marks: Mark) -> Positions:
+        """Those that have any of the marks."""
+        has_one = np.zeros(self._seen, bool)
+        for start, bits in (part for mark in marks for part in self._bits.get(mark, ())):
+            has_one[start + np.flatnonzero(np.unpackbits(bits))] = True
+        return np.flatnonzero(has_one)
+
+    def _marks(self, batch: Sequence[Sequence[Cell]]) -> Iterator[tuple[Mark, bytes]]:
+        gaps = []
+        for column in self._columns:
+            texts, whole = _texts([cells[column] for cells in batch])
+            if not all(texts):
+                gaps.append(bytes(map(not_, texts)))
+                yield Mark(GAP, column), gaps[-1]
+            if any(all(map(whole.__contains__, stem)) and stem in whole for stem in _STEMS):
+                yield from self._words(batch, column, texts)
+        if gaps and len(gaps) == len(self._columns):
+            yield BARE, bytes(map(min, zip(*gaps, strict=True)))
+
+    def _words(
+        self, batch: Sequence[Sequence[Cell]], column: int, texts: list[str]
+    ) -> Iterator[tuple[Mark, bytes]]:
+        rest = {text: _WORD.sub("", text).strip(_PUNCTUATION) for text in set(texts) if _WORD.search(text)}
+        if not rest:
+            return
+        leading, of_group = bytearray(len(texts)), bytearray(len(texts))
+        for i, text in enumerate(texts):
+            if text in rest:
+                is_first = not any(str(cell).strip() for cell in batch[i][:column])
+                above = (texts[i - 1] if i else str(self._above[column])).strip()
+                leading[i] = is_first and bool(_WORD.match(text.lstrip(_PUNCTUATION)))
+                of_group[i] = bool(above) and rest[text].strip() == above
+        yield Mark(WORD, column), bytes(map(rest.__contains__, texts))
+        yield LEADING, bytes(leading)
+        yield OF_GROUP, bytes(of_group)
+
+
+def _texts(cells: list[Any]) -> tuple[list[str], str]:
+    """The cells as bare text, and all of it in lower case. Most need no change, which is quick to see."""
+    with suppress(TypeError):
+        if "\n " not in (whole := "\n".join(["", *cells])):
+            return cells, whole.lower()
+    texts = [str(cell).strip() for cell in cells]
+    return texts, "\n".join(texts).lower()

@@ -1,0 +1,252 @@
+"""Telling the totals and subtotals in a table from its rounds.
+
+A row that equals the sums of its neighbours may be a round: 10, 10, 20 is how a player doubles up. So rows
+are left out only if a label or a gap sets them apart, and every row that is so marked holds sums. Where
+the evidence is weaker than that, but stronger than chance would give, the table is refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.errors import UsageError
+from oddsmith.tables.labels import BARE, GAP, LEADING, OF_GROUP, WORD, Labels, Mark, Positions
+from oddsmith.tables.pages import Spot
+
+LAST_ROWS = ("total", "round")
+"""What the user may say that a doubtful last row is."""
+
+_NOISE = 1e-11
+"""How far floats may move a sum, as a share of all that went into it."""
+_SAMPLE = 50
+_MANY_ROUNDS, _MANY_SUBTOTALS = 8, 3
+"""Play seldom gives the exact sums of this many rounds, or of this many groups one after another."""
+_CONFIRM = "Give --last-row total to leave {0} out, or --last-row round to count {0}."
+
+
+class Figures(NamedTuple):
+    """The amounts of a table. The first column holds the stakes."""
+
+    different: NDArray[np.float64]
+    """A row for each different row of amounts."""
+    order: NDArray[np.uint32]
+    """Which of these each row of the table is."""
+
+    def at(self, rows: Positions | slice | int) -> NDArray[np.float64]:
+        return self.different[self.order[rows]]
+
+    @property
+    def upside_down(self) -> Figures:
+        return Figures(self.different, self.order[::-1])
+
+
+class _Sums(NamedTuple):
+    """For each of some rows, how many rounds it sums, or 0."""
+
+    in_full: Positions
+    in_stakes: Positions
+
+
+@dataclass
+class Totals:
+    """The search of one table. `spot` gives the place of a row."""
+
+    figures: Figures
+    labels: Labels
+    last_row: str | None
+    spot: Callable[[int], Spot]
+    found: Positions = field(default_factory=lambda: np.zeros(0, np.int64))
+    suspects: list[int] = field(default_factory=list)
+    """Rows that hold sums, as rounds may by chance. They are kept."""
+
+    def find(self) -> Totals:
+        self._find_marked()
+        self._refuse_other_labels()
+        self._find_unmarked()
+        return self
+
+    @property
+    def _last(self) -> int:
+        return len(self.figures.order) - 1
+
+    @cached_property
+    def _has_money(self) -> NDArray[np.bool_]:
+        return np.asarray(self.figures.different.any(1))
+
+    def _doubt(self, row: int, message: str, advice: str) -> None:
+        """Refuse a row, unless it is the last and the user has said what it is."""
+        if row != self._last:
+            raise UsageError(message, advice, self.spot(row))
+        if not self.last_row:
+            raise UsageError(message, _CONFIRM.format("it"), self.spot(row))
+        if self.last_row == "total":
+            self.found = np.union1d(self.found, [row])
+
+    # Rows with a label or a gap
+
+    def _find_marked(self) -> None:
+        words, bare = self.labels.of_kind(WORD), self.labels.rows(BARE)
+        gaps = [[mark] for mark in self.labels.of_kind(GAP)]
+        groups = [words, *([mark] for mark in words if words[1:]), *gaps, *(words + x for x in gaps if words)]
+        doubts = [doubt for marks in groups if (doubt := self._try(marks, bare))]
+        for row, message, advice in doubts:
+            if row not in self.found:
+                self._doubt(row, message, advice)
+
+    def _try(self, marks: list[Mark], bare: Positions) -> tuple[int, str, str] | None:
+        """Take the rows with these marks for totals, if they all are. If most seem to be, give the doubt."""
+        rows = self.labels.rows(*marks)
+        rows = np.setdiff1d(rows[self._has_money[self.figures.order[rows]]], self.found, assume_unique=True)
+        if not 0 < len(rows) <= self._last or not (sums := self._sums(rows)):
+            return None
+        is_labelled = any(mark.kind == WORD for mark in marks)
+        is_bare, long = bool(np.isin(rows, bare).all()), int((sums.in_full > 1).sum())
+        if not sums.in_full.all():
+            if long < 2 and not ((is_labelled or is_bare) and (sums.in_stakes > 1).any()):
+                return None
+            message = "this row is marked like a total, but does not equal the sums of its rounds"
+            return int(rows[sums.in_full.argmin()]), message, "Look for missing rounds, or remove the totals."
+        is_only_last = rows[0] == self._last and not is_labelled and not len(self.found)
+        if is_only_last and self.last_row == "round":
+            return None
+        if long > 1 or (long and (is_labelled or is_bare or len(self.found))) or (is_only_last and is_bare):
+            self.found = np.union1d(self.found, rows)
+        elif long:
+            message = "this row could be a total or a round: it holds sums, and has an empty cell"
+            return int(rows[sums.in_full.argmax()]), message, 'Label it "Total", or fill the cell.'
+        return None
+
+    def _sums(self, rows: Positions) -> _Sums | None:
+        """Of the rounds above these rows, or else of those below. None if most of them are neither."""
+        every, readings = np.union1d(rows, self.found), []
+        for figures, own, step in [
+            (self.figures, every, 1),
+            (self.figures.upside_down, self._last - every[::-1], -1),
+        ]:
+            sample = _sums_above(figures, own[:_SAMPLE])
+            if 2 * np.count_nonzero(sample.in_stakes) >= len(sample.in_stakes):
+                sums = _sums_above(figures, own) if len(own) > _SAMPLE else sample
+                readings.append(_Sums(*(spans[::step][every.searchsorted(rows)] for spans in sums)))
+        return max(readings, key=lambda sums: (sums.in_full.all(), sums.in_full.sum()), default=None)
+
+    def _refuse_other_labels(self) -> None:
+        """Such as "Average". A label on amounts that other rounds have too is a name, like "Total 10"."""
+        order, leading = self.figures.order, self.labels.rows(LEADING)
+        if len(leading) == len(order):
+            return
+        if len(leading):
+            is_played = np.zeros(len(self.figures.different), bool)
+            is_played[np.delete(order, leading)] = True
+            leading = leading[~is_played[order[leading]] | (leading == self._last)]
+        for row in np.setdiff1d(np.union1d(leading, self.labels.rows(OF_GROUP)), self.found)[:1]:
+            message = "this row is a total or an average, by its label"
+            self._doubt(int(row), message, "Remove it. If it is neither, change the label.")
+
+    # Rows that look like any other
+
+    def _find_unmarked(self) -> None:
+        """If totals open or close the table, they account for all its other rows as rounds."""
+        kept = Figures(self.figures.different, np.delete(self.figures.order, self.found))
+        if len(kept.order) < 3 or self.last_row == "round" or np.isin([0, self._last], self.found).any():
+            return
+
+        def position(row: int) -> int:
+            return row + int((self.found - np.arange(len(self.found))).searchsorted(row, "right"))
+
+        last = len(kept.order) - 1
+        rows = [last] if _ends_in_sums(kept) else _subtotals(kept)
+        if rows[-1:] == [last]:
+            if not self.last_row:
+                raise self._either(position(rows[0]), position(last), len(rows))
+            self.found = np.union1d(self.found, list(map(position, rows)))
+            return
+        if rows and _is_unlikely(kept, rows):
+            raise unlabelled_total("above", self.spot(position(rows[0])))
+        from_below = _subtotals(kept.upside_down)
+        if (last in from_below and from_below[1:]) or (
+            last >= _MANY_ROUNDS and _ends_in_sums(kept.upside_down)
+        ):
+            raise unlabelled_total("below", self.spot(position(0)))
+        self.suspects = list(map(position, rows))
+
+    def _either(self, first: int, last: int, count: int) -> UsageError:
+        message = "this row could be a total or a round: it equals the sums of "
+        if count == 1:
+            return UsageError(f"{message}the rows above", _CONFIRM.format("it"), self.spot(last))
+        others = f"rows above, as do {count - 1:,} more from line {self.spot(first).where.line} on"
+        return UsageError(message + others, _CONFIRM.format("them"), self.spot(last))
+
+
+def unlabelled_total(side: str, spot: Spot) -> UsageError:
+    return UsageError(
+        f"this row seems to be a total: it equals the sums of the rows {side}",
+        'Remove each total, or label it "Total". If every row is a round, give --last-row round.',
+        spot,
+    )
+
+
+def _sums_above(figures: Figures, rows: Positions) -> _Sums:
+    """A row may sum the rounds since any earlier one of `rows`, or since the top."""
+    own, starts = figures.at(rows), np.append(0, rows[:-1] + 1)
+    running, slack = np.zeros((2, len(rows) + 1, own.shape[1]))
+    for i, column in enumerate(figures.different.T):
+        amounts = column[figures.order[: rows[-1] + 1]]
+        amounts[rows] = 0
+        running[1:, i] = np.add.reduceat(amounts, starts).cumsum()
+        slack[1:, i] = _NOISE * np.add.reduceat(np.abs(amounts, out=amounts), starts).cumsum()
+    each, rounds = np.arange(len(rows)), np.append(0, rows - np.arange(len(rows)))
+    by_stake = np.minimum(running[:, 0].searchsorted(running[1:, 0] - own[:, 0] - slack[1:, 0]), each)
+    in_full, in_stakes = np.zeros((2, len(rows)), np.int64)
+    for since in (each, 0 * each, by_stake):
+        is_equal = np.abs(running[1:] - running[since] - own) <= slack[1:]
+        in_full = np.maximum(in_full, (rounds[1:] - rounds[since]) * is_equal.all(1))
+        in_stakes = np.maximum(in_stakes, (rounds[1:] - rounds[since]) * (is_equal[:, 0] & (own[:, 0] > 0)))
+    return _Sums(in_full, np.maximum(in_full, in_stakes))
+
+
+def _ends_in_sums(figures: Figures) -> bool:
+    counts, last = np.bincount(figures.order[:-1], minlength=len(figures.different)), figures.at(-1)
+    is_equal = np.abs(counts @ figures.different - last) <= _NOISE * (counts @ np.abs(figures.different))
+    return bool(last.any() and is_equal.all())
+
+
+def _subtotals(figures: Figures) -> list[int]:
+    """From the top, each row that sums the two or more since the last, and then any grand total."""
+    rows, last = list(_ends_of_groups(figures)), len(figures.order) - 1
+    if rows[-1:] == [last - 1] and _ends_in_sums(Figures(figures.different, figures.order[[*rows, last]])):
+        rows.append(last)
+    return rows
+
+
+def _ends_of_groups(figures: Figures) -> Iterator[int]:
+    """The search ends where the stakes since the last subtotal pass the largest in the table."""
+    start, length, largest = 0, 64, figures.different[:, 0].max()
+    while largest > 0 and len(amounts := figures.at(slice(start, start + length))) > 2:
+        sums, slack = amounts.cumsum(0)[1:-1], _NOISE * np.abs(amounts).cumsum(0)[1:-1]
+        is_sum = (np.abs(sums - amounts[2:]) <= slack).all(1) & (amounts[2:, 0] > amounts[1:-1, 0])
+        if is_sum.any():
+            start, length = start + int(is_sum.argmax()) + 3, 64
+            yield start - 1
+        elif sums[-1, 0] > largest or len(amounts) < length:
+            return
+        else:
+            length *= 4
+
+
+def _is_unlikely(figures: Figures, rows: list[int]) -> bool:
+    """Whether subtotals that stop short of the end are too much for chance.
+
+    Players raise their stakes in a streak of like results, where the payouts add up whenever the stakes do.
+    """
+    own, above = figures.at(np.array(rows)), figures.at(np.array(rows) - 1)
+    played = figures.different[np.bincount(np.delete(figures.order, rows)).nonzero()[0], 0]
+    in_streaks = np.allclose(own[:, 1] * above[:, 0], above[:, 1] * own[:, 0], atol=0)
+    is_telling = len(rows) >= _MANY_SUBTOTALS or rows[-1] >= _MANY_ROUNDS or not in_streaks
+    is_new_stake = not np.isin(own[:, 0], played).any()
+    return bool((is_telling and is_new_stake) or (len(rows) >= _MANY_SUBTOTALS and not in_streaks))
