@@ -33,10 +33,22 @@ class Band(NamedTuple):
     steps: Steps
     bets: Floats
     counts: Floats
+    ends: Floats | None = None
+    """Two rows, if each step is only the mean of sizes that lie between these."""
 
     @classmethod
     def of(cls, steps: Steps, bets: Floats, counts: Counts) -> Band:
         return cls(steps, *_few(bets, counts))
+
+    def __neg__(self) -> Band:
+        steps = Steps(-self.steps.sizes[::-1], self.steps.chances[::-1])
+        return self._replace(steps=steps, ends=None if self.ends is None else -self.ends[::-1, ::-1])
+
+    def with_top(self, chance: float) -> Band:
+        """With one more step, as high as any."""
+        top = (self.steps.sizes if self.ends is None else self.ends).max()
+        steps = Steps(np.append(self.steps.sizes, top), np.append(self.steps.chances, chance))
+        return self._replace(steps=steps, ends=None if self.ends is None else np.c_[self.ends, [top, top]])
 
 
 def chance_of_reaching(total: float, bands: Sequence[Band], unlisted: float) -> float:
@@ -53,7 +65,15 @@ def chance_of_reaching(total: float, bands: Sequence[Band], unlisted: float) -> 
 
 
 def _capped(band: Band, cap: int) -> Band:
-    return band._replace(steps=Steps(band.steps.sizes[: cap + 1], band.steps.chances[: cap + 1]).fewer())
+    """A step that is only a mean is shared between its ends, with the mean kept. No cumulant can fall."""
+    sizes, chances = band.steps.sizes[: cap + 1], band.steps.chances[: cap + 1]
+    if band.ends is not None:
+        low, high = ends = band.ends[:, : cap + 1]
+        share = np.clip((sizes - low) / np.where(high > low, high - low, np.inf), 0, 1)
+        sizes, where = np.unique(ends.ravel(), return_inverse=True)
+        chances = np.asarray(np.bincount(where, np.append(chances * (1 - share), chances * share)), float)
+        sizes, chances = sizes[chances > 0], chances[chances > 0]
+    return Band(Steps(sizes, chances).fewer(), band.bets, band.counts)
 
 
 def _at_least_once(chances: Sequence[float], rounds: Sequence[float]) -> float:
@@ -75,7 +95,7 @@ def _chernoff(total: float, bands: Sequence[Band]) -> float:
     """Steps are measured down from the highest, so that no exponential can overflow."""
     width = max(len(band.steps.sizes) for band in bands)
     nets, chances = [], []
-    for steps, bets, _ in bands:
+    for steps, bets, *_ in bands:
         padding = (0, width - len(steps.sizes))
         nets.append(np.outer(bets, np.pad(steps.sizes, padding, "edge")))
         chances.append(np.tile(np.pad(steps.chances, padding), (len(bets), 1)))

@@ -13,12 +13,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import compress
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from oddsmith.analysis.audits.chernoff import KNOTS, Band
-from oddsmith.analysis.audits.formulas import Exact, at_stakes, count_formulas
+from oddsmith.analysis.audits.formulas import Exact, count_formulas, families
 from oddsmith.analysis.audits.logs import Entry, Totals
 from oddsmith.analysis.audits.matching import NO_PRIZE, UNLISTED, Counts, Matched, Rounded, match
 from oddsmith.analysis.audits.prizes import LEAST_CHANCE, Flags, Prizes, Ranges
@@ -38,7 +39,7 @@ from oddsmith.probability.numbers import Number, tidy
 
 _CELLS = 2_000_000
 """How many nets are held at once: one for each formula, at each of some stakes."""
-_FEW_STAKES = 30
+_FEW_STAKES, _FEW_FORMULAS = 30, 500
 _NOISE = Fraction(1, 10**11)
 _TOO_MANY = Missing("out of reach: the wager is endless, and would have to be counted at too many stakes")
 
@@ -88,6 +89,8 @@ class _AtEachStake:
         self._formulas, self._weights = list(self._counted.weights), list(self._counted.weights.values())
         self._chances = np.array([max(x / self._counted.denominator, LEAST_CHANCE) for x in self._weights])
         self._prizes, self._positions = self._prizes_at(self._wager.stake)
+        self._nets = families([formula.net for formula in self._formulas])
+        self._wagered = families([formula.wagered for formula in self._formulas if self._wager.has_raises])
 
         stakes = sorted({entry.stake for entry in log} - {0})
         places = {stake: place for place, stake in enumerate(stakes)}
@@ -108,6 +111,9 @@ class _AtEachStake:
         self._bands = _Bands(np.array(self._stakes, float), len(self._formulas))
 
     def comparison(self) -> Comparison:
+        work = len(self._stakes) * len(self._formulas) // 4
+        meter().check("steps", work, "working out every prize at every stake would take {} steps")
+        meter().spend(work)
         by_stake, run = self._place.argsort(), max(_CELLS // len(self._formulas), 1)
         for start in range(0, len(self._stakes), run):
             first, stop = self._place.searchsorted([start, start + run], sorter=by_stake)
@@ -141,10 +147,10 @@ class _AtEachStake:
     def _work_out(self, run: slice, entries: Counts) -> None:
         stakes, rounds = Exact.of(self._stakes[run]), self._rounds[run]
         nets = np.empty((len(self._formulas), len(rounds)))
-        for row, formula, weight in zip(nets, self._formulas, self._weights, strict=True):
-            values = at_stakes(formula.net, stakes)
-            row[:] = values.floats()
-            self._mean += values.total(rounds) * weight
+        for family in self._nets:
+            nets[family.rows] = (values := family.at(stakes)).floats()
+            weights = map(self._weights.__getitem__, family.rows)
+            self._mean += Fraction(sum(map(mul, values.totals(rounds), weights)), values.bottom)
         self._variance += float(self._chances @ (nets - self._chances @ nets) ** 2 @ rounds)
         self._bands.add(run, nets, rounds)
         columns = self._place[entries] - run.start
@@ -153,7 +159,9 @@ class _AtEachStake:
         if len(entry):
             self._record(entries[entry], formula, nets[formula, columns[entry]])
         if self._wager.has_raises:
-            wagered = np.array([at_stakes(own.wagered, stakes).floats() for own in self._formulas])
+            wagered = np.empty_like(nets)
+            for family in self._wagered:
+                wagered[family.rows] = family.at(stakes).floats()
             amounts, logged = wagered[formula, columns[entry]], self._logged.wagered.only(entries[entry])
             self._is_paired[entries[entry][(logged.lows <= amounts) & (amounts <= logged.highs)]] = True
 
@@ -220,17 +228,17 @@ def _candidates(nets: Floats, columns: Counts, ranges: Ranges) -> tuple[Counts, 
 
 
 class _Bands:
-    """Near stakes are pooled, with each formula's nets shared between their least and most, mean kept.
+    """Near stakes are pooled, with the least, the most and the mean of each formula's nets.
 
-    The bound on the total still holds. Pooling cannot lower a product of means (the inequality of
-    arithmetic and geometric means), and sharing cannot lower the mean of a convex function.
+    The bound on the total still holds, since pooling cannot lower a product of means (the inequality of
+    arithmetic and geometric means).
     """
 
     def __init__(self, stakes: Floats, formulas: int) -> None:
         edges = stakes if len(stakes) <= KNOTS else np.geomspace(stakes[0], stakes[-1], KNOTS)
         self._band = np.unique(edges.searchsorted(stakes), return_inverse=True)[1]
         shape = (int(self._band[-1]) + 1, formulas)
-        meter().reserve(100 * shape[0] * formulas, "the prizes at each stake")
+        meter().reserve(40 * shape[0] * formulas, "the prizes at each stake")
         self._least, self._most = np.full(shape, np.inf), np.full(shape, -np.inf)
         self._sums, self._rounds = np.zeros(shape), np.zeros(shape[0])
 
@@ -242,12 +250,17 @@ class _Bands:
         self._rounds[bands] += np.add.reduceat(rounds, starts)
 
     def of(self, chances: Floats) -> list[Band]:
+        """Where formulas are many, those whose nets are within about 2% are pooled too."""
         bands = []
         for least, most, sums, rounds in zip(self._least, self._most, self._sums, self._rounds, strict=True):
-            share = np.clip((sums / rounds - least) / np.where(most > least, most - least, np.inf), 0, 1)
-            sizes, where = np.unique(np.append(least, most), return_inverse=True)
-            weights = np.bincount(where, np.append(chances * (1 - share), chances * share)).astype(float)
-            bands.append(
-                Band(Steps(sizes[weights > 0], weights[weights > 0]), np.ones(1), np.array([rounds]))
+            order = (means := sums / rounds).argsort()
+            sizes, unit = means[order], float(np.abs(means) @ chances) or 1.0
+            pools = np.rint(50 * np.arcsinh(sizes / unit)) if len(sizes) > _FEW_FORMULAS else sizes
+            starts = np.unique(pools, return_index=True)[1]
+            weights = np.add.reduceat(chances[order], starts)
+            steps = Steps(np.add.reduceat(sizes * chances[order], starts) / weights, weights)
+            ends = np.array(
+                [np.minimum.reduceat(least[order], starts), np.maximum.reduceat(most[order], starts)]
             )
+            bands.append(Band(steps, np.ones(1), np.array([rounds]), ends))
         return bands

@@ -8,8 +8,9 @@ from __future__ import annotations
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.evaluator import compiled, evaluate
 from oddsmith.model.game import Program, Wager
-from oddsmith.model.nodes import Apply, Cond, Const, Do, Expr, Fold, Node, Statement, writes
+from oddsmith.model.nodes import Apply, Cond, Const, Do, Expr, Fold, Name, Node, Statement, writes
 from oddsmith.model.values import Value
 from oddsmith.model.walking import can_fail
 from oddsmith.numerics.listings import Floats
@@ -116,46 +117,82 @@ class Exact(NamedTuple):
         tops = self.tops if self.bottom < _WORD else self.tops.astype(object)
         return np.asarray(tops / self.bottom, float)
 
-    def total(self, counts: NDArray[np.int64]) -> Fraction:
-        """Their sum, with each taken so many times."""
+    def totals(self, counts: NDArray[np.int64]) -> list[Number]:
+        """The sum of the tops in each row, with each column taken so many times."""
         is_small = self.tops.dtype != object and _size(self.tops) * int(counts.sum()) < _WORD
-        products = self.tops.astype(np.int64 if is_small else object) * counts
-        return Fraction(int(products.sum()) if is_small else products.sum(), self.bottom)
+        return list((self.tops.astype(np.int64 if is_small else object, copy=False) @ counts).tolist())
 
 
-def at_stakes(formula: Expr, stakes: Exact) -> Exact:
-    """Whole arrays go through the usual arithmetic. The evaluator does anything else, stake by stake."""
-    with suppress(_UnusualError, Fault):
-        meter().spend(50 + len(stakes.tops) // 8)
-        values = _all_at_once(formula, stakes)
-        return Exact(np.broadcast_to(values.tops, stakes.tops.shape), values.bottom)
-    meter().spend(len(stakes.tops) * 2 * sum(1 for _ in formula.walk()))
-    each, work_out = (tidy(Fraction(top, stakes.bottom)) for top in stakes.tops.tolist()), compiled(formula)
-    return Exact(np.array([work_out({STAKE.name: stake}) for stake in each], object), 1)
+class Family(NamedTuple):
+    """Expressions that differ only in their numbers, such as the many wins of a slot."""
+
+    rows: list[int]
+    """Their positions among all the expressions."""
+    members: list[Expr]
+    shape: Expr
+    numbers: dict[str, Exact]
+    """For each name in the shape but the stake, a column of what it stands for."""
+
+    def at(self, stakes: Exact) -> Exact:
+        """A row for each member. The evaluator does, one by one, whatever is not done on arrays."""
+        size = (len(self.rows), len(stakes.tops))
+        meter().spend(1_000)
+        with suppress(_UnusualError, Fault):
+            values = _all_at_once(self.shape, {**self.numbers, STAKE.name: stakes})
+            return Exact(np.broadcast_to(values.tops, size), values.bottom)
+        meter().spend(math.prod(size) * 2 * sum(1 for _ in self.shape.walk()))
+        each = [{STAKE.name: tidy(Fraction(top, stakes.bottom))} for top in stakes.tops.tolist()]
+        return Exact(np.array([list(map(compiled(member), each)) for member in self.members], object), 1)
+
+
+def families(exprs: Sequence[Expr]) -> list[Family]:
+    by_shape = defaultdict[Expr, dict[int, list[Number]]](dict)
+    for row, expr in enumerate(exprs):
+        numbers: list[Number] = []
+        by_shape[_shape(expr, numbers)][row] = numbers
+    found = []
+    for shape, rows in by_shape.items():
+        columns = enumerate(map(Exact.of, zip(*rows.values(), strict=True)))
+        named = {f"#{i}": Exact(tops[:, None], bottom) for i, (tops, bottom) in columns}
+        found.append(Family(list(rows), [exprs[row] for row in rows], shape, named))
+    return found
+
+
+def _shape(expr: Expr, numbers: list[Number]) -> Expr:
+    """With a name for each number, which is added to `numbers`. Divisors stay, as arrays need just one."""
+    match expr:
+        case Const(value) if is_number(value):
+            numbers.append(value)
+            return Name(f"#{len(numbers) - 1}")
+        case Apply(op.DIVIDE | op.QUOTIENT, (top, bottom)):
+            return replace(expr, arguments=(_shape(top, numbers), bottom))
+        case Apply() | Cond() if expr.reads:
+            return expr.map(lambda child: _shape(child, numbers))
+    return expr
 
 
 class _UnusualError(Exception):
     """A formula has a step that is not done on arrays."""
 
 
-def _all_at_once(expr: Expr, stakes: Exact) -> Exact:
+def _all_at_once(expr: Expr, names: Mapping[str, Exact]) -> Exact:
     match expr:
         case _ if not expr.reads:
             if not is_number(value := evaluate(expr, {})):
                 raise _UnusualError
             return Exact.of([value])
-        case _ if expr == STAKE:
-            return stakes
+        case Name(name):
+            return names[name]
         case Cond((), (value,)):
-            return _all_at_once(value, stakes)
+            return _all_at_once(value, names)
         case Cond((test, *tests), (value, *values)):
-            holds, rest = _all_at_once(test, stakes).tops != 0, Cond(tuple(tests), tuple(values))
+            holds, rest = _all_at_once(test, names).tops != 0, Cond(tuple(tests), tuple(values))
             if holds.all() or not holds.any():
-                return _all_at_once(value if holds.all() else rest, stakes)
-            yes, no, bottom = _aligned(_all_at_once(value, stakes), _all_at_once(rest, stakes))
+                return _all_at_once(value if holds.all() else rest, names)
+            yes, no, bottom = _aligned(_all_at_once(value, names), _all_at_once(rest, names))
             return Exact(np.where(holds, yes, no), bottom)
         case Apply(operation, arguments):
-            return _applied(operation, [_all_at_once(argument, stakes) for argument in arguments])
+            return _applied(operation, [_all_at_once(argument, names) for argument in arguments])
     raise _UnusualError
 
 
@@ -168,8 +205,8 @@ def _applied(operation: op.Operator, arguments: list[Exact]) -> Exact:
             return Exact(operation.apply(*_aligned(left, right)[:2]).astype(np.int64), 1)
         case op.MULTIPLY, [left, right]:
             return Exact(_times(left.tops, right.tops), left.bottom * right.bottom)
-        case op.DIVIDE, [left, right] if len(right.tops) == 1 and right.tops[0]:
-            return _applied(op.MULTIPLY, [left, Exact.of([Fraction(right.bottom, int(right.tops[0]))])])
+        case op.DIVIDE, [left, right] if right.tops.size == 1 and right.tops.item():
+            return _applied(op.MULTIPLY, [left, Exact.of([Fraction(right.bottom, right.tops.item())])])
         case op.QUOTIENT, [_, _]:
             return _applied(op.FLOOR, [_applied(op.DIVIDE, arguments)])
         case op.FLOOR | op.CEIL, [only]:

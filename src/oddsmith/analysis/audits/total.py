@@ -53,12 +53,11 @@ def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
 
 def bounded_tail(total: float, bands: Sequence[Band], unlisted: float, is_cut: bool, *, is_low: bool) -> Tail:
     """If the nets were cut off at the listed prizes, an unlisted one is at worst the last of those."""
-    sign, turned = -1 if is_low else 1, []
-    for band in bands:
-        chances = band.steps.chances[::sign].copy()
-        chances[-1] += unlisted * is_cut
-        turned.append(band._replace(steps=Steps(sign * band.steps.sizes[::sign], chances)))
-    return Tail(chance_of_reaching(sign * total, turned, 0.0 if is_cut else unlisted), False, is_low)
+    if is_low:
+        total, bands = -total, [-band for band in bands]
+    if is_cut:
+        unlisted, bands = 0.0, [band.with_top(unlisted) for band in bands]
+    return Tail(chance_of_reaching(total, bands, unlisted), False, is_low)
 
 
 def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
