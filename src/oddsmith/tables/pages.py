@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from oddsmith.errors import Place
 
@@ -19,6 +19,16 @@ TOP = 200
 """How many rows are looked at to find the separator and the header."""
 
 
+class Quirk(NamedTuple):
+    """Cells of a sheet that may not hold what a reader of the sheet sees there."""
+
+    kind: Literal["merged", "hidden", "date", "boolean", "error"]
+    name: str
+    """As a spreadsheet calls them: "B4:B6", "row 7"."""
+    lines: range
+    columns: range
+
+
 @dataclass(frozen=True)
 class Page:
     """A text file, or one sheet of a workbook."""
@@ -28,15 +38,21 @@ class Page:
     """Reads it from the top, without holding it in memory."""
     separator: str = " | "
     sheet: str | None = None
+    quirks: Callable[[], Sequence[Quirk]] = tuple
+    """Finds them, by reading the sheet again. Text has none."""
 
     def at(self, row: Row, column: int | None = None) -> Spot:
         """One cell of a row, or all of it."""
-        line, texts = row[0], [str(cell) for cell in row[1]]
-        whole = self.separator.join(texts)
-        if column is None:
-            return Spot(Place(self.source, line, whole, 0, len(whole)))
-        start = len(self.separator.join([*texts[:column], ""]))
-        return Spot(Place(self.source, line, whole, start, start + len(texts[column])))
+        return spot_in(self.source, self.separator, row, column)
+
+
+def spot_in(source: str, separator: str, row: Row, column: int | None) -> Spot:
+    line, texts = row[0], [str(cell) for cell in row[1]]
+    whole = separator.join(texts)
+    if column is None:
+        return Spot(Place(source, line, whole, 0, len(whole)))
+    start = len(separator.join([*texts[:column], ""]))
+    return Spot(Place(source, line, whole, start, start + len(texts[column])))
 
 
 @dataclass(frozen=True)

@@ -14,16 +14,19 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.xml.functions import iterparse
 
 from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.limits import meter
-from oddsmith.tables.pages import TOP, Cell, Page, Rows
+from oddsmith.tables.pages import TOP, Cell, Page, Quirk, Rows
 
-_MOST_ROWS = 2**20
+_MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 _TIGHTLY_PACKED = 100
 _GROWTH, _WORST_GROWTH = 4, 40
 """Bytes of memory allowed for each byte of an ordinary part, and of one that is packed like a zip bomb."""
 _NOT_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_NOT_TEXT_OR_NUMBER: dict[str, Any] = {"d": "date", "b": "boolean", "e": "error"}
 _ADVICE = "Open it in a spreadsheet, and save it as .xlsx or CSV."
 
 
@@ -46,6 +49,7 @@ def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
                 f"{source}[{title}]" if titles[1:] else source,
                 partial(_rows, partial(_cells, book, title), source, is_stale),
                 sheet=title,
+                quirks=partial(_quirks, book, title, source),
             )
             for title in titles
         ]
@@ -89,6 +93,45 @@ def _rows(cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stal
                 for i in (i for i in doubtful if written[i].data_type == "f"):
                     values[i] = written[i].value if isinstance(written[i].value, str) else "=..."
             yield line, values
+
+
+def _quirks(book: Callable[[bool], Any], title: str, source: str) -> list[Quirk]:
+    with _explained(source):
+        cells = (cell for row in islice(_cells(book, title, True), _MOST_ROWS) for cell in row)
+        return [
+            *_merged_or_hidden(book(True)[title]),
+            *(
+                _quirk_at(_NOT_TEXT_OR_NUMBER[cell.data_type], cell.coordinate)
+                for cell in cells
+                if cell.data_type in _NOT_TEXT_OR_NUMBER and cell.value is not None
+            ),
+        ]
+
+
+def _merged_or_hidden(sheet: Any) -> Iterator[Quirk]:
+    """A read-only sheet does not tell these, and any other kind makes an object for every merged cell."""
+    line = 0
+    with sheet._get_source() as xml:
+        for _, element in iterparse(xml):
+            tag, size = element.tag.rpartition("}")[2], element.get("ht") or element.get("width")
+            is_hidden = element.get("hidden") in ("1", "true") or size == "0"
+            if tag == "mergeCell":
+                yield _quirk_at("merged", element.get("ref"))
+            elif tag == "col" and is_hidden:
+                first, last = int(element.get("min")), int(element.get("max"))
+                letters = ":".join(map(get_column_letter, sorted({first, last})))
+                yield Quirk("hidden", f"column {letters}", range(1, _MOST_ROWS + 1), range(first - 1, last))
+            elif tag == "row":
+                line = int(float(element.get("r", line + 1)))
+                if is_hidden:
+                    yield Quirk("hidden", f"row {line}", range(line, line + 1), range(_MOST_COLUMNS))
+            element.clear()
+
+
+def _quirk_at(kind: Any, cells: str) -> Quirk:
+    left, top, right, bottom = range_boundaries(cells)
+    lines = range(top or 1, (bottom or _MOST_ROWS) + 1)
+    return Quirk(kind, cells, lines, range((left or 1) - 1, right or _MOST_COLUMNS))
 
 
 def _may_be_formula(cell: Any, no_value: Sequence[int | None]) -> bool:
