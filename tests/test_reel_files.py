@@ -132,6 +132,9 @@ def test_a_screen_is_a_value(load):
         (slot(lines="[[1, 1]]"), "lines", "length 2"),
         (slot(lines="[1, 1, 1]"), "lines", "list of rows"),
         (slot(lines="[[1, 1.5, 1]]"), "lines", "1.5 for a row"),
+        (slot(lines="[[1, 1, 1], [2, 2, 2],\n[1,1,1]]"), "[1,1,1]", "line 3 is the same as line 1"),
+        (slot(lines="[{ rows = [1, 1, 1], times = 0 }]"), "lines", "needs rows and times"),
+        (slot(lines="[{ rows = [1, 1, 1], times = 9999999999 }]"), "lines", "limit"),
         (slot(lines='"Ways"'), "lines", 'or "ways"'),
         (slot(more=FREE + "rows = 1"), "lines", '"free" takes too'),
         (slot(reels='["A",\n" ", "A"]'), '" "', "reel 2 is empty"),
@@ -183,29 +186,6 @@ def test_a_mistake_has_its_line_and_cause(load, text, culprit, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        (slot(reels='["A 7 S a", "W", "A"]'), '"A" and "a" differ only by case'),
-        (slot(reels='[["A", 7, "S", "7 "], "W", "A"]'), '7 and "7 " differ only by case, spaces'),
-        (
-            slot(reels='["A 7 S", "W [A 7 S]", "A"]'),
-            '"A" and "[A" differ only by case, spaces or punctuation',
-        ),
-        (slot(pays="{ K = { 3 = 1 } }", more=FREE), 'paying symbol "K" is on no strip'),
-        (slot(scatter='["S", 1]'), "scatter 1 is on no strip"),
-        (slot(lines="[[1, 1, 1], [2, 2, 2], [1, 1, 1]]"), "line 3 is the same as line 1"),
-        (slot('x = count(spin(base), "s")'), 'Did you mean "S"'),
-        (slot("x = count(spin(base), 0)"), "symbol 0 is on no strip"),
-    ],
-    ids=lambda value: value if "\n" not in value else "",
-)
-def test_a_slip_gets_one_warning(load, text, warning):
-    (given,) = load(text).warnings
-    assert warning in given
-    assert given.startswith("game.toml:")
-
-
-@pytest.mark.parametrize(
     "table",
     [
         CSV,
@@ -238,42 +218,13 @@ def test_a_strip_reads_the_same_however_it_is_typed(load, strip):
 
 
 def test_a_joiner_inside_a_symbol_stays(load):
-    assert reels(load(slot(reels='["👩\u200d🚀 A", "A", "A"]'))).strips[0] == ("👩\u200d🚀", "A")
-
-
-@pytest.mark.parametrize(
-    ("table", "stray", "place"),
-    [
-        ("R1,R2,R3\nSymbol,Symbol,Symbol\n" + CSV, '"Symbol" is', "top of reels 1, 2 and 3"),
-        ("Left,Mid,Right\n9,9,9\n" + CSV, '"Left", 9, "Mid" and "Right" are', "top of reels 1, 2 and 3"),
-        (HEADED + "Total: 4,,\n", '"Total: 4" is', "bottom of reel 1"),
-        (CSV.replace("S,\n", "S,NA\nA,NA,NA\n"), '"NA" is', "bottom of reels 2 and 3"),
-        (CSV.replace("S,\n", "S,0\n"), "0 is", "bottom of reel 3"),
-    ],
-    ids=lambda _: "",
-)
-def test_a_stray_cell_gets_one_warning(load, table, stray, place):
-    (given,) = load(FROM_FILE.replace('"00")', '"00") > 0') + FREE, table).warnings
-    assert re.match(rf"game.toml:\d+: {stray} read as .* only at the {place}\n", given)
-
-
-@pytest.mark.parametrize(
-    ("text", "table"),
-    [
-        (slot(reels='"reels.csv"'), CSV + "A,,\n"),
-        (slot(reels='"reels.csv"', pays='{ A = { 3 = 1 }, 7 = { 3 = 1 }, "00" = {} }'), CSV),
-        (slot("x = count(spin(base), 0)", reels='"reels.csv"'), CSV.replace("00", "0")),
-        (slot("x = count(spin(base), coin)", params='coin = "00"', reels='"reels.csv"'), CSV),
-    ],
-    ids=["between others", "in the pays", "counted", "in a param"],
-)
-def test_a_real_symbol_without_pay_is_no_stray(load, text, table):
-    assert load(text, table).warnings == ()
+    assert reels(load(slot(reels='["👩\u200d🚀 A", "W 7", "S"]'))).strips[0] == ("👩\u200d🚀", "A")
 
 
 @pytest.mark.parametrize("row", [("R", "R", "R"), ("R7", "R7", "R7"), ("R1", "A", "R7"), ("R7", "R8", "R9")])
 def test_a_first_row_of_symbols_is_no_header(load, row):
-    strips = reels(load(FROM_FILE, ",".join(row) + "\n" + CSV)).strips
+    declared = FROM_FILE.replace("pays = { ", "pays = { " + "".join(f"{x} = {{}}, " for x in {*row} - {"A"}))
+    strips = reels(load(declared, ",".join(row) + "\n" + CSV)).strips
     assert strips == tuple((first, *rest) for first, rest in zip(row, STRIPS, strict=True))
 
 
@@ -293,6 +244,12 @@ def test_a_first_row_of_symbols_is_no_header(load, row):
         ("Base,Base,Base\nR1,R2,R3\n" + CSV, "reels.csv:2: this row could be a header"),
         ("A,A\nK,K\nA,K\n3,3\n", "reels.csv:4: each reel ends in a count"),
         ("R1,R2,R3\n4,4,3\n" + CSV, "reels.csv:2: each reel starts with a count"),
+        ("0,1,2\n2,0,1\n1,1,0\n", "reels.csv:1: the first row could be a header"),
+        ("1,2,3\n2,3,1\n1,1,2\n", "reels.csv:1: the first row could be a header"),
+        ("Col0,Col1,Col2\n" + CSV, "reels.csv:1: the first row could be a header"),
+        ("1,3,2\n2,1,1\n3,2,3\n", "reels.csv:1: the first column could be stop numbers"),
+        ("3,1,1\n1,3,2\n2,2,3\n3,3,3\n", "reels.csv:4: each reel ends in a count"),
+        ("A,7,S,A,7,S,A,7\n" * 3, "reels.csv:1: this could be 8 reels, or have a row for each reel"),
         ("1,A,A\n2,A,A\n3,A,A\n", "reels.csv:1: the first column could be stop numbers"),
         ("reel1,reel2\nA,A\nreel1,reel2\nA,A\n", "reels.csv:3: this heading stands among the stops"),
         ("A,#REF!,A\n", "reels.csv:1: this cell is a formula"),
@@ -310,7 +267,7 @@ def test_strips_come_only_from_the_folder_of_a_file(load, tmp_path):
     (tmp_path / "game/strips").mkdir()
     for place in ("game/strips/r.csv", "r.csv"):
         (tmp_path / place).write_text(CSV)
-    game = load(slot(reels="'strips\\r.csv'"))
+    game = load(FROM_FILE.replace('"reels.csv"', "'strips\\r.csv'"))
     assert reels(game).strips == STRIPS
     with pytest.raises(GameError, match="no folder"):
         oddsmith.load(source_of(game).document.data)
@@ -369,7 +326,7 @@ def test_only_changed_pays_are_written_back(load, pays):
 def test_a_game_saved_elsewhere_takes_its_strips_and_replaces_none(load, tmp_path):
     (tmp_path / "game/strips").mkdir()
     (tmp_path / "game/strips/r.csv").write_text(CSV)
-    game = load(slot(reels='"strips/r.csv"'), set={"base.pays.7.2": 3})
+    game = load(FROM_FILE.replace("reels.csv", "strips/r.csv"), set={"base.pays.7.2": 3})
     source, settable = source_of(game).document, program_of(game).settable
     for path in (tmp_path / "new.toml", tmp_path / "new.toml", tmp_path / "game/new.toml"):
         editing.save(source, settable, path)

@@ -1,21 +1,15 @@
 """Whether the parts of a set of reels fit each other."""
 
-import unicodedata
-from collections.abc import Collection, Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterator, Mapping
 
-from oddsmith.errors import GameError, describe, listed, suggest
+from oddsmith.errors import GameError, describe, listed
 from oddsmith.language.document import Entry
-from oddsmith.language.literals import spelled
-from oddsmith.language.reels.layout import names_a_file
+from oddsmith.language.reels.lookalikes import slip_for
 from oddsmith.language.reels.sections import Section
-from oddsmith.language.reels.strays import strays
+from oddsmith.language.reels.strays import Census, declaring
 from oddsmith.language.reels.symbols import read_symbols
 from oddsmith.model.reels import Reels, Symbol
-from oddsmith.model.values import brief, spelling
-
-_TRIMMINGS = "\"'“”‘’[],;\ufe0e\ufe0f"
-"""What is left round a name that was copied from a list, and the marks that choose an emoji's style."""
+from oddsmith.model.values import brief
 
 
 def check_counts(reels: Reels, pays: Entry) -> None:
@@ -48,78 +42,56 @@ def check_ways(reels: Reels, section: Section, pays: Entry) -> None:
             )
 
 
-def slips(
-    sections: Mapping[str, Section], sets: Mapping[str, Reels], params: Collection[str]
+def absent_symbols(
+    sections: Mapping[str, Section], sets: Mapping[str, Reels], census: Census
 ) -> Iterator[str]:
-    """Warnings of what is legal but seldom meant."""
-    owners = (section for section in sections.values() if section.owns("reels"))
-    if from_files := [section for section in owners if names_a_file(section.keys["reels"].value, params)]:
-        yield from strays(from_files, sets)
+    """Refuse a symbol that is on no strip if the strips may have it under another name. Else warn of it.
+
+    It need be on the strips of only one of the sets that share the key which names it.
+    """
     for section in sections.values():
         reels = sets[section.name]
-        yield from _lookalikes(reels, section)
-        if section.owns("lines"):
-            yield from _repeated_lines(reels, section.keys["lines"])
-        for key in filter(section.owns, ("pays", "wild", "scatter")):
-            sharing = [
-                sets[each.name] for each in sections.values() if each.keys.get(key) == section.keys[key]
-            ]
-            yield from _absent(reels, key, section.keys[key], sharing)
+        paying = [symbol for symbol, by_count in reels.pays.items() if by_count]
+        named = {"pays": paying, "wild": list(reels.wilds), "scatter": list(reels.scatters)}
+        for key in filter(section.owns, named):
+            entry = section.keys[key]
+            sharing = (sets[each.name] for each in sections.values() if each.keys.get(key) == entry)
+            shown = dict.fromkeys(symbol for each in sharing for strip in each.strips for symbol in strip)
+            if not (absent := [symbol for symbol in named[key] if symbol not in shown]):
+                continue
+            places = {x: entry.nearest(x).key for x in absent} if key == "pays" else read_symbols(entry)
+            role = "paying symbol" if key == "pays" else key
+            others = [symbol for symbol in shown if symbol not in named[key]]
+            is_lost = (
+                key != "pays" and absent == named[key] and _may_be_left_over(key, section, reels, census)
+            )
+            for symbol in absent:
+                if hint := _doubt(symbol, others, census, is_lost and symbol not in reels.pays):
+                    raise GameError(f"the {role} {brief(symbol)} is on no strip", hint, places[symbol])
+            names = listed(map(brief, absent))
+            subject = f"the {role}s {names} are" if absent[1:] else f"the {role} {names} is"
+            known = f"The strips have {listed(map(brief, shown), most=20)}."
+            yield describe(f"{subject} on no strip", known, places[absent[0]])
 
 
-def _on_strips(*sets: Reels) -> dict[Symbol, None]:
-    """The symbols, in the order in which they first come."""
-    return dict.fromkeys(chain.from_iterable(strip for reels in sets for strip in reels.strips))
+def _may_be_left_over(key: str, section: Section, reels: Reels, census: Census) -> bool:
+    """Whether a wild or scatter on no strip could be an old name for one of the symbols that pay."""
+    is_chosen_by_params = isinstance(section.keys["reels"].value, str) and section.name not in census.in_files
+    is_elsewhere = any(
+        symbol in census.counts for symbol in (reels.wilds if key == "wild" else reels.scatters)
+    )
+    return not (is_chosen_by_params or is_elsewhere or (key == "wild" and reels.lines is None))
 
 
-def _named(reels: Reels) -> dict[str, list[Symbol]]:
-    return {"pays": list(reels.pays), "wild": list(reels.wilds), "scatter": list(reels.scatters)}
-
-
-def _absent(reels: Reels, key: str, entry: Entry, sharing: list[Reels]) -> Iterator[str]:
-    """A symbol need be on the strips of only one of the sets that share the key which names it."""
-    shown = _on_strips(*sharing)
-    if absent := [symbol for symbol in _named(reels)[key] if symbol not in shown]:
-        role = "paying symbol" if key == "pays" else key
-        names = listed(map(brief, absent))
-        subject = f"the {role}s {names} are" if absent[1:] else f"the {role} {names} is"
-        known = f"The strips have {listed(map(brief, shown), most=20)}."
-        place = entry.nearest(absent[0]).key if key == "pays" else read_symbols(entry)[absent[0]]
-        yield describe(
-            f"{subject} on no strip",
-            suggest(spelling(absent[0]), map(spelling, shown), known),
-            place,
+def _doubt(symbol: Symbol, others: list[Symbol], census: Census, may_be_any: bool) -> str:
+    """Why one of `others`, which are on the strips, may be meant by `symbol`. It is empty if none may."""
+    if (meant := slip_for(symbol, others, is_lone=False)) is not None:
+        return f"Did you mean {brief(meant)}? If not, remove {brief(symbol)}."
+    if idle := list(filter(census.may_lack_a_role, others)):
+        return (
+            f"The strips have {listed(map(brief, idle))} with no pay or role. Spell the symbol as they do, "
+            f"or remove it.\n{declaring(idle[0])}"
         )
-
-
-def _lookalikes(reels: Reels, section: Section) -> Iterator[str]:
-    alike: dict[Symbol, list[Symbol]] = {}
-    for symbol in dict.fromkeys(chain(_on_strips(reels), *_named(reels).values())):
-        alike.setdefault(_bare(symbol) if isinstance(symbol, str) else symbol, []).append(symbol)
-    if groups := [listed(map(brief, group)) for group in alike.values() if group[1:]]:
-        yield describe(
-            f"the symbols {groups[0]} differ only by case, spaces or punctuation"
-            + "".join(f", and so do {group}" for group in groups[1:5]),
-            "They count as different symbols. If they are one, spell them alike.",
-            section.keys["reels"],
-        )
-
-
-def _bare(text: str) -> Symbol:
-    letters = "".join(unicodedata.normalize("NFKC", text).split()).casefold()
-    return spelled(letters.strip(_TRIMMINGS) or letters)
-
-
-def _repeated_lines(reels: Reels, entry: Entry) -> Iterator[str]:
-    first: dict[tuple[int, ...], int] = {}
-    repeats = [
-        (number, first[line])
-        for number, line in enumerate(reels.lines or (), 1)
-        if first.setdefault(line, number) != number
-    ]
-    if repeats:
-        yield describe(
-            listed((f"line {again} is the same as line {once}" for again, once in repeats), most=5),
-            "A line pays once for each time that it is listed.",
-            entry.nearest(repeats[0][0] - 1),
-        )
+    if may_be_any:
+        return f"Name one of {listed(map(brief, others), 'or', most=20)}, or remove it."
+    return ""

@@ -2,36 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from typing import TypeAlias
+from collections.abc import Sequence
+from itertools import pairwise
 
-from oddsmith.errors import GameError, describe, listed
+from oddsmith.errors import GameError, listed
 from oddsmith.language.reels.grids import Grid, filled, only_table
+from oddsmith.language.reels.symbols import Strip
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
-from oddsmith.tables.pages import TOP, Page, Row, Spot
+from oddsmith.tables.pages import TOP, Page, Row
 
 _REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
 _NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
 _GAP = 'A shorter reel ends in empty cells. Close the gap, or give a blank stop a name, such as "-".'
 _HEADER = "Put a first row that names the reels: reel1, reel2 and so on."
-
-_Doubt: TypeAlias = tuple[str, str, bool, Spot]
-"""A part of the table, what else it could be, whether that is likely, and where it is."""
+_USUAL_REELS = 6
 
 
-def strips_in(pages: Sequence[Page], source: str, warnings: list[str]) -> tuple[tuple[Symbol, ...], ...]:
+def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
     page, rows = only_table(pages, source)
     if (top := _header(rows)) is None:
         grid = Grid(page, rows)
-        reels = _without_header(grid, warnings)
+        reels = _without_header(grid)
     else:
         grid = Grid(page, rows[top + 1 :])
         reels = _under_header(rows[top], grid)
+    grid.check_quirks(reels)
     strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
-    _check_spacing(grid, max(map(len, strips)))
-    _check_lengths(grid, strips, reels[0])
+    _check_spacing(grid, max(len(strip.stops) for strip in strips))
+    _check_lengths(grid, [strip.stops for strip in strips], reels[0])
     return strips
 
 
@@ -100,46 +99,51 @@ def _counts(cells: dict[int, Symbol], rows: int) -> bool:
     return _first_break(cells) == rows
 
 
-def _without_header(grid: Grid, warnings: list[str]) -> list[int]:
-    """Every column is a reel. But a row or column that counts up may be meant as headings."""
+def _without_header(grid: Grid) -> list[int]:
+    """Every column is a reel, unless a row or column could be meant as headings."""
+    if len(grid.columns) > max(len(grid.rows), _USUAL_REELS):
+        raise GameError(
+            f"this could be {len(grid.columns)} reels, or have a row for each reel",
+            f"The file needs a column for each reel. {_HEADER}",
+            grid.page.at(grid.rows[0]),
+        )
     if len(grid.columns) > 1 and len(grid.rows) > 2:
-        for part, reading, is_likely, spot in chain(_doubtful_rows(grid), _doubtful_column(grid)):
-            if is_likely:
-                raise GameError(f"{part} could be {reading} or symbols", _HEADER, spot)
-            warnings.append(describe(f"{part} is read as symbols, but looks like {reading}", _HEADER, spot))
+        _check_top_rows(grid)
+        _check_first_column(grid)
     return list(range(min(grid.columns), max(grid.columns) + 1))
 
 
-def _doubtful_rows(grid: Grid) -> Iterator[_Doubt]:
+def _check_top_rows(grid: Grid) -> None:
+    """0, 1, 2 is always in doubt. H1, H2, H3 is in doubt only if no other row has those symbols."""
     seen = Counter(symbol for cells in grid.columns.values() for symbol in cells.values())
     for position, row in enumerate(grid.rows[:TOP]):
         symbols = [cells[position] for cells in grid.columns.values() if position in cells]
         is_apart = len(symbols) > 1 and all(seen[symbol] == 1 for symbol in symbols)
-        if position == 0 and _is_numbered(symbols):
-            yield "the first row", "a header", is_apart, grid.page.at(row)
-        elif is_apart and _names_reels(row):
-            yield "this row", "a header", True, grid.page.at(row)
+        if position == 0 and _is_numbered(symbols) and (is_apart or symbols[0] in (0, 1)):
+            raise GameError("the first row could be a header or symbols", _HEADER, grid.page.at(row))
+        if is_apart and _names_reels(row):
+            raise GameError("this row could be a header or symbols", _HEADER, grid.page.at(row))
 
 
 def _is_numbered(symbols: list[Symbol]) -> bool:
-    first, *others = map(spelling, symbols)
-    stem = first.removesuffix("1")
-    return bool(others) and [first, *others] == [f"{stem}{reel + 1}" for reel in range(len(symbols))]
+    names = list(map(spelling, symbols))
+    stem = names[0][:-1]
+    return bool(names[1:]) and any(
+        names == [f"{stem}{start + reel}" for reel in range(len(names))] for start in (0, 1)
+    )
 
 
-def _doubtful_column(grid: Grid) -> Iterator[_Doubt]:
-    first, *others = grid.columns.values()
+def _check_first_column(grid: Grid) -> None:
+    first = grid.columns[column := min(grid.columns)]
     lower = {row - 1: symbol for row, symbol in first.items() if row}
     if _counts(first, len(grid.rows)) or (len(lower) > 3 and _counts(lower, len(grid.rows) - 1)):
-        elsewhere = {symbol for cells in others for row, symbol in cells.items() if row}
-        is_apart = elsewhere.isdisjoint(first.values())
-        yield "the first column", "stop numbers", is_apart, grid.at(0, min(grid.columns))
+        raise GameError("the first column could be stop numbers or symbols", _HEADER, grid.at(0, column))
 
 
 # The stops
 
 
-def _strip(grid: Grid, column: int, reel: int) -> tuple[Symbol, ...]:
+def _strip(grid: Grid, column: int, reel: int) -> Strip:
     if not (cells := grid.columns.get(column)):
         raise GameError(
             f"the strip of reel {reel} is empty", "Fill its column, or remove it.", grid.at(0, column)
@@ -153,16 +157,16 @@ def _strip(grid: Grid, column: int, reel: int) -> tuple[Symbol, ...]:
                 "The header comes before all the stops. Each set of reels needs its own file or sheet.",
                 grid.at(row, column),
             )
-    return tuple(cells.values())
+    return grid.strip(column)
 
 
 def _check_lengths(grid: Grid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
     for verb, end in (("starts with", 0), ("ends in", -1)):
-        if all(
-            strip[3:] and strip[end] == len(strip) - 1 and strip.count(strip[end]) == 1 for strip in strips
-        ):
+        are_counts = all(strip[3:] and strip[end] == len(strip) - 1 for strip in strips)
+        if are_counts and (strips[2:] or all(strip.count(strip[end]) == 1 for strip in strips)):
             spot = grid.at(end % len(strips[0]), column)
-            raise GameError(f"each reel {verb} a count of its stops", "Remove the counts.", spot)
+            hint = "Remove the counts. If they are symbols, move the top stop of one reel to its bottom."
+            raise GameError(f"each reel {verb} a count of its stops", hint, spot)
 
 
 def _check_spacing(grid: Grid, stops: int) -> None:

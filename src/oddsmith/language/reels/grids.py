@@ -1,20 +1,29 @@
 """The cells of a file of strips, as symbols in columns."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 
 from oddsmith.errors import GameError, OddsmithError, listed, point
 from oddsmith.language.literals import scalar
-from oddsmith.language.reels.symbols import visible
+from oddsmith.language.reels.symbols import Strip, visible
 from oddsmith.limits import meter
 from oddsmith.model.reels import Symbol
-from oddsmith.tables.pages import Cell, Page, Row, Spot
+from oddsmith.tables.pages import Cell, Page, Row, Spot, spot_in
 
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
-_NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
+_NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)|Err:[0-9]{3}")
+_QUIRKS = {
+    "merged": ("the cells {} are merged", "Unmerge them, and write the symbol in each cell that is a stop."),
+    "hidden": ("{} is hidden, and holds stops", "Show it if they belong on the reels, or else delete it."),
+    "date": ("the cell {} holds a date or time", "Format it as text, and type the symbol again."),
+    "boolean": ("the cell {} holds true or false", "Format it as text, and type the symbol again."),
+    "error": ("the cell {} holds an error", "Correct it in a spreadsheet, and save it again."),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,28 @@ class Grid:
     def at(self, position: int, column: int) -> Spot:
         row = self.rows[position]
         return self.page.at(row, column if column < len(row[1]) else None)
+
+    def strip(self, column: int) -> Strip:
+        """It outlives the open file, so it keeps the rows and not the page."""
+        at = partial(_stop_at, self.page.source, self.page.separator, self.rows, column)
+        return Strip(tuple(self.columns[column].values()), at)
+
+    def check_quirks(self, reels: Sequence[int]) -> None:
+        """Refuse stops that the sheet shows otherwise than it stores. `reels` has the column of each."""
+        for quirk in self.page.quirks():
+            meter().spend(len(reels))
+            position = bisect_left(self.rows, quirk.lines.start, key=itemgetter(0))
+            if position == len(self.rows) or self.rows[position][0] not in quirk.lines:
+                continue
+            covered = [column for column in reels if column in quirk.columns]
+            stops = [column for column in covered if position in self.columns.get(column, ())]
+            if stops and (quirk.kind != "merged" or len(covered) * len(quirk.lines) > 1):
+                message, hint = _QUIRKS[quirk.kind]
+                raise GameError(message.format(quirk.name), hint, self.at(position, stops[0]))
+
+
+def _stop_at(source: str, separator: str, rows: Sequence[Row], column: int, position: int) -> Spot:
+    return spot_in(source, separator, rows[position], column)
 
 
 def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:

@@ -1,20 +1,20 @@
 """Reading the strips, and the lines across them."""
 
 import re
-from collections.abc import Collection
-from typing import Any, TypeAlias
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import Any, TypeAlias, cast
 
 from oddsmith.errors import GameError, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.strip_files import strip_file
-from oddsmith.language.reels.symbols import symbol_of, visible
+from oddsmith.language.reels.symbols import Strip, symbol_of, visible
 from oddsmith.limits import meter
-from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief
 
-Strips: TypeAlias = tuple[tuple[Symbol, ...], ...]
+Strips: TypeAlias = tuple[Strip, ...]
 Lines: TypeAlias = tuple[tuple[int, ...], ...]
 
 _MARK = "[,;|]"
@@ -31,25 +31,31 @@ def _reads(text: str, params: Collection[str]) -> bool:
     return any(word in params for word in re.findall(r"\w+", text))
 
 
-def read_strips(entry: Entry, sheet: Entry | None, reader: Reader, warnings: list[str]) -> Strips:
+def read_strips(entry: Entry, sheet: Entry | None, reader: Reader) -> Strips:
     if names_a_file(entry.value, reader.scope.shared.params):
-        file = strip_file(entry, None if sheet is None else sheet.value)
-        warnings += file.warnings
-        return file.strips
+        return cast(Strips, strip_file(entry, None if sheet is None else sheet.value).strips)
     if sheet is not None:
         raise GameError("a sheet needs a workbook", 'Name one, as in reels = "reels.xlsx".', sheet.key)
     strips = _items(entry, reader, "reels", _STRIPS)
     return tuple(_strip(raw, reel, entry.nearest(reel - 1)) for reel, raw in enumerate(strips, 1))
 
 
-def _strip(raw: Any, reel: int, entry: Entry) -> tuple[Symbol, ...]:
+def _strip(raw: Any, reel: int, entry: Entry) -> Strip:
     with pointing_at(entry):
         if not isinstance(stops := _split(raw, reel) if isinstance(raw, str) else raw, list | tuple | range):
             raise GameError(f"the strip of reel {reel} must be text or a list", _STRIPS)
         if not stops:
             raise GameError(f"the strip of reel {reel} is empty", "Give it at least one symbol.")
         meter().check("items", len(stops), "this strip has {} stops")
-        return tuple(map(symbol_of, stops))
+        return Strip(tuple(map(symbol_of, stops)), partial(_stop_at, entry, raw))
+
+
+def _stop_at(entry: Entry, raw: Any, position: int) -> Entry:
+    """The stop itself, or else the expression that gave its strip."""
+    if not isinstance(raw, str) or entry.value != raw:
+        return entry.nearest(position)
+    words = [word for word in re.finditer(r"[^\s,;|]+", raw) if visible(word[0])]
+    return entry.within(*words[position].span())
 
 
 def _split(text: str, reel: int) -> list[str]:
@@ -75,11 +81,33 @@ def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> 
             return None
         if not _reads(text, reader.scope.shared.params):
             raise GameError('lines must be a list, or "ways"', _LINES, entry)
-    lines = []
+    lines: list[tuple[int, ...]] = []
+    numbers: dict[tuple[int, ...], int] = {}
     for position, raw in enumerate(_items(entry, reader, "lines", _LINES)):
         with pointing_at(entry.nearest(position)):
-            lines.append(_line(raw, f"line {position + 1}{of}", reels, rows))
+            written, times = _with_times(raw)
+            line = _line(written, f"line {position + 1}{of}", reels, rows)
+            if (first := numbers.setdefault(line, position + 1)) != position + 1:
+                raise GameError(
+                    f"line {position + 1} is the same as line {first}",
+                    "Correct or remove one. If it is meant to pay twice, list it once, "
+                    f"as {{ rows = {[row + 1 for row in line]}, times = 2 }}.",
+                )
+            meter().check("items", len(lines) + times, "there are {} lines")
+            lines += [line] * times
     return tuple(lines)
+
+
+def _with_times(raw: Any) -> tuple[Any, int]:
+    """The rows of a line, and how many times it pays."""
+    if not isinstance(raw, Mapping):
+        return raw, 1
+    if raw.keys() != {"rows", "times"} or type(raw["times"]) is not int or raw["times"] < 1:
+        raise GameError(
+            "a line that is a table needs rows and times, a whole number of 1 or more",
+            "For example: { rows = [1, 2, 1], times = 2 }.",
+        )
+    return raw["rows"], raw["times"]
 
 
 def _line(raw: Any, name: str, reels: int, rows: int) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """Putting each set of reels together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,11 @@ from oddsmith.errors import UsageError, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.params import head_of
 from oddsmith.language.reading import Reader
-from oddsmith.language.reels.checks import check_counts, check_ways, slips
-from oddsmith.language.reels.layout import read_lines, read_strips
+from oddsmith.language.reels.checks import absent_symbols, check_counts, check_ways
+from oddsmith.language.reels.layout import Strips, names_a_file, read_lines, read_strips
 from oddsmith.language.reels.pays import stages_of_pays
 from oddsmith.language.reels.sections import Section
+from oddsmith.language.reels.strays import Census
 from oddsmith.language.reels.symbols import multiplies_all, read_scatters, read_wilds
 from oddsmith.limits import meter
 from oddsmith.model.reels import Reels
@@ -30,13 +31,27 @@ def check_settings(sections: Mapping[str, Section], settings: Mapping[str, Any])
 def read_reels(
     sections: Mapping[str, Section], reader: Reader, settings: Mapping[str, Any], warnings: list[str]
 ) -> dict[str, Reels]:
-    fixed, found = reader.scope.shared.fixed, list[str]()
-    sets = {}
+    shared, found = reader.scope.shared, list[str]()
+    if not sections:
+        return {}
+    written, stages = {}, {}
     for section in sections.values():
-        known = len(fixed)
-        sets[section.name] = _paid(_unpaid(section, reader, found), section, reader, settings, found)
-        fixed[known:] = [(_as_own(entry, section), expr) for entry, expr in fixed[known:]]
-    warnings += dict.fromkeys([*found, *slips(sections, sets, reader.scope.shared.params)])
+        known = len(shared.fixed)
+        written[section.name] = strips = read_strips(section.keys["reels"], section.keys.get("sheet"), reader)
+        stages[section.name] = list(_paid(_unpaid(section, strips, reader), section, reader, settings, found))
+        shared.fixed[known:] = [(_as_own(entry, section), expr) for entry, expr in shared.fixed[known:]]
+    census = Census(
+        written,
+        [reels for own in stages.values() for reels in own],
+        {each.name for each in sections.values() if names_a_file(each.keys["reels"].value, shared.params)},
+        next(iter(sections.values())).entry.document.data,
+    )
+    census.check()
+    sets = {
+        name: replace(own[-1], strips=tuple(strip.stops for strip in census.strips[name]))
+        for name, own in stages.items()
+    }
+    warnings += dict.fromkeys([*found, *census.merges(), *absent_symbols(sections, sets, census)])
     return sets
 
 
@@ -45,9 +60,9 @@ def _as_own(entry: Entry, section: Section) -> Entry:
     return replace(entry, path=("equipment", section.name, *entry.path[2:]))
 
 
-def _unpaid(section: Section, reader: Reader, warnings: list[str]) -> Reels:
+def _unpaid(section: Section, written: Strips, reader: Reader) -> Reels:
     keys = section.keys
-    strips = read_strips(keys["reels"], keys.get("sheet"), reader, warnings)
+    strips = tuple(strip.stops for strip in written)
     rows = reader.count(keys["rows"], "rows")
     with pointing_at(keys["rows"]):
         meter().check(
@@ -68,7 +83,8 @@ def _unpaid(section: Section, reader: Reader, warnings: list[str]) -> Reels:
 
 def _paid(
     reels: Reels, section: Section, reader: Reader, settings: Mapping[str, Any], warnings: list[str]
-) -> Reels:
+) -> Iterator[Reels]:
+    """With the pays as written, then after each setting."""
     for pays, place in stages_of_pays(
         section.owner("pays"), section.keys["pays"], reader, settings, warnings
     ):
@@ -76,4 +92,4 @@ def _paid(
         check_ways(reels, section, place)
         if section.owns("pays"):  # A smaller screen may share the pays of a larger one.
             check_counts(reels, place)
-    return reels
+        yield reels

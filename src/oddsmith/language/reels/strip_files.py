@@ -52,9 +52,8 @@ def _read(path: Path, sheet: str | None) -> StripFile:
         meter().check("file_size", path.stat().st_size, "this file of strips has {} bytes")
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}", _INSIDE) from None
-    warnings: list[str] = []
     with opened(path, ["reel 1"]) as pages:
         if sheet is not None and any(page.sheet is None for page in pages):
             raise GameError(f'{path} is not a workbook, so it has no sheet "{sheet}"', "Remove that key.")
-        strips = strips_in(pages if sheet is None else [sheet_named(pages, sheet)], str(path), warnings)
-        return StripFile(path.read_bytes(), strips, tuple(warnings))
+        strips = strips_in(pages if sheet is None else [sheet_named(pages, sheet)], str(path))
+        return StripFile(path.read_bytes(), strips, ())

@@ -1,9 +1,10 @@
 """Reading symbols, wilds and scatters."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from oddsmith.errors import GameError, pointing_at
+from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
 from oddsmith.language.reading import Reader
@@ -15,6 +16,14 @@ _INVISIBLE = re.compile(
     r"[\x1a\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     r"|(?<![^ -~])[\u200c\u200d]+|[\u200c\u200d]+(?![^ -~])"  # Joiners matter in emoji and some scripts.
 )
+
+
+class Strip(NamedTuple):
+    """The stops of one reel, as they are written."""
+
+    stops: tuple[Symbol, ...]
+    at: Callable[[int], Span]
+    """Where the stop at a position is written."""
 
 
 def visible(text: str) -> str:
