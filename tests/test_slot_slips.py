@@ -16,7 +16,7 @@ from oddsmith import GameError
 from oddsmith.language.document import to_toml
 
 PAYS = {"A": {"3": 8}, "K": {"3": 4}}
-FRUIT = {name: {"3": 1} for name in ("A", "K", "7", "10", "H1", "H2", "CHERRY", "BELL", "RED BAR", "W")}
+FRUIT = {name: {"3": 1} for name in ("A", "K", "7", "8", "10", "H1", "H2", "CHERRY", "BELL", "RED BAR", "W")}
 CLEAN = "A,A,A\nK,K,K\nA,K,A\n"
 """Of its 27 screens, 4 pay 8 and 2 pay 4."""
 
@@ -115,7 +115,7 @@ def among_fruit(symbol, times):
 
 
 SLIPS = (
-    "AA,А,а,Α,Á,'A',“A”,[A,A.,A*3,3xA,A(3),A K,77,07,1O,Hl,1H,H-1,CHERY,CHERRI,CHRERY,BEL,RED,REDBAR,WILD,"
+    "AA,А,а,Α,Á,'A',“A”,[A,A.,A*3,3xA,A(3),A K,77,07,1O,Hl,1H,H01,H-1,CHERY,CHERRI,CHRERY,BEL,RED,REDBAR,WILD,"
     "Reel1:,[,...,07/01/1900"
 )
 
@@ -133,7 +133,9 @@ def test_a_faint_likeness_is_a_slip_only_if_it_occurs_once(symbol):
     assert oddsmith.load(among_fruit(symbol, 2)).warnings == ()
 
 
-@pytest.mark.parametrize("symbol", ["-", "x", "blank", "BL", "H3", "Q", "9", "_", "EMPTY", "PLUM", "BONUS", "🍋"])
+@pytest.mark.parametrize(
+    "symbol", ["-", "x", "blank", "BL", "H3", "Q", "9", "_", "EMPTY", "PLUM", "BONUS", "🍋"]
+)
 def test_a_blank_in_a_typed_strip_needs_no_declaring(symbol):
     assert oddsmith.load(among_fruit(symbol, 1)).warnings == ()
 
@@ -141,6 +143,7 @@ def test_a_blank_in_a_typed_strip_needs_no_declaring(symbol):
 def test_numbered_symbols_may_have_a_blank_among_them():
     pays = {str(n): {"3": 12**3} for n in range(1, 11)}
     assert rtp(game([list(range(12))] * 3, pays=pays)) == 10
+    refused(game([[*range(12), 77], range(12), range(12)], pays=pays), "looks like a slip for 7")
 
 
 def test_a_slip_is_shown_where_it_is(saved, tmp_path):

@@ -17,6 +17,7 @@ _AS_DIGITS = str.maketrans("OIL", "011")
 _EMOJI_STYLE = re.compile("[\ufe0e\ufe0f]")
 _TIMES = re.compile(r"^[0-9]+ ?[x×*] ?| ?[x×*:(] ?[0-9]+\)?$")
 _NUMBER = re.compile("[0-9]+")
+_LEADING_ZEROS = re.compile("(?<![0-9])0+(?=[0-9])")
 _LONGEST = 60
 
 
@@ -27,10 +28,10 @@ def folded(symbol: Symbol) -> Symbol:
     return spelled(" ".join(unicodedata.normalize("NFKC", _EMOJI_STYLE.sub("", symbol)).casefold().split()))
 
 
-def previous(symbol: Symbol) -> str | None:
+def previous(symbol: Symbol) -> Symbol | None:
     """The name before it in a numbered series: H10 for H11."""
-    match = re.fullmatch(r"(.*[^0-9])([0-9]{1,9})", spelling(symbol))
-    return f"{match[1]}{int(match[2]) - 1}" if match else None
+    match = re.fullmatch(r"(.*[^0-9]|)([0-9]{1,9})", spelling(symbol))
+    return spelled(f"{match[1]}{int(match[2]) - 1}") if match else None
 
 
 def slip_for(symbol: Symbol, others: Collection[Symbol], is_lone: bool) -> Symbol | None:
@@ -45,8 +46,8 @@ def slip_for(symbol: Symbol, others: Collection[Symbol], is_lone: bool) -> Symbo
         return other
     names = {_skeleton(other): other for other in others}
     series = [theirs for theirs in names if _NUMBER.sub("#", theirs) == _NUMBER.sub("#", name)]
-    if len(series) > (2 if name.isdigit() else 0):  # One or two numbers, such as 7 and 10, are no series.
-        return next((names[x] for x in series if is_lone and name == x + x[-1] and not x.isdigit()), None)
+    if len(series) > (max(2, len(names) / 2) if name.isdigit() else 0):  # 7, 9 and 10 among cards are none.
+        return next((names[x] for x in series if is_lone and name == x + x[-1]), None)
     for theirs in (theirs for theirs in names if _is_mistyped(name, theirs)):
         return names[theirs]
     near = [theirs for theirs in names if theirs not in series and _is_near(name, theirs)]
@@ -70,7 +71,7 @@ def _is_dressed_up(symbol: Symbol, other: Symbol) -> bool:
     shorter, longer = sorted((name, theirs), key=len)
     return (
         theirs in (name, _skeleton(_TIMES.sub("", text)))
-        or (name.isdigit() and theirs.isdigit() and name.lstrip("0") == theirs.lstrip("0"))
+        or _LEADING_ZEROS.sub("", name) == _LEADING_ZEROS.sub("", theirs)
         or theirs in words
         or (name in their_words and not name.isdigit())
         or (longer in ("WILD", "SCATTER") and shorter != "" and longer.startswith(shorter))
