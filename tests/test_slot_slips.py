@@ -115,8 +115,8 @@ def among_fruit(symbol, times):
 
 
 SLIPS = (
-    "AA,А,а,Α,Á,'A',“A”,[A,A.,A*3,3xA,A(3),A K,77,07,1O,Hl,1H,H01,H-1,CHERY,CHERRI,CHRERY,BEL,RED,REDBAR,WILD,"
-    "Reel1:,[,...,07/01/1900"
+    "AA,А,а,Α,Á,'A',“A”,[A,A.,A*3,3xA,A(3),A K,77,07,1O,Hl,1H,H01,H-1,CHERY,CHERRI,CHRERY,BEL,RED,REDBAR,"
+    "WILD,Reel1:,[,...,07/01/1900"
 )
 
 
