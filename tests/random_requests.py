@@ -20,7 +20,7 @@ def random_request(seed, staking):
     options = {
         "rounds": rng.randint(1, 7 if len(nets) < 4 else 5),
         "bankroll": bankroll,
-        "target": (bankroll or 0) + Fraction(rng.randint(0, 18), 3) if rng.random() < 0.5 else None,
+        "target": (bankroll or 0) + Fraction(rng.randint(0, 18) or 1, 3) if rng.random() < 0.5 else None,
         "max_bet": Fraction(rng.randint(1, 12), 2) if rng.random() < 0.4 else None,
     }
     options["players"] = rng.randint(1, 3 if len(nets) ** options["rounds"] < 100 else 1 + (len(nets) < 3))

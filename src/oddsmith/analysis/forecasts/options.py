@@ -32,10 +32,21 @@ class Options(NamedTuple):
     max_bet: Written
     target: Written
 
-    def over(self, play: Play) -> Play:
-        """A file's defaults, with each option that was given in its place."""
+    def over(self, play: Play, *, is_varied: bool = False) -> Play:
+        """A file's defaults, with each option that was given in its place.
+
+        `is_varied` says that the bankroll or the target runs over a range, so that one may pass the other.
+        """
         given = {name: raw for name, raw in self._asdict().items() if raw is not None}
-        return replace(play, **{name: option(name, raw) for name, raw in given.items()})
+        play = replace(play, **{name: option(name, raw) for name, raw in given.items()})
+        if not is_varied and play.target is not None and play.target <= (play.bankroll or 0):
+            raise UsageError(
+                "the target is reached before the first round",
+                "The target is a wealth: add the bankroll to what is to be won."
+                if play.bankroll
+                else "With no bankroll, the target is a net, and must be above 0.",
+            )
+        return play
 
 
 def option(name: str, raw: Any) -> Any:

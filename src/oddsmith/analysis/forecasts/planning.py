@@ -46,10 +46,7 @@ def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
     }
 
 
-def plan_of(
-    net: Distribution, stake: Fraction, play: Play, warnings: list[str], *, is_varied: bool = False
-) -> Plan:
-    """`is_varied` says that the bankroll or the target runs over a range, so that one may pass the other."""
+def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
     check_counts(play)
     staking = staking_for(play, stake)
     if not stake and play.staking not in (None, "flat"):
@@ -77,13 +74,9 @@ def plan_of(
         plan = _with_share(plan, staking, warnings)
         _check_growth(plan)
     if plan.target_net is not None and plan.target_net <= 0:
-        message = "the target is reached before the first round"
-        hint = "With no bankroll, the target is a net, and must be above 0."
-        if plan.bankroll is not None:
-            hint = "The target is a wealth: add the bankroll to what is to be won."
-        if not is_varied:
-            raise UsageError(message, hint)
-        warnings.append(f"{message} at some values. {hint}")
+        warnings.append(
+            "where the target is no more than the bankroll, it is reached before the first round."
+        )
     elif (
         plan.bankroll is not None
         and plan.share is None

@@ -141,9 +141,8 @@ class Found(NamedTuple):
 class Finder:
     """One figure of one game. A round is counted once, however many ways it is then played."""
 
-    def __init__(self, game: Game, wanted: Wanted, *, is_varied: bool) -> None:
-        """`is_varied` is as for `plan_of`."""
-        self._program, self._wanted, self._is_varied = program_of(game), wanted, is_varied
+    def __init__(self, game: Game, wanted: Wanted) -> None:
+        self._program, self._wanted = program_of(game), wanted
         self._warnings: list[str] = []
         self.play = self._program.play
         if wanted.owner not in _owners(self._program, wanted.section):
@@ -203,7 +202,7 @@ class Finder:
     def _sections(self, play: Play, warnings: list[str], exact: bool) -> Sections:
         net, stake = self._net, self._program.wagers[self._owner].stake
         warnings += self._warnings
-        return Sections(plan_of(net, stake, play, warnings, is_varied=self._is_varied), exact=exact)
+        return Sections(plan_of(net, stake, play, warnings), exact=exact)
 
 
 def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult:

@@ -27,7 +27,7 @@ class Survey:
     ) -> None:
         self.game, self._names, self._options = game, names, options
         self.warnings = list(game.warnings)
-        self.play = options.over(program_of(game).play)
+        self.play = options.over(program_of(game).play, is_varied=True)
         self.wanted = wanted_by(show, game, chosen, self.warnings)
         self.wager = self.wanted.wager
         self.title = title_of(game, self.wager) if self.wager else game.name
@@ -45,7 +45,10 @@ class Survey:
         finder, said = self._loaded(tuple((name.name, value) for name, value in pairs if not name.option))
         warnings += said
         here = self._options._replace(**{name.option: value for name, value in pairs if name.option})
-        return finder, here.over(finder.play)
+        play, own = finder.play, program_of(self.game).play
+        is_varied = (play.bankroll, play.target) != (own.bankroll, own.target)
+        is_varied |= not {"bankroll", "target"}.isdisjoint(self._played)
+        return finder, here.over(play, is_varied=is_varied or self.wanted.is_of_one_round)
 
     def forget(self) -> None:
         """Drop the rounds that have been counted."""
@@ -53,10 +56,7 @@ class Survey:
 
     def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[Finder, tuple[str, ...]]:
         changed = program_of(self.game).reload(dict(settings)) if settings else self.game
-        play, own = program_of(changed).play, program_of(self.game).play
-        is_varied = (play.bankroll, play.target) != (own.bankroll, own.target)
-        is_varied |= not {"bankroll", "target"}.isdisjoint(self._played)
-        return Finder(changed, self.wanted, is_varied=is_varied), changed.warnings
+        return Finder(changed, self.wanted), changed.warnings
 
     def held(self) -> str:
         """How the game is played, in so far as that is not varied and bears on the figure."""
