@@ -93,12 +93,12 @@ class Layout:
         return replace(turned, y=turned.y.reversed())
 
     def _solid(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:
-        edge, longest = min(_SOLID_EDGE, 0.45 * self.breadth), self.breadth / 8
+        edge, longest = min(_SOLID_EDGE, 0.4 * self.breadth), self.breadth / 8
         x, y = (
             scale.marked(edge, across=True, at=at, each=True, longest=longest)
             for scale, at in ((self.x, at_x), (self.y, at_y))
         )
-        x, y = (replace(scale, label=fitted(scale.axis.label, edge)) for scale in (x, y))
+        x, y = (replace(scale, label=fitted(scale.axis.label, 1.3 * edge)) for scale in (x, y))
         z = self.z.marked(0.6 * edge, across=False, longest=longest)
         return replace(self, x=x, y=y, z=z, up=min(36, 0.8 * self.breadth))
 

@@ -39,7 +39,7 @@ _STEPS = {None: "linear", "before": "vh", "after": "hv"}
 _SIDES = {"top": "top center", "left": "middle left", "right": "middle right", "middle": "middle center"}
 _LIFT = 0.008
 """How far a curve stands off a surface, so that the surface does not cut through it."""
-_SEE_THROUGH = 0.72
+_SEE_THROUGH = 0.8
 """Where the surface bulges between its points, a curve can still be seen beneath it."""
 
 

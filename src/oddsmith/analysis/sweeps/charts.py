@@ -98,9 +98,11 @@ def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
     name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
     least, most = np.nanmin(values), np.nanmax(values)
     may_be_a_chance = kind == "share" or (kind == "number" and most <= 1)
-    if least > 0 and most / _SPREAD_OUT > least and (not may_be_a_chance or most < 1 / _SPREAD_OUT):
+    knee = 0 if may_be_a_chance and 0 <= least <= most <= 1 else _knee(values)
+    is_spread_out = most / _SPREAD_OUT > least and (not may_be_a_chance or most < 1 / _SPREAD_OUT)
+    if least > 0 and (is_spread_out or knee):
         return Axis(f"{name}, log scale", unit, log=True)
-    if not (may_be_a_chance and 0 <= least <= most <= 1) and (knee := _knee(values)):
+    if knee:
         return Axis(f"{name}, signed log scale", unit, knee=knee)
     return Axis(name, unit, from_zero=words.startswith("chance"))
 
@@ -113,7 +115,10 @@ def _knee(values: Floats) -> float:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if not len(sizes) or sizes.max() <= _BUNCHED * (small := np.quantile(sizes, 0.25, method="lower")):
         return 0
-    return 10.0 ** math.floor(math.log10(max(small, max(sizes.max(), 1) / _LARGEST)))
+    lesser_side = min(-np.nanmin(values), np.nanmax(values))
+    if lesser_side > 0:  # Losses must show beside far greater gains, and the other way round.
+        small = np.clip(lesser_side, small / _SPREAD_OUT, small)
+    return 10.0 ** (math.ceil(math.log10(max(small, max(sizes.max(), 1) / _LARGEST))) - 1)
 
 
 def _signed_log_note(axis: Axis, values: Floats) -> str:
