@@ -191,6 +191,14 @@ def test_a_long_prize_table_shows_every_prize(prizes):
     assert not description.notes
 
 
+def test_rare_gains_and_rare_losses_both_show():
+    script = "x = roll(d100) ** 4 * (2 * roll(d2) - 3) if chance(0.01) else 0"
+    (panel,) = described(oddsmith.analyze({"round": script, "measures": {"x": "x"}})).panels
+    scale = Scale.over(panel.x, panel.marks[0].xs, 0)
+    assert [scale.reading(x) for x in panel.marks[0].xs[::100]] == ["−100,000,000", "0", "100,000,000"]
+    assert [10**y for y in panel.marks[0].ys[::100]] == pytest.approx([0.01 / 200, 0.99, 0.01 / 200])
+
+
 def test_a_very_long_prize_table_is_banded():
     (panel,) = described(scratch_card(range(1, 1001))).panels
     assert panel.x.categories[-2:] == ["500–1,000", "1,000+"]

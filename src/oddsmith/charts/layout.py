@@ -70,15 +70,16 @@ class Layout:
         extents = list(map(_extent, marks))
         xs, ys, zs = ([v for extent in extents for v in extent[axis]] for axis in range(3))
         plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | Field)]
-        at_x, at_y = ({v for m in plotted for v in getattr(m, side)} for side in ("xs", "ys"))
-        at = list(filter(is_known, at_x)), list(filter(is_known, at_y))
+        at_x, at_y = (
+            list(filter(is_known, {v for m in plotted for v in getattr(m, side)})) for side in ("xs", "ys")
+        )
         x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
         y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
         bare = cls(panel, x, y, Scale.over(panel.z or panel.y, zs, 0), 0, breadth, 0, breadth, theme)
         if panel.is_solid:
-            return bare._solid(*at)
+            return bare._solid(at_x, at_y)
         up = min(32, 0.8 * breadth) if filled else min(27 if alone else 20, max(0.6 * breadth, 17))
-        upright = replace(bare, up=up)._flat(*at)
+        upright = replace(bare, up=up)._flat(at_x, at_y)
         bars = [mark for mark in marks if isinstance(mark, Bars)]
         names = len(panel.x.categories)
         is_crowded = upright.x.slanted or len(upright.x.texts) < names
@@ -89,7 +90,7 @@ class Layout:
         row = max(
             lines, min(up / names, _ROOMY_ROW), min(1.25 / min(mark.width for mark in bars), _TALLEST / names)
         )
-        turned = replace(bare, x=y, y=x, up=row * (x.high - x.low), is_turned=True)._flat(at[1], at[0])
+        turned = replace(bare, x=y, y=x, up=row * (x.high - x.low), is_turned=True)._flat(at_y, at_x)
         return replace(turned, y=turned.y.reversed())
 
     def _solid(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:

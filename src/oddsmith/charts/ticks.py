@@ -54,7 +54,8 @@ def strides() -> Iterator[int]:
 
 
 def antilog(coordinate: float) -> Decimal:
-    return WIDE.power(10, Decimal(coordinate))
+    power, fraction = divmod(coordinate, 1)
+    return Decimal(10**fraction).scaleb(int(power), WIDE)
 
 
 def _multiples(low: Decimal, high: Decimal, whole: bool) -> Iterator[tuple[Decimal, list[Decimal]]]:

@@ -97,15 +97,16 @@ def alike(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
 def far_end(whole: Distribution, values: Sequence[Value]) -> Value | None:
     """The first or last of these rising values, if they are many and it ends a long tail.
 
-    A tail is long if nine tenths of the chance lies in the twentieth of the range that is furthest from it.
+    A tail is long if nine tenths of the chance lies within a twentieth of the range from an end, or from 0.
     """
     if not whole.numeric or len(values) <= MOST_NAMED:
         return None
     low, high = values[0], values[-1]
     corner, bulk = _CORNER * (high - low), _BULK * whole.denominator
-    if whole.below(low + corner, inclusive=True)[0] >= bulk:
-        return high
-    return low if whole.above(high - corner, inclusive=True)[0] >= bulk else None
+    for middle in (low, high, 0):
+        if whole.below(middle + corner, inclusive=True)[0] - whole.below(middle - corner)[0] >= bulk:
+            return high if high - middle >= middle - low else low
+    return None
 
 
 def is_prize_table(whole: Distribution) -> bool:
