@@ -58,11 +58,11 @@ def weigh(name, repeats):
 
 
 def main(arguments):
-    app = importlib.import_module("oddsmith.cli.app")
+    dispatch = importlib.import_module("oddsmith.cli.dispatch")
     importlib.import_module("oddsmith.api")  # Part of start-up, though a command imports it late.
     start = time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
-        status = app.main(arguments)
+        status = dispatch.run_command(arguments)
     print(json.dumps({"seconds": time.perf_counter() - start, "megabytes": peak_megabytes()}))
     return status
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import oddsmith
 from oddsmith.cli import commands
-from oddsmith.cli.app import app
+from oddsmith.cli.dispatch import app
 
 RELEASED = Path(__file__).with_name("released") / "surface.txt"
 

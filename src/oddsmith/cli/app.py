@@ -1,55 +1,35 @@
-"""Running a command, and turning whatever stops it into a message and an exit status."""
+"""The program's entry point. It imports the rest only once it can catch Ctrl-C."""
 
-import gc
 import sys
-from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
-
-import oddsmith
-from oddsmith.cli import commands, streams
-from oddsmith.cli.statuses import INTERRUPTED, MISTAKE, PIPE_CLOSED
-from oddsmith.errors import printable
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""Importing and counting make very many objects, and hardly any cycles to collect."""
-
-app = App(
-    name="oddsmith",
-    help="Exact, explained answers about games of chance.",
-    version=oddsmith.__version__,
-    help_format="plaintext",
-    default_parameter=Parameter(negative=(), show_default=False),
-)
-for command, about in commands.HELP.items():
-    app.command(f"{commands.__name__}.{command}:run", name=command, help=about)
+from oddsmith.cli.statuses import INTERRUPTED
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    streams.prepare()
+def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
+    usual_hook = sys.unraisablehook
     try:
-        run, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        status: int | None = run(*given.args, **given.kwargs)
-        sys.stdout.flush()
-    except CycloptsError as error:
-        return _fail(f"{printable(str(error))}\nFor the commands and their options, use --help.")
-    except oddsmith.OddsmithError as error:
-        return _fail(str(error))
-    except MemoryError:
-        return _fail("this machine's limit on memory was reached")
-    except KeyboardInterrupt:
-        return _fail("Stopped.", INTERRUPTED)
-    except OSError as error:
-        streams.abandon(sys.stdout)
-        return (
-            PIPE_CLOSED
-            if isinstance(error, BrokenPipeError)
-            else _fail(f"cannot print the answer: {error.strerror}")
-        )
-    return status or 0
+        # Python cannot raise from a finalizer, and would print a traceback for a Ctrl-C that lands in one.
+        sys.unraisablehook = lambda lost: None if _is_from_ctrl_c(lost.exc_value) else usual_hook(lost)
+        import signal
+
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # start.py holds it back until here.
+        from oddsmith.cli.dispatch import run_command
+
+        return run_command(arguments)
+    except BaseException as error:
+        if not _is_from_ctrl_c(error):
+            raise
+        from oddsmith.cli.streams import show_error
+
+        show_error("Stopped.")
+        return INTERRUPTED
+    finally:
+        sys.unraisablehook = usual_hook
 
 
-def _fail(message: str, status: int = MISTAKE) -> int:
-    streams.show_error(message)
-    return status
+def _is_from_ctrl_c(error: BaseException | None) -> bool:
+    """A library that is interrupted as it loads may raise another error in its place."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None

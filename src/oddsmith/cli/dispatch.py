@@ -1,0 +1,53 @@
+"""Running a command, and turning its errors into a message and an exit status."""
+
+import gc
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+import oddsmith
+from oddsmith.cli import commands, streams
+from oddsmith.cli.statuses import MISTAKE, PIPE_CLOSED
+from oddsmith.errors import printable
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Importing and counting make very many objects, and hardly any cycles to collect."""
+
+app = App(
+    name="oddsmith",
+    help="Exact, explained answers about games of chance.",
+    version=oddsmith.__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), show_default=False),
+)
+for command, about in commands.HELP.items():
+    app.command(f"{commands.__name__}.{command}:run", name=command, help=about)
+
+
+def run_command(arguments: Sequence[str] | None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    streams.prepare()
+    try:
+        run, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        status: int | None = run(*given.args, **given.kwargs)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        return _fail(f"{printable(str(error))}\nFor the commands and their options, use --help.")
+    except oddsmith.OddsmithError as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("this machine's limit on memory was reached")
+    except OSError as error:
+        streams.abandon(sys.stdout)
+        return (
+            PIPE_CLOSED
+            if isinstance(error, BrokenPipeError)
+            else _fail(f"cannot print the answer: {error.strerror}")
+        )
+    return status or 0
+
+
+def _fail(message: str) -> int:
+    streams.show_error(message)
+    return MISTAKE
