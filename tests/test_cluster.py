@@ -1,10 +1,14 @@
 """Simulating on a real Dask scheduler and worker processes, all on 127.0.0.1."""
 
 import json
+import os
+import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from helpers import observed
@@ -27,17 +31,23 @@ class Cluster:
             time.sleep(0.05)
         self.address = json.loads(file.read_text())["address"]
 
-    def start(self, *arguments):
+    def start(self, *arguments, code=None):
         command = [sys.executable, "-m", "dask", *arguments, *HERE]
-        self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
+        environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
+        self.processes.append(
+            subprocess.Popen(command, cwd=self.folder, env=environment, stderr=subprocess.DEVNULL)
+        )
         return self.processes[-1]
 
-    def workers(self, count):
+    def workers(self, count, code=None):
         from distributed import Client
 
-        started = [self.start("worker", self.address, "--nthreads", "1", "--no-nanny") for _ in range(count)]
+        started = [
+            self.start("worker", self.address, "--nthreads", "1", "--no-nanny", code=code)
+            for _ in range(count)
+        ]
         with Client(self.address) as client:
-            client.wait_for_workers(count, timeout=60)
+            client.wait_for_workers(sum(x.poll() is None for x in self.processes[1:]), timeout=60)
         return started
 
 
@@ -52,19 +62,19 @@ def cluster(tmp_path):
 
 @pytest.fixture
 def midway():
-    """Kills a process once, when some share of the work is done."""
-    token, killed_at = onlooker.set(lambda *_: None), []
+    """Does something once, when some share of the work is done."""
+    token, done_at = onlooker.set(lambda *_: None), []
 
-    def kill(process, after=0.2):
+    def arrange(deed, after=0.2):
         def look(_, done):
-            if done > after and not killed_at:
-                process.kill()
-                killed_at.append(done)
+            if done > after and not done_at:
+                deed()
+                done_at.append(done)
 
         onlooker.set(look)
-        return killed_at
+        return done_at
 
-    yield kill
+    yield arrange
     onlooker.reset(token)
 
 
@@ -82,20 +92,49 @@ def test_the_figures_equal_the_local_ones_even_if_a_worker_is_killed(cluster, mi
     assert observed(there) == observed(oddsmith.simulate(oddsmith.load("coin-toss", win=2), **options))
 
     options = {"rounds": 4e7, "seed": 4, "wager": "pass"}
-    here, killed_at = oddsmith.simulate("craps", **options), midway(first)
+    here, killed_at = oddsmith.simulate("craps", **options), midway(first.kill)
     assert observed(oddsmith.simulate("craps", **options, scheduler=cluster.address)) == observed(here)
     assert (killed_at[0] < 0.9, first.wait() != 0) == (True, True)
 
 
-@pytest.mark.parametrize("lost", ["scheduler", "worker"])
+@pytest.mark.parametrize("lost", ["scheduler", "worker", "silence"])
 def test_a_cluster_that_is_lost_leaves_a_partial_answer(cluster, midway, run, monkeypatch, lost):
     monkeypatch.setattr("oddsmith.sampling.clusters._SECONDS_FOR_A_WORKER", 0.5)
+    monkeypatch.setattr("oddsmith.sampling.clusters._SECONDS_TO_ANSWER", 1)
+    if lost == "silence" and os.name == "nt":
+        pytest.skip("Windows has no SIGSTOP")
     (worker,) = cluster.workers(1)
-    midway(worker if lost == "worker" else cluster.scheduler, after=0)
+    losses = {
+        "scheduler": cluster.scheduler.kill,
+        "worker": worker.kill,
+        "silence": lambda: cluster.scheduler.send_signal(signal.SIGSTOP),
+    }
+    midway(losses[lost], after=0)
     result = run("simulate", "die-stall", "--rounds", "1e14", "--scheduler", cluster.address, "--json")
     found = json.loads(result.out)
     assert (result.status, found["partial"], found["rounds_played"] > 0) == (2, True, True)
     assert cluster.address in found["warnings"][0]
+
+
+def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, midway, run, tmp_path):
+    """The first stranger has our version number and one more line. The second lacks what we call."""
+    edited, older = (tmp_path / name / "oddsmith" for name in ("edited", "older"))
+    shutil.copytree(Path(oddsmith.__file__).parent, edited)
+    with (edited / "sampling/runtime/randomness.py").open("a") as file:
+        file.write("BLOCK = 512\n")
+    (older / "sampling").mkdir(parents=True)
+    for name in ("__init__.py", "sampling/clusters.py"):
+        (older / name).touch()
+    request = ("simulate", "die-stall", "--rounds", "1e14", "--scheduler", cluster.address, "--json")
+    cluster.workers(1)
+    midway(lambda: cluster.workers(1, code=edited.parent), after=0)
+    found = json.loads((result := run(*request)).out)
+    assert (result.status, found["partial"], "another version" in found["warnings"][0]) == (2, True, True)
+
+    cluster.workers(1, code=older.parent)
+    result = run(*request)
+    assert (result.status, result.out, "another version" in result.err) == (2, "", True)
+    assert result.err.count("tcp://") == 3  # The scheduler, and both strangers.
 
 
 def test_a_scheduler_with_no_workers_says_so(cluster, run, monkeypatch):
@@ -104,7 +143,18 @@ def test_a_scheduler_with_no_workers_says_so(cluster, run, monkeypatch):
     assert (result.status, "has no workers" in result.err) == (2, True)
 
 
-def test_an_unreachable_scheduler_says_so(run):
+def test_a_scheduler_that_connects_and_says_nothing_is_given_up():
+    """In a process of its own, since Dask goes on waiting in the background."""
+    script = "import oddsmith.sampling.clusters as c; c._SECONDS_TO_CONNECT = c._SECONDS_TO_ANSWER = 0.5\n"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        request = ["simulate", "die-stall", "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}"]
+        command = [sys.executable, "-c", script + "import oddsmith.__main__", *request]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "it does not answer" in done.stderr) == (2, True)
+
+
+def test_an_unreachable_scheduler_says_so(run, monkeypatch):
+    monkeypatch.setattr("oddsmith.sampling.clusters._SECONDS_TO_CONNECT", 0.5)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         result = run("simulate", "die-stall", "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}")

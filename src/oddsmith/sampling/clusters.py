@@ -2,48 +2,58 @@
 
 from __future__ import annotations
 
+import hashlib
 import pickle
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
-from functools import lru_cache, partial
-from threading import Lock
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any
 
-from oddsmith.errors import OddsmithError, UsageError
+import oddsmith
+from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.sampling.crews import Crew, CrewError
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.workers import Worker
 
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 4, 10
+_SECONDS_BETWEEN_POLLS, _SECONDS_TO_ANSWER, _MOST_SILENCES = 0.5, 5, 3
 _ONE_COMPILES = Lock()
+
+
+class _OtherCodeError(Exception):
+    """Raised on a worker whose Oddsmith is not the client's."""
+
+
+_OTHER_CODE = (_OtherCodeError, ImportError, AttributeError)
+"""The last two come from a worker that has no Oddsmith, or one without the function that is called."""
 
 
 @contextmanager
 def on_cluster(job: Job, address: str) -> Iterator[Crew]:
-    with _connected(address) as client:
-
-        @lru_cache(maxsize=1)
-        def threads(_second: int) -> int:
-            try:
-                client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-            except TimeoutError:
-                hint = f"Start some with `dask worker {address}`."
-                raise CrewError(f"the scheduler at {address} has no workers", hint) from None
-            return sum(client.nthreads().values())
-
+    with _connected(address) as client, closing(_Monitor(client, address)) as monitor:
         executor, packed = client.get_executor(pure=False), pickle.dumps(job)
+
+        def submit(stint: Stint, seconds: float) -> Future[Harvest]:
+            call = _sealed(_work_on, _version(), packed, pickle.dumps(stint), seconds)
+            future: Future[Harvest] = executor.submit(pickle.loads, call)
+            return future
+
         try:
-            yield Crew(partial(executor.submit, _work, packed), lambda: threads(int(monotonic())), 0.5)
+            _check_workers(client, address)
+            yield Crew(submit, monitor.threads, 0.5)
         except OddsmithError:
             raise
+        except _OTHER_CODE as error:
+            raise _other_version(f"a worker of {address}") from error
         except Exception as error:
             cause = "its work was cancelled" if isinstance(error, CancelledError) else repr(error)
-            hint = "Check that its scheduler is running, and that it and every worker have this Oddsmith."
+            hint = "Check that its scheduler and workers are running."
             raise CrewError(f"the cluster at {address} failed: {cause}", hint) from error
-        finally:
-            executor.shutdown(wait=False)
 
 
 @contextmanager
@@ -55,21 +65,117 @@ def _connected(address: str) -> Iterator[Any]:
             "--scheduler needs Dask", "Install the extra: pip install '.[cluster]' in a clone."
         ) from None
     connect: Any = distributed.Client
+    attempt = Future[Any]()
+
+    def try_to_connect() -> None:
+        try:
+            attempt.set_result(connect(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
+        except Exception as error:
+            attempt.set_exception(error)
+
+    # Dask's own timeout does not cover a scheduler that takes the connection and then says nothing.
+    Thread(target=try_to_connect, daemon=True).start()
     try:
-        client = connect(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = attempt.result(_SECONDS_TO_CONNECT + _SECONDS_TO_ANSWER)
     except (OSError, ValueError) as error:
         raise UsageError(
-            f"cannot reach a Dask scheduler at {address}: {error}",
+            f"cannot reach a Dask scheduler at {address}: {str(error) or 'it does not answer'}",
             "Start one with `dask scheduler`, and give the address that it prints, such as tcp://host:8786.",
         ) from None
-    with client:
+    try:
         yield client
+    finally:
+        with suppress(OSError):
+            client.close(timeout=_SECONDS_TO_ANSWER)  # This cancels the work that is still out.
 
 
-def _work(job: bytes, stint: Stint, seconds: float) -> Harvest:
+class _Monitor:
+    """Polls the scheduler from a thread, so that a silent one holds up neither the run nor Ctrl-C."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address, self._is_closed = client, address, Event()
+        self._threads = 0
+        self._failure: CrewError | None = None
+        Thread(target=self._poll, daemon=True).start()
+
+    def threads(self) -> int:
+        if self._failure:
+            raise self._failure
+        return self._threads
+
+    def close(self) -> None:
+        self._is_closed.set()
+
+    def _poll(self) -> None:
+        scheduler, silences, last_staffed = f"the scheduler at {self._address}", 0, monotonic()
+        while not (self._is_closed.is_set() or self._failure):
+            try:
+                self._threads = sum(self._client.nthreads(callback_timeout=_SECONDS_TO_ANSWER).values())
+                silences = 0
+            except Exception:  # Dask raises errors of many kinds once its connection has gone.
+                silences += 1
+            if silences == _MOST_SILENCES:
+                self._failure = CrewError(f"{scheduler} stopped answering", "Check that it is running.")
+            elif self._threads:
+                last_staffed = monotonic()
+            elif not silences and monotonic() > last_staffed + _SECONDS_FOR_A_WORKER:
+                hint = f"Start some with `dask worker {self._address}`."
+                self._failure = CrewError(f"{scheduler} has no workers", hint)
+            self._is_closed.wait(_SECONDS_BETWEEN_POLLS)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    """Refuse before the work. Each stint is checked too, for workers that join or answer later."""
+    with suppress(TimeoutError):
+        call = _sealed(_check_version, _version())
+        replies = client.run(pickle.loads, call, on_error="return", callback_timeout=_SECONDS_TO_ANSWER)
+        if others := sorted(worker for worker, reply in replies.items() if isinstance(reply, _OTHER_CODE)):
+            raise _other_version(f"a worker of {address} ({listed(others, most=3)})")
+
+
+def _other_version(worker: str) -> CrewError:
+    return CrewError(
+        f"{worker} has another version of Oddsmith, or none, and could give other figures",
+        f"Install this one, {_version()}, on every worker, and start the workers again.",
+    )
+
+
+@cache
+def _version() -> str:
+    """The version with a digest of the source, since many commits share one version number."""
+    digest, package = hashlib.sha256(), Path(oddsmith.__file__).parent
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("[!.]*.py")):
+        digest.update(f"{name}\0{(package / name).read_text('utf-8')}\0".encode())
+    return f"{oddsmith.__version__} with source {digest.hexdigest()[:12]}"
+
+
+@dataclass(frozen=True)
+class _Call:
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.function, self.arguments
+
+
+def _sealed(function: Callable[..., object], *arguments: object) -> bytes:
+    """A call that `pickle.loads` makes.
+
+    Dask sees only bytes, so a worker that lacks the function fails one task and not its whole connection.
+    """
+    return pickle.dumps(_Call(function, arguments))
+
+
+def _check_version(version: str) -> None:
+    if version != _version():
+        raise _OtherCodeError
+
+
+def _work_on(version: str, job: bytes, stint: bytes, seconds: float) -> Harvest:
+    _check_version(version)
     with _ONE_COMPILES:
         worker = _worker(job)
-    return worker.work(stint, seconds)
+    return worker.work(pickle.loads(stint), seconds)
 
 
 @lru_cache(maxsize=2)
