@@ -117,6 +117,8 @@ def test_a_near_miss_is_not_taken_for_a_tie():
     game = oddsmith.bet({1: "1/2", -1: "1/2"})
     result = oddsmith.simulate(game, rounds=2, bankroll=1, staking="1e-8", repeats=400, seed=1)
     assert result.player.p_even == 0
+    ahead = sum(min(nets) > 0 for nets in results_of(game, 2, 400, 1))  # A win and a loss leave 1 - 1e-16.
+    assert result.player.p_ahead.low <= Fraction(ahead, 400) <= result.player.p_ahead.high
     assert "within rounding" in result.warnings[0]
 
 
@@ -223,11 +225,43 @@ def test_too_many_endings_are_binned_within_their_bounds(staking, monkeypatch):
     assert observed(oddsmith.simulate(game, **options)) == observed(binned)
 
 
-def test_the_worst_result_of_a_game_too_large_to_count():
-    pays = [{"when": "sum(dice) == 4", "net": "-sum(dice)"}, {"net": 1}]
-    game = {"round": "dice = roll(d3, 4)", "wagers": {"it": {"pays": pays}}}
-    options = {"rounds": 50, "bankroll": 3, "repeats": 100, "seed": 1}
-    assert oddsmith.simulate(game, **options).player.p_ruin == 1
-    result = oddsmith.simulate(oddsmith.load(game, limits=oddsmith.Limits(steps=1_000)), **options)
+SLOW, TOO_FEW = 50_000, 1_000
+"""Limits on steps under which the next game can be counted but not quickly, and cannot be counted."""
+
+
+def with_a_rare_loss(rule, steps):
+    """The worst result comes once in 900 rounds."""
+    script = "a = roll(d30)\nb = roll(d30)\nresult = -4 if a * b == 900 else -1 if a * b % 2 else 1"
+    game = {"round": script, "wagers": {"it": {"pays": [rule]}}}
+    return oddsmith.load(game, limits=oddsmith.Limits(steps=steps))
+
+
+@pytest.mark.parametrize(
+    ("rule", "steps"), [("result", SLOW), ("max(result, -4)", SLOW), ("max(result, -4)", TOO_FEW)]
+)
+def test_a_bankroll_must_cover_a_loss_too_rare_to_come_up(rule, steps):
+    result = oddsmith.simulate(
+        with_a_rare_loss({"net": rule}, steps), rounds=5, bankroll=3, repeats=9, seed=1
+    )
     assert (result.analysis, result.player.p_ruin, result.rounds_played) == (None, 1, 0)
-    assert "taken as −4" in result.warnings[-1]
+
+
+@pytest.mark.parametrize("rule", [{"net": "result"}, {"prize": "2 * result"}])
+def test_a_worst_result_that_cannot_be_known_is_not_guessed(rule):
+    game = with_a_rare_loss(rule, TOO_FEW)
+    with pytest.raises(oddsmith.UsageError, match="must cover the worst result"):
+        oddsmith.simulate(game, rounds=50, bankroll=30, seed=1)
+    assert oddsmith.simulate(game, rounds=50, seed=1).rounds_played == 50
+
+
+@pytest.mark.parametrize("rule", [{"prize": "max(result, 0)"}, {"net": "max(result, 0) - 1"}])
+def test_a_prize_that_varies_costs_at_most_the_stake(rule):
+    """Nothing is ever won, and a quarter of the rounds are lost."""
+    result = oddsmith.simulate(with_a_rare_loss(rule, TOO_FEW), rounds=200, bankroll=3, repeats=9, seed=1)
+    assert (result.analysis, result.player.mean_net, result.warnings) == (None, -3, ())
+
+
+def test_several_players_are_said_to_draw_separately():
+    one, three = (str(oddsmith.simulate(oddsmith.bet({-1: 1}), players=count)) for count in (1, 3))
+    assert ("the player lost" in one, "separately" in one) == (True, False)
+    assert ("the players lost" in three, "draws separately, from full equipment" in three) == (True, True)

@@ -50,7 +50,7 @@ def of_wagers(simulation: Simulation) -> Iterator[Block]:
         title = wager.label if len(wagers) > 1 else simulation._scene.title if simulation._scene else name
         if simulation.staking != "flat" or simulation.max_bet:
             title += f", counted at a stake of {money(wager.stake)}"
-        yield Answer(sentences.of_wager(title, rounds, wager, computed.get(name), money))
+        yield Answer(sentences.of_wager(title, simulation, wager, computed.get(name)))
         yield from _pays(wager, computed.get(name), rounds, money)
         if wager.parts:
             yield _parts(wager, computed.get(name), money)

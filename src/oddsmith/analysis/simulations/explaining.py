@@ -14,6 +14,8 @@ from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.wording import Money, Shown, central, chance, counted, percent, read
 from oddsmith.forecasting.outlooks import LEVELS
 
+_MARGINS = '"Give or take" and ± are one standard error. They leave out rare results that did not come up.'
+
 
 def explain(simulation: Simulation) -> Sheet:
     sheet: Sheet = []
@@ -22,7 +24,7 @@ def explain(simulation: Simulation) -> Sheet:
     sheet += [*of_wagers(simulation), *of_measures(simulation), *_players(simulation)]
     sheet += map(Note, sentences.how_it_ran(simulation))
     if simulation.rounds_played > 1:
-        sheet.append(Note('"Give or take" and ± are one standard error.'))
+        sheet.append(Note(_MARGINS))
     return sheet
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from oddsmith.analysis.choosing import select_wagers
 from oddsmith.analysis.forecasts.forecasting import forecast_play
@@ -21,9 +21,11 @@ from oddsmith.analysis.simulations.options import Running
 from oddsmith.analysis.wording import central, chance
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.plans import Plan
+from oddsmith.language.loader import source_of
 from oddsmith.limits import briefly, meter
+from oddsmith.model import operators as op
 from oddsmith.model.game import Game, Play, Wager, program_of
-from oddsmith.model.nodes import Const
+from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.model.values import Table
 from oddsmith.probability.distribution import Distribution, Remainder
 from oddsmith.probability.figures import Missing
@@ -58,10 +60,29 @@ class Preparation:
         self._script = Script(game, staked_first, is_whole=not chosen)
         self.analysis = self._quick_analysis(chosen)
         self.net = self._exact_net(self.wager) if self.wager else None
-        self.expect(_worst_listed(program.wagers[self.wager]) if self.wager else 0)
+        least = _least_net(game, program.wagers[self.wager]) if self.wager else 0
+        self._make_plan(least or 0)
+        if least is None and self.assumes_the_worst and not self.count_in_full():
+            raise self.unknown_worst()
 
-    def expect(self, worst: Number) -> None:
-        """Make the plan. Where the exact nets are not known, none is taken to be below `worst`."""
+    def count_in_full(self) -> bool:
+        """Plan again with the exact nets, if they are within the limits though not quick to count."""
+        name = self.wager or ""
+        net = _within(1, lambda: count_nets(program_of(self.game), [name], [])[name])
+        if not isinstance(net, Missing) and net.values:
+            self.net = net
+            self._make_plan(0)
+        return self.net is not None
+
+    def unknown_worst(self) -> UsageError:
+        return UsageError(
+            f'a bankroll must cover the worst result of "{self.wager}", which its pay table does not state '
+            "and which was not counted",
+            'State it in each rule whose net varies, as in net = "max(result, -8)". Or use --bankroll none.',
+        )
+
+    def _make_plan(self, worst: Number) -> None:
+        """Where the exact nets are not known, none is taken to be below `worst`."""
         self.warnings = list(self.game.warnings)
         net = self.net or Distribution({worst: 1}, 2, [Remainder(1, worst, math.inf)])
         if self.wager:
@@ -77,7 +98,8 @@ class Preparation:
             )
 
     @property
-    def guesses_the_worst(self) -> bool:
+    def assumes_the_worst(self) -> bool:
+        """Whether the loss that a bankroll must cover is taken from the pay table, for want of a count."""
         return self.net is None and self.plan.bankroll is not None
 
     @property
@@ -161,12 +183,30 @@ def _check_that_all_stop(forecast: Forecast) -> None:
         )
 
 
-def _worst_listed(wager: Wager) -> Number:
-    """The worst net in the pay table. One that varies is taken to cost at most the stake."""
-    worst: Number = min(
-        rule.net.value if isinstance(rule.net, Const) else -wager.stake for rule in wager.open_rules
-    )
-    return worst
+def _least_net(game: Game, wager: Wager) -> Number | None:
+    """The worst net that the pay table allows, or None if a rule sets no limit on the loss.
+
+    A prize or odds is taken not to be negative. Play checks that.
+    """
+
+    def floor(net: Expr) -> Number | None:
+        match net:
+            case Const(value=amount):
+                return cast(Number, amount)
+            case Apply(op.GREATEST, choices):
+                stated = [choice.value for choice in choices if isinstance(choice, Const)]
+                return max(stated or [x for x in map(floor, choices) if x is not None], default=None)
+            case Apply(op.SUBTRACT, (_, Const(value=wager.stake))):
+                return -wager.stake
+        return None
+
+    written = source_of(game).document.data["wagers"][wager.family]["pays"]
+    floors = []
+    for position, rule in enumerate(wager.open_rules):
+        if (least := floor(rule.net)) is None and "net" in written[position]:
+            return None
+        floors.append(-wager.stake if least is None else least)
+    return min(floors)
 
 
 def has_two_results(net: Distribution) -> bool:

@@ -23,10 +23,13 @@ SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
 
 
 def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
-    count = endings.counts["players"]
+    count, doubted = endings.counts["players"], endings.counts["doubted_players"]
     held = _Holdings(purse, endings.players, count, 1, endings.slacks[0])
     quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
-    figures: Figures = {name: Fraction(endings.counts[name.removeprefix("p_")], count) for name in CHANCES}
+    figures: Figures = {
+        name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted * (name != "p_even"))
+        for name in CHANCES
+    }
     for of, money, table in (("net", held.net, ""), ("wealth", held.wealth, "wealth_")):
         figures |= {table + name: money(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
         figures |= {f"mean_{of}": money(held.mean), f"median_{of}": figures[f"{table}quantiles.0.5"]}
@@ -35,15 +38,24 @@ def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
 
 def of_the_house(plan: Plan, purse: Purse, endings: Endings) -> Figures:
     count = endings.counts["tables"]
+    doubted = endings.counts["doubted_players"] + endings.counts["doubted_tables"]
     held = _Holdings(purse, endings.tables, count, plan.players, endings.slacks[1])
     quantiles = (held.ranked(count + 1 - ceil(Fraction(level) * count)) for level in LEVELS)
     figures: Figures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
     for name in ("loses", "all_players_lose", "any_beats_pool"):
-        figures[f"p_{name}"] = Fraction(endings.counts[name], count)
+        figures[f"p_{name}"] = _share(plan, endings.counts[name], count, doubted)
     if plan.bankroll is None:
         figures["p_any_beats_pool"] = NO_BANKROLL
     each = _Holdings(purse, endings.players, endings.counts["players"], 1, endings.slacks[0])
     return figures | {"mean_net": each.net(each.mean) * -plan.players}
+
+
+def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
+    """The share that was found, with bounds if a rounded wealth may have put so many on the wrong side."""
+    if plan.share is None or not doubted:
+        return Fraction(found, count)
+    ends = (found, max(found - doubted, 0), min(found + doubted, count))
+    return Estimate.within(*(Fraction(end, count) for end in ends))
 
 
 @dataclass(frozen=True)

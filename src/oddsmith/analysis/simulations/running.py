@@ -26,6 +26,7 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import Number
 from oddsmith.sampling.ledgers import Ledger
 from oddsmith.sampling.scheduling import carry_out
 from oddsmith.sampling.scripts import NET
@@ -48,16 +49,19 @@ def simulate_play(
 
 
 def _played(prepared: Preparation, running: Running) -> Ledger:
-    """A bankroll must cover the worst result. If that was a guess, and a worse comes, play starts again."""
-    while True:
-        ledger = carry_out(prepared.job, running.threads, running.scheduler)
-        worst = min((answer[NET] for question, answer in ledger.tally if question == 0), default=0)
-        if (
-            not (prepared.guesses_the_worst and ledger.rounds and worst < prepared.plan.worst)
-            or ledger.is_partial
-        ):
-            return ledger
-        prepared.expect(worst)
+    """If play does not bear out the worst result that was assumed, count it, and play again."""
+    ledger = carry_out(prepared.job, running.threads, running.scheduler)
+    if not prepared.assumes_the_worst or (seen := _worst_seen(ledger)) == prepared.plan.worst:
+        return ledger
+    if not ledger.is_partial and prepared.count_in_full():
+        return _played(prepared, running)
+    if seen is not None and seen < prepared.plan.worst:
+        raise prepared.unknown_worst()
+    return ledger
+
+
+def _worst_seen(ledger: Ledger) -> Number | None:
+    return min((answer[NET] for question, answer in ledger.tally if question == 0), default=None)
 
 
 def _simulation(
@@ -116,14 +120,15 @@ def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
         yield f"this game ran on the evaluator, which is far slower than machine code, because {why}."
     for reason in sorted(ledger.replayed):
         yield f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
-    if prepared.guesses_the_worst:
+    if prepared.assumes_the_worst and _worst_seen(ledger) != prepared.plan.worst:
         worst = Money(prepared.game.currency)(prepared.plan.worst, signed=True)
         yield (
-            "the wager is too large to count quickly, so the worst result that a bankroll must cover "
-            f"is taken as {worst}, from its pay table and from play."
+            f"each bankroll had to cover {worst}, the worst result in the pay table. It never came up, "
+            "and the wager was not counted to see whether it can."
         )
     if doubted := max(ledger.endings.counts[f"doubted_{kind}"] for kind in ("players", "tables")):
+        effect = "That counts as equal" if prepared.plan.share is None else "The chances' bounds allow for it"
         yield (
             f"{counted(doubted, 'time')}, a player's money came within rounding of the start, pool, target "
-            "or table limit, so it may have been counted on the wrong side."
+            f"or table limit. {effect}."
         )

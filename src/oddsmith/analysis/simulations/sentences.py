@@ -13,13 +13,14 @@ from oddsmith.analysis.wording import Money, Shown, central, chance, counted, re
 _MILLION = 1_000_000
 
 
-def of_wager(
-    title: str, rounds: int, wager: ObservedWager, computed: WagerResult | None, money: Money
-) -> str:
+def of_wager(title: str, simulation: Simulation, wager: ObservedWager, computed: WagerResult | None) -> str:
+    rounds, money = simulation.rounds_played, Money(simulation.currency)
+    who = "the player" if simulation.players * simulation.repeats == 1 else "the players"
+
     def deed(net: Shown) -> str:
         if wager.sides:
             return f"{wager.sides[central(net) < 0]} gained"
-        return f"the player {'lost' if central(net) < 0 else 'gained'}"
+        return f"{who} {'lost' if central(net) < 0 else 'gained'}"
 
     def whose(net: Shown) -> str:
         return (
@@ -37,9 +38,8 @@ def of_wager(
     said = f"{title}: in {counted(rounds, 'round')} {found}{spread}."
     if computed is None or (truth := computed.expected_value) is None:
         return said
-    if not central(truth) or (mean and deed(truth) == deed(mean)):
-        return f"{said} The exact figure is {gauge.amount(size_of(truth))}."
-    return f"{said} The exact figure is {gauge.amount(size_of(truth))} {whose(truth)}."
+    side = "" if not central(truth) or (mean and deed(truth) == deed(mean)) else f" {whose(truth)}"
+    return f"{said} The exact figure is {gauge.amount(size_of(truth))}{side}."
 
 
 def of_measure(title: str, rounds: int, measure: ObservedMeasure, computed: MeasureResult | None) -> str:
@@ -89,6 +89,8 @@ def _ending(simulation: Simulation, average: str, money: Money) -> str:
 def how_it_ran(simulation: Simulation) -> Iterator[str]:
     if simulation.wager:
         yield "Asked for: " * simulation.partial + setting(simulation)
+    if simulation.players > 1:
+        yield "Each player draws separately, from full equipment. They share no throw, spin or deal."
     rate = simulation.rounds_per_second
     speed = f"{rate / _MILLION:,.1f} million" if rate >= _MILLION else f"{rate:,.0f}"
     engine = "in machine code" if simulation.compiled else "on the evaluator"
