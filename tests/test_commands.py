@@ -47,7 +47,7 @@ def test_the_answer_comes_first(run, arguments, answer):
 
 def test_many_wagers_get_one_table(run):
     lines = [" ".join(line.split()) for line in run("analyze", "five-coins").out.splitlines()]
-    assert "More heads than tails 2 of 6 15 of 32 46.88% −0.0625 6.25% 17 to 15" in lines
+    assert "More heads than tails 2 of 6 15 of 32 46.88% −0.0625 6.25% 1.133 to 1 (17 to 15)" in lines
 
 
 def test_friends_are_named_in_a_summary(run):

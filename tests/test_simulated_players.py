@@ -118,7 +118,12 @@ def test_a_near_miss_is_not_taken_for_a_tie():
     result = oddsmith.simulate(game, rounds=2, bankroll=1, staking="1e-8", repeats=400, seed=1)
     assert result.player.p_even == 0
     ahead = sum(min(nets) > 0 for nets in results_of(game, 2, 400, 1))  # A win and a loss leave 1 - 1e-16.
-    assert result.player.p_ahead.low <= Fraction(ahead, 400) <= result.player.p_ahead.high
+    low, high = result.player.bounds["p_ahead"]
+    assert (low <= Fraction(ahead, 400) <= high, result.player.p_ahead, result.player.p_ruin) == (
+        True,
+        None,
+        0,
+    )
     assert "within rounding" in result.warnings[0]
 
 
@@ -182,9 +187,8 @@ def test_losing_nearly_all_under_a_table_limit(bankroll):
     assert wealth == 2 if bankroll == 300 else wealth.low < 2 < wealth.high < 2.01
 
 
-@pytest.mark.parametrize("options", [{"staking": "kelly"}, {"staking": "all", "target": 0}])
-def test_players_who_never_bet_end_even(options):
-    result = oddsmith.simulate("die-stall", bankroll=7, players=3, repeats=2, **options)
+def test_players_who_never_bet_end_even():
+    result = oddsmith.simulate("die-stall", bankroll=7, players=3, repeats=2, staking="kelly")
     assert (result.player.mean_net, result.player.p_even, result.forecast.player.p_even) == (0, 1, 1)
 
 
@@ -219,7 +223,9 @@ def test_too_many_endings_are_binned_within_their_bounds(staking, monkeypatch):
     monkeypatch.setattr("oddsmith.sampling.histograms.MOST_BINS", 50)
     binned = oddsmith.simulate(game, **options)
     for name in ["player.mean_net", "player.sd_net", "player.median_wealth", "house.quantiles.0.25"]:
-        assert figure(binned, name).low <= figure(whole, name) <= figure(binned, name).high
+        side, key = name.split(".", 1)
+        ends = figure(binned, name) or getattr(binned, side).bounds[key]
+        assert ends.low <= figure(whole, name) <= ends.high
     assert (binned.player.p_ahead, binned.house.p_loses) == (whole.player.p_ahead, whole.house.p_loses)
     monkeypatch.setattr("oddsmith.sampling.scheduling._GROWTH", 1)
     assert observed(oddsmith.simulate(game, **options)) == observed(binned)

@@ -52,6 +52,7 @@ class Endings:
             "loses": together.has_some & (together.keys > table_start),
             "all_players_lose": is_behind.reshape(-1, size).all(axis=1),
             "any_beats_pool": beats_pool.reshape(-1, size).any(axis=1),
+            "doubted_stops": seats[:, DOUBTED] != 0,
             "doubted_players": each.is_doubted | (seats[:, DOUBTED] != 0),
             "doubted_tables": together.is_doubted,
         }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 
 from oddsmith.analysis.forecasts.explaining import CHANCES, chances_that_apply, level_label
@@ -11,7 +12,7 @@ from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note, Sheet
 from oddsmith.analysis.simulations import sentences
 from oddsmith.analysis.simulations.counts import of_measures, of_wagers
 from oddsmith.analysis.simulations.results import Simulation
-from oddsmith.analysis.wording import Money, Shown, central, chance, counted, percent, read
+from oddsmith.analysis.wording import Money, Shown, chance, counted, percent, read
 from oddsmith.forecasting.outlooks import LEVELS
 
 _MARGINS = '"Give or take" and ± are one standard error. They leave out rare results that did not come up.'
@@ -47,7 +48,8 @@ def _chances(simulation: Simulation) -> Grid:
     )
     tries = (tables * (simulation.players if side_of(name) == "player" else 1) for name in names)
     errors = (
-        math.sqrt((p := float(central(share))) * (1 - p) / n) for share, n in zip(seen, tries, strict=True)
+        math.sqrt(share * (1 - share) / n) if isinstance(share, float | Fraction) else 0
+        for share, n in zip(seen, tries, strict=True)
     )
     return Grid.of(
         Column("How often", [CHANCES[name] for name in names], "<"),

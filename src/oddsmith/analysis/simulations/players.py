@@ -23,12 +23,13 @@ SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
 
 
 def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
-    count, doubted = endings.counts["players"], endings.counts["doubted_players"]
+    count = endings.counts["players"]
+    doubted = dict.fromkeys(CHANCES, endings.counts["doubted_players"])
+    doubted |= dict.fromkeys(["p_even", "p_ruin", "p_target"], endings.counts["doubted_stops"])
     held = _Holdings(purse, endings.players, count, 1, endings.slacks[0])
     quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
     figures: Figures = {
-        name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted * (name != "p_even"))
-        for name in CHANCES
+        name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted[name]) for name in CHANCES
     }
     for of, money, table in (("net", held.net, ""), ("wealth", held.wealth, "wealth_")):
         figures |= {table + name: money(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
