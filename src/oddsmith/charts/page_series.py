@@ -73,12 +73,13 @@ def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[Json]:
     key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
     line = {"mode": "lines", "line": {"color": colour, "width": 1 + bundle.opacity}}
     made: list[Json] = [line | {"x": [None], "y": [None], "name": key, "showlegend": bool(key)}]
+    opacity = min(bundle.opacity * layout.theme.strength, 1)
     for strand in bundle.strands:
         places = {"x": _short(layout.x(strand.xs)), "y": _short(layout.y(strand.ys))}
         read = series_trace(layout, Series(strand.label, strand.xs[::-stride], strand.ys[::-stride]))
         unseen = {"mode": "markers", "marker": {"color": colour, "opacity": 0}, "showlegend": False}
         made += [
-            line | places | QUIET | {"opacity": bundle.opacity, "zorder": round(bundle.opacity)},
+            line | places | QUIET | {"opacity": opacity, "zorder": round(bundle.opacity)},
             read | unseen,
         ]
     return [trace | {"legendgroup": key} for trace in made]
@@ -86,7 +87,7 @@ def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[Json]:
 
 def band_traces(layout: Layout, band: Band, colour: str) -> list[Json]:
     area = series_trace(layout, band.outline) | {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
-    area |= {"fillcolor": palette.see_through(colour, layout.theme.pale)}
+    area |= {"fillcolor": palette.see_through(colour, palette.PALE * layout.theme.strength)}
     look = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "showlegend": False, "zorder": 1}
     edges = (series_trace(layout, Series(band.label, band.xs, ys)) | look for ys in (band.lows, band.highs))
     return [trace | {"legendgroup": area["name"]} for trace in (area, *edges)]

@@ -16,6 +16,8 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
 """For lines and bars. Yellow is too pale for a line."""
 MOST_SERIES = 12
 """How many series can be told apart, by colour, dash and dot together."""
+PALE = 0.2
+"""The opacity of a band."""
 
 Colour: TypeAlias = str | float
 """One of the constants above, or a place along the ramp from 0 to 1."""
@@ -31,8 +33,8 @@ class Theme:
     wall: str
     """The back and floor of a three-dimensional chart."""
     wall_grid: str
-    pale: float
-    """The opacity of a band."""
+    strength: float
+    """Multiplies the opacity of bands and faint lines, which fade sooner on a dark page."""
     ramp: Sequence[str]
     """For values from low to high. It only gets lighter."""
     swaps: Mapping[str, str] = field(default_factory=dict)
@@ -52,7 +54,7 @@ LIGHT = Theme(
     grid=FAINT,
     wall="#fafafa",
     wall_grid="#c8c8c8",
-    pale=0.2,
+    strength=1,
     ramp=(
         *("#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c"),
         *("#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725"),
@@ -64,7 +66,7 @@ DARK = Theme(
     grid="#383838",
     wall="#262626",
     wall_grid="#555555",
-    pale=0.3,
+    strength=1.5,
     ramp=("#7c52c0", "#5873c8", "#3894be", "#2bb0a2", "#58c878", "#a8db45", "#fde725"),
     swaps={
         BLUE: "#2b7fd4",

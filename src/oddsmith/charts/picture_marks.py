@@ -29,7 +29,7 @@ from oddsmith.charts.description import (
     Surface,
 )
 from oddsmith.charts.layout import Layout
-from oddsmith.charts.palette import INK, LIGHT, WHITE, Style
+from oddsmith.charts.palette import INK, LIGHT, PALE, WHITE, Style
 
 Keys: TypeAlias = list[tuple[str, Any]]
 """Entries for the legend: each text, with what it stands beside."""
@@ -128,7 +128,7 @@ def _band(axes: Axes, layout: Layout, band: Band) -> Patch:
     for edge in (band.lows, band.highs):
         axes.plot(layout.x(band.xs), layout.y(edge), color=band.colour, linewidth=1.1, zorder=2.5)
     xs, ys = layout.x(band.outline.xs), layout.y(band.outline.ys)
-    return axes.fill(xs, ys, color=band.colour, alpha=LIGHT.pale, linewidth=0, zorder=0.9)[0]
+    return axes.fill(xs, ys, color=band.colour, alpha=PALE, linewidth=0, zorder=0.9)[0]
 
 
 def _heatmap(axes: Axes, layout: Layout, mark: Heatmap) -> Keys:
