@@ -30,6 +30,8 @@ body {{ width: {WIDTH}em; margin: 1.5em auto; font: {EM}px {_FONT}; color: {INK}
 h1, h2, p {{ margin: 0.4em 0; overflow-wrap: anywhere }}
 h1 {{ font-size: 1.4em }}
 h2 {{ font: inherit; text-align: center; margin-bottom: 0 }}
+body > div {{ margin-top: 2em }}
+.modebar {{ top: -2em !important }}
 """
 _NO_TAGS = str.maketrans("<>", "\u2039\u203a")
 """Text in three dimensions cannot be escaped, so it gets angle quotes for angle brackets."""
