@@ -19,6 +19,7 @@ import scipy.stats
 import oddsmith
 from oddsmith.analysis.audits.matching import Matched
 from oddsmith.analysis.audits.prizes import Prizes
+from oddsmith.analysis.audits.stakes import with_open_stake
 from oddsmith.analysis.audits.total import smaller_tail
 from oddsmith.probability.distribution import Distribution, Remainder
 
@@ -313,6 +314,12 @@ def test_a_prize_that_is_rounded_down():
         "exact",
         pytest.approx(2 * binomial(range(41), 100, 0.5)),
     )
+
+
+@pytest.mark.parametrize("name", ["baccarat", "casino-war", "craps", "keno", "night-sky", "roulette"])
+def test_the_usual_wagers_are_known_to_be_proportional(name):
+    game = oddsmith.load(name)
+    assert [with_open_stake(game, wager) for wager in (game.wagers[0], game.wagers[-1])] == [None, None]
 
 
 def test_a_plain_prize_that_did_not_grow_is_explained():

@@ -288,6 +288,11 @@ def test_a_last_row_that_could_be_either_needs_the_option(read, rows, totals):
     assert sum(read(text, last_row="total").values()) == count - totals
 
 
+@pytest.mark.parametrize("label", ["Subtotal", ""])
+def test_subtotals_of_one_round_each(read, label):
+    assert read(f"id,stake,payout\nA,1,0\n{label},1,0\nB,1,2\n{label},1,2\n") == {(1, 0): 1, (1, 2): 1}
+
+
 def test_the_option_drops_no_plain_round_and_keeps_no_plain_total(read):
     assert read("id,stake,payout\n1,1,0\n2,1,0\n3,1,0\n", last_row="total") == {(1, 0): 3}
     assert read("id,stake,payout\n1,1,0\n2,1,0\nTotal,2,0\n", last_row="round") == {(1, 0): 2}

@@ -115,7 +115,8 @@ class Totals:
         is_only_last = rows[0] == self._last and not is_labelled and not len(self.found)
         if is_only_last and self.last_row == "round":
             return None
-        if long > 1 or (long and (is_labelled or is_bare or len(self.found))) or (is_only_last and is_bare):
+        closes = rows[-1] == self._last and (is_bare or (is_labelled and len(rows) > 1))
+        if long > 1 or (long and (is_labelled or is_bare or len(self.found))) or closes:
             self.found = np.union1d(self.found, rows)
         elif long:
             message = "this row could be a total or a round: it holds sums, and has an empty cell"
