@@ -156,7 +156,7 @@ def read_table(data: bytes, file: Path) -> None:
     except oddsmith.OddsmithError as error:
         str(error)
     with metered(LIMITS), opened(file, ["reel 1"]) as pages:
-        strips_in(pages, file.name, [])
+        strips_in(pages, file.name)
 
 
 BOOKS = [[["stake", "payout"], [1, 2.5], ["€1", 0], [2, "=A4"]], [["R1", "R2"], ["A", 7], ["K", True], ["W"]]]

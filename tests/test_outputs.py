@@ -232,3 +232,10 @@ def test_a_game_saved_during_a_design_is_kept_and_so_is_the_design(run, monkeypa
         "mine",
     )
     assert oddsmith.analyze(Path(name).with_stem("game-2")).wagers["spin"].rtp == 1
+
+
+def test_a_games_strips_are_known_after_the_working_folder_changes(monkeypatch):
+    game, strips = oddsmith.load("game.toml"), Path("reels.csv").absolute()
+    monkeypatch.chdir("..")
+    with pytest.raises(oddsmith.UsageError, match="strips"):
+        oddsmith.simulate(game, rounds=1, paths=strips, force=True)

@@ -8,7 +8,6 @@ from fractions import Fraction as F  # noqa: N817
 import pytest
 
 import oddsmith
-from oddsmith.analysis.added_keys import check_added_keys
 from oddsmith.language import document
 from oddsmith.language.editing import rewritten
 from oddsmith.language.literals import count_of, ungrouped
@@ -217,9 +216,9 @@ def test_a_setting_that_does_not_fit_is_refused(written, settings, cause):
 def test_a_setting_adds_only_a_key_that_is_looked_up():
     assert rtp(PRIZES, **{"prizes.5": 9}) == F(1, 3)
     for value in (9, 0):
-        assert check_added_keys(oddsmith.load(PRIZES, set={"prizes.5": value})).params["prizes"][5] == value
+        assert oddsmith.load(PRIZES, set={"prizes.5": value}).params["prizes"][5] == value
     with pytest.raises(oddsmith.UsageError, match="no key 66"):
-        check_added_keys(oddsmith.load(PRIZES, set={"prizes.66": 9}))
+        oddsmith.load(PRIZES, set={"prizes.66": 9})
     with pytest.raises(oddsmith.UsageError, match="no key 66"):
         oddsmith.sweep(PRIZES, vary="prizes.66=1,2", show="rtp")
 

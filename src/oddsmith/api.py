@@ -11,6 +11,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsmith import catalog, files
+from oddsmith.analysis.added_keys import check_added_keys
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.one_round import Analysis, analyze_round
 from oddsmith.errors import GameError, UsageError, keeping, pointing_at
@@ -55,7 +56,7 @@ def load(
             raise UsageError(
                 f"cannot load a game from a {type(game).__name__}", "Give a name, a path or a dict."
             )
-        return build(source, {**params, **(set or {})})
+        return check_added_keys(build(source, {**params, **(set or {})}))
 
 
 def bet(nets: Mapping[Any, Any], stake: Any = 1, *, currency: str = "") -> Game:

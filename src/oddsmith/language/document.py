@@ -54,6 +54,8 @@ class Document:
     """None for a game that was given as a dict."""
     saved: str | None = None
     """The text as its file has it, with its own line ends and any byte order mark."""
+    file: Path | None = None
+    """Where it was read from. The path is absolute, so it holds when the working folder changes."""
     folder: Path | None = None
     strip_files: dict[tuple[str, str | None], StripFile] = field(default_factory=dict, repr=False)
     """By the file's path and its sheet."""
@@ -181,7 +183,7 @@ def _offset_in_string(text: str, start: int, index: int) -> int:
 
 def read(path: Path, name: str) -> Document:
     """The game file at `path`, which messages will call `name`."""
-    return replace(parse(saved_text(path, name), name), folder=path.parent)
+    return replace(parse(saved_text(path, name), name), folder=path.parent, file=path.absolute())
 
 
 def saved_text(source: Path | bytes, name: str) -> str:

@@ -59,12 +59,11 @@ def copy(document: Document, path: Path, *, force: bool = False) -> None:
 
 
 def _own_file(document: Document) -> list[Input]:
-    folder = document.folder
-    return [Input(folder / Path(document.name).name, "the game")] if folder else []
+    return [Input(document.file, "the game")] if document.file else []
 
 
 def _strip_files(document: Document) -> list[Input]:
-    folder = document.folder
+    folder = document.file and document.file.parent
     return [Input(folder / name, "the game's strips") for name, *_ in document.strip_files] if folder else []
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from oddsmith.errors import GameError, UsageError
 from oddsmith.files import Destination
-from oddsmith.language.literals import count_of, scalar
+from oddsmith.language.literals import count_of, ungrouped
 
 _MOST_REPEATS, _MOST_THREADS, _SEEDS = 10**12, 1_024, 2**63
 
@@ -43,7 +43,7 @@ def _at_most(most: int, raw: Any, what: str) -> int:
 
 def _seed(raw: Any) -> int:
     try:
-        seed = scalar(raw)
+        seed = ungrouped(raw)
     except GameError:
         seed = None
     if type(seed) is not int or not 0 <= seed < _SEEDS:
