@@ -221,7 +221,8 @@ def test_chances_within_bounds(monkeypatch):
         pairs = [(found, truth, name) for name in ("safe_odds", "p_house_behind", "sd")]
         pairs += [(found.sigma[1], truth.sigma[1], name) for name in ("p_beyond", "break_even_odds")]
         for loose, sharp, name in pairs:
-            assert getattr(loose, name).low <= getattr(sharp, name) <= getattr(loose, name).high
+            found_within = getattr(loose, name) or loose.bounds[name]
+            assert found_within.low <= getattr(sharp, name) <= found_within.high
 
 
 def test_a_remainder_that_could_hide_another_prize():

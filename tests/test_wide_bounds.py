@@ -137,3 +137,13 @@ def test_where_the_line_is_drawn(name, low, high, is_given):
 
 def test_a_narrow_range_has_enough_digits():
     assert percent(Bounds(Fraction("0.96312"), Fraction("0.96348")).figure) == "96.31% to 96.35%"
+
+
+@pytest.mark.parametrize("show", ["p_win", "wagers.any.distribution.at_least.0", "player.p_ahead"])
+def test_a_sweep_has_the_bounds_too(show):
+    game = growing(params={"unused": 1}, wagers={"any": GROWING["wagers"]["any"]})
+    sweep = oddsmith.sweep(game, vary={"unused": [1]}, show=show, rounds=1)
+    (row,) = sweep.table("rows")
+    assert (row["value"], sweep.rows[0].value) == (None, None)
+    assert holds((row["value_low"], row["value_high"]), HITS)
+    assert "24% to 34%" in str(sweep)

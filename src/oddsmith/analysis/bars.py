@@ -63,13 +63,13 @@ def endless_note(measure: MeasureResult) -> Iterator[Note]:
 
 
 def _height(row: Row) -> Fraction:
-    return enclosure(row.probability).value
+    return enclosure(row.probability or 0).value
 
 
 def landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
     """The ends, and the greatest value that is reached once in 2 rounds, in 5, in 10 and so on."""
     passed = (
-        bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least).high) for level in _LANDMARKS
+        bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least or 0).high) for level in _LANDMARKS
     )
     chosen = {0, (len(rows) - 1) * has_end, *(max(index - 1, 0) for index in passed)}
     return [rows[index] for index in sorted(chosen)]
@@ -77,6 +77,6 @@ def landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
 
 def _without_far_tails(rows: Sequence[Row]) -> list[Row]:
     """The middle of a long distribution, cut short if it is still long."""
-    first = bisect_left(rows, True, key=lambda row: enclosure(row.at_most).high >= _FAR_TAIL)
-    last = bisect_left(rows, True, key=lambda row: enclosure(row.at_least).low < _FAR_TAIL)
+    first = bisect_left(rows, True, key=lambda row: enclosure(row.at_most or 0).high >= _FAR_TAIL)
+    last = bisect_left(rows, True, key=lambda row: enclosure(row.at_least or 0).low < _FAR_TAIL)
     return list(rows[first : min(last, first + MOST_ROWS)])

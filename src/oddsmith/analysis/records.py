@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from oddsmith.analysis.encoding import BESIDE, Json, as_float, note, put, put_bounds
 from oddsmith.analysis.sheets import Grid, as_html
-from oddsmith.analysis.vagueness import Bounds, is_rough
+from oddsmith.analysis.vagueness import Bounds, Rough, is_rough
 from oddsmith.analysis.wording import decimal, fraction
 from oddsmith.model.values import Table
 from oddsmith.probability.figures import Approximate, Irrational, Missing, Quantity
@@ -53,6 +53,13 @@ def settled(**figures: Any) -> dict[str, Any]:
             figures[name] = Missing(bounds[name].note)
     notes = {name: figure.reason for name, figure in figures.items() if isinstance(figure, Missing)}
     return figures | dict.fromkeys(notes) | {"notes": Table(notes), "bounds": Table(bounds)}
+
+
+def noted(name: str, figure: Computed, why: str) -> dict[str, Any]:
+    """The arguments for a `Record`, from a figure that another has already judged and its note there."""
+    if isinstance(figure, Rough):
+        return settled(**{name: figure})
+    return {name: figure, "notes": Table({name: why} if why else {})}
 
 
 def merged(*arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,14 +13,13 @@ from typing import Any
 
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.sections import Sections
-from oddsmith.analysis.records import settled
+from oddsmith.analysis.records import noted, settled
 from oddsmith.analysis.slots.figures import Z
 from oddsmith.analysis.vagueness import Rough
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
 from oddsmith.model.game import Play
-from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
@@ -101,11 +100,7 @@ class FlatPlay:
             if note != _TOO_COSTLY:  # Another bankroll would be as much work.
                 play = Play(rounds=rounds, bankroll=bankroll, target=safe)
                 ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
-            if isinstance(chance, Rough):
-                figures = settled(p_ruin=chance)
-            else:
-                figures = {"p_ruin": chance, "notes": Table({"p_ruin": note} if note else {})}
-            yield RuinRow(**figures, bankroll=bankroll, rounds=rounds)
+            yield RuinRow(**noted("p_ruin", chance, note), bankroll=bankroll, rounds=rounds)
 
     def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
         """Figures of the player that are found together, each with its note, or else as a `Rough`."""

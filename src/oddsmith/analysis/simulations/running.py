@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import localcontext
 from typing import Any
 
-from oddsmith.analysis.floating import floated
+from oddsmith.analysis.floating import floated, within_tolerance
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import setting_of
 from oddsmith.analysis.forecasts.results import Forecast
@@ -107,9 +107,12 @@ def _endings(plan: Plan, ledger: Ledger, exact: bool) -> dict[str, Any]:
     finders = {"player": players.of_players, "house": players.of_the_house}
     if not ledger.endings.counts:
         return dict.fromkeys(finders, Missing("the run was stopped before any table of players had finished"))
+    found = {side: find(plan, ledger.job.purse, ledger.endings) for side, find in finders.items()}
     return {
-        side: record_of(side, floated(find(plan, ledger.job.purse, ledger.endings), exact=exact))
-        for side, find in finders.items()
+        side: record_of(
+            side, floated(within_tolerance(figures, "Use fewer repeats."), exact=exact, judged=True)
+        )
+        for side, figures in found.items()
     }
 
 

@@ -10,19 +10,21 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from oddsmith.analysis.choosing import one_wager, select_wagers
+from oddsmith.analysis.encoding import BESIDE
 from oddsmith.analysis.forecasts.options import number_of
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.analysis.forecasts.sections import Sections
 from oddsmith.analysis.measures import analyze_measure
 from oddsmith.analysis.nets import count_nets, expressions
-from oddsmith.analysis.records import Computed, Record
+from oddsmith.analysis.records import Computed, Record, settled
 from oddsmith.analysis.results import MeasureResult, WagerResult
-from oddsmith.analysis.rows import Row, Rows, distribution_of
+from oddsmith.analysis.rows import Rows, distribution_of
 from oddsmith.analysis.slots.figures import analyze_slots
 from oddsmith.analysis.slots.reel_sets import analyze_reels
 from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.slots.spinning import reels_behind
+from oddsmith.analysis.vagueness import is_wide
 from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.exact.engine import Engine
@@ -123,7 +125,7 @@ def _reels_of(program: Program, wager: str) -> set[str]:
 
 
 def _names(kind: Any) -> list[str]:
-    return [own.name for own in fields(kind) if own.name != "notes"]
+    return [own.name for own in fields(kind) if own.name not in BESIDE]
 
 
 def _keys(kind: type[Record]) -> list[str]:
@@ -133,6 +135,7 @@ def _keys(kind: type[Record]) -> list[str]:
 
 class Found(NamedTuple):
     figure: Computed
+    """It is a `Rough` if it is known too roughly to use."""
     note: str
     unrounded: Known | None = None
     """A forecast's figure before it is made a float."""
@@ -166,7 +169,8 @@ class Finder:
     def expected_value(self) -> Fraction | Approximate | None:
         if self._wanted.is_of_one_round:
             return self._round.expected_value if isinstance(self._round, WagerResult) else None
-        return None if isinstance(self._net.mean, Missing) else self._net.mean
+        mean = self._net.mean
+        return None if isinstance(mean, Missing) or is_wide(mean) else mean
 
     def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
         section, keys = self._wanted.section, self._wanted.keys
@@ -182,6 +186,7 @@ class Finder:
             if isinstance(figures := sections.figures(section, keys[0]), Missing):
                 return Found(None, figures.reason)
             made, own = sections.public(section, figures), figures[keys[0]]
+        made |= {name: ends.figure for name, ends in made["bounds"].items()}
         return Found(made[keys[0]], made["notes"].get(keys[0], ""), None if isinstance(own, Missing) else own)
 
     def fraction(self, play: Play) -> Fraction | None:
@@ -224,7 +229,9 @@ def _chance_of(values: Distribution, key: str, written: str) -> Computed:
     """By the value, since its row may move as the params do, or not be there."""
     if (value := number_of(written)) is None:
         raise UnknownFigureError(f'"{written}" is not a number', f"For example: distribution.{key}.7.")
-    return values.probability(_BY_VALUE[key](values, value))
+    made = settled(**{key: values.probability(_BY_VALUE[key](values, value))})
+    figure: Computed = made["bounds"][key].figure if made["bounds"] else made[key]
+    return figure
 
 
 def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
@@ -233,7 +240,7 @@ def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
         owner = found
         if isinstance(owner, Rows) and key in _BY_VALUE and keys[position + 1 :]:
             return _chance_of(distribution_of(owner), key, ".".join(keys[position + 1 :])), ""
-        if isinstance(owner, Record | Row | Mapping):
+        if isinstance(owner, Record | Mapping):
             known = list(owner) if isinstance(owner, Mapping) else _names(type(owner))
             if key not in known:
                 hint = suggest(key, known, f"Choose {listed(known, 'or', 40)}.")
@@ -247,4 +254,6 @@ def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
             raise UnknownFigureError(f'there is no figure "{key}" in "{".".join(keys)}"', _EXAMPLES)
     if not isinstance(found, int | float | Fraction | Approximate | None):
         raise UnknownFigureError(f'"{".".join(keys)}" is not a number', _EXAMPLES)
+    if isinstance(owner, Record) and keys[-1] in owner.bounds:
+        found = owner.bounds[keys[-1]].figure
     return found, getattr(owner, "notes", {}).get(keys[-1], "")

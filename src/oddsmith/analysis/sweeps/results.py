@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from oddsmith.analysis.answers import Result, check_table
-from oddsmith.analysis.encoding import BESIDE, Json, flat, note, put
+from oddsmith.analysis.encoding import BESIDE, Json, flat, note, put, put_bounds
 from oddsmith.analysis.records import Computed, Record
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.errors import UsageError
@@ -91,6 +91,8 @@ def _json(row: SweepRow) -> Json:
     made: Json = {}
     for name, value in [*((_key(name), value) for name, value in row.at.items()), ("value", row.value)]:
         put(made, name, value)
+    if row.bounds:
+        put_bounds(made, "value", *row.bounds["value"])
     if "value" in row.notes:
         note(made, "value", row.notes["value"])
     return made | {key: made.pop(key) for key in BESIDE if key in made}

@@ -8,6 +8,7 @@ from itertools import product
 
 from oddsmith.analysis.added_keys import check_added_keys
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
+from oddsmith.analysis.records import noted
 from oddsmith.analysis.sweeps.figures import UnknownFigureError
 from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
@@ -48,14 +49,12 @@ def sweep_over(
             value, note = None, error.message
             if not isinstance(error, UnmetError):
                 failures.append(error)
-        notes = Table({"value": note} if note else {})
-        return SweepRow(
-            at=at, value=value, notes=notes, _expected_value=None if mean is None else enclosure(mean).value
-        )
+        middle = None if mean is None else enclosure(mean).value
+        return SweepRow(**noted("value", value, note), at=at, _expected_value=middle)
 
     failures: list[OddsmithError] = []
     rows = tuple(map(row, product(*(name.values for name in names))))
-    if failures and all(row.value is None for row in rows):
+    if failures and all(row.value is None and not row.bounds for row in rows):
         raise failures[0]
     said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
     if failures:

@@ -13,6 +13,7 @@ from oddsmith.analysis.wording import chance, counted, read
 from oddsmith.charts.description import Axis, Band, Description, Guide, Mark, Panel, Reference, Stems
 from oddsmith.charts.palette import BLUE, GREEN, INK, ORANGE, VERMILION
 from oddsmith.charts.units import PERCENT
+from oddsmith.errors import UsageError
 from oddsmith.numerics.estimates import WIDE, real
 from oddsmith.pricing.calibrating import binomial
 from oddsmith.pricing.calibrating.phrases import kinds, safe_odds, setting, to_one
@@ -80,7 +81,9 @@ def bell_chart(calibration: Calibration) -> Description:
 
 
 def _bell_of(wager: CalibratedWager, rounds: int) -> _Bell:
-    return _Bell(rounds, enclosure(wager.p_win or 0).value)
+    if wager.p_win is None:
+        raise UsageError(f"there is no bell to draw: the chance of a win is {wager.notes['p_win']}")
+    return _Bell(rounds, enclosure(wager.p_win).value)
 
 
 def _panel(name: str, wager: CalibratedWager, rounds: int) -> Panel:

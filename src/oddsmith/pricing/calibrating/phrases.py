@@ -9,6 +9,7 @@ from fractions import Fraction
 from oddsmith.analysis.wording import Shown, central, clipped, counted, decimal, percent, read
 from oddsmith.errors import listed
 from oddsmith.pricing.calibrating.results import CalibratedWager, Calibration
+from oddsmith.probability.figures import Approximate
 
 
 def kinds(calibration: Calibration, room: int) -> list[tuple[str, CalibratedWager]]:
@@ -53,4 +54,5 @@ def is_affordable(wager: CalibratedWager, risk: Fraction) -> bool:
     """Whether the odds that it pays now are safe."""
     if isinstance(wager.safe_odds, Fraction):
         return wager.odds <= wager.safe_odds
-    return central(read(wager, "p_house_behind")) <= risk
+    behind = read(wager, "p_house_behind")
+    return (behind.high if isinstance(behind, Approximate) else central(behind)) <= risk

@@ -8,11 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from oddsmith.analysis.forecasts.options import Written, amount_of, number_of
+from oddsmith.analysis.records import quantity
 from oddsmith.analysis.results import WagerResult
 from oddsmith.errors import UsageError
 from oddsmith.model.values import show
 from oddsmith.pricing.params import MEANT_AS_PERCENT
-from oddsmith.probability.figures import enclosure
+from oddsmith.probability.figures import Missing, enclosure
 
 _EXAMPLE = "For example: --rtp 96%..97%, or --rtp 0.96..0.97."
 _FOREVER = Fraction(10**9)
@@ -54,13 +55,11 @@ class Targets:
 
     def are_met_by(self, wager: WagerResult) -> bool:
         """A figure that is known only within a bound must meet them all through it."""
-        if (
-            wager.rtp is None
-            or not self.low <= enclosure(wager.rtp).low <= enclosure(wager.rtp).high <= self.high
-        ):
+        rtp, variance = quantity(wager, "rtp"), quantity(wager, "variance")
+        if isinstance(rtp, Missing) or not self.low <= enclosure(rtp).low <= enclosure(rtp).high <= self.high:
             return False
         return self.max_sd is None or (
-            wager.variance is not None and enclosure(wager.variance).high <= (self.max_sd * wager.stake) ** 2
+            not isinstance(variance, Missing) and enclosure(variance).high <= (self.max_sd * wager.stake) ** 2
         )
 
 

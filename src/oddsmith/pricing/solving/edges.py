@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.forecasts.options import Options, Written
+from oddsmith.analysis.records import settled
 from oddsmith.errors import UsageError, listed
 from oddsmith.language.literals import scalar
 from oddsmith.model.game import Game, program_of
@@ -129,9 +130,9 @@ def _solution(trials: Trials, value: Root, search: Search | None, warnings: list
         currency=trials.game.currency,
         wager=trials.wager,
         param=trials.param.name,
-        value=value,
+        **settled(value=value),
         show="house_edge" if trials.is_staked else "expected_value",
-        nearby=tuple(NearbyValue(value=x, figure=trials.figure(x)) for x in nearby),
+        nearby=tuple(NearbyValue(**settled(figure=trials.figure(x)), value=x) for x in nearby),
         warnings=tuple(dict.fromkeys(warnings)),
         _explanation=Explainer(trials).answer(value, nearby, search),
     )

@@ -9,9 +9,8 @@ from typing import Any
 
 from oddsmith.analysis.answers import Result, check_table
 from oddsmith.analysis.encoding import flat
-from oddsmith.analysis.records import Computed, Record, to_json
+from oddsmith.analysis.records import Computed, Figure, Record, to_json
 from oddsmith.analysis.sheets import Block, Sheet
-from oddsmith.probability.figures import Approximate
 
 TABLES = ("nearby",)
 
@@ -30,7 +29,7 @@ class Solution(Result, Record):
     currency: str
     wager: str | None
     param: str
-    value: Fraction | Approximate
+    value: Figure
     show: str
     """The figure that was aimed at, by the name that `sweep` takes."""
     nearby: tuple[NearbyValue, ...]

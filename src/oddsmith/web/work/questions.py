@@ -16,7 +16,7 @@ from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.sheets import Answer, Sheet
 from oddsmith.analysis.simulations import counts
 from oddsmith.charts.chart import Chart
-from oddsmith.errors import OddsmithError
+from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.limits import Limits
 from oddsmith.web.work.sources import Source, loaded
 
@@ -48,7 +48,8 @@ def chances(source: Source, wager: str | None, chart: str) -> Reply:
 def fair(source: Source, wager: str | None, param: str) -> tuple[Fraction, str]:
     """The value, to ten digits if it is irrational, and the sentence that gives it."""
     solution = api.solve(loaded(source), param, wager=wager or ())
-    value = solution.value
+    if (value := solution.value) is None:
+        raise UsageError(f"the fair value is {solution.notes['value']}")
     if not isinstance(value, Fraction):
         value = Fraction(_NEAR_ENOUGH.create_decimal(float(value)))
     return value, next(block.text for block in sheet_of(solution) if isinstance(block, Answer))

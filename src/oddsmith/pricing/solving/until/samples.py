@@ -13,6 +13,7 @@ from fractions import Fraction
 from oddsmith.analysis.floating import is_chance
 from oddsmith.analysis.sweeps.figures import Found, UnknownFigureError
 from oddsmith.analysis.sweeps.surveys import Survey
+from oddsmith.analysis.vagueness import Rough
 from oddsmith.errors import LimitError, OddsmithError, UsageError
 from oddsmith.limits import metered
 from oddsmith.numerics.estimates import Estimate, real
@@ -107,7 +108,11 @@ class Sampler:
         low, high = _bounds(found)
         if is_chance(self.condition.show.rpartition(".")[2]):
             high = min(high, Fraction(1))
-        return Sample(value, self._verdict(low, high), found, low, high, warnings=tuple(warnings))
+        if (verdict := self._verdict(low, high)) is Verdict.TOO_NEAR and isinstance(found.figure, Rough):
+            return _blank(
+                value, LimitError(f"{self.condition.show} has no value ({found.note.removesuffix('.')})")
+            )
+        return Sample(value, verdict, found, low, high, warnings=tuple(warnings))
 
     def _tie_broken(self, tie: Sample) -> Sample:
         """By exact fractions, if there are any."""

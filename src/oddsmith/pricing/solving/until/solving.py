@@ -8,11 +8,11 @@ from decimal import localcontext
 from fractions import Fraction
 
 from oddsmith.analysis.forecasts.options import Options
+from oddsmith.analysis.records import noted
 from oddsmith.analysis.sweeps.ranges import Varied, varied
 from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.errors import UsageError
 from oddsmith.model.game import Game
-from oddsmith.model.values import Table
 from oddsmith.numerics.estimates import WIDE
 from oddsmith.pricing.params import one_param
 from oddsmith.pricing.solving.results import NearbyValue, Solution
@@ -68,6 +68,4 @@ def _finest(sampler: Sampler, sample: Sample) -> Sample:
 
 def _row(sample: Sample) -> NearbyValue:
     figure, note, _ = sample.found
-    return NearbyValue(
-        value=Fraction(sample.value), figure=figure, notes=Table({"figure": note} if note else {})
-    )
+    return NearbyValue(**noted("figure", figure, note), value=Fraction(sample.value))
