@@ -17,6 +17,7 @@ from matplotlib.path import Path
 from playwright.sync_api import sync_playwright
 
 import oddsmith
+from oddsmith.analysis.wording import clipped
 from oddsmith.charts.chart import description_of
 from oddsmith.charts.description import Axis, Description, Panel, Reference, Stems, signed_log
 from oddsmith.charts.lettering import fitted, width, wrapped
@@ -267,3 +268,10 @@ def test_signed_log_ticks_stand_where_they_say():
     low, high = -math.log10(151), math.log10(20_001)
     at = [-math.log10(101), 0, math.log10(101), math.log10(10_001)]
     assert scale.places == pytest.approx([(x - low) / (high - low) for x in at])
+
+
+@pytest.mark.parametrize("number", ["1,234,567", "15.31%", "−27/64"])
+def test_a_long_name_is_never_shortened_inside_a_number(number):
+    name = f"a prize of {number} in all"
+    for longest in range(10, len(name)):
+        assert number in (short := clipped(name, longest)) or not any(map(str.isdigit, short))

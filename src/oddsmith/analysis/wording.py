@@ -1,5 +1,6 @@
 """Figures as people read them. One that is known only within a bound starts with "≈", or is a range."""
 
+import re
 from dataclasses import dataclass, fields
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -91,7 +92,11 @@ def _as_written(number: float | Fraction) -> Fraction:
 
 
 def clipped(text: str, longest: int = 48) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+    """Shortened at its end, but never inside a number."""
+    if len(text) <= longest:
+        return text
+    kept, lost = text[: longest - 3], text[longest - 3 :]
+    return (re.sub(r"[-−+]?[\d.,/]*$", "", kept) if re.match(r"[.,/]?\d|%", lost) else kept) + "..."
 
 
 def percent(share: Shown) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import pprint
 from collections.abc import Iterable, Mapping
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from oddsmith.language.literals import value_of
@@ -25,11 +25,6 @@ def contents_of(game: Game) -> dict[str, bytes]:
     own = (document.saved or text_of(game)).encode(errors="backslashreplace")
     strips = dict(sorted((name, file.content) for (name, _), file in document.strip_files.items()))
     return {PurePath(document.name).name: own} | strips
-
-
-def strip_paths(game: Game) -> list[Path]:
-    document = source_of(game).document
-    return [document.folder / name for name, _ in document.strip_files] if document.folder else []
 
 
 def sha256(contents: Iterable[bytes]) -> str:
