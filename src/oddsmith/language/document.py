@@ -43,7 +43,6 @@ class StripFile:
 
     content: bytes
     strips: tuple[tuple[Any, ...], ...]
-    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +56,10 @@ class Document:
     file: Path | None = None
     """Where it was read from. The path is absolute, so it holds when the working folder changes."""
     folder: Path | None = None
+    held: Mapping[str, bytes] | None = field(default=None, repr=False)
+    """In place of a folder, the contents of the files that came with the game, by their paths."""
     strip_files: dict[tuple[str, str | None], StripFile] = field(default_factory=dict, repr=False)
-    """By the file's path and its sheet."""
-    """Those that have been read, by their paths from `folder`. They travel with the document."""
+    """Those that have been read, by their paths and sheets. They travel with the document."""
 
     def place_at(self, start: int, end: int) -> Place:
         text = self.text or ""

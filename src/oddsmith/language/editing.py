@@ -16,9 +16,10 @@ from oddsmith.language.params import read_params, replaced
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.copying import copies_needed, with_strips
 from oddsmith.language.reels.sections import pay_tables, reel_sections
+from oddsmith.language.schema import checked
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.model.game import Game
-from oddsmith.model.values import Value
+from oddsmith.model.values import Table, Value
 
 GAME = Kind("the game", (".toml",))
 
@@ -67,12 +68,20 @@ def _strip_files(document: Document) -> list[Input]:
     return [Input(folder / name, "the game's strips") for name, *_ in document.strip_files] if folder else []
 
 
+def settable_in(document: Document) -> dict[str, Value]:
+    """The params and the pays of reels, as `rewritten` takes them. The rest of the game may have mistakes."""
+    checked(Entry(document))
+    params = _params(document)
+    pays = {name: _reader(params).value(entry) for name, entry in pay_tables_in(document).items()}
+    return params | {name: Table(pays=table) for name, table in pays.items()}
+
+
 def rewritten(document: Document, settable: Mapping[str, Value]) -> bytes:
     """The file of `document` with these params and pays. Only values that differ from its own are touched."""
     try:
         if document.saved is None:
             document = _written_out(document)
-        tables = _pay_tables(document)
+        tables = pay_tables_in(document)
         params = {name: value for name, value in settable.items() if name not in tables}
         pays = {entry: settable[name]["pays"] for name, entry in tables.items() if name in settable}
         saved = _edited(document, params, pays)
@@ -137,7 +146,7 @@ def _params(document: Document) -> dict[str, Value]:
     return read_params(Entry(document) / "params", document.data.get("params", {}))
 
 
-def _pay_tables(document: Document) -> dict[str, Entry]:
+def pay_tables_in(document: Document) -> dict[str, Entry]:
     return pay_tables(reel_sections(Entry(document)))
 
 

@@ -16,11 +16,14 @@ def destination(file: File, game: Game, force: bool) -> Destination:
 
 
 def save(report: Report, place: Destination) -> None:
-    if place.ending == ".html":
+    place.write(content_of(report, place.ending))
+
+
+def content_of(report: Report, ending: str) -> bytes:
+    if ending == ".html":
         from oddsmith.reports.page import page
 
-        place.write(page(outline(report)).encode())
-    else:
-        from oddsmith.reports.workbook import workbook
+        return page(outline(report)).encode()
+    from oddsmith.reports.workbook import workbook
 
-        place.write(workbook(outline(report)))
+    return workbook(outline(report))

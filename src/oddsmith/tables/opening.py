@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from oddsmith.errors import UsageError
-from oddsmith.tables.pages import Page
+from oddsmith.tables.pages import Page, TableFile
 
 _ZIP, _OLD_OR_LOCKED = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @contextmanager
-def opened(path: Path, names: Collection[str] = ()) -> Iterator[list[Page]]:
+def opened(path: TableFile, names: Collection[str] = ()) -> Iterator[list[Page]]:
     """The one page of a text file, or a page for each sheet. `names` are headings to expect, if any."""
     try:
-        if path.exists() and not path.is_file():
+        if isinstance(path, Path) and path.exists() and not path.is_file():
             raise UsageError(f"cannot read {path}: it is not an ordinary file", "Give a CSV or .xlsx file.")
         with path.open("rb") as file:
             signature = file.read(len(_ZIP))

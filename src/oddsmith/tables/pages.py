@@ -2,13 +2,32 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from oddsmith.errors import Place
 
+
+@dataclass(frozen=True)
+class HeldFile:
+    """A file that is in memory. It has as much of a `Path`'s interface as reading a table needs."""
+
+    name: str
+    content: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self, mode: str = "r", **options: Any) -> Any:
+        stream = io.BytesIO(self.content)
+        return stream if mode == "rb" else io.TextIOWrapper(stream, **options)
+
+
+TableFile: TypeAlias = Path | HeldFile
 Cell: TypeAlias = str | Decimal
 """A number only where a workbook stored one. An empty cell is "", and a formula with no value is text."""
 Row: TypeAlias = tuple[int, Sequence[Cell]]

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import TextIO
 
 from bs4 import UnicodeDammit
@@ -15,7 +14,7 @@ from bs4 import UnicodeDammit
 from oddsmith.errors import Place, UsageError, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.headers import names_in
-from oddsmith.tables.pages import TOP, Page, Rows, Spot
+from oddsmith.tables.pages import TOP, Page, Rows, Spot, TableFile
 
 _SEPARATORS = "\t;,| "
 """Of two that fit equally well the earlier wins, since commas and spaces also occur inside numbers."""
@@ -23,7 +22,7 @@ _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*\s*', re.IGNORECASE)
 _SAMPLE = 2**22
 
 
-def text_page(path: Path, names: Collection[str]) -> Page:
+def text_page(path: TableFile, names: Collection[str]) -> Page:
     """`names` are headings to expect, which help to tell the separator."""
     encoding = _encoding(path)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
@@ -35,7 +34,7 @@ def text_page(path: Path, names: Collection[str]) -> Page:
     return Page(str(path), partial(_rows, path, encoding, separator, int(bool(declared))), separator)
 
 
-def _encoding(path: Path) -> str | None:
+def _encoding(path: TableFile) -> str | None:
     """Judged by the start of the file, since a log may be too large to hold."""
     with path.open("rb") as file:
         sample = file.read(_SAMPLE) + file.readline(_SAMPLE)
@@ -43,7 +42,7 @@ def _encoding(path: Path) -> str | None:
     return UnicodeDammit(whole_characters, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
 
 
-def _lines(file: TextIO, path: Path) -> Iterator[str]:
+def _lines(file: TextIO, path: TableFile) -> Iterator[str]:
     longest = meter().limits.file_size
     read = partial(file.readline, longest + 1)
     for number, line in enumerate(chain([read()], iter(read, "")), 1):
@@ -64,7 +63,7 @@ def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[
     return max((names_in(cells, names) for cells in rows), default=0), max(widths.values(), default=0)
 
 
-def _rows(path: Path, encoding: str | None, separator: str, skipped: int) -> Rows:
+def _rows(path: TableFile, encoding: str | None, separator: str, skipped: int) -> Rows:
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         lines: Iterator[str] = islice(_lines(file, path), skipped, None)
         if separator == " ":  # Padding at the end is no cell, and would hide that one is missing.

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import csv
 import io
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from oddsmith.analysis.encoding import as_float
 from oddsmith.analysis.simulations.players import SHOWN
@@ -18,7 +20,9 @@ from oddsmith.language.editing import inputs_of
 from oddsmith.limits import meter
 from oddsmith.model.game import Game
 from oddsmith.numerics.estimates import WIDE, real
+from oddsmith.sampling.arrays import Exact
 from oddsmith.sampling.jobs import Job
+from oddsmith.sampling.ledgers import Ledger
 from oddsmith.sampling.runtime.playing import FULL_DETAIL
 from oddsmith.sampling.scheduling import carry_out
 
@@ -31,31 +35,59 @@ def check_size(job: Job, rounds: int | None = None) -> None:
     meter().check("items", cells, "the paths would have at least {} entries", hint)
 
 
+class Ending(NamedTuple):
+    """How one player's play ended."""
+
+    rounds: int
+    money: Fraction | Decimal
+    """The wealth, or the net if there is no bankroll. It is a decimal only where it has been rounded."""
+
+
 def paths_of(job: Job) -> list[dict[str, Any]]:
     check_size(job)
-    purse, players = job.purse, job.purse.terms.players
-    rounds = job.rounds or meter().limits.items // players + 1
-    ledger = carry_out(
-        replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1
-    )
-    if ledger.is_partial:
-        raise KeyboardInterrupt
+    rounds = job.rounds or meter().limits.items // job.purse.terms.players + 1
+    ledger = _replayed(replace(job, rounds=rounds, detail=FULL_DETAIL))
     trails = ledger.trails()
     check_size(job, rounds := job.rounds or max(map(len, trails)) - 1)
-
-    @cache
-    def money(key: int, has_some: bool) -> float | Decimal:
-        if purse.terms.share is None:
-            amount = Fraction(purse.worth(key)) + (purse.terms.bankroll or 0)
-            return _cell(SHOWN.plus(real(amount)) if ledger.endings.slacks[0] else amount)
-        return _cell(SHOWN.plus(real(purse.worth(key)))) if has_some else 0
-
+    cell = cache(lambda *held: _cell(_money(ledger, *held)))
     columns: dict[str, Any] = {"round": range(rounds + 1)}
     with localcontext(WIDE):
         for player, rows in enumerate(trails, 1):
-            path = list(map(money, purse.keys(rows[:, 1], rows[:, 2]).tolist(), (rows[:, 1] != 0).tolist()))
+            path = list(starmap(cell, _held(job, rows)))
             columns[f"player_{player}"] = path + path[-1:] * (rounds + 1 - len(path))
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def endings_of(job: Job) -> list[Ending]:
+    """The last point of each player's path."""
+    ledger = _replayed(job)
+    with localcontext(WIDE):
+        return [
+            Ending(int(rows[-1, 0]), _money(ledger, *held))
+            for rows in ledger.trails()
+            for held in _held(job, rows[-1:])
+        ]
+
+
+def _replayed(job: Job) -> Ledger:
+    ledger = carry_out(replace(job, repeats=1, followed=job.purse.terms.players), threads=1)
+    if ledger.is_partial:
+        raise KeyboardInterrupt
+    return ledger
+
+
+def _held(job: Job, rows: Exact) -> Iterator[tuple[int, bool]]:
+    """For each row of a trail, the key of the player's money, and whether there is any."""
+    keys = job.purse.keys(rows[:, 1], rows[:, 2])
+    return zip(keys.tolist(), (rows[:, 1] != 0).tolist(), strict=True)
+
+
+def _money(ledger: Ledger, key: int, has_some: bool) -> Fraction | Decimal:
+    purse = ledger.job.purse
+    if purse.terms.share is None:
+        amount = Fraction(purse.worth(key)) + (purse.terms.bankroll or 0)
+        return SHOWN.plus(real(amount)) if ledger.endings.slacks[0] else amount
+    return SHOWN.plus(real(purse.worth(key))) if has_some else Fraction(0)
 
 
 def _cell(amount: Fraction | Decimal) -> float | Decimal:

@@ -39,6 +39,11 @@ def copies_needed(document: Document, path: Path) -> dict[Path, bytes]:
     return copies
 
 
+def strip_names(document: Document) -> list[str]:
+    """The paths of the files of strips that a game names. It need not have been checked."""
+    return list(dict.fromkeys(relative(entry.value) for entry, _ in _paths(document)))
+
+
 def _paths(document: Document) -> Iterator[tuple[Entry, str | None]]:
     """Each with its sheet. The game need not have been checked."""
     equipment, params = (document.data.get(key) for key in ("equipment", "params"))

@@ -5,9 +5,10 @@ import posixpath
 from pathlib import Path, PureWindowsPath
 
 from oddsmith.errors import GameError, UsageError, pointing_at
-from oddsmith.language.document import Entry, StripFile
+from oddsmith.language.document import Document, Entry, StripFile
 from oddsmith.limits import meter
 
+_SIZE = "this file of strips has {} bytes"
 _INSIDE = (
     "Put the file in the same folder as the game file, or in one below it, and give the path from there."
 )
@@ -18,13 +19,30 @@ def strip_file(entry: Entry, sheet: str | None) -> StripFile:
     document = entry.document
     with pointing_at(entry):
         if (key := (relative(entry.value), sheet)) not in document.strip_files:
-            if document.folder is None:
-                raise GameError(
-                    f'a game that is not a file has no folder to read "{entry.value}" from',
-                    'Give the strips as a list, such as ["A K Q", "K Q A"], or load the game from its file.',
-                )
-            document.strip_files[key] = _read(inside(document.folder, key[0]), sheet)
+            document.strip_files[key] = _read(*_contents(document, key[0]), sheet)
     return document.strip_files[key]
+
+
+def _contents(document: Document, name: str) -> tuple[str, bytes]:
+    """What messages call the file, and what is in it."""
+    if document.held is not None:
+        if name not in document.held:
+            raise GameError(f"the game does not have its file {name}", "Add that file to it.")
+        meter().check("file_size", len(document.held[name]), _SIZE)
+        return name, document.held[name]
+    if document.folder is None:
+        raise GameError(
+            f'a game that is not a file has no folder to read "{name}" from',
+            'Give the strips as a list, such as ["A K Q", "K Q A"], or load the game from its file.',
+        )
+    path = inside(document.folder, name)
+    try:
+        meter().check("file_size", path.stat().st_size, _SIZE)
+        if not path.is_file():
+            raise UsageError(f"cannot read {path}: it is not an ordinary file", "Give a CSV or .xlsx file.")
+        return str(path), path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}", _INSIDE) from None
 
 
 def relative(written: str) -> str:
@@ -43,17 +61,13 @@ def inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _read(path: Path, sheet: str | None) -> StripFile:
+def _read(name: str, content: bytes, sheet: str | None) -> StripFile:
     from oddsmith.language.reels.columns import strips_in  # Only games with a file pay for the imports.
     from oddsmith.tables.headers import sheet_named
     from oddsmith.tables.opening import opened
+    from oddsmith.tables.pages import HeldFile
 
-    try:
-        meter().check("file_size", path.stat().st_size, "this file of strips has {} bytes")
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}", _INSIDE) from None
-    with opened(path, ["reel 1"]) as pages:
+    with opened(HeldFile(name, content), ["reel 1"]) as pages:
         if sheet is not None and any(page.sheet is None for page in pages):
-            raise GameError(f'{path} is not a workbook, so it has no sheet "{sheet}"', "Remove that key.")
-        strips = strips_in(pages if sheet is None else [sheet_named(pages, sheet)], str(path))
-        return StripFile(path.read_bytes(), strips, ())
+            raise GameError(f'{name} is not a workbook, so it has no sheet "{sheet}"', "Remove that key.")
+        return StripFile(content, strips_in(pages if sheet is None else [sheet_named(pages, sheet)], name))
