@@ -1,13 +1,18 @@
-"""How soon a page follows a moved control, against a cold `analyze`, and the memory that ten tabs take."""
+"""How soon a page follows a moved control, for one user and for a class, and the memory that it takes."""
 
+import http.client
+import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from urllib.parse import urlsplit
 
 import psutil
 from starting import ODDSMITH, cold
@@ -16,43 +21,61 @@ HEADING = ["Game", "Page", "Cold analyze", "Share", "Allowed"]
 CLASSICS = ["die-stall", "dice-product", "chuck-a-luck", "buffalo-insurance", "five-coins", "coin-toss"]
 OTHERS = ["craps", "baccarat", "roulette", "night-sky"]
 MOST_SHARE, MOST_MEGABYTES = 1 / 3, 1_000
+CLASS_HEADING = [
+    "Pupils' tab",
+    "Moves",
+    "Median",
+    "Nine in ten",
+    "Cold analyze",
+    "Starts",
+    "Allowed",
+    "Peak memory",
+]
+PUPILS, MOVES_EACH, SECONDS_BETWEEN_MOVES = 30, 15, 2
+MOST_STARTS, MOST_MEGABYTES_FOR_A_CLASS = 3, 1_500
 
 CALM = "!document.querySelector('[data-state=busy]')"
-MOVE = """async key => {
+MOVE = """async () => {
     const plot = document.querySelector('.js-plotly-plot'), sheet = document.querySelector('.outputs .sheet');
     const before = sheet.textContent, drawn = new Promise(done => plot.once('plotly_afterplot', done));
-    const slider = [...document.querySelectorAll('[role=slider]')].at(-1), start = performance.now();
-    for (const kind of ['keydown', 'keyup'])
-        slider.dispatchEvent(new KeyboardEvent(kind, {keyCode: key, bubbles: true}));
+    const slider = [...document.querySelectorAll('[type=range]')].at(-1), start = performance.now();
+    slider.stepUp();
+    slider.dispatchEvent(new Event('input'));
     await Promise.race([drawn, new Promise((_, fail) => setTimeout(fail, 30000, 'no chart was drawn'))]);
     await new Promise(requestAnimationFrame);
     if (sheet.textContent === before) throw new Error('the working did not change');
     return (performance.now() - start) / 1000;
 }"""
-"""From the key to the frame that shows the new chart, which is the last thing to come."""
-RIGHT = 39
+"""From the move to the frame that shows the new chart, which is the last thing to come."""
 MOST_MOVES = 7
 """The shortest slider has this many steps left."""
 
 
 @contextmanager
 def served():
-    from playwright.sync_api import sync_playwright
-
-    command = [*ODDSMITH, "serve", "--port", "0", "--no-browser"]
+    """The server's process, the owner's address and the pupils'."""
+    command = [*ODDSMITH, "serve", "--port", "0", "--no-browser", "--class", "--host", "127.0.0.1"]
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
-        sync_playwright() as playwright,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8") as server,
     ):
         try:
-            address = server.stdout.readline().split()[-1]
-            browser = os.environ.get("ODDSMITH_BROWSER") or shutil.which("chromium")
-            tabs = playwright.chromium.launch(executable_path=browser).new_context(base_url=address)
-            tabs.set_default_timeout(120_000)
-            yield psutil.Process(server.pid), tabs
+            yield psutil.Process(server.pid), *(server.stdout.readline().split()[-1] for _ in range(2))
         finally:
             server.terminate()
+
+
+@contextmanager
+def browsing(address):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = os.environ.get("ODDSMITH_BROWSER") or shutil.which("chromium")
+        tabs = playwright.chromium.launch(executable_path=browser).new_context(base_url=address)
+        tabs.set_default_timeout(120_000)
+        (page := tabs.new_page()).goto(address)
+        page.close()
+        yield tabs
 
 
 def opened(tabs, game):
@@ -64,7 +87,7 @@ def opened(tabs, game):
 def follow(tabs, game, repeats):
     """A row of the table, and whether all is well. Each move is to a value that has not been seen."""
     page, moves = opened(tabs, game), min(repeats, MOST_MOVES)
-    runs = [(cold([*ODDSMITH, "analyze", game]), page.evaluate(MOVE, RIGHT)) for _ in range(moves)]
+    runs = [(cold([*ODDSMITH, "analyze", game]), page.evaluate(MOVE)) for _ in range(moves)]
     page.close()
     plain, ours = map(statistics.median, zip(*runs, strict=True))
     is_quick = ours < MOST_SHARE * plain
@@ -97,8 +120,69 @@ def ten_tabs(server, tabs, *_):
     return ["10", f"{peak:.0f} MB" + ("" if fits else " TOO LARGE"), f"{megabytes(server):.0f} MB"], fits
 
 
+def pupil(join, tab, number):
+    """The seconds that each move took. A pupil asks what a lesson's page asks, but draws nothing.
+
+    With the Play tab open, each move also plays the pupil's 1,000 rounds again under the new rules.
+    """
+    address, chance, waits = urlsplit(join), random.Random(number), []
+    headers = {"Authorization": f"Bearer {address.query.split('=')[1]}", "Oddsmith-Visitor": str(number)}
+
+    def ask(question, **details):
+        with closing(http.client.HTTPConnection(address.netloc, timeout=120)) as connection:
+            connection.request("POST", f"/api/{question}", json.dumps(details), headers)
+            answer = json.load(response := connection.getresponse())
+        assert response.status == 200, answer
+        return answer
+
+    puzzle = ask("puzzle", lesson=CLASSICS[number % len(CLASSICS)])
+    source, look = puzzle["source"], {"width": 340, "dark": False}
+    outline = ask("outline", source=source, changes={})
+    wager, control = puzzle["wager"] or outline["game"]["wagers"][0][0], outline["controls"][0]
+    yield
+    first = time.monotonic() + chance.uniform(0, SECONDS_BETWEEN_MOVES)
+    for move in range(MOVES_EACH):
+        time.sleep(max((due := first + move * SECONDS_BETWEEN_MOVES) - time.monotonic(), 0))
+        changes = {control["name"]: {"typed": moved(control, chance)}}
+        game = {"source": source | {"text": ask("outline", source=source, changes=changes)["text"]}}
+        ask("working", **game, wager=puzzle["wager"])
+        if tab == "Play":
+            table = {"seed": number, "rounds": 1_000, "players": puzzle["players"]}
+            ask("played", **game, wager=wager, table=table, chart="paths", look=look)
+        else:
+            ask("chances", **game, wager=puzzle["wager"], chart="exactly", look=look)
+        waits.append(time.monotonic() - due)
+    yield waits
+
+
+def moved(control, chance):
+    """Some place on its slider, but not the first."""
+    low, high, step = control["slider"]["range"]
+    return f"{low + step * chance.randint(1, round((high - low) / step)):.6g}"
+
+
+def a_class(server, join, tab, repeats):
+    """A move is timed from when it was due, so a pupil who falls behind is not let off."""
+    plain = statistics.median(cold([*ODDSMITH, "analyze", CLASSICS[0]]) for _ in range(repeats))
+    pupils, peak = [pupil(join, tab, number) for number in range(PUPILS)], 0
+    with ThreadPoolExecutor(PUPILS) as phones:
+        list(phones.map(next, pupils))
+        moving = [phones.submit(next, each) for each in pupils]
+        while not all(each.done() for each in moving):
+            peak = max(peak, megabytes(server))
+            time.sleep(0.5)
+    waits = [wait for each in moving for wait in each.result()]
+    most = statistics.quantiles(waits, n=10)[-1]
+    is_well = most < MOST_STARTS * plain and peak < MOST_MEGABYTES_FOR_A_CLASS
+    times = [f"{seconds * 1000:,.0f} ms" for seconds in (statistics.median(waits), most, plain)]
+    allowed = f"{MOST_STARTS}" + ("" if is_well else " MISSED")
+    return [tab, str(len(waits)), *times, f"{most / plain:.2f}", allowed, f"{peak:.0f} MB"], is_well
+
+
 def measure(table, repeats):
-    with served() as (server, tabs):
+    with served() as (server, address, _), browsing(address) as tabs:
         is_quick = table(HEADING, partial(follow, tabs), CLASSICS, repeats)
         fits = table(["Tabs", "Peak memory", "At rest"], partial(ten_tabs, server, tabs), ["ten"], 1)
-        return is_quick and fits
+    with served() as (server, _, join):
+        serves = table(CLASS_HEADING, partial(a_class, server, join), ["One round", "Play"], repeats)
+    return is_quick and fits and serves

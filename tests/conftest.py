@@ -1,10 +1,8 @@
-import signal
-import subprocess
-import sys
 import textwrap
 from types import SimpleNamespace
 
 import pytest
+from browsing import arrive, browser, served, visit  # noqa: F401
 
 import oddsmith
 from oddsmith.cli.app import main
@@ -28,19 +26,10 @@ def run(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture(scope="session")
 def workbench(tmp_path_factory):
-    """`oddsmith serve`, in a folder of its own. It must stop cleanly, and have had nothing to complain of."""
-    folder = tmp_path_factory.mktemp("workbench") / "games"
-    folder.mkdir()
-    command = [sys.executable, "-m", "oddsmith", "serve", "--port", "0", "--no-browser"]
-    with (
-        (complaints := folder.parent / "errors.txt").open("w") as errors,
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True) as server,
-    ):
-        try:
-            yield SimpleNamespace(address=server.stdout.readline().split()[-1], folder=folder, pid=server.pid)
-        finally:
-            server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
-    assert complaints.read_text() in ("Stopped.\n", "")
+    """`oddsmith serve` with a class, in a folder of its own."""
+    (folder := tmp_path_factory.mktemp("workbench") / "games").mkdir()
+    with served(folder, "--class", "--host", "127.0.0.1") as running:
+        yield running
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from importlib import import_module
 from pathlib import Path
 
 import oddsmith
@@ -98,13 +97,8 @@ def of_commands():
                 yield from (f"command {command} {name}" for name in argument.names)
 
 
-def of_pages():
-    source = inspect.getsource(import_module("oddsmith.web.site"))
-    return (f"page {route}" for route in re.findall(r'@ui\.page\("(.*)"\)', source))
-
-
 def present():
-    return {*of_python(), *of_commands(), *of_results(), *of_pages()}
+    return {*of_python(), *of_commands(), *of_results()}
 
 
 def released():

@@ -72,7 +72,7 @@ def test_the_six_classic_problems_are_in_order():
 
 
 def test_lessons_need_no_browser_library():
-    check = "import sys, oddsmith.web.lessons; sys.exit('nicegui' in sys.modules)"
+    check = "import sys, oddsmith.web.lessons; sys.exit('starlette' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
 
 

@@ -1,74 +1,120 @@
 """What the workbench does that needs no browser."""
 
 import asyncio
-import http.client
+import base64
 import importlib.util
+import io
 import os
 import socket
+import stat
 import time
+import urllib.request
+import zipfile
+from contextlib import ExitStack
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from browsing import EVEN_STRIPS, RICH_STRIPS, SLOT, STALL, asked, served, soon
 
 import oddsmith
 from oddsmith import catalog
-from oddsmith.web.wording import for_a_page
-from oddsmith.web.work import questions
-from oddsmith.web.work.crew import _PRELOADED, QUICK_AT_ONCE, SLOW_AT_ONCE, Crew, RefusedError
-from oddsmith.web.work.knobs import knobs_of, prices_first
-from oddsmith.web.work.shelf import Shelf
-from oddsmith.web.work.sources import Source, loaded, outline
+from oddsmith.limits import metered
+from oddsmith.web import fairness, play, questions, server, source, workers
+from oddsmith.web.access import OWNER, Access, Visitor
+from oddsmith.web.controls import Change, controls_of
+from oddsmith.web.endpoints import OwnersVisit, Visit
+from oddsmith.web.folder import Folder
+from oddsmith.web.replies import Look, RefusedError
+from oddsmith.web.source import File, Source
+from oddsmith.web.turns import Turns
 
 pytestmark = pytest.mark.xdist_group("workbench")
 
-SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
-UPGRADE = {
-    "Connection": "Upgrade",
-    "Upgrade": "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
-}
-
-
-def answer(workbench, path, headers):
-    connection = http.client.HTTPConnection(urlsplit(workbench.address).netloc, timeout=60)
-    try:
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as response:
-            return response
-    finally:
-        connection.close()
+LOOK = Look(600, dark=False)
+PUPIL = Visitor("127.0.0.1", "a")
 
 
 def bundled(name):
-    path = catalog.bundled()[name]
-    return Source(path.name, path.read_text("utf-8"), path.parent, oddsmith.Limits())
+    return source.bundled(name, catalog.bundled()[name])
 
 
-@pytest.mark.parametrize(
-    "foreign",
-    [
-        {"Host": "example.org"},
-        {"Host": "127.0.0.1.example.org"},
-        {"Origin": "https://example.org"},
-        {"Origin": "http://127.0.0.1:1"},
-        {"Origin": "null"},
-        {"Sec-Fetch-Site": "cross-site"},
-        {"Sec-Fetch-Site": "same-site"},
-    ],
-    ids=str,
-)
-def test_requests_from_elsewhere_are_refused(workbench, foreign):
-    assert answer(workbench, "/", foreign).status == 403
-    assert answer(workbench, SOCKET, UPGRADE | foreign).status == 403
+def slot(strips=EVEN_STRIPS, text=SLOT):
+    return Source.of("slot.toml", text, {"reels.csv": strips.encode()} if strips else {})
 
 
-def test_its_own_requests_are_answered(workbench):
-    page = answer(workbench, "/", {})
-    assert page.status == 200
-    assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
-    assert answer(workbench, SOCKET, UPGRADE | {"Origin": workbench.address.rstrip("/")}).status == 101
+def tables_of(answer):
+    return [block["rows"] for block in answer["blocks"] if block["kind"] == "table"]
+
+
+# Who gets in
+
+
+@pytest.mark.parametrize("secret", ["", "wrong", "%C3%A9"])
+def test_a_stranger_gets_no_answer(workbench, secret):
+    names = [*questions.QUESTIONS, *OwnersVisit.ENDPOINTS]
+    assert {asked(f"{workbench.origin}/?token={secret}", name)[0] for name in names} == {401}
+
+
+def test_a_pupil_cannot_list_read_or_write_the_teachers_files(workbench):
+    (file := workbench.folder / "kept.toml").write_text(STALL)
+    (workbench.folder / "reels.csv").write_text(RICH_STRIPS)
+    game = {"name": "kept.toml", "text": SLOT}
+    attempt = {
+        "key": "kept.toml",
+        "name": "kept",
+        "source": game,
+        "strips": [],
+        "version": None,
+        "replace": True,
+    }
+    for name in {*OwnersVisit.ENDPOINTS} - {*Visit.ENDPOINTS} | {"compute", "__init__"}:
+        assert (name, asked(workbench.join, name, **attempt)[0]) == (name, 403)
+    assert file.read_text() == STALL
+    assert "kept.toml" in str(asked(workbench.address, "gallery"))
+    told = [asked(workbench.join, name) for name in ("hello", "gallery")]
+    assert ("kept.toml" in str(told), str(workbench.folder) in str(told)) == (False, False)
+    assert asked(workbench.join, "bundled", key=str(file)) == asked(workbench.join, "shared", key=file.name)
+    assert "does not have its file" in asked(workbench.join, "working", source=game, wager=None)[1]["message"]
+
+
+def test_without_a_class_only_the_owner_gets_in_and_only_from_this_machine(tmp_path):
+    import psutil
+
+    with served(tmp_path) as running:
+        assert asked(running.address, "hello") == (200, {"has_class": False, "folder": str(tmp_path)})
+        assert asked(running.origin, "hello")[0] == 401
+        listening = [
+            x.laddr.ip for x in psutil.Process(running.pid).net_connections() if x.status == "LISTEN"
+        ]
+        assert listening == ["127.0.0.1"]
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(running.origin) as page:
+            assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
+            assert urlsplit(running.address).query.removeprefix("token=") not in page.read().decode()
+
+
+def test_the_secret_stays_off_the_browsers_command_line(monkeypatch, tmp_path):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    with ExitStack() as held:
+        server._open_in_a_browser("http://127.0.0.1:1/?token=hush", held)
+        [page] = tmp_path.iterdir()
+        assert soon(lambda: opened) == [page.as_uri()]
+        assert "token=hush" in page.read_text()
+        assert os.name == "nt" or stat.S_IMODE(page.stat().st_mode) == 0o600
+    assert not page.exists()
+
+
+def test_a_request_that_is_malformed_or_too_large_is_refused(workbench):
+    assert asked(workbench.join, "working", source=3)[0] == 400
+    status, notice = asked(workbench.join, "working", source={"name": "a", "text": "#" * 100_001}, wager=None)
+    assert (status, "100,000" in notice["message"]) == (422, True)
+    assert (
+        asked(workbench.address, "outline", source={"name": "a", "text": "#" * 100_001}, changes={})[0] == 200
+    )
 
 
 def test_a_busy_port(run):
@@ -78,6 +124,10 @@ def test_a_busy_port(run):
     assert f"port {port} is busy" in result.err
 
 
+def test_a_host_needs_a_class(run):
+    assert "Add --class" in run("serve", "--host", "127.0.0.1").err
+
+
 def test_a_missing_extra(run, monkeypatch):
     monkeypatch.setattr("oddsmith.web.server.find_spec", lambda _: None)
     result = run("serve")
@@ -85,88 +135,134 @@ def test_a_missing_extra(run, monkeypatch):
     assert 'pip install ".[web]"' in result.err
 
 
-def with_a_crew(work):
+# Sharing the workers
+
+
+def with_workers(work):
+    def run(visitor, function, *arguments):
+        return asyncio.create_task(pool.run(partial(function, *arguments), visitor, oddsmith.Limits()))
+
     try:
-        asyncio.run(asyncio.wait_for(work(crew := Crew(quick_seconds=0.1)), 120))
+        asyncio.run(asyncio.wait_for(work(pool := workers.Workers(0.1, pupil_seconds=3), run), 120))
     finally:
-        crew.dismiss()
+        pool.stop()
 
 
 def test_slow_jobs_hold_up_no_quick_one_and_a_lost_worker_is_told_of():
-    async def work(crew):
-        slow = [asyncio.create_task(crew.run(time.sleep, 600)) for _ in range(QUICK_AT_ONCE)]
-        await asyncio.sleep(0)
-        assert await crew.run(pow, 2, 5) == 32
+    async def work(_, run):
+        slow = [run(OWNER, time.sleep, 600) for _ in range(workers.QUICK_AT_ONCE)]
+        assert await run(OWNER, pow, 2, 5) == 32
         assert not any(task.done() for task in slow)
         with pytest.raises(RefusedError, match="without an answer"):
-            await crew.run(os._exit, 1)
+            await run(OWNER, os._exit, 1)
 
-    with_a_crew(work)
-
-
-def test_only_so_many_slow_jobs_have_a_worker_and_the_rest_wait():
-    async def work(crew):
-        slow = [asyncio.create_task(crew.run(time.sleep, 600)) for _ in range(SLOW_AT_ONCE)]
-        while not crew._slow_turns.locked():
-            await asyncio.sleep(0.02)
-        last = asyncio.create_task(crew.run(time.sleep, 0.3))
-        await asyncio.wait([last], timeout=0.6)
-        while len(crew._everyone) > SLOW_AT_ONCE:
-            await asyncio.sleep(0.02)
-        assert not last.done()
-        slow[0].cancel()
-        await last
-
-    with_a_crew(work)
+    with_workers(work)
 
 
-@pytest.mark.parametrize(
-    ("advice", "on_a_page"),
-    [
-        ("Give one, as in --bankroll 100.", "Give one in the box for the bankroll, such as 100."),
-        ("It is used by a. Choose with --wager.", "It is used by a. Choose in the list of wagers."),
-        ("It is 0.5. Start from --set prizes.1=X. Or stop.", "It is 0.5. Or stop."),
-        ("For example: --vary dice=1..6 or --vary lose=0.1,0.5.", "For example: 1..6 or 0.1,0.5."),
-        (
-            "To raise the limit, use --limit steps=N, or Limits(steps=N) in Python.",
-            "To raise the limit, start the workbench with --limit steps=N.",
-        ),
-    ],
-)
-def test_advice_is_about_the_page_not_the_command_line(advice, on_a_page):
-    assert for_a_page(advice) == on_a_page
+def test_a_pupil_with_many_endless_jobs_holds_up_no_other_and_is_stopped():
+    async def work(pool, run):
+        endless = [run(PUPIL, time.sleep, 600) for _ in range(20)]
+        assert await run(Visitor("127.0.0.1", "b"), pow, 2, 5) == 32
+        assert sum(task.done() for task in endless) <= 1
+        assert len(pool.running) <= workers.QUICK_AT_ONCE + workers.SLOW_FOR_PUPILS
+        with pytest.raises(RefusedError, match="more than 3 seconds"):
+            await endless[0]
+
+    with_workers(work)
 
 
-def test_a_pay_is_offered_first_to_make_a_game_fair():
-    source = bundled("chuck-a-luck")
-    assert questions.fair(source, None, prices_first(knobs_of(loaded(source)))[0].name)[0] == Fraction(92, 75)
+def test_turns_go_to_the_owner_and_then_to_whoever_has_had_least():
+    async def take(turns, visitor):
+        async with turns.taken(visitor):
+            order.append(visitor.name)
+            await asyncio.sleep(0.01)
+
+    async def work():
+        turns, many_names = Turns(1), [Visitor("here", name) for name in "aabc"]
+        await asyncio.gather(*(take(turns, each) for each in [*many_names, Visitor("there", "z"), OWNER]))
+
+    order = []
+    asyncio.run(work())
+    assert order == ["a", "", "z", "b", "c", "a"]
 
 
-def test_the_table_tells_of_no_flat_stake_when_all_is_staked():
-    [counts] = questions.played(bundled("coin-toss"), None, 10, 1, 1, "paths").sheet
-    assert [row[0] for row in counts.rows] == ["heads", "tails"]
+def test_what_workers_preload_exists():
+    """A name that is wrong is passed over in silence, and every worker is slower for it."""
+    assert [name for name in workers.PRELOADED if not importlib.util.find_spec(name)] == []
+
+
+# Questions
 
 
 @pytest.mark.parametrize("name", oddsmith.games())
-def test_every_number_has_a_control_that_reaches_it(name):
+def test_a_pupil_can_open_every_bundled_game_and_each_number_has_a_slider(name):
     def count(value):
         if isinstance(value, dict | tuple):
             return sum(map(count, value.values() if isinstance(value, dict) else value))
         return type(value) in (int, Fraction)
 
-    knobs = knobs_of(game := oddsmith.load(name))
-    assert sum(knob.keys[0] in game.params for knob in knobs) == count(game.params)
-    assert all(knob.range.low <= knob.value <= knob.range.high and knob.range.step > 0 for knob in knobs)
+    game = bundled(name)
+    with metered(Access(oddsmith.Limits()).limits_for(PUPIL)):
+        assert questions.working(game, None)["blocks"]
+    controls, params = controls_of(game.document()), game.game().params
+    assert sum(control.keys[0] in params for control in controls) == count(params)
+    assert all(x.range.low <= x.value <= x.range.high and x.range.step > 0 for x in controls)
 
 
-def test_a_moved_number_is_written_into_the_text():
-    source = bundled("night-sky")
-    knob = knobs_of(loaded(source))[-1]
-    moved = outline(source, {knob.keys: Fraction(1, 3)})
-    assert moved.knobs[-1].value == Fraction(1, 3)
-    assert (
-        sum(a != b for a, b in zip(source.text.split("\n"), moved.source.text.split("\n"), strict=True)) == 1
+def test_a_changed_number_is_written_into_one_line():
+    game = bundled("night-sky")
+    outline = questions.outline(game, {controls_of(game.document())[-1].name: Change("1/3")})
+    assert outline["controls"][-1]["value"] == "1/3"
+    assert sum(a != b for a, b in zip(game.text.split("\n"), outline["text"].split("\n"), strict=True)) == 1
+
+
+def test_a_pay_that_is_worked_out_from_a_param_goes_on_following_it():
+    text = SLOT.replace("2 = 3", '2 = "3 * top"') + "[params]\ntop = 1\n"
+    assert questions.outline(slot(text=text), {"top": Change("2")})["text"] == text.replace(
+        "top = 1", "top = 2"
     )
+
+
+def test_a_waiting_change_does_not_undo_a_later_edit():
+    game = Source.of("a", STALL, {})
+    assert "prize = 5" in questions.outline(game, {"prize": Change("5", was="3")})["text"]
+    assert questions.outline(game, {"prize": Change("5", was="4")})["text"] == STALL
+
+
+@pytest.mark.parametrize(
+    ("name", "wager", "wanted"),
+    [
+        ("die-stall", None, {"price": "25/3", "prize": "60"}),
+        ("chuck-a-luck", None, {"one": "92/75", "two": "47/15", "three": "20"}),  # Each makes up 17 in 216.
+        ("coin-toss", None, {"win": "1.4", "lose": "0.5", "heads": "4/9"}),
+    ],
+)
+def test_what_is_offered_to_make_a_game_fair(name, wager, wanted, monkeypatch):
+    monkeypatch.setattr(fairness, "_SECONDS", 60)
+    assert {
+        offer["name"]: offer["value"] for offer in fairness.offers(bundled(name), wager)["offers"]
+    } == wanted
+
+
+def test_neither_the_decks_nor_a_negative_prize_is_offered():
+    offers = {wager: fairness.offers(bundled("baccarat"), wager)["offers"] for wager in ("banker", "tie")}
+    assert {wager: [x["name"] for x in each] for wager, each in offers.items()} == {
+        "banker": [],
+        "tie": ["tie_odds"],
+    }
+    text = STALL.replace("prize = 3", "prize = 9, small = 1").replace("}]", '}, { prize = "small" }]')
+    assert fairness.offers(Source.of("a", text, {}), None)["offers"] == [
+        {"name": "prize", "value": "1", "about": None, "is_exact": True}  # `small` would be -3/5.
+    ]
+
+
+def test_the_coin_toss_lists_each_players_end_and_says_at_what_stake_it_counts():
+    answer, throws = play.played(bundled("coin-toss"), None, play.Table(1, 1, 10), "paths", LOOK)
+    endings, counts = tables_of(answer)
+    heads = int(counts[0][2])
+    assert sorted(row[2:] for row in endings) == [("+€5", "€15")] * heads + [("−€4", "€6")] * (10 - heads)
+    assert "counted at a stake of €1" in str(answer["blocks"])
+    assert (throws.count, throws.total) == (10, Fraction(5 * heads - 4 * (10 - heads), 10))
 
 
 def test_more_play_leaves_the_past_as_it_was():
@@ -177,28 +273,68 @@ def test_more_play_leaves_the_past_as_it_was():
 
 
 def test_a_game_with_no_wager_can_be_played():
-    reply = questions.played(bundled("dice-sum"), None, 100, 1, 1, "paths")
-    assert reply.chart is None
-    assert "100 rounds" in reply.sheet[0].text
+    answer, throws = play.played(bundled("dice-sum"), None, play.Table(1, 100, 1), "paths", LOOK)
+    assert throws is None
+    assert "100 rounds" in answer["blocks"][0]["text"]
 
 
-def test_the_shelf_offers_games_only(tmp_path):
-    for name, text in {
+# Files
+
+
+def test_the_folder_offers_games_only(tmp_path):
+    texts = {
         "a.toml": "round = ''",
         "broken.toml": "round =",
+        "empty.toml": "",
         "pyproject.toml": "[project]",
-    }.items():
+    }
+    for name, text in texts.items():
         (tmp_path / name).write_text(text)
-    own, _ = Shelf(tmp_path, None, oddsmith.Limits()).cards()
-    assert [card.key for card in own] == ["a.toml", "broken.toml"]
+    assert [card.key for card in Folder(tmp_path).cards()] == ["a.toml", "broken.toml", "empty.toml"]
 
 
 @pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a\\b", "/x", "C:x", "a\0b"])
-def test_a_copy_is_saved_only_in_the_folder(tmp_path, name):
-    with pytest.raises(oddsmith.UsageError, match="not a plain name"):
-        Shelf(tmp_path, None, oddsmith.Limits()).place_for(name)
+def test_only_the_folder_is_read_or_written(tmp_path, name):
+    folder = Folder(tmp_path)
+    for attempt in (partial(folder.save_as, name, slot()), partial(folder.read, f"{name}.toml", [])):
+        with pytest.raises(oddsmith.UsageError, match="not a plain name"):
+            attempt()
 
 
-def test_what_workers_preload_exists():
-    """A name that is wrong is passed over in silence, and every worker is slower for it."""
-    assert [name for name in _PRELOADED if not importlib.util.find_spec(name)] == []
+def test_a_copy_never_takes_or_silently_replaces_other_strips(tmp_path):
+    folder = Folder(tmp_path)
+    folder.save_as("slot", slot(RICH_STRIPS))
+    with pytest.raises(oddsmith.UsageError, match="would take the one"):
+        folder.save_as("slot", slot(None), replace=True)
+    assert "slot/reels.csv" in folder.save_as("slot", slot())["question"]
+    assert oddsmith.analyze(tmp_path / "slot").wagers["spin"].rtp == Fraction(7, 4)
+    folder.save_as("slot", slot(), replace=True)
+    assert oddsmith.analyze(tmp_path / "slot").wagers["spin"].rtp == 1
+
+
+def test_a_slot_with_a_slip_in_its_text_is_saved_with_its_strips(tmp_path):
+    Folder(tmp_path).save_as("slot", slot(text=SLOT + "["))
+    assert (tmp_path / "slot/reels.csv").read_text() == EVEN_STRIPS
+
+
+def test_a_read_only_file_is_not_saved_over(tmp_path):
+    (file := tmp_path / "a.toml").write_text(STALL)
+    file.chmod(0o444)
+    with pytest.raises(oddsmith.UsageError, match="read-only"):
+        Folder(tmp_path).save("a.toml", slot(), None, replace=True)
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_zip_of_a_folder_opens_and_one_that_swells_does_not():
+    def zipped(files):
+        with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, text in files.items():
+                archive.writestr(name, text)
+        return [File(name="a.zip", content=base64.b64encode(content.getvalue()))]
+
+    game = source.opened(
+        zipped({"a/game.toml": SLOT, "a/reels.csv": EVEN_STRIPS, "__MACOSX/a/._game.toml": ""})
+    )
+    assert oddsmith.analyze(game.game()).wagers["spin"].rtp == 1
+    with pytest.raises(oddsmith.LimitError, match="unzips"):
+        source.opened(zipped({"game.toml": " " * 2_000_000}))

@@ -1,0 +1,139 @@
+"""The numbers of a game that a page has controls for, and writing new ones into its text.
+
+Both need only the file's TOML. So they go on working while the game is refused for some other reason.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.analysis.forecasts.options import number_of
+from oddsmith.errors import UsageError
+from oddsmith.language import editing
+from oddsmith.language.document import Document, Entry, plain_text
+from oddsmith.language.params import Keys, dotted, read_ranges, replaced
+from oddsmith.model.game import Range
+from oddsmith.pricing.params import numbers_in
+from oddsmith.probability.numbers import Number, decimal_text, magnitude, number_text, tidy
+from oddsmith.web.replies import Json
+from oddsmith.web.source import Source
+
+_PLACES = 15
+_SLIDES_UP_TO = 10**12
+_SLIDER_STEPS, _SURFACE_POINTS = 100, 9
+
+
+@dataclass(frozen=True)
+class Control:
+    """One number in the params, or in the pays of reels."""
+
+    keys: Keys
+    value: Number
+    range: Range | None
+    """Its slider's, always with a step. None if it is too large or too small to slide."""
+    has_own_range: bool
+    """Whether the file gives that range. Otherwise it follows the numbers."""
+    is_in_the_round: bool
+
+    @property
+    def name(self) -> str:
+        return dotted(self.keys)
+
+    def to_json(self) -> Json:
+        ends = self.range and [float(x or 0) for x in (self.range.low, self.range.high, self.range.step)]
+        return {
+            "name": self.name,
+            "table": dotted(self.keys[:-1]),
+            "label": dotted(self.keys[-1:]),
+            "value": written(self.value),
+            "slider": ends and {"range": ends, "is_own": self.has_own_range, "at": float(self.value)},
+            "around": _around(self),
+            "is_in_the_round": self.is_in_the_round,
+        }
+
+
+@dataclass(frozen=True)
+class Change:
+    """What was typed into a control, and is not yet in the text."""
+
+    typed: str
+    was: str | None = None
+    """Its number when the user went on to edit the text. If the text now has another, that edit wins."""
+
+
+def controls_of(document: Document) -> list[Control]:
+    """A param slides over the range that its file gives. Otherwise the entries of a table share one."""
+    controls, values = [], editing.settable_in(document)
+    ranges = read_ranges(Entry(document) / "params", document.data.get("params", {}))
+    words = set(re.findall(r"\w+", str(document.data.get("round"))))
+    for name, whole in values.items():
+        numbers = dict(numbers_in(whole, (name,)))
+        slides = _range(ranges.get(name), list(numbers.values()))
+        controls += [Control(keys, x, slides, name in ranges, name in words) for keys, x in numbers.items()]
+    return controls
+
+
+def changed(source: Source, name: str, change: Change) -> Source:
+    """The game with this number in place of the one called `name`, and all else as it was written."""
+    document = source.document()
+    control = next((control for control in controls_of(document) if control.name == name), None)
+    if control is None or change.was not in (None, written(control.value)):
+        return source
+    if (number := number_of(change.typed.strip())) is None:
+        raise UsageError("this is not a number", "Write one such as 12, 1,000, 0.25, 1/3 or 2%.")
+    values = replaced(editing.settable_in(document), control.keys, tidy(number))
+    saved = editing.rewritten(document, _without_other_pays(values, document, control.keys[0]))
+    return source.model_copy(update={"text": plain_text(saved.decode())})
+
+
+def _without_other_pays(values: Mapping[str, object], document: Document, name: object) -> Json:
+    """Pays that are worked out from a param must go on following it, so they are not written again."""
+    pays = editing.pay_tables_in(document)
+    return {key: value for key, value in values.items() if key == name or key not in pays}
+
+
+def written(number: Number) -> str:
+    """Exactly, as a user would type it."""
+    return decimal_text(number, _PLACES) or number_text(number)
+
+
+def _range(given: Range | None, numbers: list[Number]) -> Range | None:
+    ends = [given.low, given.high] if given else []
+    size = max(map(magnitude, ends or numbers), default=Fraction(0)) or Fraction(5)
+    if size < Fraction(1, _SLIDES_UP_TO) or max(map(magnitude, [size, *numbers])) > _SLIDES_UP_TO:
+        return None
+    reach = 1 if size < 1 and not given else _rounded_up(2 * max(size, Fraction(5 * _are_whole(numbers))))
+    step = Fraction(10) ** math.floor(math.log10(reach / _SLIDER_STEPS))
+    step = max(step, Fraction(1)) if _are_whole([*numbers, *ends]) else step
+    if given:
+        return Range(given.low, given.high, min(given.step or step, _SLIDES_UP_TO))
+    return Range(-reach if min(numbers, default=0) < 0 else 0, reach, step)
+
+
+def _are_whole(numbers: list[Number]) -> bool:
+    return all(number.denominator == 1 for number in numbers)
+
+
+def _rounded_up(number: Number) -> Number:
+    """To 1, 2 or 5 times a power of ten."""
+    power = Fraction(10) ** math.floor(math.log10(number))
+    return next(times * power for times in (1, 2, 5, 10) if times * power >= number)
+
+
+def _around(control: Control) -> str:
+    """The values that a surface starts with: from a half to one and a half times the number.
+
+    They stay within its slider, and small whole numbers stay whole.
+    """
+    value, reach = control.value, control.range
+    low, high = sorted([value / Fraction(2), value * Fraction(3, 2)]) if value else (0, 8)
+    if is_count := value.denominator == 1 and high - low < _SURFACE_POINTS:
+        low = math.ceil(low)
+        high = max(math.floor(high), low + 4)
+    if reach and reach.low <= value <= reach.high:
+        low, high = max(low, reach.low), min(high, reach.high)
+    return f"{written(low)}..{written(high)}{'' if is_count else f':{_SURFACE_POINTS}'}"

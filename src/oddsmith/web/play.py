@@ -1,0 +1,107 @@
+"""Playing a game. A page keeps only a seed and two counts, and has it all played again from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from oddsmith import api
+from oddsmith.analysis.answers import with_ranges
+from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
+from oddsmith.analysis.simulations import counts
+from oddsmith.analysis.simulations.paths import endings_of
+from oddsmith.analysis.simulations.results import Simulation
+from oddsmith.analysis.wording import Money, Shown, counted, read
+from oddsmith.web.replies import Json, Look, chart_block, reply
+from oddsmith.web.source import Source
+
+
+class Options(TypedDict, total=False):
+    """The boxes of Many rounds, as they were typed."""
+
+    rounds: str
+    players: str
+    bankroll: str
+    staking: str
+    max_bet: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """With one seed, more rounds or more players leave what was played before as it was."""
+
+    seed: int
+    rounds: int
+    players: Annotated[int, Field(le=50)]
+
+
+@dataclass(frozen=True)
+class Throws:
+    """All the rounds of one wager at one table, each counted at the game's own stake."""
+
+    wager: str
+    label: str
+    currency: str
+    count: int
+    total: Fraction
+    """Of the nets."""
+    expected_value: Shown
+
+
+def played(
+    source: Source, wager: str | None, table: Table, chart: str, look: Look
+) -> tuple[Json, Throws | None]:
+    """The page's answer, and what a class would pool."""
+    game = source.game()
+    run = with_ranges(api.simulate(game, wager=wager or (), threads=1, exact=True, **vars(table)))
+    if not game.wagers:
+        return reply(counts.of_measures(run), run.warnings), None
+    blocks = [*_endings(run), *_counts(run), *counts.of_measures(run)]
+    return reply([chart_block(run.plot(chart=chart), look), *blocks], run.warnings), _throws(run)
+
+
+def _endings(run: Simulation) -> Iterator[Block]:
+    """How each player ended."""
+    money, ends = Money(run.currency), endings_of(run._job)
+    start = Fraction(run._job.purse.terms.bankroll or 0)
+    wealths = [Fraction(end.money) for end in ends]
+    nets = [wealth - start for wealth in wealths]
+    if len(ends) == 1:
+        holding = f", and has {money(wealths[0])}" * bool(start)
+        outcome = f"{'ahead' if nets[0] > 0 else 'behind'} by {money(abs(nets[0]))}" if nets[0] else "even"
+        yield Answer(f"After {counted(ends[0].rounds, 'round')} the player is {outcome}{holding}.")
+        return
+    ahead, behind = sum(net > 0 for net in nets), sum(net < 0 for net in nets)
+    even = f", {len(nets) - ahead - behind} even" * (0 in nets)
+    yield Answer(f"Of {len(ends)} players, {ahead} ended ahead{even} and {behind} behind.")
+    yield Grid.of(
+        Column("Player", [str(number) for number in range(1, len(ends) + 1)], "<"),
+        Column("Rounds", [f"{end.rounds:,}" for end in ends]),
+        Column("Net", [money(net, signed=True) for net in nets]),
+        Column("Has", [money(wealth) if start else "" for wealth in wealths]),
+    )
+
+
+def _counts(run: Simulation) -> Iterator[Block]:
+    """What came up, without the sentence about one player's total that opens it in a terminal."""
+    for wager in run.wagers.values():
+        whose = " of all the players" * (run.players > 1)
+        at = f", with each net counted at a stake of {Money(run.currency)(wager.stake)}"
+        is_flat = run.staking == "flat" and not run.max_bet
+        yield Note(f"What came up in the {counted(run.rounds_played, 'round')}{whose}{at * (not is_flat)}:")
+    yield from (block for block in counts.of_wagers(run) if not isinstance(block, Answer))
+
+
+def _throws(run: Simulation) -> Throws | None:
+    [(name, wager)] = run.wagers.items()
+    if not isinstance(wager.expected_value, Fraction):
+        return None
+    expected = read(run.analysis.wagers[name], "expected_value") if run.analysis else None
+    total = wager.expected_value * run.rounds_played
+    return Throws(name, wager.label, run.currency, run.rounds_played, total, expected)

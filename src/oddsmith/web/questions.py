@@ -1,0 +1,160 @@
+"""The questions that a page asks about a game. Each is answered in a worker, from its arguments alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, Literal
+
+from oddsmith import api
+from oddsmith.analysis.answers import sheet_of, with_ranges
+from oddsmith.analysis.one_round import Analysis
+from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
+from oddsmith.analysis.wording import decimal, read
+from oddsmith.charts.chart import Chart
+from oddsmith.errors import OddsmithError, UsageError
+from oddsmith.limits import meter
+from oddsmith.model.game import Game, program_of
+from oddsmith.web import fairness, play
+from oddsmith.web.controls import Change, changed, controls_of, written
+from oddsmith.web.replies import Json, Look, Notice, chart_block, reply
+from oddsmith.web.source import File, Source, opened, stem_of, zipped
+
+_MOST_CONTROLS = 500
+
+
+def outline(source: Source, changes: dict[str, Change]) -> Json:
+    """The text with the changes written into it, and what a page needs to lay the game out.
+
+    As much is given as can be: a game that has a `mistake` may still have its `controls`.
+    """
+    unwritten = {}
+    for name, change in changes.items():
+        try:
+            source = changed(source, name, change)
+        except OddsmithError as error:
+            unwritten[name] = Notice.of(error)
+    found: Json = {"text": source.text, "unwritten": unwritten, "strips": source.strips_named()}
+    with suppress(OddsmithError):
+        controls = controls_of(source.document())
+        found["controls"] = [control.to_json() for control in controls[:_MOST_CONTROLS]]
+        found["more_controls"] = len(controls[_MOST_CONTROLS:])
+    try:
+        return found | {"game": _about(source.game())}
+    except OddsmithError as error:
+        return found | {"mistake": Notice.of(error)}
+
+
+def _about(game: Game) -> Json:
+    program = program_of(game)
+    defaults = {name: value for name, value in vars(program.play).items() if value is not None}
+    return {
+        "name": game.name,
+        "description": game.description,
+        "wagers": [[name, wager.label] for name, wager in program.wagers.items()],
+        "play": {name: written(x) if isinstance(x, Fraction) else str(x) for name, x in defaults.items()},
+    }
+
+
+@lru_cache(maxsize=1)
+def _analysis(game: Game, wager: str | None) -> Analysis:
+    return api.analyze(game, wager=wager or ())
+
+
+def working(source: Source, wager: str | None) -> Json:
+    """The verdict, and then its working."""
+    analysis = _analysis(source.game(), wager)
+    return reply(sheet_of(analysis), analysis.warnings)
+
+
+def chances(source: Source, wager: str | None, chart: str, look: Look) -> Json:
+    """The chart of one round. It is asked for apart from the working, which for a slot is far quicker."""
+    return reply([chart_block(_analysis(source.game(), wager).plot(chart=chart), look)])
+
+
+def forecast(source: Source, wager: str | None, options: play.Options, look: Look) -> Json:
+    result = api.forecast(source.game(), wager=wager or (), **options)
+    opening = list(takewhile(lambda block: isinstance(block, Answer), sheet := sheet_of(result)))
+    return reply([*opening, _any_chart(result.plot, look), *sheet[len(opening) :]], result.warnings)
+
+
+def surface(
+    source: Source, wager: str | None, options: play.Options, vary: list[str], show: str, look: Look
+) -> Json:
+    sweep = api.sweep(source.game(), vary=vary, show=show, wager=wager or (), **options)
+    return reply([chart_block(sweep.plot(), look)], sweep.warnings)
+
+
+def dice(typed: str, chart: str, look: Look) -> Json:
+    """The figures of each notation in `typed`, where commas separate them."""
+    notations = list(dict.fromkeys(_split(typed, ",")))
+    try:
+        result = api.dice(*notations, limits=meter().limits)
+    except OddsmithError:
+        _check_commas(notations)
+        raise
+    drawn = _any_chart(lambda: result.plot(chart=chart), look)
+    return reply([_side_by_side(with_ranges(result)), drawn, *sheet_of(result)], result.warnings)
+
+
+def _split(typed: str, separator: str) -> Iterator[str]:
+    """The parts of `typed`, where a separator inside brackets does not count."""
+    depth, start = 0, 0
+    for position, letter in enumerate(f"{typed}{separator}"):
+        depth += (letter in "([{") - (letter in ")]}")
+        if letter == separator and (depth <= 0 or position == len(typed)):
+            yield from filter(None, [typed[start:position].strip()])
+            start = position + 1
+
+
+def _check_commas(notations: list[str]) -> None:
+    """Refuse with a better hint if a notation is really several, with only spaces between them."""
+    for notation in notations:
+        parts = list(_split(notation, " "))
+        if len(parts) > 1 and not _is_notation(notation) and all(map(_is_notation, parts)):
+            raise UsageError(
+                f'"{notation}" looks like {len(parts)} throws with nothing between them',
+                f"To compare them, write {', '.join(parts)}. To add them, write {' + '.join(parts)}.",
+            )
+
+
+def _is_notation(text: str) -> bool:
+    from oddsmith.language.notation import game_of
+
+    with suppress(OddsmithError):
+        return bool(game_of([text]))
+    return False
+
+
+def _side_by_side(result: Analysis) -> Grid | None:
+    headings, measures = {"mean": "Mean", "median": "Median", "sd": "Standard deviation"}, result.measures
+    columns = (
+        Column(heading, [decimal(read(measure, figure)) for measure in measures.values()])
+        for figure, heading in headings.items()
+    )
+    return Grid.of(Column("Dice", list(measures), "<"), *columns) if len(measures) > 1 else None
+
+
+def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | Block:
+    """The chart, or else why there is none. The figures are not lost for want of it."""
+    try:
+        return chart_block(plot(), look)
+    except OddsmithError as error:
+        return Note(f"There is no chart: {error.message}.")
+
+
+def par_sheet(source: Source, wager: str | None, ending: Literal[".html", ".xlsx"]) -> File:
+    from oddsmith.reports.saving import content_of
+
+    report = api.report(source.game(), wager=wager or ())
+    return File.of(f"{stem_of(source)}-par-sheet{ending}", content_of(report, ending))
+
+
+QUESTIONS: dict[str, Callable[..., Any]] = {
+    question.__name__: question
+    for question in (outline, working, chances, forecast, surface, dice, par_sheet, opened, zipped)
+} | {"fair": fairness.offers}
+"""Those that anyone who is invited may ask."""

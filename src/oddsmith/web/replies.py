@@ -1,0 +1,80 @@
+"""What the server sends to a page: sentences, tables, charts and notices, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import Field
+
+from oddsmith.analysis.sheets import Answer, Block, Grid, Note
+from oddsmith.charts import pages
+from oddsmith.charts.chart import Chart, description_of
+from oddsmith.errors import OddsmithError, Place
+from oddsmith.web.wording import for_a_page
+
+Json: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the page will show a chart: its width in pixels, and whether on a dark ground."""
+
+    width: Annotated[int, Field(ge=200, le=2_000)]
+    dark: bool
+
+
+@dataclass(frozen=True)
+class Notice:
+    """An error or a warning. The page shows the `place`, if there is one, by marking it."""
+
+    message: str
+    hint: str = ""
+    place: Place | None = None
+
+    @classmethod
+    def of(cls, error: OddsmithError) -> Notice:
+        return cls(error.message, for_a_page(error.hint), error.place)
+
+
+class RefusedError(Exception):
+    """A request that gets a notice in place of its answer. It can travel from a worker to the server."""
+
+    def __init__(self, notice: Notice, status: int = 422) -> None:
+        super().__init__(notice, status)
+        self.notice, self.status = notice, status
+
+
+def reply(blocks: Iterable[Block | Json | None], warnings: Iterable[str] = ()) -> Json:
+    """An answer, in the order that it is read. A block that is None is left out."""
+    return {
+        "warnings": [Notice(for_a_page(warning)) for warning in warnings],
+        "blocks": [shown for block in blocks if block and (shown := _block(block))],
+    }
+
+
+def _block(block: Block | Json) -> Json | None:
+    match block:
+        case Answer(text):
+            return {"kind": "answer", "text": text}
+        case Note(text):
+            return {"kind": "note", "text": words} if (words := for_a_page(text)) else None
+        case Grid():
+            return {"kind": "table", "heading": block.heading, "rows": block.rows, "align": block.align}
+    return block
+
+
+def chart_block(chart: Chart, look: Look) -> Json:
+    """The chart laid out for this page, with one of Plotly's figures for each panel."""
+    described = description_of(chart)
+    figures = pages.figures(described, look.width, dark=look.dark)
+    return {
+        "kind": "chart",
+        "title": described.title,
+        "subtitle": described.subtitle,
+        "notes": " ".join(map(for_a_page, described.notes)).strip(),
+        "panels": [
+            {"title": panel.title, **figure} for panel, figure in zip(described.panels, figures, strict=True)
+        ],
+    }

@@ -1,0 +1,154 @@
+// A control for every number of a game, and the button that makes the game fair.
+
+import { aside, Box, button, counted, fill, h, mainButton, row } from "../elements.js";
+import { ask } from "../server.js";
+import { Task } from "../task.js";
+import { TYPING } from "./game.js";
+
+// Past this many numbers, tables start folded and have only boxes.
+const MOST_SLIDERS = 12;
+// A number with more letters than this gets a wider box.
+const SHORT = 8;
+
+/** A box that takes any exact number, and perhaps a slider. */
+class Control {
+  constructor(game, { name, label, slider }, slides) {
+    Object.assign(this, { game, name });
+    const typed = (text) => {
+      this.#fit(text);
+      game.set(name, text, TYPING);
+    };
+    const slid = () => {
+      this.box.show(this.slider.value);
+      game.set(name, this.slider.value);
+    };
+    this.box = new Box(typed, { "aria-label": name, onblur: () => this.show() });
+    if (slides && slider) {
+      const [min, max, step] = slider.range;
+      this.slider = h("input", { type: "range", min, max, step, "aria-label": `${name} slider`, oninput: slid });
+    }
+    this.why = h("p", { class: "why", role: "alert" });
+    this.element = h("div", { class: "control" }, h("span", {}, label), this.slider, this.box.element, this.why);
+  }
+
+  /** A change that is not in the text yet stays as it was typed, with the reason if it cannot be. */
+  show(control = this.control) {
+    const { draft, outline } = this.game;
+    const change = Object.hasOwn(draft.changes, this.name) && draft.changes[this.name];
+    const refusal = change && Object.hasOwn(outline.unwritten, this.name) && outline.unwritten[this.name];
+    this.control = control;
+    if (!this.box.isBeingTypedIn) this.box.show(change ? change.typed : control.value);
+    this.#fit(this.box.field.value);
+    this.box.field.setAttribute("aria-invalid", Boolean(refusal));
+    const waits = "This goes into the game once its file is mended.";
+    this.why.textContent = refusal ? (outline.controls ? `Not used: ${refusal.message}. ${refusal.hint}` : waits) : "";
+    if (this.slider && control.slider && !change) {
+      const { at } = control.slider;
+      Object.assign(this.slider, { min: Math.min(this.slider.min, at), max: Math.max(this.slider.max, at), value: at });
+    }
+  }
+
+  #fit(text) {
+    this.element.classList.toggle("long", text.length > SHORT);
+  }
+}
+
+export class Controls {
+  #controls = new Map();
+  #shape = null;
+  #place = h("div");
+
+  /** `fairBy` names the number that is first offered to make the game fair. */
+  constructor(game, fairBy = null) {
+    this.game = game;
+    this.element = h("div", {}, this.#place, new Fairness(game, fairBy).element);
+    game.on("outline", () => this.#show());
+  }
+
+  #show() {
+    const { controls, outline } = this.game;
+    // A range that follows the numbers is left out of this, or a slider would change as it was dragged.
+    const shape = JSON.stringify(controls.map(({ name, slider }) => [name, slider?.is_own && slider.range]));
+    if (shape !== this.#shape && outline.controls) {
+      this.#shape = shape;
+      this.#layOut(controls, outline.more_controls);
+    }
+    for (const control of controls) this.#controls.get(control.name).show(control);
+  }
+
+  #layOut(controls, more) {
+    const areFew = controls.length <= MOST_SLIDERS;
+    const tables = [];
+    this.#controls.clear();
+    for (const control of controls) {
+      if (tables.at(-1)?.name !== control.table) tables.push({ name: control.table, elements: [] });
+      this.#controls.set(control.name, new Control(this.game, control, areFew || !control.table));
+      tables.at(-1).elements.push(this.#controls.get(control.name).element);
+    }
+    fill(
+      this.#place,
+      tables.map(({ name, elements }) => this.#table(name, elements, areFew)),
+      more > 0 && aside(`The other ${counted(more, "number")} can be changed in the game file.`),
+      !controls.length && aside("This game has no numbers to change. Its file can have some under [params]."),
+    );
+  }
+
+  #table(name, elements, areFew) {
+    const { place } = this.game;
+    const inside = h("div", { class: areFew || !name ? "sliders" : "cells" }, elements);
+    const toggled = (event) => place.set(`unfolded ${name}`, event.target.open);
+    const open = place.get(`unfolded ${name}`, areFew);
+    return name ? h("details", { open, ontoggle: toggled }, h("summary", {}, name), inside) : inside;
+  }
+}
+
+/** Offers only changes that have been solved, and so will work. They go when the game changes. */
+class Fairness {
+  #task = new Task();
+  #offers = h("div", { class: "offers", role: "status" });
+  #offeredFor = null;
+
+  constructor(game, first) {
+    Object.assign(this, { game, first });
+    const find = mainButton("Make it fair", () => this.#find([], 0));
+    this.element = h("div", { class: "fairness", hidden: true }, find, this.#task.element, this.#offers);
+    game.draft.addEventListener("change", () => this.#forget());
+    game.on("valid", () => {
+      this.element.hidden = !(game.valid.wagers.length && game.controls.length);
+      if (this.#offeredFor && this.#offeredFor !== game.oneWager) this.#forget();
+    });
+  }
+
+  #forget() {
+    this.#offeredFor = null;
+    this.#task.stop();
+    this.#offers.replaceChildren();
+  }
+
+  #find(before, tried) {
+    const { game, first } = this;
+    this.#task.start(async (signal) => {
+      const [source, wager] = [await game.whole(), game.oneWager];
+      this.#offeredFor = wager;
+      const found = await ask("fair", { source, wager, first, tried }, signal);
+      const offers = [...before, ...found.offers];
+      const label = game.valid.wagers.length > 1 ? `“${new Map(game.valid.wagers).get(wager)}”` : "it";
+      const none = `No price, pay or chance here ${found.tried === null ? "makes" : "has been found to make"} ${label} fair.`;
+      const opening = offers.length ? `Any one of these makes ${label} fair:` : none;
+      fill(
+        this.#offers,
+        aside(found.is_fair ? "It is fair already." : opening),
+        row(offers.map((offer) => this.#button(offer))),
+        found.tried !== null && button("Look for more", () => this.#find(offers, found.tried)),
+      );
+    });
+  }
+
+  #button({ name, value, about, is_exact }) {
+    const words = `${name} ${is_exact ? "=" : "≈"} ${value}${about ? ` (about ${about})` : ""}`;
+    return button(words, () => {
+      this.element.firstChild.focus();
+      this.game.set(name, value);
+    });
+  }
+}

@@ -1,0 +1,122 @@
+// The forecast for the players and the house, and one figure of it over two numbers.
+
+import { aside, Box, button, h, labelled, offer, row, Tabs } from "../elements.js";
+import { Reply } from "../sheet.js";
+import { TYPING } from "./game.js";
+
+// Each option of play: its label, and what an empty box means.
+const OPTIONS = {
+  rounds: ["Rounds", "100"],
+  players: ["Players", "10"],
+  bankroll: ["Bankroll", "none"],
+  staking: ["Staking", "flat"],
+  max_bet: ["Table limit", "none"],
+  target: ["Target", "none"],
+};
+const FIGURES = [
+  ["player.p_ahead", "Chance that a player ends ahead"],
+  ["player.median_net", "Median player's net"],
+  ["player.mean_net", "Mean player's net"],
+  ["player.p_ruin", "Chance of ruin"],
+  ["house.p_loses", "Chance that the house loses"],
+  ["expected_value", "Expected value of a round"],
+];
+const RANGES_OF_PLAY = [
+  ["rounds", "10..250:9"],
+  ["players", "1..9"],
+  ["bankroll", "100..900:9"],
+];
+
+/** A box follows the file's [play] until something is typed in it. From then on it keeps that. */
+export class ManyRounds {
+  #forecast = new Reply();
+
+  constructor(game) {
+    const { place } = game;
+    const retype = (typed, delay) => {
+      place.set("options", typed);
+      this.#show(delay);
+    };
+    const boxFor = (name) =>
+      new Box((text) => retype({ ...place.get("options"), [name]: text }, TYPING), { placeholder: OPTIONS[name][1] });
+    this.game = game;
+    this.boxes = Object.keys(OPTIONS).map((name) => [name, boxFor(name)]);
+    this.resetting = button("Back to the game's own", () => retype({}));
+    this.surface = new Surface(game, () => this.#options());
+    this.tabs = new Tabs(place, "many rounds", { Forecast: this.#forecast, Surface: this.surface });
+    const fields = this.boxes.map(([name, box]) => labelled(OPTIONS[name][0], box.element));
+    const help = aside("Staking is flat, martingale, all, kelly, or a share of the wealth such as 25%.");
+    const above = [h("div", { class: "fields" }, fields), row(help, this.resetting)];
+    this.element = h("div", { class: "panel" }, above, this.tabs.element);
+    game.on("valid", () => this.#show());
+  }
+
+  reveal(isInSight) {
+    this.tabs.reveal(isInSight);
+  }
+
+  #text(name) {
+    return this.game.place.get("options")?.[name] ?? this.game.valid.play[name] ?? "";
+  }
+
+  #options() {
+    return Object.fromEntries(Object.keys(OPTIONS).map((name) => [name, this.#text(name).trim() || OPTIONS[name][1]]));
+  }
+
+  #show(delay = 0) {
+    const { game } = this;
+    if (!game.valid) return;
+    for (const [name, box] of this.boxes) box.show(this.#text(name));
+    this.resetting.hidden = !Object.keys(game.place.get("options", {})).length;
+    this.#forecast.ask("forecast", { source: game.valid.source, wager: game.oneWager, options: this.#options() }, delay);
+    this.surface.show(delay);
+  }
+}
+
+class Surface {
+  #reply = new Reply();
+
+  constructor(game, options) {
+    const choose = (name, value, delay) => {
+      game.place.set(name, value);
+      this.show(delay);
+    };
+    const axis = (side) => {
+      const names = h("select", { onchange: () => choose(side, { name: names.value }) });
+      const values = new Box((text) => choose(side, { name: names.value, values: text }, TYPING));
+      return { side, names, values };
+    };
+    Object.assign(this, { game, options, axes: ["Across", "Along"].map(axis) });
+    this.figure = h("select", { onchange: () => choose("height", this.figure.value) });
+    const fields = this.axes.map(({ side, names, values }) => [
+      labelled(side, names),
+      labelled(`Values ${side.toLowerCase()}`, values.element),
+    ]);
+    const help = aside("Values can be 1..6, or 1..2:9 for nine even steps, or 1,2,5. Drag the surface to turn it.");
+    const above = [labelled("Height", this.figure), h("div", { class: "fields pairs" }, fields), help];
+    this.element = h("div", { class: "panel" }, above, this.#reply.element);
+  }
+
+  reveal(isInSight) {
+    this.#reply.reveal(isInSight);
+  }
+
+  show(delay) {
+    const { controls, place, valid, oneWager } = this.game;
+    if (!valid) return;
+    // Stakes and pays come first. The numbers that the round uses are often counts, which make a dull surface.
+    const ordered = [...controls].sort((one, other) => one.is_in_the_round - other.is_in_the_round);
+    const ranges = new Map([...ordered.map(({ name, around }) => [name, around]), ...RANGES_OF_PLAY]);
+    const all = [...ranges.keys()];
+    const vary = this.axes.map(({ side, names, values }, position) => {
+      const chosen = ranges.has(place.get(side)?.name) ? place.get(side) : { name: all[position] };
+      offer(names, all.map((name) => [name, name]), chosen.name);
+      values.show(chosen.values ?? ranges.get(chosen.name));
+      return `${chosen.name}=${values.field.value}`;
+    });
+    const show = offer(this.figure, FIGURES, place.get("height", FIGURES[0][0])).value;
+    const isFixed = ([name]) => show.includes(".") && !this.axes.some(({ names }) => names.value === name);
+    const options = Object.fromEntries(Object.entries(this.options()).filter(isFixed));
+    this.#reply.ask("surface", { source: valid.source, wager: oneWager, options, vary, show }, delay);
+  }
+}

@@ -1,0 +1,67 @@
+// The page of one game, wherever the game comes from.
+
+import { bench } from "../bench/bench.js";
+import { Controls } from "../bench/controls.js";
+import { Editor } from "../bench/editor.js";
+import { Game } from "../bench/game.js";
+import { ManyRounds } from "../bench/many-rounds.js";
+import { OneRound } from "../bench/one-round.js";
+import { Play } from "../bench/play.js";
+import { Saving } from "../bench/saving.js";
+import { Draft, FileDraft, newDraft } from "../draft.js";
+import { described, fill, h, Tabs } from "../elements.js";
+import { Place } from "../place.js";
+import { ask, Refusal } from "../server.js";
+
+const MILLISECONDS_BETWEEN_LOOKS = 2000;
+
+const givenOut = (question) => async (hello, key) => {
+  const page = location.pathname;
+  return gamePage(hello, new Draft(page, await ask(question, { key }), { page }));
+};
+
+export const bundledGame = givenOut("bundled");
+export const sharedGame = givenOut("shared");
+export const draftGame = async (hello, id) => gamePage(hello, new Draft(id, null));
+
+export async function ownGame(hello, key) {
+  const draft = new FileDraft(key, hello.folder);
+  // If the file cannot be read now, a draft of it still opens, and the next look tries again.
+  const look = () => draft.refresh().catch((error) => draft.source || Promise.reject(error));
+  await look();
+  if (!draft.source) return null;
+  setInterval(() => document.hidden || look(), MILLISECONDS_BETWEEN_LOOKS);
+  addEventListener("focus", look);
+  return gamePage(hello, draft);
+}
+
+/** Keep a game that has no file here as a draft, and give the address of its page. `start` is its place. */
+export function addressOfNew(source, start = {}, changes = {}) {
+  const id = newDraft(source, changes);
+  if (!id) {
+    throw new Refusal({ message: "this browser has no room for another draft", hint: "Discard some under Games." });
+  }
+  for (const [name, value] of Object.entries(start)) new Place(id).set(name, value);
+  return `/drafts/${id}`;
+}
+
+function gamePage(hello, draft) {
+  if (!draft.source) return null;
+  const place = new Place(draft.id);
+  const game = new Game(draft, place);
+  const oneRound = new OneRound(game);
+  const inputs = new Tabs(place, "inputs", { Numbers: new Controls(game), "Game file": new Editor(game) });
+  const panels = { "One round": oneRound, Play: new Play(game), "Many rounds": new ManyRounds(game) };
+  const [title, description] = [h("h1", {}, draft.title ?? draft.source.name), h("p")];
+
+  document.title = title.textContent;
+  game.on("valid", () => {
+    document.title = title.textContent = game.valid.name;
+    fill(description, described(game.valid.description));
+  });
+  game.addEventListener("outline", () => game.outline.mistake && inputs.turnTo("Game file"), { once: true });
+  return [
+    h("header", {}, h("div", {}, title, description), new Saving(game, hello).element),
+    bench(game, oneRound, inputs.element, new Tabs(place, "outputs", panels).element),
+  ];
+}

@@ -1,1 +1,0 @@
-"""What the workers do for the pages. Nothing here knows of NiceGUI."""
