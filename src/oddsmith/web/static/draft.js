@@ -46,7 +46,7 @@ export class Draft extends EventTarget {
     Object.assign(this, { id, original, home, source: original });
     this.#adopt();
     for (const kind of ["storage", "focus", "pageshow"]) addEventListener(kind, () => this.#adopt());
-    addEventListener("beforeunload", (event) => this.isEdited && !this.isKept && event.preventDefault());
+    addEventListener("beforeunload", (event) => !this.isKept && this.isEdited && event.preventDefault());
   }
 
   get isEdited() {
