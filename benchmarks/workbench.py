@@ -30,6 +30,7 @@ CLASS_HEADING = [
     "Starts",
     "Allowed",
     "Peak memory",
+    "Median replay",
 ]
 PUPILS, MOVES_EACH, SECONDS_BETWEEN_MOVES = 30, 15, 2
 MOST_STARTS, MOST_MEGABYTES_FOR_A_CLASS = 3, 1_500
@@ -121,11 +122,12 @@ def ten_tabs(server, tabs, *_):
 
 
 def pupil(join, tab, number):
-    """The seconds that each move took. A pupil asks what a lesson's page asks, but draws nothing.
+    """The seconds that each answer took. A pupil asks what a lesson's page asks, but draws nothing.
 
-    With the Play tab open, each move also plays the pupil's 1,000 rounds again under the new rules.
+    On One round, an answer is the verdict, its working and its chart. On Play it is the verdict, while the
+    pupil's 1,000 rounds are played again under the new rules, one replay at a time.
     """
-    address, chance, waits = urlsplit(join), random.Random(number), []
+    address, chance, waits, replays = urlsplit(join), random.Random(number), [], []
     headers = {"Authorization": f"Bearer {address.query.split('=')[1]}", "Oddsmith-Visitor": str(number)}
 
     def ask(question, **details):
@@ -139,20 +141,25 @@ def pupil(join, tab, number):
     source, look = puzzle["source"], {"width": 340, "dark": False}
     outline = ask("outline", source=source, changes={})
     wager, control = puzzle["wager"] or outline["game"]["wagers"][0][0], outline["controls"][0]
+    table, replaying = {"seed": number, "rounds": 1_000, "players": puzzle["players"]}, ThreadPoolExecutor(1)
+
+    def replay(game, due):
+        ask("played", **game, wager=wager, table=table, chart="paths", look=look)
+        return time.monotonic() - due
+
     yield
     first = time.monotonic() + chance.uniform(0, SECONDS_BETWEEN_MOVES)
     for move in range(MOVES_EACH):
         time.sleep(max((due := first + move * SECONDS_BETWEEN_MOVES) - time.monotonic(), 0))
         changes = {control["name"]: {"typed": moved(control, chance)}}
         game = {"source": source | {"text": ask("outline", source=source, changes=changes)["text"]}}
+        if tab == "Play" and all(each.done() for each in replays):
+            replays.append(replaying.submit(replay, game, due))
         ask("working", **game, wager=puzzle["wager"])
-        if tab == "Play":
-            table = {"seed": number, "rounds": 1_000, "players": puzzle["players"]}
-            ask("played", **game, wager=wager, table=table, chart="paths", look=look)
-        else:
+        if tab == "One round":
             ask("chances", **game, wager=puzzle["wager"], chart="exactly", look=look)
         waits.append(time.monotonic() - due)
-    yield waits
+    yield waits, [each.result() for each in replays]
 
 
 def moved(control, chance):
@@ -171,12 +178,13 @@ def a_class(server, join, tab, repeats):
         while not all(each.done() for each in moving):
             peak = max(peak, megabytes(server))
             time.sleep(0.5)
-    waits = [wait for each in moving for wait in each.result()]
+    waits, replays = ([wait for each in moving for wait in each.result()[kind]] for kind in (0, 1))
     most = statistics.quantiles(waits, n=10)[-1]
     is_well = most < MOST_STARTS * plain and peak < MOST_MEGABYTES_FOR_A_CLASS
     times = [f"{seconds * 1000:,.0f} ms" for seconds in (statistics.median(waits), most, plain)]
     allowed = f"{MOST_STARTS}" + ("" if is_well else " MISSED")
-    return [tab, str(len(waits)), *times, f"{most / plain:.2f}", allowed, f"{peak:.0f} MB"], is_well
+    replayed = f"{statistics.median(replays):.1f} s" if replays else ""
+    return [tab, str(len(waits)), *times, f"{most / plain:.2f}", allowed, f"{peak:.0f} MB", replayed], is_well
 
 
 def measure(table, repeats):

@@ -150,7 +150,7 @@ def with_workers(work):
 
 def test_slow_jobs_hold_up_no_quick_one_and_a_lost_worker_is_told_of():
     async def work(_, run):
-        slow = [run(OWNER, time.sleep, 600) for _ in range(workers.QUICK_AT_ONCE)]
+        slow = [run(OWNER, time.sleep, 600) for _ in range(workers.LIGHT_AT_ONCE)]
         assert await run(OWNER, pow, 2, 5) == 32
         assert not any(task.done() for task in slow)
         with pytest.raises(RefusedError, match="without an answer"):
@@ -164,7 +164,7 @@ def test_a_pupil_with_many_endless_jobs_holds_up_no_other_and_is_stopped():
         endless = [run(PUPIL, time.sleep, 600) for _ in range(20)]
         assert await run(Visitor("127.0.0.1", "b"), pow, 2, 5) == 32
         assert sum(task.done() for task in endless) <= 1
-        assert len(pool.running) <= workers.QUICK_AT_ONCE + workers.SLOW_FOR_PUPILS
+        assert len(pool.running) <= workers.LIGHT_AT_ONCE + workers.SLOW_FOR_PUPILS
         with pytest.raises(RefusedError, match="more than 3 seconds"):
             await endless[0]
 

@@ -1,6 +1,7 @@
 """Turning a function into machine code for this processor, and calling it."""
 
 import ctypes
+from functools import lru_cache
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -50,7 +51,9 @@ def _choose_inlining(module: ir.Module) -> None:
             function.attributes.add("alwaysinline" if size < _SMALL else "noinline")
 
 
+@lru_cache(maxsize=8)
 def _linked(text: str) -> Any:
+    """The code keeps no state of its own, so a game that is played again need not be compiled again."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine(

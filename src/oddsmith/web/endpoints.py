@@ -24,7 +24,7 @@ from oddsmith.web.classroom import Classroom
 from oddsmith.web.folder import Card, Folder, cards_of
 from oddsmith.web.lessons import TOPICS, pages
 from oddsmith.web.lessons.lesson import Topic
-from oddsmith.web.questions import QUESTIONS
+from oddsmith.web.questions import HEAVY, QUESTIONS
 from oddsmith.web.replies import Json, Look, Notice, RefusedError, reply
 from oddsmith.web.requests import call
 from oddsmith.web.source import Source
@@ -51,7 +51,7 @@ class Workbench:
         if self.classroom and not visitor.is_owner:
             self.classroom.see(visitor)
         if name in QUESTIONS:
-            return await visit.compute(call, QUESTIONS[name], body)
+            return await visit.compute(call, QUESTIONS[name], body, is_heavy=name in HEAVY)
         if name not in visit.ENDPOINTS:
             raise RefusedError(Notice("the workbench does not offer that to you"), 403)
         with metered(self.access.limits_for(visitor)):
@@ -61,7 +61,7 @@ class Workbench:
         """Compute something of our own, such as a lesson, for everyone who will ever ask."""
         task = self._computed.get(key := (function, *arguments))
         if task is None or (task.done() and (task.cancelled() or task.exception())):
-            job = self.workers.run(partial(function, *arguments), OWNER, Limits())
+            job = self.workers.run(partial(function, *arguments), OWNER, Limits(), is_heavy=True)
             task = self._computed[key] = asyncio.create_task(job)
         return cast(T, await asyncio.shield(task))
 
@@ -78,9 +78,9 @@ class Visit:
         *("lessons", "puzzle", "explanation", "guess"),
     )
 
-    async def compute(self, function: Callable[..., T], *arguments: Any) -> T:
-        limits = self.workbench.access.limits_for(self.visitor)
-        return await self.workbench.workers.run(partial(function, *arguments), self.visitor, limits)
+    async def compute(self, function: Callable[..., T], *arguments: Any, is_heavy: bool = False) -> T:
+        job, limits = partial(function, *arguments), self.workbench.access.limits_for(self.visitor)
+        return await self.workbench.workers.run(job, self.visitor, limits, is_heavy=is_heavy)
 
     async def hello(self) -> Json:
         return {"has_class": self.workbench.classroom is not None, "folder": None}
@@ -105,7 +105,7 @@ class Visit:
     async def played(
         self, source: Source, wager: str | None, table: play.Table, chart: str, look: Look
     ) -> Json:
-        answer, throws = await self.compute(play.played, source, wager, table, chart, look)
+        answer, throws = await self.compute(play.played, source, wager, table, chart, look, is_heavy=True)
         if throws and (room := self.workbench.classroom) and not self.visitor.is_owner:
             is_pooled = room.pool(self.visitor, source, table.seed, throws)
             answer["blocks"] += reply([_POOLED if is_pooled else _NOT_POOLED])["blocks"]
@@ -120,7 +120,8 @@ class Visit:
         return posed
 
     async def explanation(self, lesson: str, look: Look) -> Json:
-        return await self.compute(pages.explanation, await self.workbench.once(_topic(lesson).explain), look)
+        sections = await self.workbench.once(_topic(lesson).explain)
+        return await self.compute(pages.explanation, sections, look, is_heavy=True)
 
     async def guess(self, lesson: str, choice: int) -> None:
         choices = (await self.puzzle(lesson))["choices"]

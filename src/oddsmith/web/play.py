@@ -14,7 +14,6 @@ from oddsmith import api
 from oddsmith.analysis.answers import with_ranges
 from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
 from oddsmith.analysis.simulations import counts
-from oddsmith.analysis.simulations.paths import endings_of
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.wording import Money, Shown, counted, read
 from oddsmith.web.replies import Json, Look, chart_block, reply
@@ -68,7 +67,7 @@ def played(
 
 def _endings(run: Simulation) -> Iterator[Block]:
     """How each player ended."""
-    money, ends = Money(run.currency), endings_of(run._job)
+    money, ends = Money(run.currency), run._scene.last_points if run._scene else ()
     start = Fraction(run._job.purse.terms.bankroll or 0)
     wealths = [Fraction(end.money) for end in ends]
     nets = [wealth - start for wealth in wealths]

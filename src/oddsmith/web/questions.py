@@ -158,3 +158,5 @@ QUESTIONS: dict[str, Callable[..., Any]] = {
     for question in (outline, working, chances, forecast, surface, dice, par_sheet, opened, zipped)
 } | {"fair": fairness.offers}
 """Those that anyone who is invited may ask."""
+HEAVY = ("forecast", "surface", "par_sheet", "fair")
+"""Those that take long even for a small game. They wait in a queue of their own."""

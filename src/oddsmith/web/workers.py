@@ -23,7 +23,7 @@ from oddsmith.web.turns import Turns
 
 T = TypeVar("T")
 
-QUICK_AT_ONCE, SLOW_FOR_THE_OWNER, SLOW_FOR_PUPILS = 3, 4, 2
+LIGHT_AT_ONCE, HEAVY_AT_ONCE, SLOW_FOR_THE_OWNER, SLOW_FOR_PUPILS = 2, 2, 4, 2
 PRELOADED = [
     "oddsmith.web.questions",
     "oddsmith.analysis.drawing",
@@ -90,24 +90,27 @@ class Worker:
 
 
 class Workers:
-    """A pool of workers with two queues, so that slow work never holds up quick work.
+    """A pool of workers with several queues, so that slow work never holds up quick work.
 
-    Every job begins in the quick queue. One that outlasts `quick_seconds` moves to a slow queue. If it has
-    to wait there, it is stopped, and begun again in its turn. A pupil's slow job runs at low priority, and
-    for at most `pupil_seconds`.
+    A job begins in the queue for light work, such as a verdict, or in that for heavy work, such as a
+    simulation. One that outlasts `quick_seconds` moves to a slow queue. If it has to wait there, it is
+    stopped, and begun again in its turn. A pupil's slow job runs at low priority, and for at most
+    `pupil_seconds`.
     """
 
     def __init__(self, quick_seconds: float = 1.5, pupil_seconds: float = 20) -> None:
         self._quick_seconds, self._pupil_seconds = quick_seconds, pupil_seconds
         self._idle: list[Worker] = []
         self.running: set[Worker] = set()
-        self._quick = Turns(QUICK_AT_ONCE)
+        self._light, self._heavy = Turns(LIGHT_AT_ONCE), Turns(HEAVY_AT_ONCE)
         self._slow_for_the_owner, self._slow_for_pupils = Turns(SLOW_FOR_THE_OWNER), Turns(SLOW_FOR_PUPILS)
 
-    async def run(self, job: Callable[[], T], visitor: Visitor, limits: Limits) -> T:
+    async def run(
+        self, job: Callable[[], T], visitor: Visitor, limits: Limits, *, is_heavy: bool = False
+    ) -> T:
         """Call `job` in a worker, within `limits`. Cancelling this kills the worker."""
         async with AsyncExitStack() as held:
-            async with self._quick.taken(visitor):
+            async with (self._heavy if is_heavy else self._light).taken(visitor):
                 worker, future = await held.enter_async_context(self._begun(job, limits))
                 await asyncio.wait([future], timeout=self._quick_seconds)
             if not future.done():
@@ -142,7 +145,7 @@ class Workers:
             yield worker, future
         finally:
             is_free = future.done() and not future.cancelled()
-            if is_free and len(self._idle) < QUICK_AT_ONCE and worker.is_worth_keeping:
+            if is_free and len(self._idle) < LIGHT_AT_ONCE + HEAVY_AT_ONCE and worker.is_worth_keeping:
                 self._idle.append(worker)
             else:
                 self.running.discard(worker)

@@ -10,11 +10,12 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddsmith.analysis.encoding import as_float
 from oddsmith.analysis.simulations.players import SHOWN
 from oddsmith.analysis.simulations.results import no_players
+from oddsmith.analysis.simulations.scene import LastPoint
 from oddsmith.files import Destination, File, Kind, encoded, path_of
 from oddsmith.language.editing import inputs_of
 from oddsmith.limits import meter
@@ -35,18 +36,15 @@ def check_size(job: Job, rounds: int | None = None) -> None:
     meter().check("items", cells, "the paths would have at least {} entries", hint)
 
 
-class Ending(NamedTuple):
-    """How one player's play ended."""
-
-    rounds: int
-    money: Fraction | Decimal
-    """The wealth, or the net if there is no bankroll. It is a decimal only where it has been rounded."""
-
-
 def paths_of(job: Job) -> list[dict[str, Any]]:
     check_size(job)
-    rounds = job.rounds or meter().limits.items // job.purse.terms.players + 1
-    ledger = _replayed(replace(job, rounds=rounds, detail=FULL_DETAIL))
+    players = job.purse.terms.players
+    rounds = job.rounds or meter().limits.items // players + 1
+    ledger = carry_out(
+        replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1
+    )
+    if ledger.is_partial:
+        raise KeyboardInterrupt
     trails = ledger.trails()
     check_size(job, rounds := job.rounds or max(map(len, trails)) - 1)
     cell = cache(lambda *held: _cell(_money(ledger, *held)))
@@ -58,22 +56,14 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
-def endings_of(job: Job) -> list[Ending]:
-    """The last point of each player's path."""
-    ledger = _replayed(job)
+def last_points(ledger: Ledger) -> list[LastPoint]:
+    """Of the path of each player who was followed."""
     with localcontext(WIDE):
         return [
-            Ending(int(rows[-1, 0]), _money(ledger, *held))
+            LastPoint(int(rows[-1, 0]), _money(ledger, *held))
             for rows in ledger.trails()
-            for held in _held(job, rows[-1:])
+            for held in _held(ledger.job, rows[-1:])
         ]
-
-
-def _replayed(job: Job) -> Ledger:
-    ledger = carry_out(replace(job, repeats=1, followed=job.purse.terms.players), threads=1)
-    if ledger.is_partial:
-        raise KeyboardInterrupt
-    return ledger
 
 
 def _held(job: Job, rows: Exact) -> Iterator[tuple[int, bool]]:

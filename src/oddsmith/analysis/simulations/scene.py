@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.forecasting.plans import Plan
@@ -14,6 +16,14 @@ class Trail(NamedTuple):
     steps: Floats
     """Rising from 0."""
     heights: Floats
+
+
+class LastPoint(NamedTuple):
+    """How one player's play ended."""
+
+    rounds: int
+    money: Fraction | Decimal
+    """The wealth, or the net if there is no bankroll. It is a decimal only where it has been rounded."""
 
 
 class Spread(NamedTuple):
@@ -42,6 +52,8 @@ class Scene:
     is_partial: bool
     trails: Sequence[Trail]
     """The heights of the first players, at most 200, by round. Each ends where its player stopped."""
+    last_points: Sequence[LastPoint]
+    """Of the same players."""
     endings: Spread
     """The last height of every player who finished. A partial run may have none."""
     wins: Spread | None

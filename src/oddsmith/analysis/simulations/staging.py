@@ -8,6 +8,7 @@ import numpy as np
 from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.forecasts.sentences import setting
 from oddsmith.analysis.rows import distribution_of
+from oddsmith.analysis.simulations.paths import last_points
 from oddsmith.analysis.simulations.planning import Preparation, has_two_results
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
@@ -35,6 +36,7 @@ def scene_of(simulation: Simulation, prepared: Preparation, ledger: Ledger) -> S
         seed=simulation.seed,
         is_partial=simulation.partial,
         trails=[_trail(rows, purse) for rows in ledger.trails() if len(rows) > 1 or not simulation.partial],
+        last_points=last_points(ledger),
         endings=_spread(endings, purse),
         wins=Spread(endings.wins.values.astype(float), endings.wins.counts.astype(float))
         if has_two
