@@ -120,11 +120,11 @@ def test_a_large_count_is_a_float():
 
 
 def test_an_approximate_figure_has_bounds_and_is_not_called_exact():
-    figures = oddsmith.dice("2d6!kh1").to_dict()["measures"]["2d6!kh1"]
+    figures = oddsmith.dice("2d6!!kh1").to_dict()["measures"]["2d6!!kh1"]
     low, high = figures["bounds"]["mean"]
     assert low <= figures["mean"] <= high
     assert "mean" not in figures["exact"]
-    (row,) = oddsmith.dice("2d6!kh1").table("measures")
+    (row,) = oddsmith.dice("2d6!!kh1").table("measures")
     assert (row["mean_low"], row["mean_high"]) == (low, high)
 
 

@@ -24,6 +24,8 @@ def explain(analysis: Analysis, exact: bool) -> Sheet:
     for key, measure in analysis.measures.items():
         title = key if analysis.wagers or name in (key, "Dice") else f"{name}, {key}"
         sheet.append(Answer(verdicts.of_measure(title, measure)))
+        if key in analysis.readings:
+            sheet.append(Note(f"Read as: {analysis.readings[key]}"))
         sheet += bars(measure, exact, brief=bool(analysis.reels))
     return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
 

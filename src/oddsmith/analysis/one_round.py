@@ -50,6 +50,8 @@ class Analysis(Result):
     slots: Mapping[str, SlotResult]
     """More about each wager that depends on a spin."""
     reels: Mapping[str, ReelsResult]
+    readings: Mapping[str, str] = field(default_factory=Table)
+    """For dice, how each notation was read, in plain words."""
     warnings: tuple[str, ...]
     _exact: bool = field(repr=False)
     _game: Game = field(repr=False, compare=False)
@@ -65,6 +67,7 @@ class Analysis(Result):
             "wagers": self._each(self.wagers),
             "measures": self._each(self.measures),
             **({"slots": self._each(self.slots), "reels": self._each(self.reels)} if self.reels else {}),
+            **({"readings": dict(self.readings)} if self.readings else {}),
             "warnings": list(dict.fromkeys([*self.warnings, *_cut_short(self.wagers)])),
         }
 
@@ -79,6 +82,8 @@ class Analysis(Result):
         if name == "distribution":
             return flat(objects(name, self.to_dict()), exact=self._exact)
         whole = {"wagers": _unlisted(self.wagers), "measures": _unlisted(self.measures)}
+        for notation, reading in self.readings.items():
+            whole["measures"][notation]["reading"] = reading
         return flat(objects(name, whole), exact=self._exact)
 
     def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
