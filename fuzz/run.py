@@ -38,6 +38,7 @@ ZIP = b"PK\x03\x04"
 GAMES = [path.read_bytes() for path in catalog.bundled().values()]
 STRIPS = [file for path in catalog.bundled().values() for file in path.parent.glob("*.csv")]
 DICE = b"3d6 d% 4dF 4d6kh3 3d6! 2d6ro<=2 d6r1 6d6>=5 (2d6+1)*2 -d4*d4 5d8dl1dh1 2d4!r<2kl1=3".split()
+DICE += b"{1d8!,1d6!!p}kh1 (1d4)d{0,1,1}min1 5d10>=8f=1 floor(3d6/d4)[fire] 1d20+5>=2d8 3dF.1uo#x".split()
 TABLES = [
     b"stake,payout\n1,0\n1,2.50\n2,0\n",
     "Table 4\r\nTime;Stake (€);Payout;Note\r\n21:00;1.250,5;50,-;x\r\n21:01;10;(10)\r\n".encode("cp1252"),

@@ -16,6 +16,7 @@ from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
 from oddsmith.analysis.wording import decimal, read
 from oddsmith.charts.chart import Chart
 from oddsmith.errors import OddsmithError, UsageError
+from oddsmith.language.notation import dice_of, split
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.web import fairness, play
@@ -90,7 +91,7 @@ def surface(
 
 def dice(typed: str, chart: str, look: Look) -> Json:
     """The figures of each notation in `typed`, where commas separate them."""
-    notations = list(dict.fromkeys(_split(typed, ",")))
+    notations = list(dict.fromkeys(split(typed)))
     try:
         result = api.dice(*notations, limits=meter().limits)
     except OddsmithError:
@@ -100,20 +101,10 @@ def dice(typed: str, chart: str, look: Look) -> Json:
     return reply([_side_by_side(with_ranges(result)), drawn, *sheet_of(result)], result.warnings)
 
 
-def _split(typed: str, separator: str) -> Iterator[str]:
-    """The parts of `typed`, where a separator inside brackets does not count."""
-    depth, start = 0, 0
-    for position, letter in enumerate(f"{typed}{separator}"):
-        depth += (letter in "([{") - (letter in ")]}")
-        if letter == separator and (depth <= 0 or position == len(typed)):
-            yield from filter(None, [typed[start:position].strip()])
-            start = position + 1
-
-
 def _check_commas(notations: list[str]) -> None:
     """Refuse with a better hint if a notation is really several, with only spaces between them."""
     for notation in notations:
-        parts = list(_split(notation, " "))
+        parts = notation.split()
         if len(parts) > 1 and not _is_notation(notation) and all(map(_is_notation, parts)):
             raise UsageError(
                 f'"{notation}" looks like {len(parts)} throws with nothing between them',
@@ -122,10 +113,8 @@ def _check_commas(notations: list[str]) -> None:
 
 
 def _is_notation(text: str) -> bool:
-    from oddsmith.language.notation import game_of
-
     with suppress(OddsmithError):
-        return bool(game_of([text]))
+        return bool(dice_of([text]))
     return False
 
 

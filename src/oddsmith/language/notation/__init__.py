@@ -88,11 +88,6 @@ def dice_of(notations: Sequence[str]) -> Dice:
     return Dice(written, readings, wholes, [origin for _, origin in lines])
 
 
-def game_of(notations: Sequence[str]) -> dict[str, Any]:
-    """A game with one measure for each notation, shaped like its file."""
-    return dice_of(notations).written
-
-
 def split(text: str) -> list[str]:
     """The notations in a list of them. A comma inside brackets or a label belongs to its notation."""
     cuts, depth = [-1], 0
