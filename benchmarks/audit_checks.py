@@ -89,7 +89,7 @@ def played(game, truth, rounds, staking, random, folder):
     rows = Counter(zip(stakes.tolist(), (stakes * prizes).tolist(), strict=True))
     path = folder / "log.csv"
     path.write_text("stake,payout\n" + "".join(f"{s},{x:.2f}\n" * count for (s, x), count in rows.items()))
-    return oddsmith.audit(GAMES[game][0], path)
+    return oddsmith.audit(GAMES[game][0], path, last_row="round")  # A round may hold sums by chance.
 
 
 def rate(hits, tries):

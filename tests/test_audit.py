@@ -255,6 +255,10 @@ def on_a_die(*pays, script="", **wager):
     return {"round": f"{script}\nn = roll(d4)", "wagers": {"it": {"stake": 10, "pays": list(pays), **wager}}}
 
 
+def priced(*pays, **others):
+    return on_a_die(*pays, stake="price", **others) | {"params": {"price": 10}}
+
+
 AT_ANY_STAKE = [
     (on_a_die({"when": "n > 2", "prize": "floor(1.94 * stake)"}), lambda n, s: (n > 2) * (s * 97 // 50)),
     (on_a_die({"when": "n > 1", "prize": "min(n * stake, 60)"}), lambda n, s: (n > 1) * min(n * s, 60)),
@@ -274,6 +278,13 @@ AT_ANY_STAKE = [
         lambda n, s: n * s - (n * s > 40),
     ),
     (on_a_die({"prize": "min(7 * n, floor(2.5 * stake))"}), lambda n, s: min(7 * n * s / 10, s * 5 // 2)),
+    (priced({"when": "n > 2", "prize": "floor(1.94 * price)"}), lambda n, s: (n > 2) * (s * 97 // 50)),
+    (priced({"when": "price >= 20", "prize": "n * price"}), lambda n, s: n * s * (s >= 20)),
+    (priced({"prize": "floor(7 * n * stake / price)"}), lambda n, s: 7 * n * s // 10),
+    (
+        priced({"prize": "min(win, floor(2.5 * price))"}, script="win = 3 * price + roll(d2)"),
+        lambda n, s: s * 5 // 2,
+    ),
     # These are for the game's own stake, and grow with it.
     (on_a_die({"when": "n == 4", "prize": 50}), lambda n, s: 5 * s * (n == 4)),
     (on_a_die({"when": "n == 4", "prize": "stake + 30"}), lambda n, s: 4 * s * (n == 4)),

@@ -209,7 +209,64 @@ def test_what_cannot_be_read_is_named(read, caplog, content, message):
 @pytest.mark.parametrize("layout", ["{0}{1}{2}", "{0}{1}{2}B,1,0\n", "{2}{0}{1}"])
 def test_a_total_is_left_out(read, label, layout):
     text = "id,stake,payout\n" + layout.format("A,1,2\n", "A,1,2\n", f"{label},2,4\n")
-    assert read(text) == {(1, 2): 2} | ({(1, 0): 1} if "B" in layout else {})
+    is_over_rounds = "B" in layout and label not in ("Sub-total", "Subtotal", "A Total")
+    if is_over_rounds:
+        with pytest.raises(UsageError, match=r"(?s)log:5: .*under the grand total.*--last-row round"):
+            read(text)
+    played = read(text, last_row="round" if is_over_rounds else None)
+    assert played == {(1, 2): 2} | ({(1, 0): 1} if "B" in layout else {})
+
+
+ROUNDS = ["1,21:00,10,0", "2,21:01,10,20", "3,21:02,10,20", "4,21:03,10,0"]
+
+
+def among_rounds(position, *rows):
+    return "\n".join(["id,time,stake,payout", *ROUNDS[:position], *rows, *ROUNDS[position:]])
+
+
+@pytest.mark.parametrize("position", [0, 2, 4])
+@pytest.mark.parametrize(
+    "row",
+    [
+        *["Max,,10,20", "Count,,4,4", "Brought forward,,500,480", "Week 1,,10,20", "Max,all,10,20"],
+        *[",,50,60", ",,60,120", ",,10,0", "9,,50,60", "Page 2,end 2,10,0"],
+    ],
+)
+def test_a_row_that_is_set_apart_is_a_round_only_if_confirmed(read, position, row):
+    text = among_rounds(position, row)
+    with pytest.raises(UsageError, match=f"(?s)log:{position + 2}: .*--last-row round"):
+        read(text)
+    assert sum(read(text, last_row="round").values()) == 5
+    if position == 4:
+        assert read(text, last_row="total") == {(10, 0): 2, (10, 20): 2}
+
+
+@pytest.mark.parametrize("last_row", [None, "round", "total"])
+def test_figures_under_the_grand_total_are_never_rounds(read, last_row):
+    with pytest.raises(UsageError, match=r"log:7: this row (is under the grand total|has a word)"):
+        read(among_rounds(4, "Total,,40,40", "Max,,10,20", "Min,,10,0"), last_row=last_row)
+
+
+def test_a_wrong_subtotal_is_refused_though_a_round_has_its_amounts(read):
+    with pytest.raises(UsageError, match="log:4: this row has a word where the rounds have numbers"):
+        read(among_rounds(2, "Subtotal,,30,0", "7,21:01,30,0"))
+
+
+def test_a_stray_row_is_named_before_the_last_row_is_asked_about(read):
+    with pytest.raises(UsageError, match=r"(?s)log:2: .*and the 1 more"):
+        read(among_rounds(0, "Brought forward,,500,480") + "\n,,40,50")
+
+
+def test_rounds_may_lack_a_time_or_a_note(read):
+    for seed in range(40):
+        draw = random.Random(seed)
+        played = [(10, draw.choice([0, 20])) for _ in range(draw.choice([20, 600]))]
+        lines = [
+            f"{draw.getrandbits(32):08x},{draw.choice(['', *['21:00'] * 15])},"
+            f"{draw.choice(['', *['ok'] * (seed % 9)])},{stake},{payout}"
+            for stake, payout in played
+        ]
+        assert read("\n".join(["id,time,note,stake,payout", *lines])) == Counter(played)
 
 
 @pytest.mark.parametrize(
@@ -249,6 +306,7 @@ def test_subtotals_are_left_out_of_random_logs(read, monkeypatch, subtotal, tota
         "x,10,0 x,10,0 x,20,0 x,40,80",
         "x,10,0 x,10,0 x,20,0 x,10,20 x,10,0 x,20,40",
         "x,20,0 x,10,0 x,10,0",
+        "table_closed,10,0 ,10,0 ,10,20 ,10,0",
         "x,1,2 x,2,4 x,3,6 x,5,0",
         "Mon,10,0 ,10,0 ,20,0 Tue,10,20 ,10,0",
         "Odd,10,0 Match_Total,10,0 Odd,10,20 Suma,10,0 Odd,10,20",
@@ -298,13 +356,50 @@ def test_the_option_drops_no_plain_round_and_keeps_no_plain_total(read):
     assert read("id,stake,payout\n1,1,0\n2,1,0\nTotal,2,0\n", last_row="round") == {(1, 0): 2}
 
 
-@pytest.mark.parametrize("other", [[["bet", "win"], [2.5, 5]], [[2.5, 0], [1250, 0]]])
+@pytest.mark.parametrize("other", [[["bet", "win"], [2.5, 5], [2.5, 0]], [[2.5, 0], [1250, 0]]])
 def test_a_sheet_of_rounds_is_not_left_out_unasked(read, other):
     content = workbook(May=CELLS, June=other)
     with pytest.raises(UsageError, match=r'(?s)log\[June\] seems to hold rounds.*--sheet "May"'):
         read(content)
     assert read(content, sheets=["May"]) == PLAYED
     assert read(workbook(May=CELLS, Pays=[["catches", "payout"], [3, 2], [4, 6]])) == PLAYED
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        [["Bet", "Win"], [2.5, 5], [1250, 2500]],
+        [["Bet level", "Rounds", "Paid"], [2.5, 2, 0], [1250, 1, 2437.5], ["Total", 3, 2437.5]],
+    ],
+)
+def test_a_sheet_that_lists_each_stake_once_is_not_rounds(read, other):
+    assert read(workbook(May=CELLS, Summary=other)) == PLAYED
+
+
+@pytest.mark.parametrize(
+    ("number_format", "other"),
+    [
+        ('"$"#,##0.00', "$"),
+        ("[$£-809]#,##0.00;[Red]-[$£-809]#,##0.00", "£"),
+        (r"#,##0\ \k\r", "KR"),
+        ("0.00 [$CHF]", "CHF"),
+        ('0.00 "EUR"', None),
+        ("[$-409]0.00_$;[Red]0.00", None),
+        ("General", None),
+    ],
+)
+def test_amounts_that_are_formatted_in_two_currencies_are_not_added(read, number_format, other):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Limit", 500], ["stake", "payout", "fee"], [10, 0, 1], [10, 0, 1]]:
+        book.active.append(row)
+    for cell, own in [("B1", "¥0"), ("C3", "¥0"), ("A3", "#,##0.00 [$€-407]"), ("A4", number_format)]:
+        book.active[cell].number_format = own
+    book.save(saved)
+    if other:
+        with pytest.raises(UsageError, match=f"(?i)log:4: this is in {re.escape(other)}, but log:3 is in €"):
+            read(saved.getvalue())
+    else:
+        assert read(saved.getvalue()) == {(10, 0): 2}
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(read):

@@ -17,7 +17,7 @@ import numpy as np
 from oddsmith.errors import UsageError, listed, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.amounts import Amounts, plain, readings
-from oddsmith.tables.currencies import UNIT, Currency
+from oddsmith.tables.currencies import UNIT, Currency, shown_by
 from oddsmith.tables.headers import Header, Wanted, find_headers, names_in
 from oddsmith.tables.labels import Labels
 from oddsmith.tables.opening import opened
@@ -74,15 +74,17 @@ def tally(
 
 
 def _check_left_out(page: Page, header: Header, read: Tally) -> None:
-    """A sheet may hold rounds under other headings, or under none."""
+    """A sheet may hold rounds under other headings, or under none.
+
+    One that lists each stake once, under headings, is a summary or a pay table.
+    """
     with closing(page.rows()) as rows:
         top = [cells for _, cells in islice(rows, TOP)]
     figures = [row for row in map(_figures, top) if len(row) > 1]
     stakes, columns = set(next(iter(read.columns.values()))), set(header.columns.values())
-    has_stakes = any(
-        2 * sum(row.get(column) in stakes for row in figures) > len(figures)
-        for column in set().union(*figures)
-    )
+    shared = ([row[i] for row in figures if row.get(i) in stakes] for i in sorted(set().union(*figures)))
+    own = next((own for own in shared if 2 * len(own) > len(figures)), [])
+    has_stakes = len(set(own)) < len(own) or (own and len(figures) == sum(not is_blank(x) for x in top))
     is_alike = sum(row.keys() >= columns and max(row) < header.width for row in figures) >= _LONG_SHEET
     is_headed = any(names_in(cells, header.columns) and not _figures(cells) for cells in top)
     if figures and (has_stakes or (is_alike and (is_headed or len(stakes) > _LONG_SHEET))):
@@ -131,6 +133,7 @@ class _Counter:
                 self._labels.add(kept)
                 self._order.fromlist(order)
                 self._lines.fromlist(lines)
+        self._check_formats()
 
     def tally(self, values: dict[Cell, Decimal], last_row: str | None, warnings: list[str]) -> Tally:
         source, names = self._header.page.source, self._header.columns
@@ -165,6 +168,13 @@ class _Counter:
         for column in self._header.columns.values():
             if unit := UNIT.search(plain(str(row[1][column]))):
                 self._currency.add(unit[1], partial(page.at, row, column))
+
+    def _check_formats(self) -> None:
+        """A format is often only the spreadsheet's default, so formats need agree only with each other."""
+        header, currency = self._header, Currency()
+        for (column, number_format), row in list(header.page.formats.items()):
+            if column in header.columns.values() and row[0] > header.row[0]:
+                currency.add(shown_by(number_format), partial(header.page.at, row, column))
 
     def _check(self, row: Row) -> None:
         """Read a row that is unlike the earlier ones."""

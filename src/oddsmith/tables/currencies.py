@@ -35,6 +35,8 @@ _WORDS = "|".join([*filter(str.isalpha, _SIGNS), *_CODES.split()])
 CURRENCY = rf"(?i:[A-Z]{{0,3}}[$¢-¥֏৳฿\u20a0-\u20c0]|(?=[^\W\d])(?:{_WORDS})\.?)"
 UNIT = re.compile(rf"(?i)(?: ?[(\[]| )(?:in )?({CURRENCY})[)\]]?$")
 """The end of a heading such as "Stake (€)"."""
+_FORMAT_PART = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\[[^\]]*\]|[_*].|([^\]\["_*#0?.,;()\s-]+)')
+"""It captures the text that a number format shows, and passes over colours, locales and padding."""
 
 
 class Currency:
@@ -61,6 +63,12 @@ class Currency:
                 spot(),
             )
         self._seen[name] = spot()
+
+
+def shown_by(number_format: str) -> str:
+    """The currency in a spreadsheet's number format, such as `#,##0.00 [$€-407]`, or ""."""
+    texts = ("".join(part).replace("\\", "").strip() for part in _FORMAT_PART.findall(number_format))
+    return next((text for text in texts if re.fullmatch(CURRENCY, text)), "")
 
 
 def code_of(sign: str) -> str:

@@ -1,4 +1,4 @@
-"""What sets a row of totals apart, in the cells that are not amounts: a word such as "Total", or a gap."""
+"""What sets a row apart from the rounds, in the cells that are not amounts: a word, or a gap."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _WORD = re.compile(
 )
 _STEMS = ("tota", "sum", "somme", "gesamt", "average", "mean", "итог", "計", "计")
 """Every such word has one of these, which are far quicker to look for. Their letters are quicker still."""
+_PART = re.compile(r"(?i)\b(?:sub|sous|daily|zwischen)|小")
+_ID_SAMPLE = 4096
 _PUNCTUATION = " *-–:()[]#=>"
 
 
@@ -33,10 +35,17 @@ class Mark(NamedTuple):
 
 
 WORD, GAP = "has a word for a total", "is empty"
+TEXT, PHRASE = "has no digit", "starts with a word and a space"
 """The kinds of mark that belong to a column."""
+_SHAPES = {
+    TEXT: re.compile(r"\n(?![a-f]{6,}\n)[^\d\n]+\n"),  # A hexadecimal id may happen to have no digit.
+    PHRASE: re.compile(r"\n[^\W\d]+:? "),
+}
+"""They match a cell in lower case, between line breaks."""
 BARE = Mark("has nothing but amounts")
 LEADING = Mark("starts with a word for a total")
 OF_GROUP = Mark('is labelled "A Total", under a row of the group "A"')
+SUBTOTAL = Mark('has a word such as "Subtotal"')
 
 
 class Labels:
@@ -48,6 +57,8 @@ class Labels:
         self._bits: dict[Mark, list[tuple[int, NDArray[np.uint8]]]] = defaultdict(list)
         self._above: Sequence[Cell] = [""] * header.width
         self._seen = 0
+        self._ids = set(self._columns)
+        """The columns in which no early batch repeats a cell, as with an id or a time."""
 
     def add(self, batch: Sequence[Sequence[Cell]]) -> None:
         if batch:
@@ -66,6 +77,13 @@ class Labels:
             has_one[start + np.flatnonzero(np.unpackbits(bits))] = True
         return np.flatnonzero(has_one)
 
+    def have_ids(self, rows: Positions) -> NDArray[np.bool_]:
+        """Whether each has a number of its own, in a column that tells the rows apart."""
+        lacks = np.ones(len(rows), bool)
+        for column in self._ids:
+            lacks &= np.isin(rows, self.rows(*(Mark(kind, column) for kind in (GAP, TEXT, PHRASE))))
+        return ~lacks
+
     def _marks(self, batch: Sequence[Sequence[Cell]]) -> Iterator[tuple[Mark, bytes]]:
         gaps = []
         for column in self._columns:
@@ -73,6 +91,12 @@ class Labels:
             if not all(texts):
                 gaps.append(bytes(map(not_, texts)))
                 yield Mark(GAP, column), gaps[-1]
+            if self._seen < _ID_SAMPLE and len({"", *texts}) <= len(texts) - texts.count(""):
+                self._ids.discard(column)
+            for kind, shape in _SHAPES.items():
+                if shape.search(whole):
+                    fits = {x for x in set(texts) if shape.match(f"\n{x.lower()}\n")}
+                    yield Mark(kind, column), bytes(map(fits.__contains__, texts))
             if any(all(map(whole.__contains__, stem)) and stem in whole for stem in _STEMS):
                 yield from self._words(batch, column, texts)
         if gaps and len(gaps) == len(self._columns):
@@ -92,6 +116,7 @@ class Labels:
                 leading[i] = is_first and bool(_WORD.match(text.lstrip(_PUNCTUATION)))
                 of_group[i] = bool(above) and rest[text].strip() == above
         yield Mark(WORD, column), bytes(map(rest.__contains__, texts))
+        yield SUBTOTAL, bytes(text in rest and bool(_PART.search(text)) for text in texts)
         yield LEADING, bytes(leading)
         yield OF_GROUP, bytes(of_group)
 
@@ -99,7 +124,7 @@ class Labels:
 def _texts(cells: list[Any]) -> tuple[list[str], str]:
     """The cells as bare text, and all of it in lower case. Most need no change, which is quick to see."""
     with suppress(TypeError):
-        if "\n " not in (whole := "\n".join(["", *cells])):
+        if "\n " not in (whole := "\n".join(["", *cells, ""])):
             return cells, whole.lower()
     texts = [str(cell).strip() for cell in cells]
-    return texts, "\n".join(texts).lower()
+    return texts, "\n".join(["", *texts, ""]).lower()

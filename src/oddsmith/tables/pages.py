@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -33,6 +33,8 @@ Cell: TypeAlias = str | Decimal
 Row: TypeAlias = tuple[int, Sequence[Cell]]
 """The line on which a row starts, and its cells. Rows need not be equally long."""
 Rows: TypeAlias = Generator[Row, None, None]
+Formats: TypeAlias = dict[tuple[int, str], Row]
+"""For a column and a number format, the last row that has a number so formatted there."""
 
 TOP = 200
 """How many rows are looked at to find the separator and the header."""
@@ -59,6 +61,8 @@ class Page:
     sheet: str | None = None
     quirks: Callable[[], Sequence[Quirk]] = tuple
     """Finds them, by reading the sheet again. Text has none."""
+    formats: Formats = field(default_factory=dict, compare=False)
+    """Filled as the rows of a sheet are read."""
 
     def at(self, row: Row, column: int | None = None) -> Spot:
         """One cell of a row, or all of it."""

@@ -2,7 +2,8 @@
 
 A row that equals the sums of its neighbours may be a round: 10, 10, 20 is how a player doubles up. So rows
 are left out only if a label or a gap sets them apart, and every row that is so marked holds sums. Where
-the evidence is weaker than that, but stronger than chance would give, the table is refused.
+the evidence is weaker than that, but stronger than chance would give, the table is refused. So it is if a row
+is set apart and is no total, such as "Max" or "Brought forward", or if it stands under the grand total.
 """
 
 from __future__ import annotations
@@ -16,7 +17,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.errors import UsageError
-from oddsmith.tables.labels import BARE, GAP, LEADING, OF_GROUP, WORD, Labels, Mark, Positions
+from oddsmith.tables.labels import (
+    BARE,
+    GAP,
+    LEADING,
+    OF_GROUP,
+    PHRASE,
+    SUBTOTAL,
+    TEXT,
+    WORD,
+    Labels,
+    Mark,
+    Positions,
+)
 from oddsmith.tables.pages import Spot
 
 LAST_ROWS = ("total", "round")
@@ -27,6 +40,8 @@ _NOISE = 1e-11
 _SAMPLE = 50
 _MANY_ROUNDS, _MANY_SUBTOTALS = 8, 3
 """Play seldom gives the exact sums of this many rounds, or of this many groups one after another."""
+_ODD_ROW = 3
+"""A mark in mid-log sets rows apart if this many rows lack it for each that has it."""
 _CONFIRM = "Give --last-row total to leave {0} out, or --last-row round to count {0}."
 
 
@@ -64,10 +79,14 @@ class Totals:
     found: Positions = field(default_factory=lambda: np.zeros(0, np.int64))
     suspects: list[int] = field(default_factory=list)
     """Rows that hold sums, as rounds may by chance. They are kept."""
+    _last_doubt: str = ""
 
     def find(self) -> Totals:
         self._find_marked()
         self._refuse_other_labels()
+        self._refuse_strays()
+        if self._last_doubt:  # It is asked last, since the answer "round" also vouches for the strays.
+            raise UsageError(self._last_doubt, _CONFIRM.format("it"), self.spot(self._last))
         self._find_unmarked()
         return self
 
@@ -79,12 +98,12 @@ class Totals:
     def _has_money(self) -> NDArray[np.bool_]:
         return np.asarray(self.figures.different.any(1))
 
-    def _doubt(self, row: int, message: str, advice: str) -> None:
+    def _doubt(self, row: int, message: str, advice: str = "") -> None:
         """Refuse a row, unless it is the last and the user has said what it is."""
         if row != self._last:
             raise UsageError(message, advice, self.spot(row))
         if not self.last_row:
-            raise UsageError(message, _CONFIRM.format("it"), self.spot(row))
+            self._last_doubt = self._last_doubt or message
         if self.last_row == "total":
             self.found = np.union1d(self.found, [row])
 
@@ -145,9 +164,64 @@ class Totals:
             is_played = np.zeros(len(self.figures.different), bool)
             is_played[np.delete(order, leading)] = True
             leading = leading[~is_played[order[leading]] | (leading == self._last)]
-        for row in np.setdiff1d(np.union1d(leading, self.labels.rows(OF_GROUP)), self.found)[:1]:
+        for row in np.setdiff1d(np.union1d(leading, self.labels.rows(OF_GROUP)), self.found):
             message = "this row is a total or an average, by its label"
             self._doubt(int(row), message, "Remove it. If it is neither, change the label.")
+
+    def _refuse_strays(self) -> None:
+        """The rows that are no totals, but are set apart from the rounds or stand under the grand total."""
+        is_round = self._has_money[self.figures.order]
+        is_round[self.found] = False
+        worded, gapped = (self._set_apart(is_round, *kinds) for kinds in ([TEXT, PHRASE], [GAP]))
+        strays, confirm = np.union1d(worded, gapped), "give --last-row round."
+        if len(under := self._under_grand_total(is_round)):
+            is_stray = np.isin(under, strays).any()
+            advice = "Remove the rows under it." + ("" if is_stray else f" If they are rounds, {confirm}")
+            if is_stray or self.last_row != "round":
+                raise UsageError("this row is under the grand total", advice, self.spot(int(under[0])))
+        for rows, why in [
+            (worded, "has a word where the rounds have numbers"),
+            (gapped, "leaves empty a cell that the rounds fill"),
+        ]:
+            message = f"this row {why}, so it may not be a round"
+            if len(rows) and strays[0] == self._last:
+                self._doubt(self._last, message)
+            elif len(rows) and self.last_row != "round":
+                others = f" and the {len(strays) - 1:,} more that are set apart" if len(strays) > 1 else ""
+                advice = f'Remove it, or label a total "Total". To count it{others}, {confirm}'
+                raise UsageError(message, advice, self.spot(int(rows[0])))
+
+    def _set_apart(self, is_round: NDArray[np.bool_], *kinds: str) -> Positions:
+        """Rows with a mark that the rounds lack: one that is rare, or is only at the top and the bottom.
+
+        A round may lack its time or note. It is known by an ordinary stake, together with an id of its own
+        or many rows with the same gap.
+        """
+        apart, count = np.zeros(0, np.int64), int(is_round.sum())
+        for mark in (mark for kind in kinds for mark in self.labels.of_kind(kind)):
+            rows, is_plain = self.labels.rows(mark), is_round.copy()
+            rows = rows[is_round[rows]]
+            is_plain[rows] = False
+            if not (is_gap := mark.kind == GAP):  # A word stands out only among numbers.
+                is_plain[self.labels.rows(Mark(GAP, mark.column), Mark(TEXT, mark.column))] = False
+            if (plain := int(is_plain.sum())) < max(2, count - plain):
+                continue
+            is_inside = (is_plain.argmax() < rows) & (rows < self._last - is_plain[::-1].argmax())
+            if _ODD_ROW * (inside := np.count_nonzero(is_inside)) <= plain:
+                stakes = self.figures.different[:, 0]
+                is_ordinary = self.figures.at(rows)[:, 0] <= stakes[self.figures.order[is_plain]].max()
+                is_vouched = self.labels.have_ids(rows) | (is_gap and inside >= _MANY_ROUNDS)
+                apart = np.union1d(apart, rows[~(is_ordinary & is_vouched & (is_gap or inside > 0))])
+        return apart
+
+    def _under_grand_total(self, is_round: NDArray[np.bool_]) -> Positions:
+        """The last total is the grand total if it sums every round above, and is not called a subtotal."""
+        for row in np.setdiff1d(self.found[-1:], self.labels.rows(SUBTOTAL, OF_GROUP)):
+            if len(under := row + np.flatnonzero(is_round[row:])):
+                order = np.delete(self.figures.order[: row + 1], self.found[:-1])
+                if _ends_in_sums(Figures(self.figures.different, order)):
+                    return np.asarray(under)
+        return self.found[:0]
 
     # Rows that look like any other
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from decimal import Decimal
 from functools import cache, partial
 from itertools import islice
@@ -19,7 +19,7 @@ from openpyxl.xml.functions import iterparse
 
 from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.limits import meter
-from oddsmith.tables.pages import TOP, Cell, Page, Quirk, Rows
+from oddsmith.tables.pages import TOP, Cell, Formats, Page, Quirk, Rows
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 _TIGHTLY_PACKED = 100
@@ -44,12 +44,14 @@ def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
         warnings.filterwarnings("ignore", module="openpyxl")  # They are about styles that it would not keep.
         with _explained(source):
             titles = [sheet.title for sheet in book(True).worksheets]
+        formats: dict[str, Formats] = {title: {} for title in titles}
         yield [
             Page(
                 f"{source}[{title}]" if titles[1:] else source,
-                partial(_rows, partial(_cells, book, title), source, is_stale),
+                partial(_rows, partial(_cells, book, title), source, is_stale, formats[title]),
                 sheet=title,
                 quirks=partial(_quirks, book, title, source),
+                formats=formats[title],
             )
             for title in titles
         ]
@@ -80,7 +82,9 @@ def _cells(book: Callable[[bool], Any], title: str, stored: bool) -> Iterator[Se
         yield from rows
 
 
-def _rows(cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool) -> Rows:
+def _rows(
+    cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool, formats: Formats
+) -> Rows:
     with _explained(source):
         no_value = (None, 0) if is_stale and _has_only_zeros_stored(cells) else (None,)
         formulas = enumerate(cells(False), 1)  # Read only as far as the last cell that may be one.
@@ -92,6 +96,10 @@ def _rows(cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stal
                 written = next(own for number, own in formulas if number == line)
                 for i in (i for i in doubtful if written[i].data_type == "f"):
                     values[i] = written[i].value if isinstance(written[i].value, str) else "=..."
+            for i, value in enumerate(values):
+                if value and isinstance(value, Decimal):
+                    with suppress(IndexError):  # Some programs name a style that they do not save.
+                        formats[i, row[i].number_format] = line, values
             yield line, values
 
 

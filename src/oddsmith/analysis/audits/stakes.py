@@ -8,9 +8,11 @@ cannot read the stake, so that money is always for the file's own.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from oddsmith.errors import GameError
 from oddsmith.language.loader import lowered, source_of
@@ -58,13 +60,29 @@ def _reloaded(game: Game, name: str) -> tuple[Program, str]:
     while param in str(data):
         param += "_"
     data["params"] = {**data.get("params", {}), param: str(wager.stake)}
-    data["wagers"] = {**data["wagers"], wager.family: {**data["wagers"][wager.family], "stake": param}}
+    section = data["wagers"][wager.family]
+    if (alias := str(section.get("stake", 1)).strip("() ")).isidentifier():
+        section = {**_renamed(section, alias), "pays": [_renamed(rule, alias) for rule in section["pays"]]}
+    data["wagers"] = {**data["wagers"], wager.family: {**section, "stake": param}}
     try:
         opened = lowered(replace(source.document, data=data), source.settings, [param])[0]
     except GameError as error:
         error.hint = "The log has other stakes than the game, and the wager cannot be worked out at them."
         raise
     return program_of(opened), OPEN + param
+
+
+def _renamed(table: dict[str, Any], alias: str) -> dict[str, Any]:
+    """A wager or rule with `stake` for the param that is its whole stake, as in `stake = "price"`.
+
+    A formula that divides by the param, as `50 * stake / price` does, has it as a fixed unit, and is kept.
+    """
+    name = re.compile(rf"""('[^']*'|"[^"]*")|(?<![\w.]){alias}\b(?!\s*=[^=])""")
+    return table | {
+        key: name.sub(lambda found: found[1] or "stake", text)
+        for key in ("when", "odds", "prize", "net", "wagered")
+        if isinstance(text := table.get(key), str) and not re.search(rf"/[\s(]*{alias}\b", text)
+    }
 
 
 def _changed(wager: Wager, change: Callable[[Expr], Expr]) -> Wager:
