@@ -116,12 +116,12 @@ def among_fruit(symbol, times):
 
 SLIPS = (
     "AA,А,а,Α,Á,'A',“A”,[A,A.,A*3,3xA,A(3),A K,77,07,1O,Hl,1H,H01,H-1,CHERY,CHERRI,CHRERY,BEL,RED,REDBAR,"
-    "WILD,Reel1:,[,...,07/01/1900"
+    "CHERRIES,CY,WILD,Reel1:,[,...,07/01/1900"
 )
 
 
 @pytest.mark.parametrize("symbol", SLIPS.split(","))
-def test_a_slip_is_refused_however_often_it_occurs(symbol):
+def test_a_slip_is_refused_though_each_reel_has_it(symbol):
     error = refused(among_fruit(symbol, 3), f"{symbol}")
     assert "on reel 1 has no pay or role, and looks like" in error.message
     assert f'"{symbol}" = {{}}' in error.hint
@@ -138,6 +138,30 @@ def test_a_faint_likeness_is_a_slip_only_if_it_occurs_once(symbol):
 )
 def test_a_blank_in_a_typed_strip_needs_no_declaring(symbol):
     assert oddsmith.load(among_fruit(symbol, 1)).warnings == ()
+
+
+def test_a_wild_with_letters_left_out_is_refused():
+    refused(game(["A WILD K WD", "A WD K WILD", "A K WILD"], wild="WILD"), 'slip for the wild "WILD"')
+
+
+def test_numbered_symbols_that_run_together_are_refused():
+    pays = {n: {"3": 1} for n in "1234"}
+    refused(game(["12 3 4 1", "1 2 3 4", "1 2 3 4"], pays=pays), "12 on reel 1")
+
+
+@pytest.mark.parametrize(("blank", "paying"), [("BALL", "BELL"), ("PEAR", "BEAR"), ("-1", "1"), ("AA", "A")])
+def test_a_blank_that_is_spread_through_the_reels_is_no_typo(blank, paying):
+    assert rtp(game([f"{blank} {paying} {blank} K"] * 3, pays={paying: {"3": 8}, "K": {"3": 4}})) == F(12, 64)
+
+
+@pytest.mark.parametrize("symbol", ["А", "'A'", "A*3", "1O"])
+def test_a_disguised_symbol_is_refused_however_common(symbol):
+    refused(game([f"{symbol} A {symbol} 10"] * 3, pays={"A": {"3": 8}, "10": {"3": 4}}), "looks like a slip")
+
+
+def test_reels_that_are_misspelt_throughout_are_refused():
+    wrong = "BEL K BEL K BEL K"
+    refused(game([wrong, wrong, "BELL K"], pays={"BELL": {"3": 8}, "K": {"3": 4}}), "looks like a slip")
 
 
 def test_numbered_symbols_may_have_a_blank_among_them():
@@ -201,9 +225,13 @@ def test_a_lone_symbol_in_a_file_is_refused(saved):
         ("0", "n = count(screen, 0)", {}),
         ("C", "n = count(screen, coin)", {"params": {"coin": "C"}}),
         ("5", "n = sum(x * count(screen, x) for x in [5])", {}),
+        ("-1", "n = count(screen, -1)", {}),
+        ("5", "n = sum(count(screen, x) for x in coins)", {"params": {"coins": [5]}}),
+        ("C", "n = count(screen, bonus['coin'])", {"params": {"bonus": {"coin": "C"}}}),
+        ("C", 'def seen(s, x):\n    return count(s, x)\nit = "C"\nn = seen(screen, it)', {}),
     ],
 )
-def test_a_symbol_that_the_game_names_may_be_anywhere(saved, blank, script, keys):
+def test_a_symbol_that_the_game_counts_may_be_anywhere(saved, blank, script, keys):
     result = oddsmith.analyze(saved(f"A,A,A\nK,K,K\nA,K,{blank}\n", script, **keys))
     assert (result.wagers["spin"].rtp, list(result.warnings)) == (F(24, 27), [])
 
@@ -213,6 +241,22 @@ def test_a_passing_zero_is_no_mention(saved, script):
     refused(saved("A,A,A\nK,K,K\nA,K,0\n", script), "only at the ends")
 
 
+@pytest.mark.parametrize(
+    ("script", "params"),
+    [
+        ("n = count(screen, it)", {"it": "A", "cap": 5, "sides": ["Left"], "bonus": {"a": 3}}),
+        ("n = count(screen, bonus['it'])", {"bonus": {"it": "A", "cap": 5, "a": "Left"}}),
+        ("n = count(screen, by_roll[roll(d2) + 4])", {"by_roll": {"5": "A", "6": "K"}}),
+        ('n = count(roll(d6, 2), 5) + count(["Left", "a"], "Left")', {}),
+        ('it = "A" if screen.win > 5 else "K"\nn = min(5, count(screen, it))', {}),
+    ],
+)
+def test_only_what_is_counted_on_a_screen_has_a_role(saved, script, params):
+    for table in (CLEAN + "5,5,5\n", "Left,Left,Left\n" + CLEAN):
+        refused(saved(table, script, params=params), "only at the ends")
+    assert rtp(saved("a" + CLEAN[1:], script, params=params)) == F(40, 27)
+
+
 def test_real_blanks_need_no_declaring(saved):
     assert rtp(game(["A - K - A", "K - A - K", "A - K - K"])) == F(32, 125)
     for blank in ("-", "blank", "Blank"):
@@ -220,10 +264,34 @@ def test_real_blanks_need_no_declaring(saved):
     assert rtp(saved("A,A,A\nK,Q,K\nA,K,Q\n")) == F(2 * 8 + 4, 27)
 
 
-@pytest.mark.parametrize(("pad", "pays"), [("-", PAYS), ("0", PAYS), ("0", PAYS | {"0": {"3": 1}})])
-def test_padding_with_a_symbol_in_use_shows_by_its_run(saved, pad, pays):
-    table = "A,A,A\n?,?,?\nK,K,K\nA,K,?\nK,A,?\nA,K,?\n".replace("?", pad)
-    refused(saved(table, pays=pays), "r.csv:4: reel 3 ends in 3 of")
+@pytest.mark.parametrize("blank", ["-", "0"])
+@pytest.mark.parametrize(
+    ("ending", "message", "screens"),
+    [
+        ("?,?,?\n?,?,?\n", "r.csv:4: reel 1 ends in 2 of", 5 * 5 * 5),
+        (",?,\n,?,\n", "r.csv:4: reel 2 ends in 2 of", 3 * 5 * 3),
+        ("?,?,?\n", "r.csv:4: the last row has only", 4 * 4 * 4),
+    ],
+)
+def test_blanks_that_could_be_padding_must_be_declared(saved, blank, ending, message, screens):
+    table = ("A,A,A\n?,?,?\nK,K,K\n" + ending).replace("?", blank)
+    assert f'"{blank}" = {{}}' in refused(saved(table), message).hint
+    assert rtp(saved(table, pays=PAYS | {blank: {}})) == F(8 + 4, screens)
+
+
+def test_a_longer_stack_of_blanks_does_not_excuse_padding(saved):
+    refused(saved("A,A,A\n-,K,K\n-,A,K\n-,K,-\nK,A,-\n"), "r.csv:4: reel 3 ends in 2 of")
+
+
+@pytest.mark.parametrize("ending", ["0,0,0\n", "0,0,0\n0,0,0\n", "A,0,\nK,0,\n"])
+def test_padding_with_a_zero_that_pays_is_refused(saved, ending):
+    path = saved("A,A,A\n0,0,0\nK,K,K\n" + ending, pays=PAYS | {"0": {"3": 1}})
+    assert "write the strips out" in refused(path, "could be stops or padding").hint
+
+
+def test_a_zero_that_pays_may_end_a_reel_in_its_usual_stack(saved):
+    table = "A,A,A\n0,0,K\n0,0,0\nK,K,0\n"
+    assert rtp(saved(table, pays=PAYS | {"0": {"3": 1}})) == F(8 + 4 + 2 * 2 * 2, 64)
 
 
 def test_a_copy_of_the_top_rows_is_refused(saved):
@@ -243,7 +311,11 @@ def test_a_copy_of_the_top_rows_is_refused(saved):
         ("A K T", {"pays": PAYS | {"10": {"3": 1}}}, 'The strips have "T" with no pay or role'),
         ("A K W", {"pays": PAYS | {"W": {"3": 9}}, "wild": "w"}, 'Did you mean "W"'),
         ("A K JOKER", {"wild": "W"}, 'The strips have "JOKER"'),
-        ("A K", {"scatter": "S"}, 'Name one of "A" or "K", or remove it'),
+        ("A K X", {"wild": "W"}, 'The strips have "X"'),
+        ("A K WD", {"pays": PAYS | {"WD": {"3": 9}}, "wild": "WILD"}, 'Did you mean "WD"'),
+        ("A K WD", {"pays": PAYS | {"WD": {"3": 9}}, "wild": "W"}, 'Did you mean "WD"'),
+        ("0 1 2", {"pays": {n: {"3": 1} for n in "123"}}, "The strips have 0"),
+        ("A K 0", {"pays": PAYS | {"O": {"3": 1}}}, "The strips have 0"),
     ],
 )
 def test_a_symbol_that_may_have_another_name_is_refused(strip, keys, message):
@@ -253,6 +325,10 @@ def test_a_symbol_that_may_have_another_name_is_refused(strip, keys, message):
 @pytest.mark.parametrize(
     "spare",
     [
+        game(["A K 0 0"] * 3, pays=PAYS | {"H1": {"3": 1}}),
+        game(["A K 0 X"] * 3, pays=PAYS | {"H1": {"3": 1}}),
+        game(["A K Q J"] * 3, pays=PAYS | {"Q": {"3": 0}, "J": {"3": 0}}, wild="WILD"),
+        game(["A K Q J"] * 3, pays=PAYS | {"Q": {"3": 0}, "J": {"3": 0}}, scatter="SC"),
         game(["A K - x"] * 3, pays=PAYS | {"Q": {"3": 1}}),
         game(["A K - x"] * 3, pays=PAYS | {"W": {"3": 1}}, wild="W"),
         game("strips[0]", params={"strips": [["A K - x"] * 3, ["A K W"] * 3]}, wild="W"),
@@ -262,6 +338,14 @@ def test_a_spare_symbol_changes_nothing(spare):
     result = oddsmith.analyze(spare)
     assert result.wagers["spin"].rtp == F(12, 64)
     assert {"is on no strip" in warning for warning in result.warnings} == {True}
+
+
+def test_a_wild_may_be_only_on_another_set_of_reels():
+    both = game(["A K BN"] * 3, "win += spin(free).win", wild="W")
+    both["equipment"]["free"] = both["equipment"]["base"] | {"reels": ["A", "A W", "A K"]}
+    result = oddsmith.analyze(both)
+    assert result.wagers["spin"].rtp == F(12, 27) + F(8, 2)
+    assert ['"W" is on no strip' in warning for warning in result.warnings] == [True]
 
 
 def test_a_line_may_be_declared_to_pay_twice():

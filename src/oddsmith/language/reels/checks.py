@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from oddsmith.errors import GameError, describe, listed
 from oddsmith.language.document import Entry
-from oddsmith.language.reels.lookalikes import slip_for
+from oddsmith.language.reels.lookalikes import abbreviates, slip_for
 from oddsmith.language.reels.sections import Section
 from oddsmith.language.reels.strays import Census, declaring
 from oddsmith.language.reels.symbols import read_symbols
@@ -62,11 +62,8 @@ def absent_symbols(
             places = {x: entry.nearest(x).key for x in absent} if key == "pays" else read_symbols(entry)
             role = "paying symbol" if key == "pays" else key
             others = [symbol for symbol in shown if symbol not in named[key]]
-            is_lost = (
-                key != "pays" and absent == named[key] and _may_be_left_over(key, section, reels, census)
-            )
             for symbol in absent:
-                if hint := _doubt(symbol, others, census, is_lost and symbol not in reels.pays):
+                if hint := _doubt(symbol, others, census, key):
                     raise GameError(f"the {role} {brief(symbol)} is on no strip", hint, places[symbol])
             names = listed(map(brief, absent))
             subject = f"the {role}s {names} are" if absent[1:] else f"the {role} {names} is"
@@ -74,24 +71,22 @@ def absent_symbols(
             yield describe(f"{subject} on no strip", known, places[absent[0]])
 
 
-def _may_be_left_over(key: str, section: Section, reels: Reels, census: Census) -> bool:
-    """Whether a wild or scatter on no strip could be an old name for one of the symbols that pay."""
-    is_chosen_by_params = isinstance(section.keys["reels"].value, str) and section.name not in census.in_files
-    is_elsewhere = any(
-        symbol in census.counts for symbol in (reels.wilds if key == "wild" else reels.scatters)
-    )
-    return not (is_chosen_by_params or is_elsewhere or (key == "wild" and reels.lines is None))
-
-
-def _doubt(symbol: Symbol, others: list[Symbol], census: Census, may_be_any: bool) -> str:
+def _doubt(symbol: Symbol, others: list[Symbol], census: Census, key: str) -> str:
     """Why one of `others`, which are on the strips, may be meant by `symbol`. It is empty if none may."""
     if (meant := slip_for(symbol, others, is_lone=False)) is not None:
         return f"Did you mean {brief(meant)}? If not, remove {brief(symbol)}."
-    if idle := list(filter(census.may_lack_a_role, others)):
+    if symbol in census.counts:  # Another set of reels has it under this name.
+        return ""
+    for meant in (x for x in others if key != "pays" and abbreviates(x, key)):
+        return f"Did you mean {brief(meant)}? If not, remove {brief(symbol)}."
+    idle = list(filter(census.may_lack_a_role, others))
+    if key != "pays" and "X" in others and not census.has_role("X"):  # A common name for a wild or scatter.
+        idle.append("X")
+    if symbol != "O" and sum(isinstance(x, int) for x in census.counts) <= len(census.counts) / 2:
+        idle = [x for x in idle if x != 0]  # Among named symbols, 0 is a blank.
+    if idle:
         return (
             f"The strips have {listed(map(brief, idle))} with no pay or role. Spell the symbol as they do, "
             f"or remove it.\n{declaring(idle[0])}"
         )
-    if may_be_any:
-        return f"Name one of {listed(map(brief, others), 'or', most=20)}, or remove it."
     return ""

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from oddsmith.errors import GameError, listed
 from oddsmith.language.reels.grids import Grid, filled, only_table
-from oddsmith.language.reels.symbols import Strip
+from oddsmith.language.reels.symbols import WRITE_OUT, Strip
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
 from oddsmith.tables.pages import TOP, Page, Row
@@ -165,8 +165,9 @@ def _check_lengths(grid: Grid, strips: Sequence[Sequence[Symbol]], column: int) 
         are_counts = all(strip[3:] and strip[end] == len(strip) - 1 for strip in strips)
         if are_counts and (strips[2:] or all(strip.count(strip[end]) == 1 for strip in strips)):
             spot = grid.at(end % len(strips[0]), column)
-            hint = "Remove the counts. If they are symbols, move the top stop of one reel to its bottom."
-            raise GameError(f"each reel {verb} a count of its stops", hint, spot)
+            raise GameError(
+                f"each reel {verb} a count of its stops", f"Remove the counts.\n{WRITE_OUT}", spot
+            )
 
 
 def _check_spacing(grid: Grid, stops: int) -> None:

@@ -18,6 +18,7 @@ _EMOJI_STYLE = re.compile("[\ufe0e\ufe0f]")
 _TIMES = re.compile(r"^[0-9]+ ?[x×*] ?| ?[x×*:(] ?[0-9]+\)?$")
 _NUMBER = re.compile("[0-9]+")
 _LEADING_ZEROS = re.compile("(?<![0-9])0+(?=[0-9])")
+_PLURAL = re.compile("(?<=...)(?:IES|E?S|[EY])$")
 _LONGEST = 60
 
 
@@ -34,6 +35,12 @@ def previous(symbol: Symbol) -> Symbol | None:
     return spelled(f"{match[1]}{int(match[2]) - 1}") if match else None
 
 
+def abbreviates(symbol: Symbol, word: str) -> bool:
+    """It is the first letter of `word` and perhaps some of the others in order, as WD is for "wild"."""
+    name, letters = str(folded(symbol)), iter(word)
+    return name[:1] == word[0] and all(letter in letters for letter in name)
+
+
 def slip_for(symbol: Symbol, others: Collection[Symbol], is_lone: bool) -> Symbol | None:
     """The one of `others` that `symbol` looks like a slip for, if any.
 
@@ -42,13 +49,15 @@ def slip_for(symbol: Symbol, others: Collection[Symbol], is_lone: bool) -> Symbo
     """
     meter().spend(len(others))
     name = _skeleton(symbol)
-    for other in (other for other in others if _is_dressed_up(symbol, other)):
-        return other
+    for is_like in (is_disguise, _is_dressed_up):
+        for other in (other for other in others if is_like(symbol, other)):
+            return other
     names = {_skeleton(other): other for other in others}
     series = [theirs for theirs in names if _NUMBER.sub("#", theirs) == _NUMBER.sub("#", name)]
     if len(series) > (max(2, len(names) / 2) if name.isdigit() else 0):  # 7, 9 and 10 among cards are none.
-        return next((names[x] for x in series if is_lone and name == x + x[-1]), None)
-    for theirs in (theirs for theirs in names if _is_mistyped(name, theirs)):
+        doubled = (names[x] for x in series if name == x + x[-1])
+        return next(doubled, _first_of_run(name, names)) if is_lone else None
+    for theirs in (theirs for theirs in names if _is_mistyped(name, theirs) or _is_same_word(name, theirs)):
         return names[theirs]
     near = [theirs for theirs in names if theirs not in series and _is_near(name, theirs)]
     if near and (is_lone or (len(near) == 1 and _differ_as_words(name, near[0]))):
@@ -58,32 +67,52 @@ def slip_for(symbol: Symbol, others: Collection[Symbol], is_lone: bool) -> Symbo
 
 @lru_cache(maxsize=4096)
 def _skeleton(symbol: Symbol) -> str:
-    """Its letters and digits, as Latin capitals where they look like them. An emoji stays as it is."""
+    """Its letters and digits, as Latin capitals where they look like them. An emoji or a number stays."""
+    if isinstance(symbol, int):
+        return spelling(symbol)[:_LONGEST]
     text = unicodedata.normalize("NFKD", spelling(symbol)[:_LONGEST]).upper().translate(_AS_LATIN)
     kept = "".join(letter for letter in text if letter.isalnum() or unicodedata.category(letter) == "So")
     return kept or text.strip("\"'“”‘’[]() ")
 
 
+def is_disguise(symbol: Symbol, other: Symbol) -> bool:
+    """It is `other` but for quotes or other marks, lookalike letters, or a count: 'A', 1O or A*3."""
+    name, theirs = _skeleton(symbol), _skeleton(other)
+    return (
+        theirs in (name, _skeleton(spelled(_TIMES.sub("", str(folded(symbol))))))
+        or _LEADING_ZEROS.sub("", name) == _LEADING_ZEROS.sub("", theirs)
+        or (len(name) > 1 and name.translate(_AS_DIGITS) == theirs.translate(_AS_DIGITS))
+    )
+
+
 def _is_dressed_up(symbol: Symbol, other: Symbol) -> bool:
-    """As 'A', [A and A*3 are for A, or RED for RED 7, or WILD for W."""
-    text, name, theirs = str(folded(symbol)), _skeleton(symbol), _skeleton(other)
+    """As RED is for RED 7, or WILD for W."""
+    name, theirs = _skeleton(symbol), _skeleton(other)
     words, their_words = (list(map(_skeleton, spelling(each).split())) for each in (symbol, other))
     shorter, longer = sorted((name, theirs), key=len)
     return (
-        theirs in (name, _skeleton(_TIMES.sub("", text)))
-        or _LEADING_ZEROS.sub("", name) == _LEADING_ZEROS.sub("", theirs)
-        or theirs in words
+        theirs in words
         or (name in their_words and not name.isdigit())
         or (longer in ("WILD", "SCATTER") and shorter != "" and longer.startswith(shorter))
     )
 
 
 def _is_mistyped(name: str, theirs: str) -> bool:
-    """A letter is doubled or single, or the letters are out of order, or O stands for 0."""
-    return (
-        _undoubled(name) == _undoubled(theirs)
-        or (sorted(name) == sorted(theirs) and (len(name) < 3 or _likeness(name, theirs) > 0.6))
-        or (len(name) > 1 and name.translate(_AS_DIGITS) == theirs.translate(_AS_DIGITS))
+    """A letter is doubled or single, or the letters are out of order."""
+    return _undoubled(name) == _undoubled(theirs) or (
+        sorted(name) == sorted(theirs) and (len(name) < 3 or _likeness(name, theirs) > 0.6)
+    )
+
+
+def _is_same_word(name: str, theirs: str) -> bool:
+    """One is the other's plural, or lacks some of its inner letters, as WD does. But BL is a blank."""
+    shorter, longer = sorted((name, theirs), key=len)
+    inner = iter(longer[1:-1])
+    return _PLURAL.sub("", name) == _PLURAL.sub("", theirs) or (
+        shorter.isalpha()
+        and shorter not in (shorter[0], "BL")
+        and (shorter[0], shorter[-1]) == (longer[0], longer[-1])
+        and all(letter in inner for letter in shorter[1:-1])
     )
 
 

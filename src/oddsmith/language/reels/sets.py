@@ -9,6 +9,7 @@ from oddsmith.language.document import Entry
 from oddsmith.language.params import head_of
 from oddsmith.language.reading import Reader
 from oddsmith.language.reels.checks import absent_symbols, check_counts, check_ways
+from oddsmith.language.reels.counted import counted_symbols
 from oddsmith.language.reels.layout import Strips, names_a_file, read_lines, read_strips
 from oddsmith.language.reels.pays import stages_of_pays
 from oddsmith.language.reels.sections import Section
@@ -44,7 +45,7 @@ def read_reels(
         written,
         [reels for own in stages.values() for reels in own],
         {each.name for each in sections.values() if names_a_file(each.keys["reels"].value, shared.params)},
-        next(iter(sections.values())).entry.document.data,
+        counted_symbols(Entry(next(iter(sections.values())).entry.document)),
     )
     census.check()
     sets = {

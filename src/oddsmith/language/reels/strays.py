@@ -12,12 +12,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any
 
 from oddsmith.errors import GameError, Span, describe, listed
-from oddsmith.language.reels.lookalikes import folded, previous, slip_for
-from oddsmith.language.reels.mentions import Mentions, mentions_in
-from oddsmith.language.reels.symbols import Strip
+from oddsmith.language.reels.lookalikes import folded, is_disguise, previous, slip_for
+from oddsmith.language.reels.symbols import WRITE_OUT, Strip
 from oddsmith.model.reels import Reels, Symbol
 from oddsmith.model.values import brief, spelling
 
@@ -46,7 +44,8 @@ class Census:
     """Each set with its pays as written, and after each setting. A symbol has a role if any gives it one."""
     in_files: Collection[str]
     """The sets whose strips come from a file."""
-    game: Mapping[str, Any]
+    counted: Collection[Symbol]
+    """The symbols that the script may count on a screen."""
 
     @cached_property
     def _special(self) -> dict[Symbol, str]:
@@ -54,19 +53,15 @@ class Census:
         return scatters | {symbol: "wild" for reels in self.sets for symbol in reels.wilds}
 
     @cached_property
-    def _mentions(self) -> Mentions:
-        return mentions_in(self.game)
-
-    @cached_property
     def _in_pays(self) -> set[Symbol]:
         return {symbol for reels in self.sets for symbol in reels.pays}
 
-    def _has_role(self, symbol: Symbol) -> bool:
-        return symbol in self._in_pays or symbol in self._special or symbol in self._mentions.counted
+    def has_role(self, symbol: Symbol) -> bool:
+        return symbol in self._in_pays or symbol in self._special or symbol in self.counted
 
     def may_lack_a_role(self, symbol: Symbol) -> bool:
         """It has none, and is not called what blanks are."""
-        return not self._has_role(symbol) and folded(symbol) not in _BLANKS and symbol not in ("x", "BL")
+        return not self.has_role(symbol) and folded(symbol) not in (*_BLANKS, "x", "bl")
 
     # Other spellings
 
@@ -79,7 +74,7 @@ class Census:
             spellings.setdefault(folded(symbol), []).append(symbol)
         meant = {}
         for alike in (alike for alike in spellings.values() if alike[1:]):
-            kept = list(filter(self._has_role, alike)) or [max(alike, key=counts.__getitem__)]
+            kept = list(filter(self.has_role, alike)) or [max(alike, key=counts.__getitem__)]
             for symbol in (symbol for symbol in alike if symbol not in kept):
                 if kept[1:] or kept[0] in self._special:
                     raise self._slip(symbol, kept, self.written)
@@ -113,44 +108,79 @@ class Census:
     def check(self) -> None:
         """Refuse the first stray."""
         files = {name: strips for name, strips in self.strips.items() if name in self.in_files}
-        idle = [symbol for symbol in self.counts if not self._has_role(symbol)]
+        idle = [symbol for symbol in self.counts if not self.has_role(symbol)]
         self._check_slips(idle, is_lone=False)
-        self._check_ends(unnamed := self._unnamed_in(files, idle), files)
+        shown = _counts(files)
+        self._check_ends(blanks := [symbol for symbol in idle if symbol in shown], files)
         lone = [symbol for symbol in idle if self.counts[symbol] == 1 and previous(symbol) not in self.counts]
         self._check_slips(list(filter(self.may_lack_a_role, lone)), is_lone=True)
-        for symbol in (x for x in unnamed if self.counts[x] == 1 and folded(x) not in _BLANKS):
+        for symbol in (x for x in blanks if self.counts[x] == 1 and folded(x) not in _BLANKS):
             raise self._refusal(symbol, "occurs only once", "Correct it, or remove it.", files)
-        fillers = {*idle, 0} if 0 in self._useful else set(idle)  # Where symbols are numbered, 0 may pay.
         for name, rows in {reels.name: reels.rows for reels in self.sets if reels.name in files}.items():
-            _check_padding(files[name], fillers)
+            self._check_padding(files[name])
             _check_overlap(files[name], rows)
+
+    @cached_property
+    def _paying(self) -> list[Symbol]:
+        return [symbol for reels in self.sets for symbol, by_count in reels.pays.items() if by_count]
 
     @cached_property
     def _useful(self) -> list[Symbol]:
         """Those with a role, but for declared blanks: a slip for one of these pays the same."""
-        paying = [symbol for reels in self.sets for symbol, by_count in reels.pays.items() if by_count]
-        counted = [symbol for symbol in self.counts if symbol in self._mentions.counted]
-        return list(dict.fromkeys([*self._special, *paying, *counted]))
-
-    def _unnamed_in(self, files: Mapping[str, Sequence[Strip]], idle: list[Symbol]) -> list[Symbol]:
-        shown = _counts(files)
-        return [symbol for symbol in idle if symbol in shown and symbol not in self._mentions.named]
+        counted = [symbol for symbol in self.counts if symbol in self.counted]
+        return list(dict.fromkeys([*self._special, *self._paying, *counted]))
 
     def _check_slips(self, idle: list[Symbol], is_lone: bool) -> None:
         for symbol in (symbol for symbol in idle if folded(symbol) not in _BLANKS):
             for what, pattern in _NO_SYMBOLS.items():
                 if pattern.fullmatch(spelling(symbol)):
                     raise self._refusal(symbol, f"looks like {what}", "Remove it.", self.strips)
-            if (meant := slip_for(symbol, self._useful, is_lone)) is not None:
+            meant = slip_for(symbol, self._useful, is_lone)
+            if meant is not None and (is_disguise(symbol, meant) or not self._is_spread(symbol, meant)):
                 raise self._slip(symbol, [meant], self.strips)
 
-    def _check_ends(self, unnamed: list[Symbol], files: Mapping[str, Sequence[Strip]]) -> None:
+    def _is_spread(self, symbol: Symbol, beside: Symbol) -> bool:
+        """It is too common for a typo: in two places a reel on average, and on most reels of a set.
+
+        Only reels that also have `beside` count, since the others may be misspelt throughout.
+        """
+        for strips in self.strips.values():
+            places = [[x for x, _ in _runs(strip)].count(symbol) for strip in strips if beside in strip.stops]
+            if sum(places) >= 2 * len(strips) and sum(map(bool, places)) > len(strips) / 2:
+                return True
+        return False
+
+    def _check_ends(self, blanks: list[Symbol], files: Mapping[str, Sequence[Strip]]) -> None:
         """Headings, totals and padding are at the ends. Some strip has a real blank between other symbols."""
         strips = (strip for strips in self.strips.values() for strip in strips)
-        within = {symbol for strip in strips for symbol, _ in _runs(strip)[1:-1]} if unnamed else set()
-        for symbol in (symbol for symbol in unnamed if symbol not in within):
+        within = {symbol for strip in strips for symbol, _ in _runs(strip)[1:-1]} if blanks else set()
+        for symbol in (symbol for symbol in blanks if symbol not in within):
             hint = f"Remove any heading, total or padding. {_SHORTER} A header reads reel1, reel2 and so on."
             raise self._refusal(symbol, "is only at the ends of strips", hint, files)
+
+    def _check_padding(self, strips: Sequence[Strip]) -> None:
+        """Refuse a run of an undeclared blank at the end of a reel, or a closing row of them.
+
+        Where symbols are numbered, the usual padding, 0, may have a role. A run of it is then in
+        doubt only if it is longer than every run that does not end a reel.
+        """
+        runs = list(map(_runs, strips))
+        stack = max((length for own in runs for symbol, length in own[:-1] if symbol == 0), default=1)
+        ends = [own[-1] for own in runs]
+        declared = self._in_pays.difference(self._paying)
+        fillers = {x for x, _ in ends if not self.has_role(x) or (x == 0 and x not in declared)}
+        is_row = len({len(strip.stops) for strip in strips}) == 1 and all(x in fillers for x, _ in ends)
+        for reel, (strip, (symbol, length)) in enumerate(zip(strips, ends, strict=True), 1):
+            is_run = symbol in fillers and length > (stack if self.has_role(symbol) else 1)
+            if is_run or (is_row and reel == len(strips) > 1):
+                what = (
+                    f"reel {reel} ends in {length} of" if is_run else "the last row has only symbols such as"
+                )
+                raise GameError(
+                    f"{what} {brief(symbol)}, which could be stops or padding",
+                    f"{_SHORTER}\n{WRITE_OUT if symbol in self._paying else declaring(symbol)}",
+                    strip.at(len(strip.stops) - length),
+                )
 
     def _slip(self, symbol: Symbol, meant: list[Symbol], sets: Mapping[str, Sequence[Strip]]) -> GameError:
         names = (f"the {self._special[x]} {brief(x)}" if x in self._special else brief(x) for x in meant)
@@ -185,28 +215,6 @@ def _runs(strip: Strip) -> list[tuple[Symbol, int]]:
     return [(symbol, len(list(run))) for symbol, run in groupby(strip.stops)]
 
 
-def _check_padding(strips: Sequence[Strip], fillers: Collection[Symbol]) -> None:
-    """Padding with a symbol in use leaves reels of one length, and runs of it that only their ends have."""
-    if len({len(strip.stops) for strip in strips}) > 1:
-        return
-    runs = list(map(_runs, strips))
-    longest = Counter[Symbol]()
-    for symbol, length in (run for own in runs for run in own[:-1]):
-        longest[symbol] = max(longest[symbol], length)
-    padded = {
-        reel: (symbol, length)
-        for reel, (symbol, length) in enumerate(own[-1] for own in runs)
-        if symbol in fillers and 0 < longest[symbol] <= length - 2
-    }
-    if 0 < len(padded) < len(strips):
-        reel, (symbol, length) = next(iter(padded.items()))
-        raise GameError(
-            f"reel {reel + 1} ends in {length} of {brief(symbol)}, which could be stops or padding",
-            f"{_SHORTER} If they are all stops, move them to the top of the reel, which changes no figure.",
-            strips[reel].at(len(strips[reel].stops) - length),
-        )
-
-
 def _check_overlap(strips: Sequence[Strip], rows: int) -> None:
     """Spreadsheets often repeat the top of each strip under it, to fill the last screens."""
     for extra in (extra for extra in (rows, rows - 1) if extra > 1):
@@ -217,7 +225,6 @@ def _check_overlap(strips: Sequence[Strip], rows: int) -> None:
         ):
             raise GameError(
                 f"each reel ends in a copy of its first {extra} stops",
-                "A strip wraps round by itself, so remove the copies.\n"
-                "If they are stops, move the top stop of each reel to its bottom, which changes no figure.",
+                f"A strip wraps round by itself, so remove the copies.\n{WRITE_OUT}",
                 strips[0].at(len(strips[0].stops) - extra),
             )

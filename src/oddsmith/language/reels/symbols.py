@@ -17,6 +17,9 @@ _INVISIBLE = re.compile(
     r"|(?<![^ -~])[\u200c\u200d]+|[\u200c\u200d]+(?![^ -~])"  # Joiners matter in emoji and some scripts.
 )
 
+WRITE_OUT = "If they are real stops, write the strips out in reels, where they are taken as they stand."
+"""The hint for stops in a file that look like something else, and that no entry in the pays can confirm."""
+
 
 class Strip(NamedTuple):
     """The stops of one reel, as they are written."""
