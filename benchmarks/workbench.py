@@ -151,7 +151,7 @@ def pupil(join, tab, number):
     first = time.monotonic() + chance.uniform(0, SECONDS_BETWEEN_MOVES)
     for move in range(MOVES_EACH):
         time.sleep(max((due := first + move * SECONDS_BETWEEN_MOVES) - time.monotonic(), 0))
-        changes = {control["name"]: {"typed": moved(control, chance)}}
+        changes = {control["name"]: moved(control, chance)}
         game = {"source": source | {"text": ask("outline", source=source, changes=changes)["text"]}}
         if tab == "Play" and all(each.done() for each in replays):
             replays.append(replaying.submit(replay, game, due))

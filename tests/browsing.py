@@ -122,7 +122,7 @@ def arrive(browser):
         context.on("request", note_if_foreign)
         context.on("weberror", lambda failure: faults.append(failure.error))
         (page := context.new_page()).goto(address)
-        page.wait_for_url(lambda url: "token" not in url)
+        page.wait_for_url(lambda url: "token" not in url, wait_until="commit")
         return page
 
     yield arrive

@@ -24,7 +24,8 @@ from oddsmith import catalog
 from oddsmith.limits import metered
 from oddsmith.web import fairness, play, questions, server, source, workers
 from oddsmith.web.access import OWNER, Access, Visitor
-from oddsmith.web.controls import Change, controls_of
+from oddsmith.web.classroom import Classroom
+from oddsmith.web.controls import controls_of
 from oddsmith.web.endpoints import OwnersVisit, Visit
 from oddsmith.web.folder import Folder
 from oddsmith.web.replies import Look, RefusedError
@@ -63,6 +64,7 @@ def test_a_pupil_cannot_list_read_or_write_the_teachers_files(workbench):
     (workbench.folder / "reels.csv").write_text(RICH_STRIPS)
     game = {"name": "kept.toml", "text": SLOT}
     attempt = {
+        "folder": str(workbench.folder),
         "key": "kept.toml",
         "name": "kept",
         "source": game,
@@ -211,22 +213,14 @@ def test_a_pupil_can_open_every_bundled_game_and_each_number_has_a_slider(name):
 
 def test_a_changed_number_is_written_into_one_line():
     game = bundled("night-sky")
-    outline = questions.outline(game, {controls_of(game.document())[-1].name: Change("1/3")})
+    outline = questions.outline(game, {controls_of(game.document())[-1].name: "1/3"})
     assert outline["controls"][-1]["value"] == "1/3"
     assert sum(a != b for a, b in zip(game.text.split("\n"), outline["text"].split("\n"), strict=True)) == 1
 
 
 def test_a_pay_that_is_worked_out_from_a_param_goes_on_following_it():
     text = SLOT.replace("2 = 3", '2 = "3 * top"') + "[params]\ntop = 1\n"
-    assert questions.outline(slot(text=text), {"top": Change("2")})["text"] == text.replace(
-        "top = 1", "top = 2"
-    )
-
-
-def test_a_waiting_change_does_not_undo_a_later_edit():
-    game = Source.of("a", STALL, {})
-    assert "prize = 5" in questions.outline(game, {"prize": Change("5", was="3")})["text"]
-    assert questions.outline(game, {"prize": Change("5", was="4")})["text"] == STALL
+    assert questions.outline(slot(text=text), {"top": "2"})["text"] == text.replace("top = 1", "top = 2")
 
 
 @pytest.mark.parametrize(
@@ -338,3 +332,32 @@ def test_a_zip_of_a_folder_opens_and_one_that_swells_does_not():
     assert oddsmith.analyze(game.game()).wagers["spin"].rtp == 1
     with pytest.raises(oddsmith.LimitError, match="unzips"):
         source.opened(zipped({"game.toml": " " * 2_000_000}))
+
+
+def test_a_page_from_another_folder_can_neither_read_nor_save(workbench):
+    request = {"folder": "elsewhere", "key": "other.toml", "name": "other", "strips": [], "version": None}
+    request |= {"source": {"name": "a", "text": STALL}, "replace": True}
+    assert {asked(workbench.address, name, **request)[0] for name in ("read", "save", "save_as")} == {409}
+    assert not (workbench.folder / "other.toml").exists()
+
+
+def test_a_file_past_the_limit_opens_for_shortening(tmp_path):
+    (tmp_path / "a.toml").write_text(text := "#" * 1_000_001)
+    assert Folder(tmp_path).read("a.toml", [])["source"].text == text
+
+
+def test_games_of_one_name_are_shared_side_by_side(workbench):
+    for title in ("First", "Second", "Second"):
+        asked(workbench.address, "share", draft=title, title=title, source={"name": "a.toml", "text": STALL})
+    titles = [card["title"] for card in asked(workbench.join, "gallery")[1]["shared"]]
+    assert (titles.count("First"), titles.count("Second")) == (1, 1)
+
+
+def test_what_the_teacher_clears_stays_cleared():
+    room, game = Classroom("link"), bundled("die-stall")
+    room.give_out("Die stall", game)
+    for rounds in (100, 101):
+        room.start_afresh()
+        room.guess(PUPIL, "die-stall", 0, is_new=False)
+        room.pool(PUPIL, game, 1, play.Throws("six", "six", "", rounds, Fraction(0), None))
+    assert (room.to_json()["guesses"], room.to_json()["pools"][0]["count"]) == ({}, 1)

@@ -64,7 +64,9 @@ def test_typing_key_by_key_past_a_marked_mistake_while_answers_are_late(visit, m
     for key in (typed := '[wagers.one]\npays = [{ when = "face == 1", prize = 6 }]\n'):
         page.keyboard.type(key)
         page.wait_for_timeout(pauses.choice([0, 0, 0, 20, 60, 280, 330]))
-    expect(editor).to_have_value(wanted := broken[:before].replace("= 3", "= 4") + typed + broken[before:])
+    expect(editor).to_have_value(wanted := broken[:before] + typed + broken[before:])
+    press(page, "Put it in")
+    expect(editor).to_have_value(wanted := wanted.replace("= 3", "= 4"))
     banner(page).to_contain_text('line 9: unknown name "fase"')
     page.keyboard.press("ControlOrMeta+s")
     saving(page).to_have_text("Saved")
@@ -129,6 +131,10 @@ def test_saved_is_said_only_of_what_is_in_the_file(visit, mine):
     page.reload()
     box(page, "Game file").press("ControlOrMeta+End")
     page.keyboard.press("Backspace")
+    press(page, "Download")
+    expect(page.get_by_role("dialog")).to_contain_text("does not have prize = 1.5")
+    press(page, "Leave it")
+    press(page, "Put it in")
     verdict(page).to_contain_text("(75%)")
     saving(page).to_contain_text("Not saved")
 
@@ -140,6 +146,53 @@ def test_saved_is_said_only_of_what_is_in_the_file(visit, mine):
     press(page, "Replace it")
     saving(page).to_have_text("Saved")
     assert mine.file.read_bytes() == saved.replace(b"= 3", b"= 1.5")
+
+
+def test_a_discard_reaches_the_other_tab_and_is_not_undone_by_a_late_answer(visit, mine):
+    page, other = visit(mine.page), visit(mine.page)
+    verdict(other).to_contain_text("(50%)")
+    page.bring_to_front()
+    page.evaluate(SLOW_ANSWERS)
+    box(page, "prize").fill("5")
+    press(page, "Discard edits")
+    press(page, "Discard")
+    for tab in (page, other):
+        saving(tab).to_have_text("Saved")
+        calm(tab)
+        expect(box(tab, "prize")).to_have_value("3")
+
+
+def test_a_file_that_goes_or_cannot_be_read_is_not_called_saved(visit, mine):
+    mine.file.write_text(SLOT + "oops")
+    (strips := mine.folder / "reels.csv").write_text(EVEN_STRIPS)
+    page = visit(mine.page)
+    press(page, "Go to that line")
+    assert downloaded(page, "Download")[0].endswith(".zip")
+    mine.file.write_bytes(b"# caf\xe9\n" + SLOT.encode())
+    saving(page).to_contain_text("not saved as UTF-8")
+    mine.file.write_text(SLOT)
+    verdict(page).to_contain_text("RTP 100%")
+    strips.unlink()
+    saving(page).to_contain_text("kept as a draft")
+    page.reload()
+    press(page, "Save")
+    saving(page).to_have_text("Saved")
+    assert strips.read_text() == EVEN_STRIPS
+
+
+def test_save_as_sets_aside_a_draft_of_the_file_that_it_replaces(visit, workbench):
+    (workbench.folder / "taken.toml").write_text(STALL)
+    rewrite(page := visit("/files/taken.toml"), STALL.replace("Mine", "Unsaved"))
+    verdict(page).to_contain_text("Unsaved")
+    page.goto(
+        workbench.origin + "/games/die-stall?token=yesterday"
+    )  # An old secret does not displace a good one.
+    save_as(page, "taken")
+    press(page, "Replace it")
+    page.wait_for_url("**/files/taken.toml")
+    verdict(page).to_contain_text("Die stall")
+    press(page, "Games", "link")
+    expect(page.locator(".draft")).to_contain_text("Unsaved")
 
 
 def test_a_very_long_text_is_kept_and_saved(visit, mine):
@@ -170,7 +223,9 @@ def test_a_slot_opens_saves_and_downloads_with_its_own_strips(visit, workbench, 
     (strips := tmp_path / "reels.csv").write_text(EVEN_STRIPS)
     choose_files(page := visit(), "Open a file…", game)
     banner(page).to_contain_text("does not have its file reels.csv")
-    choose_files(page, "Add reels.csv…", strips)
+    choose_files(page, "Add reels.csv…", workbench.folder / "reels.csv")
+    verdict(page).to_contain_text("RTP 175%")
+    choose_files(page, "Replace reels.csv…", strips)
     verdict(page).to_contain_text("RTP 100%")
 
     name, content = downloaded(page, "Download")

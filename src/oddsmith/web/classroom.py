@@ -37,6 +37,7 @@ class Pool:
     """Any of the throws, for what they say of the wager."""
     course: list[tuple[int, Fraction]] = field(default_factory=list)
     """The number of throws and their total net, after each time that a pupil played."""
+    pupils: set[Visitor] = field(default_factory=set)
     tables: dict[tuple[Visitor, int], Throws] = field(default_factory=dict)
     """What has been counted from each pupil and seed."""
 
@@ -44,16 +45,13 @@ class Pool:
     def count(self) -> int:
         return self.course[-1][0] if self.course else 0
 
-    @property
-    def pupils(self) -> int:
-        return len({pupil for pupil, _ in self.tables})
-
     def add(self, pupil: Visitor, seed: int, throws: Throws) -> None:
         """A page plays all of a seed's rounds again each time, so only those that are new are added."""
         before = self.tables.get((pupil, seed))
         count, total = (before.count, before.total) if before else (0, 0)
         if throws.count > count:
             self.tables[pupil, seed] = throws
+            self.pupils.add(pupil)
             all_count, all_total = self.course[-1] if self.course else (0, Fraction(0))
             if len(self.course) == _MOST_POINTS:
                 del self.course[_MOST_POINTS // 2 :: 2]
@@ -63,6 +61,7 @@ class Pool:
 class Classroom:
     def __init__(self, link: str) -> None:
         self.link = link
+        self._was_cleared = False
         self.shared: dict[str, tuple[str, Source]] = {}
         """The title and the source of each game that the teacher shares."""
         self.pools: dict[str, Pool] = {}
@@ -82,9 +81,13 @@ class Classroom:
     def give_out(self, title: str, source: Source) -> None:
         self._titles[source.digest] = title
 
-    def guess(self, pupil: Visitor, lesson: str, choice: int) -> None:
-        """Only a pupil's first guess counts, since the lesson then shows the answer."""
-        self._guesses[lesson].setdefault(pupil, choice)
+    def guess(self, pupil: Visitor, lesson: str, choice: int, is_new: bool) -> None:
+        """Only a pupil's first guess counts, since the lesson then shows the answer.
+
+        A page sends an old guess again when it opens, in case the workbench has been restarted since.
+        """
+        if is_new or not self._was_cleared:
+            self._guesses[lesson].setdefault(pupil, choice)
 
     def pool(self, pupil: Visitor, source: Source, seed: int, throws: Throws) -> bool:
         """Add a pupil's throws to the class's. False if the pupil has changed the game."""
@@ -96,7 +99,10 @@ class Classroom:
 
     def start_afresh(self) -> None:
         self._guesses.clear()
-        self.pools.clear()
+        self._was_cleared = True
+        for pool in self.pools.values():  # Each keeps its tables, or their old throws would come back.
+            pool.course.clear()
+            pool.pupils.clear()
 
     def to_json(self) -> Json:
         since = time.monotonic() - _PRESENT_FOR_SECONDS
@@ -106,6 +112,7 @@ class Classroom:
             "pools": [
                 {"key": key, "title": f"{pool.title}: {pool.wager.label}", "count": pool.count}
                 for key, pool in self.pools.items()
+                if pool.count
             ],
         }
 
@@ -113,7 +120,7 @@ class Classroom:
 def pooled(pool: Pool, look: Look) -> Json:
     """The class's average net so far, as a sentence and as a line that closes on the expected value."""
     money, expected, (count, total) = Money(pool.wager.currency), pool.wager.expected_value, pool.course[-1]
-    sentence = f"{counted(pool.pupils, 'pupil')} played {counted(count, 'round')}. "
+    sentence = f"{counted(len(pool.pupils), 'pupil')} played {counted(count, 'round')}. "
     sentence += f"The average net is {money(total / count, signed=True)} a round."
     xs = [math.log10(count) for count, _ in pool.course]
     marks: list[Mark] = [

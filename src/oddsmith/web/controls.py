@@ -56,15 +56,6 @@ class Control:
         }
 
 
-@dataclass(frozen=True)
-class Change:
-    """What was typed into a control, and is not yet in the text."""
-
-    typed: str
-    was: str | None = None
-    """Its number when the user went on to edit the text. If the text now has another, that edit wins."""
-
-
 def controls_of(document: Document) -> list[Control]:
     """A param slides over the range that its file gives. Otherwise the entries of a table share one."""
     controls, values = [], editing.settable_in(document)
@@ -77,13 +68,13 @@ def controls_of(document: Document) -> list[Control]:
     return controls
 
 
-def changed(source: Source, name: str, change: Change) -> Source:
+def changed(source: Source, name: str, typed: str) -> Source:
     """The game with this number in place of the one called `name`, and all else as it was written."""
     document = source.document()
     control = next((control for control in controls_of(document) if control.name == name), None)
-    if control is None or change.was not in (None, written(control.value)):
-        return source
-    if (number := number_of(change.typed.strip())) is None:
+    if control is None:
+        raise UsageError(f"the game has no number called {name}")
+    if (number := number_of(typed.strip())) is None:
         raise UsageError("this is not a number", "Write one such as 12, 1,000, 0.25, 1/3 or 2%.")
     values = replaced(editing.settable_in(document), control.keys, tidy(number))
     saved = editing.rewritten(document, _without_other_pays(values, document, control.keys[0]))

@@ -27,7 +27,7 @@ from oddsmith.web.lessons.lesson import Topic
 from oddsmith.web.questions import HEAVY, QUESTIONS
 from oddsmith.web.replies import Json, Look, Notice, RefusedError, reply
 from oddsmith.web.requests import call
-from oddsmith.web.source import Source
+from oddsmith.web.source import Source, digest_of
 from oddsmith.web.workers import Workers
 
 T = TypeVar("T")
@@ -96,7 +96,8 @@ class Visit:
     async def bundled(self, key: str) -> Source | None:
         if (path := catalog.bundled().get(key)) is None:
             return None
-        return self._given_out(key, await self.workbench.once(source.bundled, key, path))
+        title = next(card.title for card in await self.workbench.once(_bundled_cards) if card.key == key)
+        return self._given_out(title, await self.workbench.once(source.bundled, key, path))
 
     async def shared(self, key: str) -> Source | None:
         found = self.workbench.classroom.shared.get(key) if self.workbench.classroom else None
@@ -123,10 +124,10 @@ class Visit:
         sections = await self.workbench.once(_topic(lesson).explain)
         return await self.compute(pages.explanation, sections, look, is_heavy=True)
 
-    async def guess(self, lesson: str, choice: int) -> None:
+    async def guess(self, lesson: str, choice: int, is_new: bool) -> None:
         choices = (await self.puzzle(lesson))["choices"]
         if (room := self.workbench.classroom) and not self.visitor.is_owner and 0 <= choice < len(choices):
-            room.guess(self.visitor, lesson, choice)
+            room.guess(self.visitor, lesson, choice, is_new)
 
     def _given_out(self, title: str, game: Source) -> Source:
         if self.workbench.classroom:
@@ -151,14 +152,14 @@ class OwnersVisit(Visit):
 
     # Files are read and written in threads. A worker could be killed halfway, or be kept waiting.
 
-    async def read(self, key: str, strips: list[str], known: str | None = None) -> Json | None:
-        return await asyncio.to_thread(self.workbench.folder.read, key, strips, known)
+    async def read(self, folder: str, key: str, strips: list[str], known: str | None = None) -> Json | None:
+        return await asyncio.to_thread(self._folder(folder).read, key, strips, known)
 
-    async def save(self, key: str, source: Source, version: str | None, replace: bool) -> Json:
-        return await asyncio.to_thread(self.workbench.folder.save, key, source, version, replace)
+    async def save(self, folder: str, key: str, source: Source, version: str | None, replace: bool) -> Json:
+        return await asyncio.to_thread(self._folder(folder).save, key, source, version, replace)
 
-    async def save_as(self, name: str, source: Source, replace: bool) -> Json:
-        return await asyncio.to_thread(self.workbench.folder.save_as, name, source, replace)
+    async def save_as(self, folder: str, name: str, source: Source, replace: bool) -> Json:
+        return await asyncio.to_thread(self._folder(folder).save_as, name, source, replace)
 
     async def invitation(self) -> Json:
         link = self._classroom.link
@@ -169,18 +170,27 @@ class OwnersVisit(Visit):
 
     async def pooled(self, key: str, look: Look) -> Json:
         pool = self._classroom.pools.get(key)
-        return await self.compute(classroom.pooled, deepcopy(pool), look) if pool else reply([])
+        return (
+            await self.compute(classroom.pooled, deepcopy(pool), look) if pool and pool.count else reply([])
+        )
 
-    async def share(self, title: str, source: Source) -> None:
-        """Pupils get a copy of the game as it is now. Sharing one of the same name again replaces that."""
+    async def share(self, draft: str, title: str, source: Source) -> None:
+        """Pupils get a copy of the game as it is now. Sharing the same `draft` again replaces that."""
         copy = source.model_copy(update={"strips": await self.compute(source.strips_to_keep)})
-        self._classroom.shared[source.name] = title, copy
+        self._classroom.shared[digest_of(draft.encode())[:12]] = title, copy
 
     async def unshare(self, key: str) -> None:
         self._classroom.shared.pop(key, None)
 
     async def start_afresh(self) -> None:
         self._classroom.start_afresh()
+
+    def _folder(self, meant: str) -> Folder:
+        """A page may have been opened before the workbench was started again somewhere else."""
+        if meant != str((folder := self.workbench.folder).path):
+            hint = f"Start it in {meant} again, or reload this page. Any edits are kept as a draft."
+            raise RefusedError(Notice(f"the workbench is now serving {folder.path}", hint), 409)
+        return folder
 
     @property
     def _classroom(self) -> Classroom:

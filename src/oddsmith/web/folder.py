@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -14,11 +13,13 @@ from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.language import document
 from oddsmith.language.reels.strip_files import inside, relative
 from oddsmith.language.schema import GameFile
-from oddsmith.limits import meter
+from oddsmith.limits import Limits, meter, metered
 from oddsmith.web.replies import Json
 from oddsmith.web.source import Source, digest_of
 
 _IN_ITS_OWN_FOLDER = "/game.toml"
+_LONGEST_TO_EDIT = 16
+"""A file of up to so many times the limit on its size still opens in the editor, to be shortened."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Folder:
         if not (path := self._path_of(key)).is_file():
             return None
         found = {name: content for name in strips if (content := _strips(path.parent, name)) is not None}
-        source = Source.of(key, saved := document.saved_text(path, key), found)
+        with metered(Limits(file_size=_LONGEST_TO_EDIT * meter().limits.file_size)):
+            source = Source.of(key, saved := document.saved_text(path, key), found)
         stamp = (version := digest_of(saved.encode())) + source.digest
         return {"stamp": stamp} | ({} if stamp == known else {"source": source, "version": version})
 
@@ -73,9 +75,8 @@ class Folder:
         """Write a copy. One that has strips gets a folder of its own, so it cannot take another game's."""
         stem = _plain(name.strip()).removesuffix(".toml")
         named, kept = source.strips_named(), source.strips_to_keep()
-        has_strips = bool(kept or re.search(r"\breels\b", source.text) if named is None else named)
-        path = self._path_of(key := stem + (_IN_ITS_OWN_FOLDER if has_strips else ".toml"))
-        if foreign := [each for each in named or () if each not in kept and (path.parent / each).exists()]:
+        path = self._path_of(key := stem + (_IN_ITS_OWN_FOLDER if named or kept else ".toml"))
+        if foreign := [each for each in named if each not in kept and (path.parent / each).exists()]:
             raise UsageError(
                 f"this game has no {foreign[0]} yet, and would take the one that is in {stem}",
                 "Add its own strips first, or choose another name.",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -20,22 +20,22 @@ from oddsmith.language.notation import dice_of, split
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.web import fairness, play
-from oddsmith.web.controls import Change, changed, controls_of, written
+from oddsmith.web.controls import changed, controls_of, written
 from oddsmith.web.replies import Json, Look, Notice, chart_block, reply
 from oddsmith.web.source import File, Source, opened, stem_of, zipped
 
 _MOST_CONTROLS = 500
 
 
-def outline(source: Source, changes: dict[str, Change]) -> Json:
+def outline(source: Source, changes: dict[str, str]) -> Json:
     """The text with the changes written into it, and what a page needs to lay the game out.
 
     As much is given as can be: a game that has a `mistake` may still have its `controls`.
     """
     unwritten = {}
-    for name, change in changes.items():
+    for name, typed in changes.items():
         try:
-            source = changed(source, name, change)
+            source = changed(source, name, typed)
         except OddsmithError as error:
             unwritten[name] = Notice.of(error)
     found: Json = {"text": source.text, "unwritten": unwritten, "strips": source.strips_named()}

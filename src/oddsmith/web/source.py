@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import re
 import zipfile
 import zlib
 from base64 import b64encode
@@ -20,8 +21,11 @@ from oddsmith.language import document
 from oddsmith.language.editing import saved_like
 from oddsmith.language.loader import build
 from oddsmith.language.reels.copying import strip_names
+from oddsmith.language.reels.strip_files import relative
 from oddsmith.limits import Limits, meter
 from oddsmith.model.game import Game
+
+_REELS = re.compile(r"""\breels\s*=\s*["']([^"'\n]+\.[a-zA-Z]+)["']""")
 
 
 class Source(BaseModel, frozen=True):
@@ -60,16 +64,22 @@ class Source(BaseModel, frozen=True):
     def game(self) -> Game:
         return _game(self, meter().limits)
 
-    def strips_named(self) -> list[str] | None:
-        """The files that the text asks for, or None if it is not well enough formed to say."""
+    def strips_named(self) -> list[str]:
+        """The files that the text asks for. If it has a slip, those that its other lines ask for."""
         with suppress(OddsmithError):
             return strip_names(self.document())
-        return None
+        names = []
+        for written in _REELS.findall(self.text):
+            with suppress(OddsmithError):
+                names.append(relative(written))
+        return list(dict.fromkeys(names))
 
     def strips_to_keep(self) -> dict[str, bytes]:
-        """Those that belong with the text. While it cannot say which, that is all of them."""
-        named = self.strips_named()
-        return {name: content for name, content in self.strips.items() if named is None or name in named}
+        """Those that belong with the text. If it has a slip, which may hide a name, that is all of them."""
+        with suppress(OddsmithError):
+            named = strip_names(self.document())
+            return {name: content for name, content in self.strips.items() if name in named}
+        return self.strips
 
 
 class File(BaseModel, frozen=True):
@@ -103,7 +113,7 @@ def zipped(source: Source) -> File:
     """The game and its strips as one download."""
     name = PurePosixPath(source.name)
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name.name, source.saved)
+        archive.writestr(name.name or "game.toml", source.saved)
         for path, strips in source.strips_to_keep().items():
             archive.writestr(path, strips)
     return File.of(f"{stem_of(source)}.zip", content.getvalue())
@@ -129,8 +139,8 @@ def opened(files: list[File]) -> Source:
     path = PurePosixPath(games[0])
     source = Source.of(path.name, document.saved_text(contents.pop(games[0]), path.name), {})
     others = {name.removeprefix(f"{path.parent}/"): content for name, content in contents.items()}
-    named = source.strips_named()
-    return source.model_copy(update={"strips": others if named is None else _matched(named, others)})
+    source = source.model_copy(update={"strips": others | _matched(source.strips_named(), others)})
+    return source.model_copy(update={"strips": source.strips_to_keep()})
 
 
 def _matched(paths: list[str], files: Mapping[str, bytes]) -> dict[str, bytes]:

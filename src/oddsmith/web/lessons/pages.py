@@ -10,7 +10,7 @@ from oddsmith import catalog
 from oddsmith.analysis.sheets import Block
 from oddsmith.charts.chart import Chart
 from oddsmith.web import source
-from oddsmith.web.controls import Change, changed
+from oddsmith.web.controls import changed
 from oddsmith.web.lessons.lesson import Section, Topic
 from oddsmith.web.replies import Json, Look, chart_block, reply
 
@@ -23,7 +23,7 @@ def puzzle(topic: Topic) -> Json:
     guess, playground = posed.guess, posed.playground
     game = source.bundled(playground.game, catalog.bundled()[playground.game])
     for name, number in playground.settings.items():
-        game = changed(game, name, Change(str(number)))
+        game = changed(game, name, str(number))
     return {
         "title": topic.title,
         "story": _prose(posed.story),

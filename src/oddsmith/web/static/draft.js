@@ -25,6 +25,12 @@ export function newDraft(source, changes = {}) {
   return remember(PREFIX + id, { title: twin?.title, source, changes, at: Date.now() }) ? id : null;
 }
 
+/** Move a draft out of the way of a game that takes its id. It stays in the gallery, as one with no file. */
+export function setAside(id) {
+  const record = recall(PREFIX + id);
+  if (record && remember(PREFIX + randomName(), { ...record, page: null, folder: null })) remember(PREFIX + id, null);
+}
+
 /**
  * Its `source` is the text and the strips. Its `changes` are numbers that were typed into controls and are not
  * in the text yet. Its `original` is the source as it is saved or bundled, if it is.
@@ -35,7 +41,10 @@ export class Draft extends EventTarget {
   changes = {};
   /** Of the file, when this text was last the same as it. */
   version = null;
+  /** False if the browser had no room for the latest edit. */
   isKept = true;
+  /** Whether it was saved or discarded elsewhere, and has not been edited here since. */
+  isReleased = false;
   /** Only the tab where the user last acted writes, so two tabs never undo each other's work. */
   #isLeading = false;
   #record = null;
@@ -45,18 +54,22 @@ export class Draft extends EventTarget {
     super();
     Object.assign(this, { id, original, home, source: original });
     this.#adopt();
-    for (const kind of ["storage", "focus", "pageshow"]) addEventListener(kind, () => this.#adopt());
+    for (const kind of ["focus", "pageshow"]) addEventListener(kind, () => this.#adopt());
+    addEventListener("storage", ({ key }) => this.#adopt(key === PREFIX + id));
     addEventListener("beforeunload", (event) => !this.isKept && this.isEdited && event.preventDefault());
   }
 
   get isEdited() {
-    return this.source.text !== this.original?.text || Object.keys(this.changes).length > 0;
+    const { source, original, changes } = this;
+    const isReplaced = (name) => source.strips[name] !== original.strips[name];
+    return source.text !== original?.text || Object.keys(changes).length > 0 || Object.keys(original.strips).some(isReplaced);
   }
 
   /** Something that the user did in this tab. */
   edit(parts, changes = this.changes) {
     const before = { ...this };
     this.#isLeading = true;
+    this.isReleased = false;
     this.update(parts, changes);
     if (this.source !== before.source || changes !== before.changes) this.dispatchEvent(new Event("change"));
   }
@@ -71,7 +84,8 @@ export class Draft extends EventTarget {
   }
 
   keep() {
-    if (this.#isLeading) {
+    // A draft also comes or goes with no edit, when its file changes.
+    if (!this.isReleased && (this.#isLeading || this.isEdited !== Boolean(this.#record))) {
       const { title, source, changes, version } = this;
       const record = this.isEdited ? { ...this.home, title, source, changes, version, at: Date.now() } : null;
       this.isKept = remember(PREFIX + this.id, record);
@@ -86,8 +100,7 @@ export class Draft extends EventTarget {
 
   /** The work is safe somewhere else. */
   forget() {
-    this.#isLeading = false;
-    this.isKept = true;
+    this.isReleased = this.isKept = true;
     remember(PREFIX + this.id, null);
   }
 
@@ -97,19 +110,28 @@ export class Draft extends EventTarget {
   /** Catch up with anything that has changed outside the browser. */
   async refresh() {}
 
-  /** Take up what another tab has done. If that has saved or discarded the draft, the text here stays. */
-  #adopt() {
+  /**
+   * Take up what another tab has done. If the draft is gone, the edits here are given up only when it is
+   * `known` that another tab saved or discarded it. Otherwise, as after storage was cleared, they are kept again.
+   */
+  #adopt(known = false) {
     const record = recall(PREFIX + this.id);
     if (same(record, this.#record)) return;
     this.#record = record;
     this.#isLeading = false;
-    this.isKept = Boolean(record);
-    if (record) {
-      const { title, source, changes, version } = record;
-      Object.assign(this, { title, source, changes, version });
-      this.dispatchEvent(new Event("change"));
-    }
+    this.isKept = true;
+    if (!record) return known ? this.#release() : this.keep();
+    const { title, source, changes, version } = record;
+    Object.assign(this, { title, source, changes, version, isReleased: false });
+    this.dispatchEvent(new Event("change"));
     this.dispatchEvent(new Event("state"));
+  }
+
+  async #release() {
+    this.isReleased = true;
+    await this.refresh().catch(() => {});
+    if (this.isReleased && this.original && !this.trouble) this.discard();
+    else this.keep();
   }
 }
 
@@ -117,11 +139,13 @@ export class Draft extends EventTarget {
 export class FileDraft extends Draft {
   #strips = Object.keys(this.source?.strips ?? {});
   #stamp = null;
+  /** The text that the file had when it was last there. */
+  #lastText = null;
   #disk = Promise.resolve();
 
   constructor(key, folder) {
     super(FileDraft.idOf(key, folder), null, { page: `/files/${encodeURIComponent(key).replaceAll("%2F", "/")}`, folder });
-    this.key = key;
+    Object.assign(this, { key, folder });
   }
 
   static idOf(key, folder) {
@@ -135,7 +159,7 @@ export class FileDraft extends Draft {
 
   async lookFor(strips) {
     if (same(strips, this.#strips)) return;
-    await this.#inTurn(() => this.#read(strips));
+    await this.#inTurn(() => this.#read(strips)).catch(() => {}); // The game is still read, and `trouble` is shown.
   }
 
   refresh() {
@@ -145,10 +169,11 @@ export class FileDraft extends Draft {
   /** The result has a `question` if the file has changed elsewhere. Then only `replace` saves it. */
   save(replace) {
     return this.#inTurn(async () => {
-      const { key, source, version } = this;
-      const result = await ask("save", { key, source, version, replace });
+      const { folder, key, source, version } = this;
+      const result = await ask("save", { folder, key, source, version, replace });
       if (!result.question) {
-        Object.assign(this, { original: source, version: result.version });
+        Object.assign(this, { original: source, version: result.version, trouble: null });
+        this.#lastText = source.text;
         this.#stamp = null;
         this.edit({});
       }
@@ -168,15 +193,22 @@ export class FileDraft extends Draft {
     return result;
   }
 
+  /** Why the file could not be looked at is left in `trouble`. */
   async #read(strips) {
-    const found = await ask("read", { key: this.key, strips, known: this.#stamp });
-    const [before, stamp] = [this.source, this.#stamp];
-    this.#strips = strips;
-    this.#stamp = found?.stamp ?? null;
-    if (this.#stamp === stamp && (found || !this.original)) return;
-    const isUntouched = !before || [this.original?.text, found?.source.text].includes(before.text);
+    const isAsBefore = !this.trouble && same(strips, this.#strips);
+    const details = { folder: this.folder, key: this.key, strips, known: isAsBefore ? this.#stamp : null };
+    const found = await ask("read", details).catch((error) => {
+      this.trouble = error.message;
+      this.dispatchEvent(new Event("state"));
+      throw error;
+    });
+    const before = this.source;
+    if (found && !found.source) return;
+    [this.#strips, this.#stamp, this.trouble] = [strips, found?.stamp ?? null, null];
+    const isUntouched = !before || [this.#lastText, found?.source.text].includes(before.text);
     Object.assign(this, { original: found?.source ?? null, versionOnDisk: found?.version });
-    if (!found) return this.keep();
+    if (!found) return before && this.keep();
+    this.#lastText = found.source.text;
     if (isUntouched) this.version = found.version;
     this.source ??= found.source;
     this.update({ ...(isUntouched && found.source), strips: { ...this.source.strips, ...found.source.strips } });

@@ -8,7 +8,7 @@ import { bundledGame, draftGame, ownGame, sharedGame } from "./pages/game.js";
 import { lessonPage, lessonsPage } from "./pages/lesson.js";
 import { linkPage } from "./pages/link.js";
 import { restoreScroll } from "./place.js";
-import { ask, Refusal } from "./server.js";
+import { greeting, Refusal } from "./server.js";
 import { Task } from "./task.js";
 
 // Each is an async function of the server's greeting and the rest of the path. It gives the page's
@@ -34,7 +34,7 @@ document.querySelector(`nav a[href="/${CSS.escape(section)}"]:not(.brand)`)?.set
 restoreScroll(main);
 
 opening.start(async (signal) => {
-  const hello = await ask("hello", {}, signal);
+  const hello = await greeting(signal);
   document.querySelector('nav a[href="/class"]').hidden = !(hello.has_class && hello.folder);
   const page = Object.hasOwn(PAGES, section) && (await PAGES[section](hello, decodeURIComponent(rest.join("/"))));
   if (!page) throw new Refusal({ message: "there is nothing at this address", hint: "Choose a page above." });

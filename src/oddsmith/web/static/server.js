@@ -16,21 +16,27 @@ export class Refusal extends Error {
   }
 }
 
-/** The secret in the address that the user was given. It leaves the address, so that no copy of that has it. */
-function takeSecret() {
-  const secret = new URLSearchParams(location.search).get("token");
-  if (secret && remember("secret", secret)) history.replaceState(history.state, "", location.pathname + location.hash);
-  return secret;
-}
-
-const givenSecret = takeSecret();
 const visitor = recall("visitor") ?? randomName();
+let unstoredSecret = null;
 remember("visitor", visitor);
 
+/**
+ * The server's greeting. The secret in the address is kept only if it works, and a pupil's never replaces
+ * the owner's. It leaves the address, so that no copy of that has it.
+ */
+export async function greeting(signal) {
+  const given = new URLSearchParams(location.search).get("token");
+  if (!given) return ask("hello", {}, signal);
+  const greet = (secret) => ask("hello", {}, signal, secret).catch(() => null);
+  const [before, hello] = await Promise.all([greet(), greet(given)]);
+  if (hello && !before?.folder && !remember("secret", given)) unstoredSecret = given;
+  if ((hello || before) && !unstoredSecret) history.replaceState(history.state, "", location.pathname + location.hash);
+  return ask("hello", {}, signal);
+}
+
 /** `signal` cancels the question, and the server then stops its work. */
-export async function ask(question, details = {}, signal = undefined) {
-  const secret = encodeURIComponent(recall("secret") ?? givenSecret ?? "");
-  const headers = { Authorization: `Bearer ${secret}`, "Oddsmith-Visitor": visitor };
+export async function ask(question, details = {}, signal = undefined, secret = unstoredSecret ?? recall("secret")) {
+  const headers = { Authorization: `Bearer ${encodeURIComponent(secret)}`, "Oddsmith-Visitor": visitor };
   let response, answer;
   try {
     response = await fetch(`/api/${question}`, { method: "POST", headers, body: JSON.stringify(details), signal });

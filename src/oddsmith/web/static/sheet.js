@@ -81,7 +81,9 @@ class Table {
       left -= cells[column].offsetWidth;
     }
     fill(this.element, (groups.length ? groups : [[first]]).map((columns) => this.#of(columns)));
-    for (const table of this.element.children) table.classList.toggle("wraps", table.offsetWidth > room);
+    for (const table of this.element.children) {
+      for (const manner of ["wraps", "anywhere"]) if (table.offsetWidth > room) table.classList.add(manner);
+    }
   }
 
   #of(columns) {

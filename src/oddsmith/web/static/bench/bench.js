@@ -1,17 +1,23 @@
 // The part of a page where a game is worked on: its inputs, its verdict, and the answers about it.
 
 import { button, fill, h, row } from "../elements.js";
-import { chooseFiles } from "../files.js";
 import { loadPlotly } from "../sheet.js";
-import { Task } from "../task.js";
 import { wagerChoice } from "./one-round.js";
 
-export function bench(game, oneRound, inputs, outputs) {
-  const banner = h("div", { class: "banner" }, game.reading.element, missingStrips(game), oneRound.verdict);
+const STACKED = matchMedia("(max-width: 900px)");
+
+/** `mending` is whatever the page offers, under a mistake, to help mend it. */
+export function bench(game, oneRound, inputs, outputs, mending = []) {
+  const banner = h("div", { class: "banner" }, game.reading.element, mending, heldBack(game), oneRound.verdict);
   const outdated = h("p", { class: "outdated" }, "These answers are for the game as it was before.");
-  // The banner stays in view, so whatever is scrolled to must stop below it.
-  const makeRoom = () => document.documentElement.style.setProperty("--banner", `${banner.offsetHeight}px`);
-  new ResizeObserver(makeRoom).observe(banner);
+  let height = 0;
+  // The banner stays in view, so whatever is scrolled to must stop below it. And where it lies above the
+  // inputs, its growing must not move the one that is in use.
+  new ResizeObserver(() => {
+    if (STACKED.matches && document.activeElement.closest(".inputs")) scrollBy(0, banner.offsetHeight - height);
+    height = banner.offsetHeight;
+    document.documentElement.style.setProperty("--banner", `${height}px`);
+  }).observe(banner);
   game.on("valid", () => (outdated.hidden = false));
   outdated.hidden = true;
   loadPlotly().catch(() => {}); // It is needed soon. If it cannot be had, the chart will say so.
@@ -24,19 +30,16 @@ export function bench(game, oneRound, inputs, outputs) {
   );
 }
 
-/** A button for each file of strips that the game names, but does not have. */
-function missingStrips(game) {
-  const [buttons, adding] = [row(), new Task()];
-  const add = (name) =>
-    chooseFiles({}, (read) =>
-      adding.start(async () => {
-        const [{ content }] = await read();
-        game.draft.edit({ strips: { ...game.draft.source.strips, [name]: content } });
-      }),
+/** Numbers that were changed before an edit of the text, and could not go into it then. */
+function heldBack(game) {
+  const element = h("div", { class: "held" });
+  const question = ([name, { typed }]) =>
+    row(
+      h("b", {}, `${name} = ${typed} is not in the game yet.`),
+      button("Put it in", () => game.set(name, typed)),
+      button("Leave it out", () => game.drop(name)),
     );
-  game.on("outline", () => {
-    const missing = (game.outline.strips ?? []).filter((name) => !Object.hasOwn(game.draft.source.strips, name));
-    fill(buttons, missing.map((name) => button(`Add ${name}…`, () => add(name))));
-  });
-  return [buttons, adding.element];
+  const hasNoBox = (name) => !game.controls.some((control) => control.name === name);
+  game.on("outline", () => fill(element, game.stuck.filter(([name, { isHeld }]) => isHeld || hasNoBox(name)).map(question)));
+  return element;
 }

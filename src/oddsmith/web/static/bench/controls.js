@@ -39,9 +39,9 @@ class Control {
     this.control = control;
     if (!this.box.isBeingTypedIn) this.box.show(change ? change.typed : control.value);
     this.#fit(this.box.field.value);
-    this.box.field.setAttribute("aria-invalid", Boolean(refusal));
-    const waits = "This goes into the game once its file is mended.";
-    this.why.textContent = refusal ? (outline.controls ? `Not used: ${refusal.message}. ${refusal.hint}` : waits) : "";
+    const why = refusal && outline.controls ? `Not used: ${refusal.message}. ${refusal.hint}` : "Not in the game yet.";
+    this.box.field.setAttribute("aria-invalid", Boolean(refusal || change.isHeld));
+    this.why.textContent = refusal || change.isHeld ? why : "";
     if (this.slider && control.slider && !change) {
       const { at } = control.slider;
       Object.assign(this.slider, { min: Math.min(this.slider.min, at), max: Math.max(this.slider.max, at), value: at });
@@ -133,7 +133,7 @@ class Fairness {
       const found = await ask("fair", { source, wager, first, tried }, signal);
       const offers = [...before, ...found.offers];
       const label = game.valid.wagers.length > 1 ? `“${new Map(game.valid.wagers).get(wager)}”` : "it";
-      const none = `No price, pay or chance here ${found.tried === null ? "makes" : "has been found to make"} ${label} fair.`;
+      const none = `No price, pay or chance was found that makes ${label} fair${found.tried === null ? "" : " so far"}.`;
       const opening = offers.length ? `Any one of these makes ${label} fair:` : none;
       fill(
         this.#offers,

@@ -66,6 +66,18 @@ export class Editor {
     this.#lines = lines;
   }
 
+  /** The line of the mistake, if that is in this file. */
+  get wrongLine() {
+    return this.#marked && this.game.mistake.place.line;
+  }
+
+  goToTheMistake() {
+    const offset = this.#lines.slice(0, this.wrongLine).join("\n").length;
+    this.field.setSelectionRange(offset, offset);
+    this.field.focus({ preventScroll: true });
+    this.#marked.scrollIntoView({ block: "nearest" });
+  }
+
   #mark() {
     this.#marked?.replaceWith(coloured(this.#marked.textContent));
     this.#marked = null;

@@ -6,6 +6,8 @@ import { Task } from "../task.js";
 // How long typing must pause before it is read.
 export const TYPING = 250;
 
+const without = (changes, names) => Object.fromEntries(Object.entries(changes).filter(([name]) => !names.includes(name)));
+
 /**
  * It fires "outline" after each reading, "valid" if that found a game with no mistake, and "mistake" when
  * there is a new one to mark. The server never decides the text. All it does is write in a control's number,
@@ -20,6 +22,7 @@ export class Game extends EventTarget {
   mistake = null;
   reading = new Task();
   #delay = 0;
+  #refused = new WeakSet();
 
   constructor(draft, place) {
     super();
@@ -50,11 +53,24 @@ export class Game extends EventTarget {
     if (this.valid) this.dispatchEvent(new Event("valid"));
   }
 
-  /** The user has typed in the editor. A change that is still waiting must not undo that later. */
+  /**
+   * The user has typed in the editor. A change that is still waiting could undo that, so it is held back
+   * until the user says whether it is still wanted.
+   */
   type(text) {
-    const valueOf = (name) => this.controls.find((control) => control.name === name)?.value;
-    const marked = Object.entries(this.draft.changes).map(([name, change]) => [name, { was: valueOf(name), ...change }]);
-    this.#edit({ text }, Object.fromEntries(marked), TYPING);
+    const held = Object.entries(this.draft.changes).map(([name, { typed }]) => [name, { typed, isHeld: true }]);
+    this.#edit({ text }, Object.fromEntries(held), TYPING);
+  }
+
+  /** Give up a change that is waiting. */
+  drop(name) {
+    this.#edit({}, without(this.draft.changes, [name]), 0);
+  }
+
+  /** The changes that will not go into the text unless the user does something, as [name, change]. */
+  get stuck() {
+    const isStuck = ([name, change]) => change.isHeld || this.#refused.has(change);
+    return Object.entries(this.draft.changes).filter(isStuck);
   }
 
   /** The user has moved a control, or typed in its box. */
@@ -72,7 +88,7 @@ export class Game extends EventTarget {
     await this.draft.refresh();
     await this.reading.settled();
     const [waiting] = Object.keys(this.draft.changes);
-    if (waiting) throw new Refusal({ message: `the new ${waiting} is not in the game yet`, hint: "Mend that first." });
+    if (waiting) throw new Refusal({ message: `the new ${waiting} is not in the game yet`, hint: "See to that first." });
     return this.draft.source;
   }
 
@@ -91,14 +107,18 @@ export class Game extends EventTarget {
   async #read(signal) {
     const { draft } = this;
     const { source, changes } = draft;
-    const outline = await ask("outline", { source, changes }, signal);
-    if (outline.strips) await draft.lookFor(outline.strips);
+    const sent = Object.keys(changes).filter((name) => !changes[name].isHeld);
+    const typed = Object.fromEntries(sent.map((name) => [name, changes[name].typed]));
+    const outline = await ask("outline", { source, changes: typed }, signal);
+    await draft.lookFor(outline.strips);
     signal.throwIfAborted();
-    if (draft.source !== source) return; // Another reading is on its way.
+    const isWithdrawn = (name) => !Object.hasOwn(draft.changes, name);
+    if (draft.source !== source || sent.some(isWithdrawn)) return; // Another reading is on its way.
 
-    const isWritten = ([name, change]) => changes[name] === change && !Object.hasOwn(outline.unwritten, name);
+    for (const name of Object.keys(outline.unwritten)) this.#refused.add(changes[name]);
+    const written = sent.filter((name) => draft.changes[name] === changes[name] && !this.#refused.has(changes[name]));
     draft.title = outline.game?.name ?? draft.title;
-    draft.update({ text: outline.text }, Object.fromEntries(Object.entries(draft.changes).filter((x) => !isWritten(x))));
+    draft.update({ text: outline.text }, without(draft.changes, written));
     Object.assign(this, { outline, controls: outline.controls ?? this.controls });
     if (outline.game) this.valid = { ...outline.game, source: draft.source };
     this.dispatchEvent(new Event("outline"));

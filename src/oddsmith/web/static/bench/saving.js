@@ -1,6 +1,6 @@
 // The ways that a game leaves the page: into a file, as a download or a link, or to the class.
 
-import { FileDraft, forgetDraft } from "../draft.js";
+import { FileDraft, forgetDraft, setAside } from "../draft.js";
 import { agreed, asked, button, h, row, status } from "../elements.js";
 import { copyLink, downloadFile, downloadText } from "../files.js";
 import { ask } from "../server.js";
@@ -8,6 +8,8 @@ import { Task } from "../task.js";
 
 const PAR_SHEETS = { ".html": "Page (.html)", ".xlsx": "Workbook (.xlsx)" };
 const NO_ROOM = "Not saved, and this browser has no room to keep it. Save or download it before you leave.";
+
+const listed = (changes) => changes.map(([name, { typed }]) => `${name} = ${typed}`).join(" and ");
 
 export class Saving {
   #task = new Task();
@@ -46,15 +48,27 @@ export class Saving {
   #show() {
     const { draft } = this;
     const hasFile = draft instanceof FileDraft;
-    const waiting = Object.entries(draft.changes).map(([name, { typed }]) => `${name} = ${typed}`);
-    const isStuck = waiting.length > 0 && Object.keys(this.game.outline?.unwritten ?? {}).length > 0;
+    const stuck = listed(this.game.stuck);
     let words = hasFile ? "Saved" : "";
-    if (draft.isEdited) words = draft.isKept ? "Not saved: kept as a draft in this browser" : NO_ROOM;
-    if (hasFile && !draft.original) words = `Not saved: ${draft.key} is no longer in the folder. Save writes it again.`;
-    if (isStuck) words = `Not saved: ${waiting.join(" and ")} cannot go into the file yet.`;
+    if (draft.isEdited) words = "Not saved: kept as a draft in this browser";
+    const [trouble] = [
+      !draft.isKept && draft.isEdited && NO_ROOM,
+      draft.isReleased && draft.isEdited && "This draft has been saved or discarded elsewhere. An edit keeps it again.",
+      stuck && `Not saved: ${stuck} cannot go into the file yet.`,
+      draft.trouble && `This page may differ from ${draft.key}: ${draft.trouble}.`,
+      hasFile && !draft.original && `Not saved: ${draft.key} is no longer in the folder. Save writes it again.`,
+    ].filter(Boolean);
+    words = trouble ?? words;
     this.#state.textContent = [words, this.#done?.source === draft.source && this.#done.words].filter(Boolean).join(" · ");
-    this.#state.classList.toggle("why", words === NO_ROOM || isStuck);
+    this.#state.classList.toggle("why", Boolean(trouble));
     this.discarding.hidden = !draft.isEdited || (hasFile && !draft.original);
+  }
+
+  /** Whether the text has every number that was typed, or else the user agrees to go on without. */
+  async #isWhole() {
+    await this.game.caughtUp();
+    const waiting = listed(Object.entries(this.draft.changes));
+    return !waiting || agreed(h("p", {}, `The file does not have ${waiting} yet.`), "Go on without");
   }
 
   /** Try `write`, and again with leave to replace if the user gives it. Null means that nothing was written. */
@@ -77,19 +91,23 @@ export class Saving {
     if (name === null) return;
     this.#task.start(async () => {
       let source;
-      const result = await this.#written((replace) => ask("save_as", { name, source: (source = draft.source), replace }));
+      const write = (replace) => ask("save_as", { folder, name, source: (source = draft.source), replace });
+      const result = (await this.#isWhole()) && (await this.#written(write));
       if (!result) return;
       const id = FileDraft.idOf(result.key, folder);
       const isAllSaved = source === draft.source && !Object.keys(draft.changes).length;
       if (isAllSaved) draft.forget();
+      if (id !== draft.id) setAside(id);
       this.game.place.copyTo(id);
-      location.assign(`/files/${result.key.split("/").map(encodeURIComponent).join("/")}`);
+      const address = `/files/${result.key.split("/").map(encodeURIComponent).join("/")}`;
+      if (isAllSaved) location.replace(address);
+      else location.assign(address);
     });
   }
 
   #download() {
     this.#task.start(async (signal) => {
-      await this.game.caughtUp();
+      if (!(await this.#isWhole())) return;
       const { source } = this.draft;
       if (Object.keys(source.strips).length) downloadFile(await ask("zipped", { source }, signal));
       else downloadText(source);
@@ -99,7 +117,8 @@ export class Saving {
   #copyLink() {
     this.#task.start(async () => {
       const source = await this.game.whole();
-      const named = this.game.outline?.strips ?? Object.keys(source.strips);
+      const { game, strips: names } = this.game.outline ?? {};
+      const named = game ? names : Object.keys(source.strips);
       const strips = Object.fromEntries(Object.entries(source.strips).filter(([name]) => named.includes(name)));
       copyLink({ source: { ...source, strips }, wager: this.game.wager });
     });
@@ -116,7 +135,7 @@ export class Saving {
   #share() {
     this.#task.start(async (signal) => {
       const source = await this.game.whole();
-      await ask("share", { title: this.draft.title ?? source.name, source }, signal);
+      await ask("share", { draft: this.draft.id, title: this.draft.title ?? source.name, source }, signal);
       this.#done = { source, words: "Shared with the class" };
       this.#show();
     });

@@ -13,19 +13,25 @@ const NOTATION =
 
 export async function dicePage() {
   const [place, reply] = [new Place("/dice"), new Reply()];
-  const typed = () => place.get("typed", "3d6, 4d6kh3");
+  // Dice that came by a link replace those that were typed here only once they are edited.
+  const typed = () => new URLSearchParams(location.hash.slice(1)).get("dice") ?? place.get("typed", "3d6, 4d6kh3");
 
-  function choose(name, value, delay) {
-    place.set(name, value);
+  function show(delay) {
     if (/[^\s,]/.test(typed())) reply.ask("dice", { typed: typed(), chart: place.get("chart", "exactly") }, delay);
     else reply.blank();
+  }
+
+  function choose(name, value, delay) {
+    if (name === "typed" && location.hash) history.replaceState(history.state, "", location.pathname);
+    place.set(name, value);
+    show(delay);
   }
 
   const box = new Box((text) => choose("typed", text, TYPING));
   const kinds = toggle("Chart", CHARTS, place.get("chart", "exactly"), (kind) => choose("chart", kind));
   document.title = "Dice";
   box.show(typed());
-  choose("typed", typed());
+  show();
   return h(
     "div",
     { class: "narrow" },

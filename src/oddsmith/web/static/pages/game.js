@@ -8,8 +8,9 @@ import { ManyRounds } from "../bench/many-rounds.js";
 import { OneRound } from "../bench/one-round.js";
 import { Play } from "../bench/play.js";
 import { Saving } from "../bench/saving.js";
+import { stripButtons } from "../bench/strips.js";
 import { Draft, FileDraft, newDraft } from "../draft.js";
-import { described, fill, h, Tabs } from "../elements.js";
+import { button, described, fill, h, Tabs } from "../elements.js";
 import { Place } from "../place.js";
 import { ask, Refusal } from "../server.js";
 
@@ -26,7 +27,7 @@ export const draftGame = async (hello, id) => gamePage(hello, new Draft(id, null
 
 export async function ownGame(hello, key) {
   const draft = new FileDraft(key, hello.folder);
-  // If the file cannot be read now, a draft of it still opens, and the next look tries again.
+  // If the file cannot be read now, a draft of it still opens and says so, and the next look tries again.
   const look = () => draft.refresh().catch((error) => draft.source || Promise.reject(error));
   await look();
   if (!draft.source) return null;
@@ -50,7 +51,13 @@ function gamePage(hello, draft) {
   const place = new Place(draft.id);
   const game = new Game(draft, place);
   const oneRound = new OneRound(game);
-  const inputs = new Tabs(place, "inputs", { Numbers: new Controls(game), "Game file": new Editor(game) });
+  const editor = new Editor(game);
+  const inputs = new Tabs(place, "inputs", { Numbers: new Controls(game), "Game file": editor });
+  const toTheMistake = () => {
+    inputs.turnTo("Game file");
+    editor.goToTheMistake();
+  };
+  const going = button("Go to that line", toTheMistake, { hidden: true });
   const panels = { "One round": oneRound, Play: new Play(game), "Many rounds": new ManyRounds(game) };
   const [title, description] = [h("h1", {}, draft.title ?? draft.source.name), h("p")];
 
@@ -60,8 +67,11 @@ function gamePage(hello, draft) {
     fill(description, described(game.valid.description));
   });
   game.addEventListener("outline", () => game.outline.mistake && inputs.turnTo("Game file"), { once: true });
+  game.on("mistake", () => (going.hidden = !editor.wrongLine));
+  // The strips of one of the owner's files are replaced on the disk, and the page follows.
+  if (!(draft instanceof FileDraft)) editor.element.append(...stripButtons(game, { has: true }));
   return [
     h("header", {}, h("div", {}, title, description), new Saving(game, hello).element),
-    bench(game, oneRound, inputs.element, new Tabs(place, "outputs", panels).element),
+    bench(game, oneRound, inputs.element, new Tabs(place, "outputs", panels).element, [going, stripButtons(game, { has: false })]),
   ];
 }

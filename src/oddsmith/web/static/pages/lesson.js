@@ -33,8 +33,8 @@ export async function lessonPage({ has_class }, lesson) {
   const [rest, telling] = [h("div"), new Task()];
   const next = lessons[lessons.findIndex(({ key }) => key === lesson) + 1];
 
-  function goOn(choice) {
-    if (has_class) telling.start(() => ask("guess", { lesson, choice }));
+  function goOn(choice, is_new) {
+    if (has_class) telling.start(() => ask("guess", { lesson, choice, is_new }));
     fill(rest, telling.element, afterTheGuess(lesson, puzzle, new Game(new Draft(page, puzzle.source, { page }), place), next));
   }
 
@@ -56,13 +56,14 @@ function guessing({ question, choices, right, answer }, place, then, startAgain)
 
   function choose(choice) {
     if (outcome.textContent) return;
+    const isNew = place.get("guess") === undefined;
     place.set("guess", choice);
     outcome.textContent = choice === right ? "Yes!" : "Not quite.";
     for (const each of buttons) each.setAttribute("aria-disabled", true);
     buttons[choice].classList.add("chosen");
     buttons[right].classList.add("right");
     element.append(prose(answer), button("Start the lesson again", startAgain));
-    then(choice);
+    then(choice, isNew);
   }
 
   if (place.get("guess") in choices) choose(place.get("guess"));

@@ -2,17 +2,13 @@
 
 import { h } from "../elements.js";
 import { contentsOfLink } from "../files.js";
-import { Place } from "../place.js";
 import { Refusal } from "../server.js";
 import { addressOfNew } from "./game.js";
 
 const isText = (value) => typeof value === "string";
 
 function addressOf(contents) {
-  if (isText(contents?.dice)) {
-    new Place("/dice").set("typed", contents.dice);
-    return "/dice";
-  }
+  if (isText(contents?.dice)) return `/dice#${new URLSearchParams({ dice: contents.dice })}`;
   const { name, text, strips } = contents?.source ?? {};
   if (!isText(name) || !isText(text) || !strips || !Object.values(strips).every(isText)) {
     const hint = "It may have been cut short on its way. Ask for it again, or for the game's file.";
