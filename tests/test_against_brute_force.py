@@ -84,8 +84,9 @@ def test_bounds_hold_when_much_is_left_out(seed, monkeypatch):
         "line"
     ]
     slack = 10**8 * (1 - sum(truth.values()))
-    pays = [{"when": test, "by": "s", "net": net}]
-    game = {"params": random_scripts.PARAMS, "round": script, "wagers": {"w": {"pays": pays}}}
+    # With a param in it, a rule that never applies is not refused.
+    pays = [{"when": f"({parts['m0']}) > zero", "by": "s", "net": net}]
+    game = {"params": random_scripts.PARAMS | {"zero": 0}, "round": script, "wagers": {"w": {"pays": pays}}}
     result = oddsmith.analyze(game)
     wager = result.wagers["w"]
     mean = sum(value * p for (_, _, value), p in truth.items())

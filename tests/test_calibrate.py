@@ -215,7 +215,7 @@ def test_chances_within_bounds(monkeypatch):
     truths = [bet(Fraction(ways, 100), Fraction(100 - ways, 100), 2, rounds=200) for ways in (30, 31)]
     doubt = [Remainder(1, net, net, certain=False) for net in (2, -1)]
     net = Distribution({2: 30, -1: 69}, 100, doubt)
-    monkeypatch.setattr("oddsmith.pricing.calibrating.calibrating.count_nets", lambda *_: {"bet": net})
+    monkeypatch.setattr("oddsmith.pricing.calibrating.calibrating.checked_nets", lambda *_: {"bet": net})
     found = bet("1/2", "1/2", rounds=200)
     for truth in truths:
         pairs = [(found, truth, name) for name in ("safe_odds", "p_house_behind", "sd")]
@@ -239,7 +239,7 @@ def test_wagers_without_odds_are_left_out(run):
 
 SURE = """
     round = "face = roll(d6)"
-    wagers.never.pays = [{ when = "face == 7", odds = "5 to 1" }]
+    wagers.never.pays = [{ when = "face == 6", odds = "push" }]
     wagers.always.pays = [{ net = 1 }]
     wagers.varied.pays = [{ when = "face == 6", net = 9 }, { net = "-face" }]
     wagers.six.pays = [{ when = "face == 6", odds = "4 to 1" }]

@@ -88,7 +88,9 @@ def test_text_stays_text(run):
 
 
 def test_warnings_go_to_standard_error(run):
-    result = run("analyze", "game.toml", "--json", game=STALL.replace("== 6", "== 7"))
+    result = run(
+        "analyze", "game.toml", "--json", game=STALL.replace("== 6", "== lucky") + "[params]\nlucky = 7"
+    )
     assert result.err.startswith("warning: game.toml:6: this rule can never apply")
     assert json.loads(result.out)["wagers"]["six"]["rtp"] == 0
 

@@ -224,7 +224,7 @@ def test_what_the_solver_prints_stays_out_of_the_json():
 NEVER_WON = """
 round = "face = roll(d6)"
 params = { top = 100, on = true }  # mine
-wagers.bet.pays = [{ when = "face == 7", prize = "top" }, { when = "face == 6", prize = 5 }]
+wagers.bet.pays = [{ when = "face == 7 and on", prize = "top" }, { when = "face == 6", prize = 5 }]
 """
 
 

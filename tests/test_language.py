@@ -17,7 +17,7 @@ import oddsmith
         ("2 ** -2", F(1, 4)),
         ("-7 // 2", -4),
         ("-7 % 3", 2),
-        ("(1 + 1 or 1 + 2) + (1 + 1 and 1 + 2)", 2),
+        ("(abs(2) or abs(3)) + (abs(2) and abs(3))", 2),
         ("1 < 2 < 2", 0),
         ("'7' + '1/3' + '2%'", 7 + F(1, 3) + F(1, 50)),
         ("'00'", "00"),
@@ -154,7 +154,7 @@ def test_text_that_comes_up_on_a_later_pass_gets_none():
 @pytest.mark.parametrize(
     ("when", "warned"),
     [
-        ("x == 7", True),
+        ("x == 7 and bonus == 2", True),
         ("x == 1 and bonus", False),
         ("lucky", False),
         ("x == 7 and bonus", True),

@@ -13,6 +13,7 @@ from oddsmith.language.editing import rewritten
 from oddsmith.language.literals import count_of, ungrouped
 
 COIN, DIE, CARD = "x = roll(coin)", "x = roll(d6)", "x = deal(deck)"
+TWO = "x = roll(d6)\ny = roll(d6)"
 HAND, WHEEL = "x = poker(deal(deck, 5)).category", "x = roll(wheel)"
 
 
@@ -66,6 +67,20 @@ def name_of(value):
         (game(DIE, "x == (5 or 6)"), "not a test"),
         (game(DIE, "x - 3 == -1 or -2"), "not a test"),
         (game(DIE, "x == a or b", a=5, b=6), "not a test"),
+        (game(DIE, "x == 6 and 5 or 0"), "not a test"),
+        *((game(TWO, when), "not a test") for when in ("x or y == 6", "x and y > 4", "x == 6 or y")),
+        (game("a = sum(roll(d6, 2))\nb = roll(d6) + roll(d6)", "a or b == 7"), "not a test"),
+        (game(f"{CARD}\ny = deal(deck)", "x.rank or y.rank == 14"), "not a test"),
+        (game(f"{WHEEL}\ny = roll(wheel)", "x or y == 6", "0..36"), "not a test"),
+        (game(f"{TWO}\nwon = (x or y) == 6", "won or x == 1"), "true or false"),
+        (game(CARD, "t.get(x.rank, 0) > 0", t={"1": 10, "13": 2}), "ace is 14"),
+        (game(CARD, "x.rank in low", low=[1, 2]), "ace is 14"),
+        (game("x = pattern(roll(d6, 5))", "x in [(5,), (2, 3)]"), "Write (3, 2)"),
+        (game(WHEEL, "x == 0", ["0", "1:36"]), '"1..36"'),
+        *((game(WHEEL, "x == 0", ["0", text]), "several numbers") for text in ("1,2,3", "1 2 3")),
+        (game(f"{WHEEL}\ny = roll(wheel)", "x == y", ["1/1", "2/2", "1/2"]), '"1/1" and "2/2"'),
+        (game("x = roll(wheel, 2)", "distinct(x) > 1", ["1/1", "2/2", "1/2"]), '"1/1" and "2/2"'),
+        (game(WHEEL, "x > 0", ["1/1", "2/2"]) | {"measures": {"result": "x"}}, '"1/1" and "2/2"'),
         (game(DIE, "x == 5, 6"), "not a test"),
         (game(DIE, "6"), "not a test"),
         (game(DIE, "x in [1-3]"), "not a range"),
@@ -133,12 +148,34 @@ def test_a_slip_is_refused_with_its_cause(written, cause):
         (game(DIE, "x == 6 or any(m == mode for m in ['a', 'b'])", mode="easy"), F(1, 6)),
         (game(DIE, "x == a or always", a=6, always=0), F(1, 6)),
         (game(DIE, "x%2 == 0 and 12%x == 0 and 7 % -2 == x%-2 - 1"), F(1, 2)),
+        (game(TWO, "x == 6 or y == 6"), F(11, 36)),
+        (game(f"{TWO}\nkept = x if x > 4 else 0", "kept or y == 6"), F(4, 9)),
+        (game(TWO, "((x > 5) or (y > 5)) == 1"), F(11, 36)),
+        (game("x = roll([0, 1])\ny = roll([0, 1])", "x or y == 1"), F(3, 4)),
+        (game(WHEEL, "x and x <= 18", "0..36"), F(18, 37)),
+        (game("x = pattern(roll(d6, 5))", "x == (3, 2)"), F(300, 6**5)),
+        (game(CARD, "t.get(x.rank, 0) > 0", t={"1": 10, "14": 10, "13": 2}), F(2, 13)),
+        (game(WHEEL, "x == 0", ["0", "1:1", "2:1"]), F(1, 3)),
+        (game(WHEEL, "x == '1,2'", ["0", "1,2"]), F(1, 2)),
+        (game(WHEEL, "x == 'late'", ["10:30", "11:45", "late"]), F(1, 3)),
         (game(DIE, "x in (1,500) or x == 7-1"), F(1, 3)),
     ],
     ids=name_of,
 )
 def test_what_only_looks_like_a_slip_still_opens(written, chance):
     assert rtp(written) == chance
+
+
+@pytest.mark.parametrize(
+    ("script", "faces", "prize", "mean"),
+    [
+        (WHEEL, ["1/2", "50%", 1], "x", F(2, 3)),
+        (WHEEL, ["1/2", "2/2", "3/2", "1"], "x", 1),
+        ("x = roll(['1/2', '50%', 2])", [1], "2 * x", 2),
+    ],
+)
+def test_a_prize_with_one_meaning_opens(script, faces, prize, mean):
+    assert rtp(game(script, "", faces) | {"wagers": {"w": {"pays": [{"prize": prize}]}}}) == mean
 
 
 def test_a_symbol_that_the_game_lacks_cannot_be_counted():
@@ -164,7 +201,62 @@ def test_a_rule_hidden_by_one_above_is_refused_unless_params_decide():
 
     with pytest.raises(oddsmith.GameError, match='because "x > 4" above it'):
         rtp(rules("x > 4", "top"))
-    assert rtp(rules("x > 4", 1)) == rtp(rules("x > need", "top", need=4)) == F(1, 3)
+    assert rtp(rules("x > need", "top", need=4)) == F(1, 3)
+
+
+def ruled(*tests, script=DIE, **wager):
+    pays = [{"when": when, "prize": "top"} for when in tests]
+    return game(script, "", "1..sides", top=2, need=7, sides=6) | {"wagers": {"w": {"pays": pays, **wager}}}
+
+
+QUESTIONS = {
+    "analyze": oddsmith.analyze,
+    "forecast": lambda written: oddsmith.forecast(written, rounds=3),
+    "compare": lambda written: oddsmith.compare(written, wealth=10),
+    "calibrate": oddsmith.calibrate,
+    "solve": lambda written: oddsmith.solve(written, "top"),
+    "design": lambda written: oddsmith.design(written, free="top", rtp="99%..101%"),
+}
+
+
+@pytest.mark.parametrize("ask", QUESTIONS.values(), ids=QUESTIONS)
+def test_every_question_gives_one_verdict_on_an_idle_rule(ask):
+    with pytest.raises(oddsmith.GameError, match='"x > 4" above it'):
+        ask(ruled("x > 4", "x == 6"))
+    with pytest.raises(oddsmith.GameError, match="never holds"):
+        ask(ruled("x >= need - 2", "x == 7"))
+    assert ask(ruled("x > 4", "x == need")).name == "game"
+
+
+@pytest.mark.parametrize(
+    ("written", "deciding"),
+    [
+        (ruled("x > 4", "x == need"), "need"),
+        (ruled("x > need - 3", "x == 6"), "need"),
+        (ruled("x > 4", "x == 7", script=WHEEL), "sides"),
+        (ruled("x > 4", "x == 7", script="def f():\n    return roll(wheel)\nx = max(roll(f, 1))"), "sides"),
+    ],
+)
+def test_an_idle_rule_that_a_param_decides_gets_a_warning_that_names_it(written, deciding):
+    assert rtp(written) == F(2, 3)
+    for result in (oddsmith.analyze(written), oddsmith.forecast(written, rounds=1)):
+        assert [f"depends on {deciding}." in warning for warning in result.warnings] == [True]
+
+
+def test_a_rule_is_not_refused_if_each_a_pay_or_a_long_run_could_reach_it():
+    family = ruled("x > 4", "x == n", each={"n": [7, 8]})
+    assert "depends on n." in oddsmith.analyze(family).warnings[0]
+    reels = {"reels": ["A B", "A B"], "rows": 1, "lines": [[1, 1]], "pays": {"A": {"2": 1}, "B": {"2": 2}}}
+    slot = ruled("x.win > 5", script="x = spin(base)") | {"equipment": {"base": reels}}
+    assert "depends on base.pays." in oddsmith.analyze(slot).warnings[0]
+    assert rtp(slot, **{"base.pays.A.2": 6}) == F(1, 2)
+    run = ruled("x == 500", "x == 0", script="x = 0\nwhile chance(1 / 2):\n    x += 1")
+    assert not oddsmith.analyze(run).warnings
+
+
+def test_a_sweep_passes_through_values_at_which_a_rule_is_idle():
+    rows = oddsmith.sweep(ruled("x > 4", "x == need"), vary="need=7..4", show="rtp").rows
+    assert [row.value for row in rows] == [F(2, 3), F(2, 3), F(2, 3), 1]
 
 
 # Settings
@@ -267,6 +359,9 @@ def test_options_and_play_take_thousands_and_any_case(run):
         ("1,000", (1000,)),
         ("500, 1,500, 2,000", (500, 1500, 2000)),
         ("1,000..3,000:3", (1000, 2000, 3000)),
+        ("1, 500", (1, 500)),
+        ("10,100,1000", (10, 100, 1000)),
+        ("50,100,200", (50, 100, 200)),
         ("1,2, 3", (1, 2, 3)),
     ],
 )

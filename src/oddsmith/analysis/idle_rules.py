@@ -1,36 +1,154 @@
-"""Rules that can never apply. One that is hidden by a rule above it is refused, and others get a warning."""
+"""Rules that can never apply. One is refused unless something that can be set could bring it into play."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from oddsmith.analysis.nets import count_lines, expressions
-from oddsmith.errors import GameError, OddsmithError, describe
+from oddsmith.analysis.nets import count_lines, count_wagers, expressions
+from oddsmith.errors import GameError, LimitError, OddsmithError, describe, listed
 from oddsmith.exact.engine import Engine
 from oddsmith.language.loader import lowered, source_of
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
-from oddsmith.model.game import Game, Program, program_of
-from oddsmith.model.nodes import OPEN, Apply, Cond, Const, Let
+from oddsmith.model.game import Game, Program, Wager, program_of
+from oddsmith.model.nodes import OPEN, Apply, Body, Cond, Const, Draw, Equipment, Let, Node, Spin, Trial
 from oddsmith.model.slicing import RESULT, sliced
 from oddsmith.model.values import Value
+from oddsmith.probability.distribution import Distribution
 
 _SHARE_OF_STEPS = 0.1
+_WINS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
+
+Applied = Mapping[str, set[int]]
+"""For each wager that was counted, the positions of the rules that can apply."""
 
 
-def idle_rules(game: Game, applied: Mapping[str, set[int]]) -> list[str]:
-    """`applied` has the rules that do apply, for each wager that was analysed.
+class IdleRuleError(GameError):
+    """A rule can never apply, whatever is set. Trying other values of the params is of no use."""
 
-    A rule is excused if it applies in another wager of its family, or with a switch thrown.
+
+def checked_nets(game: Game, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
+    """The distribution of each wager's net, with its rules checked from the same count."""
+    nets, applied = count_wagers(program_of(game), names, warnings)
+    warnings += idle_rules(game, applied, tries_others=False)
+    return nets
+
+
+def idle_rules(game: Game, applied: Applied, *, tries_others: bool = True) -> list[str]:
+    """Refuse a rule that can never apply, or return a warning that says what decides it.
+
+    A rule needs no warning if it applies in another wager of its family, or with a switch thrown.
+    `tries_others` counts those to find out. Without it, they get the benefit of the doubt.
     """
-    program = program_of(game)
-    idle = {
-        (wager.family, position): rule
-        for wager in map(program.wagers.__getitem__, applied)
-        for position, rule in enumerate(wager.rules[:-1])
-    }
+    program, warnings = program_of(game), []
+    idle: dict[tuple[str, int], str] = {}
+    for name in applied:
+        wager = program.wagers[name]
+        for position in range(len(wager.rules) - 1):
+            idle.setdefault((wager.family, position), name)
     for name, positions in applied.items():
         for position in positions:
             idle.pop((program.wagers[name].family, position), None)
+    if tries_others:
+        _excuse(game, applied, idle)
+    if not idle:
+        return []
+    settable = _Settable(game)
+    switches = {path.partition(".")[0] for path, _ in _switches(game.params, "")}
+    for (family, position), name in idle.items():
+        warning, deciding = _judged(program, name, position, settable)
+        if tries_others or switches.union(settable.each_of(family)).isdisjoint(deciding):
+            warnings.append(warning)
+    return warnings
+
+
+def _judged(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
+    """Refuse an idle rule, or give its warning and the names that decide it."""
+    wager, message = program.wagers[name], "this rule can never apply"
+    rule, above = wager.rules[position], list(range(position))
+    if rule.when is None and all(other.when is not None for other in wager.rules[:position]):
+        deciding = settable.bearing_on(name, above)  # A spare "otherwise" has no condition to get wrong.
+        return describe(message, "The rules above it cover every case.", rule.span), deciding
+    if settable.bearing_on(name, [position]):
+        deciding = settable.bearing_on(name, [position, *above])
+    elif not (deciding := settable.bearing_on(name, above := _overriding(program, wager, position))):
+        hint = "Its condition never holds. Correct it, or remove the rule."
+        if above:
+            labels = listed((f'"{wager.rules[i].label}"' for i in above), "or")
+            message += f", because {labels} above it always holds first"
+            hint = "Only the first rule that holds pays. Move this one up, or remove it."
+        raise IdleRuleError(message, hint, rule.span)
+    hint = f"That depends on {listed(deciding)}. Other values may bring it into play."
+    return describe(f"{message} with these params", hint, rule.span), deciding
+
+
+def _overriding(program: Program, wager: Wager, position: int) -> list[int]:
+    """The rules that pay where the condition of an idle one holds. All above it, if that is not known."""
+    first = wager.first_that_holds([Const(i) for i in range(len(wager.rules))])
+    when = wager.rules[position].when
+    with suppress(OddsmithError), meter().on_the_side(1):
+        engine = Engine(program.round)
+        question = engine.question(first if when is None else Cond((when,), (first, Const(-1))))
+        counted = engine.count_roughly(question)
+        if counted is not None and not counted.is_endless:
+            return sorted(i for i in counted.distribution.weights if i >= 0)
+    return list(range(position))
+
+
+class _Settable:
+    """What can be set in a game, traced by reading the game with its params left as names."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._source = game, source_of(game)
+        self._opened: Program | None = None
+        self._fixed: list[tuple[tuple[str | int, ...], frozenset[str]]] = []
+        self._paid_by: dict[str, str] = {}
+        with suppress(GameError, LimitError):  # Some scripts make sense only once a param is known.
+            opened, shared = lowered(self._source.document, self._source.settings, game.params)
+            self._opened, self._paid_by = program_of(opened), shared.paid_by
+            self._fixed = [(entry.path, expr.reads) for entry, expr in shared.fixed]
+
+    def each_of(self, family: str) -> list[str]:
+        return list(self._source.document.data["wagers"][family].get("each", ()))
+
+    def bearing_on(self, name: str, positions: list[int]) -> list[str]:
+        """The params, pay tables and `each` on which the conditions of these rules of a wager depend."""
+        family = program_of(self._game).wagers[name].family
+        written = self._source.document.data["wagers"][family]
+        words = {w for i in positions for w in re.findall(r"\w+", str(written["pays"][i].get("when", "")))}
+        if "stake" in words:
+            words.update(re.findall(r"\w+", str(written.get("stake", ""))))
+        each = [own for own in self.each_of(family) if own in words]
+        if self._opened is None:
+            return [*self._game.params, *each] if positions else []
+        tests = tuple(test for i in positions if (test := self._opened.wagers[name].rules[i].when))
+        body = sliced((*self._opened.round, Let(RESULT, Apply(op.LIST, tests))))
+        nodes = list(_nodes(body))
+        sources = [node.source for node in nodes if isinstance(node, Draw)]
+        drawn = {source.name for source in sources if isinstance(source, Equipment)}
+        spun = [source.reels for source in sources if isinstance(source, Spin)]
+        drawn.update(self._opened.reels if spun else ())  # One set of reels may be like another.
+        reads = {read for statement in body for read in statement.reads}
+        for path, names in self._fixed:
+            reads.update(names if path[0] == "equipment" and path[1] in drawn else ())
+        pays = []
+        if any(isinstance(node, Apply) and node.operator in _WINS for node in nodes):
+            owners = (self._paid_by[key] for key, reels in self._opened.reels.items() if reels in spun)
+            pays = [f"{owner}.pays" for owner in dict.fromkeys(owners)]
+        return [*(param for param in self._game.params if OPEN + param in reads), *pays, *each]
+
+
+def _nodes(body: Body) -> Iterator[Node]:
+    """Those inside a rolled function too."""
+    for node in (node for statement in body for node in statement.walk()):
+        yield node
+        if isinstance(node, Draw) and isinstance(node.source, Trial):
+            yield from _nodes((*node.source.body, Let(RESULT, node.source.result)))
+
+
+def _excuse(game: Game, applied: Applied, idle: dict[tuple[str, int], str]) -> None:
+    """Drop from `idle` the rules that apply in another wager of their family, or with a switch thrown."""
+    program = program_of(game)
     with meter().on_the_side(_SHARE_OF_STEPS):
         for settings in [{}, *_switchings(game.params)]:
             if not idle:
@@ -45,45 +163,6 @@ def idle_rules(game: Game, applied: Mapping[str, set[int]]) -> list[str]:
                 ]
                 for rule in _applying(other, names):
                     idle.pop(rule, None)
-        for family, position in idle:
-            _check_order(game, family, position)
-    hint = "With these params its condition never holds, or the rules above it get there first."
-    return [describe("this rule can never apply", hint, rule.span) for rule in idle.values()]
-
-
-def _check_order(game: Game, family: str, position: int) -> None:
-    """Refuse a rule that one above it always overrides with another pay, whatever the params."""
-    program, above = program_of(game), None
-    name, wager = next((name, wager) for name, wager in program.wagers.items() if wager.family == family)
-    if (rule := wager.rules[position]).when is None:
-        return
-    applies = wager.first_that_holds([Const(i) for i in range(len(wager.rules))])
-    found = Apply(op.LIST, (applies, Apply(op.EQUAL, (wager.net, rule.net))))
-    with suppress(OddsmithError):
-        engine = Engine(program.round)
-        counted = engine.count_roughly(engine.question(Cond((rule.when,), (found, Const((-1, True))))))
-        if counted is not None and not counted.is_endless:
-            cases = [case for case in counted.distribution.weights if case[0] >= 0]
-            is_overridden = len({i for i, _ in cases}) == 1 and not all(is_same for _, is_same in cases)
-            if is_overridden and not _params_decide(game, name, position):
-                above = wager.rules[cases[0][0]]
-    if above:
-        raise GameError(
-            f'this rule can never apply, because "{above.label}" above it always holds first',
-            "Only the first rule that holds pays. Move this one up, or remove it.",
-            rule.span,
-        )
-
-
-def _params_decide(game: Game, name: str, position: int) -> bool:
-    """Whether other params could change which of a wager's rules hold, up to the one at `position`."""
-    source = source_of(game)
-    opened, shared = lowered(source.document, source.settings, game.params)
-    program = program_of(opened)
-    tests = tuple(rule.when for rule in program.wagers[name].rules[: position + 1] if rule.when)
-    body = sliced((*program.round, Let(RESULT, Apply(op.LIST, tests))))
-    shapes_draws = any(entry.path[0] == "equipment" or "each" in entry.path for entry, _ in shared.fixed)
-    return shapes_draws or any(read.startswith(OPEN) for statement in body for read in statement.reads)
 
 
 def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:

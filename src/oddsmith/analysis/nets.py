@@ -66,10 +66,18 @@ def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
 
 def count_nets(program: Program, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
     """The distribution of each wager's net, and no other figure."""
-    engine, nets = Engine(program.round), {}
+    return count_wagers(program, names, warnings)[0]
+
+
+def count_wagers(
+    program: Program, names: Iterable[str], warnings: list[str]
+) -> tuple[dict[str, Distribution], dict[str, set[int]]]:
+    """The distribution of each wager's net, and the positions of its rules that can apply."""
+    engine, nets, applied = Engine(program.round), {}, {}
     for name in names:
         wager = program.wagers[name]
         with pointing_at(wager.rules[0].span):
-            nets[name] = count_lines(wager, engine, engine.question(expressions(wager)[0]))[0]
+            nets[name], lines = count_lines(wager, engine, engine.question(expressions(wager)[0]))
+        applied[name] = {position for position, _ in lines}
     warnings += engine.warnings()
-    return nets
+    return nets, applied

@@ -5,11 +5,24 @@ from typing import Protocol
 
 from oddsmith.errors import GameError, Span, listed, suggest
 from oddsmith.language.faces import check_drawn
-from oddsmith.language.kinds import TRUTH, Kind, Shape, given, kind_of_face
+from oddsmith.language.kinds import TRUTH, Kind, Shape, drawn_from, given, kind_of_face
 from oddsmith.language.scope import FRESH, Function, Scope
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, member_of, number
-from oddsmith.model.nodes import DRAWN, Chance, Draw, Expr, Let, Name, Pick, Source, Spin, Trial, drawn_group
+from oddsmith.model.nodes import (
+    DRAWN,
+    Chance,
+    Const,
+    Draw,
+    Expr,
+    Let,
+    Name,
+    Pick,
+    Source,
+    Spin,
+    Trial,
+    drawn_group,
+)
 from oddsmith.model.walking import deals
 
 _USAGE = {
@@ -80,7 +93,8 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
                 "Give the number of each face, or use roll.",
                 span,
             )
-        kind = kind_of_face(equipment)
+        origin = name if name in scope.shared.equipment else "a built-in die"
+        kind = drawn_from(origin, kind_of_face(equipment), equipment.faces)
         return equipment, given(kind) if name in scope.shared.given_faces else kind
     if verb == "roll" and name in scope.functions and not scope.holds_value(name):
         with scope.capture() as body:
@@ -99,5 +113,7 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
             "Give it a die such as d6, something under [equipment], or a list such as range(1, n + 1).",
             options.span,
         )
-    check_drawn(node, lowerer.snippet.entry.document, span)
-    return Pick(options.expr), member_of(options, "roll").kind
+    origin = ast.unparse(node)
+    check_drawn(node, lowerer.snippet.entry.document, span, scope.tests, origin)
+    faces = options.expr.value if isinstance(options.expr, Const) else ()
+    return Pick(options.expr), drawn_from(origin, member_of(options, "roll").kind, faces)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from oddsmith.errors import Fault, GameError, pointing_at
 from oddsmith.language.document import Entry
-from oddsmith.language.faces import check_ranges, check_spellings
+from oddsmith.language.faces import check_ranges, merged_spellings
 from oddsmith.language.kinds import Shape, kind_of_any
 from oddsmith.language.params import script_name
 from oddsmith.language.reading import Reader
@@ -49,7 +49,8 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
 
 def _weighted(name: str, entry: Entry, reader: Reader) -> Equipment:
     weights: dict[Value, Fraction] = {}
-    check_spellings(entry.value, entry)
+    if refusal := merged_spellings(entry.value, entry):
+        raise refusal
     for key, raw in entry.value.items():
         if isinstance(raw, Mapping):
             example = f'"{key}.{next(iter(raw), "5")}"'

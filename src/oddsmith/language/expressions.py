@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, product
 
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
@@ -40,6 +40,8 @@ class Expressions(ABC):
     snippet: Snippet
     assigning: frozenset[str] = frozenset()
     """The names that the current statement sets."""
+    kinds: dict[ast.expr, Kind] = field(default_factory=dict, kw_only=True)
+    """The kind of each piece of syntax, as it was last lowered."""
 
     @abstractmethod
     def inline(self, function: Function, arguments: list[Term], span: Span) -> Term:
@@ -53,7 +55,9 @@ class Expressions(ABC):
                 raise meter().refusal(
                     "code", "with its functions and loops written out, the script has more parts"
                 )
-            return replace(self._lower(node, span), span=span)
+            lowered = replace(self._lower(node, span), span=span)
+        self.kinds[node] = lowered.kind
+        return lowered
 
     def _lower(self, node: ast.expr, span: Span) -> Term:
         match node:
@@ -73,9 +77,13 @@ class Expressions(ABC):
                 return operations.arithmetic(symbol, constant(0), self.lower(operand), span)
             case ast.BoolOp(symbol, values):
                 self._check_alternatives(node)
-                return self._connect(values, settles=isinstance(symbol, ast.Or), span=span)
+                connected = self._connect(values, settles=isinstance(symbol, ast.Or), span=span)
+                self._check_faces(values)
+                return connected
             case ast.Compare(left, symbols, others):
                 first, second = self.operands([left, others[0]])
+                self._check_compared(left, second)
+                self._check_compared(others[0], first)
                 return self._compare(first, second, symbols, others[1:], span)
             case ast.IfExp(test, yes, no):
                 return self._choose(self.test(test), lambda: self.lower(yes), lambda: self.lower(no), span)
@@ -167,6 +175,24 @@ class Expressions(ABC):
                     if isinstance(value, Const) and is_number(value.value) and value.value not in (0, 1):
                         hint = f"Write x in ({first}, {second}), or test it: {second} > 0."
                         raise GameError("this is a value, not a test", hint, self.snippet.span(bare))
+
+    def _check_faces(self, operands: list[ast.expr]) -> None:
+        """Refuse `x or y == 6`, where x and y are two draws of the same sort."""
+        compared = [operand.left for operand in operands if isinstance(operand, ast.Compare)]
+        for bare, other in product(operands, compared):
+            origins = self.kinds[bare].origins
+            is_alike = len(origins) == 1 and "" not in origins and origins == self.kinds[other].origins
+            if is_alike and ast.dump(bare) != ast.dump(other):
+                hint = "Test each in full, as in x == 6 or y == 6. To test that it is not 0, write x != 0."
+                raise GameError("this is a value, not a test", hint, self.snippet.span(bare))
+
+    def _check_compared(self, side: ast.expr, other: Term) -> None:
+        """Refuse `(x or y) == 6`, which compares 6 with true or false."""
+        if not isinstance(side, ast.BoolOp) or any(self.kinds[value].is_truth for value in side.values):
+            return
+        if not other.kind.is_truth and other.expr not in (Const(0), Const(1)):
+            hint = "Test each in full, as in x == 6 or y == 6."
+            raise GameError("this is true or false, not one of these values", hint, self.snippet.span(side))
 
     def _connect(self, nodes: list[ast.expr], settles: bool, span: Span) -> Term:
         """`or`, which the first true test settles, or `and`, which the first false one does."""

@@ -13,43 +13,54 @@ from oddsmith.language.text_tests import TextTests
 from oddsmith.model.values import Value, brief
 from oddsmith.probability.numbers import is_number
 
-_SPAN = re.compile(r"\s*(-?\d{1,18})\s*(?:[-\u2010-\u2015\u2212~…]|\.\.\.|to)\s*(-?\d{1,18})\s*")
+_SPAN = re.compile(r"\s*(-?\d{1,18})\s*(?:[-\u2010-\u2015\u2212~…]|\.\.\.|to|(:))\s*(-?\d{1,18})\s*")
+_SEVERAL = re.compile(r"(?![1-9]\d{0,2},\d{3}$)\s*\d+(?:[,;\s]+\d+)+\s*")
 
 
-def check_spellings(written: Iterable[Any], span: Span) -> None:
-    """Refuse two faces that are written differently, and are the same number."""
+def merged_spellings(written: Iterable[Any], span: Span) -> GameError | None:
+    """The refusal for two faces that are written differently, and are the same number."""
     first: dict[Value, str] = {}
     for raw in written:
         if not isinstance(raw, str | int) or isinstance(number := spelled(text := str(raw)), str):
             continue
         if first.setdefault(number, text) != text:
-            raise GameError(
+            return GameError(
                 f'"{first[number]}" and "{text}" would be one face, the number {brief(number)}',
                 'If they are labels, write them so that they spell no number, as in "1:1". '
                 "If they are numbers, spell them alike.",
                 span,
             )
+    return None
 
 
-def check_drawn(node: ast.expr, document: Document, span: Span) -> None:
-    """`check_spellings` for an expression that lists faces, itself or by naming a param."""
+def check_drawn(node: ast.expr, document: Document, span: Span, tests: TextTests, origin: str) -> None:
+    """Note the `merged_spellings` of an expression that lists faces, itself or by naming a param."""
     params = document.data.get("params", {})
     match node:
         case ast.List(items) | ast.Tuple(items):
-            check_spellings((item.value for item in items if isinstance(item, ast.Constant)), span)
+            written = (item.value for item in items if isinstance(item, ast.Constant))
+            tests.require_numeric(origin, merged_spellings(written, span))
         case ast.Name(name) if isinstance(params.get(name), list | tuple):
-            check_spellings(params[name], span)
+            tests.require_numeric(origin, merged_spellings(params[name], span))
         case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
-            check_drawn(left, document, span)
-            check_drawn(right, document, span)
+            check_drawn(left, document, span, tests, origin)
+            check_drawn(right, document, span, tests, origin)
 
 
 def check_ranges(
     weights: Mapping[Value, int | Fraction], span: Span, tests: TextTests, *, is_weighted: bool
 ) -> None:
-    """Refuse a range with a hyphen. Scores are text, and so are bands whose weights or tests show it."""
-    matches = (_SPAN.fullmatch(face) for face in weights if isinstance(face, str))
-    ends = {match.string: (int(match[1]), int(match[2])) for match in matches if match}
+    """Refuse a range or list in one text. Scores are text, as are bands whose weights or tests show it."""
+    texts = [face for face in weights if isinstance(face, str)]
+    # Away from numbers, "10:30" and "1,2" are ordinary labels.
+    is_numeric = len(weights) == 1 or any(map(is_number, weights)) or any(map(str.isdigit, texts))
+    for face in filter(_SEVERAL.fullmatch, texts if is_numeric else ()):
+        if weights[face] == 1:
+            hint = "Give each number as a face of its own, as in [1, 2, 3]. A decimal takes a point: 1.5."
+            message = f"{brief(face)} is one face of text, but looks like several numbers"
+            tests.require_named([face], GameError(message, hint, span))
+    matches = (match for match in map(_SPAN.fullmatch, texts) if match and (is_numeric or not match[2]))
+    ends = {match.string: (int(match[1]), int(match[3])) for match in matches}
     lows, highs = ({pair[side] for pair in ends.values()} for side in (0, 1))
     are_scores = any(low >= high for low, high in ends.values()) or min(len(lows), len(highs)) < len(ends)
     if are_scores or all(weights[face] == high - low + 1 for face, (low, high) in ends.items()):

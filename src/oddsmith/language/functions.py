@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from oddsmith.errors import GameError, Span
-from oddsmith.language.kinds import HAND, NEVER, NUMBER, NUMBERS, TRUTH, Kind, Shape, common
+from oddsmith.language.kinds import HAND, NEVER, NUMBER, NUMBERS, TRUTH, Kind, Shape, common, total_of
 from oddsmith.language.operations import alike, equality, list_of
 from oddsmith.language.terms import (
     Term,
@@ -54,6 +54,21 @@ def _summary(reducer: reducers.Reducer, check: Callable[[Term, str], Term], kind
 
     def lower(call: Call) -> Term:
         return fold(reducer, call.first, call.name, lambda member: check(member, call.name), kind)
+
+    return BuiltIn(lower, "(group)")
+
+
+def _sum(call: Call) -> Term:
+    total = fold(reducers.SUM, call.first, call.name, lambda member: number(member, call.name), NUMBER)
+    return replace(total, kind=total_of(call.first.kind.item))
+
+
+def _by_value(reducer: reducers.Reducer, kind: Kind) -> BuiltIn:
+    """A function of which members of a list or group are equal."""
+
+    def lower(call: Call) -> Term:
+        call.tests.note_labels(call.first.kind)
+        return fold(reducer, call.first, call.name, lambda member: visible(member, "counted by value"), kind)
 
     return BuiltIn(lower, "(group)")
 
@@ -138,17 +153,13 @@ def get(table: Term, key: Term, default: Term, span: Span) -> Term:
     return apply(op.GET, arguments, NEVER if table.shape is Shape.NEVER else kind, span)
 
 
-def _countable(member: Term, _: str) -> Term:
-    return visible(member, "counted by value")
-
-
 BUILT_IN = {
-    "sum": _summary(reducers.SUM, number, NUMBER),
+    "sum": BuiltIn(_sum, "(group)"),
     "prod": _summary(reducers.PRODUCT, number, NUMBER),
     "any": _summary(reducers.ANY, lambda member, _: truth(member), TRUTH),
     "all": _summary(reducers.ALL, lambda member, _: truth(member), TRUTH),
-    "distinct": _summary(reducers.DISTINCT, _countable, NUMBER),
-    "pattern": _summary(reducers.PATTERN, _countable, NUMBERS),
+    "distinct": _by_value(reducers.DISTINCT, NUMBER),
+    "pattern": _by_value(reducers.PATTERN, replace(NUMBERS, is_pattern=True)),
     "longest_run": _summary(reducers.LONGEST_RUN, number, NUMBER),
     "min": _extreme(reducers.MIN, op.LEAST),
     "max": _extreme(reducers.MAX, op.GREATEST),

@@ -36,6 +36,10 @@ class Kind:
     """Whether it may come straight from a param, so that a setting could make it any text or number."""
     is_rank: bool = False
     """Whether it is always the rank of a card."""
+    is_pattern: bool = False
+    """Whether it is always a list that `pattern` made."""
+    origins: frozenset[str] = frozenset()
+    """What a face, or a total of faces, may have been drawn from. "" stands for any other value."""
     decks: frozenset[Equipment] = frozenset()
     """Where a card may have come from."""
     reels: frozenset[Reels] = frozenset()
@@ -86,6 +90,10 @@ def common(kinds: Iterable[Kind]) -> Kind:
         is_text=all(kind.is_text for kind in options),
         is_given=any(kind.is_given for kind in options),
         is_rank=all(kind.is_rank for kind in options),
+        is_pattern=all(kind.is_pattern for kind in options),
+        origins=frozenset().union(*(kind.origins or {""} for kind in options))
+        if any(kind.origins for kind in options)
+        else frozenset(),
         decks=frozenset().union(*(kind.decks for kind in options)),
         reels=frozenset().union(*(kind.reels for kind in options)),
         inner=common(inners) if inners else None,
@@ -118,6 +126,19 @@ def given(kind: Kind) -> Kind:
 
 def kind_of_any(values: Collection[Value]) -> Kind:
     return NUMBER if set(map(type, values)) == {int} else common(map(kind_of, values))
+
+
+def drawn_from(origin: str, kind: Kind, faces: Collection[Value] = ()) -> Kind:
+    """`kind`, marked as that of a face. `faces` that are all 0 or 1 may also serve as true and false."""
+    if kind.shape is not Shape.PLAIN:
+        return kind
+    as_truth = {""} if faces and all(face in (0, 1) for face in faces) else set()
+    return replace(kind, origins=kind.origins | {origin} | as_truth)
+
+
+def total_of(*items: Kind) -> Kind:
+    origins = (origin and f"total of {origin.removeprefix('total of ')}" for origin in common(items).origins)
+    return Kind(Shape.PLAIN, origins=frozenset(origins))
 
 
 def kind_of_face(equipment: Equipment) -> Kind:

@@ -4,7 +4,18 @@ import ast
 from dataclasses import replace
 
 from oddsmith.errors import GameError, Span, listed, suggest
-from oddsmith.language.kinds import NUMBER, NUMBERS, TRUTH, Kind, Shape, common, container, kind_of_any
+from oddsmith.language.kinds import (
+    NUMBER,
+    NUMBERS,
+    TRUTH,
+    Kind,
+    Shape,
+    common,
+    container,
+    drawn_from,
+    kind_of_any,
+    total_of,
+)
 from oddsmith.language.terms import (
     Term,
     apply,
@@ -47,7 +58,8 @@ def arithmetic(symbol: ast.operator, left: Term, right: Term, span: Span | None)
         raise GameError("+ cannot add a group", "Use sum() for its total, or join() to add members.", span)
     if operator is op.ADD and not shapes:
         return left
-    return apply(operator, [number(side, operator.name) for side in (left, right)], NUMBER, span)
+    kind = total_of(left.kind, right.kind) if operator is op.ADD else NUMBER
+    return apply(operator, [number(side, operator.name) for side in (left, right)], kind, span)
 
 
 def comparison(symbol: ast.cmpop, left: Term, right: Term, span: Span, tests: TextTests) -> Term:
@@ -137,6 +149,7 @@ def attribute(value: Term, name: str, span: Span) -> Term:
     if value.shape is Shape.CARD:
         table = _card_attribute(value.kind, name, span)
         kind = replace(kind_of_any(table.values()), is_rank=name == "rank")
+        kind = drawn_from(f"a card's {name}", kind, table.values())
         return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind, span)
     if value.shape is Shape.SCREEN:
         return apply(_screen_attribute(name, span), [value], NUMBER, span)

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from oddsmith.errors import GameError, pointing_at
 from oddsmith.language.document import Entry
-from oddsmith.language.faces import check_drawn, check_spellings
+from oddsmith.language.faces import check_drawn, merged_spellings
 from oddsmith.language.kinds import Shape
 from oddsmith.language.literals import scalar, ungrouped, value_of
 from oddsmith.language.scope import Scope
@@ -100,9 +100,9 @@ class Reader:
         """`values`, as the faces of the equipment `name`. Note which others the params could give it."""
         faces, shared = self.values(entry, "faces"), self.scope.shared
         if not isinstance(raw := entry.value, str):
-            check_spellings(raw, entry)
+            shared.tests.require_numeric(name, merged_spellings(raw, entry))
         elif not _is_range(raw):
-            check_drawn(parse_expression(entry, raw)[0], entry.document, entry)
+            check_drawn(parse_expression(entry, raw)[0], entry.document, entry, shared.tests, name)
             kind = self.term(entry).kind.item
             shared.tests.allow(replace(kind, texts=kind.texts.difference(faces)))
             shared.tests.note_alternatives(kind)

@@ -65,11 +65,17 @@ class TextTests:
     """Texts in whose place other params could put a number."""
     _symbols: dict[tuple[Hashable, Value], tuple[Term, set[Value]]] = field(default_factory=dict)
     _labels: dict[tuple[str, ...], GameError] = field(default_factory=dict)
+    _merged: dict[str, GameError] = field(default_factory=dict)
+    _told_apart: set[str] = field(default_factory=set)
+    """The origins of the faces that the game tests for equality, or lists by value."""
 
     # Taking notes
 
     def note(self, known: Term, other: Term, *, is_quiet: bool = True) -> None:
         """A test of whether `other` is `known`, or is in it. Unless `is_quiet`, a miss is an error."""
+        self.note_labels(known.kind, other.kind)
+        if other.kind.is_pattern and isinstance(known.expr, Const) and self.is_live:
+            _check_pattern(known.expr.value, known.span)
         kind = common(part for part in other.kind.within() if part.shape is Shape.PLAIN)
         if not isinstance(known.expr, Const) or kind.shape is Shape.NEVER:
             return
@@ -111,6 +117,15 @@ class TextTests:
         """Faces that could be meant as numbers. They are text only if the game tests for one as text."""
         self._labels[tuple(labels)] = refusal
 
+    def require_numeric(self, origin: str, refusal: GameError | None) -> None:
+        """Faces that spell one number. That is harmless unless the game uses them as labels."""
+        if refusal:
+            self._merged.setdefault(origin, refusal)
+
+    def note_labels(self, *kinds: Kind) -> None:
+        """Values of which it matters whether two are the same."""
+        self._told_apart.update(origin for kind in kinds for part in kind.within() for origin in part.origins)
+
     # Judging
 
     def check_setting(self, path: str, old: Value, new: Value, span: Span) -> None:
@@ -133,6 +148,9 @@ class TextTests:
 
     def check(self, faces: Collection[Value], reels: Collection[Reels]) -> list[str]:
         """Refuse the first slip, or return the warnings. `faces` are those of all the game's equipment."""
+        for origin, refusal in self._merged.items():
+            if origin in self._told_apart:
+                raise refusal
         for labels, refusal in self._labels.items():
             if self._matched.isdisjoint(labels) and all(value not in labels for _, value in self._tests):
                 raise refusal
@@ -172,7 +190,9 @@ class TextTests:
                 hint = "Write the number with no commas where it is listed: 1000, or 1_000."
                 raise GameError(f"{brief(text)} is text, so it is never this number", hint, test.known.span)
         is_of_ranks = all(kind.is_rank for kind in test.against)
-        if is_of_ranks and 1 in numbers and _ACE not in self._matched and literal_place(test.known.span):
+        is_listed = test.known.shape is not Shape.PLAIN and 0 not in numbers  # With 0, it is not of ranks.
+        is_listed |= bool(literal_place(test.known.span))
+        if is_of_ranks and is_listed and 1 in numbers and _ACE not in self._matched:
             raise GameError("no card has the rank 1", f"An ace is {_ACE}.", test.known.span)
 
     def _judged(self, test: _Test, faces: Collection[Value]) -> str | None:
@@ -216,6 +236,17 @@ class TextTests:
             if not (is_elsewhere or is_switched_off or symbol in roles or symbol in self._dormant):
                 raise GameError(message, hint, term.span)
             yield describe(message, hint, term.span)
+
+
+def _check_pattern(value: Value, span: Span | None) -> None:
+    """Refuse a list of sizes that rises, alone or among others, since no pattern does."""
+    if not isinstance(value, tuple):
+        return
+    for item in value:
+        _check_pattern(item, span)
+    if all(map(is_number, value)) and value != (falling := tuple(sorted(value, reverse=True))):
+        hint = f"It lists the largest set first. Write ({', '.join(map(brief, falling))})."
+        raise GameError(f"a pattern is never ({', '.join(map(brief, value))})", hint, span)
 
 
 def _searched(known: Term) -> Collection[Value]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.analysis.idle_rules import idle_rules
 from oddsmith.analysis.nets import count_lines, expressions
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.wagers import analyze_wager
@@ -41,15 +42,18 @@ class Repricer:
         wager, engine = self._turn_to(game), self._engine
         with pointing_at(wager.rules[0].span):
             rough = engine.count_roughly(question := engine.question(expressions(wager)[0]))
-            net = None if rough is None else rough.by_line(len(wager.rules))[0]
+            net, lines = (None, {}) if rough is None else rough.by_line(len(wager.rules))
             if net is None or not isinstance(net.variance, Fraction):
-                net = count_lines(wager, engine, question)[0]
+                net, lines = count_lines(wager, engine, question)
+        self._check_rules(game, {position for position, _ in lines})
         return Priced(game, wager.stake, net, (*game.warnings, *engine.warnings()))
 
     def figures(self, game: Game) -> WagerResult:
         """All that `analyze` says of the wager."""
         with pointing_at((wager := self._turn_to(game)).rules[0].span):
-            return analyze_wager(wager, self._engine, None)[0]
+            figures, applied = analyze_wager(wager, self._engine, None)
+        self._check_rules(game, applied)
+        return figures
 
     def jointly(self, games: Sequence[Game]) -> Distribution | None:
         """The list of the wager's nets in all these games, if they differ only in their rules."""
@@ -59,6 +63,11 @@ class Repricer:
         with pointing_at(self._turn_to(games[0]).rules[0].span):
             counted = self._engine.count_roughly(self._engine.question(Apply(op.LIST, nets)))
         return None if counted is None or counted.is_endless else counted.distribution
+
+    def _check_rules(self, game: Game, applied: set[int]) -> None:
+        """A rule that is refused is so at every value, so only the game as it was given is checked."""
+        if game is self.game:
+            idle_rules(game, {self.wager: applied}, tries_others=False)
 
     def _turn_to(self, game: Game) -> Wager:
         program = program_of(game)

@@ -12,7 +12,7 @@ from oddsmith.analysis.choosing import some_wagers
 from oddsmith.analysis.comparisons.results import ComparedWager, Comparison
 from oddsmith.analysis.floating import floated
 from oddsmith.analysis.forecasts.options import amount_of
-from oddsmith.analysis.nets import count_nets
+from oddsmith.analysis.idle_rules import checked_nets
 from oddsmith.analysis.records import merged, settled
 from oddsmith.analysis.vagueness import is_rough
 from oddsmith.analysis.wording import Money
@@ -37,7 +37,7 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
         raise UsageError(
             "a comparison needs the wealth of whoever chooses", "Give it, as in --wealth 200000."
         )
-    nets = count_nets(program, some_wagers(program, chosen), warnings)
+    nets = checked_nets(game, some_wagers(program, chosen), warnings)
     for name, net in nets.items():
         if not isinstance(worst := worst_of(net), float) and wealth < -worst:
             raise UsageError(

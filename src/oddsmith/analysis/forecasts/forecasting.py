@@ -9,7 +9,7 @@ from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import plan_of, setting_of
 from oddsmith.analysis.forecasts.results import SECTIONS, Forecast
 from oddsmith.analysis.forecasts.sections import Sections
-from oddsmith.analysis.nets import count_nets
+from oddsmith.analysis.idle_rules import checked_nets
 from oddsmith.analysis.records import settled
 from oddsmith.model.game import Game, program_of
 from oddsmith.numerics.estimates import WIDE
@@ -19,7 +19,7 @@ def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) 
     program, warnings = program_of(game), list(game.warnings)
     play, name = options.over(program.play), one_wager(program, chosen, warnings)
     wager = program.wagers[name]
-    net = count_nets(program, [name], warnings)[name]
+    net = checked_nets(game, [name], warnings)[name]
     with localcontext(WIDE):
         plan = plan_of(net, wager.stake, play, warnings)
         sections = Sections(plan, exact=exact)

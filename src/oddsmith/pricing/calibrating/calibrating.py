@@ -11,7 +11,7 @@ from typing import Any
 
 from oddsmith.analysis.choosing import some_wagers
 from oddsmith.analysis.floating import floated
-from oddsmith.analysis.nets import count_nets
+from oddsmith.analysis.idle_rules import checked_nets
 from oddsmith.analysis.records import merged, settled
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
@@ -47,7 +47,7 @@ _NO_ODDS = "no odds above 0 are safe: the chance that the player wins and never 
 def calibrate_wagers(game: Game, chosen: Sequence[str], rounds: Any, risk: Any) -> Calibration:
     program, warnings = program_of(game), list(game.warnings)
     rounds, risk = _rounds_of(1_000 if rounds is None else rounds), _risk_of("2.5%" if risk is None else risk)
-    nets = count_nets(program, some_wagers(program, chosen), warnings)
+    nets = checked_nets(game, some_wagers(program, chosen), warnings)
     figures = cache(lambda terms: _figures(terms, rounds, risk))  # Most of a family are on the same terms.
     with localcontext(WIDE):
         wagers = {
