@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+from oddsmith.advice import Text
+
 _EXCERPT = 100
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -59,13 +61,30 @@ class Span(Protocol):
     def quote(self) -> str: ...
 
 
-def describe(message: str, hint: str, span: Span | None) -> str:
-    """A message as users see it: file and line, the cause, a caret, and what to do."""
-    lines = [message]
-    if span is not None:
-        place = span.place()
-        lines = [f"{place.heading()}: {message}", *place.excerpt()]
-    return "\n".join(printable(line) for line in [*lines, *hint.splitlines()])
+class Diagnostic(str):
+    """A warning or an error as a terminal shows it: file and line, the cause, a caret, and what to do.
+
+    It keeps those apart as well, for a page to lay out in its own way.
+    """
+
+    message: str
+    hint: str
+    place: Place | None
+
+    def __new__(cls, message: str, hint: str = "", place: Place | None = None, lead: str = "") -> Self:
+        """`lead` is a line above the rest, which says what came of it."""
+        lines = [f"{place.heading()}: {message}", *place.excerpt()] if place else [message]
+        lines = [*filter(None, [lead]), *lines, *hint.splitlines()]
+        made = super().__new__(cls, "\n".join(map(printable, lines)))
+        made.message, made.hint, made.place = Text(lead, " ", message) if lead else message, hint, place
+        return made
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str.__new__, (Diagnostic, str(self)), vars(self)
+
+
+def describe(message: str, hint: str, span: Span | None) -> Diagnostic:
+    return Diagnostic(message, hint, None if span is None else span.place())
 
 
 class OddsmithError(Exception):
@@ -79,7 +98,11 @@ class OddsmithError(Exception):
         self.message, self.hint, self._span = message, hint, span
 
     def __str__(self) -> str:
-        return describe(self.message, self.hint, self._span)
+        return str(describe(self.message, self.hint, self._span))
+
+    def as_warning(self, lead: str) -> Diagnostic:
+        """For work that went on in spite of it. `lead` says what was lost, and ends in a colon."""
+        return Diagnostic(self.message, self.hint, self.place, lead)
 
     @property
     def place(self) -> Place | None:
@@ -100,9 +123,6 @@ class LimitError(OddsmithError):
 
     limit = ""
     """Its name, if it has one."""
-
-
-TRY_SIMULATE = "A game that is too large to count can still be played: use simulate."
 
 
 class UnmetError(GameError):

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 
+from oddsmith.advice import RaiseLimit, joined
 from oddsmith.errors import LimitError, Span, UsageError
 
 _STEPS_BEFORE_CHECKS, _STEPS_BETWEEN_CHECKS = 600_000, 200_000
@@ -74,8 +75,7 @@ class Meter:
 
     def refusal(self, limit: str, what: str, hint: str = "") -> LimitError:
         most = getattr(self.limits, limit)
-        advice = f"To raise the limit, use --limit {limit}=N, or Limits({limit}=N) in Python."
-        error = LimitError(f"{what}, past the limit of {most:,}", f"{hint}\n{advice}".strip())
+        error = LimitError(f"{what}, past the limit of {most:,}", joined("\n", [hint, RaiseLimit(limit)]))
         error.limit = limit
         return error
 

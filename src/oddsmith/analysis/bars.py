@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from oddsmith.advice import SeeTable, Text, Tip
 from oddsmith.analysis.results import MeasureResult
 from oddsmith.analysis.rows import Row, distribution_of
 from oddsmith.analysis.sheets import Bar, Block, Column, Grid, Note
@@ -22,7 +23,7 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
     everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
     if everything._is_pending:
         yield from (
-            Note("For its distribution, which is long, use --csv distribution."),
+            Note(Text(Tip.SEE_THE_LONG_DISTRIBUTION)),
             *bounds_note(measure),
         )
         return
@@ -51,7 +52,7 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
         Column("", [] if is_sampled else [Bar(float(_height(row) / tallest)) for row in rows], "<"),
     )
     if len(rows) < len(everything):
-        yield Note(f"These are {len(rows):,} of {len(everything):,} values. For all, use --csv distribution.")
+        yield Note(Text(f"These are {len(rows):,} of {len(everything):,} values. ", SeeTable("distribution")))
     yield from endless_note(measure)
     yield from bounds_note(measure, *rows)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.model.game import Game, Program, program_of
 
@@ -23,9 +24,7 @@ def select_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
 def some_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
     """The same, for a question that makes no sense without one."""
     if not (names := select_wagers(program, chosen)):
-        raise UsageError(
-            "the game has no wager, only measures", "Add a [wagers.NAME] section, or use analyze."
-        )
+        raise UsageError("the game has no wager, only measures", Text(Tip.ANALYZE_INSTEAD))
     return names
 
 
@@ -36,7 +35,7 @@ def one_wager(program: Program, chosen: Sequence[str], warnings: list[str]) -> s
         raise UsageError(f"this takes one wager, not {len(names)}", f"Choose {listed(names, 'or')}.")
     if names[1:]:
         warnings.append(
-            f'this is for the wager "{names[0]}", the first of {len(names)}. Choose with --wager.'
+            Text(f'this is for the wager "{names[0]}", the first of {len(names)}. ', Tip.CHOOSE_A_WAGER)
         )
     return names[0]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from oddsmith.advice import ChooseWager, Text
 from oddsmith.analysis import verdicts
 from oddsmith.analysis.bars import bars
 from oddsmith.analysis.sheets import Answer, Block, Note, Sheet
@@ -37,7 +38,7 @@ def _of_wagers(analysis: Analysis, money: Money, exact: bool) -> Iterator[Block]
         yield summary(list(wagers.values()), money, exact)
     if len(wagers) > _FEW_WAGERS:
         yield from bounds_note(*wagers.values())
-        yield Note("For the working of a wager, choose it with --wager NAME.")
+        yield Note(Text(ChooseWager("working")))
         return
     for key, wager in wagers.items():
         title = wager.label if len(wagers) > 1 else analysis.name

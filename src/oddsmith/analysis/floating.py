@@ -43,7 +43,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
         if figure.error > widest and not isinstance(figure, Tie):
             bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
             lies = f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}"
-            kept[name] = _TooRough(f"{lies}. {advice}", bounds)
+            kept[name] = _TooRough(f"{lies}. " + advice, bounds)
     return kept
 
 

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.answers import Result, check_table
 from oddsmith.analysis.choosing import select_wagers
 from oddsmith.analysis.encoding import Json, flat
@@ -24,7 +25,7 @@ from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.analysis.wording import decimal
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.errors import LimitError, pointing_at
+from oddsmith.errors import Diagnostic, LimitError, pointing_at
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import Meter, meter, metered
 from oddsmith.model.game import Game, Program, program_of
@@ -134,7 +135,9 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
     try:
         engine.check_the_rest(_all_expressions(program))
     except LimitError as error:
-        warnings.append(f"a part of the round that nothing depends on was too large to check:\n{error}")
+        warnings.append(
+            error.as_warning("a part of the round that nothing depends on was too large to check:")
+        )
     wagers, applied = {}, {}
     for name in names:
         with pointing_at(program.wagers[name].rules[0].span):
@@ -151,7 +154,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
         except LimitError as error:
             if not chosen:
                 raise
-            warnings.append(f'the measure "{name}" is left out:\n{error}')
+            warnings.append(error.as_warning(f'the measure "{name}" is left out:'))
     warnings += [*engine.warnings(), *idle_rules(game, applied), *_cut_short(wagers), *_cut_short(measures)]
     slots, reels = analyze_slots(program, wagers)
     warnings += [warning for name, slot in slots.items() for warning in doubts(name, wagers[name], slot)]
@@ -172,9 +175,9 @@ def _cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[s
     for name, result in results.items():
         if not result.distribution._is_pending and result.unresolved >= LEFT_OUT:
             left_out = decimal(result.unresolved, digits=2)
-            yield (
-                f'the distribution of "{name}" leaves out a chance of {left_out}, '
-                "so its bounds are wide.\nTo list more, raise the limits steps, rows and loop_states."
+            yield Diagnostic(
+                f'the distribution of "{name}" leaves out a chance of {left_out}, so its bounds are wide.',
+                Text(Tip.RAISE_THE_LIMITS_ON_LISTING),
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 
+from oddsmith.advice import SeeTable, Text
 from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import PayResult, WagerResult
 from oddsmith.analysis.sheets import Block, Column, Grid, Note
@@ -62,7 +63,7 @@ def pay_table(wager: WagerResult, money: Money) -> Iterator[Block]:
     pays = pays_to_show(wager)
     yield _run_on_paper(wager, pays[:MOST_ROWS], money)
     if len(pays) > MOST_ROWS:
-        yield Note(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. For all of them, use --csv pays.")
+        yield Note(Text(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. ", SeeTable("pays")))
 
 
 def parts(wager: WagerResult, money: Money) -> Iterator[Block]:

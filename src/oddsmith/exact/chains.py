@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from operator import add
 
-from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, listed, point
+from oddsmith.advice import Text, Tip, joined
+from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact import summing, wide_tallies
 from oddsmith.exact.endings import Depth, Ending, listed_in, with_chance, with_remainders
 from oddsmith.exact.exploring import Growth, NodeOf, reachable
@@ -23,9 +24,9 @@ from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Number, is_number
 
 _EXPLORING_SHARE = 0.25
-_FOR_SLOTS = (
-    "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n"
-    + TRY_SIMULATE
+_FOR_SLOTS = Text(
+    "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n",
+    Tip.SIMULATE,
 )
 _NO_GAIN = Moments.of(())
 
@@ -43,7 +44,7 @@ def chain_endings(passes: Passes, node_of: NodeOf, start: Mapping[State, int], d
             meter().check("cycle", largest, "play can circle among {} states of this loop")
         except LimitError as error:
             point(error, passes.loop.span)
-            error.hint = "\n".join(filter(None, [passes.widest(), _FOR_SLOTS * is_of_spins, error.hint]))
+            error.hint = joined("\n", [passes.widest(), _FOR_SLOTS if is_of_spins else "", error.hint])
             depth.unsolved[key] = error.with_traceback(None)
         else:
             if nodes:
@@ -60,7 +61,7 @@ def _only_listed(
     try:
         listing = follow(start, passes.node, len(passes.tallies), depth.cutoff)
     except LimitError as error:
-        error.hint = f"{passes.widest()}\n{error.hint}".strip()
+        error.hint = joined("\n", [passes.widest(), error.hint])
         raise
     ends = {state: passes.meaning(state) for state in listing.ends}
     sure = [state for state, end in ends.items() if isinstance(end, End) and end.grade != DOUBTFUL]

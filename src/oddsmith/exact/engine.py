@@ -11,7 +11,8 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
-from oddsmith.errors import TRY_SIMULATE, Fault, LimitError, Span, describe
+from oddsmith.advice import Text, Tip
+from oddsmith.errors import Fault, LimitError, Span, describe
 from oddsmith.exact import cases
 from oddsmith.exact.alike import with_alike_merged
 from oddsmith.exact.checks import with_unused_pinned
@@ -104,7 +105,7 @@ def _pointing_to_simulate() -> Iterator[None]:
         yield
     except LimitError as error:
         if error.limit in _OF_COUNTING:
-            error.hint += f"\n{TRY_SIMULATE}"
+            error.hint = Text(error.hint, "\n", Tip.SIMULATE)
         raise
 
 
@@ -127,10 +128,7 @@ class Engine:
         """What the counts so far could not settle."""
         advice = "It does not in any case that was listed. Guard it with min() or a test."
         return [
-            *(
-                f"a loop was too large to solve, so some figures have bounds or are missing:\n{why}"
-                for why in self._obstacles
-            ),
+            *self._obstacles,
             *(describe("this may go wrong after a very long loop", advice, span) for span in self._suspects),
         ]
 
@@ -169,8 +167,9 @@ class Engine:
     def _accepted(self, attempt: _Attempt) -> Counted:
         """Only what stood in the way of the count that is used is worth a warning."""
         self._suspects |= dict.fromkeys(attempt.suspects)
+        lead = "a loop was too large to solve, so some figures have bounds or are missing:"
         self._obstacles |= {
-            str(error): None for error in self._unsolved[attempt.effort.way].values() if error
+            error.as_warning(lead): None for error in self._unsolved[attempt.effort.way].values() if error
         }
         return attempt.counted
 

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from itertools import count
 from typing import TypeAlias
 
+from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import approximately, no_horizon
 from oddsmith.forecasting.endings import Ending
@@ -27,8 +28,8 @@ Figures: TypeAlias = dict[str, Known | Missing]
 
 LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
 QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
-ADVICE = "To estimate it, use simulate."
-UNLISTED = Missing(f"out of reach: it lies among results too rare or too large to list. {ADVICE}")
+ADVICE = Text(Tip.SIMULATE_TO_ESTIMATE)
+UNLISTED = Missing("out of reach: it lies among results too rare or too large to list. " + ADVICE)
 
 _QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.2
 
@@ -77,7 +78,7 @@ class Outlook:
         try:
             return exact_ending(self.staking)
         except LimitError as error:
-            raise LimitError(error.message, f"Without --exact it takes far less.\n{error.hint}") from None
+            raise LimitError(error.message, "Without --exact it takes far less.\n" + error.hint) from None
 
     def _endings(self) -> Iterator[Ending]:
         staking, rounds = self.staking, self.plan.rounds
@@ -99,7 +100,7 @@ class Outlook:
 
 
 def out_of_reach(error: LimitError) -> Missing:
-    return Missing(f"out of reach: {error.message}. {ADVICE} {error.hint}".strip())
+    return Missing(joined(" ", [f"out of reach: {error.message}.", ADVICE, error.hint]))
 
 
 def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> Figures:

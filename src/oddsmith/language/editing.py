@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import files
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import GameError, UsageError
 from oddsmith.files import Destination, Input, Kind
 from oddsmith.language.document import BOM, Document, Entry, parse
@@ -91,7 +92,7 @@ def rewritten(document: Document, settable: Mapping[str, Value]) -> bytes:
         why = error.message if isinstance(error, GameError) else error
         raise UsageError(
             f"cannot write {document.name} with its new params: {why}",
-            "Leave out --out, and copy the new values into the game.",
+            Text(Tip.COPY_THE_VALUES),
         ) from None
 
 

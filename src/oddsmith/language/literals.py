@@ -90,10 +90,10 @@ def value_of(raw: Any, entry: Entry, depth: int = 0) -> Value:
 def count_of(raw: Any, what: str) -> int:
     """A count given as an option: 1000000, "1,000,000", "1_000_000" or "1e6"."""
     if isinstance(raw, str) and re.fullmatch(r"[1-9][0-9]{0,2}\.000", raw):
-        raise UsageError(f"{what} of {raw} could be {raw[:-4]} or {raw[:-4]},000", "Write one of those.")
+        raise UsageError(what + f" of {raw} could be {raw[:-4]} or {raw[:-4]},000", "Write one of those.")
     count = ungrouped(raw) if raw not in (math.inf, -math.inf) else None
     if isinstance(count, bool) or not isinstance(count, int) or count < 1:
         raise UsageError(
-            f"{what} must be a whole number, 1 or more, not {raw}", "For example: 600, 1,000,000 or 1e6."
+            what + f" must be a whole number, 1 or more, not {raw}", "For example: 600, 1,000,000 or 1e6."
         )
     return count

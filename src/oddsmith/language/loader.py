@@ -109,7 +109,7 @@ def lowered(
     """With params `left_open`, the game is only for reading. No engine can run it."""
     root = Entry(document)
     file = checked(root)
-    warnings = [
+    warnings: list[str] = [
         describe(
             f'"{key}" is inside [params]',
             "To make it the game's, move it above the first [section].",

@@ -12,6 +12,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import GameError, Place, Span, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import exact, scalar
@@ -168,7 +169,7 @@ def _bad_syntax(error: SyntaxError, snippet: Snippet) -> GameError:
     entry = snippet.entry.within(start, start + 1)
     if "too many" in error.msg:
         return GameError("this is past the parser's limit on nesting", "Split it into several lines.", entry)
-    hint = "A script is written like Python. Check the brackets, colons and indents."
+    hint: str = Text(Tip.LIKE_PYTHON, " Check the brackets, colons and indents.")
     if text[(error.offset or 1) - 1 :].startswith("="):
         hint = "To compare, write ==, !=, <= or >=."
     elif re.search(r"\d\s*%\s*($|[^\w\s(])", text):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed
 from oddsmith.language.params import Keys, dotted, keys_to, replaced, value_at
 from oddsmith.model.game import Game, Range, program_of
@@ -50,9 +51,7 @@ def params_in(game: Game, name: str) -> list[Param]:
     if found := [Param(at, number, None if at[1:] else suggested) for at, number in numbers_in(value, keys)]:
         return found
     shown = spelling(value, True) if isinstance(value, bool) else brief(value)
-    raise UsageError(
-        f'"{name}" is {shown}, and only a number can be set this way', "To try others, use sweep."
-    )
+    raise UsageError(f'"{name}" is {shown}, and only a number can be set this way', Text(Tip.SWEEP_INSTEAD))
 
 
 def numbers_in(value: Value, keys: Keys) -> Iterator[tuple[Keys, Number]]:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from oddsmith.advice import RaiseLimit, advice_in
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.sections import Sections
 from oddsmith.analysis.records import noted, settled
@@ -126,7 +127,7 @@ def _capped(net: Distribution, most: Fraction) -> Distribution:
 
 def _in_short(note: str) -> str:
     """A forecast would name the share of the limit that it was given, which no user has set."""
-    return _TOO_COSTLY if "--limit steps" in note else note
+    return _TOO_COSTLY if RaiseLimit("steps") in advice_in(note) else note
 
 
 def _quantity(figure: Any, note: str) -> Quantity:

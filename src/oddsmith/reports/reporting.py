@@ -64,7 +64,9 @@ def _analysis(game: Game, wagers: Sequence[str]) -> tuple[Analysis | None, Seque
         with metered(game.limits):
             analysis = analyze_round(game, wagers, None, False)
     except LimitError as error:
-        return None, [f"the game is too large to count, so the sheet has only the simulation:\n{error}"]
+        return None, [
+            error.as_warning("the game is too large to count, so the sheet has only the simulation:")
+        ]
     return analysis, analysis.warnings
 
 

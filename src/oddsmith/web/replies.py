@@ -11,8 +11,8 @@ from pydantic import Field
 from oddsmith.analysis.sheets import Answer, Block, Grid, Note
 from oddsmith.charts import pages
 from oddsmith.charts.chart import Chart, description_of
-from oddsmith.errors import OddsmithError, Place
-from oddsmith.web.wording import for_a_page
+from oddsmith.errors import Diagnostic, OddsmithError, Place
+from oddsmith.web.wording import for_a_page, for_the_owner
 
 Json: TypeAlias = dict[str, Any]
 
@@ -32,10 +32,16 @@ class Notice:
     message: str
     hint: str = ""
     place: Place | None = None
+    owners_hint: str = ""
+    """More advice, to show only to the person who started the workbench."""
 
     @classmethod
-    def of(cls, error: OddsmithError) -> Notice:
-        return cls(error.message, for_a_page(error.hint), error.place)
+    def of(cls, problem: OddsmithError | str) -> Notice:
+        """From an error, or from one of a result's warnings."""
+        if not isinstance(problem, OddsmithError | Diagnostic):
+            problem = Diagnostic(problem)
+        message, hint = problem.message, problem.hint
+        return cls(for_a_page(message), for_a_page(hint), problem.place, for_the_owner(message + hint))
 
 
 class RefusedError(Exception):
@@ -49,7 +55,7 @@ class RefusedError(Exception):
 def reply(blocks: Iterable[Block | Json | None], warnings: Iterable[str] = ()) -> Json:
     """An answer, in the order that it is read. A block that is None is left out."""
     return {
-        "warnings": [Notice(for_a_page(warning)) for warning in warnings],
+        "warnings": [notice for notice in map(Notice.of, warnings) if notice.message],
         "blocks": [shown for block in blocks if block and (shown := _block(block))],
     }
 
@@ -59,7 +65,8 @@ def _block(block: Block | Json) -> Json | None:
         case Answer(text):
             return {"kind": "answer", "text": text}
         case Note(text):
-            return {"kind": "note", "text": words} if (words := for_a_page(text)) else None
+            words = for_a_page(text)
+            return {"kind": "note", "text": words, "owners_hint": for_the_owner(text)} if words else None
         case Grid():
             return {"kind": "table", "heading": block.heading, "rows": block.rows, "align": block.align}
     return block
@@ -72,8 +79,8 @@ def chart_block(chart: Chart, look: Look) -> Json:
     return {
         "kind": "chart",
         "title": described.title,
-        "subtitle": described.subtitle,
-        "notes": " ".join(map(for_a_page, described.notes)).strip(),
+        "subtitle": for_a_page(described.subtitle),
+        "notes": " ".join(filter(None, map(for_a_page, described.notes))),
         "panels": [
             {"title": panel.title, **figure} for panel, figure in zip(described.panels, figures, strict=True)
         ],

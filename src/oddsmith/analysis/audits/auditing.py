@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from oddsmith.advice import Tip, replaced
 from oddsmith.analysis.audits.comparisons import Comparison, compare
 from oddsmith.analysis.audits.logs import Entry, Totals, check_sums, read_logs
 from oddsmith.analysis.audits.mix import audit_mix
@@ -17,7 +18,7 @@ from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.pay_tables import NO_STAKE
 from oddsmith.analysis.records import merged, settled
 from oddsmith.analysis.wording import percent
-from oddsmith.errors import TRY_SIMULATE, LimitError
+from oddsmith.errors import LimitError
 from oddsmith.model.game import Game, program_of
 from oddsmith.probability.figures import Missing, plus, ratio
 
@@ -38,7 +39,7 @@ def audit_logs(
     try:
         compared = compare(game, name, log.entries, totals, coin, warnings)
     except LimitError as error:
-        error.hint = error.hint.replace(TRY_SIMULATE, "An audit needs the wager to be counted in full.")
+        error.hint = replaced(error.hint, Tip.SIMULATE, "An audit needs the wager to be counted in full.")
         raise
     bets, impossible = compared.bets, compared.impossible
     check_sums(log, impossible)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsmith.advice import advice_in, joined, worded
 from oddsmith.analysis.encoding import Json, JsonRows, flat
 from oddsmith.analysis.floating import size_note
 from oddsmith.errors import LimitError
@@ -35,7 +36,9 @@ _CLEAR_OF_FUZZ = 100
 def ending_of(forecast: Forecast) -> Iterator[Ending]:
     """How play ends, with all set for more work on it."""
     if forecast._ending is None:
-        raise LimitError(f"the distribution is {forecast.player.notes['p_ahead']}")
+        note = forecast.player.notes["p_ahead"]
+        cause = worded(note, lambda _: "").removesuffix(".")
+        raise LimitError(f"the distribution is {cause}", joined("\n", advice_in(note)))
     with metered(forecast._limits), localcontext(WIDE):
         yield forecast._ending
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
+from oddsmith.advice import Text
 from oddsmith.analysis.forecasts.sentences import answers, setting
 from oddsmith.analysis.records import Record
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
@@ -134,13 +135,13 @@ def _reasons(forecast: Forecast) -> Iterator[Note]:
     names: dict[str, list[str]] = {}
     for name, note in notes:
         if note.startswith(("out of reach", "infinite")):
-            names.setdefault(note.removesuffix("."), []).append(name)
+            names.setdefault(note if note.endswith(".") else note + ".", []).append(name)
     for note, missing in names.items():
         if all(name in CHANCES for name in missing):
             events = listed(f"that {CHANCES[name]}" for name in missing)
-            yield Note(f"{'Each of the chances' if missing[1:] else 'The chance'} {events} is {note}.")
+            yield Note(Text("Each of the chances" if missing[1:] else "The chance", f" {events} is ", note))
         else:
-            yield Note(f"A figure that is missing is {note}.")
+            yield Note(Text("A figure that is missing is ", note))
 
 
 def _long_fractions(forecast: Forecast) -> Iterator[Note]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
+from oddsmith.advice import Name, Text
 from oddsmith.errors import GameError, UsageError, suggest
 from oddsmith.language.literals import count_of, ungrouped
 from oddsmith.language.play import STAKINGS
@@ -58,26 +59,26 @@ def option(name: str, raw: Any) -> Any:
         return (
             None
             if str(raw).casefold() == "none"
-            else amount_of(raw, name.replace("_", "-"), positive=name != "target")
+            else amount_of(raw, Text(Name(name.replace("_", "-"))), positive=name != "target")
         )
     if name == "rounds" and (raw == math.inf or str(raw).casefold() == "inf"):
         return math.inf
-    return count_of(raw, name)
+    return count_of(raw, Text(Name(name)))
 
 
 def check_counts(play: Play) -> None:
     for name in COUNTS:
         if _MOST < (getattr(play, name) or 0) < math.inf:
-            raise UsageError(f"{name} is past the limit of 1e15", "Ask for fewer.")
+            raise UsageError(Text(Name(name), " is past the limit of 1e15"), "Ask for fewer.")
 
 
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
     if (amount := number_of(raw)) is None or str(raw).endswith("%"):
         raise UsageError(
-            f"{what} must be an amount of money, not {raw}", "For example: 250, 12.5 or 1,000,000."
+            what + f" must be an amount of money, not {raw}", "For example: 250, 12.5 or 1,000,000."
         )
     if positive and amount <= 0:
-        raise UsageError(f"{what} must be above 0, not {raw}")
+        raise UsageError(what + f" must be above 0, not {raw}")
     return amount
 
 

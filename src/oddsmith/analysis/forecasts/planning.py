@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from oddsmith.advice import GiveOption, Name, Text, Tip
 from oddsmith.analysis.forecasts.options import check_counts
 from oddsmith.analysis.wording import decimal, percent
 from oddsmith.errors import LimitError, UsageError
@@ -50,7 +51,7 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
     check_counts(play)
     staking = staking_for(play, stake)
     if not stake and play.staking not in (None, "flat"):
-        raise UsageError("this wager's stake is 0, so there is no bet to raise", "Use --staking flat.")
+        raise UsageError("this wager's stake is 0, so there is no bet to raise", Text(Tip.STAKE_FLAT))
     if not stake and play.max_bet:
         warnings.append("this wager's stake is 0, so the table limit has no bet to cap.")
     plan = Plan(
@@ -93,7 +94,7 @@ def _with_share(plan: Plan, staking: str | Fraction, warnings: list[str]) -> Pla
         named = staking if isinstance(staking, str) else percent(staking)
         raise UsageError(
             f'the staking "{named}" is proportional, so it needs a bankroll',
-            "Give one, as in --bankroll 100.",
+            Text(GiveOption("bankroll", 100)),
         )
     if staking == "kelly":
         return _with_kelly(plan, warnings)
@@ -138,6 +139,6 @@ def _check_that_it_stops(plan: Plan) -> None:
         ruin = "there is no bankroll to lose" if plan.bankroll is None else "the wealth can never run out"
         target = "there is no target" if plan.target is None else "the target can never be reached"
         raise UsageError(
-            f"with rounds = inf play would never stop: {ruin}, and {target}",
-            "Give a number of rounds, a --bankroll or a --target.",
+            Text("with ", Name("rounds"), f" = inf play would never stop: {ruin}, and {target}"),
+            Text(Tip.GIVE_AN_END),
         )

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
+from oddsmith.advice import ChooseWager, SeeTable, Text
 from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import distribution_of
@@ -44,7 +45,7 @@ def of_wagers(simulation: Simulation) -> Iterator[Block]:
         )
         yield _summary(list(wagers.values()), [computed.get(name) for name in wagers], money)
     if len(wagers) > _FEW_WAGERS:
-        yield Note("For the counts of a wager, choose it with --wager NAME.")
+        yield Note(Text(ChooseWager("counts")))
         return
     for name, wager in wagers.items():
         title = wager.label if len(wagers) > 1 else simulation._scene.title if simulation._scene else name
@@ -90,7 +91,7 @@ def _pays(wager: ObservedWager, computed: WagerResult | None, rounds: int, money
         *_counts(counts, [known[x].probability if x in known else None for x in lines[:_MOST_ROWS]], rounds),
     )
     if len(lines) > _MOST_ROWS:
-        yield Note(f"These are {_MOST_ROWS} of {len(lines):,} rows. For all of them, use --csv pays.")
+        yield Note(Text(f"These are {_MOST_ROWS} of {len(lines):,} rows. ", SeeTable("pays")))
 
 
 def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> list[Column]:
@@ -148,5 +149,5 @@ def _values(measure: ObservedMeasure, computed: MeasureResult | None, rounds: in
     )
     if len(counts) > _MOST_ROWS:
         yield Note(
-            f"These are the {_MOST_ROWS} commonest of {len(counts):,}. For all, use --csv distribution."
+            Text(f"These are the {_MOST_ROWS} commonest of {len(counts):,}. ", SeeTable("distribution"))
         )

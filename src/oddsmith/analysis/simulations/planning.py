@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeVar, cast
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.choosing import select_wagers
 from oddsmith.analysis.forecasts.forecasting import forecast_play
 from oddsmith.analysis.forecasts.options import Options
@@ -52,7 +53,7 @@ class Preparation:
         program = program_of(game)
         self.play, self.names = options.over(program.play), select_wagers(program, chosen)
         meter().check(
-            "players", self.play.players or 1, "this table has {} players", "Use --repeats for more."
+            "players", self.play.players or 1, "this table has {} players", Text(Tip.REPEAT_THE_TABLE)
         )
         preferred = select_wagers(program, [program.play.wager]) if program.play.wager else []
         staked_first = sorted(self.names, key=lambda name: name not in preferred)
@@ -78,7 +79,9 @@ class Preparation:
         return UsageError(
             f'a bankroll must cover the worst result of "{self.wager}", which its pay table does not state '
             "and which was not counted",
-            'State it in each rule whose net varies, as in net = "max(result, -8)". Or use --bankroll none.',
+            Text(
+                'State it in each rule whose net varies, as in net = "max(result, -8)". ', Tip.PLAY_ON_CREDIT
+            ),
         )
 
     def _make_plan(self, worst: Number) -> None:
@@ -94,7 +97,8 @@ class Preparation:
             self.plan = plan_of(net, Fraction(0), self.play, self.warnings)
         else:
             raise UsageError(
-                "the game has no wager, so there is no money to stake or to stop at", "Give only --rounds."
+                "the game has no wager, so there is no money to stake or to stop at",
+                Text(Tip.GIVE_ONLY_ROUNDS),
             )
 
     @property

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis import one_round
 from oddsmith.analysis.answers import Result, check_table
 from oddsmith.analysis.encoding import Json
@@ -153,5 +154,5 @@ class Simulation(Result, Setting):
 def no_players() -> UsageError:
     return UsageError(
         "the game has no wager, so it has no players to follow",
-        "Add a [wagers.NAME] section. To draw a measure, use analyze --plot.",
+        Text("Add a [wagers.NAME] section. ", Tip.DRAW_A_MEASURE),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import localcontext
 from typing import Any
 
+from oddsmith.advice import SlowPlay, Text
 from oddsmith.analysis.floating import floated, within_tolerance
 from oddsmith.analysis.forecasts.options import Options
 from oddsmith.analysis.forecasts.planning import setting_of
@@ -120,9 +121,9 @@ def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
     if ledger.is_partial:
         yield f"these figures are partial: {ledger.failure or 'the run was stopped before its end.'}"
     if why := ledger.job.why_not_compiled:
-        yield f"this game ran on the evaluator, which is far slower than machine code, because {why}."
+        yield Text(SlowPlay(why, in_all_rounds=True))
     for reason in sorted(ledger.replayed):
-        yield f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
+        yield Text(SlowPlay(reason, in_all_rounds=False))
     if prepared.assumes_the_worst and _worst_seen(ledger) != prepared.plan.worst:
         worst = Money(prepared.game.currency)(prepared.plan.worst, signed=True)
         yield (

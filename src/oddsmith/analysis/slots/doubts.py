@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.records import Figure
 from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.slots.results import SlotResult
-from oddsmith.errors import TRY_SIMULATE, listed
+from oddsmith.errors import Diagnostic, listed
 from oddsmith.probability.figures import Approximate
 
 _GOOD_ENOUGH = Fraction(1, 10**6)
 """The width of a bound, as a share of its figure or of 1."""
-_ADVICE = (
-    "A large feature is exact if it only adds up its wins, and any multiplier stops changing.\n"
-    + TRY_SIMULATE
+_ADVICE = Text(
+    "A large feature is exact if it only adds up its wins, and any multiplier stops changing.\n",
+    Tip.SIMULATE,
 )
 
 
@@ -27,7 +28,7 @@ def doubts(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
         **{f'the part "{key}"': [part.mean, part.hit_frequency] for key, part in wager.parts.items()},
     }
     if vague := [what for what, found in figures.items() if any(map(_is_vague, found))]:
-        yield f'the wager "{name}" has wide bounds, or none, on {listed(vague)}.\n{_ADVICE}'
+        yield Diagnostic(f'the wager "{name}" has wide bounds, or none, on {listed(vague)}.', _ADVICE)
 
 
 def _is_vague(figure: Figure) -> bool:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from contourpy import LineType, contour_generator
 
+from oddsmith.advice import Text, Tip, joined
 from oddsmith.analysis.sweeps.explaining import label
 from oddsmith.analysis.sweeps.naming import described
 from oddsmith.analysis.wording import Shown, central, counted, read
@@ -80,9 +81,9 @@ def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
     if any(isinstance(mark, Points | Curve) for mark in panel.marks):
         notes.append("Between points, the place where the game is fair is interpolated.")
     if any(isinstance(row.value, Approximate) for row in sweep.rows):
-        notes.append("Some values are approximate. The table gives their bounds.")
+        notes.append(Text("Some values are approximate. ", Tip.SEE_THE_BOUNDS))
     title = f"{sweep._title}: {described(sweep.show)[0]}"
-    return Description(title, [panel], f"By {listed(sweep.vary)}. {sweep._held}".strip(), notes)
+    return Description(title, [panel], joined(" ", [f"By {listed(sweep.vary)}.", sweep._held]), notes)
 
 
 def _suited(sides: Sequence[_Side]) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from oddsmith.advice import SeeTable, Text
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
 from oddsmith.analysis.sweeps.naming import described, writer
 from oddsmith.analysis.wording import (
@@ -48,7 +49,7 @@ def explain(sweep: Sweep) -> Sheet:
         f"No value at {counted(n, 'point')}: {why.removesuffix('.')}." for why, n in reasons.most_common(3)
     ]
     if len(rows) < len(sweep.rows):
-        notes.append(f"These are {len(rows):,} of {len(sweep.rows):,} points. For all, use --csv rows.")
+        notes.append(Text(f"These are {len(rows):,} of {len(sweep.rows):,} points. ", SeeTable("rows")))
     return [
         Answer(f"{sweep._title}: the {words} {_range(sweep, show)}."),
         grid,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.forecasts.options import COUNTS, Options, option
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.language.literals import count_of, scalar, ungrouped
@@ -21,7 +22,7 @@ from oddsmith.probability.numbers import is_number, tidy
 
 Vary: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 
-_FORMS = "For example: --vary win=1.1..2:10, --vary dice=1..6 or --vary lose=0.1,0.5."
+_FORMS = Text(Tip.FORMS_OF_A_RANGE)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+from oddsmith.advice import Name, Text, Tip, joined
 from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
 from oddsmith.analysis.forecasts.planning import ROUNDS, staking_for
 from oddsmith.analysis.sweeps.figures import Finder, wanted_by
 from oddsmith.analysis.sweeps.ranges import Varied
 from oddsmith.analysis.wording import Money, decimal, percent
-from oddsmith.errors import UsageError, listed
+from oddsmith.errors import UsageError
 from oddsmith.model.game import Game, Play, program_of
 from oddsmith.model.values import Value
 
@@ -33,10 +34,14 @@ class Survey:
         self.title = title_of(game, self.wager) if self.wager else game.name
         self._played = played = [name.option for name in names if name.option]
         if played and self.wanted.is_of_one_round:
-            message = f'"{show}" is a figure of one round, so {played[0]} does not affect it'
-            raise UsageError(message, "Show one of forecast, such as player.p_ahead.")
+            message = Text(
+                '"', Name(show), '" is a figure of one round, so ', Name(played[0]), " does not affect it"
+            )
+            raise UsageError(message, Text(Tip.SHOW_MANY_ROUNDS))
         if twice := [name for name in played if getattr(options, name) is not None]:
-            raise UsageError(f"{twice[0]} is both varied and given a value", "Leave out one of them.")
+            raise UsageError(
+                Text(Name(twice[0]), " is both varied and given a value"), "Leave out one of them."
+            )
         self._loaded = lru_cache(maxsize=_KEPT)(self._load)
 
     def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[Finder, Play]:
@@ -70,6 +75,5 @@ class Survey:
             "staking": staking if isinstance(staking, str) else percent(staking),
             **{name: money(amount) for name in AMOUNTS if (amount := getattr(play, name)) is not None},
         }
-        return (
-            f"With {listed(f'{name} = {text}' for name, text in held.items() if name not in self._played)}."
-        )
+        said = [Text(Name(name), f" = {text}") for name, text in held.items() if name not in self._played]
+        return Text("With ", joined(" and ", [joined(", ", said[:-1]), *said[-1:]]), ".")

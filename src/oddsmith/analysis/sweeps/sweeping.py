@@ -58,7 +58,9 @@ def sweep_over(
         raise failures[0]
     said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
     if failures:
-        said.append(f"there is no value at {counted(len(failures), 'point')}. At the first:\n{failures[0]}")
+        said.append(
+            failures[0].as_warning(f"there is no value at {counted(len(failures), 'point')}. At the first:")
+        )
     return Sweep(
         name=game.name,
         currency=game.currency,

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oddsmith.advice import Text, Tip
 from oddsmith.exact.reels.grouping import Array, Groups, distinct, packed
 from oddsmith.exact.reels.stepping import Moves
 from oddsmith.limits import meter
 
 _PAIRS_AT_ONCE, _ROOM_BEFORE_MERGING = 2**17, 2**26
 _PAIRS_PER_STEP, _BYTES_PER_STEP, _BYTES_PER_ROW = 8, 300, 120
-HINT = "Use fewer lines or rows, or count fewer symbols of one screen. Or simulate the game instead."
+HINT = Text("Use fewer lines or rows, or count fewer symbols of one screen. ", Tip.SIMULATE_INSTEAD)
 
 
 class Tallies(NamedTuple):

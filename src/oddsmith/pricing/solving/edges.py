@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.choosing import one_wager
 from oddsmith.analysis.forecasts.options import Options, Written
 from oddsmith.analysis.records import settled
@@ -90,9 +91,9 @@ def _check_effect(game: Game, wager: str, param: Param, effect: Influence, aim: 
 
 def _users_of(game: Game, param: Param) -> str:
     if len(game.wagers) > _MOST_WAGERS:
-        return "Choose another with --wager."
+        return Text(Tip.CHOOSE_ANOTHER_WAGER)
     if users := [wager for wager in game.wagers if not influence(game, wager, [param]).unused]:
-        return f"It is used by {listed(users)}. Choose with --wager."
+        return Text(f"It is used by {listed(users)}. ", Tip.CHOOSE_A_WAGER)
     return "No wager uses it, with the other params as they are."
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from oddsmith.advice import SetParam, Text, joined
 from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.sheets import Answer, Column, Grid, Note, Sheet
 from oddsmith.analysis.wording import Money, counted, decimal, percent, rounded_up, with_fraction
@@ -80,8 +81,8 @@ class Explainer:
             why = (
                 f"This game is slow to count, so the search kept to {counted(len(search.samples), 'value')}."
             )
-        advice = f"{why} To search elsewhere, start from --set {self._name}=X."
-        return LimitError(message, "\n".join([*lines, advice]))
+        advice = Text(f"{why} ", SetParam(self._name, has_searched=True))
+        return LimitError(message, joined("\n", [*lines, advice]))
 
     def _none(self, *lines: str) -> OddsmithError:
         return UsageError(f"no value of {self._name} {self._goal}", "\n".join(lines))

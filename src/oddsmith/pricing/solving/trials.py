@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.advice import SetParam, Text
 from oddsmith.errors import LimitError, OddsmithError, UsageError
 from oddsmith.limits import meter
 from oddsmith.model.game import Game
@@ -42,7 +43,7 @@ class Trials:
         if isinstance(present.net.mean, Missing):
             raise UsageError(
                 f"there is nothing to start from: the expected value is {present.net.mean.reason}",
-                f"Start from another value, with --set {param.name}=X.",
+                Text(SetParam(param.name, has_searched=False)),
             )
         self.is_staked = bool(present.stake) or edge is not None
         self._tried = {self.start: self._read(self.start, present)}

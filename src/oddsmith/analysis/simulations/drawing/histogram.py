@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from oddsmith.advice import Text, Tip, joined
 from oddsmith.analysis.forecasts.chart import bar_note
 from oddsmith.analysis.simulations.drawing.densities import Bell, Histogram, kernel_density
 from oddsmith.analysis.simulations.drawing.ends import Ends, in_theory
@@ -28,7 +29,7 @@ def histogram_chart(scene: Scene) -> Description:
         raise nothing_to_draw("no player finished")
     if not len(ends.known.values):
         why = "every player ended with nothing, or with more than an axis can show"
-        raise nothing_to_draw(why, "Ask for fewer rounds, or choose --chart paths.")
+        raise nothing_to_draw(why, Text(Tip.CHART_THE_PATHS))
     panel, notes = _one_value(ends) if len(ends.shown.values) == 1 else _density(ends)
     shown = "how often the players won" if scene.wins else "how the players ended"
     return framed(scene, shown, panel, [*_left_out(ends), *notes])
@@ -38,7 +39,7 @@ def _one_value(ends: Ends) -> tuple[Panel, list[str]]:
     (value,), (count,) = (side.tolist() for side in ends.shown)
     label = f"{counted(int(count), 'player')}: {ends.reading(value)}"
     stem = Stems(label, [value], [count / ends.everyone], colour=BLUE)
-    note = "One value has no density." + " Ask for more --players or --repeats." * (ends.everyone == 1)
+    note = joined(" ", ["One value has no density.", Tip.MORE_PLAYERS if ends.everyone == 1 else ""])
     return Panel(ends.axis, Axis("Share of the players", PERCENT), [stem]), [note]
 
 

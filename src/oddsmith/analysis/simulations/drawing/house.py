@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.forecasts.chart import money_axis
 from oddsmith.analysis.simulations.drawing.forecasts import FORECAST_SHARE, value_of
 from oddsmith.analysis.simulations.drawing.frames import (
@@ -30,8 +31,7 @@ def house_chart(scene: Scene) -> Description:
     if not repeats:
         raise nothing_to_draw("no repeat of the table was finished")
     if not (window := Window.around(totals)).holds(totals[:2]):
-        advice = "Ask for fewer rounds, or choose --chart paths."
-        raise nothing_to_draw("the house's total is too large", advice)
+        raise nothing_to_draw("the house's total is too large", Text(Tip.CHART_THE_PATHS))
     is_cut, lines = not window.holds(totals), list(_expected(scene, repeats))
     window = window.widened(lines, _REACH)
     notes = [
@@ -39,7 +39,7 @@ def house_chart(scene: Scene) -> Description:
         *window.notes(lines),
         f"The expected line {why_unknown(scene)}." * (not lines),
         sampling_note([scene.house], "repeat"),
-        "There was one repeat. Ask for more with --repeats." * (scene.repeats == 1),
+        Text("There was one repeat. ", Tip.MORE_REPEATS) if scene.repeats == 1 else "",
     ]
     x = Axis(f"Repeats of the table of {counted(scene.plan.players, 'player')}")
     y = replace(money_axis("The house's net so far", scene.currency), ends=window)

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from oddsmith.advice import Text, Tip
 from oddsmith.analysis.forecasts.chart import money_axis
 from oddsmith.analysis.simulations.drawing.courses import Course
 from oddsmith.analysis.simulations.drawing.forecasts import height, start_of, value_of
@@ -40,7 +41,7 @@ def paths_chart(scene: Scene) -> Description:
     window = Window.around(*heights, *([*b.lows, *b.highs] for b in bands)).widened(lines, _REACH)
     notes = [*_notes(guides), *window.notes(lines), *_notes_on_leaving(scene)]
     if any(0 < b.highs[-1] - b.lows[-1] < _THIN * (window.high - window.low) for b in bands):
-        notes.append("The band is too thin to see at this scale. Try --chart average.")
+        notes.append(Text("The band is too thin to see at this scale. ", Tip.CHART_THE_AVERAGE))
     y = replace(money_axis("Wealth" if is_log else "Net", scene.currency, is_log), ends=window)
     panel = Panel(Axis("Round"), y, [*bands, *_players(scene, scene.trails), *lines])
     return framed(scene, f"each player's {'wealth' if is_log else 'net'}, round by round", panel, notes)

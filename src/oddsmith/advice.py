@@ -1,0 +1,190 @@
+"""Advice as data, so that the terminal and the workbench can each put it in their own words.
+
+A hint, warning or note that depends on where it is read is a `Text` of plain words and `Advice`:
+
+    Text("These are 600 of 900 rows. ", SeeTable("pays"))
+
+That is a `str` in the terminal's words. The workbench words the same parts with `web/wording.py`.
+`+` and `joined` keep the parts. An f-string and the methods of `str` give only the terminal's words.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, TypeAlias, assert_never
+
+
+class Tip(Enum):
+    """Advice that is always the same. Its value is what a terminal says."""
+
+    SIMULATE = "A game that is too large to count can still be played: use simulate."
+    SIMULATE_INSTEAD = "Or simulate the game instead."
+    SIMULATE_TO_ESTIMATE = "To estimate it, use simulate."
+    ANALYZE_INSTEAD = "Add a [wagers.NAME] section, or use analyze."
+    DRAW_A_MEASURE = "To draw a measure, use analyze --plot."
+    SWEEP_INSTEAD = "To try others, use sweep."
+    CHOOSE_A_WAGER = "Choose with --wager."
+    CHOOSE_ANOTHER_WAGER = "Choose another with --wager."
+    STAKE_FLAT = "Use --staking flat."
+    GIVE_AN_END = "Give a number of rounds, a --bankroll or a --target."
+    GIVE_ONLY_ROUNDS = "Give only --rounds."
+    PLAY_ON_CREDIT = "Or use --bankroll none."
+    REPEAT_THE_TABLE = "Use --repeats for more."
+    MORE_PLAYERS = "Ask for more --players or --repeats."
+    MORE_REPEATS = "Ask for more with --repeats."
+    CHART_THE_AVERAGE = "Try --chart average."
+    CHART_THE_PATHS = "Ask for fewer rounds, or choose --chart paths."
+    SEE_THE_LONG_DISTRIBUTION = "For its distribution, which is long, use --csv distribution."
+    SEE_THE_BOUNDS = "The table gives their bounds."
+    RAISE_THE_LIMITS_ON_LISTING = "To list more, raise the limits steps, rows and loop_states."
+    FORMS_OF_A_RANGE = "For example: --vary win=1.1..2:10, --vary dice=1..6 or --vary lose=0.1,0.5."
+    SHOW_MANY_ROUNDS = "Show one of forecast, such as player.p_ahead."
+    COPY_THE_VALUES = "Leave out --out, and copy the new values into the game."
+    LIKE_PYTHON = "A script is written like Python."
+
+
+@dataclass(frozen=True)
+class RaiseLimit:
+    name: str
+
+
+@dataclass(frozen=True)
+class ChooseWager:
+    """Choose one of many wagers, to see its working or its counts."""
+
+    to_see: str
+
+
+@dataclass(frozen=True)
+class GiveOption:
+    """Give an option of play that is missing."""
+
+    name: str
+    example: int
+
+
+@dataclass(frozen=True)
+class SeeTable:
+    """See all the rows of a table that was cut short."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class SetParam:
+    """Start a search from another value of a param."""
+
+    name: str
+    has_searched: bool
+
+
+@dataclass(frozen=True)
+class SlowPlay:
+    """Why a simulation did not run as machine code, in some rounds or in all."""
+
+    reason: str
+    in_all_rounds: bool
+
+
+@dataclass(frozen=True)
+class Name:
+    """An option of play or a figure, named inside a sentence: `max_bet`, which a page calls Table limit."""
+
+    key: str
+
+
+Advice: TypeAlias = Tip | RaiseLimit | ChooseWager | GiveOption | SeeTable | SetParam | SlowPlay | Name
+Wording: TypeAlias = Callable[[Advice], str]
+
+
+def in_a_terminal(advice: Advice) -> str:
+    """The words of the commands, which Python's results and the PAR sheet share."""
+    match advice:
+        case Tip():
+            return advice.value
+        case RaiseLimit(name):
+            return f"To raise the limit, use --limit {name}=N, or Limits({name}=N) in Python."
+        case ChooseWager(to_see):
+            return f"For the {to_see} of a wager, choose it with --wager NAME."
+        case GiveOption(name, example):
+            return f"Give one, as in --{name} {example}."
+        case SeeTable(name):
+            return f"For all{' of them' * (name == 'pays')}, use --csv {name}."
+        case SetParam(name, True):
+            return f"To search elsewhere, start from --set {name}=X."
+        case SetParam(name):
+            return f"Start from another value, with --set {name}=X."
+        case SlowPlay(reason, True):
+            return f"this game ran on the evaluator, which is far slower than machine code, because {reason}."
+        case SlowPlay(reason):
+            return f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
+        case Name(key):
+            return key
+    assert_never(advice)
+
+
+class Text(str):
+    """A string that remembers the words and the advice that it was made of."""
+
+    parts: tuple[str | Advice, ...]
+
+    def __new__(cls, *parts: str | Advice) -> Text:
+        flat = tuple(piece for part in parts for piece in parts_of(part))
+        text = super().__new__(cls, "".join(x if isinstance(x, str) else in_a_terminal(x) for x in flat))
+        text.parts = flat
+        return text
+
+    def __add__(self, other: str) -> Text:
+        return Text(self, other)
+
+    def __radd__(self, other: str) -> Text:
+        return Text(other, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Text, self.parts
+
+
+def parts_of(text: str | Advice) -> tuple[str | Advice, ...]:
+    return text.parts if isinstance(text, Text) else (text,)
+
+
+def advice_in(text: str) -> list[Advice]:
+    return [part for part in parts_of(text) if not isinstance(part, str)]
+
+
+def joined(separator: str, texts: Iterable[str | Advice]) -> Text:
+    """Like `str.join`, but it keeps the advice, and leaves out texts that are empty."""
+    return Text(*[part for text in texts if text for part in (separator, text)][1:])
+
+
+def replaced(text: str, old: Advice, new: str) -> Text:
+    """`text` with other words for one piece of advice, or without it if `new` is empty."""
+    return _changed(text, lambda advice: new if advice == old else advice)
+
+
+def worded(text: str, wording: Wording) -> str:
+    """`text` as one surface says it. Advice that has no words there, or repeats some, is left out."""
+    said: set[str] = set()
+
+    def once(advice: Advice) -> str:
+        if (words := wording(advice)) in said and not isinstance(advice, Name):
+            return ""
+        said.add(words)
+        return words
+
+    return _changed(text, once).strip()
+
+
+def _changed(text: str, change: Callable[[Advice], str | Advice]) -> Text:
+    """Advice that is changed to nothing takes with it the space or new line before it."""
+    kept: list[str | Advice] = []
+    for part in parts_of(text):
+        if isinstance(part, str):
+            kept.append(part)
+        elif new := change(part):
+            kept.append(new)
+        elif kept and isinstance(kept[-1], str):
+            kept[-1] = kept[-1].rstrip()
+    return Text(*kept)
