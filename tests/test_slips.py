@@ -67,6 +67,7 @@ def name_of(value):
         (game(DIE, "x == (5 or 6)"), "not a test"),
         (game(DIE, "x - 3 == -1 or -2"), "not a test"),
         (game(DIE, "x == a or b", a=5, b=6), "not a test"),
+        (game(DIE, "x == 5 or 2*3"), "not a test"),
         (game(DIE, "x == 6 and 5 or 0"), "not a test"),
         *((game(TWO, when), "not a test") for when in ("x or y == 6", "x and y > 4", "x == 6 or y")),
         (game("a = sum(roll(d6, 2))\nb = roll(d6) + roll(d6)", "a or b == 7"), "not a test"),
@@ -169,6 +170,8 @@ def test_what_only_looks_like_a_slip_still_opens(written, chance):
 @pytest.mark.parametrize(
     ("script", "faces", "prize", "mean"),
     [
+        (DIE, [1], "x == 6 and 1 or 0", F(1, 6)),
+        (DIE, [1], "max(x,1,100)", 100),
         (WHEEL, ["1/2", "50%", 1], "x", F(2, 3)),
         (WHEEL, ["1/2", "2/2", "3/2", "1"], "x", 1),
         ("x = roll(['1/2', '50%', 2])", [1], "2 * x", 2),
@@ -215,7 +218,10 @@ QUESTIONS = {
     "compare": lambda written: oddsmith.compare(written, wealth=10),
     "calibrate": oddsmith.calibrate,
     "solve": lambda written: oddsmith.solve(written, "top"),
+    "until": lambda written: oddsmith.solve(written, "top", until="rtp >= 100%"),
     "design": lambda written: oddsmith.design(written, free="top", rtp="99%..101%"),
+    "sweep": lambda written: oddsmith.sweep(written, vary="top=1,2", show="rtp"),
+    "sweep of play": lambda written: oddsmith.sweep(written, vary="rounds=1,2", show="player.p_ahead"),
 }
 
 
@@ -359,6 +365,8 @@ def test_options_and_play_take_thousands_and_any_case(run):
         ("1,000", (1000,)),
         ("500, 1,500, 2,000", (500, 1500, 2000)),
         ("1,000..3,000:3", (1000, 2000, 3000)),
+        ("1,500..2,500:3", (1500, 2000, 2500)),
+        ("500..1,500:3", (500, 1000, 1500)),
         ("1, 500", (1, 500)),
         ("10,100,1000", (10, 100, 1000)),
         ("50,100,200", (50, 100, 200)),
@@ -403,6 +411,14 @@ def test_a_sweep_may_take_the_bankroll_to_the_target():
         ),
         ("forecast dice-product --staking martingale", "no bet to raise"),
         ("sweep die-stall --vary prize=1,000,2,000 --show rtp", "commas"),
+        ("sweep die-stall --vary prize=1,500,2,500 --show rtp", "commas"),
+        ("sweep die-stall --vary prize=500,1,500 --show rtp", "commas"),
+        ("sweep die-stall --vary prize=1,500 --show rtp", '"1500" or "1, 500"'),
+        ("sweep die-stall --vary rounds=12,500 --show player.p_ahead", '"12500" or "12, 500"'),
+        ("sweep die-stall --vary prize=1..2,500 --show rtp", '"1..2500" or "1..2, 500"'),
+        ("sweep die-stall --vary bankroll=1.000..2.000:2 --show player.p_ruin", "1 or 1,000"),
+        ("forecast die-stall --bankroll 1.000", "1 or 1,000"),
+        ("compare die-stall --wealth 12.500", "12.5 or 12,500"),
     ],
 )
 def test_an_option_that_could_mislead_is_refused(run, arguments, cause):

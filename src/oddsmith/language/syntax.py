@@ -119,6 +119,13 @@ def _is_written_out(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant)
 
 
+def _is_fixed(node: ast.AST) -> bool:
+    """Whether it is written out, or is arithmetic on what is, as `2 * 3` is."""
+    if isinstance(node, ast.BinOp):
+        return _is_fixed(node.left) and _is_fixed(node.right)
+    return _is_written_out(node)
+
+
 def check_condition(span: Span | None) -> None:
     """Refuse `x == 5, 6` as a condition. It is a list of two items, and so is always true."""
     if isinstance(span, Stretch) and isinstance(span.node, ast.Tuple | ast.List) and span.node.elts:
@@ -194,6 +201,9 @@ def _check_forms(tree: ast.AST, snippet: Snippet) -> None:
         if depth > deepest:
             with pointing_at(snippet.span(placed)):
                 raise meter().refusal("nesting", "this is nested more deeply")
+        match node:
+            case ast.BoolOp(ast.Or(), [ast.BoolOp(ast.And(), [*tests, ast.Constant(1)]), ast.Constant(0)]):
+                node = ast.BoolOp(ast.And(), tests)  # `test and 1 or 0` is the test itself, as 1 or 0.
         _check_slips(node, snippet)
         waiting += [(child, placed, depth + 1) for child in ast.iter_child_nodes(node)][::-1]
 
@@ -202,7 +212,7 @@ def _check_slips(node: ast.AST, snippet: Snippet) -> None:
     """Refuse what Python reads one way, and a person another."""
     match node:
         case ast.BoolOp(_, values):
-            for value in filter(_is_written_out, values):
+            for value in filter(_is_fixed, values):
                 if not (isinstance(value, ast.Constant) and isinstance(value.value, bool)):
                     hint = "For x == 5 or 6, write x in (5, 6). To choose a value, write a if test else b."
                     raise GameError("this is a value, not a test", hint, snippet.span(value))
@@ -217,7 +227,8 @@ def _check_slips(node: ast.AST, snippet: Snippet) -> None:
                     "this % takes a remainder, but looks like a percentage", hint, snippet.span(node)
                 )
         case ast.Call(ast.Name("min" | "max"), items):
-            for first, second in pairwise(items):
+            is_spaced = any(re.match(r"\)*,(\s|$)", snippet.after(item)) for item in items)
+            for first, second in pairwise(items if is_spaced else ()):
                 are_numbers = _is_written_out(first) and _is_written_out(second)
                 if are_numbers and re.match(r",\d{3}(?!\d)", snippet.after(first)):
                     hint = "Write 1500 or 1_500. Between two values, put a space after the comma."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -72,7 +73,15 @@ def check_counts(play: Play) -> None:
             raise UsageError(Text(Name(name), " is past the limit of 1e15"), "Ask for fewer.")
 
 
+def check_point(raw: Any, what: str) -> None:
+    """Refuse an amount such as 1.000 or 12.500, whose point may be marking thousands."""
+    if isinstance(raw, str) and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{2}0", raw):
+        readings = f"{raw.rstrip('0').rstrip('.')} or {raw.replace('.', ',')}"
+        raise UsageError(f"{what} of {raw} could be {readings}", "Write one of those.")
+
+
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
+    check_point(raw, what)
     if (amount := number_of(raw)) is None or str(raw).endswith("%"):
         raise UsageError(
             what + f" must be an amount of money, not {raw}", "For example: 250, 12.5 or 1,000,000."

@@ -15,8 +15,9 @@ from oddsmith.analysis.forecasts.options import number_of
 from oddsmith.analysis.forecasts.planning import plan_of
 from oddsmith.analysis.forecasts.results import SECTIONS
 from oddsmith.analysis.forecasts.sections import Sections
+from oddsmith.analysis.idle_rules import Applied
 from oddsmith.analysis.measures import analyze_measure
-from oddsmith.analysis.nets import count_nets, expressions
+from oddsmith.analysis.nets import count_wagers, expressions
 from oddsmith.analysis.records import Computed, Record, settled
 from oddsmith.analysis.results import MeasureResult, WagerResult
 from oddsmith.analysis.rows import Rows, distribution_of
@@ -142,10 +143,14 @@ class Found(NamedTuple):
 
 
 class Finder:
-    """One figure of one game. A round is counted once, however many ways it is then played."""
+    """One figure of one game. A round is counted once, however many ways it is then played.
 
-    def __init__(self, game: Game, wanted: Wanted) -> None:
+    `check` is given the game and the rules that can apply, once a wager has been counted.
+    """
+
+    def __init__(self, game: Game, wanted: Wanted, check: Callable[[Game, Applied], None]) -> None:
         self._program, self._wanted = program_of(game), wanted
+        self._check = partial(check, game)
         self._warnings: list[str] = []
         self.play = self._program.play
         if wanted.owner not in _owners(self._program, wanted.section):
@@ -159,11 +164,15 @@ class Finder:
         engine = Engine(self._program.round)
         if self._wanted.section == "measures":
             return analyze_measure(self._program.measures[self._owner], engine, None)
-        return analyze_wager(self._program.wagers[self._owner], engine, None)[0]
+        figures, applied = analyze_wager(self._program.wagers[self._owner], engine, None)
+        self._check({self._owner: applied})
+        return figures
 
     @cached_property
     def _net(self) -> Distribution:
-        return count_nets(self._program, [self._owner], self._warnings)[self._owner]
+        nets, applied = count_wagers(self._program, [self._owner], self._warnings)
+        self._check(applied)
+        return nets[self._owner]
 
     @property
     def expected_value(self) -> Fraction | Approximate | None:

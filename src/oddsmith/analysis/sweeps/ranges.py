@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from oddsmith.advice import Text, Tip
-from oddsmith.analysis.forecasts.options import COUNTS, Options, option
+from oddsmith.analysis.forecasts.options import AMOUNTS, COUNTS, Options, check_point, option
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.language.literals import count_of, scalar, ungrouped
 from oddsmith.language.loader import check_typed
@@ -64,9 +65,11 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
     if isinstance(written, str):
         parts = _parts(written)
         values = [value for part in parts for value in _values(part, own in COUNTS)]
-        if own is None:
-            for end in (end for part in parts for end in part.partition(":")[0].split("..")):
-                check_typed(game, name, end.strip())
+        for end in (end.strip() for part in parts for end in part.partition(":")[0].split("..")):
+            if own is None:
+                check_typed(game, name, end)
+            elif own in (*AMOUNTS, *COUNTS):
+                check_point(end, name)
     else:
         values = []
         for value in written if isinstance(written, Iterable) else [written]:
@@ -91,14 +94,33 @@ def _parts(text: str) -> list[str]:
     spaced = [part.strip() for part in re.split(r",\s", text)]
     has_zeros = re.search(r"\d,0\d\d(?!\d)", text)
     numbers = [number.strip() for part in spaced for number in re.split(r"\.\.|:", part) if "," in number]
-    if (spaced[1:] or has_zeros) and all(is_number(ungrouped(number)) for number in numbers):
+    are_thousands = all(is_number(ungrouped(number)) for number in numbers)
+    if are_thousands and (spaced[1:] or has_zeros):
         return spaced
-    if has_zeros:
+    parts = [part.strip() for part in text.split(",")]
+    if are_thousands and numbers:
+        is_range = text.count("..") == 1
+        if is_range and (not _is_in_order(parts) or any(":" in part and ".." not in part for part in parts)):
+            return spaced
+        if is_range or re.fullmatch(r"-?(\d\d,\d{3}|\d(,\d{3})+)(\.\d+)?", text.strip()):
+            raise UsageError(
+                f'the commas in "{text}" could mark thousands or part values',
+                f'Write "{"".join(parts)}" or "{", ".join(parts)}".',
+            )
+    has_group = re.search(r"(?<![\d.])[1-9]\d?,\d{3}(?!\d)|\.\.[1-9]\d?,\d{3}(?!\d)", text)
+    if has_zeros or (has_group and not _is_in_order(parts)):
         raise UsageError(
             f'"{text}" has commas both between values and inside them',
             'Leave out those inside, or put a space after those between: "1,000, 2,000".',
         )
-    return [part.strip() for part in text.split(",")]
+    return parts
+
+
+def _is_in_order(parts: list[str]) -> bool:
+    """Whether the numbers in these values and ranges only rise, or only fall."""
+    ends = (ungrouped(end.strip()) for part in parts for end in part.partition(":")[0].split(".."))
+    steps = [b - a for a, b in pairwise(filter(is_number, ends))]
+    return all(step > 0 for step in steps) or all(step < 0 for step in steps)
 
 
 def _values(text: str, is_count: bool) -> list[Value]:

@@ -10,6 +10,7 @@ from oddsmith.advice import Name, Text, Tip, joined
 from oddsmith.analysis.choosing import title_of
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
 from oddsmith.analysis.forecasts.planning import ROUNDS, staking_for
+from oddsmith.analysis.idle_rules import Applied, idle_rules
 from oddsmith.analysis.sweeps.figures import Finder, wanted_by
 from oddsmith.analysis.sweeps.ranges import Varied
 from oddsmith.analysis.wording import Money, decimal, percent
@@ -43,6 +44,7 @@ class Survey:
                 Text(Name(twice[0]), " is both varied and given a value"), "Leave out one of them."
             )
         self._loaded = lru_cache(maxsize=_KEPT)(self._load)
+        self._is_checked = False
 
     def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[Finder, Play]:
         """The game's figure and its play, with each name at its value."""
@@ -61,7 +63,13 @@ class Survey:
 
     def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[Finder, tuple[str, ...]]:
         changed = program_of(self.game).reload(dict(settings)) if settings else self.game
-        return Finder(changed, self.wanted), changed.warnings
+        return Finder(changed, self.wanted, self._check_rules), changed.warnings
+
+    def _check_rules(self, game: Game, applied: Applied) -> None:
+        """A rule that is refused is so at every point, so only the first that is counted is checked."""
+        if not self._is_checked:
+            idle_rules(game, applied, tries_others=False)
+            self._is_checked = True
 
     def held(self) -> str:
         """How the game is played, in so far as that is not varied and bears on the figure."""

@@ -8,6 +8,7 @@ from itertools import product
 
 from oddsmith.analysis.added_keys import check_added_keys
 from oddsmith.analysis.forecasts.options import AMOUNTS, Options
+from oddsmith.analysis.idle_rules import IdleRuleError
 from oddsmith.analysis.records import noted
 from oddsmith.analysis.sweeps.figures import UnknownFigureError
 from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
@@ -43,7 +44,7 @@ def sweep_over(
                 finder, play = survey.at(values, warnings)
                 mean = finder.expected_value
                 value, note, _ = finder.figure(play, warnings, exact=exact)
-        except UnknownFigureError:
+        except (UnknownFigureError, IdleRuleError):
             raise
         except OddsmithError as error:
             value, note = None, error.message

@@ -11,6 +11,7 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from oddsmith.analysis.floating import is_chance
+from oddsmith.analysis.idle_rules import IdleRuleError
 from oddsmith.analysis.sweeps.figures import Found, UnknownFigureError
 from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.analysis.vagueness import Rough
@@ -98,7 +99,7 @@ class Sampler:
             with self._capped(effort):
                 finder, play = self._survey.at([value], warnings)
                 found = finder.figure(play, warnings, exact=False)
-        except UnknownFigureError:
+        except (UnknownFigureError, IdleRuleError):
             raise
         except OddsmithError as error:
             return _blank(value, error)
