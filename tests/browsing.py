@@ -24,6 +24,8 @@ NEEDS_A_BROWSER = [
         not BROWSER, reason="no browser: install Chromium, or put its path in ODDSMITH_BROWSER"
     ),
 ]
+DOWNLOADS = SimpleNamespace(folder=None)
+"""Firefox does not tell Playwright of its downloads, so they are looked for here."""
 PATIENCE = 45_000
 expect.set_options(timeout=PATIENCE)
 
@@ -99,10 +101,15 @@ def asked(address, question, visitor="", **arguments):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     with sync_playwright() as playwright:
         if IS_FIREFOX:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=BROWSER)
+            DOWNLOADS.folder = tmp_path_factory.mktemp("downloads")
+            settings = {"browser.download.folderList": 2, "browser.download.dir": str(DOWNLOADS.folder)}
+            settings["browser.sessionhistory.max_total_viewers"] = 0
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=BROWSER, firefox_user_prefs=settings
+            )
         else:
             yield playwright.chromium.launch(executable_path=BROWSER, args=["--enable-unsafe-swiftshader"])
 
@@ -196,6 +203,14 @@ def choose_files(page, button, *files):
 
 
 def downloaded(page, button):
+    if IS_FIREFOX:
+        press(page, button)
+        [file] = soon(
+            lambda: [x for x in DOWNLOADS.folder.iterdir() if x.suffix != ".part" and x.stat().st_size]
+        )
+        content = file.read_bytes()
+        file.unlink()
+        return file.name, content
     with page.expect_download() as download:
         press(page, button)
     return download.value.suggested_filename, download.value.path().read_bytes()

@@ -28,17 +28,22 @@ def differences(counts, chances, rounds, *, is_whole=True):
     return strays * is_whole + unlikely + ["the running totals"] * int(drifts)
 
 
+def chance_of(row):
+    """Far in a tail, a chance may be known only by its bounds."""
+    return row.bounds["probability"][1] if row.probability is None else row.probability
+
+
 def disagreements(simulation, analysis):
     found, rounds = {}, simulation.rounds_played
     for kind in ("wagers", "measures"):
         for name, truth in getattr(analysis, kind).items():
             played = getattr(simulation, kind)[name]
             counts = {row.value: row.count for row in played.distribution}
-            chances = {row.value: row.probability for row in truth.distribution}
+            chances = {row.value: chance_of(row) for row in truth.distribution}
             found[kind, name] = differences(counts, chances, rounds, is_whole=truth.unresolved < 1e-11)
             if kind == "wagers":
                 counts = {(pay._rule, pay.value): pay.count for pay in played.pays}
-                chances = {(pay._rule, pay.value): pay.probability for pay in truth.pays}
+                chances = {(pay._rule, pay.value): chance_of(pay) for pay in truth.pays}
                 found["pays", name] = differences(counts, chances, rounds)
     return {key: wrong for key, wrong in found.items() if wrong}
 

@@ -431,3 +431,10 @@ def test_a_table_on_several_lines_is_read_exactly_and_edited():
     text = "[params]\nx = {\n  1 = 0.1, # one\n  2 = 6,\n}\n"
     edited = rewritten(document.parse(text, "game.toml"), {"x": {1: F(1, 10), 2: 8}})
     assert edited.decode() == text.replace("6", "8")
+
+
+def test_a_rule_for_larger_stakes_is_no_slip():
+    rules = [{"when": "x == 6 and stake >= 100", "odds": "6 to 1"}, {"when": "x == 6", "odds": "4 to 1"}]
+    analysis = oddsmith.analyze({"round": "x = roll(d6)", "wagers": {"w": {"stake": 10, "pays": rules}}})
+    assert analysis.wagers["w"].rtp == F(5, 6)
+    assert "depends on the stake" in analysis.warnings[0]

@@ -115,3 +115,13 @@ def test_a_link_carries_the_game_to_another_workbench_and_touches_no_file(visit,
         expect(page.get_by_role("alert")).to_contain_text("cut short")
         page.close()
     assert [file.name for file in folder.iterdir()] == ["reels.csv"]
+
+
+def test_only_the_owner_is_told_how_to_raise_a_limit(visit, arrive, workbench):
+    for page, is_told in (
+        (visit("/dice"), True),
+        (arrive(workbench.join.replace("/lessons", "/dice")), False),
+    ):
+        page.get_by_label("Dice, with commas").fill("999999d6")
+        expect(alert := page.get_by_role("alert")).to_contain_text("Try fewer dice")
+        assert ("--limit dice=N" in alert.inner_text()) == is_told

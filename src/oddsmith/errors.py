@@ -100,10 +100,6 @@ class OddsmithError(Exception):
     def __str__(self) -> str:
         return str(describe(self.message, self.hint, self._span))
 
-    def as_warning(self, lead: str) -> Diagnostic:
-        """For work that went on in spite of it. `lead` says what was lost, and ends in a colon."""
-        return Diagnostic(self.message, self.hint, self.place, lead)
-
     @property
     def place(self) -> Place | None:
         """Where the cause is written, if it is written anywhere."""
@@ -139,6 +135,11 @@ class Fault(GameError):  # noqa: N818
         if self.known is None:
             self.known = dict(names)
         return self
+
+
+def as_warning(error: OddsmithError, lead: str) -> Diagnostic:
+    """For work that went on in spite of `error`. `lead` says what was lost, and ends in a colon."""
+    return Diagnostic(error.message, error.hint, error.place, lead)
 
 
 def span_of(error: OddsmithError) -> Span | None:

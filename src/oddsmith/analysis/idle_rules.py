@@ -119,6 +119,7 @@ class _Settable:
         if "stake" in words:
             words.update(re.findall(r"\w+", str(written.get("stake", ""))))
         each = [own for own in self.each_of(family) if own in words]
+        each += ["the stake"] * ("stake" in words)  # An audit works the wager out at other stakes.
         if self._opened is None:
             return [*self._game.params, *each] if positions else []
         tests = tuple(test for i in positions if (test := self._opened.wagers[name].rules[i].when))

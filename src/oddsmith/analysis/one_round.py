@@ -25,7 +25,7 @@ from oddsmith.analysis.slots.results import ReelsResult, SlotResult
 from oddsmith.analysis.wagers import analyze_wager
 from oddsmith.analysis.wording import decimal
 from oddsmith.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.errors import Diagnostic, LimitError, pointing_at
+from oddsmith.errors import Diagnostic, LimitError, as_warning, pointing_at
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import Meter, meter, metered
 from oddsmith.model.game import Game, Program, program_of
@@ -136,7 +136,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
         engine.check_the_rest(_all_expressions(program))
     except LimitError as error:
         warnings.append(
-            error.as_warning("a part of the round that nothing depends on was too large to check:")
+            as_warning(error, "a part of the round that nothing depends on was too large to check:")
         )
     wagers, applied = {}, {}
     for name in names:
@@ -154,7 +154,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
         except LimitError as error:
             if not chosen:
                 raise
-            warnings.append(error.as_warning(f'the measure "{name}" is left out:'))
+            warnings.append(as_warning(error, f'the measure "{name}" is left out:'))
     warnings += [*engine.warnings(), *idle_rules(game, applied), *_cut_short(wagers), *_cut_short(measures)]
     slots, reels = analyze_slots(program, wagers)
     warnings += [warning for name, slot in slots.items() for warning in doubts(name, wagers[name], slot)]

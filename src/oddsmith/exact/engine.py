@@ -12,7 +12,7 @@ from itertools import count
 from typing import NamedTuple
 
 from oddsmith.advice import Text, Tip
-from oddsmith.errors import Fault, LimitError, Span, describe
+from oddsmith.errors import Fault, LimitError, Span, as_warning, describe
 from oddsmith.exact import cases
 from oddsmith.exact.alike import with_alike_merged
 from oddsmith.exact.checks import with_unused_pinned
@@ -169,7 +169,7 @@ class Engine:
         self._suspects |= dict.fromkeys(attempt.suspects)
         lead = "a loop was too large to solve, so some figures have bounds or are missing:"
         self._obstacles |= {
-            error.as_warning(lead): None for error in self._unsolved[attempt.effort.way].values() if error
+            as_warning(error, lead): None for error in self._unsolved[attempt.effort.way].values() if error
         }
         return attempt.counted
 

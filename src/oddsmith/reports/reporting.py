@@ -12,7 +12,7 @@ from oddsmith.analysis.results import WagerResult
 from oddsmith.analysis.simulations.results import Simulation
 from oddsmith.analysis.simulations.running import simulate_play
 from oddsmith.analysis.slots.figures import Z, analyze_slot
-from oddsmith.errors import LimitError
+from oddsmith.errors import LimitError, as_warning
 from oddsmith.limits import metered
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
@@ -65,7 +65,7 @@ def _analysis(game: Game, wagers: Sequence[str]) -> tuple[Analysis | None, Seque
             analysis = analyze_round(game, wagers, None, False)
     except LimitError as error:
         return None, [
-            error.as_warning("the game is too large to count, so the sheet has only the simulation:")
+            as_warning(error, "the game is too large to count, so the sheet has only the simulation:")
         ]
     return analysis, analysis.warnings
 

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any, Literal
 
 from oddsmith import api
+from oddsmith.advice import Text
 from oddsmith.analysis.answers import sheet_of, with_ranges
 from oddsmith.analysis.one_round import Analysis
 from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
@@ -132,7 +133,7 @@ def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | Block:
     try:
         return chart_block(plot(), look)
     except OddsmithError as error:
-        return Note(f"There is no chart: {error.message}.")
+        return Note(Text("There is no chart: ", error.message, "."))
 
 
 def par_sheet(source: Source, wager: str | None, ending: Literal[".html", ".xlsx"]) -> File:

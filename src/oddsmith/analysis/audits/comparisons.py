@@ -26,6 +26,7 @@ from oddsmith.analysis.audits.prizes import LEAST_CHANCE, Flags, Prizes, Ranges
 from oddsmith.analysis.audits.raises import check_raises
 from oddsmith.analysis.audits.stakes import STAKE, at_stake, with_open_stake
 from oddsmith.analysis.audits.total import Tail, bounded_tail, smaller_tail
+from oddsmith.analysis.idle_rules import checked_nets
 from oddsmith.analysis.nets import count_nets
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
@@ -65,7 +66,7 @@ def compare(
         opened := with_open_stake(game, name)
     ):
         return _AtEachStake(opened, name, log, coin, warnings).comparison()
-    prizes = Prizes(count_nets(program, [name], warnings)[name], wager.stake)
+    prizes = Prizes(checked_nets(game, [name], warnings)[name], wager.stake)
     go_together = partial(check_raises, program, wager, prizes.net, warnings=warnings)
     bets, impossible = match(log, prizes, coin, go_together)
     sizes, squares = (

@@ -35,6 +35,7 @@ restoreScroll(main);
 
 opening.start(async (signal) => {
   const hello = await greeting(signal);
+  document.body.classList.toggle("owners", Boolean(hello.folder));
   document.querySelector('nav a[href="/class"]').hidden = !(hello.has_class && hello.folder);
   const page = Object.hasOwn(PAGES, section) && (await PAGES[section](hello, decodeURIComponent(rest.join("/"))));
   if (!page) throw new Refusal({ message: "there is nothing at this address", hint: "Choose a page above." });

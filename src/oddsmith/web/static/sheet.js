@@ -2,7 +2,7 @@
 
 import { aside, fill, h } from "./elements.js";
 import { ask } from "./server.js";
-import { noticeOf, Task } from "./task.js";
+import { forTheOwner, noticeOf, Task } from "./task.js";
 
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 const WIDTH_STEP = 20;
@@ -99,7 +99,7 @@ class Table {
 
 const WORDS = {
   answer: ({ text }) => h("p", { class: "answer" }, unbroken(text)),
-  note: ({ text }) => h("p", { class: "aside note" }, unbroken(text)),
+  note: ({ text, owners_hint }) => h("p", { class: "aside note" }, unbroken(text), forTheOwner(owners_hint)),
   heading: ({ text }) => h("h2", {}, text),
   prose,
 };

@@ -8,8 +8,11 @@ const GRACE = 700;
 
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
+/** Advice that only the person who started the workbench can follow. The style sheet hides it from others. */
+export const forTheOwner = (words) => words && h("span", { class: "for-the-owner" }, words);
+
 /** An error or a warning, with the words that it is about marked. */
-export function noticeOf({ message, hint, place }, kind) {
+export function noticeOf({ message, hint, place, owners_hint }, kind) {
   const where = place?.line ? `${place.source}, line ${place.line}: ` : "";
   const letters = Array.from(place?.text ?? "");
   const part = (start, end) => letters.slice(Math.max(start, 0), end).join("");
@@ -19,7 +22,7 @@ export function noticeOf({ message, hint, place }, kind) {
     part(place.end, place.end + 60),
   ];
   const cause = where ? message : message.replace(/^\p{Ll}(?=\p{Ll}* )/u, (first) => first.toUpperCase());
-  return h("div", { class: `notice ${kind}` }, h("b", {}, where, cause), excerpt && h("code", {}, excerpt), hint);
+  return h("div", { class: `notice ${kind}` }, h("b", {}, where, cause), excerpt && h("code", {}, excerpt), hint, forTheOwner(owners_hint));
 }
 
 /**
