@@ -18,7 +18,7 @@ def ours(task):
     import oddsmith.api  # The package alone imports nothing until it is used.
 
     if task.forecast:
-        importlib.import_module("oddsmith.analysis.forecasts.forecasting")
+        importlib.import_module("oddsmith.questions.forecast.method")
     for module in task.imports:
         importlib.import_module(module)
 

@@ -10,7 +10,7 @@ Answer = dict[str, Fraction]
 
 MOST_MEGABYTES = 500
 SLOT = str(Path(__file__).with_name("benchmark-slot.toml"))
-SLOT_IMPORTS = ("oddsmith.exact.reels.folding", "oddsmith.tables.text")
+SLOT_IMPORTS = ("oddsmith.exact.reels.screen_counts", "oddsmith.tables.text")
 
 
 def chances(result: Any) -> Answer:

@@ -25,10 +25,10 @@ with atheris.instrument_imports(include=["oddsmith"]):
     from oddsmith import catalog
     from oddsmith.language.reels.columns import strips_in
     from oddsmith.limits import Limits, metered
-    from oddsmith.tables.counting import tally
     from oddsmith.tables.currencies import Currency
     from oddsmith.tables.headers import Wanted
-    from oddsmith.tables.opening import opened
+    from oddsmith.tables.reader import opened
+    from oddsmith.tables.row_counts import tally
 
 LIMITS = Limits(steps=20_000, items=5_000, code=5_000, dice=200, states=2_000, loop_states=200, memory=200)
 """Small, so that the time goes on many inputs and not on a few large games."""

@@ -6,7 +6,7 @@ from browsing import arrive, browser, served, visit  # noqa: F401
 
 import oddsmith
 from oddsmith.cli.app import main
-from oddsmith.sampling.translation.forms import UncompilableError
+from oddsmith.compiler.translation.forms import UncompilableError
 
 
 @pytest.fixture

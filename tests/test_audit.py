@@ -17,11 +17,11 @@ import pytest
 import scipy.stats
 
 import oddsmith
-from oddsmith.analysis.audits.matching import Matched
-from oddsmith.analysis.audits.prizes import Prizes
-from oddsmith.analysis.audits.stakes import with_open_stake
-from oddsmith.analysis.audits.total import smaller_tail
 from oddsmith.probability.distribution import Distribution, Remainder
+from oddsmith.questions.audit.matches import Matched
+from oddsmith.questions.audit.prizes import Prizes
+from oddsmith.questions.audit.stakes import with_open_stake
+from oddsmith.questions.audit.total import smaller_tail
 
 COIN = oddsmith.bet({1: "1/2", -1: "1/2"})
 LONG_SHOT = {0: Fraction(90, 100), 2: Fraction(9, 100), 80: Fraction(1, 100)}
@@ -302,7 +302,7 @@ AT_ANY_STAKE = [
 
 @pytest.mark.parametrize(("game", "paid"), AT_ANY_STAKE)
 def test_a_wager_is_worked_out_at_each_stake(game, paid, monkeypatch):
-    monkeypatch.setattr("oddsmith.analysis.audits.comparisons._CELLS", 9)
+    monkeypatch.setattr("oddsmith.questions.audit.comparisons._CELLS", 9)
     stakes, faces = [Fraction(x) for x in ("0.5", "3", "10", "25", "50", "200")], range(1, 5)
     rows = Counter(f"{float(s)},{float(paid(n, s))}" for s in stakes for n in faces)
     audit = oddsmith.audit(game, log(rows), rounding=0)

@@ -11,12 +11,12 @@ import flint
 import pytest
 
 import oddsmith
-from oddsmith.charts.description import Band, Guide, Reference, Stems
-from oddsmith.numerics.estimates import WIDE
-from oddsmith.pricing.calibrating import binomial
-from oddsmith.pricing.calibrating.runs import Run
-from oddsmith.pricing.calibrating.terms import suitable
+from oddsmith.presentation.charts.description import Band, Guide, Reference, Stems
 from oddsmith.probability.distribution import Distribution, Remainder
+from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.questions.calibrate import binomial
+from oddsmith.questions.calibrate.runs import Run
+from oddsmith.questions.calibrate.terms import suitable
 
 
 def calibrated(win, lose, odds=1, **options):
@@ -215,7 +215,7 @@ def test_chances_within_bounds(monkeypatch):
     truths = [bet(Fraction(ways, 100), Fraction(100 - ways, 100), 2, rounds=200) for ways in (30, 31)]
     doubt = [Remainder(1, net, net, certain=False) for net in (2, -1)]
     net = Distribution({2: 30, -1: 69}, 100, doubt)
-    monkeypatch.setattr("oddsmith.pricing.calibrating.calibrating.checked_nets", lambda *_: {"bet": net})
+    monkeypatch.setattr("oddsmith.questions.calibrate.method.checked_nets", lambda *_: {"bet": net})
     found = bet("1/2", "1/2", rounds=200)
     for truth in truths:
         pairs = [(found, truth, name) for name in ("safe_odds", "p_house_behind", "sd")]

@@ -17,14 +17,14 @@ from matplotlib.path import Path
 from playwright.sync_api import sync_playwright
 
 import oddsmith
-from oddsmith.analysis.wording import clipped
-from oddsmith.charts.chart import description_of
-from oddsmith.charts.description import Axis, Description, Panel, Reference, Stems, signed_log
-from oddsmith.charts.lettering import fitted, width, wrapped
-from oddsmith.charts.pages import figures
-from oddsmith.charts.palette import COLOURS, DARK, GREY, INK, LIGHT
-from oddsmith.charts.scales import Scale
-from oddsmith.charts.units import Unit
+from oddsmith.presentation.charts.chart import description_of
+from oddsmith.presentation.charts.description import Axis, Description, Panel, Reference, Stems, signed_log
+from oddsmith.presentation.charts.pages import figures
+from oddsmith.presentation.charts.palette import COLOURS, DARK, GREY, INK, LIGHT
+from oddsmith.presentation.charts.scales import Scale
+from oddsmith.presentation.charts.text_fit import fitted, width, wrapped
+from oddsmith.presentation.charts.units import Unit
+from oddsmith.presentation.numbers import clipped
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 BROWSER = os.environ.get("ODDSMITH_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)

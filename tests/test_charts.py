@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 import pytest
 
 import oddsmith
-from oddsmith.charts.chart import Chart
-from oddsmith.charts.description import (
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.presentation.charts.description import (
     Axis,
     Band,
     Bars,
@@ -31,9 +31,9 @@ from oddsmith.charts.description import (
     Stems,
     Surface,
 )
-from oddsmith.charts.lettering import flags, width
-from oddsmith.charts.scales import Scale
-from oddsmith.charts.units import NUMBER, PERCENT, Unit
+from oddsmith.presentation.charts.scales import Scale
+from oddsmith.presentation.charts.text_fit import flags, width
+from oddsmith.presentation.charts.units import NUMBER, PERCENT, Unit
 
 
 def described(result, chart=None):

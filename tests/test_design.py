@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import oddsmith
-from oddsmith.pricing.designing import searching, solver
+from oddsmith.questions.design import search, solver
 
 SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
 CONDITIONS = [
@@ -198,7 +198,7 @@ def test_a_search_that_runs_out_of_time_says_so(monkeypatch):
 
 
 def test_the_last_of_the_time_goes_on_any_table(monkeypatch):
-    monkeypatch.setattr(searching, "_CAREFUL_SHARE", 0)
+    monkeypatch.setattr(search, "_CAREFUL_SHARE", 0)
     found = oddsmith.design(oddsmith.load("keno", spots=10), free="prizes.10", rtp="94%..96%", max_sd=8)
     assert (found.wager.variance <= 64, 0.94 <= found.wager.rtp <= 0.96, found.is_nearest) == (
         True,
@@ -208,7 +208,7 @@ def test_the_last_of_the_time_goes_on_any_table(monkeypatch):
 
 
 def test_no_time_at_all_is_not_a_proof(monkeypatch):
-    monkeypatch.setattr(searching.time, "monotonic", count(0, 100).__next__)
+    monkeypatch.setattr(search.time, "monotonic", count(0, 100).__next__)
     with pytest.raises(oddsmith.UsageError, match=r"(?s)was found.*One may exist: raise --time-limit"):
         oddsmith.design("die-stall", free="prize", rtp="95%..97%")
 

@@ -12,7 +12,7 @@ import pytest
 import oddsmith
 from oddsmith import catalog, files
 from oddsmith.language import document
-from oddsmith.language.editing import rewritten
+from oddsmith.language.edits import rewritten
 from oddsmith.language.params import read_params, with_settings
 
 

@@ -95,9 +95,9 @@ def test_no_horizon_in_fractions_and_in_floats(seed):
 
 
 def test_a_wide_walk_by_transform_has_true_bounds(monkeypatch):
-    monkeypatch.setattr("oddsmith.forecasting.walking._HEAVY", 0)
-    monkeypatch.setattr("oddsmith.numerics.bands._WORTH_A_TRANSFORM", 0)
-    monkeypatch.setattr("oddsmith.forecasting.approximately.FLOORS", ())
+    monkeypatch.setattr("oddsmith.forecasting.barrier_walks._HEAVY", 0)
+    monkeypatch.setattr("oddsmith.probability.floats.bands._WORTH_A_TRANSFORM", 0)
+    monkeypatch.setattr("oddsmith.forecasting.float_endings.FLOORS", ())
     weights = {-5: 9, 0: 2, 4: 9}
     result = oddsmith.forecast(bet(weights), rounds=300, bankroll=100)
     chance = check(result, *walked(weights, 300, lambda net: net < -95))
@@ -167,7 +167,9 @@ def test_a_prize_that_ends_all_risk_of_ruin():
 @pytest.mark.parametrize("rounds", [15, 28])
 @pytest.mark.parametrize("method", ["counts", "blurring"])
 def test_compounding_with_three_results(monkeypatch, rounds, method):
-    monkeypatch.setattr("oddsmith.numerics.summing.has_few_counts", lambda *_: method == "counts")
+    monkeypatch.setattr(
+        "oddsmith.probability.floats.sum_methods.has_few_counts", lambda *_: method == "counts"
+    )
     factors, wealths = {Fraction(9, 10): 5, Fraction(11, 10): 3, Fraction(13, 10): 1}, Counter({1: 1})
     for _ in range(rounds):
         before, wealths = wealths, Counter()
@@ -182,10 +184,10 @@ def test_compounding_with_three_results(monkeypatch, rounds, method):
 @pytest.mark.parametrize("target", [None, 45])
 def test_compounding_under_a_table_limit_is_thinned(monkeypatch, target):
     """The grain is made coarse, so that 13 rounds are thinned, and the bounds are kept however wide."""
-    monkeypatch.setattr("oddsmith.forecasting.approximately._SHORT_TRY", 0)
-    monkeypatch.setattr("oddsmith.forecasting.thinning._DOUBT", 0.04)
-    monkeypatch.setattr("oddsmith.analysis.floating.TOLERANCE", 1)
-    monkeypatch.setattr("oddsmith.analysis.floating._WIDEST", 100)
+    monkeypatch.setattr("oddsmith.forecasting.float_endings._SHORT_TRY", 0)
+    monkeypatch.setattr("oddsmith.forecasting.capped_growth._DOUBT", 0.04)
+    monkeypatch.setattr("oddsmith.presentation.estimates.TOLERANCE", 1)
+    monkeypatch.setattr("oddsmith.presentation.estimates._WIDEST", 100)
     rules = {"rounds": 13, "bankroll": 10, "staking": Fraction(1), "max_bet": 12, "target": target}
     result = oddsmith.forecast("coin-toss", players=1, **rules)
     half = Fraction(1, 2)

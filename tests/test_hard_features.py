@@ -8,9 +8,9 @@ import every_stop
 import pytest
 
 import oddsmith
-from oddsmith.analysis.answers import with_ranges
-from oddsmith.analysis.wording import Money, chance, decimal, percent
 from oddsmith.exact import engine
+from oddsmith.presentation.answers import with_ranges
+from oddsmith.presentation.numbers import Money, chance, decimal, percent
 from oddsmith.probability.figures import between, enclosure
 
 STAKE = 10

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 import oddsmith
-from oddsmith.analysis.sheets import Grid
+from oddsmith.presentation.document import Grid
 from oddsmith.web.lessons import TOPICS
 from oddsmith.web.lessons.writing import prose
 

@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from oddsmith.native.linking import Program
-from oddsmith.native.words import LEAST, MOST, OVERFLOW, Halt, fits, signed
-from oddsmith.sampling.runtime import randomness
-from oddsmith.sampling.runtime.randomness import below, next_word, start_block
+from oddsmith.compiler.linker import Program
+from oddsmith.compiler.runtime import randomness
+from oddsmith.compiler.runtime.randomness import below, next_word, start_block
+from oddsmith.compiler.words import LEAST, MOST, OVERFLOW, Halt, fits, signed
 
 EDGES = [
     0,

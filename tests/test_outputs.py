@@ -217,14 +217,14 @@ def test_a_folder_that_goes_during_the_run_does_not_take_the_answer(meanwhile):
 
 @pytest.mark.parametrize("name", ["game.toml", "elsewhere/game.toml"])
 def test_a_game_saved_during_a_design_is_kept_and_so_is_the_design(run, monkeypatch, name):
-    from oddsmith.pricing.designing import designing
+    from oddsmith.questions.design import method
 
-    def search_slowly(brief, search=designing._nearest):
+    def search_slowly(brief, search=method._nearest):
         Path(name).write_text("mine")
         return search(brief)
 
     Path("elsewhere").mkdir()
-    monkeypatch.setattr(designing, "_nearest", search_slowly)
+    monkeypatch.setattr(method, "_nearest", search_slowly)
     result = run(*DESIGN.split(), name, "--json")
     assert (result.status, json.loads(result.out)["params"]["prize"], Path(name).read_text()) == (
         2,

@@ -10,11 +10,11 @@ from openpyxl import Workbook
 
 import oddsmith
 from oddsmith import GameError, LimitError, Limits, OddsmithError, UsageError, catalog
-from oddsmith.analysis.sweeps.ranges import varied
-from oddsmith.language import document, editing
+from oddsmith.language import document, edits
 from oddsmith.language.loader import lowered, source_of
 from oddsmith.model.game import program_of
 from oddsmith.model.reels import Screen
+from oddsmith.questions.sweep.ranges import varied
 
 KEYS = {
     "reels": '["A 7 S 00", "W A 7 S", "A 7 S"]',
@@ -319,7 +319,7 @@ def test_a_setting_is_checked_like_written_pays(load, name, value, cause):
 def test_only_changed_pays_are_written_back(load, pays):
     text = slot(pays="", more=pays)
     game = load(re.sub("[<>]", "", text), set={"top": 40, "base.pays.A.2": 5, "base.pays.7.3": 5})
-    written = editing.rewritten(source_of(game).document, program_of(game).settable).decode()
+    written = edits.rewritten(source_of(game).document, program_of(game).settable).decode()
     assert written.replace("\r", "") == re.sub("<.*?>", "5", text).replace("top = 30", "top = 40")
 
 
@@ -329,15 +329,15 @@ def test_a_game_saved_elsewhere_takes_its_strips_and_replaces_none(load, tmp_pat
     game = load(FROM_FILE.replace("reels.csv", "strips/r.csv"), set={"base.pays.7.2": 3})
     source, settable = source_of(game).document, program_of(game).settable
     for path in (tmp_path / "new.toml", tmp_path / "new.toml", tmp_path / "game/new.toml"):
-        editing.save(source, settable, path)
+        edits.save(source, settable, path)
         assert reels(oddsmith.load(path)) == reels(game)
     (tmp_path / "strips/r.csv").write_text("mine")
     with pytest.raises(UsageError, match="a different file is there"):
-        editing.save(source, settable, tmp_path / "other.toml")
+        edits.save(source, settable, tmp_path / "other.toml")
     assert not (tmp_path / "other.toml").exists()
 
 
 def test_the_bundled_slots_can_be_copied_into_one_folder(tmp_path):
     for name in ("night-sky", "coral-reef"):
-        editing.copy(document.read(*catalog.find(name)), tmp_path / f"{name}.toml")
+        edits.copy(document.read(*catalog.find(name)), tmp_path / f"{name}.toml")
         assert reels(oddsmith.load(tmp_path / f"{name}.toml")) == reels(oddsmith.load(name))

@@ -21,8 +21,8 @@ from scipy.stats import binom
 from test_wide_bounds import HITS, growing, holds
 
 import oddsmith
-from oddsmith.analysis.sheets import Note
-from oddsmith.reports import outlooks, reporting
+from oddsmith.presentation.document import Note
+from oddsmith.questions.report import method, outlooks
 
 INPUT = "FFFFF2B3"
 SLOT = """
@@ -47,7 +47,7 @@ STRIPS = "reel 1,reel 2,reel 3\r\nA,A,A\r\nB,W,B\r\nB,B,W\r\n"
 def short(monkeypatch):
     """Charts and forecasts take longer than all the rest of a small sheet."""
     for section in ("charts", "simulation"):
-        monkeypatch.setattr(f"oddsmith.reports.sections.{section}.drawn", lambda *_: Note(""))
+        monkeypatch.setattr(f"oddsmith.questions.report.sections.{section}.drawn", lambda *_: Note(""))
     monkeypatch.setattr(outlooks, "ROUNDS", (1_000,))
     monkeypatch.setattr(outlooks, "RUIN_ROUNDS", (10,))
 
@@ -471,10 +471,8 @@ def test_a_users_text_stays_text(tmp_path, short):
     ],
 )
 def test_the_cross_check_fails_if_another_game_is_played(game, changes, run, monkeypatch, short):
-    play = reporting.simulate_play
-    monkeypatch.setattr(
-        reporting, "simulate_play", lambda _, *rest: play(oddsmith.load(game, **changes), *rest)
-    )
+    play = method.simulate_play
+    monkeypatch.setattr(method, "simulate_play", lambda _, *rest: play(oddsmith.load(game, **changes), *rest))
     result = run("report", game, "--out", "sheet.html", "--rounds", "50000", "--seed", "1")
     assert (result.status, "DISAGREES" in result.out, "DISAGREES" in Page("sheet.html").text) == (
         1,
@@ -552,7 +550,7 @@ def test_requirements(option, limit, verdict, run, short):
     ],
 )
 def test_mistakes_are_refused_before_the_work(options, cause, run, monkeypatch):
-    monkeypatch.setattr(reporting, "analyze_round", None)
+    monkeypatch.setattr(method, "analyze_round", None)
     result = run("report", "craps", *options)
     assert (result.status, cause in result.err, list(Path().iterdir())) == (2, True, [])
 

@@ -32,8 +32,8 @@ RUNS = [
 @pytest.mark.parametrize(("game", "options"), RUNS)
 def test_a_seed_gives_the_same_however_the_work_is_shared(game, options, monkeypatch):
     alone = oddsmith.simulate(game, seed=7, threads=1, **options)
-    monkeypatch.setattr("oddsmith.sampling.scheduling._GROWTH", 1)
-    monkeypatch.setattr("oddsmith.sampling.scheduling._GRACE", 0.002)
+    monkeypatch.setattr("oddsmith.sampling.scheduler._GROWTH", 1)
+    monkeypatch.setattr("oddsmith.sampling.scheduler._GRACE", 0.002)
     shared = oddsmith.simulate(game, seed=7, threads=3, **options)
     assert observed(shared) == observed(alone)
     for one, other in zip(alone._scene.trails, shared._scene.trails, strict=True):

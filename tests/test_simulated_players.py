@@ -227,7 +227,7 @@ def test_too_many_endings_are_binned_within_their_bounds(staking, monkeypatch):
         ends = figure(binned, name) or getattr(binned, side).bounds[key]
         assert ends.low <= figure(whole, name) <= ends.high
     assert (binned.player.p_ahead, binned.house.p_loses) == (whole.player.p_ahead, whole.house.p_loses)
-    monkeypatch.setattr("oddsmith.sampling.scheduling._GROWTH", 1)
+    monkeypatch.setattr("oddsmith.sampling.scheduler._GROWTH", 1)
     assert observed(oddsmith.simulate(game, **options)) == observed(binned)
 
 

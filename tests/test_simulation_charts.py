@@ -10,15 +10,15 @@ import pytest
 from scipy.stats import binom
 
 import oddsmith
-from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.forecasts.planning import plan_of
-from oddsmith.analysis.nets import count_nets
-from oddsmith.analysis.simulations.drawing import chart_of
-from oddsmith.analysis.simulations.scene import Scene, Spread, Trail
-from oddsmith.charts.chart import Chart
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
-from oddsmith.numerics.estimates import WIDE
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.questions.analyze.nets import count_nets
+from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.options import Options
+from oddsmith.questions.simulate.charts import chart_of
+from oddsmith.questions.simulate.scene import Scene, Spread, Trail
 
 CHARTS = ["paths", "average", "histogram", "house"]
 

@@ -9,7 +9,7 @@ import pytest
 
 import oddsmith
 from oddsmith.language import document
-from oddsmith.language.editing import rewritten
+from oddsmith.language.edits import rewritten
 from oddsmith.language.literals import count_of, ungrouped
 
 COIN, DIE, CARD = "x = roll(coin)", "x = roll(d6)", "x = deal(deck)"

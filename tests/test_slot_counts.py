@@ -12,8 +12,8 @@ import pytest
 from helpers import chances
 
 import oddsmith
-from oddsmith.exact.reels.folding import totals
-from oddsmith.exact.reels.grouping import distinct
+from oddsmith.exact.reels.row_groups import distinct
+from oddsmith.exact.reels.screen_counts import totals
 from oddsmith.limits import Limits, metered
 from oddsmith.model.reels import Reels, Screen
 from oddsmith.model.values import Table
@@ -85,9 +85,9 @@ def test_analyze_agrees_with_every_stop(seed):
 
 @pytest.mark.parametrize("seed", range(2000, 2000 + 15 * SCALE))
 def test_working_in_pieces_changes_nothing(seed, monkeypatch):
-    monkeypatch.setattr("oddsmith.exact.reels.folding._CELLS_AT_ONCE", 1 + seed % 3 * 500)
-    monkeypatch.setattr("oddsmith.exact.reels.tallies._PAIRS_AT_ONCE", 5)
-    monkeypatch.setattr("oddsmith.exact.reels.tallies._ROOM_BEFORE_MERGING", 0)
+    monkeypatch.setattr("oddsmith.exact.reels.screen_counts._CELLS_AT_ONCE", 1 + seed % 3 * 500)
+    monkeypatch.setattr("oddsmith.exact.reels.state_table._PAIRS_AT_ONCE", 5)
+    monkeypatch.setattr("oddsmith.exact.reels.state_table._ROOM_BEFORE_MERGING", 0)
     machine = naive.random_machine(seed)
     assert totals(reels_of(machine), ("A",), with_lines=True) == visited(machine, ("A",))
 

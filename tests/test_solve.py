@@ -8,15 +8,15 @@ from fractions import Fraction as F  # noqa: N817
 import pytest
 
 import oddsmith
-from oddsmith.analysis.forecasts.options import Options
-from oddsmith.analysis.nets import count_nets
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
-from oddsmith.pricing.solving.edges import solve_for_edge
-from oddsmith.pricing.solving.guesses import simplest
-from oddsmith.pricing.solving.roots import Search
-from oddsmith.pricing.solving.stretches import State
 from oddsmith.probability.figures import between
+from oddsmith.questions.analyze.nets import count_nets
+from oddsmith.questions.options import Options
+from oddsmith.questions.solve.guesses import simplest
+from oddsmith.questions.solve.method import solve_for_edge
+from oddsmith.questions.solve.roots import Search
+from oddsmith.questions.solve.stretches import State
 
 SIX = {"when": "face == 6"}
 THROWS = "n = 1\nwhile roll(d6) < 6:\n    n += 1"

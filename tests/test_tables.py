@@ -14,10 +14,10 @@ import pytest
 from oddsmith import LimitError, Limits, UsageError
 from oddsmith.limits import metered
 from oddsmith.tables.amounts import readings
-from oddsmith.tables.counting import tally
 from oddsmith.tables.currencies import Currency
 from oddsmith.tables.headers import Wanted
-from oddsmith.tables.opening import opened
+from oddsmith.tables.reader import opened
+from oddsmith.tables.row_counts import tally
 
 WANTED = [Wanted("stake", "Name the stake."), Wanted("payout", "Name the payout.")]
 PLAYED = {(Decimal("2.5"), 0): 2, (1250, Decimal("2437.5")): 1}
@@ -282,7 +282,7 @@ def test_rounds_may_lack_a_time_or_a_note(read):
 )
 @pytest.mark.parametrize("is_above", [False, True])
 def test_subtotals_are_left_out_of_random_logs(read, monkeypatch, subtotal, total, is_above):
-    monkeypatch.setattr("oddsmith.tables.counting._BATCH", 7)
+    monkeypatch.setattr("oddsmith.tables.row_counts._BATCH", 7)
     for seed in range(8):
         draw, lines, played = random.Random(seed), [], []
 

@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 
 import oddsmith
-from oddsmith.analysis.records import settled
-from oddsmith.analysis.vagueness import Bounds
-from oddsmith.analysis.wording import percent
+from oddsmith.presentation.bounds import Bounds
+from oddsmith.presentation.numbers import percent
+from oddsmith.presentation.records import settled
 from oddsmith.probability.figures import between
 
 GROWING = {

@@ -1,28 +1,5 @@
 """The public names. `lazy_loader` reads this file, and imports each when it is first used."""
 
-from .analysis.audits.results import Audit, AuditedPrize, FinerVerdict, ImpossiblePayout
-from .analysis.comparisons.results import ComparedWager, Comparison
-from .analysis.forecasts.results import (
-    Forecast,
-    GrowthResult,
-    HouseResult,
-    NormalResult,
-    PlayerResult,
-    ThresholdsResult,
-)
-from .analysis.one_round import Analysis
-from .analysis.results import MeasureResult, PartResult, PayResult, WagerResult
-from .analysis.rows import ObservedRow, Row
-from .analysis.simulations.results import (
-    ObservedMeasure,
-    ObservedPart,
-    ObservedPay,
-    ObservedWager,
-    Simulation,
-)
-from .analysis.slots.bands import Band
-from .analysis.slots.results import ReelsResult, SlotResult, SymbolResult, WinResult
-from .analysis.sweeps.results import Sweep, SweepRow
 from .api import (
     analyze,
     audit,
@@ -39,15 +16,32 @@ from .api import (
     solve,
     sweep,
 )
-from .charts.chart import Chart
 from .errors import GameError, LimitError, OddsmithError, UsageError
 from .limits import Limits
 from .model.game import Game
-from .pricing.calibrating.results import CalibratedWager, Calibration, SigmaRow
-from .pricing.designing.results import Change, Design
-from .pricing.solving.results import NearbyValue, Solution
+from .presentation.charts.chart import Chart
+from .presentation.rows import ObservedRow, Row
 from .probability.figures import Approximate
-from .reports.results import ConfidenceRow, CrossCheck, Report, ReportedWager, Requirement, RuinRow
+from .questions.analyze.method import Analysis
+from .questions.analyze.results import MeasureResult, PartResult, PayResult, WagerResult
+from .questions.analyze.slots.bands import Band
+from .questions.analyze.slots.results import ReelsResult, SlotResult, SymbolResult, WinResult
+from .questions.audit.results import Audit, AuditedPrize, FinerVerdict, ImpossiblePayout
+from .questions.calibrate.results import CalibratedWager, Calibration, SigmaRow
+from .questions.compare.results import ComparedWager, Comparison
+from .questions.design.results import Change, Design
+from .questions.forecast.results import (
+    Forecast,
+    GrowthResult,
+    HouseResult,
+    NormalResult,
+    PlayerResult,
+    ThresholdsResult,
+)
+from .questions.report.results import ConfidenceRow, CrossCheck, Report, ReportedWager, Requirement, RuinRow
+from .questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager, Simulation
+from .questions.solve.results import NearbyValue, Solution
+from .questions.sweep.results import Sweep, SweepRow
 
 __version__: str
 

@@ -11,11 +11,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsmith import catalog, files
-from oddsmith.analysis.added_keys import check_added_keys
-from oddsmith.analysis.forecasts.options import Options, Written
-from oddsmith.analysis.one_round import Analysis, analyze_round
 from oddsmith.errors import GameError, UsageError, keeping, pointing_at
-from oddsmith.language import document, editing
+from oddsmith.language import document, edits
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import count_of, scalar
 from oddsmith.language.loader import build, source_of
@@ -23,18 +20,21 @@ from oddsmith.limits import Limits, metered
 from oddsmith.model.game import Game
 from oddsmith.model.values import brief
 from oddsmith.probability.numbers import is_number
+from oddsmith.questions.analyze.added_keys import check_added_keys
+from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.options import Options, Written
 
 if TYPE_CHECKING:
-    from oddsmith.analysis.audits.options import LogSource
-    from oddsmith.analysis.audits.results import Audit
-    from oddsmith.analysis.comparisons.results import Comparison
-    from oddsmith.analysis.forecasts.results import Forecast
-    from oddsmith.analysis.simulations.results import Simulation
-    from oddsmith.analysis.sweeps.results import Sweep
-    from oddsmith.pricing.calibrating.results import Calibration
-    from oddsmith.pricing.designing.results import Design
-    from oddsmith.pricing.solving.results import Solution
-    from oddsmith.reports.results import Report
+    from oddsmith.questions.audit.options import LogSource
+    from oddsmith.questions.audit.results import Audit
+    from oddsmith.questions.calibrate.results import Calibration
+    from oddsmith.questions.compare.results import Comparison
+    from oddsmith.questions.design.results import Design
+    from oddsmith.questions.forecast.results import Forecast
+    from oddsmith.questions.report.results import Report
+    from oddsmith.questions.simulate.results import Simulation
+    from oddsmith.questions.solve.results import Solution
+    from oddsmith.questions.sweep.results import Sweep
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -115,9 +115,9 @@ def dice(
     """
     if not all(isinstance(each, str) for each in notations):
         raise UsageError("dice takes each notation as text", 'For example: dice("3d6", "d20").')
-    from oddsmith.analysis.dice import analyze_dice
+    from oddsmith.questions.dice.method import analyze_dice
 
-    place = None if out is None else files.Destination(files.path_of(out), editing.GAME, force=force)
+    place = None if out is None else files.Destination(files.path_of(out), edits.GAME, force=force)
     with metered(limits or Limits()):
         result, written = analyze_dice(
             notations, None if out_of is None else count_of(out_of, "out-of"), exact
@@ -146,7 +146,7 @@ def forecast(
     `rounds` may be `math.inf`. `staking` is "flat", "martingale", "all", "kelly" or a share of the
     wealth. `exact` gives the player's figures as fractions.
     """
-    from oddsmith.analysis.forecasts.forecasting import forecast_play
+    from oddsmith.questions.forecast.method import forecast_play
 
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
@@ -178,9 +178,9 @@ def simulate(
     `threads`, and on the Dask cluster at `scheduler`. `paths` is a CSV file for each player's money after
     every round, and `force` lets that replace a file. After Ctrl-C the result is `partial`.
     """
-    from oddsmith.analysis.simulations.options import Running
-    from oddsmith.analysis.simulations.paths import destination
-    from oddsmith.analysis.simulations.running import simulate_play
+    from oddsmith.questions.simulate.method import simulate_play
+    from oddsmith.questions.simulate.options import Running
+    from oddsmith.questions.simulate.paths import destination
 
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
@@ -208,7 +208,7 @@ def sweep(
 
     `vary` is `["win=1.1..2:10", "lose=0.1,0.5"]`, or `{"win": "1.1..2:10", "lose": [0.1, 0.5]}`.
     """
-    from oddsmith.analysis.sweeps.sweeping import sweep_over
+    from oddsmith.questions.sweep.method import sweep_over
 
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
@@ -219,7 +219,7 @@ def compare(
     game: Game | GameSource, /, *, wealth: Written = None, wager: str | Iterable[str] = ()
 ) -> Comparison:
     """Wagers side by side, by average and by risk, for someone who has `wealth` in all."""
-    from oddsmith.analysis.comparisons.comparing import compare_wagers
+    from oddsmith.questions.compare.method import compare_wagers
 
     with metered((game := _loaded(game)).limits):
         return compare_wagers(game, _names(wager), wealth)
@@ -248,12 +248,12 @@ def solve(
     options = Options(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         if until is None:
-            from oddsmith.pricing.solving.edges import solve_for_edge
+            from oddsmith.questions.solve.method import solve_for_edge
 
             return solve_for_edge(game, str(param), edge, _names(wager), options)
         if edge is not None:
             raise UsageError("--edge and --until cannot be used together", "Choose one.")
-        from oddsmith.pricing.solving.until.solving import solve_until
+        from oddsmith.questions.solve.until.method import solve_until
 
         return solve_until(game, str(param), str(until), _names(wager), options)
 
@@ -267,7 +267,7 @@ def calibrate(
     wager: str | Iterable[str] = (),
 ) -> Calibration:
     """The odds that the house can afford, if it is to be behind after `rounds` with at most this `risk`."""
-    from oddsmith.pricing.calibrating.calibrating import calibrate_wagers
+    from oddsmith.questions.calibrate.method import calibrate_wagers
 
     with metered((game := _loaded(game)).limits):
         return calibrate_wagers(game, _names(wager), rounds, risk)
@@ -293,13 +293,13 @@ def design(
     staked, and `require` holds conditions on the params. The search stops after `time_limit` seconds.
     `out` saves the game with its new table. It needs `force` to replace any file but the game's own.
     """
-    from oddsmith.pricing.designing.designing import design_table
-    from oddsmith.pricing.designing.targets import Targets
+    from oddsmith.questions.design.method import design_table
+    from oddsmith.questions.design.targets import Targets
 
     with metered((game := _loaded(game)).limits):
         targets = Targets.of(rtp, step, max_sd, _names(require), time_limit)
         written = source_of(game).document
-        place = None if out is None else editing.destination(written, files.path_of(out), force=force)
+        place = None if out is None else edits.destination(written, files.path_of(out), force=force)
         return design_table(game, _names(free), _names(wager), targets, place)
 
 
@@ -325,8 +325,8 @@ def audit(
     log that does not settle it. `sheet` names one or more sheets of a workbook. `last_row` is "total" or
     "round", for a last row that could be either.
     """
-    from oddsmith.analysis.audits.auditing import audit_logs
-    from oddsmith.analysis.audits.options import Layout
+    from oddsmith.questions.audit.method import audit_logs
+    from oddsmith.questions.audit.options import Layout
 
     layout = Layout(stake_column, payout_column, net_column, wagered_column, decimal, _names(sheet), last_row)
     with metered((game := _loaded(game)).limits):
@@ -351,9 +351,9 @@ def report(
     must be at least `min_rtp`, and its top award no rarer than 1 in `max_top_odds`.
     """
     from oddsmith import __version__
-    from oddsmith.reports.options import Request
-    from oddsmith.reports.reporting import report_on
-    from oddsmith.reports.saving import destination, save
+    from oddsmith.questions.report.files import destination, save
+    from oddsmith.questions.report.method import report_on
+    from oddsmith.questions.report.options import Request
 
     with metered((game := _loaded(game)).limits):
         request = Request.of(_names(wager), rounds, seed, min_rtp, max_top_odds)

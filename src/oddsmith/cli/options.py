@@ -8,13 +8,13 @@ from typing import Annotated, TypeAlias
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.answers import check_table
-from oddsmith.charts.chart import check_plot
 from oddsmith.errors import UsageError, listed, suggest
-from oddsmith.language.editing import inputs_of
+from oddsmith.language.edits import inputs_of
 from oddsmith.language.literals import count_of
 from oddsmith.language.params import parse_setting
 from oddsmith.limits import Limits
+from oddsmith.presentation.answers import check_table
+from oddsmith.presentation.charts.chart import check_plot
 
 GameName: TypeAlias = Annotated[str, Parameter(help="A game file, or the name of a bundled game.")]
 Settings: TypeAlias = Annotated[

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from oddsmith.analysis.answers import Result, sheet_of
-from oddsmith.analysis.sheets import Note
 from oddsmith.cli import terminal
 from oddsmith.cli.options import NO_CHART, Drawing, Output
 from oddsmith.errors import OddsmithError, keeping
+from oddsmith.presentation.answers import Result, sheet_of
+from oddsmith.presentation.document import Note
 
 
 def show(result: Result, output: Output, drawing: Drawing = NO_CHART) -> None:

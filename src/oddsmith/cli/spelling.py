@@ -4,7 +4,7 @@ import codecs
 import unicodedata
 from dataclasses import replace
 
-from oddsmith.analysis.sheets import Block, Grid
+from oddsmith.presentation.document import Block, Grid
 
 ERRORS = "oddsmith-spelling"
 """The name of our handler, for the `errors` of a stream or of `str.encode`."""

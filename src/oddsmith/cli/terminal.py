@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from oddsmith.analysis.sheets import Answer, Sheet, text_blocks
 from oddsmith.cli import spelling
 from oddsmith.errors import printable
+from oddsmith.presentation.document import Answer, Sheet, text_blocks
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _BARS = str.maketrans({"█": "#"} | dict.fromkeys("▏▎▍▌▋▊▉", ""))

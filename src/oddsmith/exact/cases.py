@@ -2,9 +2,9 @@
 
 import math
 
-from oddsmith.exact.counting import COMBINATIONS
+from oddsmith.exact.draws.methods import COMBINATIONS
 from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Pick, Spin, Trial
-from oddsmith.model.walking import draws
+from oddsmith.model.traversal import draws
 
 
 def equally_likely_cases(body: Body) -> int | None:

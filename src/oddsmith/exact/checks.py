@@ -25,8 +25,8 @@ from oddsmith.model.nodes import (
     Spin,
     Statement,
 )
-from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.model.walking import can_fail, draws, statements
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.traversal import can_fail, draws, statements
 
 
 def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:

@@ -14,25 +14,25 @@ from typing import NamedTuple
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import Fault, LimitError, Span, as_warning, describe
 from oddsmith.exact import cases
-from oddsmith.exact.alike import with_alike_merged
+from oddsmith.exact.bounds.sum_expansion import MOMENTS_ONLY, Reach, Unfolder, has_lost_its_law
 from oddsmith.exact.checks import with_unused_pinned
-from oddsmith.exact.counting import COMBINATIONS, ROLLED, Counting
-from oddsmith.exact.endings import Depth
+from oddsmith.exact.draws.dealt_counts import Shoes
+from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, Counting
 from oddsmith.exact.factors import Factors, advance
-from oddsmith.exact.forward import Forward
-from oddsmith.exact.fusing import fused
-from oddsmith.exact.loop_shapes import with_exits_outside
+from oddsmith.exact.loops.endings import Depth
+from oddsmith.exact.loops.shapes import with_exits_outside
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
-from oddsmith.exact.shoes import Shoes
+from oddsmith.exact.rewrite.card_classes import with_alike_merged
+from oddsmith.exact.rewrite.draw_fusion import fused
 from oddsmith.exact.states import DOUBTFUL, States
-from oddsmith.exact.unfolding import MOMENTS_ONLY, Reach, Unfolder, has_lost_its_law
+from oddsmith.exact.transitions import Forward
 from oddsmith.exact.witness import explain
 from oddsmith.limits import briefly, meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
-from oddsmith.model.slicing import RESULT, sliced
-from oddsmith.model.walking import draws, spins, statements
-from oddsmith.probability.laws import Lister
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.traversal import draws, spins, statements
+from oddsmith.probability.generating_functions import Lister
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """How little may be left going when a loop is cut off. Each is tried if the last was too rough."""

@@ -9,11 +9,11 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 from oddsmith.errors import pointing_at
-from oddsmith.exact.forward import Forward
 from oddsmith.exact.states import GRADE, PLAIN, Builder, States
+from oddsmith.exact.transitions import Forward
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Cond, Expr, Fold, Let, Name, Statement
-from oddsmith.model.walking import can_fail
+from oddsmith.model.traversal import can_fail
 from oddsmith.probability.sums import sum_of_two
 
 Factors: TypeAlias = tuple[States, ...]

@@ -12,9 +12,9 @@ from oddsmith.exact.cases import equally_likely_cases
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import action, count_of
 from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Let, Pick
-from oddsmith.model.slicing import RESULT, sliced
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.traversal import draws, walk
 from oddsmith.model.values import Names, Value, group
-from oddsmith.model.walking import draws, walk
 
 MOST_FACES = 100
 

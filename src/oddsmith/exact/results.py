@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from oddsmith.exact.open_values import ANYTHING, as_form, is_open, remainder
+from oddsmith.exact.bounds.affine_forms import ANYTHING, as_form, is_open, remainder
+from oddsmith.exact.bounds.sum_expansion import has_lost_its_law
 from oddsmith.exact.states import DOUBTFUL, PLAIN, States
-from oddsmith.exact.unfolding import has_lost_its_law
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Known, Remainder
 from oddsmith.probability.figures import Missing, overlap, sharing

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import TypeAlias
 
-from oddsmith.exact.open_values import is_open
+from oddsmith.exact.bounds.affine_forms import is_open
 from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from oddsmith.errors import Fault, LimitError, span_of
-from oddsmith.exact.open_values import is_open
+from oddsmith.exact.bounds.affine_forms import is_open
 from oddsmith.exact.states import shown_name
 from oddsmith.limits import meter
 from oddsmith.model.dealers import Dealer, tell

@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Protocol
 
 from oddsmith.forecasting.scales import Scale
-from oddsmith.numerics.estimates import Known
-from oddsmith.numerics.listings import DEEP, Listing, Quantile, Split, cross_checked
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import Known
+from oddsmith.probability.floats.listings import DEEP, Listing, Quantile, Split, cross_checked
 from oddsmith.probability.numbers import Number
 
 

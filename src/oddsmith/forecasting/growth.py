@@ -9,9 +9,9 @@ from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.outlooks import Figures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.utility import Prospect, kelly, mean_log, over, prospects
-from oddsmith.numerics.estimates import Estimate, Known
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure, plus, times
+from oddsmith.probability.floats.estimates import Estimate, Known
 
 NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
 

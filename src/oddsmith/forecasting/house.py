@@ -12,11 +12,11 @@ from oddsmith.errors import LimitError
 from oddsmith.forecasting.endings import Ending, Exact
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, are_sharp, within_reach
 from oddsmith.forecasting.players import plays_to_the_end
-from oddsmith.forecasting.pooling import Pool, exact_pool, pool_of
+from oddsmith.forecasting.pooled_net import Pool, exact_pool, pool_of
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
 
 FROM_CHANCES, FROM_MEANS = ("p_all_players_lose", "p_any_beats_pool"), ("mean_net",)
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from oddsmith.forecasting.utility import Prospect, crossing
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import EPSILON, WIDE, Estimate, real
-from oddsmith.numerics.listings import Floats
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import EPSILON, WIDE, Estimate, real
+from oddsmith.probability.floats.listings import Floats
 
 _STEP, _BEYOND = 0.02, 40
 _HALVINGS = 64

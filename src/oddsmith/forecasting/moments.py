@@ -12,9 +12,9 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Linear, Scale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import EPSILON, LAST_DIGITS, Estimate, Known, real
-from oddsmith.numerics.listings import Floats, Listing
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
+from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known, real
+from oddsmith.probability.floats.listings import Floats, Listing
 from oddsmith.probability.numbers import Number
 
 UNBOUNDED = Missing("out of reach: it turns on results too rare and too large to bound")

@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from oddsmith.forecasting.approximately import FLOORS, Attempt, certain_ending, chain_of, ending_of
 from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.float_endings import FLOORS, Attempt, certain_ending, chain_of, ending_of
 from oddsmith.forecasting.one_barrier import StopOrEscape, chance_of_reaching
 from oddsmith.forecasting.stakings import (
     Fate,
@@ -22,11 +22,11 @@ from oddsmith.forecasting.stakings import (
     State,
     Steady,
 )
-from oddsmith.numerics.chains import Spread
-from oddsmith.numerics.estimates import EPSILON, Estimate, Known
-from oddsmith.numerics.listings import DEEP, Lump
-from oddsmith.numerics.tails import Steps
 from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.floats.chains import Spread
+from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known
+from oddsmith.probability.floats.listings import DEEP, Lump
+from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound, magnitude
 
 _RARITY = 35

@@ -13,8 +13,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from oddsmith.forecasting.stakings import Flat
-from oddsmith.numerics.estimates import Estimate, Known, real
-from oddsmith.numerics.listings import Listing, Quantile, Split
+from oddsmith.probability.floats.estimates import Estimate, Known, real
+from oddsmith.probability.floats.listings import Listing, Quantile, Split
 from oddsmith.probability.numbers import Number
 
 _MOST_BITS, _MOST_SIZES = 20_000, 50

@@ -11,17 +11,17 @@ from typing import TypeAlias
 
 from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import LimitError
-from oddsmith.forecasting import approximately, no_horizon
+from oddsmith.forecasting import float_endings, no_horizon
 from oddsmith.forecasting.endings import Ending
-from oddsmith.forecasting.exactly import exact_ending, why_not_exact
+from oddsmith.forecasting.exact_endings import exact_ending, why_not_exact
 from oddsmith.forecasting.moments import INFINITE
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import staking_of
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import Estimate, Known, Tie
-from oddsmith.numerics.listings import Quantile
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import Estimate, Known, Tie
+from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.numbers import Bound
 
 Figures: TypeAlias = dict[str, Known | Missing]
@@ -86,9 +86,9 @@ class Outlook:
             yield ending
             return
         if fate := staking.fate(staking.start):
-            yield approximately.certain_ending(staking, fate, 0, 0)
+            yield float_endings.certain_ending(staking, fate, 0, 0)
             return
-        attempts = no_horizon.attempts if rounds is None else partial(approximately.attempts, rounds=rounds)
+        attempts = no_horizon.attempts if rounds is None else partial(float_endings.attempts, rounds=rounds)
         try:
             for attempt in attempts(staking):
                 has_rows = any(not found.is_stopgap for found in self._found)

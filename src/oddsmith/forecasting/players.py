@@ -6,14 +6,14 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
-from oddsmith.forecasting.approximately import is_a_sum
 from oddsmith.forecasting.endings import Ending, Moments
+from oddsmith.forecasting.float_endings import is_a_sum
 from oddsmith.forecasting.moments import UNBOUNDED, of_free_martingale
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, amount, are_sharp, within_reach
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.stakings import Steady
-from oddsmith.numerics.estimates import Estimate, Known, Tie
 from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import Estimate, Known, Tie
 from oddsmith.probability.numbers import root_bounds
 
 NO_BANKROLL = Missing("does not apply: there is no bankroll")

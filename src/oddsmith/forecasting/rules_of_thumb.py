@@ -9,9 +9,9 @@ from fractions import Fraction
 from oddsmith.forecasting.outlooks import Figures, Outlook
 from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
 from oddsmith.forecasting.stakings import Flat, Steady
-from oddsmith.numerics.estimates import Estimate, Known, real
-from oddsmith.numerics.normal import chance_above
 from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.floats.estimates import Estimate, Known, real
+from oddsmith.probability.floats.normal import chance_above
 from oddsmith.probability.numbers import Number
 
 _NOT_TWO = Missing("does not apply: the wager does not have just two results")

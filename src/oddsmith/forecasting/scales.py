@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from oddsmith.numerics.estimates import exp_less_one, real
-from oddsmith.numerics.listings import Floats, Listing
+from oddsmith.probability.floats.estimates import exp_less_one, real
+from oddsmith.probability.floats.listings import Floats, Listing
 from oddsmith.probability.numbers import Bound, Number
 
 Amount: TypeAlias = Fraction | Decimal

@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.limits import meter
-from oddsmith.numerics.estimates import LAST_DIGITS, Estimate, Known, exp_less_one, real
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure
+from oddsmith.probability.floats.estimates import LAST_DIGITS, Estimate, Known, exp_less_one, real
 from oddsmith.probability.logarithms import whole_logs
 
 Prospect: TypeAlias = list[tuple[Fraction, Fraction]]

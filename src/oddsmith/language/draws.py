@@ -23,7 +23,7 @@ from oddsmith.model.nodes import (
     Trial,
     drawn_group,
 )
-from oddsmith.model.walking import deals
+from oddsmith.model.traversal import deals
 
 _USAGE = {
     "roll": "roll(d6) or roll(d6, 3)",

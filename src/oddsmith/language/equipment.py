@@ -10,7 +10,7 @@ from oddsmith.language.document import Entry
 from oddsmith.language.faces import check_ranges, merged_spellings
 from oddsmith.language.kinds import Shape, kind_of_any
 from oddsmith.language.params import script_name
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.schema import EquipmentSection
 from oddsmith.language.terms import Term, expect
 from oddsmith.limits import meter

@@ -26,7 +26,7 @@ from oddsmith.language.params import (
     with_settings,
 )
 from oddsmith.language.play import read_play
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.reels.sections import Section, pay_tables, reel_sections
 from oddsmith.language.reels.sets import check_settings, read_reels
 from oddsmith.language.schema import GameFile, checked

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from oddsmith.errors import GameError, listed, suggest
 from oddsmith.language.document import Entry
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.schema import PlaySection
 from oddsmith.model.game import Play
 

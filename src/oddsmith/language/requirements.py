@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.loader import source_of
 from oddsmith.language.params import keys_to
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.terms import truth
 from oddsmith.model.game import Game, program_of

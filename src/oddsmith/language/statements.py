@@ -17,7 +17,7 @@ from oddsmith.language.terms import Term, apply, constant, either, expect, lengt
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Block, Const, Do, If, Loop, Name
-from oddsmith.model.walking import draws
+from oddsmith.model.traversal import draws
 
 _MOST_UNROLLED = 100
 _SEES = "A function sees its arguments, the params, the equipment and the functions above it."

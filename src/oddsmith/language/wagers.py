@@ -12,7 +12,7 @@ from oddsmith.language.kinds import Shape
 from oddsmith.language.literals import spelled
 from oddsmith.language.operations import arithmetic
 from oddsmith.language.params import script_name
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.schema import RuleSection, WagerSection
 from oddsmith.language.terms import Term, constant, expect, number, param, truth, visible
 from oddsmith.limits import meter

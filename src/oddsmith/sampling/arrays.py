@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsmith.native.words import fits
+from oddsmith.compiler.words import fits
 
 Exact: TypeAlias = NDArray[Any]
 

@@ -16,7 +16,7 @@ from typing import Any
 
 import oddsmith
 from oddsmith.errors import OddsmithError, UsageError, listed
-from oddsmith.sampling.crews import Crew, CrewError
+from oddsmith.sampling.executors import Crew, CrewError
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.workers import Worker
 

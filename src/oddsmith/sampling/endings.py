@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from oddsmith.compiler.runtime.bankrolls import DOUBTED, FATE, ON_TARGET, RUINED, SEAT, WINS
+from oddsmith.compiler.runtime.seats import DETAIL_OF_CHARTS, next_mark
 from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.histograms import Histogram
-from oddsmith.sampling.purses import Purse
-from oddsmith.sampling.runtime.playing import DETAIL_OF_CHARTS, next_mark
-from oddsmith.sampling.runtime.purses import DOUBTED, FATE, ON_TARGET, RUINED, SEAT, WINS
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from oddsmith.compiler.runtime.seats import DETAIL_OF_CHARTS
+from oddsmith.compiler.translation.outcomes import Outcome
+from oddsmith.compiler.words import fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
-from oddsmith.native.words import fits
 from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.purses import Purse
-from oddsmith.sampling.runtime.playing import DETAIL_OF_CHARTS
 from oddsmith.sampling.scripts import Script
-from oddsmith.sampling.translation.outcomes import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)

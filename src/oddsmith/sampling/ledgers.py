@@ -6,12 +6,12 @@ from collections import Counter
 
 import numpy as np
 
+from oddsmith.compiler.runtime.bankrolls import FINE, MONEY, POINTS, SEAT, SLACK, WINS
+from oddsmith.compiler.runtime.seats import MARK
+from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.sampling.arrays import Exact, exact, with_room
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Harvest, Job, Stint
-from oddsmith.sampling.runtime.playing import MARK
-from oddsmith.sampling.runtime.purses import FINE, MONEY, POINTS, SEAT, SLACK, WINS
-from oddsmith.sampling.translation.outcomes import Outcome
 
 
 class Ledger:

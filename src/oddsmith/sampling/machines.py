@@ -10,21 +10,22 @@ from typing import Any
 
 import numpy as np
 
+from oddsmith.compiler.linker import Program
+from oddsmith.compiler.runtime import halts
+from oddsmith.compiler.runtime import seats as playing
+from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED, SEAT
+from oddsmith.compiler.runtime.lists import ROOM
+from oddsmith.compiler.runtime.seats import BUDGET, CURSOR, MARK, MARKS, MOST_MARKS
+from oddsmith.compiler.translation.outcomes import Outcome
+from oddsmith.compiler.translation.rounds import Translation
+from oddsmith.compiler.words import OVERFLOW, Words, fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
-from oddsmith.native.linking import Program
-from oddsmith.native.words import OVERFLOW, Words, fits
 from oddsmith.sampling.arrays import Exact, exact
 from oddsmith.sampling.jobs import Job, Stint
-from oddsmith.sampling.replaying import Replayer
-from oddsmith.sampling.runtime import halts, playing
-from oddsmith.sampling.runtime.lists import ROOM
-from oddsmith.sampling.runtime.playing import BUDGET, CURSOR, MARK, MARKS, MOST_MARKS
-from oddsmith.sampling.runtime.purses import FATE, PLAYED, SEAT
+from oddsmith.sampling.outcome_counts import Tally
+from oddsmith.sampling.replay import Replayer
 from oddsmith.sampling.scripts import NET
-from oddsmith.sampling.tallies import Tally
-from oddsmith.sampling.translation.outcomes import Outcome
-from oddsmith.sampling.translation.rounds import Translation
 
 _SECONDS_BETWEEN_PAUSES = 0.02
 _ASIDE = -1

@@ -8,14 +8,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from oddsmith.compiler.translation.forms import VARIES, Plain, UncompilableError
+from oddsmith.compiler.translation.rounds import Translation, translate
 from oddsmith.errors import Span
 from oddsmith.model import operators as op
 from oddsmith.model.game import Game, Wager, program_of
 from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Let, Statement
-from oddsmith.model.slicing import RESULT, sliced
+from oddsmith.model.slices import RESULT, sliced
 from oddsmith.probability.numbers import Number, tidy
-from oddsmith.sampling.translation.forms import VARIES, Plain, UncompilableError
-from oddsmith.sampling.translation.rounds import Translation, translate
 
 NET = 1
 """A wager's answer is (rule, net, money wagered, by)."""

@@ -10,15 +10,15 @@ from time import perf_counter
 
 import numpy as np
 
+from oddsmith.compiler.linker import Program
+from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED
+from oddsmith.compiler.runtime.seats import play_seats
 from oddsmith.limits import meter, metered
-from oddsmith.native.linking import Program
-from oddsmith.numerics.estimates import WIDE
+from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.sampling.arrays import Exact, exact
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Harvest, Job, Stint
 from oddsmith.sampling.machines import Evaluating, Machine
-from oddsmith.sampling.runtime.playing import play_seats
-from oddsmith.sampling.runtime.purses import FATE, PLAYED
 
 _ARRAYS = 5
 

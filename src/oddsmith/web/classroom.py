@@ -12,11 +12,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from oddsmith.analysis.sheets import Answer
-from oddsmith.analysis.wording import Money, central, counted
-from oddsmith.charts.chart import Chart
-from oddsmith.charts.description import Axis, Description, Guide, Line, Mark, Panel
-from oddsmith.charts.units import Unit
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.presentation.charts.description import Axis, Description, Guide, Line, Mark, Panel
+from oddsmith.presentation.charts.units import Unit
+from oddsmith.presentation.document import Answer
+from oddsmith.presentation.numbers import Money, central, counted
 from oddsmith.web.access import Visitor
 from oddsmith.web.play import Throws
 from oddsmith.web.replies import Json, Look, chart_block, reply

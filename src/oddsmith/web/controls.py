@@ -11,14 +11,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsmith.analysis.forecasts.options import number_of
 from oddsmith.errors import UsageError
-from oddsmith.language import editing
+from oddsmith.language import edits
 from oddsmith.language.document import Document, Entry, plain_text
 from oddsmith.language.params import Keys, dotted, read_ranges, replaced
 from oddsmith.model.game import Range
-from oddsmith.pricing.params import numbers_in
 from oddsmith.probability.numbers import Number, decimal_text, magnitude, number_text, tidy
+from oddsmith.questions.options import number_of
+from oddsmith.questions.pricing.params import numbers_in
 from oddsmith.web.replies import Json
 from oddsmith.web.source import Source
 
@@ -58,7 +58,7 @@ class Control:
 
 def controls_of(document: Document) -> list[Control]:
     """A param slides over the range that its file gives. Otherwise the entries of a table share one."""
-    controls, values = [], editing.settable_in(document)
+    controls, values = [], edits.settable_in(document)
     ranges = read_ranges(Entry(document) / "params", document.data.get("params", {}))
     words = set(re.findall(r"\w+", str(document.data.get("round"))))
     for name, whole in values.items():
@@ -76,14 +76,14 @@ def changed(source: Source, name: str, typed: str) -> Source:
         raise UsageError(f"the game has no number called {name}")
     if (number := number_of(typed.strip())) is None:
         raise UsageError("this is not a number", "Write one such as 12, 1,000, 0.25, 1/3 or 2%.")
-    values = replaced(editing.settable_in(document), control.keys, tidy(number))
-    saved = editing.rewritten(document, _without_other_pays(values, document, control.keys[0]))
+    values = replaced(edits.settable_in(document), control.keys, tidy(number))
+    saved = edits.rewritten(document, _without_other_pays(values, document, control.keys[0]))
     return source.model_copy(update={"text": plain_text(saved.decode())})
 
 
 def _without_other_pays(values: Mapping[str, object], document: Document, name: object) -> Json:
     """Pays that are worked out from a param must go on following it, so they are not written again."""
-    pays = editing.pay_tables_in(document)
+    pays = edits.pay_tables_in(document)
     return {key: value for key, value in values.items() if key == name or key not in pays}
 
 

@@ -16,8 +16,8 @@ from typing import Any, ClassVar, TypeVar, cast
 import segno
 
 from oddsmith import catalog
-from oddsmith.analysis.sheets import Note
 from oddsmith.limits import Limits, metered
+from oddsmith.presentation.document import Note
 from oddsmith.web import classroom, play, source
 from oddsmith.web.access import OWNER, Access, Visitor
 from oddsmith.web.classroom import Classroom

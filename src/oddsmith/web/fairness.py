@@ -7,12 +7,12 @@ from decimal import Context
 from fractions import Fraction
 
 from oddsmith import api
-from oddsmith.analysis.choosing import one_wager
 from oddsmith.errors import OddsmithError
 from oddsmith.model.game import Game, program_of
-from oddsmith.pricing.influence import influence
-from oddsmith.pricing.params import Param
 from oddsmith.probability.numbers import Number
+from oddsmith.questions.pricing.influence import influence
+from oddsmith.questions.pricing.params import Param
+from oddsmith.questions.wager_choice import one_wager
 from oddsmith.web.controls import Control, controls_of, written
 from oddsmith.web.replies import Json
 from oddsmith.web.source import Source

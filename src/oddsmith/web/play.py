@@ -11,11 +11,11 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from oddsmith import api
-from oddsmith.analysis.answers import with_ranges
-from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
-from oddsmith.analysis.simulations import counts
-from oddsmith.analysis.simulations.results import Simulation
-from oddsmith.analysis.wording import Money, Shown, counted, read
+from oddsmith.presentation.answers import with_ranges
+from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
+from oddsmith.presentation.numbers import Money, Shown, counted, read
+from oddsmith.questions.simulate import counts
+from oddsmith.questions.simulate.results import Simulation
 from oddsmith.web.replies import Json, Look, chart_block, reply
 from oddsmith.web.source import Source
 

@@ -11,15 +11,15 @@ from typing import Any, Literal
 
 from oddsmith import api
 from oddsmith.advice import Text
-from oddsmith.analysis.answers import sheet_of, with_ranges
-from oddsmith.analysis.one_round import Analysis
-from oddsmith.analysis.sheets import Answer, Block, Column, Grid, Note
-from oddsmith.analysis.wording import decimal, read
-from oddsmith.charts.chart import Chart
 from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.language.notation import dice_of, split
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
+from oddsmith.presentation.answers import sheet_of, with_ranges
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
+from oddsmith.presentation.numbers import decimal, read
+from oddsmith.questions.analyze.method import Analysis
 from oddsmith.web import fairness, play
 from oddsmith.web.controls import changed, controls_of, written
 from oddsmith.web.replies import Json, Look, Notice, chart_block, reply
@@ -137,7 +137,7 @@ def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | Block:
 
 
 def par_sheet(source: Source, wager: str | None, ending: Literal[".html", ".xlsx"]) -> File:
-    from oddsmith.reports.saving import content_of
+    from oddsmith.questions.report.files import content_of
 
     report = api.report(source.game(), wager=wager or ())
     return File.of(f"{stem_of(source)}-par-sheet{ending}", content_of(report, ending))

@@ -8,10 +8,10 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field
 
-from oddsmith.analysis.sheets import Answer, Block, Grid, Note
-from oddsmith.charts import pages
-from oddsmith.charts.chart import Chart, description_of
 from oddsmith.errors import Diagnostic, OddsmithError, Place
+from oddsmith.presentation.charts import pages
+from oddsmith.presentation.charts.chart import Chart, description_of
+from oddsmith.presentation.document import Answer, Block, Grid, Note
 from oddsmith.web.wording import for_a_page, for_the_owner
 
 Json: TypeAlias = dict[str, Any]

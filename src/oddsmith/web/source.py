@@ -18,9 +18,9 @@ from pydantic import Base64Bytes, BaseModel
 
 from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.language import document
-from oddsmith.language.editing import saved_like
+from oddsmith.language.edits import saved_like
 from oddsmith.language.loader import build
-from oddsmith.language.reels.copying import strip_names
+from oddsmith.language.reels.strip_copies import strip_names
 from oddsmith.language.reels.strip_files import relative
 from oddsmith.limits import Limits, meter
 from oddsmith.model.game import Game

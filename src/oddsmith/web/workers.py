@@ -26,11 +26,11 @@ T = TypeVar("T")
 LIGHT_AT_ONCE, HEAVY_AT_ONCE, SLOW_FOR_THE_OWNER, SLOW_FOR_PUPILS = 2, 2, 4, 2
 PRELOADED = [
     "oddsmith.web.questions",
-    "oddsmith.analysis.drawing",
-    "oddsmith.analysis.forecasts.forecasting",
-    "oddsmith.analysis.simulations.drawing",
-    "oddsmith.analysis.simulations.running",
-    "oddsmith.language.patching",
+    "oddsmith.questions.analyze.charts",
+    "oddsmith.questions.forecast.method",
+    "oddsmith.questions.simulate.charts",
+    "oddsmith.questions.simulate.method",
+    "oddsmith.language.toml_writer",
 ]
 _MOST_KEPT_BYTES = 250 * 2**20
 _LOW_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)

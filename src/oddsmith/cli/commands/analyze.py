@@ -1,7 +1,6 @@
 """The command `analyze`."""
 
 import oddsmith
-from oddsmith.analysis import one_round
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
@@ -17,6 +16,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
+from oddsmith.questions.analyze import method
 
 
 def run(
@@ -31,8 +31,8 @@ def run(
     drawing: Drawing = NO_CHART,
     output: Output = FOR_PEOPLE,
 ) -> None:
-    output.check(one_round.ALL_TABLES)
+    output.check(method.ALL_TABLES)
     with progress():
-        drawing.check(one_round.CHARTS, played := loaded(game, settings, limit))
+        drawing.check(method.CHARTS, played := loaded(game, settings, limit))
         result = oddsmith.analyze(played, wager=wager, out_of=out_of, exact=exact)
     showing.show(result, output, drawing)

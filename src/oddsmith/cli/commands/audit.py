@@ -7,7 +7,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.audits import results
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
@@ -18,6 +17,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
+from oddsmith.questions.audit import results
 
 
 @Parameter(name="*")

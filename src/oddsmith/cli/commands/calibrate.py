@@ -18,7 +18,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
-from oddsmith.pricing.calibrating import results
+from oddsmith.questions.calibrate import results
 
 
 def run(

@@ -5,7 +5,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.comparisons import results
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
@@ -17,6 +16,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
+from oddsmith.questions.compare import results
 
 
 def run(

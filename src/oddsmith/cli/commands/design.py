@@ -18,7 +18,7 @@ from oddsmith.cli.options import (
 )
 from oddsmith.cli.progress import progress
 from oddsmith.cli.streams import hushed
-from oddsmith.pricing.designing import results
+from oddsmith.questions.design import results
 
 
 def run(

@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis import one_round
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     FOR_PEOPLE,
@@ -20,6 +19,7 @@ from oddsmith.cli.options import (
     limits_of,
 )
 from oddsmith.cli.progress import progress
+from oddsmith.questions.analyze import method
 
 
 def run(
@@ -32,8 +32,8 @@ def run(
     drawing: Drawing = NO_CHART,
     output: Output = FOR_PEOPLE,
 ) -> None:
-    output.check(one_round.TABLES)
-    drawing.check(one_round.CHARTS)
+    output.check(method.TABLES)
+    drawing.check(method.CHARTS)
     with showing.unsaved_results(output), progress():
         result = oddsmith.dice(
             *notation, out=out, force=force, out_of=out_of, exact=exact, limits=limits_of(limit)

@@ -5,7 +5,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.forecasts import results
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
@@ -20,6 +19,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
+from oddsmith.questions.forecast import results
 
 
 def run(

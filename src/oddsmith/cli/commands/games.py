@@ -3,13 +3,13 @@
 from textwrap import shorten
 
 from oddsmith import catalog
-from oddsmith.analysis.sheets import Grid, Note
 from oddsmith.cli import terminal
 from oddsmith.cli.options import (
     FOR_PEOPLE,
     Output,
 )
 from oddsmith.language import document
+from oddsmith.presentation.document import Grid, Note
 
 
 def run(*, output: Output = FOR_PEOPLE) -> None:

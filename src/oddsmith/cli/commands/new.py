@@ -7,10 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from oddsmith import catalog
-from oddsmith.analysis.sheets import Note
 from oddsmith.cli import terminal
 from oddsmith.cli.options import Force, Json
-from oddsmith.language import document, editing
+from oddsmith.language import document, edits
+from oddsmith.presentation.document import Note
 
 
 def run(
@@ -21,7 +21,7 @@ def run(
     force: Force = False,
     json: Json = False,
 ) -> None:
-    editing.copy(document.read(*catalog.find(like)), file, force=force)
+    edits.copy(document.read(*catalog.find(like)), file, force=force)
     if json:
         terminal.show_json({"file": str(file), "like": like})
     else:

@@ -6,11 +6,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.sheets import Note
 from oddsmith.cli import showing, terminal
 from oddsmith.cli.options import FOR_PEOPLE, Force, GameName, Output, RaisedLimits, Settings, Wagers, loaded
 from oddsmith.cli.progress import progress
-from oddsmith.reports.results import TABLES
+from oddsmith.presentation.document import Note
+from oddsmith.questions.report.results import TABLES
 
 
 def run(

@@ -5,7 +5,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import oddsmith
-from oddsmith.analysis.simulations import results
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
     AS_IN_THE_FILE,
@@ -23,6 +22,7 @@ from oddsmith.cli.options import (
 from oddsmith.cli.progress import progress
 from oddsmith.cli.statuses import INTERRUPTED, MISTAKE
 from oddsmith.errors import keeping
+from oddsmith.questions.simulate import results
 
 _ONCE_HERE = Running()
 

@@ -17,7 +17,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
-from oddsmith.pricing.solving import results
+from oddsmith.questions.solve import results
 
 
 def run(

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from oddsmith.exact.open_values import linear
+from oddsmith.exact.bounds.affine_forms import linear
+from oddsmith.exact.bounds.lazy_sums import one_among
 from oddsmith.exact.reels.views import PARTS
-from oddsmith.exact.summing import one_among
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.evaluator import evaluate
@@ -62,7 +62,7 @@ def _as_sums(wins: Counter[Value]) -> Mapping[Value, int]:
 
 
 def _totals(reels: Reels, counted: tuple[Symbol, ...], *, with_lines: bool) -> _Totals:
-    from oddsmith.exact.reels.folding import totals  # Only a game with reels pays for NumPy.
+    from oddsmith.exact.reels.screen_counts import totals  # Only a game with reels pays for NumPy.
 
     known = _folded.setdefault(reels, {})
     if (counted, with_lines) not in known:

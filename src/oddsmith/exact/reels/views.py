@@ -29,8 +29,8 @@ from oddsmith.model.nodes import (
     Statement,
     Trial,
 )
-from oddsmith.model.slicing import RESULT
-from oddsmith.model.walking import can_fail, spins
+from oddsmith.model.slices import RESULT
+from oddsmith.model.traversal import can_fail, spins
 
 PARTS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN, op.SHOWING)
 

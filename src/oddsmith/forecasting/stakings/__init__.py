@@ -9,7 +9,7 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.stakings.rules import Fate, Staking, State
 from oddsmith.forecasting.stakings.steady import Flat, Proportional, Steady
 from oddsmith.forecasting.stakings.varying import Compounding, Martingale
-from oddsmith.numerics.estimates import real
+from oddsmith.probability.floats.estimates import real
 
 __all__ = ["Compounding", "Fate", "Flat", "Martingale", "Proportional", "Staking", "State", "Steady"]
 

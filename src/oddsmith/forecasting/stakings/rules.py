@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Scale
-from oddsmith.numerics.listings import shifted
+from oddsmith.probability.floats.listings import shifted
 from oddsmith.probability.numbers import Bound, Number
 
 State: TypeAlias = tuple[Bound, int]

@@ -11,7 +11,7 @@ from functools import cached_property
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Linear, Logarithmic
 from oddsmith.forecasting.stakings.rules import Staking, State, last_short, repeated
-from oddsmith.numerics.listings import DEEP, Listing, Lump, shifted
+from oddsmith.probability.floats.listings import DEEP, Listing, Lump, shifted
 from oddsmith.probability.logarithms import whole_logs
 from oddsmith.probability.numbers import Bound, common_step
 

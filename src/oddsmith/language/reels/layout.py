@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, cast
 from oddsmith.errors import GameError, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.reels.strip_files import strip_file
 from oddsmith.language.reels.symbols import Strip, symbol_of, visible
 from oddsmith.limits import meter

@@ -6,7 +6,7 @@ from typing import Any
 from oddsmith.errors import GameError, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.params import head_of, setting_entry, with_settings
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.reels.symbols import symbol_of
 from oddsmith.model.values import Table, Value, brief
 from oddsmith.probability.numbers import is_number

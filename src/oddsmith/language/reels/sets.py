@@ -7,7 +7,7 @@ from typing import Any
 from oddsmith.errors import UsageError, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.params import head_of
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.language.reels.checks import absent_symbols, check_counts, check_ways
 from oddsmith.language.reels.counted import counted_symbols
 from oddsmith.language.reels.layout import Strips, names_a_file, read_lines, read_strips

@@ -64,8 +64,8 @@ def inside(folder: Path, name: str) -> Path:
 def _read(name: str, content: bytes, sheet: str | None) -> StripFile:
     from oddsmith.language.reels.columns import strips_in  # Only games with a file pay for the imports.
     from oddsmith.tables.headers import sheet_named
-    from oddsmith.tables.opening import opened
     from oddsmith.tables.pages import HeldFile
+    from oddsmith.tables.reader import opened
 
     with opened(HeldFile(name, content), ["reel 1"]) as pages:
         if sheet is not None and any(page.sheet is None for page in pages):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
-from oddsmith.language.reading import Reader
+from oddsmith.language.reader import Reader
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import Table, brief
 from oddsmith.probability.numbers import Number, tidy

@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import comb, prod
 
 from oddsmith import api
-from oddsmith.analysis.results import MeasureResult, WagerResult
-from oddsmith.analysis.wording import Money, chance, decimal, fraction, percent
 from oddsmith.model.game import Game
+from oddsmith.presentation.numbers import Money, chance, decimal, fraction, percent
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import exact, on_paper, paper_total, prose, section, side_of, table, times
 

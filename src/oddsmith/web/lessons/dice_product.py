@@ -4,10 +4,10 @@ from fractions import Fraction
 from math import isqrt
 
 from oddsmith import api
-from oddsmith.analysis.one_round import Analysis
-from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wording import Money, chance, counted, decimal, fraction
 from oddsmith.model.game import Game
+from oddsmith.presentation.numbers import Money, chance, counted, decimal, fraction
+from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import exact, nearest, on_paper, prose, section, table
 

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from oddsmith import api
-from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wording import Money, chance, decimal, fraction, odds, percent
 from oddsmith.model.game import Game
+from oddsmith.presentation.numbers import Money, chance, decimal, fraction, odds, percent
+from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import (
     SEED,

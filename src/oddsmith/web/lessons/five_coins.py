@@ -6,10 +6,10 @@ from math import factorial
 from statistics import NormalDist
 
 from oddsmith import api
-from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.wording import Shown, chance, decimal, percent
 from oddsmith.model.game import Game
-from oddsmith.pricing.calibrating.results import CalibratedWager
+from oddsmith.presentation.numbers import Shown, chance, decimal, percent
+from oddsmith.questions.analyze.results import WagerResult
+from oddsmith.questions.calibrate.results import CalibratedWager
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import estimate, exact, nearest, prose, raised, section, table, times
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from oddsmith.analysis.sheets import Grid
-from oddsmith.charts.chart import Chart
 from oddsmith.model.values import Value
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.presentation.document import Grid
 
 Part: TypeAlias = str | Grid | Chart
 

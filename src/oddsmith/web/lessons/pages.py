@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 
 from oddsmith import catalog
-from oddsmith.analysis.sheets import Block
-from oddsmith.charts.chart import Chart
+from oddsmith.presentation.charts.chart import Chart
+from oddsmith.presentation.document import Block
 from oddsmith.web import source
 from oddsmith.web.controls import changed
 from oddsmith.web.lessons.lesson import Section, Topic

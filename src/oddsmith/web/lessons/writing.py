@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from oddsmith.analysis.results import WagerResult
-from oddsmith.analysis.sheets import Grid
-from oddsmith.analysis.wording import Money, Shown, decimal
+from oddsmith.presentation.document import Grid
+from oddsmith.presentation.numbers import Money, Shown, decimal
+from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.web.lessons.lesson import Part, Section
 
 SEED = 1

@@ -1,0 +1,116 @@
+"""The instructions behind each operator and each function of `words`."""
+
+import ast
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+
+from oddsmith.compiler import words
+
+WORD, WIDE, BIT, POINTER = ir.IntType(64), ir.IntType(128), ir.IntType(1), ir.PointerType()
+
+Operand: TypeAlias = Any
+"""A value of LLVM's."""
+Instruction: TypeAlias = Callable[..., Operand]
+"""Takes a `Builder` and the operands."""
+
+
+class Builder(ir.IRBuilder):  # type: ignore[misc]
+    """Writes one function, and knows where that goes when it halts."""
+
+    def __init__(self, function: ir.Function) -> None:
+        self._locals = ir.IRBuilder(function.append_basic_block())
+        super().__init__(function.append_basic_block())
+        self._locals.position_before(self._locals.branch(self.block))
+        self.reason = self.local(WORD)
+        self.on_halt = self.append_basic_block()
+
+    def local(self, kind: ir.Type, count: int = 1) -> Operand:
+        place = self._locals.alloca(ir.ArrayType(kind, count))
+        place.type = POINTER
+        return place
+
+    def cbranch(self, test: Operand, yes: ir.Block, no: ir.Block) -> Operand:
+        """In a game of chance, a branch that could be guessed is the exception."""
+        branch = super().cbranch(test, yes, no)
+        branch.set_metadata("unpredictable", self.module.add_metadata([]))
+        return branch
+
+    def jump(self, target: ir.Block) -> None:
+        """What is written next cannot be reached."""
+        self.branch(target)
+        self.position_at_end(self.append_basic_block())
+
+    def go_on_at(self, target: ir.Block) -> None:
+        self.branch(target)
+        self.position_at_end(target)
+
+    def halt_if(self, test: Operand, reason: Operand = WORD(words.OVERFLOW)) -> None:  # noqa: B008
+        self.store(reason, self.reason)
+        super().cbranch(test, self.on_halt, rest := self.append_basic_block()).set_weights([1, 10_000])
+        self.position_at_end(rest)
+
+    def is_true(self, word: Operand) -> Operand:
+        return self.icmp_signed("!=", word, WORD(0))
+
+    def test(self, symbol: str, a: Operand, b: Operand) -> Operand:
+        return self.zext(self.icmp_signed(symbol, a, b), WORD)
+
+
+def _checked(name: str) -> Instruction:
+    def write(to: Builder, a: Operand, b: Operand) -> Operand:
+        pair = getattr(to, f"s{name}_with_overflow")(a, b)
+        to.halt_if(to.extract_value(pair, 1))
+        return to.extract_value(pair, 0)
+
+    return write
+
+
+def _divided(to: Builder, a: Operand, b: Operand) -> tuple[Operand, Operand]:
+    """The machine rounds towards zero, and Python down."""
+    to.halt_if(to.icmp_signed("==", b, WORD(0)))
+    to.halt_if(to.and_(to.icmp_signed("==", a, WORD(words.LEAST)), to.icmp_signed("==", b, WORD(-1))))
+    rest = to.srem(a, b)
+    is_past = to.and_(to.is_true(rest), to.icmp_signed("<", to.xor(rest, b), WORD(0)))
+    return to.sub(to.sdiv(a, b), to.zext(is_past, WORD)), to.add(rest, to.select(is_past, b, WORD(0)))
+
+
+def _shifted_product(to: Builder, a: Operand, b: Operand, bits: Operand) -> Operand:
+    return to.trunc(to.lshr(to.mul(to.zext(a, WIDE), to.zext(b, WIDE)), to.zext(bits, WIDE)), WORD)
+
+
+def _chosen(symbol: str) -> Instruction:
+    return lambda to, a, b: to.select(to.icmp_signed(symbol, a, b), a, b)
+
+
+COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+UNCHECKED: dict[type, Instruction] = {ast.Add: Builder.add, ast.Sub: Builder.sub, ast.Mult: Builder.mul}
+OPERATORS: dict[type, Instruction] = {
+    ast.Add: _checked("add"),
+    ast.Sub: _checked("sub"),
+    ast.Mult: _checked("mul"),
+    ast.FloorDiv: lambda to, a, b: _divided(to, a, b)[0],
+    ast.Mod: lambda to, a, b: _divided(to, a, b)[1],
+    ast.LShift: Builder.shl,
+    ast.RShift: Builder.ashr,
+    ast.BitAnd: Builder.and_,
+    ast.BitOr: Builder.or_,
+    ast.BitXor: Builder.xor,
+    ast.USub: lambda to, a: _checked("sub")(to, WORD(0), a),
+    ast.Invert: Builder.not_,
+    ast.Not: lambda to, a: to.test("==", a, WORD(0)),
+}
+FUNCTIONS: dict[object, Instruction] = {
+    min: _chosen("<"),
+    max: _chosen(">"),
+    abs: lambda to, a: _chosen(">")(to, a, OPERATORS[ast.USub](to, a)),
+    words.scratch: lambda to, size: to.local(WORD, size.constant),
+    words.wrapping_sum: Builder.add,
+    words.wrapping_product: Builder.mul,
+    words.shifted_product: _shifted_product,
+    words.unsigned_shift: Builder.lshr,
+    words.unsigned_less: lambda to, a, b: to.zext(to.icmp_unsigned("<", a, b), WORD),
+    words.bit_length: lambda to, a: to.sub(WORD(64), to.ctlz(a, BIT(0))),
+    words.bit_count: Builder.ctpop,
+}

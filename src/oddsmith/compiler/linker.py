@@ -1,0 +1,71 @@
+"""Turning a function into machine code for this processor, and calling it."""
+
+import ctypes
+from functools import lru_cache
+from typing import Any
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+
+from oddsmith.compiler.codegen import Unit
+from oddsmith.compiler.instructions import POINTER, WORD, Builder
+
+_SMALL, _LARGE = 5_000, 20_000
+"""In instructions. Between these, LLVM chooses which calls to write out."""
+
+
+class Program:
+    """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
+
+    def __init__(self, function: Any, arrays: int, *given: Any) -> None:
+        unit = Unit()
+        start = ir.Function(unit.module, ir.FunctionType(WORD, [POINTER] * arrays), "start")
+        for array in start.args:
+            array.add_attribute("noalias")
+        to = Builder(start)
+        fixed = [_constant(unit.module, each) if isinstance(each, list) else each for each in given]
+        to.ret(unit.call(to, function, [*start.args, *fixed]))
+        to.position_at_end(to.on_halt)
+        to.ret(to.load(to.reason, typ=WORD))
+        _choose_inlining(unit.module)
+        self._engine = _linked(str(unit.module))
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * arrays)
+        self._start = signature(self._engine.get_function_address("start"))
+
+    def run(self, *addresses: int) -> int:
+        """It frees the GIL. The arrays must not overlap. It gives the result, or the reason for a halt."""
+        return int(self._start(*addresses))
+
+
+def _constant(module: ir.Module, words: list[int]) -> Any:
+    array = ir.GlobalVariable(module, kind := ir.ArrayType(WORD, len(words)), module.get_unique_name("words"))
+    array.initializer, array.global_constant, array.linkage = kind(words), True, "internal"
+    return array
+
+
+def _choose_inlining(module: ir.Module) -> None:
+    """Writing every call out gives the quickest code, but compiling that takes time as its size squared."""
+    size = sum(len(block.instructions) for function in module.functions for block in function.blocks)
+    for function in module.functions:
+        if function.blocks and "noinline" not in function.attributes and not _SMALL <= size < _LARGE:
+            function.attributes.add("alwaysinline" if size < _SMALL else "noinline")
+
+
+@lru_cache(maxsize=8)
+def _linked(text: str) -> Any:
+    """The code keeps no state of its own, so a game that is played again need not be compiled again."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_default_triple().create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), jit=True
+    )
+    module = llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    engine = llvm.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return engine

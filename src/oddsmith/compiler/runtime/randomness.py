@@ -1,0 +1,64 @@
+"""Random numbers. Philox4x64-10 seeds SFC64 for each block of a player's rounds.
+
+So any block can be played anywhere, in any order, and gives the same draws. A generator is four words.
+"""
+
+from oddsmith.compiler.words import (
+    LEAST,
+    Words,
+    shifted_product,
+    unsigned_less,
+    unsigned_shift,
+    wrapping_product,
+    wrapping_sum,
+)
+
+BLOCK = 1_024
+GENERATOR = 4
+
+_FIRST_FACTOR, _SECOND_FACTOR = 0xD2E7470EE14C6C93, 0xCA5A826395121157
+_GOLDEN, _ROOT_THREE = 0x9E3779B97F4A7C15, 0xBB67AE8584CAA73B
+
+
+def start_block(random: Words, seed: int, player: int, block: int) -> None:
+    a, b, c, d = block, player, 0, 0
+    first_key, second_key = seed, 0
+    for _ in range(10):
+        a, b, c, d = (
+            shifted_product(_SECOND_FACTOR, c, 64) ^ b ^ first_key,
+            wrapping_product(_SECOND_FACTOR, c),
+            shifted_product(_FIRST_FACTOR, a, 64) ^ d ^ second_key,
+            wrapping_product(_FIRST_FACTOR, a),
+        )
+        first_key, second_key = wrapping_sum(first_key, _GOLDEN), wrapping_sum(second_key, _ROOT_THREE)
+    random[0], random[1], random[2], random[3] = a, b, c, d
+
+
+def next_word(random: Words) -> int:
+    b, c = random[1], random[2]
+    word = wrapping_sum(wrapping_sum(random[0], b), random[3])
+    random[0] = b ^ unsigned_shift(b, 11)
+    random[1] = wrapping_product(c, 9)
+    random[2] = wrapping_sum(c << 24 | unsigned_shift(c, 40), word)
+    random[3] = wrapping_sum(random[3], 1)
+    return word
+
+
+def below(random: Words, bound: int) -> int:
+    """Each of 0 to `bound` − 1 equally often, by Lemire's multiplication with rejection."""
+    return shifted_product(fair_word(random, bound), bound, 64)
+
+
+def fair_word(random: Words, bound: int) -> int:
+    """A word whose product with `bound` has each upper half equally often."""
+    while True:
+        word = next_word(random)
+        rest = wrapping_product(word, bound)
+        if not unsigned_less(rest, bound) or rest >= _spare_words(bound):
+            return word
+
+
+def _spare_words(bound: int) -> int:
+    """2^64 modulo `bound`."""
+    half = -(LEAST % bound) % bound
+    return (half - bound + half) % bound

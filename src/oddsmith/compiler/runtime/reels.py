@@ -1,0 +1,66 @@
+"""Slot machines. Their strips are laid end to end, and a **position** is a stop's place along them all.
+
+A screen is a list: the name of its reels, and then a position for each reel. After the list comes one more
+word, which keeps what its lines or ways pay once that has been asked for. Money is a numerator here.
+"""
+
+from oddsmith.compiler.runtime.lists import reserve
+from oddsmith.compiler.words import Words, bit_length, wrapping_sum
+
+NAME, POSITIONS = 1, 2
+UNPAID = -1
+GAIN, NEXT, MOVE = range(3)
+"""The words of a line's move: the money that it makes sure of, and where the next state's moves start."""
+
+
+def new_screen(memory: Words, name: int, reels: int) -> int:
+    screen = reserve(memory, POSITIONS + reels + 1)
+    memory[screen], memory[screen + NAME], memory[screen + POSITIONS + reels] = reels + 1, name, UNPAID
+    return screen
+
+
+def count_at(positions: Words, reels: int, counts: Words) -> int:
+    """It cannot overflow, and not checking saves a tenth of a spin's time."""
+    total = 0
+    for reel in range(reels):
+        total = wrapping_sum(total, counts[positions[reel]])
+    return total
+
+
+def sifted(positions: Words, reels: int, sieve: Words, layers: int) -> int:
+    """The bits that every reel lets through, in any one layer."""
+    found = 0
+    for layer in range(layers):
+        bits = -1
+        for reel in range(reels):
+            bits &= sieve[positions[reel] * layers + layer]
+        found |= bits
+    return found
+
+
+def highest_bit(bits: int) -> int:
+    return bit_length(bits) - 1
+
+
+def line_pay(positions: Words, reels: int, line: int, rows: Words, cells: Words, moves: Words) -> int:
+    """The first of `moves` leads to the first reel."""
+    money, state = moves[GAIN], moves[NEXT]
+    for reel in range(reels):
+        move = cells[positions[reel] + rows[line * reels + reel]]
+        money, state = money + moves[state + move + GAIN], moves[state + move + NEXT]
+    return money
+
+
+def ways_pay(
+    positions: Words, reels: int, symbol: int, weights: Words, pays: Words, symbols: int, terms: int
+) -> int:
+    """Each term is a product of one weight for each reel of the run. The first is 0 where the run ends."""
+    money = 0
+    for term in range(terms):
+        ways, length, goes_on = 1, 0, 1
+        for reel in range(reels):
+            own = weights[(positions[reel] * symbols + symbol) * terms :]
+            goes_on &= own[0] > 0
+            ways, length = ways * (own[term] if goes_on else 1), length + goes_on
+        money += ways * pays[(symbol * terms + term) * (reels + 1) + length]
+    return money

@@ -1,0 +1,87 @@
+"""Playing a row of seats: each in turn, up to a round or until its player stops."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from oddsmith.compiler.runtime.bankrolls import FATE, IS_WIN, MONEY, PLAYED, SEAT, WINS
+from oddsmith.compiler.runtime.halts import DONE, PAUSED
+from oddsmith.compiler.runtime.lists import copy
+from oddsmith.compiler.runtime.randomness import BLOCK, GENERATOR, start_block
+from oddsmith.compiler.words import MOST, Halt, Words, bit_length, scratch, wrapping_sum
+
+Settle: TypeAlias = Callable[[Words, Words, Words], None]
+Round: TypeAlias = Callable[[Words, Words, Words, Words, Words, Settle], None]
+"""Plays one round on (memory, tally, random, seat, rules), and settles it. It counts nothing if it halts."""
+
+SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS = range(10)
+"""The orders. The first `FOLLOWED` players leave marks on a trail. It pauses after `BUDGET` rounds."""
+MARK, MOST_MARKS = 4, 2**14
+"""A mark is a player, a round, and the first two words of the money."""
+DETAIL_OF_CHARTS, FULL_DETAIL = 9, 63
+
+
+def play_seats(
+    memory: Words,
+    tally: Words,
+    seats: Words,
+    orders: Words,
+    trail: Words,
+    rules: Words,
+    play: Round,
+    settle: Settle,
+) -> int:
+    seat = scratch(SEAT)
+    for position in range(orders[CURSOR], orders[SEATS]):
+        orders[CURSOR] = position
+        copy(seats[position * SEAT :], seat, SEAT)
+        try:
+            play_seat(memory, tally, seat, orders, trail, rules, play, settle)
+        finally:
+            copy(seat, seats[position * SEAT :], SEAT)
+    return DONE
+
+
+def play_seat(
+    memory: Words,
+    tally: Words,
+    seat: Words,
+    orders: Words,
+    trail: Words,
+    rules: Words,
+    play: Round,
+    settle: Settle,
+) -> None:
+    """If a round halts, the seat is left as it was before it."""
+    player, random = orders[FIRST] + orders[CURSOR], scratch(GENERATOR)
+    while not seat[FATE] and seat[PLAYED] < orders[STOP]:
+        if orders[BUDGET] <= 0 or orders[MARKS] == MOST_MARKS:
+            raise Halt(PAUSED)
+        played = seat[PLAYED]
+        if played % BLOCK == 0:
+            start_block(seat, orders[SEED], player, played // BLOCK)
+        mark = min(next_mark(played, orders[DETAIL]), orders[HORIZON]) if player < orders[FOLLOWED] else MOST
+        end = min(played + min(BLOCK - played % BLOCK, orders[BUDGET]), min(mark, orders[STOP]))
+        while not seat[FATE] and seat[PLAYED] < end:
+            copy(seat, random, GENERATOR)
+            play(memory, tally, random, seat, rules, settle)
+            copy(random, seat, GENERATOR)
+        orders[BUDGET] -= seat[PLAYED] - played
+        if mark < MOST and (seat[FATE] or seat[PLAYED] == mark):
+            _leave_mark(seat, player, trail, MARK * orders[MARKS])
+            orders[MARKS] += 1
+
+
+def end_round(seat: Words, step: Words, rules: Words, settle: Settle) -> None:
+    settle(seat, step, rules)
+    seat[PLAYED], seat[WINS] = wrapping_sum(seat[PLAYED], 1), wrapping_sum(seat[WINS], step[IS_WIN])
+
+
+def next_mark(count: int, detail: int) -> int:
+    """The next number that has only zeros after its first `detail` binary digits."""
+    dropped = max(bit_length(count) - detail, 0)
+    return (count >> dropped) + 1 << dropped
+
+
+def _leave_mark(seat: Words, player: int, trail: Words, place: int) -> None:
+    trail[place], trail[place + 1] = player, seat[PLAYED]
+    trail[place + 2], trail[place + 3] = seat[MONEY], seat[MONEY + 1]

@@ -1,0 +1,73 @@
+"""Writing lines of code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from oddsmith.compiler.codegen import Routine
+from oddsmith.compiler.runtime.tables import EMPTY
+from oddsmith.compiler.translation.forms import UncompilableError
+from oddsmith.compiler.words import Halt, fits
+
+
+class Lines:
+    def __init__(self) -> None:
+        self.names: dict[str, Any] = {"Halt": Halt, "EMPTY": EMPTY}
+        """What the lines refer to."""
+        self._lines: list[str] = []
+        self._depth, self._serial = 1, count()
+
+    def line(self, text: str) -> None:
+        self._lines.append(" " * self._depth + text)
+
+    def fresh(self, letter: str = "t") -> str:
+        return f"{letter}{next(self._serial)}"
+
+    def let(self, code: str) -> str:
+        """A new name for the value of `code`."""
+        self.line(f"{(name := self.fresh())} = {code}")
+        return name
+
+    def named(self, function: Any) -> str:
+        self.names[function.__name__] = function
+        return str(function.__name__)
+
+    def call(self, function: Any, *arguments: object) -> str:
+        return f"{self.named(function)}({', '.join(map(str, arguments))})"
+
+    def halt(self, reason: int, *, when: str = "") -> None:
+        self.line(f"if {when}: raise Halt({reason})" if when else f"raise Halt({reason})")
+
+    @contextmanager
+    def under(self, heading: str) -> Iterator[None]:
+        self.line(f"{heading}:")
+        self._depth += 1
+        self.line("pass")
+        yield
+        self._depth -= 1
+
+    @contextmanager
+    def counting(self, stop: object) -> Iterator[str]:
+        with self.under(f"for {(index := self.fresh())} in range({stop})"):
+            yield index
+
+    @contextmanager
+    def block(self) -> Iterator[str]:
+        """Gives the line that leaves it."""
+        with self.under(f"with block({(label := next(self._serial))})"):
+            yield f"leave({label})"
+
+    @contextmanager
+    def function(self, name: str, parameters: str) -> Iterator[None]:
+        """The lines written inside make a function of their own."""
+        around = self._lines, self._depth
+        self._lines, self._depth = [f"def {name}({parameters}):"], 1
+        yield
+        self.names[name] = routine = Routine.parse("\n".join(self._lines), self.names)
+        if not all(fits(node.value) for node in ast.walk(routine.syntax) if isinstance(node, ast.Constant)):
+            raise UncompilableError("one of its numbers does not fit in 64 bits")
+        self._lines, self._depth = around

@@ -1,0 +1,105 @@
+"""Values as words: writing a game's constants into memory, and reading outcomes back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+
+from oddsmith.compiler.runtime import tables
+from oddsmith.compiler.runtime.cards import FIELD
+from oddsmith.compiler.runtime.lists import ROOM
+from oddsmith.compiler.runtime.numbers import TEXT
+from oddsmith.compiler.translation.forms import (
+    VARIES,
+    Fields,
+    Form,
+    Items,
+    Lookup,
+    Plain,
+    PokerHand,
+    UncompilableError,
+)
+from oddsmith.model.cards import CATEGORIES, Hand
+from oddsmith.model.values import Value, brief
+from oddsmith.probability.numbers import tidy
+
+_ROOMY = 1_024
+"""A table with up to this many slots is kept nearly empty, so that a search takes one step."""
+
+
+class Constants:
+    """The words of memory from `ROOM` on. `values` must hold every text that the game can meet."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        self.words: list[int] = []
+        self._texts = sorted({*CATEGORIES, *_texts_in(values)})
+        self._codes = dict(zip(self._texts, count(TEXT)))
+        self._known: dict[tuple[Value, Form], int] = {}
+
+    def place(self, words: Sequence[int]) -> int:
+        self.words += words
+        return ROOM + len(self.words) - len(words)
+
+    def word(self, value: Value, form: Form) -> int:
+        if isinstance(form, Plain) and form.bottom != VARIES:
+            return self._codes[value] if isinstance(value, str) else _small(int(value * form.bottom), value)
+        if (value, form) not in self._known:
+            self._known[value, form] = self._written(value, form)
+        return self._known[value, form]
+
+    def _written(self, value: Value, form: Form) -> int:
+        match form:
+            case Plain() if isinstance(value, str):
+                return self.place([self._codes[value], 1])
+            case Plain():
+                return self.place([_small(part, value) for part in value.as_integer_ratio()])
+            case Items(item):
+                return self.place([len(value), *[self.word(each, item) for each in value]])
+            case Fields(forms, keys):
+                items = value if keys is None else [value[key] for key in keys]
+                return self.place([len(forms), *map(self.word, items, forms)])
+            case Lookup(key, inner):
+                return self.place(_hashed({self.word(k, key): self.word(v, inner) for k, v in value.items()}))
+        raise TypeError(form)
+
+    def read(self, words: Iterator[int], form: Form) -> Value:
+        """The value that `outcomes` spelt out in these words."""
+        match form:
+            case Plain(bottom, has_text):
+                top, bottom = next(words), bottom or next(words)
+                if has_text and top >= TEXT:
+                    return self._texts[top - TEXT]
+                return top if bottom == 1 else tidy(Fraction(top, bottom))
+            case PokerHand():
+                word = next(words)
+                ranks = (bit % FIELD for bit in reversed(range(2 * FIELD)) if word >> bit & 1)
+                return Hand(word >> 2 * FIELD, tuple(ranks))
+            case Items(item):
+                return tuple([self.read(words, item) for _ in range(next(words))])
+            case Fields(forms):
+                return tuple([self.read(words, each) for each in forms])
+        raise TypeError(form)
+
+
+def _small(word: int, number: Value) -> int:
+    if abs(word) >= TEXT:
+        raise UncompilableError(f"the number {brief(number, 30)} does not fit in 64 bits")
+    return word
+
+
+def _texts_in(values: Iterable[Value]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, tuple | dict):
+            yield from _texts_in(value.items() if isinstance(value, dict) else value)
+
+
+def _hashed(entries: dict[int, int]) -> list[int]:
+    slots = 1 << max(2 * len(entries), min(16 * len(entries), _ROOMY - 1)).bit_length()
+    words = [len(entries), slots - 1, *[tables.EMPTY, 0] * slots]
+    for key, value in entries.items():
+        slot = tables.slot_of(words, 0, key)
+        words[slot : slot + 2] = key, value
+    return words

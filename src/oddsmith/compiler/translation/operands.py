@@ -1,0 +1,189 @@
+"""Values in the code being written, and how they change form, compare and are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from oddsmith.compiler.runtime import lists, numbers
+from oddsmith.compiler.runtime.numbers import TEXT
+from oddsmith.compiler.translation import forms
+from oddsmith.compiler.translation.code import Lines
+from oddsmith.compiler.translation.constants import Constants
+from oddsmith.compiler.translation.forms import (
+    NEVER,
+    VARIES,
+    Fields,
+    Form,
+    Items,
+    Lookup,
+    Plain,
+    Screens,
+    UncompilableError,
+)
+from oddsmith.model.values import Value
+
+
+@dataclass(frozen=True)
+class Operand:
+    form: Form
+    name: str = ""
+    """What holds its word. A constant has none."""
+    value: Value = None
+
+
+NOTHING = Operand(NEVER, "0")
+
+
+def constant(value: Value) -> Operand:
+    return Operand(forms.form_of(value), value=value)
+
+
+class Writer(Lines):
+    """`held` is the form of each variable, as far as it is known. Storing a value may widen that."""
+
+    def __init__(self, constants: Constants, held: dict[Hashable, Form]) -> None:
+        super().__init__()
+        self.constants, self.held = constants, held
+        self._variables: dict[Hashable, str] = {}
+        self._orders: dict[Form, str] = {}
+
+    def made(self, form: Form, code: str) -> Operand:
+        return Operand(form, self.let(code))
+
+    # Variables
+
+    def store(self, key: Hashable, value: Operand) -> None:
+        self.held[key] = forms.shared(self.held.get(key, NEVER), value.form)
+        self.line(f"{self._variables.setdefault(key, self.fresh('v'))} = {self.word(value, self.held[key])}")
+
+    def load(self, key: Hashable) -> Operand:
+        return self.made(self.held[key], self._variables[key]) if key in self._variables else NOTHING
+
+    # Changing form
+
+    def word(self, value: Operand, form: Form | None = None) -> str:
+        """Code for its word, in its own form or a wider one."""
+        form = form or value.form
+        if not value.name:
+            return f"({self.constants.word(value.value, form)})"
+        if forms.is_held_alike(value.form, form):
+            return value.name
+        match value.form, form:
+            case Plain() as own, Plain():
+                return self._plain(value.name, own, form)
+            case Items(), Items():
+                made = self.let(self.call(lists.new_list, "memory", self.length(value)))
+                with self.each(value) as (index, item):
+                    self.line(f"memory[{made} + 1 + {index}] = {self.word(item, form.item)}")
+                return made
+            case Fields(), Fields():
+                return self.stored(list(map(self.word, self.fields(value), form.forms)))
+        raise UncompilableError("it chooses in play between tables that are laid out differently")
+
+    def _plain(self, word: str, own: Plain, wider: Plain) -> str:
+        if own.bottom == VARIES:
+            return word
+        if wider.bottom == VARIES:
+            number = self.call(numbers.ratio, "memory", word, own.bottom)
+            text = self.call(numbers.pair, "memory", word, 1)
+        else:
+            number, text = f"{word} * {wider.bottom // own.bottom}", word
+            number = self.call(numbers.below_text, number) if wider.has_text else number
+        return self.let(f"{text} if {word} >= {TEXT} else {number}" if own.has_text else number)
+
+    def parts(self, number: Operand) -> tuple[str, int | str]:
+        """Its numerator, and its denominator or the code for that."""
+        word, bottom = self.word(number), number.form.bottom if isinstance(number.form, Plain) else 1
+        return (word, bottom) if bottom else (f"memory[{word}]", f"memory[{word} + 1]")
+
+    def number(self, top: str, bottom: int | str) -> Operand:
+        if isinstance(bottom, int) and (form := forms.over(bottom)).bottom:
+            return self.made(form, top)
+        if isinstance(bottom, int):
+            self.constants.word(bottom, forms.WHOLE)
+        return self.made(forms.RATIO, self.call(numbers.ratio, "memory", top, bottom))
+
+    def whole(self, number: Operand) -> str:
+        """Code for a value that must be a whole number."""
+        top, bottom = self.parts(number)
+        if isinstance(number.form, Plain) and number.form.has_text:
+            top = self.call(numbers.below_text, top)
+        return self.let(top if bottom == 1 else self.call(numbers.whole, top, bottom))
+
+    def truth(self, test: Operand) -> str:
+        return self.parts(test)[0]
+
+    # Lists
+
+    def length(self, items: Operand) -> str:
+        known = items.form.length if isinstance(items.form, Items) else None
+        return self.let(f"memory[{self.word(items)}]") if known is None else str(known)
+
+    @contextmanager
+    def each(self, items: Operand) -> Iterator[tuple[str, Operand]]:
+        """The lines written inside run for each position and item."""
+        form, word = item_form(items), self.word(items)
+        with self.counting(self.length(items)) as index:
+            yield index, self.made(form, f"memory[{word} + 1 + {index}]")
+
+    def fields(self, whole: Operand) -> list[Operand]:
+        assert isinstance(whole.form, Fields)
+        word = self.word(whole)
+        return [self.made(form, f"memory[{word} + {at}]") for at, form in enumerate(whole.form.forms, 1)]
+
+    def stored(self, words: Sequence[str]) -> str:
+        made = self.let(self.call(lists.new_list, "memory", len(words)))
+        for position, word in enumerate(words, 1):
+            self.line(f"memory[{made} + {position}] = {word}")
+        return made
+
+    def sorted(self, items: Operand) -> Operand:
+        form = item_form(items)
+        code = self.call(lists.sorted_list, "memory", self.word(items), self.length(items), self.order(form))
+        return (
+            self.made(replace(items.form, is_loose=False), code) if isinstance(items.form, Items) else items
+        )
+
+    def settled(self, value: Operand) -> Operand:
+        """With a group's members in their one order, as the evaluator keeps them."""
+        return self.sorted(value) if isinstance(value.form, Items) and value.form.is_loose else value
+
+    # Comparing
+
+    def compared(self, a: Operand, symbol: str, b: Operand) -> str:
+        a, b = self.settled(a), self.settled(b)
+        form = forms.shared(a.form, b.form)
+        first, second = self.word(a, form), self.word(b, form)
+        if (order := self.order(form)) == lists.order_of_words.__name__:
+            return f"{first} {symbol} {second}"
+        return f"{order}(memory, {first}, {second}) {symbol} 0"
+
+    def order(self, form: Form) -> str:
+        """The name of the function that compares two words of this form."""
+        if isinstance(form, Lookup) or (isinstance(form, Fields) and form.keys is not None):
+            raise UncompilableError("it compares or sorts whole tables")
+        if isinstance(form, Screens):
+            return self.order(Items(forms.WHOLE))
+        if not isinstance(form, Items | Fields):
+            return self.named(numbers.order_of_ratios if forms.takes_room(form) else lists.order_of_words)
+        if form not in self._orders:
+            self._orders[form] = self.fresh("order")
+            with self.function(self._orders[form], "memory, a, b"):
+                self._write_order(form)
+        return self._orders[form]
+
+    def _write_order(self, form: Items | Fields) -> None:
+        if isinstance(form, Items):
+            self.line(f"return {self.call(lists.order_of_lists, 'memory, a, b', self.order(form.item))}")
+            return
+        for at, field in enumerate(form.forms, 1):
+            side = self.let(f"{self.order(field)}(memory, memory[a + {at}], memory[b + {at}])")
+            self.line(f"if {side}: return {side}")
+
+
+def item_form(items: Operand) -> Form:
+    if isinstance(items.form, Fields):
+        raise UncompilableError("it goes through a list or table that holds different kinds of value")
+    return items.form.item if isinstance(items.form, Items) else NEVER

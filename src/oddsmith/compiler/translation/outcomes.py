@@ -1,0 +1,100 @@
+"""Finding the tally's entry for the value of an expression, as code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from oddsmith.compiler.runtime import outcome_counts
+from oddsmith.compiler.runtime.lists import TOP
+from oddsmith.compiler.translation.constants import Constants
+from oddsmith.compiler.translation.forms import (
+    WHOLE,
+    Fields,
+    Form,
+    Items,
+    Lookup,
+    Plain,
+    UncompilableError,
+    takes_room,
+)
+from oddsmith.compiler.translation.operands import Operand, Writer
+from oddsmith.compiler.translation.translator import Translator
+from oddsmith.compiler.words import scratch
+from oddsmith.model import operators as op
+from oddsmith.model.nodes import Apply, Cond, Const, Expr
+from oddsmith.model.values import Value
+
+Outcome = tuple[int, Value]
+"""The position of a question, and a value that answers it."""
+
+
+class Site(NamedTuple):
+    """A place in the code where an answer is worked out. The first word of a key says which."""
+
+    question: int
+    parts: Sequence[Const | Form]
+    is_list: bool
+
+
+@dataclass
+class Outcomes:
+    fixed: list[Outcome] = field(default_factory=list)
+    """Those that are known when compiling. They have the first entries, with no key."""
+    sites: list[Site] = field(default_factory=list)
+
+    def entry(self, within: Translator, question: int, expr: Expr) -> Operand:
+        if isinstance(expr, Cond):
+
+            def entry(value: Expr) -> Operand:
+                return self.entry(within, question, value)
+
+            return within.first_that_holds(expr, entry)
+        is_list = isinstance(expr, Apply) and expr.operator is op.LIST
+        parts = expr.arguments if isinstance(expr, Apply) and is_list else (expr,)
+        to, known = within.to, [part.value for part in parts if isinstance(part, Const)]
+        if len(known) == len(parts):
+            self.fixed.append((question, tuple(known) if is_list else known[0]))
+            return Operand(WHOLE, str(outcome_counts.ENTRIES + (len(self.fixed) - 1) * outcome_counts.KEY))
+        values = [part if isinstance(part, Const) else to.settled(within.value(part)) for part in parts]
+        words = [value for value in values if isinstance(value, Operand)]
+        key = _key(to, [Operand(WHOLE, str(len(self.sites))), *words])
+        self.sites.append(Site(question, [getattr(value, "form", value) for value in values], is_list))
+        return to.made(WHOLE, to.call(outcome_counts.entry_of, "tally", *key))
+
+    def read(self, key: Iterator[int], constants: Constants) -> Outcome:
+        question, parts, is_list = self.sites[next(key)]
+        values = [part.value if isinstance(part, Const) else constants.read(key, part) for part in parts]
+        return question, tuple(values) if is_list else values[0]
+
+
+def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
+    """Code for its words and their number. Where each value is one word, they can stay in registers."""
+    if all(isinstance(value.form, Plain) and not takes_room(value.form) for value in values):
+        key = to.let(to.call(scratch, len(values)))
+        for position, value in enumerate(values):
+            to.line(f"{key}[{position}] = {to.word(value)}")
+        return key, str(len(values))
+    start = to.let(f"memory[{TOP}]")
+    for value in values:
+        _spell(to, value)
+    return f"memory[{start}:]", f"memory[{TOP}] - {start}"
+
+
+def _spell(to: Writer, value: Operand) -> None:
+    """Push its words, with no places among them."""
+    match value.form:
+        case Lookup() | Fields(keys=tuple()):
+            raise UncompilableError("it measures whole tables")
+        case Items():
+            to.line(to.call(outcome_counts.push, "memory", to.length(value)))
+            with to.each(value) as (_, item):
+                _spell(to, item)
+        case Fields():
+            for part in to.fields(value):
+                _spell(to, part)
+        case _:
+            top, bottom = to.parts(value)
+            for word in [top, bottom] if isinstance(bottom, str) else [top]:
+                to.line(to.call(outcome_counts.push, "memory", word))

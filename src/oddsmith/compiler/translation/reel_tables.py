@@ -1,0 +1,198 @@
+"""The tables by which `runtime.reels` pays a screen. None grows faster than the strips' length.
+
+A **sieve** finds, for all lines at once, the few that may pay. Only those are then read, reel by reel.
+For ways it finds the symbols that may pay.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate, pairwise, product
+from typing import NamedTuple, TypeAlias
+
+from oddsmith.compiler.runtime.reels import MOVE, line_pay, ways_pay
+from oddsmith.compiler.translation.forms import UncompilableError
+from oddsmith.limits import briefly
+from oddsmith.model.line_states import LineStates, line_states
+from oddsmith.model.reels import Reels, Symbol, Window
+from oddsmith.probability.numbers import Number
+
+Array: TypeAlias = tuple[int, ...]
+
+BITS = 62
+"""The lines, or symbols, that share a word of a sieve."""
+_DEPTH = 3
+"""The reels that a sieve looks at. A run that gets so far nearly always pays."""
+
+
+class Sieve(NamedTuple):
+    words: Array
+    """For each of its parts, then each position, a word for each layer."""
+    parts: int
+    reels: int
+    layers: int
+
+
+class Payer(NamedTuple):
+    sieve: Sieve
+    pay: Callable[..., int]
+    """Takes the positions, the number of reels, the number of a bit that came through, and `arguments`."""
+    arguments: tuple[Array | int, ...]
+    bottom: int
+
+
+@lru_cache(maxsize=16)
+def payer_of(reels: Reels) -> Payer:
+    return _by_ways(reels) if reels.lines is None else _by_lines(reels, reels.lines)
+
+
+# Positions
+
+
+def laid_out(reels: Reels) -> Iterator[tuple[int, Window]]:
+    """The reel and window at each position. A strip runs on past its end, so that no window need wrap."""
+    for reel, windows in enumerate(reels.windows):
+        for stop in range(len(windows) + reels.rows - 1):
+            yield reel, windows[stop % len(windows)]
+
+
+def first_positions(reels: Reels) -> list[int]:
+    return [0, *accumulate(len(strip) + reels.rows - 1 for strip in reels.strips[:-1])]
+
+
+def counts_of(reels: Reels, symbol: Symbol) -> Array:
+    return tuple(window.count(symbol) for _, window in laid_out(reels))
+
+
+def numerators(amounts: Sequence[Number]) -> tuple[Array, int]:
+    """And the denominator that they share."""
+    bottom = math.lcm(*(amount.denominator for amount in amounts))
+    return tuple(int(amount * bottom) for amount in amounts), bottom
+
+
+# Sieves
+
+
+def _shortest_runs(reels: Reels) -> dict[Symbol, int]:
+    """For each symbol that can pay, the shortest run that does."""
+    lengths = range(len(reels.strips), -1, -1)
+    return {symbol: length for symbol in reels.paying for length in lengths if reels.pay(symbol, length)}
+
+
+def _sieve(reels: Reels, size: int, layers_at: Callable[[int, Window], list[int]]) -> Sieve:
+    """Each layer is a set of `size` bits."""
+    depth, starts = min(len(reels.strips), _DEPTH), range(0, size, BITS)
+    rows = [layers_at(reel, window) for reel, window in laid_out(reels) if reel < depth]
+    words = tuple(bits >> start & 2**BITS - 1 for start in starts for row in rows for bits in row)
+    return Sieve(words, len(starts), depth, len(rows[0]))
+
+
+def _continues(reels: Reels, symbol: Symbol, cell: Symbol) -> bool:
+    return reels.extended(symbol, 1, cell) is not None
+
+
+def _bits(truths: Iterable[bool]) -> int:
+    return sum(holds << bit for bit, holds in enumerate(truths))
+
+
+# Lines
+
+
+def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
+    symbols = [list(dict.fromkeys(strip)) for strip in reels.strips]
+    cells = tuple(MOVE * symbols[reel].index(window[0]) for reel, window in laid_out(reels))
+    moves, bottom = _moves(_states_of(reels), symbols)
+    rows = tuple(row for line in lines for row in line)
+    return Payer(_sieve_of_lines(reels, lines), line_pay, (rows, cells, moves), bottom)
+
+
+def _sieve_of_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Sieve:
+    """A layer for each symbol, with the lines on which its run goes on, or is already long enough."""
+    shortest = _shortest_runs(reels)
+    through = [
+        [_bits(at == row for at in rows) for row in range(reels.rows)] for rows in zip(*lines, strict=True)
+    ]
+
+    def layers_at(reel: int, window: Window) -> list[int]:
+        cells = list(zip(window, through[reel], strict=True))
+        return [
+            sum(bits for cell, bits in cells if reel >= length or _continues(reels, symbol, cell))
+            for symbol, length in shortest.items()
+        ]
+
+    return _sieve(reels, len(lines), layers_at)
+
+
+def _states_of(reels: Reels) -> LineStates:
+    with briefly(1):
+        return line_states(reels)
+    raise UncompilableError(f"a line of {reels.name} can be read in too many ways")
+
+
+def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[Array, int]:
+    """All the moves in one array, and the denominator of their gains."""
+    widths = [MOVE * len(own) for own in symbols]
+    starts = list(accumulate((len(a) * b for a, b in zip(states.reels, widths, strict=True)), initial=MOVE))
+    moves = [(states.start, 0)] + [
+        (state[symbol], reel + 1)
+        for reel, own in enumerate(states.reels)
+        for state, symbol in product(own, symbols[reel])
+    ]
+    gains, bottom = numerators([move.gain for move, _ in moves])
+    nexts = (starts[reel] + move.state * widths[reel] if reel < len(widths) else 0 for move, reel in moves)
+    return tuple(word for move in zip(gains, nexts, strict=True) for word in move), bottom
+
+
+# Ways
+
+
+class _Term(NamedTuple):
+    """The multipliers of all ways add up to a sum of terms: `factor` times a product over the reels."""
+
+    factor: Number
+    weights: dict[Number | None, Number]
+    """What a cell adds to its reel's weight, by the multiplier that it brings. Others add nothing."""
+
+
+def _terms(reels: Reels) -> list[_Term]:
+    """Where the highest counts, every way gets the top one, and those below each level give some back."""
+    levels: list[Number] = sorted({1, *reels.wilds.values()}, reverse=True)
+    if reels.multiplies_all:
+        return [_Term(1, {level: level for level in levels})]
+    factors = [levels[0], *(lower - higher for higher, lower in pairwise(levels))]
+    return [_Term(factor, dict.fromkeys(levels[at:], 1)) for at, factor in enumerate(factors)]
+
+
+def _by_ways(reels: Reels) -> Payer:
+    shortest, terms = _shortest_runs(reels), _terms(reels)
+    weights, scale = numerators(
+        [
+            sum(term.weights.get(reels.extended(symbol, 1, cell), 0) for cell in window)
+            for (_, window), symbol, term in product(laid_out(reels), shortest, terms)
+        ]
+    )
+    pays, bottom = numerators(
+        [
+            Fraction(reels.pay(symbol, length) * term.factor, scale**length)
+            for symbol, term, length in product(shortest, terms, range(len(reels.strips) + 1))
+        ]
+    )
+    return Payer(_sieve_of_ways(reels), ways_pay, (weights, pays, len(shortest), len(terms)), bottom)
+
+
+def _sieve_of_ways(reels: Reels) -> Sieve:
+    """One layer, with the symbols whose run goes on, or is already long enough."""
+    shortest = _shortest_runs(reels)
+
+    def layers_at(reel: int, window: Window) -> list[int]:
+        return [
+            _bits(
+                reel >= length or any(_continues(reels, symbol, cell) for cell in window)
+                for symbol, length in shortest.items()
+            )
+        ]
+
+    return _sieve(reels, len(shortest), layers_at)

@@ -1,0 +1,83 @@
+"""A whole round, as one function."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from oddsmith.compiler.codegen import Routine
+from oddsmith.compiler.runtime import equipment, outcome_counts, seats
+from oddsmith.compiler.runtime.lists import TOP
+from oddsmith.compiler.translation.constants import Constants
+from oddsmith.compiler.translation.draws import slots_for
+from oddsmith.compiler.translation.forms import NEVER, Form, UncompilableError, widened
+from oddsmith.compiler.translation.operands import Writer
+from oddsmith.compiler.translation.outcomes import Outcomes
+from oddsmith.compiler.translation.translator import Translator
+from oddsmith.limits import meter
+from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Spin, Trial
+from oddsmith.model.traversal import draws
+from oddsmith.model.values import Value
+
+_PATIENCE = 4
+"""A denominator that still grows after this many tries is left to vary."""
+
+
+@dataclass(frozen=True)
+class Translation:
+    play: Routine
+    """A `playing.Round`. The first question gives the step that is settled."""
+    constants: Constants
+    outcomes: Outcomes
+    loops: Sequence[Loop]
+
+
+def translate(body: Body, questions: Sequence[Expr]) -> Translation:
+    """Write the round again and again, until each variable's form is wide enough for all it is given."""
+    values = list(_constants_in([*body, *questions]))
+    held: dict[Hashable, Form] = {}
+    for attempt in count():
+        before = dict(held)
+        try:
+            translation = _written(Writer(Constants(values), held), body, questions)
+        except (SyntaxError, RecursionError):
+            raise UncompilableError("its branches and loops are nested too deeply") from None
+        if held == before:
+            break
+        if attempt >= _PATIENCE:
+            held = {key: widened(before.get(key, NEVER), form) for key, form in held.items()}
+    return translation
+
+
+def _written(to: Writer, body: Body, questions: Sequence[Expr]) -> Translation:
+    decks = dict.fromkeys(draw.deck for draw in draws(body) if draw.deck)
+    stocks = {deck: to.constants.place([0] * (equipment.SLOTS + 2 * slots_for(deck))) for deck in decks}
+    within, outcomes = Translator(to, stocks), Outcomes()
+    with to.function("play", "memory, tally, random, seat, rules, settle"):
+        to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
+        for place in stocks.values():
+            to.line(to.call(equipment.gather, f"memory[{place}:]"))
+        within.script(body)
+        entries = [outcomes.entry(within, position, expr).name for position, expr in enumerate(questions)]
+        to.line(
+            to.call(
+                seats.end_round, "seat", f"tally[{entries[0]} + {outcome_counts.STEP}:]", "rules", "settle"
+            )
+        )
+        for entry in entries:
+            to.line(f"tally[{entry} + {outcome_counts.COUNT}] += 1")
+    return Translation(to.names["play"], to.constants, outcomes, within.loops)
+
+
+def _constants_in(nodes: Sequence[Node]) -> Iterator[Value]:
+    for node in (inner for outer in nodes for inner in outer.walk()):
+        match node:
+            case Const(value):
+                yield value
+            case Draw(Equipment(faces=faces)):
+                yield faces
+            case Draw(Spin(reels)):
+                yield reels.name, reels.strips
+            case Draw(Trial(body, result)):
+                yield from _constants_in([*body, result])

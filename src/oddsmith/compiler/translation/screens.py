@@ -1,0 +1,124 @@
+"""Spinning reels and reading their screens, as code."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from oddsmith.compiler.runtime import reels as runtime
+from oddsmith.compiler.runtime.randomness import fair_word
+from oddsmith.compiler.runtime.reels import NAME, POSITIONS, UNPAID
+from oddsmith.compiler.translation import arithmetic, reel_tables
+from oddsmith.compiler.translation.forms import WHOLE, Items, Screens
+from oddsmith.compiler.translation.operands import Operand, Writer, constant, item_form
+from oddsmith.compiler.translation.reel_tables import BITS, Array, Payer
+from oddsmith.compiler.words import shifted_product, wrapping_product
+from oddsmith.model.reels import Reels, Symbol
+
+_MOST_IN_A_WORD = 2**56
+"""With no more cases than this, hardly a random word is rejected."""
+
+
+def batches(reels: Reels) -> list[list[int]]:
+    """The strips' lengths, in rows whose stops are the digits of one random number, from the highest."""
+    rows: list[list[int]] = [[]]
+    for length in map(len, reels.strips):
+        if math.prod(rows[-1]) * length > _MOST_IN_A_WORD:
+            rows.append([])
+        rows[-1].append(length)
+    return rows
+
+
+def spin(to: Writer, reels: Reels) -> Operand:
+    """Multiplying a word by each length in turn gives the digits, with no division."""
+    screen = to.let(to.call(runtime.new_screen, "memory", to.word(constant(reels.name)), len(reels.strips)))
+    places = enumerate(reel_tables.first_positions(reels), POSITIONS)
+    for lengths in batches(reels):
+        word = to.let(to.call(fair_word, "random", math.prod(lengths)))
+        for length, (place, first) in zip(lengths, places, strict=False):
+            to.line(f"memory[{screen} + {place}] = {first} + {to.call(shifted_product, word, length, 64)}")
+            word = to.let(to.call(wrapping_product, word, length))
+    return Operand(Screens((reels,)), screen)
+
+
+def win(to: Writer, screen: Operand) -> Operand:
+    return arithmetic.add(to, line_win(to, screen), scatter_win(to, screen))
+
+
+def line_win(to: Writer, screen: Operand) -> Operand:
+    return _by_its_reels(to, screen, _line_win)
+
+
+def scatter_win(to: Writer, screen: Operand) -> Operand:
+    return _by_its_reels(to, screen, _scatter_win)
+
+
+def showing(to: Writer, screen: Operand, symbol: Operand) -> Operand:
+    def count(to: Writer, reels: Reels, positions: str) -> Operand:
+        if symbol.name:
+            return _count_cell_by_cell(to, reels, positions, symbol)
+        return _count(to, reels, positions, symbol.value)
+
+    return _by_its_reels(to, screen, count)
+
+
+def _by_its_reels(to: Writer, screen: Operand, read: Callable[[Writer, Reels, str], Operand]) -> Operand:
+    """`read` is given the reels, and a name for the screen's positions."""
+    assert isinstance(screen.form, Screens)
+    positions, key = to.let(f"memory[{screen.name} + {POSITIONS}:]"), (screen.form, read.__name__)
+    *others, last = screen.form.reels
+    with to.block() as leave:
+        for reels in others:
+            with to.under(f"if memory[{screen.name} + {NAME}] == {to.word(constant(reels.name))}"):
+                to.store(key, read(to, reels, positions))
+                to.line(leave)
+        to.store(key, read(to, last, positions))
+    return to.load(key)
+
+
+def _line_win(to: Writer, reels: Reels, positions: str) -> Operand:
+    payer, kept = reel_tables.payer_of(reels), f"{positions}[{len(reels.strips)}]"
+    with to.under(f"if {kept} == {UNPAID}"):
+        to.line(f"{kept} = {_paid(to, payer, len(reels.strips), positions)}")
+    return to.number(kept, payer.bottom)
+
+
+def _paid(to: Writer, payer: Payer, reels: int, positions: str) -> str:
+    """The sum of the pays of all that come through the sieve."""
+    sieve, total = payer.sieve, to.let("0")
+    arguments = [each if isinstance(each, int) else _array(to, each) for each in payer.arguments]
+    with to.counting(sieve.parts) as part:
+        words = f"{_array(to, sieve.words)}[{part} * {len(sieve.words) // max(sieve.parts, 1)}:]"
+        bits = to.let(to.call(runtime.sifted, positions, sieve.reels, words, sieve.layers))
+        with to.under(f"while {bits}"):
+            bit = to.let(to.call(runtime.highest_bit, bits))
+            to.line(f"{bits} ^= 1 << {bit}")
+            pay = to.call(payer.pay, positions, reels, f"{part} * {BITS} + {bit}", *arguments)
+            to.line(f"{total} += {pay}")
+    return total
+
+
+def _scatter_win(to: Writer, reels: Reels, positions: str) -> Operand:
+    total, counts = constant(0), range(reels.rows * len(reels.strips) + 1)
+    for symbol in reels.scatters:
+        pays, bottom = reel_tables.numerators([reels.pay(symbol, count) for count in counts])
+        pay = to.number(f"{_array(to, pays)}[{_count(to, reels, positions, symbol).name}]", bottom)
+        total = arithmetic.add(to, total, pay)
+    return total
+
+
+def _count(to: Writer, reels: Reels, positions: str, symbol: Symbol) -> Operand:
+    counts = _array(to, reel_tables.counts_of(reels, symbol))
+    return to.made(WHOLE, to.call(runtime.count_at, positions, len(reels.strips), counts))
+
+
+def _count_cell_by_cell(to: Writer, reels: Reels, positions: str, symbol: Operand) -> Operand:
+    cells, total = constant(tuple(window[0] for _, window in reel_tables.laid_out(reels))), to.let("0")
+    with to.counting(len(reels.strips)) as reel, to.counting(reels.rows) as row:
+        cell = to.made(item_form(cells), f"memory[{to.word(cells)} + 1 + {positions}[{reel}] + {row}]")
+        to.line(f"{total} += {to.compared(cell, '==', symbol)}")
+    return Operand(WHOLE, total)
+
+
+def _array(to: Writer, words: Array) -> str:
+    return f"memory[{to.constants.word(words, Items(WHOLE)) + 1}:]"

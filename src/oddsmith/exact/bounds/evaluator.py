@@ -1,0 +1,172 @@
+"""The evaluator for names that hold open values. Its result covers whatever could happen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+
+from oddsmith.errors import Fault
+from oddsmith.exact.bounds.affine_forms import ANYTHING, Open, are_numbers, as_form, is_open, linear, one_of
+from oddsmith.exact.bounds.operators import apply, could_go_wrong, ranked
+from oddsmith.limits import meter
+from oddsmith.model import operators as op
+from oddsmith.model import reducers
+from oddsmith.model.evaluator import evaluate
+from oddsmith.model.nodes import Apply, Block, Body, Cond, Const, Do, Exit, Expr, Fold, If, Let, Name, writes
+from oddsmith.model.values import Names, Value
+
+_COST = 60
+
+
+def bounded(expr: Expr, names: Names) -> Value:
+    meter().spend(_COST)
+    with suppress(Fault):
+        match expr:
+            case Const(value):
+                return value
+            case Name(name):
+                return names[name]
+            case _ if not any(is_open(names[name]) for name in expr.reads):
+                return evaluate(expr, names)
+            case Apply(operator, arguments):
+                operands = [bounded(argument, names) for argument in arguments]
+                if could_go_wrong(operator, operands):
+                    meter().unchecked.add(expr.span)
+                return apply(operator, operands)
+            case Cond(tests, values):
+                return _cond(tests, values, names)
+            case Fold():
+                return _fold(expr, names)
+            case Do(body, result):
+                return one_of([bounded(result, after) for _, after in endings(body, names)])
+    return ANYTHING
+
+
+def endings(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
+    """Each way that statements without draws could end: the block that they leave, and the names."""
+    ways: list[tuple[int | None, Names]] = [(None, names)]
+    for statement in body:
+        yield from (way for way in ways if way[0] is not None)
+        going, ways = [names for label, names in ways if label is None], []
+        for before in going:
+            match statement:
+                case Let(name, value):
+                    ways.append((None, before | {name: bounded(value, before)}))
+                case If(test, then, otherwise):
+                    for holds in truths(test, before):
+                        ways += endings(then if holds else otherwise, before)
+                case Block(own, inner):
+                    ways += (
+                        (None if label == own else label, after) for label, after in endings(inner, before)
+                    )
+                case Exit(label):
+                    ways.append((label, before))
+                case _:
+                    lost = before | dict.fromkeys(writes((statement,)), ANYTHING)
+                    ways += ((label, lost) for label in statement.exits)
+    yield from ways
+
+
+def truths(test: Expr, names: Names) -> list[bool]:
+    value = bounded(test, names)
+    return [True, False] if is_open(value) else [bool(value)]
+
+
+# Conditions
+
+
+def _cond(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Value:
+    for i, test in enumerate(tests):
+        if (possible := truths(test, names)) == [True]:
+            return bounded(values[i], names)
+        if len(possible) > 1:
+            branches = {True: bounded(values[i], names), False: _cond(tests[i + 1 :], values[i + 1 :], names)}
+            if point := _single_point(test, names):
+                return _extended(branches[not point[0]], branches[point[0]], point[1])
+            return one_of(list(branches.values()))
+    return bounded(values[-1], names)
+
+
+def _single_point(test: Expr, names: Names) -> tuple[bool, Open] | None:
+    """If the test goes one way only where some form is 0, that way and that form."""
+    if isinstance(test, Cond):
+        return _single_point_of_chain(test, names)
+    if not isinstance(test, Apply):
+        return None
+    if test.operator is op.NOT:
+        point = _single_point(test.arguments[0], names)
+        return point and (not point[0], point[1])
+    sides = [bounded(side, names) for side in test.arguments]
+    if test.operator not in (op.EQUAL, op.LESS, op.AT_MOST) or not are_numbers(*sides):
+        return None
+    gap, holds = as_form(linear((1, sides[0]), (-1, sides[1]))), test.operator.apply
+    if test.operator is op.EQUAL:
+        return True, gap
+    for way, end, inwards in ((True, gap.low, 1), (False, gap.high, -1)):
+        if not isinstance(end, float) and (
+            end == 0 or (gap.step and holds(end + inwards * gap.step, 0) != way)
+        ):
+            return way, as_form(linear((1, gap), (-1, end)))
+    return None
+
+
+def _single_point_of_chain(chain: Cond, names: Names) -> tuple[bool, Open] | None:
+    """The same for `and` and `or`, where all but one of their tests are settled."""
+    if not chain.tests:
+        return _single_point(chain.values[0], names)
+    test, value, rest = chain.tests[0], chain.values[0], Cond(chain.tests[1:], chain.values[1:])
+    if len(possible := truths(test, names)) == 1:
+        return _single_point(value if possible[0] else rest, names)
+    yes, no = truths(value, names), truths(rest, names)
+    point = _single_point(test, names) if len(yes) == len(no) == 1 and yes != no else None
+    return point and (yes[0] if point[0] else no[0], point[1])
+
+
+def _extended(usual: Value, special: Value, zero: Open) -> Value:
+    """`usual`, if it equals `special` where the form `zero` is 0. That is how `win > 0` stays linear."""
+    if type(usual) is type(special) is tuple and len(usual) == len(special):
+        return tuple(_extended(a, b, zero) for a, b in zip(usual, special, strict=True))
+    if are_numbers(usual, special):
+        gap, (unknown, times) = as_form(linear((1, usual), (-1, special))), next(iter(zero.terms))
+        if linear((1, gap), (-Fraction(dict(gap.terms).get(unknown, 0), times), zero)) == 0:
+            return usual
+    return one_of([usual, special])
+
+
+# Folds
+
+
+def _fold(fold: Fold, names: Names) -> Value:
+    members = bounded(fold.source, names)
+    if members is ANYTHING or (fold.best and is_open(bounded(fold.best, names))):
+        return ANYTHING
+    items = []
+    for member in members:
+        local = names | {fold.member: member}
+        if len(wanted := truths(fold.where, local) if fold.where else [True]) > 1:
+            return ANYTHING
+        items += [bounded(fold.item, local)] if wanted[0] else []
+    best = bounded(fold.best, names) if fold.best else len(items)
+    reducer = fold.reducer.of_best(best, fold.highest) if fold.best else fold.reducer
+    if not is_open(tuple(items)):
+        return reducer.of(items)
+    if fold.best or fold.reducer is reducers.SORTED:
+        if not are_numbers(*items):
+            return ANYTHING
+        items = ranked(items)[:: -1 if fold.best and fold.highest else 1][: int(best)]
+    if fold.reducer in (reducers.LIST, reducers.GROUP, reducers.SORTED):
+        return tuple(ranked(items) if fold.best else items)
+    if fold.reducer not in _PAIRWISE:
+        return ANYTHING
+    return reduce(lambda a, b: apply(_PAIRWISE[fold.reducer], [a, b]), items) if items else reducer.of([])
+
+
+_PAIRWISE = {
+    reducers.SUM: op.ADD,
+    reducers.MIN: op.LEAST,
+    reducers.MAX: op.GREATEST,
+    reducers.ALL: op.LEAST,
+    reducers.ANY: op.GREATEST,
+}

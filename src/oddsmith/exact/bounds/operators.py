@@ -1,0 +1,171 @@
+"""The operators on open values. One that has no rule here gives `ANYTHING`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import chain
+
+from oddsmith.exact.bounds.affine_forms import (
+    ANYTHING,
+    Open,
+    are_numbers,
+    as_form,
+    is_endless,
+    is_open,
+    linear,
+    one_of,
+    somewhere,
+    total_square,
+)
+from oddsmith.model import operators as op
+from oddsmith.model.values import Value
+from oddsmith.probability.numbers import is_number
+
+_LARGEST_POWER = 1_000
+
+
+def apply(operator: op.Operator, values: list[Value]) -> Value:
+    if not any(map(is_open, values)):
+        return operator.apply(*values)
+    return _RULES[operator](*values) if operator in _RULES else ANYTHING
+
+
+def could_go_wrong(operator: op.Operator, values: list[Value]) -> bool:
+    """Whether an endless number is used as a position or key, or as a divisor that it could make 0."""
+    if not values or not is_endless(last := values[-1]):
+        return False
+    divides = operator in (op.DIVIDE, op.QUOTIENT, op.MODULO) and last.low <= 0 <= last.high
+    return divides or operator in (op.INDEX, op.LOOK_UP)
+
+
+def _comparison(operator: op.Operator) -> Callable[[Value, Value], Value]:
+    def compare(left: Value, right: Value) -> Value:
+        if not are_numbers(left, right):
+            return somewhere(0, 1)
+        gap = as_form(linear((1, left), (-1, right)))
+        at_low, at_high = operator.apply(gap.low, 0), operator.apply(gap.high, 0)
+        undecided = gap.low < 0 < gap.high or at_low != at_high
+        return somewhere(0, 1) if undecided else at_low
+
+    return compare
+
+
+def _multiply(left: Value, right: Value) -> Value:
+    if is_number(left) or is_number(right):
+        return linear((left, right) if is_number(left) else (right, left))
+    a, b = as_form(left), as_form(right)
+    for small, other in ((a, b), (b, a)):
+        if (size := max(-small.low, small.high)) < math.inf:
+            scaled = as_form(linear((Fraction(size), other)))
+            far = max(-scaled.low, scaled.high)
+            return somewhere(0 if min(a.low, b.low) >= 0 else -far, far, scaled.square)
+    return somewhere(a.low * b.low if min(a.low, b.low) >= 0 else -math.inf, math.inf)
+
+
+def _divide(left: Value, right: Value) -> Value:
+    if is_number(right):
+        return linear((op.DIVIDE.apply(1, right), left))
+    low = as_form(right).low
+    return _multiply(left, somewhere(0, 1 / Fraction(low))) if low > 0 else ANYTHING
+
+
+def _modulo(_: Value, right: Value) -> Value:
+    return somewhere(min(right, 0), max(right, 0)) if is_number(right) and right else ANYTHING
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    a, b = as_form(base), as_form(exponent)
+    if a.low >= 1 and b.low >= 0:
+        return somewhere(op.POWER.apply(a.low, min(math.floor(b.low), _LARGEST_POWER)), math.inf)
+    return somewhere(0, 1) if a.low >= 0 and a.high <= 1 and b.low >= 0 else ANYTHING
+
+
+def _abs(value: Value) -> Value:
+    form = as_form(value)
+    if form.low >= 0 or form.high <= 0:
+        return linear((1 if form.low >= 0 else -1, value))
+    return somewhere(0, max(-form.low, form.high), form.square)
+
+
+def _floor(value: Value) -> Value:
+    form = as_form(value)
+    whole = form.step and form.step.denominator == form.base.denominator == 1
+    return value if whole else linear((1, value), (-1, somewhere(0, 1)))
+
+
+def ranked(values: Sequence[Value]) -> list[Value]:
+    """Numbers, lowest first. Where ranges overlap, each place gets the range that it must be in."""
+    forms = sorted(map(as_form, values), key=lambda form: (form.low, form.high))
+    highs, square = sorted(form.high for form in forms), total_square(forms)
+    return [
+        linear((1, form))
+        if all(other.high <= form.low for other in forms[:i])
+        and all(form.high <= other.low for other in forms[i + 1 :])
+        else somewhere(form.low, highs[i], square)
+        for i, form in enumerate(forms)
+    ]
+
+
+def _extreme(position: int) -> Callable[[Value, Value], Value]:
+    def extreme(*values: Value) -> Value:
+        numbers = [value for value in values if value is not ANYTHING]
+        return ranked(values)[position] if numbers and are_numbers(*numbers) else ANYTHING
+
+    return extreme
+
+
+def _could_be(value: Value, options: Sequence[Value]) -> list[Value]:
+    if isinstance(value, Open):
+        return [x for x in options if is_open(x) or (is_number(x) and value.low <= x <= value.high)]
+    return list(options)
+
+
+def _contains(whole: Value, part: Value) -> Value:
+    return somewhere(0, 1) if whole is ANYTHING or _could_be(part, whole) else False
+
+
+def _get(table: Value, key: Value, default: Value) -> Value:
+    if table is ANYTHING:
+        return ANYTHING
+    return (
+        one_of([default, *map(table.get, _could_be(key, table))]) if is_open(key) else table.get(key, default)
+    )
+
+
+def _of_list(function: Callable[..., Value]) -> Callable[..., Value]:
+    """An operator that needs a list's length and its other arguments, but not the items."""
+    return lambda items, *others: (
+        ANYTHING if items is ANYTHING or is_open(others) else function(items, *others)
+    )
+
+
+def _chained(*parts: Value) -> Value:
+    return ANYTHING if any(part is ANYTHING for part in parts) else tuple(chain(*parts))
+
+
+_RULES: dict[op.Operator, Callable[..., Value]] = {
+    op.ADD: lambda a, b: linear((1, a), (1, b)),
+    op.SUBTRACT: lambda a, b: linear((1, a), (-1, b)),
+    op.MULTIPLY: _multiply,
+    op.DIVIDE: _divide,
+    op.QUOTIENT: lambda a, b: _floor(_divide(a, b)),
+    op.MODULO: _modulo,
+    op.POWER: _power,
+    op.ABS: _abs,
+    op.FLOOR: _floor,
+    op.CEIL: lambda a: linear((-1, _floor(linear((-1, a))))),
+    **{operator: _comparison(operator) for operator in (op.EQUAL, op.LESS, op.AT_MOST)},
+    op.NOT: lambda _: somewhere(0, 1),
+    op.CONTAINS: _contains,
+    op.LEAST: _extreme(0),
+    op.GREATEST: _extreme(-1),
+    op.LIST: op.LIST.apply,
+    op.CONCATENATE: _chained,
+    op.JOIN: _chained,
+    **{operator: _of_list(operator.apply) for operator in (op.LENGTH, op.INDEX, op.UNPACK)},
+    op.GET: _get,
+    op.NUMBERS: op.NUMBERS.apply,
+    op.SETTLE: op.SETTLE.apply,
+}

@@ -1,0 +1,196 @@
+"""Listing the values of an open sum, where a statement needs them one by one. See `summing`."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsmith.exact.bounds.affine_forms import (
+    ANYTHING,
+    Open,
+    Unknown,
+    as_form,
+    given_a_sum,
+    is_open,
+    linear,
+    opened,
+)
+from oddsmith.exact.bounds.lazy_sums import has_law, mixture, unit_of
+from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, ROW_COST, Builder, Key, States
+from oddsmith.limits import meter
+from oddsmith.model.values import Names, Value
+from oddsmith.probability.generating_functions import Listed, Lister
+from oddsmith.probability.numbers import Bound, Number, tidy
+
+
+class Reach(NamedTuple):
+    """How far sums are listed: to so many steps, and then on until less than `beyond` is left."""
+
+    length: int
+    beyond: Fraction = Fraction(1)
+
+
+MOMENTS_ONLY = Reach(0)
+"""One spin's win is still listed where it must be, as that is exact."""
+
+
+@dataclass(frozen=True)
+class _Along:
+    """In place of an open value that is `times` the sum being listed, plus `base`."""
+
+    times: Number
+    base: Number
+
+
+class _Piece(NamedTuple):
+    values: Mapping[Value, int]
+    over: int
+    is_certain: bool = True
+
+
+@dataclass
+class Unfolder:
+    lister: Lister
+    reach: Reach
+    is_cut: bool = False
+    """Whether a longer reach would list more."""
+
+    def unfolded(self, states: States, reads: Collection[str], needs: Callable[[Names], bool]) -> States:
+        """List a sum that is read, in each state that `needs` it, until none is left that can be listed."""
+        while True:
+            groups: dict[tuple[Key, int], list[tuple[int, Open]]] = defaultdict(list)
+            kept = dict(states.rows)
+            for key in (key for key in states.rows if key[0] != PLAIN):
+                names = dict(zip(states.names, key, strict=True))
+                if (
+                    found := self._sum_to_list(key, [names[x] for x in sorted(reads) if x in names])
+                ) and needs(names):
+                    for dealt, weight in kept.pop(key).items():
+                        groups[found[1], dealt].append((weight, found[0]))
+            if not groups:
+                return states
+            into = Builder(states.names[1:], states.denominator)
+            for names, weights in States(states.names, kept, 1):
+                into.add(names, weights)
+            for (shape, dealt), cases in groups.items():
+                self._add(dict(zip(states.names, shape, strict=True)), dealt, cases, into)
+            states = into.finish()
+
+    def _sum_to_list(self, key: Key, read: list[Value]) -> tuple[Open, Key] | None:
+        """A sum that can be listed, and the state in terms of it."""
+        for value in forms_in(tuple(read)):
+            for form in (value, as_form(linear((-1, value)))):
+                if has_law(form) and (self.reach.length or _is_one_spin(form)):
+                    shape = _in_terms_of(form, key)
+                    if not any(_shares_unknowns(form, other) for other in forms_in(shape)):
+                        return form, given_a_sum(shape)
+        return None
+
+    def _add(self, shape: Names, dealt: int, cases: list[tuple[int, Open]], into: Builder) -> None:
+        moving = {name: _filler(value) for name, value in shape.items() if _is_moving(value)}
+        single = [case for case in cases if _is_one_spin(case[1])]
+        sums = [case for case in cases if not _is_one_spin(case[1])]
+        for values, over, is_certain in [
+            *(_spun(*case) for case in single),
+            *(self._pieces(sums) if sums else ()),
+        ]:
+            meter().spend(len(values) * ROW_COST)
+            names = dict(shape) if is_certain else shape | {GRADE: DOUBTFUL}
+            for value, weight in values.items():
+                names.update((name, fill(value)) for name, fill in moving.items())
+                into.add(names, {dealt: weight}, over=over)
+
+    def _length(self, span: Bound) -> int:
+        """A sum that has an end is listed to it, if that is not much further than was asked."""
+        length, beyond = self.reach
+        return int(span) if span <= (4 * length if beyond == 1 else meter().limits.rows) else length
+
+    def _pieces(self, cases: list[tuple[int, Open]]) -> Iterator[_Piece]:
+        """The values that are listed, then those beyond. What rounding lost may be on either side."""
+        whole, forms = sum(weight for weight, _ in cases), [form for _, form in cases]
+        low, high = Fraction(min(form.low for form in forms)), max(form.high for form in forms)
+        unit = unit_of(forms, start := tidy(low))
+        law = mixture(((Fraction(weight, whole), form) for weight, form in cases), unit, start)
+        length, series = self.lister.far_enough(law, self._length((high - low) / unit + 1), self.reach.beyond)
+        listed = {tidy(start + unit * steps): weight * whole for steps, weight in series.items().items()}
+        yield _Piece(listed, series.over)
+        if not (left := series.over - int(series.listed * series.over)):
+            return
+        cut = tidy(start + unit * length)
+        lost = left if cut > high else min(left, math.ceil(Fraction(series.missing) * series.over))
+        square = sum(weight * (form.square or 0) for weight, form in cases) * series.over
+        square -= sum(value**2 * weight for value, weight in listed.items())
+        self.is_cut |= left > lost and length < meter().limits.rows
+        ranges = [
+            (start, min(cut - unit, high), lost, False),
+            (cut, high, lost, False),
+            (cut, high, left - lost, True),
+        ]
+        for least, most, weight, is_certain in ranges:
+            if weight and least <= most:
+                value = opened(Unknown(least, most, Fraction(square, weight * whole), is_apart=True))
+                yield _Piece({value: weight * whole}, series.over, is_certain)
+
+
+def forms_in(value: Value) -> Iterator[Open]:
+    if isinstance(value, Open):
+        yield value
+    elif type(value) is tuple:
+        for item in value:
+            yield from forms_in(item)
+
+
+def has_lost_its_law(value: Value) -> bool:
+    if type(value) is tuple:
+        return any(map(has_lost_its_law, value))
+    return value is ANYTHING or (
+        isinstance(value, Open) and not all(unknown.law for unknown, _ in value.terms)
+    )
+
+
+def _is_one_spin(form: Open) -> bool:
+    return [type(unknown.law) for unknown, _ in form.terms] == [Listed]
+
+
+def _spun(weight: int, form: Open) -> _Piece:
+    ((unknown, times),) = form.terms
+    assert isinstance(unknown.law, Listed)
+    start, step = tidy(Fraction(form.low)), times * (unknown.step or 1)
+    top, over = Fraction(weight, unknown.law.over).as_integer_ratio()
+    return _Piece({tidy(start + step * steps): ways * top for steps, ways in unknown.law.weights}, over)
+
+
+def _shares_unknowns(first: Open, second: Open) -> bool:
+    return not dict(first.terms).keys().isdisjoint(dict(second.terms))
+
+
+def _in_terms_of(form: Open, value: Value) -> Value:
+    if type(value) is tuple:
+        return tuple(_in_terms_of(form, item) for item in value)
+    if isinstance(value, Open):
+        unknown, own = next(iter(form.terms))
+        times = tidy(Fraction(dict(value.terms).get(unknown, 0), own))
+        if not is_open(base := linear((1, value), (-times, form))):
+            return _Along(times, base)
+    return value
+
+
+def _is_moving(value: Value) -> bool:
+    return isinstance(value, _Along) or (type(value) is tuple and any(map(_is_moving, value)))
+
+
+def _filler(value: Value) -> Callable[[Value], Value]:
+    """From the sum to what stands in this place."""
+    if type(value) is tuple:
+        fillers = list(map(_filler, value))
+        return lambda total: tuple([fill(total) for fill in fillers])
+    if not isinstance(value, _Along):
+        return lambda _: value
+    times, base = value.times, value.base
+    return lambda total: (
+        linear((times, total), (1, base)) if type(total) is Open else tidy(times * total + base)
+    )

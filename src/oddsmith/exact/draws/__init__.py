@@ -1,0 +1,1 @@
+"""Counting what one draw can give."""

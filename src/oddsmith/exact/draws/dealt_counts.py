@@ -1,0 +1,54 @@
+"""How the cards dealt so far, from every deck, are packed into one number."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from oddsmith.model.nodes import Body, Equipment
+from oddsmith.model.traversal import draws
+from oddsmith.model.values import Value
+
+
+class Slot(NamedTuple):
+    """One kind of card. `tally >> shift & mask` have been dealt, and dealing one adds `unit`."""
+
+    face: Value
+    stock: int
+    shift: int
+    unit: int
+
+
+class Shoe:
+    """One deck's fields in the tally: the total dealt, then one for each kind of card."""
+
+    def __init__(self, deck: Equipment, shift: int) -> None:
+        width = deck.size.bit_length()
+        self.deck, self.mask, self.shift = deck, (1 << width) - 1, shift
+        self.end = shift + width * (len(deck.faces) + 1)
+        self.bits = (1 << self.end) - (1 << shift)
+        self._shifts = range(shift + width, self.end, width)
+
+    def slots(self, *, tracked: bool) -> list[Slot]:
+        """Unless the deck is `tracked`, it is not dealt from again and nothing is added."""
+        return [
+            Slot(face, stock, shift, (1 << shift) + (1 << self.shift) if tracked else 0)
+            for (face, stock), shift in zip(self.deck.faces.items(), self._shifts, strict=True)
+        ]
+
+    def left(self, tally: int) -> int:
+        return self.deck.size - (tally >> self.shift & self.mask)
+
+
+class Shoes(dict[str, Shoe]):
+    """A shoe for each deck, by the name of its stock."""
+
+    @classmethod
+    def of(cls, body: Body) -> "Shoes":
+        shoes, end = cls(), 0
+        for deck in (draw.deck for draw in draws(body)):
+            if deck and deck.stock not in shoes:
+                shoes[deck.stock] = Shoe(deck, end)
+                end = shoes[deck.stock].end
+        return shoes
+
+    def bits(self, names: Iterable[str]) -> int:
+        return sum(self[name].bits for name in names if name in self)

@@ -1,0 +1,1 @@
+"""Counting loops, as Markov chains and branching processes."""

@@ -1,0 +1,232 @@
+"""What can be told about a loop from its statements: its tallies, and its count of passes left."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, cast
+
+from oddsmith.model import operators as op
+from oddsmith.model.evaluator import evaluate
+from oddsmith.model.nodes import (
+    Apply,
+    Block,
+    Body,
+    Cond,
+    Const,
+    Draw,
+    Exit,
+    Expr,
+    If,
+    Let,
+    Loop,
+    Name,
+    Statement,
+    writes,
+)
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.traversal import can_fail, statements
+from oddsmith.model.values import Names
+from oddsmith.probability.numbers import Number, is_number
+
+
+def tallies(body: Body) -> frozenset[str]:
+    """The names that `body` only adds to, and never otherwise reads."""
+    others: set[str] = set()
+    for statement in statements(body):
+        match statement:
+            case Let(name, value):
+                others |= value.reads - {name} if _adds_to(name, value) else value.reads | {name}
+            case Draw():
+                others |= statement.reads | statement.writes
+            case If(test):
+                others |= test.reads
+    lets = (let for let in statements(body) if isinstance(let, Let))
+    return frozenset(let.name for let in lets if _has_sum(let.value)) - others
+
+
+def _has_sum(value: Expr) -> bool:
+    """Whether a value that `_adds_to` a name really adds. `x = x` need not be about a number."""
+    return any(map(_has_sum, value.values)) if isinstance(value, Cond) else isinstance(value, Apply)
+
+
+def _adds_to(name: str, value: Expr) -> bool:
+    """Whether `value` is `name` plus something that does not depend on it."""
+    match value:
+        case Apply(op.ADD | op.SUBTRACT as operator, (left, right)):
+            if name not in right.reads:
+                return _adds_to(name, left)
+            return operator is op.ADD and name not in left.reads and _adds_to(name, right)
+        case Cond(tests, values):
+            return not any(name in test.reads for test in tests) and all(_adds_to(name, v) for v in values)
+    return value == Name(name)
+
+
+def passengers(loop: Loop) -> frozenset[str]:
+    """The names that the loop only adds to or multiplies, and that steer nothing.
+
+    Whatever a circuit of the other names does to these, it can do again. So if they change on a
+    circuit, the loop has endlessly many states.
+    """
+    lets = [statement for statement in statements(loop.body) if isinstance(statement, Let)]
+
+    def with_sources(names: set[str]) -> set[str]:
+        while more := {name for let in lets if let.name in names for name in let.reads} - names:
+            names = names | more
+        return names
+
+    feeds_back = (
+        let for let in lets if not _grows(let) or let.name in with_sources({*let.reads} - {let.name})
+    )
+    steering = {let.name for let in feeds_back} & loop.keep
+    for statement in statements(loop.body):
+        if isinstance(statement, If | Draw):
+            steering |= (
+                statement.test.reads if isinstance(statement, If) else statement.reads | statement.writes
+            )
+    return loop.writes - with_sources(steering)
+
+
+def rising(body: Body) -> frozenset[str]:
+    """The names that `body` only adds a positive constant to, or multiplies by one of 1 or more."""
+    return writes(body) - {
+        name for s in statements(body) if isinstance(s, Let | Draw) and not _rises(s) for name in s.writes
+    }
+
+
+def _rises(statement: Statement) -> bool:
+    match statement:
+        case Let(
+            name, Apply(op.ADD | op.MULTIPLY as operator, (Name(own), Const(by)) | (Const(by), Name(own)))
+        ):
+            return bool(own == name and by >= (operator is op.MULTIPLY))
+    return False
+
+
+def _grows(let: Let) -> bool:
+    match let.value:
+        case Apply(op.MULTIPLY, (left, right)) if Name(let.name) in (left, right):
+            return let.name not in left.reads & right.reads
+    return _adds_to(let.name, let.value)
+
+
+@dataclass(frozen=True)
+class Countdown:
+    """A loop that goes on while `above − below + slack` is over 0, where both are only added to.
+
+    Besides those and tallies, a pass changes only the `phase`. Once that settles, all passes are alike.
+    """
+
+    one_pass: Body
+    above: Expr
+    below: Expr
+    slack: int
+    provided: list[Expr]
+    """Other conditions of the loop, which no pass changes."""
+    label: int
+    counters: frozenset[str]
+    kept: list[str]
+    """Of two counters, those that are read after the loop. A lone one always ends on the same value."""
+    phase: frozenset[str]
+    """The other names that one pass hands on to the next, such as a multiplier."""
+
+    @cached_property
+    def ignores_phase(self) -> bool:
+        """Whether the count moves in the same way in every phase."""
+        count = Let(RESULT, Apply(op.SUBTRACT, (self.above, self.below)))
+        return not any(statement.reads & self.phase for statement in sliced((*self.one_pass, count)))
+
+    def left(self, names: Names) -> Number:
+        above, below = evaluate(self.above, names), evaluate(self.below, names)
+        return cast(Number, above - below + self.slack if is_number(above) and is_number(below) else 0)
+
+
+def countdown(loop: Loop) -> Countdown | None:
+    *one_pass, last = loop.body
+    match last:
+        case If(test, (), (Exit(label, keep=after),)):
+            tests = _conjuncts(test, holds=True)
+        case If(test, (Exit(label, keep=after),), ()):
+            tests = _conjuncts(test, holds=False)
+        case _:
+            return None
+    added, changed = tallies(tuple(one_pass)), writes(tuple(one_pass))
+    match [test for test in tests if test.reads & changed]:
+        case [Apply(op.LESS | op.AT_MOST as operator, (below, above))]:
+            slack = int(operator is op.AT_MOST)
+        case [Apply(op.NOT, (Apply(op.LESS | op.AT_MOST as operator, (above, below)),))]:
+            slack = int(operator is op.LESS)
+        case [Apply(op.NOT, (Apply(op.EQUAL, (above, below)),))]:
+            slack = 0
+        case _:
+            return None
+    counters, provided = test.reads & changed, [test for test in tests if not test.reads & changed]
+    moving = [(side, side.reads & changed) for side in (above, below) if side.reads & changed]
+    if (
+        not any(statement.exits for statement in one_pass)
+        and not any(map(can_fail, provided))
+        and all(len(names) == 1 and _adds_to(min(names), side) for side, names in moving)
+        and counters <= loop.keep & added
+        and changed & after <= loop.keep | added
+    ):
+        kept = sorted(counters & after) if len(counters) > 1 else []
+        phase = changed & loop.keep - added
+        return Countdown(tuple(one_pass), above, below, slack, provided, label, counters, kept, phase)
+    return None
+
+
+def _conjuncts(test: Expr, *, holds: bool) -> list[Expr]:
+    """Tests that all hold just when `test` goes this way. `and` and `or` are taken apart."""
+    match test:
+        case Apply(op.NOT, (inner,)):
+            return _conjuncts(inner, holds=not holds)
+        case Cond(tests, (*early, last)) if all(value == Const(not holds) for value in early):
+            return [
+                *(part for each in tests for part in _conjuncts(each, holds=False)),
+                *_conjuncts(last, holds=holds),
+            ]
+    return [test if holds else Apply(op.NOT, (test,))]
+
+
+def with_exits_outside(body: Body, labels: Iterator[int]) -> Body:
+    """Move what a loop does only on its way out to just after it.
+
+    Then `return total` inside a loop does not count as the loop reading `total`.
+    """
+
+    def rewrite(node: Any) -> Any:
+        if not isinstance(node, Statement) or isinstance(node, Draw) or not node.inner:
+            return node
+        node = node.map(rewrite)
+        return _moved_out(node, labels) if isinstance(node, Loop) else node
+
+    return tuple(map(rewrite, body))
+
+
+def _moved_out(loop: Loop, labels: Iterator[int]) -> Statement:
+    moved: list[tuple[int, Body]] = []
+
+    def cut(body: Body) -> Body:
+        start = len(body)
+        if body and isinstance(body[-1], Exit):
+            while start and body[start - 1].exits <= loop.exits:
+                start -= 1
+        kept, leaving = tuple(map(inside, body[:start])), body[start:]
+        if len(leaving) < 2:
+            return kept + leaving
+        moved.append((next(labels), leaving))
+        return (*kept, Exit(moved[-1][0]))
+
+    def inside(statement: Statement) -> Statement:
+        match statement:
+            case If(_, then, otherwise):
+                return replace(statement, then=cut(then), otherwise=cut(otherwise))
+            case Block(_, body):
+                return replace(statement, body=cut(body))
+        return statement
+
+    whole: Statement = replace(loop, body=cut(loop.body))
+    for label, leaving in moved:
+        whole = Block(next(labels), (Block(label, (whole,)), *leaving))
+    return whole

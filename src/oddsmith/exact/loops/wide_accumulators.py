@@ -1,0 +1,91 @@
+"""Listing one tally that takes too many values to be followed pass by pass, such as a slot's win.
+
+The tally must only rise. Weights are rounded down to a fixed denominator, and what that loses joins
+the remainder. So the moments stay exact, and every row has a bound.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+
+from oddsmith.exact.bounds.lazy_sums import branching_law
+from oddsmith.exact.loops.expansion import Gain, Listing
+from oddsmith.limits import meter
+from oddsmith.probability.generating_functions import Lister
+from oddsmith.probability.markov import Node, State
+from oddsmith.probability.moments import Vector
+from oddsmith.probability.numbers import Number, tidy
+
+_GUARD_BITS = 36
+_FIRST_LENGTH = 512
+_SHARE_OF_STEPS = 0.3
+
+
+def only_rises(gains: Collection[Gain]) -> bool:
+    return all(len(gain.first) == 1 and not gain.is_open and gain.first[0] >= 0 for gain in gains)
+
+
+def _scale(cutoff: Fraction) -> int:
+    return 1 << int(1 / cutoff).bit_length() + _GUARD_BITS
+
+
+def _listing(ends: Mapping[State, Mapping[Number, int]], cutoff: Fraction) -> Listing:
+    rows: dict[State, dict[Vector, int]] = {
+        end: {(tally,): weight for tally, weight in found.items()} for end, found in ends.items()
+    }
+    scale, listed = _scale(cutoff), sum(sum(found.values()) for found in ends.values())
+    return Listing(1, rows, scale, dropped={(0,)}, gave_up=scale - listed >= cutoff * scale)
+
+
+def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Fraction) -> Listing:
+    """`steps` has each pass's change in the count `left`, its weight and its gain. The end is state 0."""
+    law, unit = branching_law(steps, left)
+    series = Lister(float(cutoff) / 100 / left).far_enough(law, _FIRST_LENGTH, cutoff / 2)[1]
+    scale = _scale(cutoff)
+    weights = {tidy(steps * unit): weight * scale // series.over for steps, weight in series.items().items()}
+    return _listing({0: {tally: weight for tally, weight in weights.items() if weight}}, cutoff)
+
+
+def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Listing:
+    """Take the tally's values from the lowest up. Each is then finished with for good."""
+    left = scale = _scale(cutoff)
+    first = {state: weight * scale // sum(start.values()) for state, weight in start.items()}
+    waiting: dict[Number, dict[State, int]] = {0: first}
+    ends: dict[State, dict[Number, int]] = defaultdict(dict)
+    tallies: list[Number] = [0]
+    last_step, enough = meter().steps + _SHARE_OF_STEPS * meter().limits.steps, int(cutoff * scale)
+    for _ in range(meter().limits.rows):
+        if not tallies or left < enough or meter().steps > last_step:
+            break
+        tally = heappop(tallies)
+        for state, weight in _visits(nodes, waiting.pop(tally)).items():
+            if state not in nodes:
+                ends[state][tally], left = weight, left - weight
+                continue
+            over, moves = nodes[state]
+            meter().spend(3 * len(moves))
+            for target, ways, gain in moves:
+                if gain.first[0] and (share := weight * ways // over):
+                    if (later := tally + gain.first[0]) not in waiting:
+                        waiting[later] = defaultdict(int)
+                        heappush(tallies, later)
+                    waiting[later][target] += share
+    return _listing(ends, cutoff)
+
+
+def _visits(nodes: Mapping[State, Node], arriving: dict[State, int]) -> dict[State, int]:
+    """The weight that passes through each state, by moves that gain nothing."""
+    visits: dict[State, int] = defaultdict(int)
+    while arriving:
+        weights, arriving = arriving, defaultdict(int)
+        for state, weight in weights.items():
+            over, moves = nodes.get(state, (1, ()))
+            meter().spend(len(moves) + 4)
+            idle = [(target, ways) for target, ways, gain in moves if not gain.first[0]]
+            with_returns = weight * over // (over - sum(ways for target, ways in idle if target == state))
+            visits[state] += with_returns
+            for target, ways in idle:
+                if target != state and (share := with_returns * ways // over):
+                    arriving[target] += share
+    return visits

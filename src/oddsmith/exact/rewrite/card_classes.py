@@ -1,0 +1,211 @@
+"""Telling fewer cards apart inside a loop, by using the names that stay fixed while it runs.
+
+"Deal until a card matches the first" must keep 13 ranks apart. But once the first card is known,
+there are only two kinds: those that match it, and those that do not.
+
+Treating the cards that a script cannot tell apart as one kind, which keeps a shoe's states few.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from oddsmith.errors import OddsmithError
+from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.draws.dealt_counts import Shoe, Shoes
+from oddsmith.exact.states import Key, States, Weights
+from oddsmith.limits import meter
+from oddsmith.model import operators as op
+from oddsmith.model import reducers
+from oddsmith.model.evaluator import Compiled, compiled
+from oddsmith.model.nodes import Apply, Body, Const, Draw, Equipment, Expr, Fold, Let, Loop, Node, Statement
+from oddsmith.model.slices import RESULT
+from oddsmith.model.traversal import draws, walk
+from oddsmith.model.values import Names, Table, Value
+
+StandIns: TypeAlias = dict[Value, Value]
+"""For each face, the one that stands for all that are like it."""
+
+_DEEPEST = 20
+
+
+def with_alike_merged(body: Body) -> Body:
+    """`body`, dealing from decks that have one face of each kind."""
+    body = with_stand_ins(body, {deck: _by_attributes(deck, body) for deck in decks_of(body)})
+    sight = Sight(body, seen_later={RESULT}, known={})
+    return with_stand_ins(body, {deck: sight.stand_ins(deck) for deck in decks_of(body)})
+
+
+def decks_of(body: Body) -> set[Equipment]:
+    return {draw.deck for draw in draws(body) if draw.deck}
+
+
+def with_stand_ins(body: Body, stand_ins: Mapping[Equipment, StandIns]) -> Body:
+    decks = {}
+    for deck, standing in stand_ins.items():
+        weights: Counter[Value] = Counter()
+        for face, weight in deck.faces.items():
+            weights[standing[face]] += weight
+        decks[deck] = replace(deck, faces=Table(weights))
+
+    def rewrite(node: Any) -> Any:
+        if isinstance(node, Draw) and node.deck:
+            return replace(node, source=decks[node.deck])
+        return node.map(rewrite) if isinstance(node, Statement) and node.inner else node
+
+    return tuple(map(rewrite, body)) if decks else body
+
+
+def _stand_ins(deck: Equipment, looks: Callable[[Value], Hashable]) -> StandIns:
+    first: dict[Hashable, Value] = {}
+    return {face: first.setdefault(looks(face), face) for face in deck.faces}
+
+
+def _by_attributes(deck: Equipment, body: Body) -> StandIns:
+    """Wherever a card goes, only its attributes and `poker` can look at it."""
+    tables, is_seen_whole = set(), deck.attributes is None
+    for node in walk(body):
+        match node:
+            case Apply(op.ATTRIBUTE, (Const(table), _)):
+                tables.add(table)
+            case Fold(reducers.POKER | reducers.POKER_CATEGORY):
+                is_seen_whole = True
+    return _stand_ins(
+        deck, lambda face: face if is_seen_whole else tuple(table.get(face) for table in tables)
+    )
+
+
+class Sight:
+    """What `body` can see of a face: each largest expression that reads only it and `known` names."""
+
+    def __init__(self, body: Body, seen_later: Collection[str], known: Names) -> None:
+        self._body, self._seen_later, self._known = body, seen_later, known
+        self._views_of: dict[str, list[tuple[Compiled, str | None]]] = {}
+        self._seen: dict[tuple[str, Value], Hashable] = {}
+        self._numbers: dict[Hashable, int] = {}
+        """Looks are numbered, since nested ones would take exponentially long to hash."""
+
+    def stand_ins(self, deck: Equipment) -> StandIns:
+        lets = [let for draw in draws(self._body) if draw.deck == deck for let in draw.lets]
+        singles = [let.name for let in lets if not isinstance(let.value, Fold)]
+        of_members = [
+            (fold.member, compiled(view))
+            for fold in (let.value for let in lets if isinstance(let.value, Fold))
+            for part in filter(None, (fold.where, fold.item))
+            for view, _ in self._views(part, fold.member)
+        ]
+        meter().spend(len(deck.faces) * 10 * len(lets))
+
+        def looks(face: Value) -> Hashable:
+            in_groups = (self._look(view, member, face) for member, view in of_members)
+            return *in_groups, *(self._of(name, face) for name in singles)
+
+        return _stand_ins(deck, looks)
+
+    def _of(self, name: str, value: Value, depth: int = 0) -> Hashable:
+        """All that can be seen of `value` once `name` holds it, through other names too."""
+        if name in self._seen_later or depth > _DEEPEST:
+            return "itself", value
+        if name not in self._views_of:
+            found = (view for statement in self._body for view in self._views(statement, name))
+            self._views_of[name] = [(compiled(view), target) for view, target in dict.fromkeys(found)]
+        if (name, value) not in self._seen:
+            self._seen[name, value] = "itself", value
+            looks = [(self._look(view, name, value), target) for view, target in self._views_of[name]]
+            seen = tuple(
+                self._of(target, look, depth + 1) if target and not isinstance(look, _Unseeable) else look
+                for look, target in looks
+            )
+            self._seen[name, value] = self._numbers.setdefault(seen, len(self._numbers))
+        return self._seen[name, value]
+
+    def _views(self, node: Node, name: str) -> Iterator[tuple[Expr, str | None]]:
+        """Each view of `name`, with the name that is set to just that view, if one is."""
+        expr, target = (node.value, node.name) if isinstance(node, Let) else (node, None)
+        if isinstance(expr, Expr) and expr.reads - self._known.keys() == {name}:
+            yield expr, target
+            return
+        is_hidden = isinstance(node, Fold) and node.member == name
+        for child in (
+            filter(None, (node.source, node.best)) if isinstance(node, Fold) and is_hidden else node.children
+        ):
+            yield from self._views(child, name)
+
+    def _look(self, view: Compiled, name: str, value: Value) -> Value:
+        try:
+            return view(self._known | {name: value})
+        except (OddsmithError, TypeError, KeyError, AttributeError):
+            # A view may belong to another path, on which the name holds text or another deck's card.
+            return _Unseeable(value)
+
+
+@dataclass(frozen=True)
+class _Unseeable:
+    """The look of a face that a view fails on. It is like no other face's."""
+
+    value: Value
+
+
+_MOST_VERSIONS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """The loop as it is for some values of its fixed names."""
+
+    loop: Loop
+    shoes: Shoes
+    stand_ins: Mapping[Equipment, StandIns]
+
+
+class Narrowing:
+    def __init__(self, loop: Loop, shoes: Shoes, seen_later: frozenset[str]) -> None:
+        self._whole = Version(loop, shoes, {})
+        self._seen_later, self._decks = seen_later, decks_of(loop.body)
+        self._fixed = sorted(loop.keep & loop.reads - loop.writes - shoes.keys())
+        self._versions: dict[Key, Version] = {}
+
+    def split(self, states: States) -> list[tuple[Version, States]]:
+        """The states that take each version of the loop, with their tallies in its terms."""
+        # A tally cannot be turned back, so the decks must not be dealt from again.
+        if not self._fixed or not self._decks or any(deck.stock in self._seen_later for deck in self._decks):
+            return [(self._whole, states)]
+        columns = [states.names.index(name) for name in self._fixed]
+        fixed = {key: tuple(key[column] for column in columns) for key in states.rows}
+        if len(set(fixed.values())) > _MOST_VERSIONS:
+            return [(self._whole, states)]
+        parts: dict[Version, dict[Key, Weights]] = defaultdict(dict)
+        for key, weights in states.rows.items():
+            version = self._version(fixed[key])
+            parts[version][key] = self._translated(weights, version)
+        return [(version, replace(states, rows=rows)) for version, rows in parts.items()]
+
+    def _version(self, values: Key) -> Version:
+        if values not in self._versions:
+            self._versions[values] = self._whole if is_open(values) else self._narrowed(values)
+        return self._versions[values]
+
+    def _narrowed(self, values: Key) -> Version:
+        loop, shoes = self._whole.loop, self._whole.shoes
+        sight = Sight(loop.body, self._seen_later, dict(zip(self._fixed, values, strict=True)))
+        stand_ins = {deck: sight.stand_ins(deck) for deck in self._decks}
+        if all(len(set(standing.values())) == len(standing) for standing in stand_ins.values()):
+            return self._whole
+        body = with_stand_ins(loop.body, stand_ins)
+        narrower = {deck.stock: Shoe(deck, shoes[deck.stock].shift) for deck in decks_of(body)}
+        return Version(replace(loop, body=body), Shoes(shoes | narrower), stand_ins)
+
+    def _translated(self, weights: Weights, version: Version) -> Weights:
+        for deck, standing in version.stand_ins.items():
+            old, new = self._whole.shoes[deck.stock], version.shoes[deck.stock]
+            units = {slot.face: slot.unit for slot in new.slots(tracked=True)}
+            moves = [(slot.shift, units[standing[slot.face]]) for slot in old.slots(tracked=True)]
+            translated: Weights = defaultdict(int)
+            for tally, weight in weights.items():
+                dealt = sum((tally >> shift & old.mask) * unit for shift, unit in moves)
+                translated[tally & ~old.bits | dealt] += weight
+            weights = translated
+        return weights

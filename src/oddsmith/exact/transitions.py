@@ -1,0 +1,220 @@
+"""Running statements forward over a table of states."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import groupby
+from typing import Any, TypeAlias
+
+from oddsmith.errors import Fault, pointing_at
+from oddsmith.exact.bounds.evaluator import endings, truths
+from oddsmith.exact.bounds.sum_expansion import has_lost_its_law
+from oddsmith.exact.draws.deals import Dealing
+from oddsmith.exact.draws.dealt_counts import Shoes
+from oddsmith.exact.draws.methods import ROLLED, Counting
+from oddsmith.exact.draws.rolls import Rolling
+from oddsmith.exact.loops.endings import Depth
+from oddsmith.exact.loops.loop import Looping
+from oddsmith.exact.loops.shapes import tallies
+from oddsmith.exact.rewrite.card_classes import Narrowing, Version
+from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, Builder, Key, States, Weights, add_into
+from oddsmith.limits import meter
+from oddsmith.model.evaluator import action, compiled
+from oddsmith.model.nodes import Block, Body, Draw, If, Loop, Statement, Trial, writes
+from oddsmith.model.traversal import statements, walk
+from oddsmith.model.values import Names
+
+_Exits: TypeAlias = dict[int | None, list[States]]
+_Step: TypeAlias = Callable[[States, _Exits], States]
+"""Gives the states that go on to the next statement, and files those that leave a block."""
+
+_NOWHERE = States((GRADE,), {}, 1)
+
+
+@dataclass
+class Forward:
+    shoes: Shoes
+    depth: Depth
+    play: Callable[[Trial], States]
+    counting: Counting = ROLLED
+    _at_exit: dict[int | None, frozenset[str]] = field(default_factory=dict)
+    _planned: dict[tuple[int, ...], tuple[Body, _Step]] = field(default_factory=dict)
+
+    def run(self, body: Body, states: States) -> dict[int | None, States]:
+        """The states that leave by each label, or by None at the bottom."""
+        if (key := tuple(map(id, body))) not in self._planned:
+            self._planned[key] = body, self._body(body)
+        exits: _Exits = defaultdict(list)
+        bottom = self._planned[key][1](states, exits)
+        leaving = {label: self._merged(parts, self._at_exit[label]) for label, parts in exits.items()}
+        return leaving | {None: bottom}
+
+    def _builder(self, states: States, keep: frozenset[str], written: frozenset[str]) -> Builder:
+        forget = self.shoes.bits(name for name in states.names if name not in keep)
+        return Builder(keep & written.union(states.names), states.denominator, forget)
+
+    def _merged(self, parts: list[States], keep: frozenset[str]) -> States:
+        parts = [part for part in parts if part.rows]
+        if not parts or (len(parts) == 1 and keep.issuperset(parts[0].names[1:])):
+            return parts[0] if parts else _NOWHERE
+        forget = self.shoes.bits({name for part in parts for name in part.names} - keep)
+        merged = Builder(keep.intersection(parts[0].names), forget=forget)
+        for part in parts:
+            merged.add_all(part)
+        return merged.finish()
+
+    def _body(self, body: Body) -> _Step:
+        steps: list[tuple[_Step, Statement]] = []
+        # Sums are listed as late as can be, so each statement is looked at alone.
+        runs = [(_is_plain(s), [s]) for s in body] if self.depth.sums else groupby(body, key=_is_plain)
+        for is_plain, run in runs:
+            part = tuple(run)
+            steps += [(self._plain(part), part[-1])] if is_plain else [(self._statement(s), s) for s in part]
+
+        def run_steps(states: States, exits: _Exits) -> States:
+            for step, statement in steps:
+                if not states.rows:
+                    break
+                with pointing_at(statement.span):
+                    states = step(self._ready_for(statement, states), exits)
+            return states
+
+        return run_steps
+
+    def _ready_for(self, statement: Statement, states: States) -> States:
+        """With the sums listed that this statement does more to than add and scale."""
+        if not (sums := self.depth.sums):
+            return states
+        if _is_plain(statement):
+            return sums.unfolded(states, statement.reads, partial(_loses_a_law, statement))
+        if isinstance(statement, If):
+            return sums.unfolded(
+                states, statement.test.reads, lambda names: len(truths(statement.test, names)) > 1
+            )
+        steering = (
+            statement.reads - tallies(statement.body) if isinstance(statement, Loop) else statement.reads
+        )
+        return states if isinstance(statement, Block) else sums.unfolded(states, steering, lambda _: True)
+
+    def _plain(self, body: Body) -> _Step:
+        """Statements that neither draw nor loop take each state to one other."""
+        run, written, cost = action(body), writes(body), sum(1 for _ in walk(body))
+        keeps = {label: self._at_exit[label] for statement in body for label in statement.exits} | {
+            None: body[-1].keep
+        }
+
+        def step(states: States, exits: _Exits) -> States:
+            into = _Builders(lambda label: self._builder(states, keeps[label], written))
+            meter().spend(cost * len(states.rows) // 2)
+            for names, weights in states:
+                if names[GRADE] == PLAIN:
+                    try:
+                        label = run(names)
+                    except Fault as fault:
+                        raise fault.given(names) from None
+                    into[label].add(names, weights)
+                    continue
+                ways = list(endings(body, names))
+                for label, after in ways:
+                    into[label].add(after | {GRADE: DOUBTFUL} if len(ways) > 1 else after, weights)
+            return into.finish(exits)
+
+        return step
+
+    def _statement(self, statement: Statement) -> _Step:
+        match statement:
+            case Draw():
+                return self._draw(statement)
+            case If():
+                return self._if(statement)
+            case Block(label, body):
+                self._at_exit[label] = statement.keep
+                run = self._body(body)
+                return lambda states, exits: self._merged(
+                    [run(states, exits), *exits.pop(label, [])], statement.keep
+                )
+            case Loop():
+                return self._loop(statement)
+        raise TypeError(statement)
+
+    def _draw(self, draw: Draw) -> _Step:
+        deck = draw.deck
+        rolling = partial(Rolling, draw, self.counting, self.play, as_sums=bool(self.depth.sums))
+        drawing = Dealing(draw, self.shoes[deck.stock]) if deck else rolling()
+
+        def step(states: States, _: _Exits) -> States:
+            drawing.apply(states, into := self._builder(states, draw.keep, draw.writes))
+            return into.finish()
+
+        return step
+
+    def _if(self, statement: If) -> _Step:
+        test = compiled(statement.test)
+        branches = {True: self._body(statement.then), False: self._body(statement.otherwise)}
+
+        def step(states: States, exits: _Exits) -> States:
+            sides: dict[bool, dict[Key, Weights]] = {True: {}, False: {}}
+            for key, (names, weights) in zip(states.rows, states, strict=True):
+                try:
+                    ways = [bool(test(names))] if key[0] == PLAIN else truths(statement.test, names)
+                except Fault as fault:
+                    raise fault.given(names) from None
+                for holds in ways:
+                    if key[0] == PLAIN:
+                        sides[holds][key] = weights
+                    else:
+                        graded = (DOUBTFUL, *key[1:]) if len(ways) > 1 else key
+                        add_into(sides[holds].setdefault(graded, {}), weights)
+            return self._merged(
+                [run(replace(states, rows=sides[holds]), exits) for holds, run in branches.items()],
+                statement.keep,
+            )
+
+        return step
+
+    def _loop(self, loop: Loop) -> _Step:
+        keeps: dict[int | None, frozenset[str]] = {label: self._at_exit[label] for label in loop.exits}
+        narrowing = Narrowing(loop, self.shoes, frozenset().union(*keeps.values()))
+
+        @cache
+        def solver(version: Version, names: tuple[str, ...]) -> Looping:
+            forward = replace(self, shoes=version.shoes, _at_exit=dict(keeps), _planned={})
+            return Looping(version.loop, names, forward.run, self.depth)
+
+        def step(states: States, exits: _Exits) -> States:
+            states = self._merged([states], loop.keep)
+            into = _Builders(lambda label: self._builder(states, keeps[label], loop.writes))
+            for version, part in narrowing.split(states):
+                solver(version, part.names).apply(part, into.__getitem__)
+            return into.finish(exits)
+
+        return step
+
+
+class _Builders(dict[int | None, Builder]):
+    """A builder for each way out of a statement, made when the first state takes it."""
+
+    def __init__(self, make: Callable[[Any], Builder]) -> None:
+        self._make = make
+
+    def __missing__(self, label: int | None) -> Builder:
+        self[label] = self._make(label)
+        return self[label]
+
+    def finish(self, exits: _Exits) -> States:
+        bottom = self.pop(None).finish() if None in self else _NOWHERE
+        for label, builder in self.items():
+            exits[label].append(builder.finish())
+        return bottom
+
+
+def _loses_a_law(statement: Statement, names: Names) -> bool:
+    (_, after), *other_ways = endings((statement,), names)
+    return bool(other_ways) or any(has_lost_its_law(after.get(name)) for name in statement.writes)
+
+
+def _is_plain(statement: Statement) -> bool:
+    return not any(isinstance(inner, Draw | Loop) for inner in statements((statement,)))

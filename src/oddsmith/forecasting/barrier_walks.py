@@ -1,0 +1,115 @@
+"""Flat staking with a bankroll or a target, as a walk between barriers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from oddsmith.forecasting import moments
+from oddsmith.forecasting.endings import Ending, Listed, Moments
+from oddsmith.forecasting.stakings import Flat
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import EPSILON, Estimate
+from oddsmith.probability.floats.fourier import WRAPPED
+from oddsmith.probability.floats.listings import Listing, Lump, shifted
+from oddsmith.probability.floats.tails import width, window
+from oddsmith.probability.floats.walks import Walk
+
+_WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
+_HEAVY = 60_000
+
+
+def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
+    """One round, if its nets lie close enough together for a walk.
+
+    Prizes so large that their winner stays ahead to the end, whatever follows, may be lumped.
+    """
+    if _is_narrow(step := staking.step, staking, rounds):
+        return step
+    if staking.plan.target is not None:
+        return None
+    needed = staking.scale.point(staking.plan.pool_net or 0)
+    step = step.cut(-math.inf, shifted(4 * needed, -4 * rounds * min(step.least, 0)))
+    return step if _is_narrow(step, staking, rounds) else None
+
+
+def _is_narrow(step: Listing, staking: Flat, rounds: int) -> bool:
+    room = shifted(staking.ceiling, -staking.floor)
+    spread = min(width(window(step, rounds, WRAPPED)) * step.step, room)
+    return max(step.value(-1), 0) - min(step.value(0), 0) <= _WIDEST_STEP and spread <= _WIDEST_WALK
+
+
+def is_heavy(step: Listing, rounds: int) -> bool:
+    """Whether the walk spreads so wide that convolving it directly would be slow."""
+    return width(window(step, rounds, WRAPPED)) * step.step > _HEAVY
+
+
+def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> Ending:
+    ceiling = staking.whole_ceiling
+    walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
+    ended, (least, most) = walk.run(rounds), staking.ends
+    noise, doubt = EPSILON * (2 * rounds + 400), walk.doubt + step.doubt * rounds
+    listing = replace(ended.listing(), least=least, most=most, noise=noise, doubt=doubt)
+    if walk.stops is None:
+        found = moments.of_listing(listing, staking.scale)
+    else:
+        stops = np.array(walk.stops).reshape(-1, 3)
+        listing, unsure = _with_lumps(listing, staking, step, rounds, stops)
+        found = moments.of_listing(listing, staking.scale)
+        found = moments.sharpest(found, _from_stops(staking, rounds, stops, noise, unsure))
+    parts = ended.part(-math.inf, staking.floor + 1), ended.part(ceiling, math.inf)
+    p_ruin, p_target = (listing.bounded(Estimate.of(part.mass)) for part in parts)
+    return Ending(
+        Listed(listing),
+        staking.scale,
+        p_ruin if staking.can_be_ruined(rounds) else Fraction(0),
+        p_target if staking.can_reach_target(rounds) else Fraction(0),
+        found,
+    )
+
+
+def _with_lumps(
+    listing: Listing, staking: Flat, step: Listing, rounds: int, stops: np.ndarray
+) -> tuple[Listing, float]:
+    """Add the players who met a lump, and give the chance of those who may or may not then stop."""
+    leak = math.fsum(lump.chance for lump in step.lumps)
+    left, chances, _ = stops.T
+    ever = -math.expm1(rounds * math.log1p(-leak))
+    met = max(ever + float(chances @ np.expm1(left * math.log1p(-leak))), 0.0)
+    lumps, doubt, noise = [], listing.doubt, listing.noise * ever / max(met, leak)
+    for lump in step.lumps:
+        low = shifted(lump.low, (rounds - 1) * min(step.least, 0))
+        if low > staking.floor and staking.plan.target is None:
+            lumps.append(Lump(met * lump.chance / leak, low, listing.most))
+        else:
+            doubt += met * lump.chance / leak
+    return replace(listing, lumps=tuple(lumps), noise=noise, doubt=doubt), doubt
+
+
+def _from_stops(staking: Flat, rounds: int, stops: np.ndarray, noise: float, unsure: float) -> Moments:
+    """The moments of play that never stops, less what those who stopped would have gone on to add."""
+    net, scale = staking.plan.net, staking.scale
+    if isinstance(net.mean, Missing):
+        return Moments(net.mean, net.mean, net.mean)
+    left, chances, points = stops.T
+
+    def total(terms: np.ndarray, most: Estimate | int) -> Estimate:
+        rounding = noise * float(np.abs(terms).sum())
+        return Estimate.around(float(terms.sum()), rounding) + Estimate.around(0.0, unsure) * most
+
+    drift, unplayed = Estimate.of(net.mean) * staking.stakes, total(chances * left, rounds)
+    mean = drift * (rounds - unplayed)
+    if isinstance(net.variance, Missing):
+        return Moments(mean, mean + scale.bankroll, net.variance)
+    least, most = staking.ends
+    stopped_at = Estimate.within(0, least, 0 if staking.plan.target is None else most)
+    square = (
+        drift * drift * (rounds**2 - total(chances * left**2, rounds**2))
+        + Estimate.of(net.variance) * staking.stakes**2 * (rounds - unplayed)
+        - drift * total(points * left, stopped_at * rounds) * (2 * scale.unit)
+    )
+    variance = (square - mean * mean).clipped(0, math.inf)
+    return Moments(mean, mean + scale.bankroll, variance if variance.error.is_finite() else moments.UNBOUNDED)

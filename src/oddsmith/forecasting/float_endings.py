@@ -1,0 +1,134 @@
+"""How play ends after a given number of rounds, in floats."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import compress
+from typing import TypeAlias
+
+import numpy as np
+
+from oddsmith.errors import LimitError
+from oddsmith.forecasting import moments
+from oddsmith.forecasting.barrier_walks import is_heavy, step_to_walk, walked
+from oddsmith.forecasting.capped_growth import thinned
+from oddsmith.forecasting.endings import Ending, Listed
+from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Proportional, Staking, State, Steady
+from oddsmith.limits import meter
+from oddsmith.probability.floats.chains import Chain, Spread
+from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.floats.listings import DEEP, Listing, Lump
+from oddsmith.probability.floats.sums import Sum
+from oddsmith.probability.numbers import Bound
+
+Attempt: TypeAlias = Callable[[], Ending]
+
+FLOORS = (1e-11, 1e-28, DEEP)
+"""The chances under which a state is dropped, in one attempt after another."""
+_ROUGH_FLOOR = 1e-17
+_SHORT_TRY = 0.08
+
+
+def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
+    """Ways to find the ending, each finer and more costly than the last."""
+    if isinstance(staking, Steady) and is_a_sum(staking, rounds):
+        yield partial(_summed, staking, rounds)
+    elif isinstance(staking, Flat) and (step := step_to_walk(staking, rounds)):
+        if is_heavy(step, rounds):
+            yield partial(walked, staking, step, rounds, _ROUGH_FLOOR, rough=True)
+        yield from (partial(walked, staking, step, rounds, floor, rough=False) for floor in FLOORS[1:])
+    elif isinstance(staking, Compounding):
+        yield from _under_a_limit(staking, rounds)
+    else:
+        chain = chain_of(staking)
+        for floor in FLOORS:
+            yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor)), floor)
+
+
+def _under_a_limit(staking: Compounding, rounds: int) -> Iterator[Attempt]:
+    """Its states are either few, or grow so fast that a short try shows it."""
+    chain = chain_of(staking)
+    try:
+        with meter().on_the_side(_SHORT_TRY):
+            spread = chain.after(rounds, FLOORS[1])
+    except LimitError:
+        yield partial(thinned, staking, rounds)
+    else:
+        yield partial(ending_of, staking, spread)
+        yield lambda: ending_of(staking, chain.after(rounds, DEEP))
+
+
+def is_a_sum(staking: Steady, rounds: int) -> bool:
+    """Whether stopping changes nothing. A player with nothing to bet a share of may as well play on."""
+    if isinstance(staking, Proportional):
+        return not staking.can_reach_target(rounds - 1)
+    return not staking.can_stop_within(rounds - 1)
+
+
+def _summed(staking: Steady, rounds: int) -> Ending:
+    total, step = Sum(staking.step, rounds), staking.step
+
+    def reaching(barrier: Bound, side: int) -> Known:
+        if isinstance(barrier, float):  # Nothing left is below every sum of finite steps.
+            ends = [0, *staking.sizes, *(lump.low for lump in step.lumps)]
+            barrier = rounds * min(end for end in ends if not isinstance(end, float)) - 1
+        split = total.split(barrier)
+        return split.at + split[side]
+
+    return Ending(
+        total,
+        staking.scale,
+        reaching(staking.floor, 0) if staking.can_be_ruined(rounds) else Fraction(0),
+        reaching(staking.ceiling, 2) if staking.can_reach_target(rounds) else Fraction(0),
+        moments.of_free_play(staking, rounds, exact=False),
+    )
+
+
+def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> Chain[State]:
+    """With no horizon a push changes nothing, and is left out: many would cost the solver its digits."""
+    plan = staking.plan
+    skipped = plan.chances.get(0, 0) if plan.rounds is None else 0
+    counts = [not (skipped and net == 0) for net in plan.chances]
+
+    def moves(state: State) -> list[State]:
+        return [] if is_outside(state) else list(compress(staking.moves(state), counts))
+
+    chances = np.array([float(chance / (1 - skipped)) for chance in compress(plan.chances.values(), counts)])
+    return Chain(staking.start, moves, chances, float(plan.net.unlisted / (1 - skipped)), staking.cost)
+
+
+def ending_of(
+    staking: Staking, spread: Spread[State], *lumps: Lump, ends: tuple[Bound, Bound] | None = None
+) -> Ending:
+    points: dict[Bound, float] = defaultdict(float)
+    fates: dict[Fate | None, list[float]] = {fate: [] for fate in (None, *Fate)}
+    for state, chance in spread.chances.items():
+        points[state[0]] += chance
+        fates[staking.fate(state)].append(chance)
+    if -math.inf in points:
+        lumps = (*lumps, Lump(points.pop(-math.inf), -math.inf, -math.inf))
+    least, most = ends or staking.ends
+    listing = Listing.of(points, lumps=lumps, least=least, most=most, noise=spread.noise, doubt=spread.doubt)
+    p_ruin, p_target = (listing.bounded(Estimate.of(math.fsum(fates[fate]))) for fate in Fate)
+    return Ending(
+        Listed(listing),
+        staking.scale,
+        p_ruin if staking.risks_ruin else Fraction(0),
+        p_target if staking.plan.target is not None else Fraction(0),
+        moments.of_listing(listing, staking.scale),
+    )
+
+
+def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> Ending:
+    """All play ends in one way, somewhere from `low` to `high`."""
+    if low == high and not isinstance(low, float):
+        listing = Listing.of({low: 1.0}, least=low, most=high, noise=0.0)
+    else:
+        listing = Listing.of({}, lumps=(Lump(1.0, low, high),), least=low, most=high, noise=0.0)
+    p_ruin, p_target = (Fraction(fate is each) for each in Fate)
+    found = moments.of_listing(listing, staking.scale)
+    return Ending(Listed(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)

@@ -1,0 +1,1 @@
+"""How answers reach people: numbers as text, documents, JSON and charts."""

@@ -1,0 +1,79 @@
+"""What the result of every command can do."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeVar, cast
+
+from oddsmith.errors import UsageError, listed
+from oddsmith.model.values import Table
+from oddsmith.presentation import document
+from oddsmith.presentation.records import Record
+from oddsmith.presentation.rows import Rows
+
+_Whole = TypeVar("_Whole")
+
+
+class Result(ABC):
+    warnings: tuple[str, ...]
+    _prints_ranges = True
+    """Whether its sheet shows a figure that is too rough to use as a range, and not by its note."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    @abstractmethod
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints."""
+
+    @abstractmethod
+    def _sheet(self) -> document.Sheet: ...
+
+    def __str__(self) -> str:
+        return document.as_text(sheet_of(self))
+
+    def _repr_html_(self) -> str:
+        return document.as_html([*map(document.Note, self.warnings), *sheet_of(self)])
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
+
+def sheet_of(result: Result) -> document.Sheet:
+    return with_ranges(result)._sheet()
+
+
+def with_ranges(whole: _Whole) -> _Whole:
+    """A copy to print from. Each figure in it that is None for its wide bounds becomes a `Rough`."""
+    return cast(_Whole, _ranged(whole))
+
+
+def _ranged(part: Any) -> Any:
+    if type(part) is tuple:
+        return tuple(map(_ranged, part))
+    if isinstance(part, Table):
+        return Table({key: _ranged(value) for key, value in part.items()})
+    if type(part) is Rows:
+        rows = _RangedRows.__new__(_RangedRows)
+        rows.__dict__ = part.__dict__  # Shared, so that a long distribution is listed only once.
+        return rows
+    if not (part._prints_ranges if isinstance(part, Result) else isinstance(part, Record)):
+        return part
+    inside = {name: _ranged(value) for name, value in vars(part).items() if not name.startswith("_")}
+    rough = {name: ends.figure for name, ends in inside.get("bounds", {}).items()}
+    vars(ranged := copy.copy(part)).update(inside | rough)
+    return ranged
+
+
+class _RangedRows(Rows):
+    def __getitem__(self, index: Any) -> Any:
+        return _ranged(super().__getitem__(index))
+
+
+def check_table(name: str, tables: Sequence[str]) -> None:
+    if name not in tables:
+        raise UsageError(
+            f'there is no table "{name}"',
+            f"The tables are {listed(tables)}." if tables[1:] else f"The one table is {tables[0]}.",
+        )

@@ -1,0 +1,94 @@
+"""Figures known only within bounds: which are too rough to use, and how many digits the others get."""
+
+import re
+from collections.abc import Callable
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsmith.probability.figures import Approximate, between
+from oddsmith.probability.floats.estimates import TOLERANCE
+
+_NUMERAL = re.compile(r"(?!1 in )\d(?:[\d,]*\d)?(?:\.\d+)?(?:e-?\d+)?")
+_NEXT_TO_NOTHING = Fraction(1, 10**9)
+_LONG = 10**6
+"""From here on, digits that are not known are left out, and not written as zeros."""
+_SHARES = ("probability", "at_least", "at_most", "frequency", "rtp", "edge", "edge_resolved", "of_risk")
+"""How the names of chances, and of shares of a stake, end, if they do not start with "p_"."""
+
+
+class Rough(Approximate):
+    """A figure whose bounds are too wide for its estimate to be used. It is printed as a range."""
+
+
+class Bounds(NamedTuple):
+    """All that a result gives of a figure that is known too roughly to use."""
+
+    low: Fraction
+    high: Fraction
+
+    @property
+    def figure(self) -> Rough:
+        return Rough(**vars(between(self.low, self.high)))
+
+    @property
+    def note(self) -> str:
+        low, high = (f"{end:g}".replace("+", "") for end in _ends(self.low, self.high, least_digits=4))
+        return f"out of reach: it lies between {low} and {high}"
+
+
+def is_rough(name: str, figure: Approximate) -> bool:
+    """Whether the figure of this name is known too roughly to use, so that a result gives only its bounds.
+
+    It is if it may be off by over 1% of itself or, for a chance or a share of the stake, by over 1e-4.
+    An error under 1e-9 is too small to mislead.
+    """
+    if (error := _error(figure)) > TOLERANCE and (name.startswith("p_") or name.endswith(_SHARES)):
+        return True
+    return isinstance(figure, Rough) or error > max(abs(figure.value) / 100, _NEXT_TO_NOTHING)
+
+
+def _error(figure: Approximate) -> Fraction:
+    return max(figure.high - figure.value, figure.value - figure.low)
+
+
+def is_wide(figure: object) -> bool:
+    """Whether it is printed as a range: it is rough, or its bounds leave it fewer than two digits."""
+    if not isinstance(figure, Approximate):
+        return False
+    return isinstance(figure, Rough) or _error(figure) > (abs(figure.value) / 100 or _NEXT_TO_NOTHING)
+
+
+def within(figure: Approximate, show: Callable[[Fraction], str], scale: int = 1) -> str:
+    """With "≈", or as a range if it is wide. `show` writes `scale` times an exact figure."""
+    if is_wide(figure):
+        return " to ".join(show(Fraction(end)) for end in _ends(figure.low, figure.high, least_digits=2))
+    text = show(figure.value)
+    if figure.value and (error := _error(figure) * scale):
+        place = _rounded(error, 1, ROUND_CEILING).next_minus().adjusted() + 1
+        text = _NUMERAL.sub(
+            lambda found: _no_finer(found[0], abs(figure.value) * scale, place), text, count=1
+        )
+    return f"≈{text}"
+
+
+def _ends(low: Fraction, high: Fraction, least_digits: int) -> tuple[Decimal, Decimal]:
+    """The ends of a range, rounded outwards to as many digits as it takes to tell them apart."""
+    size, width = (_rounded(x, 1, ROUND_FLOOR).adjusted() for x in (max(high, -low), high - low))
+    digits = max(least_digits, size - width + 1)
+    return _rounded(low, digits, ROUND_FLOOR), _rounded(high, digits, ROUND_CEILING)
+
+
+def _no_finer(numeral: str, size: Fraction, place: int) -> str:
+    """The `numeral` for `size`, written again if it has digits that are worth less than 10^`place`."""
+    if int(Decimal(numeral.replace(",", "")).as_tuple().exponent) >= place:
+        return numeral
+    digits = _rounded(size, 1, ROUND_FLOOR).adjusted() + 1 - place
+    number = _rounded(size, digits, ROUND_HALF_UP)
+    if "e" in numeral or (place > 0 and size >= _LONG):
+        return f"{number:.{digits - 1}e}".replace("+", "")
+    return f"{number:,.{max(-place, 0)}f}"
+
+
+def _rounded(number: Fraction, digits: int, rounding: str) -> Decimal:
+    return Context(prec=digits, rounding=rounding).divide(number.numerator, number.denominator)

@@ -1,0 +1,159 @@
+"""Each mark, as plotly's traces."""
+
+from collections.abc import Sequence
+
+from oddsmith.presentation.charts import fields, labels, palette
+from oddsmith.presentation.charts.description import (
+    Band,
+    Bars,
+    Bundle,
+    Curve,
+    Field,
+    Guide,
+    Heatmap,
+    Line,
+    Mark,
+    Points,
+    Reference,
+    Stems,
+    Surface,
+)
+from oddsmith.presentation.charts.layout import Layout
+from oddsmith.presentation.charts.page_series import (
+    QUIET,
+    Json,
+    band_traces,
+    bundle_traces,
+    pixels_per_em,
+    plain,
+    readings_of,
+    series_trace,
+)
+from oddsmith.presentation.charts.palette import Style
+
+_DOTS = (
+    *("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"),
+    *("x", "star", "triangle-left", "triangle-right", "pentagon", "hexagon"),
+)
+_STEPS = {None: "linear", "before": "vh", "after": "hv"}
+_SIDES = {"top": "top center", "left": "middle left", "right": "middle right", "middle": "middle center"}
+_LIFT = 0.008
+"""How far a curve stands off a surface, so that the surface does not cut through it."""
+_SEE_THROUGH = 0.8
+"""Where the surface bulges between its points, a curve can still be seen beneath it."""
+
+
+def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
+    dots = {"color": style.colour, "symbol": _DOTS[style.dot], "size": 7, "opacity": 1, "line": {"width": 0}}
+    match mark:
+        case Bars():
+            return _bars(layout, mark, style)
+        case Stems():
+            dots |= {"size": 7 * layout.weight(mark)}
+            heights = [y - layout.y.base for y in layout.y(mark.ys)]
+            stalks = {"array": [0] * len(heights), "arrayminus": heights, "width": 0, "color": style.colour}
+            stalks |= {"thickness": 2 * layout.weight(mark)}
+            look = {"mode": "markers", "marker": dots, "error_y": stalks}
+            return [series_trace(layout, mark) | look]
+        case Points():
+            ring = {"color": layout.theme.paper, "size": 10, "line": {"color": style.colour, "width": 2}}
+            return [series_trace(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
+        case Line():
+            line = {"color": style.colour, "shape": _STEPS[mark.step], "dash": "dash" * style.dashed or None}
+            dots |= {"size": [7 * layout.weight(mark) * dotted for dotted in layout.dotted(mark)]}
+            mode = "lines+markers" if any(layout.dotted(mark)) else "lines"
+            drawn = series_trace(layout, mark) | {"mode": mode, "line": line, "marker": dots}
+            return [drawn] if mark.z is None else [drawn, _colour_bar()]
+        case Guide():
+            stroke = {"color": style.colour, "dash": mark.dash, "width": 2.2}
+            return [series_trace(layout, mark) | {"mode": "lines", "line": stroke, "zorder": 1}]
+        case Bundle():
+            return bundle_traces(layout, mark, style.colour)
+        case Band():
+            return band_traces(layout, mark, style.colour)
+        case Curve():
+            return _curve(layout, mark)
+        case Heatmap():
+            return _heatmap(layout, fields.rising(mark))
+        case Surface():
+            return _surface(layout, fields.rising(mark))
+        case Reference():
+            return []
+
+
+def _texts(layout: Layout, texts: Sequence[labels.Label]) -> Json:
+    xs, ys, words, sizes, inks, sides = zip(*texts, strict=True) if texts else [()] * 6
+    font = {"size": [size * pixels_per_em(layout) for size in sizes], "color": inks}
+    look = {"mode": "text", "textposition": [_SIDES[side] for side in sides], "textfont": font}
+    return {"x": xs, "y": ys, "text": list(map(plain, words)), "cliponaxis": False, **look, **QUIET}
+
+
+def _colour_bar() -> Json:
+    return {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}, **QUIET}
+
+
+def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
+    places, heights, along = (layout.y, layout.x, "x") if layout.is_turned else (layout.x, layout.y, "y")
+    shape = {"type": "bar", "base": heights.base, "width": bars.width / abs(places.high - places.low)}
+    shape |= {along: [top - heights.base for top in heights(bars.ys)]}
+    shape |= {"orientation": "h" if layout.is_turned else "v"}
+    paint = {"color": style.colour, "line": {"color": style.colour, "width": 0.5}}
+    return [
+        series_trace(layout, bars) | shape | {"marker": paint},
+        _texts(layout, labels.on_bars(layout, bars)),
+    ]
+
+
+def _curve(layout: Layout, curve: Curve) -> list[Json]:
+    key = plain(layout.key(curve))
+    casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **QUIET}
+    casing |= {
+        "mode": "lines",
+        "name": key,
+        "legendgroup": key,
+        "line": {"color": layout.theme.paper, "width": 6},
+    }
+    if not layout.panel.is_solid:
+        return [casing, casing | {"line": {"color": layout.theme.ink, "width": 2.5}, "showlegend": bool(key)}]
+    zs = layout.z(fields.joined(curve, 2))
+    line = casing | {"type": "scatter3d", "line": {"color": layout.theme(palette.VERMILION), "width": 8}}
+    above, below = (line | {"z": [z + lift for z in zs]} for lift in (_LIFT, -_LIFT))
+    return [above | {"showlegend": bool(key)}, below]
+
+
+def _field(layout: Layout, mark: Field) -> Json:
+    xs, ys = readings_of(layout, layout.x, mark.xs), readings_of(layout, layout.y, mark.ys)
+    hover = [
+        [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout, layout.z, row), strict=True)]
+        for y, row in zip(ys, mark.zs, strict=True)
+    ]
+    return {"z": [layout.z(row) for row in mark.zs], "text": hover, "hoverinfo": "text", "showlegend": False}
+
+
+def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
+    texts, count = labels.in_cells(layout, mark), len(mark.colours)
+    cells = _field(layout, mark) | {"type": "heatmap", "hoverongaps": False}
+    cells |= {"x": layout.x(fields.edges(mark.xs)), "y": layout.y(fields.edges(mark.ys))}
+    cells |= dict.fromkeys(("xgap", "ygap"), 2 * bool(texts))
+    bands = [
+        [(i + end) / count, layout.theme(colour)] for i, colour in enumerate(mark.colours) for end in (0, 1)
+    ]
+    keyed = {"colorscale": bands, "zmin": 0, "zmax": 1, "showscale": False}
+    cells |= keyed if bands else {"coloraxis": "coloraxis"}
+    swatch = {"x": [None], "y": [None], "mode": "markers"}
+    swatches = (
+        swatch | {"name": plain(name), "marker": {"color": colour, "symbol": "square", "size": 14}}
+        for name, colour in layout.swatches(mark)
+    )
+    return [cells, _texts(layout, texts), *swatches]
+
+
+def _surface(layout: Layout, mark: Surface) -> list[Json]:
+    sheet = _field(layout, mark) | {"type": "surface", "x": layout.x(mark.xs), "y": layout.y(mark.ys)}
+    sheet |= {"coloraxis": "coloraxis", "lighting": {"ambient": 0.9, "diffuse": 0.2, "specular": 0}}
+    if any(isinstance(other, Curve) for other in layout.panel.marks):
+        sheet["opacity"] = _SEE_THROUGH
+    lone, scales = fields.stranded(mark), (layout.x, layout.y, layout.z)
+    dots: Json = {"xyz"[i]: scale(point[i] for point in lone) for i, scale in enumerate(scales)}
+    dots |= {"marker": {"color": dots["z"], "coloraxis": "coloraxis", "size": 4}, **QUIET}
+    return [sheet, dots | {"type": "scatter3d", "mode": "markers"}]

@@ -1,0 +1,126 @@
+"""What every result is made of: figures, and the reasons for those that are missing."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddsmith.model.values import Table
+from oddsmith.presentation.bounds import Bounds, Rough, is_rough
+from oddsmith.presentation.document import Grid, as_html
+from oddsmith.presentation.json_form import BESIDE, Json, as_float, note, put, put_bounds
+from oddsmith.presentation.numbers import decimal, fraction
+from oddsmith.probability.figures import Approximate, Irrational, Missing, Quantity
+
+Figure: TypeAlias = Fraction | Approximate | None
+"""Exact, or within a bound, or None with the reason under `notes` and what is known under `bounds`."""
+
+Computed: TypeAlias = float | Figure
+"""A figure of many rounds. A float is right to nine digits."""
+
+_FIGURES = (Fraction, Approximate, int, float, type(None))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    notes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Why each figure that is None is missing. One inside a table goes by "table.key"."""
+    bounds: Mapping[str, Bounds] = field(default_factory=Table, repr=False)
+    """The `(low, high)` of each figure that is None because it is known too roughly to use."""
+
+    def _rows(self, exact: bool) -> Json:
+        """The JSON of those of its fields that write themselves."""
+        return {}
+
+    def _repr_html_(self) -> str:
+        figures = {name: value for name, value in vars(self).items() if type(value) in _FIGURES}
+        rows = [
+            (name, decimal(x, digits=6), fraction(x) or self.notes.get(name, ""))
+            for name, x in figures.items()
+        ]
+        return as_html([Grid([], rows, "<><")])
+
+
+def settled(**figures: Any) -> dict[str, Any]:
+    """The arguments for a `Record`. A figure that is missing or too rough to use is None, with a note."""
+    bounds = {}
+    for name, figure in figures.items():
+        if isinstance(figure, Irrational):
+            number, note = as_float(figure.value.numerator, figure.value.denominator)
+            figures[name] = Missing(note) if note else number
+        elif isinstance(figure, Approximate) and is_rough(name, figure):
+            bounds[name] = Bounds(figure.low, figure.high)
+            figures[name] = Missing(bounds[name].note)
+    notes = {name: figure.reason for name, figure in figures.items() if isinstance(figure, Missing)}
+    return figures | dict.fromkeys(notes) | {"notes": Table(notes), "bounds": Table(bounds)}
+
+
+def noted(name: str, figure: Computed, why: str) -> dict[str, Any]:
+    """The arguments for a `Record`, from a figure that another has already judged and its note there."""
+    if isinstance(figure, Rough):
+        return settled(**{name: figure})
+    return {name: figure, "notes": Table({name: why} if why else {})}
+
+
+def merged(*arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Several sets of arguments for one `Record`, with all their notes and bounds."""
+    made = {name: value for each in arguments for name, value in each.items()}
+    for kind in ("notes", "bounds"):
+        made[kind] = Table(pair for each in arguments for pair in each.get(kind, {}).items())
+    return made
+
+
+def quantity(record: Record, name: str) -> Quantity:
+    """A figure to calculate with: its range if it is rough, and its reason if it is missing."""
+    figure: Quantity | None = getattr(record, name)
+    if figure is not None:
+        return figure
+    return record.bounds[name].figure if name in record.bounds else Missing(record.notes[name])
+
+
+def to_json(record: Record, exact: bool = False) -> Json:
+    """Its public fields. `exact` is whether long rows should have their fractions."""
+    return _object(_public(record), record.notes, record.bounds, record._rows(exact), exact)
+
+
+def figures_json(record: Record, without: Collection[str]) -> Json:
+    """Its public fields but these, which are not even read. Any that write themselves must be among them."""
+    return _object(_public(record, without), record.notes, record.bounds, {}, exact=False)
+
+
+def _public(record: Record, without: Collection[str] = ()) -> dict[str, Any]:
+    names = (own.name for own in fields(record) if own.name not in BESIDE and not own.name.startswith("_"))
+    return {name: getattr(record, name) for name in names if name not in without}
+
+
+def _inside(table: str, by_name: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a record's notes or bounds that are about the figures in one of its tables."""
+    start = f"{table}."
+    return {name.removeprefix(start): x for name, x in by_name.items() if name.startswith(start)}
+
+
+def _object(
+    values: Mapping[str, Any],
+    notes: Mapping[str, str],
+    bounds: Mapping[str, Bounds],
+    ready: Json,
+    exact: bool,
+) -> Json:
+    made: Json = {}
+    for name, value in values.items():
+        if name in ready:
+            made[name] = ready[name]
+        elif isinstance(value, Record):
+            made[name] = to_json(value, exact)
+        elif isinstance(value, Table) and name != "value":
+            made[name] = _object(value, _inside(name, notes), _inside(name, bounds), {}, exact)
+        elif isinstance(value, tuple) and name != "value":
+            made[name] = [to_json(item, exact) if isinstance(item, Record) else item for item in value]
+        else:
+            put(made, name, value)
+        if name in bounds:
+            put_bounds(made, name, *bounds[name])
+        if name in notes:
+            note(made, name, notes[name])
+    # These read best after the figures that they are about.
+    return made | {key: made.pop(key) for key in BESIDE if key in made and key not in values}

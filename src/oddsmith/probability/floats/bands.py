@@ -1,0 +1,151 @@
+"""Chances of consecutive whole numbers, and sums of them by convolution."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from oddsmith.limits import meter
+from oddsmith.probability.floats.estimates import EPSILON
+from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.numbers import Bound
+
+_LIFT = 2.0**500
+"""Both factors are scaled up by this, because products near a float's floor are very slow."""
+_SPARSE, _PIECE = 12, 1_536
+_WORTH_A_TRANSFORM = 2_000_000
+
+
+@dataclass(frozen=True)
+class Band:
+    start: int
+    chances: Floats
+
+    @classmethod
+    def of(cls, places: list[int], chances: Floats) -> Band:
+        make_room(places[-1] - places[0] + 1)
+        return cls(places[0], np.bincount([place - places[0] for place in places], chances).astype(float))
+
+    def __len__(self) -> int:
+        return len(self.chances)
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self)
+
+    @property
+    def mass(self) -> float:
+        return float(self.chances.sum())
+
+    def part(self, start: Bound, stop: Bound) -> Band:
+        first, last = (int(min(max(end, self.start), self.stop)) for end in (start, stop))
+        return Band(first, self.chances[first - self.start : last - self.start])
+
+    def __add__(self, other: Band) -> Band:
+        if not self or not other:
+            return self or other
+        start, stop = min(self.start, other.start), max(self.stop, other.stop)
+        make_room(stop - start)
+        chances = np.zeros(stop - start)
+        for band in (self, other):
+            chances[band.start - start : band.stop - start] += band.chances
+        return Band(start, chances)
+
+    def listing(self) -> Listing:
+        rows = np.flatnonzero(self.chances)
+        return Listing(rows, self.chances[rows], self.start)
+
+
+NOTHING = Band(0, np.zeros(0))
+
+
+def make_room(size: int) -> None:
+    meter().check("totals", size, "this needs a table of {} totals")
+    meter().spend(50 + size // 60)
+
+
+class Convolver:
+    """Adds independent values, drops the tails under `floor`, and keeps count of what that may cost.
+
+    Only positive numbers are added, so every chance keeps its digits. If `rough`, large sums use a
+    Fourier transform, which is far quicker but blurs chances under about 1e-16.
+    """
+
+    def __init__(self, step: Band, floor: float, *, rough: bool = False) -> None:
+        self._floor, self._rough = floor, rough
+        self._powers = {1: (step, 0.0)}
+        self.doubt = 0.0
+
+    def after(self, band: Band, copies: int) -> Band:
+        """`band` with so many more steps added."""
+        if not band:
+            return band
+        steps, doubt = self.power(copies)
+        total, lost = self._sum(band, steps)
+        self.doubt += lost + doubt * band.mass
+        return total
+
+    def power(self, copies: int) -> tuple[Band, float]:
+        """The sum of so many steps, and its doubt."""
+        if copies not in self._powers:
+            (first, a), (second, b) = self.power(copies // 2), self.power(copies - copies // 2)
+            total, lost = self._sum(first, second)
+            self._powers[copies] = total, a + b + lost
+        return self._powers[copies]
+
+    def _sum(self, first: Band, second: Band) -> tuple[Band, float]:
+        if not first or not second:
+            return NOTHING, 0.0
+        make_room(size := len(first) + len(second) - 1)
+        long, short = first.chances, second.chances
+        rows = np.flatnonzero(short)
+        sparse_cost, dense_cost = _SPARSE * len(rows) * len(long), len(long) * len(short)
+        floor, blur = self._floor, 0.0
+        if self._rough and min(sparse_cost, dense_cost) > _WORTH_A_TRANSFORM:
+            chances, grain = _transformed(long, short)
+            floor, blur = max(floor, grain), grain * size
+        elif sparse_cost < dense_cost:
+            meter().spend(sparse_cost // 1_000 + 20 * len(rows))
+            chances = spread_by(long, short, rows.tolist())
+        else:
+            meter().spend(dense_cost // 700)
+            chances = _convolved(long * _LIFT, short * _LIFT) / _LIFT**2
+        total, lost = trimmed(Band(first.start + second.start, chances), floor)
+        return total, lost + blur
+
+
+def trimmed(band: Band, floor: float) -> tuple[Band, float]:
+    """The band less its tails under `floor`, and the chance that was in them."""
+    rows = np.flatnonzero(band.chances > floor)
+    first, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
+    lost = float(band.chances[:first].sum() + band.chances[stop:].sum())
+    return Band(band.start + first, band.chances[first:stop]), lost
+
+
+def spread_by(first: Floats, second: Floats, rows: list[int]) -> Floats:
+    """The convolution, where `second` is 0 except in these few rows."""
+    chances = np.zeros(len(first) + len(second) - 1)
+    for row in rows:
+        chances[row : row + len(first)] += second[row] * first
+    return chances
+
+
+def _convolved(first: Floats, second: Floats) -> Floats:
+    """In pieces that stay in the cache, and that are too short for NumPy to start threads on."""
+    chances = np.zeros(len(first) + len(second) - 1)
+    for start in range(0, len(second), _PIECE):
+        piece = np.convolve(first, second[start : start + _PIECE])
+        chances[start : start + len(piece)] += piece
+    return chances
+
+
+def _transformed(first: Floats, second: Floats) -> tuple[Floats, float]:
+    """The convolution, and how far each of its entries may be off."""
+    size = len(first) + len(second) - 1
+    length = 1 << (size - 1).bit_length()
+    meter().spend(length // 2)
+    chances = np.fft.irfft(np.fft.rfft(first, length) * np.fft.rfft(second, length), length)[:size]
+    grain = EPSILON * math.log2(length) * float(np.linalg.norm(first) * np.linalg.norm(second))
+    return np.maximum(chances, 0), grain

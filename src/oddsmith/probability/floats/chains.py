@@ -1,0 +1,156 @@
+"""Markov chains in floats, whose states are explored only as play reaches them.
+
+How often an absorbing chain is expected to visit each state, by a sparse linear system.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from itertools import count
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
+
+from oddsmith.errors import LimitError
+from oddsmith.limits import meter
+from oddsmith.probability.floats.estimates import EPSILON
+from oddsmith.probability.floats.listings import DEEP, Floats, Wholes
+
+_TOTALS_PER_ENTRY = 0.15
+"""Each entry that solving could fill counts as this many totals, since few of them are filled."""
+
+
+def expected_visits(targets: Wholes, chances: Floats, leak: float, start: int) -> tuple[Floats, float]:
+    """The v for which v = start + vP, and its noise, which is infinite if floats cannot find it.
+
+    `targets` has a row for each state, and in it the state after each result, or −1 for an end.
+    """
+    size, (sources, results) = len(targets), np.nonzero(targets >= 0)
+    inside = targets[sources, results]
+    moves = sparse.csc_array((chances[results], (inside, sources)), (size, size))
+    cycle = int(np.bincount(connected_components(moves, connection="strong")[1]).max())
+    entries = cycle * min(cycle, int(np.abs(inside - sources).max(initial=0)))
+    meter().check("totals", math.ceil(entries * _TOTALS_PER_ENTRY), "solving this needs room for {} totals")
+    try:
+        solve = splu(sparse.eye_array(size, format="csc") - moves, diag_pivot_thresh=0).solve
+    except RuntimeError:
+        return np.zeros(size), math.inf
+    first = np.eye(1, size, start)[0]
+    visits = solve(first)
+
+    # Rounding acts like a leak in every round. The flows that it leaves unbalanced put that right.
+    flows = np.outer(visits.astype(np.longdouble), chances)
+    unbalanced = first - flows.sum(axis=1) - visits * leak
+    np.add.at(unbalanced, inside, flows[sources, results])
+    visits = np.maximum(visits + solve(unbalanced.astype(float)), 0)
+
+    seen = visits > 1e-290
+    longest = float((solve(visits)[seen] / visits[seen]).max(initial=0))
+    left_over = (8 * EPSILON * longest) ** 2 + 2 * float(np.finfo(np.longdouble).eps) * longest
+    return visits, EPSILON * (200 + 4 * size + len(chances)) + left_over
+
+
+State = TypeVar("State", bound=Hashable)
+
+_MOST_NOISE = 1e-4
+
+
+class Spread(NamedTuple, Generic[State]):
+    """The chance of each state, with errors as in a `Listing`."""
+
+    chances: dict[State, float]
+    noise: float
+    doubt: float
+
+
+class Chain(Generic[State]):
+    """`moves` gives the state after each of the results that have these `chances`, or none at an end.
+
+    If the chances add up to under 1, the rest leaves the chain, and counts as doubt.
+    """
+
+    def __init__(
+        self, start: State, moves: Callable[[State], Sequence[State]], chances: Floats, leak: float, cost: int
+    ) -> None:
+        self._moves, self._chances, self._leak, self._cost = moves, chances, leak, cost
+        self._states, self._numbers = [start], {start: 0}
+        self._targets = np.zeros((1, len(chances)), np.int32)
+        self._explored, self._is_end = np.zeros(1, bool), np.zeros(1, bool)
+
+    def after(self, rounds: float, floor: float) -> Spread[State]:
+        """Where it is after so many rounds. States whose chance is under `floor` are dropped on the way."""
+        chances: Floats
+        going, chances, ended, doubt = np.zeros(1, int), np.ones(1), np.zeros(0), 0.0
+        for played in count():
+            self._explore(going)
+            if len(ended) < len(self._is_end):
+                ended = np.append(ended, np.zeros(len(self._is_end) - len(ended)))
+            ends = self._is_end[going]
+            ended[going[ends]] += chances[ends]
+            going, chances = going[~ends], chances[~ends]
+            if played == rounds or not len(going):
+                break
+            targets = self._targets[going].ravel()
+            first = targets.min()
+            arrived = np.asarray(
+                np.bincount(targets - first, np.outer(chances, self._chances).ravel()), float
+            )
+            meter().spend(400 + len(targets) // 6 + len(arrived) // 40)
+            doubt += float(arrived[arrived <= floor].sum()) + self._leak * float(chances.sum())
+            if chances.min() * self._chances.min() < DEEP:
+                doubt += math.ulp(0) * len(targets)
+            kept = np.flatnonzero(arrived > floor)
+            going, chances = kept + first, arrived[kept]
+        ended[going] += chances
+        return self._spread(ended, EPSILON * (200 + 3 * played), doubt)
+
+    def at_the_end(self, position: Callable[[State], int]) -> Spread[State]:
+        """Where it ends. `position` orders the states so that moves are short."""
+        # SciPy is slow to import.
+
+        size = 0
+        while size < len(self._states):
+            fresh, size = np.arange(size, len(self._states)), len(self._states)
+            self._explore(fresh)
+        going = sorted(np.flatnonzero(~self._is_end[:size]).tolist(), key=lambda x: position(self._states[x]))
+        ranks = np.full(size, -1)
+        ranks[going] = np.arange(len(going))
+        targets = self._targets[going]
+        visits, noise = expected_visits(ranks[targets], self._chances, self._leak, int(ranks[0]))
+        ends = (
+            np.bincount(targets.ravel(), np.outer(visits, self._chances).ravel(), size) * self._is_end[:size]
+        )
+        doubt = self._leak * float(visits.sum()) + DEEP * size
+        if not abs(1 - ends.sum()) - doubt <= noise < _MOST_NOISE:
+            raise LimitError("play lasts so long that it is past the limit of what floats can solve")
+        return self._spread(np.asarray(ends, float), noise, doubt)
+
+    def _spread(self, chances: Floats, noise: float, doubt: float) -> Spread[State]:
+        rows = np.flatnonzero(chances)
+        found = zip(rows.tolist(), chances[rows].tolist(), strict=True)
+        return Spread({self._states[row]: chance for row, chance in found}, noise, doubt)
+
+    def _explore(self, states: Wholes) -> None:
+        fresh = states[~self._explored[states]]
+        meter().spend(50 + len(fresh) * (1 + len(self._chances)) * self._cost)
+        for number in fresh.tolist():
+            if moves := self._moves(self._states[number]):
+                self._targets[number] = [self._number(state) for state in moves]
+            else:
+                self._is_end[number] = True
+        meter().check("states", len(self._states), "play can reach {} states")
+        meter().check("totals", len(self._states) * len(self._chances), "play can make {} moves")
+        self._explored[fresh] = True
+        if len(self._states) > len(self._explored):
+            more = 2 * len(self._states) - len(self._explored)
+            self._targets = np.pad(self._targets, [(0, more), (0, 0)])
+            self._explored, self._is_end = np.pad(self._explored, (0, more)), np.pad(self._is_end, (0, more))
+
+    def _number(self, state: State) -> int:
+        if (number := self._numbers.setdefault(state, len(self._states))) == len(self._states):
+            self._states.append(state)
+        return number

@@ -1,0 +1,71 @@
+"""Choosing how to list the sum of many copies of a value."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from oddsmith.errors import LimitError
+from oddsmith.limits import meter
+from oddsmith.probability.floats.bands import Band, Convolver
+from oddsmith.probability.floats.estimates import EPSILON
+from oddsmith.probability.floats.fourier import WRAPPED, by_transform
+from oddsmith.probability.floats.grid_sums import by_blurring
+from oddsmith.probability.floats.listings import DEEP, Listing
+from oddsmith.probability.floats.multinomial import by_counts, has_few_counts
+from oddsmith.probability.floats.normal import by_normal_curve, distance_from_normal
+from oddsmith.probability.floats.tails import width, window
+
+_QUICKLY_CONVOLVED = 12_000
+_MOST_CONVOLVED = 2_000_000
+"""Past so many copies, the rounding in a convolution could reach the ninth digit."""
+_SHALLOW = 1e-22
+_CELLS = 2**16
+_NEARLY_NORMAL = 1e-5
+_COUNTING_SHARE = 0.2
+
+
+def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float = 1) -> Listing:
+    """The sum of `copies` of the listed values, whose chances are scaled to add up to 1.
+
+    A `deep` listing reaches to the far tails. One that has to be blurred can be made so many times `finer`.
+    """
+    total = _of_places(step, copies, deep, finer)
+    return replace(
+        total,
+        origin=copies * step.origin + step.step * total.origin,
+        step=step.step * total.step,
+        slack=step.step * total.slack + copies * step.slack,
+        least=copies * (step.value(0) - step.slack),
+        most=copies * (step.value(-1) + step.slack),
+    )
+
+
+def fits(step: Listing, copies: int) -> bool:
+    """Whether the totals that matter are few enough to be held side by side."""
+    return width(window(step, copies, WRAPPED)) <= (_CELLS if step.slack else meter().limits.totals)
+
+
+def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
+    if copies == 1 or len(step) == 1:
+        first = int(step.places[0])
+        return Listing(step.places - first, step.chances / step.chances.sum(), copies * first)
+    if fits(step, copies):
+        is_quick = max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED
+        if copies <= _MOST_CONVOLVED and (deep or is_quick):
+            return _by_convolving(step, copies)
+        return by_transform(step, copies)
+    if finer == 1 and not step.slack and has_few_counts(step, copies):
+        # SciPy's binomial overflows on a chance near the smallest float.
+        with suppress(LimitError, OverflowError), meter().on_the_side(_COUNTING_SHARE):
+            return by_counts(step, copies, DEEP if deep else _SHALLOW)
+    if distance_from_normal(step, copies) <= _NEARLY_NORMAL:
+        return by_normal_curve(step, copies)
+    bits = min(math.ceil(math.log2(_CELLS * finer)), meter().limits.totals.bit_length() - 1)
+    return by_blurring(step, copies, 2 ** max(bits, 6))
+
+
+def _by_convolving(step: Listing, copies: int) -> Listing:
+    once = Band.of(step.places.tolist(), step.chances / step.chances.sum())
+    total, doubt = Convolver(once, DEEP).power(copies)
+    listing = Band(total.start, total.chances / total.mass).listing()
+    return replace(listing, doubt=doubt, noise=EPSILON * (2 * copies + 200 + math.sqrt(len(total))))

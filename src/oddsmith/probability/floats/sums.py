@@ -1,0 +1,170 @@
+"""The sum of many copies of a value, with chances that keep their digits far into the tails."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+from oddsmith.errors import LimitError
+from oddsmith.limits import meter
+from oddsmith.probability.floats.estimates import EPSILON, TOLERANCE, Estimate
+from oddsmith.probability.floats.listings import (
+    Listing,
+    Lump,
+    Quantile,
+    Split,
+    cross_checked,
+    shifted,
+    split_lumps,
+)
+from oddsmith.probability.floats.sum_methods import fits, listed_sum
+from oddsmith.probability.floats.tails import least_tilt, steps_of, window
+from oddsmith.probability.numbers import Bound, Number
+
+_REFINING_SHARE = 0.25
+_TABLED = Fraction(1, 1_000)
+_LEAST_LOG = -1e17
+
+
+class Sum:
+    """The sum of independent copies of `step`. A lump at minus infinity swallows all else."""
+
+    def __init__(self, step: Listing, copies: int) -> None:
+        self._step, self._copies = step.only(step.chances > 0), copies
+        self._doubt = copies * step.error
+        self._noise = 200 * EPSILON + step.noise * min(copies, 40 * math.sqrt(copies))
+        self._lumps, self._clear = _lumps(self._step, copies)
+
+    def split(self, value: Number, *, ties: bool = True) -> Split[Estimate]:
+        """The chances of a sum below, at and above `value`. Without `ties` the second may be rough."""
+        if (near := self._near(value, value)) is not self:
+            return near.split(value, ties=ties)
+        listed = self._listed_split(value, ties)
+        errors = replace(self._step, noise=self._noise, doubt=self._doubt)
+        sides = zip(listed, split_lumps(self._lumps, value), strict=True)
+        return cross_checked(Split(*(errors.bounded(own * self._clear + lumped) for own, lumped in sides)))
+
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
+        found = (whole := self._between(level, level)._whole).quantile(level, strict=strict)
+        if not whole.slack or isinstance(found.low, float) or isinstance(found.high, float):
+            return found
+        return self._near(found.low, found.high)._whole.quantile(level, strict=strict)
+
+    @cached_property
+    def listing(self) -> Listing:
+        """Every sum, unless rare and huge steps would blur the rest. Those are then lumped."""
+        return self._between(_TABLED, 1 - _TABLED)._whole
+
+    # Leaving out steps that are too large to matter
+
+    @cached_property
+    def _fits(self) -> bool:
+        return self._copies == 1 or len(self._step) < 2 or fits(self._step, self._copies)
+
+    def _near(self, low: Number, high: Number) -> Sum:
+        """The same sum, less the detail of steps that alone would put it outside these ends."""
+        if self._fits:
+            return self
+        step, others = self._step, self._copies - 1
+        slack = self._copies * step.slack
+        most = max([step.value(-1), *(lump.high for lump in step.lumps)])
+        cut = step.cut(shifted(-_times(most, others), low - slack), high + slack - others * step.value(0))
+        return self if cut is step else Sum(cut, self._copies)
+
+    def _between(self, low: Fraction, high: Fraction) -> Sum:
+        """The same, for the ends within which these two quantiles must lie."""
+        if self._fits:
+            return self
+        step, copies, spare = self._step, self._copies, float(min(low, 1 - high)) / 4
+        first, last = step.running.searchsorted([spare / copies, step.running[-1] - spare / copies])
+        usual = step.cut(step.value(min(first, last)), step.value(min(last, len(step) - 1)))
+        totals = window(usual, copies, spare)
+        return self._near(*(copies * usual.origin + usual.step * totals[end] for end in (0, -1)))
+
+    # Sums in which no step is in a lump
+
+    @cached_property
+    def _listed(self) -> Listing:
+        return listed_sum(self._step, self._copies) if len(self._step) else self._step
+
+    @cached_property
+    def _whole(self) -> Listing:
+        listed = self._listed
+        return replace(
+            listed,
+            chances=listed.chances * float(self._clear.value),
+            lumps=self._lumps,
+            least=_times(self._step.least, self._copies),
+            most=_times(self._step.most, self._copies),
+            noise=listed.noise + self._noise,
+            doubt=listed.doubt + self._doubt,
+        )
+
+    def _listed_split(self, value: Number, ties: bool) -> Split[Estimate]:
+        step, copies = self._step, self._copies
+        if not len(step):
+            return Split(*[Estimate.of(0)] * 3)
+        place = Fraction(value - copies * step.origin) / step.step
+        could_tie = Estimate.within(0, 0, int(place.denominator == 1 or step.slack > 0))
+        best = Split(Estimate.within(0, 0, 1), could_tie, Estimate.within(0, 0, 1))
+        for attempt in self._attempts(value, place / copies):
+            best = cross_checked(Split(*map(Estimate.sharpened, best, attempt)))
+            if best.below.is_sharp and best.above.is_sharp and (best.at.is_sharp or not ties):
+                break
+        return best
+
+    def _is_inside(self, value: Number) -> bool:
+        return self._copies * self._step.value(0) <= value <= self._copies * self._step.value(-1)
+
+    def _attempts(self, value: Number, mean_place: Fraction) -> Iterator[Split[Estimate]]:
+        yield (first := self._listed.split(value))
+        with suppress(LimitError), meter().on_the_side(_REFINING_SHARE):
+            if min(first.below.low, first.above.low) < 0.01 and self._is_inside(value):
+                yield _tilted_split(self._step, self._copies, value, mean_place)
+            if self._listed.slack == self._copies * self._step.slack:
+                yield listed_sum(self._step, self._copies, deep=True).split(value)
+            elif (finer := float(max(side.error for side in first) / TOLERANCE * 4)) > 1:
+                yield listed_sum(self._step, self._copies, finer=finer).split(value)
+
+
+def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fraction) -> Split[Estimate]:
+    """Tilt the chances until `value` is the mean, list that sum, and undo the tilt on the far side."""
+    steps = steps_of(step, mean_place)
+    upwards = steps.mean < 0
+    steps = steps if upwards else -steps
+    tilt = least_tilt(lambda tilt: steps.tilted(tilt)[1].mean >= 0)
+    cumulant, tilted = steps.tilted(tilt)
+    total = listed_sum(replace(step, chances=tilted.chances).only(tilted.chances > 0), copies)
+    total = replace(total, least=-math.inf, most=math.inf)
+    below, at, above = total.split(value, tilt, step.step * step.span)
+    rounding = 8 * EPSILON * copies * (abs(cumulant) + tilt * float(abs(tilted.sizes) @ tilted.chances))
+    undo = Estimate.around(max(copies * cumulant, _LEAST_LOG), min(rounding, -_LEAST_LOG)).map(Decimal.exp)
+    unknown = Estimate.within(0, 0, 1)
+    return Split(unknown, at * undo, above * undo) if upwards else Split(below * undo, at * undo, unknown)
+
+
+def _lumps(step: Listing, copies: int) -> tuple[tuple[Lump, ...], Estimate]:
+    """The sums that have a step in each lump but in no earlier one, and the chance of none at all."""
+    lumps, found, log_clear = sorted(step.lumps, key=lambda lump: lump.low), [], 0.0
+    listed = [Lump(float(step.chances.sum()), step.value(0), step.value(-1))] if len(step) else []
+    for position, lump in enumerate(lumps):
+        later = [*lumps[position + 1 :], *listed]
+        others = math.fsum(other.chance for other in later)
+        log_missed = -copies * math.log1p(lump.chance / others) if others else -math.inf
+        least, most = min(x.low for x in [lump, *later]), max(x.high for x in [lump, *later])
+        slack = copies * step.slack
+        low = shifted(shifted(lump.low, _times(least, copies - 1)), -slack)
+        high = shifted(shifted(lump.high, _times(most, copies - 1)), slack)
+        found.append(Lump(-math.exp(log_clear) * math.expm1(log_missed), low, high))
+        log_clear += log_missed
+    log_clear = max(log_clear, _LEAST_LOG)
+    return tuple(found), Estimate.around(log_clear, -8 * EPSILON * log_clear).map(Decimal.exp)
+
+
+def _times(bound: Bound, copies: int) -> Bound:
+    return bound * copies if copies else 0

@@ -1,0 +1,1 @@
+"""`analyze`: the exact figures of one round."""

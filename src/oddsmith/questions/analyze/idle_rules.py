@@ -1,0 +1,188 @@
+"""Rules that can never apply. One is refused unless something that can be set could bring it into play."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from oddsmith.errors import GameError, LimitError, OddsmithError, describe, listed
+from oddsmith.exact.engine import Engine
+from oddsmith.language.loader import lowered, source_of
+from oddsmith.limits import meter
+from oddsmith.model import operators as op
+from oddsmith.model.game import Game, Program, Wager, program_of
+from oddsmith.model.nodes import OPEN, Apply, Body, Cond, Const, Draw, Equipment, Let, Node, Spin, Trial
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.values import Value
+from oddsmith.probability.distribution import Distribution
+from oddsmith.questions.analyze.nets import count_lines, count_wagers, expressions
+
+_SHARE_OF_STEPS = 0.1
+_WINS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
+
+Applied = Mapping[str, set[int]]
+"""For each wager that was counted, the positions of the rules that can apply."""
+
+
+class IdleRuleError(GameError):
+    """A rule can never apply, whatever is set. Trying other values of the params is of no use."""
+
+
+def checked_nets(game: Game, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
+    """The distribution of each wager's net, with its rules checked from the same count."""
+    nets, applied = count_wagers(program_of(game), names, warnings)
+    warnings += idle_rules(game, applied, tries_others=False)
+    return nets
+
+
+def idle_rules(game: Game, applied: Applied, *, tries_others: bool = True) -> list[str]:
+    """Refuse a rule that can never apply, or return a warning that says what decides it.
+
+    A rule needs no warning if it applies in another wager of its family, or with a switch thrown.
+    `tries_others` counts those to find out. Without it, they get the benefit of the doubt.
+    """
+    program, warnings = program_of(game), []
+    idle: dict[tuple[str, int], str] = {}
+    for name in applied:
+        wager = program.wagers[name]
+        for position in range(len(wager.rules) - 1):
+            idle.setdefault((wager.family, position), name)
+    for name, positions in applied.items():
+        for position in positions:
+            idle.pop((program.wagers[name].family, position), None)
+    if tries_others:
+        _excuse(game, applied, idle)
+    if not idle:
+        return []
+    settable = _Settable(game)
+    switches = {path.partition(".")[0] for path, _ in _switches(game.params, "")}
+    for (family, position), name in idle.items():
+        warning, deciding = _judged(program, name, position, settable)
+        if tries_others or switches.union(settable.each_of(family)).isdisjoint(deciding):
+            warnings.append(warning)
+    return warnings
+
+
+def _judged(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
+    """Refuse an idle rule, or give its warning and the names that decide it."""
+    wager, message = program.wagers[name], "this rule can never apply"
+    rule, above = wager.rules[position], list(range(position))
+    if rule.when is None and all(other.when is not None for other in wager.rules[:position]):
+        deciding = settable.bearing_on(name, above)  # A spare "otherwise" has no condition to get wrong.
+        return describe(message, "The rules above it cover every case.", rule.span), deciding
+    if settable.bearing_on(name, [position]):
+        deciding = settable.bearing_on(name, [position, *above])
+    elif not (deciding := settable.bearing_on(name, above := _overriding(program, wager, position))):
+        hint = "Its condition never holds. Correct it, or remove the rule."
+        if above:
+            labels = listed((f'"{wager.rules[i].label}"' for i in above), "or")
+            message += f", because {labels} above it always holds first"
+            hint = "Only the first rule that holds pays. Move this one up, or remove it."
+        raise IdleRuleError(message, hint, rule.span)
+    hint = f"That depends on {listed(deciding)}. Other values may bring it into play."
+    return describe(f"{message} with these params", hint, rule.span), deciding
+
+
+def _overriding(program: Program, wager: Wager, position: int) -> list[int]:
+    """The rules that pay where the condition of an idle one holds. All above it, if that is not known."""
+    first = wager.first_that_holds([Const(i) for i in range(len(wager.rules))])
+    when = wager.rules[position].when
+    with suppress(OddsmithError), meter().on_the_side(1):
+        engine = Engine(program.round)
+        question = engine.question(first if when is None else Cond((when,), (first, Const(-1))))
+        counted = engine.count_roughly(question)
+        if counted is not None and not counted.is_endless:
+            return sorted(i for i in counted.distribution.weights if i >= 0)
+    return list(range(position))
+
+
+class _Settable:
+    """What can be set in a game, traced by reading the game with its params left as names."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._source = game, source_of(game)
+        self._opened: Program | None = None
+        self._fixed: list[tuple[tuple[str | int, ...], frozenset[str]]] = []
+        self._paid_by: dict[str, str] = {}
+        with suppress(GameError, LimitError):  # Some scripts make sense only once a param is known.
+            opened, shared = lowered(self._source.document, self._source.settings, game.params)
+            self._opened, self._paid_by = program_of(opened), shared.paid_by
+            self._fixed = [(entry.path, expr.reads) for entry, expr in shared.fixed]
+
+    def each_of(self, family: str) -> list[str]:
+        return list(self._source.document.data["wagers"][family].get("each", ()))
+
+    def bearing_on(self, name: str, positions: list[int]) -> list[str]:
+        """The params, pay tables and `each` on which the conditions of these rules of a wager depend."""
+        family = program_of(self._game).wagers[name].family
+        written = self._source.document.data["wagers"][family]
+        words = {w for i in positions for w in re.findall(r"\w+", str(written["pays"][i].get("when", "")))}
+        if "stake" in words:
+            words.update(re.findall(r"\w+", str(written.get("stake", ""))))
+        each = [own for own in self.each_of(family) if own in words]
+        each += ["the stake"] * ("stake" in words)  # An audit works the wager out at other stakes.
+        if self._opened is None:
+            return [*self._game.params, *each] if positions else []
+        tests = tuple(test for i in positions if (test := self._opened.wagers[name].rules[i].when))
+        body = sliced((*self._opened.round, Let(RESULT, Apply(op.LIST, tests))))
+        nodes = list(_nodes(body))
+        sources = [node.source for node in nodes if isinstance(node, Draw)]
+        drawn = {source.name for source in sources if isinstance(source, Equipment)}
+        spun = [source.reels for source in sources if isinstance(source, Spin)]
+        drawn.update(self._opened.reels if spun else ())  # One set of reels may be like another.
+        reads = {read for statement in body for read in statement.reads}
+        for path, names in self._fixed:
+            reads.update(names if path[0] == "equipment" and path[1] in drawn else ())
+        pays = []
+        if any(isinstance(node, Apply) and node.operator in _WINS for node in nodes):
+            owners = (self._paid_by[key] for key, reels in self._opened.reels.items() if reels in spun)
+            pays = [f"{owner}.pays" for owner in dict.fromkeys(owners)]
+        return [*(param for param in self._game.params if OPEN + param in reads), *pays, *each]
+
+
+def _nodes(body: Body) -> Iterator[Node]:
+    """Those inside a rolled function too."""
+    for node in (node for statement in body for node in statement.walk()):
+        yield node
+        if isinstance(node, Draw) and isinstance(node.source, Trial):
+            yield from _nodes((*node.source.body, Let(RESULT, node.source.result)))
+
+
+def _excuse(game: Game, applied: Applied, idle: dict[tuple[str, int], str]) -> None:
+    """Drop from `idle` the rules that apply in another wager of their family, or with a switch thrown."""
+    program = program_of(game)
+    with meter().on_the_side(_SHARE_OF_STEPS):
+        for settings in [{}, *_switchings(game.params)]:
+            if not idle:
+                break
+            with suppress(OddsmithError):
+                other = program_of(program.reload(settings)) if settings else program
+                families = {family for family, _ in idle}
+                names = [
+                    n
+                    for n, w in other.wagers.items()
+                    if w.family in families and (settings or n not in applied)
+                ]
+                for rule in _applying(other, names):
+                    idle.pop(rule, None)
+
+
+def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
+    engine = Engine(program.round)
+    for wager in map(program.wagers.__getitem__, names):
+        _, lines = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
+        yield from ((wager.family, position) for position, _ in lines)
+
+
+def _switchings(params: Mapping[str, Value]) -> list[dict[str, bool]]:
+    """Each true-or-false param thrown alone, then all on, then all off."""
+    switches = dict(_switches(params, ""))
+    together = [dict.fromkeys(switches, value) for value in (True, False) if len(switches) > 1]
+    return [*({path: not value} for path, value in switches.items()), *together]
+
+
+def _switches(table: Mapping[str, Value], prefix: str) -> Iterator[tuple[str, bool]]:
+    for name, value in table.items():
+        if isinstance(value, bool):
+            yield f"{prefix}{name}", value
+        elif isinstance(value, dict):
+            yield from _switches(value, f"{prefix}{name}.")

@@ -1,0 +1,57 @@
+"""The figures of one measure."""
+
+from typing import Any
+
+from oddsmith.exact.engine import Engine, Question
+from oddsmith.model.game import Measure
+from oddsmith.presentation.records import settled
+from oddsmith.presentation.rows import Rows, why_uncounted
+from oddsmith.probability.distribution import LEFT_OUT, Distribution
+from oddsmith.probability.figures import Missing, is_tight, root
+from oddsmith.questions.analyze.results import MeasureResult
+
+NOT_ONE_ROLL = Missing("does not apply: it does not depend on just one roll(x, n)")
+
+
+def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> MeasureResult:
+    question = engine.question(measure.value)
+    values = count_values(question, engine)
+    outcomes = out_of or outcomes_of(question, values)
+    figures = settled(
+        **value_figures(values),
+        outcomes=outcomes or why_uncounted(values),
+        combinations=question.combinations or NOT_ONE_ROLL,
+    )
+    rows = Rows(values, outcomes)
+    return MeasureResult(
+        **figures, unresolved=values.unresolved, is_truth=measure.is_truth, distribution=rows
+    )
+
+
+def value_figures(values: Distribution) -> dict[str, Any]:
+    return {
+        "mean": values.mean,
+        "median": values.median(),
+        "variance": values.variance,
+        "sd": root(values.variance),
+    }
+
+
+def count_values(question: Question, engine: Engine) -> Distribution:
+    return engine.count(question, lambda counted: is_fine(counted.distribution)).distribution
+
+
+def outcomes_of(question: Question, values: Distribution) -> int | None:
+    """The number of equally likely cases, or else the least common denominator."""
+    return None if values.rest else question.cases or values.least_denominator
+
+
+def is_fine(values: Distribution) -> bool:
+    """Whether following the loops further would add nothing that matters."""
+    if values.unlisted >= LEFT_OUT:
+        return False
+    if values.numeric and not (is_tight(values.mean) and is_tight(values.variance)):
+        return False
+    # If the middle row is exact and the last is not, then going further will make them all exact.
+    middle, last = (values.at(values.shown[i]) for i in (len(values.shown) // 2, -1))
+    return last[0] == last[1] or middle[0] != middle[1]

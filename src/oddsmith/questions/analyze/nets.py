@@ -1,0 +1,83 @@
+"""Counting a wager's net, in all and by rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+
+from oddsmith.errors import pointing_at
+from oddsmith.exact.engine import Engine, Question
+from oddsmith.exact.results import Counted, Line
+from oddsmith.model import operators as op
+from oddsmith.model.game import Program, Wager
+from oddsmith.model.nodes import Apply, Const, Expr
+from oddsmith.probability.distribution import LEFT_OUT, Distribution
+from oddsmith.probability.figures import Missing, is_sharp, is_tight
+from oddsmith.questions.analyze.measures import is_fine
+
+BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
+"""In stakes. A slot's wins are always listed far enough to tell these bands apart."""
+
+
+def expressions(wager: Wager) -> tuple[Expr, Expr]:
+    """The list (rule, by, net), and the money wagered."""
+    lines: list[Expr] = [
+        Apply(op.LIST, (Const(position), rule.by.value if rule.by else Const(None), rule.net))
+        for position, rule in enumerate(wager.rules)
+    ]
+    wagered = [rule.wagered or Const(wager.stake) for rule in wager.rules]
+    return wager.first_that_holds(lines), wager.first_that_holds(wagered)
+
+
+def count_lines(
+    wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
+) -> tuple[Distribution, dict[Line, Distribution]]:
+    """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
+    is_near = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
+    is_good = is_sharp if question.adds_spins else is_tight
+
+    @cache
+    def by_line(counted: Counted) -> tuple[Distribution, dict[Line, Distribution]]:
+        return counted.by_line(len(wager.rules))
+
+    def fine(counted: Counted) -> bool:
+        net, lines = by_line(counted)
+        if is_near:
+            of_lines = (figure for part in lines.values() for figure in (part.mass, part.mean))
+            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_lines))
+        rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
+        return is_fine(net) and all(
+            map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
+        )
+
+    return by_line(engine.count(question, fine))
+
+
+def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
+    """Whether a slot's moments, chances and bands are sharp, and its ends known where they can be."""
+    edges = (net.below((edge - 1) * stake) for edge in BAND_EDGES[1:])
+    chances = map(net.probability, (net.above(0), net.at(0), net.above(-stake), *edges))
+    has_ends = not any(isinstance(end, Missing) for end in (net.least(), net.greatest()))
+    return all(map(is_sharp, [net.mean, net.variance, *chances])) and (
+        has_ends or net.is_endless or net.unlisted < LEFT_OUT
+    )
+
+
+def count_nets(program: Program, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
+    """The distribution of each wager's net, and no other figure."""
+    return count_wagers(program, names, warnings)[0]
+
+
+def count_wagers(
+    program: Program, names: Iterable[str], warnings: list[str]
+) -> tuple[dict[str, Distribution], dict[str, set[int]]]:
+    """The distribution of each wager's net, and the positions of its rules that can apply."""
+    engine, nets, applied = Engine(program.round), {}, {}
+    for name in names:
+        wager = program.wagers[name]
+        with pointing_at(wager.rules[0].span):
+            nets[name], lines = count_lines(wager, engine, engine.question(expressions(wager)[0]))
+        applied[name] = {position for position, _ in lines}
+    warnings += engine.warnings()
+    return nets, applied

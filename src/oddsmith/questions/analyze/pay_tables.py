@@ -1,0 +1,85 @@
+"""The rows of a wager's pay table, from the net that each rule gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.exact.results import Line
+from oddsmith.limits import meter
+from oddsmith.model.game import Rule, Wager
+from oddsmith.model.nodes import Const
+from oddsmith.model.values import Value, spelling
+from oddsmith.presentation.records import settled
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, Quantity, plus, ratio, times
+from oddsmith.probability.numbers import in_order, is_number
+from oddsmith.questions.analyze.results import PayResult
+
+NO_STAKE = "does not apply: the stake is 0"
+
+_NEVER = Distribution({}, 1)
+
+
+@dataclass(frozen=True)
+class PayTable:
+    wager: Wager
+    outcomes: int | Missing
+    lines: Mapping[Line, Distribution]
+    unordered: Mapping[Line, Distribution] | None
+    uncounted: Missing
+    """Why there are no combinations, if there are none."""
+
+    def rows(self) -> Iterator[PayResult]:
+        meter().check("rows", len(self.lines), "this pay table has {} rows")
+        values: list[set[Value]] = [set() for _ in self.wager.rules]
+        for position, value in self.lines:
+            values[position].add(value)
+        for position, rule in enumerate(self.wager.rules):
+            listed = in_order(values[position] - {None})
+            for value in listed + [None] * (None in values[position] or not listed):
+                yield self._row(rule, (position, value))
+
+    def _row(self, rule: Rule, line: Line) -> PayResult:
+        part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes)
+        meter().spend(300)
+        nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
+        fixed = {rule.net.value} if isinstance(rule.net, Const) else nets
+        net: Quantity = ratio(part.mean, part.mass, "the rule never applies")
+        contribution = part.mean
+        if len(fixed) == 1:
+            net = Fraction(*fixed)
+            contribution = times(net, part.mass)
+        combinations = (
+            self.uncounted
+            if self.unordered is None
+            else sum(self.unordered.get(line, _NEVER).weights.values())
+        )
+        figures = settled(
+            net=net,
+            prize=plus(net, stake),
+            probability=part.mass,
+            ways=times(part.mass, outcomes),
+            combinations=combinations,
+            total=times(contribution, outcomes),
+            contribution=contribution,
+            rtp=ratio(plus(contribution, times(part.mass, stake)), stake, NO_STAKE),
+        )
+        value = Fraction(line[1]) if is_number(line[1]) else line[1]
+        return PayResult(
+            **figures,
+            label=_label(rule, line[1], bool(nets)),
+            value=value,
+            net_varies=len(fixed) > 1,
+            _rule=line[0],
+        )
+
+
+def _label(rule: Rule, value: Value, occurs: bool) -> str:
+    """With `by = "spread"`, the value goes in place of "{spread}" in the label, or else after it."""
+    if rule.by is None or not occurs:
+        return rule.label
+    shown = "the rest" if value is None else spelling(value, rule.by.is_truth)
+    blank = f"{{{rule.by.span.quote()}}}"
+    return rule.label.replace(blank, shown) if blank in rule.label else f"{rule.label}: {shown}"

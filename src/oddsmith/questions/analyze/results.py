@@ -1,0 +1,95 @@
+"""What `analyze` finds about each wager and measure."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import cast
+
+from oddsmith.model.values import Value
+from oddsmith.presentation.json_form import Json
+from oddsmith.presentation.records import Figure, Record
+from oddsmith.presentation.rows import Rows, distribution_of
+from oddsmith.probability.distribution import Distribution
+
+_UNRESOLVED = property(lambda result: distribution_of(result.distribution).unresolved)
+"""It waits for the rows, which may not be listed until they are read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PayResult(Record):
+    """One rule of a pay table, or one value of its `by`."""
+
+    label: str
+    value: Value
+    net: Figure
+    prize: Figure
+    probability: Figure
+    ways: Figure
+    combinations: int | None
+    total: Figure
+    contribution: Figure
+    rtp: Figure
+    net_varies: bool
+    """Whether `net` and `prize` are means."""
+    _rule: int = field(default=0, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartResult(Record):
+    mean: Figure
+    rtp: Figure
+    hit_frequency: Figure
+
+
+@dataclass(frozen=True, kw_only=True)
+class WagerResult(Record):
+    label: str
+    sides: tuple[str, str] | None
+    stake: Fraction
+    expected_value: Figure
+    house_edge: Figure
+    house_edge_resolved: Figure
+    rtp: Figure
+    element_of_risk: Figure
+    variance: Figure
+    sd: Figure | float
+    sd_per_stake: Figure | float
+    p_win: Figure
+    p_push: Figure
+    p_lose: Figure
+    hit_frequency: Figure
+    break_even_odds: Figure
+    best_net: Figure
+    worst_net: Figure
+    outcomes: int | None
+    winning_ways: Figure
+    combinations: int | None
+    winning_combinations: int | None
+    unresolved: Fraction = field(default=cast(Fraction, _UNRESOLVED), init=False, repr=False, compare=False)
+    pays: tuple[PayResult, ...]
+    parts: Mapping[str, PartResult]
+    distribution: Rows
+    _net: Distribution = field(repr=False, compare=False)
+    """Listed far enough for the figures, and for bands of win size."""
+
+    def _rows(self, exact: bool) -> Json:
+        return {"distribution": self.distribution._to_json("net", exact)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureResult(Record):
+    mean: Figure
+    median: Figure
+    variance: Figure
+    sd: Figure | float
+    outcomes: int | None
+    combinations: int | None
+    unresolved: Fraction
+    is_truth: bool = field(repr=False)
+    """Whether its values 1 and 0 stand for true and false."""
+    distribution: Rows
+
+    def _rows(self, exact: bool) -> Json:
+        return {"distribution": self.distribution._to_json("value", exact)}

@@ -1,0 +1,69 @@
+"""What `analyze` finds about a game with reels."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.presentation.records import Figure, Record
+from oddsmith.questions.analyze.slots.bands import Band
+
+
+@dataclass(frozen=True, kw_only=True)
+class SymbolResult(Record):
+    symbol: str
+    role: str
+    """It is "wild", "scatter" or "plain"."""
+    counts: tuple[int, ...]
+    """Its stops on each strip."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WinResult(Record):
+    """One symbol at one length, in one spin of its reels."""
+
+    symbol: str
+    kind: str
+    """What one hit is: a winning "line", a winning "way", or a screen on which a "scatter" pays."""
+    length: int
+    """The reels that it runs across, or a scatter's count."""
+    pay: Fraction
+    """For one hit, before the multipliers of wilds."""
+    hits: int
+    """In the whole cycle, on all lines or ways."""
+    one_in: Figure
+    """The cycle over the hits: the spins for each hit, on average."""
+    mean: Fraction
+    """The money paid per spin, with the multipliers of wilds."""
+    rtp: Figure
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReelsResult(Record):
+    """One spin of a set of reels, before the script does anything with its win."""
+
+    cycle: int
+    stops: tuple[int, ...]
+    """The length of each strip."""
+    rows: int
+    lines: int | None
+    ways: int | None
+    wager: str | None
+    """The wager whose `stake` each `rtp` here is a share of."""
+    stake: Figure
+    mean: Fraction
+    rtp: Figure
+    symbols: tuple[SymbolResult, ...]
+    wins: tuple[WinResult, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SlotResult(Record):
+    """What the trade asks of a wager that depends on a spin, beyond its `WagerResult`."""
+
+    hit_one_in: Figure
+    z: Fraction
+    volatility_index: Figure | float
+    top_award: Figure
+    """The most that can come back from one round."""
+    top_award_probability: Figure
+    top_award_one_in: Figure
+    bands: tuple[Band, ...]

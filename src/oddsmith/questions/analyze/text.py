@@ -1,0 +1,139 @@
+"""An analysis as a sheet: the answer first, then the working.
+
+A measure's distribution, with a bar for each value.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from oddsmith.advice import ChooseWager, SeeTable, Text, Tip
+from oddsmith.model.values import spelling
+from oddsmith.presentation.document import Answer, Bar, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.numbers import (
+    COUNTABLE,
+    MOST_ROWS,
+    Money,
+    bounds_note,
+    chance,
+    clipped,
+    decimal,
+    fraction,
+)
+from oddsmith.presentation.rows import Row, distribution_of
+from oddsmith.probability.figures import enclosure
+from oddsmith.questions.analyze import verdicts
+from oddsmith.questions.analyze.results import MeasureResult
+from oddsmith.questions.analyze.slots import text as slots
+from oddsmith.questions.analyze.working import summary, working
+
+if TYPE_CHECKING:
+    from oddsmith.questions.analyze.method import Analysis
+
+
+_LONG = 120
+_FAR_TAIL = Fraction(1, 10**6)
+_BRIEF = 40
+_LANDMARKS = [Fraction(1, n) for n in (2, 5, 10, 20, 50, *(10**power for power in range(2, 7)))]
+
+
+def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[Block]:
+    """With `brief`, many numbers are cut down to a few landmarks."""
+    everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
+    if everything._is_pending:
+        yield from (
+            Note(Text(Tip.SEE_THE_LONG_DISTRIBUTION)),
+            *bounds_note(measure),
+        )
+        return
+    is_sampled = brief and len(everything) > _BRIEF and distribution_of(everything).numeric
+    if is_sampled:
+        rows = landmarks(everything, has_end=not measure.unresolved)
+    else:
+        rows = (
+            _without_far_tails(everything) if measure.unresolved or len(everything) > _LONG else everything[:]
+        )
+    # Text has no order of its own, so it goes from the likeliest down, and has no running totals.
+    texts = sorted((row for row in rows if isinstance(row.value, str)), key=_height, reverse=True)
+    ordered = [row for row in rows if not isinstance(row.value, str)]
+    rows, blanks = ordered + texts, [""] * len(texts)
+    tallest = max(map(_height, rows), default=1)
+    yield Grid.of(
+        Column(
+            "Value", [clipped(spelling(row.value, measure.is_truth)) for row in rows], ">" if ordered else "<"
+        ),
+        *[Column(f"Ways in {decimal(outcomes)}", [decimal(row.ways) for row in rows])]
+        * (outcomes < COUNTABLE),
+        Column("Chance", [chance(row.probability) for row in rows]),
+        Column("Exactly", [fraction(row.probability, long=True) if exact else "" for row in rows]),
+        Column("At least", [chance(row.at_least) if not texts else "" for row in ordered] + blanks),
+        Column("At most", [chance(row.at_most) for row in ordered] + blanks),
+        Column("", [] if is_sampled else [Bar(float(_height(row) / tallest)) for row in rows], "<"),
+    )
+    if len(rows) < len(everything):
+        yield Note(Text(f"These are {len(rows):,} of {len(everything):,} values. ", SeeTable("distribution")))
+    yield from endless_note(measure)
+    yield from bounds_note(measure, *rows)
+
+
+def endless_note(measure: MeasureResult) -> Iterator[Note]:
+    if measure.unresolved:
+        left_out = decimal(measure.unresolved, digits=2)
+        yield Note(f"The distribution is endless. Its full list leaves out a chance of {left_out}.")
+
+
+def _height(row: Row) -> Fraction:
+    return enclosure(row.probability or 0).value
+
+
+def landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
+    """The ends, and the greatest value that is reached once in 2 rounds, in 5, in 10 and so on."""
+    passed = (
+        bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least or 0).high) for level in _LANDMARKS
+    )
+    chosen = {0, (len(rows) - 1) * has_end, *(max(index - 1, 0) for index in passed)}
+    return [rows[index] for index in sorted(chosen)]
+
+
+def _without_far_tails(rows: Sequence[Row]) -> list[Row]:
+    """The middle of a long distribution, cut short if it is still long."""
+    first = bisect_left(rows, True, key=lambda row: enclosure(row.at_most or 0).high >= _FAR_TAIL)
+    last = bisect_left(rows, True, key=lambda row: enclosure(row.at_least or 0).low < _FAR_TAIL)
+    return list(rows[first : min(last, first + MOST_ROWS)])
+
+
+_FEW_WAGERS = 3
+
+
+def explain(analysis: Analysis, exact: bool) -> Sheet:
+    name, money = analysis.name, Money(analysis.currency)
+    sheet = list(_of_wagers(analysis, money, exact))
+    for key, measure in analysis.measures.items():
+        title = key if analysis.wagers or name in (key, "Dice") else f"{name}, {key}"
+        sheet.append(Answer(verdicts.of_measure(title, measure)))
+        if key in analysis.readings:
+            sheet.append(Note(f"Read as: {analysis.readings[key]}"))
+        sheet += bars(measure, exact, brief=bool(analysis.reels))
+    return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
+
+
+def _of_wagers(analysis: Analysis, money: Money, exact: bool) -> Iterator[Block]:
+    wagers = analysis.wagers
+    if len(wagers) > 1:
+        yield Answer(verdicts.of_many(analysis.name, wagers))
+        yield summary(list(wagers.values()), money, exact)
+    if len(wagers) > _FEW_WAGERS:
+        yield from bounds_note(*wagers.values())
+        yield Note(Text(ChooseWager("working")))
+        return
+    for key, wager in wagers.items():
+        title = wager.label if len(wagers) > 1 else analysis.name
+        if key in analysis.slots and wager.rtp is not None:
+            yield from slots.of_wager(title, wager, analysis.slots[key], money, exact)
+        else:
+            yield Answer(verdicts.of_wager(title, wager, money))
+            yield from working(wager, money, exact)
+            yield from bounds_note(wager, *wager.pays, *wager.parts.values())

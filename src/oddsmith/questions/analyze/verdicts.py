@@ -1,0 +1,114 @@
+"""The answer in a sentence."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+
+from oddsmith.errors import listed
+from oddsmith.model.values import spelling
+from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.numbers import Money, central, chance, decimal, percent, size_of, with_fraction
+from oddsmith.probability.figures import enclosure
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
+
+
+def _leaning(wager: WagerResult) -> int | None:
+    """The sign of the expected value, if that is known."""
+    if wager.expected_value is None:
+        return None
+    mean = enclosure(wager.expected_value)
+    return 1 if mean.low > 0 else -1 if mean.high < 0 else 0 if mean.low == mean.high else None
+
+
+def of_wager(title: str, wager: WagerResult, money: Money) -> str:
+    return f"{title}: {_verdict(wager, money)}."
+
+
+def _verdict(wager: WagerResult, money: Money) -> str:
+    leaning, amount = _leaning(wager), money(size_of(wager.expected_value))
+    if wager.expected_value is None:
+        return f"no verdict. The expected value is {wager.notes['expected_value']}"
+    if leaning is None and is_wide(wager.expected_value):
+        return f"no verdict. The expected value is somewhere from {money(wager.expected_value)}"
+    if leaning is None:
+        return f"fair, or too close to tell. The expected value is {money(wager.expected_value)}"
+    if wager.sides:
+        player, house = wager.sides
+        favoured = f"{player if leaning > 0 else house} is favoured, by {amount} a round on average"
+        return f"not fair. {favoured}" if leaning else f"fair. Neither {player} nor {house} is favoured"
+    if not leaning:
+        return "fair. On average nobody gains"
+    if not wager.stake:
+        return f"the player {'gains' if leaning > 0 else 'loses'} {amount} a round on average"
+    who = f"The player gains {amount} on" if leaning > 0 else f"The house keeps {amount} of"
+    stake = money(wager.stake) if money.currency else f"{money(wager.stake)} staked"
+    return f"not fair. {who} each {stake} ({percent(size_of(wager.house_edge))})"
+
+
+def _outcome(wager: WagerResult) -> tuple[str, str]:
+    """What to say of one wager like this, and of several."""
+    if (leaning := _leaning(wager)) is None:
+        return "has no verdict", "have no verdict"
+    favoured = (wager.sides or ("the player", "the house"))[leaning < 0]
+    return (f"favours {favoured}", f"favour {favoured}") if leaning else ("is fair", "are fair")
+
+
+def of_many(title: str, wagers: Mapping[str, WagerResult]) -> str:
+    counts = Counter(map(_outcome, wagers.values()))
+    if len(counts) == 1:
+        every = "both" if len(wagers) == 2 else f"all {len(wagers)}"
+        sentence = f"{every} wagers {counts.popitem()[0][1]}"
+    else:
+        sentence = (
+            f"of {len(wagers)} wagers, {listed(f'{n} {words[n > 1]}' for words, n in counts.most_common())}"
+        )
+    edges = [(w.house_edge, w.label) for w in wagers.values() if isinstance(w.house_edge, Fraction)]
+    if len(edges) < len(wagers):
+        return f"{title}: {sentence}."
+    (least, best), (most, worst) = (extreme(edges, key=lambda edge: edge[0]) for extreme in (min, max))
+    spread = f"runs from {percent(least)} ({best}) to {percent(most)} ({worst})"
+    return f"{title}: {sentence}. The house edge {f'is {percent(least)}' if least == most else spread}."
+
+
+def of_returns(title: str, wagers: Sequence[WagerResult], money: Money) -> str:
+    """As a PAR sheet opens: with what is returned, and no word on whether that is fair."""
+    if len(wagers) == 1:
+        return f"{title}: {_return(wagers[0], money)}."
+    staked = all(wager.stake for wager in wagers)
+    what, name = ("RTP", "rtp") if staked else ("expected net", "expected_value")
+    show = percent if staked else partial(money, signed=True)
+    known = [
+        (figure, x.label) for x in wagers if (figure := getattr(x, name)) is not None and not is_wide(figure)
+    ]
+    if len(known) < len(wagers):
+        return f"{title}: the {what} is known for {len(known):,} of {len(wagers):,} wagers."
+    (least, worst), (most, best) = (end(known, key=lambda pair: central(pair[0])) for end in (min, max))
+    spread = f"runs from {show(least)} ({worst}) to {show(most)} ({best})"
+    return (
+        f"{title}: the {what} of {len(wagers):,} wagers {f'is {show(least)}' if least == most else spread}."
+    )
+
+
+def _return(wager: WagerResult, money: Money) -> str:
+    if wager.expected_value is None:
+        return f"the {'RTP' if wager.stake else 'expected net'} is {wager.notes['expected_value']}"
+    if wager.stake:
+        return f"RTP {percent(wager.rtp)}, house edge {percent(wager.house_edge)}"
+    whose = f" for {wager.sides[0]}" if wager.sides else ""
+    return f"the expected net is {money(wager.expected_value, signed=True)} a round{whose}"
+
+
+def of_measure(title: str, measure: MeasureResult) -> str:
+    if measure.is_truth:
+        return f"{title}: the chance that it is true is {with_fraction(chance(measure.mean), measure.mean)}."
+    if measure.mean is not None:
+        median = "" if measure.median is None else f", the median {decimal(measure.median)}"
+        mean = with_fraction(decimal(measure.mean), measure.mean)
+        return f"{title}: the mean is {mean}{median} and the standard deviation {decimal(measure.sd)}."
+    if measure.median is not None:
+        return f"{title}: the median is {decimal(measure.median)}. The mean is {measure.notes['mean']}."
+    if not measure.distribution:
+        return f"{title}: no value could be listed."
+    likeliest = max(measure.distribution, key=lambda row: enclosure(row.probability or 0).value)
+    return f"{title}: the likeliest value is {spelling(likeliest.value)} ({chance(likeliest.probability)})."

@@ -1,0 +1,129 @@
+"""The figures of one wager."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from oddsmith.errors import pointing_at
+from oddsmith.exact.engine import Engine, Question
+from oddsmith.exact.results import Counted, Line
+from oddsmith.limits import Limits, meter, metered
+from oddsmith.model import operators as op
+from oddsmith.model.game import Wager
+from oddsmith.model.nodes import Apply, Expr
+from oddsmith.model.values import Table
+from oddsmith.presentation.records import settled
+from oddsmith.presentation.rows import Rows, why_uncounted
+from oddsmith.probability.distribution import LEFT_OUT, Distribution, Known
+from oddsmith.probability.figures import Missing, Quantity, is_sharp, minus, overlap, plus, ratio, root, times
+from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, count_values, outcomes_of
+from oddsmith.questions.analyze.nets import count_lines, expressions
+from oddsmith.questions.analyze.pay_tables import NO_STAKE, PayTable
+from oddsmith.questions.analyze.results import PartResult, WagerResult
+
+
+def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
+    with metered(limits), pointing_at(wager.rules[0].span):
+        return count_lines(wager, engine, question)[0]
+
+
+def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:
+    """Its figures, and the positions of the rules that can apply."""
+    line, wagered = expressions(wager)
+    question, stake = engine.question(line), wager.stake
+    net, lines = count_lines(wager, engine, question, in_full=False)
+    is_partial = question.adds_spins and net.unlisted >= LEFT_OUT and not any(rule.by for rule in wager.rules)
+    outcomes = out_of or _outcomes(question, net, lines)
+    ways_in_all = outcomes or why_uncounted(net)
+    unordered = question.combinations and engine.count_combinations(question)
+    unordered_net, unordered_lines = unordered.by_line(len(wager.rules)) if unordered else (None, None)
+    uncounted = (
+        Missing("out of reach: there are too many to count") if question.combinations else NOT_ONE_ROLL
+    )
+    at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
+    figures = settled(
+        **(of_the_net := net_figures(net, stake, at_risk)),
+        outcomes=ways_in_all,
+        winning_ways=times(of_the_net["p_win"], ways_in_all),
+        combinations=question.combinations or NOT_ONE_ROLL,
+        winning_combinations=unordered_net.above(0)[0] if unordered_net else uncounted,
+    )
+    result = WagerResult(
+        **figures,
+        label=wager.label,
+        sides=wager.sides,
+        stake=stake,
+        pays=tuple(PayTable(wager, ways_in_all, lines, unordered_lines, uncounted).rows()),
+        parts=Table(
+            {
+                name: PartResult(**settled(**part_figures(_paid(part, engine), stake)))
+                for name, part in wager.parts.items()
+            }
+        ),
+        distribution=Rows(
+            partial(_net_in_full, wager, engine, question, meter().limits) if is_partial else net, outcomes
+        ),
+        _net=net,
+    )
+    return result, {position for position, _ in lines}
+
+
+def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[str, Any]:
+    """`at_risk` is the mean of the money wagered."""
+    loss = minus(0, net.mean)
+    edge = ratio(loss, stake, NO_STAKE)
+    p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
+    return {
+        "expected_value": net.mean,
+        "house_edge": edge,
+        "house_edge_resolved": ratio(edge, minus(1, p_push), "it always pushes"),
+        "rtp": ratio(plus(net.mean, stake), stake, NO_STAKE),
+        "element_of_risk": ratio(loss, at_risk, "nothing is wagered"),
+        "variance": net.variance,
+        "sd": root(net.variance),
+        "sd_per_stake": root(ratio(net.variance, stake**2, NO_STAKE)),
+        "p_win": p_win,
+        "p_push": p_push,
+        "p_lose": p_lose,
+        "hit_frequency": net.probability(net.above(-stake)),
+        "break_even_odds": ratio(p_lose, p_win, "it cannot win"),
+        "best_net": net.greatest(),
+        "worst_net": net.least(),
+    }
+
+
+def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distribution]) -> int | None:
+    """As for a measure, but so that each rule has a whole number of ways too."""
+    outcomes = outcomes_of(question, net)
+    masses = (part.mass for part in lines.values())
+    return outcomes and math.lcm(
+        outcomes, *(mass.denominator for mass in masses if isinstance(mass, Fraction))
+    )
+
+
+def _paid(part: Expr, engine: Engine) -> Distribution:
+    """A part's distribution is not shown, so a slot's is listed only as far as its figures need."""
+    if not (question := engine.question(part)).adds_spins:
+        return count_values(question, engine)
+
+    def fine(counted: Counted) -> bool:
+        paid = counted.distribution
+        return is_sharp(paid.mean) and is_sharp(paid.probability(paid.above(0)))
+
+    paid = engine.count(question, fine).distribution
+    match part:
+        case Apply(op.ADD | op.SUBTRACT as operator, sides) if not is_sharp(paid.mean):
+            # A capped win less the base game's cannot be listed together, but means always add.
+            mean = (plus if operator is op.ADD else minus)(*(_paid(side, engine).mean for side in sides))
+            return replace(paid, known=Known(overlap(paid.mean, mean)))
+    return paid
+
+
+def part_figures(paid: Distribution, stake: Fraction) -> dict[str, Quantity]:
+    rtp = ratio(paid.mean, stake, NO_STAKE)
+    return {"mean": paid.mean, "rtp": rtp, "hit_frequency": paid.probability(paid.above(0))}

@@ -1,0 +1,119 @@
+"""A bound on the chance that a sum of steps, each times its own bet, reaches a total.
+
+For any cap and any θ > 0, with X a step and b the bets,
+
+    P(Σ bX ≥ t) ≤ P(some X > cap) + exp(−θt) Π E[exp(θbX); X ≤ cap].
+
+Without the cap this is Chernoff's bound, which one rare jackpot makes useless. The best of several is taken.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.limits import meter
+from oddsmith.probability.floats.listings import Floats
+from oddsmith.probability.floats.tails import Steps, least_tilt
+from oddsmith.questions.audit.matches import Counts
+
+KNOTS = 200
+_MARGIN = 1e-12
+"""Taken off the total, as a share of all that can be won, to outweigh the rounding of floats."""
+_RISKS = [0, *np.geomspace(1e-12, 0.3, 24)]
+"""For each cap that is tried, the most that the chance of some step above it may be."""
+
+
+class Band(NamedTuple):
+    """Rounds that share their `steps`, which rise. Each of the `bets` is made `counts` times."""
+
+    steps: Steps
+    bets: Floats
+    counts: Floats
+    ends: Floats | None = None
+    """Two rows, if each step is only the mean of sizes that lie between these."""
+
+    @classmethod
+    def of(cls, steps: Steps, bets: Floats, counts: Counts) -> Band:
+        return cls(steps, *_few(bets, counts))
+
+    def __neg__(self) -> Band:
+        steps = Steps(-self.steps.sizes[::-1], self.steps.chances[::-1])
+        return self._replace(steps=steps, ends=None if self.ends is None else -self.ends[::-1, ::-1])
+
+    def with_top(self, chance: float) -> Band:
+        """With one more step, as high as any."""
+        top = (self.steps.sizes if self.ends is None else self.ends).max()
+        steps = Steps(np.append(self.steps.sizes, top), np.append(self.steps.chances, chance))
+        return self._replace(steps=steps, ends=None if self.ends is None else np.c_[self.ends, [top, top]])
+
+
+def chance_of_reaching(total: float, bands: Sequence[Band], unlisted: float) -> float:
+    """With chance `unlisted` a step could be anything."""
+    rounds, best = [float(band.counts.sum()) for band in bands], 1.0
+    above = [np.append(np.cumsum(band.steps.chances[:0:-1])[::-1], 0.0) for band in bands]
+    in_all = sum(rounds)
+    for caps in dict.fromkeys(tuple(int(np.argmax(in_all * x <= risk)) for x in above) for risk in _RISKS):
+        chances = [x[cap] + unlisted for x, cap in zip(above, caps, strict=True)]
+        if (escapes := _at_least_once(chances, rounds)) < best:
+            kept = [_capped(band, cap) for band, cap in zip(bands, caps, strict=True)]
+            best = min(best, escapes + _chernoff(total, kept))
+    return best
+
+
+def _capped(band: Band, cap: int) -> Band:
+    """A step that is only a mean is shared between its ends, with the mean kept. No cumulant can fall."""
+    sizes, chances = band.steps.sizes[: cap + 1], band.steps.chances[: cap + 1]
+    if band.ends is not None:
+        low, high = ends = band.ends[:, : cap + 1]
+        share = np.clip((sizes - low) / np.where(high > low, high - low, np.inf), 0, 1)
+        sizes, where = np.unique(ends.ravel(), return_inverse=True)
+        chances = np.asarray(np.bincount(where, np.append(chances * (1 - share), chances * share)), float)
+        sizes, chances = sizes[chances > 0], chances[chances > 0]
+    return Band(Steps(sizes, chances).fewer(), band.bets, band.counts)
+
+
+def _at_least_once(chances: Sequence[float], rounds: Sequence[float]) -> float:
+    return -math.expm1(np.log1p(-np.array(chances)) @ rounds) if max(chances) < 1 else 1.0
+
+
+def _few(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
+    """Share each bet between two near it, with the mean kept. Cumulants are convex, so the bound holds."""
+    knots = np.unique(bets)
+    if len(knots) > KNOTS:
+        knots = np.geomspace(knots[0], knots[-1], KNOTS)
+    lower, share = np.divmod(np.interp(bets, knots, np.arange(len(knots))), 1)
+    rows, room = lower.astype(int), len(knots) + 1
+    weights = np.bincount(rows, counts * (1 - share), room) + np.bincount(rows + 1, counts * share, room)
+    return knots, weights[:-1].astype(float)
+
+
+def _chernoff(total: float, bands: Sequence[Band]) -> float:
+    """Steps are measured down from the highest, so that no exponential can overflow."""
+    width = max(len(band.steps.sizes) for band in bands)
+    nets, chances = [], []
+    for steps, bets, *_ in bands:
+        padding = (0, width - len(steps.sizes))
+        nets.append(np.outer(bets, np.pad(steps.sizes, padding, "edge")))
+        chances.append(np.tile(np.pad(steps.chances, padding), (len(bets), 1)))
+    table, odds, counts = np.vstack(nets), np.vstack(chances), np.hstack([band.counts for band in bands])
+    units = np.abs(table).max(1)
+    scale = float(units.max()) or 1.0
+    drops = (table - table[:, -1:]) / scale
+    goal = (total - counts @ (table[:, -1] + _MARGIN * units)) / scale
+
+    def tilted(tilt: float) -> Floats:
+        meter().spend(100 + drops.size // 50)
+        return np.asarray(np.exp(tilt * drops) * odds)
+
+    def is_enough(tilt: float) -> bool:
+        weights = tilted(tilt)
+        return bool(counts @ ((weights * drops).sum(1) / weights.sum(1)) >= goal)
+
+    if goal > 0:
+        return 0.0
+    tilt = least_tilt(is_enough)
+    return math.exp(min(float(counts @ np.log(tilted(tilt).sum(1))) - tilt * goal, 0.0))

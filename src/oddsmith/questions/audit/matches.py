@@ -1,0 +1,125 @@
+"""Finding the prize behind each payout, which may have been rounded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.probability.floats.listings import Floats
+from oddsmith.questions.audit.logs import Entry
+from oddsmith.questions.audit.prizes import Flags, Prizes, Ranges, may_be_unlisted
+
+Counts: TypeAlias = NDArray[np.int64]
+
+UNLISTED, NO_PRIZE = -1, -2
+"""The positions of a net that may be in the unlisted part of an endless distribution, and of any other."""
+_NOISE = 1e-13
+"""How far the floats of whoever wrote the log may have moved an amount, as a share of it."""
+
+
+@dataclass(frozen=True)
+class Matched:
+    """The entries of a log that have a bet, whatever they paid. Each array has an item for each."""
+
+    counts: Counts
+    bets: Floats
+    """The stake as a multiple of the game's own."""
+    nets: Floats
+    """As logged, but at the game's own stake."""
+    first: Counts
+    last: Counts
+    nearest: Counts
+    """Positions among the prizes: the first, the last and the nearest that it could be."""
+    rounding: Floats
+    """What the player gained by the rounding of the nearest."""
+
+    @cached_property
+    def rounds(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def rounding_gain(self) -> float:
+        return float(self.counts @ self.rounding)
+
+    def only(self, rows: Flags) -> Matched:
+        return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
+
+
+class Rounded(NamedTuple):
+    """The money in each entry of a log, and what it may have been before rounding."""
+
+    stakes: Floats
+    nets: Floats
+    noise: Floats
+    near: Ranges
+    """Of the nets."""
+    wagered: Ranges
+
+    @classmethod
+    def of(cls, log: Sequence[Entry], coin: Fraction) -> Rounded:
+        stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
+        nets, noise = payouts - wagered, _NOISE * (np.abs(payouts) + wagered)
+
+        def before_rounding(amounts: Floats, logged: Floats) -> Ranges:
+            slack = np.maximum(_coins(stakes, logged, float(coin)) * (1 - 1e-9) - noise, noise)
+            return Ranges(amounts - slack, amounts + slack)
+
+        return cls(stakes, nets, noise, before_rounding(nets, payouts), before_rounding(wagered, wagered))
+
+
+def match(
+    log: Sequence[Entry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
+) -> tuple[Matched, list[Entry]]:
+    """The entries to test, and those that the game cannot make. `go_together` judges wagered and net.
+
+    Impossible payouts are tested too. Without them, the other prizes would seem too common.
+    """
+    logged = Rounded.of(log, coin)
+    is_bet = logged.stakes > 0 if prizes.stake else np.ones(len(log), bool)
+    bets = np.where(logged.stakes > 0, logged.stakes / float(prizes.stake or 1), 1.0)
+    nets, noise, near = logged.nets / bets, logged.noise / bets, logged.near.over(bets)
+    first, stop = prizes.sizes.searchsorted(near.lows), prizes.sizes.searchsorted(near.highs, "right")
+    is_listed, nearest = first < stop, prizes.nearest(nets)
+    otherwise = np.where(may_be_unlisted(prizes.net, near), UNLISTED, NO_PRIZE)
+    off = nets - prizes.sizes[nearest]
+    every = Matched(
+        counts=np.array([entry.rounds for entry in log]),
+        bets=bets,
+        nets=nets,
+        first=np.where(is_listed, first, otherwise),
+        last=np.where(is_listed, stop - 1, otherwise),
+        nearest=np.where(is_listed, nearest, otherwise),
+        rounding=np.where(is_listed & (np.abs(off) > noise), off * bets, 0.0),
+    )
+    is_possible = is_bet & (every.first != NO_PRIZE)
+    at_risk = logged.wagered.over(bets)
+    is_possible[np.flatnonzero(is_possible)] = go_together(at_risk.only(is_possible), near.only(is_possible))
+    return every.only(is_bet), list(compress(log, ~is_possible))
+
+
+def _coins(stakes: Floats, payouts: Floats, coin: float) -> Floats:
+    """What each payout may have been rounded to: the coin, or in a finer row its last decimal place."""
+    if not coin:
+        return np.zeros(len(stakes))
+    is_in_coins = _is_multiple(payouts, coin) & ((stakes >= coin) | (stakes == 0))
+    return np.where(
+        is_in_coins, coin, np.minimum(np.minimum(_last_place(stakes), _last_place(payouts)), coin)
+    )
+
+
+def _last_place(amounts: Floats) -> Floats:
+    places = np.zeros(len(amounts))
+    for place in 10.0 ** np.arange(-20, 1):
+        places[_is_multiple(amounts, place)] = place
+    return places
+
+
+def _is_multiple(amounts: Floats, unit: float) -> Flags:
+    return np.isclose(amounts / unit, np.rint(amounts / unit), rtol=_NOISE, atol=0)

@@ -1,0 +1,125 @@
+"""Working out an audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from oddsmith.advice import Tip, replaced
+from oddsmith.errors import LimitError
+from oddsmith.model.game import Game, program_of
+from oddsmith.presentation.numbers import percent
+from oddsmith.presentation.records import merged, settled
+from oddsmith.probability.figures import Missing, plus, ratio
+from oddsmith.questions.analyze.pay_tables import NO_STAKE
+from oddsmith.questions.audit.comparisons import Comparison, compare
+from oddsmith.questions.audit.logs import Entry, Totals, check_sums, read_logs
+from oddsmith.questions.audit.mix import audit_mix
+from oddsmith.questions.audit.options import Layout, confidence_of, rounding_of
+from oddsmith.questions.audit.precision import precision
+from oddsmith.questions.audit.results import Audit, ImpossiblePayout
+from oddsmith.questions.audit.sentences import moved
+from oddsmith.questions.wager_choice import one_wager
+
+_MOST_NAMED = 1_000
+_TELLING = Fraction(1, 1_000)
+"""Rounding that moves the RTP by more than this is told in the answer."""
+_NOTHING_TO_TEST = Missing("does not apply: no round has a stake")
+
+
+def audit_logs(
+    game: Game, logs: Iterable[object], chosen: Sequence[str], layout: Layout, level: Any, rounding: Any
+) -> Audit:
+    program, warnings = program_of(game), list(game.warnings)
+    confidence, coin = confidence_of(level), rounding_of(rounding)
+    wager = program.wagers[name := one_wager(program, chosen, warnings)]
+    log = read_logs(logs, layout, wager, warnings)
+    totals, risk = Totals.of(log.entries), 1 - confidence
+    try:
+        compared = compare(game, name, log.entries, totals, coin, warnings)
+    except LimitError as error:
+        error.hint = replaced(error.hint, Tip.SIMULATE, "An audit needs the wager to be counted in full.")
+        raise
+    bets, impossible = compared.bets, compared.impossible
+    check_sums(log, impossible)
+    is_cut = totals.rounds * compared.prizes.unlisted > risk / 100
+    warnings += _cautions(totals, compared, is_cut)
+    tests = _tests(compared, risk, is_cut)
+    p_value = 0.0 if impossible else min(2 * min(tests["rtp_p_value"], tests["mix_p_value"]), 1.0)
+    return Audit(
+        **merged(_money(totals, compared), tests, precision(totals, compared.variance, risk, is_cut)),
+        name=game.name,
+        currency=log.currency or game.currency,
+        wager=name,
+        verdict="inconsistent" if p_value < risk else "consistent",
+        confidence=confidence,
+        p_value=p_value,
+        impossible_rounds=sum(entry.rounds for entry in impossible),
+        impossible=tuple(map(_impossible, impossible[:_MOST_NAMED])),
+        rounded_rounds=bets.only(bets.rounding != 0).rounds,
+        warnings=tuple(warnings),
+        _stake=wager.stake,
+        _is_scaled=compared.is_scaled,
+        _rounding_shift=_rounding_shift(totals, compared),
+        _has_raises=wager.has_raises,
+        _free_rounds=totals.rounds - bets.rounds,
+        _rounding_gain=bets.rounding_gain,
+        _unclear_rounds=bets.only(bets.first != bets.last).rounds,
+    )
+
+
+def _cautions(totals: Totals, compared: Comparison, is_cut: bool) -> Iterator[str]:
+    if is_cut:
+        share = percent(compared.prizes.unlisted)
+        yield f"{share} of this wager's results are not listed. Only how often they came up was tested."
+    if shift := _rounding_shift(totals, compared):
+        yield f"the rounding of payouts {moved(shift)}. The tests excuse that, unless you give --rounding 0."
+
+
+def _rounding_shift(totals: Totals, compared: Comparison) -> float:
+    """How far rounding moved the RTP, if that is worth telling."""
+    shift = compared.bets.rounding_gain / totals.stake if totals.stake else 0.0
+    return shift if abs(shift) > _TELLING else 0.0
+
+
+def _money(totals: Totals, compared: Comparison) -> dict[str, Any]:
+    """As in `analyze`, the RTP is 1 plus the net over the first stake."""
+    net, prizes = totals.payout - totals.wagered, compared.prizes
+    mean, stake = (compared.mean, totals.stake) if totals.stake else (prizes.net.mean, prizes.stake)
+    return settled(
+        rounds=totals.rounds,
+        total_stake=totals.stake,
+        total_wagered=totals.wagered,
+        total_payout=totals.payout,
+        observed_net=net,
+        expected_net=compared.mean,
+        observed_rtp=plus(ratio(net, totals.stake, NO_STAKE), 1),
+        expected_rtp=plus(ratio(mean, stake, NO_STAKE), 1),
+    )
+
+
+def _tests(compared: Comparison, risk: Fraction, is_cut: bool) -> dict[str, Any]:
+    """Each of the two has half the risk."""
+    if not compared.bets.rounds:
+        missing = dict.fromkeys(("rtp_p_value", "rtp_method", "mix_p_value"), _NOTHING_TO_TEST)
+        return settled(**missing, prizes=(), _is_low=False)
+    tail, mix = compared.tail(is_cut), audit_mix(compared.bets, compared.prizes, risk / 2)
+    return settled(
+        rtp_p_value=tail.p_value,
+        rtp_method="exact" if tail.is_exact else "bound",
+        mix_p_value=min(prize.p_value for prize in mix),
+        prizes=mix,
+        _is_low=tail.is_low,
+    )
+
+
+def _impossible(entry: Entry) -> ImpossiblePayout:
+    return ImpossiblePayout(
+        file=entry.file,
+        line=entry.line,
+        stake=Fraction(entry.stake),
+        wagered=Fraction(entry.wagered),
+        payout=Fraction(entry.payout),
+        count=entry.rounds,
+    )

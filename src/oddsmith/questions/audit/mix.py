@@ -1,0 +1,75 @@
+"""The test of the mix of prizes: an exact binomial test of each, with Bonferroni's correction.
+
+Unlike a chi-square test, it keeps its promise however few rounds there are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from scipy.special import betainc
+
+from oddsmith.presentation.records import settled
+from oddsmith.probability.figures import Missing, between
+from oddsmith.probability.floats.listings import Floats
+from oddsmith.questions.audit.matches import UNLISTED, Matched
+from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
+from oddsmith.questions.audit.results import AuditedPrize
+
+_RARE = 5.0
+"""A prize is rare if fewer than this many are expected."""
+_MOST_POOLS = 40
+_NO_NET = Missing("it stands for the nets that were left out of an endless distribution")
+
+
+def audit_mix(log: Matched, prizes: Prizes, risk: Fraction) -> tuple[AuditedPrize, ...]:
+    """A row for each pool, which `differs` if its p-value is under `risk`."""
+    pools = _pools(log.rounds * prizes.chances)
+    has_unlisted = bool(prizes.unlisted)
+    tests = 1 if len(pools) == 2 and not has_unlisted else len(pools) + has_unlisted
+    if (log.first == UNLISTED).any():
+        pools.append(range(UNLISTED, UNLISTED + 1))
+    return tuple(_row(log, prizes, pool, tests, risk) for pool in pools)
+
+
+def _pools(expected: Floats) -> list[range]:
+    """They depend on the number of rounds but not on the results, or the test would not be valid."""
+    least = _RARE
+    while len(starts := list(_starts(expected.tolist(), least))) > _MOST_POOLS:
+        least *= 2
+    return [range(start, stop) for start, stop in pairwise([*starts, len(expected)])]
+
+
+def _starts(expected: list[float], least: float) -> Iterator[int]:
+    """A common prize stands alone. Rare neighbours are pooled until the pool is common."""
+    pooled = least
+    for position, own in enumerate(expected):
+        if pooled >= least or own >= least:
+            pooled = 0.0
+            yield position
+        pooled += own
+
+
+def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) -> AuditedPrize:
+    is_listed, rounds = pool.start != UNLISTED, log.rounds
+    least = Fraction(sum(prizes.weights[pool.start : pool.stop]), prizes.net.denominator)
+    most = least + prizes.unlisted
+    surely, nearest, perhaps = (
+        int(log.counts[(low >= pool.start) & (high < pool.stop)].sum())
+        for low, high in [(log.first, log.last), (log.nearest, log.nearest), (log.last, log.first)]
+    )
+    tail = min(_at_least(surely, rounds, most), _at_least(rounds - perhaps, rounds, 1 - least))
+    p_value = min(max(2 * tests * tail, LEAST_CHANCE), 1.0)
+    figures = settled(
+        least_net=Fraction(prizes.values[pool[0]]) if is_listed else _NO_NET,
+        greatest_net=Fraction(prizes.values[pool[-1]]) if is_listed else _NO_NET,
+        expected_count=between(rounds * least, rounds * most, rounds * least),
+    )
+    return AuditedPrize(**figures, count=nearest, p_value=p_value, differs=p_value < risk)
+
+
+def _at_least(count: int, rounds: int, chance: Fraction) -> float:
+    """The upper tail of the binomial distribution."""
+    return float(betainc(count, rounds - count + 1, float(chance))) if count else 1.0

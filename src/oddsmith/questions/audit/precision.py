@@ -1,0 +1,50 @@
+"""How fine a verdict a log can give. These figures use the normal curve, and no verdict rests on them."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from statistics import NormalDist
+from typing import Any
+
+from oddsmith.presentation.estimates import floated
+from oddsmith.presentation.records import merged, settled
+from oddsmith.probability.figures import Missing, Quantity, ratio, times
+from oddsmith.probability.floats.estimates import WIDE, Estimate, real
+from oddsmith.questions.analyze.pay_tables import NO_STAKE
+from oddsmith.questions.audit.logs import Totals
+from oddsmith.questions.audit.results import FinerVerdict
+
+_POWER = 0.9
+_GAPS = [Fraction(digit, 10**places) for places in range(2, 12) for digit in (10, 5)]
+_ROWS = 3
+_WILD = Missing("out of reach: the game swings too widely")
+_UNSEEN = Missing("out of reach: the tests cannot see what the unlisted results pay")
+
+
+def precision(totals: Totals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:
+    """The `tolerance`, the `detectable_gap` and the `finer` verdicts, from the variance `of_net` in all."""
+    if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
+        return settled(tolerance=variance, detectable_gap=variance, finer=())
+    with localcontext(WIDE):
+        sd = Estimate.of(variance).map(Decimal.sqrt)
+        tolerance = floated({"tolerance": sd * real(_z(risk / 2))})
+    is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
+    alarm = math.sqrt(2 * math.log(4 / risk)) if is_mixed else _z(risk / 4)
+    if (gap := float(sd.high) * (alarm + _z(1 - _POWER))) > 1e50 or is_cut:
+        return merged(tolerance, settled(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))
+    finer = tuple(_finer(own, gap, totals.rounds) for own in _GAPS if own < gap)
+    return merged(tolerance, settled(detectable_gap=gap, finer=finer[:_ROWS]))
+
+
+def _z(tail: float | Fraction) -> float:
+    return -NormalDist().inv_cdf(float(tail))
+
+
+def _finer(gap: Fraction, present_gap: float, rounds: int) -> FinerVerdict:
+    """The gap shrinks as 1/√rounds. What is lacking is rounded up to two digits, being an estimate."""
+    lacking = max(math.ceil(rounds * (present_gap / gap) ** 2) - rounds, 1)
+    unit = 10 ** max(len(str(lacking)) - 2, 0)
+    more = -(-lacking // unit) * unit
+    return FinerVerdict(gap=gap, rounds=rounds + more, more_rounds=more)

@@ -1,0 +1,104 @@
+"""What `audit` finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from oddsmith.presentation.answers import Result, check_table
+from oddsmith.presentation.document import Sheet
+from oddsmith.presentation.json_form import flat
+from oddsmith.presentation.records import Computed, Figure, Record, to_json
+
+TABLES = ("figures", "prizes", "impossible", "finer")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditedPrize(Record):
+    """One net at the game's own stake, or a pool of rare neighbours."""
+
+    least_net: Figure
+    greatest_net: Figure
+    count: int
+    expected_count: Figure
+    p_value: float
+    differs: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImpossiblePayout(Record):
+    file: str
+    line: int
+    stake: Fraction
+    wagered: Fraction
+    payout: Fraction
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinerVerdict(Record):
+    """About how long a log must be to catch an RTP that is off by `gap`, nine times in ten."""
+
+    gap: Fraction
+    rounds: int
+    more_rounds: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Result, Record):
+    """A log of play, set against the game."""
+
+    name: str
+    currency: str
+    wager: str
+    verdict: Literal["consistent", "inconsistent"]
+    confidence: Fraction
+    p_value: float
+    rounds: int
+    total_stake: Fraction
+    total_wagered: Fraction
+    total_payout: Fraction
+    observed_net: Fraction
+    expected_net: Figure
+    observed_rtp: Figure
+    expected_rtp: Figure
+    tolerance: Computed
+    rtp_p_value: float | None
+    rtp_method: Literal["exact", "bound"] | None
+    mix_p_value: float | None
+    prizes: tuple[AuditedPrize, ...]
+    impossible_rounds: int
+    impossible: tuple[ImpossiblePayout, ...]
+    rounded_rounds: int
+    detectable_gap: float | None
+    finer: tuple[FinerVerdict, ...]
+    warnings: tuple[str, ...]
+    _stake: Fraction = field(repr=False)
+    """The game's own."""
+    _is_scaled: bool = field(repr=False)
+    """Whether other stakes only multiply the nets. Otherwise the wager was worked out at each."""
+    _rounding_shift: float = field(repr=False)
+    """How far rounding moved the RTP, or 0 if hardly at all."""
+    _has_raises: bool = field(repr=False)
+    _free_rounds: int = field(repr=False)
+    """Those with a payout but no stake, which the tests leave out."""
+    _is_low: bool = field(repr=False)
+    """Whether the total is in its lower tail. In a skewed game it can be below the mean and in the upper."""
+    _rounding_gain: float = field(repr=False)
+    _unclear_rounds: int = field(repr=False)
+    """Those whose payout could be a rounding of more than one prize."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json(self)
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints. The tables are figures, prizes, impossible and finer."""
+        check_table(name, TABLES)
+        records = [self] if name == "figures" else getattr(self, name)
+        return flat((({}, to_json(record)) for record in records), exact=False)
+
+    def _sheet(self) -> Sheet:
+        from oddsmith.questions.audit.text import explain
+
+        return explain(self)

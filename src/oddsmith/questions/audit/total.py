@@ -1,0 +1,96 @@
+"""The test of the RTP: the chance of a total as low, or as high, as the log's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.errors import LimitError
+from oddsmith.limits import meter
+from oddsmith.probability.floats.estimates import WIDE, Estimate
+from oddsmith.probability.floats.listings import Listing
+from oddsmith.probability.floats.sums import Sum
+from oddsmith.probability.floats.tails import Steps
+from oddsmith.probability.numbers import Number
+from oddsmith.questions.audit.chernoff import Band, chance_of_reaching
+from oddsmith.questions.audit.matches import Counts, Matched
+from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
+
+_SUMMING_SHARE = 0.25
+_SIX_DIGITS = 1e-6
+
+
+class Tail(NamedTuple):
+    chance: float
+    """The true chance is no more than this."""
+    is_exact: bool
+    is_low: bool
+
+    @property
+    def p_value(self) -> float:
+        return min(max(2 * self.chance, LEAST_CHANCE), 1.0)
+
+
+def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
+    """Where rounding hides the prize, each tail takes the one that is kindest to the game.
+
+    If it `is_cut`, no net counts as more than the highest listed prize, or as less than the lowest.
+    """
+    tails = [_bounded(log, prizes, is_cut, is_low=True), _bounded(log, prizes, is_cut, is_low=False)]
+    if not is_cut and log.bets.min() == log.bets.max() and min(x.chance for x in tails) > LEAST_CHANCE:
+        with suppress(LimitError), meter().on_the_side(_SUMMING_SHARE), localcontext(WIDE):
+            tails = [
+                own if own.is_exact or own.chance < bound.chance else bound
+                for own, bound in zip(_summed(log, prizes), tails, strict=True)
+            ]
+    return min(tails)
+
+
+def bounded_tail(total: float, bands: Sequence[Band], unlisted: float, is_cut: bool, *, is_low: bool) -> Tail:
+    """If the nets were cut off at the listed prizes, an unlisted one is at worst the last of those."""
+    if is_low:
+        total, bands = -total, [-band for band in bands]
+    if is_cut:
+        unlisted, bands = 0.0, [band.with_top(unlisted) for band in bands]
+    return Tail(chance_of_reaching(total, bands, unlisted), False, is_low)
+
+
+def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
+    positions = log.last if is_low else log.first
+    nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
+    if is_cut:
+        nets = np.maximum(nets, prizes.sizes[0]) if is_low else np.minimum(nets, prizes.sizes[-1])
+    band = Band.of(Steps(prizes.sizes, prizes.chances), log.bets, log.counts)
+    total = float((log.counts * log.bets) @ nets)
+    return bounded_tail(total, [band], float(prizes.unlisted), is_cut, is_low=is_low)
+
+
+def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
+    """From the distribution of the total, which can be had when all the stakes are equal."""
+    chances = dict(zip(prizes.values, prizes.chances.tolist(), strict=True))
+    whole = Sum(Listing.of(chances, doubt=float(prizes.unlisted)), log.rounds)
+    most, least = _total(log, prizes, log.last), _total(log, prizes, log.first)
+    at_most = whole.split(most)
+    at_least = at_most if least == most else whole.split(least)
+    return (
+        _tail(at_most.below + at_most.at, least == most, is_low=True),
+        _tail(at_least.above + at_least.at, least == most, is_low=False),
+    )
+
+
+def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
+    listed = positions >= 0
+    counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))
+    others = zip(log.counts[~listed].tolist(), log.nets[~listed].tolist(), strict=True)
+    as_logged = Fraction(sum(count * Decimal(f"{net:.12g}") for count, net in others))
+    return as_logged + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
+
+
+def _tail(chance: Estimate, is_known: bool, *, is_low: bool) -> Tail:
+    low, high = float(chance.low), float(chance.high)
+    return Tail(high, is_known and high - low <= _SIX_DIGITS * high, is_low)

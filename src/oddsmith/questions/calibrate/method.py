@@ -1,0 +1,149 @@
+"""Working out a calibration."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from decimal import localcontext
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from oddsmith.errors import UsageError
+from oddsmith.forecasting.moments import known
+from oddsmith.language.literals import count_of, scalar
+from oddsmith.model.game import Game, program_of
+from oddsmith.model.values import Table
+from oddsmith.presentation.estimates import floated
+from oddsmith.presentation.records import merged, settled
+from oddsmith.probability.figures import (
+    Irrational,
+    Missing,
+    Quantity,
+    between,
+    enclosure,
+    minus,
+    plus,
+    ratio,
+    root,
+    times,
+)
+from oddsmith.probability.floats.estimates import WIDE, Estimate, Known
+from oddsmith.probability.numbers import is_number, root_bounds
+from oddsmith.questions.analyze.idle_rules import checked_nets
+from oddsmith.questions.calibrate.results import CalibratedWager, Calibration, SigmaRow
+from oddsmith.questions.calibrate.runs import Run
+from oddsmith.questions.calibrate.safety import safe_share
+from oddsmith.questions.calibrate.terms import Terms, suitable
+from oddsmith.questions.wager_choice import some_wagers
+
+_SIGMAS = (1, 2, 3)
+_MOST_ROUNDS = 10**15
+_ANY_ODDS = Missing("infinite: any odds are safe, since the chance of even one win is within the risk")
+_PERHAPS_ANY = Missing("out of reach: it is infinite at one end of the bounds on the chances")
+_NO_ODDS = "no odds above 0 are safe: the chance that the player wins and never loses is above the risk"
+
+
+def calibrate_wagers(game: Game, chosen: Sequence[str], rounds: Any, risk: Any) -> Calibration:
+    program, warnings = program_of(game), list(game.warnings)
+    rounds, risk = _rounds_of(1_000 if rounds is None else rounds), _risk_of("2.5%" if risk is None else risk)
+    nets = checked_nets(game, some_wagers(program, chosen), warnings)
+    figures = cache(lambda terms: _figures(terms, rounds, risk))  # Most of a family are on the same terms.
+    with localcontext(WIDE):
+        wagers = {
+            name: CalibratedWager(
+                **figures(terms), label=program.wagers[name].label, stake=program.wagers[name].stake
+            )
+            for name, terms in suitable(nets, chosen, warnings).items()
+        }
+    return Calibration(
+        name=game.name,
+        currency=game.currency,
+        rounds=rounds,
+        risk=risk,
+        wagers=Table(wagers),
+        left_out=tuple(name for name in nets if name not in wagers),
+        warnings=tuple(warnings),
+    )
+
+
+def _rounds_of(raw: Any) -> int:
+    if (rounds := count_of(raw, "rounds")) > _MOST_ROUNDS:
+        raise UsageError("rounds is past the limit of 1e15", "Ask for fewer.")
+    return rounds
+
+
+def _risk_of(raw: Any) -> Fraction:
+    if not is_number(risk := scalar(raw)) or not 0 < risk < 1:
+        raise UsageError(
+            f"risk must be a share above 0 and below 100%, not {raw}", "For example: 0.025 or 2.5%."
+        )
+    return Fraction(risk)
+
+
+def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
+    runs, sd = terms.runs(rounds), _sd(terms, rounds)
+    exact = settled(
+        **vars(terms),
+        odds=terms.odds,
+        expected_value=terms.mean_net(terms.p_win, terms.p_lose),
+        break_even_odds=ratio(terms.p_lose, terms.p_win, "it cannot win"),
+        safe_odds=(safe_odds := _safe_odds(runs, risk)),
+    )
+    behind = _spanning([run.chance_above(1 / (1 + terms.odds)) for run in runs])
+    computed = floated({"p_house_behind": behind, "sd": known(sd)}, exact=True)
+    sigma = tuple(_sigma_row(terms, rounds, k, sd) for k in _SIGMAS)
+    return merged(
+        exact, computed, {"sigma": sigma, "notes": {"safe_odds": _NO_ODDS} if safe_odds == 0 else {}}
+    )
+
+
+def _safe_odds(runs: Sequence[Run], risk: Fraction) -> Quantity:
+    shares = [safe_share(run, risk) for run in runs]
+    if not all(shares):
+        return _PERHAPS_ANY if any(shares) else _ANY_ODDS
+    return between(1 / shares[-1] - 1, 1 / shares[0] - 1)
+
+
+def _sd(terms: Terms, rounds: int) -> Quantity:
+    """Of the share of wins: √(p(1 − p) / N)."""
+    sd = root(variance := times(times(terms.p_win, minus(1, terms.p_win)), Fraction(1, rounds)))
+    if isinstance(sd, Irrational):
+        assert isinstance(variance, Fraction)
+        return between(*root_bounds(variance))
+    return sd
+
+
+def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:
+    """The rounds that are not won are lost and pushed in their usual proportion."""
+    swing, p_other = times(k, sd), minus(1, terms.p_win)
+    won = plus(terms.p_win, swing)
+    lost = times(minus(p_other, swing), ratio(terms.p_lose, p_other, "it cannot lose"))
+    figures = {
+        "probability": known(won),
+        "break_even_odds": known(ratio(lost, won, "it cannot win")),
+        "expected_value": known(terms.mean_net(won, lost)),
+        "p_beyond": _chance_beyond(terms, rounds, k),
+    }
+    p = enclosure(terms.p_win).low
+    return SigmaRow(**floated(figures, exact=True), k=k, valid=k * k * p <= rounds * (1 - p))
+
+
+def _chance_beyond(terms: Terms, rounds: int, k: int) -> Known:
+    """Here every round counts, so a push is as good as a loss."""
+    ends = [run.p_win for run in terms.runs(rounds)]
+    shares = [Fraction(_most_wins_within(rounds, p, k), rounds) for p in reversed(ends)]
+    return _spanning([Run(rounds, p, 1 - p).chance_above(s) for p, s in zip(ends, shares, strict=True)])
+
+
+def _most_wins_within(rounds: int, p: Fraction, k: int) -> int:
+    """⌊Np + k√(Np(1 − p))⌋, in whole numbers."""
+    ways, cases = p.as_integer_ratio()
+    return (rounds * ways + math.isqrt(k * k * rounds * ways * (cases - ways))) // cases
+
+
+def _spanning(rising: Sequence[Known]) -> Known:
+    if rising[0] == rising[-1]:
+        return rising[0]
+    least, most = Estimate.of(rising[0]), Estimate.of(rising[-1])
+    return Estimate.within((least.value + most.value) / 2, least.low, most.high)

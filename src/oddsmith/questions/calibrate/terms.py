@@ -1,0 +1,72 @@
+"""Which wagers have odds to set, and on what terms they are played now."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.errors import UsageError, listed
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Approximate, Quantity, enclosure, plus, times
+from oddsmith.questions.calibrate.runs import Run
+
+_NEEDED = "calibrate is for wagers with one winning and one losing result."
+_INSTEAD = "For the house's chance of being behind on any wager, use forecast."
+
+
+@dataclass(frozen=True)
+class Terms:
+    winning_net: Fraction
+    losing_net: Fraction
+    p_win: Fraction | Approximate
+    p_push: Fraction | Approximate
+    p_lose: Fraction | Approximate
+
+    @property
+    def odds(self) -> Fraction:
+        return self.winning_net / -self.losing_net
+
+    def mean_net(self, won: Quantity, lost: Quantity) -> Quantity:
+        """If these shares of the rounds are won and lost."""
+        return plus(times(won, self.winning_net), times(lost, self.losing_net))
+
+    def runs(self, rounds: int) -> list[Run]:
+        """One, or if the chances have bounds, the best for the house and then the worst."""
+        win, lose = enclosure(self.p_win), enclosure(self.p_lose)
+        return [*dict.fromkeys([Run(rounds, win.low, lose.high), Run(rounds, win.high, lose.low)])]
+
+
+def suitable(nets: Mapping[str, Distribution], named: Sequence[str], warnings: list[str]) -> dict[str, Terms]:
+    """The wagers that have odds. One that has none is left out, or refused if it was asked for by name."""
+    found = {name: _terms(net) for name, net in nets.items()}
+    kept = {name: terms for name, terms in found.items() if isinstance(terms, Terms)}
+    flaws = {name: flaw for name, flaw in found.items() if isinstance(flaw, str)}
+    if refused := {name: flaw for name, flaw in flaws.items() if name in named or not kept}:
+        raise UsageError(f"there are no odds to set for {_grouped(refused)}", f"{_NEEDED}\n{_INSTEAD}")
+    if flaws:
+        warnings.append(f"this leaves out {_grouped(flaws)}.\n{_NEEDED}\n{_INSTEAD}")
+    return kept
+
+
+def _terms(net: Distribution) -> Terms | str:
+    """The terms, or why there are none."""
+    nets = {*net.weights, *(end for part in net.rest for end in (part.low, part.high))}
+    wins, losses = [x for x in nets if x > 0], [x for x in nets if x < 0]
+    if not wins or not losses:
+        return f"cannot {'lose' if wins else 'win'}"
+    if wins[1:] or losses[1:]:
+        return f"can {'win' if wins[1:] else 'lose'} several amounts"
+    p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
+    is_listed = all(part.low == part.high for part in net.rest)
+    if not (is_listed and enclosure(p_win).low and enclosure(p_lose).low):
+        return "could not be counted far enough to tell"
+    return Terms(Fraction(wins[0]), Fraction(losses[0]), p_win, p_push, p_lose)
+
+
+def _grouped(flaws: Mapping[str, str]) -> str:
+    names = defaultdict(list)
+    for name, flaw in flaws.items():
+        names[flaw].append(f'"{name}"')
+    return "; and ".join(f"{listed(alike)}, which {flaw}" for flaw, alike in names.items())

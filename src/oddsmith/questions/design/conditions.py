@@ -1,0 +1,100 @@
+"""What a new table must keep to: the game's requirements, the user's, and the order of its pays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby, pairwise, product
+from operator import itemgetter
+
+from oddsmith.errors import Fault
+from oddsmith.language.params import dotted, value_at
+from oddsmith.language.requirements import requirements
+from oddsmith.model.evaluator import evaluate
+from oddsmith.model.game import Game
+from oddsmith.model.nodes import OPEN, Expr
+from oddsmith.model.values import Names, Value
+from oddsmith.probability.numbers import Number, tidy
+from oddsmith.questions.design.algebra import Every, Linear, Point, Statement, at_most, holds
+from oddsmith.questions.design.symbolic import statement_of
+from oddsmith.questions.pricing.params import Param, numbers_in, settable, settings_for
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    statement: Statement
+    is_met: Callable[[Point], bool]
+
+    @classmethod
+    def of(cls, name: str, statement: Statement) -> Condition:
+        return cls(name, statement, lambda point: holds(statement, point) is True)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """All the pay tables that may be chosen."""
+
+    game: Game
+    free: Sequence[Param]
+    step: Number
+
+    @property
+    def present(self) -> list[Number]:
+        """The table as it is, which may lie between steps."""
+        return [tidy(Fraction(param.value, self.step)) for param in self.free]
+
+    @property
+    def unknowns(self) -> list[Linear]:
+        return [Linear.entry(i) * self.step for i in range(len(self.free))]
+
+    def values(self, point: Sequence[Number]) -> list[Number]:
+        return [tidy(steps * self.step) for steps in point]
+
+    def wholes(self, values: Sequence[Value]) -> Names:
+        """Each param or set of reels that has a free entry, with these values in place."""
+        return settings_for(self.game, dict(zip(self.free, values, strict=True)))
+
+    def settings(self, point: Sequence[Number]) -> Names:
+        """Pays of reels are set one by one, so that the others still follow any param that they name."""
+        values, params = self.values(point), self.game.params
+        pays = {x.name: value for x, value in zip(self.free, values, strict=True) if x.keys[0] not in params}
+        return {name: whole for name, whole in self.wholes(values).items() if name in params} | pays
+
+
+def written(tables: Tables, required: Sequence[str]) -> list[Condition]:
+    """The game's own requirements, and then the request's."""
+    left_open = {param.keys[0] for param in tables.free}
+    return [_written(text, expr, tables) for text, expr in requirements(tables.game, required, left_open)]
+
+
+def _written(text: str, expr: Expr, tables: Tables) -> Condition:
+    def names(values: Sequence[Value]) -> Names:
+        return {OPEN + name: value for name, value in tables.wholes(values).items()}
+
+    def is_met(point: Point) -> bool:
+        with suppress(Fault):
+            return bool(evaluate(expr, names(tables.values(point))))
+        return False
+
+    try:
+        evaluate(expr, names([param.value for param in tables.free]))
+    except Fault:  # It may only divide by a pay that is now 0. One that fails here too is a mistake.
+        evaluate(expr, names(tables.values([round(x) + i for i, x in enumerate(tables.present, 1)])))
+    return Condition(f'"{text}"', statement_of(expr, names(tables.unknowns)), is_met)
+
+
+def orders(tables: Tables) -> Iterator[Condition]:
+    """In one table or list, an entry that pays more than another never comes to pay less."""
+    unknown = {param.keys: form for param, form in zip(tables.free, tables.unknowns, strict=True)}
+    for table in dict.fromkeys(keys[:-1] for keys in unknown if keys[1:]):
+        inside = numbers_in(value_at(settable(tables.game), table), table)
+        rising = sorted(((keys, pay) for keys, pay in inside if keys[:-1] == table), key=itemgetter(1))
+        levels = [
+            [unknown.get(keys, pay) for keys, pay in alike] for _, alike in groupby(rising, itemgetter(1))
+        ]
+        bounds = [at_most(low, high) for pair in pairwise(levels) for low, high in product(*pair)]
+        if open_bounds := [bound for bound in bounds if bound.form.slopes]:
+            yield Condition.of(f"the order of the entries of {dotted(table)}", Every(open_bounds))

@@ -1,0 +1,94 @@
+"""How a wager's return and variance depend on the free entries.
+
+Where the net is linear in them, it is known everywhere once it is known at one table and one step
+along each entry. Elsewhere the same figures are a guide near that table.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from typing import TypeAlias
+
+from oddsmith.errors import UsageError
+from oddsmith.language.loader import source_of
+from oddsmith.model.game import Game, program_of
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, Quantity, enclosure
+from oddsmith.probability.numbers import Number
+from oddsmith.questions.design.algebra import Linear, Quadratic, through
+from oddsmith.questions.design.conditions import Tables
+from oddsmith.questions.pricing.repricer import Repricer
+
+Covariance: TypeAlias = Callable[[int, int], Number]
+"""Of two terms of the net. Term 0 is the net as it is, and term i is what a step in entry i − 1 adds."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    rtp: Linear
+    variance: Quadratic | None
+    """Per unit staked, if it was asked for."""
+    is_exact: bool
+
+
+def moments_near(
+    origin: Sequence[Number], tables: Tables, repricer: Repricer, *, with_variance: bool
+) -> Moments:
+    load = source_of(tables.game).without_requirements()
+
+    def raised(*terms: int) -> Game:
+        return load(tables.settings([x + terms.count(i) for i, x in enumerate(origin, 1)]))
+
+    terms, stake = range(len(origin) + 1), program_of(tables.game).wagers[repricer.wager].stake
+    joint = repricer.jointly([raised(i) for i in terms])
+    means, covariance = (
+        _by_counting_each(raised, terms, repricer) if joint is None else _of_cases(joint, terms)
+    )
+    rtp = through(origin, means[0] + stake, means[1:]) * (1 / stake)
+    matrix = [[covariance(i, j) / stake**2 for j in terms] for i in terms if with_variance]
+    is_exact = joint is not None or isinstance(repricer.of(raised()).net.variance, Fraction)
+    return Moments(rtp, Quadratic(origin, matrix) if matrix else None, is_exact)
+
+
+def _of_cases(joint: Distribution, terms: range) -> tuple[list[Number], Covariance]:
+    """From one count, which gives each case's net in every game."""
+    sums: Counter[int | tuple[int, int]] = Counter()
+    for nets, weight in joint.weights.items():
+        parts = [(0, nets[0]), *((i, net - nets[0]) for i, net in enumerate(nets) if net != nets[0])]
+        sums.update({i: weight * x for i, x in parts})
+        sums.update({(i, j): weight * x * y for (i, x), (j, y) in product(parts, parts)})
+    means: list[Number] = [Fraction(sums[i], joint.denominator) for i in terms]
+    return means, lambda i, j: Fraction(sums[i, j], joint.denominator) - means[i] * means[j]
+
+
+def _by_counting_each(
+    raised: Callable[..., Game], terms: range, repricer: Repricer
+) -> tuple[list[Number], Covariance]:
+    """For pays that the round itself adds up. A variance is quadratic, so its differences give it all."""
+
+    @cache
+    def figures(*steps: int) -> tuple[Quantity, Quantity]:
+        net = repricer.of(raised(*steps)).net
+        return net.mean, net.variance
+
+    def variance(*steps: int) -> Fraction:
+        return _known(figures(*sorted(filter(None, steps)))[1], "variance")
+
+    def covariance(i: int, j: int) -> Number:
+        if i and j:
+            return (variance(i, j) - variance(i) - variance(j) + variance()) / 2
+        return (variance(k) - variance() - covariance(k, k)) / 2 if (k := i or j) else variance()
+
+    present = _known(figures()[0], "expected value")
+    return [present, *(_known(figures(i)[0], "expected value") - present for i in terms[1:])], covariance
+
+
+def _known(figure: Quantity, what: str) -> Fraction:
+    if isinstance(figure, Missing):
+        raise UsageError(f"the wager's {what} is {figure.reason}", "Cap the win, or the number of passes.")
+    return enclosure(figure).value

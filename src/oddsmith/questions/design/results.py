@@ -1,0 +1,91 @@
+"""What `design` finds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.model.game import Game
+from oddsmith.model.values import Value, spelling
+from oddsmith.presentation.answers import Result, check_table
+from oddsmith.presentation.document import Sheet
+from oddsmith.presentation.json_form import Json, as_float, flat
+from oddsmith.presentation.records import Record, to_json
+from oddsmith.probability.numbers import is_number, number_text
+from oddsmith.questions.analyze.results import WagerResult
+
+if TYPE_CHECKING:
+    from oddsmith.questions.design.targets import Targets
+
+TABLES = ("changes", "pays")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change(Record):
+    """One free entry, whether or not it moved."""
+
+    param: str
+    old: Fraction
+    new: Fraction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design(Result, Record):
+    """A pay table that meets the targets, beside the one that it replaces."""
+
+    name: str
+    currency: str
+    wager_name: str
+    params: Mapping[str, Value]
+    changes: tuple[Change, ...]
+    distance: Fraction
+    is_nearest: bool
+    """Whether that is proven. The table meets the targets either way."""
+    wager: WagerResult
+    old_wager: WagerResult
+    warnings: tuple[str, ...]
+    _game: Game = field(repr=False, compare=False)
+    _targets: Targets = field(repr=False)
+    _doubt: str = field(repr=False)
+    """Why it may not be the nearest."""
+    _out: Path | None = field(repr=False)
+
+    @property
+    def game(self) -> Game:
+        """The game with its new table."""
+        return self._game
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json(self)
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints: the rows of changes, or of the new pays."""
+        check_table(name, TABLES)
+        rows = self.changes if name == "changes" else self.wager.pays
+        return flat((({}, to_json(row)) for row in rows), exact=False)
+
+    def _rows(self, exact: bool) -> Json:
+        return {"params": _params(self.params)}
+
+    def _sheet(self) -> Sheet:
+        from oddsmith.questions.design.text import explain
+
+        return explain(self)
+
+
+def _params(value: Value) -> Any:
+    """Nested as in the file. A table has its numbers as fractions too, unless it uses the key for them."""
+    if isinstance(value, tuple):
+        return list(map(_params, value))
+    if not isinstance(value, dict):
+        return as_float(*value.as_integer_ratio())[0] if _is_amount(value) else value
+    exact = {spelling(key): number_text(item) for key, item in value.items() if _is_amount(item)}
+    made = {spelling(key): _params(item) for key, item in value.items()}
+    return made | {"exact": exact} if exact and "exact" not in made else made
+
+
+def _is_amount(value: Value) -> bool:
+    return is_number(value) and not isinstance(value, bool)

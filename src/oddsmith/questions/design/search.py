@@ -1,0 +1,173 @@
+"""The best table that meets some conditions.
+
+The solver proposes a table, and each condition is checked on it exactly. Where one fails, the region
+is cut or split so as to leave that table out and lose none that would pass, and the search goes on.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import count
+
+from oddsmith.errors import LimitError
+from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.questions.design.algebra import (
+    Bound,
+    Linear,
+    Point,
+    Quadratic,
+    apart,
+    at_most,
+    elsewhere,
+    holds,
+    necessary,
+    remedies,
+)
+from oddsmith.questions.design.conditions import Condition
+from oddsmith.questions.design.solver import MOST_STEPS, Goal, Least, Manner, Solver, weights
+
+_CAREFUL_SHARE = 2 / 3
+"""Of the time. If it finds nothing, the rest goes on finding any table at all."""
+_HASTY_GAP, _HASTY_CAP = 0.2, 0.998
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Problem:
+    present: Sequence[Number]
+    conditions: Sequence[Condition]
+    variance: Quadratic | None = None
+    cap: Fraction | None = None
+    """On the variance."""
+    goal: Goal = Least.DISTANCE
+    gap: float = 0
+    """How far from the best will do, as a share."""
+
+    def cost(self, point: Point) -> Number:
+        if self.goal is Least.VARIANCE and self.variance:
+            return self.variance.at(point)
+        return self.goal.at(point) if isinstance(self.goal, Linear) else distance(self.present, point)
+
+    def allows(self, point: Point) -> bool:
+        return all(condition.is_met(point) for condition in self.conditions) and (
+            self.variance is None or self.cap is None or self.variance.at(point) <= self.cap
+        )
+
+    def polished(self, point: Point) -> Point:
+        """With each entry moved back as far as it will go alone. The solver may miss a last step."""
+        for i, home in enumerate(max(round(steps), 0) for steps in self.present):
+            stride = 1 if point[i] < home else -1
+            while stride and abs(stride) <= abs(home - point[i]):
+                nearer = (*point[:i], point[i] + stride, *point[i + 1 :])
+                point, stride = (nearer, 2 * stride) if self.allows(nearer) else (point, int(stride / 2))
+        return point
+
+
+@dataclass(frozen=True)
+class Found:
+    point: Point | None
+    is_proven: bool
+    """That it is the best, or that there is none."""
+
+
+def distance(present: Sequence[Number], point: Point) -> Number:
+    return sum(
+        weight * magnitude(new - old)
+        for weight, old, new in zip(weights(present), present, point, strict=True)
+    )
+
+
+def search(problem: Problem, seconds: float) -> Found:
+    try:
+        return _Searcher(problem).search(seconds)
+    except OverflowError:
+        raise LimitError(
+            f"this needs pays or targets past the limit of {MOST_STEPS:.0e} steps".replace("+", ""),
+            "Take a larger --step, or less extreme targets.",
+        ) from None
+
+
+class _Searcher:
+    def __init__(self, problem: Problem) -> None:
+        self._problem, variance = problem, problem.variance
+        unit = problem.cap or (variance and variance.at(tuple(map(round, problem.present)))) or 1
+        self._solver = Solver(problem.present, variance, unit)
+        self._everywhere = [bound for each in problem.conditions for bound in necessary(each.statement)]
+        self._best: Point | None = None
+
+    def search(self, seconds: float) -> Found:
+        problem, start = self._problem, time.monotonic()
+        careful = Manner(None if problem.cap is None else 1 + _ROUNDING, problem.gap)
+        is_proven = self._run(careful, start + seconds * _CAREFUL_SHARE)
+        if is_proven and problem.cap:
+            # With tangents, the solver now and then misses a table. It seldom does so both ways.
+            is_proven = self._run(replace(careful, presolves=False), start + seconds)
+        elif not is_proven and self._best is None:
+            self._run(Manner(careful.cap and _HASTY_CAP, _HASTY_GAP), start + seconds, in_haste=True)
+        return Found(self._best, is_proven)
+
+    def _to_beat(self, gap: float) -> float:
+        if self._best is None:
+            return math.inf
+        cost = float(self._problem.cost(self._best))
+        return cost - abs(cost) * (2 * gap + _ROUNDING)
+
+    def _run(self, manner: Manner, deadline: float, *, in_haste: bool = False) -> bool:
+        """Whether it came to its end. The most promising region goes first, or in haste the newest."""
+        problem, serial, is_proven = self._problem, count(1), True
+        regions: list[tuple[float, int, list[Bound]]] = [(-math.inf, 0, [])]
+        while (
+            regions
+            and regions[0][0] < (to_beat := self._to_beat(manner.gap))
+            and not (in_haste and self._best)
+        ):
+            if (seconds := deadline - time.monotonic()) <= 0:
+                return False
+            region = heapq.heappop(regions)[2]
+            bounds = [*self._everywhere, *region]
+            seen = self._solver.best(bounds, problem.goal, to_beat, manner, seconds / (3 if in_haste else 1))
+            is_proven &= seen.is_settled
+            if seen.point is None:
+                continue
+            parts = self._leaving_out(seen.point, region)
+            for part in self._taking(seen.point) if parts is None else parts:
+                heapq.heappush(regions, (0 if in_haste else seen.least, -next(serial), region + part))
+        return is_proven
+
+    def _taking(self, point: Point) -> list[list[Bound]]:
+        """A variance is seen only through its tangents, so for that goal the region is searched again."""
+        problem = self._problem
+        polished = problem.polished(point) if problem.goal is Least.DISTANCE else point
+        self._best = min([self._best or polished, polished], key=problem.cost)
+        self._solver.refine(point)
+        return [[]] if problem.goal is Least.VARIANCE and problem.cost(point) else []
+
+    def _leaving_out(self, point: Point, region: Sequence[Bound]) -> list[list[Bound]] | None:
+        """The parts of `region` that are left to search, or None if `point` meets every condition."""
+        problem = self._problem
+        for bound in [*self._everywhere, *region]:
+            if not holds(bound, point):  # It fails by less than the solver can see.
+                slopes = bound.form.slopes
+                return apart(elsewhere(point, sorted(slopes, key=lambda i: -magnitude(slopes[i]))))
+        for condition in problem.conditions:
+            if not condition.is_met(point):
+                is_explained = not holds(condition.statement, point)
+                return apart(
+                    remedies(condition.statement, point)
+                    if is_explained
+                    else elsewhere(point, range(len(point)))
+                )
+        if (
+            problem.variance
+            and problem.cap
+            and (tangent := problem.variance.tangent(point)).at(point) > problem.cap
+        ):
+            self._everywhere.append(at_most(tangent, problem.cap))
+            self._solver.refine(point)
+            return [[]]
+        return None

@@ -1,0 +1,207 @@
+"""One integer program, in floats, for `scipy.optimize.milp`. What it gives is only a candidate.
+
+The unknowns are each entry's steps from the present table, so the numbers stay small. A variance is
+written as a sum of squares, and each square is held above its tangents. That needs far fewer cutting
+planes than tangents to the whole.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from operator import gt, sub
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse import coo_array
+
+from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.questions.design.algebra import Bound, Linear, Point, Quadratic, at_most
+
+MOST_STEPS = 10**14
+_LARGEST = 10**5
+"""Rows are scaled down to this. The solver takes anything under 1e-9 for 0."""
+_SD = 100.0
+"""The unit standard deviation, as the solver sees it. Its tolerance is about 1e-6."""
+_NEGLIGIBLE = 1e-12
+_FIRST_TANGENTS = [sign * _SD / 2**halvings for sign in (1, -1) for halvings in range(7)]
+_AROUND = (0.9, 0.98, 1, 1.02, 1.1)
+_OPTIMAL, _INFEASIBLE = 0, 2
+
+
+class Least(Enum):
+    DISTANCE = auto()
+    VARIANCE = auto()
+
+
+Goal: TypeAlias = Least | Linear
+Row: TypeAlias = tuple[Mapping[int, float], float]
+"""Σ coefficient × unknown + constant ≥ 0."""
+
+
+@dataclass(frozen=True)
+class Manner:
+    cap: float | None
+    """On the variance, in units."""
+    gap: float
+    """How far from the best will do, as a share."""
+    presolves: bool = True
+
+
+@dataclass(frozen=True)
+class Candidate:
+    point: Point | None
+    least: float
+    """No table of the region does better for the goal."""
+    is_settled: bool
+    """Whether the solver finished: the point is the best that it sees, or there is none."""
+
+
+class Solver:
+    """Its unknowns are the entries, their distances, the roots of the squares, the squares, and 1."""
+
+    def __init__(self, present: Sequence[Number], variance: Quadratic | None, unit: Number) -> None:
+        """`unit` is the variance against which others are measured."""
+        if max(map(magnitude, present)) > MOST_STEPS:
+            raise OverflowError
+        self._present, self._base, self._unit = present, tuple(map(round, present)), unit
+        self._roots = _roots(variance, self._base, unit) if variance else np.zeros((0, len(present) + 1))
+        self._tangents = [set(_FIRST_TANGENTS) for _ in self._roots]
+        entries, squares = len(present), len(self._roots)
+        self._root, self._square, self._one = 2 * entries, 2 * entries + squares, 2 * (entries + squares)
+
+    def refine(self, point: Point) -> None:
+        """Make the variance true at `point`, and nearly so around it."""
+        roots = self._roots @ [1, *(float(x - base) for x, base in zip(point, self._base, strict=True))]
+        for tangents, root in zip(self._tangents, roots, strict=True):
+            tangents.update(float(root) * factor for factor in _AROUND)
+
+    def best(
+        self, region: Sequence[Bound], goal: Goal, to_beat: float, manner: Manner, seconds: float
+    ) -> Candidate:
+        low, high = _box(region, len(self._base))
+        fixed = {i: x for i, x in enumerate(low) if x == high[i]}
+        forms = [_given(bound.form, fixed) for bound in region if len(bound.form.slopes) != 1]
+        if any(map(gt, low, high)) or any(form.constant < 0 and not form.slopes for form in forms):
+            return Candidate(None, math.inf, is_settled=True)
+        costs, scale = self._costs(goal)
+        rows = [
+            *(self._row(form) for form in forms if form.slopes),
+            *self._distances(),
+            *self._squares(manner.cap),
+        ]
+        rows.append(({i: -cost * scale for i, cost in costs.items()}, to_beat * scale))
+        free = [math.inf] * (self._one - len(low))
+        found = milp(
+            _matrix([costs], self._one + 1).toarray()[0] * scale,
+            integrality=(np.arange(self._one + 1) < len(low)).astype(int),
+            bounds=Bounds(
+                [*(-_slack(room) for room in map(sub, self._base, low)), *(-x for x in free), 1],
+                [*map(_slack, map(sub, high, self._base)), *free, 1],
+            ),
+            constraints=LinearConstraint(
+                _matrix([row for row, _ in rows], self._one + 1), [-x for _, x in rows]
+            ),
+            options={"mip_rel_gap": manner.gap, "time_limit": seconds, "presolve": manner.presolves},
+        )
+        if found.x is None:
+            # SciPy gives the same status to a problem that the solver could not take.
+            is_infeasible = found.status == _INFEASIBLE and "infeasible" in found.message
+            return Candidate(None, -math.inf, is_settled=is_infeasible)
+        point = tuple(base + round(float(x)) for base, x in zip(self._base, found.x, strict=False))
+        return Candidate(point, found.mip_dual_bound / scale, is_settled=found.status == _OPTIMAL)
+
+    def _row(self, form: Linear) -> Row:
+        largest = max(map(magnitude, form.slopes.values()))
+        scale = max(Fraction(1), largest / _LARGEST)
+        slack = _slack(form.at(self._base) / largest) * float(largest / scale)
+        return {i: float(slope / scale) for i, slope in form.slopes.items()}, slack
+
+    def _distances(self) -> Iterable[Row]:
+        for i, (present, base) in enumerate(zip(self._present, self._base, strict=True)):
+            for sign in (1, -1):
+                yield {len(self._base) + i: 1, i: sign}, sign * float(base - present)
+
+    def _squares(self, most: float | None) -> Iterable[Row]:
+        for k, (constant, *slopes) in enumerate(self._roots):
+            for sign in (1, -1):
+                yield (
+                    {self._root + k: -sign, **{i: sign * x for i, x in enumerate(slopes) if x}},
+                    sign * constant,
+                )
+            for at in sorted({0.0, *self._tangents[k]}):
+                yield {self._square + k: 1, self._root + k: -2 * at}, at**2
+        if most is not None:
+            yield dict.fromkeys(range(self._square, self._one), -1), most * _SD**2
+
+    def _costs(self, goal: Goal) -> tuple[dict[int, float], float]:
+        """With a scale that lifts the least of them clear of the solver's tolerance."""
+        if goal is Least.VARIANCE:
+            return dict.fromkeys(range(self._square, self._one), float(self._unit) / _SD**2), _SD**2 / float(
+                self._unit
+            )
+        if goal is Least.DISTANCE:
+            costs = {len(self._base) + i: float(weight) for i, weight in enumerate(weights(self._present))}
+            return costs, 100 / math.sqrt(min(costs.values()))
+        return {
+            self._one: float(goal.at(self._base)),
+            **{i: float(x) for i, x in goal.slopes.items()},
+        }, _LARGEST
+
+
+def weights(present: Sequence[Number]) -> list[Fraction]:
+    """What a step in each entry adds to the distance between two tables."""
+    return [1 / max(magnitude(steps), Fraction(1)) for steps in present]
+
+
+def _slack(steps: Number | float) -> float:
+    """How far a table is inside a bound. One that is too far off for floats to count is dropped."""
+    if steps < -MOST_STEPS:
+        raise OverflowError
+    return math.inf if steps > MOST_STEPS else float(steps)
+
+
+def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Number | float]]:
+    """The least and the most of each entry. None is negative."""
+    low: list[Number] = [0] * entries
+    high: list[Number | float] = [math.inf] * entries
+    for form in (bound.form for bound in region if len(bound.form.slopes) == 1):
+        ((i, sign),) = form.slopes.items()
+        low[i], high[i] = (
+            (max(low[i], -form.constant), high[i]) if sign > 0 else (low[i], min(high[i], form.constant))
+        )
+    return low, high
+
+
+def _given(form: Linear, fixed: Mapping[int, Number]) -> Linear:
+    """Putting in the fixed entries exactly leaves the solver a row that it can see more finely."""
+    known = sum(slope * fixed[i] for i, slope in form.slopes.items() if i in fixed)
+    return at_most(
+        0, Linear(form.constant + known, {i: x for i, x in form.slopes.items() if i not in fixed})
+    ).form
+
+
+def _roots(variance: Quadratic, base: Point, unit: Number) -> NDArray[np.float64]:
+    """By Cholesky's method, R such that the variance is the sum of squares of R·(1, steps from `base`)."""
+    left = np.array([[float(q / unit) for q in row] for row in variance.matrix]) * _SD**2
+    sizes, rows = left.diagonal().copy(), []
+    for i in [*range(1, len(left)), 0]:
+        if left[i, i] > _NEGLIGIBLE * sizes[i] > 0:
+            rows.append(row := left[i] / math.sqrt(left[i, i]))
+            left -= np.outer(row, row)
+        left[i], left[:, i] = 0, 0
+    roots = np.array(rows).reshape(-1, len(left))
+    roots[:, 0] += roots[:, 1:] @ [float(x - start) for x, start in zip(base, variance.origin, strict=True)]
+    return roots
+
+
+def _matrix(rows: Sequence[Mapping[int, float]], columns: int) -> coo_array[np.float64]:
+    cells = np.array([(x, i, j) for i, row in enumerate(rows) for j, x in row.items()], float).reshape(-1, 3)
+    return coo_array(
+        (cells[:, 0], (cells[:, 1].astype(int), cells[:, 2].astype(int))), shape=(len(rows), columns)
+    )

@@ -1,0 +1,109 @@
+"""A new pay table beside the old, as a sheet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from oddsmith.errors import listed
+from oddsmith.model.values import show
+from oddsmith.presentation.document import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.numbers import (
+    MOST_ROWS,
+    Money,
+    bounds_note,
+    chance,
+    clipped,
+    counted,
+    decimal,
+    percent,
+)
+from oddsmith.questions.analyze.results import WagerResult
+from oddsmith.questions.design.results import Design
+from oddsmith.questions.wager_choice import title_of
+
+_SHORT_TABLE = 20
+
+
+def explain(design: Design) -> Sheet:
+    money, old, new = Money(design.currency), design.old_wager, design.wager
+    changes = [x for x in design.changes if x.new != x.old or len(design.changes) <= _SHORT_TABLE]
+    others = len(design.changes) - len(changes)
+    unchanged = [Note(f"{counted(others, 'other pay')} stayed the same.")] if changes and others else []
+    values = Grid.of(
+        Column("Param", [change.param for change in changes], "<"),
+        Column("Old", [_exactly(change.old) for change in changes]),
+        Column("New", [_exactly(change.new) for change in changes]),
+        Column("Change", [_exactly(x.new - x.old, signed=True) if x.new != x.old else "" for x in changes]),
+    )
+    figures = Grid(
+        ["", "Old", "New"],
+        [
+            (name, was, now)
+            for (name, was), (_, now) in zip(_figures(old, money), _figures(new, money), strict=True)
+        ],
+        "<>>",
+    )
+    saved = f"The game with this table is in {design._out}." if design._out else "To save it, add --out FILE."
+    return [
+        *map(Answer, _verdict(design)),
+        *([values] if changes else []),
+        *unchanged,
+        *_pays(old, new, money),
+        figures,
+        *bounds_note(old, new),
+        Note(saved),
+    ]
+
+
+def _verdict(design: Design) -> Iterator[str]:
+    targets, moved = design._targets, [x for x in design.changes if x.new != x.old]
+    title = title_of(design.game, design.wager_name)
+    if not moved:
+        yield f"{title}: the table already meets the targets. It returns {percent(design.wager.rtp)}."
+        return
+    what = counted(len(moved), "pay") if moved[1:] else f"{moved[0].param} to {_exactly(moved[0].new)}"
+    returns = f"from {percent(design.old_wager.rtp)} to {percent(design.wager.rtp)}"
+    yield f"{title}: changing {what} takes the return to player {returns}."
+    aims = [f"a return of {targets.range}"]
+    aims += [f"a standard deviation of at most {show(targets.max_sd)}"] if targets.max_sd else []
+    aims += [counted(len(targets.required), "condition")] if targets.required else []
+    if design.is_nearest:
+        yield f"In steps of {show(targets.step)}, no nearer table meets {listed(aims)}."
+    else:
+        yield f"This table meets the targets, but may not be the nearest: {design._doubt}."
+
+
+def _exactly(value: Fraction, *, signed: bool = False) -> str:
+    """A pay is to be copied, so it is never rounded."""
+    text = re.sub(r"^\d+", lambda whole: f"{int(whole[0]):,}", show(abs(value)))
+    return ("−" if value < 0 else "+" * signed) + text
+
+
+def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[Block]:
+    """Unless the rows themselves differ, as they do by the amount won."""
+    was, now = ([pay for pay in wager.pays if pay.probability != 0] for wager in (old, new))
+    if len(now) <= MOST_ROWS and [(x.label, x.probability) for x in was] == [
+        (x.label, x.probability) for x in now
+    ]:
+        yield Grid.of(
+            Column("Result", [clipped(pay.label) for pay in now], "<"),
+            Column("Chance", [chance(pay.probability) for pay in now]),
+            *(
+                Column(f"{age} net", ["mean " * pay.net_varies + money(pay.net, signed=True) for pay in pays])
+                for age, pays in (("Old", was), ("New", now))
+            ),
+            Column("Old return", [percent(pay.rtp) for pay in was]),
+            Column("New return", [percent(pay.rtp) for pay in now]),
+        )
+
+
+def _figures(wager: WagerResult, money: Money) -> list[tuple[str, str]]:
+    return [
+        ("Return to player", percent(wager.rtp)),
+        ("House edge", percent(wager.house_edge)),
+        ("Standard deviation per unit staked", decimal(wager.sd_per_stake)),
+        ("Hit frequency", chance(wager.hit_frequency)),
+        ("Best net", money(wager.best_net, signed=True)),
+    ]

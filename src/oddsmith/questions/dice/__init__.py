@@ -1,0 +1,1 @@
+"""`dice`: the exact figures of dice notation."""

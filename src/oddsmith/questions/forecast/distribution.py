@@ -1,0 +1,120 @@
+"""The whole distribution at the end of play, as rows."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import localcontext
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.advice import advice_in, joined, worded
+from oddsmith.errors import LimitError
+from oddsmith.forecasting.endings import Ending, Exact
+from oddsmith.forecasting.outlooks import ADVICE
+from oddsmith.forecasting.scales import Amount, Linear, Scale
+from oddsmith.limits import meter, metered
+from oddsmith.presentation.estimates import size_note
+from oddsmith.presentation.json_form import Json, JsonRows, flat
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE, WIDE, real
+from oddsmith.probability.floats.listings import Listing
+from oddsmith.probability.numbers import Bound
+
+if TYPE_CHECKING:
+    from oddsmith.questions.forecast.results import Forecast
+
+_ROW_BYTES = 1_200
+_CLEAR_OF_FUZZ = 100
+
+
+@contextmanager
+def ending_of(forecast: Forecast) -> Iterator[Ending]:
+    """How play ends, with all set for more work on it."""
+    if forecast._ending is None:
+        note = forecast.player.notes["p_ahead"]
+        cause = worded(note, lambda _: "").removesuffix(".")
+        raise LimitError(f"the distribution is {cause}", joined("\n", advice_in(note)))
+    with metered(forecast._limits), localcontext(WIDE):
+        yield forecast._ending
+
+
+def listing_of(ending: Ending) -> Listing:
+    if (listing := ending.total.listing).doubt > TOLERANCE:
+        raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
+    return listing
+
+
+def heard(listing: Listing) -> NDArray[np.bool_]:
+    """The rows that rounding cannot have made up."""
+    return listing.chances > max(_CLEAR_OF_FUZZ * listing.fuzz, float(FAINT))
+
+
+def rows_of(forecast: Forecast) -> list[dict[str, Any]]:
+    with ending_of(forecast) as ending:
+        amounts = ["net"] if forecast.bankroll is None else ["net", "wealth"]
+        if forecast._exact and isinstance(ending.total, Exact) and isinstance(ending.scale, Linear):
+            rows = _exact_rows(ending.total.distribution, ending.scale, amounts)
+        else:
+            rows = _float_rows(listing_of(ending), ending.scale, amounts)
+    return flat((({}, row) for row in rows), exact=forecast._exact)
+
+
+def _exact_rows(points: Distribution, scale: Linear, amounts: list[str]) -> list[Json]:
+    meter().reserve(len(points.values) * (_ROW_BYTES + 2 * points.denominator.bit_length()), "these rows")
+    values, *shares = zip(*points.ladder(), strict=True)
+    rows = JsonRows(len(values), exact=True)
+    for name in amounts:
+        rows.put_values(name, [getattr(scale, name)(value) for value in values])
+    for name, column in zip(("probability", "at_least", "at_most"), shares, strict=True):
+        rows.put_shares(name, column, points.denominator)
+    return rows.done()
+
+
+def _float_rows(whole: Listing, scale: Scale, amounts: list[str]) -> list[Json]:
+    """A row that stands for a range of results, rounded or lumped, has that range as its bounds."""
+    rows, lumps = np.flatnonzero(heard(whole)).tolist(), [lump for lump in whole.lumps if lump.chance]
+    meter().reserve(len(rows) * _ROW_BYTES, "the rows of this distribution")
+    # Each lump takes its place among the rows by its lowest value.
+    lumps.sort(key=lambda lump: lump.low)
+    places = [whole.rows_to(lump.low, inclusive=False) for lump in lumps]
+    chances = np.insert(whole.chances, places, [lump.chance for lump in lumps])
+    at_least, at_most = np.minimum([np.cumsum(chances[::-1])[::-1], np.cumsum(chances)], 1)
+    ranges: dict[int, tuple[Bound, Bound]] = {place + i: lumps[i][1:] for i, place in enumerate(places)}
+    points: dict[int, Bound] = {i: low for i, (low, high) in ranges.items() if low == high}
+    for row in rows:
+        points[position := row + bisect_right(places, row)] = point = whole.value(row)
+        ranges[position] = max(point - whole.slack, whole.least), min(point + whole.slack, whole.most)
+    error = max(whole.error + whole.noise, EPSILON * len(whole))
+    found = []
+    for position, (low, high) in sorted(ranges.items()):
+        made: Json = {}
+        for name in amounts:
+            money = getattr(scale, name)
+            _put(made, name, money(points[position]) if position in points else None)
+            if low != high:
+                made.setdefault("bounds", {})[name] = [_finite(money(low)), _finite(money(high))]
+        made |= {"probability": float(chances[position]), "at_least": float(at_least[position])}
+        found.append(made | {"at_most": float(at_most[position]), "error_bound": float(f"{1.1 * error:.1e}")})
+    return found
+
+
+def _put(row: Json, name: str, amount: Amount | None) -> None:
+    row[name] = number = None if amount is None else _finite(amount)
+    if amount and (number is None or abs(number) < FAINT):
+        row[name] = number and 0
+        row.setdefault("notes", {})[name] = size_note(real(amount)).lower()
+
+
+def _finite(amount: Amount) -> float | None:
+    try:
+        number = float(amount)
+    except OverflowError:
+        return None
+    return (
+        None if math.isinf(number) else int(number) if number.is_integer() and abs(number) < 2**53 else number
+    )

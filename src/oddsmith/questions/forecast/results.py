@@ -1,0 +1,162 @@
+"""What `forecast` finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.limits import Limits
+from oddsmith.presentation.answers import Result, check_table
+from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
+from oddsmith.presentation.json_form import Json, flat
+from oddsmith.presentation.records import Computed, Record, to_json
+
+if TYPE_CHECKING:
+    from oddsmith.forecasting.endings import Ending
+    from oddsmith.presentation.document import Sheet
+
+TABLES = ("figures", "quantiles", "distribution")
+CHARTS = ("distribution",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerResult(Record):
+    mean_net: Computed
+    median_net: Computed
+    sd_net: Computed
+    quantiles: Mapping[str, Computed]
+    p_ahead: Computed
+    p_even: Computed
+    p_behind: Computed
+    p_ruin: Computed
+    p_target: Computed
+    mean_wealth: Computed
+    median_wealth: Computed
+    wealth_quantiles: Mapping[str, Computed]
+    p_beats_pool: Computed
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrowthResult(Record):
+    rate: Computed
+    geometric_mean: Computed
+    arithmetic_mean: Computed
+    kelly_fraction: Computed
+    kelly_rate: Computed
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThresholdsResult(Record):
+    ahead: Computed
+    beats_pool: Computed
+    wins_to_be_ahead: int | None
+    wins_to_beat_pool: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NormalResult(Record):
+    p_ahead: Computed
+    p_beats_pool: Computed
+    mean_wins: Computed
+    sd_wins: Computed
+
+
+@dataclass(frozen=True, kw_only=True)
+class HouseResult(Record):
+    mean_net: Computed
+    quantiles: Mapping[str, Computed]
+    p_loses: Computed
+    p_all_players_lose: Computed
+    p_any_beats_pool: Computed
+
+
+SECTIONS: dict[str, type[Record]] = {
+    "player": PlayerResult,
+    "growth": GrowthResult,
+    "thresholds": ThresholdsResult,
+    "normal": NormalResult,
+    "house": HouseResult,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting(Record):
+    """How a wager is played."""
+
+    name: str
+    currency: str
+    wager: str | None
+    stake: Fraction
+    rounds: int | None
+    players: int
+    bankroll: Fraction | None
+    staking: str
+    share: Fraction | float | None
+    max_bet: Fraction | None
+    target: Fraction | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Result, Setting):
+    """What happens over many rounds. `print()` it for the answer in words."""
+
+    wager: str
+    player: PlayerResult
+    growth: GrowthResult
+    thresholds: ThresholdsResult | None
+    normal: NormalResult | None
+    house: HouseResult
+    error_bound: float
+    warnings: tuple[str, ...]
+    _title: str = field(repr=False)
+    _exact: bool = field(repr=False)
+    _limits: Limits = field(repr=False)
+    _ending: Ending | None = field(repr=False, compare=False)
+    _prints_ranges = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json(self)
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints: the rows of figures, quantiles or distribution."""
+        from oddsmith.questions.forecast.distribution import rows_of
+
+        check_table(name, TABLES)
+        if name == "distribution":
+            return rows_of(self)
+        return flat(figure_rows(name, self.to_dict()), exact=self._exact)
+
+    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
+        """What `--plot` draws: the distribution at the end. It is saved if there is a `file`."""
+        from oddsmith.questions.forecast.charts import distribution_chart
+
+        check_plot(file, chart, CHARTS)
+        return plotted(distribution_chart(self), file)
+
+    def _sheet(self) -> Sheet:
+        from oddsmith.questions.forecast.text import explain
+
+        return explain(self)
+
+
+def figure_rows(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
+    """The rows of the table figures or quantiles, from the JSON of many rounds."""
+    owners = {section: whole[section] for section in SECTIONS if whole.get(section)}
+    if table == "quantiles":
+        owners = {side: source["quantiles"] for side, source in owners.items() if "quantiles" in source}
+    heading = ("section", "figure") if table == "figures" else ("side", "level")
+    for owner, source in owners.items():
+        for key in (key for key, value in source.items() if not isinstance(value, dict)):
+            yield dict(zip(heading, (owner, key), strict=True)), _alone(source, key)
+
+
+def _alone(source: Json, key: str) -> Json:
+    """One figure of an object, as an object whose only figure is `value`."""
+    beside = {
+        kind: {"value": source[kind][key]}
+        for kind in ("exact", "bounds", "notes")
+        if key in source.get(kind, ())
+    }
+    return {"value": source[key]} | beside

@@ -1,0 +1,106 @@
+"""The sections of a forecast. Each figure is worked out only when it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from decimal import ROUND_UP, Context
+from functools import cached_property
+from typing import Any
+
+from oddsmith.forecasting import house, players, rules_of_thumb
+from oddsmith.forecasting.growth import growth
+from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
+from oddsmith.forecasting.plans import Plan
+from oddsmith.model.values import Table
+from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.estimates import floated, is_chance, within_tolerance
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import EPSILON, Estimate, real
+from oddsmith.questions.forecast.results import SECTIONS
+
+
+def _normal(outlook: Outlook) -> Figures | Missing:
+    if is_wide(outlook.plan.net.mean) or is_wide(outlook.plan.net.variance):
+        return Missing("out of reach: the mean or the variance of a round is known too roughly")
+    return rules_of_thumb.normal(outlook)
+
+
+_WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
+    "growth": lambda outlook: growth(outlook.plan),
+    "thresholds": rules_of_thumb.thresholds,
+    "normal": _normal,
+}
+_WINS = ("wins_to_be_ahead", "wins_to_beat_pool")
+
+
+class Sections:
+    """All of it must be used under `decimal.localcontext(WIDE)`."""
+
+    def __init__(self, plan: Plan, *, exact: bool) -> None:
+        self.outlook = Outlook(plan, exact=exact)
+        self.exact = self.outlook.is_exact
+
+    @cached_property
+    def _chances(self) -> Figures:
+        return players.chances(self.outlook)
+
+    @cached_property
+    def _means(self) -> Figures:
+        return players.means(self.outlook)
+
+    @cached_property
+    def _pooled(self) -> Outlook:
+        return house.outlook_to_pool(self.outlook)
+
+    @cached_property
+    def _losing(self) -> Figures:
+        return house.p_loses(self._pooled)
+
+    def _house(self, player: Figures) -> Figures:
+        return house.from_the_player(player, self.outlook.plan.players)
+
+    def _groups(self, section: str) -> list[tuple[Sequence[str], Callable[[], Figures]]]:
+        """The figures of the player or the house that are found together, and how to find them."""
+        if section == "player":
+            return [
+                (players.CHANCES, lambda: self._chances),
+                (players.MEANS, lambda: self._means),
+                (players.AMOUNTS, lambda: players.amounts(self.outlook)),
+            ]
+        return [
+            (["p_loses"], lambda: self._losing),
+            (house.FROM_CHANCES, lambda: self._house(self._chances)),
+            (house.FROM_MEANS, lambda: self._house(self._means)),
+            (QUANTILES, lambda: house.amounts(self._pooled)),
+        ]
+
+    def figures(self, section: str, wanted: str | None = None) -> Figures | Missing:
+        """A whole section, or enough of it to hold the figure `wanted`."""
+        if section in _WHOLE:
+            return _WHOLE[section](self.outlook)
+        groups = (find() for names, find in self._groups(section) if wanted in (None, *names))
+        return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
+
+    def public(self, section: str, figures: Figures) -> dict[str, Any]:
+        exact = self.exact and section in ("player", "growth")
+        made = floated(figures, exact=exact, judged=section not in _WHOLE)
+        return made | {name: int(made[name]) for name in _WINS if made.get(name) is not None}
+
+    def error_bound(self) -> float:
+        own = (self._chances, self._losing, self._house(self._chances))
+        kept = [pair for figures in own for pair in within_tolerance(figures, ADVICE).items()]
+        errors = [figure.error for name, figure in kept if is_chance(name) and isinstance(figure, Estimate)]
+        return float(Context(prec=2, rounding=ROUND_UP).plus(max([real(EPSILON), *errors])))
+
+    def record(self, section: str) -> Any:
+        if isinstance(figures := self.figures(section), Missing):
+            return figures
+        return record_of(section, self.public(section, figures))
+
+
+def record_of(section: str, figures: dict[str, Any]) -> Any:
+    """From figures that are `floated`."""
+    for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
+        figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
+    return SECTIONS[section](**figures)

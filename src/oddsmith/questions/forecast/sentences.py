@@ -1,0 +1,130 @@
+"""A forecast in plain sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from oddsmith.errors import listed
+from oddsmith.presentation.numbers import Money, central, chance, counted, decimal, percent, read, size_of
+
+if TYPE_CHECKING:
+    from oddsmith.presentation.numbers import Shown
+    from oddsmith.questions.forecast.results import Forecast, Setting
+
+_WORTH_SAYING = 5e-5
+
+
+def setting(forecast: Setting) -> str:
+    """How the game is played."""
+    money = Money(forecast.currency)
+    stake = money(min(forecast.stake, forecast.max_bet or forecast.stake))
+    bet = {
+        "flat": f"betting {stake} a round" if forecast.stake else "",
+        "martingale": f"betting {stake} and doubling after each loss",
+        "all": "betting everything each round",
+        "kelly": f"betting the Kelly share of {percent(forecast.share)} each round",
+        "share": f"betting {percent(forecast.share)} of the wealth each round",
+    }[forecast.staking]
+    if forecast.max_bet and forecast.staking != "flat":
+        bet += f", up to {money(forecast.max_bet)}"
+    target = money(forecast.target, signed=forecast.bankroll is None)
+    parts = [
+        counted(forecast.rounds, "round") if forecast.rounds else "No limit on rounds",
+        "on credit" if forecast.bankroll is None else f"from a bankroll of {money(forecast.bankroll)}",
+        bet,
+        "" if forecast.target is None else f"stopping at {target}",
+    ]
+    return ", ".join(filter(None, parts)) + "."
+
+
+def answers(forecast: Forecast) -> Iterator[str]:
+    said = [
+        sentence
+        for say in (_sides, _spread, _stops, _mean_and_median, _the_house)
+        if (sentence := say(forecast, Money(forecast.currency)))
+    ] or ["this is out of reach."]
+    yield f"{forecast._title}: {said[0][0].lower()}{said[0][1:]}"
+    yield from said[1:]
+
+
+def _sides(forecast: Forecast, _: Money) -> str:
+    ahead, even, behind = (read(forecast.player, f"p_{side}") for side in ("ahead", "even", "behind"))
+    if ahead is None or even is None or behind is None:
+        return ""
+    when = f"After {counted(forecast.rounds, 'round')}" if forecast.rounds else "In the end"
+    level = f", of being even {chance(even)}" if central(even) >= _WORTH_SAYING else ""
+    return (
+        f"{when}, the chance of being ahead is {chance(ahead)}{level}, and of being behind {chance(behind)}."
+    )
+
+
+def _spread(forecast: Forecast, money: Money) -> str:
+    table = "quantiles" if forecast.share is None else "wealth_quantiles"
+    low, high = (read(forecast.player, f"{table}.{level}") for level in ("0.05", "0.95"))
+    if low is None or high is None:
+        return ""
+    if low == high:
+        ending = standing(low, money) if forecast.share is None else f"with {money(low)}"
+        is_sure = forecast.player.sd_net == 0
+        return f"Every player ends {ending}." if is_sure else f"At least nine players in ten end {ending}."
+    if forecast.share is not None:
+        return f"Nine players in ten end with between {money(low)} and {money(high)}."
+    if central(high) < 0:
+        return f"Nine players in ten end between {money(size_of(high))} and {money(size_of(low))} down."
+    if central(low) > 0:
+        return f"Nine players in ten end between {money(low)} and {money(high)} up."
+    return f"Nine players in ten end between {standing(low, money)} and {standing(high, money)}."
+
+
+def _stops(forecast: Forecast, money: Money) -> str:
+    ruin, target = read(forecast.player, "p_ruin"), read(forecast.player, "p_target")
+    chances = []
+    if ruin is not None and (ruin or forecast.share is None):
+        chances.append(f"of ruin is {chance(ruin)}")
+    if target is not None:
+        chances.append(f"of reaching {money(forecast.target)} is {chance(target)}")
+    return f"The chance {listed(chances, 'and the chance')}." if chances else ""
+
+
+def _mean_and_median(forecast: Forecast, money: Money) -> str:
+    def ending(average: str) -> str | None:
+        amount = read(forecast.player, f"{average}_{'net' if forecast.share is None else 'wealth'}")
+        if amount is None:
+            return None
+        return standing(amount, money) if forecast.share is None else f"with {money(amount)}"
+
+    mean, median = ending("mean"), ending("median")
+    if mean is None or forecast.player.sd_net == 0:
+        return ""
+    if _part_ways(forecast):
+        parting = f"on average a player ends {mean}, but the median one ends {median}"
+        return f"The mean and the typical player part ways: {parting}."
+    if forecast.share is None or median in (None, mean):
+        return f"On average a player ends {mean}."
+    return f"On average a player ends {mean}, and the median one {median}."
+
+
+def _part_ways(forecast: Forecast) -> bool:
+    """Whether the mean is outside the middle half, or on the other side of even from the median."""
+    mean, table = ("mean_net", "quantiles") if forecast.share is None else ("mean_wealth", "wealth_quantiles")
+    names = [mean, *(f"{table}.{level}" for level in ("0.25", "0.5", "0.75"))]
+    if None in (figures := [read(forecast.player, name) for name in names]):
+        return False
+    average, lower, median, upper = map(central, figures)
+    if decimal(average) == decimal(median):
+        return False
+    even = 0 if forecast.share is None else forecast.bankroll or 0
+    return not lower <= average <= upper or average < even < median or median < even < average
+
+
+def _the_house(forecast: Forecast, money: Money) -> str:
+    loses, mean = read(forecast.house, "p_loses"), read(forecast.house, "mean_net")
+    if forecast.players == 1 or loses is None:
+        return ""
+    average = "" if mean is None else f" On average it ends {standing(mean, money)}."
+    return f"With {forecast.players:,} players, the chance that the house loses is {chance(loses)}.{average}"
+
+
+def standing(net: Shown, money: Money) -> str:
+    return f"{money(size_of(net))} {'up' if central(net) > 0 else 'down'}" if central(net) else "even"

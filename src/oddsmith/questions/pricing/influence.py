@@ -1,0 +1,268 @@
+"""What some params do to a wager, found by reading the game with them left open.
+
+Each value is traced back to the params that it carries. The net is linear in them if they are only
+ever stored, added and scaled. The reading errs on the safe side: it may fail to prove what is true.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+from oddsmith.errors import GameError, LimitError
+from oddsmith.language.loader import lowered, source_of
+from oddsmith.language.params import Keys, value_at
+from oddsmith.model import operators as op
+from oddsmith.model import reducers
+from oddsmith.model.game import Game, program_of
+from oddsmith.model.nodes import (
+    DRAWN,
+    OPEN,
+    Apply,
+    Body,
+    Chance,
+    Cond,
+    Const,
+    Do,
+    Draw,
+    Equipment,
+    Expr,
+    Fold,
+    If,
+    Let,
+    Name,
+    Pick,
+    Source,
+    Spin,
+    Trial,
+)
+from oddsmith.model.slices import RESULT, sliced
+from oddsmith.questions.pricing.params import Param, entries, settable
+
+_LINEAR = (op.ADD, op.SUBTRACT, op.CONCATENATE, op.JOIN, op.ATTRIBUTE)
+_TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT, op.RANGE)
+_LINEAR_FOLDS = (reducers.SUM, reducers.LIST, reducers.GROUP, reducers.FLATTEN)
+_OTHER_AMOUNTS = (reducers.PRODUCT, reducers.MIN, reducers.MAX, reducers.SORTED)
+
+
+@dataclass(frozen=True)
+class Influence:
+    """Each set holds names of params."""
+
+    unused: frozenset[str]
+    paid: frozenset[str]
+    """Those whose value goes into the net."""
+    staked: frozenset[str]
+    of_chances: frozenset[str]
+    """Those that shape a draw, or that are tested and never paid."""
+    not_linear: frozenset[str]
+
+    @property
+    def is_linear(self) -> bool:
+        return not self.not_linear
+
+
+def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
+    source, names = source_of(game), frozenset(param.name for param in params)
+    try:
+        opened, shared = lowered(source.document, source.settings, {param.keys[0] for param in params})
+    except (GameError, LimitError):  # Some scripts make sense only once a param is known.
+        return Influence(frozenset(), names, frozenset(), frozenset(), names)
+    program = program_of(opened)
+    own, tracer = program.wagers[wager], _Tracer(game, params, shared.paid_by)
+    staked: set[str] = set()
+    for entry, expr in shared.fixed:
+        match entry.path:
+            case ("equipment", str(name), *_):
+                tracer.equipment[name].append((entry.path[2:], expr))
+            case ("wagers", own.family, "stake"):
+                staked |= tracer.carried(tracer.trace(expr, {}))
+            case ("wagers", own.family, *_):
+                tracer.test(tracer.trace(expr, {}))
+    paid = tracer.result(sliced((*program.round, Let(RESULT, own.net)))) | staked
+    return Influence(
+        unused=names - paid - tracer.tested - tracer.drawn,
+        paid=paid,
+        staked=frozenset(staked),
+        of_chances=frozenset(tracer.drawn | (tracer.tested - paid)),
+        not_linear=frozenset(tracer.drawn | tracer.tested | tracer.curved),
+    )
+
+
+@dataclass(frozen=True)
+class _Trace:
+    """Where a value comes from."""
+
+    parts: frozenset[Keys] = frozenset()
+    """The parts of open params that it may be, unchanged."""
+    mixed: frozenset[str] = frozenset()
+    """The params that went into it in any other way."""
+    placed: frozenset[tuple[int, str]] = frozenset()
+    """For a list written out in the script, the params that went into each position."""
+
+    def __or__(self, other: _Trace) -> _Trace:
+        return _Trace(self.parts | other.parts, self.mixed | other.mixed, self.placed | other.placed)
+
+
+_PLAIN = _Trace()
+
+
+@dataclass
+class _Tracer:
+    game: Game
+    params: Sequence[Param]
+    paid_by: Mapping[str, str]
+    """For each set of reels, the set whose pays it uses."""
+    equipment: dict[str, list[tuple[Keys, Expr]]] = field(default_factory=lambda: defaultdict(list))
+    """For each, the places in its section that read an open param."""
+    tested: set[str] = field(default_factory=set)
+    curved: set[str] = field(default_factory=set)
+    drawn: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._names = {OPEN + param.keys[0]: _Trace(frozenset([param.keys[:1]])) for param in self.params}
+        self._under: dict[Keys, set[str]] = defaultdict(set)
+        for param in self.params:
+            for depth in range(len(param.keys)):
+                self._under[param.keys[: depth + 1]].add(param.name)
+
+    def result(self, body: Body) -> frozenset[str]:
+        """A name has the traces of all that is ever put in it, so go round until none grows."""
+        before = None
+        while before != self._names:
+            before = dict(self._names)
+            self._run(body, {})
+        return self.carried(self._names[RESULT])
+
+    def carried(self, *traces: _Trace) -> frozenset[str]:
+        whole = _joined(traces)
+        return whole.mixed.union(
+            (name for _, name in whole.placed), *(self._under[keys] for keys in whole.parts)
+        )
+
+    def test(self, *traces: _Trace) -> _Trace:
+        self.tested |= self.carried(*traces)
+        return _PLAIN
+
+    def _curve(self, *traces: _Trace) -> _Trace:
+        self.curved |= (carried := self.carried(*traces))
+        return _Trace(mixed=carried)
+
+    def _run(self, body: Body, local: Mapping[str, _Trace]) -> None:
+        for statement in body:
+            match statement:
+                case Let(name, value):
+                    self._names[name] = self.trace(value, local) | self._names.get(name, _PLAIN)
+                case Draw(source, count, _, lets):
+                    face = self._face(source, local)
+                    if count is not None:
+                        self._shape_draw(count, local)
+                        face = _Trace(mixed=self.carried(face))
+                    self._run(lets, {**local, DRAWN: face})
+                case _:
+                    if isinstance(statement, If):
+                        self.test(self.trace(statement.test, local))
+                    self._run(statement.inner, local)
+
+    def _face(self, source: Source, local: Mapping[str, _Trace]) -> _Trace:
+        match source:
+            case Pick(options):
+                return self._item(self.trace(options, local))
+            case Trial(body, result):
+                return self.trace(Do(body, result), local)
+            case Chance(probability):
+                return self._shape_draw(probability, local)
+            case Spin(reels):
+                # A line pays the best of its readings, which is not linear in the pays.
+                pays = _Trace(frozenset([(self.paid_by[reels.name], "pays")]))
+                return self._curve(pays, *(self._equipped(*fixed) for fixed in self.equipment[reels.name]))
+            case Equipment(name):
+                return _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
+
+    def _equipped(self, place: Keys, expr: Expr) -> _Trace:
+        """A list of faces holds values, as an attribute does. Weights and ranges make the chances."""
+        if place[0] in ("attributes", "pays", "wild"):
+            return self._curve(self.trace(expr, {}))
+        if place == ("faces",) and self._holds(faces := self.trace(expr, {}), tuple):
+            return self._item(faces)
+        return self._shape_draw(expr, {})
+
+    def _shape_draw(self, expr: Expr, local: Mapping[str, _Trace]) -> _Trace:
+        self.drawn |= self.carried(self.trace(expr, local))
+        return _PLAIN
+
+    def trace(self, expr: Expr, local: Mapping[str, _Trace]) -> _Trace:
+        match expr:
+            case Const():
+                return _PLAIN
+            case Name(name):
+                return local.get(name) or self._names.get(name, _PLAIN)
+            case Apply(_, arguments):
+                return self._applied(expr, [self.trace(argument, local) for argument in arguments])
+            case Cond(tests, values):
+                self.test(*(self.trace(test, local) for test in tests))
+                return _joined(self.trace(value, local) for value in values)
+            case Fold():
+                return self._folded(expr, local)
+            case Do(body, result):
+                self._run(body, local)
+                return self.trace(result, local)
+
+    def _applied(self, expr: Apply, traces: list[_Trace]) -> _Trace:
+        operator, carrying = expr.operator, [bool(self.carried(trace)) for trace in traces]
+        if operator in (op.INDEX, op.LOOK_UP, op.GET):
+            return _joined([self.test(traces[1]), self._item(traces[0], expr.arguments[1]), *traces[2:]])
+        if operator in (op.NUMBERS, op.UNPACK):
+            return traces[0]
+        if operator is op.LIST:
+            return _Trace(
+                placed=frozenset((i, name) for i, x in enumerate(traces) for name in self.carried(x))
+            )
+        if operator in (op.LENGTH, op.SHOWING):
+            return self.test(*traces[1:])
+        if operator is op.CONTAINS:  # In a table, it looks only at the keys.
+            return self.test(*traces[self._holds(traces[0], dict) :])
+        if operator in _TESTS:
+            return self.test(*traces)
+        is_scaled = (operator is op.MULTIPLY and not all(carrying)) or (
+            operator is op.DIVIDE and not carrying[1]
+        )
+        return (
+            _Trace(mixed=self.carried(*traces)) if operator in _LINEAR or is_scaled else self._curve(*traces)
+        )
+
+    def _folded(self, fold: Fold, local: Mapping[str, _Trace]) -> _Trace:
+        inside = {**local, fold.member: self._item(self.trace(fold.source, local))}
+        self.test(self.trace(fold.where or Const(1), inside), self.trace(fold.best or Const(1), local))
+        item = self.trace(fold.item, inside)
+        if fold.reducer in _LINEAR_FOLDS and fold.best is None:
+            return _Trace(mixed=self.carried(item))
+        return self._curve(item) if fold.reducer in _LINEAR_FOLDS + _OTHER_AMOUNTS else self.test(item)
+
+    def _item(self, whole: _Trace, key: Expr | None = None) -> _Trace:
+        """The item at `key`, if that is known, or else any item."""
+        parts = set()
+        for keys in whole.parts:
+            items = entries(owner := value_at(settable(self.game), keys))
+            if isinstance(key, Const):
+                back = len(items) if isinstance(owner, tuple) else 0
+                items = [
+                    (at, item) for at, item in items if key.value == at or (back and key.value == at - back)
+                ]
+            parts |= {(*keys, at) for at, _ in items}
+        is_known = isinstance(key, Const) and type(key.value) is int and key.value >= 0
+        placed = {name for position, name in whole.placed if not is_known or key == Const(position)}
+        return _Trace(frozenset(parts & self._under.keys()), whole.mixed | placed)
+
+    def _holds(self, trace: _Trace, kind: type) -> bool:
+        """Whether all that it carries is in a table, or a list, just as the file has it."""
+        return not (trace.mixed or trace.placed) and all(
+            isinstance(value_at(settable(self.game), keys), kind) for keys in trace.parts
+        )
+
+
+def _joined(traces: Iterable[_Trace]) -> _Trace:
+    return reduce(or_, traces, _PLAIN)

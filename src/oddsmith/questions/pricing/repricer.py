@@ -1,0 +1,77 @@
+"""One wager at many values of the params, with its cases counted once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.errors import UsageError, pointing_at
+from oddsmith.exact.engine import Engine
+from oddsmith.model import operators as op
+from oddsmith.model.game import Game, Wager, program_of
+from oddsmith.model.nodes import Apply
+from oddsmith.model.values import Value
+from oddsmith.probability.distribution import Distribution
+from oddsmith.questions.analyze.idle_rules import idle_rules
+from oddsmith.questions.analyze.nets import count_lines, expressions
+from oddsmith.questions.analyze.results import WagerResult
+from oddsmith.questions.analyze.wagers import analyze_wager
+
+
+@dataclass(frozen=True)
+class Priced:
+    game: Game
+    stake: Fraction
+    net: Distribution
+    """Listed only as far as its mean and variance need."""
+    warnings: tuple[str, ...]
+
+
+class Repricer:
+    """The round is counted again only for values that change its draws."""
+
+    def __init__(self, game: Game, wager: str) -> None:
+        self.game, self.wager = game, wager
+        self._engine = Engine(program_of(game).round)
+
+    def at(self, changes: Mapping[str, Value]) -> Priced:
+        return self.of(program_of(self.game).reload(changes) if changes else self.game)
+
+    def of(self, game: Game) -> Priced:
+        wager, engine = self._turn_to(game), self._engine
+        with pointing_at(wager.rules[0].span):
+            rough = engine.count_roughly(question := engine.question(expressions(wager)[0]))
+            net, lines = (None, {}) if rough is None else rough.by_line(len(wager.rules))
+            if net is None or not isinstance(net.variance, Fraction):
+                net, lines = count_lines(wager, engine, question)
+        self._check_rules(game, {position for position, _ in lines})
+        return Priced(game, wager.stake, net, (*game.warnings, *engine.warnings()))
+
+    def figures(self, game: Game) -> WagerResult:
+        """All that `analyze` says of the wager."""
+        with pointing_at((wager := self._turn_to(game)).rules[0].span):
+            figures, applied = analyze_wager(wager, self._engine, None)
+        self._check_rules(game, applied)
+        return figures
+
+    def jointly(self, games: Sequence[Game]) -> Distribution | None:
+        """The list of the wager's nets in all these games, if they differ only in their rules."""
+        if any(program_of(game).round != program_of(games[0]).round for game in games):
+            return None
+        nets = tuple(program_of(game).wagers[self.wager].net for game in games)
+        with pointing_at(self._turn_to(games[0]).rules[0].span):
+            counted = self._engine.count_roughly(self._engine.question(Apply(op.LIST, nets)))
+        return None if counted is None or counted.is_endless else counted.distribution
+
+    def _check_rules(self, game: Game, applied: set[int]) -> None:
+        """A rule that is refused is so at every value, so only the game as it was given is checked."""
+        if game is self.game:
+            idle_rules(game, {self.wager: applied}, tries_others=False)
+
+    def _turn_to(self, game: Game) -> Wager:
+        program = program_of(game)
+        if self.wager not in program.wagers:
+            raise UsageError(f'the game has no wager "{self.wager}" here')
+        self._engine.follow(program.round)
+        return program.wagers[self.wager]

@@ -1,0 +1,127 @@
+"""The cross-check: the tests of an audit, with the simulation as its log.
+
+They use the true distribution, so a skewed game raises no false alarm. Bonferroni's correction over
+all the tests keeps the chance of one on the whole sheet within `RISK`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from oddsmith.errors import LimitError
+from oddsmith.limits import briefly
+from oddsmith.model.values import Value
+from oddsmith.presentation.records import quantity, settled
+from oddsmith.presentation.rows import distribution_of
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Missing, root, times
+from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
+from oddsmith.questions.audit.matches import UNLISTED, Matched
+from oddsmith.questions.audit.mix import audit_mix
+from oddsmith.questions.audit.prizes import Prizes
+from oddsmith.questions.audit.total import smaller_tail
+from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, Simulation
+
+RISK = Fraction(1, 1_000)
+
+_SHARE = 0.1
+_NOT_COUNTED = Missing("out of reach: it is too large to count")
+_ORDINARY = 10**100
+
+
+class _Pair(NamedTuple):
+    name: str
+    figure: str
+    unit: Fraction
+    """What a value is divided by, to give the figure."""
+    seen: ObservedWager | ObservedMeasure
+    known: WagerResult | MeasureResult | None
+
+
+def listing_of(result: WagerResult | MeasureResult) -> Distribution | None:
+    """Its whole distribution, or as much of it as is within the limits."""
+    with suppress(LimitError):
+        return distribution_of(result.distribution)
+    return result._net if isinstance(result, WagerResult) else None
+
+
+def cross_checks(analysis: Analysis | None, simulation: Simulation) -> tuple[CrossCheck, ...]:
+    pairs = list(_pairs(analysis, simulation))
+    tested = sum(pair.known is not None for pair in pairs)
+    return tuple(_check(pair, simulation.rounds_played, tested) for pair in pairs)
+
+
+def verdict_of(checks: Sequence[CrossCheck]) -> str:
+    verdicts = {check.verdict for check in checks}
+    return next((verdict for verdict in (DISAGREES, AGREES) if verdict in verdicts), UNCHECKED)
+
+
+def _pairs(analysis: Analysis | None, simulation: Simulation) -> Iterator[_Pair]:
+    for name, wager in simulation.wagers.items():
+        figure = "rtp" if wager.stake else "expected_value"
+        known = analysis.wagers[name] if analysis else None
+        yield _Pair(name, figure, wager.stake or Fraction(1), wager, known)
+    for name, measure in simulation.measures.items():
+        yield _Pair(name, "mean", Fraction(1), measure, analysis.measures.get(name) if analysis else None)
+
+
+def _check(pair: _Pair, rounds: int, tested: int) -> CrossCheck:
+    exact = listing_of(pair.known) if pair.known else None
+    counts = distribution_of(pair.seen.distribution).weights
+    p_value = _NOT_COUNTED if exact is None else _p_value(exact, counts, tested)
+    figures = settled(
+        computed=quantity(pair.known, pair.figure) if pair.known else _NOT_COUNTED,
+        observed=quantity(pair.seen, pair.figure),
+        standard_error=_standard_error(pair, rounds),
+        p_value=p_value,
+    )
+    verdict = UNCHECKED if isinstance(p_value, Missing) else DISAGREES if p_value < RISK else AGREES
+    return CrossCheck(**figures, name=pair.name, figure=pair.figure, verdict=verdict)
+
+
+def _standard_error(pair: _Pair, rounds: int) -> Any:
+    """From the exact variance if there is one, since a sample that misses a jackpot understates it."""
+    if pair.known and pair.known.variance is not None:
+        return root(times(pair.known.variance, 1 / (rounds * pair.unit**2)))
+    error: Any = quantity(pair.seen, "standard_error")
+    return error if isinstance(error, Missing) else float(error) / pair.unit
+
+
+def _p_value(exact: Distribution, counts: Mapping[Value, int], tested: int) -> float | Missing:
+    """It is 0 if a value came up that cannot."""
+    if any(not exact.at(value)[1] for value in counts):
+        return 0.0
+    if not exact.values:
+        return Missing("out of reach: none of its values could be listed")
+    has_total = exact.numeric and all(abs(value) < _ORDINARY for value in (*exact.values, *counts))
+    prizes, log = _as_a_log(exact, counts, has_total)
+    with briefly(_SHARE):
+        tests = [min(prize.p_value for prize in audit_mix(log, prizes, RISK))]
+        tests += [smaller_tail(log, prizes).p_value] if has_total else []
+        return min(min(tests) * len(tests) * tested, 1.0)
+    return Missing("out of reach: the test needs more steps of work than the limit allows")
+
+
+def _as_a_log(exact: Distribution, counts: Mapping[Value, int], has_total: bool) -> tuple[Prizes, Matched]:
+    """Values that cannot be added up are known by their positions."""
+    values = [value for value in exact.values if exact.weights[value]]
+    places = {value: place for place, value in enumerate(values)}
+    by_place = Distribution({places[value]: exact.weights[value] for value in values}, exact.denominator)
+    found = np.array([places.get(value, UNLISTED) for value in counts])
+    log = Matched(
+        counts=np.array(list(counts.values())),
+        bets=np.ones(len(counts)),
+        nets=np.array(list(counts) if has_total else found, float),
+        first=found,
+        last=found,
+        nearest=found,
+        rounding=np.zeros(len(counts)),
+    )
+    return Prizes(exact if has_total else by_place, Fraction(0)), log

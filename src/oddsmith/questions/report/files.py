@@ -1,0 +1,29 @@
+"""Writing a PAR sheet to a file. Each writer is imported only when it is used."""
+
+from __future__ import annotations
+
+from oddsmith.files import Destination, File, Kind, path_of
+from oddsmith.language.edits import inputs_of
+from oddsmith.model.game import Game
+from oddsmith.questions.report.outline import outline
+from oddsmith.questions.report.results import Report
+
+_SHEET = Kind("the PAR sheet", (".html", ".xlsx"), "For a PDF, print the .html from a browser.")
+
+
+def destination(file: File, game: Game, force: bool) -> Destination:
+    return Destination(path_of(file), _SHEET, inputs_of(game), force)
+
+
+def save(report: Report, place: Destination) -> None:
+    place.write(content_of(report, place.ending))
+
+
+def content_of(report: Report, ending: str) -> bytes:
+    if ending == ".html":
+        from oddsmith.questions.report.page import page
+
+        return page(outline(report)).encode()
+    from oddsmith.questions.report.workbook import workbook
+
+    return workbook(outline(report))

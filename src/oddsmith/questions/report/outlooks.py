@@ -1,0 +1,141 @@
+"""A wager over many rounds, at a flat stake: the confidence table and the risk of ruin."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from decimal import localcontext
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from oddsmith.advice import RaiseLimit, advice_in
+from oddsmith.errors import UsageError
+from oddsmith.forecasting.plans import worst_of
+from oddsmith.limits import briefly
+from oddsmith.model.game import Play
+from oddsmith.presentation.bounds import Rough
+from oddsmith.presentation.records import noted, settled
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
+from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import Number, tidy
+from oddsmith.questions.analyze.slots.method import Z
+from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.forecast.sections import Sections
+from oddsmith.questions.report.results import ConfidenceRow, RuinRow
+
+ROUNDS = tuple(10**power for power in range(3, 8))
+RUIN_ROUNDS = (100, 250, 1_000)
+BANKROLLS = (20, 50, 100)
+"""In stakes, or in worst losses where there is no stake."""
+
+_QUANTILE_SHARE, _RUIN_SHARE = 0.25, 0.1
+"""Of the limit on steps, for each forecast."""
+_TOO_COSTLY = (
+    "out of reach: it needs more work than a sheet gives to one figure. "
+    "Use forecast or simulate, or raise the limit steps"
+)
+
+
+@dataclass(frozen=True)
+class FlatPlay:
+    net: Distribution
+    stake: Fraction
+
+    @property
+    def key(self) -> Hashable:
+        """The same for wagers whose forecasts must be the same."""
+        net = self.net
+        shared = 1 if net.rest else math.gcd(net.denominator, *net.weights.values())
+        weights = frozenset((value, weight // shared) for value, weight in net.weights.items())
+        return self.stake, weights, net.denominator // shared, tuple(net.rest), net.known
+
+    @cached_property
+    def confidence(self) -> tuple[ConfidenceRow, ...]:
+        return tuple(
+            ConfidenceRow(**settled(**self._band(rounds), **self._quantiles(rounds)), rounds=rounds)
+            for rounds in ROUNDS
+        )
+
+    @cached_property
+    def ruin(self) -> tuple[RuinRow, ...] | Missing:
+        if isinstance(worst := worst_of(self.net), float):
+            return Missing("out of reach: no worst result is known, so no bankroll can be said to cover it")
+        if worst >= 0:
+            return Missing("does not apply: this wager cannot lose")
+        bankrolls = [many * Fraction(self.stake or -worst) for many in BANKROLLS]
+        return tuple(row for rounds in RUIN_ROUNDS for row in self._ruin(rounds, bankrolls, Fraction(-worst)))
+
+    def _as_return(self, net: Quantity, rounds: int = 1) -> Quantity:
+        """The net of so many rounds as an RTP, or with no stake as a net a round."""
+        return plus(times(net, 1 / Fraction(rounds * (self.stake or 1))), int(bool(self.stake)))
+
+    def _band(self, rounds: int) -> dict[str, Any]:
+        """The mean ± zσ/√N."""
+        margin = root(times(self.net.variance, (Z / (self.stake or 1)) ** 2 / rounds))
+        size, mean = (
+            margin.value if isinstance(margin, Irrational) else margin,
+            self._as_return(self.net.mean),
+        )
+        ends = {"low": minus(mean, size), "high": plus(mean, size)}
+        rounded = _rounded if isinstance(margin, Irrational) else lambda end: end
+        return {"margin": margin} | {name: rounded(end) for name, end in ends.items()}
+
+    def _quantiles(self, rounds: int) -> dict[str, Any]:
+        names = {"true_low": "quantiles.0.05", "true_high": "quantiles.0.95"}
+        nets = self._forecast(Play(rounds=rounds), _QUANTILE_SHARE, *names.values())
+        return {
+            name: _rounded(self._as_return(_quantity(*net), rounds))
+            for name, net in zip(names, nets, strict=True)
+        }
+
+    def _ruin(self, rounds: int, bankrolls: list[Fraction], loss: Fraction) -> Iterator[RuinRow]:
+        """Whoever has enough to lose every round is safe. Stopping there only spares work."""
+        safe, note = (rounds + 1) * loss, ""
+        capped = FlatPlay(_capped(self.net, safe), self.stake)
+        for bankroll in bankrolls:
+            chance = None
+            if note != _TOO_COSTLY:  # Another bankroll would be as much work.
+                play = Play(rounds=rounds, bankroll=bankroll, target=safe)
+                ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
+            yield RuinRow(**noted("p_ruin", chance, note), bankroll=bankroll, rounds=rounds)
+
+    def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
+        """Figures of the player that are found together, each with its note, or else as a `Rough`."""
+        try:
+            with briefly(share), localcontext(WIDE):
+                sections = Sections(plan_of(self.net, self.stake, play, []), exact=False)
+                found = sections.figures("player", names[0])
+                assert not isinstance(found, Missing)
+                figures = sections.public("player", found)
+                figures |= {name: ends.figure for name, ends in figures["bounds"].items()}
+                return [(figures[name], _in_short(figures["notes"].get(name, ""))) for name in names]
+        except UsageError as error:
+            return [(None, f"out of reach: {error.message}")] * len(names)
+        return [(None, _TOO_COSTLY)] * len(names)
+
+
+def _capped(net: Distribution, most: Fraction) -> Distribution:
+    weights, cap = Counter[Number](), tidy(most)
+    for value, weight in net.weights.items():
+        weights[min(value, cap)] += weight
+    return Distribution(dict(weights), net.denominator, net.rest)
+
+
+def _in_short(note: str) -> str:
+    """A forecast would name the share of the limit that it was given, which no user has set."""
+    return _TOO_COSTLY if RaiseLimit("steps") in advice_in(note) else note
+
+
+def _quantity(figure: Any, note: str) -> Quantity:
+    if (figure is None or note) and not isinstance(figure, Rough):
+        return Missing(note if note.startswith("out of reach") else "out of reach: no float can hold it")
+    return Fraction(repr(figure)) if isinstance(figure, float) else figure
+
+
+def _rounded(figure: Quantity) -> Quantity | Irrational:
+    """A fraction that only stands for a real number is given as a float."""
+    return Irrational(figure) if isinstance(figure, Fraction) else figure

@@ -1,0 +1,39 @@
+"""The limits of a jurisdiction, which are the user's to give."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from oddsmith.model.game import Wager
+from oddsmith.presentation.records import quantity, settled
+from oddsmith.probability.figures import Missing, Quantity, enclosure, minus
+from oddsmith.questions.report.options import Request
+from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportedWager, Requirement
+
+_NOT_COUNTED = Missing("out of reach: the game is too large to count")
+
+
+def requirements(
+    wagers: Mapping[str, Wager], reported: Mapping[str, ReportedWager], request: Request
+) -> Iterator[Requirement]:
+    """A wager with no stake has no RTP to hold to a minimum."""
+    for name, wager in wagers.items():
+        rtp, odds = (
+            quantity(reported[name], figure) if name in reported else _NOT_COUNTED
+            for figure in ("rtp", "top_award_one_in")
+        )
+        if request.min_rtp is not None and wager.stake:
+            yield _held(name, "min_rtp", request.min_rtp, rtp, minus(rtp, request.min_rtp))
+        if request.max_top_odds is not None:
+            yield _held(name, "max_top_odds", request.max_top_odds, odds, minus(request.max_top_odds, odds))
+
+
+def _held(wager: str, setting: str, limit: Fraction, found: Quantity, to_spare: Quantity) -> Requirement:
+    return Requirement(
+        **settled(found=found), wager=wager, setting=setting, limit=limit, verdict=_verdict(to_spare)
+    )
+
+
+def _verdict(to_spare: Quantity) -> str:
+    if isinstance(to_spare, Missing):
+        return UNDECIDED
+    return MET if enclosure(to_spare).low >= 0 else NOT_MET if enclosure(to_spare).high < 0 else UNDECIDED

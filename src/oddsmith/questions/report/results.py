@@ -1,0 +1,139 @@
+"""What `report` finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from oddsmith.files import File
+from oddsmith.model.game import Game
+from oddsmith.presentation.answers import Result, check_table
+from oddsmith.presentation.document import Sheet
+from oddsmith.presentation.json_form import Json, flat
+from oddsmith.presentation.records import Computed, Figure, Record, figures_json
+from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.simulate.results import Simulation
+
+if TYPE_CHECKING:
+    from oddsmith.questions.report.options import Request
+
+TABLES = ("wagers", "confidence", "ruin", "checks", "requirements")
+
+AGREES, DISAGREES, UNCHECKED = "agrees", "disagrees", "not checked"
+MET, NOT_MET, UNDECIDED = "met", "not met", "undecided"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceRow(Record):
+    """Where the RTP of so many rounds falls, nine times in ten. With no stake, the net a round."""
+
+    rounds: int
+    margin: Computed
+    low: Computed
+    high: Computed
+    """By the normal approximation."""
+    true_low: Computed
+    true_high: Computed
+    """The 5% and 95% quantiles."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuinRow(Record):
+    bankroll: Fraction
+    rounds: int
+    p_ruin: Computed
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportedWager(Record):
+    label: str
+    stake: Fraction
+    rtp: Figure
+    volatility_index: Computed
+    top_award: Figure
+    top_award_probability: Figure
+    top_award_one_in: Figure
+    confidence: tuple[ConfidenceRow, ...]
+    ruin: tuple[RuinRow, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossCheck(Record):
+    """A wager or a measure as it was simulated, against its exact distribution."""
+
+    name: str
+    figure: str
+    """What is compared: a wager's "rtp", its "expected_value" if it has no stake, or a measure's "mean"."""
+    computed: Figure
+    observed: Computed
+    standard_error: Computed
+    p_value: float | None
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requirement(Record):
+    """One of the user's settings, held against one wager."""
+
+    wager: str
+    setting: str
+    limit: Fraction
+    found: Figure
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Result, Record):
+    """A PAR sheet. `print()` it for its summary, and `save()` it for the whole."""
+
+    name: str
+    currency: str
+    version: str
+    sha256: str
+    files: Mapping[str, str]
+    """The SHA-256 of each."""
+    settings: Mapping[str, str]
+    seed: int
+    rounds: int
+    z: Fraction
+    wagers: Mapping[str, ReportedWager]
+    checks: tuple[CrossCheck, ...]
+    requirements: tuple[Requirement, ...]
+    verdict: str
+    """Of the whole cross-check."""
+    passed: bool
+    """Whether nothing disagrees, and every requirement is met."""
+    warnings: tuple[str, ...]
+    analysis: Analysis | None = field(repr=False)
+    simulation: Simulation = field(repr=False)
+    _game: Game = field(repr=False, compare=False)
+    _request: Request = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return figures_json(self, without=("analysis", "simulation")) | {"seed": self.seed}
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints: wagers, confidence, ruin, checks or requirements."""
+        check_table(name, TABLES)
+        return flat(_objects(name, self.to_dict()), exact=False)
+
+    def save(self, file: File, *, force: bool = False) -> None:
+        """Write the sheet as .html or .xlsx, by the end of the file's name. `force` replaces a workbook."""
+        from oddsmith.questions.report.files import destination, save
+
+        save(self, destination(file, self._game, force))
+
+    def _sheet(self) -> Sheet:
+        from oddsmith.questions.report.sections.summary import in_brief
+
+        return in_brief(self)
+
+
+def _objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
+    if table in ("checks", "requirements"):
+        yield from (({}, row) for row in whole[table])
+        return
+    for name, wager in whole["wagers"].items():
+        yield from (({"wager": name}, row) for row in ([wager] if table == "wagers" else wager[table]))

@@ -1,0 +1,25 @@
+"""The charts that `analyze` and `simulate` draw."""
+
+from collections.abc import Iterator
+
+from oddsmith.errors import LimitError, UsageError
+from oddsmith.presentation.charts.chart import description_of
+from oddsmith.presentation.document import Note
+from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.report.contents import Block
+from oddsmith.questions.report.results import Report
+from oddsmith.questions.simulate.results import Simulation
+
+
+def of_one_round(report: Report) -> Iterator[Block]:
+    if (analysis := report.analysis) and (analysis.wagers or analysis.measures):
+        yield drawn(analysis, "exactly")
+        if analysis.slots:
+            yield drawn(analysis, "at_least")
+
+
+def drawn(result: Analysis | Simulation, chart: str) -> Block:
+    try:
+        return description_of(result.plot(chart=chart))
+    except (LimitError, UsageError) as error:
+        return Note(f"A chart is left out: {error.message}.")

@@ -1,0 +1,59 @@
+"""The distribution of each measure."""
+
+from collections.abc import Iterator, Sequence
+
+from oddsmith.model.values import spelling
+from oddsmith.presentation.document import Answer, Note
+from oddsmith.presentation.numbers import COUNTABLE, central, decimal
+from oddsmith.presentation.rows import Row, distribution_of
+from oddsmith.questions.analyze.results import MeasureResult
+from oddsmith.questions.analyze.text import endless_note, landmarks
+from oddsmith.questions.analyze.verdicts import of_measure
+from oddsmith.questions.report.cells import CHANCE, COUNT, PROBABILITY, Cell
+from oddsmith.questions.report.contents import Block, Column, Table
+from oddsmith.questions.report.cross_check import listing_of
+from oddsmith.questions.report.results import Report
+
+_MOST_ROWS = 60
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    for name, measure in report.analysis.measures.items() if report.analysis else ():
+        yield Answer(of_measure(name, measure))
+        if listing_of(measure) is None:
+            yield Note("Its distribution is too long to list within the limits.")
+        elif rows := _shown(measure):
+            yield _table(measure, rows)
+            yield from _left_out(measure, len(rows))
+
+
+def _shown(measure: MeasureResult) -> Sequence[Row]:
+    """Text has no order of its own, so it goes from the likeliest down."""
+    rows = measure.distribution
+    if not distribution_of(rows).numeric:
+        return sorted(rows, key=lambda row: -central(row.probability))[:_MOST_ROWS]
+    return rows if len(rows) <= _MOST_ROWS else landmarks(rows, has_end=not measure.unresolved)
+
+
+def _table(measure: MeasureResult, rows: Sequence[Row]) -> Table:
+    outcomes, ordered = (
+        measure.outcomes or COUNTABLE,
+        rows if distribution_of(measure.distribution).numeric else (),
+    )
+    chances = [Cell(row.probability, PROBABILITY) for row in rows]
+    return Table.of(
+        Column("Value", [spelling(row.value, measure.is_truth) for row in rows], is_constant=False),
+        Column(
+            f"Ways in {decimal(outcomes)}", [Cell(row.ways, COUNT) for row in rows if outcomes < COUNTABLE]
+        ),
+        Column("Probability", chances),
+        Column("At least", [Cell(row.at_least, CHANCE) for row in ordered]),
+        Column("At most", [Cell(row.at_most, CHANCE) for row in ordered]),
+        Column("Probability, exactly", [cell.exactly for cell in chances], is_working=True),
+    )
+
+
+def _left_out(measure: MeasureResult, shown: int) -> Iterator[Note]:
+    if shown < (values := len(measure.distribution)):
+        yield Note(f"These are {shown:,} of {values:,} values. For all, use analyze --csv distribution.")
+    yield from endless_note(measure)

@@ -1,0 +1,67 @@
+"""How the figures were found, and what the words mean."""
+
+from collections.abc import Iterator
+
+from oddsmith.errors import listed
+from oddsmith.presentation.numbers import decimal
+from oddsmith.questions.report.contents import Block, Facts
+from oddsmith.questions.report.cross_check import RISK
+from oddsmith.questions.report.outlooks import BANKROLLS
+from oddsmith.questions.report.results import Report
+
+_EXACT = (
+    "The chances of one round are counted from the rules in whole numbers and fractions, with no sampling. "
+    "Loops are solved as Markov chains or branching processes, and reels are counted over their whole cycle. "
+    "Figures are rounded only for print. One marked ≈ is known within a proven bound, which is under its "
+    "table. One marked – does not apply or is out of reach, and the reason is under its table."
+)
+_RETURN = (
+    "Net is the player's gain or loss. A prize is the net plus the first stake, and the top award is the "
+    "greatest prize. The house edge is the expected loss over the first stake, and the RTP is 1 less that. "
+    "The element of risk divides by all the money wagered. A win is a net above 0 and a push a net of 0. "
+    "A hit is a round with a prize above 0, so a push is one."
+)
+_CONFIDENCE = (
+    "The volatility index is z × σ per unit staked, with z = {z} for 90% confidence. The normal band is the "
+    "RTP ± index / √N for N rounds, which misleads where large awards are rare. The true 5% and 95% are the "
+    "quantiles of the total of N rounds, computed from the exact distribution of one. With no stake, both "
+    "are given as the net a round."
+)
+_RUIN = (
+    "One player brings {bankrolls} stakes, and bets the stake on one wager in every round, with no target. "
+    "With no stake, the bankroll is that many times the worst loss. The player is ruined once what is left "
+    "is nothing, or cannot cover the worst result of the next round. The chance is computed, not sampled."
+)
+_SIMULATION = (
+    "The rules are played draw by draw, by an engine that is separate from the exact one, though both work "
+    "from the same reading of the file. Every wager is settled on the same rounds. The generator is SFC64, "
+    "seeded by Philox4x64. The same version, files, options and seed give the same sheet."
+)
+_CROSS_CHECK = (
+    "For each wager and measure, the total is tested against its true distribution, or a valid bound on it, "
+    "and the count of each result, with rare ones pooled, by an exact binomial test. With Bonferroni's "
+    "correction, a sheet whose figures are right disagrees at most once in {times}. Standard errors are for "
+    "reference. Agreement says little about an award too rare to come up in {rounds:,} rounds."
+)
+_HASH = (
+    "It is the SHA-256 of the game's file as it was loaded, followed by its files of strips in the order of "
+    "their names. It does not cover changes made with --set."
+)
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    yield Facts(list(_methods(report)))
+
+
+def _methods(report: Report) -> Iterator[tuple[str, str]]:
+    if report.analysis:
+        yield "Exact figures", _EXACT
+    if report.simulation.wagers:
+        yield "Return", _RETURN
+    if report.wagers:
+        yield "Confidence", _CONFIDENCE.format(z=decimal(report.z))
+        yield "Risk of ruin", _RUIN.format(bankrolls=listed(map(str, BANKROLLS), "or"))
+    yield "Simulation", _SIMULATION
+    if report.analysis:
+        yield "Cross-check", _CROSS_CHECK.format(times=decimal(1 / RISK), rounds=report.rounds)
+    yield "Hash", _HASH

@@ -1,0 +1,178 @@
+"""A wager's return table, and the figures that follow from its pays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.document import Note
+from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
+from oddsmith.presentation.records import Figure
+from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
+from oddsmith.questions.analyze.results import PayResult, WagerResult
+from oddsmith.questions.analyze.working import pays_to_show
+from oddsmith.questions.report.cells import (
+    COUNT,
+    NUMBER,
+    ONE_IN,
+    ORDINARY,
+    PROBABILITY,
+    SHARE,
+    Cell,
+    Pays,
+    after,
+    money,
+)
+from oddsmith.questions.report.contents import Advice, Block, Column, Table
+from oddsmith.questions.report.results import Report, ReportedWager
+
+_CLOSE = Fraction(1, 10**9)
+_FOLLOWS = (
+    "Change a yellow net, and the blue cells follow. The change is to that row of this wager alone, with "
+    "every chance as it is. To change a param, wherever it is used, make the sheet again with --set."
+)
+_MEANS = (
+    'A row marked "mean" stands for many different nets, so it has no one pay to change. It keeps its '
+    "mean and its variance."
+)
+_FIXED = "No net can be changed here, since the rows {why}. To change one, make the sheet again with --set."
+
+
+class _Row(NamedTuple):
+    net: Cell
+    prize: Cell
+    ways: Cell
+    probability: Cell
+    contribution: Cell
+    rtp: Cell
+
+
+def returns_of(report: Report, reel_pays: Pays = ()) -> dict[str, Returns]:
+    wagers = report.analysis.wagers if report.analysis else {}
+    return {name: Returns(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()}
+
+
+class Returns:
+    """Every cell holds the engine's own figure. A formula only says how a workbook finds it again."""
+
+    def __init__(self, wager: WagerResult, reported: ReportedWager, report: Report, reel_pays: Pays) -> None:
+        """Where pays on reels can be changed, the nets are not offered too, as they would go out of date."""
+        self.wager, self.reported = wager, reported
+        self.amount, self.gain = money(report.currency), money(report.currency, signed=True)
+        self._all_pays = pays_to_show(wager)
+        self._pays = self._all_pays[:MOST_ROWS]
+        self._is_live = not reel_pays and len(self._all_pays) <= MOST_ROWS and _adds_up(self._pays, wager)
+        self._reel_pays = reel_pays
+
+        self.stake = Cell.constant(wager.stake, self.amount)
+        self.z = Cell.constant(report.z, replace(NUMBER, pattern="0.000"))
+        self._outcomes = Cell(wager.outcomes, COUNT, rests_on=reel_pays)
+        self._rows = [self._row(pay) for pay in self._pays]
+        self.rests_on = reel_pays or tuple(row.net for row in self._rows if row.net.is_input)
+        contributions = [row.contribution for row in self._rows]
+        self._total = self._live(Cell.of(wager, "expected_value", self.gain), "SUM({0})", contributions)
+        self.mean = self._total.again()
+        self.rtp = self._live(Cell.of(wager, "rtp", SHARE), "1+{0}/{1}", self.mean, self.stake)
+        self.edge = self._live(Cell.of(wager, "house_edge", SHARE), "-{0}/{1}", self.mean, self.stake)
+        self._spreads, self._within = self._variances()
+        self.variance = self._spreads[-1].again() if self._spreads else Cell.of(wager, "variance", NUMBER)
+        self.sd = after(Cell.of(wager, "sd", self.amount), "SQRT({0})", self.variance)
+        self.sd_per_stake = after(Cell.of(wager, "sd_per_stake", NUMBER), "{0}/{1}", self.sd, self.stake)
+        self.index = after(
+            Cell.of(reported, "volatility_index", NUMBER), "{0}*{1}", self.sd_per_stake, self.z
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        yield self._table()
+        if left := len(self._all_pays) - len(self._pays):
+            yield Note(f"{left:,} more rows are in the totals. For all of them, use analyze --csv pays.")
+        why = "rest on the reels' pays" if self._reel_pays else "are too many, too large or too roughly known"
+        yield Advice(_FOLLOWS if self._is_live else _FIXED.format(why=why))
+        if self._is_live and any(pay.net_varies for pay in self._pays):
+            yield Advice(_MEANS)
+
+    def _live(self, cell: Cell, template: str, *terms: Cell | Sequence[Cell]) -> Cell:
+        return cell.follows(template, *terms) if self._is_live else cell
+
+    def _row(self, pay: PayResult) -> _Row:
+        """A change of net leaves every chance, and every other net, as it is."""
+        net, probability, ways = (
+            Cell.of(pay, name, style).resting_on(self._reel_pays)
+            for name, style in (("net", self.gain), ("probability", PROBABILITY), ("ways", COUNT))
+        )
+        net = replace(net, is_input=self._is_live and not pay.net_varies and net.figure is not None)
+        prize = self._live(Cell.of(pay, "prize", self.amount), "{0}+{1}", net, self.stake)
+        contribution = self._live(Cell.of(pay, "contribution", self.gain), "{0}*{1}", probability, net)
+        rtp = self._live(Cell.of(pay, "rtp", SHARE), "{0}*{1}/{2}", probability, prize, self.stake)
+        return _Row(net, prize, ways, probability, contribution, rtp)
+
+    def _variances(self) -> tuple[list[Cell], Cell | None]:
+        """Each row's p·(net − mean)² and then the whole variance, and the part that lies within rows."""
+        variance = self.wager.variance
+        if not self._is_live or variance is None or not is_sharp(variance):
+            return [], None
+        figures, whole = [_spread(pay, self.wager) for pay in self._pays], Cell(variance, NUMBER)
+        cells = [
+            Cell(figure, NUMBER).follows("{0}*({1}-{2})^2", row.probability, row.net, self._total)
+            for figure, row in zip(figures, self._rows, strict=True)
+        ]
+        if not any(pay.net_varies for pay in self._pays):
+            return [*cells, whole.follows("SUM({0})", cells)], None
+        within = Cell.constant(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
+        return [*cells, whole.follows("SUM({0})+{1}", cells, within)], within
+
+    def _table(self) -> Table:
+        wager, rows = self.wager, self._rows
+        labels = [pay.label + " (mean)" * pay.net_varies for pay in self._pays]
+        returns, blanks = [row.rtp for row in rows], [""] * len(rows)
+        rtp = self._live(Cell.of(wager, "rtp", SHARE), "SUM({0})", returns)
+        has_values = self._reel_pays and any(pay.value is not None for pay in self._pays)
+        has_ways = wager.outcomes is not None and wager.outcomes < COUNTABLE
+        return Table.of(
+            Column("Result", [*labels, "Total"], is_constant=not has_values),
+            Column("Net", [*(row.net for row in rows), ""]),
+            Column("Prize", [*(row.prize for row in rows), ""] if wager.stake else []),
+            Column("Ways", [*(row.ways for row in rows), self._outcomes] if has_ways else []),
+            Column("Probability", [*(row.probability for row in rows), Cell.constant(1, PROBABILITY)]),
+            Column("1 in", [*(_one_in(pay).resting_on(self._reel_pays) for pay in self._pays), ""]),
+            Column("Chance × net", [*(row.contribution for row in rows), self._total]),
+            Column("Return", [*returns, rtp] if wager.stake else []),
+            Column("Variance", self._spreads, is_working=True),
+            Column("Of which within rows", [*blanks, self._within or ""], is_working=True),
+            Column(
+                "Probability, exactly",
+                [*(row.probability.exactly for row in rows), ""],
+                is_working=True,
+                is_constant=not self._reel_pays,
+            ),
+            has_total=True,
+        )
+
+
+def _adds_up(pays: Sequence[PayResult], wager: WagerResult) -> bool:
+    """Whether a workbook that sums these rows in floats finds the wager's own expected value."""
+    occurring = [pay for pay in pays if pay.probability != 0]
+    if wager.expected_value is None or any(None in (pay.net, pay.probability) for pay in occurring):
+        return False
+    if any(is_wide(figure) for pay in occurring for figure in (pay.net, pay.probability)):
+        return False
+    sizes = [abs(_value(x)) for pay in pays for x in (pay.net, pay.probability, wager.stake) if x]
+    terms = [_value(pay.probability) * _value(pay.net) for pay in occurring]
+    is_close = abs(sum(terms) - _value(wager.expected_value)) <= _CLOSE * sum(map(abs, terms))
+    return is_close and all(Fraction(1, ORDINARY) < size < ORDINARY for size in sizes if size)
+
+
+def _spread(pay: PayResult, wager: WagerResult) -> Fraction:
+    return _value(pay.probability) * (_value(pay.net) - _value(wager.expected_value)) ** 2
+
+
+def _value(figure: Figure) -> Fraction:
+    return enclosure(figure or 0).value
+
+
+def _one_in(pay: PayResult) -> Cell:
+    rounds = ratio(1, pay.probability or 0, "it never applies")
+    return Cell(None if isinstance(rounds, Missing) else rounds, ONE_IN)

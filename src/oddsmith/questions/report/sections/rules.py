@@ -1,0 +1,27 @@
+"""The game that the figures are about."""
+
+from collections.abc import Iterator
+
+from oddsmith.language.params import head_of
+from oddsmith.questions.report.contents import Block, Constant, Facts, Heading, Listing, Paragraph
+from oddsmith.questions.report.origins import text_of, written
+from oddsmith.questions.report.results import Report
+
+_HOW_TO_READ = (
+    "The round is played once. For each wager, the first rule that holds then says what it pays. "
+    "If none holds, the stake is lost."
+)
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    game, changed = report._game, set(map(head_of, report.settings))
+    if game.params:
+        values = [
+            (name, written(value) + " (changed by --set)" * (name in changed))
+            for name, value in game.params.items()
+        ]
+        yield from (Heading("Params in force"), Facts(values))
+    yield Heading("The game as written" + ", before --set" * bool(changed))
+    if game.wagers:
+        yield Constant(Paragraph(_HOW_TO_READ))
+    yield Constant(Listing(text_of(game).strip()))

@@ -1,0 +1,101 @@
+"""What the simulation found, beside the exact figures."""
+
+from collections.abc import Iterator, Mapping
+
+from oddsmith.errors import listed
+from oddsmith.presentation.document import Note
+from oddsmith.presentation.numbers import MOST_ROWS, counted
+from oddsmith.probability.figures import Missing, times
+from oddsmith.questions.analyze.results import PartResult, WagerResult
+from oddsmith.questions.report.cells import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, Cell, Style, money
+from oddsmith.questions.report.contents import Block, Column, Constant, Heading, Table, Verdict
+from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck, Report
+from oddsmith.questions.report.sections.charts import drawn
+from oddsmith.questions.simulate.results import ObservedWager
+
+_FEW_WAGERS = 3
+_FIGURES = {"rtp": "RTP", "expected_value": "expected net", "mean": "mean"}
+_P_VALUE = (
+    "The p-value tests the total and the mix of results against the exact distribution, and allows for the "
+    "number of rows. A row disagrees if it is under 0.001."
+)
+_ESTIMATES = (
+    "The standard error is the sample's own, so it is too small if a large, rare award never came up."
+)
+
+
+def verdict(report: Report) -> Verdict:
+    played = f"A simulation of {counted(report.rounds, 'round')}"
+    wrong, unchecked = (
+        [x.name for x in report.checks if x.verdict == kind] for kind in (DISAGREES, UNCHECKED)
+    )
+    if wrong:
+        said = f"{played} DISAGREES with the exact figures of {listed(wrong, most=5)}."
+        return Verdict(f"{said} Do not rely on this sheet until that is explained.", False)
+    if report.verdict != AGREES:
+        return Verdict(f"{played} had no exact figures to check.", None)
+    rest = f" It could not check {listed(unchecked, most=5)}." if unchecked else ""
+    return Verdict(f"{played} agrees with the exact figures.{rest}", True)
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    observed, known = report.simulation.wagers, report.analysis.wagers if report.analysis else {}
+    if report.analysis:
+        yield verdict(report)
+    if report.checks:
+        yield from (table_of_checks(report), Constant(Note(_P_VALUE if report.analysis else _ESTIMATES)))
+    for name, wager in observed.items() if len(observed) <= _FEW_WAGERS or not known else ():
+        yield Heading(f"What came up: {wager.label}")
+        yield from _counts(wager, known.get(name), report)
+        if wager.parts:
+            yield _parts(wager, known[name].parts if known else {}, money(report.currency))
+    if observed:
+        yield drawn(report.simulation, "average")
+
+
+def table_of_checks(report: Report) -> Table:
+    checks, labels = report.checks, {name: wager.label for name, wager in report.simulation.wagers.items()}
+    styles: dict[str, Style] = {"rtp": SHARE, "expected_value": money(report.currency), "mean": NUMBER}
+    judged = checks if report.analysis else ()
+
+    def figure(check: CrossCheck, name: str) -> Cell:
+        return Cell.of(check, name, styles[check.figure])
+
+    return Table.of(
+        Column("Wager or measure", [x.name if x.figure == "mean" else labels[x.name] for x in checks]),
+        Column("Figure", [_FIGURES[check.figure] for check in checks], is_constant=True),
+        Column("Exact", [figure(check, "computed") for check in judged]),
+        Column("Observed", [figure(check, "observed") for check in checks]),
+        Column("Standard error", [figure(check, "standard_error") for check in checks]),
+        Column("p-value", [Cell.of(check, "p_value", ROUGH) for check in judged]),
+        Column("Verdict", [check.verdict for check in judged]),
+    )
+
+
+def _counts(wager: ObservedWager, known: WagerResult | None, report: Report) -> Iterator[Block]:
+    chances = {(pay._rule, pay.value): pay.probability for pay in (known.pays if known else ())}
+    seen = {(pay._rule, pay.value): pay for pay in wager.pays}
+    labels = {(pay._rule, pay.value): pay.label for pay in (known.pays if known else ()) if pay.probability}
+    labels |= {line: pay.label for line, pay in seen.items() if pay.count}
+    lines = list(labels)[:MOST_ROWS]
+    expected = (times(chances.get(line) or 0, report.rounds) for line in lines if known)
+    gain = money(report.currency, signed=True)
+    yield Table.of(
+        Column("Result", [labels[line] for line in lines]),
+        Column("Mean net", [Cell.of(seen[line], "net", gain) for line in lines if not known]),
+        Column("Expected", [Cell(None if isinstance(x, Missing) else x, ONE_IN) for x in expected]),
+        Column("Observed", [Cell(seen[line].count if line in seen else 0, COUNT) for line in lines]),
+    )
+    if len(labels) > len(lines):
+        yield Note(f"These are {len(lines):,} of {len(labels):,} rows. For all, use simulate --csv pays.")
+
+
+def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: Style) -> Table:
+    parts = wager.parts.values()
+    return Table.of(
+        Column("Part", list(wager.parts)),
+        Column("Exact mean", [Cell.of(part, "mean", amount) for part in known.values()]),
+        Column("Observed", [Cell.of(part, "mean", amount) for part in parts]),
+        Column("Standard error", [Cell.of(part, "standard_error", amount) for part in parts]),
+        Column("Observed RTP", [Cell.of(part, "rtp", SHARE) for part in parts if wager.stake]),
+    )

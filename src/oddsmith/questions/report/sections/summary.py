@@ -1,0 +1,159 @@
+"""The first page: the answer, whether it was borne out, and what it is about."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+from oddsmith.errors import listed
+from oddsmith.limits import Limits
+from oddsmith.presentation.document import Answer, Note, Sheet
+from oddsmith.presentation.numbers import Money, decimal
+from oddsmith.questions.analyze import verdicts
+from oddsmith.questions.report.cells import COUNT, ONE_IN, SHARE, Cell, Pays
+from oddsmith.questions.report.contents import (
+    Advice,
+    Block,
+    Column,
+    Constant,
+    Facts,
+    Heading,
+    Listing,
+    Paragraph,
+    Table,
+    Verdict,
+)
+from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, Report
+from oddsmith.questions.report.sections import simulation
+from oddsmith.questions.report.sections.returns import Returns, returns_of
+
+_KEY = (
+    "Yellow cells are pays that you may change, and blue cells follow them by formula. Any other figure, "
+    "sentence or chart that a change affects then says that it no longer holds."
+)
+_SETTINGS = {
+    "min_rtp": ("RTP at least", SHARE, SHARE),
+    "max_top_odds": ("Top award within 1 in", COUNT, ONE_IN),
+}
+
+
+def blocks(report: Report, returns: Mapping[str, Returns], reel_pays: Pays) -> Iterator[Block]:
+    yield from map(Answer, _answers(report))
+    if report._game.description:
+        yield Paragraph(" ".join(report._game.description.split()))
+    yield from _verdicts(report)
+    if returns:
+        yield _overview(report, returns)
+        yield from map(Constant, _of_z(report))
+    elif report.checks and not report.analysis:
+        yield simulation.table_of_checks(report)
+    if reel_pays or any(own.rests_on for own in returns.values()):
+        yield Advice(_KEY)
+    if report.requirements:
+        yield from (Heading("Requirements"), _requirements(report))
+    yield from (Heading("About this sheet"), Constant(Facts(list(_facts(report)))))
+    if report.warnings:
+        yield Heading("Warnings")
+        yield from map(Listing, report.warnings)
+
+
+def in_brief(report: Report) -> Sheet:
+    """What the command prints."""
+    tables = [_overview(report, returns)] if (returns := returns_of(report)) else []
+    tables += [simulation.table_of_checks(report)] if report.checks and not report.analysis else []
+    tables += [_requirements(report)] if report.requirements else []
+    sheet: Sheet = [*map(Answer, [*_answers(report), *(verdict.text for verdict in _verdicts(report))])]
+    for table in tables:
+        sheet += [table.as_grid(), *table.footnotes()]
+    return [
+        *sheet,
+        *_of_z(report),
+        Note(f"The game's SHA-256 is {report.sha256}."),
+        Note(f"To make the same sheet again, use --seed {report.seed}."),
+    ]
+
+
+def _answers(report: Report) -> Iterator[str]:
+    if (analysis := report.analysis) is None:
+        yield f"{report.name}: too large to count. Every figure is an estimate from a simulation."
+    elif analysis.wagers:
+        yield verdicts.of_returns(report.name, list(analysis.wagers.values()), Money(report.currency))
+    else:
+        yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
+
+
+def _verdicts(report: Report) -> Iterator[Verdict]:
+    if report.analysis:
+        yield simulation.verdict(report)
+    if counts := Counter(each.verdict for each in report.requirements):
+        found = listed(f"{counts[x]:,} {x}" for x in (NOT_MET, UNDECIDED, MET) if counts[x])
+        yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
+
+
+def _of_z(report: Report) -> Iterator[Note]:
+    if any(wager.stake for wager in report.wagers.values()):
+        yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
+
+
+def _overview(report: Report, returns: Mapping[str, Returns]) -> Table:
+    headings = (
+        "Stake",
+        "Expected net",
+        "RTP",
+        "Win",
+        "Push",
+        "Hit frequency",
+        "Volatility index",
+        "Top award",
+        "1 in",
+    )
+    slots = report.analysis.slots if report.analysis else {}
+    rows = [_overview_row(own, name in slots) for name, own in returns.items()]
+    return Table.of(
+        Column("Wager", [own.wager.label for own in returns.values()]),
+        *map(Column, headings, zip(*rows, strict=True)),
+    )
+
+
+def _overview_row(own: Returns, is_slot: bool) -> list[Cell | str]:
+    """The trade gives a slot's hit frequency, and a table game's chance of a win apart from its pushes."""
+    wager, has_stake = own.wager, bool(own.wager.stake)
+    has_hits = is_slot and has_stake
+    cells = [
+        own.mean.again(),
+        has_stake and own.rtp.again(),
+        not has_hits and Cell.of(wager, "p_win", SHARE),
+        not has_hits and wager.p_push != 0 and Cell.of(wager, "p_push", SHARE),
+        has_hits and Cell.of(wager, "hit_frequency", SHARE),
+        has_stake and own.index.again(),
+        Cell.of(own.reported, "top_award", own.amount),
+        Cell.of(own.reported, "top_award_one_in", ONE_IN),
+    ]
+    return [own.stake.again(), *(cell.resting_on(own.rests_on) if cell else "" for cell in cells)]
+
+
+def _requirements(report: Report) -> Table:
+    rows = report.requirements
+    return Table.of(
+        Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
+        Column("Requirement", [_SETTINGS[row.setting][0] for row in rows], is_constant=True),
+        Column("Limit", [Cell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
+        Column("Found", [Cell.of(row, "found", _SETTINGS[row.setting][2]) for row in rows]),
+        Column("Verdict", [row.verdict for row in rows]),
+    )
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    yield "Made by", f"Oddsmith {report.version}"
+    yield "Simulation", f"{report.rounds:,} rounds, from the seed {report.seed}"
+    yield "Game", listed(report.files)
+    yield "SHA-256", report.sha256
+    if len(report.files) > 1:
+        yield from ((f"SHA-256 of {name}", own) for name, own in report.files.items())
+    changes = "; ".join(f"{name} = {value}" for name, value in report.settings.items())
+    yield "Changed by --set", f"{changes}. The hash does not cover this." if changes else "nothing"
+    if report._request.wagers:
+        yield "Only the wagers", listed(report._request.wagers, most=len(report._request.wagers))
+    if limits := sorted(asdict(report._game.limits).items() - asdict(Limits()).items()):
+        yield "Changed by --limit", "; ".join(f"{name} = {size:,}" for name, size in limits)
+    if report.currency:
+        yield "Money", report.currency

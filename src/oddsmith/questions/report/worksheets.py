@@ -1,0 +1,221 @@
+"""Laying one section of a PAR sheet out on a worksheet."""
+
+from __future__ import annotations
+
+import io
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from matplotlib.image import imread
+
+from oddsmith.errors import cells, printable
+from oddsmith.presentation.charts.description import Description
+from oddsmith.presentation.charts.pictures import DPI, picture
+from oddsmith.presentation.document import Answer, Note
+from oddsmith.questions.report.cells import Cell, Pays
+from oddsmith.questions.report.contents import (
+    Advice,
+    Block,
+    Constant,
+    Facts,
+    Heading,
+    Listing,
+    Paragraph,
+    Section,
+    Table,
+    Verdict,
+)
+from oddsmith.questions.report.staleness import STALE
+
+Look: TypeAlias = Mapping[str, Any]
+
+FONT = {"font_name": "Arial", "font_size": 10}
+
+_FIRST, _OTHERS, _PROSE = 28, 16, 8
+"""The widths of the columns in letters, and how many of them a sentence runs across."""
+_LINE = 14
+"""In points."""
+_MOST_LINES = 16
+"""Longer text goes on in the next row. A row is at most 409 points high, and a cell holds 32,767 letters."""
+_FIXED_PITCH = 1.05
+"""The width of a letter of a listing, in those by which columns are measured."""
+_LAST_COLUMN = 40
+_CHART_SCALE = 0.8
+_NAVY = "#0b4f79"
+_RULED: Look = {"bottom": 1, "bottom_color": "#e1e4e8"}
+_HEAD: Look = {"bold": True, "font_color": "#ffffff", "bg_color": _NAVY, "valign": "bottom"}
+_TOTAL: Look = {"bold": True, "top": 1}
+_SENTENCES: dict[type, Look] = {
+    Paragraph: {},
+    Answer: {"bold": True},
+    Note: {"font_color": "#555555", "font_size": 9},
+    Advice: {"font_color": "#7a4b00", "italic": True},
+}
+_MOODS = {True: "#eaf7f2", False: "#fbd9c2", None: "#f3f4f6"}
+_LISTING: Look = {"font_name": "Courier New", "font_size": 9}
+_ALARM: Look = {"bold": True, "font_color": "#b34700"}
+
+_CHANGED = "A pay has been changed, so the rules and the hash in this workbook are not those of its figures."
+_STALE_WORDS = "This no longer holds, as a pay has been changed."
+_STALE_CHART = "The chart below no longer holds, as a pay has been changed."
+
+
+class Entry(NamedTuple):
+    """What is to be written in one cell."""
+
+    sheet: Any
+    row: int
+    column: int
+    content: Cell | str
+    look: Look
+    rests_on: Pays | None
+    instead: str
+    """What it shows once one of the pays that it rests on has been changed."""
+
+
+class _Slot(NamedTuple):
+    """A cell of a row that has yet to be laid out, or several that are merged."""
+
+    content: Cell | str
+    look: Look
+    rests_on: Pays | None = ()
+    instead: str = STALE
+    columns: int = 1
+
+
+class Formats:
+    """A workbook may hold only so many, so those that are alike are made once."""
+
+    def __init__(self, book: Any) -> None:
+        self._book, self._made = book, dict[frozenset[tuple[str, Any]], Any]()
+
+    def of(self, look: Look) -> Any:
+        if (key := frozenset(look.items())) not in self._made:
+            self._made[key] = self._book.add_format({"valign": "top", **look})
+        return self._made[key]
+
+
+class Worksheet:
+    def __init__(self, sheet: Any, formats: Formats, imprint: str) -> None:
+        self._sheet, self._formats, self._row = sheet, formats, 0
+        self._entries: list[Entry] = []
+        sheet.hide_gridlines(2)
+        sheet.set_column(0, 0, _FIRST)
+        sheet.set_column(1, _LAST_COLUMN, _OTHERS)
+        sheet.fit_to_pages(1, 0)
+        sheet.set_footer(f"&L{imprint}&RPage &P of &N")
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+    def lay_out(self, title: str, section: Section) -> list[Entry]:
+        """It sizes the rows and draws the charts, and says what is to go in each cell."""
+        self._across(title, {"bold": True, "font_size": 16, "font_color": _NAVY})
+        self._across("", _ALARM, None, _CHANGED)
+        for block in section.blocks:
+            self._block(block, section.rests_on)
+        faded = self._formats.of({"font_color": "#b34700", "italic": True})
+        rule = {"type": "cell", "criteria": "==", "value": f'"{STALE}"', "format": faded}
+        self._sheet.conditional_format(0, 0, self._row, _LAST_COLUMN, rule)
+        return self._entries
+
+    def _block(self, block: Block, rests_on: Pays | None) -> None:
+        match block:
+            case Constant(inner):
+                self._block(inner, ())
+            case Heading(text):
+                self._row += self._row > 2
+                self._across(text, {"bold": True, "font_size": 12, "font_color": _NAVY})
+            case Advice(text):
+                self._across(text, _SENTENCES[Advice])
+            case Paragraph(text) | Answer(text) | Note(text):
+                self._across(text, _SENTENCES[type(block)], rests_on)
+            case Verdict(text, is_good):
+                self._across(text, {"bg_color": _MOODS[is_good], "bold": is_good is False}, rests_on)
+            case Listing():
+                for line in block.lines:
+                    self._across(line, _LISTING, rests_on)
+            case Facts(pairs):
+                for name, text in pairs:
+                    label = _Slot(name, {**_RULED, "font_color": "#555555"})
+                    self._rows([label, _Slot(text, _RULED, rests_on, columns=_PROSE - 1)])
+            case Table():
+                self._table(block, rests_on)
+            case Description():
+                self._across("", _ALARM, rests_on, _STALE_CHART)
+                self._chart(block)
+
+    def _across(self, text: str, look: Look, rests_on: Pays | None = (), instead: str = _STALE_WORDS) -> None:
+        self._rows([_Slot(text, look, rests_on, instead, _PROSE)])
+
+    def _table(self, table: Table, rests_on: Pays | None) -> None:
+        sides = [
+            {"align": "left", "indent": int(i > 0)} if x.is_text else {"align": "right"}
+            for i, x in enumerate(table.columns)
+        ]
+        self._rows(
+            [_Slot(x.heading, {**_HEAD, **side}) for x, side in zip(table.columns, sides, strict=True)]
+        )
+        constant = [not i if x.is_constant is None else x.is_constant for i, x in enumerate(table.columns)]
+        for number, row in enumerate(rows := table.rows, 1):
+            look, slots = _TOTAL if table.has_total and number == len(rows) else _RULED, []
+            for i, cell in enumerate(row):
+                if isinstance(cell, Cell):
+                    own = rests_on if cell.rests_on is None else cell.rests_on
+                else:
+                    own = rests_on if cell and not constant[i] else ()
+                slots.append(_Slot(cell, {**look, **sides[i]}, own))
+            self._rows(slots)
+        for note in table.footnotes():
+            self._block(note, rests_on)
+        self._end_row(0.4)
+
+    def _rows(self, slots: Sequence[_Slot]) -> None:
+        """One row, and as many more as its longest text needs. Only the last slot may span columns."""
+        texts = [_wrapped(slot, column) for column, slot in enumerate(slots)]
+        for start in range(0, max(1, *map(len, texts)), _MOST_LINES):
+            height = 1.0
+            for column, (slot, text) in enumerate(zip(slots, texts, strict=True)):
+                lines = text[start : start + _MOST_LINES]
+                height = max(height, len(lines) * slot.look.get("font_size", 10) / 10)
+                if isinstance(slot.content, Cell) and not start:
+                    self._place(column, slot._replace(look={**slot.look, "shrink": True}))
+                else:
+                    piece = slot._replace(content="".join(lines), look={**slot.look, "text_wrap": True})
+                    self._place(column, piece._replace(instead="") if start else piece)
+            self._end_row(height)
+
+    def _place(self, column: int, slot: _Slot) -> None:
+        content, look, rests_on, instead, columns = slot
+        if columns > 1:
+            self._sheet.merge_range(
+                self._row, column, self._row, column + columns - 1, "", self._formats.of(look)
+            )
+        if content or (instead and rests_on != ()):
+            self._entries.append(Entry(self._sheet, self._row, column, content, look, rests_on, instead))
+        elif columns == 1:
+            self._sheet.write_blank(self._row, column, None, self._formats.of(look))
+
+    def _end_row(self, lines: float) -> None:
+        self._sheet.set_row(self._row, _LINE * lines + 1)
+        self._row += 1
+
+    def _chart(self, chart: Description) -> None:
+        drawn = picture(chart, "png")
+        options = {"image_data": io.BytesIO(drawn), "description": printable(chart.title)}
+        self._sheet.insert_image(
+            self._row, 0, "chart.png", options | {"x_scale": _CHART_SCALE, "y_scale": _CHART_SCALE}
+        )
+        points = len(imread(io.BytesIO(drawn))) / DPI * 72 * _CHART_SCALE
+        for _ in range(math.ceil(points / _LINE)):
+            self._end_row(1)
+
+
+def _wrapped(slot: _Slot, column: int) -> list[str]:
+    """About the lines on which a slot's text will stand. Together they are the whole text."""
+    if isinstance(slot.content, Cell) or not (text := printable(slot.content)):
+        return []
+    width = (_OTHERS - 1 if column else _FIRST) + _OTHERS * (slot.columns - 1)
+    letter = _FIXED_PITCH if slot.look is _LISTING else slot.look.get("font_size", 10) / 10
+    room = max(int(width / letter * min(len(text) / max(cells(text), 1), 1)), 1)
+    return [text] if len(text) <= room else textwrap.wrap(text, room, drop_whitespace=False)

@@ -1,0 +1,85 @@
+"""Densities of what players ended on. Each is a share of `everyone` per unit, drawn or not."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsmith.probability.floats.listings import Floats, gathered
+from oddsmith.questions.forecast.lattices import spacing, usual_step
+from oddsmith.questions.simulate.scene import Spread
+
+_FEWEST_BARS, _MOST_BARS = 12, 60
+_FENCE = 3
+
+
+class Bell(NamedTuple):
+    mean: float
+    sd: float
+
+    @classmethod
+    def of(cls, spread: Spread) -> Bell:
+        """In units of the range, so that no square overflows."""
+        first, span = float(spread.values[0]), float(np.ptp(spread.values)) or 1.0
+        shares = (spread.values - first) / span
+        mean = float(np.average(shares, weights=spread.counts))
+        return cls(
+            first + span * mean, span * math.sqrt(np.average((shares - mean) ** 2, weights=spread.counts))
+        )
+
+    def density(self, xs: Floats) -> Floats:
+        from scipy.stats import norm  # SciPy is slow to import.
+
+        return np.asarray(norm.pdf(xs, self.mean, self.sd), float)
+
+
+class Histogram(NamedTuple):
+    centres: Floats
+    densities: Floats
+    width: float
+
+    @classmethod
+    def of(cls, spread: Spread, everyone: int, step: float | None) -> Histogram:
+        """Where values come in steps, each bar holds equally many of them, so that it shows no false comb."""
+        values, (finest, is_regular) = spread.values, (step, True) if step else spacing(spread.values)
+        width = float(np.ptp(values)) / min(
+            max(1.5 * math.sqrt(spread.counts.sum()), _FEWEST_BARS), _MOST_BARS
+        )
+        if is_regular and (step or len(values) > 2):
+            step = step or usual_step(values, spread.counts, finest, width, is_sample=True)
+            width, edge = step * max(round(width / step), 1), -finest / 2
+        else:
+            edge = -width / 2
+        bars, counts = gathered(np.floor((values - values[0] - edge) / width), spread.counts)
+        return cls(values[0] + edge + (bars + 0.5) * width, counts / everyone / width, width)
+
+
+def usual(spread: Spread) -> Spread:
+    """Less the values so far from the middle nine tenths that they would squash them."""
+    low, high = _quantiles(spread, 0.05)
+    fence = _FENCE * (high - low) or math.inf
+    return only(spread, (low - fence <= spread.values) & (spread.values <= high + fence))
+
+
+def only(spread: Spread, rows: np.ndarray) -> Spread:
+    return Spread(spread.values[rows], spread.counts[rows])
+
+
+def kernel_density(spread: Spread, everyone: int, xs: Floats, bar: float) -> Floats:
+    """With Silverman's bandwidth, or enough to smooth over bars of this width."""
+    from scipy.stats import gaussian_kde
+
+    (low, high), players, first = _quantiles(spread, 0.25), spread.counts.sum(), spread.values[0]
+    scatter = min(Bell.of(spread).sd, (high - low) / 1.34 or math.inf)
+    bandwidth = max(0.9 * scatter * players**-0.2, 0.6 * bar)
+    points = (spread.values - first) / bandwidth
+    # SciPy takes the bandwidth as a multiple of its own weighted sd.
+    kernel = gaussian_kde(points, float(np.cov(points, aweights=spread.counts) ** -0.5), spread.counts)
+    return np.asarray(kernel((xs - first) / bandwidth) * players / everyone / bandwidth, float)
+
+
+def _quantiles(spread: Spread, tail: float) -> list[float]:
+    found = np.quantile(spread.values, [tail, 1 - tail], weights=spread.counts, method="inverted_cdf")
+    return [float(value) for value in found]

@@ -1,0 +1,118 @@
+"""What a forecast says of a player's height after so many rounds, if it can say it quickly.
+
+Heights are those of a `Scene`. All of this must run under `decimal.localcontext(WIDE)`.
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from itertools import chain
+from typing import NamedTuple
+
+from oddsmith.errors import LimitError
+from oddsmith.forecasting import float_endings, moments
+from oddsmith.forecasting.endings import Moments
+from oddsmith.forecasting.plans import Plan
+from oddsmith.forecasting.scales import Amount
+from oddsmith.forecasting.stakings import Staking, Steady
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.floats.estimates import Estimate, Known, real
+from oddsmith.probability.floats.listings import Quantile
+from oddsmith.probability.floats.normal import by_normal_curve
+from oddsmith.probability.numbers import Bound
+
+LEVELS = (Fraction(1, 20), Fraction(1, 2), Fraction(19, 20))
+
+FORECAST_SHARE = 0.02
+"""Of the limit on steps, for any one forecast."""
+_CLOSE = 0.01
+"""An error of this share of what is drawn does not show."""
+
+
+class Stage(NamedTuple):
+    """Where players stand after some round: the three `LEVELS`, and the mean if it is known."""
+
+    low: float
+    median: float
+    high: float
+    mean: float | None = None
+
+
+def height(plan: Plan, amount: Amount) -> float:
+    """Of a net, or under proportional staking of a wealth."""
+    return float(real(amount) if plan.share is None else max(real(amount), Decimal(0)).log10())
+
+
+def start_of(plan: Plan) -> float:
+    return 0.0 if plan.share is None or plan.bankroll is None else height(plan, plan.bankroll)
+
+
+def is_steady(staking: Staking, rounds: int) -> bool:
+    """Whether the height is a plain sum of so many like steps."""
+    return isinstance(staking, Steady) and float_endings.is_a_sum(staking, rounds)
+
+
+def value_of(figure: Known | Missing) -> Decimal | None:
+    """A figure that is known closely enough to be drawn."""
+    if isinstance(figure, Missing):
+        return None
+    known = Estimate.of(figure)
+    return known.value if known.error <= abs(known.value) * real(_CLOSE) / 10 else None
+
+
+def true_stage(staking: Staking, rounds: int) -> Stage | None:
+    endings = (attempt() for attempt in float_endings.attempts(staking, rounds))
+    first = next(endings)
+    found = [first.total.quantile(level) for level in LEVELS]
+    low, median, high = (_height_at(staking, quantile.value) for quantile in found)
+    if not all(_is_close(staking, quantile, high - low) for quantile in found):
+        return None
+    if (mean := mean_by_formula(staking, rounds)) is None:
+        with suppress(LimitError):  # Rare and huge results count in a mean, so it may need a finer ending.
+            means = (_mean(staking.plan, ending.moments) for ending in chain([first], endings))
+            mean = next((each for each in means if each is not None), None)
+    return Stage(low, median, high, mean)
+
+
+def normal_stage(staking: Staking, rounds: int) -> Stage | None:
+    """By the normal curve, once that provably misses no chance by much. Until then, the true one."""
+    if not isinstance(staking, Steady) or not is_steady(staking, rounds):
+        return None
+    if (step := staking.step).lumps or len(step) < 2:
+        return None
+    if (total := by_normal_curve(step, rounds)).doubt > _CLOSE:
+        return None if rounds == staking.plan.rounds else true_stage(staking, rounds)
+    places = (total.value(int(total.running.searchsorted(float(level)))) for level in LEVELS)
+    return Stage(*(_height_at(staking, rounds * step.origin + step.step * place) for place in places))
+
+
+def mean_by_formula(staking: Staking, rounds: int) -> float | None:
+    plan = staking.plan
+    if plan.net.mean == 0:  # No staking makes a fair game unfair.
+        return start_of(plan)
+    if isinstance(staking, Steady) and is_steady(staking, rounds):
+        return _mean(plan, moments.of_free_play(staking, rounds, exact=False))
+    if plan.martingale and not plan.net.rest and {plan.bankroll, plan.target, plan.max_bet} == {None}:
+        return _mean(plan, moments.of_free_martingale(plan, rounds))
+    return None
+
+
+def _mean(plan: Plan, found: Moments) -> float | None:
+    mean = value_of(found.mean_net if plan.share is None else found.mean_wealth)
+    return None if mean is None else height(plan, mean)
+
+
+def _height_at(staking: Staking, point: Bound) -> float:
+    scale = staking.scale
+    return height(staking.plan, scale.net(point) if staking.plan.share is None else scale.wealth(point))
+
+
+def _is_close(staking: Staking, quantile: Quantile, band: float) -> bool:
+    """Either side of a tie will do."""
+    low, high = (_height_at(staking, end) for end in (quantile.low, quantile.high))
+    if low == high:
+        return high < math.inf
+    return quantile.is_tie or high - low <= _CLOSE * (band if math.isfinite(band) else 1)

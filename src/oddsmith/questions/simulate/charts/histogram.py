@@ -1,0 +1,104 @@
+"""The chart of how the players ended: a density, with the curves that it is compared to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from oddsmith.advice import Text, Tip, joined
+from oddsmith.presentation.charts.description import (
+    Axis,
+    Bars,
+    Description,
+    Guide,
+    Mark,
+    Panel,
+    Reference,
+    Stems,
+)
+from oddsmith.presentation.charts.palette import BLACK, BLUE, SKY, VERMILION
+from oddsmith.presentation.charts.units import PERCENT
+from oddsmith.presentation.numbers import counted, decimal, percent
+from oddsmith.questions.forecast.charts import bar_note
+from oddsmith.questions.simulate.charts.densities import Bell, Histogram, kernel_density
+from oddsmith.questions.simulate.charts.ends import Ends, in_theory
+from oddsmith.questions.simulate.charts.frames import Window, framed, nothing_to_draw
+from oddsmith.questions.simulate.scene import Scene
+
+_TICKS, _POINTS = range(-3, 4), 300
+_REACH = 2
+"""A tick further from the bars than this many times their width would squash them."""
+
+
+def histogram_chart(scene: Scene) -> Description:
+    ends = Ends(scene)
+    if not ends.everyone:
+        raise nothing_to_draw("no player finished")
+    if not len(ends.known.values):
+        why = "every player ended with nothing, or with more than an axis can show"
+        raise nothing_to_draw(why, Text(Tip.CHART_THE_PATHS))
+    panel, notes = _one_value(ends) if len(ends.shown.values) == 1 else _density(ends)
+    shown = "how often the players won" if scene.wins else "how the players ended"
+    return framed(scene, shown, panel, [*_left_out(ends), *notes])
+
+
+def _one_value(ends: Ends) -> tuple[Panel, list[str]]:
+    (value,), (count,) = (side.tolist() for side in ends.shown)
+    label = f"{counted(int(count), 'player')}: {ends.reading(value)}"
+    stem = Stems(label, [value], [count / ends.everyone], colour=BLUE)
+    note = joined(" ", ["One value has no density.", Tip.MORE_PLAYERS if ends.everyone == 1 else ""])
+    return Panel(ends.axis, Axis("Share of the players", PERCENT), [stem]), [note]
+
+
+def _density(ends: Ends) -> tuple[Panel, list[str]]:
+    scene, theory = ends.scene, in_theory(ends.scene)
+    bell = theory or Bell.of(ends.known)
+    bars = Histogram.of(ends.shown, ends.everyone, step=1.0 if scene.wins else None)
+    filled = Window(bars.centres[0] - 2 * bars.width, bars.centres[-1] + 2 * bars.width)
+    ticks = [tick for tick in _ticks(ends, bell) if filled.padded(_REACH).holds(np.array(tick.x))]
+    xs = np.linspace(*Window.around(filled, [tick.x for tick in ticks]), _POINTS)
+    kernel = kernel_density(ends.shown, ends.everyone, xs, bars.width)
+    normal = bell.density(xs) * ends.known.counts.sum() / ends.everyone
+    who = counted(ends.everyone, "player")
+    marks: list[Mark] = [
+        Bars(who, bars.centres.tolist(), bars.densities.tolist(), bars.width, colour=SKY),
+        Guide("Kernel density", xs.tolist(), kernel.tolist(), colour=VERMILION),
+        Guide("Normal curve", xs.tolist(), normal.tolist(), colour=BLACK, dash="dash"),
+    ]
+    notes = [
+        _bell_note(ends, bell, "true" if theory else "observed"),
+        bar_note(bars.width, ends.money, ends.is_log) * (not scene.wins or bars.width > 1),
+        "Some ticks are off the scale." * (len(ticks) < len(_TICKS)),
+    ]
+    y = Axis(f"Density (share of players per {ends.unit})")
+    return Panel(ends.axis, y, [*marks, *ticks]), notes
+
+
+def _bell_note(ends: Ends, bell: Bell, source: str) -> str:
+    if ends.is_log:
+        figures = f"mean and sd of the wealth's logarithm. The sd is {decimal(bell.sd)} powers of ten"
+    else:
+        figures = f"mean, {ends.reading(bell.mean)}, and sd, {ends.reading(bell.sd)}"
+    return f"The normal curve and the ticks have the {source} {figures}."
+
+
+def _ticks(ends: Ends, bell: Bell) -> Iterator[Reference]:
+    for k in _TICKS:
+        mean = f"{'Geometric mean' if ends.is_log else 'Mean'} {ends.reading(bell.mean)}"
+        label = f"{k:+} sd".replace("-", "−") if k else mean
+        yield Reference(label, bell.mean + k * bell.sd, is_faint=bool(k))
+
+
+def _left_out(ends: Ends) -> Iterator[str]:
+    def some(count: float) -> str:
+        return f"{counted(int(count), 'player')} ({percent(float(count / ends.everyone))})"
+
+    ruined = ends.spread.counts[ends.spread.values == -math.inf].sum() * ends.is_log
+    if ruined:
+        yield f"{some(ruined)} ended with nothing, which has no place on a log axis."
+    if beyond := ends.everyone - ruined - ends.shown.counts.sum():
+        yield f"{some(beyond)} ended off the scale."
+    if ends.known.counts.sum() < ends.everyone:
+        yield "The curves and ticks leave out those whose amount no axis could show."

@@ -1,0 +1,96 @@
+"""The figures of one round, as they were observed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from oddsmith.exact.results import Line
+from oddsmith.model.game import Measure, Wager
+from oddsmith.model.values import Table, Value
+from oddsmith.presentation.estimates import floated
+from oddsmith.presentation.rows import ObservedRows
+from oddsmith.probability.distribution import Distribution
+from oddsmith.probability.figures import Irrational, Missing, enclosure, ratio, root
+from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, value_figures
+from oddsmith.questions.analyze.pay_tables import PayTable
+from oddsmith.questions.analyze.results import PayResult
+from oddsmith.questions.analyze.wagers import net_figures, part_figures
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
+from oddsmith.sampling.ledgers import Ledger
+from oddsmith.sampling.scripts import Question
+
+_PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
+
+
+@dataclass(frozen=True)
+class Observer:
+    """It needs at least one round, and must be used under `decimal.localcontext(WIDE)`."""
+
+    answers: Mapping[Question, Mapping[Value, int]]
+    rounds: int
+    exact: bool
+
+    @classmethod
+    def of(cls, ledger: Ledger, exact: bool) -> Observer:
+        questions, answers = list(ledger.job.script.questions), defaultdict[Question, dict[Value, int]](dict)
+        for (position, answer), count in ledger.tally.items():
+            answers[questions[position]][answer] = count
+        return cls(answers, ledger.rounds, exact)
+
+    def wager(self, name: str, wager: Wager) -> ObservedWager:
+        nets, lines, wagered = Counter[Value](), defaultdict[Line, Counter[Value]](Counter), 0
+        for (rule, net, at_risk, by), count in self.answers[Question("wager", name)].items():
+            nets[net] += count
+            lines[rule, by][net] += count
+            wagered += at_risk * count
+        net, by_line = self._counted(nets), {line: self._counted(counts) for line, counts in lines.items()}
+        parts = {part: self._counted(self.answers[Question("part", name, part)]) for part in wager.parts}
+        return ObservedWager(
+            **self._figures(net, net_figures(net, wager.stake, Fraction(wagered, self.rounds))),
+            label=wager.label,
+            sides=wager.sides,
+            stake=wager.stake,
+            pays=tuple(map(self._pay, PayTable(wager, self.rounds, by_line, None, NOT_ONE_ROLL).rows())),
+            parts=Table(
+                {k: ObservedPart(**self._figures(x, part_figures(x, wager.stake))) for k, x in parts.items()}
+            ),
+            distribution=ObservedRows(net),
+        )
+
+    def measure(self, name: str, measure: Measure) -> ObservedMeasure:
+        values = self._counted(self.answers[Question("measure", name)])
+        figures = self._figures(values, value_figures(values))
+        return ObservedMeasure(**figures, is_truth=measure.is_truth, distribution=ObservedRows(values))
+
+    def _counted(self, counts: Mapping[Value, int]) -> Distribution:
+        return Distribution(counts, self.rounds)
+
+    def _figures(self, values: Distribution, figures: Mapping[str, Any]) -> dict[str, Any]:
+        error = root(ratio(values.variance, self.rounds - 1, "one round shows no spread"))
+        return self._floated({**figures, "standard_error": error})
+
+    def _floated(self, figures: Mapping[str, Any]) -> dict[str, Any]:
+        known = {
+            name: Estimate.of(x.value) if isinstance(x, Irrational) else x for name, x in figures.items()
+        }
+        return floated(known, exact=self.exact)
+
+    def _pay(self, pay: PayResult) -> ObservedPay:
+        figures = {name: getattr(pay, name) for name in _PAY_FIGURES}
+        if pay.net is None:
+            figures["net"] = figures["prize"] = Missing("the rule never applied")
+        return ObservedPay(
+            **self._floated(
+                {name: Missing(pay.notes[name]) if x is None else x for name, x in figures.items()}
+            ),
+            label=pay.label,
+            value=pay.value,
+            count=int(enclosure(pay.ways or 0).value),
+            net_varies=pay.net_varies,
+            _rule=pay._rule,
+        )

@@ -1,0 +1,96 @@
+"""The money of each player at the first table, after every round. The table is played again to get it."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import cache
+from itertools import starmap
+from typing import Any
+
+from oddsmith.compiler.runtime.seats import FULL_DETAIL
+from oddsmith.files import Destination, File, Kind, encoded, path_of
+from oddsmith.language.edits import inputs_of
+from oddsmith.limits import meter
+from oddsmith.model.game import Game
+from oddsmith.presentation.json_form import as_float
+from oddsmith.probability.floats.estimates import WIDE, real
+from oddsmith.questions.simulate.players import SHOWN
+from oddsmith.questions.simulate.results import no_players
+from oddsmith.questions.simulate.scene import LastPoint
+from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.jobs import Job
+from oddsmith.sampling.ledgers import Ledger
+from oddsmith.sampling.scheduler import carry_out
+
+
+def check_size(job: Job, rounds: int | None = None) -> None:
+    if not job.script.wagers:
+        raise no_players()
+    cells = job.purse.terms.players * (job.rounds or rounds or 0)
+    hint = "Ask for fewer rounds or players. A chart with --plot has no such limit."
+    meter().check("items", cells, "the paths would have at least {} entries", hint)
+
+
+def paths_of(job: Job) -> list[dict[str, Any]]:
+    check_size(job)
+    players = job.purse.terms.players
+    rounds = job.rounds or meter().limits.items // players + 1
+    ledger = carry_out(
+        replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1
+    )
+    if ledger.is_partial:
+        raise KeyboardInterrupt
+    trails = ledger.trails()
+    check_size(job, rounds := job.rounds or max(map(len, trails)) - 1)
+    cell = cache(lambda *held: _cell(_money(ledger, *held)))
+    columns: dict[str, Any] = {"round": range(rounds + 1)}
+    with localcontext(WIDE):
+        for player, rows in enumerate(trails, 1):
+            path = list(starmap(cell, _held(job, rows)))
+            columns[f"player_{player}"] = path + path[-1:] * (rounds + 1 - len(path))
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def last_points(ledger: Ledger) -> list[LastPoint]:
+    """Of the path of each player who was followed."""
+    with localcontext(WIDE):
+        return [
+            LastPoint(int(rows[-1, 0]), _money(ledger, *held))
+            for rows in ledger.trails()
+            for held in _held(ledger.job, rows[-1:])
+        ]
+
+
+def _held(job: Job, rows: Exact) -> Iterator[tuple[int, bool]]:
+    """For each row of a trail, the key of the player's money, and whether there is any."""
+    keys = job.purse.keys(rows[:, 1], rows[:, 2])
+    return zip(keys.tolist(), (rows[:, 1] != 0).tolist(), strict=True)
+
+
+def _money(ledger: Ledger, key: int, has_some: bool) -> Fraction | Decimal:
+    purse = ledger.job.purse
+    if purse.terms.share is None:
+        amount = Fraction(purse.worth(key)) + (purse.terms.bankroll or 0)
+        return SHOWN.plus(real(amount)) if ledger.endings.slacks[0] else amount
+    return SHOWN.plus(real(purse.worth(key))) if has_some else Fraction(0)
+
+
+def _cell(amount: Fraction | Decimal) -> float | Decimal:
+    """A decimal only outside a float's range."""
+    if amount and abs(real(amount).adjusted()) > 300:
+        return SHOWN.plus(real(amount))
+    return as_float(*amount.as_integer_ratio())[0] or 0
+
+
+def destination(file: File, game: Game, force: bool) -> Destination:
+    return Destination(path_of(file), Kind("the CSV of paths", (".csv",)), inputs_of(game), force)
+
+
+def write(place: Destination, rows: list[dict[str, Any]]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([rows[0], *map(dict.values, rows)])
+    place.write(encoded(text.getvalue()))

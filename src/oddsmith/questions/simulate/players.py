@@ -1,0 +1,141 @@
+"""The figures of the players and the house, as they were observed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures
+from oddsmith.forecasting.plans import Plan
+from oddsmith.forecasting.players import CHANCES, NO_BANKROLL, applying
+from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
+from oddsmith.probability.numbers import root_bounds
+from oddsmith.sampling.bankrolls import Purse
+from oddsmith.sampling.endings import Endings
+from oddsmith.sampling.histograms import Histogram
+
+SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
+
+
+def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
+    count = endings.counts["players"]
+    doubted = dict.fromkeys(CHANCES, endings.counts["doubted_players"])
+    doubted |= dict.fromkeys(["p_even", "p_ruin", "p_target"], endings.counts["doubted_stops"])
+    held = _Holdings(purse, endings.players, count, 1, endings.slacks[0])
+    quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
+    figures: Figures = {
+        name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted[name]) for name in CHANCES
+    }
+    for of, money, table in (("net", held.net, ""), ("wealth", held.wealth, "wealth_")):
+        figures |= {table + name: money(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
+        figures |= {f"mean_{of}": money(held.mean), f"median_{of}": figures[f"{table}quantiles.0.5"]}
+    return applying(plan, figures | {"sd_net": held.sd})
+
+
+def of_the_house(plan: Plan, purse: Purse, endings: Endings) -> Figures:
+    count = endings.counts["tables"]
+    doubted = endings.counts["doubted_players"] + endings.counts["doubted_tables"]
+    held = _Holdings(purse, endings.tables, count, plan.players, endings.slacks[1])
+    quantiles = (held.ranked(count + 1 - ceil(Fraction(level) * count)) for level in LEVELS)
+    figures: Figures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
+    for name in ("loses", "all_players_lose", "any_beats_pool"):
+        figures[f"p_{name}"] = _share(plan, endings.counts[name], count, doubted)
+    if plan.bankroll is None:
+        figures["p_any_beats_pool"] = NO_BANKROLL
+    each = _Holdings(purse, endings.players, endings.counts["players"], 1, endings.slacks[0])
+    return figures | {"mean_net": each.net(each.mean) * -plan.players}
+
+
+def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
+    """The share that was found, with bounds if a rounded wealth may have put so many on the wrong side."""
+    if plan.share is None or not doubted:
+        return Fraction(found, count)
+    ends = (found, max(found - doubted, 0), min(found + doubted, count))
+    return Estimate.within(*(Fraction(end, count) for end in ends))
+
+
+@dataclass(frozen=True)
+class _Holdings:
+    """What `count` groups of so many `seats` ended with. An amount is a net, or else a wealth."""
+
+    purse: Purse
+    histogram: Histogram
+    count: int
+    seats: int
+    slack: int
+
+    @property
+    def _start(self) -> Fraction:
+        terms = self.purse.terms
+        return Fraction(0 if terms.share is None else self.seats * (terms.bankroll or 0))
+
+    @property
+    def _with_nothing(self) -> int:
+        return self.count - int(self.histogram.counts.sum())
+
+    def ranked(self, rank: int) -> Known:
+        """The amount that is this far from the bottom, counting from 1."""
+        if rank <= self._with_nothing:
+            return Fraction(0)
+        position = self.histogram.counts.cumsum().searchsorted(rank - self._with_nothing)
+        key, width = int(self.histogram.values[position]), self.histogram.width
+        if key == self.purse.marks(self.seats)[0] and not width:
+            return self._start
+        return _between(self.purse.worth(key - self.slack), self.purse.worth(key + width + self.slack))
+
+    @cached_property
+    def _moments(self) -> tuple[Fraction, Fraction, Fraction, Fraction, Fraction | Decimal]:
+        """The mean and mean square of the least amounts and of the gaps above them, and their scale."""
+        keys, counts = self.histogram.values.astype(object), self.histogram.counts.astype(object)
+        ends = np.array([keys - self.slack, keys + self.histogram.width + self.slack])
+        (lows, highs), scale = self.purse.in_proportion(ends)
+        moments = (Fraction((x**n * counts).sum(), self.count) for x in (lows, highs - lows) for n in (1, 2))
+        return next(moments), next(moments), next(moments), next(moments), scale
+
+    @property
+    def _are_all_alike(self) -> bool:
+        return self.histogram.counts.tolist() == [self.count] and not self.histogram.width
+
+    @property
+    def mean(self) -> Known:
+        mean, _, gap, _, scale = self._moments
+        return (
+            self.ranked(1)
+            if self._are_all_alike
+            else _between(_scaled(mean, scale), _scaled(mean + gap, scale))
+        )
+
+    @property
+    def sd(self) -> Known:
+        """Moving each value changes it by no more than the root mean square of the moves."""
+        mean, square, _, gap, scale = self._moments
+        (low, high), slack = root_bounds(square - mean**2), root_bounds(gap)[1]
+        sd = _between(_scaled(max(low - slack, Fraction(0)), scale), _scaled(high + slack, scale))
+        return Fraction(0) if self._are_all_alike else _shown(sd)
+
+    def net(self, amount: Known) -> Known:
+        return _shown(amount - self._start)
+
+    def wealth(self, amount: Known) -> Known:
+        return _shown(amount + ((self.purse.terms.bankroll or 0) - self._start))
+
+
+def _shown(figure: Known) -> Known:
+    """Without its bounds, if they leave nine digits."""
+    is_sharp = isinstance(figure, Estimate) and figure.is_sharp
+    return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if is_sharp else figure
+
+
+def _scaled(amount: Fraction, scale: Fraction | Decimal) -> Fraction | Decimal:
+    return amount * scale if isinstance(scale, Fraction) else real(amount) * scale
+
+
+def _between(low: Fraction | Decimal, high: Fraction | Decimal) -> Known:
+    if isinstance(low, Fraction) and low == high:
+        return low
+    return Estimate.within((real(low) + real(high)) / 2, low, high)

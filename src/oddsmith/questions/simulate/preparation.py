@@ -1,0 +1,231 @@
+"""What has to be known before play, and the exact answers that are quick to get."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import TypeVar, cast
+
+from oddsmith.advice import Text, Tip
+from oddsmith.errors import LimitError, UsageError
+from oddsmith.forecasting.plans import Plan
+from oddsmith.language.loader import source_of
+from oddsmith.limits import briefly, meter
+from oddsmith.model import operators as op
+from oddsmith.model.game import Game, Play, Wager, program_of
+from oddsmith.model.nodes import Apply, Const, Expr
+from oddsmith.model.values import Table
+from oddsmith.presentation.numbers import central, chance
+from oddsmith.presentation.rows import Rows
+from oddsmith.probability.distribution import Distribution, Remainder
+from oddsmith.probability.figures import Missing
+from oddsmith.probability.numbers import Number
+from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.analyze.nets import count_nets
+from oddsmith.questions.forecast.method import forecast_play
+from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.forecast.results import Forecast
+from oddsmith.questions.options import Options
+from oddsmith.questions.simulate.options import Running
+from oddsmith.questions.wager_choice import select_wagers
+from oddsmith.sampling.bankrolls import Terms, purse_for
+from oddsmith.sampling.jobs import Job
+from oddsmith.sampling.scripts import Script
+
+Found = TypeVar("Found")
+
+NO_WAGER = Missing("does not apply: the game has no wager")
+
+_ROUND_SHARE, _FORECAST_SHARE = 0.07, 0.02
+"""Of the limit on steps, for the exact answers."""
+_FOLLOWED = 200
+_NOT_QUICK = Missing("out of reach: it is not quick to compute")
+
+
+class Preparation:
+    """No draw depends on the exact engine. It gives the Kelly share, and which nets there are."""
+
+    def __init__(self, game: Game, chosen: Sequence[str], options: Options, running: Running) -> None:
+        self.game, self._options, self._running = game, options, running
+        program = program_of(game)
+        self.play, self.names = options.over(program.play), select_wagers(program, chosen)
+        meter().check(
+            "players", self.play.players or 1, "this table has {} players", Text(Tip.REPEAT_THE_TABLE)
+        )
+        preferred = select_wagers(program, [program.play.wager]) if program.play.wager else []
+        staked_first = sorted(self.names, key=lambda name: name not in preferred)
+        self.wager = next(iter(staked_first), None)
+        self._script = Script(game, staked_first, is_whole=not chosen)
+        self.analysis = self._quick_analysis(chosen)
+        self.net = self._exact_net(self.wager) if self.wager else None
+        least = _least_net(game, program.wagers[self.wager]) if self.wager else 0
+        self._make_plan(least or 0)
+        if least is None and self.assumes_the_worst and not self.count_in_full():
+            raise self.unknown_worst()
+
+    def count_in_full(self) -> bool:
+        """Plan again with the exact nets, if they are within the limits though not quick to count."""
+        name = self.wager or ""
+        net = _within(1, lambda: count_nets(program_of(self.game), [name], [])[name])
+        if not isinstance(net, Missing) and net.values:
+            self.net = net
+            self._make_plan(0)
+        return self.net is not None
+
+    def unknown_worst(self) -> UsageError:
+        return UsageError(
+            f'a bankroll must cover the worst result of "{self.wager}", which its pay table does not state '
+            "and which was not counted",
+            Text(
+                'State it in each rule whose net varies, as in net = "max(result, -8)". ', Tip.PLAY_ON_CREDIT
+            ),
+        )
+
+    def _make_plan(self, worst: Number) -> None:
+        """Where the exact nets are not known, none is taken to be below `worst`."""
+        self.warnings = list(self.game.warnings)
+        net = self.net or Distribution({worst: 1}, 2, [Remainder(1, worst, math.inf)])
+        if self.wager:
+            self.plan = plan_of(net, program_of(self.game).wagers[self.wager].stake, self.play, self.warnings)
+        elif (
+            self.play == Play(rounds=self.play.rounds, players=self.play.players)
+            and self.play.rounds != math.inf
+        ):
+            self.plan = plan_of(net, Fraction(0), self.play, self.warnings)
+        else:
+            raise UsageError(
+                "the game has no wager, so there is no money to stake or to stop at",
+                Text(Tip.GIVE_ONLY_ROUNDS),
+            )
+
+    @property
+    def assumes_the_worst(self) -> bool:
+        """Whether the loss that a bankroll must cover is taken from the pay table, for want of a count."""
+        return self.net is None and self.plan.bankroll is not None
+
+    @property
+    def job(self) -> Job:
+        repeats, seed = self._running.repeats, self._running.seed
+        nets = self.net.values if self.net and not self.net.rest else self._script.net_steps
+        purse = purse_for(_terms_of(self.plan), nets)
+        followed = min(self.plan.players * repeats, _FOLLOWED) if self.wager else 0
+        return Job(
+            script=self._script,
+            purse=purse,
+            rounds=self.plan.rounds,
+            repeats=repeats,
+            seed=seed,
+            followed=followed,
+        )
+
+    def quick_forecast(self) -> Forecast | Missing:
+        if self.wager is None or self.net is None:
+            return _NOT_QUICK if self.wager else NO_WAGER
+        if self.plan.rounds is not None and self.plan.players * self._running.repeats == 1:
+            return Missing("does not apply: one player gives no chances to set beside it")
+        forecast = _within(
+            _FORECAST_SHARE, partial(forecast_play, self.game, [self.wager], self._options, False)
+        )
+        if self.plan.rounds is None and isinstance(forecast, Forecast):
+            _check_that_all_stop(forecast)
+        return forecast
+
+    def _quick_analysis(self, chosen: Sequence[str]) -> Analysis | Missing:
+        """Naming the wagers lets measures that are too large be left out."""
+        found = _within(_ROUND_SHARE, partial(analyze_round, self.game, chosen, None, False))
+        if isinstance(found, Missing) and self.game.measures and self.names and not chosen:
+            return self._quick_analysis(self.names)
+        return found if isinstance(found, Missing) else _as_listed(found)
+
+    def _exact_net(self, wager: str) -> Distribution | None:
+        """The Kelly rule cannot do without it, so then it is found whatever it costs."""
+        if self.play.staking == "kelly" and program_of(self.game).wagers[wager].stake:
+            try:
+                return count_nets(program_of(self.game), [wager], [])[wager]
+            except LimitError as error:
+                hint = "The Kelly fraction needs the exact chances. Choose a share, such as 10%."
+                raise LimitError(error.message, hint) from None
+        if isinstance(self.analysis, Missing):
+            return None
+        net = self.analysis.wagers[wager]._net
+        return net if net.values else None
+
+
+def _within(share: float, find: Callable[[], Found]) -> Found | Missing:
+    with briefly(share):
+        return find()
+    return _NOT_QUICK
+
+
+def _as_listed(analysis: Analysis) -> Analysis:
+    """A distribution that was left to be listed later is not quick, so it stops where it has got to."""
+    wagers = {
+        name: replace(wager, distribution=Rows(wager._net, wager.outcomes))
+        for name, wager in analysis.wagers.items()
+        if wager.distribution._is_pending
+    }
+    return replace(analysis, wagers=Table({**analysis.wagers, **wagers}))
+
+
+def _check_that_all_stop(forecast: Forecast) -> None:
+    player = forecast.player
+    ways = [
+        p
+        for p, end in ((player.p_ruin, forecast.bankroll), (player.p_target, forecast.target))
+        if end is not None
+    ]
+    if (
+        None not in ways
+        and (endless := 1 - sum(float(central(p)) for p in ways)) > 2 * forecast.error_bound + 1e-9
+    ):
+        raise UsageError(
+            f"with rounds = inf a player has a chance of {chance(endless)} of never stopping",
+            "Give a number of rounds, or both a --bankroll and a --target. Or use forecast.",
+        )
+
+
+def _least_net(game: Game, wager: Wager) -> Number | None:
+    """The worst net that the pay table allows, or None if a rule sets no limit on the loss.
+
+    A prize or odds is taken not to be negative. Play checks that.
+    """
+
+    def floor(net: Expr) -> Number | None:
+        match net:
+            case Const(value=amount):
+                return cast(Number, amount)
+            case Apply(op.GREATEST, choices):
+                stated = [choice.value for choice in choices if isinstance(choice, Const)]
+                return max(stated or [x for x in map(floor, choices) if x is not None], default=None)
+            case Apply(op.SUBTRACT, (_, Const(value=wager.stake))):
+                return -wager.stake
+        return None
+
+    written = source_of(game).document.data["wagers"][wager.family]["pays"]
+    floors = []
+    for position, rule in enumerate(wager.open_rules):
+        if (least := floor(rule.net)) is None and "net" in written[position]:
+            return None
+        floors.append(-wager.stake if least is None else least)
+    return min(floors)
+
+
+def has_two_results(net: Distribution) -> bool:
+    return len(net.values) == 2 and not net.rest
+
+
+def _terms_of(plan: Plan) -> Terms:
+    return Terms(
+        stake=plan.stake,
+        players=plan.players,
+        bankroll=plan.bankroll,
+        target=plan.target,
+        max_bet=plan.max_bet,
+        martingale=plan.martingale,
+        share=plan.share,
+        worst=0 if plan.bankroll is None else Fraction(plan.worst),
+        win_above=plan.net.values[0] if has_two_results(plan.net) else 0,
+    )

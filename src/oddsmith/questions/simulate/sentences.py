@@ -1,0 +1,100 @@
+"""A simulation in plain sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oddsmith.presentation.numbers import Money, Shown, central, chance, counted, read, size_of
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
+from oddsmith.questions.forecast.sentences import setting, standing
+from oddsmith.questions.simulate.gauges import Gauge
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, Simulation
+
+_MILLION = 1_000_000
+
+
+def of_wager(title: str, simulation: Simulation, wager: ObservedWager, computed: WagerResult | None) -> str:
+    rounds, money = simulation.rounds_played, Money(simulation.currency)
+    who = "the player" if simulation.players * simulation.repeats == 1 else "the players"
+
+    def deed(net: Shown) -> str:
+        if wager.sides:
+            return f"{wager.sides[central(net) < 0]} gained"
+        return f"{who} {'lost' if central(net) < 0 else 'gained'}"
+
+    def whose(net: Shown) -> str:
+        return (
+            f"for {wager.sides[central(net) < 0]}"
+            if wager.sides
+            else "lost"
+            if central(net) < 0
+            else "gained"
+        )
+
+    mean, gauge = read(wager, "expected_value"), Gauge.of(wager, money, wager.stake)
+    share = f" ({gauge.share(size_of(read(wager, 'house_edge')))} of the stake)" if wager.stake else ""
+    found = f"{deed(mean)} {gauge.amount(size_of(mean))} a round{share}" if mean else "nobody gained"
+    spread = f", give or take {gauge.amount(gauge.error)}" if gauge.error else ""
+    said = f"{title}: in {counted(rounds, 'round')} {found}{spread}."
+    if computed is None or (truth := computed.expected_value) is None:
+        return said
+    side = "" if not central(truth) or (mean and deed(truth) == deed(mean)) else f" {whose(truth)}"
+    return f"{said} The exact figure is {gauge.amount(size_of(truth))}{side}."
+
+
+def of_measure(title: str, rounds: int, measure: ObservedMeasure, computed: MeasureResult | None) -> str:
+    start = f"{title}: in {counted(rounds, 'round')}"
+    if (mean := read(measure, "mean")) is None:
+        return f"{start} it took {counted(len(measure.distribution), 'different value')}."
+    gauge = Gauge.of(measure, Money(""))
+    show = gauge.share if measure.is_truth else gauge.amount
+    spread = f", give or take {show(gauge.error)}" if gauge.error else ""
+    truth = f" The exact figure is {show(computed.mean)}." if computed and computed.mean is not None else ""
+    found = f"it was true {show(mean)} of the time" if measure.is_truth else f"the mean was {show(mean)}"
+    return f"{start} {found}{spread}.{truth}"
+
+
+def of_players(simulation: Simulation, money: Money) -> Iterator[str]:
+    player, house, count = (
+        simulation.player,
+        simulation.house,
+        simulation.players * simulation.repeats_finished,
+    )
+    if player is None or house is None:
+        return
+    on = f' of the wager "{simulation.wager}"' if len(simulation.wagers) > 1 else ""
+    if count == 1:
+        fate = " was ruined, and" if player.p_ruin else " reached the target, and" if player.p_target else ""
+        yield f"The player{on}{fate} ended {_ending(simulation, 'mean', money)}."
+        return
+    yield (
+        f"Of {count:,} players{on}, {chance(player.p_ahead)} ended ahead "
+        f"and {chance(player.p_behind)} behind. On average they ended {_ending(simulation, 'mean', money)}, "
+        f"and the median one {_ending(simulation, 'median', money)}."
+    )
+    net = standing(read(house, "mean_net"), money)
+    if simulation.repeats_finished == 1:
+        yield f"The house ended {net}."
+    elif simulation.players > 1:
+        repeats = f"{simulation.repeats_finished:,} repeats"
+        yield f"The house lost in {chance(house.p_loses)} of {repeats}. On average it ended {net}."
+
+
+def _ending(simulation: Simulation, average: str, money: Money) -> str:
+    if simulation.share is None:
+        return standing(read(simulation.player, f"{average}_net"), money)
+    return f"with {money(read(simulation.player, f'{average}_wealth'))}"
+
+
+def how_it_ran(simulation: Simulation) -> Iterator[str]:
+    if simulation.wager:
+        yield "Asked for: " * simulation.partial + setting(simulation)
+    if simulation.players > 1:
+        yield "Each player draws separately, from full equipment. They share no throw, spin or deal."
+    rate = simulation.rounds_per_second
+    speed = f"{rate / _MILLION:,.1f} million" if rate >= _MILLION else f"{rate:,.0f}"
+    engine = "in machine code" if simulation.compiled else "on the evaluator"
+    at = f", at {speed} a second" if simulation.rounds_played >= rate / 10 else ""
+    played = counted(simulation.rounds_played, "round")
+    again = "To play all of it" if simulation.partial else "To play the same again"
+    yield f"{played} played {engine}{at}. {again}, use --seed {simulation.seed}."

@@ -1,0 +1,54 @@
+"""A simulation's tables: those of `analyze` and `forecast`, with a column for the computed figure."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from oddsmith.presentation.json_form import Json, flat
+from oddsmith.questions.analyze.method import objects
+from oddsmith.questions.forecast.results import figure_rows
+from oddsmith.questions.simulate.results import Simulation
+
+_COMPARED = {
+    "wagers": "expected_value",
+    "pays": "probability",
+    "parts": "mean",
+    "measures": "mean",
+    "distribution": "probability",
+}
+
+
+def beside_computed(table: str, simulation: Simulation) -> list[dict[str, Any]]:
+    figure = _COMPARED.get(table, "value")
+    computed = simulation.analysis if table in _COMPARED else simulation.forecast
+    known = {key: row for key, _, row in _rows(table, computed)} if computed else {}
+    rows = (
+        (lead, _with(row, known.get(key, {}), figure) if computed else row)
+        for key, lead, row in _rows(table, simulation)
+    )
+    return flat(rows, exact=simulation._exact)
+
+
+def _with(row: Json, computed: Json, figure: str) -> Json:
+    name, bounds = f"computed_{figure}", computed.get("bounds", {}).get(figure)
+    return row | {
+        name: computed.get(figure),
+        "bounds": row.get("bounds", {}) | ({name: bounds} if bounds else {}),
+    }
+
+
+def _rows(table: str, result: Any) -> Iterator[tuple[Hashable, Json, Json]]:
+    """Each row, with what tells it from the others: its leading cells, and its rule or value."""
+    rows = list((objects if table in _COMPARED else figure_rows)(table, result.to_dict()))
+    marks: list[Hashable] = [None] * len(rows)
+    if table == "pays":
+        marks = [(pay._rule, pay.value) for wager in result.wagers.values() for pay in wager.pays]
+    elif table == "distribution":
+        marks = [
+            row.value
+            for owner in (*result.wagers.values(), *result.measures.values())
+            for row in owner.distribution
+        ]
+    for mark, (lead, row) in zip(marks, rows, strict=True):
+        yield (mark, *((name, cell) for name, cell in lead.items() if cell is not None)), lead, row

@@ -1,0 +1,165 @@
+"""The root nearest to a starting point, of a function that can only be sampled. It knows nothing of games.
+
+All samples stand in one sorted table, which begins as a ladder of untried points. Each turn takes one more
+sample in the most pressing stretch, until no stretch that is nearer than the best root is open.
+"""
+
+from __future__ import annotations
+
+import bisect
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import groupby, pairwise
+from typing import TypeAlias
+
+from oddsmith.probability.figures import Approximate, enclosure
+from oddsmith.questions.solve.guesses import ladder, landmarks
+from oddsmith.questions.solve.stretches import FINE, SIGNS, Sample, State, Stretch
+
+Root: TypeAlias = Fraction | Approximate
+Function: TypeAlias = Callable[[Fraction], Fraction | Approximate | State]
+"""Where it has no value, it gives `REFUSED` or `COSTLY`."""
+
+MOST_SAMPLES = 600
+
+_NUDGE = Fraction(1, 1_000_003)
+_BEYOND = Sample(Fraction(0), State.UNTRIED)
+_WIDTHS = 16
+
+
+class Search:
+    """One that `is_sparse` begins with a few landmarks in place of the ladder."""
+
+    def __init__(
+        self, function: Function, start: Fraction, hints: Sequence[Fraction] = (), *, is_sparse: bool = False
+    ) -> None:
+        self.start, self.is_sparse, self._function = start, is_sparse, function
+        self.grain = self._grain()
+        """What every value must be a multiple of, if anything."""
+        points = sorted((landmarks if is_sparse else ladder)(start, self.grain, hints) - {start})
+        self._table = [Sample(x, State.UNTRIED) for x in points]
+        self._stretch = cache(Stretch)
+        self._closed_on = cache(self._root_within)
+        self._gap: Callable[[Sample], Fraction] = cache(lambda sample: abs(sample.x - start))
+        self._take(start)
+
+    def run(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
+        for turn in range(MOST_SAMPLES):
+            if not (pressing := self._open_stretches()) or not may_go_on():
+                return
+            stretch = min(pressing, key=lambda each: (not each.crosses, each.is_costly, self._distance(each)))
+            self._take(stretch.next_point(halving=turn % 3 == 2))
+
+    def fill_in(self) -> None:
+        """Add the ladder to the landmarks."""
+        rungs = ladder(self.start, self.grain, ()) - {sample.x for sample in self._table}
+        self._table += [Sample(x, State.UNTRIED) for x in rungs]
+        self._table.sort(key=lambda sample: sample.x)
+        self.is_sparse = False
+
+    def roots(self) -> list[Root]:
+        """Those that were found, nearest first. Of two as near, the higher is first."""
+        runs = [list(run) for _, run in groupby(self._table, key=lambda sample: sample.state)]
+        found = [*self._exact(runs), *_bracketed(runs)]
+        found += [root for each in self._stretches() if each.crosses and (root := self._closed_on(each))]
+        return sorted(found, key=lambda root: (self._reach(root), -enclosure(root).value))
+
+    def answer(self) -> Root | None:
+        """The nearest root. Where a stretch of roots has no nearest, it is a round one close to its end."""
+        root = self._nearest()
+        if not isinstance(root, Fraction) or not self.is_flat or _is_simple(root):
+            return root
+        away = math.ceil if root > self.start else math.floor
+        rounded = (Fraction(away(root * 10**places), 10**places) for places in range(9))
+        return next((x for x in rounded if self._function(x) == 0), root)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the sample next to the nearest root is a root too."""
+        root = self._nearest()
+        return any(a.state is b.state is State.ZERO and root in (a.x, b.x) for a, b in pairwise(self._table))
+
+    @property
+    def samples(self) -> list[Sample]:
+        """Those that have a value, rising."""
+        return [sample for sample in self._table if sample.has_value]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it followed up every lead that was nearer than the answer."""
+        reach = self._best_reach()
+        costly = (each for each in self._stretches() if each.is_costly)
+        is_open = self.is_sparse or self._open_stretches()
+        return not is_open and all(self._distance(each) >= reach for each in costly)
+
+    def nearest_change_of_sign(self) -> tuple[Fraction, Fraction] | None:
+        signed = (sample for sample in self._table if sample.state in SIGNS)
+        changes = [(a.x, b.x) for a, b in pairwise(signed) if a.state is not b.state]
+        return min(changes, key=lambda ends: min(abs(x - self.start) for x in ends), default=None)
+
+    def closest(self) -> Fraction:
+        """Where the function came closest to 0. Of points as good, it is the simplest, then the nearest."""
+        return min(self.samples, key=lambda each: (abs(each.y), each.x.denominator, self._gap(each))).x
+
+    def _grain(self) -> Fraction | None:
+        nudge = _NUDGE * min(abs(self.start) or 1, 1)
+        is_alone = all(self._function(self.start + step) is State.REFUSED for step in (nudge, -nudge))
+        return Fraction(1, self.start.denominator) if is_alone else None
+
+    def _take(self, x: Fraction) -> None:
+        at = bisect.bisect_left(self._table, x, key=lambda sample: sample.x)
+        replaced = sum(sample.x == x for sample in self._table[at : at + 1])
+        self._table[at : at + replaced] = [Sample.of(x, self._function(x))]
+
+    def _stretches(self) -> list[Stretch]:
+        row = [_BEYOND, *self._table, _BEYOND]
+        return [self._stretch(*row[at : at + 4], self.grain) for at in range(len(row) - 3)]
+
+    def _open_stretches(self) -> list[Stretch]:
+        reach = self._best_reach()
+        return [each for each in self._stretches() if each.is_open and self._distance(each) < reach]
+
+    def _distance(self, stretch: Stretch) -> Fraction:
+        return min(self._gap(stretch.low), self._gap(stretch.high))
+
+    def _reach(self, root: Root) -> Fraction:
+        bounds = enclosure(root)
+        return max(self.start - bounds.low, bounds.high - self.start)
+
+    def _nearest(self) -> Root | None:
+        return next(iter(self.roots()), None)
+
+    def _best_reach(self) -> Fraction | float:
+        return math.inf if (root := self._nearest()) is None else self._reach(root)
+
+    def _exact(self, runs: list[list[Sample]]) -> Iterator[Root]:
+        """One for each run of samples that are 0."""
+        return (min(run, key=self._gap).x for run in runs if run[0].state is State.ZERO)
+
+    def _root_within(self, stretch: Stretch) -> Root | None:
+        """A change of sign that has been closed in on is a root if the function goes on as it crossed.
+
+        Beside a jump it is nearly level, and beside a pole it turns back.
+        """
+        if stretch.is_open or self.grain:
+            return None
+        low, high, step = stretch.low, stretch.high, _WIDTHS * stretch.width
+        for end, other, x in ((low, high, low.x - step), (high, low, high.x + step)):
+            outside = Sample.of(x, self._function(x))
+            if outside.has_value and (outside.y - end.y) / (end.y - other.y) >= 1:
+                return Approximate(low.x - low.y * stretch.width / (high.y - low.y), low.x, high.x)
+        return None
+
+
+def _bracketed(runs: list[list[Sample]]) -> Iterator[Root]:
+    """One for each run of samples whose bounds hold 0, and that lies between opposite signs."""
+    for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
+        if run[0].state is State.UNSURE and {before[-1].state, after[0].state} == SIGNS:
+            yield Approximate(min(run, key=lambda sample: abs(sample.y)).x, before[-1].x, after[0].x)
+
+
+def _is_simple(x: Fraction) -> bool:
+    """Whether it is far simpler than a fraction that closing in would leave by chance."""
+    return not x or (abs(x) > FINE and abs(x.numerator) * x.denominator * FINE < Fraction(1, 1_000))

@@ -1,0 +1,194 @@
+"""The stretch between two samples of a function: whether it may hide a root, and where to look next."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+
+from oddsmith.probability.figures import Approximate, enclosure
+from oddsmith.questions.solve.guesses import Point, near, simplest, zero_of_hyperbola, zero_of_line
+
+FINE, COARSE = Fraction(1, 10**13), Fraction(1, 10**9)
+"""How narrow a stretch gets, as a share of its ends: around a change of sign, and anywhere else."""
+TINY = Fraction(1, 10**30)
+"""How narrow it gets beside 0."""
+
+_SHALLOW = Fraction(1, 1_000)
+_ROUGH = Fraction(1, 20)
+"""How narrow it gets on a weak lead: a spike, a steep fall, or a point that cost too much."""
+_ROUND = 100
+"""A fraction with no larger a denominator is a likely place for a jump."""
+
+
+class State(Enum):
+    """What is known of the function at a point."""
+
+    ABOVE = auto()
+    BELOW = auto()
+    ZERO = auto()
+    UNSURE = auto()
+    """Its bounds hold 0."""
+    REFUSED = auto()
+    COSTLY = auto()
+    UNTRIED = auto()
+
+
+SIGNS = {State.ABOVE, State.BELOW}
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    x: Fraction
+    state: State
+    y: Fraction = Fraction(0)
+    """The best estimate, where there is a value."""
+
+    @classmethod
+    def of(cls, x: Fraction, found: Fraction | Approximate | State) -> Sample:
+        if isinstance(found, State):
+            return cls(x, found)
+        y = enclosure(found)
+        about_zero = State.ZERO if y.low == y.high else State.UNSURE
+        return cls(x, State.ABOVE if y.low > 0 else State.BELOW if y.high < 0 else about_zero, y.value)
+
+    @property
+    def has_value(self) -> bool:
+        return self.state in SIGNS or self.state in (State.ZERO, State.UNSURE)
+
+    @property
+    def point(self) -> Point:
+        return self.x, self.y
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """From `low` to `high`, with the samples next to them. With a `grain`, only its multiples count."""
+
+    before: Sample
+    low: Sample
+    high: Sample
+    after: Sample
+    grain: Fraction | None
+
+    @cached_property
+    def crosses(self) -> bool:
+        return {self.low.state, self.high.state} == SIGNS
+
+    @cached_property
+    def is_costly(self) -> bool:
+        return State.COSTLY in (self.low.state, self.high.state)
+
+    @cached_property
+    def width(self) -> Fraction:
+        return self.high.x - self.low.x
+
+    @cached_property
+    def is_open(self) -> bool:
+        """Whether there is reason to take another sample here."""
+        states = {self.low.state, self.high.state}
+        if State.UNTRIED in states:
+            return not states <= {State.UNTRIED, State.COSTLY}
+        if self.is_costly and (self._is_rough or not states & SIGNS):
+            return False
+        if self._is_narrow and (self.grain or self._simpler_point is None):
+            return False
+        return len(states) == 2 or (states < SIGNS and self._dips())
+
+    def next_point(self, *, halving: bool) -> Fraction:
+        """Guesses can stall, so the search asks for `halving` now and then."""
+        if untried := [end for end in (self.low, self.high) if end.state is State.UNTRIED]:
+            return untried[0].x
+        if self._is_narrow and self._simpler_point is not None:
+            return self._simpler_point
+        if (end := self._end_to_test()) is not None:
+            step = min(self._tolerance(end.x), self.width) / 2
+            guess = near(end.x + (step if end is self.low else -step), step / 2)
+        elif self.crosses and not halving:
+            guess = self._interpolated()
+        else:
+            guess = self._middle()
+        if not self.grain:
+            return guess
+        multiple = self.grain * round(guess / self.grain)
+        return min(max(multiple, self.low.x + self.grain), self.high.x - self.grain)
+
+    def _tolerance(self, x: Fraction) -> Fraction:
+        is_fine = self.crosses or State.ZERO in (self.low.state, self.high.state)
+        return self.grain or min(max(abs(x) * (FINE if is_fine else COARSE), TINY), Fraction(1, 2))
+
+    @cached_property
+    def _is_narrow(self) -> bool:
+        return self.width <= self._tolerance(max(abs(self.low.x), abs(self.high.x)))
+
+    @property
+    def _is_rough(self) -> bool:
+        return self.width < _ROUGH * (min(abs(self.low.x), abs(self.high.x)) or 1)
+
+    @cached_property
+    def _simpler_point(self) -> Fraction | None:
+        """A fraction inside that is simpler than both ends, as a rational root or border would be."""
+        x = simplest(self.low.x, self.high.x)
+        return x if x.denominator < min(self.low.x.denominator, self.high.x.denominator) else None
+
+    def _sides(self) -> tuple[tuple[Sample, Sample, Sample, Sample], ...]:
+        """The four samples, read from each direction."""
+        return (self.before, self.low, self.high, self.after), (self.after, self.high, self.low, self.before)
+
+    def _dips(self) -> bool:
+        """Whether the function heads for 0 on its way in: fast enough to reach it, or only to turn back."""
+        for outer, end, far, beyond in self._sides():
+            is_level = end.y == far.y == beyond.y
+            if outer.state is end.state and abs(outer.y) > abs(end.y) and not is_level:
+                fall = abs((outer.y - end.y) / (outer.x - end.x) * self.width / end.y)
+                is_spike = far.y == beyond.y and self._is_rough
+                turns_back = fall > _SHALLOW and abs(far.y) >= abs(end.y) and not is_spike
+                if turns_back or (fall > 1 and not self._is_rough and not _is_like_a_power(outer, end, far)):
+                    return True
+        return False
+
+    def _end_to_test(self) -> Sample | None:
+        """An end at which the change may well be: a lone root, or a round number beside a level stretch."""
+        for outer, end, far, beyond in self._sides():
+            is_lone_root = end.state in (State.ZERO, State.UNSURE) and outer.state is not end.state
+            may_jump = self.crosses and far.y == beyond.y and end.x.denominator <= _ROUND and not self.grain
+            if is_lone_root or may_jump:
+                return end
+        return None
+
+    def _middle(self) -> Fraction:
+        if not ((self.low.x and self.high.x) or self.grain):
+            return (self.low.x + self.high.x) / 100  # Beside 0, what matters is the order of size.
+        return near(self.low.x + self.width / 2, self.width / 6)
+
+    def _interpolated(self) -> Fraction:
+        """The simplest fraction that is as good as the best guess. If two guesses agree, it is that one."""
+        low, high = self.low, self.high
+        others = sorted((self.before, self.after), key=lambda other: abs(other.y))
+        zeros = [zero_of_hyperbola(low.point, high.point, other.point) for other in others if other.has_value]
+        zeros.append(zero_of_line(low.point, high.point))
+        best, *rest = (x for x in zeros if x is not None and low.x < x < high.x)
+        if not rest or best in rest:
+            return best if rest else self._middle()
+        # Keeping off the ends makes a good guess overshoot, which closes the stretch from both sides.
+        margin = min(self._tolerance(best), self.width) / 4
+        best = min(max(best, low.x + 2 * margin), high.x - 2 * margin)
+        slack = max(min(abs(best - x) for x in rest) / 16, margin)
+        return near(best, min(slack, (best - low.x) / 2, (high.x - best) / 2))
+
+
+def _is_like_a_power(*samples: Sample) -> bool:
+    """Whether a fall keeps at least half its slope on log scales, as 1/x does without ever reaching 0."""
+    if min(sample.x for sample in samples) <= 0 <= max(sample.x for sample in samples):
+        return False
+    (run, drop), (next_run, next_drop) = (
+        (abs(_log(b.x / a.x)), _log(a.y / b.y)) for a, b in pairwise(samples)
+    )
+    return 2 * next_drop * run >= drop * next_run
+
+
+def _log(x: Fraction) -> float:
+    return math.log(x.numerator) - math.log(x.denominator)

@@ -1,0 +1,71 @@
+"""`solve --until`: the least whole value at which a figure meets a condition."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from decimal import localcontext
+from fractions import Fraction
+
+from oddsmith.errors import UsageError
+from oddsmith.model.game import Game
+from oddsmith.presentation.records import noted
+from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.questions.options import Options
+from oddsmith.questions.pricing.params import one_param
+from oddsmith.questions.solve.results import NearbyValue, Solution
+from oddsmith.questions.solve.until.conditions import check_units, condition_of
+from oddsmith.questions.solve.until.samples import FULL, Sample, Sampler
+from oddsmith.questions.solve.until.search import FURTHEST, Search
+from oddsmith.questions.solve.until.text import Account
+from oddsmith.questions.solve.until.trends import known
+from oddsmith.questions.sweep.ranges import Varied, varied
+from oddsmith.questions.sweep.surveys import Survey
+
+
+def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], options: Options) -> Solution:
+    """Options of play are searched from 1. Params are searched from 0, unless the game's own is negative."""
+    condition, (unknown,) = condition_of(until), varied(game, {name: [1]})
+    survey = Survey(game, [unknown], condition.show, chosen, options)
+    check_units(condition)
+    present = _present(game, unknown)
+    with localcontext(WIDE):
+        sampler = Sampler(survey, condition, is_param=not unknown.option)
+        search = Search(sampler, start=1 if unknown.option else 0)
+        search.run(present)
+        account = Account(survey, unknown, condition, search)
+        if not (answer := search.answer):
+            raise account.refusal()
+        lower = [sample for sample in known(search.samples) if sample.value < answer.value]
+        *before, answer = nearby = [_finest(sampler, sample) for sample in [*lower[-1:], answer]]
+        return Solution(
+            name=game.name,
+            currency=game.currency,
+            wager=survey.wager,
+            param=name,
+            value=Fraction(answer.value),
+            show=condition.show,
+            nearby=tuple(map(_row, nearby)),
+            warnings=tuple(dict.fromkeys([*survey.warnings, *answer.warnings, *account.warnings(answer)])),
+            _explanation=account.sheet(answer, before[0] if before else None),
+        )
+
+
+def _present(game: Game, unknown: Varied) -> int | None:
+    """The whole part of a param's value in the game."""
+    if unknown.option == "staking":
+        raise UsageError("the staking is not a whole number, so it cannot be solved for", "Use sweep.")
+    if unknown.option:
+        return None
+    return max(-FURTHEST, min(math.floor(one_param(game, unknown.name).value), FURTHEST))
+
+
+def _finest(sampler: Sampler, sample: Sample) -> Sample:
+    """The search takes a rough figure if that settles the condition. The answer shows the best there is."""
+    again = sampler.attempt(sample.value, FULL) if sample.is_rough else sample
+    return again if again.verdict is sample.verdict else sample
+
+
+def _row(sample: Sample) -> NearbyValue:
+    figure, note, _ = sample.found
+    return NearbyValue(**noted("figure", figure, note), value=Fraction(sample.value))

@@ -1,0 +1,158 @@
+"""Trying one value: whether the condition surely holds there, by no more work than it takes to tell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import Enum, auto
+from fractions import Fraction
+
+from oddsmith.errors import LimitError, OddsmithError, UsageError
+from oddsmith.limits import metered
+from oddsmith.presentation.bounds import Rough
+from oddsmith.presentation.estimates import is_chance
+from oddsmith.probability.figures import Approximate, enclosure
+from oddsmith.probability.floats.estimates import Estimate, real
+from oddsmith.questions.analyze.idle_rules import IdleRuleError
+from oddsmith.questions.solve.until.conditions import Condition, End
+from oddsmith.questions.sweep.figures import Found, UnknownFigureError
+from oddsmith.questions.sweep.surveys import Survey
+
+BRIEF, FAIR, FULL = 1 / 50, 1 / 6, 1.0
+"""An effort is a share of the limit on steps."""
+
+_EFFORTS = (1 / 3_000, 1 / 400, BRIEF, FAIR, FULL)
+_OVERHEAD = 5_000
+"""The steps that any attempt is taken to cost."""
+_ROUNDING = Decimal("1e-12")
+"""More than a figure's bounds are themselves off by, as a share of it."""
+_NOTHING = Found(None, "")
+_HARD_TIES = 3
+"""So many ties get a full effort. More than that are a figure that is closing in on the threshold."""
+
+
+class Verdict(Enum):
+    MET = auto()
+    UNMET = auto()
+    TOO_NEAR = auto()
+    OUT_OF_REACH = auto()
+    REFUSED = auto()
+    """The game does not allow the value, or has no such figure there."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    value: int
+    verdict: Verdict
+    found: Found = _NOTHING
+    low: End = Fraction(0)
+    high: End = Fraction(0)
+    error: OddsmithError | None = None
+    """Why there is no figure, if there is none."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def middle(self) -> Decimal:
+        return (real(self.low) + real(self.high)) / 2
+
+    @property
+    def is_settled(self) -> bool:
+        return self.verdict in (Verdict.MET, Verdict.UNMET)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether more effort might give a finer figure."""
+        return self.verdict is Verdict.OUT_OF_REACH or isinstance(self.found.figure, Approximate)
+
+
+class Sampler:
+    """It must be used under `decimal.localcontext(WIDE)`."""
+
+    def __init__(self, survey: Survey, condition: Condition, *, is_param: bool) -> None:
+        self.condition, self._survey, self._is_param = condition, survey, is_param
+        self.spent = 0.0
+        """The work so far, in limits on steps."""
+        self._ties = 0
+        self._too_little = dict.fromkeys(_EFFORTS, math.inf)
+        """For each effort, the least value at which it gave no figure."""
+        if not is_param:
+            _ = survey.at([1], [])[0].expected_value  # The one round is counted once, with no cap.
+
+    def sample(self, value: int, most: float) -> Sample:
+        """With a little effort, and then with more, up to `most`. Larger values seldom take less."""
+        for effort in (x for x in _EFFORTS if x == most or (x < most and value < self._too_little[x])):
+            sample = self.attempt(value, effort)
+            if sample.verdict is Verdict.OUT_OF_REACH:
+                self._too_little[effort] = min(value, self._too_little[effort])
+            if sample.is_settled or not sample.is_rough:
+                break
+        return self._tie_broken(sample) if sample.verdict is Verdict.TOO_NEAR else sample
+
+    def attempt(self, value: int, effort: float) -> Sample:
+        warnings: list[str] = []
+        if self._is_param:
+            self._survey.forget()  # A round that was counted with less effort may be rough.
+        try:
+            with self._capped(effort):
+                finder, play = self._survey.at([value], warnings)
+                found = finder.figure(play, warnings, exact=False)
+        except (UnknownFigureError, IdleRuleError):
+            raise
+        except OddsmithError as error:
+            return _blank(value, error)
+        if found.figure is None and found.unrounded is None:
+            kind = LimitError if found.note.startswith("out of reach") else UsageError
+            return _blank(value, kind(f"{self.condition.show} has no value ({found.note.removesuffix('.')})"))
+        low, high = _bounds(found)
+        if is_chance(self.condition.show.rpartition(".")[2]):
+            high = min(high, Fraction(1))
+        if (verdict := self._verdict(low, high)) is Verdict.TOO_NEAR and isinstance(found.figure, Rough):
+            return _blank(
+                value, LimitError(f"{self.condition.show} has no value ({found.note.removesuffix('.')})")
+            )
+        return Sample(value, verdict, found, low, high, warnings=tuple(warnings))
+
+    def _tie_broken(self, tie: Sample) -> Sample:
+        """By exact fractions, if there are any."""
+        self._ties += 1
+        with suppress(LimitError), self._capped(FULL if self._ties <= _HARD_TIES else BRIEF):
+            finder, play = self._survey.at([tie.value], [])
+            if (exact := finder.fraction(play)) is not None:
+                found = tie.found._replace(unrounded=exact)
+                return replace(tie, verdict=self._verdict(exact, exact), found=found, low=exact, high=exact)
+        return tie
+
+    def _verdict(self, low: End, high: End) -> Verdict:
+        return {True: Verdict.MET, False: Verdict.UNMET, None: Verdict.TOO_NEAR}[
+            self.condition.holds(low, high)
+        ]
+
+    @contextmanager
+    def _capped(self, effort: float) -> Iterator[None]:
+        """The meter also counts work that it refuses, so no more than the cap is charged."""
+        limits = self._survey.game.limits
+        cap = math.ceil(limits.steps * effort)
+        with metered(replace(limits, steps=cap)) as own:
+            try:
+                yield
+            finally:
+                self.spent += (min(own.steps, cap) + min(_OVERHEAD, cap)) / limits.steps
+
+
+def _blank(value: int, error: OddsmithError) -> Sample:
+    return Sample(
+        value, Verdict.OUT_OF_REACH if isinstance(error, LimitError) else Verdict.REFUSED, error=error
+    )
+
+
+def _bounds(found: Found) -> tuple[End, End]:
+    figure = found.figure if found.unrounded is None else found.unrounded
+    if isinstance(figure, float | Estimate):
+        estimate = Estimate.of(figure)
+        low, high = estimate.low, estimate.high
+        return low - abs(low) * _ROUNDING, high + abs(high) * _ROUNDING
+    exact = enclosure(figure or 0)
+    return exact.low, exact.high

@@ -1,0 +1,163 @@
+"""The search for the least value: gallop, bisect, and then doubt that the figure moves one way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from oddsmith.questions.solve.until.samples import BRIEF, FAIR, FULL, Sample, Sampler, Verdict
+from oddsmith.questions.solve.until.trends import is_flat, is_promising, is_uneven, nearest
+
+FURTHEST = 10**15
+
+_ALL, _SCANNING, _LOOKING, _HOPING = 5, 1, 1 / 25, 1 / 25
+"""The work allowed, in limits on steps: in all; for trying every value; for a look around; and for going on
+after the figure has levelled off or turned away."""
+_FIRST, _FURTHER = 100, 1_000
+"""A look around covers so many of the first values, and reaches at least so far beyond its centre."""
+_OPEN = (Verdict.MET, Verdict.TOO_NEAR, Verdict.OUT_OF_REACH)
+
+
+class Search:
+    def __init__(self, sampler: Sampler, start: int) -> None:
+        self.start, self._sampler = start, sampler
+        self._tried: dict[int, Sample] = {}
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [self._tried[value] for value in sorted(self._tried)]
+
+    @property
+    def first(self) -> Sample | None:
+        """The least value tried that is not ruled out."""
+        return next((sample for sample in self.samples if sample.verdict in _OPEN), None)
+
+    @property
+    def answer(self) -> Sample | None:
+        """The same, if it meets the condition and the search got right up to it."""
+        if not (first := self.first) or first.verdict is not Verdict.MET:
+            return None
+        is_lowest = first.value == self.start >= 0
+        return first if is_lowest or first.value - 1 in self._tried else None
+
+    @property
+    def is_spent(self) -> bool:
+        return self._sampler.spent > _ALL
+
+    def run(self, present: int | None) -> None:
+        """`present` is the game's own value, which it allows even if it refuses all around it."""
+        if present is not None and present < self.start:
+            self._descend(present)
+        self._gallop(present)
+        self._try_neighbours()
+        self._look_around()
+        if is_uneven(self.samples):
+            self._scan()
+        self._close_in()
+
+    def _descend(self, present: int) -> None:
+        """Move the start below the game's own value, and on down while the condition holds."""
+        self.start = present
+        while self.start > -FURTHEST and not self.is_spent and self._try(self.start).verdict in _OPEN:
+            self.start = max(2 * self.start, -FURTHEST)
+
+    def _gallop(self, present: int | None) -> None:
+        doublings, allowed, hoping = _doublings(self.start), None, 0.0
+        for value in sorted({*doublings, self.start if present is None else present}):
+            passed = [self._tried[x] for x in doublings if x < value]
+            before, is_hopeful = self._sampler.spent, is_promising(passed, self._sampler.condition)
+            effort = FAIR if is_flat(passed) else FULL if is_hopeful else BRIEF
+            sample = self._try(value) if effort == FULL else self._glance(value, effort)
+            hoping += 0 if is_hopeful else self._sampler.spent - before
+            if sample and sample.verdict is Verdict.REFUSED and allowed is not None:
+                self._bisect(allowed, value, refusals_are_high=True)
+            if not sample or self.first or self.is_spent or hoping > _HOPING:
+                break
+            allowed = value if sample.verdict is Verdict.UNMET else None
+        self._close_in()
+
+    def _close_in(self) -> None:
+        if first := self.first:
+            below = max((value for value in self._tried if value < first.value), default=first.value)
+            self._bisect(below, first.value)
+
+    def _bisect(self, low: int, high: int, *, refusals_are_high: bool = False) -> None:
+        """What cannot be told counts as high, so that it hides no answer below it."""
+        while high - low > 1 and not self.is_spent:
+            verdict = self._try(middle := (low + high) // 2).verdict
+            is_high = verdict in _OPEN or (verdict is Verdict.REFUSED and refusals_are_high)
+            low, high = (low, middle) if is_high else (middle, high)
+
+    def _try_neighbours(self) -> None:
+        """However much they cost, the next values out can show a saw-tooth, or get past a tie."""
+        if (first := self.first) and not first.error:
+            for value in (first.value - 2, first.value + 1):
+                if self.start <= value <= FURTHEST and not self.is_spent:
+                    self._try(value)
+
+    def _look_around(self) -> None:
+        """Try values on both sides of the best so far, and the first values, until none is better."""
+        for centre in self._centres():
+            self._try_each(_around(centre, self.start), _LOOKING)
+            below = self.first.value if self.first else FURTHEST
+            self._try_each(range(self.start, min(self.start + _FIRST, below)), _LOOKING / 2)
+            self._close_in()
+
+    def _scan(self) -> None:
+        """Try every value below the best. If they are too many, go on only while that finds better ones."""
+        for centre in self._centres():
+            cost = self._try_each(range(centre, self.start - 1, -1), _LOOKING)
+            if not self.first:
+                self._try_each(range(centre, centre + _FURTHER), _LOOKING)
+            elif cost * (centre - self.start) < _SCANNING:
+                self._try_each(range(centre, self.start - 1, -1), _SCANNING)
+        self._try_each(_around(self._best(), self.start), _LOOKING)
+
+    def _centres(self) -> Iterator[int]:
+        """The best value so far, again and again while it changes. With no answer, that ends soon."""
+        centre, end = None, self._sampler.spent + 2 * _HOPING
+        while self._best() != centre and not self.is_spent and (self.first or self._sampler.spent <= end):
+            yield (centre := self._best())
+
+    def _best(self) -> int:
+        first = self.first
+        best = first if first and not first.error else nearest(self.samples, self._sampler.condition)
+        return best.value if best else self.start
+
+    def _try_each(self, values: Iterable[int], work: float) -> float:
+        """As many as this much work allows. It gives the mean cost of one."""
+        before, count = self._sampler.spent, 0
+        for value in values:
+            if self._sampler.spent > before + work or self.is_spent:
+                break
+            if self.start <= value <= FURTHEST and value not in self._tried:
+                self._glance(value)
+                count += 1
+        return (self._sampler.spent - before) / max(count, 1)
+
+    def _try(self, value: int) -> Sample:
+        if value not in self._tried:
+            self._tried[value] = self._sampler.sample(value, FULL)
+        return self._tried[value]
+
+    def _glance(self, value: int, effort: float = BRIEF) -> Sample | None:
+        """A value that this effort does not settle is left untried."""
+        if value not in self._tried:
+            sample = self._sampler.sample(value, effort)
+            if sample.is_rough and not sample.is_settled:
+                return None
+            self._tried[value] = sample
+        return self._tried[value]
+
+
+def _doublings(start: int) -> list[int]:
+    origin = min(start, 0)
+    further = (origin + 2**power for power in range((FURTHEST - origin).bit_length()))
+    return sorted({start, *further, FURTHEST})
+
+
+def _around(centre: int, start: int) -> Iterator[int]:
+    """Ever further off, by uneven steps, so as not to fall in step with the teeth of a saw."""
+    step = 1
+    while step <= max(centre - start, _FURTHER):
+        yield from (centre - step, centre + step)
+        step += step // 3 + 1

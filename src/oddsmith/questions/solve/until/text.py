@@ -1,0 +1,221 @@
+"""What a search found, or why it found nothing, in words."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from oddsmith.errors import LimitError, OddsmithError, UnmetError, UsageError
+from oddsmith.presentation.document import Answer, Note, Sheet
+from oddsmith.presentation.numbers import Money, Shown, as_noted, decimal
+from oddsmith.questions.options import AMOUNTS, COUNTS
+from oddsmith.questions.solve.until.conditions import Condition
+from oddsmith.questions.solve.until.samples import Sample, Verdict
+from oddsmith.questions.solve.until.search import FURTHEST, Search
+from oddsmith.questions.solve.until.trends import (
+    directions,
+    has_gaps,
+    is_promising,
+    is_uneven,
+    known,
+    nearest,
+)
+from oddsmith.questions.sweep.figure_names import described, writer
+from oddsmith.questions.sweep.ranges import Varied
+from oddsmith.questions.sweep.surveys import Survey
+
+_MORE_WORK = "To search further, raise the limit on steps: --limit steps=N, or Limits(steps=N) in Python."
+_ENDLESS = "Play without end ruins anyone who gains nothing on average. Give a number of rounds."
+
+
+@dataclass(frozen=True)
+class Account:
+    """Of a search that has been run."""
+
+    survey: Survey
+    name: Varied
+    condition: Condition
+    search: Search
+
+    def sheet(self, answer: Sample, before: Sample | None) -> Sheet:
+        least = "the least" if self._is_sure(answer) else "of those tried, the least"
+        lead = f"{self.survey.title}: {least} {self._noun} at which {self._goal} is {self._value(answer)}."
+        return [
+            Answer(lead),
+            Answer(f"There it is {self._figure(answer)}{self._below(answer, before)}"),
+            *map(Note, filter(None, [self.survey.held(), self._assurance(answer)])),
+        ]
+
+    def warnings(self, answer: Sample) -> list[str]:
+        said, samples = [], self.search.samples
+        if not self._is_sure(answer):
+            why = (
+                "the game refuses some values"
+                if has_gaps(samples)
+                else f"the {self._words} does not move one way"
+            )
+            tried = f"{self._untried(answer):,} of those below {self._value(answer)} were not tried"
+            said.append(f"{why}, so a smaller {self._noun} may also meet the condition: {tried}.")
+        if failing := [x for x in samples if x.value > answer.value and x.verdict is Verdict.UNMET]:
+            furthest = f", and at others up to {self._value(failing[-1])} at least" if failing[1:] else ""
+            said.append(
+                f"larger values do not all meet the condition: it fails again at {self._value(failing[0])}, "
+                f"where the {self._words} is {self._figure(failing[0])}{furthest}."
+            )
+        return said
+
+    def refusal(self) -> OddsmithError:
+        """Why there is no answer, and what comes nearest."""
+        samples, first = self.search.samples, self.search.first
+        if not known(samples):
+            return self._nowhere(samples)
+        if first and first.verdict is Verdict.MET:
+            return self._unfinished(first)
+        if first and first.verdict is Verdict.TOO_NEAR:
+            return self._too_near(first)
+        if first and first.error:
+            return LimitError(
+                f"cannot tell whether {self._goal} at {self._at(first)}: {first.error.message}",
+                f"{self._surely() or self._nearest()}\n{first.error.hint}".strip(),
+            )
+        return self._never(samples)
+
+    def _nowhere(self, samples: Sequence[Sample]) -> OddsmithError:
+        errors = [sample.error for sample in samples if sample.error]
+        own = [error for error in errors if not isinstance(error, UnmetError)]
+        if not own:
+            return UsageError(
+                f"no whole {self._noun} that was tried is allowed: {errors[0].message}",
+                "--until finds only whole values. For others, use sweep.",
+            )
+        commonest = Counter(error.message for error in own).most_common(1)[0][0]
+        return next(error for error in own if error.message == commonest)
+
+    def _unfinished(self, first: Sample) -> OddsmithError:
+        if first.value <= -FURTHEST:
+            return UsageError(f"there is no least {self._noun}: {self._goal} even at {self._value(first)}")
+        cause = f"the search reached its limit on work before it found the least {self._noun}"
+        return LimitError(cause, f"{self._surely()}\n{_MORE_WORK}")
+
+    def _too_near(self, tie: Sample) -> OddsmithError:
+        return UsageError(
+            f"cannot tell whether {self._goal} at {self._at(tie)}: there it is {self._figure(tie)}, "
+            "which is too near to tell, and there are no exact fractions to settle it",
+            f"No smaller value that was tried meets it. {self._surely()}".strip()
+            + "\nMove the threshold a little, to the side that you mean.",
+        )
+
+    def _never(self, samples: Sequence[Sample]) -> OddsmithError:
+        own, moves = known(samples), directions(samples)
+        tried = f"from {self._value(own[0])} to {self._value(own[-1])}"
+        cause = f"found no {self._noun} {tried} at which {self._goal}"
+        beyond = [x.error for x in samples if x.value > own[-1].value and x.error]
+        is_cut_short = not beyond and own[-1].value < FURTHEST
+        if not moves and own[1:]:
+            is_doomed = self.condition.show == "player.p_ruin" and own[0].low == 1
+            idle = "it does not move" if is_cut_short else f"{self.name.name} does not affect it"
+            why = "ruin is certain" if is_doomed else idle
+            lines = [f"It is {self._figure(own[0])} at every value tried."]
+            lines += [_ENDLESS] * (is_doomed and self.survey.play.rounds == math.inf)
+        else:
+            why, lines = self._trend(own, is_cut_short), [self._nearest()]
+        lines += [f"Beyond that, {beyond[0].message}." if beyond else "", self.survey.held()]
+        lines += [_MORE_WORK] * (self.search.is_spent or (is_cut_short and len(moves) != 1))
+        return UsageError(f"{cause}: {why}" if why else cause, "\n".join(filter(None, lines)))
+
+    def _trend(self, own: Sequence[Sample], is_cut_short: bool) -> str:
+        moves = directions(own)
+        if self.search.is_spent:
+            return "the search reached its limit on work"
+        if len(moves) == 2:
+            return "it does not move one way, and not every value was tried" if self._untried(own[-1]) else ""
+        if moves == {-self.condition.direction}:
+            return (
+                f"it {'rises' if 1 in moves else 'falls'} as {self.name.name} grows, which is the wrong way"
+            )
+        is_level = own[-1].value == FURTHEST and not is_promising(own, self.condition)
+        return "it levels off" if is_cut_short or is_level else ""
+
+    def _nearest(self) -> str:
+        best = nearest(self.search.samples, self.condition)
+        return f"The nearest is {self._figure(best)}, at {self._at(best)}." if best else ""
+
+    def _surely(self) -> str:
+        met = next((sample for sample in self.search.samples if sample.verdict is Verdict.MET), None)
+        return f"It surely is at {self._at(met)}, where it is {self._figure(met)}." if met else ""
+
+    def _below(self, answer: Sample, before: Sample | None) -> str:
+        if before:
+            return f", and at {self._value(before)} it is {self._figure(before)}."
+        lower = [x.error for x in self.search.samples if x.value < answer.value and x.error]
+        why = f"below it, {lower[-1].message}" if lower else "no smaller value is tried"
+        return f". That is from the very start: {why}."
+
+    def _assurance(self, answer: Sample) -> str:
+        if answer.value == self.search.start or not self._is_sure(answer):
+            return ""
+        if self._untried(answer):
+            return "This takes the figure to move one way, as it does at all the values tried."
+        return "Every smaller value was tried." if is_uneven(self.search.samples) else ""
+
+    def _is_sure(self, answer: Sample) -> bool:
+        return not self._untried(answer) or not is_uneven(self.search.samples)
+
+    def _untried(self, sample: Sample) -> int:
+        """How many values below this one were not tried."""
+        return sample.value - self.search.start - sum(x.value < sample.value for x in self.search.samples)
+
+    @property
+    def _words(self) -> str:
+        return described(self.condition.show)[0]
+
+    @property
+    def _noun(self) -> str:
+        option = self.name.option
+        return f"number of {option}" if option in COUNTS else option or f"value of {self.name.name}"
+
+    @property
+    def _goal(self) -> str:
+        """The threshold is given as it was written, if it would otherwise be rounded."""
+        threshold, written = self.condition.threshold, self.condition.written
+        is_money = described(self.condition.show)[1] == "money" and (threshold * 100).denominator == 1
+        text = Money(self.survey.game.currency)(threshold) if is_money else written
+        return f"the {self._words} is {self.condition.relation} {text}"
+
+    def _at(self, sample: Sample) -> str:
+        return f"{self.name.name} = {self._value(sample)}"
+
+    def _value(self, sample: Sample) -> str:
+        return (Money(self.survey.game.currency) if self.name.option in AMOUNTS else decimal)(sample.value)
+
+    def _figure(self, sample: Sample) -> str:
+        """With more digits where it would look like the threshold, and is not."""
+        write, threshold = writer(self.condition.show, self.survey.game.currency), self.condition.threshold
+        if sample.low == sample.high == threshold:
+            return f"exactly {write(threshold)}"
+        text = write(_shown(sample))
+        if sample.verdict is Verdict.TOO_NEAR:
+            return text if text.startswith(("under", ">")) else f"about {text.removeprefix('≈')}"
+        if not _looks_like(text, write(threshold)):
+            return text
+        return f"{text} (just {'above' if sample.low > threshold else 'below'})"
+
+
+def _shown(sample: Sample) -> Shown:
+    figure, note, _ = sample.found
+    if note and not figure:  # It is outside a float's range.
+        return as_noted(figure, note)
+    return sample.low if sample.low == sample.high and isinstance(sample.low, Fraction) else figure
+
+
+def _looks_like(figure: str, threshold: str) -> bool:
+    """Whether the two differ by no more than zeros at the end, as 1.00% and 1% do."""
+    return _bare(figure) == _bare(threshold)
+
+
+def _bare(text: str) -> str:
+    digits = text.removeprefix("≈").removesuffix("%")
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -1,0 +1,215 @@
+"""A sweep's charts: lines, a surface or a heatmap, with the places where the game is fair."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+from contourpy import LineType, contour_generator
+
+from oddsmith.advice import Text, Tip, joined
+from oddsmith.errors import UsageError, listed
+from oddsmith.model.values import Value
+from oddsmith.presentation.charts.description import (
+    Axis,
+    Bars,
+    Curve,
+    Description,
+    Heatmap,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Surface,
+    signed_log,
+)
+from oddsmith.presentation.charts.palette import MOST_SERIES
+from oddsmith.presentation.charts.units import NUMBER, PERCENT, Unit
+from oddsmith.presentation.numbers import Shown, central, counted, read
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.floats.listings import Floats
+from oddsmith.probability.numbers import is_number
+from oddsmith.questions.sweep.figure_names import described
+from oddsmith.questions.sweep.text import label
+
+if TYPE_CHECKING:
+    from oddsmith.questions.sweep.results import Sweep
+
+_FAIR = "Fair: expected value 0"
+_BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One varied name as an axis."""
+
+    axis: Axis
+    values: Sequence[Value]
+    places: list[float]
+
+
+def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
+    sides = [_side(sweep, name) for name in sweep.vary]
+    shape = [len(side.values) for side in sides]
+    rows = {tuple(row.at.values()): row for row in sweep.rows}
+    grid = [rows[at] for at in product(*(side.values for side in sides))]
+    values, means = (
+        np.atleast_2d(np.reshape(list(map(_float, figures)), shape).T)
+        for figures in ([read(row, "value") for row in grid], [row._expected_value for row in grid])
+    )
+    if not np.isfinite(values).any():
+        raise UsageError("there is nothing to draw: no point has a value that an axis can show")
+    means[np.isnan(values)] = math.nan
+    axis = _figure_axis(sweep, values)
+    notes = [_signed_log_note(axis, values)] if axis.knee else []
+    if axis.log or axis.knee:
+        values = np.log10(values) if axis.log else np.vectorize(signed_log)(values, axis.knee)
+    chart = chart or _suited(sides)
+    if chart != "lines":
+        panel = _field(sides[0], sides[1], axis, values, means, is_solid=chart == "surface")
+    elif shape[0] == 1 < shape[-1]:
+        panel = _lines(sides[1], sides[0], axis, values.T, means.T)
+    else:
+        panel = _lines(sides[0], sides[1] if sides[1:] else None, axis, values, means)
+    if gaps := int(np.isnan(values).sum()):
+        notes.append(f"There is no value at {counted(gaps, 'point')}.")
+    if any(isinstance(mark, Points | Curve) for mark in panel.marks):
+        notes.append("Between points, the place where the game is fair is interpolated.")
+    if any(isinstance(row.value, Approximate) for row in sweep.rows):
+        notes.append(Text("Some values are approximate. ", Tip.SEE_THE_BOUNDS))
+    title = f"{sweep._title}: {described(sweep.show)[0]}"
+    return Description(title, [panel], joined(" ", [f"By {listed(sweep.vary)}.", sweep._held]), notes)
+
+
+def _suited(sides: Sequence[_Side]) -> str:
+    """A surface would join categories as if there were something between them."""
+    if len(sides) == 1 or any(len(side.values) == 1 for side in sides):
+        return "lines"
+    return "heatmap" if any(side.axis.categories for side in sides) else "surface"
+
+
+def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
+    words, kind = described(sweep.show)
+    unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
+    name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
+    least, most = np.nanmin(values), np.nanmax(values)
+    may_be_a_chance = kind == "share" or (kind == "number" and most <= 1)
+    knee = 0 if may_be_a_chance and 0 <= least <= most <= 1 else _knee(values)
+    is_spread_out = most / _SPREAD_OUT > least and (not may_be_a_chance or most < 1 / _SPREAD_OUT)
+    if least > 0 and (is_spread_out or knee):
+        return Axis(f"{name}, log scale", unit, log=True)
+    if knee:
+        return Axis(f"{name}, signed log scale", unit, knee=knee)
+    return Axis(name, unit, from_zero=words.startswith("chance"))
+
+
+def _knee(values: Floats) -> float:
+    """Where a signed log axis turns linear, or 0 if none is needed.
+
+    One is needed if a linear axis would press a quarter of the values flat against 0.
+    """
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not len(sizes) or sizes.max() <= _BUNCHED * (small := np.quantile(sizes, 0.25, method="lower")):
+        return 0
+    lesser_side = min(-np.nanmin(values), np.nanmax(values))
+    if lesser_side > 0:  # Losses must show beside far greater gains, and the other way round.
+        small = np.clip(lesser_side, small / _SPREAD_OUT, small)
+    return 10.0 ** (math.ceil(math.log10(max(small, max(sizes.max(), 1) / _LARGEST))) - 1)
+
+
+def _signed_log_note(axis: Axis, values: Floats) -> str:
+    least, most = (axis.unit(Decimal(f"{end:.3g}")) for end in (np.nanmin(values), np.nanmax(values)))
+    return f"The scale counts powers of ten each side of 0, as values run from about {least} to {most}."
+
+
+def _float(figure: Shown) -> float:
+    """Not a number if there is none, or it is too large to draw."""
+    return (
+        float(central(figure)) if figure is not None and -_LARGEST < central(figure) < _LARGEST else math.nan
+    )
+
+
+def _side(sweep: Sweep, name: str) -> _Side:
+    values = list(dict.fromkeys(sweep.vary[name]))
+    if not all(
+        is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
+    ):
+        return _Side(
+            Axis(name, categories=list(map(label, values))), values, list(map(float, range(len(values))))
+        )
+    values.sort()
+    unit = Unit(sweep.currency) if name in sweep._money else NUMBER
+    gaps = np.diff(places := list(map(float, values)))
+    if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
+        return _Side(Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places)))
+    return _Side(Axis(name, unit), values, places)
+
+
+def _lines(x: _Side, by: _Side | None, axis: Axis, values: Floats, means: Floats) -> Panel:
+    is_ramp = by is not None and len(by.values) > MOST_SERIES
+    marks: list[Mark] = []
+    for i, ys in enumerate(values.tolist()):
+        name = (
+            ""
+            if by is None or is_ramp
+            else f"{by.axis.label.removesuffix(', log scale')} = {label(by.values[i])}"
+        )
+        if x.axis.categories and by is None and not (axis.log or axis.knee):
+            marks.append(Bars(name, x.places, ys, 0.6))
+        else:
+            marks.append(Line(name, x.places, ys, z=by.places[i] if by and is_ramp else None))
+    fair = [
+        (_at(x.places, place), _at(ys, place))
+        for ys, own in zip(_heights(axis, values, means).tolist(), means, strict=True)
+        for place in _crossings(own)
+        if place.is_integer() or not x.axis.categories
+    ]
+    if fair:
+        marks.append(Points(_FAIR, *zip(*fair, strict=True)))
+    return Panel(x.axis, axis, marks, z=by.axis if by and is_ramp else None)
+
+
+def _heights(axis: Axis, values: Floats, means: Floats) -> Floats:
+    """What the height of a fair place is interpolated from.
+
+    A figure that changes sign just where the expected value does is 0 there, which interpolating
+    its logarithm would miss.
+    """
+    signs = np.sign(np.nan_to_num(values)) * np.sign(np.nan_to_num(means))
+    return values * 0 if axis.knee and not signs.min() < 0 < signs.max() else values
+
+
+def _crossings(means: Floats) -> Iterator[float]:
+    """The positions, whole or between, at which these are 0. There are none if all are."""
+    if np.nan_to_num(means).any():
+        yield from map(float, np.flatnonzero(means == 0))
+    for i in np.flatnonzero(np.sign(means[:-1]) * np.sign(means[1:]) < 0):
+        yield float(i + means[i] / (means[i] - means[i + 1]))
+
+
+def _at(values: Sequence[float], position: float) -> float:
+    before, after = values[math.floor(position)], values[math.ceil(position)]
+    return before + (after - before) * (position % 1)
+
+
+def _field(x: _Side, y: _Side, axis: Axis, values: Floats, means: Floats, *, is_solid: bool) -> Panel:
+    if is_solid and min(values.shape) < 2:
+        raise UsageError("a surface needs two or more values of each name", "Choose lines or heatmap.")
+    marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]
+    if min(values.shape) > 1 and np.nan_to_num(means).any():
+        found = contour_generator(z=np.ma.masked_invalid(means), line_type=LineType.Separate).lines(0)
+        heights = _heights(axis, values, means).tolist()
+
+        def point(i: float, j: float) -> tuple[float, float, float]:
+            i, j = round(i, 9), round(j, 9)
+            near = [_at(line, i) for line in heights[math.floor(j) : math.ceil(j) + 1]]
+            return _at(x.places, i), _at(y.places, j), _at(near, j % 1)
+
+        if strokes := [[point(i, j) for i, j in np.asarray(stroke).tolist()] for stroke in found]:
+            marks.append(Curve(_FAIR, strokes))
+    return Panel(x.axis, y.axis, marks, z=axis)

@@ -1,0 +1,267 @@
+"""Finding any one figure of `analyze` or `forecast` by its name, with no more work than it takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, fields
+from decimal import localcontext
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from oddsmith.errors import UsageError, listed, suggest
+from oddsmith.exact.engine import Engine
+from oddsmith.forecasting.outlooks import LEVELS
+from oddsmith.limits import meter
+from oddsmith.model.game import Game, Play, Program, program_of
+from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.json_form import BESIDE
+from oddsmith.presentation.records import Computed, Record, settled
+from oddsmith.presentation.rows import Rows, distribution_of
+from oddsmith.probability.distribution import Distribution, Share
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import WIDE, Known
+from oddsmith.questions.analyze.idle_rules import Applied
+from oddsmith.questions.analyze.measures import analyze_measure
+from oddsmith.questions.analyze.nets import count_wagers, expressions
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
+from oddsmith.questions.analyze.slots.method import analyze_slots, reels_behind
+from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
+from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
+from oddsmith.questions.analyze.wagers import analyze_wager
+from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.forecast.results import SECTIONS
+from oddsmith.questions.forecast.sections import Sections
+from oddsmith.questions.options import number_of
+from oddsmith.questions.wager_choice import one_wager, select_wagers
+
+_EXAMPLES = "For example: player.p_ahead, house.p_loses, wagers.NAME.house_edge or measures.NAME.mean."
+_OF_ONE_ROUND = ("wagers", "measures", "slots", "reels")
+_FROM_THE_PLAYER = {
+    "mean_net": "mean_net",
+    "p_all_players_lose": "p_behind",
+    "p_any_beats_pool": "p_beats_pool",
+}
+"""The house's figures that follow from one of the player's."""
+_BY_VALUE: dict[str, Callable[[Distribution, Fraction], Share]] = {
+    "probability": Distribution.at,
+    "at_least": partial(Distribution.above, inclusive=True),
+    "at_most": partial(Distribution.below, inclusive=True),
+}
+
+
+class UnknownFigureError(UsageError):
+    """The name is wrong, and would be at every point."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A figure's name, taken apart."""
+
+    section: str
+    """One of a forecast's, one of `_OF_ONE_ROUND`, or "error_bound"."""
+    owner: str | None
+    """The wager, measure or set of reels that it is of."""
+    keys: tuple[str, ...]
+    among: tuple[str, ...] = ()
+    """The wagers that were chosen, which settle the stake that a set of reels is held against."""
+
+    @property
+    def is_of_one_round(self) -> bool:
+        return self.section in _OF_ONE_ROUND
+
+    @property
+    def wager(self) -> str | None:
+        return None if self.section in ("measures", "reels") else self.owner
+
+
+def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str]) -> Wanted:
+    """The keys of the JSON, joined by dots. A wager's figure needs no more than its own name."""
+    program, (section, _, rest) = program_of(game), show.partition(".")
+    if section in _OF_ONE_ROUND:
+        owner = _owner_in(show, _owners(program, section))
+        select_wagers(program, chosen)
+        return Wanted(section, owner, tuple(rest[len(owner) + 1 :].split(".")), tuple(chosen))
+    if section in _names(WagerResult):
+        return Wanted("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))
+    if section in _names(SlotResult):
+        if not _reels_of(program, wager := one_wager(program, chosen, warnings)):
+            raise UsageError(f'"{show}" is a figure of a slot, and the wager "{wager}" depends on no spin')
+        return Wanted("slots", wager, tuple(show.split(".")))
+    known = ["error_bound", *(f"{name}.{key}" for name, kind in SECTIONS.items() for key in _keys(kind))]
+    if show not in known:
+        of_reels = [f"reels.{name}.{key}" for name in program.reels for key in _names(ReelsResult)]
+        known += [*of_reels, *_names(SlotResult)] if program.reels else []
+        endings = [name for name in known if name.endswith(f".{show}")]
+        hint = f"Did you mean {listed(endings, 'or')}?" if endings else _EXAMPLES
+        raise UsageError(
+            f'there is no figure "{show}"',
+            hint if endings else suggest(show, [*known, *_names(WagerResult)], hint),
+        )
+    return Wanted(section, one_wager(program, chosen, warnings), (rest,))
+
+
+def _owners(program: Program, section: str) -> Collection[str]:
+    if section == "slots":
+        return [name for name in program.wagers if _reels_of(program, name)]
+    return (
+        program.measures if section == "measures" else program.reels if section == "reels" else program.wagers
+    )
+
+
+def _owner_in(show: str, owners: Collection[str]) -> str:
+    section, _, rest = show.partition(".")
+    owner = max((name for name in owners if f"{rest}.".startswith(f"{name}.")), key=len, default=None)
+    if owner is None:
+        hint = suggest(rest.split(".")[0], owners, f"It has {listed(owners) or 'none'}.")
+        raise UsageError(f'"{show}" names none of the game\'s {section}', hint)
+    if rest == owner:
+        raise UsageError(f'"{show}" is not a number', _EXAMPLES)
+    return owner
+
+
+def _reels_of(program: Program, wager: str) -> set[str]:
+    return reels_behind(expressions(program.wagers[wager])[0], program.round)
+
+
+def _names(kind: Any) -> list[str]:
+    return [own.name for own in fields(kind) if own.name not in BESIDE]
+
+
+def _keys(kind: type[Record]) -> list[str]:
+    levels = [f".{level}" for level in LEVELS]
+    return [name + end for name in _names(kind) for end in (levels if name.endswith("quantiles") else [""])]
+
+
+class Found(NamedTuple):
+    figure: Computed
+    """It is a `Rough` if it is known too roughly to use."""
+    note: str
+    unrounded: Known | None = None
+    """A forecast's figure before it is made a float."""
+
+
+class Finder:
+    """One figure of one game. A round is counted once, however many ways it is then played.
+
+    `check` is given the game and the rules that can apply, once a wager has been counted.
+    """
+
+    def __init__(self, game: Game, wanted: Wanted, check: Callable[[Game, Applied], None]) -> None:
+        self._program, self._wanted = program_of(game), wanted
+        self._check = partial(check, game)
+        self._warnings: list[str] = []
+        self.play = self._program.play
+        if wanted.owner not in _owners(self._program, wanted.section):
+            raise UsageError(f'the game has no "{wanted.owner}" here')
+        self._owner = str(wanted.owner)
+
+    @cached_property
+    def _round(self) -> WagerResult | MeasureResult | ReelsResult:
+        if self._wanted.section == "reels":
+            return _spin_of(self._program, self._owner, self._wanted.among)
+        engine = Engine(self._program.round)
+        if self._wanted.section == "measures":
+            return analyze_measure(self._program.measures[self._owner], engine, None)
+        figures, applied = analyze_wager(self._program.wagers[self._owner], engine, None)
+        self._check({self._owner: applied})
+        return figures
+
+    @cached_property
+    def _net(self) -> Distribution:
+        nets, applied = count_wagers(self._program, [self._owner], self._warnings)
+        self._check(applied)
+        return nets[self._owner]
+
+    @property
+    def expected_value(self) -> Fraction | Approximate | None:
+        if self._wanted.is_of_one_round:
+            return self._round.expected_value if isinstance(self._round, WagerResult) else None
+        mean = self._net.mean
+        return None if isinstance(mean, Missing) or is_wide(mean) else mean
+
+    def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
+        section, keys = self._wanted.section, self._wanted.keys
+        if section == "slots" and isinstance(self._round, WagerResult):
+            slots, _ = analyze_slots(self._program, {self._owner: self._round})
+            return Found(*_inside(slots[self._owner], keys))
+        if self._wanted.is_of_one_round:
+            return Found(*_inside(self._round, keys))
+        with localcontext(WIDE):
+            sections = self._sections(play, warnings, exact)
+            if section == "error_bound":
+                return Found(sections.error_bound(), "")
+            if isinstance(figures := sections.figures(section, keys[0]), Missing):
+                return Found(None, figures.reason)
+            made, own = sections.public(section, figures), figures[keys[0]]
+        made |= {name: ends.figure for name, ends in made["bounds"].items()}
+        return Found(made[keys[0]], made["notes"].get(keys[0], ""), None if isinstance(own, Missing) else own)
+
+    def fraction(self, play: Play) -> Fraction | None:
+        """A forecast's figure exactly, if it can be had."""
+        section, key = self._wanted.section, self._wanted.keys[0]
+        if section not in SECTIONS:
+            return None
+        source = _FROM_THE_PLAYER.get(key) if section == "house" else None
+        for exact in (False, True):
+            with localcontext(WIDE):
+                figures = self._sections(play, [], exact).figures(
+                    "player" if source else section, source or key
+                )
+            if not isinstance(figures, Missing) and isinstance(found := figures[source or key], Fraction):
+                return _of_the_house(key, found, play.players or 1) if source else found
+        return None
+
+    def _sections(self, play: Play, warnings: list[str], exact: bool) -> Sections:
+        net, stake = self._net, self._program.wagers[self._owner].stake
+        warnings += self._warnings
+        return Sections(plan_of(net, stake, play, warnings), exact=exact)
+
+
+def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult:
+    """Against the same stake as in `analyze`, but with no count of the whole round."""
+    wagers = program.wagers
+    staked = [x for x in select_wagers(program, chosen) if wagers[x].stake and reels in _reels_of(program, x)]
+    main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
+    return analyze_reels(program.reels[reels], main, None if main is None else Fraction(wagers[main].stake))
+
+
+def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:
+    if key == "mean_net":
+        return -players * own
+    meter().spend(players * (own.denominator.bit_length() - 1) * 10)
+    return own**players if key == "p_all_players_lose" else 1 - (1 - own) ** players
+
+
+def _chance_of(values: Distribution, key: str, written: str) -> Computed:
+    """By the value, since its row may move as the params do, or not be there."""
+    if (value := number_of(written)) is None:
+        raise UnknownFigureError(f'"{written}" is not a number', f"For example: distribution.{key}.7.")
+    made = settled(**{key: values.probability(_BY_VALUE[key](values, value))})
+    figure: Computed = made["bounds"][key].figure if made["bounds"] else made[key]
+    return figure
+
+
+def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
+    found: Any = whole
+    for position, key in enumerate(keys):
+        owner = found
+        if isinstance(owner, Rows) and key in _BY_VALUE and keys[position + 1 :]:
+            return _chance_of(distribution_of(owner), key, ".".join(keys[position + 1 :])), ""
+        if isinstance(owner, Record | Mapping):
+            known = list(owner) if isinstance(owner, Mapping) else _names(type(owner))
+            if key not in known:
+                hint = suggest(key, known, f"Choose {listed(known, 'or', 40)}.")
+                raise UnknownFigureError(f'there is no figure "{key}"', hint)
+            found = owner[key] if isinstance(owner, Mapping) else getattr(owner, key)
+        elif isinstance(owner, Sequence) and key.lstrip("-").isdecimal():
+            if not -len(owner) <= int(key) < len(owner):
+                raise UsageError(f"there is no row {key}", f"The {len(owner):,} rows count from 0.")
+            found = owner[int(key)]
+        else:
+            raise UnknownFigureError(f'there is no figure "{key}" in "{".".join(keys)}"', _EXAMPLES)
+    if not isinstance(found, int | float | Fraction | Approximate | None):
+        raise UnknownFigureError(f'"{".".join(keys)}" is not a number', _EXAMPLES)
+    if isinstance(owner, Record) and keys[-1] in owner.bounds:
+        found = owner.bounds[keys[-1]].figure
+    return found, getattr(owner, "notes", {}).get(keys[-1], "")

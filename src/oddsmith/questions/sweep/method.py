@@ -1,0 +1,85 @@
+"""Working out a sweep, point by point."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
+
+from oddsmith.errors import GameError, OddsmithError, UnmetError
+from oddsmith.language.params import holds, keys_to
+from oddsmith.limits import meter
+from oddsmith.model.game import Game, program_of
+from oddsmith.model.values import Table, Value
+from oddsmith.presentation.numbers import counted
+from oddsmith.presentation.records import noted
+from oddsmith.probability.figures import enclosure
+from oddsmith.questions.analyze.added_keys import check_added_keys
+from oddsmith.questions.analyze.idle_rules import IdleRuleError
+from oddsmith.questions.options import AMOUNTS, Options
+from oddsmith.questions.sweep.figures import UnknownFigureError
+from oddsmith.questions.sweep.ranges import Varied, Vary, varied
+from oddsmith.questions.sweep.results import Sweep, SweepRow
+from oddsmith.questions.sweep.surveys import Survey
+
+_ALL_POINTS = 10
+"""All the points together get this many times the limit on steps."""
+_MOST_WARNINGS = 5
+
+
+def sweep_over(
+    game: Game, vary: Vary, show: str, chosen: Sequence[str], options: Options, exact: bool
+) -> Sweep:
+    survey = Survey(game, names := varied(game, vary), show, chosen, options)
+    warnings = list(survey.warnings)
+    if len(params := [name for name in names if not name.option]) == 1:
+        _check_key(game, params[0])
+
+    def row(values: Sequence[Value]) -> SweepRow:
+        at, mean = Table({name.name: value for name, value in zip(names, values, strict=True)}), None
+        try:
+            if meter().steps > _ALL_POINTS * game.limits.steps:
+                raise meter().refusal("steps", "the points before this one took ten times the steps")
+            with meter().on_the_side(1):
+                finder, play = survey.at(values, warnings)
+                mean = finder.expected_value
+                value, note, _ = finder.figure(play, warnings, exact=exact)
+        except (UnknownFigureError, IdleRuleError):
+            raise
+        except OddsmithError as error:
+            value, note = None, error.message
+            if not isinstance(error, UnmetError):
+                failures.append(error)
+        middle = None if mean is None else enclosure(mean).value
+        return SweepRow(**noted("value", value, note), at=at, _expected_value=middle)
+
+    failures: list[OddsmithError] = []
+    rows = tuple(map(row, product(*(name.values for name in names))))
+    if failures and all(row.value is None and not row.bounds for row in rows):
+        raise failures[0]
+    said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
+    if failures:
+        said.append(
+            failures[0].as_warning(f"there is no value at {counted(len(failures), 'point')}. At the first:")
+        )
+    return Sweep(
+        name=game.name,
+        currency=game.currency,
+        wager=survey.wager,
+        show=show,
+        vary=Table({name.name: name.values for name in names}),
+        rows=rows,
+        warnings=tuple(said),
+        _title=survey.title,
+        _held=survey.held(),
+        _money=frozenset(name.name for name in names if name.option in AMOUNTS),
+        _exact=exact,
+    )
+
+
+def _check_key(game: Game, param: Varied) -> None:
+    """Refuse to vary a key that the game lacks and never looks up."""
+    program = program_of(game)
+    if not holds(program.settable, keys_to(program.settable, param.name)):
+        with suppress(GameError):  # The sweep reports a value that the game refuses.
+            check_added_keys(program.reload({param.name: param.values[0]}))

@@ -1,0 +1,87 @@
+"""One figure of a game, at any values of the names that are varied."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from oddsmith.advice import Name, Text, Tip, joined
+from oddsmith.errors import UsageError
+from oddsmith.model.game import Game, Play, program_of
+from oddsmith.model.values import Value
+from oddsmith.presentation.numbers import Money, decimal, percent
+from oddsmith.questions.analyze.idle_rules import Applied, idle_rules
+from oddsmith.questions.forecast.plans import ROUNDS, staking_for
+from oddsmith.questions.options import AMOUNTS, Options
+from oddsmith.questions.sweep.figures import Finder, wanted_by
+from oddsmith.questions.sweep.ranges import Varied
+from oddsmith.questions.wager_choice import title_of
+
+_KEPT = 1_000
+
+
+class Survey:
+    """What is the same at every point: the game, the figure, and how the game is otherwise played."""
+
+    def __init__(
+        self, game: Game, names: Sequence[Varied], show: str, chosen: Sequence[str], options: Options
+    ) -> None:
+        self.game, self._names, self._options = game, names, options
+        self.warnings = list(game.warnings)
+        self.play = options.over(program_of(game).play, is_varied=True)
+        self.wanted = wanted_by(show, game, chosen, self.warnings)
+        self.wager = self.wanted.wager
+        self.title = title_of(game, self.wager) if self.wager else game.name
+        self._played = played = [name.option for name in names if name.option]
+        if played and self.wanted.is_of_one_round:
+            message = Text(
+                '"', Name(show), '" is a figure of one round, so ', Name(played[0]), " does not affect it"
+            )
+            raise UsageError(message, Text(Tip.SHOW_MANY_ROUNDS))
+        if twice := [name for name in played if getattr(options, name) is not None]:
+            raise UsageError(
+                Text(Name(twice[0]), " is both varied and given a value"), "Leave out one of them."
+            )
+        self._loaded = lru_cache(maxsize=_KEPT)(self._load)
+        self._is_checked = False
+
+    def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[Finder, Play]:
+        """The game's figure and its play, with each name at its value."""
+        pairs = list(zip(self._names, values, strict=True))
+        finder, said = self._loaded(tuple((name.name, value) for name, value in pairs if not name.option))
+        warnings += said
+        here = self._options._replace(**{name.option: value for name, value in pairs if name.option})
+        play, own = finder.play, program_of(self.game).play
+        is_varied = (play.bankroll, play.target) != (own.bankroll, own.target)
+        is_varied |= not {"bankroll", "target"}.isdisjoint(self._played)
+        return finder, here.over(play, is_varied=is_varied or self.wanted.is_of_one_round)
+
+    def forget(self) -> None:
+        """Drop the rounds that have been counted."""
+        self._loaded.cache_clear()
+
+    def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[Finder, tuple[str, ...]]:
+        changed = program_of(self.game).reload(dict(settings)) if settings else self.game
+        return Finder(changed, self.wanted, self._check_rules), changed.warnings
+
+    def _check_rules(self, game: Game, applied: Applied) -> None:
+        """A rule that is refused is so at every point, so only the first that is counted is checked."""
+        if not self._is_checked:
+            idle_rules(game, applied, tries_others=False)
+            self._is_checked = True
+
+    def held(self) -> str:
+        """How the game is played, in so far as that is not varied and bears on the figure."""
+        if self.wanted.is_of_one_round:
+            return ""
+        play, money = self.play, Money(self.game.currency)
+        staking = staking_for(play, program_of(self.game).wagers[str(self.wager)].stake)
+        held = {
+            "rounds": "inf" if play.rounds == math.inf else decimal(play.rounds or ROUNDS),
+            "players": decimal(play.players or 1),
+            "staking": staking if isinstance(staking, str) else percent(staking),
+            **{name: money(amount) for name in AMOUNTS if (amount := getattr(play, name)) is not None},
+        }
+        said = [Text(Name(name), f" = {text}") for name, text in held.items() if name not in self._played]
+        return Text("With ", joined(" and ", [joined(", ", said[:-1]), *said[-1:]]), ".")

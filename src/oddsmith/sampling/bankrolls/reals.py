@@ -1,0 +1,134 @@
+"""Proportional players, whose wealth is a real: see `runtime.purses`.
+
+A key is a real's power of two, followed by the first 48 of its digits after the leading one.
+"""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsmith.compiler.runtime import bankrolls as words
+from oddsmith.compiler.runtime.bankrolls import DIGITS, MONEY, PLAYED, POWER, PRIME, TRACE, UNIT_BITS
+from oddsmith.compiler.runtime.seats import Settle
+from oddsmith.probability.floats.estimates import real
+from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.sampling.arrays import Exact, with_room
+from oddsmith.sampling.bankrolls.terms import Purse, Standing
+
+KEY_BITS = 48
+
+_FAR = 2**61
+_HALF, _DEPTH = 31, 256
+
+
+class Reals(Purse):
+    @cached_property
+    def _share(self) -> Fraction:
+        return self.terms.share or Fraction(0)
+
+    @cached_property
+    def _bankroll(self) -> Fraction:
+        return self.terms.bankroll or Fraction(1)
+
+    @cached_property
+    def _cap(self) -> Fraction:
+        """The table limit in bankrolls, or 0."""
+        return (self.terms.max_bet or 0) / self._bankroll if self._share else Fraction(0)
+
+    @property
+    def settle(self) -> Settle:
+        return words.settle_capped_share if self._cap else words.settle_share
+
+    @cached_property
+    def rules(self) -> list[int]:
+        return [
+            *_real((self.terms.target or 0) / self._bankroll),
+            *_real(self._cap and self._cap / self._share),
+        ]
+
+    @cached_property
+    def seat(self) -> list[int]:
+        seat = [*[0] * MONEY, *_real(1)]
+        if self.terms.target is not None and self.terms.target <= self._bankroll:
+            seat[words.FATE] = words.ON_TARGET
+        return seat
+
+    def change(self, net: Number) -> list[int]:
+        stakes = net / self.terms.stake
+        return [*_real(max(1 + self._share * stakes, Fraction(0))), *_real(self._cap * stakes)]
+
+    def standing(self, tables: Exact) -> Standing:
+        seats = tables.shape[1]
+        digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
+        keys, is_doubted, has_some = self.keys(digits, power), np.full(len(tables), False), digits > 0
+        off = words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK] + seats
+        most = int(off.max(where=tables[:, :, MONEY + DIGITS] > 0, initial=0))
+        for bankrolls, mark in zip((seats, self.terms.players), self.marks(seats), strict=True):
+            near = np.flatnonzero((abs(keys - mark) <= _in_keys(int(off.max()) + words.NEAR)) & has_some)
+            near = near[abs(keys[near] - mark) <= _in_keys(off[near].max(axis=1) + words.NEAR)]
+            is_tied = tables[near, :, MONEY + TRACE].astype(object).sum(axis=1) % PRIME == bankrolls
+            keys[near] = np.where(is_tied, mark, keys[near] + (keys[near] == mark))
+            is_doubted[near[~is_tied]] = True
+        return Standing(keys, has_some, is_doubted, _in_keys(most))
+
+    def marks(self, seats: int) -> tuple[int, int]:
+        reals = np.array([_real(seats), _real(self.terms.players)])
+        start, pool = self.keys(reals[:, DIGITS], reals[:, POWER]).tolist()
+        return start, pool
+
+    def keys(self, first: Exact, second: Exact) -> Exact:
+        power = with_room(np.where(first > 0, second, 0), 2 ** (KEY_BITS + 1))
+        keys: Exact = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
+        return keys
+
+    def worth(self, key: int) -> Decimal:
+        power, digits = divmod(key, 1 << KEY_BITS)
+        return real(self._bankroll) * ((1 << KEY_BITS) + digits) * Decimal(2) ** (power - KEY_BITS)
+
+    def in_proportion(self, keys: Exact) -> tuple[Exact, Decimal]:
+        """A key that is less than 2^−256 of the largest counts as 0."""
+        powers, digits = (keys >> KEY_BITS).astype(object), (keys % 2**KEY_BITS + 2**KEY_BITS).astype(object)
+        top = max(powers.flat, default=0)
+        return digits << _DEPTH >> top - powers, self.worth(top - _DEPTH - KEY_BITS << KEY_BITS)
+
+    def heights(self, keys: Exact) -> NDArray[np.float64]:
+        power, digits = (keys >> KEY_BITS).astype(float), (keys % 2**KEY_BITS).astype(float) / 2**KEY_BITS
+        heights: NDArray[np.float64] = power * math.log10(2) + np.log10(1 + digits)
+        return heights + float(real(self._bankroll).log10())
+
+    def rough_nets(self, standing: Standing, seats: int) -> NDArray[np.float64]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return 10 ** self.heights(standing.keys) * standing.has_some - float(real(seats * self._bankroll))
+
+
+def _in_keys(digits: Any) -> Any:
+    """At least so many of a real's last digits, also just across a power of two."""
+    return (digits >> UNIT_BITS - KEY_BITS) * 4 + 4
+
+
+def _real(number: Number) -> list[int]:
+    if not number:
+        return [0, -_FAR, 0]
+    top, bottom = number.as_integer_ratio()
+    power = top.bit_length() - bottom.bit_length()
+    power -= magnitude(number) < Fraction(2) ** power
+    digits = int(number * Fraction(2) ** (UNIT_BITS - power))
+    return [digits, power, top * pow(bottom, PRIME - 2, PRIME) % PRIME]
+
+
+def _summed(digits: Exact, powers: Exact) -> tuple[Exact, Exact]:
+    """The digits and power of the sum of each row. Only whole numbers are added, so order does not matter."""
+    if digits.shape[1] == 1:
+        return digits[:, 0].copy(), powers[:, 0].copy()
+    digits, powers = np.asfortranarray(digits), np.asfortranarray(powers)  # Short rows are slow to sum.
+    top = powers.max(axis=1)
+    aligned = (digits >> np.minimum(top[:, None] - powers, 63)).astype(np.int64)
+    share, more = np.frexp((aligned >> _HALF).sum(axis=1) * 2.0**_HALF + (aligned & 2**_HALF - 1).sum(axis=1))
+    return np.ldexp(share, UNIT_BITS + 1).astype(np.int64), top + more - UNIT_BITS - 1

@@ -1,0 +1,89 @@
+"""Playing a round on the evaluator, with the draws that machine code makes from the same generator."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import accumulate
+
+from oddsmith.compiler.runtime.randomness import below, next_word
+from oddsmith.compiler.translation.screens import batches
+from oddsmith.compiler.words import MOST, Words
+from oddsmith.errors import Fault
+from oddsmith.limits import meter, metered
+from oddsmith.model.dealers import Dealer, tell
+from oddsmith.model.evaluator import action, compiled, evaluate, faces_of
+from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
+from oddsmith.model.reels import Reels, Screen
+from oddsmith.model.values import Names, Value
+from oddsmith.sampling.scripts import Script
+
+_STEPS_IN_A_CELL = 100
+
+
+class Replayer(Dealer):
+    def __init__(self, script: Script) -> None:
+        super().__init__()
+        self._limits = replace(script.game.limits, loop_states=script.game.limits.steps)
+        self._play = action(script.body, self.draw)
+        self._answers = list(map(compiled, script.questions.values()))
+        self._numbered: dict[str, tuple[list[Value], list[int]]] = {}
+
+    def answers(self, random: Words) -> list[Value]:
+        """Play one round. It has the game's limits to itself."""
+        self.start_round()
+        self._random, self._out = random, defaultdict[str, set[int]](set)
+        with metered(self._limits):
+            try:
+                self._play(names := Names())
+                return [answer(names) for answer in self._answers]
+            except Fault as fault:
+                tell(fault, self.story())
+                raise
+
+    def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
+        source = draw.source
+        if isinstance(source, Spin):
+            return [self._screen(source.reels) for _ in range(count)]
+        if isinstance(source, Pick):
+            options = evaluate(source.options, names) or faces_of(source, names)
+            return [options[self._below(len(options))] for _ in range(count)]
+        if isinstance(source, Chance):
+            faces, ends = _numbered(faces_of(source, names))
+        elif isinstance(source, Equipment):
+            faces, ends = self._numbered.get(source.name) or self._numbered.setdefault(
+                source.name, _numbered(source.faces)
+            )
+        return [faces[bisect_right(ends, self._item(ends[-1], draw.deck))] for _ in range(count)]
+
+    def _screen(self, reels: Reels) -> Screen:
+        """It is charged for paying the screen, so that spins without end are stopped in good time."""
+        meter().spend(_STEPS_IN_A_CELL * len(reels.strips) * len(reels.lines or reels.paying))
+        stops: list[int] = []
+        for lengths in batches(reels):
+            number = self._below(cases := math.prod(lengths))
+            stops += [number // (cases := cases // length) % length for length in lengths]
+        return Screen(reels, tuple(stops))
+
+    def _item(self, size: int, deck: Equipment | None) -> int:
+        item = self._below(size)
+        if deck:
+            while item in self._out[deck.name]:
+                item = self._below(size)
+            self._out[deck.name].add(item)
+        return item
+
+    def _below(self, bound: int) -> int:
+        if bound <= MOST:
+            return below(self._random, bound)
+        bits = bound.bit_length()
+        while True:
+            words = (next_word(self._random) % 2**64 << at for at in range(0, bits, 64))
+            if (number := sum(words) % (1 << bits)) < bound:
+                return number
+
+
+def _numbered(weights: Mapping[Value, int]) -> tuple[list[Value], list[int]]:
+    """The faces, and the number of the item after the last of each."""
+    return list(weights), list(accumulate(weights.values()))
