@@ -22,26 +22,34 @@ from .model.game import Game
 from .presentation.charts.chart import Chart
 from .presentation.rows import ObservedRow, Row
 from .probability.figures import Approximate
-from .questions.analyze.method import Analysis
+from .questions.analyze.answer import Analysis
 from .questions.analyze.results import MeasureResult, PartResult, PayResult, WagerResult
 from .questions.analyze.slots.bands import Band
 from .questions.analyze.slots.results import ReelsResult, SlotResult, SymbolResult, WinResult
-from .questions.audit.results import Audit, AuditedPrize, FinerVerdict, ImpossiblePayout
-from .questions.calibrate.results import CalibratedWager, Calibration, SigmaRow
-from .questions.compare.results import ComparedWager, Comparison
-from .questions.design.results import Change, Design
+from .questions.audit.answer import Audit
+from .questions.audit.results import AuditedPrize, FinerVerdict, ImpossiblePayout
+from .questions.calibrate.answer import Calibration
+from .questions.calibrate.results import CalibratedWager, SigmaRow
+from .questions.compare.answer import Comparison
+from .questions.compare.results import ComparedWager
+from .questions.design.answer import Design
+from .questions.design.results import Change
+from .questions.forecast.answer import Forecast
 from .questions.forecast.results import (
-    Forecast,
     GrowthResult,
     HouseResult,
     NormalResult,
     PlayerResult,
     ThresholdsResult,
 )
-from .questions.report.results import ConfidenceRow, CrossCheck, Report, ReportedWager, Requirement, RuinRow
-from .questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager, Simulation
-from .questions.solve.results import NearbyValue, Solution
-from .questions.sweep.results import Sweep, SweepRow
+from .questions.report.answer import Report
+from .questions.report.results import ConfidenceRow, CrossCheck, ReportedWager, Requirement, RuinRow
+from .questions.simulate.answer import Simulation
+from .questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
+from .questions.solve.answer import Solution
+from .questions.solve.results import NearbyValue
+from .questions.sweep.answer import Sweep
+from .questions.sweep.results import SweepRow
 
 __version__: str
 

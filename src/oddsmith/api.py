@@ -21,20 +21,21 @@ from oddsmith.model.game import Game
 from oddsmith.model.values import brief
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.analyze.added_keys import check_added_keys
-from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.analyze.answer import Analysis
+from oddsmith.questions.analyze.method import analyze_round
 from oddsmith.questions.options import Options, Written
 
 if TYPE_CHECKING:
+    from oddsmith.questions.audit.answer import Audit
     from oddsmith.questions.audit.options import LogSource
-    from oddsmith.questions.audit.results import Audit
-    from oddsmith.questions.calibrate.results import Calibration
-    from oddsmith.questions.compare.results import Comparison
-    from oddsmith.questions.design.results import Design
-    from oddsmith.questions.forecast.results import Forecast
-    from oddsmith.questions.report.results import Report
-    from oddsmith.questions.simulate.results import Simulation
-    from oddsmith.questions.solve.results import Solution
-    from oddsmith.questions.sweep.results import Sweep
+    from oddsmith.questions.calibrate.answer import Calibration
+    from oddsmith.questions.compare.answer import Comparison
+    from oddsmith.questions.design.answer import Design
+    from oddsmith.questions.forecast.answer import Forecast
+    from oddsmith.questions.report.answer import Report
+    from oddsmith.questions.simulate.answer import Simulation
+    from oddsmith.questions.solve.answer import Solution
+    from oddsmith.questions.sweep.answer import Sweep
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 

@@ -15,7 +15,7 @@ from oddsmith.presentation.answers import with_ranges
 from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
 from oddsmith.presentation.numbers import Money, Shown, counted, read
 from oddsmith.questions.simulate import counts
-from oddsmith.questions.simulate.results import Simulation
+from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.web.replies import Json, Look, chart_block, reply
 from oddsmith.web.source import Source
 

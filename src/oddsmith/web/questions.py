@@ -19,7 +19,7 @@ from oddsmith.presentation.answers import sheet_of, with_ranges
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
 from oddsmith.presentation.numbers import decimal, read
-from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.web import fairness, play
 from oddsmith.web.controls import changed, controls_of, written
 from oddsmith.web.replies import Json, Look, Notice, chart_block, reply

@@ -16,7 +16,7 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
-from oddsmith.questions.analyze import method
+from oddsmith.questions.analyze import answer
 
 
 def run(
@@ -31,8 +31,8 @@ def run(
     drawing: Drawing = NO_CHART,
     output: Output = FOR_PEOPLE,
 ) -> None:
-    output.check(method.ALL_TABLES)
+    output.check(answer.ALL_TABLES)
     with progress():
-        drawing.check(method.CHARTS, played := loaded(game, settings, limit))
+        drawing.check(answer.CHARTS, played := loaded(game, settings, limit))
         result = oddsmith.analyze(played, wager=wager, out_of=out_of, exact=exact)
     showing.show(result, output, drawing)

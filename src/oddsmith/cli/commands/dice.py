@@ -19,7 +19,7 @@ from oddsmith.cli.options import (
     limits_of,
 )
 from oddsmith.cli.progress import progress
-from oddsmith.questions.analyze import method
+from oddsmith.questions.analyze import answer
 
 
 def run(
@@ -32,8 +32,8 @@ def run(
     drawing: Drawing = NO_CHART,
     output: Output = FOR_PEOPLE,
 ) -> None:
-    output.check(method.TABLES)
-    drawing.check(method.CHARTS)
+    output.check(answer.TABLES)
+    drawing.check(answer.CHARTS)
     with showing.unsaved_results(output), progress():
         result = oddsmith.dice(
             *notation, out=out, force=force, out_of=out_of, exact=exact, limits=limits_of(limit)

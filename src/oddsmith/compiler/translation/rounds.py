@@ -10,11 +10,10 @@ from oddsmith.compiler.codegen import Routine
 from oddsmith.compiler.runtime import equipment, outcome_counts, seats
 from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.translation.constants import Constants
-from oddsmith.compiler.translation.draws import slots_for
 from oddsmith.compiler.translation.forms import NEVER, Form, UncompilableError, widened
 from oddsmith.compiler.translation.operands import Writer
 from oddsmith.compiler.translation.outcomes import Outcomes
-from oddsmith.compiler.translation.translator import Translator
+from oddsmith.compiler.translation.translator import Translator, slots_for
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Spin, Trial
 from oddsmith.model.traversal import draws

@@ -31,7 +31,7 @@ from oddsmith.questions.analyze.slots import text as slots
 from oddsmith.questions.analyze.working import summary, working
 
 if TYPE_CHECKING:
-    from oddsmith.questions.analyze.method import Analysis
+    from oddsmith.questions.analyze.figures import AnalysisFigures
 
 
 _LONG = 120
@@ -108,7 +108,7 @@ def _without_far_tails(rows: Sequence[Row]) -> list[Row]:
 _FEW_WAGERS = 3
 
 
-def explain(analysis: Analysis, exact: bool) -> Sheet:
+def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
     name, money = analysis.name, Money(analysis.currency)
     sheet = list(_of_wagers(analysis, money, exact))
     for key, measure in analysis.measures.items():
@@ -120,7 +120,7 @@ def explain(analysis: Analysis, exact: bool) -> Sheet:
     return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
 
 
-def _of_wagers(analysis: Analysis, money: Money, exact: bool) -> Iterator[Block]:
+def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[Block]:
     wagers = analysis.wagers
     if len(wagers) > 1:
         yield Answer(verdicts.of_many(analysis.name, wagers))

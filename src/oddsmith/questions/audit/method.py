@@ -13,12 +13,13 @@ from oddsmith.presentation.numbers import percent
 from oddsmith.presentation.records import merged, settled
 from oddsmith.probability.figures import Missing, plus, ratio
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
+from oddsmith.questions.audit.answer import Audit
 from oddsmith.questions.audit.comparisons import Comparison, compare
 from oddsmith.questions.audit.logs import Entry, Totals, check_sums, read_logs
 from oddsmith.questions.audit.mix import audit_mix
 from oddsmith.questions.audit.options import Layout, confidence_of, rounding_of
 from oddsmith.questions.audit.precision import precision
-from oddsmith.questions.audit.results import Audit, ImpossiblePayout
+from oddsmith.questions.audit.results import ImpossiblePayout
 from oddsmith.questions.audit.sentences import moved
 from oddsmith.questions.wager_choice import one_wager
 

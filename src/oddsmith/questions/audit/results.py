@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.document import Sheet
-from oddsmith.presentation.json_form import flat
-from oddsmith.presentation.records import Computed, Figure, Record, to_json
+from oddsmith.presentation.records import Computed, Figure, Record
 
 TABLES = ("figures", "prizes", "impossible", "finer")
 
@@ -46,8 +43,8 @@ class FinerVerdict(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(Result, Record):
-    """A log of play, set against the game."""
+class AuditFigures(Record):
+    """All that `audit` finds, as plain data."""
 
     name: str
     currency: str
@@ -88,17 +85,3 @@ class Audit(Result, Record):
     _rounding_gain: float = field(repr=False)
     _unclear_rounds: int = field(repr=False)
     """Those whose payout could be a rounding of more than one prize."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints. The tables are figures, prizes, impossible and finer."""
-        check_table(name, TABLES)
-        records = [self] if name == "figures" else getattr(self, name)
-        return flat((({}, to_json(record)) for record in records), exact=False)
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.audit.text import explain
-
-        return explain(self)

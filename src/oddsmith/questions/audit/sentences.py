@@ -8,12 +8,12 @@ from fractions import Fraction
 
 from oddsmith.presentation.charts.units import in_currency
 from oddsmith.presentation.numbers import Money, Shown, central, counted, decimal, percent
-from oddsmith.questions.audit.results import Audit, AuditedPrize, ImpossiblePayout
+from oddsmith.questions.audit.results import AuditedPrize, AuditFigures, ImpossiblePayout
 
 _MOST_TOLD = 3
 
 
-def findings(audit: Audit, money: Money) -> Iterator[str]:
+def findings(audit: AuditFigures, money: Money) -> Iterator[str]:
     rounds = counted(audit.rounds, "round")
     yield f"{audit.name}: the log is {audit.verdict} with the game ({rounds}, {level(audit)} confidence)."
     if audit.impossible:
@@ -30,7 +30,7 @@ def findings(audit: Audit, money: Money) -> Iterator[str]:
         yield f"An RTP that is off by {gap} could still pass. Catching that would take about {more}."
 
 
-def level(audit: Audit) -> str:
+def level(audit: AuditFigures) -> str:
     return f"{decimal(100 * audit.confidence, digits=14)}%"
 
 
@@ -57,21 +57,21 @@ def as_logged(amount: Fraction, money: Money) -> str:
     return "−" * (amount < 0) + in_currency(money.currency, digits)
 
 
-def _impossible(audit: Audit, money: Money) -> Iterator[str]:
+def _impossible(audit: AuditFigures, money: Money) -> Iterator[str]:
     first, rounds = audit.impossible[0], audit.impossible_rounds
     yield f"The game cannot pay {_payout(first, audit, money)}, as it does at {first.file}:{first.line}."
     if rounds > 1:
         yield f"In all, {rounds:,} rounds have a payout that it cannot make."
 
 
-def _payout(row: ImpossiblePayout, audit: Audit, money: Money) -> str:
+def _payout(row: ImpossiblePayout, audit: AuditFigures, money: Money) -> str:
     raised = f" with {as_logged(row.wagered, money)} wagered" * (
         audit._has_raises or row.wagered != row.stake
     )
     return f"{as_logged(row.payout, money)} on a stake of {as_logged(row.stake, money)}{raised}"
 
 
-def _total(audit: Audit, money: Money) -> str:
+def _total(audit: AuditFigures, money: Money) -> str:
     stated = _against_the_game(audit, money)
     if audit.rtp_p_value is None:
         return f"{stated}."
@@ -84,7 +84,7 @@ def _total(audit: Audit, money: Money) -> str:
     return f"{stated}. {subject} is too high to be chance, as so short a log seldom has the top prizes."
 
 
-def _against_the_game(audit: Audit, money: Money) -> str:
+def _against_the_game(audit: AuditFigures, money: Money) -> str:
     seen, due = f"The RTP is {percent(audit.observed_rtp)}", percent(audit.expected_rtp)
     if audit.observed_rtp is None:
         seen, due = (
@@ -94,7 +94,7 @@ def _against_the_game(audit: Audit, money: Money) -> str:
     return seen if audit.expected_net is None else f"{seen}, against the game's {due}"
 
 
-def _prize(prize: AuditedPrize, audit: Audit, money: Money) -> str:
+def _prize(prize: AuditedPrize, audit: AuditFigures, money: Money) -> str:
     how = "often" if prize.count > central(prize.expected_count) else "seldom"
     what = nets(prize, money)
     if prize.least_net is not None:

@@ -7,13 +7,13 @@ from decimal import ROUND_CEILING, Context
 
 from oddsmith.presentation.document import Answer, Block, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, counted, decimal, read
-from oddsmith.questions.audit.results import Audit
+from oddsmith.questions.audit.results import AuditFigures
 from oddsmith.questions.audit.sentences import as_logged, expected, findings, level, nets, points
 
 _MOST_SHOWN = 10
 
 
-def explain(audit: Audit) -> Sheet:
+def explain(audit: AuditFigures) -> Sheet:
     money = Money(audit.currency)
     return [
         *map(Answer, findings(audit, money)),
@@ -25,7 +25,7 @@ def explain(audit: Audit) -> Sheet:
     ]
 
 
-def _impossible(audit: Audit, money: Money) -> Iterator[Block]:
+def _impossible(audit: AuditFigures, money: Money) -> Iterator[Block]:
     if not (rows := audit.impossible[:_MOST_SHOWN]):
         return
     has_raises = audit._has_raises or any(row.wagered != row.stake for row in rows)
@@ -51,7 +51,7 @@ def _impossible(audit: Audit, money: Money) -> Iterator[Block]:
     )
 
 
-def _prizes(audit: Audit, money: Money) -> Iterator[Block]:
+def _prizes(audit: AuditFigures, money: Money) -> Iterator[Block]:
     if rows := audit.prizes:
         yield Grid.of(
             Column(
@@ -65,7 +65,7 @@ def _prizes(audit: Audit, money: Money) -> Iterator[Block]:
         )
 
 
-def _tests(audit: Audit) -> Iterator[Block]:
+def _tests(audit: AuditFigures) -> Iterator[Block]:
     if audit.rtp_p_value is None or audit.mix_p_value is None:
         return
     method = "the distribution of the total" if audit.rtp_method == "exact" else "a bound on the total"
@@ -85,7 +85,7 @@ def _p(p_value: float) -> str:
     return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{p_value:.9g}')):g}"
 
 
-def _money(audit: Audit, money: Money) -> Iterator[str]:
+def _money(audit: AuditFigures, money: Money) -> Iterator[str]:
     raised = f", wagered {money(audit.total_wagered)} in all," * (audit.total_wagered != audit.total_stake)
     if audit.total_stake:
         yield f"Players staked {money(audit.total_stake)}{raised} and were paid {money(audit.total_payout)}."
@@ -107,7 +107,7 @@ def _money(audit: Audit, money: Money) -> Iterator[str]:
         yield f"The trade's tolerance at {level(audit)} is ±{tolerance}. The verdict does not rest on it."
 
 
-def _finer(audit: Audit) -> Iterator[Block]:
+def _finer(audit: AuditFigures) -> Iterator[Block]:
     if not audit.finer:
         return
     rows = [(points(x.gap), f"≈{decimal(x.more_rounds)}") for x in audit.finer]

@@ -27,7 +27,7 @@ from oddsmith.probability.figures import enclosure
 from oddsmith.probability.floats.estimates import WIDE, real
 from oddsmith.questions.calibrate import binomial
 from oddsmith.questions.calibrate.phrases import kinds, safe_odds, setting, to_one
-from oddsmith.questions.calibrate.results import CalibratedWager, Calibration
+from oddsmith.questions.calibrate.results import CalibratedWager, CalibrationFigures
 
 _MOST_PANELS, _MOST_STEMS, _MOST_POINTS = 4, 70, 120
 _REACH, _POINTS_PER_SD = 4, 20
@@ -78,7 +78,7 @@ class _Bell:
         return range(low, high + 1)
 
 
-def bell_chart(calibration: Calibration) -> Description:
+def bell_chart(calibration: CalibrationFigures) -> Description:
     shown, rounds = kinds(calibration, room=1), calibration.rounds
     with localcontext(WIDE):
         panels = [_panel(name, wager, rounds) for name, wager in shown[:_MOST_PANELS]]

@@ -31,7 +31,8 @@ from oddsmith.probability.figures import (
 from oddsmith.probability.floats.estimates import WIDE, Estimate, Known
 from oddsmith.probability.numbers import is_number, root_bounds
 from oddsmith.questions.analyze.idle_rules import checked_nets
-from oddsmith.questions.calibrate.results import CalibratedWager, Calibration, SigmaRow
+from oddsmith.questions.calibrate.answer import Calibration
+from oddsmith.questions.calibrate.results import CalibratedWager, SigmaRow
 from oddsmith.questions.calibrate.runs import Run
 from oddsmith.questions.calibrate.safety import safe_share
 from oddsmith.questions.calibrate.terms import Terms, suitable

@@ -9,10 +9,10 @@ from fractions import Fraction
 from oddsmith.errors import listed
 from oddsmith.presentation.numbers import Shown, central, clipped, counted, decimal, percent, read
 from oddsmith.probability.figures import Approximate
-from oddsmith.questions.calibrate.results import CalibratedWager, Calibration
+from oddsmith.questions.calibrate.results import CalibratedWager, CalibrationFigures
 
 
-def kinds(calibration: Calibration, room: int) -> list[tuple[str, CalibratedWager]]:
+def kinds(calibration: CalibrationFigures, room: int) -> list[tuple[str, CalibratedWager]]:
     """The wagers by name. If there is no `room` for all, one stands for those on the same terms."""
     if len(wagers := calibration.wagers.values()) <= room:
         return [(clipped(wager.label), wager) for wager in wagers]
@@ -22,7 +22,7 @@ def kinds(calibration: Calibration, room: int) -> list[tuple[str, CalibratedWage
     return [(listed((clipped(w.label) for w in same), most=2), same[0]) for same in alike.values()]
 
 
-def setting(calibration: Calibration) -> str:
+def setting(calibration: CalibrationFigures) -> str:
     return f"over {counted(calibration.rounds, 'round')} with a risk of {percent(calibration.risk)}"
 
 

@@ -5,13 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.presentation.document import Sheet
-from oddsmith.presentation.json_form import flat
-from oddsmith.presentation.records import Computed, Figure, Record, to_json
+from oddsmith.presentation.records import Computed, Figure, Record
 
 TABLES = ("wagers", "sigma")
 CHARTS = ("bell",)
@@ -50,8 +45,8 @@ class CalibratedWager(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration(Result, Record):
-    """The odds that the house can afford, allowing for swings of luck."""
+class CalibrationFigures(Record):
+    """All that `calibrate` finds, as plain data."""
 
     name: str
     currency: str
@@ -60,28 +55,3 @@ class Calibration(Result, Record):
     wagers: Mapping[str, CalibratedWager]
     left_out: tuple[str, ...]
     warnings: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: the rows of wagers or sigma."""
-        check_table(name, TABLES)
-        objects = (
-            ({"wager": key}, to_json(record))
-            for key, wager in self.wagers.items()
-            for record in (wager.sigma if name == "sigma" else [wager])
-        )
-        return flat(objects, exact=False)
-
-    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
-        """What `--plot` draws: the bell. It is saved if there is a `file`."""
-        from oddsmith.questions.calibrate.charts import bell_chart
-
-        check_plot(file, chart, CHARTS)
-        return plotted(bell_chart(self), file)
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.calibrate.text import explain
-
-        return explain(self)

@@ -16,14 +16,14 @@ from oddsmith.questions.calibrate.phrases import (
     setting,
     to_one,
 )
-from oddsmith.questions.calibrate.results import CalibratedWager, Calibration
+from oddsmith.questions.calibrate.results import CalibratedWager, CalibrationFigures
 
 Kinds: TypeAlias = Sequence[tuple[str, CalibratedWager]]
 
 _ROOM = 12
 
 
-def explain(calibration: Calibration) -> Sheet:
+def explain(calibration: CalibrationFigures) -> Sheet:
     shown, wagers = kinds(calibration, _ROOM), calibration.wagers.values()
     if len(shown) == 1:
         head: Sheet = [*map(Answer, _verdict_on_one(calibration, *shown[0]))]
@@ -37,7 +37,7 @@ def explain(calibration: Calibration) -> Sheet:
     ]
 
 
-def _verdict_on_one(calibration: Calibration, name: str, wager: CalibratedWager) -> Iterator[str]:
+def _verdict_on_one(calibration: CalibrationFigures, name: str, wager: CalibratedWager) -> Iterator[str]:
     rounds, exactly = calibration.rounds, fraction(wager.safe_odds, long=True)
     afforded = safe_odds(wager, rounds) + f" (exactly {exactly})" * bool(exactly)
     yield f"{calibration.name}: {setting(calibration)}, the house can afford {afforded}."
@@ -49,7 +49,7 @@ def _verdict_on_one(calibration: Calibration, name: str, wager: CalibratedWager)
     yield f"At the present odds, the house's chance of being behind is {_behind(wager)}."
 
 
-def _verdict_on_several(calibration: Calibration) -> str:
+def _verdict_on_several(calibration: CalibrationFigures) -> str:
     wagers = calibration.wagers.values()
     safe = sum(is_affordable(wager, calibration.risk) for wager in wagers)
     some = "all" if safe == len(wagers) else f"{safe:,} of the" if safe else "none of the"
@@ -59,7 +59,7 @@ def _verdict_on_several(calibration: Calibration) -> str:
     )
 
 
-def _odds_grid(calibration: Calibration, shown: Kinds) -> Grid:
+def _odds_grid(calibration: CalibrationFigures, shown: Kinds) -> Grid:
     rounds, wagers = calibration.rounds, [wager for _, wager in shown]
     return Grid.of(
         Column("Wager", [name for name, _ in shown], "<"),
@@ -71,7 +71,7 @@ def _odds_grid(calibration: Calibration, shown: Kinds) -> Grid:
     )
 
 
-def _sigma_grid(calibration: Calibration, shown: Kinds) -> Grid:
+def _sigma_grid(calibration: CalibrationFigures, shown: Kinds) -> Grid:
     headings = ("Wager", "Luck", "Share of wins", "Breaks even at", "Player's average", "Chance beyond", "")
     rows = [
         (name * (len(shown) > 1 and not position), *cells)
@@ -81,7 +81,7 @@ def _sigma_grid(calibration: Calibration, shown: Kinds) -> Grid:
     return Grid.of(*map(Column, headings, zip(*rows, strict=True), "<<>>>><"))
 
 
-def _sigma_cells(calibration: Calibration, wager: CalibratedWager) -> Iterator[tuple[str, ...]]:
+def _sigma_cells(calibration: CalibrationFigures, wager: CalibratedWager) -> Iterator[tuple[str, ...]]:
     rounds, money = calibration.rounds, Money(calibration.currency)
 
     def cells(share: Shown, odds: Shown, average: Shown) -> tuple[str, ...]:
@@ -98,7 +98,7 @@ def _behind(wager: CalibratedWager) -> str:
     return chance(read(wager, "p_house_behind"))
 
 
-def _notes(calibration: Calibration, shown: Kinds) -> Iterator[str]:
+def _notes(calibration: CalibrationFigures, shown: Kinds) -> Iterator[str]:
     wagers = calibration.wagers.values()
     yield "σ is √(p(1−p)/N), the usual swing in the share of wins over N rounds."
     yield "Beyond is the true chance of a higher share. A normal curve gives 15.9%, 2.3% and 0.13%."

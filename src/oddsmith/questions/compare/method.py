@@ -23,7 +23,8 @@ from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
 from oddsmith.questions.analyze.idle_rules import checked_nets
-from oddsmith.questions.compare.results import ComparedWager, Comparison
+from oddsmith.questions.compare.answer import Comparison
+from oddsmith.questions.compare.results import ComparedWager
 from oddsmith.questions.options import amount_of
 from oddsmith.questions.wager_choice import some_wagers
 

@@ -5,12 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
 
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.document import Sheet
-from oddsmith.presentation.json_form import flat
-from oddsmith.presentation.records import Computed, Figure, Record, to_json
+from oddsmith.presentation.records import Computed, Figure, Record
 
 TABLES = ("wagers",)
 
@@ -25,8 +21,8 @@ class ComparedWager(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(Result, Record):
-    """Wagers by their average, and by what they do to the logarithm of wealth."""
+class ComparisonFigures(Record):
+    """All that `compare` finds, as plain data."""
 
     name: str
     currency: str
@@ -42,16 +38,3 @@ class Comparison(Result, Record):
     _about: str = field(repr=False)
     _by_wealth: tuple[str, ...] = field(repr=False)
     """Of two wagers, the better one from the least wealth up, with one entry for each change."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints. The one table is wagers."""
-        check_table(name, TABLES)
-        return flat((({"wager": key}, to_json(wager)) for key, wager in self.wagers.items()), exact=False)
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.compare.text import explain
-
-        return explain(self)

@@ -10,12 +10,12 @@ from oddsmith.errors import listed
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, read
 from oddsmith.probability.figures import Missing, minus
-from oddsmith.questions.compare.results import Comparison
+from oddsmith.questions.compare.results import ComparisonFigures
 
 _WIDTH = 100
 
 
-def explain(comparison: Comparison) -> Sheet:
+def explain(comparison: ComparisonFigures) -> Sheet:
     money, wagers = Money(comparison.currency), comparison.wagers.values()
     signed = partial(money, signed=True)
     grid = Grid.of(
@@ -42,7 +42,7 @@ def explain(comparison: Comparison) -> Sheet:
     return [*map(Answer, answers), grid, *map(Note, notes)]
 
 
-def _verdict(comparison: Comparison, money: Money) -> Iterator[str]:
+def _verdict(comparison: ComparisonFigures, money: Money) -> Iterator[str]:
     wagers, given = comparison.wagers, f"with a wealth of {money(comparison.wealth)}"
     if comparison.best_by_average is None or comparison.best_by_utility is None:
         yield "no verdict, because some figures are out of reach."
@@ -64,14 +64,14 @@ def _verdict(comparison: Comparison, money: Money) -> Iterator[str]:
         yield f"That gives up {money(gap)} on average, to cut the cost of the risk from {costs}."
 
 
-def _leading(comparison: Comparison, names: tuple[str, ...]) -> str:
+def _leading(comparison: ComparisonFigures, names: tuple[str, ...]) -> str:
     if len(names) == len(comparison.wagers):
         return "they are equally good"
     labels = listed((f'"{comparison.wagers[name].label}"' for name in names), most=4)
     return f"{labels} {'tie for' if names[1:] else 'is'} best"
 
 
-def _by_wealth(comparison: Comparison, money: Money) -> Iterator[str]:
+def _by_wealth(comparison: ComparisonFigures, money: Money) -> Iterator[str]:
     match [f'"{comparison.wagers[name].label}"' for name in comparison._by_wealth]:
         case [always]:
             yield f"At every wealth that covers the losses, the wiser choice is {always}."

@@ -17,9 +17,10 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table, show
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.design.algebra import Point, Some, elsewhere
+from oddsmith.questions.design.answer import Design
 from oddsmith.questions.design.brief import Brief, brief_for
 from oddsmith.questions.design.conditions import Condition
-from oddsmith.questions.design.results import Change, Design
+from oddsmith.questions.design.results import Change
 from oddsmith.questions.design.search import distance, search
 from oddsmith.questions.design.shortfalls import either_side, no_table
 from oddsmith.questions.design.targets import Targets

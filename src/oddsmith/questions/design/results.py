@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from oddsmith.model.game import Game
 from oddsmith.model.values import Value, spelling
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.document import Sheet
-from oddsmith.presentation.json_form import Json, as_float, flat
-from oddsmith.presentation.records import Record, to_json
+from oddsmith.presentation.json_form import Json, as_float
+from oddsmith.presentation.records import Record
 from oddsmith.probability.numbers import is_number, number_text
 from oddsmith.questions.analyze.results import WagerResult
 
@@ -33,8 +31,8 @@ class Change(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design(Result, Record):
-    """A pay table that meets the targets, beside the one that it replaces."""
+class DesignFigures(Record):
+    """All that `design` finds, as plain data."""
 
     name: str
     currency: str
@@ -58,22 +56,8 @@ class Design(Result, Record):
         """The game with its new table."""
         return self._game
 
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: the rows of changes, or of the new pays."""
-        check_table(name, TABLES)
-        rows = self.changes if name == "changes" else self.wager.pays
-        return flat((({}, to_json(row)) for row in rows), exact=False)
-
     def _rows(self, exact: bool) -> Json:
         return {"params": _params(self.params)}
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.design.text import explain
-
-        return explain(self)
 
 
 def _params(value: Value) -> Any:

@@ -20,13 +20,13 @@ from oddsmith.presentation.numbers import (
     percent,
 )
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.design.results import Design
+from oddsmith.questions.design.results import DesignFigures
 from oddsmith.questions.wager_choice import title_of
 
 _SHORT_TABLE = 20
 
 
-def explain(design: Design) -> Sheet:
+def explain(design: DesignFigures) -> Sheet:
     money, old, new = Money(design.currency), design.old_wager, design.wager
     changes = [x for x in design.changes if x.new != x.old or len(design.changes) <= _SHORT_TABLE]
     others = len(design.changes) - len(changes)
@@ -57,7 +57,7 @@ def explain(design: Design) -> Sheet:
     ]
 
 
-def _verdict(design: Design) -> Iterator[str]:
+def _verdict(design: DesignFigures) -> Iterator[str]:
     targets, moved = design._targets, [x for x in design.changes if x.new != x.old]
     title = title_of(design.game, design.wager_name)
     if not moved:

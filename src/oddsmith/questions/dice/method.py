@@ -7,7 +7,8 @@ from typing import Any
 from oddsmith.errors import OddsmithError
 from oddsmith.language.notation import dice_of
 from oddsmith.model.values import Table
-from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.analyze.answer import Analysis
+from oddsmith.questions.analyze.method import analyze_round
 
 
 def analyze_dice(

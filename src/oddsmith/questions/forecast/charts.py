@@ -24,7 +24,7 @@ from oddsmith.questions.forecast.lattices import spacing, usual_step
 from oddsmith.questions.forecast.sentences import setting
 
 if TYPE_CHECKING:
-    from oddsmith.questions.forecast.results import Forecast
+    from oddsmith.questions.forecast.results import ForecastFigures
 
 _TAIL, _LONG_TAIL = 1e-5, 5e-3
 _MOST_BARS, _FEW = 120, 40
@@ -44,7 +44,7 @@ class _Shown:
     even_at: float
 
 
-def distribution_chart(forecast: Forecast) -> Description:
+def distribution_chart(forecast: ForecastFigures) -> Description:
     is_log, money = forecast.share is not None, Money(forecast.currency)
     with ending_of(forecast) as ending:
         listing = listing_of(ending)
@@ -117,7 +117,7 @@ def _within(chances: Floats, tail: float) -> slice:
     return slice(first, len(chances) - from_end)
 
 
-def _bars(shown: _Shown, forecast: Forecast) -> tuple[list[Mark], float]:
+def _bars(shown: _Shown, forecast: ForecastFigures) -> tuple[list[Mark], float]:
     """The marks, and the width of a bar if several results share one."""
     (finest, is_regular), span = spacing(shown.xs), float(np.ptp(shown.xs))
     is_crowded = span > _MOST_BARS * finest
@@ -150,7 +150,7 @@ def _bars(shown: _Shown, forecast: Forecast) -> tuple[list[Mark], float]:
     return marks, width
 
 
-def _lines(forecast: Forecast, even_at: float, is_log: bool, money: Money) -> Iterator[Reference]:
+def _lines(forecast: ForecastFigures, even_at: float, is_log: bool, money: Money) -> Iterator[Reference]:
     def place(amount: Shown) -> float:
         number = real(central(amount))
         return float(number.log10() if is_log else number)

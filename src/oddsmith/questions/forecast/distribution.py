@@ -26,14 +26,14 @@ from oddsmith.probability.floats.listings import Listing
 from oddsmith.probability.numbers import Bound
 
 if TYPE_CHECKING:
-    from oddsmith.questions.forecast.results import Forecast
+    from oddsmith.questions.forecast.results import ForecastFigures
 
 _ROW_BYTES = 1_200
 _CLEAR_OF_FUZZ = 100
 
 
 @contextmanager
-def ending_of(forecast: Forecast) -> Iterator[Ending]:
+def ending_of(forecast: ForecastFigures) -> Iterator[Ending]:
     """How play ends, with all set for more work on it."""
     if forecast._ending is None:
         note = forecast.player.notes["p_ahead"]
@@ -54,7 +54,7 @@ def heard(listing: Listing) -> NDArray[np.bool_]:
     return listing.chances > max(_CLEAR_OF_FUZZ * listing.fuzz, float(FAINT))
 
 
-def rows_of(forecast: Forecast) -> list[dict[str, Any]]:
+def rows_of(forecast: ForecastFigures) -> list[dict[str, Any]]:
     with ending_of(forecast) as ending:
         amounts = ["net"] if forecast.bankroll is None else ["net", "wealth"]
         if forecast._exact and isinstance(ending.total, Exact) and isinstance(ending.scale, Linear):

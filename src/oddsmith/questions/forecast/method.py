@@ -8,8 +8,9 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.records import settled
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.analyze.idle_rules import checked_nets
+from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import plan_of, setting_of
-from oddsmith.questions.forecast.results import SECTIONS, Forecast
+from oddsmith.questions.forecast.results import SECTIONS
 from oddsmith.questions.forecast.sections import Sections
 from oddsmith.questions.options import Options
 from oddsmith.questions.wager_choice import one_wager, title_of

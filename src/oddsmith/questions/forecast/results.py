@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from oddsmith.limits import Limits
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.presentation.json_form import Json, flat
-from oddsmith.presentation.records import Computed, Record, to_json
+from oddsmith.presentation.json_form import Json
+from oddsmith.presentation.records import Computed, Record
 
 if TYPE_CHECKING:
     from oddsmith.forecasting.endings import Ending
-    from oddsmith.presentation.document import Sheet
 
 TABLES = ("figures", "quantiles", "distribution")
 CHARTS = ("distribution",)
@@ -99,8 +96,8 @@ class Setting(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Forecast(Result, Setting):
-    """What happens over many rounds. `print()` it for the answer in words."""
+class ForecastFigures(Setting):
+    """All that `forecast` finds, as plain data."""
 
     wager: str
     player: PlayerResult
@@ -115,30 +112,6 @@ class Forecast(Result, Setting):
     _limits: Limits = field(repr=False)
     _ending: Ending | None = field(repr=False, compare=False)
     _prints_ranges = False
-
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: the rows of figures, quantiles or distribution."""
-        from oddsmith.questions.forecast.distribution import rows_of
-
-        check_table(name, TABLES)
-        if name == "distribution":
-            return rows_of(self)
-        return flat(figure_rows(name, self.to_dict()), exact=self._exact)
-
-    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
-        """What `--plot` draws: the distribution at the end. It is saved if there is a `file`."""
-        from oddsmith.questions.forecast.charts import distribution_chart
-
-        check_plot(file, chart, CHARTS)
-        return plotted(distribution_chart(self), file)
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.forecast.text import explain
-
-        return explain(self)
 
 
 def figure_rows(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:

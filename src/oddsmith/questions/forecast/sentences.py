@@ -10,7 +10,7 @@ from oddsmith.presentation.numbers import Money, central, chance, counted, decim
 
 if TYPE_CHECKING:
     from oddsmith.presentation.numbers import Shown
-    from oddsmith.questions.forecast.results import Forecast, Setting
+    from oddsmith.questions.forecast.results import ForecastFigures, Setting
 
 _WORTH_SAYING = 5e-5
 
@@ -38,7 +38,7 @@ def setting(forecast: Setting) -> str:
     return ", ".join(filter(None, parts)) + "."
 
 
-def answers(forecast: Forecast) -> Iterator[str]:
+def answers(forecast: ForecastFigures) -> Iterator[str]:
     said = [
         sentence
         for say in (_sides, _spread, _stops, _mean_and_median, _the_house)
@@ -48,7 +48,7 @@ def answers(forecast: Forecast) -> Iterator[str]:
     yield from said[1:]
 
 
-def _sides(forecast: Forecast, _: Money) -> str:
+def _sides(forecast: ForecastFigures, _: Money) -> str:
     ahead, even, behind = (read(forecast.player, f"p_{side}") for side in ("ahead", "even", "behind"))
     if ahead is None or even is None or behind is None:
         return ""
@@ -59,7 +59,7 @@ def _sides(forecast: Forecast, _: Money) -> str:
     )
 
 
-def _spread(forecast: Forecast, money: Money) -> str:
+def _spread(forecast: ForecastFigures, money: Money) -> str:
     table = "quantiles" if forecast.share is None else "wealth_quantiles"
     low, high = (read(forecast.player, f"{table}.{level}") for level in ("0.05", "0.95"))
     if low is None or high is None:
@@ -77,7 +77,7 @@ def _spread(forecast: Forecast, money: Money) -> str:
     return f"Nine players in ten end between {standing(low, money)} and {standing(high, money)}."
 
 
-def _stops(forecast: Forecast, money: Money) -> str:
+def _stops(forecast: ForecastFigures, money: Money) -> str:
     ruin, target = read(forecast.player, "p_ruin"), read(forecast.player, "p_target")
     chances = []
     if ruin is not None and (ruin or forecast.share is None):
@@ -87,7 +87,7 @@ def _stops(forecast: Forecast, money: Money) -> str:
     return f"The chance {listed(chances, 'and the chance')}." if chances else ""
 
 
-def _mean_and_median(forecast: Forecast, money: Money) -> str:
+def _mean_and_median(forecast: ForecastFigures, money: Money) -> str:
     def ending(average: str) -> str | None:
         amount = read(forecast.player, f"{average}_{'net' if forecast.share is None else 'wealth'}")
         if amount is None:
@@ -105,7 +105,7 @@ def _mean_and_median(forecast: Forecast, money: Money) -> str:
     return f"On average a player ends {mean}, and the median one {median}."
 
 
-def _part_ways(forecast: Forecast) -> bool:
+def _part_ways(forecast: ForecastFigures) -> bool:
     """Whether the mean is outside the middle half, or on the other side of even from the median."""
     mean, table = ("mean_net", "quantiles") if forecast.share is None else ("mean_wealth", "wealth_quantiles")
     names = [mean, *(f"{table}.{level}" for level in ("0.25", "0.5", "0.75"))]
@@ -118,7 +118,7 @@ def _part_ways(forecast: Forecast) -> bool:
     return not lower <= average <= upper or average < even < median or median < even < average
 
 
-def _the_house(forecast: Forecast, money: Money) -> str:
+def _the_house(forecast: ForecastFigures, money: Money) -> str:
     loses, mean = read(forecast.house, "p_loses"), read(forecast.house, "mean_net")
     if forecast.players == 1 or loses is None:
         return ""

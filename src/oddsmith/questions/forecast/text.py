@@ -15,7 +15,7 @@ from oddsmith.presentation.records import Record
 from oddsmith.questions.forecast.sentences import answers, setting
 
 if TYPE_CHECKING:
-    from oddsmith.questions.forecast.results import Forecast, Setting
+    from oddsmith.questions.forecast.results import ForecastFigures, Setting
 
 _LONGEST_IN_A_TABLE = 40
 CHANCES = {
@@ -31,7 +31,7 @@ CHANCES = {
 }
 
 
-def explain(forecast: Forecast) -> Sheet:
+def explain(forecast: ForecastFigures) -> Sheet:
     money = Money(forecast.currency)
     grids = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
     if forecast._ending is None:
@@ -47,7 +47,7 @@ def explain(forecast: Forecast) -> Sheet:
     ]
 
 
-def _setting(forecast: Forecast) -> Iterator[Note]:
+def _setting(forecast: ForecastFigures) -> Iterator[Note]:
     yield Note(setting(forecast))
     if forecast.players > 1:
         yield Note("Each player draws separately, from full equipment. They share no throw, spin or deal.")
@@ -68,7 +68,7 @@ def level_label(level: str) -> str:
     return "median" if level == "0.5" else f"{percent(Fraction(level))} quantile"
 
 
-def _chances(forecast: Forecast) -> Grid:
+def _chances(forecast: ForecastFigures) -> Grid:
     names = chances_that_apply(forecast)
     found = [read(forecast.player if hasattr(forecast.player, x) else forecast.house, x) for x in names]
     rough = [read(forecast.normal, name) if hasattr(forecast.normal, name) else None for name in names]
@@ -80,7 +80,7 @@ def _chances(forecast: Forecast) -> Grid:
     )
 
 
-def _amounts(forecast: Forecast, money: Money) -> Grid:
+def _amounts(forecast: ForecastFigures, money: Money) -> Grid:
     levels = list(forecast.player.quantiles)
 
     def column(heading: str, record: Record, show: Callable[[Shown], str], of: str = "net") -> Column:
@@ -97,11 +97,11 @@ def _amounts(forecast: Forecast, money: Money) -> Grid:
     return Grid.of(Column("At the end", ["mean", *map(level_label, levels)], "<"), *columns)
 
 
-def _workings(forecast: Forecast, money: Money) -> Grid:
+def _workings(forecast: ForecastFigures, money: Money) -> Grid:
     return Grid([], list(_working_lines(forecast, money)), "<<")
 
 
-def _working_lines(forecast: Forecast, money: Money) -> Iterator[tuple[str, str]]:
+def _working_lines(forecast: ForecastFigures, money: Money) -> Iterator[tuple[str, str]]:
     player, growth, needed = forecast.player, forecast.growth, forecast.thresholds
     if (sd := read(player, "sd_net")) is not None:
         yield "Standard deviation", money(sd)
@@ -128,7 +128,7 @@ def _short(figure: Shown) -> str:
     return text if len(text := fraction(figure, long=True)) <= _LONGEST_IN_A_TABLE else "(below)"
 
 
-def _reasons(forecast: Forecast) -> Iterator[Note]:
+def _reasons(forecast: ForecastFigures) -> Iterator[Note]:
     """Why the figures that would apply are missing, with each reason said once."""
     sides = [forecast.player] if forecast.players == 1 else [forecast.player, forecast.house]
     notes = [pair for side in sides for pair in side.notes.items()]
@@ -144,7 +144,7 @@ def _reasons(forecast: Forecast) -> Iterator[Note]:
             yield Note(Text("A figure that is missing is ", note))
 
 
-def _long_fractions(forecast: Forecast) -> Iterator[Note]:
+def _long_fractions(forecast: ForecastFigures) -> Iterator[Note]:
     if forecast._exact:
         figures = vars(forecast.player) | {f"quantile {k}": x for k, x in forecast.player.quantiles.items()}
         texts = {name: fraction(figure, long=True) for name, figure in figures.items()}

@@ -20,14 +20,15 @@ from oddsmith.presentation.records import quantity, settled
 from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, root, times
-from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.audit.matches import UNLISTED, Matched
 from oddsmith.questions.audit.mix import audit_mix
 from oddsmith.questions.audit.prizes import Prizes
 from oddsmith.questions.audit.total import smaller_tail
 from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck
-from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.questions.simulate.answer import Simulation
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager
 
 RISK = Fraction(1, 1_000)
 

@@ -6,7 +6,7 @@ from oddsmith.files import Destination, File, Kind, path_of
 from oddsmith.language.edits import inputs_of
 from oddsmith.model.game import Game
 from oddsmith.questions.report.outline import outline
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 
 _SHEET = Kind("the PAR sheet", (".html", ".xlsx"), "For a PDF, print the .html from a browser.")
 
@@ -15,11 +15,11 @@ def destination(file: File, game: Game, force: bool) -> Destination:
     return Destination(path_of(file), _SHEET, inputs_of(game), force)
 
 
-def save(report: Report, place: Destination) -> None:
+def save(report: ReportFigures, place: Destination) -> None:
     place.write(content_of(report, place.ending))
 
 
-def content_of(report: Report, ending: str) -> bytes:
+def content_of(report: ReportFigures, ending: str) -> bytes:
     if ending == ".html":
         from oddsmith.questions.report.page import page
 

@@ -10,18 +10,20 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
 from oddsmith.presentation.records import quantity, settled
 from oddsmith.probability.figures import Missing
-from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.analyze.answer import Analysis
+from oddsmith.questions.analyze.method import analyze_round
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.method import Z, analyze_slot
 from oddsmith.questions.options import Options
 from oddsmith.questions.report import origins
+from oddsmith.questions.report.answer import Report
 from oddsmith.questions.report.cross_check import cross_checks, listing_of, verdict_of
 from oddsmith.questions.report.options import Request
 from oddsmith.questions.report.outlooks import FlatPlay
 from oddsmith.questions.report.requirements import requirements
-from oddsmith.questions.report.results import DISAGREES, MET, Report, ReportedWager
+from oddsmith.questions.report.results import DISAGREES, MET, ReportedWager
+from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.questions.simulate.method import simulate_play
-from oddsmith.questions.simulate.results import Simulation
 from oddsmith.questions.wager_choice import select_wagers
 
 _OF_THE_TRADE = ("volatility_index", "top_award", "top_award_probability", "top_award_one_in")

@@ -2,7 +2,7 @@
 
 from oddsmith.presentation.answers import with_ranges
 from oddsmith.questions.report.contents import Outline, Section
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 from oddsmith.questions.report.sections import (
     charts,
     measures,
@@ -18,7 +18,7 @@ from oddsmith.questions.report.sections.returns import returns_of
 _SHORT_HASH = 16
 
 
-def outline(report: Report) -> Outline:
+def outline(report: ReportFigures) -> Outline:
     report = with_ranges(report)
     of_reels, reel_pays = reels.sections(report)
     returns = returns_of(report, reel_pays)

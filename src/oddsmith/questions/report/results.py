@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from oddsmith.files import File
 from oddsmith.model.game import Game
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.document import Sheet
-from oddsmith.presentation.json_form import Json, flat
-from oddsmith.presentation.records import Computed, Figure, Record, figures_json
-from oddsmith.questions.analyze.method import Analysis
-from oddsmith.questions.simulate.results import Simulation
+from oddsmith.presentation.records import Computed, Figure, Record
+from oddsmith.questions.analyze.answer import Analysis
+from oddsmith.questions.simulate.answer import Simulation
 
 if TYPE_CHECKING:
     from oddsmith.questions.report.options import Request
@@ -85,8 +81,8 @@ class Requirement(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Result, Record):
-    """A PAR sheet. `print()` it for its summary, and `save()` it for the whole."""
+class ReportFigures(Record):
+    """All that `report` finds, as plain data."""
 
     name: str
     currency: str
@@ -110,30 +106,3 @@ class Report(Result, Record):
     simulation: Simulation = field(repr=False)
     _game: Game = field(repr=False, compare=False)
     _request: Request = field(repr=False, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return figures_json(self, without=("analysis", "simulation")) | {"seed": self.seed}
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: wagers, confidence, ruin, checks or requirements."""
-        check_table(name, TABLES)
-        return flat(_objects(name, self.to_dict()), exact=False)
-
-    def save(self, file: File, *, force: bool = False) -> None:
-        """Write the sheet as .html or .xlsx, by the end of the file's name. `force` replaces a workbook."""
-        from oddsmith.questions.report.files import destination, save
-
-        save(self, destination(file, self._game, force))
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.report.sections.summary import in_brief
-
-        return in_brief(self)
-
-
-def _objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
-    if table in ("checks", "requirements"):
-        yield from (({}, row) for row in whole[table])
-        return
-    for name, wager in whole["wagers"].items():
-        yield from (({"wager": name}, row) for row in ([wager] if table == "wagers" else wager[table]))

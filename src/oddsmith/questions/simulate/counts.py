@@ -20,7 +20,7 @@ from oddsmith.probability.numbers import in_order
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.simulate import sentences
 from oddsmith.questions.simulate.gauges import Gauge
-from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, SimulationFigures
 
 _FEW_WAGERS, _MOST_ROWS = 3, 40
 _UNSEEN = Fraction(1, 1_000)
@@ -36,7 +36,7 @@ def _column(
     )
 
 
-def of_wagers(simulation: Simulation) -> Iterator[Block]:
+def of_wagers(simulation: SimulationFigures) -> Iterator[Block]:
     money, rounds, wagers = Money(simulation.currency), simulation.rounds_played, simulation.wagers
     computed = simulation.analysis.wagers if simulation.analysis else {}
     if len(wagers) > 1:
@@ -127,7 +127,7 @@ def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> 
     )
 
 
-def of_measures(simulation: Simulation) -> Iterator[Block]:
+def of_measures(simulation: SimulationFigures) -> Iterator[Block]:
     rounds = simulation.rounds_played
     for name, measure in simulation.measures.items():
         computed = simulation.analysis.measures.get(name) if simulation.analysis else None

@@ -18,15 +18,15 @@ from oddsmith.presentation.records import settled
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.probability.numbers import Number
+from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import setting_of
-from oddsmith.questions.forecast.results import Forecast
 from oddsmith.questions.forecast.sections import record_of
 from oddsmith.questions.options import Options
 from oddsmith.questions.simulate import paths, players
+from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.questions.simulate.observations import Observer
 from oddsmith.questions.simulate.options import Running
 from oddsmith.questions.simulate.preparation import NO_WAGER, Preparation
-from oddsmith.questions.simulate.results import Simulation
 from oddsmith.questions.simulate.scene_builder import scene_of
 from oddsmith.sampling.ledgers import Ledger
 from oddsmith.sampling.scheduler import carry_out

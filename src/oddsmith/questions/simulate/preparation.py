@@ -23,11 +23,12 @@ from oddsmith.presentation.rows import Rows
 from oddsmith.probability.distribution import Distribution, Remainder
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import Number
-from oddsmith.questions.analyze.method import Analysis, analyze_round
+from oddsmith.questions.analyze.answer import Analysis
+from oddsmith.questions.analyze.method import analyze_round
 from oddsmith.questions.analyze.nets import count_nets
+from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.method import forecast_play
 from oddsmith.questions.forecast.plans import plan_of
-from oddsmith.questions.forecast.results import Forecast
 from oddsmith.questions.options import Options
 from oddsmith.questions.simulate.options import Running
 from oddsmith.questions.wager_choice import select_wagers

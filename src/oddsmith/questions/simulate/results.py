@@ -5,27 +5,24 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
-from oddsmith.language.edits import inputs_of
-from oddsmith.limits import Limits, metered
+from oddsmith.limits import Limits
 from oddsmith.model.values import Value
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.presentation.json_form import Json
-from oddsmith.presentation.records import Computed, Record, to_json
+from oddsmith.presentation.records import Computed, Record
 from oddsmith.presentation.rows import ObservedRows
-from oddsmith.questions.analyze import method
-from oddsmith.questions.forecast.results import Forecast, HouseResult, PlayerResult, Setting
+from oddsmith.questions.analyze import answer
+from oddsmith.questions.forecast.answer import Forecast
+from oddsmith.questions.forecast.results import HouseResult, PlayerResult, Setting
 
 if TYPE_CHECKING:
-    from oddsmith.presentation.document import Sheet
     from oddsmith.questions.simulate.scene import Scene
     from oddsmith.sampling.jobs import Job
 
-TABLES = (*method.TABLES, "figures", "quantiles", "paths")
+TABLES = (*answer.TABLES, "figures", "quantiles", "paths")
 CHARTS = ("paths", "average", "histogram", "house")
 
 
@@ -96,8 +93,8 @@ class ObservedMeasure(Observed):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Simulation(Result, Setting):
-    """What happened in many rounds that were played. `print()` it for the answer in words."""
+class SimulationFigures(Setting):
+    """All that `simulate` finds, as plain data."""
 
     repeats: int
     seed: int
@@ -110,7 +107,7 @@ class Simulation(Result, Setting):
     repeats_finished: int
     player: PlayerResult | None
     house: HouseResult | None
-    analysis: method.Analysis | None = field(repr=False)
+    analysis: answer.Analysis | None = field(repr=False)
     forecast: Forecast | None = field(repr=False)
     warnings: tuple[str, ...]
     _exact: bool = field(repr=False)
@@ -122,33 +119,6 @@ class Simulation(Result, Setting):
     def _rows(self, exact: bool) -> Json:
         computed = {"analysis": self.analysis, "forecast": self.forecast}
         return {name: result and result.to_dict() for name, result in computed.items()} | {"seed": self.seed}
-
-    def to_dict(self) -> dict[str, Any]:
-        return to_json(self, self._exact)
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints: wagers, pays, parts, measures, distribution, figures, quantiles or paths."""
-        from oddsmith.questions.simulate.paths import paths_of
-        from oddsmith.questions.simulate.tables import beside_computed
-
-        check_table(name, TABLES)
-        with metered(self._limits):
-            return paths_of(self._job) if name == "paths" else beside_computed(name, self)
-
-    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
-        """What `--plot` draws: paths, average, histogram or house. It is saved if there is a `file`."""
-        from oddsmith.questions.simulate.charts import chart_of
-
-        check_plot(file, chart, CHARTS)
-        if self._scene is None:
-            raise no_players()
-        with metered(self._limits):
-            return plotted(chart_of(self._scene, chart or CHARTS[0]), file, inputs_of(self._job.script.game))
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.simulate.text import explain
-
-        return explain(self)
 
 
 def no_players() -> UsageError:

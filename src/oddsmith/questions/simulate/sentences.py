@@ -8,12 +8,14 @@ from oddsmith.presentation.numbers import Money, Shown, central, chance, counted
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.forecast.sentences import setting, standing
 from oddsmith.questions.simulate.gauges import Gauge
-from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, Simulation
+from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, SimulationFigures
 
 _MILLION = 1_000_000
 
 
-def of_wager(title: str, simulation: Simulation, wager: ObservedWager, computed: WagerResult | None) -> str:
+def of_wager(
+    title: str, simulation: SimulationFigures, wager: ObservedWager, computed: WagerResult | None
+) -> str:
     rounds, money = simulation.rounds_played, Money(simulation.currency)
     who = "the player" if simulation.players * simulation.repeats == 1 else "the players"
 
@@ -54,7 +56,7 @@ def of_measure(title: str, rounds: int, measure: ObservedMeasure, computed: Meas
     return f"{start} {found}{spread}.{truth}"
 
 
-def of_players(simulation: Simulation, money: Money) -> Iterator[str]:
+def of_players(simulation: SimulationFigures, money: Money) -> Iterator[str]:
     player, house, count = (
         simulation.player,
         simulation.house,
@@ -80,13 +82,13 @@ def of_players(simulation: Simulation, money: Money) -> Iterator[str]:
         yield f"The house lost in {chance(house.p_loses)} of {repeats}. On average it ended {net}."
 
 
-def _ending(simulation: Simulation, average: str, money: Money) -> str:
+def _ending(simulation: SimulationFigures, average: str, money: Money) -> str:
     if simulation.share is None:
         return standing(read(simulation.player, f"{average}_net"), money)
     return f"with {money(read(simulation.player, f'{average}_wealth'))}"
 
 
-def how_it_ran(simulation: Simulation) -> Iterator[str]:
+def how_it_ran(simulation: SimulationFigures) -> Iterator[str]:
     if simulation.wager:
         yield "Asked for: " * simulation.partial + setting(simulation)
     if simulation.players > 1:

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from oddsmith.presentation.json_form import Json, flat
-from oddsmith.questions.analyze.method import objects
+from oddsmith.questions.analyze.answer import objects
 from oddsmith.questions.forecast.results import figure_rows
-from oddsmith.questions.simulate.results import Simulation
+from oddsmith.questions.simulate.results import SimulationFigures
 
 _COMPARED = {
     "wagers": "expected_value",
@@ -19,7 +19,7 @@ _COMPARED = {
 }
 
 
-def beside_computed(table: str, simulation: Simulation) -> list[dict[str, Any]]:
+def beside_computed(table: str, simulation: SimulationFigures) -> list[dict[str, Any]]:
     figure = _COMPARED.get(table, "value")
     computed = simulation.analysis if table in _COMPARED else simulation.forecast
     known = {key: row for key, _, row in _rows(table, computed)} if computed else {}

@@ -13,12 +13,12 @@ from oddsmith.presentation.numbers import Money, Shown, chance, counted, percent
 from oddsmith.questions.forecast.text import CHANCES, chances_that_apply, level_label
 from oddsmith.questions.simulate import sentences
 from oddsmith.questions.simulate.counts import of_measures, of_wagers
-from oddsmith.questions.simulate.results import Simulation
+from oddsmith.questions.simulate.results import SimulationFigures
 
 _MARGINS = '"Give or take" and ± are one standard error. They leave out rare results that did not come up.'
 
 
-def explain(simulation: Simulation) -> Sheet:
+def explain(simulation: SimulationFigures) -> Sheet:
     sheet: Sheet = []
     if simulation.partial:
         sheet.append(Answer(f"Partial: stopped after {counted(simulation.rounds_played, 'round')}."))
@@ -29,14 +29,14 @@ def explain(simulation: Simulation) -> Sheet:
     return sheet
 
 
-def _players(simulation: Simulation) -> Iterator[Block]:
+def _players(simulation: SimulationFigures) -> Iterator[Block]:
     money = Money(simulation.currency)
     yield from map(Answer, sentences.of_players(simulation, money))
     if simulation.players * simulation.repeats_finished > 1:
         yield from (_chances(simulation), _amounts(simulation, money))
 
 
-def _chances(simulation: Simulation) -> Grid:
+def _chances(simulation: SimulationFigures) -> Grid:
     def side_of(name: str) -> str:
         return "player" if hasattr(simulation.player, name) else "house"
 
@@ -59,7 +59,7 @@ def _chances(simulation: Simulation) -> Grid:
     )
 
 
-def _amounts(simulation: Simulation, money: Money) -> Grid:
+def _amounts(simulation: SimulationFigures, money: Money) -> Grid:
     signed = partial(money, signed=True)
 
     def both(

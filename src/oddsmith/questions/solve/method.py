@@ -16,9 +16,10 @@ from oddsmith.probability.numbers import is_number, number_text
 from oddsmith.questions.options import Options, Written
 from oddsmith.questions.pricing.influence import Influence, influence
 from oddsmith.questions.pricing.params import Param, one_param
+from oddsmith.questions.solve.answer import Solution
 from oddsmith.questions.solve.guesses import ladder, zero_of_line
 from oddsmith.questions.solve.practical import practical_values
-from oddsmith.questions.solve.results import NearbyValue, Solution
+from oddsmith.questions.solve.results import NearbyValue
 from oddsmith.questions.solve.roots import Root, Search
 from oddsmith.questions.solve.text import Explainer
 from oddsmith.questions.solve.trials import Trial, Trials

@@ -38,7 +38,7 @@ from oddsmith.questions.sweep.figure_names import described
 from oddsmith.questions.sweep.text import label
 
 if TYPE_CHECKING:
-    from oddsmith.questions.sweep.results import Sweep
+    from oddsmith.questions.sweep.results import SweepFigures
 
 _FAIR = "Fair: expected value 0"
 _BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
@@ -53,7 +53,7 @@ class _Side:
     places: list[float]
 
 
-def sweep_chart(sweep: Sweep, chart: str | None) -> Description:
+def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
     sides = [_side(sweep, name) for name in sweep.vary]
     shape = [len(side.values) for side in sides]
     rows = {tuple(row.at.values()): row for row in sweep.rows}
@@ -93,7 +93,7 @@ def _suited(sides: Sequence[_Side]) -> str:
     return "heatmap" if any(side.axis.categories for side in sides) else "surface"
 
 
-def _figure_axis(sweep: Sweep, values: Floats) -> Axis:
+def _figure_axis(sweep: SweepFigures, values: Floats) -> Axis:
     words, kind = described(sweep.show)
     unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
     name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
@@ -134,7 +134,7 @@ def _float(figure: Shown) -> float:
     )
 
 
-def _side(sweep: Sweep, name: str) -> _Side:
+def _side(sweep: SweepFigures, name: str) -> _Side:
     values = list(dict.fromkeys(sweep.vary[name]))
     if not all(
         is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from oddsmith.errors import UsageError
 from oddsmith.model.values import Value
-from oddsmith.presentation.answers import Result, check_table
-from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
-from oddsmith.presentation.json_form import BESIDE, Json, flat, note, put, put_bounds
 from oddsmith.presentation.records import Computed, Record
 
 if TYPE_CHECKING:
-    from oddsmith.presentation.document import Sheet
+    pass
 
 TABLES = ("rows",)
 CHARTS = ("lines", "surface", "heatmap")
@@ -30,8 +27,8 @@ class SweepRow(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sweep(Result):
-    """One figure at each point of a range or a grid."""
+class SweepFigures:
+    """All that `sweep` finds, as plain data."""
 
     name: str
     currency: str
@@ -47,52 +44,7 @@ class Sweep(Result):
     """The varied names that are amounts of money."""
     _exact: bool = field(repr=False)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "currency": self.currency,
-            "wager": self.wager,
-            "show": self.show,
-            "vary": list(map(_key, self.vary)),
-            "rows": list(map(_json, self.rows)),
-            "warnings": list(self.warnings),
-        }
-
-    def table(self, name: str) -> list[dict[str, Any]]:
-        """What `--csv` prints. The one table is rows."""
-        check_table(name, TABLES)
-        return flat((({}, _json(row)) for row in self.rows), exact=self._exact)
-
-    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
-        """What `--plot` draws: lines, surface or heatmap. It is saved if there is a `file`."""
-        from oddsmith.questions.sweep.charts import sweep_chart
-
-        check_plot(file, chart, CHARTS)
-        check_chart(chart, len(self.vary))
-        return plotted(sweep_chart(self, chart), file)
-
-    def _sheet(self) -> Sheet:
-        from oddsmith.questions.sweep.text import explain
-
-        return explain(self)
-
 
 def check_chart(chart: str | None, names: int) -> None:
     if names == 1 and chart not in (None, "lines"):
         raise UsageError(f"a {chart} needs two varied names", "Add a second --vary, or choose lines.")
-
-
-def _key(name: str) -> str:
-    """A param may be named like one of a row's own keys."""
-    return f"params.{name}" if name in ("value", *BESIDE) else name
-
-
-def _json(row: SweepRow) -> Json:
-    made: Json = {}
-    for name, value in [*((_key(name), value) for name, value in row.at.items()), ("value", row.value)]:
-        put(made, name, value)
-    if row.bounds:
-        put_bounds(made, "value", *row.bounds["value"])
-    if "value" in row.notes:
-        note(made, "value", row.notes["value"])
-    return made | {key: made.pop(key) for key in BESIDE if key in made}

@@ -15,12 +15,12 @@ from oddsmith.probability.numbers import decimal_text, is_number
 from oddsmith.questions.sweep.figure_names import described, writer
 
 if TYPE_CHECKING:
-    from oddsmith.questions.sweep.results import Sweep, SweepRow
+    from oddsmith.questions.sweep.results import SweepFigures, SweepRow
 
 _MOST_COLUMNS, _MOST_PLACES = 12, 12
 
 
-def explain(sweep: Sweep) -> Sheet:
+def explain(sweep: SweepFigures) -> Sheet:
     words, show = described(sweep.show)[0], writer(sweep.show, sweep.currency)
     rows = sweep.rows[:MOST_ROWS]
     cells = [show(read(row, "value")) for row in rows]
@@ -55,7 +55,7 @@ def label(value: Value) -> str:
     return decimal(value, digits=5, places=_MOST_PLACES if decimal_text(value, _MOST_PLACES) else 2)
 
 
-def _range(sweep: Sweep, show: Callable[[Shown], str]) -> str:
+def _range(sweep: SweepFigures, show: Callable[[Shown], str]) -> str:
     def at(figure: Shown, row: SweepRow) -> str:
         return f"{show(figure)} ({listed(f'{name} = {label(x)}' for name, x in row.at.items())})"
 

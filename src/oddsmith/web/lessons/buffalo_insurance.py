@@ -6,7 +6,7 @@ from oddsmith import api
 from oddsmith.model.game import Game
 from oddsmith.presentation.numbers import Money, chance, decimal, percent
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.compare.results import Comparison
+from oddsmith.questions.compare.answer import Comparison
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import SEED, estimate, exact, prose, raised, section, table
 

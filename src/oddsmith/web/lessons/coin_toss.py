@@ -7,7 +7,7 @@ from math import log10
 from oddsmith import api
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
-from oddsmith.questions.forecast.results import Forecast
+from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import SEED, estimate, exact, nearest, prose, raised, section, table
 

@@ -6,7 +6,7 @@ from math import isqrt
 from oddsmith import api
 from oddsmith.model.game import Game
 from oddsmith.presentation.numbers import Money, chance, counted, decimal, fraction
-from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import exact, nearest, on_paper, prose, section, table

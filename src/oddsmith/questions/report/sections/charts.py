@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.presentation.charts.chart import description_of
 from oddsmith.presentation.document import Note
-from oddsmith.questions.analyze.method import Analysis
+from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.report.contents import Block
-from oddsmith.questions.report.results import Report
-from oddsmith.questions.simulate.results import Simulation
+from oddsmith.questions.report.results import ReportFigures
+from oddsmith.questions.simulate.answer import Simulation
 
 
-def of_one_round(report: Report) -> Iterator[Block]:
+def of_one_round(report: ReportFigures) -> Iterator[Block]:
     if (analysis := report.analysis) and (analysis.wagers or analysis.measures):
         yield drawn(analysis, "exactly")
         if analysis.slots:

@@ -12,12 +12,12 @@ from oddsmith.questions.analyze.verdicts import of_measure
 from oddsmith.questions.report.cells import CHANCE, COUNT, PROBABILITY, Cell
 from oddsmith.questions.report.contents import Block, Column, Table
 from oddsmith.questions.report.cross_check import listing_of
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 
 _MOST_ROWS = 60
 
 
-def blocks(report: Report) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[Block]:
     for name, measure in report.analysis.measures.items() if report.analysis else ():
         yield Answer(of_measure(name, measure))
         if listing_of(measure) is None:

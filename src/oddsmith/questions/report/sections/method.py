@@ -7,7 +7,7 @@ from oddsmith.presentation.numbers import decimal
 from oddsmith.questions.report.contents import Block, Facts
 from oddsmith.questions.report.cross_check import RISK
 from oddsmith.questions.report.outlooks import BANKROLLS
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 
 _EXACT = (
     "The chances of one round are counted from the rules in whole numbers and fractions, with no sampling. "
@@ -49,11 +49,11 @@ _HASH = (
 )
 
 
-def blocks(report: Report) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[Block]:
     yield Facts(list(_methods(report)))
 
 
-def _methods(report: Report) -> Iterator[tuple[str, str]]:
+def _methods(report: ReportFigures) -> Iterator[tuple[str, str]]:
     if report.analysis:
         yield "Exact figures", _EXACT
     if report.simulation.wagers:

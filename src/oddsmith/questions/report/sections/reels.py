@@ -23,7 +23,7 @@ from oddsmith.questions.report.cells import (
     money,
 )
 from oddsmith.questions.report.contents import Advice, Block, Column, Heading, Section, Table
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 
 _FOLLOWS = (
     "Change a yellow pay, and the mean and RTP of one spin of these reels follow. The change is to these "
@@ -36,7 +36,7 @@ _CONTESTED = (
 )
 
 
-def sections(report: Report) -> tuple[list[Section], Pays]:
+def sections(report: ReportFigures) -> tuple[list[Section], Pays]:
     """With the pays that they offer for editing. Every figure in them follows those, or is constant."""
     made, offered = [], list[Cell]()
     for name, reels in report.analysis.reels.items() if report.analysis else ():

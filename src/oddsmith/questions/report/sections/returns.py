@@ -27,7 +27,7 @@ from oddsmith.questions.report.cells import (
     money,
 )
 from oddsmith.questions.report.contents import Advice, Block, Column, Table
-from oddsmith.questions.report.results import Report, ReportedWager
+from oddsmith.questions.report.results import ReportedWager, ReportFigures
 
 _CLOSE = Fraction(1, 10**9)
 _FOLLOWS = (
@@ -50,7 +50,7 @@ class _Row(NamedTuple):
     rtp: Cell
 
 
-def returns_of(report: Report, reel_pays: Pays = ()) -> dict[str, Returns]:
+def returns_of(report: ReportFigures, reel_pays: Pays = ()) -> dict[str, Returns]:
     wagers = report.analysis.wagers if report.analysis else {}
     return {name: Returns(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()}
 
@@ -58,7 +58,9 @@ def returns_of(report: Report, reel_pays: Pays = ()) -> dict[str, Returns]:
 class Returns:
     """Every cell holds the engine's own figure. A formula only says how a workbook finds it again."""
 
-    def __init__(self, wager: WagerResult, reported: ReportedWager, report: Report, reel_pays: Pays) -> None:
+    def __init__(
+        self, wager: WagerResult, reported: ReportedWager, report: ReportFigures, reel_pays: Pays
+    ) -> None:
         """Where pays on reels can be changed, the nets are not offered too, as they would go out of date."""
         self.wager, self.reported = wager, reported
         self.amount, self.gain = money(report.currency), money(report.currency, signed=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from oddsmith.language.params import head_of
 from oddsmith.questions.report.contents import Block, Constant, Facts, Heading, Listing, Paragraph
 from oddsmith.questions.report.origins import text_of, written
-from oddsmith.questions.report.results import Report
+from oddsmith.questions.report.results import ReportFigures
 
 _HOW_TO_READ = (
     "The round is played once. For each wager, the first rule that holds then says what it pays. "
@@ -13,7 +13,7 @@ _HOW_TO_READ = (
 )
 
 
-def blocks(report: Report) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[Block]:
     game, changed = report._game, set(map(head_of, report.settings))
     if game.params:
         values = [

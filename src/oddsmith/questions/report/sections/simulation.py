@@ -9,7 +9,7 @@ from oddsmith.probability.figures import Missing, times
 from oddsmith.questions.analyze.results import PartResult, WagerResult
 from oddsmith.questions.report.cells import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, Cell, Style, money
 from oddsmith.questions.report.contents import Block, Column, Constant, Heading, Table, Verdict
-from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck, Report
+from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck, ReportFigures
 from oddsmith.questions.report.sections.charts import drawn
 from oddsmith.questions.simulate.results import ObservedWager
 
@@ -24,7 +24,7 @@ _ESTIMATES = (
 )
 
 
-def verdict(report: Report) -> Verdict:
+def verdict(report: ReportFigures) -> Verdict:
     played = f"A simulation of {counted(report.rounds, 'round')}"
     wrong, unchecked = (
         [x.name for x in report.checks if x.verdict == kind] for kind in (DISAGREES, UNCHECKED)
@@ -38,7 +38,7 @@ def verdict(report: Report) -> Verdict:
     return Verdict(f"{played} agrees with the exact figures.{rest}", True)
 
 
-def blocks(report: Report) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[Block]:
     observed, known = report.simulation.wagers, report.analysis.wagers if report.analysis else {}
     if report.analysis:
         yield verdict(report)
@@ -53,7 +53,7 @@ def blocks(report: Report) -> Iterator[Block]:
         yield drawn(report.simulation, "average")
 
 
-def table_of_checks(report: Report) -> Table:
+def table_of_checks(report: ReportFigures) -> Table:
     checks, labels = report.checks, {name: wager.label for name, wager in report.simulation.wagers.items()}
     styles: dict[str, Style] = {"rtp": SHARE, "expected_value": money(report.currency), "mean": NUMBER}
     judged = checks if report.analysis else ()
@@ -72,7 +72,7 @@ def table_of_checks(report: Report) -> Table:
     )
 
 
-def _counts(wager: ObservedWager, known: WagerResult | None, report: Report) -> Iterator[Block]:
+def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[Block]:
     chances = {(pay._rule, pay.value): pay.probability for pay in (known.pays if known else ())}
     seen = {(pay._rule, pay.value): pay for pay in wager.pays}
     labels = {(pay._rule, pay.value): pay.label for pay in (known.pays if known else ()) if pay.probability}

@@ -22,7 +22,7 @@ from oddsmith.questions.report.contents import (
     Table,
     Verdict,
 )
-from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, Report
+from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportFigures
 from oddsmith.questions.report.sections import simulation
 from oddsmith.questions.report.sections.returns import Returns, returns_of
 
@@ -36,7 +36,7 @@ _SETTINGS = {
 }
 
 
-def blocks(report: Report, returns: Mapping[str, Returns], reel_pays: Pays) -> Iterator[Block]:
+def blocks(report: ReportFigures, returns: Mapping[str, Returns], reel_pays: Pays) -> Iterator[Block]:
     yield from map(Answer, _answers(report))
     if report._game.description:
         yield Paragraph(" ".join(report._game.description.split()))
@@ -56,7 +56,7 @@ def blocks(report: Report, returns: Mapping[str, Returns], reel_pays: Pays) -> I
         yield from map(Listing, report.warnings)
 
 
-def in_brief(report: Report) -> Sheet:
+def in_brief(report: ReportFigures) -> Sheet:
     """What the command prints."""
     tables = [_overview(report, returns)] if (returns := returns_of(report)) else []
     tables += [simulation.table_of_checks(report)] if report.checks and not report.analysis else []
@@ -72,7 +72,7 @@ def in_brief(report: Report) -> Sheet:
     ]
 
 
-def _answers(report: Report) -> Iterator[str]:
+def _answers(report: ReportFigures) -> Iterator[str]:
     if (analysis := report.analysis) is None:
         yield f"{report.name}: too large to count. Every figure is an estimate from a simulation."
     elif analysis.wagers:
@@ -81,7 +81,7 @@ def _answers(report: Report) -> Iterator[str]:
         yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
 
 
-def _verdicts(report: Report) -> Iterator[Verdict]:
+def _verdicts(report: ReportFigures) -> Iterator[Verdict]:
     if report.analysis:
         yield simulation.verdict(report)
     if counts := Counter(each.verdict for each in report.requirements):
@@ -89,12 +89,12 @@ def _verdicts(report: Report) -> Iterator[Verdict]:
         yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
 
 
-def _of_z(report: Report) -> Iterator[Note]:
+def _of_z(report: ReportFigures) -> Iterator[Note]:
     if any(wager.stake for wager in report.wagers.values()):
         yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
-def _overview(report: Report, returns: Mapping[str, Returns]) -> Table:
+def _overview(report: ReportFigures, returns: Mapping[str, Returns]) -> Table:
     headings = (
         "Stake",
         "Expected net",
@@ -131,7 +131,7 @@ def _overview_row(own: Returns, is_slot: bool) -> list[Cell | str]:
     return [own.stake.again(), *(cell.resting_on(own.rests_on) if cell else "" for cell in cells)]
 
 
-def _requirements(report: Report) -> Table:
+def _requirements(report: ReportFigures) -> Table:
     rows = report.requirements
     return Table.of(
         Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
@@ -142,7 +142,7 @@ def _requirements(report: Report) -> Table:
     )
 
 
-def _facts(report: Report) -> Iterator[tuple[str, str]]:
+def _facts(report: ReportFigures) -> Iterator[tuple[str, str]]:
     yield "Made by", f"Oddsmith {report.version}"
     yield "Simulation", f"{report.rounds:,} rounds, from the seed {report.seed}"
     yield "Game", listed(report.files)

@@ -11,11 +11,11 @@ from oddsmith.questions.analyze.slots.text import band_label
 from oddsmith.questions.analyze.verdicts import of_returns
 from oddsmith.questions.report.cells import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE, Cell, after
 from oddsmith.questions.report.contents import Block, Column, Heading, Section, Table, sentence
-from oddsmith.questions.report.results import ConfidenceRow, Report
+from oddsmith.questions.report.results import ConfidenceRow, ReportFigures
 from oddsmith.questions.report.sections.returns import Returns
 
 
-def sections(report: Report, returns: Mapping[str, Returns]) -> Iterator[Section]:
+def sections(report: ReportFigures, returns: Mapping[str, Returns]) -> Iterator[Section]:
     for name, own in returns.items():
         slot = report.analysis.slots.get(name) if report.analysis else None
         blocks = _blocks(own, slot, Money(report.currency))

@@ -13,7 +13,8 @@ from oddsmith.presentation.records import noted
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.options import Options
 from oddsmith.questions.pricing.params import one_param
-from oddsmith.questions.solve.results import NearbyValue, Solution
+from oddsmith.questions.solve.answer import Solution
+from oddsmith.questions.solve.results import NearbyValue
 from oddsmith.questions.solve.until.conditions import check_units, condition_of
 from oddsmith.questions.solve.until.samples import FULL, Sample, Sampler
 from oddsmith.questions.solve.until.search import FURTHEST, Search

@@ -1,0 +1,113 @@
+"""The answer of `analyze` as users hold it: its figures, with their text, tables and JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from oddsmith.advice import Text, Tip
+from oddsmith.errors import Diagnostic
+from oddsmith.limits import Meter, metered
+from oddsmith.presentation.answers import Result, check_table
+from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
+from oddsmith.presentation.document import Sheet
+from oddsmith.presentation.json_form import Json, flat
+from oddsmith.presentation.numbers import decimal
+from oddsmith.presentation.records import Record, figures_json, to_json
+from oddsmith.probability.distribution import LEFT_OUT
+from oddsmith.questions.analyze.figures import AnalysisFigures
+from oddsmith.questions.analyze.results import MeasureResult, WagerResult
+from oddsmith.questions.analyze.slots import tables as slot_tables
+from oddsmith.questions.analyze.text import explain
+
+TABLES = ("wagers", "pays", "parts", "measures", "distribution")
+"""Those that a simulation has too."""
+ALL_TABLES = (*TABLES, *slot_tables.TABLES)
+CHARTS = ("exactly", "at_least", "at_most", "grid")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Result, AnalysisFigures):
+    """The exact figures of one round. `print()` it for the answer and its working."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        results: list[WagerResult | MeasureResult] = [*self.wagers.values(), *self.measures.values()]
+        size = sum(result.distribution._json_size(self._exact) for result in results)
+        Meter(self._game.limits).reserve(size, "writing out the rows of these distributions")
+        return {
+            "name": self.name,
+            "currency": self.currency,
+            "wagers": self._each(self.wagers),
+            "measures": self._each(self.measures),
+            **({"slots": self._each(self.slots), "reels": self._each(self.reels)} if self.reels else {}),
+            **({"readings": dict(self.readings)} if self.readings else {}),
+            "warnings": list(dict.fromkeys([*self.warnings, *cut_short(self.wagers)])),
+        }
+
+    def _each(self, records: Mapping[str, Record]) -> Json:
+        return {name: to_json(record, self._exact) for name, record in records.items()}
+
+    def table(self, name: str) -> list[dict[str, Any]]:
+        """What `--csv` prints: wagers, pays, parts, measures, distribution, or one of a slot's tables."""
+        check_table(name, ALL_TABLES)
+        if name in slot_tables.TABLES:
+            return flat(slot_tables.objects(name, self.slots, self.reels), exact=self._exact)
+        if name == "distribution":
+            return flat(objects(name, self.to_dict()), exact=self._exact)
+        whole = {"wagers": _unlisted(self.wagers), "measures": _unlisted(self.measures)}
+        for notation, reading in self.readings.items():
+            whole["measures"][notation]["reading"] = reading
+        return flat(objects(name, whole), exact=self._exact)
+
+    def plot(self, file: File | None = None, *, chart: str | None = None) -> Chart:
+        """What `--plot` draws: exactly, at_least, at_most or grid. It is saved if there is a `file`."""
+        from oddsmith.questions.analyze import charts  # An analysis alone does not pay for the import.
+
+        check_plot(file, chart, CHARTS)
+        with metered(self._game.limits):
+            description = charts.BY_NAME[chart or CHARTS[0]](self._game, self.wagers, self.measures)
+        return plotted(description, file)
+
+    def _sheet(self) -> Sheet:
+        return explain(self, self._exact)
+
+
+def _unlisted(results: Mapping[str, WagerResult | MeasureResult]) -> Json:
+    """Their JSON, less the distributions and whatever would have to list one."""
+    return {
+        name: figures_json(
+            result, without=("distribution", *["unresolved"] * result.distribution._is_pending)
+        )
+        for name, result in results.items()
+    }
+
+
+def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
+    """The JSON object behind each row of a table, and the cells that say whose it is."""
+    owners = {"wager": whole["wagers"], "measure": whole["measures"]}
+    if table == "distribution":
+        present = {kind: found for kind, found in owners.items() if found}
+        blank = dict.fromkeys([*present, *({"wager": "net", "measure": "value"}[kind] for kind in present)])
+        for kind, found in present.items():
+            yield from ((blank | {kind: name}, row) for name, owner in found.items() for row in owner[table])
+    elif table == "measures":
+        yield from (({"measure": name}, measure) for name, measure in owners["measure"].items())
+    for name, wager in owners["wager"].items():
+        if table == "wagers":
+            yield {"wager": name}, {key: value for key, value in wager.items() if key != "sides"}
+        elif table == "pays":
+            yield from (({"wager": name}, row) for row in wager["pays"])
+        elif table == "parts":
+            yield from (({"wager": name, "part": part}, row) for part, row in wager["parts"].items())
+
+
+def cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[str]:
+    for name, result in results.items():
+        if not result.distribution._is_pending and result.unresolved >= LEFT_OUT:
+            left_out = decimal(result.unresolved, digits=2)
+            yield Diagnostic(
+                f'the distribution of "{name}" leaves out a chance of {left_out}, so its bounds are wide.',
+                Text(Tip.RAISE_THE_LIMITS_ON_LISTING),
+            )
