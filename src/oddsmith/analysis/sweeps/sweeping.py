@@ -15,7 +15,7 @@ from oddsmith.analysis.sweeps.ranges import Varied, Vary, varied
 from oddsmith.analysis.sweeps.results import Sweep, SweepRow
 from oddsmith.analysis.sweeps.surveys import Survey
 from oddsmith.analysis.wording import counted
-from oddsmith.errors import GameError, OddsmithError, UnmetError
+from oddsmith.errors import GameError, OddsmithError, UnmetError, as_warning
 from oddsmith.language.params import holds, keys_to
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
@@ -60,7 +60,7 @@ def sweep_over(
     said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
     if failures:
         said.append(
-            failures[0].as_warning(f"there is no value at {counted(len(failures), 'point')}. At the first:")
+            as_warning(failures[0], f"there is no value at {counted(len(failures), 'point')}. At the first:")
         )
     return Sweep(
         name=game.name,
