@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 
-from oddsmith.errors import GameError, OddsmithError, UnmetError
+from oddsmith.errors import GameError, OddsmithError, UnmetError, as_warning
 from oddsmith.language.params import holds, keys_to
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
@@ -61,7 +61,7 @@ def sweep_over(
     said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
     if failures:
         said.append(
-            failures[0].as_warning(f"there is no value at {counted(len(failures), 'point')}. At the first:")
+            as_warning(failures[0], f"there is no value at {counted(len(failures), 'point')}. At the first:")
         )
     return Sweep(
         name=game.name,
