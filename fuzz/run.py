@@ -26,7 +26,7 @@ with atheris.instrument_imports(include=["oddsmith"]):
     from oddsmith.language.reels.columns import strips_in
     from oddsmith.limits import Limits, metered
     from oddsmith.tables.currencies import Currency
-    from oddsmith.tables.headers import Wanted
+    from oddsmith.tables.headers import WantedColumn
     from oddsmith.tables.reader import opened
     from oddsmith.tables.row_counts import tally
 
@@ -150,7 +150,11 @@ def read_dice(data: bytes, _: Path) -> None:
 def read_table(data: bytes, file: Path) -> None:
     """As a log, and then as strips."""
     file.write_bytes(data)
-    wanted = [Wanted("stake", ""), Wanted("payout", ""), Wanted("wagered", "", is_optional=True)]
+    wanted = [
+        WantedColumn("stake", ""),
+        WantedColumn("payout", ""),
+        WantedColumn("wagered", "", is_optional=True),
+    ]
     try:
         with metered(LIMITS):
             tally(file, wanted, Currency(), [])

@@ -14,7 +14,7 @@ import pytest
 from helpers import observed
 
 import oddsmith
-from oddsmith.limits import onlooker
+from oddsmith.limits import round_progress
 
 HERE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -63,7 +63,7 @@ def cluster(tmp_path):
 @pytest.fixture
 def midway():
     """Does something once, when some share of the work is done."""
-    token, done_at = onlooker.set(lambda *_: None), []
+    token, done_at = round_progress.set(lambda *_: None), []
 
     def arrange(deed, after=0.2):
         def look(_, done):
@@ -71,11 +71,11 @@ def midway():
                 deed()
                 done_at.append(done)
 
-        onlooker.set(look)
+        round_progress.set(look)
         return done_at
 
     yield arrange
-    onlooker.reset(token)
+    round_progress.reset(token)
 
 
 def test_the_figures_equal_the_local_ones_even_if_a_worker_is_killed(cluster, midway, tmp_path):

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from oddsmith.compiler.linker import Program
+from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import randomness
 from oddsmith.compiler.runtime.randomness import below, next_word, start_block
 from oddsmith.compiler.words import LEAST, MOST, OVERFLOW, Halt, fits, signed
@@ -60,7 +60,7 @@ def negated_size(a, b):
 
 @pytest.mark.parametrize("operation", [add, subtract, multiply, quotient, modulo, negated_size])
 def test_arithmetic_is_pythons_or_halts(operation):
-    program = Program(apply, 1, operation)
+    program = CompiledFunction(apply, 1, operation)
     for a, b in itertools.product(EDGES, repeat=2):
         words = np.array([a, b, 0])
         halt = program.run(words.ctypes.data)
@@ -84,7 +84,7 @@ def halts_on_the_way(words):
 
 
 def test_a_halt_runs_finally_and_gives_its_reason():
-    program = Program(halts_on_the_way, 1)
+    program = CompiledFunction(halts_on_the_way, 1)
     for stop, expected in [(6, (9, [6, 11, 1])), (99, (42, [99, 17, 1]))]:
         words = np.array([stop, 0, 0])
         assert (program.run(words.ctypes.data), words.tolist()) == expected
@@ -107,7 +107,7 @@ def test_the_generators_are_numpys(seed, player, block):
     in_python = [0, 0, 0, 0, seed, player, block] + [0] * 54
     in_machine_code = np.array(in_python)
     first_words(in_python)
-    Program(first_words, 1).run(in_machine_code.ctypes.data)
+    CompiledFunction(first_words, 1).run(in_machine_code.ctypes.data)
     assert in_python[7:] == in_machine_code[7:].tolist() == expected
 
 
@@ -131,5 +131,5 @@ def thirds(words):
 def test_a_large_bound_has_no_bias():
     """Without rejection, one remainder in three would come up a quarter of the time."""
     words = np.zeros(30_004, np.int64)
-    Program(thirds, 1).run(words.ctypes.data)
+    CompiledFunction(thirds, 1).run(words.ctypes.data)
     assert all(abs(count - 10_000) < 400 for count in Counter(words[4:].tolist()).values())

@@ -9,7 +9,7 @@ import pytest
 
 import oddsmith
 from oddsmith import catalog, files
-from oddsmith.limits import onlooker
+from oddsmith.limits import round_progress
 
 SLOT = """
 round = "win = spin(base).win"
@@ -186,9 +186,9 @@ def test_python_is_held_to_the_same_rules():
 @pytest.fixture
 def meanwhile():
     """Does something once a simulation has begun to play."""
-    token = onlooker.set(onlooker.get())
-    yield lambda deed: onlooker.set(lambda *_: deed())
-    onlooker.reset(token)
+    token = round_progress.set(round_progress.get())
+    yield lambda deed: round_progress.set(lambda *_: deed())
+    round_progress.reset(token)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import pytest
 from helpers import DECK, observed
 
 import oddsmith
-from oddsmith.limits import onlooker
+from oddsmith.limits import round_progress
 
 RUNS = [
     ("craps", {"rounds": 300_000}),
@@ -239,9 +239,9 @@ def test_table(run, table):
 
 @pytest.fixture
 def ctrl_c_soon():
-    token = onlooker.set(lambda rounds, _: rounds > 200_000 and signal.raise_signal(signal.SIGINT))
+    token = round_progress.set(lambda rounds, _: rounds > 200_000 and signal.raise_signal(signal.SIGINT))
     yield
-    onlooker.reset(token)
+    round_progress.reset(token)
 
 
 @pytest.mark.usefixtures("ctrl_c_soon")
@@ -256,7 +256,7 @@ def test_ctrl_c_reports_the_rounds_so_far(run):
     assert some.partial
     assert sum(pay.count for pay in some.wagers["toss"].pays) == some.rounds_played > 200_000
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    onlooker.set(lambda *_: None)
+    round_progress.set(lambda *_: None)
     assert some.player == oddsmith.simulate("coin-toss", repeats=some.repeats_finished, seed=1).player
 
 

@@ -16,7 +16,7 @@ from oddsmith.presentation.charts.chart import Chart
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.plans import plan_of
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.charts import chart_of
 from oddsmith.questions.simulate.scene import Scene, Spread, Trail
 
@@ -25,7 +25,7 @@ CHARTS = ["paths", "average", "histogram", "house"]
 
 def plan_for(game, **options):
     program = program_of(game)
-    name, play = next(iter(program.wagers)), Options(**dict.fromkeys(Options._fields) | options)
+    name, play = next(iter(program.wagers)), PlayOptions(**dict.fromkeys(PlayOptions._fields) | options)
     with localcontext(WIDE):
         return plan_of(
             count_nets(program, [name], [])[name], program.wagers[name].stake, play.over(program.play), []

@@ -12,7 +12,7 @@ from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
 from oddsmith.probability.figures import between
 from oddsmith.questions.analyze.nets import count_nets
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.solve.guesses import simplest
 from oddsmith.questions.solve.method import solve_for_edge
 from oddsmith.questions.solve.roots import Search
@@ -74,7 +74,7 @@ def test_known_answers(run, arguments, value):
 
 
 def test_the_tie_in_baccarat_costs_little_more_than_one_count():
-    baccarat, no_options = oddsmith.load("baccarat"), Options(*[None] * 6)
+    baccarat, no_options = oddsmith.load("baccarat"), PlayOptions(*[None] * 6)
     with metered(Limits()) as work:
         value = solve_for_edge(baccarat, "tie_odds", None, ["tie"], no_options).value
     with metered(Limits()) as one_count:

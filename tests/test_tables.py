@@ -15,11 +15,11 @@ from oddsmith import LimitError, Limits, UsageError
 from oddsmith.limits import metered
 from oddsmith.tables.amounts import readings
 from oddsmith.tables.currencies import Currency
-from oddsmith.tables.headers import Wanted
+from oddsmith.tables.headers import WantedColumn
 from oddsmith.tables.reader import opened
 from oddsmith.tables.row_counts import tally
 
-WANTED = [Wanted("stake", "Name the stake."), Wanted("payout", "Name the payout.")]
+WANTED = [WantedColumn("stake", "Name the stake."), WantedColumn("payout", "Name the payout.")]
 PLAYED = {(Decimal("2.5"), 0): 2, (1250, Decimal("2437.5")): 1}
 CELLS = [["stake", "payout"], [2.5, 0], [1250, 2437.5], [2.5, 0]]
 

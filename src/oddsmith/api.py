@@ -23,7 +23,7 @@ from oddsmith.probability.numbers import is_number
 from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.method import analyze_round
-from oddsmith.questions.options import Options, Written
+from oddsmith.questions.options import PlayOptions, Written
 
 if TYPE_CHECKING:
     from oddsmith.questions.audit.answer import Audit
@@ -149,7 +149,7 @@ def forecast(
     """
     from oddsmith.questions.forecast.method import forecast_play
 
-    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         return forecast_play(game, _names(wager), options, exact)
 
@@ -180,13 +180,13 @@ def simulate(
     every round, and `force` lets that replace a file. After Ctrl-C the result is `partial`.
     """
     from oddsmith.questions.simulate.method import simulate_play
-    from oddsmith.questions.simulate.options import Running
+    from oddsmith.questions.simulate.options import RunOptions
     from oddsmith.questions.simulate.paths import destination
 
-    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         place = None if paths is None else destination(paths, game, force)
-        running = Running.of(repeats, seed, threads, scheduler, place)
+        running = RunOptions.of(repeats, seed, threads, scheduler, place)
         return simulate_play(game, _names(wager), options, running, exact)
 
 
@@ -211,7 +211,7 @@ def sweep(
     """
     from oddsmith.questions.sweep.method import sweep_over
 
-    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         return sweep_over(game, vary, str(show), _names(wager), options, exact)
 
@@ -246,7 +246,7 @@ def solve(
     With `until`, such as "player.p_ruin <= 1%", it is the least whole value that meets the condition,
     and `param` may be anything that `sweep` varies.
     """
-    options = Options(rounds, players, bankroll, staking, max_bet, target)
+    options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
         if until is None:
             from oddsmith.questions.solve.method import solve_for_edge
@@ -327,9 +327,11 @@ def audit(
     "round", for a last row that could be either.
     """
     from oddsmith.questions.audit.method import audit_logs
-    from oddsmith.questions.audit.options import Layout
+    from oddsmith.questions.audit.options import LogLayout
 
-    layout = Layout(stake_column, payout_column, net_column, wagered_column, decimal, _names(sheet), last_row)
+    layout = LogLayout(
+        stake_column, payout_column, net_column, wagered_column, decimal, _names(sheet), last_row
+    )
     with metered((game := _loaded(game)).limits):
         return audit_logs(game, logs, _names(wager), layout, confidence, rounding)
 

@@ -23,7 +23,7 @@ _PACKAGE = Path(__file__).parent
 _ANOTHER_NAME = "Choose another name."
 
 
-class Kind(NamedTuple):
+class OutputKind(NamedTuple):
     """A kind of output: what messages call it, and the endings that its file's name may have."""
 
     name: str
@@ -43,7 +43,7 @@ class Destination:
     """Where an output will go. Making one refuses a bad place, so make it before the work."""
 
     path: Path
-    kind: Kind
+    kind: OutputKind
     inputs: Sequence[Input] = ()
     force: bool = False
     original: bytes | None = None

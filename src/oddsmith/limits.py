@@ -50,9 +50,9 @@ class Limits:
             object.__setattr__(self, field.name, int(value))
 
 
-watcher: ContextVar[Callable[[int], None]] = ContextVar("watcher", default=lambda _: None)
+step_progress: ContextVar[Callable[[int], None]] = ContextVar("watcher", default=lambda _: None)
 """Is told the number of steps taken so far, several times a second during long work."""
-onlooker: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker", default=lambda *_: None)
+round_progress: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker", default=lambda *_: None)
 """Is told the rounds simulated so far, from 0 on, and what share of the work that is."""
 
 
@@ -97,7 +97,7 @@ class Meter:
         self._memory_at_start = self._memory_at_start or in_use
         grown = (in_use - self._memory_at_start) // _MEGABYTE
         self.check("memory", grown, "the tables of states grew to {} MB of memory")
-        watcher.get()(self.steps)
+        step_progress.get()(self.steps)
 
     @contextmanager
     def on_the_side(self, share: float) -> Iterator[None]:

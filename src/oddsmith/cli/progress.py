@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from oddsmith.limits import onlooker, watcher
+from oddsmith.limits import round_progress, step_progress
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 _UNITS = ((86_400, "days"), (3_600, "h"), (60, "min"), (1, "s"))
@@ -37,12 +37,12 @@ def progress() -> Iterator[None]:
         left = _time_left(time.monotonic() - play_started[0], done)
         show(f"Playing: {rounds:,} rounds, {done:.0%}{left}. Ctrl-C stops, and reports these.")
 
-    tokens = watcher.set(counting), onlooker.set(playing)
+    tokens = step_progress.set(counting), round_progress.set(playing)
     try:
         yield
     finally:
-        watcher.reset(tokens[0])
-        onlooker.reset(tokens[1])
+        step_progress.reset(tokens[0])
+        round_progress.reset(tokens[1])
         status.stop()
 
 

@@ -14,7 +14,7 @@ _SMALL, _LARGE = 5_000, 20_000
 """In instructions. Between these, LLVM chooses which calls to write out."""
 
 
-class Program:
+class CompiledFunction:
     """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
 
     def __init__(self, function: Any, arrays: int, *given: Any) -> None:

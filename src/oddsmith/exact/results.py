@@ -17,7 +17,7 @@ from oddsmith.probability.distribution import Distribution, Known, Remainder
 from oddsmith.probability.figures import Missing, overlap, sharing
 from oddsmith.probability.numbers import is_number
 
-Line: TypeAlias = tuple[int, Value]
+RuleOutcome: TypeAlias = tuple[int, Value]
 """A rule's position and its `by` value. That is None without `by`, and for all unlisted values."""
 
 _NO_HIGHEST = Missing("there is none: the wins have no limit")
@@ -69,7 +69,7 @@ class Counted:
             )
         return replace(listed, known=known)
 
-    def by_line(self, rules: int) -> tuple[Distribution, dict[Line, Distribution]]:
+    def by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
         """For a result of (rule, by, net): the distribution of the net, and its part in each line."""
         net, lines = self._by_line(rules)
         if self._unlisted is None:
@@ -82,8 +82,8 @@ class Counted:
         known = map(Known, sharing(net.mean, means))
         return net, {line: replace(part, known=next(known)) for line, part in lines.items()}
 
-    def _by_line(self, rules: int) -> tuple[Distribution, dict[Line, Distribution]]:
-        whole, lines = _Part(), defaultdict[Line, _Part](_Part)
+    def _by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
+        whole, lines = _Part(), defaultdict[RuleOutcome, _Part](_Part)
         unsure = []
         for (grade, result), row in self._states.rows.items():
             rule, by, net = (ANYTHING,) * 3 if result is ANYTHING else result

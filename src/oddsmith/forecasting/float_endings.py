@@ -19,7 +19,7 @@ from oddsmith.forecasting.capped_growth import thinned
 from oddsmith.forecasting.endings import Ending, Listed
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Proportional, Staking, State, Steady
 from oddsmith.limits import meter
-from oddsmith.probability.floats.chains import Chain, Spread
+from oddsmith.probability.floats.chains import FloatChain, Spread
 from oddsmith.probability.floats.estimates import Estimate, Known
 from oddsmith.probability.floats.listings import DEEP, Listing, Lump
 from oddsmith.probability.floats.sums import Sum
@@ -88,7 +88,7 @@ def _summed(staking: Steady, rounds: int) -> Ending:
     )
 
 
-def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> Chain[State]:
+def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> FloatChain[State]:
     """With no horizon a push changes nothing, and is left out: many would cost the solver its digits."""
     plan = staking.plan
     skipped = plan.chances.get(0, 0) if plan.rounds is None else 0
@@ -98,7 +98,7 @@ def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: F
         return [] if is_outside(state) else list(compress(staking.moves(state), counts))
 
     chances = np.array([float(chance / (1 - skipped)) for chance in compress(plan.chances.values(), counts)])
-    return Chain(staking.start, moves, chances, float(plan.net.unlisted / (1 - skipped)), staking.cost)
+    return FloatChain(staking.start, moves, chances, float(plan.net.unlisted / (1 - skipped)), staking.cost)
 
 
 def ending_of(

@@ -10,7 +10,7 @@ from typing import Any
 from oddsmith import files
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import GameError, UsageError
-from oddsmith.files import Destination, Input, Kind
+from oddsmith.files import Destination, Input, OutputKind
 from oddsmith.language.document import BOM, Document, Entry, parse
 from oddsmith.language.loader import source_of
 from oddsmith.language.params import read_params, replaced
@@ -22,7 +22,7 @@ from oddsmith.language.scope import Scope, Shared
 from oddsmith.model.game import Game
 from oddsmith.model.values import Table, Value
 
-GAME = Kind("the game", (".toml",))
+GAME = OutputKind("the game", (".toml",))
 
 _LINE_END = re.compile(r"\r\n?|\n")
 

@@ -45,7 +45,7 @@ _NO_STAKE = {"stake": "Only the rules of a wager can read its stake."}
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """All that a game was made from. Calling it makes the game again, with some params changed."""
 
     document: Document
@@ -62,12 +62,12 @@ class Source:
         kept = {path: raw for path, raw in self.settings.items() if head_of(path) not in params}
         return replace(self, settings=kept)(params)
 
-    def without_requirements(self) -> Source:
+    def without_requirements(self) -> Origin:
         return replace(self, document=replace(self.document, data={**self.document.data, "require": []}))
 
 
-def source_of(game: Game) -> Source:
-    return cast(Source, program_of(game).reload)
+def source_of(game: Game) -> Origin:
+    return cast(Origin, program_of(game).reload)
 
 
 def build(document: Document, settings: Mapping[str, Any]) -> Game:
@@ -155,7 +155,7 @@ def lowered(
         reels=shared.reels,
         settable=Table(params | {name: Table(pays=shared.reels[name].pays) for name in pay_tables(sections)}),
         ranges=read_ranges(root / "params", file.params),
-        reload=Source(document, settings, meter().limits),
+        reload=Origin(document, settings, meter().limits),
     )
     if not left_open:
         warnings += _check_tests(shared, written, params, settings)

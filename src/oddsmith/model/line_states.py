@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.limits import meter
-from oddsmith.model.reels import Reading, Reels, Symbol
+from oddsmith.model.reels import LineState, Reels, Symbol
 from oddsmith.probability.numbers import Number
 
 
@@ -28,7 +28,7 @@ class LineStates(NamedTuple):
     reels: list[Moves]
 
 
-def readings(reels: Reels) -> list[dict[Reading, dict[Symbol, Reading]]]:
+def readings(reels: Reels) -> list[dict[LineState, dict[Symbol, LineState]]]:
     """For each reel, every reading that can come to it, and what each of its symbols makes of that."""
     layers, arriving = [], [reels.unread]
     for reel, strip in enumerate(reels.strips):

@@ -32,7 +32,7 @@ class Win(NamedTuple):
 NO_WIN = Win(0, 0, 0, None)
 
 
-class Reading(NamedTuple):
+class LineState(NamedTuple):
     """A line, read from the left as far as some reel."""
 
     runs: tuple[tuple[Symbol, Number], ...]
@@ -106,17 +106,17 @@ class Reels:
     # Lines
 
     @cached_property
-    def unread(self) -> Reading:
-        return Reading(tuple((symbol, 1) for symbol in self.paying))
+    def unread(self) -> LineState:
+        return LineState(tuple((symbol, 1) for symbol in self.paying))
 
-    def read_on(self, reading: Reading, reel: int, cell: Symbol) -> Reading:
+    def read_on(self, reading: LineState, reel: int, cell: Symbol) -> LineState:
         """`reading` has got as far as `reel`, counting from 0, and the line shows `cell` there."""
         after = [(run, self.extended(*run, cell)) for run in reading.runs]
         ended = [run for run, multiplier in after if multiplier is None]
         going = tuple((symbol, multiplier) for (symbol, _), multiplier in after if multiplier is not None)
-        return Reading(going, self.settled(Reading(tuple(ended), reading.best), reel))
+        return LineState(going, self.settled(LineState(tuple(ended), reading.best), reel))
 
-    def settled(self, reading: Reading, length: int) -> Win:
+    def settled(self, reading: LineState, length: int) -> Win:
         """What the line pays if its runs all end at this length."""
         wins = (
             Win(tidy(pay * multiplier), length, self._precedence[symbol], symbol)
@@ -130,7 +130,7 @@ class Reels:
         return {symbol: len(self.paying) * (symbol in self.wilds) - i for i, symbol in enumerate(self.paying)}
 
     @cached_property
-    def _read_on(self) -> Callable[[Reading, int, Symbol], Reading]:
+    def _read_on(self) -> Callable[[LineState, int, Symbol], LineState]:
         return cache(self.read_on)
 
     def line_win(self, cells: Iterable[Symbol]) -> Win:

@@ -28,7 +28,7 @@ class Case(NamedTuple):
 
     chance: Number
     least: int
-    terms: tuple[tuple[Law, int], ...]
+    terms: tuple[tuple[GeneratingFunction, int], ...]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Mixture:
 class Repeated:
     """The sum of independent copies."""
 
-    law: Law
+    law: GeneratingFunction
     copies: int
 
 
@@ -50,7 +50,7 @@ class Repeated:
 class Excess:
     """What a value has above the `least` that it can be."""
 
-    law: Law
+    law: GeneratingFunction
     least: int
 
 
@@ -72,7 +72,7 @@ class Journey:
     end: Hashable
 
 
-Law: TypeAlias = Listed | Mixture | Repeated | Excess | Branching | Journey
+GeneratingFunction: TypeAlias = Listed | Mixture | Repeated | Excess | Branching | Journey
 
 
 @dataclass
@@ -81,9 +81,9 @@ class Lister:
 
     precision: float
     """About how much chance a series may lose."""
-    _known: dict[Law, tuple[int, Series]] = field(default_factory=dict)
+    _known: dict[GeneratingFunction, tuple[int, Series]] = field(default_factory=dict)
 
-    def series(self, law: Law, length: int) -> Series:
+    def series(self, law: GeneratingFunction, length: int) -> Series:
         reached, found = self._known.get(law, (0, NEVER))
         if reached < length:
             bits = math.ceil(math.log2(length / self.precision)) + _GUARD_BITS
@@ -91,7 +91,7 @@ class Lister:
             self._known[law] = length, (found := self._listed(law, cut, found))
         return found.stretched(1, length)
 
-    def far_enough(self, law: Law, length: int, beyond: Fraction) -> tuple[int, Series]:
+    def far_enough(self, law: GeneratingFunction, length: int, beyond: Fraction) -> tuple[int, Series]:
         """Long enough to leave less than `beyond` of a whole distribution, if the limit on rows allows."""
         while True:
             length = min(length, meter().limits.rows)
@@ -102,7 +102,7 @@ class Lister:
             growth = math.log(beyond) / math.log(min(max(left, 1e-300), 0.5))
             length = int(length * min(1.3 * growth, 3))
 
-    def _listed(self, law: Law, cut: Cut, shorter: Series) -> Series:
+    def _listed(self, law: GeneratingFunction, cut: Cut, shorter: Series) -> Series:
         match law:
             case Listed(weights, over):
                 return Series.of(dict(weights), over, cut.length)

@@ -24,7 +24,7 @@ COUNTS, AMOUNTS = ("rounds", "players"), ("bankroll", "target", "max_bet")
 _MOST = 10**15
 
 
-class Options(NamedTuple):
+class PlayOptions(NamedTuple):
     """As they were given."""
 
     rounds: Written

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from oddsmith.compiler.words import fits
 
-Exact: TypeAlias = NDArray[Any]
+ExactArray: TypeAlias = NDArray[Any]
 
 
-def exact(numbers: Sequence[Any]) -> Exact:
+def exact(numbers: Sequence[Any]) -> ExactArray:
     return np.array(numbers, dtype=np.int64 if all(map(fits, numbers)) else object)
 
 
-def with_room(numbers: Exact, times: int) -> Exact:
+def with_room(numbers: ExactArray, times: int) -> ExactArray:
     """The same numbers, in a type that can hold so many times the largest."""
     largest = max(-int(numbers.min(initial=0)), int(numbers.max(initial=0)))
     return numbers if fits((largest + 1) * times) else numbers.astype(object)

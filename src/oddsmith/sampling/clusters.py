@@ -16,8 +16,8 @@ from typing import Any
 
 import oddsmith
 from oddsmith.errors import OddsmithError, UsageError, listed
-from oddsmith.sampling.executors import Crew, CrewError
-from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.executors import Executor, ExecutorError
+from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.workers import Worker
 
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 4, 10
@@ -34,18 +34,18 @@ _OTHER_CODE = (_OtherCodeError, ImportError, AttributeError)
 
 
 @contextmanager
-def on_cluster(job: Job, address: str) -> Iterator[Crew]:
+def on_cluster(job: Job, address: str) -> Iterator[Executor]:
     with _connected(address) as client, closing(_Monitor(client, address)) as monitor:
         executor, packed = client.get_executor(pure=False), pickle.dumps(job)
 
-        def submit(stint: Stint, seconds: float) -> Future[Harvest]:
+        def submit(stint: Chunk, seconds: float) -> Future[ChunkResult]:
             call = _sealed(_work_on, _version(), packed, pickle.dumps(stint), seconds)
-            future: Future[Harvest] = executor.submit(pickle.loads, call)
+            future: Future[ChunkResult] = executor.submit(pickle.loads, call)
             return future
 
         try:
             _check_workers(client, address)
-            yield Crew(submit, monitor.threads, 0.5)
+            yield Executor(submit, monitor.threads, 0.5)
         except OddsmithError:
             raise
         except _OTHER_CODE as error:
@@ -53,7 +53,7 @@ def on_cluster(job: Job, address: str) -> Iterator[Crew]:
         except Exception as error:
             cause = "its work was cancelled" if isinstance(error, CancelledError) else repr(error)
             hint = "Check that its scheduler and workers are running."
-            raise CrewError(f"the cluster at {address} failed: {cause}", hint) from error
+            raise ExecutorError(f"the cluster at {address} failed: {cause}", hint) from error
 
 
 @contextmanager
@@ -95,7 +95,7 @@ class _Monitor:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address, self._is_closed = client, address, Event()
         self._threads = 0
-        self._failure: CrewError | None = None
+        self._failure: ExecutorError | None = None
         Thread(target=self._poll, daemon=True).start()
 
     def threads(self) -> int:
@@ -115,12 +115,12 @@ class _Monitor:
             except Exception:  # Dask raises errors of many kinds once its connection has gone.
                 silences += 1
             if silences == _MOST_SILENCES:
-                self._failure = CrewError(f"{scheduler} stopped answering", "Check that it is running.")
+                self._failure = ExecutorError(f"{scheduler} stopped answering", "Check that it is running.")
             elif self._threads:
                 last_staffed = monotonic()
             elif not silences and monotonic() > last_staffed + _SECONDS_FOR_A_WORKER:
                 hint = f"Start some with `dask worker {self._address}`."
-                self._failure = CrewError(f"{scheduler} has no workers", hint)
+                self._failure = ExecutorError(f"{scheduler} has no workers", hint)
             self._is_closed.wait(_SECONDS_BETWEEN_POLLS)
 
 
@@ -133,8 +133,8 @@ def _check_workers(client: Any, address: str) -> None:
             raise _other_version(f"a worker of {address} ({listed(others, most=3)})")
 
 
-def _other_version(worker: str) -> CrewError:
-    return CrewError(
+def _other_version(worker: str) -> ExecutorError:
+    return ExecutorError(
         f"{worker} has another version of Oddsmith, or none, and could give other figures",
         f"Install this one, {_version()}, on every worker, and start the workers again.",
     )
@@ -171,7 +171,7 @@ def _check_version(version: str) -> None:
         raise _OtherCodeError
 
 
-def _work_on(version: str, job: bytes, stint: bytes, seconds: float) -> Harvest:
+def _work_on(version: str, job: bytes, stint: bytes, seconds: float) -> ChunkResult:
     _check_version(version)
     with _ONE_COMPILES:
         worker = _worker(job)

@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.compiler.runtime.bankrolls import DOUBTED, FATE, ON_TARGET, RUINED, SEAT, WINS
 from oddsmith.compiler.runtime.seats import DETAIL_OF_CHARTS, next_mark
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.histograms import Histogram
 
@@ -36,7 +36,7 @@ class Endings:
         return Endings(self.counts + later.counts, *histograms, takings, slacks)
 
     @classmethod
-    def of(cls, seats: Exact, purse: Purse, first_table: int) -> Endings:
+    def of(cls, seats: ExactArray, purse: Purse, first_table: int) -> Endings:
         size = purse.terms.players
         each = purse.standing(seats.reshape(-1, 1, SEAT))
         together = each if size == 1 else purse.standing(seats.reshape(-1, size, SEAT))
@@ -67,7 +67,7 @@ class Endings:
         )
 
 
-def _takings(nets: Exact, first: int) -> dict[int, float]:
+def _takings(nets: ExactArray, first: int) -> dict[int, float]:
     marks = [first]
     while marks[-1] < first + len(nets):
         marks.append(next_mark(marks[-1], DETAIL_OF_CHARTS))

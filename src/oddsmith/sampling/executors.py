@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from oddsmith.errors import UsageError
-from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.workers import Worker
 
 
-class CrewError(UsageError):
+class ExecutorError(UsageError):
     """Those who do the work have been lost."""
 
 
-class Crew(NamedTuple):
-    submit: Callable[[Stint, float], Future[Harvest]]
+class Executor(NamedTuple):
+    submit: Callable[[Chunk, float], Future[ChunkResult]]
     """Takes a stint, and the seconds after which to give it back unfinished."""
     threads: Callable[[], int]
     """How many there are now."""
@@ -26,10 +26,12 @@ class Crew(NamedTuple):
 
 
 @contextmanager
-def on_threads(job: Job, threads: int) -> Iterator[Crew]:
+def on_threads(job: Job, threads: int) -> Iterator[Executor]:
     worker = Worker(job)
     with ThreadPoolExecutor(threads) as pool:
         try:
-            yield Crew(lambda stint, seconds: pool.submit(worker.work, stint, seconds), lambda: threads, 0.1)
+            yield Executor(
+                lambda stint, seconds: pool.submit(worker.work, stint, seconds), lambda: threads, 0.1
+            )
         finally:
             worker.is_dismissed.set()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 
 MOST_BINS = 2**17
 
@@ -19,12 +19,12 @@ class Histogram:
     That is the least power of two that will do, so it does not depend on how the values came in.
     """
 
-    values: Exact = field(default_factory=lambda: np.zeros(0, np.int64))
+    values: ExactArray = field(default_factory=lambda: np.zeros(0, np.int64))
     counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     width: int = 0
 
     @classmethod
-    def of(cls, values: Exact) -> Histogram:
+    def of(cls, values: ExactArray) -> Histogram:
         return cls(*np.unique(values, return_counts=True))._binned(0)
 
     def __add__(self, other: Histogram) -> Histogram:

@@ -10,7 +10,7 @@ from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.compiler.words import fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.scripts import Script
@@ -53,27 +53,27 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Stint:
+class Chunk:
     """Some players in a row, from one round to another. It is whole tables, or lies within one."""
 
     first: int
     players: int
     start: int
     stop: int
-    seats: Exact | None = None
+    seats: ExactArray | None = None
     """Where they have got to, if they have begun."""
 
 
 @dataclass(frozen=True)
-class Harvest:
+class ChunkResult:
     """What came of working on a stint for a while."""
 
     tally: Counter[Outcome]
     replayed: set[str]
     """Why machine code left rounds to the evaluator, if it did."""
-    marks: Exact
+    marks: ExactArray
     seconds: float
     rounds: int
     is_finished: bool
-    result: Exact | Endings
+    result: ExactArray | Endings
     """The seats or, for whole tables that have finished, their endings."""

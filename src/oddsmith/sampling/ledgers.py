@@ -9,9 +9,9 @@ import numpy as np
 from oddsmith.compiler.runtime.bankrolls import FINE, MONEY, POINTS, SEAT, SLACK, WINS
 from oddsmith.compiler.runtime.seats import MARK
 from oddsmith.compiler.translation.outcomes import Outcome
-from oddsmith.sampling.arrays import Exact, exact, with_room
+from oddsmith.sampling.arrays import ExactArray, exact, with_room
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 
 
 class Ledger:
@@ -21,30 +21,30 @@ class Ledger:
         self.rounds = self.players = 0
         """The rounds played, and the players who have finished."""
         self.seconds, self.failure = 0.0, ""
-        self._marks: list[Exact] = []
-        self._table: list[Exact] = []
+        self._marks: list[ExactArray] = []
+        self._table: list[ExactArray] = []
         """The seats that have finished at a table where others have not."""
-        self._earlier: Exact | None = None
+        self._earlier: ExactArray | None = None
         """The seat of a player whose rounds are played in stretches, after those so far."""
 
     @property
     def is_partial(self) -> bool:
         return self.players < self.job.players
 
-    def count(self, harvest: Harvest) -> None:
+    def count(self, harvest: ChunkResult) -> None:
         """Rounds may be counted in any order."""
         self.tally.update(harvest.tally)
         self.replayed.update(harvest.replayed)
         self.rounds += harvest.rounds
         self.job.check_size(self.tally)
 
-    def follow(self, stint: Stint, marks: Exact) -> None:
+    def follow(self, stint: Chunk, marks: ExactArray) -> None:
         """Stints must be followed, and then closed, in their order."""
         if stint.start and self._earlier is not None:
             marks = with_room(marks, 2) + with_room(exact([0, 0, *self._earlier[0, MONEY:].tolist()[:2]]), 2)
         self._marks.append(marks)
 
-    def close(self, stint: Stint, result: Exact | Endings) -> None:
+    def close(self, stint: Chunk, result: ExactArray | Endings) -> None:
         if stint.start and self._earlier is not None and not isinstance(result, Endings):
             result = with_room(result, 2) + with_room(self._earlier, 2) * _ADDED
         if stint.stop < self.job.horizon and not isinstance(result, Endings):
@@ -61,7 +61,7 @@ class Ledger:
             )
             self._table = []
 
-    def trails(self) -> list[Exact]:
+    def trails(self) -> list[ExactArray]:
         """For each player who is followed, rows of a round and the first two words of the money."""
         seat = self.job.purse.seat
         starts = exact(

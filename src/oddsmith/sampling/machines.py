@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.compiler.linker import Program
+from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import halts
 from oddsmith.compiler.runtime import seats as playing
 from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED, SEAT
@@ -21,9 +21,9 @@ from oddsmith.compiler.translation.rounds import Translation
 from oddsmith.compiler.words import OVERFLOW, Words, fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
-from oddsmith.sampling.arrays import Exact, exact
-from oddsmith.sampling.jobs import Job, Stint
-from oddsmith.sampling.outcome_counts import Tally
+from oddsmith.sampling.arrays import ExactArray, exact
+from oddsmith.sampling.jobs import Chunk, Job
+from oddsmith.sampling.outcome_counts import OutcomeCounts
 from oddsmith.sampling.replay import Replayer
 from oddsmith.sampling.scripts import NET
 
@@ -38,16 +38,16 @@ class Evaluating:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.tally, self.replayed = Counter[Outcome](), set[str]()
-        self.marks: list[Exact] = []
+        self.marks: list[ExactArray] = []
         self._replayer = Replayer(job.script)
         self._step = lru_cache(maxsize=1_024)(job.purse.step)
 
-    def collect(self) -> tuple[Counter[Outcome], set[str], Exact]:
+    def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
         found = self.tally, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
         self.tally, self.replayed, self.marks = Counter(), set(), []
         return found
 
-    def play(self, stint: Stint, seats: Exact, is_over: Callable[[], bool]) -> Exact:
+    def play(self, stint: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
         """The seats, once they have finished or time `is_over`."""
         rows = seats.tolist()
         for position, seat in enumerate(rows):
@@ -75,19 +75,19 @@ class Evaluating:
 
 
 class Machine(Evaluating):
-    def __init__(self, job: Job, translation: Translation, program: Program) -> None:
+    def __init__(self, job: Job, translation: Translation, program: CompiledFunction) -> None:
         super().__init__(job)
         self._translation, self._program = translation, program
         self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
         self._memory[ROOM:] = translation.constants.words
-        self._counter = Tally(translation, job.purse)
+        self._counter = OutcomeCounts(translation, job.purse)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 
-    def collect(self) -> tuple[Counter[Outcome], set[str], Exact]:
+    def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
         self._counter.empty_into(self.tally)
         return super().collect()
 
-    def play(self, stint: Stint, seats: Exact, is_over: Callable[[], bool]) -> Exact:
+    def play(self, stint: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
         aside: dict[int, list[Any]] = {}
         words = seats if seats.dtype != object else np.zeros(seats.shape, np.int64)
 
@@ -114,7 +114,7 @@ class Machine(Evaluating):
             seats[position] = seat
         return seats
 
-    def _run(self, orders: Exact, arrays: list[int]) -> int:
+    def _run(self, orders: ExactArray, arrays: list[int]) -> int:
         """The budget grows until a pause comes often enough, and no oftener."""
         orders[BUDGET], started = self._budget, perf_counter()
         halt = self._program.run(self._memory.ctypes.data, self._counter.words.ctypes.data, *arrays)
@@ -147,5 +147,5 @@ class Machine(Evaluating):
         )
 
 
-def _goes_on(seat: Words, stint: Stint) -> bool:
+def _goes_on(seat: Words, stint: Chunk) -> bool:
     return not seat[FATE] and seat[PLAYED] < stint.stop

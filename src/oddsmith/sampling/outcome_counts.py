@@ -21,7 +21,7 @@ from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.scripts import NET
 
 
-class Tally:
+class OutcomeCounts:
     """Its slots cannot be more than a third full, since each entry takes more than `KEY` words."""
 
     def __init__(self, translation: Translation, purse: Purse, room: int = 2**15) -> None:
@@ -37,7 +37,7 @@ class Tally:
 
     def enlarged(self) -> "Tally":
         """An empty one with more room."""
-        return Tally(self._translation, self._purse, 4 * self._room)
+        return OutcomeCounts(self._translation, self._purse, 4 * self._room)
 
     def read_new_outcome(self) -> None:
         entry, self._unread = self._unread, int(self.words[FREE])

@@ -12,13 +12,13 @@ from threading import Event, current_thread, main_thread
 from time import perf_counter
 
 from oddsmith.compiler.runtime.randomness import BLOCK
-from oddsmith.limits import onlooker
-from oddsmith.sampling.arrays import Exact
+from oddsmith.limits import round_progress
+from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Points
 from oddsmith.sampling.clusters import on_cluster
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.executors import Crew, CrewError, on_threads
-from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.executors import Executor, ExecutorError, on_threads
+from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.ledgers import Ledger
 
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -31,11 +31,11 @@ _WAITING = 4
 
 @dataclass
 class _Task:
-    stint: Stint
-    future: Future[Harvest] | None
-    marks: list[Exact] = field(default_factory=list)
+    stint: Chunk
+    future: Future[ChunkResult] | None
+    marks: list[ExactArray] = field(default_factory=list)
     rounds: int = 0
-    result: Exact | Endings | None = None
+    result: ExactArray | Endings | None = None
 
 
 def carry_out(job: Job, threads: int, scheduler: str | None = None) -> Ledger:
@@ -44,7 +44,7 @@ def carry_out(job: Job, threads: int, scheduler: str | None = None) -> Ledger:
     try:
         with hired as crew, _ctrl_c() as pressed, closing(_Schedule(ledger, crew)) as schedule:
             schedule.run(pressed.is_set)
-    except CrewError as error:
+    except ExecutorError as error:
         if not ledger.rounds:
             raise
         ledger.failure = str(error)
@@ -71,7 +71,7 @@ def _ctrl_c() -> Iterator[Event]:
 
 
 class _Schedule:
-    def __init__(self, ledger: Ledger, crew: Crew) -> None:
+    def __init__(self, ledger: Ledger, crew: Executor) -> None:
         self.job, self.crew, self.ledger = ledger.job, crew, ledger
         self._tasks, self._started = deque[_Task](), perf_counter()
         self._size, self._per_player = BLOCK, min(self.job.horizon, BLOCK)
@@ -79,7 +79,7 @@ class _Schedule:
 
     def run(self, is_interrupted: Callable[[], bool]) -> None:
         stints, ledger = self._stints(), self.ledger
-        onlooker.get()(0, 0.0)
+        round_progress.get()(0, 0.0)
         while self._hand_out(stints) and not is_interrupted():
             running = [task for task in self._tasks if task.future]
             wait(filter(None, (task.future for task in running)), _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
@@ -90,7 +90,7 @@ class _Schedule:
                 self._follow(task := self._tasks.popleft())
                 ledger.close(task.stint, result)
             done = max(ledger.rounds / self.job.horizon, ledger.players) / self.job.players
-            onlooker.get()(ledger.rounds, done)
+            round_progress.get()(ledger.rounds, done)
 
     def close(self) -> None:
         """If it ended early, the trails go as far as they were played without a gap."""
@@ -99,7 +99,7 @@ class _Schedule:
                 self._follow(task)
         self.ledger.seconds = perf_counter() - self._started
 
-    def _hand_out(self, stints: Iterator[Stint]) -> bool:
+    def _hand_out(self, stints: Iterator[Chunk]) -> bool:
         """Keep every thread busy, and say whether any work is left."""
         threads = max(self.crew.threads(), 1)
         free = min(
@@ -110,10 +110,10 @@ class _Schedule:
             self._tasks.append(_Task(stint, self._submit(stint)))
         return bool(self._tasks)
 
-    def _submit(self, stint: Stint) -> Future[Harvest]:
+    def _submit(self, stint: Chunk) -> Future[ChunkResult]:
         return self.crew.submit(stint, _GRACE * self.crew.seconds)
 
-    def _take_in(self, task: _Task, harvest: Harvest) -> None:
+    def _take_in(self, task: _Task, harvest: ChunkResult) -> None:
         self.ledger.count(harvest)
         task.marks += [harvest.marks] * bool(len(harvest.marks))
         task.rounds += harvest.rounds
@@ -129,7 +129,7 @@ class _Schedule:
         for marks in task.marks:
             self.ledger.follow(task.stint, marks)
 
-    def _stints(self) -> Iterator[Stint]:
+    def _stints(self) -> Iterator[Chunk]:
         """Each is sized when it is asked for."""
         job, first = self.job, 0
         at_a_table = job.purse.terms.players
@@ -145,6 +145,6 @@ class _Schedule:
             while (
                 is_additive and players == 1 and (stop := start + self._size // BLOCK * BLOCK) < job.horizon
             ):
-                yield Stint(first, 1, start, start := stop)
-            yield Stint(first, players, start, job.horizon)
+                yield Chunk(first, 1, start, start := stop)
+            yield Chunk(first, players, start, job.horizon)
             first += players

@@ -21,7 +21,7 @@ NET = 1
 """A wager's answer is (rule, net, money wagered, by)."""
 
 
-class Question(NamedTuple):
+class Output(NamedTuple):
     kind: str
     """A wager, a part of one, or a measure."""
     name: str
@@ -41,14 +41,14 @@ class Script:
         return Script, (self.game, self.wagers, self.is_whole)
 
     @cached_property
-    def questions(self) -> dict[Question, Expr]:
+    def questions(self) -> dict[Output, Expr]:
         program = program_of(self.game)
         wagers = {name: program.wagers[name] for name in self.wagers}
-        lines = {Question("wager", name): _line(wager) for name, wager in wagers.items()}
+        lines = {Output("wager", name): _line(wager) for name, wager in wagers.items()}
         return {
-            **(lines or {Question("nothing", ""): Const((0, 0))}),
-            **{Question("part", name, part): x for name, w in wagers.items() for part, x in w.parts.items()},
-            **{Question("measure", name): measure.value for name, measure in program.measures.items()},
+            **(lines or {Output("nothing", ""): Const((0, 0))}),
+            **{Output("part", name, part): x for name, w in wagers.items() for part, x in w.parts.items()},
+            **{Output("measure", name): measure.value for name, measure in program.measures.items()},
         }
 
     @cached_property
@@ -85,7 +85,7 @@ class Script:
             *(Fraction(1, net.bottom) for net in nets if isinstance(net, Plain)),
         ]
 
-    def span_of(self, question: Question) -> Span | None:
+    def span_of(self, question: Output) -> Span | None:
         program = program_of(self.game)
         is_measure = question.kind == "measure"
         return (

@@ -10,14 +10,14 @@ from time import perf_counter
 
 import numpy as np
 
-from oddsmith.compiler.linker import Program
+from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED
 from oddsmith.compiler.runtime.seats import play_seats
 from oddsmith.limits import meter, metered
 from oddsmith.probability.floats.estimates import WIDE
-from oddsmith.sampling.arrays import Exact, exact
+from oddsmith.sampling.arrays import ExactArray, exact
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.jobs import Harvest, Job, Stint
+from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.machines import Evaluating, Machine
 
 _ARRAYS = 5
@@ -33,10 +33,12 @@ class Worker:
             translation = job.script.translation
         self._new_machine: Callable[[], Evaluating] = partial(Evaluating, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
-            program = Program(play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle)
+            program = CompiledFunction(
+                play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle
+            )
             self._new_machine = partial(Machine, job, translation, program)
 
-    def work(self, stint: Stint, seconds: float) -> Harvest:
+    def work(self, stint: Chunk, seconds: float) -> ChunkResult:
         """Play until the stint is finished, or for about so long."""
         with metered(self.job.script.game.limits), localcontext(WIDE):
             try:
@@ -47,7 +49,7 @@ class Worker:
             self._idle.append(machine)
             return harvest
 
-    def _work(self, machine: Evaluating, stint: Stint, seconds: float) -> Harvest:
+    def _work(self, machine: Evaluating, stint: Chunk, seconds: float) -> ChunkResult:
         job, started = self.job, perf_counter()
         seats = self._new_seats(stint) if stint.seats is None else stint.seats.copy()
         before = int(seats[:, PLAYED].sum())
@@ -65,9 +67,9 @@ class Worker:
         is_whole = is_finished and not (part or stint.players % job.purse.terms.players or stint.start)
         result = Endings.of(seats, job.purse, table) if is_whole and stint.stop == job.horizon else seats
         rounds = int(seats[:, PLAYED].sum()) - before
-        return Harvest(*machine.collect(), perf_counter() - started, rounds, is_finished, result)
+        return ChunkResult(*machine.collect(), perf_counter() - started, rounds, is_finished, result)
 
-    def _new_seats(self, stint: Stint) -> Exact:
+    def _new_seats(self, stint: Chunk) -> ExactArray:
         seat = list(self.job.purse.seat)
         seat[PLAYED] = stint.start
         return np.tile(exact(seat), (stint.players, 1))

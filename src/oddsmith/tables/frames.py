@@ -10,7 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from oddsmith.tables.pages import Cell, Page, Rows
+from oddsmith.tables.pages import Cell, Page, SourceRows
 
 _BATCH = 50_000
 
@@ -32,7 +32,7 @@ def frame_page(frame: DataFrame, source: str) -> Page:
     return Page(source, partial(_rows, frame))
 
 
-def _rows(frame: DataFrame) -> Rows:
+def _rows(frame: DataFrame) -> SourceRows:
     """The index is read as columns, since it may hold stakes or a label, unless it only numbers the rows."""
     names = ["" if name is None or name in frame.columns else str(name) for name in frame.index.names]
     levels = [(name, frame.index.get_level_values(i)) for i, name in enumerate(names)]

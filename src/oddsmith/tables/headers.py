@@ -13,10 +13,10 @@ from typing import NamedTuple
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.tables.amounts import plain
 from oddsmith.tables.currencies import UNIT
-from oddsmith.tables.pages import TOP, Cell, Page, Row, Rows, is_blank
+from oddsmith.tables.pages import TOP, Cell, Page, SourceRow, SourceRows, is_blank
 
 
-class Wanted(NamedTuple):
+class WantedColumn(NamedTuple):
     """A column to look for."""
 
     name: str
@@ -28,7 +28,7 @@ class Wanted(NamedTuple):
 @dataclass(frozen=True)
 class Header:
     page: Page
-    row: Row
+    row: SourceRow
     columns: Mapping[str, int]
     """The position of each wanted column that is there."""
 
@@ -40,7 +40,7 @@ class Header:
     def currency_columns(self) -> list[int]:
         return [i for name in ("currency", "currency code", "ccy") for i in _positions(self.row[1], name)]
 
-    def rows(self) -> Rows:
+    def rows(self) -> SourceRows:
         """Those under it."""
         with closing(self.page.rows()) as rows:
             yield from dropwhile(lambda row: row[0] <= self.row[0], rows)
@@ -51,7 +51,7 @@ def names_in(cells: Sequence[Cell], names: Collection[str]) -> int:
 
 
 def find_headers(
-    pages: Sequence[Page], wanted: Sequence[Wanted], sheets: Sequence[str]
+    pages: Sequence[Page], wanted: Sequence[WantedColumn], sheets: Sequence[str]
 ) -> tuple[list[Header], list[Page]]:
     """The header of each page to read, and the other pages that hold rows."""
     if not pages:
@@ -76,7 +76,7 @@ def sheet_named(pages: Sequence[Page], sheet: str) -> Page:
     raise UsageError(f'there is no sheet "{sheet}"', f"The workbook has {listed(titles)}.")
 
 
-def _fittest(tops: Mapping[Page, Row], needed: Collection[str]) -> Page:
+def _fittest(tops: Mapping[Page, SourceRow], needed: Collection[str]) -> Page:
     """The one page that has the needed names. Failing that, the one with the most."""
     fitting = [page for page, row in tops.items() if names_in(row[1], needed) == len(needed)]
     if fitting[1:]:
@@ -88,12 +88,12 @@ def _fittest(tops: Mapping[Page, Row], needed: Collection[str]) -> Page:
     return max(tops, key=lambda page: names_in(tops[page][1], needed))
 
 
-def _header(page: Page, row: Row, wanted: Sequence[Wanted]) -> Header:
+def _header(page: Page, row: SourceRow, wanted: Sequence[WantedColumn]) -> Header:
     found = {column.name: _position(page, row, column) for column in wanted}
     return Header(page, row, {name: position for name, position in found.items() if position is not None})
 
 
-def _likeliest(page: Page, names: Collection[str]) -> Row | None:
+def _likeliest(page: Page, names: Collection[str]) -> SourceRow | None:
     """The first row with all the names. Failing that, the first with the most names and cells."""
     seen = []
     with closing(page.rows()) as rows:
@@ -104,7 +104,7 @@ def _likeliest(page: Page, names: Collection[str]) -> Row | None:
     return max(seen, key=lambda row: (names_in(row[1], names), len(_headings(row))), default=None)
 
 
-def _position(page: Page, row: Row, column: Wanted) -> int | None:
+def _position(page: Page, row: SourceRow, column: WantedColumn) -> int | None:
     positions = _positions(row[1], column.name)
     if positions[1:]:
         raise UsageError(f'two columns are called "{column.name}"', "Rename one.", page.at(row, positions[1]))
@@ -122,7 +122,7 @@ def _positions(cells: Sequence[Cell], name: str) -> list[int]:
     return alone or [i for i in near if _key(UNIT.sub("", plain(str(cells[i])))) == key]
 
 
-def _headings(row: Row) -> list[str]:
+def _headings(row: SourceRow) -> list[str]:
     return [text for cell in row[1] if (text := str(cell).strip())]
 
 

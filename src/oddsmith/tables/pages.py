@@ -30,10 +30,10 @@ class HeldFile:
 TableFile: TypeAlias = Path | HeldFile
 Cell: TypeAlias = str | Decimal
 """A number only where a workbook stored one. An empty cell is "", and a formula with no value is text."""
-Row: TypeAlias = tuple[int, Sequence[Cell]]
+SourceRow: TypeAlias = tuple[int, Sequence[Cell]]
 """The line on which a row starts, and its cells. Rows need not be equally long."""
-Rows: TypeAlias = Generator[Row, None, None]
-Formats: TypeAlias = dict[tuple[int, str], Row]
+SourceRows: TypeAlias = Generator[SourceRow, None, None]
+Formats: TypeAlias = dict[tuple[int, str], SourceRow]
 """For a column and a number format, the last row that has a number so formatted there."""
 
 TOP = 200
@@ -55,7 +55,7 @@ class Page:
     """A text file, or one sheet of a workbook."""
 
     source: str
-    rows: Callable[[], Rows]
+    rows: Callable[[], SourceRows]
     """Reads it from the top, without holding it in memory."""
     separator: str = " | "
     sheet: str | None = None
@@ -64,12 +64,12 @@ class Page:
     formats: Formats = field(default_factory=dict, compare=False)
     """Filled as the rows of a sheet are read."""
 
-    def at(self, row: Row, column: int | None = None) -> Spot:
+    def at(self, row: SourceRow, column: int | None = None) -> Spot:
         """One cell of a row, or all of it."""
         return spot_in(self.source, self.separator, row, column)
 
 
-def spot_in(source: str, separator: str, row: Row, column: int | None) -> Spot:
+def spot_in(source: str, separator: str, row: SourceRow, column: int | None) -> Spot:
     line, texts = row[0], [str(cell) for cell in row[1]]
     whole = separator.join(texts)
     if column is None:

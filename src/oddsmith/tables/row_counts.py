@@ -18,9 +18,9 @@ from oddsmith.errors import UsageError, listed, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.amounts import Amounts, plain, readings
 from oddsmith.tables.currencies import UNIT, Currency, shown_by
-from oddsmith.tables.headers import Header, Wanted, find_headers, names_in
+from oddsmith.tables.headers import Header, WantedColumn, find_headers, names_in
 from oddsmith.tables.labels import Labels
-from oddsmith.tables.pages import TOP, Cell, Page, Row, Spot, is_blank
+from oddsmith.tables.pages import TOP, Cell, Page, SourceRow, Spot, is_blank
 from oddsmith.tables.reader import opened
 from oddsmith.tables.totals import Figures, Totals
 from oddsmith.tables.widths import Fitter
@@ -30,7 +30,7 @@ _LONG_SHEET = 50
 
 
 @dataclass(frozen=True)
-class Tally:
+class RowCounts:
     """Each list has an entry for each different row that is not a total, in the order of the file."""
 
     source: str
@@ -44,13 +44,13 @@ class Tally:
 
 def tally(
     source: Path | Page,
-    wanted: Sequence[Wanted],
+    wanted: Sequence[WantedColumn],
     currency: Currency,
     warnings: list[str],
     mark: str | None = None,
     sheets: Sequence[str] = (),
     last_row: str | None = None,
-) -> list[Tally]:
+) -> list[RowCounts]:
     """The amounts in two or more columns, the stakes first, for each sheet.
 
     `mark` is the decimal mark, and `last_row` is "total" or "round", if they are known.
@@ -73,7 +73,7 @@ def tally(
     return tallies
 
 
-def _check_left_out(page: Page, header: Header, read: Tally) -> None:
+def _check_left_out(page: Page, header: Header, read: RowCounts) -> None:
     """A sheet may hold rounds under other headings, or under none.
 
     One that lists each stake once, under headings, is a summary or a pay table.
@@ -135,7 +135,7 @@ class _Counter:
                 self._lines.fromlist(lines)
         self._check_formats()
 
-    def tally(self, values: dict[Cell, Decimal], last_row: str | None, warnings: list[str]) -> Tally:
+    def tally(self, values: dict[Cell, Decimal], last_row: str | None, warnings: list[str]) -> RowCounts:
         source, names = self._header.page.source, self._header.columns
         columns = [[values[key[i]] for key in self._different] for i in range(len(names))]
         order, lines = (np.frombuffer(own, np.uint32) for own in (self._order, self._lines))
@@ -150,7 +150,7 @@ class _Counter:
         np.add.at(counts, order, 1)
         np.minimum.at(firsts, order, lines)
         kept = firsts.argsort()[: np.count_nonzero(counts)].tolist()
-        return Tally(
+        return RowCounts(
             source,
             {name: [column[i] for i in kept] for name, column in zip(names, columns, strict=True)},
             counts[kept].tolist(),
@@ -176,7 +176,7 @@ class _Counter:
             if column in header.columns.values() and row[0] > header.row[0]:
                 currency.add(shown_by(number_format), partial(header.page.at, row, column))
 
-    def _check(self, row: Row) -> None:
+    def _check(self, row: SourceRow) -> None:
         """Read a row that is unlike the earlier ones."""
         page = self._header.page
         if len(self._different) >= meter().limits.states:

@@ -14,7 +14,7 @@ from bs4 import UnicodeDammit
 from oddsmith.errors import Place, UsageError, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.headers import names_in
-from oddsmith.tables.pages import TOP, Page, Rows, Spot, TableFile
+from oddsmith.tables.pages import TOP, Page, SourceRows, Spot, TableFile
 
 _SEPARATORS = "\t;,| "
 """Of two that fit equally well the earlier wins, since commas and spaces also occur inside numbers."""
@@ -63,7 +63,7 @@ def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[
     return max((names_in(cells, names) for cells in rows), default=0), max(widths.values(), default=0)
 
 
-def _rows(path: TableFile, encoding: str | None, separator: str, skipped: int) -> Rows:
+def _rows(path: TableFile, encoding: str | None, separator: str, skipped: int) -> SourceRows:
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         lines: Iterator[str] = islice(_lines(file, path), skipped, None)
         if separator == " ":  # Padding at the end is no cell, and would hide that one is missing.

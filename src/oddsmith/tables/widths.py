@@ -12,7 +12,7 @@ from itertools import islice
 from oddsmith.errors import UsageError
 from oddsmith.tables.amounts import readings
 from oddsmith.tables.headers import Header
-from oddsmith.tables.pages import TOP, Cell, Row, is_blank
+from oddsmith.tables.pages import TOP, Cell, SourceRow, is_blank
 
 _NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|memo)\b|^\s*$")
 
@@ -21,7 +21,7 @@ _NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|memo)\b|^\s*$")
 class Fitter:
     header: Header
 
-    def fitted(self, row: Row) -> Sequence[Cell]:
+    def fitted(self, row: SourceRow) -> Sequence[Cell]:
         """As wide as the header."""
         cells, width = row[1], self.header.width
         if self.header.page.sheet is None:
@@ -35,7 +35,7 @@ class Fitter:
                 )
         return [*cells[:width], *[""] * (width - len(cells))]
 
-    def _refusal(self, row: Row, advice: str, column: int | None = None) -> UsageError:
+    def _refusal(self, row: SourceRow, advice: str, column: int | None = None) -> UsageError:
         cells = f"{len(row[1])} cell{'s' * (len(row[1]) > 1)}"
         message = f"this row has {cells}, but the header has {self.header.width}"
         return UsageError(message, advice, self.header.page.at(row, column))

@@ -19,7 +19,7 @@ from openpyxl.xml.functions import iterparse
 
 from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.limits import meter
-from oddsmith.tables.pages import TOP, Cell, Formats, Page, Quirk, Rows
+from oddsmith.tables.pages import TOP, Cell, Formats, Page, Quirk, SourceRows
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 _TIGHTLY_PACKED = 100
@@ -84,7 +84,7 @@ def _cells(book: Callable[[bool], Any], title: str, stored: bool) -> Iterator[Se
 
 def _rows(
     cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool, formats: Formats
-) -> Rows:
+) -> SourceRows:
     with _explained(source):
         no_value = (None, 0) if is_stale and _has_only_zeros_stored(cells) else (None,)
         formulas = enumerate(cells(False), 1)  # Read only as far as the last cell that may be one.

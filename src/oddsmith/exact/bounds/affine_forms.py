@@ -16,7 +16,7 @@ from functools import cached_property
 
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Remainder
-from oddsmith.probability.generating_functions import Law
+from oddsmith.probability.generating_functions import GeneratingFunction
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, common_step, is_number, magnitude, root_bounds, tidy
 
@@ -39,7 +39,7 @@ class Unknown:
     axis: int = 0
     step: Number | None = None
     """It is a whole multiple of this."""
-    law: Law | None = None
+    law: GeneratingFunction | None = None
     """Of the number of steps by which it is above `low`. With a law, it does reach both ends of its range."""
     is_apart: bool = False
     """Whether it is known to be independent of those that have a law, although it has no moments."""

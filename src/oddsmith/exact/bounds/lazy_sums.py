@@ -1,7 +1,7 @@
 """Open values that have a law: sums of wins that were never listed, but could be.
 
 A slot's win takes thousands of values, and free spins add up dozens of those. So each spin's win is
-kept as one unknown, and a loop's total as another. Both have exact moments and a `Law`. A value is
+kept as one unknown, and a loop's total as another. Both have exact moments and a `GeneratingFunction`. A value is
 listed only at the end, or where the script does more than add and scale it.
 """
 
@@ -19,8 +19,8 @@ from oddsmith.probability.generating_functions import (
     Branching,
     Case,
     Excess,
+    GeneratingFunction,
     Journey,
-    Law,
     Listed,
     Mixture,
     Repeated,
@@ -40,11 +40,11 @@ def one_among(weights: Mapping[Number, int]) -> Value:
     return _unknown(low, max(weights), Moments(1, (first,), ((second,),)), step, Listed(steps, over))
 
 
-def _unknown(low: Number, high: Bound, moments: Moments, step: Number, law: Law) -> Value:
+def _unknown(low: Number, high: Bound, moments: Moments, step: Number, law: GeneratingFunction) -> Value:
     return opened(Unknown(low, high, moments=moments, step=step, law=law))
 
 
-def _total(low: Bound, high: Bound, moments: Moments, unit: Number, law: Law) -> Value:
+def _total(low: Bound, high: Bound, moments: Moments, unit: Number, law: GeneratingFunction) -> Value:
     """A loop's total, whose `law` counts from 0."""
     assert not isinstance(low, float)
     return _unknown(low, high, moments, unit, Excess(law, low // unit) if low else law)
@@ -94,7 +94,7 @@ def can_be_summed(gains: Iterable[Gain]) -> bool:
     return all(len(gain.forms) == 1 and has_law(gain.forms[0]) and gain.forms[0].low >= 0 for gain in gains)
 
 
-def branching_law(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[Law, Number]:
+def branching_law(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[GeneratingFunction, Number]:
     """`steps` has each pass's change in the count `left`, its weight and its gain. With the law's unit."""
     unit, over = unit_of(gain.forms[0] for *_, gain in steps), sum(weight for _, weight, _ in steps)
     passes = defaultdict(list)

@@ -10,7 +10,7 @@ from oddsmith.language.reels.grids import Grid, filled, only_table
 from oddsmith.language.reels.symbols import WRITE_OUT, Strip
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
-from oddsmith.tables.pages import TOP, Page, Row
+from oddsmith.tables.pages import TOP, Page, SourceRow
 
 _REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
 _NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
@@ -37,11 +37,11 @@ def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
 # The header
 
 
-def _headings(row: Row) -> dict[int, re.Match[str]]:
+def _headings(row: SourceRow) -> dict[int, re.Match[str]]:
     return {column: match for column, cell in filled(row).items() if (match := _REEL.fullmatch(str(cell)))}
 
 
-def _names_reels(row: Row) -> bool:
+def _names_reels(row: SourceRow) -> bool:
     """R7 may well be a symbol, so short headings must be most of the row, and count from 1."""
     headings, width = _headings(row).values(), len(filled(row))
     numbers = {int(match[2]) for match in headings}
@@ -49,7 +49,7 @@ def _names_reels(row: Row) -> bool:
     return count_up or any(match[1] for match in headings)
 
 
-def _header(rows: Sequence[Row]) -> int | None:
+def _header(rows: Sequence[SourceRow]) -> int | None:
     """Its position. A title may stand above it, but no row that could be a stop."""
     widest = 0
     for position, row in enumerate(rows[:TOP]):
@@ -59,7 +59,7 @@ def _header(rows: Sequence[Row]) -> int | None:
     return None
 
 
-def _under_header(header: Row, grid: Grid) -> list[int]:
+def _under_header(header: SourceRow, grid: Grid) -> list[int]:
     """The column of each reel."""
     page, headings = grid.page, _headings(header)
     if not grid.rows:

@@ -13,7 +13,7 @@ from oddsmith.language.literals import scalar
 from oddsmith.language.reels.symbols import Strip, visible
 from oddsmith.limits import meter
 from oddsmith.model.reels import Symbol
-from oddsmith.tables.pages import Cell, Page, Row, Spot, spot_in
+from oddsmith.tables.pages import Cell, Page, SourceRow, Spot, spot_in
 
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)|Err:[0-9]{3}")
@@ -31,7 +31,7 @@ class Grid:
     """The rows of a page that hold something."""
 
     page: Page
-    rows: Sequence[Row]
+    rows: Sequence[SourceRow]
 
     @cached_property
     def columns(self) -> dict[int, dict[int, Symbol]]:
@@ -69,11 +69,11 @@ class Grid:
                 raise GameError(message.format(quirk.name), hint, self.at(position, stops[0]))
 
 
-def _stop_at(source: str, separator: str, rows: Sequence[Row], column: int, position: int) -> Spot:
+def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int, position: int) -> Spot:
     return spot_in(source, separator, rows[position], column)
 
 
-def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
+def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[SourceRow]]:
     tables = [(page, rows) for page in pages if (rows := _rows(page))]
     if not tables:
         raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
@@ -86,7 +86,7 @@ def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[Row]]:
     return tables[0]
 
 
-def _rows(page: Page) -> list[Row]:
+def _rows(page: Page) -> list[SourceRow]:
     kept, cells = [], 0
     with closing(page.rows()) as rows:
         for row in rows:
@@ -97,7 +97,7 @@ def _rows(page: Page) -> list[Row]:
     return kept
 
 
-def filled(row: Row) -> dict[int, Cell]:
+def filled(row: SourceRow) -> dict[int, Cell]:
     cells = (visible(cell).strip() if isinstance(cell, str) else cell for cell in row[1])
     return {column: cell for column, cell in enumerate(cells) if cell != ""}
 

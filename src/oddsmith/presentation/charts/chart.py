@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from oddsmith.errors import UsageError, listed
-from oddsmith.files import Destination, Input, Kind, path_of
+from oddsmith.files import Destination, Input, OutputKind, path_of
 from oddsmith.files import File as File
 
 if TYPE_CHECKING:
     from oddsmith.presentation.charts.description import Description
 
-_CHART = Kind("the chart", (".png", ".svg", ".pdf", ".html"))
+_CHART = OutputKind("the chart", (".png", ".svg", ".pdf", ".html"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

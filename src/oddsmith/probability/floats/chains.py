@@ -67,7 +67,7 @@ class Spread(NamedTuple, Generic[State]):
     doubt: float
 
 
-class Chain(Generic[State]):
+class FloatChain(Generic[State]):
     """`moves` gives the state after each of the results that have these `chances`, or none at an end.
 
     If the chances add up to under 1, the rest leaves the chain, and counts as doubt.

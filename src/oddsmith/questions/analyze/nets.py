@@ -8,7 +8,7 @@ from functools import cache
 
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
-from oddsmith.exact.results import Counted, Line
+from oddsmith.exact.results import Counted, RuleOutcome
 from oddsmith.model import operators as op
 from oddsmith.model.game import Program, Wager
 from oddsmith.model.nodes import Apply, Const, Expr
@@ -32,13 +32,13 @@ def expressions(wager: Wager) -> tuple[Expr, Expr]:
 
 def count_lines(
     wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
-) -> tuple[Distribution, dict[Line, Distribution]]:
+) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
     """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
     is_near = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
     is_good = is_sharp if question.adds_spins else is_tight
 
     @cache
-    def by_line(counted: Counted) -> tuple[Distribution, dict[Line, Distribution]]:
+    def by_line(counted: Counted) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
         return counted.by_line(len(wager.rules))
 
     def fine(counted: Counted) -> bool:

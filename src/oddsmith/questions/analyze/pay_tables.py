@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsmith.exact.results import Line
+from oddsmith.exact.results import RuleOutcome
 from oddsmith.limits import meter
 from oddsmith.model.game import Rule, Wager
 from oddsmith.model.nodes import Const
@@ -26,8 +26,8 @@ _NEVER = Distribution({}, 1)
 class PayTable:
     wager: Wager
     outcomes: int | Missing
-    lines: Mapping[Line, Distribution]
-    unordered: Mapping[Line, Distribution] | None
+    lines: Mapping[RuleOutcome, Distribution]
+    unordered: Mapping[RuleOutcome, Distribution] | None
     uncounted: Missing
     """Why there are no combinations, if there are none."""
 
@@ -41,7 +41,7 @@ class PayTable:
             for value in listed + [None] * (None in values[position] or not listed):
                 yield self._row(rule, (position, value))
 
-    def _row(self, rule: Rule, line: Line) -> PayResult:
+    def _row(self, rule: Rule, line: RuleOutcome) -> PayResult:
         part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes)
         meter().spend(300)
         nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}

@@ -11,7 +11,7 @@ from typing import Any
 
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
-from oddsmith.exact.results import Counted, Line
+from oddsmith.exact.results import Counted, RuleOutcome
 from oddsmith.limits import Limits, meter, metered
 from oddsmith.model import operators as op
 from oddsmith.model.game import Wager
@@ -97,7 +97,7 @@ def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[s
     }
 
 
-def _outcomes(question: Question, net: Distribution, lines: Mapping[Line, Distribution]) -> int | None:
+def _outcomes(question: Question, net: Distribution, lines: Mapping[RuleOutcome, Distribution]) -> int | None:
     """As for a measure, but so that each rule has a whole number of ways too."""
     outcomes = outcomes_of(question, net)
     masses = (part.mass for part in lines.values())

@@ -14,12 +14,12 @@ from oddsmith.errors import Place, UsageError
 from oddsmith.limits import meter
 from oddsmith.model.game import Wager
 from oddsmith.presentation.numbers import counted
-from oddsmith.questions.audit.options import Layout
+from oddsmith.questions.audit.options import LogLayout
 from oddsmith.tables.currencies import Currency
 from oddsmith.tables.frames import DataFrame, frame_page
-from oddsmith.tables.headers import Wanted
+from oddsmith.tables.headers import WantedColumn
 from oddsmith.tables.pages import Page, Spot
-from oddsmith.tables.row_counts import Tally, tally
+from oddsmith.tables.row_counts import RowCounts, tally
 from oddsmith.tables.totals import unlabelled_total
 
 _EXACTLY = 500
@@ -63,7 +63,7 @@ class Log(NamedTuple):
     """The file and line of each row that was taken for a round, though it holds the sums of rows above."""
 
 
-def read_logs(logs: Iterable[object], layout: Layout, wager: Wager, warnings: list[str]) -> Log:
+def read_logs(logs: Iterable[object], layout: LogLayout, wager: Wager, warnings: list[str]) -> Log:
     wanted, currency = _columns(layout, wager), Currency()
     entries: list[Entry] = []
     suspects: set[tuple[str, int]] = set()
@@ -101,21 +101,26 @@ def _sources(logs: Sequence[object]) -> list[Path | Page]:
     return list(sources.values())
 
 
-def _columns(layout: Layout, wager: Wager) -> list[Wanted]:
+def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
     """The stake, the payout or the net, and the money wagered."""
     is_needed = wager.has_raises
     why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
     if layout.net_column is None:
         advice = "Give the payout's heading with --payout-column, or the profit's with --net-column."
-        role, result = "payout", Wanted(str(layout.payout_column), advice)
+        role, result = "payout", WantedColumn(str(layout.payout_column), advice)
     elif layout.payout_column == "payout":
-        role, result = "net", Wanted(str(layout.net_column), "--net-column is the heading of the profit.")
+        role, result = (
+            "net",
+            WantedColumn(str(layout.net_column), "--net-column is the heading of the profit."),
+        )
     else:
         raise UsageError(
             "a log gives the payout or the net", "Give only one of --payout-column and --net-column."
         )
-    stake = Wanted(str(layout.stake_column), "If the stake has another name, give it with --stake-column.")
-    wagered = Wanted(
+    stake = WantedColumn(
+        str(layout.stake_column), "If the stake has another name, give it with --stake-column."
+    )
+    wagered = WantedColumn(
         str(layout.wagered_column or "wagered"),
         f"{why}If it has another name, give it with --wagered-column.",
         is_optional=not is_needed and layout.wagered_column is None,
@@ -141,7 +146,7 @@ def _entries(rows: Iterable[Entry], source: str, wager: Wager, warnings: list[st
     return entries
 
 
-def _rows(table: Tally, wanted: Sequence[Wanted], layout: Layout) -> Iterator[Entry]:
+def _rows(table: RowCounts, wanted: Sequence[WantedColumn], layout: LogLayout) -> Iterator[Entry]:
     stakes, payouts, wagered = (table.columns.get(own.name, table.columns[wanted[0].name]) for own in wanted)
     if layout.net_column is not None:
         with localcontext(prec=_EXACTLY):

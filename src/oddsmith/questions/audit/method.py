@@ -17,7 +17,7 @@ from oddsmith.questions.audit.answer import Audit
 from oddsmith.questions.audit.comparisons import Comparison, compare
 from oddsmith.questions.audit.logs import Entry, Totals, check_sums, read_logs
 from oddsmith.questions.audit.mix import audit_mix
-from oddsmith.questions.audit.options import Layout, confidence_of, rounding_of
+from oddsmith.questions.audit.options import LogLayout, confidence_of, rounding_of
 from oddsmith.questions.audit.precision import precision
 from oddsmith.questions.audit.results import ImpossiblePayout
 from oddsmith.questions.audit.sentences import moved
@@ -30,7 +30,7 @@ _NOTHING_TO_TEST = Missing("does not apply: no round has a stake")
 
 
 def audit_logs(
-    game: Game, logs: Iterable[object], chosen: Sequence[str], layout: Layout, level: Any, rounding: Any
+    game: Game, logs: Iterable[object], chosen: Sequence[str], layout: LogLayout, level: Any, rounding: Any
 ) -> Audit:
     program, warnings = program_of(game), list(game.warnings)
     confidence, coin = confidence_of(level), rounding_of(rounding)

@@ -17,7 +17,7 @@ LogSource: TypeAlias = str | PathLike[str] | DataFrame
 _LEAST_RISK = Fraction(1, 10**12)
 
 
-class Layout(NamedTuple):
+class LogLayout(NamedTuple):
     """How the logs are written."""
 
     stake_column: str

@@ -12,11 +12,11 @@ from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import plan_of, setting_of
 from oddsmith.questions.forecast.results import SECTIONS
 from oddsmith.questions.forecast.sections import Sections
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.wager_choice import one_wager, title_of
 
 
-def forecast_play(game: Game, chosen: list[str], options: Options, exact: bool) -> Forecast:
+def forecast_play(game: Game, chosen: list[str], options: PlayOptions, exact: bool) -> Forecast:
     program, warnings = program_of(game), list(game.warnings)
     play, name = options.over(program.play), one_wager(program, chosen, warnings)
     wager = program.wagers[name]

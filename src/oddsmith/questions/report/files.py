@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from oddsmith.files import Destination, File, Kind, path_of
+from oddsmith.files import Destination, File, OutputKind, path_of
 from oddsmith.language.edits import inputs_of
 from oddsmith.model.game import Game
 from oddsmith.questions.report.outline import outline
 from oddsmith.questions.report.results import ReportFigures
 
-_SHEET = Kind("the PAR sheet", (".html", ".xlsx"), "For a PDF, print the .html from a browser.")
+_SHEET = OutputKind("the PAR sheet", (".html", ".xlsx"), "For a PDF, print the .html from a browser.")
 
 
 def destination(file: File, game: Game, force: bool) -> Destination:

@@ -14,7 +14,7 @@ from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.method import analyze_round
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.method import Z, analyze_slot
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.report import origins
 from oddsmith.questions.report.answer import Report
 from oddsmith.questions.report.cross_check import cross_checks, listing_of, verdict_of
@@ -75,7 +75,7 @@ def _analysis(game: Game, wagers: Sequence[str]) -> tuple[Analysis | None, Seque
 def _simulation(game: Game, request: Request) -> Simulation:
     """One player with credit, whatever `[play]` says, so that every round is played."""
     staking = "flat" if game.wagers else None
-    options = Options(request.rounds, 1, bankroll="none", staking=staking, max_bet="none", target="none")
+    options = PlayOptions(request.rounds, 1, bankroll="none", staking=staking, max_bet="none", target="none")
     simulation = simulate_play(game, request.wagers, options, request.running, False)
     if simulation.partial:
         raise KeyboardInterrupt

@@ -9,7 +9,7 @@ from fractions import Fraction
 from oddsmith.errors import UsageError
 from oddsmith.language.literals import count_of
 from oddsmith.questions.options import Written, number_of
-from oddsmith.questions.simulate.options import Running
+from oddsmith.questions.simulate.options import RunOptions
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Request:
     wagers: Sequence[str]
     """Empty for all of them."""
     rounds: int
-    running: Running
+    running: RunOptions
     min_rtp: Fraction | None
     max_top_odds: Fraction | None
 
@@ -28,7 +28,7 @@ class Request:
         return cls(
             wagers,
             count_of(rounds, "rounds"),
-            Running.of(repeats=None, seed=seed, threads=None, scheduler=None, paths=None),
+            RunOptions.of(repeats=None, seed=seed, threads=None, scheduler=None, paths=None),
             None if min_rtp is None else _min_rtp(min_rtp),
             None if max_top_odds is None else Fraction(count_of(max_top_odds, "max-top-odds")),
         )

@@ -21,11 +21,11 @@ from oddsmith.probability.numbers import Number
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import setting_of
 from oddsmith.questions.forecast.sections import record_of
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate import paths, players
 from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.questions.simulate.observations import Observer
-from oddsmith.questions.simulate.options import Running
+from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.simulate.preparation import NO_WAGER, Preparation
 from oddsmith.questions.simulate.scene_builder import scene_of
 from oddsmith.sampling.ledgers import Ledger
@@ -34,7 +34,7 @@ from oddsmith.sampling.scripts import NET
 
 
 def simulate_play(
-    game: Game, chosen: Sequence[str], options: Options, running: Running, exact: bool
+    game: Game, chosen: Sequence[str], options: PlayOptions, running: RunOptions, exact: bool
 ) -> Simulation:
     with localcontext(WIDE):
         prepared = Preparation(game, chosen, options, running)
@@ -49,7 +49,7 @@ def simulate_play(
         return simulation
 
 
-def _played(prepared: Preparation, running: Running) -> Ledger:
+def _played(prepared: Preparation, running: RunOptions) -> Ledger:
     """If play does not bear out the worst result that was assumed, count it, and play again."""
     ledger = carry_out(prepared.job, running.threads, running.scheduler)
     if not prepared.assumes_the_worst or (seen := _worst_seen(ledger)) == prepared.plan.worst:

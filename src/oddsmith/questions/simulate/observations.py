@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.exact.results import Line
+from oddsmith.exact.results import RuleOutcome
 from oddsmith.model.game import Measure, Wager
 from oddsmith.model.values import Table, Value
 from oddsmith.presentation.estimates import floated
@@ -22,7 +22,7 @@ from oddsmith.questions.analyze.results import PayResult
 from oddsmith.questions.analyze.wagers import net_figures, part_figures
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
 from oddsmith.sampling.ledgers import Ledger
-from oddsmith.sampling.scripts import Question
+from oddsmith.sampling.scripts import Output
 
 _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 
@@ -31,25 +31,25 @@ _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 class Observer:
     """It needs at least one round, and must be used under `decimal.localcontext(WIDE)`."""
 
-    answers: Mapping[Question, Mapping[Value, int]]
+    answers: Mapping[Output, Mapping[Value, int]]
     rounds: int
     exact: bool
 
     @classmethod
     def of(cls, ledger: Ledger, exact: bool) -> Observer:
-        questions, answers = list(ledger.job.script.questions), defaultdict[Question, dict[Value, int]](dict)
+        questions, answers = list(ledger.job.script.questions), defaultdict[Output, dict[Value, int]](dict)
         for (position, answer), count in ledger.tally.items():
             answers[questions[position]][answer] = count
         return cls(answers, ledger.rounds, exact)
 
     def wager(self, name: str, wager: Wager) -> ObservedWager:
-        nets, lines, wagered = Counter[Value](), defaultdict[Line, Counter[Value]](Counter), 0
-        for (rule, net, at_risk, by), count in self.answers[Question("wager", name)].items():
+        nets, lines, wagered = Counter[Value](), defaultdict[RuleOutcome, Counter[Value]](Counter), 0
+        for (rule, net, at_risk, by), count in self.answers[Output("wager", name)].items():
             nets[net] += count
             lines[rule, by][net] += count
             wagered += at_risk * count
         net, by_line = self._counted(nets), {line: self._counted(counts) for line, counts in lines.items()}
-        parts = {part: self._counted(self.answers[Question("part", name, part)]) for part in wager.parts}
+        parts = {part: self._counted(self.answers[Output("part", name, part)]) for part in wager.parts}
         return ObservedWager(
             **self._figures(net, net_figures(net, wager.stake, Fraction(wagered, self.rounds))),
             label=wager.label,
@@ -63,7 +63,7 @@ class Observer:
         )
 
     def measure(self, name: str, measure: Measure) -> ObservedMeasure:
-        values = self._counted(self.answers[Question("measure", name)])
+        values = self._counted(self.answers[Output("measure", name)])
         figures = self._figures(values, value_figures(values))
         return ObservedMeasure(**figures, is_truth=measure.is_truth, distribution=ObservedRows(values))
 

@@ -15,7 +15,7 @@ _MOST_REPEATS, _MOST_THREADS, _SEEDS = 10**12, 1_024, 2**63
 
 
 @dataclass(frozen=True)
-class Running:
+class RunOptions:
     repeats: int
     seed: int
     threads: int
@@ -23,7 +23,9 @@ class Running:
     paths: Destination | None
 
     @classmethod
-    def of(cls, repeats: Any, seed: Any, threads: Any, scheduler: Any, paths: Destination | None) -> Running:
+    def of(
+        cls, repeats: Any, seed: Any, threads: Any, scheduler: Any, paths: Destination | None
+    ) -> RunOptions:
         if not str(scheduler).strip():
             raise UsageError("the scheduler's address is empty", "For example: tcp://127.0.0.1:8786.")
         return cls(

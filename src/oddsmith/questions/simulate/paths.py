@@ -13,7 +13,7 @@ from itertools import starmap
 from typing import Any
 
 from oddsmith.compiler.runtime.seats import FULL_DETAIL
-from oddsmith.files import Destination, File, Kind, encoded, path_of
+from oddsmith.files import Destination, File, OutputKind, encoded, path_of
 from oddsmith.language.edits import inputs_of
 from oddsmith.limits import meter
 from oddsmith.model.game import Game
@@ -22,7 +22,7 @@ from oddsmith.probability.floats.estimates import WIDE, real
 from oddsmith.questions.simulate.players import SHOWN
 from oddsmith.questions.simulate.results import no_players
 from oddsmith.questions.simulate.scene import LastPoint
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.jobs import Job
 from oddsmith.sampling.ledgers import Ledger
 from oddsmith.sampling.scheduler import carry_out
@@ -66,7 +66,7 @@ def last_points(ledger: Ledger) -> list[LastPoint]:
         ]
 
 
-def _held(job: Job, rows: Exact) -> Iterator[tuple[int, bool]]:
+def _held(job: Job, rows: ExactArray) -> Iterator[tuple[int, bool]]:
     """For each row of a trail, the key of the player's money, and whether there is any."""
     keys = job.purse.keys(rows[:, 1], rows[:, 2])
     return zip(keys.tolist(), (rows[:, 1] != 0).tolist(), strict=True)
@@ -88,7 +88,7 @@ def _cell(amount: Fraction | Decimal) -> float | Decimal:
 
 
 def destination(file: File, game: Game, force: bool) -> Destination:
-    return Destination(path_of(file), Kind("the CSV of paths", (".csv",)), inputs_of(game), force)
+    return Destination(path_of(file), OutputKind("the CSV of paths", (".csv",)), inputs_of(game), force)
 
 
 def write(place: Destination, rows: list[dict[str, Any]]) -> None:

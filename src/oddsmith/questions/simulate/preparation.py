@@ -29,8 +29,8 @@ from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.method import forecast_play
 from oddsmith.questions.forecast.plans import plan_of
-from oddsmith.questions.options import Options
-from oddsmith.questions.simulate.options import Running
+from oddsmith.questions.options import PlayOptions
+from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.wager_choice import select_wagers
 from oddsmith.sampling.bankrolls import Terms, purse_for
 from oddsmith.sampling.jobs import Job
@@ -49,7 +49,7 @@ _NOT_QUICK = Missing("out of reach: it is not quick to compute")
 class Preparation:
     """No draw depends on the exact engine. It gives the Kelly share, and which nets there are."""
 
-    def __init__(self, game: Game, chosen: Sequence[str], options: Options, running: Running) -> None:
+    def __init__(self, game: Game, chosen: Sequence[str], options: PlayOptions, running: RunOptions) -> None:
         self.game, self._options, self._running = game, options, running
         program = program_of(game)
         self.play, self.names = options.over(program.play), select_wagers(program, chosen)

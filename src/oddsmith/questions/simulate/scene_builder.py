@@ -13,7 +13,7 @@ from oddsmith.questions.simulate.paths import last_points
 from oddsmith.questions.simulate.preparation import Preparation, has_two_results
 from oddsmith.questions.simulate.scene import Scene, Spread, Trail
 from oddsmith.questions.wager_choice import title_of
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Purse
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.ledgers import Ledger
@@ -45,7 +45,7 @@ def scene_of(simulation: Simulation, prepared: Preparation, ledger: Ledger) -> S
     )
 
 
-def _trail(rows: Exact, purse: Purse) -> Trail:
+def _trail(rows: ExactArray, purse: Purse) -> Trail:
     heights = purse.heights(purse.keys(rows[:, 1], rows[:, 2]))
     has_nothing = (rows[:, 1] == 0) & (purse.terms.share is not None)
     return Trail(rows[:, 0].astype(float), np.where(has_nothing, -np.inf, heights))

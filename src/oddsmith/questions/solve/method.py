@@ -13,7 +13,7 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.records import settled
 from oddsmith.probability.figures import enclosure
 from oddsmith.probability.numbers import is_number, number_text
-from oddsmith.questions.options import Options, Written
+from oddsmith.questions.options import PlayOptions, Written
 from oddsmith.questions.pricing.influence import Influence, influence
 from oddsmith.questions.pricing.params import Param, one_param
 from oddsmith.questions.solve.answer import Solution
@@ -40,7 +40,9 @@ class Line:
     """Whether every value gives the same edge."""
 
 
-def solve_for_edge(game: Game, name: str, edge: Written, chosen: Sequence[str], options: Options) -> Solution:
+def solve_for_edge(
+    game: Game, name: str, edge: Written, chosen: Sequence[str], options: PlayOptions
+) -> Solution:
     _refuse_options(options)
     warnings: list[str] = []
     wager, param = one_wager(program_of(game), chosen, warnings), one_param(game, name)
@@ -65,7 +67,7 @@ def solve_for_edge(game: Game, name: str, edge: Written, chosen: Sequence[str], 
     raise Explainer(trials).ruled_out(search, line.root) if line else Explainer(trials).not_found(search)
 
 
-def _refuse_options(options: Options) -> None:
+def _refuse_options(options: PlayOptions) -> None:
     if given := [f"--{name.replace('_', '-')}" for name, raw in options._asdict().items() if raw is not None]:
         hint = 'Leave out the options of play, or ask about many rounds: --until "player.p_ruin <= 1%".'
         raise UsageError(f"the house edge is a figure of one round, whatever {listed(given)} may be", hint)

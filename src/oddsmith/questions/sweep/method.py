@@ -16,7 +16,7 @@ from oddsmith.presentation.records import noted
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.analyze.idle_rules import IdleRuleError
-from oddsmith.questions.options import AMOUNTS, Options
+from oddsmith.questions.options import AMOUNTS, PlayOptions
 from oddsmith.questions.sweep.answer import Sweep
 from oddsmith.questions.sweep.figures import UnknownFigureError
 from oddsmith.questions.sweep.ranges import Varied, Vary, varied
@@ -29,7 +29,7 @@ _MOST_WARNINGS = 5
 
 
 def sweep_over(
-    game: Game, vary: Vary, show: str, chosen: Sequence[str], options: Options, exact: bool
+    game: Game, vary: Vary, show: str, chosen: Sequence[str], options: PlayOptions, exact: bool
 ) -> Sweep:
     survey = Survey(game, names := varied(game, vary), show, chosen, options)
     warnings = list(survey.warnings)

@@ -19,7 +19,7 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import is_number, tidy
-from oddsmith.questions.options import AMOUNTS, COUNTS, Options, check_point, option
+from oddsmith.questions.options import AMOUNTS, COUNTS, PlayOptions, check_point, option
 
 Vary: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 
@@ -57,8 +57,8 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
     """A game's own param hides an option of the same name, which "play." then reaches."""
     settable = program_of(game).settable
     own = None if head_of(name) in settable else name.removeprefix("play.").replace("-", "_")
-    if own is not None and own not in Options._fields:
-        known = [*(key if key in game.params else f"{key}.pays" for key in settable), *Options._fields]
+    if own is not None and own not in PlayOptions._fields:
+        known = [*(key if key in game.params else f"{key}.pays" for key in settable), *PlayOptions._fields]
         raise UsageError(
             f'"{name}" cannot be varied', suggest(name, known, f"Choose {listed(known, 'or', 20)}.")
         )

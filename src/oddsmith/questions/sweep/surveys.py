@@ -13,7 +13,7 @@ from oddsmith.model.values import Value
 from oddsmith.presentation.numbers import Money, decimal, percent
 from oddsmith.questions.analyze.idle_rules import Applied, idle_rules
 from oddsmith.questions.forecast.plans import ROUNDS, staking_for
-from oddsmith.questions.options import AMOUNTS, Options
+from oddsmith.questions.options import AMOUNTS, PlayOptions
 from oddsmith.questions.sweep.figures import Finder, wanted_by
 from oddsmith.questions.sweep.ranges import Varied
 from oddsmith.questions.wager_choice import title_of
@@ -25,7 +25,7 @@ class Survey:
     """What is the same at every point: the game, the figure, and how the game is otherwise played."""
 
     def __init__(
-        self, game: Game, names: Sequence[Varied], show: str, chosen: Sequence[str], options: Options
+        self, game: Game, names: Sequence[Varied], show: str, chosen: Sequence[str], options: PlayOptions
     ) -> None:
         self.game, self._names, self._options = game, names, options
         self.warnings = list(game.warnings)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from oddsmith.probability.numbers import Number, common_step, magnitude
 from oddsmith.sampling.bankrolls.points import Points
 from oddsmith.sampling.bankrolls.reals import Reals
-from oddsmith.sampling.bankrolls.terms import Purse, Standing, Terms
+from oddsmith.sampling.bankrolls.terms import BettingTerms, Purse, Standing
 
 __all__ = ["Points", "Purse", "Reals", "Standing", "Terms"]
 
@@ -16,7 +16,7 @@ _USUAL_DENOMINATORS = 720_720
 _MOST_POINTS = 2**40
 
 
-def purse_for(terms: Terms, nets: Sequence[Number] | None) -> Purse:
+def purse_for(terms: BettingTerms, nets: Sequence[Number] | None) -> Purse:
     """Every net is a sum of whole multiples of `nets`, if such are known."""
     if terms.share is not None:
         return Reals(terms)

@@ -16,7 +16,7 @@ from oddsmith.compiler.runtime.seats import Settle
 from oddsmith.compiler.words import fits
 from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.numbers import Number, common_step
-from oddsmith.sampling.arrays import Exact, with_room
+from oddsmith.sampling.arrays import ExactArray, with_room
 from oddsmith.sampling.bankrolls.terms import Purse, Standing
 
 _FINE_IN_A_KEY = 20
@@ -80,7 +80,7 @@ class Points(Purse):
         points, rest = divmod(net * self._chip / self.unit, 1)
         return [points, math.ceil(rest * 2**FINE_BITS), (net > 0) - (net < 0)]
 
-    def standing(self, tables: Exact) -> Standing:
+    def standing(self, tables: ExactArray) -> Standing:
         seats = tables.shape[1]
         keys = with_room(self.keys(tables[:, :, MONEY + POINTS], tables[:, :, MONEY + FINE]), seats).sum(
             axis=1
@@ -98,11 +98,11 @@ class Points(Purse):
     def marks(self, seats: int) -> tuple[int, int]:
         return 0, int((self.terms.players - seats) * (self.terms.bankroll or 0) / self.worth(1))
 
-    def keys(self, first: Exact, second: Exact) -> Exact:
+    def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
         """The points, followed by the first of the finer digits if there are any."""
         if not self.has_fine:
             return first
-        keys: Exact = (with_room(first, 4 << self._key_bits) << self._key_bits) + (
+        keys: ExactArray = (with_room(first, 4 << self._key_bits) << self._key_bits) + (
             second >> FINE_BITS - self._key_bits
         )
         return keys
@@ -110,10 +110,10 @@ class Points(Purse):
     def worth(self, key: int) -> Fraction:
         return key * self.unit / (1 << self._key_bits)
 
-    def in_proportion(self, keys: Exact) -> tuple[Exact, Fraction]:
+    def in_proportion(self, keys: ExactArray) -> tuple[ExactArray, Fraction]:
         return keys.astype(object), self.worth(1)
 
-    def heights(self, keys: Exact) -> NDArray[np.float64]:
+    def heights(self, keys: ExactArray) -> NDArray[np.float64]:
         if keys.dtype == object:
             return np.array([float(real(self.worth(key))) for key in keys])
         return keys * float(real(self.worth(1)))

@@ -19,7 +19,7 @@ from oddsmith.compiler.runtime.bankrolls import DIGITS, MONEY, PLAYED, POWER, PR
 from oddsmith.compiler.runtime.seats import Settle
 from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.numbers import Number, magnitude
-from oddsmith.sampling.arrays import Exact, with_room
+from oddsmith.sampling.arrays import ExactArray, with_room
 from oddsmith.sampling.bankrolls.terms import Purse, Standing
 
 KEY_BITS = 48
@@ -64,7 +64,7 @@ class Reals(Purse):
         stakes = net / self.terms.stake
         return [*_real(max(1 + self._share * stakes, Fraction(0))), *_real(self._cap * stakes)]
 
-    def standing(self, tables: Exact) -> Standing:
+    def standing(self, tables: ExactArray) -> Standing:
         seats = tables.shape[1]
         digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
         keys, is_doubted, has_some = self.keys(digits, power), np.full(len(tables), False), digits > 0
@@ -83,22 +83,22 @@ class Reals(Purse):
         start, pool = self.keys(reals[:, DIGITS], reals[:, POWER]).tolist()
         return start, pool
 
-    def keys(self, first: Exact, second: Exact) -> Exact:
+    def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
         power = with_room(np.where(first > 0, second, 0), 2 ** (KEY_BITS + 1))
-        keys: Exact = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
+        keys: ExactArray = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
         return keys
 
     def worth(self, key: int) -> Decimal:
         power, digits = divmod(key, 1 << KEY_BITS)
         return real(self._bankroll) * ((1 << KEY_BITS) + digits) * Decimal(2) ** (power - KEY_BITS)
 
-    def in_proportion(self, keys: Exact) -> tuple[Exact, Decimal]:
+    def in_proportion(self, keys: ExactArray) -> tuple[ExactArray, Decimal]:
         """A key that is less than 2^−256 of the largest counts as 0."""
         powers, digits = (keys >> KEY_BITS).astype(object), (keys % 2**KEY_BITS + 2**KEY_BITS).astype(object)
         top = max(powers.flat, default=0)
         return digits << _DEPTH >> top - powers, self.worth(top - _DEPTH - KEY_BITS << KEY_BITS)
 
-    def heights(self, keys: Exact) -> NDArray[np.float64]:
+    def heights(self, keys: ExactArray) -> NDArray[np.float64]:
         power, digits = (keys >> KEY_BITS).astype(float), (keys % 2**KEY_BITS).astype(float) / 2**KEY_BITS
         heights: NDArray[np.float64] = power * math.log10(2) + np.log10(1 + digits)
         return heights + float(real(self._bankroll).log10())
@@ -123,7 +123,7 @@ def _real(number: Number) -> list[int]:
     return [digits, power, top * pow(bottom, PRIME - 2, PRIME) % PRIME]
 
 
-def _summed(digits: Exact, powers: Exact) -> tuple[Exact, Exact]:
+def _summed(digits: ExactArray, powers: ExactArray) -> tuple[ExactArray, ExactArray]:
     """The digits and power of the sum of each row. Only whole numbers are added, so order does not matter."""
     if digits.shape[1] == 1:
         return digits[:, 0].copy(), powers[:, 0].copy()

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from oddsmith.compiler.runtime import bankrolls as words
 from oddsmith.compiler.runtime.seats import Settle
 from oddsmith.probability.numbers import Number
-from oddsmith.sampling.arrays import Exact
+from oddsmith.sampling.arrays import ExactArray
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class BettingTerms:
     stake: Fraction
     players: int
     bankroll: Fraction | None = None
@@ -35,7 +35,7 @@ class Terms:
 class Standing(NamedTuple):
     """Amounts as keys, which are whole numbers in the same order."""
 
-    keys: Exact
+    keys: ExactArray
     has_some: NDArray[np.bool_]
     """False where a wealth is 0, which has no key."""
     is_doubted: NDArray[np.bool_]
@@ -46,7 +46,7 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True)
 class Purse(ABC):
-    terms: Terms
+    terms: BettingTerms
 
     @property
     @abstractmethod
@@ -66,7 +66,7 @@ class Purse(ABC):
         """The words of a step from `CHANGE` on."""
 
     @abstractmethod
-    def standing(self, tables: Exact) -> Standing:
+    def standing(self, tables: ExactArray) -> Standing:
         """What the seats in each row of `tables` hold together."""
 
     @abstractmethod
@@ -74,7 +74,7 @@ class Purse(ABC):
         """The keys of what so many seats bring, and of the pool."""
 
     @abstractmethod
-    def keys(self, first: Exact, second: Exact) -> Exact:
+    def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
         """From the first two words of the money."""
 
     @abstractmethod
@@ -82,11 +82,11 @@ class Purse(ABC):
         """The net that a key stands for or, if the staking is proportional, the wealth."""
 
     @abstractmethod
-    def in_proportion(self, keys: Exact) -> tuple[Exact, Fraction | Decimal]:
+    def in_proportion(self, keys: ExactArray) -> tuple[ExactArray, Fraction | Decimal]:
         """Exact numbers, and what to multiply them by to have the worth of each key."""
 
     @abstractmethod
-    def heights(self, keys: Exact) -> NDArray[np.float64]:
+    def heights(self, keys: ExactArray) -> NDArray[np.float64]:
         """The same roughly, for a chart. A wealth is given as its log10."""
 
     def step(self, net: Number) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from oddsmith.limits import meter
 from oddsmith.model.line_states import readings
-from oddsmith.model.reels import Reading, Reels, Symbol
+from oddsmith.model.reels import LineState, Reels, Symbol
 from oddsmith.probability.numbers import Number
 
 
@@ -35,7 +35,7 @@ def _on_lines(reels: Reels, lines: int) -> Iterator[Hits]:
     """Over the cycle, each row of a reel shows each stop of its strip equally often. So lines are alike."""
     screens = Counter({reels.unread: 1})
     for moves, strip in zip(readings(reels), reels.strips, strict=True):
-        further = Counter[Reading]()
+        further = Counter[LineState]()
         for (reading, times), (cell, stops) in product(screens.items(), Counter(strip).items()):
             further[moves[reading][cell]] += times * stops
         screens = further

@@ -11,7 +11,7 @@ from oddsmith.errors import UsageError
 from oddsmith.model.game import Game
 from oddsmith.presentation.records import noted
 from oddsmith.probability.floats.estimates import WIDE
-from oddsmith.questions.options import Options
+from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.pricing.params import one_param
 from oddsmith.questions.solve.answer import Solution
 from oddsmith.questions.solve.results import NearbyValue
@@ -24,7 +24,7 @@ from oddsmith.questions.sweep.ranges import Varied, varied
 from oddsmith.questions.sweep.surveys import Survey
 
 
-def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], options: Options) -> Solution:
+def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], options: PlayOptions) -> Solution:
     """Options of play are searched from 1. Params are searched from 0, unless the game's own is negative."""
     condition, (unknown,) = condition_of(until), varied(game, {name: [1]})
     survey = Survey(game, [unknown], condition.show, chosen, options)
