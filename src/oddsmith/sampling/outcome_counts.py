@@ -35,7 +35,7 @@ class OutcomeCounts:
         for position, outcome in enumerate(fixed):
             self._enter(ENTRIES + KEY * position, outcome)
 
-    def enlarged(self) -> "Tally":
+    def enlarged(self) -> "OutcomeCounts":
         """An empty one with more room."""
         return OutcomeCounts(self._translation, self._purse, 4 * self._room)
 

@@ -1,7 +1,8 @@
 """Open values that have a law: sums of wins that were never listed, but could be.
 
 A slot's win takes thousands of values, and free spins add up dozens of those. So each spin's win is
-kept as one unknown, and a loop's total as another. Both have exact moments and a `GeneratingFunction`. A value is
+kept as one unknown, and a loop's total as another. Both have exact moments and a `GeneratingFunction`. A
+value is
 listed only at the end, or where the script does more than add and scale it.
 """
 

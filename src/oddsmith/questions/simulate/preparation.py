@@ -32,7 +32,7 @@ from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.wager_choice import select_wagers
-from oddsmith.sampling.bankrolls import Terms, purse_for
+from oddsmith.sampling.bankrolls import BettingTerms, purse_for
 from oddsmith.sampling.jobs import Job
 from oddsmith.sampling.scripts import Script
 
@@ -218,8 +218,8 @@ def has_two_results(net: Distribution) -> bool:
     return len(net.values) == 2 and not net.rest
 
 
-def _terms_of(plan: Plan) -> Terms:
-    return Terms(
+def _terms_of(plan: Plan) -> BettingTerms:
+    return BettingTerms(
         stake=plan.stake,
         players=plan.players,
         bankroll=plan.bankroll,

@@ -8,7 +8,7 @@ from oddsmith.sampling.bankrolls.points import Points
 from oddsmith.sampling.bankrolls.reals import Reals
 from oddsmith.sampling.bankrolls.terms import BettingTerms, Purse, Standing
 
-__all__ = ["Points", "Purse", "Reals", "Standing", "Terms"]
+__all__ = ["BettingTerms", "Points", "Purse", "Reals", "Standing"]
 
 
 _USUAL_DENOMINATORS = 720_720

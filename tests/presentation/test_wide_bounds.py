@@ -4,6 +4,7 @@ import pickle
 from fractions import Fraction
 
 import pytest
+from growing_slot import GROWING, HITS, growing, holds
 
 import oddsmith
 from oddsmith.presentation.bounds import Bounds
@@ -11,50 +12,10 @@ from oddsmith.presentation.numbers import percent
 from oddsmith.presentation.records import settled
 from oddsmith.probability.figures import between
 
-GROWING = {
-    "round": """
-screen = spin(base)
-win = screen.win
-spins = 3 if count(screen, "S") >= 2 else 0
-times = 1
-while spins > 0:
-    screen = spin(base)
-    win += times * screen.win
-    if screen.win > 0:
-        times += 1
-    spins += 1 if count(screen, "S") >= 2 else -1
-""",
-    "equipment": {
-        "base": {
-            "reels": ["A K S Q K Q", "K Q A W Q K", "Q A K S Q K A"],
-            "rows": 2,
-            "lines": [[1, 1, 1], [2, 2, 2], [1, 2, 1]],
-            "wild": "W",
-            "scatter": "S",
-            "pays": {"A": {"3": 12}, "K": {"3": 6}, "Q": {"3": 3}, "S": {"2": 2}},
-        }
-    },
-    "wagers": {
-        "spin": {"stake": 4, "pays": [{"when": "win > 0", "prize": "win"}]},
-        "any": {"stake": 1, "pays": [{"when": "win > 0", "prize": 3}]},
-    },
-}
-HITS = Fraction(85, 252)
-"""Scatters pay, so a round hits just if its first screen does, and 85 of the 252 screens do."""
-
-
-def growing(steps=300_000, **changes):
-    return oddsmith.load(GROWING | changes, limits=oddsmith.Limits(steps=steps))
-
 
 @pytest.fixture(scope="module")
 def analysis():
     return oddsmith.analyze(growing())
-
-
-def holds(bounds, truth):
-    low, high = bounds
-    return low <= truth <= high and high - low > 0.01
 
 
 def objects(json):

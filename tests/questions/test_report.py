@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+from growing_slot import HITS, growing, holds
 from scipy.stats import binom
-from test_wide_bounds import HITS, growing, holds
 
 import oddsmith
 from oddsmith.presentation.document import Note

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 on_posix = pytest.mark.skipif(os.name == "nt", reason="needs signals and links")
 
 

@@ -64,7 +64,7 @@ def test_a_symbol_called_7_and_wilds_that_multiply_each_other():
 
 
 def test_the_benchmark_slot():
-    result = oddsmith.analyze(Path(__file__).parents[1] / "benchmarks/benchmark-slot.toml")
+    result = oddsmith.analyze(Path(__file__).parents[2] / "benchmarks/benchmark-slot.toml")
     spin, reels = result.wagers["spin"], result.reels["base"]
     assert spin.rtp == reels.rtp == F(4929383, 5120000)
     assert spin.outcomes == reels.cycle == 102_400_000
