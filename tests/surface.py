@@ -1,4 +1,7 @@
-"""All that programs may rely on, a line each. Run this file to add what is new to the released list."""
+"""What programs may rely on, a line each: the names, options and keys that the user docs show.
+
+Run this file to add to the released list what the docs have newly shown.
+"""
 
 import inspect
 import re
@@ -8,12 +11,14 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import oddsmith
-from oddsmith.cli import commands
+from oddsmith.cli.commands import COMMANDS
 from oddsmith.cli.dispatch import app
 
+ROOT = Path(__file__).parents[1]
+FOR_DEVELOPERS = {"architecture.md", "benchmarks.md", "methods.md"}
 RELEASED = Path(__file__).with_name("released") / "surface.txt"
 
-NAMED = {"wagers", "measures", "parts", "slots", "reels", "params", "files", "settings", "vary"}
+NAMED = {"wagers", "measures", "parts", "slots", "reels", "params", "files", "settings", "vary", "readings"}
 """JSON objects whose keys are the user's names."""
 BY_FIGURE = {"exact", "bounds", "notes"}
 """Those that are there only when they have something to say."""
@@ -58,11 +63,10 @@ def json_keys(value, path):
 def of_results():
     for command, result in results():
         yield from json_keys(result.to_dict(), f"json {command} ")
-        for kind, names in re.findall(r"(Table|Chart)s?: ([\w, ]+)\.", commands.HELP[command]):
-            for name in names.split(", "):
-                yield f"{kind.lower()} {command} {name}"
-                if kind == "Table":
-                    yield from (f"table {command} {name}: {key}" for row in result.table(name) for key in row)
+        yield from (f"chart {command} {name}" for name in COMMANDS[command].charts)
+        for name in COMMANDS[command].tables:
+            yield f"table {command} {name}"
+            yield from (f"table {command} {name}: {key}" for row in result.table(name) for key in row)
 
 
 def arguments(name, function):
@@ -90,7 +94,7 @@ def of_python():
 
 
 def of_commands():
-    for command in commands.HELP:
+    for command in COMMANDS:
         yield f"command {command}"
         for argument in app[command].assemble_argument_collection(default_parameter=app.default_parameter):
             if argument.show and not argument.children:
@@ -101,9 +105,26 @@ def present():
     return {*of_python(), *of_commands(), *of_results()}
 
 
+def documented(lines):
+    """Those lines whose every name is shown, as code, in a page of the user docs."""
+    pages = [
+        ROOT / "README.md",
+        *(page for page in ROOT.glob("docs/*.md") if page.name not in FOR_DEVELOPERS),
+    ]
+    code = " ".join(
+        x for page in pages for x in re.findall(r"```.*?```|`[^`]+`", page.read_text("utf-8"), re.S)
+    )
+    shown = {*re.findall(r"--[\w-]+", code), *re.findall(r"\w+", code), "NAME"}
+
+    def names_in(line):
+        return re.findall(r"--[\w-]+|[A-Za-z_]\w*", re.sub(r"^\w+| at \d| is optional", "", line))
+
+    return {line for line in lines if shown.issuperset(names_in(line))}
+
+
 def released():
     return set(RELEASED.read_text("utf-8").splitlines())
 
 
 if __name__ == "__main__":
-    RELEASED.write_text("".join(f"{line}\n" for line in sorted(released() | present())), "utf-8")
+    RELEASED.write_text("".join(f"{line}\n" for line in sorted(released() | documented(present()))), "utf-8")

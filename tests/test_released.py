@@ -25,7 +25,7 @@ MEANS = {
 def test_the_public_surface():
     present, released = surface.present(), surface.released()
     assert sorted(released - present) == [], "Users' programs rely on these."
-    assert sorted(present - released) == [], "If these are meant to be public, run tests/surface.py."
+    assert sorted(surface.documented(present) - released) == [], "The docs show these: run tests/surface.py."
 
 
 @pytest.mark.parametrize("name", MEANS)

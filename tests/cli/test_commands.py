@@ -167,12 +167,12 @@ def test_games(run):
     assert "die-stall" in run("games").out
 
 
-def test_a_console_that_has_only_ascii():
+def test_output_is_utf_8_whatever_the_locale():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = subprocess.run(
         [*COMMAND, "analyze", "coin-toss"], capture_output=True, env=environment, check=True
     )
-    assert b"-EUR 0.40" in done.stdout
+    assert "−€0.40".encode() in done.stdout
     assert b"?" not in done.stdout
 
 

@@ -21,8 +21,8 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=(), show_default=False),
 )
-for command, about in commands.HELP.items():
-    app.command(f"{commands.__name__}.{command}:run", name=command, help=about)
+for name, command in commands.COMMANDS.items():
+    app.command(f"{commands.__name__}.{name}:run", name=name, help=command.help)
 
 
 def run_command(arguments: Sequence[str] | None) -> int:

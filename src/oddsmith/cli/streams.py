@@ -1,4 +1,4 @@
-"""The process's own output streams, which may be closed, full or unable to print a sign."""
+"""The process's own output streams."""
 
 import io
 import os
@@ -8,16 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from oddsmith.cli import spelling
-
 
 def prepare() -> None:
-    """A stream that was closed at the start prints nowhere."""
+    """Write UTF-8, whatever the locale. A stream that was closed at the start prints nowhere."""
     for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:
-            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
-        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(errors=spelling.ERRORS)
+        setattr(sys, name, stream := getattr(sys, name) or Path(os.devnull).open("w"))  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def show_error(message: str) -> None:

@@ -1,26 +1,20 @@
 """What commands print: sheets, JSON, CSV and warnings."""
 
-import codecs
 import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from oddsmith.cli import spelling
 from oddsmith.errors import printable
 from oddsmith.presentation.document import Answer, Sheet, text_blocks
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_BARS = str.maketrans({"█": "#"} | dict.fromkeys("▏▎▍▌▋▊▉", ""))
 
 
 def show_sheet(sheet: Sheet) -> None:
-    encoding = codecs.lookup(sys.stdout.encoding or "utf-8").name
-    if is_narrow := not encoding.startswith("utf"):
-        sheet = [spelling.as_printed(block, encoding) for block in sheet]
-    for block, written in text_blocks(sheet):
-        text = written.translate(_BARS) if is_narrow else written
+    """On a terminal, the answer's sentences are bold."""
+    for block, text in text_blocks(sheet):
         if isinstance(block, Answer) and sys.stdout.isatty():
             from rich.console import Console
 

@@ -1,58 +1,84 @@
-"""The commands, each with its help. A command is the `run` of the module of its name.
+"""The commands, each with its help. A command is the function `run` in the module of its name.
 
 Only the one that is run is imported, so that the program starts quickly.
 """
 
-HELP = {
-    "analyze": (
-        "Say whether a game is fair, and show the working.\n\n"
-        "Charts: exactly, at_least, at_most, grid. Tables: wagers, pays, parts, measures, distribution.\n"
-        "A game with reels also has the tables slots, bands, reels, symbols and wins."
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    """What `--help` says of a command, with the names that its `--chart` and `--csv` take."""
+
+    summary: str
+    details: str = ""
+    charts: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+
+    @property
+    def help(self) -> str:
+        lists = {"Charts": self.charts, "Tables": self.tables}
+        lines = [f"{heading}: {', '.join(names)}." for heading, names in lists.items() if names]
+        return "\n".join([self.summary, "", *lines, self.details]).strip()
+
+
+COMMANDS = {
+    "analyze": Command(
+        "Say whether a game is fair, and show the working.",
+        "A game with reels also has the tables slots, bands, reels, symbols and wins.",
+        charts=("exactly", "at_least", "at_most", "grid"),
+        tables=("wagers", "pays", "parts", "measures", "distribution"),
     ),
-    "dice": (
-        "Give the chance of each total of some dice.\n\n"
-        "Charts: exactly, at_least, at_most, grid. Tables: measures, distribution."
+    "dice": Command(
+        "Give the chance of each total of some dice.",
+        charts=("exactly", "at_least", "at_most", "grid"),
+        tables=("measures", "distribution"),
     ),
-    "forecast": (
-        "Say what happens to the players and the house over many rounds.\n\n"
-        "Chart: distribution. Tables: figures, quantiles, distribution."
+    "forecast": Command(
+        "Say what happens to the players and the house over many rounds.",
+        charts=("distribution",),
+        tables=("figures", "quantiles", "distribution"),
     ),
-    "simulate": (
-        "Play many rounds, and set what happens beside the exact figures.\n\n"
-        "Ctrl-C reports the rounds so far.\n"
-        "Charts: paths, average, histogram, house.\n"
-        "Tables: wagers, pays, parts, measures, distribution, figures, quantiles, paths."
+    "simulate": Command(
+        "Play many rounds, and set what happens beside the exact figures.",
+        "Ctrl-C reports the rounds so far.",
+        charts=("paths", "average", "histogram", "house"),
+        tables=("wagers", "pays", "parts", "measures", "distribution", "figures", "quantiles", "paths"),
     ),
-    "sweep": (
-        "Give one figure over a range of one or two params, rounds, players or bankrolls.\n\n"
-        "Charts: lines, surface, heatmap. Table: rows."
+    "sweep": Command(
+        "Give one figure over a range of one or two params, rounds, players or bankrolls.",
+        charts=("lines", "surface", "heatmap"),
+        tables=("rows",),
     ),
-    "compare": "Set wagers side by side, by average and by risk.\n\nTable: wagers.",
-    "solve": (
-        "Find the prize, price or weight that makes a game fair, or the bankroll that makes it safe.\n\n"
-        "Table: nearby."
+    "compare": Command("Set wagers side by side, by average and by risk.", tables=("wagers",)),
+    "solve": Command(
+        "Find the prize, price or weight that makes a game fair, or the bankroll that makes it safe.",
+        tables=("nearby",),
     ),
-    "calibrate": (
-        "Say what odds the house can afford, allowing for swings of luck.\n\n"
-        "Chart: bell. Tables: wagers, sigma."
+    "calibrate": Command(
+        "Say what odds the house can afford, allowing for swings of luck.",
+        charts=("bell",),
+        tables=("wagers", "sigma"),
     ),
-    "design": (
-        "Find the nearest pay table that meets an RTP, a cap on volatility and your conditions.\n\n"
-        "Tables: changes, pays."
+    "design": Command(
+        "Find the nearest pay table that meets an RTP, a cap on volatility and your conditions.",
+        tables=("changes", "pays"),
     ),
-    "audit": (
-        "Say whether recorded play agrees with the game.\n\n"
-        "The exit status is 1 if it does not.\n"
-        "Tables: figures, prizes, impossible, finer."
+    "audit": Command(
+        "Say whether recorded play agrees with the game.",
+        "The exit status is 1 if it does not.",
+        tables=("figures", "prizes", "impossible", "finer"),
     ),
-    "report": (
-        "Write the PAR sheet, as a page that prints or a workbook with live formulas.\n\n"
-        "The exit status is 1 if the simulation disagrees, or if a requirement is not shown to be met.\n"
-        "Tables: wagers, confidence, ruin, checks, requirements."
+    "report": Command(
+        "Write the PAR sheet, as a page that prints or a workbook with live formulas.",
+        "The exit status is 1 if the simulation disagrees, or if a requirement is not shown to be met.",
+        tables=("wagers", "confidence", "ruin", "checks", "requirements"),
     ),
-    "serve": "Open the workbench and its lessons in a browser.\n\nIt listens on this machine only.",
-    "games": "List the bundled games.",
-    "new": (
-        "Start a game file from a bundled game, or from another file.\n\nIts strips are copied beside it."
+    "serve": Command(
+        "Open the workbench and its lessons in a browser.",
+        "Only this machine is let in, unless you give --class.",
+    ),
+    "games": Command("List the bundled games."),
+    "new": Command(
+        "Start a game file from a bundled game, or from another file.", "Its strips are copied beside it."
     ),
 }
