@@ -47,6 +47,9 @@ def load(
 
     Keywords replace params. So does `set`, where a dot in a name reaches inside a table or list.
     `limits` hold for the loading, and for every question that is later asked of the game.
+
+    >>> load("die-stall", prize=60).params
+    {'price': 10, 'prize': 60}
     """
     with metered(limits or Limits()):
         if isinstance(game, Mapping):
@@ -61,7 +64,11 @@ def load(
 
 
 def bet(nets: Mapping[Any, Any], stake: Any = 1, *, currency: str = "") -> Game:
-    """A game with one wager, "bet", from each net result and its chance: `{40: "1/6", -10: "5/6"}`."""
+    """A game with one wager, "bet", from each net result and its chance: `{40: "1/6", -10: "5/6"}`.
+
+    >>> analyze(bet({40: "1/6", -10: "5/6"}, stake=10)).wagers["bet"].house_edge
+    Fraction(1, 6)
+    """
     with metered(Limits()), pointing_at(Entry(Document("bet", {}))):
         pairs = [(scalar(net), scalar(chance)) for net, chance in nets.items()]
         for value in (value for pair in pairs for value in pair if not is_number(value)):
@@ -79,7 +86,11 @@ def bet(nets: Mapping[Any, Any], stake: Any = 1, *, currency: str = "") -> Game:
 
 
 def games() -> tuple[str, ...]:
-    """The names of the bundled games."""
+    """The names of the bundled games.
+
+    >>> "craps" in games()
+    True
+    """
     return tuple(catalog.bundled())
 
 
@@ -95,6 +106,9 @@ def analyze(
 
     `wager` picks wagers, or families of them, by name. `out_of` is the number of rounds that ways
     are counted in. `exact` gives every fraction in print and in JSON, however long.
+
+    >>> analyze("craps").wagers["pass"].house_edge
+    Fraction(7, 495)
     """
     with metered((game := _loaded(game)).limits):
         return analyze_round(
@@ -113,6 +127,9 @@ def dice(
     """`analyze` for dice notation such as "4d6kh3".
 
     `out` saves the game that it stands for, and `force` lets that replace a file.
+
+    >>> dice("4d6kh3").measures["4d6kh3"].mean
+    Fraction(15869, 1296)
     """
     if not all(isinstance(each, str) for each in notations):
         raise UsageError("dice takes each notation as text", 'For example: dice("3d6", "d20").')
@@ -146,6 +163,9 @@ def forecast(
 
     `rounds` may be `math.inf`. `staking` is "flat", "martingale", "all", "kelly" or a share of the
     wealth. `exact` gives the player's figures as fractions.
+
+    >>> forecast("even-money", rounds=2, bankroll=2, exact=True).player.p_ruin
+    Fraction(1, 4)
     """
     from oddsmith.questions.forecast.method import forecast_play
 
@@ -178,6 +198,9 @@ def simulate(
     The whole table of players plays `repeats` times. A seed gives the same figures on any number of
     `threads`, and on the Dask cluster at `scheduler`. `paths` is a CSV file for each player's money after
     every round, and `force` lets that replace a file. After Ctrl-C the result is `partial`.
+
+    >>> simulate("die-stall", rounds=100, players=3, seed=1).rounds_played
+    300
     """
     from oddsmith.questions.simulate.method import simulate_play
     from oddsmith.questions.simulate.options import RunOptions
@@ -208,6 +231,9 @@ def sweep(
     """One figure of `analyze` or `forecast`, such as "player.p_ahead", over one or two names.
 
     `vary` is `["win=1.1..2:10", "lose=0.1,0.5"]`, or `{"win": "1.1..2:10", "lose": [0.1, 0.5]}`.
+
+    >>> [row.value for row in sweep("die-stall", vary="prize=30,60", show="rtp").rows]
+    [Fraction(1, 2), Fraction(1, 1)]
     """
     from oddsmith.questions.sweep.method import sweep_over
 
@@ -219,7 +245,11 @@ def sweep(
 def compare(
     game: Game | GameSource, /, *, wealth: Written = None, wager: str | Iterable[str] = ()
 ) -> Comparison:
-    """Wagers side by side, by average and by risk, for someone who has `wealth` in all."""
+    """Wagers side by side, by average and by risk, for someone who has `wealth` in all.
+
+    >>> list(compare("buffalo-insurance", wager=["insured", "uninsured"], wealth=200_000).wagers)
+    ['insured', 'uninsured']
+    """
     from oddsmith.questions.compare.method import compare_wagers
 
     with metered((game := _loaded(game)).limits):
@@ -245,6 +275,9 @@ def solve(
 
     With `until`, such as "player.p_ruin <= 1%", it is the least whole value that meets the condition,
     and `param` may be anything that `sweep` varies.
+
+    >>> solve("die-stall", "prize").value
+    Fraction(60, 1)
     """
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
     with metered((game := _loaded(game)).limits):
@@ -267,7 +300,11 @@ def calibrate(
     risk: Written = "2.5%",
     wager: str | Iterable[str] = (),
 ) -> Calibration:
-    """The odds that the house can afford, if it is to be behind after `rounds` with at most this `risk`."""
+    """The odds that the house can afford, if it is to be behind after `rounds` with at most this `risk`.
+
+    >>> calibrate("die-stall").wagers["six"].break_even_odds
+    Fraction(5, 1)
+    """
     from oddsmith.questions.calibrate.method import calibrate_wagers
 
     with metered((game := _loaded(game)).limits):
@@ -293,6 +330,9 @@ def design(
     Only the `free` params change, to multiples of `step`. `max_sd` caps the standard deviation per unit
     staked, and `require` holds conditions on the params. The search stops after `time_limit` seconds.
     `out` saves the game with its new table. It needs `force` to replace any file but the game's own.
+
+    >>> design("die-stall", free="prize", rtp="96%..97%").game.params["prize"]
+    58
     """
     from oddsmith.questions.design.method import design_table
     from oddsmith.questions.design.targets import Targets
@@ -325,6 +365,10 @@ def audit(
     Payouts may have been rounded to a multiple of `rounding`. `decimal` is "point" or "comma", for a
     log that does not settle it. `sheet` names one or more sheets of a workbook. `last_row` is "total" or
     "round", for a last row that could be either.
+
+    >>> import pandas
+    >>> audit("die-stall", pandas.DataFrame({"stake": [10, 10], "payout": [0, 35]})).verdict
+    'inconsistent'
     """
     from oddsmith.questions.audit.method import audit_logs
     from oddsmith.questions.audit.options import LogLayout
@@ -352,6 +396,9 @@ def report(
 
     A simulation of so many `rounds` cross-checks the exact figures. If they are given, each wager's RTP
     must be at least `min_rtp`, and its top award no rarer than 1 in `max_top_odds`.
+
+    >>> report("die-stall", rounds=1000, seed=1, min_rtp="85%").requirements[0].verdict
+    'not met'
     """
     from oddsmith import __version__
     from oddsmith.questions.report.files import destination, save

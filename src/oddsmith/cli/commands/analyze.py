@@ -1,4 +1,4 @@
-"""The command `analyze`."""
+"""The command `analyze`: its options, passed on to `oddsmith.analyze`."""
 
 import oddsmith
 from oddsmith.cli import showing

@@ -1,4 +1,4 @@
-"""The command `audit`."""
+"""The command `audit`: its options, passed on to `oddsmith.audit`."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The command `calibrate`."""
+"""The command `calibrate`: its options, passed on to `oddsmith.calibrate`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command `compare`."""
+"""The command `compare`: its options, passed on to `oddsmith.compare`."""
 
 from typing import Annotated
 

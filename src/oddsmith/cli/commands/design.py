@@ -1,4 +1,4 @@
-"""The command `design`."""
+"""The command `design`: its options, passed on to `oddsmith.design`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The command `dice`."""
+"""The command `dice`: its options, passed on to `oddsmith.dice`."""
 
 from pathlib import Path
 from typing import Annotated

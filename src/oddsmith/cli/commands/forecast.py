@@ -1,4 +1,4 @@
-"""The command `forecast`."""
+"""The command `forecast`: its options, passed on to `oddsmith.forecast`."""
 
 from typing import Annotated
 

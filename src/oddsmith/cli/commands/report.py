@@ -1,4 +1,4 @@
-"""The command `report`."""
+"""The command `report`: its options, passed on to `oddsmith.report`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The command `simulate`."""
+"""The command `simulate`: its options, passed on to `oddsmith.simulate`."""
 
 from typing import Annotated
 

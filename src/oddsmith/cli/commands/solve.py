@@ -1,4 +1,4 @@
-"""The command `solve`."""
+"""The command `solve`: its options, passed on to `oddsmith.solve`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command `sweep`."""
+"""The command `sweep`: its options, passed on to `oddsmith.sweep`."""
 
 from typing import Annotated
 
