@@ -9,12 +9,12 @@ from fractions import Fraction
 import numpy as np
 
 from oddsmith.forecasting import moments
-from oddsmith.forecasting.endings import Ending, Listed, Moments
+from oddsmith.forecasting.endings import FloatTotal, Moments, PlayEnding
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import EPSILON, Estimate
 from oddsmith.probability.floats.fourier import WRAPPED
-from oddsmith.probability.floats.listings import Listing, Lump, shifted
+from oddsmith.probability.floats.listings import Listing, TailMass, shifted
 from oddsmith.probability.floats.tails import width, window
 from oddsmith.probability.floats.walks import Walk
 
@@ -47,23 +47,23 @@ def is_heavy(step: Listing, rounds: int) -> bool:
     return width(window(step, rounds, WRAPPED)) * step.step > _HEAVY
 
 
-def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> Ending:
+def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> PlayEnding:
     ceiling = staking.whole_ceiling
     walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
     ended, (least, most) = walk.run(rounds), staking.ends
-    noise, doubt = EPSILON * (2 * rounds + 400), walk.doubt + step.doubt * rounds
-    listing = replace(ended.listing(), least=least, most=most, noise=noise, doubt=doubt)
+    relative_error, doubt = EPSILON * (2 * rounds + 400), walk.doubt + step.doubt * rounds
+    listing = replace(ended.listing(), least=least, most=most, relative_error=relative_error, doubt=doubt)
     if walk.stops is None:
         found = moments.of_listing(listing, staking.scale)
     else:
         stops = np.array(walk.stops).reshape(-1, 3)
-        listing, unsure = _with_lumps(listing, staking, step, rounds, stops)
+        listing, unsure = _with_tail_masses(listing, staking, step, rounds, stops)
         found = moments.of_listing(listing, staking.scale)
-        found = moments.sharpest(found, _from_stops(staking, rounds, stops, noise, unsure))
+        found = moments.sharpest(found, _from_stops(staking, rounds, stops, relative_error, unsure))
     parts = ended.part(-math.inf, staking.floor + 1), ended.part(ceiling, math.inf)
     p_ruin, p_target = (listing.bounded(Estimate.of(part.mass)) for part in parts)
-    return Ending(
-        Listed(listing),
+    return PlayEnding(
+        FloatTotal(listing),
         staking.scale,
         p_ruin if staking.can_be_ruined(rounds) else Fraction(0),
         p_target if staking.can_reach_target(rounds) else Fraction(0),
@@ -71,25 +71,27 @@ def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bo
     )
 
 
-def _with_lumps(
+def _with_tail_masses(
     listing: Listing, staking: Flat, step: Listing, rounds: int, stops: np.ndarray
 ) -> tuple[Listing, float]:
     """Add the players who met a lump, and give the chance of those who may or may not then stop."""
-    leak = math.fsum(lump.chance for lump in step.lumps)
+    leak = math.fsum(tail.chance for tail in step.lumps)
     left, chances, _ = stops.T
     ever = -math.expm1(rounds * math.log1p(-leak))
     met = max(ever + float(chances @ np.expm1(left * math.log1p(-leak))), 0.0)
-    lumps, doubt, noise = [], listing.doubt, listing.noise * ever / max(met, leak)
-    for lump in step.lumps:
-        low = shifted(lump.low, (rounds - 1) * min(step.least, 0))
+    lumps, doubt, relative_error = [], listing.doubt, listing.relative_error * ever / max(met, leak)
+    for tail in step.lumps:
+        low = shifted(tail.low, (rounds - 1) * min(step.least, 0))
         if low > staking.floor and staking.plan.target is None:
-            lumps.append(Lump(met * lump.chance / leak, low, listing.most))
+            lumps.append(TailMass(met * tail.chance / leak, low, listing.most))
         else:
-            doubt += met * lump.chance / leak
-    return replace(listing, lumps=tuple(lumps), noise=noise, doubt=doubt), doubt
+            doubt += met * tail.chance / leak
+    return replace(listing, lumps=tuple(lumps), relative_error=relative_error, doubt=doubt), doubt
 
 
-def _from_stops(staking: Flat, rounds: int, stops: np.ndarray, noise: float, unsure: float) -> Moments:
+def _from_stops(
+    staking: Flat, rounds: int, stops: np.ndarray, relative_error: float, unsure: float
+) -> Moments:
     """The moments of play that never stops, less what those who stopped would have gone on to add."""
     net, scale = staking.plan.net, staking.scale
     if isinstance(net.mean, Missing):
@@ -97,7 +99,7 @@ def _from_stops(staking: Flat, rounds: int, stops: np.ndarray, noise: float, uns
     left, chances, points = stops.T
 
     def total(terms: np.ndarray, most: Estimate | int) -> Estimate:
-        rounding = noise * float(np.abs(terms).sum())
+        rounding = relative_error * float(np.abs(terms).sum())
         return Estimate.around(float(terms.sum()), rounding) + Estimate.around(0.0, unsure) * most
 
     drift, unplayed = Estimate.of(net.mean) * staking.stakes, total(chances * left, rounds)

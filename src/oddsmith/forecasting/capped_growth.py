@@ -13,19 +13,19 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import moments
-from oddsmith.forecasting.endings import Ending, Listed
-from oddsmith.forecasting.scales import Logarithmic
+from oddsmith.forecasting.endings import FloatTotal, PlayEnding
+from oddsmith.forecasting.scales import LogScale
 from oddsmith.forecasting.stakings import Compounding
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import Estimate, real
-from oddsmith.probability.floats.listings import Floats, Listing, Lump, gathered
+from oddsmith.probability.floats.listings import Floats, Listing, TailMass, gathered
 
 _DOUBT = 9e-5
-_PER_UNIT, _NOISE = 2**44, 1e-9
+_PER_UNIT, _RELATIVE_ERROR = 2**44, 1e-9
 _MOST_LOG = 600
 
 
-def thinned(staking: Compounding, rounds: int) -> Ending:
+def thinned(staking: Compounding, rounds: int) -> PlayEnding:
     """Wealth is in bankrolls. Those who reach the target are held at it, to keep the wealths in order."""
     plan, bankroll, grain = staking.plan, staking.scale.bankroll, _DOUBT / rounds
     nets = np.array([float(net * staking.per_net) for net in plan.chances])
@@ -34,7 +34,7 @@ def thinned(staking: Compounding, rounds: int) -> Ending:
     meter().check("totals", int(len(nets) / grain), "this needs a table of {} wealths")
     meter().spend(int(rounds * len(nets) / grain / 3))
     capped = float(plan.most_stakes / staking.per_net / bankroll)
-    target = math.inf if plan.target is None else float(plan.target / bankroll) * (1 - _NOISE / 2)
+    target = math.inf if plan.target is None else float(plan.target / bankroll) * (1 - _RELATIVE_ERROR / 2)
     odds = np.array([float(chance) for chance in plan.chances.values()])
     wealths, chances = np.ones(1), np.ones(1)
     for _ in range(rounds):
@@ -55,26 +55,28 @@ def _thinned(wealths: Floats, chances: Floats, grain: float) -> tuple[Floats, Fl
     return wealths[chances > 0], chances[chances > 0]
 
 
-def _ending(staking: Compounding, wealths: Floats, chances: Floats, target: float, doubt: float) -> Ending:
+def _ending(
+    staking: Compounding, wealths: Floats, chances: Floats, target: float, doubt: float
+) -> PlayEnding:
     plan, bankroll = staking.plan, staking.scale.bankroll
 
     def point(wealth: Fraction | float) -> int:
         return round(real(wealth).ln() * _PER_UNIT)
 
-    scale = Logarithmic({x: point(x) for x in map(Fraction, (1, plan.players))}, _PER_UNIT, bankroll)
+    scale = LogScale({x: point(x) for x in map(Fraction, (1, plan.players))}, _PER_UNIT, bankroll)
     most = staking.ends[1]
     most = most if isinstance(most, float) else point(1 + most / bankroll) + 1
     ruined, won = (float(chances[rows].sum()) for rows in (wealths <= 0, wealths >= target))
-    lumps = [Lump(ruined, -math.inf, -math.inf), Lump(won, point(target) if won else 0, most)]
+    lumps = [TailMass(ruined, -math.inf, -math.inf), TailMass(won, point(target) if won else 0, most)]
     going = (wealths > 0) & (wealths < target)
     listing = Listing(
         *gathered(np.rint(np.log(wealths[going]) * _PER_UNIT).astype(np.int64), chances[going]),
-        lumps=tuple(lump for lump in lumps if lump.chance),
+        lumps=tuple(tail for tail in lumps if tail.chance),
         most=most,
-        noise=_NOISE,
+        relative_error=_RELATIVE_ERROR,
         doubt=doubt,
-        slack=round(_NOISE * _PER_UNIT),
+        value_error=round(_RELATIVE_ERROR * _PER_UNIT),
     )
     p_ruin = listing.bounded(Estimate.of(ruined)) if staking.risks_ruin else Fraction(0)
     p_target = Fraction(0) if plan.target is None else listing.bounded(Estimate.of(won))
-    return Ending(Listed(listing), scale, p_ruin, p_target, moments.of_listing(listing, scale))
+    return PlayEnding(FloatTotal(listing), scale, p_ruin, p_target, moments.of_listing(listing, scale))

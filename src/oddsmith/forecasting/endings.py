@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Protocol
 
-from oddsmith.forecasting.scales import Scale
+from oddsmith.forecasting.scales import PointScale
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import Known
@@ -36,9 +36,9 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Ending:
+class PlayEnding:
     total: Total
-    scale: Scale
+    scale: PointScale
     p_ruin: Known
     p_target: Known
     moments: Moments
@@ -47,7 +47,7 @@ class Ending:
 
 
 @dataclass(frozen=True)
-class Listed:
+class FloatTotal:
     listing: Listing
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
@@ -58,7 +58,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Exact:
+class ExactTotal:
     distribution: Distribution
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
@@ -76,6 +76,6 @@ class Exact:
     def listing(self) -> Listing:
         own = self.distribution
         chances = {value: weight / own.denominator for value, weight in own.weights.items()}
-        heard = {value: chance for value, chance in chances.items() if chance > DEEP}
-        doubt = DEEP * (len(chances) - len(heard))
-        return Listing.of(heard, least=own.values[0], most=own.values[-1], noise=2**-52, doubt=doubt)
+        kept = {value: chance for value, chance in chances.items() if chance > DEEP}
+        doubt = DEEP * (len(chances) - len(kept))
+        return Listing.of(kept, least=own.values[0], most=own.values[-1], relative_error=2**-52, doubt=doubt)

@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import cache
 from typing import cast
 
-from oddsmith.forecasting.endings import Ending, Exact, Moments
+from oddsmith.forecasting.endings import ExactTotal, Moments, PlayEnding
 from oddsmith.forecasting.moments import known, of_free_play
-from oddsmith.forecasting.scales import Linear
+from oddsmith.forecasting.scales import LinearScale
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Martingale, Proportional, Staking, State
 from oddsmith.limits import meter
 from oddsmith.probability import moments
@@ -41,7 +41,7 @@ def why_not_exact(staking: Staking) -> str:
     return ""
 
 
-def exact_ending(staking: Staking) -> Ending:
+def exact_ending(staking: Staking) -> PlayEnding:
     plan = staking.plan
     shared = math.gcd(*plan.net.weights.values())
     weights, free = [plan.net.weights[net] // shared for net in plan.chances], None
@@ -60,12 +60,14 @@ def exact_ending(staking: Staking) -> Ending:
         fates[staking.fate(state)] += weight
     whole = sum(fates.values())
     total = Distribution(points, whole)
-    assert isinstance(staking.scale, Linear)
+    assert isinstance(staking.scale, LinearScale)
     p_ruin, p_target = (Fraction(fates[fate], whole) for fate in (Fate.RUIN, Fate.TARGET))
-    return Ending(Exact(total), staking.scale, p_ruin, p_target, free or _moments(total, staking.scale))
+    return PlayEnding(
+        ExactTotal(total), staking.scale, p_ruin, p_target, free or _moments(total, staking.scale)
+    )
 
 
-def _moments(points: Distribution, scale: Linear) -> Moments:
+def _moments(points: Distribution, scale: LinearScale) -> Moments:
     mean = times(points.mean, scale.unit)
     return Moments(
         known(mean), known(plus(mean, scale.bankroll)), known(times(points.variance, scale.unit**2))

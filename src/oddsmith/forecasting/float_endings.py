@@ -16,16 +16,16 @@ from oddsmith.errors import LimitError
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.barrier_walks import is_heavy, step_to_walk, walked
 from oddsmith.forecasting.capped_growth import thinned
-from oddsmith.forecasting.endings import Ending, Listed
+from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Proportional, Staking, State, Steady
 from oddsmith.limits import meter
-from oddsmith.probability.floats.chains import FloatChain, Spread
+from oddsmith.probability.floats.chains import FloatChain, StateDistribution
 from oddsmith.probability.floats.estimates import Estimate, Known
-from oddsmith.probability.floats.listings import DEEP, Listing, Lump
+from oddsmith.probability.floats.listings import DEEP, Listing, TailMass
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.numbers import Bound
 
-Attempt: TypeAlias = Callable[[], Ending]
+Attempt: TypeAlias = Callable[[], PlayEnding]
 
 FLOORS = (1e-11, 1e-28, DEEP)
 """The chances under which a state is dropped, in one attempt after another."""
@@ -69,17 +69,17 @@ def is_a_sum(staking: Steady, rounds: int) -> bool:
     return not staking.can_stop_within(rounds - 1)
 
 
-def _summed(staking: Steady, rounds: int) -> Ending:
+def _summed(staking: Steady, rounds: int) -> PlayEnding:
     total, step = Sum(staking.step, rounds), staking.step
 
     def reaching(barrier: Bound, side: int) -> Known:
         if isinstance(barrier, float):  # Nothing left is below every sum of finite steps.
-            ends = [0, *staking.sizes, *(lump.low for lump in step.lumps)]
+            ends = [0, *staking.sizes, *(tail.low for tail in step.lumps)]
             barrier = rounds * min(end for end in ends if not isinstance(end, float)) - 1
         split = total.split(barrier)
         return split.at + split[side]
 
-    return Ending(
+    return PlayEnding(
         total,
         staking.scale,
         reaching(staking.floor, 0) if staking.can_be_ruined(rounds) else Fraction(0),
@@ -102,20 +102,25 @@ def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: F
 
 
 def ending_of(
-    staking: Staking, spread: Spread[State], *lumps: Lump, ends: tuple[Bound, Bound] | None = None
-) -> Ending:
+    staking: Staking,
+    spread: StateDistribution[State],
+    *lumps: TailMass,
+    ends: tuple[Bound, Bound] | None = None,
+) -> PlayEnding:
     points: dict[Bound, float] = defaultdict(float)
     fates: dict[Fate | None, list[float]] = {fate: [] for fate in (None, *Fate)}
     for state, chance in spread.chances.items():
         points[state[0]] += chance
         fates[staking.fate(state)].append(chance)
     if -math.inf in points:
-        lumps = (*lumps, Lump(points.pop(-math.inf), -math.inf, -math.inf))
+        lumps = (*lumps, TailMass(points.pop(-math.inf), -math.inf, -math.inf))
     least, most = ends or staking.ends
-    listing = Listing.of(points, lumps=lumps, least=least, most=most, noise=spread.noise, doubt=spread.doubt)
+    listing = Listing.of(
+        points, lumps=lumps, least=least, most=most, relative_error=spread.relative_error, doubt=spread.doubt
+    )
     p_ruin, p_target = (listing.bounded(Estimate.of(math.fsum(fates[fate]))) for fate in Fate)
-    return Ending(
-        Listed(listing),
+    return PlayEnding(
+        FloatTotal(listing),
         staking.scale,
         p_ruin if staking.risks_ruin else Fraction(0),
         p_target if staking.plan.target is not None else Fraction(0),
@@ -123,12 +128,12 @@ def ending_of(
     )
 
 
-def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> Ending:
+def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> PlayEnding:
     """All play ends in one way, somewhere from `low` to `high`."""
     if low == high and not isinstance(low, float):
-        listing = Listing.of({low: 1.0}, least=low, most=high, noise=0.0)
+        listing = Listing.of({low: 1.0}, least=low, most=high, relative_error=0.0)
     else:
-        listing = Listing.of({}, lumps=(Lump(1.0, low, high),), least=low, most=high, noise=0.0)
+        listing = Listing.of({}, lumps=(TailMass(1.0, low, high),), least=low, most=high, relative_error=0.0)
     p_ruin, p_target = (Fraction(fate is each) for each in Fate)
     found = moments.of_listing(listing, staking.scale)
-    return Ending(Listed(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)
+    return PlayEnding(FloatTotal(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)

@@ -1,22 +1,159 @@
-"""The house's side: the players' nets added up, with the sign changed."""
+"""The house's side: the players' nets added up, with the sign changed.
+
+The house's net from several players who draw independently.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
+from typing import TypeAlias
+
+import numpy as np
 
 from oddsmith.errors import LimitError
-from oddsmith.forecasting.endings import Ending, Exact
-from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, are_sharp, within_reach
+from oddsmith.forecasting.endings import ExactTotal, PlayEnding, Total
+from oddsmith.forecasting.outlooks import (
+    LEVELS,
+    QUANTILES,
+    UNLISTED,
+    Figures,
+    Outlook,
+    amount,
+    are_sharp,
+    within_reach,
+)
 from oddsmith.forecasting.players import plays_to_the_end
-from oddsmith.forecasting.pooled_net import Pool, exact_pool, pool_of
+from oddsmith.forecasting.scales import LinearScale, LogScale, PointScale
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.limits import meter
+from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
+from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once, real
+from oddsmith.probability.floats.listings import Floats, Listing, TailMass, gathered
+from oddsmith.probability.floats.sums import Sum
+from oddsmith.probability.numbers import common_step
+from oddsmith.probability.sums import sum_of_copies, sum_of_scattered
+
+_PARTS = 2**44
+"""Compounded wealth is counted in this many parts of the most that matters."""
+_NEGLIGIBLE = 1e-14
+
+
+@dataclass(frozen=True)
+class _Added:
+    """Where the players' points can simply be added."""
+
+    total: Total
+    scale: PointScale
+
+    def p_loses(self) -> Known:
+        return self.total.split(0, ties=False).above
+
+    def quantile(self, level: Fraction) -> Known | Missing:
+        """The house's worst nights are the players' best."""
+        return amount(self.total.quantile(1 - level, strict=True), lambda point: -self.scale.net(point))
+
+
+@dataclass(frozen=True)
+class _Compounded:
+    """Where points are logarithms. Each question rounds wealth on a scale of its own."""
+
+    player: Listing
+    scale: LogScale
+    players: int
+
+    @property
+    def _pool(self) -> Decimal:
+        return real(self.players * self.scale.bankroll)
+
+    @cached_property
+    def _log_wealths(self) -> Floats:
+        return self.scale.log_wealths(self.player)
+
+    def p_loses(self) -> Known:
+        if self.player.most <= 0:
+            return Fraction(0)
+        total, blur = self._in_parts(part := 2 * self._pool / _PARTS), self._blur(part)
+        surely, perhaps = (total.split(Fraction(_PARTS // 2 * x), ties=False) for x in (blur, 1 / blur))
+        middle = (surely.above.value + perhaps.above.value) / 2
+        return Estimate.within(middle, surely.above.low, (perhaps.above + perhaps.at).high).clipped(0, 1)
+
+    def quantile(self, level: Fraction) -> Known | Missing:
+        """The total lies between the richest player's wealth and `players` times that."""
+        richest = self.player.quantile(Fraction((1 - 0.8 * float(level)) ** (1 / self.players))).high
+        if richest == math.inf:
+            return UNLISTED
+        most = real(self.scale.wealth(richest) or self.scale.bankroll)
+        part = 2 * self.players * most / _PARTS
+        value, low, high = map(real, self._in_parts(part).quantile(1 - level, strict=True)[:3])
+        blur = self._blur(part)
+        parts = Estimate.within(value, max(low, real(0)) / blur, high * blur)
+        return self._pool - parts * part if high.is_finite() else UNLISTED
+
+    def _blur(self, part: Decimal) -> Decimal:
+        """The factor by which a player's wealth may be off before it is rounded to parts."""
+        logs = abs(part.ln()) + abs(real(self.scale.bankroll).ln()) + 100
+        return (real(self.player.value_error) / self.scale.per_unit + logs * real(1e-14)).exp()
+
+    def _in_parts(self, part: Decimal) -> Sum:
+        """The total wealth, in whole parts."""
+        player, lumps = self.player, []
+        logs = self._log_wealths - float(part.ln())
+        inside = logs <= math.log(_PARTS)
+        parts, chances = np.rint(np.exp(logs[inside])).astype(np.int64), player.chances[inside]
+        for tail in player.lumps:
+            low, high = (real(self.scale.wealth(end)) / part for end in (tail.low, tail.high))
+            if high:
+                lumps.append(
+                    TailMass(
+                        tail.chance, int(min(low, real(_PARTS))), int(high) + 1 if high < _PARTS else math.inf
+                    )
+                )
+            else:
+                parts, chances = np.append(parts, 0), np.append(chances, tail.chance)
+        lumps.append(TailMass(float(player.chances[~inside].sum()), _PARTS, math.inf))
+        wealth = Listing(
+            *gathered(parts, chances),
+            lumps=tuple(tail for tail in lumps if tail.chance),
+            least=0,
+            relative_error=player.relative_error,
+            doubt=player.error,
+            value_error=1,
+        )
+        return Sum(wealth, self.players)
+
+
+PooledNet: TypeAlias = _Added | _Compounded
+
+
+def exact_pool(ending: PlayEnding, players: int) -> PooledNet:
+    """From an exact ending."""
+    assert isinstance(ending.total, ExactTotal)
+    assert isinstance(ending.scale, LinearScale)
+    own = ending.total.distribution
+    step = common_step(*own.values) or 1
+    weights = {point // step: weight for point, weight in own.weights.items()}
+    meter().spend(players * own.denominator.bit_length())
+    totals = sum_of_copies(weights, players) or sum_of_scattered(weights, players)
+    return _Added(
+        ExactTotal(Distribution(totals, own.denominator**players)),
+        replace(ending.scale, unit=ending.scale.unit * step),
+    )
+
+
+def pool_of(ending: PlayEnding, players: int) -> PooledNet:
+    if players == 1 or ending.total.listing.least == ending.total.listing.most == 0:
+        return _Added(ending.total, ending.scale)
+    if isinstance(ending.scale, LogScale):
+        return _Compounded(ending.total.listing.above(_NEGLIGIBLE / players), ending.scale, players)
+    return _Added(Sum(ending.total.listing, players), ending.scale)
+
 
 FROM_CHANCES, FROM_MEANS = ("p_all_players_lose", "p_any_beats_pool"), ("mean_net",)
 
@@ -42,7 +179,7 @@ def p_loses(outlook: Outlook) -> Figures:
 
 
 def amounts(outlook: Outlook) -> Figures:
-    def find(pool: Pool) -> Figures:
+    def find(pool: PooledNet) -> Figures:
         return {name: pool.quantile(Fraction(level)) for name, level in zip(QUANTILES, LEVELS, strict=True)}
 
     return _of_pool(
@@ -72,11 +209,11 @@ def _always(chance: Estimate, tries: int) -> Estimate:
 def _of_pool(
     outlook: Outlook,
     names: tuple[str, ...],
-    find: Callable[[Pool], Figures],
+    find: Callable[[PooledNet], Figures],
     is_enough: Callable[[Figures], bool],
 ) -> Figures:
-    def read(ending: Ending) -> Figures:
-        if isinstance(ending.total, Exact) and outlook.plan.players > 1:
+    def read(ending: PlayEnding) -> Figures:
+        if isinstance(ending.total, ExactTotal) and outlook.plan.players > 1:
             with suppress(LimitError), meter().on_the_side(_QUICK_SHARE):
                 return find(exact_pool(ending, outlook.plan.players))
         return within_reach(names, lambda: find(pool_of(ending, outlook.plan.players)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.forecasting.endings import Moments
 from oddsmith.forecasting.plans import Plan
-from oddsmith.forecasting.scales import Linear, Scale
+from oddsmith.forecasting.scales import LinearScale, PointScale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
@@ -72,11 +72,11 @@ def of_free_martingale(plan: Plan, rounds: int) -> Moments:
     return Moments(Estimate.of(net), Estimate.of(net), variance)
 
 
-def of_listing(listing: Listing, scale: Scale) -> Moments:
+def of_listing(listing: Listing, scale: PointScale) -> Moments:
     """By adding up the rows. Whatever is not listed may be anywhere that it can be."""
     if any(
-        lump.low == math.inf or (lump.high == -math.inf and isinstance(scale, Linear))
-        for lump in listing.lumps
+        tail.low == math.inf or (tail.high == -math.inf and isinstance(scale, LinearScale))
+        for tail in listing.lumps
     ):
         return Moments(INFINITE, INFINITE, INFINITE)
     unit, wealths, nets = _amounts(listing, scale)
@@ -88,9 +88,9 @@ def of_listing(listing: Listing, scale: Scale) -> Moments:
             ends = Estimate.within(0, scale.wealth(low), scale.wealth(high)) + of
             return ends if power == 1 else (ends * ends).clipped(0, math.inf)
 
-        error = (listing.noise + 8 * EPSILON) * float(np.abs(values) ** power @ listing.chances)
+        error = (listing.relative_error + 8 * EPSILON) * float(np.abs(values) ** power @ listing.chances)
         total = Estimate.around(float(values**power @ listing.chances), error) * real(unit) ** power
-        total += sum(anywhere(lump.low, lump.high) * lump.chance for lump in listing.lumps)
+        total += sum(anywhere(tail.low, tail.high) * tail.chance for tail in listing.lumps)
         return total + anywhere(listing.least, listing.most) * Estimate.around(0.0, listing.doubt)
 
     mean_net = mean(nets, Estimate.of(-scale.bankroll), 1)
@@ -104,11 +104,11 @@ def of_listing(listing: Listing, scale: Scale) -> Moments:
     return Moments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))
 
 
-def _amounts(listing: Listing, scale: Scale) -> tuple[Fraction, Floats, Floats]:
+def _amounts(listing: Listing, scale: PointScale) -> tuple[Fraction, Floats, Floats]:
     """A unit of money that keeps floats in range, and each row's wealth and net in it."""
     ends = [scale.wealth(listing.value(row)) for row in (0, -1) if len(listing)]
     unit = Fraction(max(abs(real(end)) for end in [*ends, scale.bankroll]) or 1)
-    if isinstance(scale, Linear):
+    if isinstance(scale, LinearScale):
         places = (listing.place_of(scale.point(net)) for net in (-scale.bankroll, 0))
         wealths, nets = (listing.offsets(place, unit / (scale.unit * listing.step)) for place in places)
         return unit, wealths, nets

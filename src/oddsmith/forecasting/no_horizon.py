@@ -1,18 +1,24 @@
-"""How play ends when it goes on until ruin or the target, in floats."""
+"""How play ends when it goes on until ruin or the target, in floats.
+
+The gambler's ruin against an endless purse: flat play that moves to its one barrier a point at a time.
+
+Every point on the way must be passed, so n points are crossed with the chance zⁿ, where z is the root
+between 0 and 1 of E[z^step] = 1. That chance is a fraction only if z is one.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
-from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.endings import PlayEnding
 from oddsmith.forecasting.float_endings import FLOORS, Attempt, certain_ending, chain_of, ending_of
-from oddsmith.forecasting.one_barrier import StopOrEscape, chance_of_reaching
 from oddsmith.forecasting.stakings import (
     Fate,
     Flat,
@@ -23,11 +29,68 @@ from oddsmith.forecasting.stakings import (
     Steady,
 )
 from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.floats.chains import Spread
-from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known
-from oddsmith.probability.floats.listings import DEEP, Lump
+from oddsmith.probability.floats.chains import StateDistribution
+from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known, real
+from oddsmith.probability.floats.listings import DEEP, Listing, Quantile, Split, TailMass
 from oddsmith.probability.floats.tails import Steps
-from oddsmith.probability.numbers import Bound, magnitude
+from oddsmith.probability.numbers import Bound, Number, magnitude
+
+_MOST_BITS, _MOST_SIZES = 20_000, 50
+_ROUNDING = Decimal("1e-58")
+"""More than each factor adds to the error of a power, as a share of it."""
+
+
+@dataclass(frozen=True)
+class StopOrEscape:
+    """Play ends at `stop` with this `chance`, or else goes the other way for ever."""
+
+    stop: int
+    chance: Known
+    listing: Listing
+
+    def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
+        stopped, escaped = (self.stop > value) - (self.stop < value), 1 if self.stop < 0 else -1
+        rest = 1 - self.chance if isinstance(self.chance, Fraction) else self.chance.complement()
+        sides = {escaped: Fraction(1)} if stopped == escaped else {stopped: self.chance, escaped: rest}
+        return Split(*(sides.get(side, Fraction(0)) for side in (-1, 0, 1)))
+
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
+        if not isinstance(self.chance, Fraction):
+            return self.listing.quantile(level, strict=strict)
+        lower = self.chance if self.stop < 0 else 1 - self.chance
+        low, high = (self.stop, math.inf) if self.stop < 0 else (-math.inf, self.stop)
+        value = low if level < lower or (level == lower and not strict) else high
+        return Quantile(value, value, value)
+
+
+def chance_of_reaching(staking: Flat, stop: int) -> Known | None:
+    """For play that drifts away from `stop`. None if it can jump past that, or z is not a short fraction."""
+    net, away = staking.plan.net, 1 if stop < 0 else -1
+    steps = {away * int(size): net.weights[x] for size, x in zip(staking.sizes, net.values, strict=True)}
+    if net.rest or min(steps) != -1 or (z := _rational_root(steps)) is None:
+        return None
+    if abs(stop) * z.denominator.bit_length() <= _MOST_BITS:
+        return z ** abs(stop)
+    power = real(z) ** abs(stop)
+    estimate = Estimate.around(power, power * abs(stop) * _ROUNDING)
+    return estimate if estimate.low > 0 and estimate.is_sharp else None
+
+
+def _rational_root(steps: Mapping[int, int]) -> Fraction | None:
+    """Its denominator divides the weight of the longest step, so the numerator is found by bisection."""
+    longest, whole = max(steps), sum(steps.values())
+    bottom = steps[longest]
+    if longest * bottom.bit_length() > _MOST_BITS // 10 or len(steps) > _MOST_SIZES:
+        return None
+    low, high = 0, bottom
+    while high - low > 1:
+        top = (low + high) // 2
+        mean = sum(weight * top ** (step + 1) * bottom ** (longest - step) for step, weight in steps.items())
+        if not (excess := mean - whole * top * bottom**longest):
+            return Fraction(top, bottom)
+        low, high = (top, high) if excess > 0 else (low, top)
+    return None
+
 
 _RARITY = 35
 """A fence stands where a player gets to it, or back from it, with a chance of e to the minus this."""
@@ -35,7 +98,7 @@ _VANISHING = 700
 """A barrier that is reached with a chance of e to the minus this needs no play to be followed."""
 _MOST_MOVES, _MOST_ENTRIES, _MOST_WITH_NO_DRIFT = 400_000, 45_000_000, 20_000
 _MOST_DOUBLINGS = 16
-_NOISE = 2 * EPSILON
+_RELATIVE_ERROR = 2 * EPSILON
 
 
 def attempts(staking: Staking) -> Iterator[Attempt]:
@@ -45,17 +108,17 @@ def attempts(staking: Staking) -> Iterator[Attempt]:
         yield lambda: ending_of(staking, chain_of(staking).at_the_end(_points))
     elif isinstance(staking, Proportional) and staking.sizes[0] == -math.inf and plan.target is None:
         yield partial(certain_ending, staking, Fate.RUIN, -math.inf, -math.inf)
-    elif fence := _fence(staking):
-        if fence.is_certain:
-            yield partial(certain_ending, staking, fence.fate, *fence.stops)
-        elif ending := fence.in_closed_form():
+    elif boundary := _truncation_boundary(staking):
+        if boundary.is_certain:
+            yield partial(certain_ending, staking, boundary.fate, *boundary.stops)
+        elif ending := boundary.in_closed_form():
             yield lambda: ending
             return
-        chain = chain_of(staking, fence.is_passed)
+        chain = chain_of(staking, boundary.is_passed)
         if is_linear:
-            yield lambda: fence.ending(chain.at_the_end(_points))
+            yield lambda: boundary.ending(chain.at_the_end(_points))
         else:
-            yield from (partial(lambda x: fence.ending(chain.after(math.inf, x)), x) for x in FLOORS[:2])
+            yield from (partial(lambda x: boundary.ending(chain.after(math.inf, x)), x) for x in FLOORS[:2])
     else:
         chain = chain_of(staking)
         yield from (partial(lambda x: ending_of(staking, chain.after(math.inf, x)), x) for x in FLOORS)
@@ -66,7 +129,7 @@ def _points(state: State) -> int:
 
 
 @dataclass(frozen=True)
-class _Fence:
+class _TruncationBoundary:
     """With one barrier, play is followed only up to a fence on the other side."""
 
     staking: Staking
@@ -81,18 +144,22 @@ class _Fence:
     is_remote: bool
     """Whether the barrier is so far off that the start will do for the fence."""
 
-    def in_closed_form(self) -> Ending | None:
+    def in_closed_form(self) -> PlayEnding | None:
         """If the chance of getting to the barrier has a formula, or is too small to have any digits."""
         staking, stop = self.staking, self.stops[0]
         if isinstance(staking, Flat) and not isinstance(stop, float) and stop == self.stops[1]:
             chance = chance_of_reaching(staking, int(stop))
             if chance is not None:
                 return self._known_ending(int(stop), chance)
-        return self.ending(Spread({staking.start: 1.0}, _NOISE, 0.0)) if self.is_remote else None
+        return (
+            self.ending(StateDistribution({staking.start: 1.0}, _RELATIVE_ERROR, 0.0))
+            if self.is_remote
+            else None
+        )
 
-    def _known_ending(self, stop: int, chance: Known) -> Ending:
+    def _known_ending(self, stop: int, chance: Known) -> PlayEnding:
         stopped, escaped = (float(Estimate.of(share).value) for share in (chance, 1 - chance))
-        spread = Spread({(stop, 1): stopped, self.staking.start: escaped}, _NOISE, DEEP)
+        spread = StateDistribution({(stop, 1): stopped, self.staking.start: escaped}, _RELATIVE_ERROR, DEEP)
         ending = replace(self, returning=0.0).ending(spread)
         p_ruin, p_target = (chance if fate is self.fate else Fraction(0) for fate in Fate)
         total = StopOrEscape(stop, chance, ending.total.listing)
@@ -101,22 +168,22 @@ class _Fence:
     def is_passed(self, state: State) -> bool:
         return (state[0] if self.fate is Fate.RUIN else -state[0]) > self.distance
 
-    def ending(self, spread: Spread[State]) -> Ending:
+    def ending(self, spread: StateDistribution[State]) -> PlayEnding:
         is_free = {state: not self.staking.fate(state) for state in spread.chances}
         passed = math.fsum(chance for state, chance in spread.chances.items() if is_free[state])
         spread = spread._replace(chances={x: p for x, p in spread.chances.items() if not is_free[x]})
         if self.is_certain:
-            ending = ending_of(self.staking, spread, Lump(passed, *self.stops), ends=self.stops)
+            ending = ending_of(self.staking, spread, TailMass(passed, *self.stops), ends=self.stops)
             return replace(
                 ending, p_ruin=Fraction(self.fate is Fate.RUIN), p_target=Fraction(self.fate is Fate.TARGET)
             )
         for_ever = math.inf if self.fate is Fate.RUIN else -math.inf
         spread = spread._replace(doubt=spread.doubt + passed * self.returning)
-        lumps = [Lump(passed, for_ever, for_ever)] if self.returning < 1 else []
+        lumps = [TailMass(passed, for_ever, for_ever)] if self.returning < 1 else []
         return ending_of(self.staking, spread, *lumps)
 
 
-def _fence(staking: Staking) -> _Fence | None:
+def _truncation_boundary(staking: Staking) -> _TruncationBoundary | None:
     """None where bets grow without limit on credit, or play does not move by steps."""
     plan = staking.plan
     bet: Bound
@@ -141,7 +208,7 @@ def _fence(staking: Staking) -> _Fence | None:
             distance, is_remote = 0, True
         returning = math.exp(-min(max(decay * (distance + to_barrier), 0), _VANISHING))
     is_certain = drift is not None and drift * away <= 0
-    return _Fence(staking, fate, distance, stops, is_certain, returning, is_remote)
+    return _TruncationBoundary(staking, fate, distance, stops, is_certain, returning, is_remote)
 
 
 def _affordable(staking: Staking, results: int, largest: int, bet: Bound, drifts: bool) -> int:

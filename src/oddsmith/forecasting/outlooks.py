@@ -12,7 +12,7 @@ from typing import TypeAlias
 from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import float_endings, no_horizon
-from oddsmith.forecasting.endings import Ending
+from oddsmith.forecasting.endings import PlayEnding
 from oddsmith.forecasting.exact_endings import exact_ending, why_not_exact
 from oddsmith.forecasting.moments import INFINITE
 from oddsmith.forecasting.plans import Plan
@@ -41,12 +41,12 @@ class Outlook:
         self.plan, self.staking = plan, staking_of(plan)
         self.why_not_exact = why_not_exact(self.staking)
         self.is_exact = exact and not self.why_not_exact
-        self._found: list[Ending] = []
+        self._found: list[PlayEnding] = []
         self._more = self._endings()
         self.failure = Missing("out of reach")
         """Why the last attempt at an ending failed."""
 
-    def finest(self, read: Callable[[Ending], Figures], is_enough: Callable[[Figures], bool]) -> Figures:
+    def finest(self, read: Callable[[PlayEnding], Figures], is_enough: Callable[[Figures], bool]) -> Figures:
         """What `read` makes of the first ending that `is_enough`, or of the last. Empty if there is none."""
         figures: Figures = {}
         for position in count():
@@ -60,27 +60,27 @@ class Outlook:
         return figures
 
     @property
-    def ending(self) -> Ending | None:
+    def ending(self) -> PlayEnding | None:
         """The finest so far."""
         return self._found[-1] if self._found else None
 
     @cached_property
-    def tie_breaker(self) -> Ending | None:
+    def tie_breaker(self) -> PlayEnding | None:
         """The exact ending, if it can be had at a fair cost."""
         return self._exactly(_TIE_SHARE)
 
-    def _exactly(self, share: float) -> Ending | None:
+    def _exactly(self, share: float) -> PlayEnding | None:
         with suppress(LimitError), meter().on_the_side(share):
             return None if self.why_not_exact else exact_ending(self.staking)
         return None
 
-    def _at_any_cost(self) -> Ending:
+    def _at_any_cost(self) -> PlayEnding:
         try:
             return exact_ending(self.staking)
         except LimitError as error:
             raise LimitError(error.message, "Without --exact it takes far less.\n" + error.hint) from None
 
-    def _endings(self) -> Iterator[Ending]:
+    def _endings(self) -> Iterator[PlayEnding]:
         staking, rounds = self.staking, self.plan.rounds
         if ending := self._at_any_cost() if self.is_exact else self._exactly(_QUICK_SHARE):
             yield ending

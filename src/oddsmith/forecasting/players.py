@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
-from oddsmith.forecasting.endings import Ending, Moments
+from oddsmith.forecasting.endings import Moments, PlayEnding
 from oddsmith.forecasting.float_endings import is_a_sum
 from oddsmith.forecasting.moments import UNBOUNDED, of_free_martingale
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, amount, are_sharp, within_reach
@@ -64,7 +64,7 @@ def plays_to_the_end(outlook: Outlook) -> bool:
     return is_a_sum(staking, rounds) and not staking.can_stop_within(rounds - 1)
 
 
-def _chances(plan: Plan, ending: Ending) -> Figures:
+def _chances(plan: Plan, ending: PlayEnding) -> Figures:
     found = within_reach(_SIDES, lambda: dict(zip(_SIDES, ending.total.split(0), strict=True)))
     if pool := plan.pool_net:
         beating = partial(ending.total.split, ending.scale.point(pool), ties=False)
@@ -86,7 +86,7 @@ def _root(square: Known | Missing) -> Known | Missing:
     return square if isinstance(square, Missing) else Estimate.of(square).map(Decimal.sqrt)
 
 
-def _amounts(ending: Ending) -> Figures:
+def _amounts(ending: PlayEnding) -> Figures:
     def find() -> Figures:
         points = [ending.total.quantile(Fraction(level)) for level in (*LEVELS, "0.5")]
         found = (

@@ -20,7 +20,7 @@ Amount: TypeAlias = Fraction | Decimal
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearScale:
     """Points count the net, in units."""
 
     unit: Number
@@ -43,7 +43,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Logarithmic:
+class LogScale:
     """Points count the logarithm of wealth over bankroll. Nothing left is minus infinity."""
 
     logs: Mapping[Fraction, int]
@@ -67,4 +67,4 @@ class Logarithmic:
         )
 
 
-Scale: TypeAlias = Linear | Logarithmic
+PointScale: TypeAlias = LinearScale | LogScale

@@ -1,17 +1,120 @@
-"""How a whole number, 0 or more, comes about. Its chances are listed only as far as they are wanted."""
+"""How a whole number, 0 or more, comes about. Its chances are listed only as far as they are wanted.
+
+The chances of 0, 1, 2, ... as a power series, cut off at some length.
+
+A series is exact while its denominator is short. After that its weights are rounded down, and it
+keeps a bound on the chance that has gone missing.
+"""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+import flint
+
 from oddsmith.limits import meter
 from oddsmith.probability.numbers import Number
-from oddsmith.probability.series import NEVER, ZERO, Cut, Series
+
+_SAFETY = 1 + 1e-12
+"""Covers the rounding of the floats that bound what is missing."""
+
+
+@dataclass(frozen=True)
+class PowerSeries:
+    weights: flint.fmpz_poly
+    over: int = 1
+    whole: float = 1
+    """At least the true chance of all its values, those past the cut too."""
+    missing: float = 0
+    """At least what its weights lack of the true chances, in all."""
+
+    @classmethod
+    def of(cls, weights: Mapping[int, int], over: int, length: int) -> PowerSeries:
+        dense = [0] * min(length, max(weights) + 1)
+        for value, weight in weights.items():
+            if value < length:
+                dense[value] = weight
+        meter().spend(len(dense) // 4 + len(weights))
+        return cls(flint.fmpz_poly(dense), over, sum(weights.values()) / over * _SAFETY)
+
+    @property
+    def listed(self) -> Fraction:
+        return Fraction(int(self.weights(1)), self.over)
+
+    def items(self) -> dict[int, int]:
+        return {value: int(weight) for value, weight in enumerate(self.weights.coeffs()) if weight}
+
+    def scaled(self, chance: Number) -> PowerSeries:
+        size = float(chance) * _SAFETY
+        top, over = Fraction(chance, self.over).as_integer_ratio()
+        return PowerSeries(self.weights * top, over, self.whole * size, self.missing * size)
+
+    def lowered(self, by: int) -> PowerSeries:
+        """Of the value less `by`, which it is never under."""
+        return replace(self, weights=self.weights.right_shift(by))
+
+    def stretched(self, times: int, length: int) -> PowerSeries:
+        """Of the value multiplied by `times`."""
+        kept = self.weights.truncate(-(-length // times))
+        return replace(self, weights=kept.inflate(times) if times > 1 and kept.length() > 1 else kept)
+
+
+NEVER, ZERO = PowerSeries(flint.fmpz_poly(), whole=0), PowerSeries(flint.fmpz_poly([1]))
+
+
+@dataclass(frozen=True)
+class Truncation:
+    """Arithmetic on series of one length."""
+
+    length: int
+    bits: int
+    """The binary places that a rounded weight keeps."""
+    exact_bits: int = 0
+    """An exact series stays so until its denominator is longer than this."""
+
+    def times(self, a: PowerSeries, b: PowerSeries) -> PowerSeries:
+        """The sum of two independent values."""
+        bits = a.over.bit_length() + b.over.bit_length()
+        meter().spend(min(self.length, a.weights.length() + b.weights.length()) * bits // 32 + 30)
+        missing = (a.missing * b.whole + b.missing * a.whole) * _SAFETY
+        product = a.weights.mul_low(b.weights, self.length)
+        return self.tidied(PowerSeries(product, a.over * b.over, a.whole * b.whole * _SAFETY, missing))
+
+    def power(self, base: PowerSeries, copies: int) -> PowerSeries:
+        if copies < 2:
+            return base if copies else ZERO
+        half = self.power(base, copies // 2)
+        return self.times(self.times(half, half), base) if copies % 2 else self.times(half, half)
+
+    def total(self, parts: Iterable[PowerSeries]) -> PowerSeries:
+        """Cases that exclude each other, together."""
+        total = NEVER
+        for part in parts:
+            over = math.lcm(total.over, part.over)
+            meter().spend(part.weights.length() // 2 + 30)
+            weights = total.weights * (over // total.over) + part.weights * (over // part.over)
+            total = PowerSeries(
+                weights, over, (total.whole + part.whole) * _SAFETY, (total.missing + part.missing) * _SAFETY
+            )
+        return self.tidied(total)
+
+    def shifted(self, series: PowerSeries, by: int) -> PowerSeries:
+        kept = series.weights.truncate(max(self.length - by, 0))
+        return replace(series, weights=kept.left_shift(by) if kept.length() else kept)
+
+    def tidied(self, series: PowerSeries) -> PowerSeries:
+        if series.over.bit_length() <= max(self.bits + 1, 0 if series.missing else self.exact_bits):
+            return series
+        top, bottom = Fraction(1 << self.bits, series.over).as_integer_ratio()
+        weights = (series.weights * top if top > 1 else series.weights) // bottom
+        lost = math.ldexp(series.weights.length(), -self.bits)
+        return PowerSeries(weights, 1 << self.bits, series.whole, (series.missing + lost) * _SAFETY)
+
 
 _GUARD_BITS = 12
 _EXACT_BITS, _EXACT_BITS_IN_ALL = 640, 2**23
@@ -81,17 +184,17 @@ class Lister:
 
     precision: float
     """About how much chance a series may lose."""
-    _known: dict[GeneratingFunction, tuple[int, Series]] = field(default_factory=dict)
+    _known: dict[GeneratingFunction, tuple[int, PowerSeries]] = field(default_factory=dict)
 
-    def series(self, law: GeneratingFunction, length: int) -> Series:
+    def series(self, law: GeneratingFunction, length: int) -> PowerSeries:
         reached, found = self._known.get(law, (0, NEVER))
         if reached < length:
             bits = math.ceil(math.log2(length / self.precision)) + _GUARD_BITS
-            cut = Cut(length, bits, min(_EXACT_BITS, _EXACT_BITS_IN_ALL // length))
-            self._known[law] = length, (found := self._listed(law, cut, found))
+            truncation = Truncation(length, bits, min(_EXACT_BITS, _EXACT_BITS_IN_ALL // length))
+            self._known[law] = length, (found := self._listed(law, truncation, found))
         return found.stretched(1, length)
 
-    def far_enough(self, law: GeneratingFunction, length: int, beyond: Fraction) -> tuple[int, Series]:
+    def far_enough(self, law: GeneratingFunction, length: int, beyond: Fraction) -> tuple[int, PowerSeries]:
         """Long enough to leave less than `beyond` of a whole distribution, if the limit on rows allows."""
         while True:
             length = min(length, meter().limits.rows)
@@ -102,23 +205,23 @@ class Lister:
             growth = math.log(beyond) / math.log(min(max(left, 1e-300), 0.5))
             length = int(length * min(1.3 * growth, 3))
 
-    def _listed(self, law: GeneratingFunction, cut: Cut, shorter: Series) -> Series:
+    def _listed(self, law: GeneratingFunction, truncation: Truncation, shorter: PowerSeries) -> PowerSeries:
         match law:
             case Listed(weights, over):
-                return Series.of(dict(weights), over, cut.length)
+                return PowerSeries.of(dict(weights), over, truncation.length)
             case Mixture(cases):
-                return self._mixed(cases, cut)
+                return self._mixed(cases, truncation)
             case Repeated(each, copies):
-                return cut.power(self.series(each, cut.length), copies)
+                return truncation.power(self.series(each, truncation.length), copies)
             case Excess(whole, least):
                 meter().check("rows", least, "this sum starts {} steps above 0")
-                return self.series(whole, cut.length + least).lowered(least)
+                return self.series(whole, truncation.length + least).lowered(least)
             case Branching():
-                return self._branched(law, replace(cut, exact_bits=0), shorter)
+                return self._branched(law, replace(truncation, exact_bits=0), shorter)
             case Journey():
-                return self._travelled(law, cut)
+                return self._through_chain(law, truncation)
 
-    def _mixed(self, cases: Iterable[Case], cut: Cut) -> Series:
+    def _mixed(self, cases: Iterable[Case], truncation: Truncation) -> PowerSeries:
         """Cases that share a term share its multiplication."""
         plain, sharing = defaultdict[int, Number](int), defaultdict(list)
         for chance, least, terms in cases:
@@ -127,56 +230,61 @@ class Lister:
             else:
                 plain[least] += chance
         over = math.lcm(*(chance.denominator for chance in plain.values()))
-        parts = [Series.of({k: int(p * over) for k, p in plain.items()}, over, cut.length)] if plain else []
+        parts = (
+            [PowerSeries.of({k: int(p * over) for k, p in plain.items()}, over, truncation.length)]
+            if plain
+            else []
+        )
         for (law, times), alike in sharing.items():
-            term = self.series(law, -(-cut.length // times)).stretched(times, cut.length)
+            term = self.series(law, -(-truncation.length // times)).stretched(times, truncation.length)
             if alike[1:] or alike[0].terms:
-                parts.append(cut.times(term, self._mixed(alike, cut)))
+                parts.append(truncation.times(term, self._mixed(alike, truncation)))
             else:
-                parts.append(cut.shifted(term, alike[0].least).scaled(alike[0].chance))
-        return cut.total(parts)
+                parts.append(truncation.shifted(term, alike[0].least).scaled(alike[0].chance))
+        return truncation.total(parts)
 
-    def _branched(self, law: Branching, cut: Cut, below: Series) -> Series:
+    def _branched(self, law: Branching, truncation: Truncation, below: PowerSeries) -> PowerSeries:
         """With φk for a pass that leads to k more, the total is T = Σ φk·T^k.
 
         Iterating that from below rises to T. It shrinks any shortfall by μ, the mean of k. So T is
         within the last rise and rounding, divided by 1 − μ.
         """
-        passes = [(more, self.series(gains, cut.length)) for more, gains in law.passes]
+        passes = [(more, self.series(gains, truncation.length)) for more, gains in law.passes]
         slack = float(1 - sum(more * case.chance for more, gains in law.passes for case in gains.cases))
         while True:
-            given = Series(below.weights, below.over)
-            above = cut.total(
-                cut.times(gains, cut.power(given, more)) if more else gains for more, gains in passes
+            given = PowerSeries(below.weights, below.over)
+            above = truncation.total(
+                truncation.times(gains, truncation.power(given, more)) if more else gains
+                for more, gains in passes
             )
             rise = max(float(above.listed - below.listed), 0)
             if rise <= max(self.precision * slack, 4 * above.missing):
                 return replace(above, whole=1, missing=(rise + above.missing) / slack * (1 + 1e-9))
             below = above
 
-    def _travelled(self, law: Journey, cut: Cut) -> Series:
-        arriving: dict[Hashable, list[Series]] = defaultdict(list)
+    def _through_chain(self, law: Journey, truncation: Truncation) -> PowerSeries:
+        arriving: dict[Hashable, list[PowerSeries]] = defaultdict(list)
         for state, chance in law.start:
             arriving[state].append(ZERO.scaled(chance))
         for stage in law.stages:
-            self._go_round(dict(stage), arriving, cut, law.end)
-        return cut.total(arriving[law.end])
+            self._through_component(dict(stage), arriving, truncation, law.end)
+        return truncation.total(arriving[law.end])
 
-    def _go_round(
+    def _through_component(
         self,
         stage: dict[Hashable, Sequence[tuple[Hashable, Mixture]]],
-        arriving: dict[Hashable, list[Series]],
-        cut: Cut,
+        arriving: dict[Hashable, list[PowerSeries]],
+        truncation: Truncation,
         end: Hashable,
     ) -> None:
         """Pass on what arrives at each state, until it is so little that it can be counted as missing."""
         while waiting := [state for state in stage if state in arriving]:
             for state in waiting:
-                here = cut.total(arriving.pop(state))
+                here = truncation.total(arriving.pop(state))
                 if here.missing and here.listed < self.precision / len(stage):
                     arriving[end].append(
                         replace(NEVER, whole=here.whole, missing=here.missing + 2 * float(here.listed))
                     )
                     continue
                 for target, gains in stage[state] if here.listed else ():
-                    arriving[target].append(cut.times(here, self.series(gains, cut.length)))
+                    arriving[target].append(truncation.times(here, self.series(gains, truncation.length)))

@@ -19,12 +19,12 @@ _WORTH_A_TRANSFORM = 2_000_000
 
 
 @dataclass(frozen=True)
-class Band:
+class DensePmf:
     start: int
     chances: Floats
 
     @classmethod
-    def of(cls, places: list[int], chances: Floats) -> Band:
+    def of(cls, places: list[int], chances: Floats) -> DensePmf:
         make_room(places[-1] - places[0] + 1)
         return cls(places[0], np.bincount([place - places[0] for place in places], chances).astype(float))
 
@@ -39,11 +39,11 @@ class Band:
     def mass(self) -> float:
         return float(self.chances.sum())
 
-    def part(self, start: Bound, stop: Bound) -> Band:
+    def part(self, start: Bound, stop: Bound) -> DensePmf:
         first, last = (int(min(max(end, self.start), self.stop)) for end in (start, stop))
-        return Band(first, self.chances[first - self.start : last - self.start])
+        return DensePmf(first, self.chances[first - self.start : last - self.start])
 
-    def __add__(self, other: Band) -> Band:
+    def __add__(self, other: DensePmf) -> DensePmf:
         if not self or not other:
             return self or other
         start, stop = min(self.start, other.start), max(self.stop, other.stop)
@@ -51,14 +51,14 @@ class Band:
         chances = np.zeros(stop - start)
         for band in (self, other):
             chances[band.start - start : band.stop - start] += band.chances
-        return Band(start, chances)
+        return DensePmf(start, chances)
 
     def listing(self) -> Listing:
         rows = np.flatnonzero(self.chances)
         return Listing(rows, self.chances[rows], self.start)
 
 
-NOTHING = Band(0, np.zeros(0))
+NOTHING = DensePmf(0, np.zeros(0))
 
 
 def make_room(size: int) -> None:
@@ -73,12 +73,12 @@ class Convolver:
     Fourier transform, which is far quicker but blurs chances under about 1e-16.
     """
 
-    def __init__(self, step: Band, floor: float, *, rough: bool = False) -> None:
+    def __init__(self, step: DensePmf, floor: float, *, rough: bool = False) -> None:
         self._floor, self._rough = floor, rough
         self._powers = {1: (step, 0.0)}
         self.doubt = 0.0
 
-    def after(self, band: Band, copies: int) -> Band:
+    def after(self, band: DensePmf, copies: int) -> DensePmf:
         """`band` with so many more steps added."""
         if not band:
             return band
@@ -87,7 +87,7 @@ class Convolver:
         self.doubt += lost + doubt * band.mass
         return total
 
-    def power(self, copies: int) -> tuple[Band, float]:
+    def power(self, copies: int) -> tuple[DensePmf, float]:
         """The sum of so many steps, and its doubt."""
         if copies not in self._powers:
             (first, a), (second, b) = self.power(copies // 2), self.power(copies - copies // 2)
@@ -95,7 +95,7 @@ class Convolver:
             self._powers[copies] = total, a + b + lost
         return self._powers[copies]
 
-    def _sum(self, first: Band, second: Band) -> tuple[Band, float]:
+    def _sum(self, first: DensePmf, second: DensePmf) -> tuple[DensePmf, float]:
         if not first or not second:
             return NOTHING, 0.0
         make_room(size := len(first) + len(second) - 1)
@@ -112,16 +112,16 @@ class Convolver:
         else:
             meter().spend(dense_cost // 700)
             chances = _convolved(long * _LIFT, short * _LIFT) / _LIFT**2
-        total, lost = trimmed(Band(first.start + second.start, chances), floor)
+        total, lost = trimmed(DensePmf(first.start + second.start, chances), floor)
         return total, lost + blur
 
 
-def trimmed(band: Band, floor: float) -> tuple[Band, float]:
+def trimmed(band: DensePmf, floor: float) -> tuple[DensePmf, float]:
     """The band less its tails under `floor`, and the chance that was in them."""
     rows = np.flatnonzero(band.chances > floor)
     first, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
     lost = float(band.chances[:first].sum() + band.chances[stop:].sum())
-    return Band(band.start + first, band.chances[first:stop]), lost
+    return DensePmf(band.start + first, band.chances[first:stop]), lost
 
 
 def spread_by(first: Floats, second: Floats, rows: list[int]) -> Floats:

@@ -56,14 +56,14 @@ def expected_visits(targets: Wholes, chances: Floats, leak: float, start: int) -
 
 State = TypeVar("State", bound=Hashable)
 
-_MOST_NOISE = 1e-4
+_MOST_RELATIVE_ERROR = 1e-4
 
 
-class Spread(NamedTuple, Generic[State]):
+class StateDistribution(NamedTuple, Generic[State]):
     """The chance of each state, with errors as in a `Listing`."""
 
     chances: dict[State, float]
-    noise: float
+    relative_error: float
     doubt: float
 
 
@@ -81,7 +81,7 @@ class FloatChain(Generic[State]):
         self._targets = np.zeros((1, len(chances)), np.int32)
         self._explored, self._is_end = np.zeros(1, bool), np.zeros(1, bool)
 
-    def after(self, rounds: float, floor: float) -> Spread[State]:
+    def after(self, rounds: float, floor: float) -> StateDistribution[State]:
         """Where it is after so many rounds. States whose chance is under `floor` are dropped on the way."""
         chances: Floats
         going, chances, ended, doubt = np.zeros(1, int), np.ones(1), np.zeros(0), 0.0
@@ -108,7 +108,7 @@ class FloatChain(Generic[State]):
         ended[going] += chances
         return self._spread(ended, EPSILON * (200 + 3 * played), doubt)
 
-    def at_the_end(self, position: Callable[[State], int]) -> Spread[State]:
+    def at_the_end(self, position: Callable[[State], int]) -> StateDistribution[State]:
         """Where it ends. `position` orders the states so that moves are short."""
         # SciPy is slow to import.
 
@@ -120,19 +120,19 @@ class FloatChain(Generic[State]):
         ranks = np.full(size, -1)
         ranks[going] = np.arange(len(going))
         targets = self._targets[going]
-        visits, noise = expected_visits(ranks[targets], self._chances, self._leak, int(ranks[0]))
+        visits, relative_error = expected_visits(ranks[targets], self._chances, self._leak, int(ranks[0]))
         ends = (
             np.bincount(targets.ravel(), np.outer(visits, self._chances).ravel(), size) * self._is_end[:size]
         )
         doubt = self._leak * float(visits.sum()) + DEEP * size
-        if not abs(1 - ends.sum()) - doubt <= noise < _MOST_NOISE:
+        if not abs(1 - ends.sum()) - doubt <= relative_error < _MOST_RELATIVE_ERROR:
             raise LimitError("play lasts so long that it is past the limit of what floats can solve")
-        return self._spread(np.asarray(ends, float), noise, doubt)
+        return self._spread(np.asarray(ends, float), relative_error, doubt)
 
-    def _spread(self, chances: Floats, noise: float, doubt: float) -> Spread[State]:
+    def _spread(self, chances: Floats, relative_error: float, doubt: float) -> StateDistribution[State]:
         rows = np.flatnonzero(chances)
         found = zip(rows.tolist(), chances[rows].tolist(), strict=True)
-        return Spread({self._states[row]: chance for row, chance in found}, noise, doubt)
+        return StateDistribution({self._states[row]: chance for row, chance in found}, relative_error, doubt)
 
     def _explore(self, states: Wholes) -> None:
         fresh = states[~self._explored[states]]

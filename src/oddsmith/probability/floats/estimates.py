@@ -54,7 +54,7 @@ class Estimate:
     high: Decimal
 
     @classmethod
-    def of(cls, figure: Operand) -> Estimate:
+    def of(cls, figure: EstimateLike) -> Estimate:
         if isinstance(figure, Estimate):
             return figure
         if isinstance(figure, Approximate):
@@ -99,20 +99,20 @@ class Estimate:
             return Estimate.of(int(self.high == 0))
         return (1 - self + Estimate.around(0.0, LAST_DIGITS)).clipped(0, 1)
 
-    def __add__(self, other: Operand) -> Estimate:
+    def __add__(self, other: EstimateLike) -> Estimate:
         other = Estimate.of(other)
         return Estimate(self.value + other.value, self.low + other.low, self.high + other.high)
 
     def __neg__(self) -> Estimate:
         return Estimate(-self.value, -self.high, -self.low)
 
-    def __sub__(self, other: Operand) -> Estimate:
+    def __sub__(self, other: EstimateLike) -> Estimate:
         return self + -Estimate.of(other)
 
-    def __rsub__(self, other: Operand) -> Estimate:
+    def __rsub__(self, other: EstimateLike) -> Estimate:
         return -self + other
 
-    def __mul__(self, other: Operand) -> Estimate:
+    def __mul__(self, other: EstimateLike) -> Estimate:
         other = Estimate.of(other)
         corners = [x and y and x * y for x in (self.low, self.high) for y in (other.low, other.high)]
         return Estimate(self.value * other.value, min(corners), max(corners))
@@ -125,7 +125,7 @@ class Tie(Estimate):
     """A quantile that is at one of its bounds, however far apart they are."""
 
 
-Operand: TypeAlias = Estimate | Approximate | Number | float | Decimal
+EstimateLike: TypeAlias = Estimate | Approximate | Number | float | Decimal
 Known: TypeAlias = Fraction | Estimate
 """A figure that is exact, or else estimated."""
 

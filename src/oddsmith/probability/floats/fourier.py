@@ -1,6 +1,10 @@
-"""The sum of many copies of a value, as a power of its Fourier transform."""
+"""The sum of many copies of a value whose totals are too scattered to hold, on a coarser lattice.
+
+The sum of many copies of a value, as a power of its Fourier transform.
+"""
 
 import math
+from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +14,7 @@ from oddsmith.limits import meter
 from oddsmith.probability.floats.bands import make_room
 from oddsmith.probability.floats.estimates import EPSILON
 from oddsmith.probability.floats.listings import Floats, Listing
-from oddsmith.probability.floats.tails import width, window
+from oddsmith.probability.floats.tails import steps_of, width, window
 
 Spectrum: TypeAlias = NDArray[np.complex128]
 
@@ -28,35 +32,37 @@ def by_transform(step: Listing, copies: int) -> Listing:
     meter().spend(size)
     mode = int(step.places[step.chances.argmax()])
     places = ((step.places - mode) % size).astype(np.int64)
-    spectrum, fuzz = _power(places, step.chances / step.chances.sum(), copies, size)
+    spectrum, fft_error = _power(places, step.chances / step.chances.sum(), copies, size)
     chances = np.roll(np.fft.irfft(spectrum, size), (copies * mode - totals.start) % size)[: len(totals)]
-    return Listing(np.arange(len(totals)), np.maximum(chances, 0), totals.start, doubt=4 * WRAPPED, fuzz=fuzz)
+    return Listing(
+        np.arange(len(totals)), np.maximum(chances, 0), totals.start, doubt=4 * WRAPPED, fft_error=fft_error
+    )
 
 
 def _power(places: NDArray[np.int64], chances: Floats, copies: int, size: int) -> tuple[Spectrum, float]:
     """φ^copies, and the fuzz that its errors leave in the chances."""
     spectrum = np.fft.rfft(np.bincount(places, chances, size))
     grain = EPSILON * (4 + math.log2(size))
-    heard = np.flatnonzero(np.abs(spectrum) + grain > math.exp(_NEGLIGIBLE / copies) - EPSILON)
-    if copies > 16 and len(heard) * len(places) <= _MOST_TO_REFINE:
-        logs, errors = _logs(heard, places, chances, size)
+    kept = np.flatnonzero(np.abs(spectrum) + grain > math.exp(_NEGLIGIBLE / copies) - EPSILON)
+    if copies > 16 and len(kept) * len(places) <= _MOST_TO_REFINE:
+        logs, errors = _logs(kept, places, chances, size)
         powers = np.exp(float(copies) * logs)
         errors *= float(copies) * np.abs(powers)
     else:
-        powers, errors = raised(spectrum[heard], copies, grain)
+        powers, errors = raised(spectrum[kept], copies, grain)
     spectrum[:] = 0
-    spectrum[heard] = powers
-    fuzz = float(np.linalg.norm(errors + grain * np.abs(powers))) * math.sqrt(2 / size)
-    return spectrum, fuzz + math.exp(_NEGLIGIBLE)
+    spectrum[kept] = powers
+    fft_error = float(np.linalg.norm(errors + grain * np.abs(powers))) * math.sqrt(2 / size)
+    return spectrum, fft_error + math.exp(_NEGLIGIBLE)
 
 
 def raised(spectrum: Spectrum, copies: int, error: Floats | float) -> tuple[Spectrum, Floats]:
     """φ^copies and its errors, where φ has these errors."""
     largest = np.minimum(np.abs(spectrum) + error, 1) ** float(copies - 1)
     powers = np.zeros_like(spectrum)
-    heard = largest > math.exp(_NEGLIGIBLE)
-    powers[heard] = spectrum[heard] ** float(copies)
-    return powers, np.where(heard, error * float(copies), 1) * largest
+    kept = largest > math.exp(_NEGLIGIBLE)
+    powers[kept] = spectrum[kept] ** float(copies)
+    return powers, np.where(kept, error * float(copies), 1) * largest
 
 
 def _logs(
@@ -69,3 +75,49 @@ def _logs(
     squares = np.maximum(2 * along + along**2 + across**2, EPSILON - 1)
     logs = np.log1p(squares) / 2 + 1j * np.arctan2(across, 1 + along)
     return logs, 8 * EPSILON * (np.abs(angles) @ chances) / (1 + squares)
+
+
+_GRID_WRAPPED = 1e-9
+_BLUR, _BLURRED_BY, _STRAYS = 1.8, 10, 3e-7
+"""A normal blur with this sd, in cells, moves a total by no more than so many, but for this chance."""
+_FEW = 2 * _BLURRED_BY
+
+
+def by_blurring(step: Listing, copies: int, size: int) -> Listing:
+    """The sum of `copies` places, in `size` cells.
+
+    A few copies are each rounded to a cell. For more, what was rounded off is put back into the
+    transform as a Taylor series, and only the total is blurred. So its error does not grow with the copies.
+    """
+    make_room(size)
+    totals, mode = window(step, copies, _GRID_WRAPPED), int(step.places[step.chances.argmax()])
+    cell = Fraction(width(totals), size - 4 * _BLURRED_BY)
+    first = math.floor((totals.start - copies * mode) / cell) - 2 * _BLURRED_BY
+    steps = steps_of(step, mode)
+    positions = steps.sizes * float(step.span / cell)
+    whole = np.rint(positions)
+    places, rests = (whole % size).astype(np.int64), positions - whole
+    angles = 2 * np.pi / size * np.arange(size // 2 + 1)
+    damping = np.exp(-((_BLUR * angles) ** 2) / 2) if copies > _FEW else np.ones(len(angles))
+
+    spectrum, weights, factors = np.zeros(len(angles), complex), steps.chances, np.ones(len(angles))
+    for order in range(1, 40):
+        meter().spend(size // 3 + len(step) // 10)
+        spectrum += np.fft.rfft(np.bincount(places, weights, size)) * (factors * (-1j) ** (order - 1))
+        weights, factors = weights * rests, factors * angles / order
+        unsummed = factors * float(np.abs(weights).sum()) * (copies > _FEW)
+        if copies * (unsummed * damping).max() < _STRAYS / 100:
+            break
+    powers, errors = raised(spectrum, copies, unsummed + 4 * EPSILON * (4 + math.log2(size)))
+    chances = np.roll(np.fft.irfft(powers * damping, size), -first % size)
+    cells = _BLURRED_BY if copies > _FEW else copies / 2
+    cells += 8 * EPSILON * (copies * float(np.abs(positions) @ steps.chances) + size)
+    return Listing(
+        np.arange(size),
+        np.maximum(chances, 0),
+        copies * mode + first * cell,
+        cell,
+        doubt=4 * _GRID_WRAPPED + _STRAYS * (copies > _FEW),
+        fft_error=float(np.linalg.norm(errors * damping)) * math.sqrt(2 / size),
+        value_error=Fraction(cells) * cell,
+    )

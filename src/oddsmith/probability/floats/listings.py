@@ -42,7 +42,7 @@ class Quantile(NamedTuple):
     """Whether it is one of two neighbours, and the chances are too close to the level to tell which."""
 
 
-class Lump(NamedTuple):
+class TailMass(NamedTuple):
     """A chance that is not listed. Its values lie from `low` to `high`."""
 
     chance: float
@@ -70,17 +70,17 @@ class Listing:
     chances: Floats
     origin: Number = 0
     step: Number = 1
-    lumps: tuple[Lump, ...] = ()
+    lumps: tuple[TailMass, ...] = ()
     least: Bound = -math.inf
     most: Bound = math.inf
     """No value at all, listed or not, is outside `least` and `most`."""
-    noise: float = 200 * EPSILON
+    relative_error: float = 200 * EPSILON
     """How far rounding may have moved any chance, as a share of it."""
     doubt: float = 0.0
     """How far the chance of any range of values may be off besides."""
-    fuzz: float = 0.0
+    fft_error: float = 0.0
     """The root of the sum of the squared errors that a Fourier transform left in the chances."""
-    slack: Number = 0
+    value_error: Number = 0
     """How far a listed value may be from the true one, where values were rounded."""
 
     @classmethod
@@ -109,7 +109,7 @@ class Listing:
     @property
     def error(self) -> float:
         """How far the chance of any range of values may be off, the noise aside."""
-        return self.doubt + self.fuzz * math.sqrt(len(self))
+        return self.doubt + self.fft_error * math.sqrt(len(self))
 
     def offsets(self, place: Number, unit: Number) -> Floats:
         """How far each place is above `place`, in units that keep it within a float's range."""
@@ -133,14 +133,14 @@ class Listing:
         outside = [(start, stop) for start, stop in [(0, first), (last, len(self))] if start < stop]
         if not outside or first >= last:
             return self
-        lumps = [Lump(self.chances[a:b].sum(), self.value(a), self.value(b - 1)) for a, b in outside]
+        lumps = [TailMass(self.chances[a:b].sum(), self.value(a), self.value(b - 1)) for a, b in outside]
         return replace(self.only(slice(first, last)), lumps=(*self.lumps, *lumps))
 
     def above(self, floor: float) -> Listing:
         """Less the rows whose chance is no more than `floor`, which count as doubt."""
         rows = self.chances > floor
         doubt = self.error + float(self.chances[~rows].sum())
-        return replace(self, places=self.places[rows], chances=self.chances[rows], doubt=doubt, fuzz=0.0)
+        return replace(self, places=self.places[rows], chances=self.chances[rows], doubt=doubt, fft_error=0.0)
 
     def only(self, rows: slice | NDArray[np.bool_]) -> Listing:
         """Just these rows, on the coarsest lattice that holds them."""
@@ -161,43 +161,45 @@ class Listing:
         """With a `tilt`, a chance counts for e^−tilt as much for each `unit` that it is from `value`."""
         if not self.least <= value <= self.most:
             return Split(*map(Estimate.of, (int(value > self.most), 0, int(value < self.least))))
-        start = self.rows_to(value - self.slack, inclusive=False)
-        stop = self.rows_to(value + self.slack, inclusive=True)
+        start = self.rows_to(value - self.value_error, inclusive=False)
+        stop = self.rows_to(value + self.value_error, inclusive=True)
         fading = np.ones(len(self))
         if tilt:
             fading = np.exp(-tilt * np.abs(self.offsets(self.place_of(value), Fraction(unit) / self.step)))
-        blur = math.exp(min(tilt * float(Fraction(self.slack) / unit), 700.0)) if tilt else 1.0
+        blur = math.exp(min(tilt * float(Fraction(self.value_error) / unit), 700.0)) if tilt else 1.0
 
         def weight(rows: slice) -> Estimate:
             total = float(self.chances[rows] @ fading[rows])
-            error = self.fuzz * float(np.linalg.norm(fading[rows]))
+            error = self.fft_error * float(np.linalg.norm(fading[rows]))
             return Estimate.within(total, (total - error) / blur, (total + error) * blur)
 
         below, near, above = weight(slice(start)), weight(slice(start, stop)), weight(slice(stop, None))
-        if self.slack:
+        if self.value_error:
             half = Estimate.within(near.value / 2, 0, near.high)
             below, near, above = below + half, Estimate.within(0, 0, near.high), above + half
-        sides = zip((below, near, above), split_lumps(self.lumps, value), strict=True)
+        sides = zip((below, near, above), split_tail_masses(self.lumps, value), strict=True)
         possible = (value > self.least, True, value < self.most)
         bounded = [self.bounded(listed + lumped) for listed, lumped in sides]
         return Split(*(side * int(can) for side, can in zip(bounded, possible, strict=True)))
 
     def bounded(self, chance: Estimate) -> Estimate:
         """A sum of chances from here, with the noise and the doubt allowed for."""
-        return (chance * Estimate.around(1.0, self.noise) + Estimate.around(0.0, self.doubt)).clipped(0, 1)
+        return (
+            chance * Estimate.around(1.0, self.relative_error) + Estimate.around(0.0, self.doubt)
+        ).clipped(0, 1)
 
     def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
         """The least value with at least `level` at or below it, or with more if `strict`.
 
         A sum of chances too close to `level` to call is taken to equal it, and the bounds show both sides.
         """
-        error = self.noise + self.error + len(self) * EPSILON
-        lows = [(lump.low, lump.chance) for lump in self.lumps]
-        highs = [(lump.high, lump.chance) for lump in self.lumps]
-        low = max(shifted(self._reaching(float(level) - error, lows), -self.slack), self.least)
-        high = min(shifted(self._reaching(float(level) + error, highs), self.slack), self.most)
+        error = self.relative_error + self.error + len(self) * EPSILON
+        lows = [(tail.low, tail.chance) for tail in self.lumps]
+        highs = [(tail.high, tail.chance) for tail in self.lumps]
+        low = max(shifted(self._reaching(float(level) - error, lows), -self.value_error), self.least)
+        high = min(shifted(self._reaching(float(level) + error, highs), self.value_error), self.most)
         if (
-            not self.slack
+            not self.value_error
             and error < 1e-9
             and not any(x.low <= high and low <= x.high > x.low for x in self.lumps)
         ):
@@ -224,10 +226,10 @@ def shifted(bound: Bound, by: Bound) -> Bound:
     return bound if isinstance(bound, float) else by if isinstance(by, float) else bound + by
 
 
-def split_lumps(lumps: Sequence[Lump], value: Number) -> Split[Estimate]:
+def split_tail_masses(lumps: Sequence[TailMass], value: Number) -> Split[Estimate]:
     def share(surely: Iterable[bool], perhaps: Iterable[bool]) -> Estimate:
         low, high = (
-            math.fsum(lump.chance for lump, counts in zip(lumps, which, strict=True) if counts)
+            math.fsum(tail.chance for tail, counts in zip(lumps, which, strict=True) if counts)
             for which in (surely, perhaps)
         )
         return Estimate.within(low, low, high)

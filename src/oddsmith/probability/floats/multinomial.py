@@ -50,8 +50,8 @@ def by_counts(step: Listing, copies: int, floor: float) -> Listing:
             grid[rows, columns],
         )
     totals = totals + left.astype(places.dtype) * places[rarest_first[-1]]
-    noise = EPSILON * (len(step) * 100 + 400 * math.sqrt(copies))
-    return Listing(*_merged(totals, chances), doubt=doubt, noise=noise)
+    relative_error = EPSILON * (len(step) * 100 + 400 * math.sqrt(copies))
+    return Listing(*_merged(totals, chances), doubt=doubt, relative_error=relative_error)
 
 
 def _merged(totals: Wholes, chances: Floats) -> tuple[Wholes, Floats]:

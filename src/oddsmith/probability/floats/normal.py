@@ -37,5 +37,5 @@ def by_normal_curve(step: Listing, copies: int) -> Listing:
         copies * (mean + Fraction(steps.mean) * step.span),
         cell,
         doubt=distance_from_normal(step, copies) + 4 * chance_above(_SDS),
-        slack=cell + Fraction(copies * step.span, 2**50),
+        value_error=cell + Fraction(copies * step.span, 2**50),
     )

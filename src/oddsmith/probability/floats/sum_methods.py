@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
-from oddsmith.probability.floats.bands import Band, Convolver
+from oddsmith.probability.floats.bands import Convolver, DensePmf
 from oddsmith.probability.floats.estimates import EPSILON
-from oddsmith.probability.floats.fourier import WRAPPED, by_transform
-from oddsmith.probability.floats.grid_sums import by_blurring
+from oddsmith.probability.floats.fourier import WRAPPED, by_blurring, by_transform
 from oddsmith.probability.floats.listings import DEEP, Listing
 from oddsmith.probability.floats.multinomial import by_counts, has_few_counts
 from oddsmith.probability.floats.normal import by_normal_curve, distance_from_normal
@@ -34,15 +33,15 @@ def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float =
         total,
         origin=copies * step.origin + step.step * total.origin,
         step=step.step * total.step,
-        slack=step.step * total.slack + copies * step.slack,
-        least=copies * (step.value(0) - step.slack),
-        most=copies * (step.value(-1) + step.slack),
+        value_error=step.step * total.value_error + copies * step.value_error,
+        least=copies * (step.value(0) - step.value_error),
+        most=copies * (step.value(-1) + step.value_error),
     )
 
 
 def fits(step: Listing, copies: int) -> bool:
     """Whether the totals that matter are few enough to be held side by side."""
-    return width(window(step, copies, WRAPPED)) <= (_CELLS if step.slack else meter().limits.totals)
+    return width(window(step, copies, WRAPPED)) <= (_CELLS if step.value_error else meter().limits.totals)
 
 
 def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
@@ -54,7 +53,7 @@ def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
         if copies <= _MOST_CONVOLVED and (deep or is_quick):
             return _by_convolving(step, copies)
         return by_transform(step, copies)
-    if finer == 1 and not step.slack and has_few_counts(step, copies):
+    if finer == 1 and not step.value_error and has_few_counts(step, copies):
         # SciPy's binomial overflows on a chance near the smallest float.
         with suppress(LimitError, OverflowError), meter().on_the_side(_COUNTING_SHARE):
             return by_counts(step, copies, DEEP if deep else _SHALLOW)
@@ -65,7 +64,7 @@ def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
 
 
 def _by_convolving(step: Listing, copies: int) -> Listing:
-    once = Band.of(step.places.tolist(), step.chances / step.chances.sum())
+    once = DensePmf.of(step.places.tolist(), step.chances / step.chances.sum())
     total, doubt = Convolver(once, DEEP).power(copies)
-    listing = Band(total.start, total.chances / total.mass).listing()
-    return replace(listing, doubt=doubt, noise=EPSILON * (2 * copies + 200 + math.sqrt(len(total))))
+    listing = DensePmf(total.start, total.chances / total.mass).listing()
+    return replace(listing, doubt=doubt, relative_error=EPSILON * (2 * copies + 200 + math.sqrt(len(total))))

@@ -15,12 +15,12 @@ from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import EPSILON, TOLERANCE, Estimate
 from oddsmith.probability.floats.listings import (
     Listing,
-    Lump,
     Quantile,
     Split,
+    TailMass,
     cross_checked,
     shifted,
-    split_lumps,
+    split_tail_masses,
 )
 from oddsmith.probability.floats.sum_methods import fits, listed_sum
 from oddsmith.probability.floats.tails import least_tilt, steps_of, window
@@ -36,22 +36,22 @@ class Sum:
 
     def __init__(self, step: Listing, copies: int) -> None:
         self._step, self._copies = step.only(step.chances > 0), copies
-        self._doubt = copies * step.error
-        self._noise = 200 * EPSILON + step.noise * min(copies, 40 * math.sqrt(copies))
-        self._lumps, self._clear = _lumps(self._step, copies)
+        self._absolute_error = copies * step.error
+        self._relative_error = 200 * EPSILON + step.relative_error * min(copies, 40 * math.sqrt(copies))
+        self._tail_masses, self._clear = _tail_masses(self._step, copies)
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Estimate]:
         """The chances of a sum below, at and above `value`. Without `ties` the second may be rough."""
         if (near := self._near(value, value)) is not self:
             return near.split(value, ties=ties)
         listed = self._listed_split(value, ties)
-        errors = replace(self._step, noise=self._noise, doubt=self._doubt)
-        sides = zip(listed, split_lumps(self._lumps, value), strict=True)
+        errors = replace(self._step, relative_error=self._relative_error, doubt=self._absolute_error)
+        sides = zip(listed, split_tail_masses(self._tail_masses, value), strict=True)
         return cross_checked(Split(*(errors.bounded(own * self._clear + lumped) for own, lumped in sides)))
 
     def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
         found = (whole := self._between(level, level)._whole).quantile(level, strict=strict)
-        if not whole.slack or isinstance(found.low, float) or isinstance(found.high, float):
+        if not whole.value_error or isinstance(found.low, float) or isinstance(found.high, float):
             return found
         return self._near(found.low, found.high)._whole.quantile(level, strict=strict)
 
@@ -71,9 +71,11 @@ class Sum:
         if self._fits:
             return self
         step, others = self._step, self._copies - 1
-        slack = self._copies * step.slack
-        most = max([step.value(-1), *(lump.high for lump in step.lumps)])
-        cut = step.cut(shifted(-_times(most, others), low - slack), high + slack - others * step.value(0))
+        value_error = self._copies * step.value_error
+        most = max([step.value(-1), *(tail.high for tail in step.lumps)])
+        cut = step.cut(
+            shifted(-_times(most, others), low - value_error), high + value_error - others * step.value(0)
+        )
         return self if cut is step else Sum(cut, self._copies)
 
     def _between(self, low: Fraction, high: Fraction) -> Sum:
@@ -98,11 +100,11 @@ class Sum:
         return replace(
             listed,
             chances=listed.chances * float(self._clear.value),
-            lumps=self._lumps,
+            lumps=self._tail_masses,
             least=_times(self._step.least, self._copies),
             most=_times(self._step.most, self._copies),
-            noise=listed.noise + self._noise,
-            doubt=listed.doubt + self._doubt,
+            relative_error=listed.relative_error + self._relative_error,
+            doubt=listed.doubt + self._absolute_error,
         )
 
     def _listed_split(self, value: Number, ties: bool) -> Split[Estimate]:
@@ -110,7 +112,7 @@ class Sum:
         if not len(step):
             return Split(*[Estimate.of(0)] * 3)
         place = Fraction(value - copies * step.origin) / step.step
-        could_tie = Estimate.within(0, 0, int(place.denominator == 1 or step.slack > 0))
+        could_tie = Estimate.within(0, 0, int(place.denominator == 1 or step.value_error > 0))
         best = Split(Estimate.within(0, 0, 1), could_tie, Estimate.within(0, 0, 1))
         for attempt in self._attempts(value, place / copies):
             best = cross_checked(Split(*map(Estimate.sharpened, best, attempt)))
@@ -126,7 +128,7 @@ class Sum:
         with suppress(LimitError), meter().on_the_side(_REFINING_SHARE):
             if min(first.below.low, first.above.low) < 0.01 and self._is_inside(value):
                 yield _tilted_split(self._step, self._copies, value, mean_place)
-            if self._listed.slack == self._copies * self._step.slack:
+            if self._listed.value_error == self._copies * self._step.value_error:
                 yield listed_sum(self._step, self._copies, deep=True).split(value)
             elif (finer := float(max(side.error for side in first) / TOLERANCE * 4)) > 1:
                 yield listed_sum(self._step, self._copies, finer=finer).split(value)
@@ -148,19 +150,19 @@ def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fractio
     return Split(unknown, at * undo, above * undo) if upwards else Split(below * undo, at * undo, unknown)
 
 
-def _lumps(step: Listing, copies: int) -> tuple[tuple[Lump, ...], Estimate]:
+def _tail_masses(step: Listing, copies: int) -> tuple[tuple[TailMass, ...], Estimate]:
     """The sums that have a step in each lump but in no earlier one, and the chance of none at all."""
-    lumps, found, log_clear = sorted(step.lumps, key=lambda lump: lump.low), [], 0.0
-    listed = [Lump(float(step.chances.sum()), step.value(0), step.value(-1))] if len(step) else []
-    for position, lump in enumerate(lumps):
+    lumps, found, log_clear = sorted(step.lumps, key=lambda tail: tail.low), [], 0.0
+    listed = [TailMass(float(step.chances.sum()), step.value(0), step.value(-1))] if len(step) else []
+    for position, tail in enumerate(lumps):
         later = [*lumps[position + 1 :], *listed]
         others = math.fsum(other.chance for other in later)
-        log_missed = -copies * math.log1p(lump.chance / others) if others else -math.inf
-        least, most = min(x.low for x in [lump, *later]), max(x.high for x in [lump, *later])
-        slack = copies * step.slack
-        low = shifted(shifted(lump.low, _times(least, copies - 1)), -slack)
-        high = shifted(shifted(lump.high, _times(most, copies - 1)), slack)
-        found.append(Lump(-math.exp(log_clear) * math.expm1(log_missed), low, high))
+        log_missed = -copies * math.log1p(tail.chance / others) if others else -math.inf
+        least, most = min(x.low for x in [tail, *later]), max(x.high for x in [tail, *later])
+        value_error = copies * step.value_error
+        low = shifted(shifted(tail.low, _times(least, copies - 1)), -value_error)
+        high = shifted(shifted(tail.high, _times(most, copies - 1)), value_error)
+        found.append(TailMass(-math.exp(log_clear) * math.expm1(log_missed), low, high))
         log_clear += log_missed
     log_clear = max(log_clear, _LEAST_LOG)
     return tuple(found), Estimate.around(log_clear, -8 * EPSILON * log_clear).map(Decimal.exp)

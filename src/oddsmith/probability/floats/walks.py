@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.bands import NOTHING, Band, Convolver, make_room, spread_by, trimmed
+from oddsmith.probability.floats.bands import NOTHING, Convolver, DensePmf, make_room, spread_by, trimmed
 from oddsmith.probability.floats.listings import Floats, Listing
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound
@@ -25,7 +25,7 @@ class Walk:
 
     def __init__(self, step: Listing, low: Bound, high: Bound, floor: float, *, rough: bool) -> None:
         sizes = [int(size) for size in step.values()]
-        self._once = Band.of(sizes, step.chances)
+        self._once = DensePmf.of(sizes, step.chances)
         self._rows = np.flatnonzero(self._once.chances).tolist()
         self._fall, self._rise = max(-sizes[0], 0), max(sizes[-1], 0)
         self._steps = Steps(np.array(sizes) / max(self._fall, self._rise, 1), step.chances)
@@ -36,19 +36,19 @@ class Walk:
         self.stops: list[tuple[int, float, float]] | None = [] if step.lumps else None
         """If there are lumps: for what stops at each step, the steps left, its chance and its moment."""
 
-    def run(self, steps: int) -> Band:
+    def run(self, steps: int) -> DensePmf:
         """Where it ends, stopped or not."""
-        going = self._advance(Band(0, np.ones(1)), steps, 0)
+        going = self._advance(DensePmf(0, np.ones(1)), steps, 0)
         under, over = self._stopped
         if under.any():
-            going += Band(int(self._low) + 1 - len(under), under)
-        return going + Band(int(self._high), over) if over.any() else going
+            going += DensePmf(int(self._low) + 1 - len(under), under)
+        return going + DensePmf(int(self._high), over) if over.any() else going
 
     @property
     def doubt(self) -> float:
         return self._adder.doubt
 
-    def _advance(self, band: Band, steps: int, later: int) -> Band:
+    def _advance(self, band: DensePmf, steps: int, later: int) -> DensePmf:
         if not band:
             return band
         down, up = self._reach(steps)
@@ -76,7 +76,7 @@ class Walk:
             self._reaches[steps] = min(down, steps * self._fall), min(up, steps * self._rise)
         return self._reaches[steps]
 
-    def _one_by_one(self, band: Band, steps: int, later: int) -> Band:
+    def _one_by_one(self, band: DensePmf, steps: int, later: int) -> DensePmf:
         start, chances, once = band.start, band.chances, self._once
         under, over = self._stopped
         for left in reversed(range(later, later + steps)):
@@ -87,7 +87,7 @@ class Walk:
                 meter().spend(40 + len(self._rows) * (15 + len(chances) // 150))
                 start, chances = start + once.start, spread_by(chances, once.chances, self._rows)
             else:
-                moved = self._adder.after(Band(start, chances), 1)
+                moved = self._adder.after(DensePmf(start, chances), 1)
                 start, chances = moved.start, moved.chances
             if start <= self._low:
                 cut = int(self._low) + 1 - start
@@ -102,7 +102,7 @@ class Walk:
             if not len(chances):
                 break
         make_room(len(chances))
-        band, lost = trimmed(Band(start, chances), self._floor)
+        band, lost = trimmed(DensePmf(start, chances), self._floor)
         self._adder.doubt += lost
         return band
 

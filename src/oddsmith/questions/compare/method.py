@@ -9,10 +9,9 @@ from functools import partial
 from typing import Any
 
 from oddsmith.errors import UsageError
-from oddsmith.forecasting.indifference import indifference
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.plans import worst_of
-from oddsmith.forecasting.utility import certainty_equivalent, over, prospects
+from oddsmith.forecasting.utility import certainty_equivalent, indifference, over, prospects
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_rough

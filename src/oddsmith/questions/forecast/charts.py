@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oddsmith.errors import UsageError
-from oddsmith.forecasting.scales import Linear, Scale
+from oddsmith.forecasting.scales import LinearScale, PointScale
 from oddsmith.presentation.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
 from oddsmith.presentation.charts.palette import BLACK, BLUE, GREY, VERMILION
 from oddsmith.presentation.charts.units import PERCENT, Unit
 from oddsmith.presentation.numbers import Money, Shown, central, chance, read
 from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.floats.listings import Floats, Listing, gathered
-from oddsmith.questions.forecast.distribution import ending_of, heard, listing_of
+from oddsmith.questions.forecast.distribution import ending_of, listing_of, significant_rows
 from oddsmith.questions.forecast.lattices import spacing, usual_step
 from oddsmith.questions.forecast.sentences import setting
 
@@ -34,7 +34,7 @@ _SIDES = (("behind", VERMILION), ("even", GREY), ("ahead", BLUE))
 
 
 @dataclass(frozen=True)
-class _Shown:
+class _DrawnRows:
     """The rows that are drawn."""
 
     xs: Floats
@@ -48,7 +48,7 @@ def distribution_chart(forecast: ForecastFigures) -> Description:
     is_log, money = forecast.share is not None, Money(forecast.currency)
     with ending_of(forecast) as ending:
         listing = listing_of(ending)
-        shown = _shown(listing.only(heard(listing)), ending.scale, is_log)
+        shown = _shown(listing.only(significant_rows(listing)), ending.scale, is_log)
         lines = list(_lines(forecast, shown.even_at, is_log, money))
     marks, width = _bars(shown, forecast) if len(shown.xs) else ([], 0.0)
     low, high = (shown.xs[0], shown.xs[-1]) if len(shown.xs) else (shown.even_at, shown.even_at)
@@ -91,7 +91,7 @@ def _factor(decades: float) -> str:
     return f"a factor of {10**decades:.4g}" if decades < 4 else f"about {decades:,.0f} powers of ten"
 
 
-def _shown(listing: Listing, scale: Scale, is_log: bool) -> _Shown:
+def _shown(listing: Listing, scale: PointScale, is_log: bool) -> _DrawnRows:
     """All but the far tails, and all but the near ones too where they would take up most of the chart."""
     behind, even = (listing.rows_to(0, inclusive=inclusive) for inclusive in (False, True))
     sides = np.repeat([0.0, 1.0, 2.0], [behind, even - behind, len(listing) - even])
@@ -100,13 +100,13 @@ def _shown(listing: Listing, scale: Scale, is_log: bool) -> _Shown:
     if is_log:
         xs, even_at = scale.log_wealths(listing) / math.log(10), float(real(scale.bankroll).log10())
     else:
-        assert isinstance(scale, Linear)
+        assert isinstance(scale, LinearScale)
         xs, even_at = listing.offsets(listing.place_of(0), 1 / Fraction(scale.unit * listing.step)), 0.0
     drawn = np.isfinite(xs)
     if drawn.sum() > _FEW:
         usual = xs[drawn][_within(listing.chances[drawn], _LONG_TAIL)]
         drawn &= (usual[0] - np.ptp(usual) <= xs) & (xs <= usual[-1] + np.ptp(usual))
-    return _Shown(xs[drawn], listing.chances[drawn], sides[rows][drawn], even_at)
+    return _DrawnRows(xs[drawn], listing.chances[drawn], sides[rows][drawn], even_at)
 
 
 def _within(chances: Floats, tail: float) -> slice:
@@ -117,7 +117,7 @@ def _within(chances: Floats, tail: float) -> slice:
     return slice(first, len(chances) - from_end)
 
 
-def _bars(shown: _Shown, forecast: ForecastFigures) -> tuple[list[Mark], float]:
+def _bars(shown: _DrawnRows, forecast: ForecastFigures) -> tuple[list[Mark], float]:
     """The marks, and the width of a bar if several results share one."""
     (finest, is_regular), span = spacing(shown.xs), float(np.ptp(shown.xs))
     is_crowded = span > _MOST_BARS * finest

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from oddsmith.advice import advice_in, joined, worded
 from oddsmith.errors import LimitError
-from oddsmith.forecasting.endings import Ending, Exact
+from oddsmith.forecasting.endings import ExactTotal, PlayEnding
 from oddsmith.forecasting.outlooks import ADVICE
-from oddsmith.forecasting.scales import Amount, Linear, Scale
+from oddsmith.forecasting.scales import Amount, LinearScale, PointScale
 from oddsmith.limits import meter, metered
 from oddsmith.presentation.estimates import size_note
 from oddsmith.presentation.json_form import Json, JsonRows, flat
@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from oddsmith.questions.forecast.results import ForecastFigures
 
 _ROW_BYTES = 1_200
-_CLEAR_OF_FUZZ = 100
+_CLEAR_OF_FFT_ERROR = 100
 
 
 @contextmanager
-def ending_of(forecast: ForecastFigures) -> Iterator[Ending]:
+def ending_of(forecast: ForecastFigures) -> Iterator[PlayEnding]:
     """How play ends, with all set for more work on it."""
     if forecast._ending is None:
         note = forecast.player.notes["p_ahead"]
@@ -43,28 +43,28 @@ def ending_of(forecast: ForecastFigures) -> Iterator[Ending]:
         yield forecast._ending
 
 
-def listing_of(ending: Ending) -> Listing:
+def listing_of(ending: PlayEnding) -> Listing:
     if (listing := ending.total.listing).doubt > TOLERANCE:
         raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
     return listing
 
 
-def heard(listing: Listing) -> NDArray[np.bool_]:
+def significant_rows(listing: Listing) -> NDArray[np.bool_]:
     """The rows that rounding cannot have made up."""
-    return listing.chances > max(_CLEAR_OF_FUZZ * listing.fuzz, float(FAINT))
+    return listing.chances > max(_CLEAR_OF_FFT_ERROR * listing.fft_error, float(FAINT))
 
 
 def rows_of(forecast: ForecastFigures) -> list[dict[str, Any]]:
     with ending_of(forecast) as ending:
         amounts = ["net"] if forecast.bankroll is None else ["net", "wealth"]
-        if forecast._exact and isinstance(ending.total, Exact) and isinstance(ending.scale, Linear):
+        if forecast._exact and isinstance(ending.total, ExactTotal) and isinstance(ending.scale, LinearScale):
             rows = _exact_rows(ending.total.distribution, ending.scale, amounts)
         else:
             rows = _float_rows(listing_of(ending), ending.scale, amounts)
     return flat((({}, row) for row in rows), exact=forecast._exact)
 
 
-def _exact_rows(points: Distribution, scale: Linear, amounts: list[str]) -> list[Json]:
+def _exact_rows(points: Distribution, scale: LinearScale, amounts: list[str]) -> list[Json]:
     meter().reserve(len(points.values) * (_ROW_BYTES + 2 * points.denominator.bit_length()), "these rows")
     values, *shares = zip(*points.ladder(), strict=True)
     rows = JsonRows(len(values), exact=True)
@@ -75,21 +75,27 @@ def _exact_rows(points: Distribution, scale: Linear, amounts: list[str]) -> list
     return rows.done()
 
 
-def _float_rows(whole: Listing, scale: Scale, amounts: list[str]) -> list[Json]:
+def _float_rows(whole: Listing, scale: PointScale, amounts: list[str]) -> list[Json]:
     """A row that stands for a range of results, rounded or lumped, has that range as its bounds."""
-    rows, lumps = np.flatnonzero(heard(whole)).tolist(), [lump for lump in whole.lumps if lump.chance]
+    rows, lumps = (
+        np.flatnonzero(significant_rows(whole)).tolist(),
+        [tail for tail in whole.lumps if tail.chance],
+    )
     meter().reserve(len(rows) * _ROW_BYTES, "the rows of this distribution")
     # Each lump takes its place among the rows by its lowest value.
-    lumps.sort(key=lambda lump: lump.low)
-    places = [whole.rows_to(lump.low, inclusive=False) for lump in lumps]
-    chances = np.insert(whole.chances, places, [lump.chance for lump in lumps])
+    lumps.sort(key=lambda tail: tail.low)
+    places = [whole.rows_to(tail.low, inclusive=False) for tail in lumps]
+    chances = np.insert(whole.chances, places, [tail.chance for tail in lumps])
     at_least, at_most = np.minimum([np.cumsum(chances[::-1])[::-1], np.cumsum(chances)], 1)
     ranges: dict[int, tuple[Bound, Bound]] = {place + i: lumps[i][1:] for i, place in enumerate(places)}
     points: dict[int, Bound] = {i: low for i, (low, high) in ranges.items() if low == high}
     for row in rows:
         points[position := row + bisect_right(places, row)] = point = whole.value(row)
-        ranges[position] = max(point - whole.slack, whole.least), min(point + whole.slack, whole.most)
-    error = max(whole.error + whole.noise, EPSILON * len(whole))
+        ranges[position] = (
+            max(point - whole.value_error, whole.least),
+            min(point + whole.value_error, whole.most),
+        )
+    error = max(whole.error + whole.relative_error, EPSILON * len(whole))
     found = []
     for position, (low, high) in sorted(ranges.items()):
         made: Json = {}

@@ -12,7 +12,7 @@ from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.records import Computed, Record
 
 if TYPE_CHECKING:
-    from oddsmith.forecasting.endings import Ending
+    from oddsmith.forecasting.endings import PlayEnding
 
 TABLES = ("figures", "quantiles", "distribution")
 CHARTS = ("distribution",)
@@ -110,7 +110,7 @@ class ForecastFigures(Setting):
     _title: str = field(repr=False)
     _exact: bool = field(repr=False)
     _limits: Limits = field(repr=False)
-    _ending: Ending | None = field(repr=False, compare=False)
+    _ending: PlayEnding | None = field(repr=False, compare=False)
     _prints_ranges = False
 
 
