@@ -11,9 +11,6 @@ from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
@@ -29,6 +26,11 @@ def expected_visits(targets: Wholes, chances: Floats, leak: float, start: int) -
 
     `targets` has a row for each state, and in it the state after each result, or −1 for an end.
     """
+    # SciPy is slow to import, and only play with no horizon needs it.
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+    from scipy.sparse.linalg import splu
+
     size, (sources, results) = len(targets), np.nonzero(targets >= 0)
     inside = targets[sources, results]
     moves = sparse.csc_array((chances[results], (inside, sources)), (size, size))
@@ -110,8 +112,6 @@ class FloatChain(Generic[State]):
 
     def at_the_end(self, position: Callable[[State], int]) -> StateDistribution[State]:
         """Where it ends. `position` orders the states so that moves are short."""
-        # SciPy is slow to import.
-
         size = 0
         while size < len(self._states):
             fresh, size = np.arange(size, len(self._states)), len(self._states)
