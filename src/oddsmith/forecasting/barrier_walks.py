@@ -1,4 +1,4 @@
-"""Flat staking with a bankroll or a target, as a walk between barriers."""
+"""Flat staking with a bankroll or a target, as a random walk between absorbing barriers, in floats."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ _HEAVY = 60_000
 
 
 def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
-    """One round, if its nets lie close enough together for a walk.
+    """The distribution of one round's points, or None if the walk would be too wide for an array.
 
-    Prizes so large that their winner stays ahead to the end, whatever follows, may be lumped.
+    Prizes so large that their winner stays ahead to the end, whatever follows, may become a tail mass.
     """
     if _is_narrow(step := staking.step, staking, rounds):
         return step
@@ -48,6 +48,7 @@ def is_heavy(step: Listing, rounds: int) -> bool:
 
 
 def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> PlayEnding:
+    """The ending of the walk. Chances under `floor` are dropped, and `rough` allows an FFT."""
     ceiling = staking.whole_ceiling
     walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
     ended, (least, most) = walk.run(rounds), staking.ends
@@ -74,7 +75,10 @@ def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bo
 def _with_tail_masses(
     listing: Listing, staking: Flat, step: Listing, rounds: int, stops: np.ndarray
 ) -> tuple[Listing, float]:
-    """Add the players who met a lump, and give the chance of those who may or may not then stop."""
+    """Add the players who left the walk by a step in a tail mass, and give the absolute error too.
+
+    Those who cannot stop afterwards become a tail mass. The chance of the others is added to that error.
+    """
     leak = math.fsum(tail.chance for tail in step.lumps)
     left, chances, _ = stops.T
     ever = -math.expm1(rounds * math.log1p(-leak))
@@ -92,7 +96,10 @@ def _with_tail_masses(
 def _from_stops(
     staking: Flat, rounds: int, stops: np.ndarray, relative_error: float, unsure: float
 ) -> Moments:
-    """The moments of play that never stops, less what those who stopped would have gone on to add."""
+    """The moments by optional stopping (Wald's identities), which needs no list of the large prizes.
+
+    They are those of play that never stops, less what those who stopped would have gone on to add.
+    """
     net, scale = staking.plan.net, staking.scale
     if isinstance(net.mean, Missing):
         return Moments(net.mean, net.mean, net.mean)

@@ -1,7 +1,9 @@
-"""Compounding under a table limit, where nearly every path ends in a wealth of its own.
+"""Proportional staking under a table limit, by quantising the distribution function of the wealth.
 
-After each round the running total of the chances is rounded to a multiple of a small grain, which thins
-the wealths out. More wealth before a round never leaves less after it, so these errors only add up.
+Nearly every sequence of results ends in a different wealth, so there are too many to list. After each round
+the cumulative chances are rounded to multiples of a small grain, which leaves about 1 / grain wealths at
+most. More wealth before a round never leaves less after it, so a round does not magnify the earlier errors,
+and they only add up.
 """
 
 from __future__ import annotations
@@ -21,12 +23,16 @@ from oddsmith.probability.floats.estimates import Estimate, real
 from oddsmith.probability.floats.listings import Floats, Listing, TailMass, gathered
 
 _DOUBT = 9e-5
+"""The absolute error that all the rounds together may add to a chance."""
 _PER_UNIT, _RELATIVE_ERROR = 2**44, 1e-9
 _MOST_LOG = 600
 
 
 def thinned(staking: Compounding, rounds: int) -> PlayEnding:
-    """Wealth is in bankrolls. Those who reach the target are held at it, to keep the wealths in order."""
+    """The ending, with wealth counted in bankrolls.
+
+    Those who reach the target are held at exactly the target, so that a round keeps the wealths in order.
+    """
     plan, bankroll, grain = staking.plan, staking.scale.bankroll, _DOUBT / rounds
     nets = np.array([float(net * staking.per_net) for net in plan.chances])
     if rounds * np.abs(np.log1p(nets[nets > -1])).max(initial=0) > _MOST_LOG:
@@ -45,6 +51,7 @@ def thinned(staking: Compounding, rounds: int) -> PlayEnding:
 
 
 def _thinned(wealths: Floats, chances: Floats, grain: float) -> tuple[Floats, Floats]:
+    """Sort and merge the wealths. If they are too many, round their cumulative chances to the grain."""
     order = np.argsort(wealths, kind="stable")
     wealths, running = wealths[order], np.cumsum(chances[order])
     lasts = np.append(wealths[1:] != wealths[:-1], True)

@@ -1,4 +1,4 @@
-"""How play ends for one player, whichever method found it."""
+"""The result of every forecasting method: the distribution of one player's points at the end of play."""
 
 from __future__ import annotations
 
@@ -20,16 +20,21 @@ from oddsmith.probability.numbers import Number
 class Total(Protocol):
     """The distribution of the points at the end."""
 
-    def split(self, value: Number, *, ties: bool = True) -> Split[Known]: ...
+    def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
+        """The chances of ending below, at and above `value`. Without `ties` the second may be rough."""
 
-    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile: ...
+    def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
+        """The least points with at least `level` at or below them, or with more if `strict`."""
 
     @property
-    def listing(self) -> Listing: ...
+    def listing(self) -> Listing:
+        """The whole distribution in floats."""
 
 
 @dataclass(frozen=True)
 class Moments:
+    """The means of the net and of the wealth at the end, and the variance that the two share."""
+
     mean_net: Known | Missing
     mean_wealth: Known | Missing
     variance: Known | Missing
@@ -37,17 +42,21 @@ class Moments:
 
 @dataclass(frozen=True)
 class PlayEnding:
+    """How play ends for one player. `scale` turns the points of `total` into money."""
+
     total: Total
     scale: PointScale
     p_ruin: Known
     p_target: Known
     moments: Moments
     is_stopgap: bool = False
-    """Whether it has only what theory says, with no distribution behind it."""
+    """Whether it holds only a certain fate and a range of points, which a later method may improve on."""
 
 
 @dataclass(frozen=True)
 class FloatTotal:
+    """A `Total` in floats, whose chances have bounds."""
+
     listing: Listing
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
@@ -59,6 +68,8 @@ class FloatTotal:
 
 @dataclass(frozen=True)
 class ExactTotal:
+    """A `Total` in fractions. Its distribution must have no remainders."""
+
     distribution: Distribution
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:

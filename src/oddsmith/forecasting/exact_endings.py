@@ -1,4 +1,9 @@
-"""How play ends, in fractions."""
+"""How play ends, in exact fractions.
+
+Flat staking is a power of a polynomial, or a walk between barriers if a player can stop. Proportional
+staking with no target or table limit is a multinomial expansion. Anything else is a Markov chain, which is
+stepped round by round or, with no horizon, solved as a linear system.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +34,7 @@ _BANDED = 12
 
 
 def why_not_exact(staking: Staking) -> str:
-    """The reason why there are no fractions to be had, if there is one."""
+    """Why the ending cannot be found in fractions, or "" if it can."""
     plan = staking.plan
     if plan.net.rest:
         return "the wager has endlessly many results"
@@ -42,6 +47,7 @@ def why_not_exact(staking: Staking) -> str:
 
 
 def exact_ending(staking: Staking) -> PlayEnding:
+    """The ending in fractions, for a staking of which `why_not_exact` has nothing to say."""
     plan = staking.plan
     shared = math.gcd(*plan.net.weights.values())
     weights, free = [plan.net.weights[net] // shared for net in plan.chances], None
@@ -75,6 +81,7 @@ def _moments(points: Distribution, scale: LinearScale) -> Moments:
 
 
 def _played(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
+    """The weight of each final state after so many rounds."""
     totals = None
     if isinstance(staking, Flat) and not staking.can_stop_within(rounds - 1):
         totals = sum_of_copies(dict(zip(map(int, staking.sizes), weights, strict=True)), rounds)
@@ -86,13 +93,14 @@ def _played(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
 
 
 def _close_together(staking: Flat, weights: Sequence[int]) -> dict[int, int] | None:
-    """The steps with their weights, if play gets going and is best followed as a walk."""
+    """The weight of each step, if the steps are dense enough for a polynomial and play starts at all."""
     sizes = dict(zip(map(int, staking.sizes), weights, strict=True))
     is_dense = max(*sizes, 0) - min(*sizes, 0) <= _DENSE * len(sizes)
     return sizes if is_dense and not staking.fate(staking.start) else None
 
 
 def _round_by_round(staking: Staking, weights: Sequence[int], rounds: int) -> _Weights:
+    """Step the Markov chain forward, with a table of the weight of each state."""
     whole, moves = sum(weights), cache(staking.moves)
     bits = rounds * whole.bit_length()
     meter().reserve(bits, "the exact chances of so many rounds")
@@ -119,7 +127,7 @@ def _round_by_round(staking: Staking, weights: Sequence[int], rounds: int) -> _W
 def _products(
     factors: Sequence[Fraction], weights: Sequence[int], rounds: int, bankroll: Fraction
 ) -> _Weights:
-    """Each way to share the rounds among the results, with its multinomial weight."""
+    """The final states under proportional staking, by the multinomial count of each result."""
     size = math.comb(rounds + len(factors) - 1, len(factors) - 1)
     bits = rounds * max(
         part.bit_length() for x in [*factors, Fraction(sum(weights))] for part in x.as_integer_ratio()
@@ -150,6 +158,7 @@ def _products(
 
 
 def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
+    """The weight of each final state when there is no horizon."""
     if (
         isinstance(staking, Flat)
         and (sizes := _close_together(staking, weights))

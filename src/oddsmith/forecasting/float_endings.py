@@ -1,4 +1,9 @@
-"""How play ends after a given number of rounds, in floats."""
+"""How play ends after a given number of rounds, in floats with error bounds.
+
+If stopping makes no difference, the points are a sum of independent rounds. Flat staking that can stop is a
+walk between barriers. Anything else is a Markov chain, stepped round by round, unless a table limit on
+proportional staking gives it too many states: see `capped_growth`.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +55,10 @@ def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
 
 
 def _under_a_limit(staking: Compounding, rounds: int) -> Iterator[Attempt]:
-    """Its states are either few, or grow so fast that a short try shows it."""
+    """Attempts for a share of the wealth under a table limit.
+
+    Its states are either few or multiply very fast, so a short try of the chain shows which.
+    """
     chain = chain_of(staking)
     try:
         with meter().on_the_side(_SHORT_TRY):
@@ -63,7 +71,10 @@ def _under_a_limit(staking: Compounding, rounds: int) -> Iterator[Attempt]:
 
 
 def is_a_sum(staking: Steady, rounds: int) -> bool:
-    """Whether stopping changes nothing. A player with nothing to bet a share of may as well play on."""
+    """Whether the final points are a plain sum of all the rounds, because stopping changes nothing.
+
+    Under proportional staking ruin does not count as a stop, since a share of nothing is nothing.
+    """
     if isinstance(staking, Proportional):
         return not staking.can_reach_target(rounds - 1)
     return not staking.can_stop_within(rounds - 1)
@@ -73,7 +84,7 @@ def _summed(staking: Steady, rounds: int) -> PlayEnding:
     total, step = Sum(staking.step, rounds), staking.step
 
     def reaching(barrier: Bound, side: int) -> Known:
-        if isinstance(barrier, float):  # Nothing left is below every sum of finite steps.
+        if isinstance(barrier, float):  # Ruin is at minus infinity: use a point below every finite sum.
             ends = [0, *staking.sizes, *(tail.low for tail in step.lumps)]
             barrier = rounds * min(end for end in ends if not isinstance(end, float)) - 1
         split = total.split(barrier)
@@ -89,7 +100,10 @@ def _summed(staking: Steady, rounds: int) -> PlayEnding:
 
 
 def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> FloatChain[State]:
-    """With no horizon a push changes nothing, and is left out: many would cost the solver its digits."""
+    """The Markov chain of a staking. It also stops at any state that `is_outside`.
+
+    With no horizon a push changes nothing, so pushes are left out: many would cost the solver its digits.
+    """
     plan = staking.plan
     skipped = plan.chances.get(0, 0) if plan.rounds is None else 0
     counts = [not (skipped and net == 0) for net in plan.chances]
@@ -107,6 +121,10 @@ def ending_of(
     *lumps: TailMass,
     ends: tuple[Bound, Bound] | None = None,
 ) -> PlayEnding:
+    """The ending that these final states make, with any further tail masses.
+
+    `ends` bounds the final points, in place of the staking's own bounds.
+    """
     points: dict[Bound, float] = defaultdict(float)
     fates: dict[Fate | None, list[float]] = {fate: [] for fate in (None, *Fate)}
     for state, chance in spread.chances.items():

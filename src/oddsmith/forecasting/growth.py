@@ -1,4 +1,4 @@
-"""How fast wealth grows when a share of it is bet in every round."""
+"""Growth rates under proportional staking, and the Kelly fraction, which makes the rate greatest."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
 
 
 def kelly_fraction(net: Distribution, stake: Fraction) -> Known | Missing:
+    """The share of the wealth to stake that maximises the mean logarithm of wealth."""
     if not isinstance(net.mean, Missing) and enclosure(net.mean).high <= 0:
         return Fraction(0)
     if not stake:
@@ -26,6 +27,10 @@ def kelly_fraction(net: Distribution, stake: Fraction) -> Known | Missing:
 
 
 def growth(plan: Plan) -> Figures:
+    """The growth in a round at the plan's share, and the Kelly fraction with its rate.
+
+    A rate is the mean logarithm of the factor by which a round multiplies the wealth.
+    """
     fraction = kelly_fraction(plan.net, plan.stake)
     is_settled = isinstance(fraction, Missing) or fraction == 0
     best = {
@@ -44,7 +49,10 @@ def growth(plan: Plan) -> Figures:
 
 
 def _best(prospect: Prospect) -> Known | Missing:
-    """The slope is at most the mean net, which bounds what an error in the fraction can cost."""
+    """The growth rate at the Kelly fraction.
+
+    The rate's slope is at most the mean net, which bounds what an error in the fraction can cost.
+    """
     if isinstance(per_net := kelly(prospect), Missing):
         return per_net
     best, mean = Estimate.of(per_net), sum(net * chance for net, chance in prospect)

@@ -1,6 +1,7 @@
-"""The house's side: the players' nets added up, with the sign changed.
+"""The house's figures. Its net is minus the sum of the nets of players who draw independently.
 
-The house's net from several players who draw independently.
+That sum is a convolution of one player's ending with itself. Logarithms of wealth cannot be added up in
+that way, so under proportional staking each wealth is first rounded to a fine linear grid.
 """
 
 from __future__ import annotations
@@ -47,7 +48,7 @@ _NEGLIGIBLE = 1e-14
 
 @dataclass(frozen=True)
 class _Added:
-    """Where the players' points can simply be added."""
+    """The house's net where points are linear in money. `total` is the sum of all the players' points."""
 
     total: Total
     scale: PointScale
@@ -56,13 +57,13 @@ class _Added:
         return self.total.split(0, ties=False).above
 
     def quantile(self, level: Fraction) -> Known | Missing:
-        """The house's worst nights are the players' best."""
+        """The house's quantile at a level is minus the players' at 1 − level."""
         return amount(self.total.quantile(1 - level, strict=True), lambda point: -self.scale.net(point))
 
 
 @dataclass(frozen=True)
 class _Compounded:
-    """Where points are logarithms. Each question rounds wealth on a scale of its own."""
+    """The house's net where points are logarithms. Each figure rounds wealth to a grid that suits it."""
 
     player: Listing
     scale: LogScale
@@ -85,7 +86,7 @@ class _Compounded:
         return Estimate.within(middle, surely.above.low, (perhaps.above + perhaps.at).high).clipped(0, 1)
 
     def quantile(self, level: Fraction) -> Known | Missing:
-        """The total lies between the richest player's wealth and `players` times that."""
+        """The grid is sized by the richest player, since the total is at most `players` times that."""
         richest = self.player.quantile(Fraction((1 - 0.8 * float(level)) ** (1 / self.players))).high
         if richest == math.inf:
             return UNLISTED
@@ -133,7 +134,7 @@ PooledNet: TypeAlias = _Added | _Compounded
 
 
 def exact_pool(ending: PlayEnding, players: int) -> PooledNet:
-    """From an exact ending."""
+    """The house's net in fractions, from an exact ending."""
     assert isinstance(ending.total, ExactTotal)
     assert isinstance(ending.scale, LinearScale)
     own = ending.total.distribution
@@ -148,6 +149,7 @@ def exact_pool(ending: PlayEnding, players: int) -> PooledNet:
 
 
 def pool_of(ending: PlayEnding, players: int) -> PooledNet:
+    """The house's net from any ending. Adding up several players is done in floats."""
     if players == 1 or ending.total.listing.least == ending.total.listing.most == 0:
         return _Added(ending.total, ending.scale)
     if isinstance(ending.scale, LogScale):
@@ -161,7 +163,11 @@ _QUICK_SHARE, _TIE_SHARE = 0.001, 0.01
 
 
 def outlook_to_pool(outlook: Outlook) -> Outlook:
-    """What `p_loses` and `amounts` take. Flat players who never stop are one, who plays all their rounds."""
+    """The outlook to pass to `p_loses` and `amounts`.
+
+    Flat players who never stop add up to the same as one player who plays all their rounds, which is
+    simpler to compute.
+    """
     plan = outlook.plan
     if plan.players > 1 and plan.rounds and isinstance(outlook.staking, Flat) and plays_to_the_end(outlook):
         rounds = plan.rounds * plan.players
@@ -170,6 +176,8 @@ def outlook_to_pool(outlook: Outlook) -> Outlook:
 
 
 def p_loses(outlook: Outlook) -> Figures:
+    """The chance that the house ends behind."""
+
     def is_enough(figures: Figures) -> bool:
         chance = figures["p_loses"]
         is_close = isinstance(chance, Estimate) and chance.error < TOLERANCE / 2
@@ -179,6 +187,8 @@ def p_loses(outlook: Outlook) -> Figures:
 
 
 def amounts(outlook: Outlook) -> Figures:
+    """The quantiles of the house's net."""
+
     def find(pool: PooledNet) -> Figures:
         return {name: pool.quantile(Fraction(level)) for name, level in zip(QUANTILES, LEVELS, strict=True)}
 
@@ -212,6 +222,11 @@ def _of_pool(
     find: Callable[[PooledNet], Figures],
     is_enough: Callable[[Figures], bool],
 ) -> Figures:
+    """Figures that `find` reads from the house's net, refined until they are enough.
+
+    Fractions are used where they are cheap, and on a larger budget where floats may have met a tie.
+    """
+
     def read(ending: PlayEnding) -> Figures:
         if isinstance(ending.total, ExactTotal) and outlook.plan.players > 1:
             with suppress(LimitError), meter().on_the_side(_QUICK_SHARE):
@@ -226,7 +241,7 @@ def _of_pool(
 
 
 def _may_be_a_tie(name: str, figure: Known | Missing) -> bool:
-    """Rounding cannot settle a total that is right at the mark, and leaves the figure wide."""
+    """Whether the figure may be wide only because of an exact tie, which floats cannot settle."""
     return isinstance(figure, Tie) or (
         isinstance(figure, Estimate) and name == "p_loses" and figure.error > TOLERANCE
     )

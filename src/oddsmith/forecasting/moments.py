@@ -1,4 +1,4 @@
-"""The mean and variance of the net at the end."""
+"""The mean and variance at the end of play: by formula where there is one, or from the distribution."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ INFINITE = Missing("infinite: some players go on for ever")
 
 
 def known(figure: Quantity) -> Known | Missing:
+    """A figure of the exact engine as forecasts work with it: an `Approximate` becomes an `Estimate`."""
     return Estimate.of(figure) if isinstance(figure, Approximate) else figure
 
 
@@ -51,7 +52,11 @@ def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> Moments:
 
 
 def of_free_martingale(plan: Plan, rounds: int) -> Moments:
-    """With no limit and no stop, the means of 1, k, k², S, Sk and S² (bet k, net S) follow a linear rule."""
+    """The moments of a martingale with no bankroll, target or table limit, by a power of a matrix.
+
+    With k the next bet and S the net so far, the means of 1, k, k², S, Sk and S² after a round are linear
+    in those before it.
+    """
 
     def mean(power: int, sign: int | None = None) -> Fraction:
         counted = (net for net in plan.chances if sign in (None, (net > 0) - (net < 0)))
@@ -73,7 +78,7 @@ def of_free_martingale(plan: Plan, rounds: int) -> Moments:
 
 
 def of_listing(listing: Listing, scale: PointScale) -> Moments:
-    """By adding up the rows. Whatever is not listed may be anywhere that it can be."""
+    """The moments from a distribution's rows. Unlisted chance is allowed for anywhere that it can lie."""
     if any(
         tail.low == math.inf or (tail.high == -math.inf and isinstance(scale, LinearScale))
         for tail in listing.lumps
@@ -120,11 +125,12 @@ def _amounts(listing: Listing, scale: PointScale) -> tuple[Fraction, Floats, Flo
 
 
 def sharper(first: Known | Missing, second: Known | Missing) -> Known | Missing:
-    """What two methods say of one figure."""
+    """Combine two methods' results for one figure: an exact one if any, or else their intersection."""
     if isinstance(first, Estimate) and isinstance(second, Estimate):
         return first.sharpened(second)
     return first if isinstance(first, Fraction) or isinstance(second, Missing) else second
 
 
 def sharpest(first: Moments, second: Moments) -> Moments:
+    """`sharper`, for each of the moments."""
     return Moments(*map(sharper, vars(first).values(), vars(second).values()))

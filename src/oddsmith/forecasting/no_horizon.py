@@ -1,7 +1,10 @@
-"""How play ends when it goes on until ruin or the target, in floats.
+"""How play ends when it goes on until ruin or the target (the gambler's ruin problem), in floats.
 
-The gambler's ruin against an endless purse: flat play that moves to its one barrier a point at a time.
+With both barriers, flat and martingale play is a finite Markov chain, which is solved directly. With one
+barrier there are endlessly many states, so the chain is truncated far out on the open side, and Lundberg's
+inequality bounds the chance of coming back from there.
 
+One case has a formula: flat play that moves towards its barrier one point at a time (a skip-free walk).
 Every point on the way must be passed, so n points are crossed with the chance zⁿ, where z is the root
 between 0 and 1 of E[z^step] = 1. That chance is a fraction only if z is one.
 """
@@ -42,7 +45,7 @@ _ROUNDING = Decimal("1e-58")
 
 @dataclass(frozen=True)
 class StopOrEscape:
-    """Play ends at `stop` with this `chance`, or else goes the other way for ever."""
+    """A `Total` for play that ends at `stop` with this `chance`, or else drifts away for ever."""
 
     stop: int
     chance: Known
@@ -64,7 +67,10 @@ class StopOrEscape:
 
 
 def chance_of_reaching(staking: Flat, stop: int) -> Known | None:
-    """For play that drifts away from `stop`. None if it can jump past that, or z is not a short fraction."""
+    """The chance zⁿ of ever reaching `stop`, for play that drifts away from it.
+
+    None if the formula cannot be used, as when play can jump past `stop` or z is not a short fraction.
+    """
     net, away = staking.plan.net, 1 if stop < 0 else -1
     steps = {away * int(size): net.weights[x] for size, x in zip(staking.sizes, net.values, strict=True)}
     if net.rest or min(steps) != -1 or (z := _rational_root(steps)) is None:
@@ -77,7 +83,11 @@ def chance_of_reaching(staking: Flat, stop: int) -> Known | None:
 
 
 def _rational_root(steps: Mapping[int, int]) -> Fraction | None:
-    """Its denominator divides the weight of the longest step, so the numerator is found by bisection."""
+    """The root z in (0, 1) of E[z^step] = 1, if it is a fraction that is cheap to find.
+
+    By the rational root theorem its denominator divides the weight of the longest step, so only the
+    numerator is sought, by bisection.
+    """
     longest, whole = max(steps), sum(steps.values())
     bottom = steps[longest]
     if longest * bottom.bit_length() > _MOST_BITS // 10 or len(steps) > _MOST_SIZES:
@@ -93,7 +103,7 @@ def _rational_root(steps: Mapping[int, int]) -> Fraction | None:
 
 
 _RARITY = 35
-"""A fence stands where a player gets to it, or back from it, with a chance of e to the minus this."""
+"""The boundary is put where the chance of getting to it, or back from it, is e to the minus this."""
 _VANISHING = 700
 """A barrier that is reached with a chance of e to the minus this needs no play to be followed."""
 _MOST_MOVES, _MOST_ENTRIES, _MOST_WITH_NO_DRIFT = 400_000, 45_000_000, 20_000
@@ -102,6 +112,7 @@ _RELATIVE_ERROR = 2 * EPSILON
 
 
 def attempts(staking: Staking) -> Iterator[Attempt]:
+    """Ways to find the ending, each finer and more costly than the last."""
     plan = staking.plan
     is_linear = isinstance(staking, Flat | Martingale)
     if is_linear and plan.bankroll is not None and plan.target is not None:
@@ -130,22 +141,23 @@ def _points(state: State) -> int:
 
 @dataclass(frozen=True)
 class _TruncationBoundary:
-    """With one barrier, play is followed only up to a fence on the other side."""
+    """Where play with one barrier ceases to be followed, `distance` points out on the open side."""
 
     staking: Staking
     fate: Fate
+    """What happens to a player at the real barrier."""
     distance: int
     stops: tuple[Bound, Bound]
     """The points at which play can stop at the barrier."""
     is_certain: bool
     """Whether everyone gets to the barrier in the end."""
     returning: float
-    """Otherwise, the most that the chance of getting there from the fence can be."""
+    """If not, an upper bound on the chance of getting to the barrier from the boundary."""
     is_remote: bool
-    """Whether the barrier is so far off that the start will do for the fence."""
+    """Whether the barrier is so unlikely to be reached that the boundary can be at the start."""
 
     def in_closed_form(self) -> PlayEnding | None:
-        """If the chance of getting to the barrier has a formula, or is too small to have any digits."""
+        """The ending, if the chance of reaching the barrier has a formula or is too small to have digits."""
         staking, stop = self.staking, self.stops[0]
         if isinstance(staking, Flat) and not isinstance(stop, float) and stop == self.stops[1]:
             chance = chance_of_reaching(staking, int(stop))
@@ -169,6 +181,11 @@ class _TruncationBoundary:
         return (state[0] if self.fate is Fate.RUIN else -state[0]) > self.distance
 
     def ending(self, spread: StateDistribution[State]) -> PlayEnding:
+        """The ending, given the final states of the truncated chain.
+
+        Those past the boundary reach the barrier later, if that is certain. Otherwise they count as playing
+        for ever, and the chance that they return is added to the error.
+        """
         is_free = {state: not self.staking.fate(state) for state in spread.chances}
         passed = math.fsum(chance for state, chance in spread.chances.items() if is_free[state])
         spread = spread._replace(chances={x: p for x, p in spread.chances.items() if not is_free[x]})
@@ -184,7 +201,7 @@ class _TruncationBoundary:
 
 
 def _truncation_boundary(staking: Staking) -> _TruncationBoundary | None:
-    """None where bets grow without limit on credit, or play does not move by steps."""
+    """Where to truncate. None if bets grow without limit on credit, or play does not move by steps."""
     plan = staking.plan
     bet: Bound
     if isinstance(staking, Martingale) and (plan.bankroll is not None or plan.max_bet is not None):
@@ -199,7 +216,7 @@ def _truncation_boundary(staking: Staking) -> _TruncationBoundary | None:
     drift, largest = _drift(staking, sizes), max(-sizes[0], sizes[-1])
     distance, returning = _affordable(staking, len(sizes), largest, bet, bool(drift)), 1.0
     is_remote = False
-    # Results that were left out can be put at their worst, but they may have no best.
+    # Unlisted results can be put at their worst but may have no best, so only falls can be bounded.
     if drift and not isinstance(bet, float) and (not plan.net.rest or drift == away == 1):
         decay = Fraction(_decay(staking, sizes, largest, drift)) / (largest * bet)
         distance = min(distance, math.ceil(_RARITY / decay + largest * bet))
@@ -212,7 +229,7 @@ def _truncation_boundary(staking: Staking) -> _TruncationBoundary | None:
 
 
 def _affordable(staking: Staking, results: int, largest: int, bet: Bound, drifts: bool) -> int:
-    """The furthest that a fence may be."""
+    """The furthest that the boundary can be while the chain stays small enough to compute."""
     if isinstance(staking, Proportional):
         return largest * (_MOST_MOVES if drifts else _RARITY)
     solvable = max(math.isqrt(_MOST_ENTRIES), _MOST_ENTRIES // largest)
@@ -221,7 +238,7 @@ def _affordable(staking: Staking, results: int, largest: int, bet: Bound, drifts
 
 
 def _drift(staking: Staking, sizes: list[int]) -> int | None:
-    """Whether points rise, fall or do neither on average, if that is known."""
+    """1, −1 or 0 as the points rise, fall or do neither on average. None if that is not known."""
     plan = staking.plan
     if isinstance(staking, Proportional):
         mean = sum(size * plan.net.weights[net] for size, net in zip(sizes, plan.chances, strict=True))

@@ -1,4 +1,7 @@
-"""One player's outlook: the ending, found as finely as each question needs."""
+"""Adaptive refinement: ever more precise endings for a plan, computed only as figures need them.
+
+Exact fractions are tried first, on a small budget. Then come the methods in floats, cheapest first.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +28,7 @@ from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.numbers import Bound
 
 Figures: TypeAlias = dict[str, Known | Missing]
+"""Figures by their names in the result, such as "p_ruin" or "quantiles.0.05"."""
 
 LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
 QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
@@ -32,10 +36,16 @@ ADVICE = Text(Tip.SIMULATE_TO_ESTIMATE)
 UNLISTED = Missing("out of reach: it lies among results too rare or too large to list. " + ADVICE)
 
 _QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.2
+"""Shares of the limit on work: for a first try in fractions, for fractions to settle a tie, for the first
+distribution in floats, and for each finer one.
+"""
 
 
 class Outlook:
-    """With `exact`, fractions are found whatever they cost, if the plan has them at all."""
+    """The endings found so far for one plan, and the means to find finer ones.
+
+    With `exact`, fractions get the whole of the limits, if the plan has an answer in fractions at all.
+    """
 
     def __init__(self, plan: Plan, *, exact: bool = False) -> None:
         self.plan, self.staking = plan, staking_of(plan)
@@ -47,7 +57,10 @@ class Outlook:
         """Why the last attempt at an ending failed."""
 
     def finest(self, read: Callable[[PlayEnding], Figures], is_enough: Callable[[Figures], bool]) -> Figures:
-        """What `read` makes of the first ending that `is_enough`, or of the last. Empty if there is none."""
+        """Read figures from each ending in turn until they are enough, and give the last that were read.
+
+        The result is empty if no ending could be found, and `failure` then says why.
+        """
         figures: Figures = {}
         for position in count():
             if position == len(self._found):
@@ -70,6 +83,7 @@ class Outlook:
         return self._exactly(_TIE_SHARE)
 
     def _exactly(self, share: float) -> PlayEnding | None:
+        """The exact ending, if there is one and this share of the limit on work is enough to find it."""
         with suppress(LimitError), meter().on_the_side(share):
             return None if self.why_not_exact else exact_ending(self.staking)
         return None

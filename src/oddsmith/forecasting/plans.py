@@ -1,4 +1,4 @@
-"""A wager, and how it is to be played."""
+"""The input to a forecast: a wager's net in one round, and how the wager is to be played."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from oddsmith.probability.numbers import Bound, Number
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """A wager and the way to play it. With no bankroll, play is on credit and nobody is ruined."""
+
     net: Distribution
-    """Of one round, at the stake."""
+    """The distribution of one round's net, when `stake` is bet."""
     stake: Fraction
     rounds: int | None
     """None for no horizon."""
@@ -58,15 +60,17 @@ class Plan:
 
     @property
     def target_net(self) -> Fraction | None:
+        """The net at which a player reaches the target."""
         return None if self.target is None else self.target - (self.bankroll or 0)
 
 
 def worst_of(net: Distribution) -> Bound:
-    """No net is below this. In an endless distribution, none need be at it."""
+    """A lower bound on the net. An endless distribution need not attain it."""
     worst: Bound = min([*net.values[:1], *(part.low for part in net.rest)])
     return worst
 
 
 def best_of(net: Distribution) -> Bound:
+    """An upper bound on the net. An endless distribution need not attain it."""
     best: Bound = max([*net.values[-1:], *(part.high for part in net.rest)])
     return best

@@ -1,4 +1,4 @@
-"""The figures of one player."""
+"""One player's figures, read from an `Outlook` in three groups: chances, means and quantiles."""
 
 from __future__ import annotations
 
@@ -27,11 +27,14 @@ AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 
 def chances(outlook: Outlook) -> Figures:
+    """The chances of ending behind, even or ahead, of ruin, of the target and of beating the pool."""
     found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
     return applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
 def means(outlook: Outlook) -> Figures:
+    """The mean net, the mean wealth and the standard deviation."""
+
     def is_enough(figures: Figures) -> bool:
         return are_sharp(figures) and (UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest))
 
@@ -98,6 +101,7 @@ def _amounts(ending: PlayEnding) -> Figures:
 
 
 def applying(plan: Plan, figures: Figures) -> Figures:
+    """The figures, with those marked missing that need a bankroll or a target which the plan lacks."""
     idle = {"p_target": NO_TARGET} if plan.target is None else {}
     if plan.bankroll is None:
         idle |= dict.fromkeys(["p_ruin", "p_beats_pool", "mean_wealth", *_WEALTHS], NO_BANKROLL)

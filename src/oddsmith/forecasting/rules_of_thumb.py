@@ -1,4 +1,7 @@
-"""The familiar short cuts: how many wins are needed, and the normal approximation."""
+"""The textbook short cuts, to show beside the true figures: wins needed, and the normal approximation.
+
+Both apply only if every player plays every round, at the same bet or the same share.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +21,7 @@ _NOT_TWO = Missing("does not apply: the wager does not have just two results")
 
 
 def thresholds(outlook: Outlook) -> Figures | Missing:
+    """For a wager with two results, how many wins it takes to end ahead, and to beat the pool."""
     if isinstance(play := _steady(outlook), Missing):
         return play
     staking, rounds = play
@@ -41,6 +45,10 @@ def thresholds(outlook: Outlook) -> Figures | Missing:
 
 
 def normal(outlook: Outlook) -> Figures | Missing:
+    """The normal approximation to the chances of ending ahead and of beating the pool.
+
+    It has no continuity correction. For a wager with two results, the mean and sd of the wins come too.
+    """
     if isinstance(play := _steady(outlook), Missing):
         return play
     staking, rounds = play
@@ -66,6 +74,7 @@ def normal(outlook: Outlook) -> Figures | Missing:
 
 
 def _steady(outlook: Outlook) -> tuple[Steady, int] | Missing:
+    """The staking and the rounds if the short cuts apply, or else why they do not."""
     if not isinstance(outlook.staking, Steady):
         return Missing("does not apply: the bet depends on the order of the results")
     if outlook.plan.rounds is None or not plays_to_the_end(outlook):
@@ -80,7 +89,7 @@ def _marks(staking: Steady) -> tuple[Number, Number | None]:
 
 
 def _mean_and_variance(staking: Steady) -> tuple[Decimal, Decimal] | Missing:
-    """Of one round's points."""
+    """The mean and variance of one round's points."""
     net = staking.plan.net
     if isinstance(staking, Flat):
         if isinstance(net.mean, Missing) or isinstance(net.variance, Missing):

@@ -1,4 +1,8 @@
-"""Play is followed in points, which are whole numbers where they can be. A scale turns them into money."""
+"""Points, the units in which a player's position is followed, and their worth in money.
+
+Every player starts at 0 points. Points are chosen so that, where possible, a round adds a whole number of
+them. They measure the net under flat staking, and the logarithm of wealth under proportional staking.
+"""
 
 from __future__ import annotations
 
@@ -16,12 +20,12 @@ from oddsmith.probability.floats.listings import Floats, Listing
 from oddsmith.probability.numbers import Bound, Number
 
 Amount: TypeAlias = Fraction | Decimal
-"""A decimal where it is infinite, or known only to many digits."""
+"""An amount of money. It is a decimal if it is infinite, or known only to many digits."""
 
 
 @dataclass(frozen=True)
 class LinearScale:
-    """Points count the net, in units."""
+    """Each point is a net of `unit`."""
 
     unit: Number
     bankroll: Fraction
@@ -44,10 +48,10 @@ class LinearScale:
 
 @dataclass(frozen=True)
 class LogScale:
-    """Points count the logarithm of wealth over bankroll. Nothing left is minus infinity."""
+    """Points are `per_unit` × log(wealth / bankroll). A wealth of 0 is minus infinity."""
 
     logs: Mapping[Fraction, int]
-    """The points of each factor that matters."""
+    """The points of each ratio of wealth that is needed. `point` works only for these."""
     per_unit: int
     bankroll: Fraction
 

@@ -1,10 +1,8 @@
-"""The rules of each staking, and the choice of the simplest that fits a plan.
+"""Stakings as state machines: what a player bets next, and when the player stops.
 
-Stakings under which what a result adds depends on those before it.
-
-Stakings under which the order of the results does not change their sum.
-
-What every staking says: what is bet next, and when a player stops.
+Under `Flat` and `Proportional` each result always adds the same points, so play is a random walk. Under
+`Martingale` and `Compounding` what it adds depends on earlier results, so play is a general Markov chain.
+`staking_of` picks the simplest that fits a plan.
 """
 
 from __future__ import annotations
@@ -29,15 +27,19 @@ State: TypeAlias = tuple[Bound, int]
 
 
 class Fate(Enum):
+    """Why a player stops before the rounds run out."""
+
     RUIN = auto()
     TARGET = auto()
 
 
 class Staking(ABC):
+    """The states of one player under a plan, and the moves between them."""
+
     scale: PointScale
     start: State = (0, 1)
     cost = 8
-    """The steps of work in one move."""
+    """The work of one move, as charged against the limit on steps."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -53,6 +55,7 @@ class Staking(ABC):
         return self.ceiling if isinstance(self.ceiling, float) else math.ceil(self.ceiling)
 
     def fate(self, state: State) -> Fate | None:
+        """Why a player in this state has stopped, or None if play goes on."""
         return Fate.TARGET if state[0] >= self.ceiling else Fate.RUIN if self.is_ruined(state) else None
 
     def moves(self, state: State) -> Sequence[State]:
@@ -63,12 +66,13 @@ class Staking(ABC):
     def is_ruined(self, state: State) -> bool: ...
 
     @abstractmethod
-    def after(self, state: State) -> Sequence[State]: ...
+    def after(self, state: State) -> Sequence[State]:
+        """The state after each listed net, for a player who has not stopped."""
 
     @property
     @abstractmethod
     def ends(self) -> tuple[Bound, Bound]:
-        """Points below and above which play cannot end."""
+        """A lower and an upper bound on the points at the end of play."""
 
     @property
     def risks_ruin(self) -> bool:
@@ -81,7 +85,7 @@ class Staking(ABC):
 
 
 def ruin_level(plan: Plan, scale: PointScale, worst: Bound) -> Bound:
-    """The most points at which a player has nothing, or cannot cover a result of `worst` points."""
+    """The most points at which a player is ruined: has nothing, or cannot cover a result of `worst`."""
     if plan.bankroll is None:
         return -math.inf
     nothing = scale.point(-plan.bankroll)
@@ -89,7 +93,7 @@ def ruin_level(plan: Plan, scale: PointScale, worst: Bound) -> Bound:
 
 
 def repeated(size: Bound, times: Number | float | None) -> Bound:
-    """A product in which 0 beats infinity. None stands for endlessly many times."""
+    """`size` × `times`, where 0 times infinity is 0. None stands for endlessly many times."""
     if not size or times == 0:
         return 0
     if times is None or isinstance(times, float) or isinstance(size, float):
@@ -98,15 +102,16 @@ def repeated(size: Bound, times: Number | float | None) -> Bound:
 
 
 class Steady(Staking):
-    """A staking under which each net always adds the same points."""
+    """A staking under which each net always adds the same points, so that play is a random walk."""
 
     sizes: list[Bound]
+    """The points that each listed net adds, rising."""
     floor: Bound
     """A player is ruined at or below these points."""
 
     @abstractmethod
     def size_of(self, net: Bound) -> Bound:
-        """The points that any net would add, or about that."""
+        """The points that a net adds. It also takes the bounds of the nets that are not listed."""
 
     def is_ruined(self, state: State) -> bool:
         return state[0] <= self.floor
@@ -116,7 +121,7 @@ class Steady(Staking):
 
     @cached_property
     def step(self) -> Listing:
-        """One round."""
+        """The distribution of the points that one round adds."""
         chances: dict[Bound, float] = {}
         for size, chance in zip(self.sizes, self.plan.chances.values(), strict=True):
             chances[size] = chances.get(size, 0.0) + float(chance)
@@ -168,7 +173,7 @@ class Flat(Steady):
 
 
 class Proportional(Steady):
-    """A share of the wealth, where no table limit comes into it."""
+    """The same share of the wealth in every round, where no table limit is ever reached."""
 
     scale: LogScale
 
@@ -237,7 +242,7 @@ class Martingale(Staking):
 
 
 class Compounding(Staking):
-    """A share of the wealth up to the table limit, with the net kept as a fraction."""
+    """A share of the wealth, up to the table limit. Points are the net itself, as a fraction."""
 
     cost = 80
 
@@ -259,6 +264,7 @@ class Compounding(Staking):
 
 
 def staking_of(plan: Plan) -> Staking:
+    """The simplest staking that plays as the plan says."""
     if plan.share is None or plan.bankroll is None:
         return Martingale(plan) if plan.martingale and plan.most_stakes > 1 and plan.worst < 0 else Flat(plan)
     is_capped = plan.max_bet is not None and _can_bet_more(plan, plan.share, plan.bankroll, plan.max_bet)
@@ -266,6 +272,7 @@ def staking_of(plan: Plan) -> Staking:
 
 
 def _can_bet_more(plan: Plan, share: Fraction, bankroll: Fraction, than: Fraction) -> bool:
+    """Whether the wealth could grow until its `share` is more than the table limit, `than`."""
     if not share or (plan.target is not None and share * plan.target <= than):
         return False
     rise = (1 + real(share / plan.stake) * real(max(plan.best, 0))).ln()

@@ -1,6 +1,7 @@
-"""The wealth at which two wagers are equally good under logarithmic utility.
+"""Logarithmic utility: the Kelly criterion, certainty equivalents, and the wealth of indifference.
 
-Wagers as seen by someone who maximises the mean logarithm of wealth.
+`per_net` is the share of the wealth that is won for each unit of net, so that a round multiplies the wealth
+by 1 + per_net × net.
 """
 
 from __future__ import annotations
@@ -38,7 +39,11 @@ _SMALL, _TERMS = 1e-3, 22
 
 
 def prospects(net: Distribution) -> list[Prospect] | Missing:
-    """The wager itself or, if it is endless, a worse and a better one under any rising, concave utility."""
+    """The wager as a finite list or, if it is endless, as two that bracket it: a worse and a better.
+
+    The worse puts the unlisted chance at its lowest net, and the better at its highest possible mean. By
+    Jensen's inequality they bracket it under any rising, concave utility.
+    """
     listed = [(Fraction(value), Fraction(net.weights[value], net.denominator)) for value in net.values]
     if not net.rest or not net.unlisted:
         return [listed]
@@ -52,7 +57,7 @@ def prospects(net: Distribution) -> list[Prospect] | Missing:
 def over(
     prospects: list[Prospect] | Missing, figure: Callable[[Prospect], Known | Missing]
 ) -> Known | Missing:
-    """A figure that rises with the quality of a prospect."""
+    """Bound a `figure` by its values for the worse and the better prospect. It must rise between them."""
     if isinstance(prospects, Missing):
         return prospects
     found = [figure(prospect) for prospect in prospects]
@@ -77,6 +82,7 @@ def mean_log(prospect: Prospect, per_net: Fraction) -> Estimate:
 
 
 def _log(factor: Fraction) -> Decimal:
+    """The natural logarithm, by its Taylor series near 1, where digits would otherwise be lost."""
     excess = real(factor - 1)
     if abs(excess) < _SMALL:
         return -sum(((-excess) ** power / power for power in range(1, _TERMS)), Decimal(0))
@@ -84,7 +90,12 @@ def _log(factor: Fraction) -> Decimal:
 
 
 def kelly(prospect: Prospect) -> Known | Missing:
-    """The `per_net` that makes `mean_log` greatest. It is exact if it is a short fraction."""
+    """The `per_net` that makes `mean_log` greatest. It is exact if it is a short fraction.
+
+    >>> with localcontext(WIDE):
+    ...     kelly([(Fraction(1), Fraction(3, 5)), (Fraction(-1), Fraction(2, 5))])
+    Fraction(1, 5)
+    """
     worst = min(net for net, _ in prospect)
     if sum(net * chance for net, chance in prospect) <= 0:
         return Fraction(0)
@@ -102,7 +113,7 @@ def kelly(prospect: Prospect) -> Known | Missing:
 
 
 def crossing(holds: Callable[[Decimal], bool], low: Decimal, high: Decimal, halvings: int) -> Estimate:
-    """Where something that `holds` at `low`, and not at `high`, changes."""
+    """Bisect for the point at which a condition that `holds` at `low`, and not at `high`, changes."""
     for _ in range(halvings):
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)
@@ -110,7 +121,7 @@ def crossing(holds: Callable[[Decimal], bool], low: Decimal, high: Decimal, halv
 
 
 def certainty_equivalent(prospect: Prospect, wealth: Fraction) -> Known:
-    """The sure net that is as good."""
+    """The sure net that has the same mean logarithm of wealth as the prospect."""
     if len(prospect) == 1 or min(net for net, _ in prospect) == -wealth:
         return min(net for net, _ in prospect)
     return mean_log(prospect, 1 / wealth).map(exp_less_one) * wealth
@@ -121,9 +132,9 @@ _WEALTH_HALVINGS = 64
 
 
 def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing, list[int]]:
-    """The least such wealth, and which of the two (0 or 1) is better in each stretch of wealth.
+    """The least wealth at which two wagers are equally good, and which (0 or 1) is better in each range.
 
-    What is left after the worst loss is scanned in steps of 2%. The first change is then halved down.
+    The wealth left after the worst loss is scanned in steps of 2%, and the first change is then bisected.
     """
     gains: dict[Fraction, Fraction] = defaultdict(Fraction)
     for net, chance in [*first, *((net, -chance) for net, chance in second)]:
@@ -148,7 +159,10 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing,
         return Missing("does not apply: one is better at every wealth"), order
 
     def is_unchanged(spare: Decimal) -> bool:
-        """For the logarithm of what is to spare, with digits enough for the terms that cancel."""
+        """Whether the wager that is better at the least wealth still is, with e^spare left at worst.
+
+        The precision grows with the wealth, because the terms nearly cancel.
+        """
         with localcontext(prec=WIDE.prec + int(max(spare - real(finite[0]), real(0)))) as context:
             meter().spend(len(terms) * context.prec**2 // 10)
             logs = ((1 + _exactly(size) / spare.exp()).ln() * _exactly(gain) for size, gain in terms.items())

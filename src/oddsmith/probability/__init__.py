@@ -1,1 +1,17 @@
-"""Distributions as whole weights over one denominator, and their algebra. FLINT is used only here."""
+"""Exact probability, with no knowledge of games. Chances are whole weights over one denominator.
+
+In the order to read them:
+
+- `numbers`: exact numbers, and helpers to sort and write them.
+- `figures`: a figure that is exact, bounded or missing, and interval arithmetic on such figures.
+- `distribution`: the distribution of one value, with bounds on any cases that were not listed.
+- `sums`: sums of independent values, as products of polynomials.
+- `moments`: means and second moments of a vector of gains.
+- `markov`: absorbing Markov chains with rewards.
+- `generating_functions`: distributions kept as formulas, and expanded as power series on demand.
+- `walks`: random walks between absorbing barriers.
+- `logarithms`: fixed-point logarithms that keep equal products equal.
+- `floats/`: sums, walks and chains in floating point, with error bounds, for when fractions cost too much.
+
+FLINT, the library for big integers, polynomials and matrices, is used only in this package.
+"""

@@ -1,4 +1,8 @@
-"""The distribution of one value, which may have more cases than can be listed."""
+"""The discrete distribution of one value, as whole weights over one denominator.
+
+A loop can give a value endlessly many cases. Those that are not listed are summarised as remainders, and a
+chance or a mean that depends on them comes out as an interval.
+"""
 
 from __future__ import annotations
 
@@ -52,13 +56,13 @@ class Remainder:
 
     @property
     def is_endless(self) -> bool:
-        """Whether it runs on without end. One of which nothing is known may not."""
+        """Whether its values are known to be unbounded. Infinite ends alone may just mean ignorance."""
         ends = (self.low == -math.inf) + (self.high == math.inf)
         return self.certain and (ends == 1 or (ends == 2 and self.square is not None))
 
 
 class Known(NamedTuple):
-    """Figures that another count has found, and that may be sharper."""
+    """Figures of the same value that were found in another way, and may be tighter than its rows give."""
 
     mean: Quantity = _UNBOUNDED
     mean_square: Quantity = _UNBOUNDED
@@ -72,7 +76,14 @@ Share: TypeAlias = tuple[int, int]
 
 @dataclass(frozen=True)
 class Distribution:
-    """Whole weights over one denominator. A part of a distribution has a `mass` under 1."""
+    """Each listed value with its whole weight, whose chance is `weight / denominator`.
+
+    `rest` summarises the cases that are not listed. A part of a distribution has a `mass` under 1.
+
+    >>> net = Distribution({-10: 5, 40: 1}, 6)
+    >>> net.mean, net.probability(net.above(0))
+    (Fraction(-5, 3), Fraction(1, 6))
+    """
 
     weights: Mapping[Any, int]
     denominator: int
@@ -108,16 +119,21 @@ class Distribution:
 
     @cached_property
     def unlisted(self) -> Fraction:
+        """The probability that the listed values do not account for."""
         return 1 - Fraction(sum(self.weights.values()), self.denominator)
 
     @cached_property
     def mass(self) -> Fraction | Approximate:
+        """The total probability, of the listed values and the remainders together."""
         sure = sum(self.weights.values()) + sum(part.weight for part in self.rest if part.certain)
         doubt = sum(part.weight for part in self.rest if not part.certain)
         return self.probability((sure, min(sure + doubt, self.denominator)))
 
     def probability(self, share: Share, out_of: int = 1) -> Fraction | Approximate:
-        """The best estimate is the least, since what was not listed is mostly somewhere else."""
+        """The chance that a range of weights stands for, multiplied by `out_of`.
+
+        The best estimate is the low end, since most of the unlisted weight usually lies at other values.
+        """
         low = Fraction(share[0] * out_of, self.denominator)
         return (
             low if share[0] == share[1] else between(low, Fraction(share[1] * out_of, self.denominator), low)
@@ -138,6 +154,7 @@ class Distribution:
         return at_least(minus(self.mean_square, times(self.mean, self.mean)), 0)
 
     def _expectation(self, power: int, known: Quantity) -> Quantity:
+        """E[value^power], with each remainder bounded, and narrowed by what is `known` already."""
         if not self.numeric:
             return _NOT_NUMBERS
         if isinstance(known, Fraction):
@@ -154,6 +171,7 @@ class Distribution:
 
     @cached_property
     def _running(self) -> list[int]:
+        """Cumulative weights: entry i is the total weight of the first i values."""
         return [0, *accumulate(self.weights[value] for value in self.values)]
 
     @cached_property
@@ -197,7 +215,10 @@ class Distribution:
         return listed, listed + min(started - ended, self.denominator - self._running[-1])
 
     def within(self, low: tuple[Bound, bool], high: tuple[Bound, bool]) -> Distribution:
-        """The part between two cuts. Each is a number, and whether the cut is just above it or just below."""
+        """The part between two cut points. Each is a number, and whether the cut is just above it.
+
+        A remainder that straddles a cut is kept, but not as `certain`.
+        """
 
         def side(value: Bound) -> int:
             return ((value, False) >= low) + ((value, False) >= high)
@@ -213,7 +234,7 @@ class Distribution:
         return Distribution({value: self.weights[value] for value in values}, self.denominator, rest)
 
     def ladder(self) -> list[tuple[Any, Share, Share, Share]]:
-        """Each value worth listing, with the weights of it, of at least it and of at most it."""
+        """A row for each value in `shown`: the value, and the weights of =, ≥ and ≤ that value."""
         whole, running = self.denominator, dict(zip(self.values, pairwise(self._running), strict=True))
         clear = bisect_left(self.shown, self._ends[0].keys[0], key=order) if self.rest else len(self.shown)
         rungs = []
@@ -228,7 +249,10 @@ class Distribution:
 
     @cached_property
     def shown(self) -> list[Any]:
-        """The values, less those at an endless end that add up to under `LEFT_OUT`."""
+        """The values worth showing: all but the far ends of unbounded tails.
+
+        Values are dropped only while all that is left out, unlisted cases included, is under `LEFT_OUT`.
+        """
         if not self.rest:
             return self.values
         values, first, last = self.values, 0, len(self.values)
@@ -280,7 +304,7 @@ class Distribution:
 
 
 class _Ends:
-    """One end of each remainder, in order, with the running weight of the remainders."""
+    """The low (or high) ends of the remainders, sorted, with cumulative weights to bisect."""
 
     def __init__(self, ends: Iterable[tuple[tuple[Any, ...], Remainder]]) -> None:
         rising = sorted(ends, key=lambda end: end[0])

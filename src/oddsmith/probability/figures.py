@@ -1,4 +1,14 @@
-"""A figure is exact, or lies within a bound, or is missing for a reason."""
+"""Figures that are exact, bounded or missing, and interval arithmetic on them.
+
+A `Quantity` is a `Fraction` if it is known exactly, an `Approximate` if it is known to lie in an interval,
+and `Missing` otherwise. `plus`, `minus`, `times`, `at_least` and `ratio` take any of the three. The ends
+are fractions, so nothing is rounded, and a missing operand gives a missing result.
+
+>>> float(times(between(1, 2), 3).high)
+6.0
+>>> plus(Missing("does not apply"), 1)
+Missing(reason='does not apply')
+"""
 
 from __future__ import annotations
 
@@ -60,6 +70,7 @@ def enclosure(figure: Number | Approximate) -> Approximate:
 
 
 def is_tight(figure: Quantity) -> bool:
+    """Whether it is exact, or its interval is no wider than `TIGHT` times its size."""
     if isinstance(figure, Approximate):
         return figure.high - figure.low <= TIGHT * min(abs(figure.low), abs(figure.high))
     return not isinstance(figure, Missing)
@@ -73,7 +84,7 @@ def is_sharp(figure: Quantity) -> bool:
 def _lifted(
     operation: Callable[[Fraction, Fraction], Fraction],
 ) -> Callable[[Quantity | int, Quantity | int], Quantity]:
-    """An operation on figures, from one on fractions that is monotone in each argument."""
+    """Extend an operation on fractions to intervals. It must be monotone in each argument."""
 
     def apply(left: Quantity | int, right: Quantity | int) -> Quantity:
         if isinstance(left, Missing):
@@ -106,7 +117,7 @@ def ratio(top: Quantity | int, bottom: Quantity | int, if_zero: str) -> Quantity
 
 
 def overlap(first: Quantity, second: Quantity) -> Quantity:
-    """All that two findings of one figure say together."""
+    """The intersection of two intervals for the same figure. If one is missing, it is the other."""
     if isinstance(first, Missing) or isinstance(second, Missing):
         return second if isinstance(first, Missing) else first
     a, b = enclosure(first), enclosure(second)
@@ -114,7 +125,7 @@ def overlap(first: Quantity, second: Quantity) -> Quantity:
 
 
 def sharing(total: Quantity, parts: Sequence[Quantity]) -> list[Quantity]:
-    """Figures that add up to `total`. The vaguest is known as well as the others leave it."""
+    """Narrow the widest of `parts`, using the fact that they add up to `total`."""
     widths = [math.inf if isinstance(x, Missing) else enclosure(x).high - enclosure(x).low for x in parts]
     i = widths.index(max(widths))
     left = reduce(minus, [*parts[:i], *parts[i + 1 :]], total)
@@ -123,12 +134,16 @@ def sharing(total: Quantity, parts: Sequence[Quantity]) -> list[Quantity]:
 
 @dataclass(frozen=True)
 class Irrational:
-    """The square root of an exact figure, to more digits than a float can show."""
+    """An irrational figure, such as the square root of an exact variance.
+
+    `value` is right to more digits than a float can show, so it is reported as a float with no bounds.
+    """
 
     value: Fraction
 
 
 def root(square: Quantity) -> Quantity | Irrational:
+    """The square root: a fraction if it is one, an interval if `square` is, and otherwise `Irrational`."""
     if isinstance(square, Missing):
         return square
     if isinstance(square, Approximate):

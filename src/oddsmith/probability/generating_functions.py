@@ -1,9 +1,12 @@
-"""How a whole number, 0 or more, comes about. Its chances are listed only as far as they are wanted.
+"""Probability generating functions, and their expansion as truncated power series.
 
-The chances of 0, 1, 2, ... as a power series, cut off at some length.
+The generating function of a whole number X ≥ 0 is Σ P(X = k)·z^k. Adding independent values multiplies
+their functions, and choosing among cases adds them. A `GeneratingFunction` is a tree of such operations,
+which describes even an endless distribution in a finite form. `SeriesExpander` expands the tree into a
+`PowerSeries`, only as far as the chances are wanted.
 
-A series is exact while its denominator is short. After that its weights are rounded down, and it
-keeps a bound on the chance that has gone missing.
+A series is exact while its denominator is short. After that its weights are rounded down, and it keeps a
+bound on the chance that the rounding has lost.
 """
 
 from __future__ import annotations
@@ -26,12 +29,14 @@ _SAFETY = 1 + 1e-12
 
 @dataclass(frozen=True)
 class PowerSeries:
+    """The chances of 0, 1, 2, ... up to some length: the coefficients of `weights`, divided by `over`."""
+
     weights: flint.fmpz_poly
     over: int = 1
     whole: float = 1
-    """At least the true chance of all its values, those past the cut too."""
+    """An upper bound on the true total chance, including the values past the truncation."""
     missing: float = 0
-    """At least what its weights lack of the true chances, in all."""
+    """An upper bound on how far its chances fall short of the true ones, in total."""
 
     @classmethod
     def of(cls, weights: Mapping[int, int], over: int, length: int) -> PowerSeries:
@@ -44,6 +49,7 @@ class PowerSeries:
 
     @property
     def listed(self) -> Fraction:
+        """The total chance of its terms."""
         return Fraction(int(self.weights(1)), self.over)
 
     def items(self) -> dict[int, int]:
@@ -55,21 +61,22 @@ class PowerSeries:
         return PowerSeries(self.weights * top, over, self.whole * size, self.missing * size)
 
     def lowered(self, by: int) -> PowerSeries:
-        """Of the value less `by`, which it is never under."""
+        """The series of X − `by`. X must never be under `by`."""
         return replace(self, weights=self.weights.right_shift(by))
 
     def stretched(self, times: int, length: int) -> PowerSeries:
-        """Of the value multiplied by `times`."""
+        """The series of X × `times`, truncated to `length` terms."""
         kept = self.weights.truncate(-(-length // times))
         return replace(self, weights=kept.inflate(times) if times > 1 and kept.length() > 1 else kept)
 
 
 NEVER, ZERO = PowerSeries(flint.fmpz_poly(), whole=0), PowerSeries(flint.fmpz_poly([1]))
+"""The series of an impossible case, and of a value that is always 0."""
 
 
 @dataclass(frozen=True)
 class Truncation:
-    """Arithmetic on series of one length."""
+    """Arithmetic on power series, which keeps the first `length` terms and rounds long weights down."""
 
     length: int
     bits: int
@@ -78,7 +85,7 @@ class Truncation:
     """An exact series stays so until its denominator is longer than this."""
 
     def times(self, a: PowerSeries, b: PowerSeries) -> PowerSeries:
-        """The sum of two independent values."""
+        """The product of two series, which is the series of the sum of two independent values."""
         bits = a.over.bit_length() + b.over.bit_length()
         meter().spend(min(self.length, a.weights.length() + b.weights.length()) * bits // 32 + 30)
         missing = (a.missing * b.whole + b.missing * a.whole) * _SAFETY
@@ -92,7 +99,7 @@ class Truncation:
         return self.times(self.times(half, half), base) if copies % 2 else self.times(half, half)
 
     def total(self, parts: Iterable[PowerSeries]) -> PowerSeries:
-        """Cases that exclude each other, together."""
+        """The sum of series, each of which is for a case that excludes the others."""
         total = NEVER
         for part in parts:
             over = math.lcm(total.over, part.over)
@@ -104,10 +111,12 @@ class Truncation:
         return self.tidied(total)
 
     def shifted(self, series: PowerSeries, by: int) -> PowerSeries:
+        """The series of X + `by`."""
         kept = series.weights.truncate(max(self.length - by, 0))
         return replace(series, weights=kept.left_shift(by) if kept.length() else kept)
 
     def tidied(self, series: PowerSeries) -> PowerSeries:
+        """Round the weights down to `bits` places if the denominator has grown too long."""
         if series.over.bit_length() <= max(self.bits + 1, 0 if series.missing else self.exact_bits):
             return series
         top, bottom = Fraction(1 << self.bits, series.over).as_integer_ratio()
@@ -122,6 +131,8 @@ _EXACT_BITS, _EXACT_BITS_IN_ALL = 640, 2**23
 
 @dataclass(frozen=True)
 class Listed:
+    """A finite distribution: pairs of a value and its weight, with the denominator `over`."""
+
     weights: tuple[tuple[int, int], ...]
     over: int
 
@@ -136,7 +147,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Mixture:
-    """Its chances may add up to less than 1."""
+    """One of several cases, chosen by chance. Their chances may add up to less than 1."""
 
     cases: tuple[Case, ...]
 
@@ -151,7 +162,7 @@ class Repeated:
 
 @dataclass(frozen=True)
 class Excess:
-    """What a value has above the `least` that it can be."""
+    """A value minus `least`, which is the least that it can be."""
 
     law: GeneratingFunction
     least: int
@@ -159,7 +170,7 @@ class Excess:
 
 @dataclass(frozen=True)
 class Branching:
-    """What one pass gains, together with all the passes that it leads to."""
+    """The total gain of a branching process: one pass of a loop, and all the passes that it leads to."""
 
     passes: tuple[tuple[int, Mixture], ...]
     """Each number of further passes, with what the pass itself gains when it leads to that many."""
@@ -167,11 +178,11 @@ class Branching:
 
 @dataclass(frozen=True)
 class Journey:
-    """What is gained on the way through an absorbing chain, in the cases that reach `end`."""
+    """The total reward of an absorbing Markov chain, in the cases that reach `end`."""
 
     start: tuple[tuple[Hashable, Fraction], ...]
     stages: tuple[tuple[tuple[Hashable, tuple[tuple[Hashable, Mixture], ...]], ...], ...]
-    """The states with their moves, in sets that play leaves for good and in that order."""
+    """The strongly connected components in topological order. Each lists its states with their moves."""
     end: Hashable
 
 
@@ -180,13 +191,14 @@ GeneratingFunction: TypeAlias = Listed | Mixture | Repeated | Excess | Branching
 
 @dataclass
 class Lister:
-    """It remembers what it has listed, and lengthens that when more is wanted."""
+    """Expands generating functions into power series, and caches the longest expansion of each."""
 
     precision: float
     """About how much chance a series may lose."""
     _known: dict[GeneratingFunction, tuple[int, PowerSeries]] = field(default_factory=dict)
 
     def series(self, law: GeneratingFunction, length: int) -> PowerSeries:
+        """The first `length` terms of a generating function."""
         reached, found = self._known.get(law, (0, NEVER))
         if reached < length:
             bits = math.ceil(math.log2(length / self.precision)) + _GUARD_BITS
@@ -195,7 +207,11 @@ class Lister:
         return found.stretched(1, length)
 
     def far_enough(self, law: GeneratingFunction, length: int, beyond: Fraction) -> tuple[int, PowerSeries]:
-        """Long enough to leave less than `beyond` of a whole distribution, if the limit on rows allows."""
+        """Expand until less than the chance `beyond` is left, and give the length with the series.
+
+        The chances of `law` must add up to 1. It stops sooner at the limit on rows, or if what is left
+        could be mere rounding.
+        """
         while True:
             length = min(length, meter().limits.rows)
             left = float(1 - (series := self.series(law, length)).listed)
@@ -222,7 +238,7 @@ class Lister:
                 return self._through_chain(law, truncation)
 
     def _mixed(self, cases: Iterable[Case], truncation: Truncation) -> PowerSeries:
-        """Cases that share a term share its multiplication."""
+        """Expand a mixture. Cases with the same first term are grouped, to multiply by it only once."""
         plain, sharing = defaultdict[int, Number](int), defaultdict(list)
         for chance, least, terms in cases:
             if terms:
@@ -263,6 +279,7 @@ class Lister:
             below = above
 
     def _through_chain(self, law: Journey, truncation: Truncation) -> PowerSeries:
+        """Push the series of the gain so far through the chain, a component at a time."""
         arriving: dict[Hashable, list[PowerSeries]] = defaultdict(list)
         for state, chance in law.start:
             arriving[state].append(ZERO.scaled(chance))
@@ -277,7 +294,7 @@ class Lister:
         truncation: Truncation,
         end: Hashable,
     ) -> None:
-        """Pass on what arrives at each state, until it is so little that it can be counted as missing."""
+        """Pass on what arrives at each state, until so little circulates that it can count as missing."""
         while waiting := [state for state in stage if state in arriving]:
             for state in waiting:
                 here = truncation.total(arriving.pop(state))

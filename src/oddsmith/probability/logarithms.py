@@ -1,4 +1,8 @@
-"""Logarithms as whole numbers, so that equal products have exactly equal logarithms."""
+"""Fixed-point logarithms, in which equal products have exactly equal sums of logarithms.
+
+Proportional staking multiplies wealth, so it is followed by adding logarithms. If each were rounded
+separately, a player whose factors multiply to exactly 1 would seem slightly ahead or behind.
+"""
 
 import math
 import threading
@@ -17,7 +21,11 @@ _PRECISION_IN_USE = threading.Lock()
 def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]:
     """The natural logarithm of each number times a large power of two, and that power.
 
-    Each is put together from the rounded logarithms of factors that share no divisor.
+    The numbers are factored over a coprime base, and only the logarithms of the base are rounded.
+
+    >>> logs, _ = whole_logs([Fraction(2), Fraction(3), Fraction(6)])
+    >>> logs[Fraction(2)] + logs[Fraction(3)] == logs[Fraction(6)]
+    True
     """
     parts = {part for number in numbers for part in number.as_integer_ratio()}
     bits = _SPARE_BITS + 2 * max(parts).bit_length()
@@ -41,7 +49,7 @@ def _whole_log(number: int, bits: int) -> int:
 
 
 def _coprime_factors(numbers: Iterable[int]) -> list[int]:
-    """Numbers with no common divisor, of which each of `numbers` is a product."""
+    """A coprime base: pairwise coprime numbers, of which each of `numbers` is a product."""
     factors: list[int] = []
     waiting = sorted(numbers, reverse=True)
     while waiting:

@@ -1,4 +1,9 @@
-"""Absorbing Markov chains, solved exactly, with the moments of what is gained on the way."""
+"""Absorbing Markov chains with rewards, solved exactly.
+
+The chain is split into strongly connected components, which are solved in topological order. Only a
+component with a cycle needs a linear system. The expected visits to each state give the chance of each end,
+and the moments of the rewards (gains) collected on the way to it.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +26,8 @@ _Flow: TypeAlias = dict[State, flint.fmpq]
 
 
 class Move(NamedTuple):
+    """One way to leave a state: where it leads, its weight, and the moments of what it gains."""
+
     target: State
     weight: int
     gain: Moments
@@ -34,7 +41,7 @@ class Node(NamedTuple):
 
 
 class Chain:
-    """A state that is not in `nodes` is an end, and absorbs."""
+    """An absorbing Markov chain. A state that is not in `nodes` is an end, and absorbs."""
 
     def __init__(self, nodes: Mapping[State, Node]) -> None:
         self._nodes = nodes
@@ -54,9 +61,10 @@ class Chain:
         return None
 
     def most(self, start: Iterable[State], gained: Callable[[Move], Bound]) -> dict[State, Bound]:
-        """At least the most that can have been gained on reaching each state.
+        """An upper bound on the total gained on reaching each state: a longest-path search.
 
-        It is just that, unless moves that gain and moves that lose share a cycle.
+        The bound is attained unless moves that gain and moves that lose share a cycle. Any gain within a
+        cycle makes it infinite.
         """
         most: dict[State, Bound] = dict.fromkeys(start, 0)
         for part in self.components:
@@ -126,7 +134,10 @@ class Chain:
         return flow
 
     def _circulate(self, cycle: list[State], inflow: _Flow) -> Iterable[tuple[State, flint.fmpq]]:
-        """The visits within one cycle. The unknowns are visits / denominator, to keep it whole."""
+        """The expected visits to the states of one component that has a cycle, by a linear system.
+
+        The unknowns are visits / denominator, which keeps the matrix in whole numbers.
+        """
         size, index = len(cycle), {state: i for i, state in enumerate(cycle)}
         meter().spend(size**3 // 400)
         matrix = flint.fmpz_mat(size, size)
@@ -189,7 +200,10 @@ def _components(nodes: Mapping[State, Node]) -> Iterator[list[State]]:
 def arrivals(
     nodes: Mapping[State, Node], start: Mapping[State, int]
 ) -> Iterator[tuple[dict[State, int], int]]:
-    """Move by move, the weight that arrives at each end, and the factor by which the whole has grown."""
+    """Step the chain for ever, and yield the weight that each step brings to each end.
+
+    With it comes the factor by which that step multiplies the denominator of the weights.
+    """
     ends = list(
         {move.target: None for node in nodes.values() for move in node.moves if move.target not in nodes}
     )

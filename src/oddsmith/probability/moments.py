@@ -1,4 +1,4 @@
-"""The first two moments of a vector of gains."""
+"""The first two moments of a vector of gains: the amounts that a loop adds to its accumulators."""
 
 from __future__ import annotations
 
@@ -19,7 +19,11 @@ def outer(vector: Sequence[Number]) -> Matrix:
 
 @dataclass(frozen=True)
 class Moments:
-    """Over an event A, for gains X: P(A), E[Xi; A] and E[Xi·Xj; A]."""
+    """Partial moments of gains X over an event A.
+
+    `mass` is P(A), `first[i]` is E[Xi; A] and `second[i][j]` is E[Xi·Xj; A]. They are not divided by P(A),
+    so the moments of disjoint events add.
+    """
 
     mass: Number
     first: Vector
@@ -58,11 +62,12 @@ class Moments:
 
 
 def branching_total(one_pass: Moments) -> Moments:
-    """The gains of a pass and of all the passes that it leads to.
+    """The moments of the total gain of a subcritical branching (Galton–Watson) process.
 
-    Gain 0 of `one_pass` is the change in the count of passes left, so the pass has K = change + 1
-    children, with E[K] < 1. For the other gains X, the total is T = X + T1 + ... + TK. Then
-    E[T] = E[X] / (1 − E[K]), and Cov(T) = Cov(X + K·E[T]) / (1 − E[K]).
+    One pass of a loop, such as a free spin, can lead to further passes. Gain 0 of `one_pass` is the change
+    in the count of passes left, so the pass has K = change + 1 children, with E[K] < 1. For the other gains
+    X, the total is T = X + T1 + ... + TK. Then E[T] = E[X] / (1 − E[K]), and Cov(T) = Cov(X + K·E[T]) / (1
+    − E[K]).
     """
     fall = Fraction(-one_pass.first[0])
     axes = range(1, len(one_pass.first))

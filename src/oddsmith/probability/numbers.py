@@ -1,4 +1,4 @@
-"""Exact numbers of any size: tidying them, bounding their roots and writing them down."""
+"""Exact numbers (`int` and `Fraction`) of any size: sorting them, bounding their roots, writing them."""
 
 import math
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def order(value: Any) -> tuple[Any, ...]:
 
 
 def in_order(values: Any) -> list[Any]:
-    """`values` sorted by `order`, which is needed only where they are of mixed kinds."""
+    """`values` sorted by `order`. That key is slow, so it is used only if they are of mixed kinds."""
     try:
         return sorted(values)
     except TypeError:
@@ -49,7 +49,11 @@ def in_order(values: Any) -> list[Any]:
 
 
 def common_step(*numbers: Number) -> Number:
-    """The largest number of which all these are whole multiples."""
+    """The largest number of which all these are whole multiples: their greatest common divisor.
+
+    >>> common_step(Fraction(3, 2), 6, -9)
+    Fraction(3, 2)
+    """
     top = math.gcd(*(number.numerator for number in numbers))
     return tidy(Fraction(top, math.lcm(*(number.denominator for number in numbers))))
 
@@ -73,6 +77,7 @@ def fraction_texts(tops: Sequence[int], bottom: int) -> list[str]:
 
 
 def number_text(number: Number) -> str:
+    """A number of any length as text, such as "-5/3"."""
     top, bottom = number.numerator, number.denominator
     return str(flint.fmpq(top, bottom) if max(abs(top), bottom) >= _STR_IS_SAFE else +number)
 

@@ -1,4 +1,8 @@
-"""Sums of independent whole numbers, as products of polynomials."""
+"""Exact sums of independent whole-number values: convolution, as a product of polynomials.
+
+A distribution is the polynomial Σ weight × x^value, and FLINT multiplies these quickly. Values that are far
+apart would make the polynomial mostly zeros, so `sum_of_scattered` uses a table instead.
+"""
 
 import math
 from collections.abc import Mapping
@@ -10,6 +14,7 @@ from oddsmith.limits import meter
 Weights = Mapping[int, int]
 
 _SPARSEST = 64
+"""A polynomial is not worth using if it has more than about this many terms for each value."""
 _COPIES_HELD = 6  # FLINT's workspace, then the engine's table, then the running totals.
 
 
@@ -33,13 +38,18 @@ def _weights(polynomial: flint.fmpz_poly, low: int, step: int) -> dict[int, int]
 
 
 def _afford(terms: int, bits: float) -> None:
+    """Charge a polynomial of so many terms, each of so many bits, against the limits."""
     meter().check("states", terms, "this sum can take {} values")
     meter().reserve(int(terms * bits / 8) * _COPIES_HELD, "the exact chances of this sum")
     meter().spend(terms * (1 + int(bits) // 200))
 
 
 def sum_of_copies(weights: Weights, copies: int) -> dict[int, int] | None:
-    """The sum of independent copies of one value, or None if its values are too scattered."""
+    """The sum of independent copies of one value, or None if its values are too scattered.
+
+    >>> sum_of_copies({0: 1, 1: 1}, 3)
+    {0: 1, 1: 3, 2: 3, 3: 1}
+    """
     step = _step(weights)
     terms = _width(weights, step) * copies + 1
     if terms > _SPARSEST * math.comb(len(weights) + copies - 1, min(len(weights) - 1, copies, 50)):

@@ -1,4 +1,4 @@
-"""A walk by whole steps that stops at either of two barriers, counted exactly."""
+"""Random walks by whole steps between two absorbing barriers (the gambler's ruin), solved exactly."""
 
 from __future__ import annotations
 
@@ -17,10 +17,14 @@ _COPIES_HELD = 8
 
 
 def stopped_walk(weights: Mapping[int, int], steps: int, floor: Bound, ceiling: Bound) -> dict[int, int]:
-    """Where a walk from 0 is after `steps`, if it stops at or below `floor`, and at or above `ceiling`.
+    """The weight of each position of a walk from 0 after `steps`.
 
-    Positions are the powers of a polynomial. Those too far from a barrier to reach it take all
-    their steps in one product, and the rest go halfway twice.
+    It stops at or below `floor`, and at or above `ceiling`. Positions are the powers of a polynomial. Those
+    too far from a barrier to reach it take all their steps in one product. For the rest the steps are split
+    into two halves, and each half is treated in the same way.
+
+    >>> sorted(stopped_walk({-1: 1, 1: 1}, 2, -1, 5).items())
+    [(-1, 2), (0, 1), (2, 1)]
     """
     fall, rise, whole = max(-min(weights), 0), max(max(weights), 0), sum(weights.values())
     lowest = int(max(floor + 1, -fall * steps))
@@ -38,7 +42,10 @@ def stopped_walk(weights: Mapping[int, int], steps: int, floor: Bound, ceiling: 
         return going * power(count)
 
     def advance(going: flint.fmpz_poly, count: int) -> tuple[flint.fmpz_poly, flint.fmpz_poly]:
-        """Those still going, from `lowest` up, and those that stopped, from `lowest − fall` up."""
+        """The weights that are still walking, indexed from `lowest`, and those that stopped.
+
+        The second holds the `fall` positions below `lowest`, and then those from the ceiling up.
+        """
         stopped = flint.fmpz_poly()
         if count <= _ONE_BY_ONE or going.is_zero():
             for _ in range(0 if going.is_zero() else count):
@@ -61,9 +68,9 @@ def stopped_walk(weights: Mapping[int, int], steps: int, floor: Bound, ceiling: 
 
 
 def endless_walk(weights: Mapping[int, int], floor: int, ceiling: int) -> dict[int, int]:
-    """The same with no limit on the steps.
+    """The weight of each position at which a walk from 0 stops, with no limit on the steps.
 
-    The expected visits to each position make a banded system, which is solved by elimination.
+    The expected visits to each position make a banded linear system, solved by Gaussian elimination.
     """
     going, whole = range(floor + 1, ceiling), sum(weights.values())
     meter().check("loop_states", ceiling - floor, "this walk has {} positions")

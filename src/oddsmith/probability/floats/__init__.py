@@ -1,1 +1,15 @@
-"""Chances in floating point, each with a bound on its error. It knows nothing of games."""
+"""Probability in floating point, where every chance carries a bound on its error.
+
+In the order to read them:
+
+- `estimates`: a number with bounds, and interval arithmetic in wide decimals.
+- `listings`: a distribution as an array of floats, with its error terms.
+- `tails`: Chernoff bounds and exponential tilting, which say how far a sum can stray.
+- `bands`, `fourier`, `multinomial`, `normal`: ways to find the sum of many copies of a value.
+- `sum_methods`: the choice among those ways.
+- `sums`: that sum as callers use it, refined until a chance keeps its digits far into the tails.
+- `walks`: random walks between absorbing barriers.
+- `chains`: Markov chains, for play that is neither a sum nor a walk.
+
+In this package a `floor` is usually a chance below which entries are dropped and counted as error.
+"""

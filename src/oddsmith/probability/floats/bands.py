@@ -1,4 +1,4 @@
-"""Chances of consecutive whole numbers, and sums of them by convolution."""
+"""Convolution of dense arrays of chances, with repeated squaring for the sum of many steps."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _WORTH_A_TRANSFORM = 2_000_000
 
 @dataclass(frozen=True)
 class DensePmf:
+    """A probability mass function on consecutive whole numbers: `chances[i]` is that of `start + i`."""
+
     start: int
     chances: Floats
 
@@ -40,6 +42,7 @@ class DensePmf:
         return float(self.chances.sum())
 
     def part(self, start: Bound, stop: Bound) -> DensePmf:
+        """The entries for the values from `start` up to, but not including, `stop`."""
         first, last = (int(min(max(end, self.start), self.stop)) for end in (start, stop))
         return DensePmf(first, self.chances[first - self.start : last - self.start])
 
@@ -62,15 +65,16 @@ NOTHING = DensePmf(0, np.zeros(0))
 
 
 def make_room(size: int) -> None:
+    """Charge an array of this size against the limits."""
     meter().check("totals", size, "this needs a table of {} totals")
     meter().spend(50 + size // 60)
 
 
 class Convolver:
-    """Adds independent values, drops the tails under `floor`, and keeps count of what that may cost.
+    """Adds independent copies of `step`, drops the tails under `floor`, and totals the error of that.
 
-    Only positive numbers are added, so every chance keeps its digits. If `rough`, large sums use a
-    Fourier transform, which is far quicker but blurs chances under about 1e-16.
+    Direct convolution adds only positive numbers, so even a tiny chance keeps its digits. If `rough`, large
+    sums use a fast Fourier transform, which is far quicker but blurs chances under about 1e-16.
     """
 
     def __init__(self, step: DensePmf, floor: float, *, rough: bool = False) -> None:
@@ -88,7 +92,7 @@ class Convolver:
         return total
 
     def power(self, copies: int) -> tuple[DensePmf, float]:
-        """The sum of so many steps, and its doubt."""
+        """The sum of so many steps, by repeated squaring, and its absolute error."""
         if copies not in self._powers:
             (first, a), (second, b) = self.power(copies // 2), self.power(copies - copies // 2)
             total, lost = self._sum(first, second)
@@ -96,6 +100,7 @@ class Convolver:
         return self._powers[copies]
 
     def _sum(self, first: DensePmf, second: DensePmf) -> tuple[DensePmf, float]:
+        """One convolution, by the cheapest method allowed, and the absolute error that it adds."""
         if not first or not second:
             return NOTHING, 0.0
         make_room(size := len(first) + len(second) - 1)
@@ -117,7 +122,7 @@ class Convolver:
 
 
 def trimmed(band: DensePmf, floor: float) -> tuple[DensePmf, float]:
-    """The band less its tails under `floor`, and the chance that was in them."""
+    """Drop the entries at each end that are no more than `floor`, and give their total chance too."""
     rows = np.flatnonzero(band.chances > floor)
     first, stop = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
     lost = float(band.chances[:first].sum() + band.chances[stop:].sum())
@@ -133,7 +138,7 @@ def spread_by(first: Floats, second: Floats, rows: list[int]) -> Floats:
 
 
 def _convolved(first: Floats, second: Floats) -> Floats:
-    """In pieces that stay in the cache, and that are too short for NumPy to start threads on."""
+    """Direct convolution, in pieces that fit the cache and are too short for NumPy to start threads."""
     chances = np.zeros(len(first) + len(second) - 1)
     for start in range(0, len(second), _PIECE):
         piece = np.convolve(first, second[start : start + _PIECE])
@@ -142,7 +147,7 @@ def _convolved(first: Floats, second: Floats) -> Floats:
 
 
 def _transformed(first: Floats, second: Floats) -> tuple[Floats, float]:
-    """The convolution, and how far each of its entries may be off."""
+    """The convolution by fast Fourier transform, and how far each of its entries may be off."""
     size = len(first) + len(second) - 1
     length = 1 << (size - 1).bit_length()
     meter().spend(length // 2)

@@ -1,6 +1,7 @@
-"""Markov chains in floats, whose states are explored only as play reaches them.
+"""Absorbing Markov chains in floats, whose states are explored only as play reaches them.
 
-How often an absorbing chain is expected to visit each state, by a sparse linear system.
+The distribution after some rounds is found by stepping forward. With no horizon, it comes from the expected
+visits to each state, which solve a sparse linear system (LU with iterative refinement).
 """
 
 from __future__ import annotations
@@ -22,9 +23,10 @@ _TOTALS_PER_ENTRY = 0.15
 
 
 def expected_visits(targets: Wholes, chances: Floats, leak: float, start: int) -> tuple[Floats, float]:
-    """The v for which v = start + vP, and its noise, which is infinite if floats cannot find it.
+    """The expected visits v = start + vP, and their relative error, infinite if floats cannot solve it.
 
-    `targets` has a row for each state, and in it the state after each result, or −1 for an end.
+    `targets` has a row for each state, and in it the state after each result, or −1 for an end. `leak` is
+    the chance in each round of a result that is not listed.
     """
     # SciPy is slow to import, and only play with no horizon needs it.
     from scipy import sparse
@@ -44,7 +46,7 @@ def expected_visits(targets: Wholes, chances: Floats, leak: float, start: int) -
     first = np.eye(1, size, start)[0]
     visits = solve(first)
 
-    # Rounding acts like a leak in every round. The flows that it leaves unbalanced put that right.
+    # Iterative refinement. Rounding acts like a leak in every round, so solve again for the residual flows.
     flows = np.outer(visits.astype(np.longdouble), chances)
     unbalanced = first - flows.sum(axis=1) - visits * leak
     np.add.at(unbalanced, inside, flows[sources, results])
@@ -62,7 +64,7 @@ _MOST_RELATIVE_ERROR = 1e-4
 
 
 class StateDistribution(NamedTuple, Generic[State]):
-    """The chance of each state, with errors as in a `Listing`."""
+    """The chance of each state, with errors as in a `FloatDistribution`."""
 
     chances: dict[State, float]
     relative_error: float
@@ -70,9 +72,10 @@ class StateDistribution(NamedTuple, Generic[State]):
 
 
 class FloatChain(Generic[State]):
-    """`moves` gives the state after each of the results that have these `chances`, or none at an end.
+    """A chain in which every round has the same results, with these `chances`.
 
-    If the chances add up to under 1, the rest leaves the chain, and counts as doubt.
+    `moves` gives the state after each result, or nothing at an end, and each move is charged as `cost`
+    steps of work. `leak` is what the chances lack of 1: it leaves the chain, and counts as absolute error.
     """
 
     def __init__(
@@ -135,6 +138,7 @@ class FloatChain(Generic[State]):
         return StateDistribution({self._states[row]: chance for row, chance in found}, relative_error, doubt)
 
     def _explore(self, states: Wholes) -> None:
+        """Find the moves of any of these states that are new, and number the states that they lead to."""
         fresh = states[~self._explored[states]]
         meter().spend(50 + len(fresh) * (1 + len(self._chances)) * self._cost)
         for number in fresh.tolist():

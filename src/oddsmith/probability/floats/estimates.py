@@ -1,6 +1,10 @@
-"""Figures that carry their bounds, in decimals that neither overflow nor underflow.
+"""Interval arithmetic in 60-digit decimals, whose exponents are wide enough for any compounded wealth.
 
-All arithmetic on them must run under `decimal.localcontext(WIDE)`.
+`Estimate` is the working form of a bounded number. Unlike `figures.Approximate`, which users get, its ends
+may be infinite, or far too large or small to write as fractions. Its operations round to the nearest
+decimal, so a caller to whom the last digits matter allows for that with `LAST_DIGITS`.
+
+All arithmetic on estimates must run under `decimal.localcontext(WIDE)`.
 """
 
 from __future__ import annotations
@@ -22,7 +26,7 @@ FAINT = Decimal("1e-300")
 TOLERANCE = Decimal("1e-4")
 """A chance that may be off by more than this is not given."""
 LAST_DIGITS = Decimal("1e-55")
-"""More than a few operations on these decimals are off by, as a share of their terms."""
+"""A bound on the rounding of a few operations on these decimals, relative to their terms."""
 
 _NINE_DIGITS = Decimal("1e-9")
 _BITS = 256
@@ -47,7 +51,13 @@ def exp_less_one(power: Decimal) -> Decimal:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure between `low` and `high`, which may be infinite."""
+    """A figure between `low` and `high`, which may be infinite. `value` is the best estimate.
+
+    >>> with localcontext(WIDE):
+    ...     total = Estimate.within(2, 1, 4) * 3 + 1
+    >>> int(total.low), int(total.value), int(total.high)
+    (4, 7, 13)
+    """
 
     value: Decimal
     low: Decimal
@@ -63,6 +73,7 @@ class Estimate:
 
     @classmethod
     def within(cls, *value_low_high: Number | float | Decimal) -> Estimate:
+        """From a value, a low end and a high end. A value outside the ends is moved to the nearer."""
         value, low, high = map(real, value_low_high)
         return cls(min(max(value, low), high), low, high)
 
@@ -72,6 +83,7 @@ class Estimate:
 
     @property
     def error(self) -> Decimal:
+        """The furthest that the true figure can be from `value`."""
         return Decimal(0) if self.low == self.high else max(self.value - self.low, self.high - self.value)
 
     @property
@@ -86,7 +98,7 @@ class Estimate:
         return self.map(lambda end: min(max(end, real(low)), real(high)))
 
     def sharpened(self, other: Estimate) -> Estimate:
-        """What two estimates of one figure say together."""
+        """The intersection of two estimates of one figure."""
         best = other if 2 * (other.high - other.low) < self.high - self.low else self
         low, high = max(self.low, other.low), min(self.high, other.high)
         if low > high:  # Only the rounding of two figures that claim no error can bring this about.
@@ -122,7 +134,7 @@ class Estimate:
 
 
 class Tie(Estimate):
-    """A quantile that is at one of its bounds, however far apart they are."""
+    """A quantile that is one of its two bounds and nothing between, but rounding hides which."""
 
 
 EstimateLike: TypeAlias = Estimate | Approximate | Number | float | Decimal

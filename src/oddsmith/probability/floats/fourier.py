@@ -1,6 +1,7 @@
-"""The sum of many copies of a value whose totals are too scattered to hold, on a coarser lattice.
+"""The sum of many copies of a value, by the fast Fourier transform (FFT).
 
-The sum of many copies of a value, as a power of its Fourier transform.
+If one copy has the characteristic function φ, the sum of n has φⁿ. `by_transform` inverts that on the
+value's own lattice. Where that would have too many points, `by_blurring` uses a coarser grid.
 """
 
 import math
@@ -26,7 +27,7 @@ _MOST_TO_REFINE = 4_000_000
 
 
 def by_transform(step: Listing, copies: int) -> Listing:
-    """The sum of `copies` places."""
+    """The sum of `copies` places of `step`, over a window that holds all but `WRAPPED` of each tail."""
     make_room(width(totals := window(step, copies, WRAPPED)))
     size = 1 << (len(totals) - 1).bit_length()
     meter().spend(size)
@@ -40,7 +41,7 @@ def by_transform(step: Listing, copies: int) -> Listing:
 
 
 def _power(places: NDArray[np.int64], chances: Floats, copies: int, size: int) -> tuple[Spectrum, float]:
-    """φ^copies, and the fuzz that its errors leave in the chances."""
+    """φ^copies, and the root sum of squares of the errors that it leaves in the chances."""
     spectrum = np.fft.rfft(np.bincount(places, chances, size))
     grain = EPSILON * (4 + math.log2(size))
     kept = np.flatnonzero(np.abs(spectrum) + grain > math.exp(_NEGLIGIBLE / copies) - EPSILON)
@@ -57,7 +58,7 @@ def _power(places: NDArray[np.int64], chances: Floats, copies: int, size: int) -
 
 
 def raised(spectrum: Spectrum, copies: int, error: Floats | float) -> tuple[Spectrum, Floats]:
-    """φ^copies and its errors, where φ has these errors."""
+    """φ^copies and its error at each frequency, given the `error` of φ. Negligible powers become 0."""
     largest = np.minimum(np.abs(spectrum) + error, 1) ** float(copies - 1)
     powers = np.zeros_like(spectrum)
     kept = largest > math.exp(_NEGLIGIBLE)
@@ -79,15 +80,16 @@ def _logs(
 
 _GRID_WRAPPED = 1e-9
 _BLUR, _BLURRED_BY, _STRAYS = 1.8, 10, 3e-7
-"""A normal blur with this sd, in cells, moves a total by no more than so many, but for this chance."""
+"""A normal blur with an sd of `_BLUR` cells moves a total by over `_BLURRED_BY` with this chance at most."""
 _FEW = 2 * _BLURRED_BY
 
 
 def by_blurring(step: Listing, copies: int, size: int) -> Listing:
-    """The sum of `copies` places, in `size` cells.
+    """The sum of `copies` places of `step`, on a grid of `size` cells.
 
-    A few copies are each rounded to a cell. For more, what was rounded off is put back into the
-    transform as a Taylor series, and only the total is blurred. So its error does not grow with the copies.
+    With few copies, each is rounded to a cell. With more, those roundings would add up. So what was rounded
+    off is put back into the transform as a Taylor series, and only the total is smoothed, with a Gaussian.
+    The error in its values then does not grow with the copies.
     """
     make_room(size)
     totals, mode = window(step, copies, _GRID_WRAPPED), int(step.places[step.chances.argmax()])

@@ -1,4 +1,8 @@
-"""A distribution listed in floats, with everything that is needed to bound its chances."""
+"""A discrete distribution in floats, with the error terms that bound any chance read from it.
+
+Values lie on a lattice and stay exact: a row holds a whole number, its place, and its value is `origin +
+step × place`. Only the chances are floats.
+"""
 
 from __future__ import annotations
 
@@ -35,6 +39,8 @@ class Split(NamedTuple, Generic[_Chance]):
 
 
 class Quantile(NamedTuple):
+    """A quantile's best estimate, and the values between which it must lie."""
+
     value: Bound
     low: Bound
     high: Bound
@@ -43,7 +49,7 @@ class Quantile(NamedTuple):
 
 
 class TailMass(NamedTuple):
-    """A chance that is not listed. Its values lie from `low` to `high`."""
+    """Probability that is not listed value by value. It lies somewhere from `low` to `high`."""
 
     chance: float
     low: Bound
@@ -51,13 +57,13 @@ class TailMass(NamedTuple):
 
 
 def wholes(numbers: Sequence[int] | Wholes, room: int = 1) -> Wholes:
-    """An array that cannot overflow when `room` of these rising numbers are added."""
+    """Rising whole numbers as an array, of a type in which a sum of `room` of them cannot overflow."""
     fits = not len(numbers) or int(max(-numbers[0], numbers[-1])) * room < 2**62
     return np.array(numbers, dtype=np.int64 if fits else object)
 
 
 def gathered(places: Wholes, chances: Floats) -> tuple[Wholes, Floats]:
-    """In order, with the chances of equal places added."""
+    """The distinct places in rising order, each with the sum of its chances."""
     distinct, rows = np.unique(places, return_inverse=True)
     return distinct, np.bincount(rows, chances).astype(float)
 
@@ -77,7 +83,7 @@ class Listing:
     relative_error: float = 200 * EPSILON
     """How far rounding may have moved any chance, as a share of it."""
     doubt: float = 0.0
-    """How far the chance of any range of values may be off besides."""
+    """How far the chance of any range of values may be off besides, as from dropped entries."""
     fft_error: float = 0.0
     """The root of the sum of the squared errors that a Fourier transform left in the chances."""
     value_error: Number = 0
@@ -85,7 +91,7 @@ class Listing:
 
     @classmethod
     def of(cls, chances: Mapping[Any, float], **bounds: Any) -> Listing:
-        """The listing of these values, on the coarsest lattice that holds them."""
+        """The distribution with these chances, on the coarsest lattice that holds its values."""
         values = sorted(chances)
         origin = values[0] if values else 0
         step = common_step(0, *(value - origin for value in values)) or 1
@@ -104,11 +110,12 @@ class Listing:
 
     @cached_property
     def span(self) -> int:
+        """The distance from the first place to the last."""
         return int(self.places[-1] - self.places[0])
 
     @property
     def error(self) -> float:
-        """How far the chance of any range of values may be off, the noise aside."""
+        """How far the chance of any range of values may be off, apart from the relative error."""
         return self.doubt + self.fft_error * math.sqrt(len(self))
 
     def offsets(self, place: Number, unit: Number) -> Floats:
@@ -128,7 +135,7 @@ class Listing:
         return (bisect_right if inclusive else bisect_left)(range(len(self)), value, key=self.value)
 
     def cut(self, low: Bound, high: Bound) -> Listing:
-        """The same, with the rows below `low` and those above `high` made into lumps."""
+        """The same distribution, with the rows below `low` and those above `high` made into tail masses."""
         first, last = self.rows_to(low, inclusive=False), self.rows_to(high, inclusive=True)
         outside = [(start, stop) for start, stop in [(0, first), (last, len(self))] if start < stop]
         if not outside or first >= last:
@@ -137,7 +144,7 @@ class Listing:
         return replace(self.only(slice(first, last)), lumps=(*self.lumps, *lumps))
 
     def above(self, floor: float) -> Listing:
-        """Less the rows whose chance is no more than `floor`, which count as doubt."""
+        """Drop the rows whose chance is no more than `floor`, and count them as absolute error."""
         rows = self.chances > floor
         doubt = self.error + float(self.chances[~rows].sum())
         return replace(self, places=self.places[rows], chances=self.chances[rows], doubt=doubt, fft_error=0.0)
@@ -158,7 +165,11 @@ class Listing:
     # Chances
 
     def split(self, value: Number, tilt: float = 0.0, unit: Number = 1) -> Split[Estimate]:
-        """With a `tilt`, a chance counts for e^−tilt as much for each `unit` that it is from `value`."""
+        """The chances of being below, at and above `value`, each with its bounds.
+
+        With a `tilt`, each row's chance is multiplied by e^−tilt for each `unit` that it is from `value`.
+        That undoes exponential tilting, but for a constant factor.
+        """
         if not self.least <= value <= self.most:
             return Split(*map(Estimate.of, (int(value > self.most), 0, int(value < self.least))))
         start = self.rows_to(value - self.value_error, inclusive=False)
@@ -183,7 +194,7 @@ class Listing:
         return Split(*(side * int(can) for side, can in zip(bounded, possible, strict=True)))
 
     def bounded(self, chance: Estimate) -> Estimate:
-        """A sum of chances from here, with the noise and the doubt allowed for."""
+        """Widen a sum of this distribution's chances by its relative and absolute errors."""
         return (
             chance * Estimate.around(1.0, self.relative_error) + Estimate.around(0.0, self.doubt)
         ).clipped(0, 1)
@@ -208,10 +219,14 @@ class Listing:
 
     @cached_property
     def running(self) -> Floats:
+        """The cumulative chances of the rows."""
         return np.cumsum(self.chances)
 
     def _reaching(self, level: float, extras: Iterable[tuple[Bound, float]]) -> Bound:
-        """Where the chances first add up to `level`, with more of them at the values in `extras`."""
+        """The least value at which the cumulative chance reaches `level`.
+
+        `extras` are further pairs of a value and a chance, which count along with the rows.
+        """
         best: Bound = math.inf
         for position, chance in [(-math.inf, 0.0), *sorted(extras)]:
             level -= chance
@@ -222,11 +237,13 @@ class Listing:
 
 
 def shifted(bound: Bound, by: Bound) -> Bound:
-    """A sum in which an infinite `bound` wins. With `+`, a long number and an infinity would overflow."""
+    """`bound + by`, or the first that is infinite. With `+`, a long number and an infinity overflow."""
     return bound if isinstance(bound, float) else by if isinstance(by, float) else bound + by
 
 
 def split_tail_masses(lumps: Sequence[TailMass], value: Number) -> Split[Estimate]:
+    """Bounds on how much of the tail masses lies below, at and above `value`."""
+
     def share(surely: Iterable[bool], perhaps: Iterable[bool]) -> Estimate:
         low, high = (
             math.fsum(tail.chance for tail, counts in zip(lumps, which, strict=True) if counts)

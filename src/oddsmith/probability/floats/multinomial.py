@@ -1,4 +1,7 @@
-"""The sum of many copies of a value with few results, by how often each result comes up."""
+"""The sum of many copies of a value with few results, from the multinomial counts of the results.
+
+Its cost does not depend on how far apart the results are, so it suits sums too scattered for an FFT.
+"""
 
 import math
 
@@ -14,7 +17,7 @@ _TOTALS_PER_ROW = 8
 
 
 def has_few_counts(step: Listing, copies: int) -> bool:
-    """Whether it is worth trying, going by the entropy of the counts."""
+    """Whether the likely combinations of counts seem few enough to list, going by their entropy."""
     means = np.append(float(copies) * step.chances / step.chances.sum(), float(copies))
     entropies = np.where(means < 0.5, means * (1 - np.log(means)), np.log(2 * np.pi * np.e * means) / 2)
     rows = entropies[:-1].sum() - entropies[-1] + min(len(step), copies, 8) / 2

@@ -1,4 +1,4 @@
-"""The normal curve."""
+"""The normal approximation to a sum, with its error bounded by the Berry–Esseen theorem."""
 
 import math
 from fractions import Fraction
@@ -14,6 +14,7 @@ _CELLS_PER_SD, _SDS = 2**14, 6
 
 
 def chance_above(sds: float) -> float:
+    """The chance that a normal value is more than so many standard deviations above its mean."""
     return math.erfc(sds / math.sqrt(2)) / 2
 
 
@@ -25,7 +26,7 @@ def distance_from_normal(step: Listing, copies: int) -> float:
 
 
 def by_normal_curve(step: Listing, copies: int) -> Listing:
-    """The sum of `copies` places, where they are so many that the curve is provably close."""
+    """The sum of `copies` places as a normal curve on a fine grid, with the Berry–Esseen error."""
     mean = mean_place(step)
     steps = steps_of(step, mean)
     cell = Fraction(math.sqrt(copies * (steps.sizes**2 @ steps.chances))) * step.span / _CELLS_PER_SD

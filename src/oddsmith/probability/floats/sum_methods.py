@@ -1,4 +1,8 @@
-"""Choosing how to list the sum of many copies of a value."""
+"""The choice of a method for the sum of many copies of a value.
+
+If the likely totals fit in one array, it is direct convolution or an FFT. Otherwise it is the first that
+will do of multinomial counts, the normal curve, and an FFT on a coarser grid.
+"""
 
 import math
 from contextlib import suppress
@@ -26,7 +30,8 @@ _COUNTING_SHARE = 0.2
 def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float = 1) -> Listing:
     """The sum of `copies` of the listed values, whose chances are scaled to add up to 1.
 
-    A `deep` listing reaches to the far tails. One that has to be blurred can be made so many times `finer`.
+    `deep` asks for a method that keeps the far tails. If a coarser grid has to be used, `finer` multiplies
+    the number of its cells.
     """
     total = _of_places(step, copies, deep, finer)
     return replace(
@@ -40,11 +45,12 @@ def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float =
 
 
 def fits(step: Listing, copies: int) -> bool:
-    """Whether the totals that matter are few enough to be held side by side."""
+    """Whether the likely totals are few enough for one array, with an entry for each lattice point."""
     return width(window(step, copies, WRAPPED)) <= (_CELLS if step.value_error else meter().limits.totals)
 
 
 def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
+    """The sum in lattice places, which `listed_sum` turns back into values."""
     if copies == 1 or len(step) == 1:
         first = int(step.places[0])
         return Listing(step.places - first, step.chances / step.chances.sum(), copies * first)

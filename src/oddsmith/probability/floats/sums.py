@@ -1,4 +1,8 @@
-"""The sum of many copies of a value, with chances that keep their digits far into the tails."""
+"""The sum of many copies of a value, with chances that keep their digits far into the tails.
+
+A chance is first read from the distribution that `sum_methods` lists. If its bounds are too wide, it is
+found again by exponential tilting, then by a deeper or finer method, and the bounds are intersected.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +36,7 @@ _LEAST_LOG = -1e17
 
 
 class Sum:
-    """The sum of independent copies of `step`. A lump at minus infinity swallows all else."""
+    """The sum of independent copies of `step`. If one copy is minus infinity, so is the sum."""
 
     def __init__(self, step: Listing, copies: int) -> None:
         self._step, self._copies = step.only(step.chances > 0), copies
@@ -57,7 +61,7 @@ class Sum:
 
     @cached_property
     def listing(self) -> Listing:
-        """Every sum, unless rare and huge steps would blur the rest. Those are then lumped."""
+        """The whole distribution. Rare, huge steps that would force a coarse grid become tail masses."""
         return self._between(_TABLED, 1 - _TABLED)._whole
 
     # Leaving out steps that are too large to matter
@@ -67,7 +71,7 @@ class Sum:
         return self._copies == 1 or len(self._step) < 2 or fits(self._step, self._copies)
 
     def _near(self, low: Number, high: Number) -> Sum:
-        """The same sum, less the detail of steps that alone would put it outside these ends."""
+        """The same sum, where a step that alone puts it outside `low` to `high` is made a tail mass."""
         if self._fits:
             return self
         step, others = self._step, self._copies - 1
@@ -79,7 +83,7 @@ class Sum:
         return self if cut is step else Sum(cut, self._copies)
 
     def _between(self, low: Fraction, high: Fraction) -> Sum:
-        """The same, for the ends within which these two quantiles must lie."""
+        """`_near`, for a range that holds the quantiles at these two levels."""
         if self._fits:
             return self
         step, copies, spare = self._step, self._copies, float(min(low, 1 - high)) / 4
@@ -88,14 +92,16 @@ class Sum:
         totals = window(usual, copies, spare)
         return self._near(*(copies * usual.origin + usual.step * totals[end] for end in (0, -1)))
 
-    # Sums in which no step is in a lump
+    # Sums in which no step is in a tail mass
 
     @cached_property
     def _listed(self) -> Listing:
+        """The distribution of the sum, given that no step falls in a tail mass."""
         return listed_sum(self._step, self._copies) if len(self._step) else self._step
 
     @cached_property
     def _whole(self) -> Listing:
+        """`_listed` weighted by its chance, together with the tail masses."""
         listed = self._listed
         return replace(
             listed,
@@ -124,6 +130,7 @@ class Sum:
         return self._copies * self._step.value(0) <= value <= self._copies * self._step.value(-1)
 
     def _attempts(self, value: Number, mean_place: Fraction) -> Iterator[Split[Estimate]]:
+        """Ever more costly estimates of the chances below, at and above `value` in `_listed`."""
         yield (first := self._listed.split(value))
         with suppress(LimitError), meter().on_the_side(_REFINING_SHARE):
             if min(first.below.low, first.above.low) < 0.01 and self._is_inside(value):
@@ -135,7 +142,11 @@ class Sum:
 
 
 def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fraction) -> Split[Estimate]:
-    """Tilt the chances until `value` is the mean, list that sum, and undo the tilt on the far side."""
+    """The chance of a far tail, by exponential tilting (the Esscher transform).
+
+    The steps are reweighted until `value` is the mean of their sum, where floats are most accurate. That
+    sum is listed, and the weighting is undone for the tail. The other side is left unknown.
+    """
     steps = steps_of(step, mean_place)
     upwards = steps.mean < 0
     steps = steps if upwards else -steps
@@ -151,7 +162,10 @@ def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fractio
 
 
 def _tail_masses(step: Listing, copies: int) -> tuple[tuple[TailMass, ...], Estimate]:
-    """The sums that have a step in each lump but in no earlier one, and the chance of none at all."""
+    """The tail masses of the sum, and the chance that no step falls in a tail mass.
+
+    Each is for the sums that have a step in one of the step's tail masses, but none in a lower one.
+    """
     lumps, found, log_clear = sorted(step.lumps, key=lambda tail: tail.low), [], 0.0
     listed = [TailMass(float(step.chances.sum()), step.value(0), step.value(-1))] if len(step) else []
     for position, tail in enumerate(lumps):

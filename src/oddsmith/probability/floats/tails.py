@@ -1,4 +1,7 @@
-"""How far a sum of independent steps can stray, from the cumulant K(θ) = log E[exp(θ × step)]."""
+"""Tail bounds for a sum of independent steps: Chernoff bounds and exponential tilting.
+
+All of them come from the cumulant generating function, K(θ) = log E[exp(θ × step)].
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ _KNOTS = 1_000
 
 @dataclass(frozen=True)
 class Steps:
-    """Steps of size about 1 at most, and chances that add up to 1."""
+    """The distribution of one step, scaled so that sizes are about 1 at most. Chances add up to 1."""
 
     sizes: Floats
     chances: Floats
@@ -37,7 +40,11 @@ class Steps:
         return np.log(self.chances)
 
     def fewer(self) -> Steps:
-        """Rising steps, each shared between two near it with its mean kept. No cumulant can then be lower."""
+        """A distribution with fewer sizes, whose tail bounds hold for this one too. Sizes must be rising.
+
+        Each chance is split between the two nearest knots so that the mean is kept. That is a
+        mean-preserving spread, which cannot lower K(θ).
+        """
         if len(self.sizes) <= 2 * _KNOTS:
             return self
         even = np.linspace(self.sizes[0], self.sizes[-1], _KNOTS)
@@ -76,7 +83,10 @@ class Steps:
         return (copies * max(self.tilted(tilt)[0], 0) + rarity) / tilt * (1 + 1e-9)
 
     def decay(self) -> float:
-        """For steps that fall on average: R, where exp(−R × h) bounds the chance of ever rising by h."""
+        """Lundberg's exponent R, a little understated, for steps that fall on average.
+
+        The chance that the running sum ever rises by h is at most exp(−R × h).
+        """
         return 0.999 * least_tilt(lambda tilt: self.tilted(tilt)[0] > 0)
 
 
@@ -93,13 +103,13 @@ def steps_of(listing: Listing, place: Fraction | int = 0) -> Steps:
 
 
 def mean_place(listing: Listing) -> Fraction:
-    """To a float's precision."""
+    """The mean of the places, to a float's precision."""
     mode = int(listing.places[listing.chances.argmax()])
     return mode + Fraction(steps_of(listing, mode).mean) * listing.span
 
 
 def window(listing: Listing, copies: int, chance: float) -> range:
-    """The sums of `copies` places, less a tail of at most this chance at each end."""
+    """The range of the sum of `copies` places, leaving out a tail of at most this chance at each end."""
     mean = mean_place(listing)
     steps = steps_of(listing, mean).fewer()
     down, up = (Fraction(side.reach(copies, chance)) * listing.span for side in (-steps, steps))

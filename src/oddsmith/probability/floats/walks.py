@@ -1,4 +1,4 @@
-"""A walk by whole steps that stops at either of two barriers, in floats."""
+"""Random walks by whole steps between two absorbing barriers, by convolution in floats."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ _SHORT, _WIDE = 16, 128
 
 
 class Walk:
-    """It starts at 0, and stops at or below `low`, and at or above `high`.
+    """A walk that starts at 0, and stops at or below `low`, and at or above `high`.
 
-    Whatever is too far from a barrier to reach it takes all its steps in one convolution, and the
-    rest goes halfway twice. A step that falls in one of `step`'s lumps leaves the walk.
+    Positions too far from a barrier to reach it take all their steps in one convolution. For the rest the
+    steps are split into two halves, and each half is treated in the same way. Chances under `floor` are
+    dropped. A step that falls in a tail mass of `step` leaves the walk, for the caller to account for.
     """
 
     def __init__(self, step: Listing, low: Bound, high: Bound, floor: float, *, rough: bool) -> None:
@@ -34,7 +35,7 @@ class Walk:
         self._reaches: dict[int, tuple[int, int]] = {}
         self._stopped = np.zeros(self._fall), np.zeros(self._rise)
         self.stops: list[tuple[int, float, float]] | None = [] if step.lumps else None
-        """If there are lumps: for what stops at each step, the steps left, its chance and its moment."""
+        """Kept if `step` has tail masses. For each stop: the steps left, its chance, Σ chance × position."""
 
     def run(self, steps: int) -> DensePmf:
         """Where it ends, stopped or not."""
@@ -49,6 +50,7 @@ class Walk:
         return self._adder.doubt
 
     def _advance(self, band: DensePmf, steps: int, later: int) -> DensePmf:
+        """What is still walking after `steps` more. `later` is how many steps will follow those."""
         if not band:
             return band
         down, up = self._reach(steps)
@@ -77,6 +79,7 @@ class Walk:
         return self._reaches[steps]
 
     def _one_by_one(self, band: DensePmf, steps: int, later: int) -> DensePmf:
+        """`_advance` a step at a time, setting aside whatever crosses a barrier."""
         start, chances, once = band.start, band.chances, self._once
         under, over = self._stopped
         for left in reversed(range(later, later + steps)):

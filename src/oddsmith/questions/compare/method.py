@@ -1,4 +1,7 @@
-"""Working out a comparison."""
+"""How a comparison is computed: each wager is ranked by its mean and by its certainty equivalent.
+
+The certainty equivalent is the sure amount that is as good as the wager under logarithmic utility.
+"""
 
 from __future__ import annotations
 
@@ -29,9 +32,11 @@ from oddsmith.questions.wager_choice import some_wagers
 
 _ENDLESS = Missing("out of reach: it turns on the endless results that were left out")
 _ALIKE = 1e-45
+"""Figures that differ by less than this share of their size count as tied."""
 
 
 def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
+    """Compare wagers for someone with the wealth `given`, or with the game's bankroll if that is None."""
     program, warnings, money = program_of(game), list(game.warnings), Money(game.currency)
     if (wealth := program.play.bankroll if given is None else amount_of(given, "wealth")) is None:
         raise UsageError(
@@ -69,6 +74,7 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
 
 
 def _compared(label: str, net: Distribution, sure: Known | Missing) -> ComparedWager:
+    """One wager's figures. `sure` is its certainty equivalent."""
     exact, mean = settled(expected_value=net.mean, worst_net=net.least()), known(net.mean)
     premium = sure if isinstance(sure, Missing) else mean if isinstance(mean, Missing) else mean - sure
     rest = floated({"certainty_equivalent": sure, "risk_premium": premium}, exact=True)
@@ -94,10 +100,15 @@ def _is_rough(size: Estimate) -> bool:
 
 
 def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> str | Missing:
+    """The best of the `tied` wagers by a second figure, or the first if that does not decide it."""
     return next(iter(_best(tied, tie_breakers) or tied), Missing("out of reach: not every figure is known"))
 
 
 def _indifference(nets: Mapping[str, Distribution]) -> tuple[Known | Missing, Sequence[int]]:
+    """The wealth at which two wagers are equally good, and which is better in each range of wealth.
+
+    An endless wager is tried at its worst and at its best, and the two must agree on the order.
+    """
     if len(nets) != 2:
         return Missing("does not apply: it is for two wagers"), ()
     first, second = map(prospects, nets.values())

@@ -1,4 +1,4 @@
-"""What `compare` finds."""
+"""The result of `compare`, as plain data."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ TABLES = ("wagers",)
 
 @dataclass(frozen=True, kw_only=True)
 class ComparedWager(Record):
+    """One wager's figures. The risk premium is the expected value less the certainty equivalent."""
+
     label: str
     expected_value: Figure
     worst_net: Figure

@@ -1,4 +1,4 @@
-"""A comparison as a sheet."""
+"""The printed form of a comparison: the verdict, a table of the wagers, and notes on reading it."""
 
 from __future__ import annotations
 
@@ -43,6 +43,7 @@ def explain(comparison: ComparisonFigures) -> Sheet:
 
 
 def _verdict(comparison: ComparisonFigures, money: Money) -> Iterator[str]:
+    """The sentences that say which wager is best on average, and which when risk is allowed for."""
     wagers, given = comparison.wagers, f"with a wealth of {money(comparison.wealth)}"
     if comparison.best_by_average is None or comparison.best_by_utility is None:
         yield "no verdict, because some figures are out of reach."
@@ -65,6 +66,7 @@ def _verdict(comparison: ComparisonFigures, money: Money) -> Iterator[str]:
 
 
 def _leading(comparison: ComparisonFigures, names: tuple[str, ...]) -> str:
+    """A phrase that names the best wager, or those that tie for best."""
     if len(names) == len(comparison.wagers):
         return "they are equally good"
     labels = listed((f'"{comparison.wagers[name].label}"' for name in names), most=4)
@@ -72,6 +74,7 @@ def _leading(comparison: ComparisonFigures, names: tuple[str, ...]) -> str:
 
 
 def _by_wealth(comparison: ComparisonFigures, money: Money) -> Iterator[str]:
+    """For two wagers, the sentence that says how the better choice depends on wealth."""
     match [f'"{comparison.wagers[name].label}"' for name in comparison._by_wealth]:
         case [always]:
             yield f"At every wealth that covers the losses, the wiser choice is {always}."

@@ -1,1 +1,13 @@
-"""Many rounds, computed: the request, the figures, and the words and the chart that explain them."""
+"""The `forecast` command: what happens over many rounds, computed and not simulated.
+
+The mathematics is in `oddsmith.forecasting`. In the order to read them:
+
+- `results`: the figures, as plain data.
+- `method`: from a game and options to those figures.
+- `plans`: checks the options, and makes the plan to forecast.
+- `sections`: computes each section of the result on demand.
+- `sentences`, `text`: the opening sentences, and the whole printed answer.
+- `distribution`: the rows of the table `distribution`.
+- `charts`, `lattices`: the chart, and the choice of a width for its bars.
+- `answer`: the public class, `Forecast`.
+"""

@@ -1,4 +1,4 @@
-"""The chart of how play ends."""
+"""The chart of a forecast: a histogram of a player's net at the end, or of wealth on a log axis."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _SIDES = (("behind", VERMILION), ("even", GREY), ("ahead", BLUE))
 
 @dataclass(frozen=True)
 class _DrawnRows:
-    """The rows that are drawn."""
+    """The rows of the distribution that are drawn. On a log axis, `xs` and `even_at` are powers of ten."""
 
     xs: Floats
     chances: Floats
@@ -83,6 +83,7 @@ def money_axis(name: str, currency: str, is_log: bool = False) -> Axis:
 
 
 def bar_note(width: float, money: Money, is_log: bool) -> str:
+    """The note that says how wide a bar is. On a log axis, `width` is in powers of ten."""
     covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
     return f"Each bar covers {covered}."
 
@@ -92,7 +93,7 @@ def _factor(decades: float) -> str:
 
 
 def _shown(listing: Listing, scale: PointScale, is_log: bool) -> _DrawnRows:
-    """All but the far tails, and all but the near ones too where they would take up most of the chart."""
+    """The rows to draw. Far tails are left out, and so are long thin ones that would squash the rest."""
     behind, even = (listing.rows_to(0, inclusive=inclusive) for inclusive in (False, True))
     sides = np.repeat([0.0, 1.0, 2.0], [behind, even - behind, len(listing) - even])
     rows = _within(listing.chances, _TAIL if len(listing) > _FEW else 0)
@@ -151,6 +152,8 @@ def _bars(shown: _DrawnRows, forecast: ForecastFigures) -> tuple[list[Mark], flo
 
 
 def _lines(forecast: ForecastFigures, even_at: float, is_log: bool, money: Money) -> Iterator[Reference]:
+    """The reference lines at the mean, the median and break-even."""
+
     def place(amount: Shown) -> float:
         number = real(central(amount))
         return float(number.log10() if is_log else number)

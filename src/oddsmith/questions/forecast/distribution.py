@@ -1,4 +1,4 @@
-"""The whole distribution at the end of play, as rows."""
+"""The table `distribution` of a forecast: each net at the end of play, with its chance."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _CLEAR_OF_FFT_ERROR = 100
 
 @contextmanager
 def ending_of(forecast: ForecastFigures) -> Iterator[PlayEnding]:
-    """How play ends, with all set for more work on it."""
+    """The forecast's ending, inside the limits and the decimal context that more work on it needs."""
     if forecast._ending is None:
         note = forecast.player.notes["p_ahead"]
         cause = worded(note, lambda _: "").removesuffix(".")
@@ -44,17 +44,19 @@ def ending_of(forecast: ForecastFigures) -> Iterator[PlayEnding]:
 
 
 def listing_of(ending: PlayEnding) -> Listing:
+    """The distribution in floats. It is refused if its error is over the tolerance."""
     if (listing := ending.total.listing).doubt > TOLERANCE:
         raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
     return listing
 
 
 def significant_rows(listing: Listing) -> NDArray[np.bool_]:
-    """The rows that rounding cannot have made up."""
+    """Which rows have a chance too large to be mere rounding error."""
     return listing.chances > max(_CLEAR_OF_FFT_ERROR * listing.fft_error, float(FAINT))
 
 
 def rows_of(forecast: ForecastFigures) -> list[dict[str, Any]]:
+    """The table's rows: in fractions if the forecast is exact, and otherwise in floats."""
     with ending_of(forecast) as ending:
         amounts = ["net"] if forecast.bankroll is None else ["net", "wealth"]
         if forecast._exact and isinstance(ending.total, ExactTotal) and isinstance(ending.scale, LinearScale):
@@ -76,13 +78,13 @@ def _exact_rows(points: Distribution, scale: LinearScale, amounts: list[str]) ->
 
 
 def _float_rows(whole: Listing, scale: PointScale, amounts: list[str]) -> list[Json]:
-    """A row that stands for a range of results, rounded or lumped, has that range as its bounds."""
+    """The rows in floats. One that stands for a rounded value or a tail mass has its range as bounds."""
     rows, lumps = (
         np.flatnonzero(significant_rows(whole)).tolist(),
         [tail for tail in whole.lumps if tail.chance],
     )
     meter().reserve(len(rows) * _ROW_BYTES, "the rows of this distribution")
-    # Each lump takes its place among the rows by its lowest value.
+    # Each tail mass takes its place among the rows by its lowest value.
     lumps.sort(key=lambda tail: tail.low)
     places = [whole.rows_to(tail.low, inclusive=False) for tail in lumps]
     chances = np.insert(whole.chances, places, [tail.chance for tail in lumps])
@@ -110,6 +112,7 @@ def _float_rows(whole: Listing, scale: PointScale, amounts: list[str]) -> list[J
 
 
 def _put(row: Json, name: str, amount: Amount | None) -> None:
+    """Set an amount in a row, with a note of its size if a float cannot hold it."""
     row[name] = number = None if amount is None else _finite(amount)
     if amount and (number is None or abs(number) < FAINT):
         row[name] = number and 0
@@ -117,6 +120,7 @@ def _put(row: Json, name: str, amount: Amount | None) -> None:
 
 
 def _finite(amount: Amount) -> float | None:
+    """The amount as a JSON number, or None if it is too large for a float."""
     try:
         number = float(amount)
     except OverflowError:

@@ -1,4 +1,8 @@
-"""The steps in which results come. A bar that cuts across them shows spikes that are not there."""
+"""The spacing of a histogram's values, found by autocorrelation, for choosing the width of its bars.
+
+If the width is not a multiple of the spacing, some bars hold more values than others, and the chart shows
+spikes that are not there.
+"""
 
 import math
 
@@ -9,7 +13,7 @@ from oddsmith.probability.floats.listings import Floats
 _MOST_PLACES = 10**6
 _AS_GOOD = 0.98
 _LUCK = 3
-"""In standard deviations of a count."""
+"""The allowance for sampling noise, in standard deviations of a count."""
 
 
 def spacing(xs: Floats) -> tuple[float, bool]:
@@ -22,10 +26,10 @@ def spacing(xs: Floats) -> tuple[float, bool]:
 
 
 def usual_step(xs: Floats, weights: Floats, finest: float, width: float, *, is_sample: bool = False) -> float:
-    """The multiple of `finest`, up to two bars of about this `width`, in which most of the weight comes.
+    """The spacing at which most of the weight lies: a multiple of `finest`, up to twice `width`.
 
-    One rare prize of 50 among multiples of 3 makes the finest gap 1, yet the usual step is still 3.
-    It is the least shift at which the weights match themselves about as well as they do at any.
+    One rare prize of 50 among multiples of 3 makes the finest gap 1, yet the usual step is still 3. It is
+    the least lag at which the autocorrelation of the weights is about as high as at any.
     """
     places = np.rint((xs - xs.min()) / finest).astype(int)
     if (most := int(2 * width / finest)) < 2 or places.max() > _MOST_PLACES:

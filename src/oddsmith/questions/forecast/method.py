@@ -1,4 +1,4 @@
-"""Working out a forecast."""
+"""How a forecast is computed: count one round exactly, make a plan, and fill in every section."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from oddsmith.questions.wager_choice import one_wager, title_of
 
 
 def forecast_play(game: Game, chosen: list[str], options: PlayOptions, exact: bool) -> Forecast:
+    """Forecast one wager of a game. `options` override the game's own settings for play."""
     program, warnings = program_of(game), list(game.warnings)
     play, name = options.over(program.play), one_wager(program, chosen, warnings)
     wager = program.wagers[name]

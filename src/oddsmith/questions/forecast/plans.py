@@ -1,4 +1,4 @@
-"""From a wager and the way it is played to a plan that makes sense."""
+"""Makes a `Plan` from a wager and the settings for play, and refuses those that make no sense."""
 
 from __future__ import annotations
 
@@ -21,17 +21,19 @@ from oddsmith.probability.floats.estimates import Estimate, real
 from oddsmith.questions.options import check_counts
 
 ROUNDS = 100
+"""The number of rounds if none is given."""
 
 _LEAST_KEPT = 1e-15
 _MOST_DIGITS = 10**17
 
 
 def staking_for(play: Play, stake: Fraction) -> str | Fraction:
+    """The staking's name or share. It is "flat" if none is given, or if the stake is 0."""
     return play.staking if play.staking and stake else "flat"
 
 
 def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
-    """The figures of a `Setting`, but for its wager."""
+    """The fields of a `Setting`, all but `wager`."""
     share = float(plan.share or 0) if plan.is_rounded else plan.share
     return {
         "name": game.name,
@@ -48,6 +50,7 @@ def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
 
 
 def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str]) -> Plan:
+    """The checked plan. What is odd but can be forecast is added to `warnings`."""
     check_counts(play)
     staking = staking_for(play, stake)
     if not stake and play.staking not in (None, "flat"):
@@ -90,6 +93,7 @@ def plan_of(net: Distribution, stake: Fraction, play: Play, warnings: list[str])
 
 
 def _with_share(plan: Plan, staking: str | Fraction, warnings: list[str]) -> Plan:
+    """The plan with the share of the wealth that a proportional staking bets."""
     if plan.bankroll is None:
         named = staking if isinstance(staking, str) else percent(staking)
         raise UsageError(
@@ -110,6 +114,10 @@ def _with_share(plan: Plan, staking: str | Fraction, warnings: list[str]) -> Pla
 
 
 def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
+    """The plan that bets the Kelly fraction, or everything if that is less.
+
+    A fraction that is not known exactly is rounded to about 30 digits.
+    """
     best = kelly_fraction(plan.net, plan.stake)
     if isinstance(best, Missing):
         if plan.worst < 0:
@@ -125,6 +133,7 @@ def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
 
 
 def _check_growth(plan: Plan) -> None:
+    """Refuse a plan whose wealth could overflow even the exponent of a wide decimal."""
     factors = (1 + (plan.share or 0) * net / plan.stake for net in plan.chances)
     digits = max((abs(real(factor).adjusted()) for factor in factors if factor), default=0)
     if digits * (plan.rounds or 0) > _MOST_DIGITS:

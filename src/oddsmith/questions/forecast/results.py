@@ -1,4 +1,4 @@
-"""What `forecast` finds."""
+"""The result of `forecast`, as plain data. docs/many-rounds.md defines each figure."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ CHARTS = ("distribution",)
 
 @dataclass(frozen=True, kw_only=True)
 class PlayerResult(Record):
+    """How one player ends. The pool is all the players' bankrolls together."""
+
     mean_net: Computed
     median_net: Computed
     sd_net: Computed
@@ -37,6 +39,8 @@ class PlayerResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthResult(Record):
+    """The growth of wealth in a round under proportional staking, and the Kelly fraction."""
+
     rate: Computed
     geometric_mean: Computed
     arithmetic_mean: Computed
@@ -46,6 +50,8 @@ class GrowthResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ThresholdsResult(Record):
+    """For a wager with two results, the wins that it takes to end ahead and to beat the pool."""
+
     ahead: Computed
     beats_pool: Computed
     wins_to_be_ahead: int | None
@@ -54,6 +60,8 @@ class ThresholdsResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class NormalResult(Record):
+    """What the normal approximation says, to set beside the true chances."""
+
     p_ahead: Computed
     p_beats_pool: Computed
     mean_wins: Computed
@@ -62,6 +70,8 @@ class NormalResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class HouseResult(Record):
+    """How the house ends, against all the players together."""
+
     mean_net: Computed
     quantiles: Mapping[str, Computed]
     p_loses: Computed
@@ -115,7 +125,10 @@ class ForecastFigures(Setting):
 
 
 def figure_rows(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
-    """The rows of the table figures or quantiles, from the JSON of many rounds."""
+    """The rows of the table `figures` or `quantiles`, from the JSON of a forecast or a simulation.
+
+    Each is a pair: the columns that name a figure, and the figure.
+    """
     owners = {section: whole[section] for section in SECTIONS if whole.get(section)}
     if table == "quantiles":
         owners = {side: source["quantiles"] for side, source in owners.items() if "quantiles" in source}

@@ -31,11 +31,15 @@ _WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
     "thresholds": rules_of_thumb.thresholds,
     "normal": _normal,
 }
+"""The sections that are computed all at once, and not in groups."""
 _WINS = ("wins_to_be_ahead", "wins_to_beat_pool")
 
 
 class Sections:
-    """All of it must be used under `decimal.localcontext(WIDE)`."""
+    """A plan's figures, computed in groups on demand, so that a sweep pays only for those it shows.
+
+    All of it must be used under `decimal.localcontext(WIDE)`.
+    """
 
     def __init__(self, plan: Plan, *, exact: bool) -> None:
         self.outlook = Outlook(plan, exact=exact)
@@ -83,24 +87,27 @@ class Sections:
         return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 
     def public(self, section: str, figures: Figures) -> dict[str, Any]:
+        """The figures in the forms that users get, with their notes and bounds."""
         exact = self.exact and section in ("player", "growth")
         made = floated(figures, exact=exact, judged=section not in _WHOLE)
         return made | {name: int(made[name]) for name in _WINS if made.get(name) is not None}
 
     def error_bound(self) -> float:
+        """The largest error of any chance given for the player or the house, rounded up to two digits."""
         own = (self._chances, self._losing, self._house(self._chances))
         kept = [pair for figures in own for pair in within_tolerance(figures, ADVICE).items()]
         errors = [figure.error for name, figure in kept if is_chance(name) and isinstance(figure, Estimate)]
         return float(Context(prec=2, rounding=ROUND_UP).plus(max([real(EPSILON), *errors])))
 
     def record(self, section: str) -> Any:
+        """A whole section as its result class, or `Missing` if it cannot be given."""
         if isinstance(figures := self.figures(section), Missing):
             return figures
         return record_of(section, self.public(section, figures))
 
 
 def record_of(section: str, figures: dict[str, Any]) -> Any:
-    """From figures that are `floated`."""
+    """A section's result class, from figures that have been through `floated`. It nests the quantiles."""
     for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
         figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
     return SECTIONS[section](**figures)

@@ -1,4 +1,4 @@
-"""A forecast in plain sentences."""
+"""The sentences that open a printed forecast. Each is left out if its figures are missing."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _WORTH_SAYING = 5e-5
 
 
 def setting(forecast: Setting) -> str:
-    """How the game is played."""
+    """One sentence on how the game is played: the rounds, the bankroll, the bet and the target."""
     money = Money(forecast.currency)
     stake = money(min(forecast.stake, forecast.max_bet or forecast.stake))
     bet = {
@@ -39,6 +39,7 @@ def setting(forecast: Setting) -> str:
 
 
 def answers(forecast: ForecastFigures) -> Iterator[str]:
+    """The opening sentences, of which the first starts with the title."""
     said = [
         sentence
         for say in (_sides, _spread, _stops, _mean_and_median, _the_house)
@@ -49,6 +50,7 @@ def answers(forecast: ForecastFigures) -> Iterator[str]:
 
 
 def _sides(forecast: ForecastFigures, _: Money) -> str:
+    """The chances of ending ahead, even and behind."""
     ahead, even, behind = (read(forecast.player, f"p_{side}") for side in ("ahead", "even", "behind"))
     if ahead is None or even is None or behind is None:
         return ""
@@ -60,6 +62,7 @@ def _sides(forecast: ForecastFigures, _: Money) -> str:
 
 
 def _spread(forecast: ForecastFigures, money: Money) -> str:
+    """The range from the 5% quantile to the 95% one."""
     table = "quantiles" if forecast.share is None else "wealth_quantiles"
     low, high = (read(forecast.player, f"{table}.{level}") for level in ("0.05", "0.95"))
     if low is None or high is None:
@@ -78,6 +81,7 @@ def _spread(forecast: ForecastFigures, money: Money) -> str:
 
 
 def _stops(forecast: ForecastFigures, money: Money) -> str:
+    """The chances of ruin and of reaching the target."""
     ruin, target = read(forecast.player, "p_ruin"), read(forecast.player, "p_target")
     chances = []
     if ruin is not None and (ruin or forecast.share is None):
@@ -127,4 +131,5 @@ def _the_house(forecast: ForecastFigures, money: Money) -> str:
 
 
 def standing(net: Shown, money: Money) -> str:
+    """A net in words: "Rs 5 up", "Rs 5 down" or "even"."""
     return f"{money(size_of(net))} {'up' if central(net) > 0 else 'down'}" if central(net) else "even"

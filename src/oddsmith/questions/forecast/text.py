@@ -1,4 +1,4 @@
-"""A forecast as a sheet: the sentences, then the figures behind them."""
+"""The printed form of a forecast: the opening sentences, then tables of the figures, then notes."""
 
 from __future__ import annotations
 
@@ -54,6 +54,7 @@ def _setting(forecast: ForecastFigures) -> Iterator[Note]:
 
 
 def chances_that_apply(play: Setting) -> list[str]:
+    """The names of the chances that are worth showing, given the players, bankroll and target."""
     idle = set()
     if play.players == 1:
         idle |= {"p_beats_pool", "p_any_beats_pool", "p_all_players_lose", "p_loses"}
@@ -125,6 +126,7 @@ def _working_lines(forecast: ForecastFigures, money: Money) -> Iterator[tuple[st
 
 
 def _short(figure: Shown) -> str:
+    """The exact fraction for a table's cell, or a pointer to the notes if it is too long."""
     return text if len(text := fraction(figure, long=True)) <= _LONGEST_IN_A_TABLE else "(below)"
 
 
@@ -145,6 +147,7 @@ def _reasons(forecast: ForecastFigures) -> Iterator[Note]:
 
 
 def _long_fractions(forecast: ForecastFigures) -> Iterator[Note]:
+    """The exact fractions that were too long for the tables."""
     if forecast._exact:
         figures = vars(forecast.player) | {f"quantile {k}": x for k, x in forecast.player.quantiles.items()}
         texts = {name: fraction(figure, long=True) for name, figure in figures.items()}
