@@ -1,11 +1,16 @@
-"""Advice as data, so that the terminal and the workbench can each put it in their own words.
+"""Advice in messages, kept as data so that the terminal and the workbench can each word it for themselves.
 
-A hint, warning or note that depends on where it is read is a `Text` of plain words and `Advice`:
+"Use --csv pays" helps in a terminal but not on a web page. So a hint, warning or note that depends on where
+it is read is a `Text`, made of plain words and pieces of `Advice`:
 
-    Text("These are 600 of 900 rows. ", SeeTable("pays"))
+>>> hint = Text("These are 600 of 900 rows. ", SeeTable("pays"))
+>>> hint
+'These are 600 of 900 rows. For all of them, use --csv pays.'
+>>> worded(hint, lambda advice: "Download the table.")
+'These are 600 of 900 rows. Download the table.'
 
-That is a `str` in the terminal's words. The workbench words the same parts with `web/wording.py`.
-`+` and `joined` keep the parts. An f-string and the methods of `str` give only the terminal's words.
+A `Text` is a `str` in the terminal's words. The workbench words the same parts with `web/wording.py`. `+` and
+`joined` keep the parts. An f-string and the methods of `str` give only the terminal's words.
 """
 
 from __future__ import annotations
@@ -47,6 +52,8 @@ class Tip(Enum):
 
 @dataclass(frozen=True)
 class RaiseLimit:
+    """Raise the field of `Limits` that has this name."""
+
     name: str
 
 
@@ -100,7 +107,7 @@ Wording: TypeAlias = Callable[[Advice], str]
 
 
 def in_a_terminal(advice: Advice) -> str:
-    """The words of the commands, which Python's results and the PAR sheet share."""
+    """Advice as the command line words it. Python's results and the PAR sheet use the same words."""
     match advice:
         case Tip():
             return advice.value
@@ -147,6 +154,7 @@ class Text(str):
 
 
 def parts_of(text: str | Advice) -> tuple[str | Advice, ...]:
+    """The words and advice in a `Text`. Anything else is one part."""
     return text.parts if isinstance(text, Text) else (text,)
 
 
@@ -165,7 +173,10 @@ def replaced(text: str, old: Advice, new: str) -> Text:
 
 
 def worded(text: str, wording: Wording) -> str:
-    """`text` as one surface says it. Advice that has no words there, or repeats some, is left out."""
+    """`text` with its advice put in words by `wording`.
+
+    Advice that is worded as "", or that repeats earlier advice, is left out.
+    """
     said: set[str] = set()
 
     def once(advice: Advice) -> str:
@@ -178,7 +189,10 @@ def worded(text: str, wording: Wording) -> str:
 
 
 def _changed(text: str, change: Callable[[Advice], str | Advice]) -> Text:
-    """Advice that is changed to nothing takes with it the space or new line before it."""
+    """Apply `change` to each piece of advice.
+
+    One that becomes "" takes with it the space or new line before it.
+    """
     kept: list[str | Advice] = []
     for part in parts_of(text):
         if isinstance(part, str):

@@ -1,4 +1,8 @@
-"""Errors that know their place in a game file."""
+"""The errors that Oddsmith raises, and how they are shown.
+
+Each has a message (the cause), a hint (what to do), and often a `Span` (where the user wrote it). Deep code
+seldom knows the place, so a caller adds it with `pointing_at`. `suggest` and `listed` help to word messages.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +35,10 @@ def cells(text: str) -> int:
 
 @dataclass(frozen=True)
 class Place:
-    """A stretch of one line. `line` counts from 1, and is None outside a file."""
+    """A run of characters, from `start` to `end`, in the line `text` of the file or option `source`.
+
+    `line` counts from 1, and is None outside a file.
+    """
 
     source: str
     line: int | None = None
@@ -43,7 +50,7 @@ class Place:
         return self.source if self.line is None else f"{self.source}:{self.line}"
 
     def excerpt(self) -> list[str]:
-        """The line, cut down if it is long, with carets under the stretch."""
+        """The line, cut down if it is long, with carets under the run of characters."""
         if not self.text.strip():
             return []
         indent = len(self.text) - len(self.text.lstrip())
@@ -54,7 +61,7 @@ class Place:
 
 
 class Span(Protocol):
-    """Something a user wrote. Finding its line is slow, so that waits until it is needed."""
+    """Something that a user wrote. Finding its line is slow, so `place` is called only when it is needed."""
 
     def place(self) -> Place: ...
 
@@ -72,7 +79,7 @@ class Diagnostic(str):
     place: Place | None
 
     def __new__(cls, message: str, hint: str = "", place: Place | None = None, lead: str = "") -> Self:
-        """`lead` is a line above the rest, which says what came of it."""
+        """`lead` is an optional first line that says what the problem led to, such as a wager left out."""
         lines = [f"{place.heading()}: {message}", *place.excerpt()] if place else [message]
         lines = [*filter(None, [lead]), *lines, *hint.splitlines()]
         made = super().__new__(cls, "\n".join(map(printable, lines)))
@@ -84,6 +91,7 @@ class Diagnostic(str):
 
 
 def describe(message: str, hint: str, span: Span | None) -> Diagnostic:
+    """The full text of a warning or an error, with its place looked up."""
     return Diagnostic(message, hint, None if span is None else span.place())
 
 
@@ -118,7 +126,7 @@ class LimitError(OddsmithError):
     """Something grew past one of the `Limits`."""
 
     limit = ""
-    """Its name, if it has one."""
+    """The field of `Limits` that was passed, or "" if the limit is not one of them."""
 
 
 class UnmetError(GameError):
@@ -129,16 +137,20 @@ class Fault(GameError):  # noqa: N818
     """A mistake that shows only in play, such as a division by zero."""
 
     known: dict[str, object] | None = None
+    """The values of the round's variables when it happened, to show with the message."""
 
     def given(self, names: dict[str, object]) -> Self:
-        """Remember what the round's names held when it happened."""
+        """Record the round's variables, unless code nearer to the fault already has."""
         if self.known is None:
             self.known = dict(names)
         return self
 
 
 def as_warning(error: OddsmithError, lead: str) -> Diagnostic:
-    """For work that went on in spite of `error`. `lead` says what was lost, and ends in a colon."""
+    """`error` as a warning, for work that went on in spite of it.
+
+    `lead` says what was lost, and ends in a colon.
+    """
     return Diagnostic(error.message, error.hint, error.place, lead)
 
 
@@ -147,7 +159,7 @@ def span_of(error: OddsmithError) -> Span | None:
 
 
 def point(error: OddsmithError, span: Span | None) -> None:
-    """Give `error` a place, unless it already has a closer one."""
+    """Give `error` a place, unless it already has one, which will be more precise."""
     error._span = error._span or span
 
 
@@ -172,14 +184,22 @@ def keeping(result: object) -> Iterator[None]:
 
 
 def suggest(word: str, options: Iterable[str], otherwise: str = "") -> str:
-    """A hint that names the option nearest to `word`, or `otherwise` if none is near."""
+    """A hint that names the option spelt most like `word`, or `otherwise` if none is close.
+
+    >>> suggest("fase", ["face", "stake"])
+    'Did you mean "face"?'
+    """
     by_lowercase = {option.lower(): option for option in options}
     nearest = difflib.get_close_matches(word.lower()[:_EXCERPT], by_lowercase, n=1)
     return f'Did you mean "{by_lowercase[nearest[0]]}"?' if nearest else otherwise
 
 
 def listed(words: Iterable[str], conjunction: str = "and", most: int = 12) -> str:
-    """Words as a phrase: "a, b and c"."""
+    """Words as a phrase of at most `most` items.
+
+    >>> listed(["a", "b", "c"]), listed("abcde", most=3)
+    ('a, b and c', 'a, b and 3 more')
+    """
     items = list(words)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]

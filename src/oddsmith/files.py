@@ -1,4 +1,9 @@
-"""Writing a file whole or not at all, and never over one that the user would miss."""
+"""Saving output files atomically, and never over one that the user would miss.
+
+A file is written under a temporary name and then renamed, so it is there whole or not at all. Commands save
+through a `Destination`, which also refuses to replace the run's inputs, Oddsmith's own files and, unless
+forced, any game, CSV file or workbook.
+"""
 
 from __future__ import annotations
 
@@ -40,14 +45,17 @@ class Input(NamedTuple):
 
 @dataclass(frozen=True)
 class Destination:
-    """Where an output will go. Making one refuses a bad place, so make it before the work."""
+    """A checked path for an output. A bad path is refused when this is made, so make it before the work."""
 
     path: Path
     kind: OutputKind
     inputs: Sequence[Input] = ()
     force: bool = False
     original: bytes | None = None
-    """For a file that is edited in place, its contents as they were read. Those need no `force`."""
+    """For a file that is edited in place, its contents as they were read.
+
+    While it still has them, it may be replaced without `force`.
+    """
 
     def __post_init__(self) -> None:
         self._check()
@@ -57,9 +65,13 @@ class Destination:
         return self.path.suffix.lower()
 
     def write(self, content: bytes, companions: AbstractContextManager[None] | None = None) -> None:
-        """If the place was taken during the work, save under a spare name and raise an error that gives it.
+        """Save `content`.
 
-        `companions` writes any files that belong with this one, and removes them if this one fails.
+        If the path became unusable during the work, save it under a spare name and raise an error that gives
+        that name.
+
+        `companions` is a context manager that writes any files that belong with this one, and removes them if
+        this one cannot be saved at all.
         """
         with companions or nullcontext():
             try:
@@ -130,6 +142,7 @@ def check_place(path: Path) -> None:
 
 
 def _obstacle(path: Path) -> str | None:
+    """Why `path` may not be written, or None. A missing folder raises `OSError`."""
     path.parent.stat()
     target = _real(path)
     with suppress(FileNotFoundError):
@@ -151,6 +164,7 @@ def is_same(path: Path, other: Path) -> bool:
 
 
 def holds(path: Path, content: bytes) -> bool:
+    """Whether the file exists and has exactly this content."""
     with suppress(OSError):
         return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
     return False
@@ -172,6 +186,7 @@ def provisional(path: Path, content: bytes) -> Iterator[None]:
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    """Turn the system's errors in writing `path` into a `UsageError`."""
     try:
         yield
     except FileExistsError:

@@ -1,4 +1,9 @@
-"""How large a game may grow, and the meter that holds it to that."""
+"""Limits on the size of a game and on the work of a request, and the meter that enforces them.
+
+`with metered(limits)` starts a `Meter` for one request. Code at any depth gets it from `meter()`, a context
+variable, and reports its work with `spend` and its sizes with `check`. Passing a limit raises `LimitError`.
+Work is counted in steps, not seconds, so the limit on it is the same on every machine.
+"""
 
 from __future__ import annotations
 
@@ -51,9 +56,9 @@ class Limits:
 
 
 step_progress: ContextVar[Callable[[int], None]] = ContextVar("watcher", default=lambda _: None)
-"""Is told the number of steps taken so far, several times a second during long work."""
+"""A progress callback. It gets the number of steps taken so far, several times a second during long work."""
 round_progress: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker", default=lambda *_: None)
-"""Is told the rounds simulated so far, from 0 on, and what share of the work that is."""
+"""A progress callback. It gets the rounds simulated so far, from 0 on, and what share of the work that is."""
 
 
 class Meter:
@@ -63,7 +68,7 @@ class Meter:
         self.limits = limits
         self.steps = 0
         self.unchecked: set[Span | None] = set()
-        """Places that could go wrong in cases which the work did not reach."""
+        """Places in the game that could raise a fault in cases which the exact engine did not list."""
         self._allowed = limits.steps
         self._next_check = min(_STEPS_BEFORE_CHECKS, self._allowed)
         self._memory_at_start: int | None = None
@@ -74,6 +79,7 @@ class Meter:
             raise self.refusal(limit, what.format(_count(size)), hint)
 
     def refusal(self, limit: str, what: str, hint: str = "") -> LimitError:
+        """The error for passing the named limit, with advice on how to raise it."""
         most = getattr(self.limits, limit)
         error = LimitError(f"{what}, past the limit of {most:,}", joined("\n", [hint, RaiseLimit(limit)]))
         error.limit = limit
@@ -90,6 +96,7 @@ class Meter:
             self._take_stock()
 
     def _take_stock(self) -> None:
+        """The periodic check: enforce the limits on steps and memory, and report progress."""
         if self.steps > self._allowed:
             raise self.refusal("steps", "counting this needs more steps of work")
         self._next_check = min(self.steps + _STEPS_BETWEEN_CHECKS, self._allowed)
@@ -101,7 +108,11 @@ class Meter:
 
     @contextmanager
     def on_the_side(self, share: float) -> Iterator[None]:
-        """Work that we can do without, given its own share of the limit on steps."""
+        """Give the work inside its own budget, which is this share of the limit on steps.
+
+        Its steps are not charged to the enclosing budget. It raises `LimitError` when its own runs out, which
+        callers catch if they can do without the result.
+        """
         allowed, start = self._allowed, self.steps
         self._allowed = start + math.ceil(self.limits.steps * share)
         self._next_check = min(self._next_check, self._allowed)
@@ -115,13 +126,13 @@ _current: ContextVar[Meter] = ContextVar("meter")
 
 
 def meter() -> Meter:
-    """The meter of the request that is running."""
+    """The meter of the request that is running. Outside any, it is a new one with the default limits."""
     return _current.get(None) or Meter(Limits())
 
 
 @contextmanager
 def metered(limits: Limits) -> Iterator[Meter]:
-    """Hold everything inside to `limits`."""
+    """Run the work inside under a new meter. Running out of stack or memory becomes a `LimitError`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.nesting))
     running = Meter(limits)
     token = _current.set(running)
@@ -137,7 +148,10 @@ def metered(limits: Limits) -> Iterator[Meter]:
 
 @contextmanager
 def briefly(share: float) -> Iterator[Meter]:
-    """Work that is given up past this share of the steps. What it does `on_the_side` shrinks with it."""
+    """Try some optional work with this share of the limit on steps, and abandon it silently at any limit.
+
+    Unlike `Meter.on_the_side`, it lowers the limit itself, so budgets taken inside it shrink in proportion.
+    """
     limits = meter().limits
     with suppress(LimitError), metered(replace(limits, steps=math.ceil(limits.steps * share))) as own:
         yield own

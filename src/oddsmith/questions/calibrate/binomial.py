@@ -1,6 +1,7 @@
 """The binomial distribution, to 24 digits however many the tries and however far the tail.
 
-It must run under `decimal.localcontext(WIDE)`.
+Single terms come from Stirling's series, and tails from a continued fraction. It must run under
+`decimal.localcontext(WIDE)`.
 """
 
 import math
@@ -13,7 +14,7 @@ from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import real
 
 ERROR = Decimal("1e-24")
-"""More than a chance from here is off by, as a share of it."""
+"""A bound on the relative error of any chance from this module."""
 
 _LARGE = 1_000
 _STIRLING = (12, -360, 1_260, -1_680, 1_188, Fraction(-360_360, 691))
@@ -21,12 +22,20 @@ _STIRLING = (12, -360, 1_260, -1_680, 1_188, Fraction(-360_360, 691))
 
 
 def exactly(wins: int, tries: int, p: Fraction) -> Decimal:
-    """The chance of just so many wins, for p strictly between 0 and 1."""
+    """The chance of exactly this number of wins, for p strictly between 0 and 1."""
     ways = _log_factorial(tries) - _log_factorial(wins) - _log_factorial(tries - wins)
     return (ways + wins * real(p).ln() + (tries - wins) * real(1 - p).ln()).exp()
 
 
 def more_than(wins: int, tries: int, p: Fraction) -> Decimal:
+    """The chance of more than this number of wins.
+
+    >>> from decimal import localcontext
+    >>> from oddsmith.probability.floats.estimates import WIDE
+    >>> with localcontext(WIDE):
+    ...     float(more_than(8, 10, Fraction(1, 2)) * 2**10)
+    11.0
+    """
     if wins >= tries:
         return Decimal(0)
     if wins + 1 < (tries + 1) * p:
@@ -35,7 +44,7 @@ def more_than(wins: int, tries: int, p: Fraction) -> Decimal:
 
 
 def usual_wins(tries: int, p: Fraction, rare: Decimal) -> range:
-    """All the counts but some whose chances add up to under `rare`, by Bernstein's inequality."""
+    """The numbers of wins outside which the total chance is under `rare`, by Bernstein's inequality."""
     rarity, variance = (2 / rare).ln(), real(tries * p * (1 - p))
     reach = math.ceil(rarity / 3 + (rarity**2 / 9 + 2 * rarity * variance).sqrt()) if variance else 0
     return range(max(math.floor(tries * p) - reach, 0), min(math.ceil(tries * p) + reach, tries) + 1)

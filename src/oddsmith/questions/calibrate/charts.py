@@ -1,4 +1,4 @@
-"""The chart of the share of wins, with its σ bands."""
+"""The chart of `calibrate`: the distribution of the share of wins, over a normal curve with σ bands."""
 
 from __future__ import annotations
 
@@ -49,14 +49,18 @@ class _Bell:
 
     @property
     def is_to_scale(self) -> bool:
-        """A narrower curve would rise above a chance of 1."""
+        """Whether the curve can be drawn at its true height.
+
+        A very narrow one would rise above a chance of 1.
+        """
         return self.sd * math.sqrt(math.tau) >= 1
 
     def share_at(self, sds: float) -> float:
+        """The share of wins that is this many standard deviations above the mean."""
         return float(self.p) + sds * self.sd / self.rounds
 
     def curve(self, start: int, stop: int) -> tuple[list[float], list[float]]:
-        """Its points between two whole numbers of sds."""
+        """The xs and heights of the normal curve, from `start` to `stop` standard deviations."""
         peak = 1 / (self.sd * math.sqrt(math.tau)) if self.is_to_scale else 1
         sds = [i / _POINTS_PER_SD for i in range(start * _POINTS_PER_SD, stop * _POINTS_PER_SD + 1)]
         return [*map(self.share_at, sds)], [peak * math.exp(-z * z / 2) for z in sds]
@@ -66,7 +70,7 @@ class _Bell:
 
     @cached_property
     def counts(self) -> range:
-        """Those under the curve, and any in a long tail that would show."""
+        """The numbers of wins to draw: those under the curve, and any in a long tail that would show."""
         mean, reach = self.rounds * self.p, Fraction(_REACH * self.sd)
         low, high = max(math.ceil(mean - reach), 0), min(math.floor(mean + reach), self.rounds)
         if high - low < _MOST_POINTS:
@@ -124,6 +128,7 @@ def _bands(bell: _Bell) -> Iterator[Band]:
 
 
 def _lines(bell: _Bell, wager: CalibratedWager) -> Iterator[Reference]:
+    """Vertical lines at the mean and at each σ, labelled with the odds that break even there."""
     yield Reference(f"Average: {to_one(wager.break_even_odds, bell.rounds)}", bell.share_at(0))
     for row in wager.sigma:
         odds = to_one(read(row, "break_even_odds"), bell.rounds) if row.valid else "not a probability"

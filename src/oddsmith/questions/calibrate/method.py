@@ -1,4 +1,9 @@
-"""Working out a calibration."""
+"""Calibrating wagers: the safe odds, the house's chance of being behind, and the table of σ rows.
+
+The safe odds come from an exact quantile of the share of wins (`safe_share`), not from the normal curve. The
+σ rows show the textbook method beside them: the odds that break even if the share of wins runs 1, 2 or 3
+standard deviations high, each with the true chance of a higher share.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +51,7 @@ _NO_ODDS = "no odds above 0 are safe: the chance that the player wins and never 
 
 
 def calibrate_wagers(game: Game, chosen: Sequence[str], rounds: Any, risk: Any) -> Calibration:
+    """Calibrate the `chosen` wagers, or all that qualify. `rounds` and `risk` are as the user wrote them."""
     program, warnings = program_of(game), list(game.warnings)
     rounds, risk = _rounds_of(1_000 if rounds is None else rounds), _risk_of("2.5%" if risk is None else risk)
     nets = checked_nets(game, some_wagers(program, chosen), warnings)
@@ -83,6 +89,7 @@ def _risk_of(raw: Any) -> Fraction:
 
 
 def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
+    """The fields of a `CalibratedWager` that follow from its terms."""
     runs, sd = terms.runs(rounds), _sd(terms, rounds)
     exact = settled(
         **vars(terms),
@@ -100,6 +107,7 @@ def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
 
 
 def _safe_odds(runs: Sequence[Run], risk: Fraction) -> Quantity:
+    """The odds that break even at the safe share s, which are 1/s − 1. Two runs give bounds on them."""
     shares = [safe_share(run, risk) for run in runs]
     if not all(shares):
         return _PERHAPS_ANY if any(shares) else _ANY_ODDS
@@ -107,7 +115,7 @@ def _safe_odds(runs: Sequence[Run], risk: Fraction) -> Quantity:
 
 
 def _sd(terms: Terms, rounds: int) -> Quantity:
-    """Of the share of wins: √(p(1 − p) / N)."""
+    """The standard deviation of the share of wins: √(p(1 − p) / N)."""
     sd = root(variance := times(times(terms.p_win, minus(1, terms.p_win)), Fraction(1, rounds)))
     if isinstance(sd, Irrational):
         assert isinstance(variance, Fraction)
@@ -116,7 +124,10 @@ def _sd(terms: Terms, rounds: int) -> Quantity:
 
 
 def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:
-    """The rounds that are not won are lost and pushed in their usual proportion."""
+    """The wager if its share of wins ran `k` standard deviations high.
+
+    The rounds that are not won are lost and pushed in their usual proportion.
+    """
     swing, p_other = times(k, sd), minus(1, terms.p_win)
     won = plus(terms.p_win, swing)
     lost = times(minus(p_other, swing), ratio(terms.p_lose, p_other, "it cannot lose"))
@@ -131,7 +142,10 @@ def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:
 
 
 def _chance_beyond(terms: Terms, rounds: int, k: int) -> Known:
-    """Here every round counts, so a push is as good as a loss."""
+    """The true chance that the share of wins is over `k` standard deviations high.
+
+    This share is of all the rounds, so a push counts as a loss.
+    """
     ends = [run.p_win for run in terms.runs(rounds)]
     shares = [Fraction(_most_wins_within(rounds, p, k), rounds) for p in reversed(ends)]
     return _spanning([Run(rounds, p, 1 - p).chance_above(s) for p, s in zip(ends, shares, strict=True)])
@@ -144,6 +158,7 @@ def _most_wins_within(rounds: int, p: Fraction, k: int) -> int:
 
 
 def _spanning(rising: Sequence[Known]) -> Known:
+    """One figure whose bounds reach from the first of these to the last."""
     if rising[0] == rising[-1]:
         return rising[0]
     least, most = Estimate.of(rising[0]), Estimate.of(rising[-1])

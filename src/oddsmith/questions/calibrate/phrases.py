@@ -1,4 +1,4 @@
-"""Words that the sheet and the chart share."""
+"""Phrases that the text and the chart of `calibrate` share."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from oddsmith.questions.calibrate.results import CalibratedWager, CalibrationFig
 
 
 def kinds(calibration: CalibrationFigures, room: int) -> list[tuple[str, CalibratedWager]]:
-    """The wagers by name. If there is no `room` for all, one stands for those on the same terms."""
+    """The wagers to show, each with a name.
+
+    If they are more than `room`, one stands for all on the same terms.
+    """
     if len(wagers := calibration.wagers.values()) <= room:
         return [(clipped(wager.label), wager) for wager in wagers]
     alike = defaultdict(list)
@@ -27,7 +30,7 @@ def setting(calibration: CalibrationFigures) -> str:
 
 
 def digits_for(rounds: int) -> int:
-    """Enough to show a swing, which shrinks as 1/√N."""
+    """Enough significant digits to show one standard deviation, which shrinks as 1/√N."""
     return max(4, len(str(rounds)) // 2 + 2)
 
 
@@ -36,7 +39,7 @@ def to_one(odds: Shown, rounds: int) -> str:
 
 
 def safe_odds(wager: CalibratedWager, rounds: int) -> str:
-    """Rounded down, so that the odds as printed are safe too."""
+    """The safe odds in words. They are rounded down, so that the odds as printed are safe too."""
     odds = wager.safe_odds
     if odds is None:
         return "any odds" if any_odds_are_safe(wager) else "unknown odds"

@@ -19,14 +19,19 @@ class SigmaRow(Record):
     k: int
     probability: Computed
     valid: bool
+    """False if that share is above 1, and so is not a probability."""
     break_even_odds: Computed
     expected_value: Computed
     p_beyond: Computed
+    """The true chance of a higher share of wins."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class CalibratedWager(Record):
-    """Odds are what a win gains for each 1 that a loss costs."""
+    """One wager's present, break-even and safe odds.
+
+    Odds are what a win gains for each 1 that a loss costs.
+    """
 
     label: str
     stake: Fraction
@@ -39,8 +44,11 @@ class CalibratedWager(Record):
     expected_value: Figure
     break_even_odds: Figure
     safe_odds: Figure
+    """The highest odds at which the house's chance of being behind is within the risk."""
     p_house_behind: Computed
+    """That chance, at the present odds."""
     sd: Computed
+    """The standard deviation of the share of wins."""
     sigma: tuple[SigmaRow, ...]
 
 

@@ -1,6 +1,9 @@
-"""A run of rounds, and the chance that the player wins more than a given share of those that are settled.
+"""The chance that a player wins more than a given share of the settled rounds in a run: a trinomial tail.
 
-At odds of x to 1 the house is behind when x × wins > losses, which is when that share passes 1 / (1 + x).
+A round is settled if it is won or lost, and otherwise is a push. At odds of x to 1 the house is behind when x
+× wins > losses, which is when that share passes 1 / (1 + x). A short run is counted in fractions. For a long
+one, a binomial tail is summed over each likely number of settled rounds, with a bound on the error.
+
 It must run under `decimal.localcontext(WIDE)`.
 """
 
@@ -31,14 +34,15 @@ class Edge(NamedTuple):
     wins: int
     settled: int
     p_settled: Decimal
+    """The chance of this number of settled rounds."""
     p_at: Decimal
     p_above: Decimal
-    """The chances of just those wins and of more, given that number."""
+    """Given that number, `p_at` is the chance of exactly `wins`, and this is the chance of more."""
 
 
 @dataclass(frozen=True)
 class Run:
-    """A round that is neither won nor lost is a push. The others are settled."""
+    """Some independent rounds, each won, lost or pushed with the same chances."""
 
     rounds: int
     p_win: Fraction
@@ -54,7 +58,7 @@ class Run:
 
     @property
     def cases(self) -> int:
-        """Of one round."""
+        """The common denominator of one round's chances."""
         return math.lcm(self.p_win.denominator, self.p_lose.denominator)
 
     @property
@@ -63,6 +67,7 @@ class Run:
         return self.rounds * math.log10(self.cases) < _EXACT_DIGITS
 
     def chance_above(self, share: Fraction) -> Known:
+        """The chance that the wins are more than this share of the settled rounds."""
         if share >= 1:
             return Fraction(0)
         if self.is_short:
@@ -77,7 +82,10 @@ class Run:
         return found if found.is_sharp else self.estimate_above(share, FAINT * NEGLIGIBLE)
 
     def estimate_above(self, share: Fraction, rare: Decimal) -> Estimate:
-        """Each edge's chance comes from those before it, so its error is a share of the largest so far."""
+        """The same chance with error bounds, summed over `cutoffs`.
+
+        Each cutoff's chance is derived from the one before, so its error is relative to the largest so far.
+        """
         total = largest = scale = Decimal(0)
         for _, _, p_settled, _, p_above in self.edges(share, rare):
             largest = max(largest, p_above)
@@ -86,11 +94,15 @@ class Run:
         return Estimate.around(total, scale * binomial.ERROR + self.left_out(rare)).clipped(0, 1)
 
     def left_out(self, rare: Decimal) -> Decimal:
-        """The most that the numbers of settled rounds with no edge can come to."""
+        """A bound on the total chance of the numbers of settled rounds that `cutoffs` skips."""
         return rare * (self.p_settled < 1)
 
     def edges(self, share: Fraction, rare: Decimal) -> Iterator[Edge]:
-        """For all but the `rare` numbers of settled rounds. They fall, so that a far tail grows."""
+        """The cutoff for each number of settled rounds, but for some whose total chance is under `rare`.
+
+        Each comes from the last by a recurrence. They go from the most settled rounds to the fewest, so that
+        a far tail grows along the way and does not lose its digits by cancellation.
+        """
         usual, p = binomial.usual_wins(self.rounds, self.p_settled, rare), self.mean_share
         _afford(len(usual) * _STEPS_PER_COUNT, "allowing for the pushes in so many rounds", times=4)
         top, bottom = share.as_integer_ratio()
@@ -130,6 +142,6 @@ class Run:
 
 
 def _afford(steps: int, what: str, times: int = 1) -> None:
-    """Refuse at once if work that will be done so many `times` is past the limit."""
+    """Charge `steps` to the meter. Refuse at once if doing that work so many `times` would pass the limit."""
     meter().check("steps", steps * times, what + " takes {} steps of work", "Ask for fewer rounds.")
     meter().spend(steps)

@@ -1,6 +1,8 @@
-"""The safe odds, exactly.
+"""The safe share: the least share of wins that the player exceeds with a chance of at most the risk.
 
-They break even at the safe share: the least share of wins that is passed with at most the risk.
+It is a quantile of the wins as a share of the settled rounds, and the safe odds are those that break even at
+it. It is always exact. For a long run it is found from tails with error bounds, and only if those cannot
+prove it is every result counted in whole numbers.
 """
 
 from __future__ import annotations
@@ -30,16 +32,17 @@ def safe_share(run: Run, risk: Fraction) -> Fraction:
 
 
 def _counted(run: Run, risk: Fraction) -> Fraction:
+    """The safe share, by adding up every result exactly from the highest share down."""
     falling = _falling(run.results(), run)  # This comes first, as it refuses a run that is too long.
     allowed, above = math.floor(risk * run.cases**run.rounds), 0
     return next(share for share, ways in falling if (above := above + ways) > allowed)
 
 
 def _estimated(run: Run, risk: Fraction) -> Fraction | None:
-    """The safe share if the bounds prove it.
+    """The safe share, or None if the error bounds cannot prove it.
 
-    First it is placed between two multiples of 1 / rounds. Between those, each number of settled rounds
-    has at most one result, so they can all be listed.
+    First it is placed between two multiples of 1 / rounds. Between those, each number of settled rounds has
+    at most one result, so they can all be listed.
     """
     allowed, rare = real(risk), real(min(risk, 1 - risk)) * NEGLIGIBLE
 
@@ -83,7 +86,7 @@ def _guess(run: Run, risk: Fraction) -> int:
 
 
 def _least(is_enough: Callable[[int], bool], guess: int, most: int) -> int:
-    """The least whole number that `is_enough`, as `most` is. It is sought outwards from a guess."""
+    """The least whole number that `is_enough`, as `most` is, by galloping from `guess` and bisecting."""
     low, high, stride = guess - 1, guess, 1
     while not is_enough(high):
         low, high, stride = high, min(high + stride, most), 2 * stride

@@ -18,6 +18,8 @@ _INSTEAD = "For the house's chance of being behind on any wager, use forecast."
 
 @dataclass(frozen=True)
 class Terms:
+    """The nets and chances of a wager that has one winning and one losing result."""
+
     winning_net: Fraction
     losing_net: Fraction
     p_win: Fraction | Approximate
@@ -29,11 +31,14 @@ class Terms:
         return self.winning_net / -self.losing_net
 
     def mean_net(self, won: Quantity, lost: Quantity) -> Quantity:
-        """If these shares of the rounds are won and lost."""
+        """The mean net of a round, if these shares of the rounds are won and lost."""
         return plus(times(won, self.winning_net), times(lost, self.losing_net))
 
     def runs(self, rounds: int) -> list[Run]:
-        """One, or if the chances have bounds, the best for the house and then the worst."""
+        """A run on these terms.
+
+        If the chances have bounds there are two: the best for the house, then the worst.
+        """
         win, lose = enclosure(self.p_win), enclosure(self.p_lose)
         return [*dict.fromkeys([Run(rounds, win.low, lose.high), Run(rounds, win.high, lose.low)])]
 

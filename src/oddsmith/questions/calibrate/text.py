@@ -1,4 +1,4 @@
-"""A calibration as a sheet."""
+"""The text of `calibrate`: a verdict, the odds of each wager, the σ table, and notes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Exact statements about a pay table, whose free entries are whole numbers of steps."""
+"""Exact linear arithmetic over a pay table's free entries, which are whole numbers of steps.
+
+A `Linear` or a `Quadratic` is a number that depends on the entries. A `Statement` is a test of them: linear
+inequalities joined by "and" and "or". The last few functions give the branches into which a search splits
+when a table fails a formula.
+"""
 
 from __future__ import annotations
 
@@ -16,9 +21,11 @@ Point: TypeAlias = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Linear:
+    """A constant, plus a slope times each free entry."""
+
     constant: Number
     slopes: Mapping[int, Number] = field(default_factory=dict)
-    """By the position of the entry. None is 0."""
+    """By the position of the entry. Slopes of 0 are left out."""
 
     @classmethod
     def entry(cls, position: int) -> Linear:
@@ -57,7 +64,7 @@ class Quadratic:
     matrix: Sequence[Sequence[Number]]
 
     def tangent(self, point: Point) -> Linear:
-        """It touches at `point`. A variance is convex, and so never falls below it."""
+        """The tangent plane at `point`. A variance is convex, and so never falls below it."""
         u = [1, *(here - start for here, start in zip(point, self.origin, strict=True))]
         half = [sum(q * x for q, x in zip(row, u, strict=True) if x) for row in self.matrix]
         return through(point, sum(h * x for h, x in zip(half, u, strict=True)), (2 * h for h in half[1:]))
@@ -75,11 +82,15 @@ class Bound:
 
 @dataclass(frozen=True)
 class Every:
+    """That all the parts hold."""
+
     parts: Sequence[Statement]
 
 
 @dataclass(frozen=True)
 class Some:
+    """That at least one part holds."""
+
     parts: Sequence[Statement]
 
 
@@ -94,7 +105,15 @@ Statement: TypeAlias = Bound | Every | Some | Unread
 
 
 def at_most(low: Linear | Number, high: Linear | Number) -> Bound:
-    """In lowest terms. Whole entries cannot use a fraction of slack, so that is rounded away."""
+    """The inequality `low` ≤ `high`, in lowest terms.
+
+    The entries are whole, so the constant can be rounded down without losing a table. Here 2x ≤ 7 becomes 3 −
+    x ≥ 0:
+
+    >>> form = at_most(Linear.entry(0) * 2, 7).form
+    >>> form.constant, form.slopes
+    (3, {0: -1})
+    """
     form = as_linear(high) - low
     unit = common_step(*form.slopes.values()) or 1
     slopes = {i: slope // unit for i, slope in form.slopes.items()}
@@ -102,14 +121,17 @@ def at_most(low: Linear | Number, high: Linear | Number) -> Bound:
 
 
 def below(low: Linear | Number, high: Linear | Number) -> Bound:
+    """The strict inequality `low` < `high`."""
     return _beyond(at_most(high, low))
 
 
 def _beyond(bound: Bound) -> Bound:
+    """The negation of an inequality: in whole numbers, not f ≥ 0 is −f − 1 ≥ 0."""
     return Bound(bound.form * -1 - 1)
 
 
 def opposite(statement: Statement) -> Statement:
+    """The negation, by De Morgan's laws. That of an opaque test is as opaque, and so is the same."""
     match statement:
         case Bound():
             return _beyond(statement)
@@ -121,7 +143,7 @@ def opposite(statement: Statement) -> Statement:
 
 
 def holds(statement: Statement, point: Point) -> bool | None:
-    """None if that turns on something unread."""
+    """Whether the formula is true at `point`. None if that depends on an opaque part."""
     if isinstance(statement, Bound | Unread):
         return statement.form.at(point) >= 0 if isinstance(statement, Bound) else None
     verdicts, decisive = {holds(part, point) for part in statement.parts}, isinstance(statement, Some)
@@ -129,7 +151,7 @@ def holds(statement: Statement, point: Point) -> bool | None:
 
 
 def necessary(statement: Statement) -> Iterator[Bound]:
-    """The bounds that hold wherever it does."""
+    """Inequalities that the formula implies, and that can therefore be imposed on the whole search."""
     if isinstance(statement, Bound):
         yield statement
     elif isinstance(statement, Every) or (isinstance(statement, Some) and len(statement.parts) == 1):
@@ -138,7 +160,10 @@ def necessary(statement: Statement) -> Iterator[Bound]:
 
 
 def remedies(statement: Statement, point: Point) -> list[Bound]:
-    """For a statement that fails at `point`: bounds that fail there too. Wherever it holds, one does."""
+    """Branches for a formula that fails at `point`: inequalities that all fail there too.
+
+    Every table that meets the formula meets at least one of them, so branching on them loses none.
+    """
     if isinstance(statement, Bound | Unread):
         return [statement] if isinstance(statement, Bound) else elsewhere(point, sorted(statement.entries))
     suspects = [part for part in statement.parts if not holds(part, point)]
@@ -148,12 +173,15 @@ def remedies(statement: Statement, point: Point) -> list[Bound]:
 
 
 def elsewhere(point: Point, entries: Iterable[int]) -> list[Bound]:
-    """The ways in which one of these entries can differ from `point`."""
+    """Inequalities of which one holds just when one of these entries differs from `point` (a no-good cut)."""
     return [
         way for i in entries for way in (below(Linear.entry(i), point[i]), below(point[i], Linear.entry(i)))
     ]
 
 
 def apart(ways: Sequence[Bound]) -> list[list[Bound]]:
-    """Regions that do not overlap, and that together cover all these ways."""
+    """Disjoint regions that cover the union of `ways`.
+
+    Each meets one inequality and fails those before it.
+    """
     return [[*map(_beyond, ways[:position]), way] for position, way in enumerate(ways)]

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from oddsmith.presentation.answers import Result, check_table
 from oddsmith.presentation.document import Sheet
 from oddsmith.presentation.json_form import flat
 from oddsmith.presentation.records import to_json
 from oddsmith.questions.design.results import TABLES, DesignFigures
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)

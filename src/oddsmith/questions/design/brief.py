@@ -1,4 +1,4 @@
-"""A request for a new table, once it is known what may change and what must hold."""
+"""A request for a new pay table, checked against the game: what may change, and what must hold."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ from oddsmith.questions.pricing.repricer import Repricer
 
 @dataclass(frozen=True)
 class Brief:
+    """All that the search needs to know of one request. The costly parts are worked out when first used."""
+
     tables: Tables
     targets: Targets
     repricer: Repricer
@@ -32,10 +34,12 @@ class Brief:
 
     @cached_property
     def conditions(self) -> list[Condition]:
+        """What a table must meet besides the targets for its return and standard deviation."""
         return [*written(self.tables, self.targets.required), *orders(self.tables)]
 
     @cached_property
     def moments(self) -> Moments:
+        """The return and the variance, as measured at the present table."""
         return self.moments_near(self.tables.present)
 
     def moments_near(self, origin: Sequence[Number]) -> Moments:
@@ -43,7 +47,7 @@ class Brief:
 
     @cached_property
     def doubt(self) -> str:
-        """Why the moments may not hold for every table."""
+        """Why `moments` may not be true of every table, or "" if they are."""
         curved = [param for param in self.tables.free if param.name in self.influence.not_linear]
         if names := dict.fromkeys(
             dotted(x.keys[:-1][:2] or x.keys) if curved[3:] else x.name for x in curved
@@ -52,7 +56,7 @@ class Brief:
         return "" if self.moments.is_exact else "the wager's figures are known only within bounds"
 
     def problem(self, moments: Moments, more: Iterable[Condition] = ()) -> Problem:
-        """The range of RTP is the first of its conditions."""
+        """The search problem under these moments, with `more` constraints. The range of RTP is its first."""
         low, high, cap = self.targets.low, self.targets.high, self.targets.max_sd
         in_range = Condition.of("the range", Every([at_most(low, moments.rtp), at_most(moments.rtp, high)]))
         return Problem(
@@ -65,7 +69,7 @@ class Brief:
         return game, self.repricer.figures(game)
 
     def idle(self) -> Iterator[str]:
-        """Name the params that were freed to no purpose."""
+        """A warning that names the free params which do not affect the return, if there are any."""
         flat = [x.name for i, x in enumerate(self.tables.free) if i not in self.moments.rtp.slopes]
         if names := list(dict.fromkeys([*flat, *sorted(self.influence.unused)])):
             verb, here = "do" if names[1:] else "does", " near the present table" * bool(flat and self.doubt)
@@ -73,6 +77,7 @@ class Brief:
 
 
 def brief_for(game: Game, wager: str, names: Sequence[str], targets: Targets) -> Brief:
+    """The request to change the params `names`. Those that change the chances or the stake are refused."""
     parts = [part.strip() for name in names for part in name.split(",") if part.strip()]
     if not (free := list(dict.fromkeys(param for part in parts for param in params_in(game, part)))):
         raise UsageError("no param is free to change", "Name some, as in --free one,two,three.")
@@ -90,6 +95,7 @@ def brief_for(game: Game, wager: str, names: Sequence[str], targets: Targets) ->
 
 
 def _refuse(free: Sequence[Param], names: frozenset[str], what: str) -> None:
+    """Refuse any free param that is among `names`, because it changes `what`."""
     if found := [param.name for param in free if param.name in names]:
         them = "them" if found[1:] else "it"
         raise UsageError(
@@ -99,7 +105,10 @@ def _refuse(free: Sequence[Param], names: frozenset[str], what: str) -> None:
 
 
 def _concerned(tables: Tables, effects: Influence, targets: Targets) -> Sequence[Param]:
-    """A table that neither the wager nor a condition reads is left alone, and not rounded to the step."""
+    """The free entries, less any whole table or lone param that neither the wager nor a requirement reads.
+
+    Those are left alone, and not even rounded to the step.
+    """
     tested = {i for condition in written(tables, targets.required) for i in entries_in(condition.statement)}
     homes = [param.keys[:-1] or param.keys for param in tables.free]
     read = {

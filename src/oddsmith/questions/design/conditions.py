@@ -1,4 +1,4 @@
-"""What a new table must keep to: the game's requirements, the user's, and the order of its pays."""
+"""The constraints on a new pay table: the game's requirements, the user's, and the order of its pays."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ from oddsmith.questions.pricing.params import Param, numbers_in, settable, setti
 
 @dataclass(frozen=True)
 class Condition:
+    """One constraint.
+
+    `is_met` decides it exactly, and the formula guides the search but may be partly opaque.
+    """
+
     name: str
     statement: Statement
     is_met: Callable[[Point], bool]
@@ -35,7 +40,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Tables:
-    """All the pay tables that may be chosen."""
+    """All the pay tables that may be chosen: each `free` entry is a whole multiple of `step`."""
 
     game: Game
     free: Sequence[Param]
@@ -43,14 +48,16 @@ class Tables:
 
     @property
     def present(self) -> list[Number]:
-        """The table as it is, which may lie between steps."""
+        """The table as it is, in steps, which need not be whole."""
         return [tidy(Fraction(param.value, self.step)) for param in self.free]
 
     @property
     def unknowns(self) -> list[Linear]:
+        """The pay of each free entry, as a form in its number of steps."""
         return [Linear.entry(i) * self.step for i in range(len(self.free))]
 
     def values(self, point: Sequence[Number]) -> list[Number]:
+        """The pay of each free entry at `point`."""
         return [tidy(steps * self.step) for steps in point]
 
     def wholes(self, values: Sequence[Value]) -> Names:
@@ -58,14 +65,17 @@ class Tables:
         return settings_for(self.game, dict(zip(self.free, values, strict=True)))
 
     def settings(self, point: Sequence[Number]) -> Names:
-        """Pays of reels are set one by one, so that the others still follow any param that they name."""
+        """The settings with which to load the game for the table at `point`.
+
+        Pays of reels are set one by one, so that the others still follow any param that they name.
+        """
         values, params = self.values(point), self.game.params
         pays = {x.name: value for x, value in zip(self.free, values, strict=True) if x.keys[0] not in params}
         return {name: whole for name, whole in self.wholes(values).items() if name in params} | pays
 
 
 def written(tables: Tables, required: Sequence[str]) -> list[Condition]:
-    """The game's own requirements, and then the request's."""
+    """The constraints that were written out: the game's `require`, and then the request's `--require`."""
     left_open = {param.keys[0] for param in tables.free}
     return [_written(text, expr, tables) for text, expr in requirements(tables.game, required, left_open)]
 
@@ -87,7 +97,7 @@ def _written(text: str, expr: Expr, tables: Tables) -> Condition:
 
 
 def orders(tables: Tables) -> Iterator[Condition]:
-    """In one table or list, an entry that pays more than another never comes to pay less."""
+    """The constraints that in each table or list, an entry that pays more than another never pays less."""
     unknown = {param.keys: form for param, form in zip(tables.free, tables.unknowns, strict=True)}
     for table in dict.fromkeys(keys[:-1] for keys in unknown if keys[1:]):
         inside = numbers_in(value_at(settable(tables.game), table), table)

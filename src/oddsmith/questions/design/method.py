@@ -1,4 +1,9 @@
-"""From a request for a new pay table to one that the exact engine has checked."""
+"""From a request for a new pay table to one that the exact engine has checked.
+
+The return is modelled as a linear form in the free entries, `search` finds the nearest table under that
+model, and the game is counted again with it. Where the net is not linear in the pays, the table may miss the
+targets. The model is then measured again at that table, and the search repeated (successive linearization).
+"""
 
 from __future__ import annotations
 
@@ -33,6 +38,10 @@ _MOST_RECOUNTS = 12
 def design_table(
     game: Game, free: Sequence[str], chosen: Sequence[str], targets: Targets, out: Destination | None
 ) -> Design:
+    """The table nearest to the present one that meets `targets`.
+
+    The game with it is saved to `out`, if given.
+    """
     warnings = list(game.warnings)
     name = one_wager(program_of(game), chosen, warnings)
     if not program_of(game).wagers[name].stake:
@@ -71,7 +80,7 @@ def design_table(
 
 
 def _nearest(brief: Brief) -> tuple[Point, Game, WagerResult, str]:
-    """And why it may not be the nearest. Where the pays are not linear, count again near each miss."""
+    """The table, the game with it, the wager's figures, and any reason why it may not be the nearest."""
     moments, deadline = brief.moments, time.monotonic() + brief.targets.seconds
     misses: dict[Point, Condition] = {}
     while True:
@@ -92,6 +101,7 @@ def _nearest(brief: Brief) -> tuple[Point, Game, WagerResult, str]:
 
 
 def _side_effects(brief: Brief, made: Game, changes: Sequence[Change]) -> Iterator[str]:
+    """Warnings of what else changes: other wagers, the order of separate params, and suggested ranges."""
     before, after = program_of(brief.tables.game).wagers, program_of(made).wagers
     if others := [
         name for name in before if name != brief.repricer.wager and before[name] != after.get(name)

@@ -1,7 +1,7 @@
-"""How a wager's return and variance depend on the free entries.
+"""A wager's return and variance as linear and quadratic forms in the free entries, by finite differences.
 
-Where the net is linear in them, it is known everywhere once it is known at one table and one step
-along each entry. Elsewhere the same figures are a guide near that table.
+If the net is linear in the entries, its values at one table and one step along each entry fix it for every
+table, and the forms are exact. Otherwise they are only a guide near that table.
 """
 
 from __future__ import annotations
@@ -25,20 +25,30 @@ from oddsmith.questions.design.conditions import Tables
 from oddsmith.questions.pricing.repricer import Repricer
 
 Covariance: TypeAlias = Callable[[int, int], Number]
-"""Of two terms of the net. Term 0 is the net as it is, and term i is what a step in entry i − 1 adds."""
+"""The covariance of two terms of the net.
+
+Term 0 is the net as it is, and term i is what a step in entry i − 1 adds.
+"""
 
 
 @dataclass(frozen=True)
 class Moments:
+    """The return to player and the variance, as functions of the table."""
+
     rtp: Linear
     variance: Quadratic | None
     """Per unit staked, if it was asked for."""
     is_exact: bool
+    """False if the wager's figures were known only within bounds."""
 
 
 def moments_near(
     origin: Sequence[Number], tables: Tables, repricer: Repricer, *, with_variance: bool
 ) -> Moments:
+    """Measure the forms at the table `origin`.
+
+    Requirements are ignored, as a table one step off may break them.
+    """
     load = source_of(tables.game).without_requirements()
 
     def raised(*terms: int) -> Game:
@@ -56,7 +66,7 @@ def moments_near(
 
 
 def _of_cases(joint: Distribution, terms: range) -> tuple[list[Number], Covariance]:
-    """From one count, which gives each case's net in every game."""
+    """The mean of each term and their covariance, from one count that gives each case's net in every game."""
     sums: Counter[int | tuple[int, int]] = Counter()
     for nets, weight in joint.weights.items():
         parts = [(0, nets[0]), *((i, net - nets[0]) for i, net in enumerate(nets) if net != nets[0])]
@@ -69,7 +79,12 @@ def _of_cases(joint: Distribution, terms: range) -> tuple[list[Number], Covarian
 def _by_counting_each(
     raised: Callable[..., Game], terms: range, repricer: Repricer
 ) -> tuple[list[Number], Covariance]:
-    """For pays that the round itself adds up. A variance is quadratic, so its differences give it all."""
+    """The same from a count of each game.
+
+    It is for when there is no joint count, as when the round itself adds up the pays. `raised(i, j)` is the
+    game with a step added for each term named. A variance is quadratic, so its second differences give the
+    covariances.
+    """
 
     @cache
     def figures(*steps: int) -> tuple[Quantity, Quantity]:

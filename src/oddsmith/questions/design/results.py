@@ -40,8 +40,9 @@ class DesignFigures(Record):
     params: Mapping[str, Value]
     changes: tuple[Change, ...]
     distance: Fraction
+    """The sum of the changes, each relative to the old pay or to one step if that is larger."""
     is_nearest: bool
-    """Whether that is proven. The table meets the targets either way."""
+    """Whether it is proven that no nearer table will do. The table meets the targets either way."""
     wager: WagerResult
     old_wager: WagerResult
     warnings: tuple[str, ...]
@@ -61,7 +62,10 @@ class DesignFigures(Record):
 
 
 def _params(value: Value) -> Any:
-    """Nested as in the file. A table has its numbers as fractions too, unless it uses the key for them."""
+    """A param as JSON, nested as in the file.
+
+    A table also gives its numbers as fractions under "exact", unless it has a key of that name itself.
+    """
     if isinstance(value, tuple):
         return list(map(_params, value))
     if not isinstance(value, dict):

@@ -1,7 +1,9 @@
-"""The best table that meets some conditions.
+"""The best table that meets some constraints, by branch and cut.
 
-The solver proposes a table, and each condition is checked on it exactly. Where one fails, the region
-is cut or split so as to leave that table out and lose none that would pass, and the search goes on.
+The solver works in floats and sees only linear inequalities, so each table that it proposes is checked
+exactly. Where a constraint fails, the region is split into branches that leave that table out and lose none
+that would pass. Where the variance is over its cap, the tangent there is added as a cutting plane (outer
+approximation).
 """
 
 from __future__ import annotations
@@ -32,21 +34,30 @@ from oddsmith.questions.design.conditions import Condition
 from oddsmith.questions.design.solver import MOST_STEPS, Goal, Least, Manner, Solver, weights
 
 _CAREFUL_SHARE = 2 / 3
-"""Of the time. If it finds nothing, the rest goes on finding any table at all."""
+"""The share of the time that goes on seeking the best table.
+
+If none is found, the rest goes on finding any.
+"""
 _HASTY_GAP, _HASTY_CAP = 0.2, 0.998
+"""For that hasty search: the gap, and the share of the cap on variance that the solver aims under."""
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
 class Problem:
+    """What to minimize, over the tables that meet the constraints.
+
+    `present` is the table as it is, in steps.
+    """
+
     present: Sequence[Number]
     conditions: Sequence[Condition]
     variance: Quadratic | None = None
     cap: Fraction | None = None
-    """On the variance."""
+    """The most variance that is allowed."""
     goal: Goal = Least.DISTANCE
     gap: float = 0
-    """How far from the best will do, as a share."""
+    """The relative optimality gap: how far from the best will do."""
 
     def cost(self, point: Point) -> Number:
         if self.goal is Least.VARIANCE and self.variance:
@@ -59,7 +70,10 @@ class Problem:
         )
 
     def polished(self, point: Point) -> Point:
-        """With each entry moved back as far as it will go alone. The solver may miss a last step."""
+        """`point` with each entry moved as far back towards the present table as it can go alone.
+
+        The solver may miss a last step.
+        """
         for i, home in enumerate(max(round(steps), 0) for steps in self.present):
             stride = 1 if point[i] < home else -1
             while stride and abs(stride) <= abs(home - point[i]):
@@ -70,12 +84,15 @@ class Problem:
 
 @dataclass(frozen=True)
 class Found:
+    """The best table that was found, or None."""
+
     point: Point | None
     is_proven: bool
-    """That it is the best, or that there is none."""
+    """Whether the search ran to its end, so that the table is the best or there is none."""
 
 
 def distance(present: Sequence[Number], point: Point) -> Number:
+    """How far a table is from the present one: the sum of the relative changes (a weighted L1 norm)."""
     return sum(
         weight * magnitude(new - old)
         for weight, old, new in zip(weights(present), present, point, strict=True)
@@ -83,6 +100,7 @@ def distance(present: Sequence[Number], point: Point) -> Number:
 
 
 def search(problem: Problem, seconds: float) -> Found:
+    """The best table that can be found in this time."""
     try:
         return _Searcher(problem).search(seconds)
     except OverflowError:
@@ -93,6 +111,8 @@ def search(problem: Problem, seconds: float) -> Found:
 
 
 class _Searcher:
+    """One search: the best table so far, and the inequalities that hold in every region."""
+
     def __init__(self, problem: Problem) -> None:
         self._problem, variance = problem, problem.variance
         unit = problem.cap or (variance and variance.at(tuple(map(round, problem.present)))) or 1
@@ -112,13 +132,17 @@ class _Searcher:
         return Found(self._best, is_proven)
 
     def _to_beat(self, gap: float) -> float:
+        """The cost that a table must be under to count as better than the best so far."""
         if self._best is None:
             return math.inf
         cost = float(self._problem.cost(self._best))
         return cost - abs(cost) * (2 * gap + _ROUNDING)
 
     def _run(self, manner: Manner, deadline: float, *, in_haste: bool = False) -> bool:
-        """Whether it came to its end. The most promising region goes first, or in haste the newest."""
+        """Search the regions, best bound first, or newest first if `in_haste`.
+
+        Returns whether that was conclusive.
+        """
         problem, serial, is_proven = self._problem, count(1), True
         regions: list[tuple[float, int, list[Bound]]] = [(-math.inf, 0, [])]
         while (
@@ -140,7 +164,11 @@ class _Searcher:
         return is_proven
 
     def _taking(self, point: Point) -> list[list[Bound]]:
-        """A variance is seen only through its tangents, so for that goal the region is searched again."""
+        """Accept a table that meets every constraint, and give the branches that are left to search.
+
+        None is left unless the variance is being minimized. The solver sees that only through its tangents,
+        so the whole region, `[]`, is searched again with more of them.
+        """
         problem = self._problem
         polished = problem.polished(point) if problem.goal is Least.DISTANCE else point
         self._best = min([self._best or polished, polished], key=problem.cost)
@@ -148,7 +176,10 @@ class _Searcher:
         return [[]] if problem.goal is Least.VARIANCE and problem.cost(point) else []
 
     def _leaving_out(self, point: Point, region: Sequence[Bound]) -> list[list[Bound]] | None:
-        """The parts of `region` that are left to search, or None if `point` meets every condition."""
+        """The branches that exclude `point`, each as inequalities to add to `region`.
+
+        None if `point` is allowed.
+        """
         problem = self._problem
         for bound in [*self._everywhere, *region]:
             if not holds(bound, point):  # It fails by less than the solver can see.

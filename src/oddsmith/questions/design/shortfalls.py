@@ -1,4 +1,7 @@
-"""Why no table meets the targets, and what comes nearest."""
+"""The error when no table meets the targets: why not, and what comes nearest.
+
+It is worked out by short searches of relaxed problems, each with a target or a constraint taken away.
+"""
 
 from __future__ import annotations
 
@@ -22,15 +25,16 @@ from oddsmith.questions.design.search import Found, Problem, search
 from oddsmith.questions.design.solver import Least
 
 _SHARE_OF_TIME = 0.1
-"""For each search that only explains."""
+"""The share of the time limit that each of those searches gets."""
 _RTP_GAP, _SD_GAP = 1e-6, 1e-4
 _FEW = 4
 _NONE = Found(None, is_proven=True)
+"""The result of a search that proves that there is no table."""
 _CLOSELY = ", more closely"
 
 
 def no_table(brief: Brief, moments: Moments, *, is_proven: bool) -> UsageError:
-    """`is_proven` is whether the search ran to its end."""
+    """The error to raise when the search found no table. `is_proven` is whether it ran to its end."""
     targets, names = brief.targets, listed((param.name for param in brief.tables.free), most=8)
     capped = "" if targets.max_sd is None else f" and a standard deviation of at most {show(targets.max_sd)}"
     aim = f"a return to player of {targets.range}{capped}"
@@ -72,12 +76,17 @@ def _briefly(brief: Brief, problem: Problem) -> Found:
 
 @dataclass(frozen=True)
 class _Shortfall:
+    """The diagnosis of a problem for which no table was found."""
+
     brief: Brief
     moments: Moments
     problem: Problem
 
     def clash(self) -> list[str]:
-        """Conditions that no table meets whatever its return, of which none can be spared."""
+        """The names of any constraints that no table meets together, whatever its return.
+
+        Each is dropped in turn if the rest still clash, which leaves an irreducible infeasible subset.
+        """
 
         def is_impossible(conditions: list[Condition]) -> bool:
             return _briefly(self.brief, Problem(self.problem.present, conditions)) == _NONE
@@ -90,6 +99,7 @@ class _Shortfall:
         return [condition.name for condition in needed]
 
     def explanation(self) -> Iterator[str]:
+        """Sentences on the nearest returns, the least standard deviation, and what stands in the way."""
         yield from self._nearest(self.problem, ", under the cap" * bool(self.problem.cap))
         if self.problem.cap:
             steadiest = _briefly(
@@ -101,6 +111,10 @@ class _Shortfall:
         yield from self._obstacles()
 
     def _nearest(self, problem: Problem, cap: str) -> Iterator[str]:
+        """A sentence on the returns next below and above the range.
+
+        `cap` is words to say whether the cap applied.
+        """
         found = either_side(self.brief, self.moments, problem)
         if reached := [self._reached(point, wager) for point, wager in self._counted(found)]:
             # The search is not as fine as the extra digits are.
@@ -118,6 +132,7 @@ class _Shortfall:
             yield f"Within the range, the {least} standard deviation is {sd}."
 
     def _obstacles(self) -> Iterator[str]:
+        """Sentences on negative entries, and on a constraint without which there would be a table."""
         if negative := [param.name for param in self.brief.tables.free if param.value < 0]:
             yield f"No free entry may stay negative, so leave {listed(negative, most=_FEW)} out of --free."
         for condition in self.brief.conditions[:_FEW]:
@@ -127,6 +142,10 @@ class _Shortfall:
                 return
 
     def _counted(self, found: list[Found]) -> Iterator[tuple[Point, WagerResult]]:
+        """The tables that were found, each with the exact engine's figures.
+
+        Any that the game refuses is skipped.
+        """
         for point in (each.point for each in found if each.point is not None):
             with suppress(GameError):
                 if (wager := self.brief.counted(point)[1]).rtp is not None:

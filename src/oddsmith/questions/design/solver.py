@@ -1,8 +1,8 @@
-"""One integer program, in floats, for `scipy.optimize.milp`. What it gives is only a candidate.
+"""The mixed-integer linear program that proposes a table, solved in floats by `scipy.optimize.milp` (HiGHS).
 
-The unknowns are each entry's steps from the present table, so the numbers stay small. A variance is
-written as a sum of squares, and each square is held above its tangents. That needs far fewer cutting
-planes than tangents to the whole.
+What it gives is only a candidate, which `search` checks exactly. The unknowns are each entry's steps from the
+present table, so the numbers stay small. A variance is not linear, so it is written as a sum of squares, and
+each square is held above its tangents. That needs far fewer cutting planes than tangents to the whole.
 """
 
 from __future__ import annotations
@@ -35,35 +35,46 @@ _OPTIMAL, _INFEASIBLE = 0, 2
 
 
 class Least(Enum):
+    """What to minimize: the distance from the present table, or the variance."""
+
     DISTANCE = auto()
     VARIANCE = auto()
 
 
 Goal: TypeAlias = Least | Linear
+"""One of those, or any linear form to minimize."""
 Row: TypeAlias = tuple[Mapping[int, float], float]
 """Σ coefficient × unknown + constant ≥ 0."""
 
 
 @dataclass(frozen=True)
 class Manner:
+    """The settings of one run of the solver."""
+
     cap: float | None
-    """On the variance, in units."""
+    """The most variance that is allowed, as a multiple of the solver's `unit`."""
     gap: float
-    """How far from the best will do, as a share."""
+    """The relative optimality gap: how far from the best will do."""
     presolves: bool = True
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """The table that the solver proposes for a region, or None."""
+
     point: Point | None
     least: float
-    """No table of the region does better for the goal."""
+    """A lower bound on the cost of every table in the region."""
     is_settled: bool
     """Whether the solver finished: the point is the best that it sees, or there is none."""
 
 
 class Solver:
-    """Its unknowns are the entries, their distances, the roots of the squares, the squares, and 1."""
+    """Builds and solves the program for each region, and keeps the tangents between them.
+
+    Its columns are, in order: each entry's change, the size of that change, the linear terms whose squares
+    add up to the variance ("roots"), those squares, and the constant 1.
+    """
 
     def __init__(self, present: Sequence[Number], variance: Quadratic | None, unit: Number) -> None:
         """`unit` is the variance against which others are measured."""
@@ -76,7 +87,7 @@ class Solver:
         self._root, self._square, self._one = 2 * entries, 2 * entries + squares, 2 * (entries + squares)
 
     def refine(self, point: Point) -> None:
-        """Make the variance true at `point`, and nearly so around it."""
+        """Add tangents, so that the solver sees the variance truly at `point` and nearly so around it."""
         roots = self._roots @ [1, *(float(x - base) for x, base in zip(point, self._base, strict=True))]
         for tangents, root in zip(self._tangents, roots, strict=True):
             tangents.update(float(root) * factor for factor in _AROUND)
@@ -84,6 +95,7 @@ class Solver:
     def best(
         self, region: Sequence[Bound], goal: Goal, to_beat: float, manner: Manner, seconds: float
     ) -> Candidate:
+        """The best table that meets the inequalities of `region` and costs no more than `to_beat`."""
         low, high = _box(region, len(self._base))
         fixed = {i: x for i, x in enumerate(low) if x == high[i]}
         forms = [_given(bound.form, fixed) for bound in region if len(bound.form.slopes) != 1]
@@ -123,11 +135,13 @@ class Solver:
         return {i: float(slope / scale) for i, slope in form.slopes.items()}, slack
 
     def _distances(self) -> Iterable[Row]:
+        """Rows that hold each size at or above the absolute change in its entry."""
         for i, (present, base) in enumerate(zip(self._present, self._base, strict=True)):
             for sign in (1, -1):
                 yield {len(self._base) + i: 1, i: sign}, sign * float(base - present)
 
     def _squares(self, most: float | None) -> Iterable[Row]:
+        """Rows that define each root, hold its square above its tangents, and cap the sum of the squares."""
         for k, (constant, *slopes) in enumerate(self._roots):
             for sign in (1, -1):
                 yield (
@@ -140,7 +154,7 @@ class Solver:
             yield dict.fromkeys(range(self._square, self._one), -1), most * _SD**2
 
     def _costs(self, goal: Goal) -> tuple[dict[int, float], float]:
-        """With a scale that lifts the least of them clear of the solver's tolerance."""
+        """The cost of each column, and a scale that lifts the least clear of the solver's tolerance."""
         if goal is Least.VARIANCE:
             return dict.fromkeys(range(self._square, self._one), float(self._unit) / _SD**2), _SD**2 / float(
                 self._unit
@@ -160,14 +174,20 @@ def weights(present: Sequence[Number]) -> list[Fraction]:
 
 
 def _slack(steps: Number | float) -> float:
-    """How far a table is inside a bound. One that is too far off for floats to count is dropped."""
+    """The room left inside a bound, as a float.
+
+    Too much for floats to count in steps is taken as no bound.
+    """
     if steps < -MOST_STEPS:
         raise OverflowError
     return math.inf if steps > MOST_STEPS else float(steps)
 
 
 def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Number | float]]:
-    """The least and the most of each entry. None is negative."""
+    """The least and the most of each entry, from the inequalities on one entry alone.
+
+    No entry may be negative.
+    """
     low: list[Number] = [0] * entries
     high: list[Number | float] = [math.inf] * entries
     for form in (bound.form for bound in region if len(bound.form.slopes) == 1):
@@ -179,7 +199,7 @@ def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Numb
 
 
 def _given(form: Linear, fixed: Mapping[int, Number]) -> Linear:
-    """Putting in the fixed entries exactly leaves the solver a row that it can see more finely."""
+    """`form` with the `fixed` entries put in exactly, which leaves a row that the solver sees more finely."""
     known = sum(slope * fixed[i] for i, slope in form.slopes.items() if i in fixed)
     return at_most(
         0, Linear(form.constant + known, {i: x for i, x in form.slopes.items() if i not in fixed})

@@ -1,4 +1,9 @@
-"""Reading a condition as a statement about the free entries, by running it with them unknown."""
+"""Turning a requirement into a formula of linear inequalities, by symbolic evaluation.
+
+The expression is run with a linear form in place of each free entry. Sums and multiples stay linear,
+comparisons become inequalities, and `min`, `max`, `abs` and conditionals become "and" and "or". Anything else
+is opaque: the search can still test it on each table, but learns less from a failure.
+"""
 
 from __future__ import annotations
 
@@ -35,11 +40,14 @@ _OF_SHAPE = (op.LENGTH, op.UNPACK, op.INDEX, op.LOOK_UP, op.GET)
 
 @dataclass(frozen=True)
 class _Extreme:
+    """The greatest or the least of some values, kept as it is until it is compared with something."""
+
     parts: Sequence[Value]
     is_greatest: bool
 
 
 def statement_of(expr: Expr, names: Names) -> Statement:
+    """The formula for the test `expr`. In `names`, each free entry is a linear form."""
     try:
         return _as_statement(_value(expr, names))
     except Fault:  # It may be in a branch that only some tables take.
@@ -51,7 +59,7 @@ def _value(expr: Expr, names: Names) -> Value:
 
 
 def _plain(value: Value) -> Value:
-    """A number or truth, unless it really depends on an entry."""
+    """A symbolic value as an ordinary number or truth, unless it really depends on an entry."""
     if not isinstance(value, Linear | Statement | _Extreme) or entries_in(value):
         return value
     if isinstance(value, _Extreme):
@@ -78,6 +86,7 @@ def _run(expr: Expr, names: Names) -> Value:
 
 
 def _chosen(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Value:
+    """The value of a conditional. If a test depends on an entry, it is a formula or else opaque."""
     if not _unread(test := _value(tests[0], names) if tests else True).entries:
         return _value(values[0], names) if test else _chosen(tests[1:], values[1:], names)
     yes, no = _value(values[0], names), _chosen(tests[1:], values[1:], names)
@@ -159,7 +168,7 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.NUMBERS: op.NUMBERS.apply,
     op.CONCATENATE: lambda a, b: a + b if type(a) is type(b) is tuple else None,
 }
-"""Each gives None where its result is not linear."""
+"""How each operator acts on symbolic values. A rule gives None where its result is not linear."""
 
 
 def _as_statement(test: Value) -> Statement:
@@ -167,11 +176,12 @@ def _as_statement(test: Value) -> Statement:
 
 
 def _unread(*values: Value) -> Unread:
-    """Something that depends on all that these values do."""
+    """An opaque value that depends on every entry that these values do."""
     return Unread(frozenset().union(*map(entries_in, values)))
 
 
 def entries_in(value: Value) -> frozenset[int]:
+    """The positions of the free entries on which a value depends."""
     match value:
         case Linear(_, slopes) | Bound(Linear(_, slopes)):
             return frozenset(slopes)

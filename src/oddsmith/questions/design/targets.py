@@ -1,4 +1,4 @@
-"""Reading what a new pay table is to achieve."""
+"""The targets for a new pay table, read from the options of `design`."""
 
 from __future__ import annotations
 
@@ -21,9 +21,11 @@ _FOREVER = Fraction(10**9)
 
 @dataclass(frozen=True)
 class Targets:
+    """What the new table must achieve, the step of its pays, and how long to search."""
+
     low: Fraction
     high: Fraction
-    """The ends of the range of RTP, which are in it."""
+    """`low` and `high` are the ends of the range of RTP, and are included in it."""
     step: Fraction
     max_sd: Fraction | None
     required: Sequence[str]
@@ -54,7 +56,10 @@ class Targets:
         return " to ".join(dict.fromkeys(f"{show(end * 100)}%" for end in (self.low, self.high)))
 
     def are_met_by(self, wager: WagerResult) -> bool:
-        """A figure that is known only within a bound must meet them all through it."""
+        """Whether the return and the standard deviation are on target.
+
+        One with bounds must be so all through them.
+        """
         rtp, variance = quantity(wager, "rtp"), quantity(wager, "variance")
         if isinstance(rtp, Missing) or not self.low <= enclosure(rtp).low <= enclosure(rtp).high <= self.high:
             return False

@@ -1,4 +1,4 @@
-"""A new pay table beside the old, as a sheet."""
+"""The text of `design`: the new pay table beside the old."""
 
 from __future__ import annotations
 
@@ -82,7 +82,11 @@ def _exactly(value: Fraction, *, signed: bool = False) -> str:
 
 
 def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[Block]:
-    """Unless the rows themselves differ, as they do by the amount won."""
+    """A table of each result's old and new net.
+
+    There is none if it is long, or if the rows themselves differ, as they do when results are listed by the
+    amount won.
+    """
     was, now = ([pay for pay in wager.pays if pay.probability != 0] for wager in (old, new))
     if len(now) <= MOST_ROWS and [(x.label, x.probability) for x in was] == [
         (x.label, x.probability) for x in now

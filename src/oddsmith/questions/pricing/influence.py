@@ -1,7 +1,9 @@
-"""What some params do to a wager, found by reading the game with them left open.
+"""What some params do to a wager, found by static data-flow analysis (taint tracking).
 
-Each value is traced back to the params that it carries. The net is linear in them if they are only
-ever stored, added and scaled. The reading errs on the safe side: it may fail to prove what is true.
+The game is loaded with those params left "open": as names, not values. Each expression then gets a trace of
+the params that flow into it. The net is linear in a param that is only ever stored, added, and scaled by
+something that does not depend on the open params. The analysis is conservative: it may fail to prove that a
+net is linear, but does not claim so falsely.
 """
 
 from __future__ import annotations
@@ -50,7 +52,7 @@ _OTHER_AMOUNTS = (reducers.PRODUCT, reducers.MIN, reducers.MAX, reducers.SORTED)
 
 @dataclass(frozen=True)
 class Influence:
-    """Each set holds names of params."""
+    """The params, by name, sorted by what they do to one wager. A param may be in several sets."""
 
     unused: frozenset[str]
     paid: frozenset[str]
@@ -59,6 +61,7 @@ class Influence:
     of_chances: frozenset[str]
     """Those that shape a draw, or that are tested and never paid."""
     not_linear: frozenset[str]
+    """Those in which the net is not proven linear."""
 
     @property
     def is_linear(self) -> bool:
@@ -66,6 +69,7 @@ class Influence:
 
 
 def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
+    """Trace `params` through the equipment, the round and the rules of one wager."""
     source, names = source_of(game), frozenset(param.name for param in params)
     try:
         opened, shared = lowered(source.document, source.settings, {param.keys[0] for param in params})
@@ -94,10 +98,10 @@ def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
 
 @dataclass(frozen=True)
 class _Trace:
-    """Where a value comes from."""
+    """Which open params flow into a value. `|` gives the trace of a value that may be either of two."""
 
     parts: frozenset[Keys] = frozenset()
-    """The parts of open params that it may be, unchanged."""
+    """The keys of the open params, or entries of them, that the value may be an unchanged copy of."""
     mixed: frozenset[str] = frozenset()
     """The params that went into it in any other way."""
     placed: frozenset[tuple[int, str]] = frozenset()
@@ -112,12 +116,18 @@ _PLAIN = _Trace()
 
 @dataclass
 class _Tracer:
+    """An abstract interpreter whose values are traces.
+
+    On the way it collects the params that reach a comparison or an index (`tested`), arithmetic that is not
+    linear (`curved`), and the chances of a draw (`drawn`).
+    """
+
     game: Game
     params: Sequence[Param]
     paid_by: Mapping[str, str]
     """For each set of reels, the set whose pays it uses."""
     equipment: dict[str, list[tuple[Keys, Expr]]] = field(default_factory=lambda: defaultdict(list))
-    """For each, the places in its section that read an open param."""
+    """For each piece of equipment, the entries of its section in the file that read an open param."""
     tested: set[str] = field(default_factory=set)
     curved: set[str] = field(default_factory=set)
     drawn: set[str] = field(default_factory=set)
@@ -130,7 +140,11 @@ class _Tracer:
                 self._under[param.keys[: depth + 1]].add(param.name)
 
     def result(self, body: Body) -> frozenset[str]:
-        """A name has the traces of all that is ever put in it, so go round until none grows."""
+        """The params that flow into the body's result.
+
+        A variable's trace joins those of all that is ever assigned to it, so the body is run to a fixed
+        point.
+        """
         before = None
         while before != self._names:
             before = dict(self._names)
@@ -138,16 +152,19 @@ class _Tracer:
         return self.carried(self._names[RESULT])
 
     def carried(self, *traces: _Trace) -> frozenset[str]:
+        """The names of all the params in these traces."""
         whole = _joined(traces)
         return whole.mixed.union(
             (name for _, name in whole.placed), *(self._under[keys] for keys in whole.parts)
         )
 
     def test(self, *traces: _Trace) -> _Trace:
+        """Record that these values are tested. The result of a test carries no param."""
         self.tested |= self.carried(*traces)
         return _PLAIN
 
     def _curve(self, *traces: _Trace) -> _Trace:
+        """Record that these values go into arithmetic that is not linear, and trace its result."""
         self.curved |= (carried := self.carried(*traces))
         return _Trace(mixed=carried)
 
@@ -168,6 +185,7 @@ class _Tracer:
                     self._run(statement.inner, local)
 
     def _face(self, source: Source, local: Mapping[str, _Trace]) -> _Trace:
+        """The trace of one value drawn from `source`."""
         match source:
             case Pick(options):
                 return self._item(self.trace(options, local))
@@ -183,7 +201,10 @@ class _Tracer:
                 return _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
 
     def _equipped(self, place: Keys, expr: Expr) -> _Trace:
-        """A list of faces holds values, as an attribute does. Weights and ranges make the chances."""
+        """What one entry of some equipment's section adds to the trace of a value drawn from it.
+
+        A list of faces, an attribute or a pay supplies values. Anything else, such as a weight, sets chances.
+        """
         if place[0] in ("attributes", "pays", "wild"):
             return self._curve(self.trace(expr, {}))
         if place == ("faces",) and self._holds(faces := self.trace(expr, {}), tuple):
@@ -191,6 +212,7 @@ class _Tracer:
         return self._shape_draw(expr, {})
 
     def _shape_draw(self, expr: Expr, local: Mapping[str, _Trace]) -> _Trace:
+        """Record that `expr` sets the chances or the size of a draw."""
         self.drawn |= self.carried(self.trace(expr, local))
         return _PLAIN
 
@@ -243,7 +265,7 @@ class _Tracer:
         return self._curve(item) if fold.reducer in _LINEAR_FOLDS + _OTHER_AMOUNTS else self.test(item)
 
     def _item(self, whole: _Trace, key: Expr | None = None) -> _Trace:
-        """The item at `key`, if that is known, or else any item."""
+        """The trace of the item of a list or table at `key`, if that is a constant, or else of any item."""
         parts = set()
         for keys in whole.parts:
             items = entries(owner := value_at(settable(self.game), keys))
@@ -258,7 +280,7 @@ class _Tracer:
         return _Trace(frozenset(parts & self._under.keys()), whole.mixed | placed)
 
     def _holds(self, trace: _Trace, kind: type) -> bool:
-        """Whether all that it carries is in a table, or a list, just as the file has it."""
+        """Whether the value can only be an unchanged part of a param, of this `kind`: `dict` or `tuple`."""
         return not (trace.mixed or trace.placed) and all(
             isinstance(value_at(settable(self.game), keys), kind) for keys in trace.parts
         )

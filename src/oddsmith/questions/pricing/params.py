@@ -1,4 +1,4 @@
-"""The numbers among a game's params that a request names."""
+"""Finding the numbers that a request names among a game's params, such as `prize` or an entry of `pays`."""
 
 from __future__ import annotations
 
@@ -21,8 +21,10 @@ class Param:
     """One number: a param, or an entry at any depth inside one."""
 
     keys: Keys
+    """The param's name, and then the key or position at each depth."""
     value: Number
     range: Range | None = None
+    """The range that the game's file suggests, if any."""
 
     @property
     def name(self) -> str:
@@ -30,11 +32,12 @@ class Param:
 
 
 def settable(game: Game) -> Mapping[str, Value]:
-    """The params, and the pays of each set of reels."""
+    """All that can be given a new value, by name: the params, and the pays of each set of reels."""
     return program_of(game).settable
 
 
 def one_param(game: Game, name: str) -> Param:
+    """The number of this name. A table or a list is refused."""
     found = params_in(game, name)
     if found[0].keys != keys_to(settable(game), name):
         raise UsageError(f'"{name}" is not one number', f"Name an entry of it, such as {found[-1].name}.")
@@ -55,6 +58,7 @@ def params_in(game: Game, name: str) -> list[Param]:
 
 
 def numbers_in(value: Value, keys: Keys) -> Iterator[tuple[Keys, Number]]:
+    """Every number at any depth in `value`, with its keys. `keys` are those of `value` itself."""
     if is_number(value) and not isinstance(value, bool):
         yield keys, value
     for key, item in entries(value):
@@ -69,7 +73,10 @@ def entries(value: Value) -> list[tuple[Value, Value]]:
 
 
 def settings_for(game: Game, values: Mapping[Param, Value]) -> dict[str, Value]:
-    """The whole of each param that holds one of these, with the new values in place."""
+    """Settings that give these numbers new values.
+
+    Each is a whole param, with its other entries as they were.
+    """
     params = settable(game)
     for param, value in values.items():
         params = replaced(params, param.keys, value)

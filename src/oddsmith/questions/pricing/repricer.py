@@ -1,4 +1,8 @@
-"""One wager at many values of the params, with its cases counted once."""
+"""One wager's exact figures at many values of the params.
+
+The game is loaded again for each value, but one `Engine` serves them all, and it remembers the draws that it
+has counted. So a change of pays is cheap, and only a change to a draw needs that draw counted again.
+"""
 
 from __future__ import annotations
 
@@ -21,24 +25,31 @@ from oddsmith.questions.analyze.wagers import analyze_wager
 
 @dataclass(frozen=True)
 class Priced:
+    """The wager at one set of values."""
+
     game: Game
     stake: Fraction
     net: Distribution
-    """Listed only as far as its mean and variance need."""
+    """The distribution of the net.
+
+    For an endless game, it is listed only as far as its mean and variance need.
+    """
     warnings: tuple[str, ...]
 
 
 class Repricer:
-    """The round is counted again only for values that change its draws."""
+    """Counts one wager in a game and in variants of it, sharing the work between them."""
 
     def __init__(self, game: Game, wager: str) -> None:
         self.game, self.wager = game, wager
         self._engine = Engine(program_of(game).round)
 
     def at(self, changes: Mapping[str, Value]) -> Priced:
+        """The wager with these params changed."""
         return self.of(program_of(self.game).reload(changes) if changes else self.game)
 
     def of(self, game: Game) -> Priced:
+        """The wager in this variant of the game. A quick count will do if it gives the variance exactly."""
         wager, engine = self._turn_to(game), self._engine
         with pointing_at(wager.rules[0].span):
             rough = engine.count_roughly(question := engine.question(expressions(wager)[0]))
@@ -56,7 +67,11 @@ class Repricer:
         return figures
 
     def jointly(self, games: Sequence[Game]) -> Distribution | None:
-        """The list of the wager's nets in all these games, if they differ only in their rules."""
+        """The joint distribution of the wager's nets: each outcome has one net for each of these games.
+
+        None if the games differ in their rounds and not only in their rules, or if not every case can be
+        listed.
+        """
         if any(program_of(game).round != program_of(games[0]).round for game in games):
             return None
         nets = tuple(program_of(game).wagers[self.wager].net for game in games)
@@ -65,11 +80,15 @@ class Repricer:
         return None if counted is None or counted.is_endless else counted.distribution
 
     def _check_rules(self, game: Game, applied: set[int]) -> None:
-        """A rule that is refused is so at every value, so only the game as it was given is checked."""
+        """Refuse rules that can never apply, given the positions of those that did.
+
+        A rule that is refused is so at every value, so only the game as it was given is checked.
+        """
         if game is self.game:
             idle_rules(game, {self.wager: applied}, tries_others=False)
 
     def _turn_to(self, game: Game) -> Wager:
+        """Point the engine at this game's round, and give the game's version of the wager."""
         program = program_of(game)
         if self.wager not in program.wagers:
             raise UsageError(f'the game has no wager "{self.wager}" here')

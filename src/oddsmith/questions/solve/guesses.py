@@ -1,4 +1,9 @@
-"""Where a search should look. Its points are simple fractions, which are cheap to count with."""
+"""Where a root search should look: starting grids, and interpolation between samples.
+
+Guesses are moved to nearby fractions with small denominators. Those are cheap to count with, and a root that
+is rational is then hit exactly. A "grain" is a number of which every allowed value is a multiple, such as 1
+for a number of dice.
+"""
 
 import math
 from collections.abc import Iterable
@@ -14,7 +19,11 @@ _NEIGHBOURS = 8
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the least denominator from `low` to `high`, by their continued fractions."""
+    """The fraction with the least denominator from `low` to `high`, by their continued fractions.
+
+    >>> simplest(Fraction("3.14"), Fraction("3.15"))
+    Fraction(22, 7)
+    """
     if math.ceil(low) <= high:
         return Fraction(round((low + high) / 2) if high - low >= 1 else math.ceil(low))
     whole = math.floor(low)
@@ -22,16 +31,20 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
 
 
 def _least(low: Fraction, high: Fraction) -> Fraction:
-    """Of positive fractions, the one whose numerator is least too."""
+    """Like `simplest` for a positive range, but of several whole numbers it takes the least."""
     return Fraction(math.ceil(low)) if math.ceil(low) <= high else simplest(low, high)
 
 
 def near(guess: Fraction, slack: Fraction) -> Fraction:
+    """The simplest fraction within `slack` of `guess`."""
     return simplest(guess - slack, guess + slack)
 
 
 def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
-    """Points that thin out with their distance from `start` and from 0. With a grain, its multiples."""
+    """The points at which a search begins: `hints`, and a grid that thins out away from `start` and from 0.
+
+    With a `grain`, they are rounded to its multiples.
+    """
     scale, unit = abs(start) or 1, grain or Fraction(1)
     offsets = [scale * times for times in (*_CLOSE, *_FAR)]
     points = {Fraction(0), *hints}
@@ -43,7 +56,7 @@ def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -
 
 
 def landmarks(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
-    """A few points far apart, for a function that is too costly to sample at every rung of the ladder."""
+    """A few points far apart, for a function that is too costly to sample all over the fine grid."""
     scale = abs(start) or Fraction(1)
     sizes = {Fraction(0), grain or scale / 16, scale / 2, 2 * scale, 100 * scale, -scale}
     return _in_grains({-size if start < 0 else size for size in sizes} | {*hints}, grain)
@@ -54,12 +67,16 @@ def _in_grains(points: set[Fraction], grain: Fraction | None) -> set[Fraction]:
 
 
 def zero_of_line(a: Point, b: Point) -> Fraction | None:
+    """Where the line through two points is 0 (the secant method). None if it is level."""
     (x1, y1), (x2, y2) = a, b
     return None if y1 == y2 else x1 - y1 * (x2 - x1) / (y2 - y1)
 
 
 def zero_of_hyperbola(a: Point, b: Point, c: Point) -> Fraction | None:
-    """Where (px + q) / (rx + s) through three points is 0. An edge has that form in a weight or a price."""
+    """Where the curve (px + q) / (rx + s) through three points is 0 (rational interpolation).
+
+    A house edge has just that form as a function of one weight or of a price, so the guess is often exact.
+    """
     (x1, y1), (x2, y2), (x3, y3) = a, b, c
     divisor = y3 * (y2 - y1) / (x2 - x1) - y2 * (y3 - y1) / (x3 - x1)
     return x1 - y1 * (y3 - y2) / divisor if divisor else None

@@ -1,4 +1,8 @@
-"""The value of a param that gives a house edge: the root of EV + edge × stake."""
+"""Finding the value of a param that gives a house edge: a root of expected value + edge × stake.
+
+If `pricing.influence` proves the net linear in the param, two counts give a line, and its zero is the answer.
+Otherwise, or if the game does not allow that value, `roots` searches outwards from the present value.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +30,7 @@ from oddsmith.questions.solve.trials import Trial, Trials
 from oddsmith.questions.wager_choice import one_wager
 
 _MOST_WAGERS = 100
-"""In a game with more, it takes too long to read each for a hint."""
+"""With more wagers than this, it takes too long to find which of them use a param, only for a hint."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Line:
 def solve_for_edge(
     game: Game, name: str, edge: Written, chosen: Sequence[str], options: PlayOptions
 ) -> Solution:
+    """The value of the param `name`, nearest to its present one, that gives `edge`.
+
+    None asks for a fair game.
+    """
     _refuse_options(options)
     warnings: list[str] = []
     wager, param = one_wager(program_of(game), chosen, warnings), one_param(game, name)
@@ -85,6 +93,7 @@ def _edge_of(raw: Written) -> Fraction:
 
 
 def _check_effect(game: Game, wager: str, param: Param, effect: Influence, aim: Fraction | None) -> None:
+    """Refuse at once if the wager does not use the param, or can have no house edge."""
     if effect.unused:
         raise UsageError(f'{param.name} does not affect the wager "{wager}"', _users_of(game, param))
     if aim is not None and not (program_of(game).wagers[wager].stake or effect.staked):
@@ -93,6 +102,7 @@ def _check_effect(game: Game, wager: str, param: Param, effect: Influence, aim: 
 
 
 def _users_of(game: Game, param: Param) -> str:
+    """A hint that names the wagers which the param does affect."""
     if len(game.wagers) > _MOST_WAGERS:
         return Text(Tip.CHOOSE_ANOTHER_WAGER)
     if users := [wager for wager in game.wagers if not influence(game, wager, [param]).unused]:

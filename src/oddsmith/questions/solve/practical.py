@@ -10,7 +10,10 @@ _TENTH = Fraction(1, 10)
 
 
 def practical_values(trials: Trials, low: Fraction, high: Fraction) -> list[Fraction]:
-    """Round values at or below `low` and at or above `high`, if the game allows them."""
+    """Round values at or below `low` and at or above `high`, if the game allows them.
+
+    They are what a person could use in place of the answer: Rs 8.33 cannot be charged in coins.
+    """
     if (suggested := trials.param.range) and suggested.step:
         steps = [Fraction(suggested.step)]
     else:
@@ -21,7 +24,7 @@ def practical_values(trials: Trials, low: Fraction, high: Fraction) -> list[Frac
 
 
 def _decimal_step(present: Fraction, size: Fraction) -> Fraction:
-    """The last place in which the present value is written. An answer under 1 gets two digits."""
+    """The unit of the present value's last decimal place, or less, to give an answer under 1 two digits."""
     places = (n for n in range(_MOST_PLACES + 1) if (present * 10**n).denominator == 1)
     step = _TENTH ** next(places, _USUAL_PLACES)
     while 0 < size < 1 and size < 10 * step:

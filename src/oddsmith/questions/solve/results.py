@@ -14,6 +14,8 @@ TABLES = ("nearby",)
 
 @dataclass(frozen=True, kw_only=True)
 class NearbyValue(Record):
+    """A practical value near the answer, with the figure that it gives."""
+
     value: Fraction
     figure: Computed
 

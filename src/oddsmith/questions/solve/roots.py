@@ -1,7 +1,10 @@
-"""The root nearest to a starting point, of a function that can only be sampled. It knows nothing of games.
+"""The root nearest to a starting point, by bracketing and interpolation. It knows nothing of games.
 
-All samples stand in one sorted table, which begins as a ladder of untried points. Each turn takes one more
-sample in the most pressing stretch, until no stretch that is nearer than the best root is open.
+The function can only be sampled, and may have jumps, poles, and places where it has no value. All samples
+stand in one sorted table, which begins as a grid of untried points. Each turn takes one more sample in an
+"open" subinterval, one that may still hide a root: first where the sign changes, and otherwise nearest to the
+start. The search ends when no open subinterval is nearer than the best root. It can miss a root of which the
+samples show no sign.
 """
 
 from __future__ import annotations
@@ -19,6 +22,7 @@ from oddsmith.questions.solve.guesses import ladder, landmarks
 from oddsmith.questions.solve.stretches import FINE, SIGNS, Sample, State, Stretch
 
 Root: TypeAlias = Fraction | Approximate
+"""Exact, or known to lie between two bounds."""
 Function: TypeAlias = Callable[[Fraction], Fraction | Approximate | State]
 """Where it has no value, it gives `REFUSED` or `COSTLY`."""
 
@@ -26,11 +30,21 @@ MOST_SAMPLES = 600
 
 _NUDGE = Fraction(1, 1_000_003)
 _BEYOND = Sample(Fraction(0), State.UNTRIED)
+"""Padding for the ends of the table, so that every subinterval has a neighbour on each side."""
 _WIDTHS = 16
+"""How far outside a bracket, in widths of it, to sample so as to tell a root from a jump or a pole."""
 
 
 class Search:
-    """One that `is_sparse` begins with a few landmarks in place of the ladder."""
+    """One search.
+
+    `hints` are more points to try. If `is_sparse`, it begins with a coarse grid, not the fine one.
+
+    >>> search = Search(lambda x: 9 * x * x - 4, start=Fraction(1))
+    >>> search.run()
+    >>> search.answer()
+    Fraction(2, 3)
+    """
 
     def __init__(
         self, function: Function, start: Fraction, hints: Sequence[Fraction] = (), *, is_sparse: bool = False
@@ -46,6 +60,7 @@ class Search:
         self._take(start)
 
     def run(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
+        """Take samples until nothing nearer than the best root is open, or the budget is spent."""
         for turn in range(MOST_SAMPLES):
             if not (pressing := self._open_stretches()) or not may_go_on():
                 return
@@ -53,21 +68,24 @@ class Search:
             self._take(stretch.next_point(halving=turn % 3 == 2))
 
     def fill_in(self) -> None:
-        """Add the ladder to the landmarks."""
+        """Add the fine grid to a search that began with the coarse one."""
         rungs = ladder(self.start, self.grain, ()) - {sample.x for sample in self._table}
         self._table += [Sample(x, State.UNTRIED) for x in rungs]
         self._table.sort(key=lambda sample: sample.x)
         self.is_sparse = False
 
     def roots(self) -> list[Root]:
-        """Those that were found, nearest first. Of two as near, the higher is first."""
+        """The roots found so far, nearest first. Of two as near, the higher is first."""
         runs = [list(run) for _, run in groupby(self._table, key=lambda sample: sample.state)]
         found = [*self._exact(runs), *_bracketed(runs)]
         found += [root for each in self._stretches() if each.crosses and (root := self._closed_on(each))]
         return sorted(found, key=lambda root: (self._reach(root), -enclosure(root).value))
 
     def answer(self) -> Root | None:
-        """The nearest root. Where a stretch of roots has no nearest, it is a round one close to its end."""
+        """The nearest root.
+
+        Where a whole interval of roots has no nearest, it is a round one close to its end.
+        """
         root = self._nearest()
         if not isinstance(root, Fraction) or not self.is_flat or _is_simple(root):
             return root
@@ -83,12 +101,12 @@ class Search:
 
     @property
     def samples(self) -> list[Sample]:
-        """Those that have a value, rising."""
+        """The samples that have a value, in rising order of x."""
         return [sample for sample in self._table if sample.has_value]
 
     @property
     def is_complete(self) -> bool:
-        """Whether it followed up every lead that was nearer than the answer."""
+        """Whether no place nearer than the answer was left unexplored for want of work."""
         reach = self._best_reach()
         costly = (each for each in self._stretches() if each.is_costly)
         is_open = self.is_sparse or self._open_stretches()
@@ -104,6 +122,7 @@ class Search:
         return min(self.samples, key=lambda each: (abs(each.y), each.x.denominator, self._gap(each))).x
 
     def _grain(self) -> Fraction | None:
+        """1 over the start's denominator, if values just either side of the start are refused."""
         nudge = _NUDGE * min(abs(self.start) or 1, 1)
         is_alone = all(self._function(self.start + step) is State.REFUSED for step in (nudge, -nudge))
         return Fraction(1, self.start.denominator) if is_alone else None
@@ -125,6 +144,7 @@ class Search:
         return min(self._gap(stretch.low), self._gap(stretch.high))
 
     def _reach(self, root: Root) -> Fraction:
+        """The furthest that the root may be from the start."""
         bounds = enclosure(root)
         return max(self.start - bounds.low, bounds.high - self.start)
 
@@ -135,13 +155,14 @@ class Search:
         return math.inf if (root := self._nearest()) is None else self._reach(root)
 
     def _exact(self, runs: list[list[Sample]]) -> Iterator[Root]:
-        """One for each run of samples that are 0."""
+        """One root for each run of samples that are exactly 0: the nearest to the start."""
         return (min(run, key=self._gap).x for run in runs if run[0].state is State.ZERO)
 
     def _root_within(self, stretch: Stretch) -> Root | None:
-        """A change of sign that has been closed in on is a root if the function goes on as it crossed.
+        """The root in a change of sign that has been narrowed fully, or None if it is a jump or a pole.
 
-        Beside a jump it is nearly level, and beside a pole it turns back.
+        Just outside a root, the function goes on in the direction in which it crossed. Beside a jump it is
+        nearly level, and beside a pole it turns back.
         """
         if stretch.is_open or self.grain:
             return None
@@ -154,12 +175,12 @@ class Search:
 
 
 def _bracketed(runs: list[list[Sample]]) -> Iterator[Root]:
-    """One for each run of samples whose bounds hold 0, and that lies between opposite signs."""
+    """One root for each run of samples whose bounds include 0, and that lies between opposite signs."""
     for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
         if run[0].state is State.UNSURE and {before[-1].state, after[0].state} == SIGNS:
             yield Approximate(min(run, key=lambda sample: abs(sample.y)).x, before[-1].x, after[0].x)
 
 
 def _is_simple(x: Fraction) -> bool:
-    """Whether it is far simpler than a fraction that closing in would leave by chance."""
+    """Whether the fraction is far simpler than one that narrowing a bracket would reach by chance."""
     return not x or (abs(x) > FINE and abs(x.numerator) * x.denominator * FINE < Fraction(1, 1_000))

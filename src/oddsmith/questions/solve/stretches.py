@@ -1,4 +1,8 @@
-"""The stretch between two samples of a function: whether it may hide a root, and where to look next."""
+"""The subinterval between two samples of a function: whether it may hide a root, and where to look next.
+
+It may if its ends differ in sign or in whether they have a value, or if the function dips towards 0 there. A
+change of sign is narrowed by interpolation safeguarded with bisection, as in Brent's method.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +17,14 @@ from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.questions.solve.guesses import Point, near, simplest, zero_of_hyperbola, zero_of_line
 
 FINE, COARSE = Fraction(1, 10**13), Fraction(1, 10**9)
-"""How narrow a stretch gets, as a share of its ends: around a change of sign, and anywhere else."""
+"""The relative width at which narrowing stops: around a change of sign or a zero, and anywhere else."""
 TINY = Fraction(1, 10**30)
-"""How narrow it gets beside 0."""
+"""The absolute width at which it stops beside 0."""
 
 _SHALLOW = Fraction(1, 1_000)
+"""A dip is ignored if its slope would lose less than this share of its height across the subinterval."""
 _ROUGH = Fraction(1, 20)
-"""How narrow it gets on a weak lead: a spike, a steep fall, or a point that cost too much."""
+"""The relative width at which a weak sign of a root is given up: a spike, a steep fall, or a costly point."""
 _ROUND = 100
 """A fraction with no larger a denominator is a likely place for a jump."""
 
@@ -31,9 +36,11 @@ class State(Enum):
     BELOW = auto()
     ZERO = auto()
     UNSURE = auto()
-    """Its bounds hold 0."""
+    """The value is known only within bounds, and they include 0."""
     REFUSED = auto()
+    """The function has no value here."""
     COSTLY = auto()
+    """Working out the value passed a limit."""
     UNTRIED = auto()
 
 
@@ -42,6 +49,8 @@ SIGNS = {State.ABOVE, State.BELOW}
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """What is known of the function at `x`."""
+
     x: Fraction
     state: State
     y: Fraction = Fraction(0)
@@ -66,7 +75,12 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """From `low` to `high`, with the samples next to them. With a `grain`, only its multiples count."""
+    """From the sample `low` to the sample `high`.
+
+    `before` and `after` are their neighbours, which show the trend.
+
+    With a `grain`, only its multiples may be sampled.
+    """
 
     before: Sample
     low: Sample
@@ -76,6 +90,7 @@ class Stretch:
 
     @cached_property
     def crosses(self) -> bool:
+        """Whether the ends have opposite signs."""
         return {self.low.state, self.high.state} == SIGNS
 
     @cached_property
@@ -99,7 +114,7 @@ class Stretch:
         return len(states) == 2 or (states < SIGNS and self._dips())
 
     def next_point(self, *, halving: bool) -> Fraction:
-        """Guesses can stall, so the search asks for `halving` now and then."""
+        """Where to sample next. Interpolation can stall, so the search asks for `halving` now and then."""
         if untried := [end for end in (self.low, self.high) if end.state is State.UNTRIED]:
             return untried[0].x
         if self._is_narrow and self._simpler_point is not None:
@@ -117,6 +132,7 @@ class Stretch:
         return min(max(multiple, self.low.x + self.grain), self.high.x - self.grain)
 
     def _tolerance(self, x: Fraction) -> Fraction:
+        """The width at which narrowing stops, near `x`."""
         is_fine = self.crosses or State.ZERO in (self.low.state, self.high.state)
         return self.grain or min(max(abs(x) * (FINE if is_fine else COARSE), TINY), Fraction(1, 2))
 
@@ -139,7 +155,11 @@ class Stretch:
         return (self.before, self.low, self.high, self.after), (self.after, self.high, self.low, self.before)
 
     def _dips(self) -> bool:
-        """Whether the function heads for 0 on its way in: fast enough to reach it, or only to turn back."""
+        """Whether the function may touch 0 inside, though both ends have the same sign.
+
+        It must be heading for 0 as it enters, and either be steep enough to get there or have turned back by
+        the far end.
+        """
         for outer, end, far, beyond in self._sides():
             is_level = end.y == far.y == beyond.y
             if outer.state is end.state and abs(outer.y) > abs(end.y) and not is_level:
@@ -151,7 +171,10 @@ class Stretch:
         return False
 
     def _end_to_test(self) -> Sample | None:
-        """An end at which the change may well be: a lone root, or a round number beside a level stretch."""
+        """An end to sample right beside, because the change may well be exactly there.
+
+        That is a root whose outer neighbour is not one, or a round number at which a level function may jump.
+        """
         for outer, end, far, beyond in self._sides():
             is_lone_root = end.state in (State.ZERO, State.UNSURE) and outer.state is not end.state
             may_jump = self.crosses and far.y == beyond.y and end.x.denominator <= _ROUND and not self.grain
@@ -165,7 +188,10 @@ class Stretch:
         return near(self.low.x + self.width / 2, self.width / 6)
 
     def _interpolated(self) -> Fraction:
-        """The simplest fraction that is as good as the best guess. If two guesses agree, it is that one."""
+        """An interpolated root, moved to the simplest fraction that is as good.
+
+        If two interpolations agree, it is their value.
+        """
         low, high = self.low, self.high
         others = sorted((self.before, self.after), key=lambda other: abs(other.y))
         zeros = [zero_of_hyperbola(low.point, high.point, other.point) for other in others if other.has_value]

@@ -1,4 +1,4 @@
-"""The value that gives an edge in words, or why there is none."""
+"""The text of `solve`: the value that gives an edge, or an error that says why there is none."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ _ROUND = 1_000
 
 
 class Explainer:
+    """Words the outcome of one search.
+
+    `answer` gives a sheet, and the other public methods give errors to raise.
+    """
+
     def __init__(self, trials: Trials) -> None:
         self._trials, self._name, self._money = trials, trials.param.name, Money(trials.game.currency)
         self._figure_name = "house edge" if trials.is_staked else "expected value"
@@ -51,11 +56,14 @@ class Explainer:
         return [*sheet, *map(Note, self._notes(value, search))]
 
     def level(self, x: Fraction) -> OddsmithError:
-        """Refuse a param that is proven to leave the figure as it is at `x`."""
+        """The error for a param that is proven not to change the figure.
+
+        `x` is any value that the game allows.
+        """
         return self._none(f"The {self._figure_name} is {self._figure(x)}, whatever {self._name} is.")
 
     def ruled_out(self, search: Search, root: Fraction | None) -> OddsmithError:
-        """Refuse a linear equation that has no root, or one that the game does not allow."""
+        """The error for a linear equation that has no root, or whose root the game does not allow."""
         if root is None or not isinstance(refusal := self._trials.at(root), OddsmithError):
             return self._none(*self._nearest(search))
         if isinstance(refusal, LimitError):
@@ -64,7 +72,7 @@ class Explainer:
         return self._none(reason, *self._nearest(search))
 
     def not_found(self, search: Search) -> OddsmithError:
-        """Refuse after a search, which proves nothing about the values that it did not try."""
+        """The error for a search that found nothing, which proves nothing of the values not tried."""
         message = f"no value of {self._name} was found that {self._goal}"
         if not search.samples:
             return UsageError(
@@ -88,6 +96,7 @@ class Explainer:
         return UsageError(f"no value of {self._name} {self._goal}", "\n".join(lines))
 
     def _nearest(self, search: Search) -> Iterator[str]:
+        """Sentences on how close the search came."""
         if not search.samples:
             return
         closest, the_figure = search.closest(), f"{self._figure_name} is"
@@ -126,7 +135,7 @@ class Explainer:
         return percent(figure) if self._trials.is_staked else self._money(figure, signed=True)
 
     def _value(self, x: Root) -> str:
-        """Rounded, with its fraction unless the decimal is exact."""
+        """A value of the param, rounded, with its fraction unless the decimal is exact."""
         is_money = bool(self._money.currency) and self._trials.is_money
         if isinstance(x, Approximate):
             return self._money(x) if is_money else decimal(x)
@@ -136,7 +145,10 @@ class Explainer:
         return with_fraction(rounded, x, long=True) if len(number_text(x)) <= _LONGEST else f"about {rounded}"
 
     def _place(self, x: Fraction) -> str:
-        """A sample's value. One that has closed in on a border or a jump is named by that."""
+        """A sample's position.
+
+        One that is a hair from a round number, as at a jump, is "just above" or "just under" it.
+        """
         border = near(x, max(2 * COARSE * abs(x), 2 * TINY))
         if border != x and border.denominator <= _ROUND < x.denominator:
             return f"just {'above' if x > border else 'under'} {self._value(border)}"

@@ -1,4 +1,4 @@
-"""A wager's edge as a function of one param, with a bound on the work that goes into it."""
+"""A wager's house edge as a function of one param, cached, with a budget for evaluating it."""
 
 from __future__ import annotations
 
@@ -16,24 +16,35 @@ from oddsmith.questions.pricing.repricer import Priced, Repricer
 from oddsmith.questions.solve.stretches import State
 
 _ONE_TRIAL, _ALL_TRIALS = 0.01, 0.05
-"""The shares of the limit on steps that one trial and a whole search get, in a cheap game."""
+"""The shares of the limit on steps that one evaluation and a whole search get, in a cheap game."""
 _ONE_IN_COUNTS, _ALL_IN_COUNTS = 10, 40
-"""What it gets in a costly game, as multiples of the first count. That is never more than the limit."""
+"""What they get in a costly game, as multiples of the work of the first count.
+
+Neither gets more than the limit.
+"""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The wager at one value of the param."""
+
     stake: Fraction
     mean: Fraction | Approximate
     figure: Fraction | Approximate
     """The house edge, or the expected value where there is no stake."""
     warnings: tuple[str, ...]
     roles: frozenset[str]
-    """The amounts of money that the value equals here."""
+    """Which of "stake", "prize", "gain" and "loss" the value equals here.
+
+    That hints that the param is money.
+    """
 
 
 class Trials:
-    """`edge` is the house edge to reach. None asks for a fair game, which needs no stake."""
+    """Evaluates the wager at any value of `param`, once for each value.
+
+    `edge` is the house edge to reach. None asks for a fair game, which needs no stake.
+    """
 
     def __init__(self, game: Game, wager: str, param: Param, edge: Fraction | None) -> None:
         self.game, self.wager, self.param, self.start = game, wager, param, Fraction(param.value)
@@ -70,17 +81,24 @@ class Trials:
         return trial.figure if isinstance(trial := self.at(x), Trial) else None
 
     def miss(self, x: Fraction) -> Fraction | Approximate | State:
-        """How far the figure is above the aim."""
+        """How far the figure is above the aim, or why it has no value.
+
+        This is the function whose root is sought.
+        """
         if isinstance(trial := self.at(x), OddsmithError):
             return State.COSTLY if isinstance(trial, LimitError) else State.REFUSED
         return _known(minus(trial.figure, self.aim))
 
     def may_go_on(self) -> bool:
+        """Whether the search has any of its budget left."""
         return meter().steps < self._last_step
 
     @property
     def have_been_cheap(self) -> bool:
-        """They are, even in a costly game, if the param does not change its draws."""
+        """Whether the work so far fits a cheap game's budget.
+
+        It may in a costly game, if the param changes no draw.
+        """
         return meter().steps < self._cheap_until
 
     @property

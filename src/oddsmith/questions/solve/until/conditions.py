@@ -28,6 +28,8 @@ _EXAMPLE = 'Give a figure, one of <=, <, >= and >, and a number, in quotes: --un
 
 @dataclass(frozen=True)
 class Condition:
+    """That the figure named `show` is on one side of `threshold`. `sign` is <=, <, >= or >."""
+
     show: str
     sign: str
     threshold: Fraction
@@ -50,6 +52,12 @@ class Condition:
 
 
 def condition_of(text: str) -> Condition:
+    """Read a condition, with the number on either side.
+
+    >>> condition = condition_of("1% >= player.p_ruin")
+    >>> condition.show, condition.sign, condition.threshold
+    ('player.p_ruin', '<=', Fraction(1, 100))
+    """
     if not (match := _FORM.fullmatch(text.translate(_TYPOGRAPHY))):
         raise UsageError(f'"{text}" is not a condition on one figure', _EXAMPLE)
     show, sign, number = (part.strip() for part in match.groups())
@@ -61,6 +69,7 @@ def condition_of(text: str) -> Condition:
 
 
 def check_units(condition: Condition) -> None:
+    """Refuse a threshold that seems to be in the wrong unit, such as 5 for a chance or 5% for money."""
     (words, kind), threshold, number = described(condition.show), condition.threshold, condition.written
     if words.startswith("chance") and not 0 <= threshold <= 1:
         hint = f"Did you mean {number}%?" if 1 < threshold <= 100 and "%" not in number else ""

@@ -1,4 +1,4 @@
-"""`solve --until`: the least whole value at which a figure meets a condition."""
+"""Finding the least whole value at which a figure meets a condition: read the request, search, and report."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ from oddsmith.questions.sweep.surveys import Survey
 
 
 def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], options: PlayOptions) -> Solution:
-    """Options of play are searched from 1. Params are searched from 0, unless the game's own is negative."""
+    """The least whole value of `name`, a param or an option of play, at which `until` holds.
+
+    Options are searched from 1. Params are searched from 0, unless the game's own value is negative.
+    """
     condition, (unknown,) = condition_of(until), varied(game, {name: [1]})
     survey = Survey(game, [unknown], condition.show, chosen, options)
     check_units(condition)
@@ -53,7 +56,7 @@ def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], option
 
 
 def _present(game: Game, unknown: Varied) -> int | None:
-    """The whole part of a param's value in the game."""
+    """The whole part of a param's value in the game, or None for an option of play."""
     if unknown.option == "staking":
         raise UsageError("the staking is not a whole number, so it cannot be solved for", "Use sweep.")
     if unknown.option:
@@ -62,7 +65,10 @@ def _present(game: Game, unknown: Varied) -> int | None:
 
 
 def _finest(sampler: Sampler, sample: Sample) -> Sample:
-    """The search takes a rough figure if that settles the condition. The answer shows the best there is."""
+    """The probe again at full effort.
+
+    The search settles for a rough figure, but the answer shows the best.
+    """
     again = sampler.attempt(sample.value, FULL) if sample.is_rough else sample
     return again if again.verdict is sample.verdict else sample
 

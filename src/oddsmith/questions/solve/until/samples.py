@@ -1,4 +1,8 @@
-"""Trying one value: whether the condition surely holds there, by no more work than it takes to tell."""
+"""Trying one value: whether the condition surely holds there, with no more work than it takes to tell.
+
+The figure is computed under a small budget of steps, and then under larger ones (iterative deepening), until
+its bounds lie on one side of the threshold. A tie is settled in exact fractions, if there are any.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ from oddsmith.questions.sweep.figures import Found, UnknownFigureError
 from oddsmith.questions.sweep.surveys import Survey
 
 BRIEF, FAIR, FULL = 1 / 50, 1 / 6, 1.0
-"""An effort is a share of the limit on steps."""
+"""Three efforts. An effort is a budget for one attempt, as a share of the limit on steps."""
 
 _EFFORTS = (1 / 3_000, 1 / 400, BRIEF, FAIR, FULL)
 _OVERHEAD = 5_000
@@ -31,20 +35,26 @@ _ROUNDING = Decimal("1e-12")
 """More than a figure's bounds are themselves off by, as a share of it."""
 _NOTHING = Found(None, "")
 _HARD_TIES = 3
-"""So many ties get a full effort. More than that are a figure that is closing in on the threshold."""
+"""Only the first few ties get a full effort. More mean that the figure is converging on the threshold."""
 
 
 class Verdict(Enum):
+    """What one value showed about the condition."""
+
     MET = auto()
     UNMET = auto()
     TOO_NEAR = auto()
+    """The figure's bounds do not lie on one side of the threshold."""
     OUT_OF_REACH = auto()
+    """The figure could not be computed, or not finely enough, within the limits."""
     REFUSED = auto()
     """The game does not allow the value, or has no such figure there."""
 
 
 @dataclass(frozen=True)
 class Sample:
+    """One value that was tried, with the figure there and its bounds, `low` and `high`."""
+
     value: int
     verdict: Verdict
     found: Found = _NOTHING
@@ -69,12 +79,12 @@ class Sample:
 
 
 class Sampler:
-    """It must be used under `decimal.localcontext(WIDE)`."""
+    """Tries values, and adds up the work. It must be used under `decimal.localcontext(WIDE)`."""
 
     def __init__(self, survey: Survey, condition: Condition, *, is_param: bool) -> None:
         self.condition, self._survey, self._is_param = condition, survey, is_param
         self.spent = 0.0
-        """The work so far, in limits on steps."""
+        """The work so far, as a multiple of the limit on steps."""
         self._ties = 0
         self._too_little = dict.fromkeys(_EFFORTS, math.inf)
         """For each effort, the least value at which it gave no figure."""
@@ -82,7 +92,10 @@ class Sampler:
             _ = survey.at([1], [])[0].expected_value  # The one round is counted once, with no cap.
 
     def sample(self, value: int, most: float) -> Sample:
-        """With a little effort, and then with more, up to `most`. Larger values seldom take less."""
+        """Try `value` with rising efforts, up to `most`, until the condition is settled.
+
+        An effort that was too little for a smaller value is skipped, since larger values seldom take less.
+        """
         for effort in (x for x in _EFFORTS if x == most or (x < most and value < self._too_little[x])):
             sample = self.attempt(value, effort)
             if sample.verdict is Verdict.OUT_OF_REACH:
@@ -92,6 +105,7 @@ class Sampler:
         return self._tie_broken(sample) if sample.verdict is Verdict.TOO_NEAR else sample
 
     def attempt(self, value: int, effort: float) -> Sample:
+        """Try `value` once, with this effort."""
         warnings: list[str] = []
         if self._is_param:
             self._survey.forget()  # A round that was counted with less effort may be rough.
@@ -116,7 +130,7 @@ class Sampler:
         return Sample(value, verdict, found, low, high, warnings=tuple(warnings))
 
     def _tie_broken(self, tie: Sample) -> Sample:
-        """By exact fractions, if there are any."""
+        """Settle a figure that is too near to tell by exact fractions, if that can be done."""
         self._ties += 1
         with suppress(LimitError), self._capped(FULL if self._ties <= _HARD_TIES else BRIEF):
             finder, play = self._survey.at([tie.value], [])
@@ -132,7 +146,10 @@ class Sampler:
 
     @contextmanager
     def _capped(self, effort: float) -> Iterator[None]:
-        """The meter also counts work that it refuses, so no more than the cap is charged."""
+        """Run the work inside with this effort, and add it to `spent`.
+
+        The meter also counts work that it refuses, so no more than the cap is charged.
+        """
         limits = self._survey.game.limits
         cap = math.ceil(limits.steps * effort)
         with metered(replace(limits, steps=cap)) as own:
@@ -143,12 +160,14 @@ class Sampler:
 
 
 def _blank(value: int, error: OddsmithError) -> Sample:
+    """A probe that has no figure, because of `error`."""
     return Sample(
         value, Verdict.OUT_OF_REACH if isinstance(error, LimitError) else Verdict.REFUSED, error=error
     )
 
 
 def _bounds(found: Found) -> tuple[End, End]:
+    """Bounds that surely hold the figure, allowing for rounding."""
     figure = found.figure if found.unrounded is None else found.unrounded
     if isinstance(figure, float | Estimate):
         estimate = Estimate.of(figure)

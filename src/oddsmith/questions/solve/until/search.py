@@ -1,4 +1,10 @@
-"""The search for the least value: gallop, bisect, and then doubt that the figure moves one way."""
+"""The least whole value that meets a condition, by galloping (exponential) search and bisection.
+
+Bisection is right only if the figure is monotonic, and many are not: the chance of being ahead is a saw-tooth
+in the number of rounds. So the search then tries values around its answer. If they show the figure both
+rising and falling, or gaps in the values that the game allows, it scans the smaller values as far as its
+budget goes.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +16,20 @@ from oddsmith.questions.solve.until.trends import is_flat, is_promising, is_unev
 FURTHEST = 10**15
 
 _ALL, _SCANNING, _LOOKING, _HOPING = 5, 1, 1 / 25, 1 / 25
-"""The work allowed, in limits on steps: in all; for trying every value; for a look around; and for going on
-after the figure has levelled off or turned away."""
+"""Budgets, as multiples of the limit on steps.
+
+They are for the whole search; for trying every value; for a look around; and for galloping on after the
+figure has levelled off or turned away.
+"""
 _FIRST, _FURTHER = 100, 1_000
 """A look around covers so many of the first values, and reaches at least so far beyond its centre."""
 _OPEN = (Verdict.MET, Verdict.TOO_NEAR, Verdict.OUT_OF_REACH)
+"""The verdicts that do not rule a value out."""
 
 
 class Search:
+    """One search, from `start` up to `FURTHEST`. It keeps every value that it has tried."""
+
     def __init__(self, sampler: Sampler, start: int) -> None:
         self.start, self._sampler = start, sampler
         self._tried: dict[int, Sample] = {}
@@ -33,7 +45,7 @@ class Search:
 
     @property
     def answer(self) -> Sample | None:
-        """The same, if it meets the condition and the search got right up to it."""
+        """`first`, if it meets the condition and is the start, or the value below it was tried."""
         if not (first := self.first) or first.verdict is not Verdict.MET:
             return None
         is_lowest = first.value == self.start >= 0
@@ -44,7 +56,7 @@ class Search:
         return self._sampler.spent > _ALL
 
     def run(self, present: int | None) -> None:
-        """`present` is the game's own value, which it allows even if it refuses all around it."""
+        """`present` is the game's own value, which is tried since the game may refuse all around it."""
         if present is not None and present < self.start:
             self._descend(present)
         self._gallop(present)
@@ -61,6 +73,7 @@ class Search:
             self.start = max(2 * self.start, -FURTHEST)
 
     def _gallop(self, present: int | None) -> None:
+        """Try values that double until one is not ruled out or the budget is spent, and then bisect."""
         doublings, allowed, hoping = _doublings(self.start), None, 0.0
         for value in sorted({*doublings, self.start if present is None else present}):
             passed = [self._tried[x] for x in doublings if x < value]
@@ -76,19 +89,26 @@ class Search:
         self._close_in()
 
     def _close_in(self) -> None:
+        """Bisect between `first` and the nearest value tried below it."""
         if first := self.first:
             below = max((value for value in self._tried if value < first.value), default=first.value)
             self._bisect(below, first.value)
 
     def _bisect(self, low: int, high: int, *, refusals_are_high: bool = False) -> None:
-        """What cannot be told counts as high, so that it hides no answer below it."""
+        """Narrow to two neighbours.
+
+        A value that cannot be settled counts as high, so as to hide no answer below it.
+        """
         while high - low > 1 and not self.is_spent:
             verdict = self._try(middle := (low + high) // 2).verdict
             is_high = verdict in _OPEN or (verdict is Verdict.REFUSED and refusals_are_high)
             low, high = (low, middle) if is_high else (middle, high)
 
     def _try_neighbours(self) -> None:
-        """However much they cost, the next values out can show a saw-tooth, or get past a tie."""
+        """Try the values just outside the final pair, at full effort.
+
+        They can show a saw-tooth, or get past a tie.
+        """
         if (first := self.first) and not first.error:
             for value in (first.value - 2, first.value + 1):
                 if self.start <= value <= FURTHEST and not self.is_spent:
@@ -113,18 +133,22 @@ class Search:
         self._try_each(_around(self._best(), self.start), _LOOKING)
 
     def _centres(self) -> Iterator[int]:
-        """The best value so far, again and again while it changes. With no answer, that ends soon."""
+        """Yield the best value so far, again each time that it changes.
+
+        With no answer yet, the budget is small.
+        """
         centre, end = None, self._sampler.spent + 2 * _HOPING
         while self._best() != centre and not self.is_spent and (self.first or self._sampler.spent <= end):
             yield (centre := self._best())
 
     def _best(self) -> int:
+        """`first` if it has a figure, or else the value that is nearest to meeting the condition."""
         first = self.first
         best = first if first and not first.error else nearest(self.samples, self._sampler.condition)
         return best.value if best else self.start
 
     def _try_each(self, values: Iterable[int], work: float) -> float:
-        """As many as this much work allows. It gives the mean cost of one."""
+        """Try as many of `values` as the budget `work` allows, each briefly. Returns the mean cost of one."""
         before, count = self._sampler.spent, 0
         for value in values:
             if self._sampler.spent > before + work or self.is_spent:
@@ -140,7 +164,10 @@ class Search:
         return self._tried[value]
 
     def _glance(self, value: int, effort: float = BRIEF) -> Sample | None:
-        """A value that this effort does not settle is left untried."""
+        """Try a value with limited effort.
+
+        If more might settle it, it is left untried, and the result is None.
+        """
         if value not in self._tried:
             sample = self._sampler.sample(value, effort)
             if sample.is_rough and not sample.is_settled:
@@ -156,7 +183,10 @@ def _doublings(start: int) -> list[int]:
 
 
 def _around(centre: int, start: int) -> Iterator[int]:
-    """Ever further off, by uneven steps, so as not to fall in step with the teeth of a saw."""
+    """Values on both sides of `centre`, ever further off.
+
+    The steps are uneven, so as not to match a saw-tooth's period.
+    """
     step = 1
     while step <= max(centre - start, _FURTHER):
         yield from (centre - step, centre + step)

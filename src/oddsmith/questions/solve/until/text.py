@@ -1,4 +1,4 @@
-"""What a search found, or why it found nothing, in words."""
+"""The text of `solve --until`: what the search found and how sure that is, or why it found nothing."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _ENDLESS = "Play without end ruins anyone who gains nothing on average. Give a n
 
 @dataclass(frozen=True)
 class Account:
-    """Of a search that has been run."""
+    """Words the outcome of a search that has been run. `name` is the param or option that was varied."""
 
     survey: Survey
     name: Varied
@@ -50,6 +50,7 @@ class Account:
         ]
 
     def warnings(self, answer: Sample) -> list[str]:
+        """That a smaller value may also do, or that a larger one does not."""
         said, samples = [], self.search.samples
         if not self._is_sure(answer):
             why = (
@@ -84,6 +85,10 @@ class Account:
         return self._never(samples)
 
     def _nowhere(self, samples: Sequence[Sample]) -> OddsmithError:
+        """The error when no value has a figure.
+
+        It gives the commonest cause other than a broken requirement, if there is one.
+        """
         errors = [sample.error for sample in samples if sample.error]
         own = [error for error in errors if not isinstance(error, UnmetError)]
         if not own:
@@ -95,6 +100,7 @@ class Account:
         return next(error for error in own if error.message == commonest)
 
     def _unfinished(self, first: Sample) -> OddsmithError:
+        """The error when a value meets the condition, but the search did not reach the least one."""
         if first.value <= -FURTHEST:
             return UsageError(f"there is no least {self._noun}: {self._goal} even at {self._value(first)}")
         cause = f"the search reached its limit on work before it found the least {self._noun}"
@@ -109,6 +115,7 @@ class Account:
         )
 
     def _never(self, samples: Sequence[Sample]) -> OddsmithError:
+        """The error when every figure that was found fails the condition."""
         own, moves = known(samples), directions(samples)
         tried = f"from {self._value(own[0])} to {self._value(own[-1])}"
         cause = f"found no {self._noun} {tried} at which {self._goal}"
@@ -127,6 +134,7 @@ class Account:
         return UsageError(f"{cause}: {why}" if why else cause, "\n".join(filter(None, lines)))
 
     def _trend(self, own: Sequence[Sample], is_cut_short: bool) -> str:
+        """Why the figure's trend does not lead to the threshold, or "" if there is nothing to say."""
         moves = directions(own)
         if self.search.is_spent:
             return "the search reached its limit on work"
@@ -144,6 +152,7 @@ class Account:
         return f"The nearest is {self._figure(best)}, at {self._at(best)}." if best else ""
 
     def _surely(self) -> str:
+        """A sentence on the least value that is known to meet the condition, if there is one."""
         met = next((sample for sample in self.search.samples if sample.verdict is Verdict.MET), None)
         return f"It surely is at {self._at(met)}, where it is {self._figure(met)}." if met else ""
 
@@ -155,6 +164,7 @@ class Account:
         return f". That is from the very start: {why}."
 
     def _assurance(self, answer: Sample) -> str:
+        """What the claim to be the least value rests on."""
         if answer.value == self.search.start or not self._is_sure(answer):
             return ""
         if self._untried(answer):
@@ -162,6 +172,7 @@ class Account:
         return "Every smaller value was tried." if is_uneven(self.search.samples) else ""
 
     def _is_sure(self, answer: Sample) -> bool:
+        """Whether every smaller value was tried, or nothing suggests that bisection could miss one."""
         return not self._untried(answer) or not is_uneven(self.search.samples)
 
     def _untried(self, sample: Sample) -> int:
@@ -179,7 +190,10 @@ class Account:
 
     @property
     def _goal(self) -> str:
-        """The threshold is given as it was written, if it would otherwise be rounded."""
+        """The condition in words.
+
+        Its threshold is given as it was written, if it would otherwise be rounded.
+        """
         threshold, written = self.condition.threshold, self.condition.written
         is_money = described(self.condition.show)[1] == "money" and (threshold * 100).denominator == 1
         text = Money(self.survey.game.currency)(threshold) if is_money else written
@@ -192,7 +206,7 @@ class Account:
         return (Money(self.survey.game.currency) if self.name.option in AMOUNTS else decimal)(sample.value)
 
     def _figure(self, sample: Sample) -> str:
-        """With more digits where it would look like the threshold, and is not."""
+        """The figure, marked "just above" or "just below" if it would be printed like the threshold."""
         write, threshold = writer(self.condition.show, self.survey.game.currency), self.condition.threshold
         if sample.low == sample.high == threshold:
             return f"exactly {write(threshold)}"

@@ -17,12 +17,12 @@ _DOUBLINGS = 50
 
 
 def known(samples: Sequence[Sample]) -> list[Sample]:
-    """Those that have a figure."""
+    """The probes that have a figure. Here and below, probes are given in rising order of value."""
     return [sample for sample in samples if sample.error is None]
 
 
 def directions(samples: Sequence[Sample]) -> set[int]:
-    """1 if the figure surely rises somewhere, and -1 if it surely falls."""
+    """A set that has 1 if the figure surely rises somewhere, and -1 if it surely falls somewhere."""
     own = known(samples)
     floors, ceilings = accumulate((x.high for x in own), min), accumulate((x.low for x in own), max)
     rises = any(x.low > floor for x, floor in zip(own, floors, strict=True))
@@ -37,11 +37,12 @@ def has_gaps(samples: Sequence[Sample]) -> bool:
 
 
 def is_uneven(samples: Sequence[Sample]) -> bool:
-    """Whether bisection could miss a value."""
+    """Whether bisection could miss a value: the figure is not monotonic, or the allowed values have gaps."""
     return len(directions(samples)) == 2 or has_gaps(samples)
 
 
 def shortfall(sample: Sample, condition: Condition) -> Decimal:
+    """How far the figure is from meeting the condition. It is negative beyond the threshold."""
     return (real(condition.threshold) - sample.middle) * condition.direction
 
 
