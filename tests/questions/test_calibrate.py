@@ -15,7 +15,7 @@ from oddsmith.presentation.charts.description import Band, Guide, Reference, Ste
 from oddsmith.probability.distribution import Distribution, Remainder
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.calibrate import binomial
-from oddsmith.questions.calibrate.runs import Run
+from oddsmith.questions.calibrate.runs import RunOfRounds
 from oddsmith.questions.calibrate.terms import suitable
 
 
@@ -53,7 +53,7 @@ def is_close(figure, truth):
 @pytest.fixture
 def never_short(monkeypatch):
     """Short runs are counted in fractions. This makes them take the way that long ones do."""
-    monkeypatch.setattr(Run, "is_short", False)
+    monkeypatch.setattr(RunOfRounds, "is_short", False)
 
 
 def test_the_classroom_table():

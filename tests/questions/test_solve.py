@@ -15,8 +15,8 @@ from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.solve.guesses import simplest
 from oddsmith.questions.solve.method import solve_for_edge
-from oddsmith.questions.solve.roots import Search
-from oddsmith.questions.solve.stretches import State
+from oddsmith.questions.solve.roots import RootSearch
+from oddsmith.questions.solve.subintervals import SampleState
 
 SIX = {"when": "face == 6"}
 THROWS = "n = 1\nwhile roll(d6) < 6:\n    n += 1"
@@ -45,7 +45,7 @@ def nearby(solution):
 
 
 def searched(function, start):
-    search = Search(function, F(start))
+    search = RootSearch(function, F(start))
     search.run()
     return search
 
@@ -247,7 +247,7 @@ class TestProperties:
         floor = min(start, rng.choice(roots)) - F(1, 3)
 
         def function(x):
-            return math.prod(x - root for root in roots) if x > floor else State.REFUSED
+            return math.prod(x - root for root in roots) if x > floor else SampleState.REFUSED
 
         nearest = min((root for root in roots if root > floor), key=lambda root: (abs(root - start), -root))
         assert searched(function, start).answer() == nearest

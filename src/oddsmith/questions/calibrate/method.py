@@ -38,8 +38,8 @@ from oddsmith.probability.numbers import is_number, root_bounds
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.calibrate.answer import Calibration
 from oddsmith.questions.calibrate.results import CalibratedWager, SigmaRow
-from oddsmith.questions.calibrate.runs import Run
-from oddsmith.questions.calibrate.safety import safe_share
+from oddsmith.questions.calibrate.runs import RunOfRounds
+from oddsmith.questions.calibrate.safe_share import safe_share
 from oddsmith.questions.calibrate.terms import Terms, suitable
 from oddsmith.questions.wager_choice import some_wagers
 
@@ -106,7 +106,7 @@ def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
     )
 
 
-def _safe_odds(runs: Sequence[Run], risk: Fraction) -> Quantity:
+def _safe_odds(runs: Sequence[RunOfRounds], risk: Fraction) -> Quantity:
     """The odds that break even at the safe share s, which are 1/s − 1. Two runs give bounds on them."""
     shares = [safe_share(run, risk) for run in runs]
     if not all(shares):
@@ -148,7 +148,9 @@ def _chance_beyond(terms: Terms, rounds: int, k: int) -> Known:
     """
     ends = [run.p_win for run in terms.runs(rounds)]
     shares = [Fraction(_most_wins_within(rounds, p, k), rounds) for p in reversed(ends)]
-    return _spanning([Run(rounds, p, 1 - p).chance_above(s) for p, s in zip(ends, shares, strict=True)])
+    return _spanning(
+        [RunOfRounds(rounds, p, 1 - p).chance_above(s) for p, s in zip(ends, shares, strict=True)]
+    )
 
 
 def _most_wins_within(rounds: int, p: Fraction, k: int) -> int:

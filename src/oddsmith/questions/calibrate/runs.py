@@ -28,7 +28,7 @@ _STEPS_PER_COUNT = 40
 _TOO_SMALL = Estimate(Decimal(0), Decimal(0), FAINT / 2)
 
 
-class Edge(NamedTuple):
+class WinCutoff(NamedTuple):
     """For one number of settled rounds, the most wins that do not pass a share."""
 
     wins: int
@@ -41,7 +41,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Run:
+class RunOfRounds:
     """Some independent rounds, each won, lost or pushed with the same chances."""
 
     rounds: int
@@ -87,7 +87,7 @@ class Run:
         Each cutoff's chance is derived from the one before, so its error is relative to the largest so far.
         """
         total = largest = scale = Decimal(0)
-        for _, _, p_settled, _, p_above in self.edges(share, rare):
+        for _, _, p_settled, _, p_above in self.cutoffs(share, rare):
             largest = max(largest, p_above)
             total += p_settled * p_above
             scale += p_settled * largest
@@ -97,7 +97,7 @@ class Run:
         """A bound on the total chance of the numbers of settled rounds that `cutoffs` skips."""
         return rare * (self.p_settled < 1)
 
-    def edges(self, share: Fraction, rare: Decimal) -> Iterator[Edge]:
+    def cutoffs(self, share: Fraction, rare: Decimal) -> Iterator[WinCutoff]:
         """The cutoff for each number of settled rounds, but for some whose total chance is under `rare`.
 
         Each comes from the last by a recurrence. They go from the most settled rounds to the fewest, so that
@@ -111,7 +111,7 @@ class Run:
         p_settled = binomial.exactly(usual[-1], self.rounds, self.p_settled) if usual[1:] else Decimal(1)
         win, lose, push_odds = real(p), real(1 - p), real(1 / self.p_settled - 1)
         for settled in reversed(usual[1:]):
-            yield Edge(wins, settled, p_settled, p_at, p_above)
+            yield WinCutoff(wins, settled, p_settled, p_at, p_above)
             p_settled *= push_odds * settled / (self.rounds - settled + 1)
             p_at_by_a_loss = p_at * (settled - wins) / settled
             if wins * bottom > (settled - 1) * top:
@@ -119,7 +119,7 @@ class Run:
             else:
                 p_at = p_at_by_a_loss / lose
                 p_above -= win * p_at
-        yield Edge(wins, usual[0], p_settled, p_at, p_above)
+        yield WinCutoff(wins, usual[0], p_settled, p_at, p_above)
 
     def results(self) -> Iterator[tuple[int, int, int]]:
         """Every number of wins and of settled rounds, with its ways in `cases ** rounds`."""

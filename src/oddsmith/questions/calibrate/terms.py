@@ -10,7 +10,7 @@ from fractions import Fraction
 from oddsmith.errors import UsageError, listed
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Quantity, enclosure, plus, times
-from oddsmith.questions.calibrate.runs import Run
+from oddsmith.questions.calibrate.runs import RunOfRounds
 
 _NEEDED = "calibrate is for wagers with one winning and one losing result."
 _INSTEAD = "For the house's chance of being behind on any wager, use forecast."
@@ -34,13 +34,15 @@ class Terms:
         """The mean net of a round, if these shares of the rounds are won and lost."""
         return plus(times(won, self.winning_net), times(lost, self.losing_net))
 
-    def runs(self, rounds: int) -> list[Run]:
+    def runs(self, rounds: int) -> list[RunOfRounds]:
         """A run on these terms.
 
         If the chances have bounds there are two: the best for the house, then the worst.
         """
         win, lose = enclosure(self.p_win), enclosure(self.p_lose)
-        return [*dict.fromkeys([Run(rounds, win.low, lose.high), Run(rounds, win.high, lose.low)])]
+        return [
+            *dict.fromkeys([RunOfRounds(rounds, win.low, lose.high), RunOfRounds(rounds, win.high, lose.low)])
+        ]
 
 
 def suitable(nets: Mapping[str, Distribution], named: Sequence[str], warnings: list[str]) -> dict[str, Terms]:

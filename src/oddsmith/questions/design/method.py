@@ -21,13 +21,13 @@ from oddsmith.language.loader import source_of
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table, show
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.design.algebra import Point, Some, elsewhere
+from oddsmith.questions.design.algebra import AnyOf, Point, elsewhere
 from oddsmith.questions.design.answer import Design
-from oddsmith.questions.design.brief import Brief, brief_for
-from oddsmith.questions.design.conditions import Condition
+from oddsmith.questions.design.constraints import Constraint
+from oddsmith.questions.design.infeasibility import either_side, no_table
+from oddsmith.questions.design.request import DesignRequest, request_for
 from oddsmith.questions.design.results import Change
 from oddsmith.questions.design.search import distance, search
-from oddsmith.questions.design.shortfalls import either_side, no_table
 from oddsmith.questions.design.targets import Targets
 from oddsmith.questions.pricing.params import settable
 from oddsmith.questions.wager_choice import one_wager
@@ -48,13 +48,13 @@ def design_table(
         raise UsageError(
             f'the wager "{name}" has no stake, and so no return to player', "Use solve to make it fair."
         )
-    brief = brief_for(game, name, free, targets)
-    old = brief.repricer.figures(game)
-    point, made, new, doubt = _nearest(brief)
-    tables = brief.tables
+    request = request_for(game, name, free, targets)
+    old = request.repricer.figures(game)
+    point, made, new, caveat = _nearest(request)
+    space = request.space
     changes = [
         Change(param=param.name, old=Fraction(param.value), new=Fraction(value))
-        for param, value in zip(tables.free, tables.values(point), strict=True)
+        for param, value in zip(space.free, space.values(point), strict=True)
     ]
     design = Design(
         name=game.name,
@@ -62,14 +62,14 @@ def design_table(
         wager_name=name,
         params=Table(settable(made)),
         changes=tuple(changes),
-        distance=Fraction(distance(tables.present, point)),
-        is_nearest=not doubt,
+        distance=Fraction(distance(space.present, point)),
+        is_nearest=not caveat,
         wager=new,
         old_wager=old,
-        warnings=(*warnings, *brief.idle(), *_side_effects(brief, made, changes)),
+        warnings=(*warnings, *request.idle(), *_side_effects(request, made, changes)),
         _game=made,
         _targets=targets,
-        _doubt=doubt,
+        _caveat=caveat,
         _out=None,
     )
     if out is None:
@@ -79,32 +79,32 @@ def design_table(
     return replace(design, _out=out.path)
 
 
-def _nearest(brief: Brief) -> tuple[Point, Game, WagerResult, str]:
+def _nearest(request: DesignRequest) -> tuple[Point, Game, WagerResult, str]:
     """The table, the game with it, the wager's figures, and any reason why it may not be the nearest."""
-    moments, deadline = brief.moments, time.monotonic() + brief.targets.seconds
-    misses: dict[Point, Condition] = {}
+    moments, deadline = request.moments, time.monotonic() + request.targets.seconds
+    misses: dict[Point, Constraint] = {}
     while True:
-        found = search(problem := brief.problem(moments, misses.values()), deadline - time.monotonic())
+        found = search(problem := request.problem(moments, misses.values()), deadline - time.monotonic())
         point = found.point
-        if point is None and brief.doubt and found.is_proven:
-            point = next((x.point for x in either_side(brief, moments, problem) if x.point), None)
-        if point is None or point in misses or (brief.doubt and len(misses) > _MOST_RECOUNTS):
-            raise no_table(brief, moments, is_proven=found.is_proven)
-        misses[point] = Condition.of("", Some(elsewhere(point, range(len(point)))))
+        if point is None and request.caveat and found.is_proven:
+            point = next((x.point for x in either_side(request, moments, problem) if x.point), None)
+        if point is None or point in misses or (request.caveat and len(misses) > _MOST_RECOUNTS):
+            raise no_table(request, moments, is_proven=found.is_proven)
+        misses[point] = Constraint.of("", AnyOf(elsewhere(point, range(len(point)))))
         with suppress(GameError):  # Another wager may divide by a pay that is now 0.
-            game, figures = brief.counted(point)
-            if brief.targets.are_met_by(figures):
+            game, figures = request.counted(point)
+            if request.targets.are_met_by(figures):
                 unfinished = "" if found.is_proven else "the search stopped at its time limit"
-                is_unchanged = list(point) == brief.tables.present
-                return point, game, figures, "" if is_unchanged else brief.doubt or unfinished
-            moments = brief.moments_near(point)
+                is_unchanged = list(point) == request.space.present
+                return point, game, figures, "" if is_unchanged else request.caveat or unfinished
+            moments = request.moments_near(point)
 
 
-def _side_effects(brief: Brief, made: Game, changes: Sequence[Change]) -> Iterator[str]:
+def _side_effects(request: DesignRequest, made: Game, changes: Sequence[Change]) -> Iterator[str]:
     """Warnings of what else changes: other wagers, the order of separate params, and suggested ranges."""
-    before, after = program_of(brief.tables.game).wagers, program_of(made).wagers
+    before, after = program_of(request.space.game).wagers, program_of(made).wagers
     if others := [
-        name for name in before if name != brief.repricer.wager and before[name] != after.get(name)
+        name for name in before if name != request.repricer.wager and before[name] != after.get(name)
     ]:
         yield f"the new table also changes what is paid on {listed(others, most=6)}"
     separate = [change for change in changes if change.param in made.params]
@@ -113,7 +113,7 @@ def _side_effects(brief: Brief, made: Game, changes: Sequence[Change]) -> Iterat
     ]:
         low, high = turned[0]
         yield f"{high} is now less than {low}. To keep their order, add --require '{low} <= {high}'."
-    for param, change in zip(brief.tables.free, changes, strict=True):
+    for param, change in zip(request.space.free, changes, strict=True):
         if (span := param.range) and change.new != change.old and not span.low <= change.new <= span.high:
             limits = f"{show(span.low)} <= {param.name} <= {show(span.high)}"
             yield f"{param.name} leaves its suggested range. To keep it in, add --require '{limits}'."

@@ -20,8 +20,8 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, Quantity, enclosure
 from oddsmith.probability.numbers import Number
-from oddsmith.questions.design.algebra import Linear, Quadratic, through
-from oddsmith.questions.design.conditions import Tables
+from oddsmith.questions.design.algebra import LinearForm, QuadraticForm, through
+from oddsmith.questions.design.constraints import TableSpace
 from oddsmith.questions.pricing.repricer import Repricer
 
 Covariance: TypeAlias = Callable[[int, int], Number]
@@ -32,29 +32,29 @@ Term 0 is the net as it is, and term i is what a step in entry i − 1 adds.
 
 
 @dataclass(frozen=True)
-class Moments:
+class MomentForms:
     """The return to player and the variance, as functions of the table."""
 
-    rtp: Linear
-    variance: Quadratic | None
+    rtp: LinearForm
+    variance: QuadraticForm | None
     """Per unit staked, if it was asked for."""
     is_exact: bool
     """False if the wager's figures were known only within bounds."""
 
 
 def moments_near(
-    origin: Sequence[Number], tables: Tables, repricer: Repricer, *, with_variance: bool
-) -> Moments:
+    origin: Sequence[Number], space: TableSpace, repricer: Repricer, *, with_variance: bool
+) -> MomentForms:
     """Measure the forms at the table `origin`.
 
     Requirements are ignored, as a table one step off may break them.
     """
-    load = source_of(tables.game).without_requirements()
+    load = source_of(space.game).without_requirements()
 
     def raised(*terms: int) -> Game:
-        return load(tables.settings([x + terms.count(i) for i, x in enumerate(origin, 1)]))
+        return load(space.settings([x + terms.count(i) for i, x in enumerate(origin, 1)]))
 
-    terms, stake = range(len(origin) + 1), program_of(tables.game).wagers[repricer.wager].stake
+    terms, stake = range(len(origin) + 1), program_of(space.game).wagers[repricer.wager].stake
     joint = repricer.jointly([raised(i) for i in terms])
     means, covariance = (
         _by_counting_each(raised, terms, repricer) if joint is None else _of_cases(joint, terms)
@@ -62,7 +62,7 @@ def moments_near(
     rtp = through(origin, means[0] + stake, means[1:]) * (1 / stake)
     matrix = [[covariance(i, j) / stake**2 for j in terms] for i in terms if with_variance]
     is_exact = joint is not None or isinstance(repricer.of(raised()).net.variance, Fraction)
-    return Moments(rtp, Quadratic(origin, matrix) if matrix else None, is_exact)
+    return MomentForms(rtp, QuadraticForm(origin, matrix) if matrix else None, is_exact)
 
 
 def _of_cases(joint: Distribution, terms: range) -> tuple[list[Number], Covariance]:

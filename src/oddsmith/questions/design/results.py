@@ -48,7 +48,7 @@ class DesignFigures(Record):
     warnings: tuple[str, ...]
     _game: Game = field(repr=False, compare=False)
     _targets: Targets = field(repr=False)
-    _doubt: str = field(repr=False)
+    _caveat: str = field(repr=False)
     """Why it may not be the nearest."""
     _out: Path | None = field(repr=False)
 

@@ -19,19 +19,19 @@ from itertools import count
 from oddsmith.errors import LimitError
 from oddsmith.probability.numbers import Number, magnitude
 from oddsmith.questions.design.algebra import (
-    Bound,
-    Linear,
+    Inequality,
+    LinearForm,
     Point,
-    Quadratic,
-    apart,
+    QuadraticForm,
     at_most,
+    branches,
+    disjoint,
     elsewhere,
     holds,
     necessary,
-    remedies,
 )
-from oddsmith.questions.design.conditions import Condition
-from oddsmith.questions.design.solver import MOST_STEPS, Goal, Least, Manner, Solver, weights
+from oddsmith.questions.design.constraints import Constraint
+from oddsmith.questions.design.solver import MOST_STEPS, Minimize, Objective, Solver, SolverSettings, weights
 
 _CAREFUL_SHARE = 2 / 3
 """The share of the time that goes on seeking the best table.
@@ -51,21 +51,25 @@ class Problem:
     """
 
     present: Sequence[Number]
-    conditions: Sequence[Condition]
-    variance: Quadratic | None = None
+    constraints: Sequence[Constraint]
+    variance: QuadraticForm | None = None
     cap: Fraction | None = None
     """The most variance that is allowed."""
-    goal: Goal = Least.DISTANCE
+    objective: Objective = Minimize.DISTANCE
     gap: float = 0
     """The relative optimality gap: how far from the best will do."""
 
     def cost(self, point: Point) -> Number:
-        if self.goal is Least.VARIANCE and self.variance:
+        if self.objective is Minimize.VARIANCE and self.variance:
             return self.variance.at(point)
-        return self.goal.at(point) if isinstance(self.goal, Linear) else distance(self.present, point)
+        return (
+            self.objective.at(point)
+            if isinstance(self.objective, LinearForm)
+            else distance(self.present, point)
+        )
 
     def allows(self, point: Point) -> bool:
-        return all(condition.is_met(point) for condition in self.conditions) and (
+        return all(constraint.is_met(point) for constraint in self.constraints) and (
             self.variance is None or self.cap is None or self.variance.at(point) <= self.cap
         )
 
@@ -83,7 +87,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """The best table that was found, or None."""
 
     point: Point | None
@@ -99,7 +103,7 @@ def distance(present: Sequence[Number], point: Point) -> Number:
     )
 
 
-def search(problem: Problem, seconds: float) -> Found:
+def search(problem: Problem, seconds: float) -> SearchResult:
     """The best table that can be found in this time."""
     try:
         return _Searcher(problem).search(seconds)
@@ -117,19 +121,21 @@ class _Searcher:
         self._problem, variance = problem, problem.variance
         unit = problem.cap or (variance and variance.at(tuple(map(round, problem.present)))) or 1
         self._solver = Solver(problem.present, variance, unit)
-        self._everywhere = [bound for each in problem.conditions for bound in necessary(each.statement)]
+        self._everywhere = [
+            inequality for each in problem.constraints for inequality in necessary(each.formula)
+        ]
         self._best: Point | None = None
 
-    def search(self, seconds: float) -> Found:
+    def search(self, seconds: float) -> SearchResult:
         problem, start = self._problem, time.monotonic()
-        careful = Manner(None if problem.cap is None else 1 + _ROUNDING, problem.gap)
+        careful = SolverSettings(None if problem.cap is None else 1 + _ROUNDING, problem.gap)
         is_proven = self._run(careful, start + seconds * _CAREFUL_SHARE)
         if is_proven and problem.cap:
             # With tangents, the solver now and then misses a table. It seldom does so both ways.
             is_proven = self._run(replace(careful, presolves=False), start + seconds)
         elif not is_proven and self._best is None:
-            self._run(Manner(careful.cap and _HASTY_CAP, _HASTY_GAP), start + seconds, in_haste=True)
-        return Found(self._best, is_proven)
+            self._run(SolverSettings(careful.cap and _HASTY_CAP, _HASTY_GAP), start + seconds, in_haste=True)
+        return SearchResult(self._best, is_proven)
 
     def _to_beat(self, gap: float) -> float:
         """The cost that a table must be under to count as better than the best so far."""
@@ -138,23 +144,25 @@ class _Searcher:
         cost = float(self._problem.cost(self._best))
         return cost - abs(cost) * (2 * gap + _ROUNDING)
 
-    def _run(self, manner: Manner, deadline: float, *, in_haste: bool = False) -> bool:
+    def _run(self, settings: SolverSettings, deadline: float, *, in_haste: bool = False) -> bool:
         """Search the regions, best bound first, or newest first if `in_haste`.
 
         Returns whether that was conclusive.
         """
         problem, serial, is_proven = self._problem, count(1), True
-        regions: list[tuple[float, int, list[Bound]]] = [(-math.inf, 0, [])]
+        regions: list[tuple[float, int, list[Inequality]]] = [(-math.inf, 0, [])]
         while (
             regions
-            and regions[0][0] < (to_beat := self._to_beat(manner.gap))
+            and regions[0][0] < (to_beat := self._to_beat(settings.gap))
             and not (in_haste and self._best)
         ):
             if (seconds := deadline - time.monotonic()) <= 0:
                 return False
             region = heapq.heappop(regions)[2]
-            bounds = [*self._everywhere, *region]
-            seen = self._solver.best(bounds, problem.goal, to_beat, manner, seconds / (3 if in_haste else 1))
+            inequalities = [*self._everywhere, *region]
+            seen = self._solver.best(
+                inequalities, problem.objective, to_beat, settings, seconds / (3 if in_haste else 1)
+            )
             is_proven &= seen.is_settled
             if seen.point is None:
                 continue
@@ -163,33 +171,33 @@ class _Searcher:
                 heapq.heappush(regions, (0 if in_haste else seen.least, -next(serial), region + part))
         return is_proven
 
-    def _taking(self, point: Point) -> list[list[Bound]]:
+    def _taking(self, point: Point) -> list[list[Inequality]]:
         """Accept a table that meets every constraint, and give the branches that are left to search.
 
         None is left unless the variance is being minimized. The solver sees that only through its tangents,
         so the whole region, `[]`, is searched again with more of them.
         """
         problem = self._problem
-        polished = problem.polished(point) if problem.goal is Least.DISTANCE else point
+        polished = problem.polished(point) if problem.objective is Minimize.DISTANCE else point
         self._best = min([self._best or polished, polished], key=problem.cost)
         self._solver.refine(point)
-        return [[]] if problem.goal is Least.VARIANCE and problem.cost(point) else []
+        return [[]] if problem.objective is Minimize.VARIANCE and problem.cost(point) else []
 
-    def _leaving_out(self, point: Point, region: Sequence[Bound]) -> list[list[Bound]] | None:
+    def _leaving_out(self, point: Point, region: Sequence[Inequality]) -> list[list[Inequality]] | None:
         """The branches that exclude `point`, each as inequalities to add to `region`.
 
         None if `point` is allowed.
         """
         problem = self._problem
-        for bound in [*self._everywhere, *region]:
-            if not holds(bound, point):  # It fails by less than the solver can see.
-                slopes = bound.form.slopes
-                return apart(elsewhere(point, sorted(slopes, key=lambda i: -magnitude(slopes[i]))))
-        for condition in problem.conditions:
-            if not condition.is_met(point):
-                is_explained = not holds(condition.statement, point)
-                return apart(
-                    remedies(condition.statement, point)
+        for inequality in [*self._everywhere, *region]:
+            if not holds(inequality, point):  # It fails by less than the solver can see.
+                slopes = inequality.form.slopes
+                return disjoint(elsewhere(point, sorted(slopes, key=lambda i: -magnitude(slopes[i]))))
+        for constraint in problem.constraints:
+            if not constraint.is_met(point):
+                is_explained = not holds(constraint.formula, point)
+                return disjoint(
+                    branches(constraint.formula, point)
                     if is_explained
                     else elsewhere(point, range(len(point)))
                 )

@@ -21,7 +21,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
 from oddsmith.probability.numbers import Number, magnitude
-from oddsmith.questions.design.algebra import Bound, Linear, Point, Quadratic, at_most
+from oddsmith.questions.design.algebra import Inequality, LinearForm, Point, QuadraticForm, at_most
 
 MOST_STEPS = 10**14
 _LARGEST = 10**5
@@ -34,21 +34,21 @@ _AROUND = (0.9, 0.98, 1, 1.02, 1.1)
 _OPTIMAL, _INFEASIBLE = 0, 2
 
 
-class Least(Enum):
+class Minimize(Enum):
     """What to minimize: the distance from the present table, or the variance."""
 
     DISTANCE = auto()
     VARIANCE = auto()
 
 
-Goal: TypeAlias = Least | Linear
+Objective: TypeAlias = Minimize | LinearForm
 """One of those, or any linear form to minimize."""
-Row: TypeAlias = tuple[Mapping[int, float], float]
+SolverRow: TypeAlias = tuple[Mapping[int, float], float]
 """Σ coefficient × unknown + constant ≥ 0."""
 
 
 @dataclass(frozen=True)
-class Manner:
+class SolverSettings:
     """The settings of one run of the solver."""
 
     cap: float | None
@@ -76,7 +76,7 @@ class Solver:
     add up to the variance ("roots"), those squares, and the constant 1.
     """
 
-    def __init__(self, present: Sequence[Number], variance: Quadratic | None, unit: Number) -> None:
+    def __init__(self, present: Sequence[Number], variance: QuadraticForm | None, unit: Number) -> None:
         """`unit` is the variance against which others are measured."""
         if max(map(magnitude, present)) > MOST_STEPS:
             raise OverflowError
@@ -93,19 +93,24 @@ class Solver:
             tangents.update(float(root) * factor for factor in _AROUND)
 
     def best(
-        self, region: Sequence[Bound], goal: Goal, to_beat: float, manner: Manner, seconds: float
+        self,
+        region: Sequence[Inequality],
+        objective: Objective,
+        to_beat: float,
+        settings: SolverSettings,
+        seconds: float,
     ) -> Candidate:
         """The best table that meets the inequalities of `region` and costs no more than `to_beat`."""
         low, high = _box(region, len(self._base))
         fixed = {i: x for i, x in enumerate(low) if x == high[i]}
-        forms = [_given(bound.form, fixed) for bound in region if len(bound.form.slopes) != 1]
+        forms = [_given(inequality.form, fixed) for inequality in region if len(inequality.form.slopes) != 1]
         if any(map(gt, low, high)) or any(form.constant < 0 and not form.slopes for form in forms):
             return Candidate(None, math.inf, is_settled=True)
-        costs, scale = self._costs(goal)
+        costs, scale = self._costs(objective)
         rows = [
             *(self._row(form) for form in forms if form.slopes),
             *self._distances(),
-            *self._squares(manner.cap),
+            *self._squares(settings.cap),
         ]
         rows.append(({i: -cost * scale for i, cost in costs.items()}, to_beat * scale))
         free = [math.inf] * (self._one - len(low))
@@ -119,7 +124,7 @@ class Solver:
             constraints=LinearConstraint(
                 _matrix([row for row, _ in rows], self._one + 1), [-x for _, x in rows]
             ),
-            options={"mip_rel_gap": manner.gap, "time_limit": seconds, "presolve": manner.presolves},
+            options={"mip_rel_gap": settings.gap, "time_limit": seconds, "presolve": settings.presolves},
         )
         if found.x is None:
             # SciPy gives the same status to a problem that the solver could not take.
@@ -128,19 +133,19 @@ class Solver:
         point = tuple(base + round(float(x)) for base, x in zip(self._base, found.x, strict=False))
         return Candidate(point, found.mip_dual_bound / scale, is_settled=found.status == _OPTIMAL)
 
-    def _row(self, form: Linear) -> Row:
+    def _row(self, form: LinearForm) -> SolverRow:
         largest = max(map(magnitude, form.slopes.values()))
         scale = max(Fraction(1), largest / _LARGEST)
         slack = _slack(form.at(self._base) / largest) * float(largest / scale)
         return {i: float(slope / scale) for i, slope in form.slopes.items()}, slack
 
-    def _distances(self) -> Iterable[Row]:
+    def _distances(self) -> Iterable[SolverRow]:
         """Rows that hold each size at or above the absolute change in its entry."""
         for i, (present, base) in enumerate(zip(self._present, self._base, strict=True)):
             for sign in (1, -1):
                 yield {len(self._base) + i: 1, i: sign}, sign * float(base - present)
 
-    def _squares(self, most: float | None) -> Iterable[Row]:
+    def _squares(self, most: float | None) -> Iterable[SolverRow]:
         """Rows that define each root, hold its square above its tangents, and cap the sum of the squares."""
         for k, (constant, *slopes) in enumerate(self._roots):
             for sign in (1, -1):
@@ -153,18 +158,18 @@ class Solver:
         if most is not None:
             yield dict.fromkeys(range(self._square, self._one), -1), most * _SD**2
 
-    def _costs(self, goal: Goal) -> tuple[dict[int, float], float]:
+    def _costs(self, objective: Objective) -> tuple[dict[int, float], float]:
         """The cost of each column, and a scale that lifts the least clear of the solver's tolerance."""
-        if goal is Least.VARIANCE:
+        if objective is Minimize.VARIANCE:
             return dict.fromkeys(range(self._square, self._one), float(self._unit) / _SD**2), _SD**2 / float(
                 self._unit
             )
-        if goal is Least.DISTANCE:
+        if objective is Minimize.DISTANCE:
             costs = {len(self._base) + i: float(weight) for i, weight in enumerate(weights(self._present))}
             return costs, 100 / math.sqrt(min(costs.values()))
         return {
-            self._one: float(goal.at(self._base)),
-            **{i: float(x) for i, x in goal.slopes.items()},
+            self._one: float(objective.at(self._base)),
+            **{i: float(x) for i, x in objective.slopes.items()},
         }, _LARGEST
 
 
@@ -183,14 +188,14 @@ def _slack(steps: Number | float) -> float:
     return math.inf if steps > MOST_STEPS else float(steps)
 
 
-def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Number | float]]:
+def _box(region: Sequence[Inequality], entries: int) -> tuple[list[Number], list[Number | float]]:
     """The least and the most of each entry, from the inequalities on one entry alone.
 
     No entry may be negative.
     """
     low: list[Number] = [0] * entries
     high: list[Number | float] = [math.inf] * entries
-    for form in (bound.form for bound in region if len(bound.form.slopes) == 1):
+    for form in (inequality.form for inequality in region if len(inequality.form.slopes) == 1):
         ((i, sign),) = form.slopes.items()
         low[i], high[i] = (
             (max(low[i], -form.constant), high[i]) if sign > 0 else (low[i], min(high[i], form.constant))
@@ -198,15 +203,15 @@ def _box(region: Sequence[Bound], entries: int) -> tuple[list[Number], list[Numb
     return low, high
 
 
-def _given(form: Linear, fixed: Mapping[int, Number]) -> Linear:
+def _given(form: LinearForm, fixed: Mapping[int, Number]) -> LinearForm:
     """`form` with the `fixed` entries put in exactly, which leaves a row that the solver sees more finely."""
     known = sum(slope * fixed[i] for i, slope in form.slopes.items() if i in fixed)
     return at_most(
-        0, Linear(form.constant + known, {i: x for i, x in form.slopes.items() if i not in fixed})
+        0, LinearForm(form.constant + known, {i: x for i, x in form.slopes.items() if i not in fixed})
     ).form
 
 
-def _roots(variance: Quadratic, base: Point, unit: Number) -> NDArray[np.float64]:
+def _roots(variance: QuadraticForm, base: Point, unit: Number) -> NDArray[np.float64]:
     """By Cholesky's method, R such that the variance is the sum of squares of R·(1, steps from `base`)."""
     left = np.array([[float(q / unit) for q in row] for row in variance.matrix]) * _SD**2
     sizes, rows = left.diagonal().copy(), []

@@ -21,16 +21,16 @@ from oddsmith.model.nodes import Apply, Cond, Expr, Fold, Name
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.design.algebra import (
-    Bound,
-    Every,
-    Linear,
-    Some,
-    Statement,
-    Unread,
+    AllOf,
+    AnyOf,
+    Formula,
+    Inequality,
+    LinearForm,
+    Opaque,
     as_linear,
     at_most,
     holds,
-    opposite,
+    negation,
 )
 from oddsmith.questions.pricing.params import entries
 
@@ -46,12 +46,12 @@ class _Extreme:
     is_greatest: bool
 
 
-def statement_of(expr: Expr, names: Names) -> Statement:
+def formula_of(expr: Expr, names: Names) -> Formula:
     """The formula for the test `expr`. In `names`, each free entry is a linear form."""
     try:
-        return _as_statement(_value(expr, names))
+        return _as_formula(_value(expr, names))
     except Fault:  # It may be in a branch that only some tables take.
-        return _unread(*names.values())
+        return _opaque(*names.values())
 
 
 def _value(expr: Expr, names: Names) -> Value:
@@ -60,15 +60,15 @@ def _value(expr: Expr, names: Names) -> Value:
 
 def _plain(value: Value) -> Value:
     """A symbolic value as an ordinary number or truth, unless it really depends on an entry."""
-    if not isinstance(value, Linear | Statement | _Extreme) or entries_in(value):
+    if not isinstance(value, LinearForm | Formula | _Extreme) or entries_in(value):
         return value
     if isinstance(value, _Extreme):
         return (max if value.is_greatest else min)(map(_plain, value.parts))
-    return value.constant if isinstance(value, Linear) else holds(value, ())
+    return value.constant if isinstance(value, LinearForm) else holds(value, ())
 
 
 def _run(expr: Expr, names: Names) -> Value:
-    if not (unknown := _unread(*(names[name] for name in expr.reads))).entries:
+    if not (unknown := _opaque(*(names[name] for name in expr.reads))).entries:
         return evaluate(expr, names)
     match expr:
         case Name(name):
@@ -80,75 +80,75 @@ def _run(expr: Expr, names: Names) -> Value:
         case Fold(best=None) if isinstance(members := _value(expr.source, names), tuple):
             scopes = [{**names, expr.member: member} for member in members]
             kept = [_value(expr.where, scope) if expr.where else True for scope in scopes]
-            if not _unread(*kept).entries:
+            if not _opaque(*kept).entries:
                 return _folded(expr.reducer, [_value(expr.item, scope) for scope in compress(scopes, kept)])
     return unknown
 
 
 def _chosen(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Value:
     """The value of a conditional. If a test depends on an entry, it is a formula or else opaque."""
-    if not _unread(test := _value(tests[0], names) if tests else True).entries:
+    if not _opaque(test := _value(tests[0], names) if tests else True).entries:
         return _value(values[0], names) if test else _chosen(tests[1:], values[1:], names)
     yes, no = _value(values[0], names), _chosen(tests[1:], values[1:], names)
-    if not all(isinstance(branch, bool | Statement) for branch in (yes, no)):
-        return _unread(test, yes, no)
-    test, otherwise = _as_statement(test), _as_statement(no)
+    if not all(isinstance(branch, bool | Formula) for branch in (yes, no)):
+        return _opaque(test, yes, no)
+    test, otherwise = _as_formula(test), _as_formula(no)
     if isinstance(yes, bool):
-        return Some([test, otherwise]) if yes else Every([opposite(test), otherwise])
-    return Every([Some([opposite(test), yes]), Some([test, otherwise])])
+        return AnyOf([test, otherwise]) if yes else AllOf([negation(test), otherwise])
+    return AllOf([AnyOf([negation(test), yes]), AnyOf([test, otherwise])])
 
 
 def _applied(operator: op.Operator, values: list[Value]) -> Value:
     is_of_shape = operator in _OF_SHAPE and isinstance(values[0], tuple | dict)
-    if not _unread(*(values[1:2] if is_of_shape else values)).entries:
+    if not _opaque(*(values[1:2] if is_of_shape else values)).entries:
         return operator.apply(*values)
     found = _RULES[operator](*values) if operator in _RULES else None
-    return _unread(*values) if found is None else found
+    return _opaque(*values) if found is None else found
 
 
 def _folded(reducer: reducers.Reducer, items: list[Value]) -> Value:
-    if reducer is reducers.LIST or not _unread(*items).entries:
+    if reducer is reducers.LIST or not _opaque(*items).entries:
         return reducer.of(items)
     if reducer is reducers.SUM:
         return reduce(lambda total, item: _plain(_applied(op.ADD, [total, item])), items)
     if reducer in (reducers.MIN, reducers.MAX):
         return _Extreme(items, reducer is reducers.MAX)
     if reducer in (reducers.ALL, reducers.ANY):
-        return (Every if reducer is reducers.ALL else Some)([_as_statement(item) for item in items])
-    return _unread(*items)
+        return (AllOf if reducer is reducers.ALL else AnyOf)([_as_formula(item) for item in items])
+    return _opaque(*items)
 
 
 def _are_linear(*values: Value) -> bool:
-    return all(isinstance(value, Linear) or is_number(value) for value in values)
+    return all(isinstance(value, LinearForm) or is_number(value) for value in values)
 
 
-def _at_most(low: Value, high: Value) -> Statement:
+def _at_most(low: Value, high: Value) -> Formula:
     if isinstance(low, _Extreme):
-        return (Every if low.is_greatest else Some)([_at_most(part, high) for part in low.parts])
+        return (AllOf if low.is_greatest else AnyOf)([_at_most(part, high) for part in low.parts])
     if isinstance(high, _Extreme):
-        return (Some if high.is_greatest else Every)([_at_most(low, part) for part in high.parts])
+        return (AnyOf if high.is_greatest else AllOf)([_at_most(low, part) for part in high.parts])
     if _are_linear(low, high):
         return at_most(low, high)
-    return _unread(low, high) if _unread(low, high).entries else _as_statement(low <= high)
+    return _opaque(low, high) if _opaque(low, high).entries else _as_formula(low <= high)
 
 
-def _equal(left: Value, right: Value) -> Statement:
+def _equal(left: Value, right: Value) -> Formula:
     if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
-        return Every(list(map(_equal, left, right)))
-    if not _unread(left, right).entries:
-        return _as_statement(left == right)
-    return Every([_at_most(left, right), _at_most(right, left)])
+        return AllOf(list(map(_equal, left, right)))
+    if not _opaque(left, right).entries:
+        return _as_formula(left == right)
+    return AllOf([_at_most(left, right), _at_most(right, left)])
 
 
-def _contains(whole: Value, part: Value) -> Statement | None:
-    return Some([_equal(item, part) for item in whole]) if isinstance(whole, tuple | dict) else None
+def _contains(whole: Value, part: Value) -> Formula | None:
+    return AnyOf([_equal(item, part) for item in whole]) if isinstance(whole, tuple | dict) else None
 
 
 def _scaled(value: Value, scale: Value) -> Value:
     if isinstance(value, _Extreme) and is_number(scale):
         parts = [_plain(_applied(op.MULTIPLY, [part, scale])) for part in value.parts]
         return _Extreme(parts, value.is_greatest == (scale >= 0))
-    return value * scale if isinstance(value, Linear) and is_number(scale) else None
+    return value * scale if isinstance(value, LinearForm) and is_number(scale) else None
 
 
 _RULES: dict[op.Operator, Callable[..., Value]] = {
@@ -160,9 +160,9 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.LEAST: lambda *parts: _Extreme(parts, is_greatest=False),
     op.GREATEST: lambda *parts: _Extreme(parts, is_greatest=True),
     op.AT_MOST: _at_most,
-    op.LESS: lambda a, b: opposite(_at_most(b, a)),
+    op.LESS: lambda a, b: negation(_at_most(b, a)),
     op.EQUAL: _equal,
-    op.NOT: lambda test: opposite(_as_statement(test)),
+    op.NOT: lambda test: negation(_as_formula(test)),
     op.CONTAINS: _contains,
     op.LIST: op.LIST.apply,
     op.NUMBERS: op.NUMBERS.apply,
@@ -171,22 +171,22 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
 """How each operator acts on symbolic values. A rule gives None where its result is not linear."""
 
 
-def _as_statement(test: Value) -> Statement:
-    return test if isinstance(test, Statement) else at_most(not test, 0)
+def _as_formula(test: Value) -> Formula:
+    return test if isinstance(test, Formula) else at_most(not test, 0)
 
 
-def _unread(*values: Value) -> Unread:
+def _opaque(*values: Value) -> Opaque:
     """An opaque value that depends on every entry that these values do."""
-    return Unread(frozenset().union(*map(entries_in, values)))
+    return Opaque(frozenset().union(*map(entries_in, values)))
 
 
 def entries_in(value: Value) -> frozenset[int]:
     """The positions of the free entries on which a value depends."""
     match value:
-        case Linear(_, slopes) | Bound(Linear(_, slopes)):
+        case LinearForm(_, slopes) | Inequality(LinearForm(_, slopes)):
             return frozenset(slopes)
-        case Unread(known):
+        case Opaque(known):
             return known
-        case Every(parts) | Some(parts) | _Extreme(parts):
-            return _unread(*parts).entries
-    return _unread(*(item for _, item in entries(value))).entries
+        case AllOf(parts) | AnyOf(parts) | _Extreme(parts):
+            return _opaque(*parts).entries
+    return _opaque(*(item for _, item in entries(value))).entries

@@ -72,7 +72,7 @@ def _verdict(design: DesignFigures) -> Iterator[str]:
     if design.is_nearest:
         yield f"In steps of {show(targets.step)}, no nearer table meets {listed(aims)}."
     else:
-        yield f"This table meets the targets, but may not be the nearest: {design._doubt}."
+        yield f"This table meets the targets, but may not be the nearest: {design._caveat}."
 
 
 def _exactly(value: Fraction, *, signed: bool = False) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-Point: TypeAlias = tuple[Fraction, Fraction]
+GraphPoint: TypeAlias = tuple[Fraction, Fraction]
 
 _CLOSE = [Fraction(k, 8) for k in (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24)]
 _FAR = [2**k for k in range(2, 11)]
@@ -40,7 +40,7 @@ def near(guess: Fraction, slack: Fraction) -> Fraction:
     return simplest(guess - slack, guess + slack)
 
 
-def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
+def fine_grid(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
     """The points at which a search begins: `hints`, and a grid that thins out away from `start` and from 0.
 
     With a `grain`, they are rounded to its multiples.
@@ -55,7 +55,7 @@ def ladder(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -
     return _in_grains(points, grain)
 
 
-def landmarks(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
+def coarse_grid(start: Fraction, grain: Fraction | None, hints: Iterable[Fraction]) -> set[Fraction]:
     """A few points far apart, for a function that is too costly to sample all over the fine grid."""
     scale = abs(start) or Fraction(1)
     sizes = {Fraction(0), grain or scale / 16, scale / 2, 2 * scale, 100 * scale, -scale}
@@ -66,13 +66,13 @@ def _in_grains(points: set[Fraction], grain: Fraction | None) -> set[Fraction]:
     return {grain * round(point / grain) for point in points} if grain else points
 
 
-def zero_of_line(a: Point, b: Point) -> Fraction | None:
+def zero_of_line(a: GraphPoint, b: GraphPoint) -> Fraction | None:
     """Where the line through two points is 0 (the secant method). None if it is level."""
     (x1, y1), (x2, y2) = a, b
     return None if y1 == y2 else x1 - y1 * (x2 - x1) / (y2 - y1)
 
 
-def zero_of_hyperbola(a: Point, b: Point, c: Point) -> Fraction | None:
+def zero_of_hyperbola(a: GraphPoint, b: GraphPoint, c: GraphPoint) -> Fraction | None:
     """Where the curve (px + q) / (rx + s) through three points is 0 (rational interpolation).
 
     A house edge has just that form as a function of one weight or of a price, so the guess is often exact.

@@ -21,12 +21,11 @@ from oddsmith.questions.options import PlayOptions, Written
 from oddsmith.questions.pricing.influence import Influence, influence
 from oddsmith.questions.pricing.params import Param, one_param
 from oddsmith.questions.solve.answer import Solution
-from oddsmith.questions.solve.guesses import ladder, zero_of_line
-from oddsmith.questions.solve.practical import practical_values
+from oddsmith.questions.solve.edge_function import EdgeFunction, Evaluation, practical_values
+from oddsmith.questions.solve.guesses import fine_grid, zero_of_line
 from oddsmith.questions.solve.results import NearbyValue
-from oddsmith.questions.solve.roots import Root, Search
-from oddsmith.questions.solve.text import Explainer
-from oddsmith.questions.solve.trials import Trial, Trials
+from oddsmith.questions.solve.roots import Root, RootSearch
+from oddsmith.questions.solve.text import EdgeExplainer
 from oddsmith.questions.wager_choice import one_wager
 
 _MOST_WAGERS = 100
@@ -34,7 +33,7 @@ _MOST_WAGERS = 100
 
 
 @dataclass(frozen=True)
-class Line:
+class LinearEquation:
     """An equation that is proven linear, and so has no other root than this."""
 
     root: Fraction | None
@@ -57,22 +56,28 @@ def solve_for_edge(
     effect = influence(game, wager, [param])
     aim = None if edge is None else _edge_of(edge)
     _check_effect(game, wager, param, effect, aim)
-    trials = Trials(game, wager, param, aim)
-    line = _line_of(trials) if effect.is_linear else None
+    function = EdgeFunction(game, wager, param, aim)
+    line = _line_of(function) if effect.is_linear else None
     known = [x for x in (line.root, line.through) if x is not None] if line else []
-    for value in (trials.start, *known):
-        if trials.miss(value) == 0:
-            return _solution(trials, value, None, warnings)
+    for value in (function.start, *known):
+        if function.miss(value) == 0:
+            return _solution(function, value, None, warnings)
     if line and line.is_level:
-        raise Explainer(trials).level(line.through)
-    search = Search(trials.miss, trials.start, [*known, *_ends_of_range(param)], is_sparse=trials.is_costly)
-    search.run(trials.may_go_on)
-    if search.is_sparse and (trials.have_been_cheap or search.answer() is not None):
+        raise EdgeExplainer(function).level(line.through)
+    search = RootSearch(
+        function.miss, function.start, [*known, *_ends_of_range(param)], is_sparse=function.is_costly
+    )
+    search.run(function.may_go_on)
+    if search.is_sparse and (function.has_been_cheap or search.answer() is not None):
         search.fill_in()
-        search.run(trials.may_go_on)
+        search.run(function.may_go_on)
     if (answer := search.answer()) is not None:
-        return _solution(trials, answer, search, warnings)
-    raise Explainer(trials).ruled_out(search, line.root) if line else Explainer(trials).not_found(search)
+        return _solution(function, answer, search, warnings)
+    raise (
+        EdgeExplainer(function).ruled_out(search, line.root)
+        if line
+        else EdgeExplainer(function).not_found(search)
+    )
 
 
 def _refuse_options(options: PlayOptions) -> None:
@@ -114,39 +119,41 @@ def _ends_of_range(param: Param) -> list[Fraction]:
     return [Fraction(param.range.low), Fraction(param.range.high)] if param.range else []
 
 
-def _line_of(trials: Trials) -> Line | None:
+def _line_of(function: EdgeFunction) -> LinearEquation | None:
     """The line through the first two values that the game allows, if their means are exact."""
-    start = trials.start
-    rungs = ladder(start, None, _ends_of_range(trials.param))
-    others = sorted(rungs, key=lambda x: (x < 0, x.denominator, abs(x - start)))
+    start = function.start
+    grid = fine_grid(start, None, _ends_of_range(function.param))
+    others = sorted(grid, key=lambda x: (x < 0, x.denominator, abs(x - start)))
     points, figures = {}, set()
     for x in (start, *others):
-        if isinstance(trial := trials.at(x), Trial):
-            if not isinstance(trial.mean, Fraction):
+        if isinstance(evaluation := function.at(x), Evaluation):
+            if not isinstance(evaluation.mean, Fraction):
                 return None
-            points[x] = trial.mean + trials.aim * trial.stake
-            figures.add(trial.figure)
+            points[x] = evaluation.mean + function.aim * evaluation.stake
+            figures.add(evaluation.figure)
         if len(points) == 2:
-            return Line(zero_of_line(*points.items()), x, is_level=len(figures) == 1)
-        if not trials.may_go_on():
+            return LinearEquation(zero_of_line(*points.items()), x, is_level=len(figures) == 1)
+        if not function.may_go_on():
             break
     return None
 
 
-def _solution(trials: Trials, value: Root, search: Search | None, warnings: list[str]) -> Solution:
+def _solution(
+    function: EdgeFunction, value: Root, search: RootSearch | None, warnings: list[str]
+) -> Solution:
     bounds = enclosure(value)
-    nearby = practical_values(trials, bounds.low, bounds.high)
-    warnings += trial.warnings if isinstance(trial := trials.at(bounds.low), Trial) else ()
+    nearby = practical_values(function, bounds.low, bounds.high)
+    warnings += evaluation.warnings if isinstance(evaluation := function.at(bounds.low), Evaluation) else ()
     if search and not search.is_complete:
         warnings.append("the search was cut short by its limit on work, so a nearer value may do as well.")
     return Solution(
-        name=trials.game.name,
-        currency=trials.game.currency,
-        wager=trials.wager,
-        param=trials.param.name,
+        name=function.game.name,
+        currency=function.game.currency,
+        wager=function.wager,
+        param=function.param.name,
         **settled(value=value),
-        show="house_edge" if trials.is_staked else "expected_value",
-        nearby=tuple(NearbyValue(**settled(figure=trials.figure(x)), value=x) for x in nearby),
+        show="house_edge" if function.is_staked else "expected_value",
+        nearby=tuple(NearbyValue(**settled(figure=function.figure(x)), value=x) for x in nearby),
         warnings=tuple(dict.fromkeys(warnings)),
-        _explanation=Explainer(trials).answer(value, nearby, search),
+        _explanation=EdgeExplainer(function).answer(value, nearby, search),
     )

@@ -18,43 +18,48 @@ from itertools import groupby, pairwise
 from typing import TypeAlias
 
 from oddsmith.probability.figures import Approximate, enclosure
-from oddsmith.questions.solve.guesses import ladder, landmarks
-from oddsmith.questions.solve.stretches import FINE, SIGNS, Sample, State, Stretch
+from oddsmith.questions.solve.guesses import coarse_grid, fine_grid
+from oddsmith.questions.solve.subintervals import FINE, SIGNS, Sample, SampleState, Subinterval
 
 Root: TypeAlias = Fraction | Approximate
 """Exact, or known to lie between two bounds."""
-Function: TypeAlias = Callable[[Fraction], Fraction | Approximate | State]
+SampledFunction: TypeAlias = Callable[[Fraction], Fraction | Approximate | SampleState]
 """Where it has no value, it gives `REFUSED` or `COSTLY`."""
 
 MOST_SAMPLES = 600
 
 _NUDGE = Fraction(1, 1_000_003)
-_BEYOND = Sample(Fraction(0), State.UNTRIED)
+_BEYOND = Sample(Fraction(0), SampleState.UNTRIED)
 """Padding for the ends of the table, so that every subinterval has a neighbour on each side."""
 _WIDTHS = 16
 """How far outside a bracket, in widths of it, to sample so as to tell a root from a jump or a pole."""
 
 
-class Search:
+class RootSearch:
     """One search.
 
     `hints` are more points to try. If `is_sparse`, it begins with a coarse grid, not the fine one.
 
-    >>> search = Search(lambda x: 9 * x * x - 4, start=Fraction(1))
+    >>> search = RootSearch(lambda x: 9 * x * x - 4, start=Fraction(1))
     >>> search.run()
     >>> search.answer()
     Fraction(2, 3)
     """
 
     def __init__(
-        self, function: Function, start: Fraction, hints: Sequence[Fraction] = (), *, is_sparse: bool = False
+        self,
+        function: SampledFunction,
+        start: Fraction,
+        hints: Sequence[Fraction] = (),
+        *,
+        is_sparse: bool = False,
     ) -> None:
         self.start, self.is_sparse, self._function = start, is_sparse, function
         self.grain = self._grain()
         """What every value must be a multiple of, if anything."""
-        points = sorted((landmarks if is_sparse else ladder)(start, self.grain, hints) - {start})
-        self._table = [Sample(x, State.UNTRIED) for x in points]
-        self._stretch = cache(Stretch)
+        points = sorted((coarse_grid if is_sparse else fine_grid)(start, self.grain, hints) - {start})
+        self._table = [Sample(x, SampleState.UNTRIED) for x in points]
+        self._subinterval = cache(Subinterval)
         self._closed_on = cache(self._root_within)
         self._gap: Callable[[Sample], Fraction] = cache(lambda sample: abs(sample.x - start))
         self._take(start)
@@ -62,15 +67,17 @@ class Search:
     def run(self, may_go_on: Callable[[], bool] = lambda: True) -> None:
         """Take samples until nothing nearer than the best root is open, or the budget is spent."""
         for turn in range(MOST_SAMPLES):
-            if not (pressing := self._open_stretches()) or not may_go_on():
+            if not (pressing := self._open_subintervals()) or not may_go_on():
                 return
-            stretch = min(pressing, key=lambda each: (not each.crosses, each.is_costly, self._distance(each)))
-            self._take(stretch.next_point(halving=turn % 3 == 2))
+            subinterval = min(
+                pressing, key=lambda each: (not each.crosses, each.is_costly, self._distance(each))
+            )
+            self._take(subinterval.next_point(halving=turn % 3 == 2))
 
     def fill_in(self) -> None:
         """Add the fine grid to a search that began with the coarse one."""
-        rungs = ladder(self.start, self.grain, ()) - {sample.x for sample in self._table}
-        self._table += [Sample(x, State.UNTRIED) for x in rungs]
+        grid = fine_grid(self.start, self.grain, ()) - {sample.x for sample in self._table}
+        self._table += [Sample(x, SampleState.UNTRIED) for x in grid]
         self._table.sort(key=lambda sample: sample.x)
         self.is_sparse = False
 
@@ -78,7 +85,7 @@ class Search:
         """The roots found so far, nearest first. Of two as near, the higher is first."""
         runs = [list(run) for _, run in groupby(self._table, key=lambda sample: sample.state)]
         found = [*self._exact(runs), *_bracketed(runs)]
-        found += [root for each in self._stretches() if each.crosses and (root := self._closed_on(each))]
+        found += [root for each in self._subintervals() if each.crosses and (root := self._closed_on(each))]
         return sorted(found, key=lambda root: (self._reach(root), -enclosure(root).value))
 
     def answer(self) -> Root | None:
@@ -97,7 +104,9 @@ class Search:
     def is_flat(self) -> bool:
         """Whether the sample next to the nearest root is a root too."""
         root = self._nearest()
-        return any(a.state is b.state is State.ZERO and root in (a.x, b.x) for a, b in pairwise(self._table))
+        return any(
+            a.state is b.state is SampleState.ZERO and root in (a.x, b.x) for a, b in pairwise(self._table)
+        )
 
     @property
     def samples(self) -> list[Sample]:
@@ -108,8 +117,8 @@ class Search:
     def is_complete(self) -> bool:
         """Whether no place nearer than the answer was left unexplored for want of work."""
         reach = self._best_reach()
-        costly = (each for each in self._stretches() if each.is_costly)
-        is_open = self.is_sparse or self._open_stretches()
+        costly = (each for each in self._subintervals() if each.is_costly)
+        is_open = self.is_sparse or self._open_subintervals()
         return not is_open and all(self._distance(each) >= reach for each in costly)
 
     def nearest_change_of_sign(self) -> tuple[Fraction, Fraction] | None:
@@ -124,7 +133,7 @@ class Search:
     def _grain(self) -> Fraction | None:
         """1 over the start's denominator, if values just either side of the start are refused."""
         nudge = _NUDGE * min(abs(self.start) or 1, 1)
-        is_alone = all(self._function(self.start + step) is State.REFUSED for step in (nudge, -nudge))
+        is_alone = all(self._function(self.start + step) is SampleState.REFUSED for step in (nudge, -nudge))
         return Fraction(1, self.start.denominator) if is_alone else None
 
     def _take(self, x: Fraction) -> None:
@@ -132,16 +141,16 @@ class Search:
         replaced = sum(sample.x == x for sample in self._table[at : at + 1])
         self._table[at : at + replaced] = [Sample.of(x, self._function(x))]
 
-    def _stretches(self) -> list[Stretch]:
+    def _subintervals(self) -> list[Subinterval]:
         row = [_BEYOND, *self._table, _BEYOND]
-        return [self._stretch(*row[at : at + 4], self.grain) for at in range(len(row) - 3)]
+        return [self._subinterval(*row[at : at + 4], self.grain) for at in range(len(row) - 3)]
 
-    def _open_stretches(self) -> list[Stretch]:
+    def _open_subintervals(self) -> list[Subinterval]:
         reach = self._best_reach()
-        return [each for each in self._stretches() if each.is_open and self._distance(each) < reach]
+        return [each for each in self._subintervals() if each.is_open and self._distance(each) < reach]
 
-    def _distance(self, stretch: Stretch) -> Fraction:
-        return min(self._gap(stretch.low), self._gap(stretch.high))
+    def _distance(self, subinterval: Subinterval) -> Fraction:
+        return min(self._gap(subinterval.low), self._gap(subinterval.high))
 
     def _reach(self, root: Root) -> Fraction:
         """The furthest that the root may be from the start."""
@@ -156,28 +165,28 @@ class Search:
 
     def _exact(self, runs: list[list[Sample]]) -> Iterator[Root]:
         """One root for each run of samples that are exactly 0: the nearest to the start."""
-        return (min(run, key=self._gap).x for run in runs if run[0].state is State.ZERO)
+        return (min(run, key=self._gap).x for run in runs if run[0].state is SampleState.ZERO)
 
-    def _root_within(self, stretch: Stretch) -> Root | None:
+    def _root_within(self, subinterval: Subinterval) -> Root | None:
         """The root in a change of sign that has been narrowed fully, or None if it is a jump or a pole.
 
         Just outside a root, the function goes on in the direction in which it crossed. Beside a jump it is
         nearly level, and beside a pole it turns back.
         """
-        if stretch.is_open or self.grain:
+        if subinterval.is_open or self.grain:
             return None
-        low, high, step = stretch.low, stretch.high, _WIDTHS * stretch.width
+        low, high, step = subinterval.low, subinterval.high, _WIDTHS * subinterval.width
         for end, other, x in ((low, high, low.x - step), (high, low, high.x + step)):
             outside = Sample.of(x, self._function(x))
             if outside.has_value and (outside.y - end.y) / (end.y - other.y) >= 1:
-                return Approximate(low.x - low.y * stretch.width / (high.y - low.y), low.x, high.x)
+                return Approximate(low.x - low.y * subinterval.width / (high.y - low.y), low.x, high.x)
         return None
 
 
 def _bracketed(runs: list[list[Sample]]) -> Iterator[Root]:
     """One root for each run of samples whose bounds include 0, and that lies between opposite signs."""
     for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
-        if run[0].state is State.UNSURE and {before[-1].state, after[0].state} == SIGNS:
+        if run[0].state is SampleState.UNSURE and {before[-1].state, after[0].state} == SIGNS:
             yield Approximate(min(run, key=lambda sample: abs(sample.y)).x, before[-1].x, after[0].x)
 
 

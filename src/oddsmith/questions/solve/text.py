@@ -11,11 +11,10 @@ from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, counted, decimal, percent, rounded_up, with_fraction
 from oddsmith.probability.figures import Approximate, enclosure, is_tight
 from oddsmith.probability.numbers import decimal_text, number_text
+from oddsmith.questions.solve.edge_function import EdgeFunction, practical_values
 from oddsmith.questions.solve.guesses import near
-from oddsmith.questions.solve.practical import practical_values
-from oddsmith.questions.solve.roots import Root, Search
-from oddsmith.questions.solve.stretches import COARSE, TINY
-from oddsmith.questions.solve.trials import Trials
+from oddsmith.questions.solve.roots import Root, RootSearch
+from oddsmith.questions.solve.subintervals import COARSE, TINY
 from oddsmith.questions.wager_choice import title_of
 
 _PLACES = 12
@@ -25,29 +24,31 @@ _ROUND = 1_000
 """A fraction with no larger a denominator is a round one."""
 
 
-class Explainer:
+class EdgeExplainer:
     """Words the outcome of one search.
 
     `answer` gives a sheet, and the other public methods give errors to raise.
     """
 
-    def __init__(self, trials: Trials) -> None:
-        self._trials, self._name, self._money = trials, trials.param.name, Money(trials.game.currency)
-        self._figure_name = "house edge" if trials.is_staked else "expected value"
-        self._is_one_of_many = len(trials.game.wagers) > 1
-        it = f'the wager "{trials.wager}"' if self._is_one_of_many else "it"
-        self._goal = f"gives {it} a house edge of {percent(trials.aim)}" if trials.aim else f"makes {it} fair"
+    def __init__(self, function: EdgeFunction) -> None:
+        self._function, self._name, self._money = function, function.param.name, Money(function.game.currency)
+        self._figure_name = "house edge" if function.is_staked else "expected value"
+        self._is_one_of_many = len(function.game.wagers) > 1
+        it = f'the wager "{function.wager}"' if self._is_one_of_many else "it"
+        self._goal = (
+            f"gives {it} a house edge of {percent(function.aim)}" if function.aim else f"makes {it} fair"
+        )
 
-    def answer(self, value: Root, nearby: Sequence[Fraction], search: Search | None) -> Sheet:
-        trials, game = self._trials, self._trials.game
-        title = title_of(game, trials.wager)
-        state = f"the house edge is {percent(trials.aim)}" if trials.aim else "it is fair"
+    def answer(self, value: Root, nearby: Sequence[Fraction], search: RootSearch | None) -> Sheet:
+        function, game = self._function, self._function.game
+        title = title_of(game, function.wager)
+        state = f"the house edge is {percent(function.aim)}" if function.aim else "it is fair"
         sheet: Sheet = [Answer(f"{title}: {state} at {self._name} = {self._value(value)}.")]
-        if value == trials.start:
+        if value == function.start:
             sheet.append(Answer("That is the present value."))
-        elif trials.allows(trials.start):
-            now = f"At present it is {self._value(trials.start)}"
-            sheet.append(Answer(f"{now}, and the {self._figure_name} is {self._figure(trials.start)}."))
+        elif function.allows(function.start):
+            now = f"At present it is {self._value(function.start)}"
+            sheet.append(Answer(f"{now}, and the {self._figure_name} is {self._figure(function.start)}."))
         if nearby and value not in nearby:
             values = Column(self._name, [self._value(x) for x in nearby])
             sheet.append(
@@ -62,16 +63,16 @@ class Explainer:
         """
         return self._none(f"The {self._figure_name} is {self._figure(x)}, whatever {self._name} is.")
 
-    def ruled_out(self, search: Search, root: Fraction | None) -> OddsmithError:
+    def ruled_out(self, search: RootSearch, root: Fraction | None) -> OddsmithError:
         """The error for a linear equation that has no root, or whose root the game does not allow."""
-        if root is None or not isinstance(refusal := self._trials.at(root), OddsmithError):
+        if root is None or not isinstance(refusal := self._function.at(root), OddsmithError):
             return self._none(*self._nearest(search))
         if isinstance(refusal, LimitError):
             return refusal
         reason = f"It would have to be {self._value(root)}, but then {refusal.message}."
         return self._none(reason, *self._nearest(search))
 
-    def not_found(self, search: Search) -> OddsmithError:
+    def not_found(self, search: RootSearch) -> OddsmithError:
         """The error for a search that found nothing, which proves nothing of the values not tried."""
         message = f"no value of {self._name} was found that {self._goal}"
         if not search.samples:
@@ -95,7 +96,7 @@ class Explainer:
     def _none(self, *lines: str) -> OddsmithError:
         return UsageError(f"no value of {self._name} {self._goal}", "\n".join(lines))
 
-    def _nearest(self, search: Search) -> Iterator[str]:
+    def _nearest(self, search: RootSearch) -> Iterator[str]:
         """Sentences on how close the search came."""
         if not search.samples:
             return
@@ -104,16 +105,16 @@ class Explainer:
             yield f"The {the_figure} {self._figure(closest)} at every value that was counted."
             return
         change = search.nearest_change_of_sign()
-        sides = practical_values(self._trials, *change) if change else []
+        sides = practical_values(self._function, *change) if change else []
         if sides:
             edges = (f"{self._figure(x)} at {self._name} = {self._value(x)}" for x in sides)
             yield f"The {the_figure} {listed(edges)}."
-        if self._trials.figure(closest) not in map(self._trials.figure, sides):
+        if self._function.figure(closest) not in map(self._function.figure, sides):
             where = f"where {self._name} is {self._place(closest)}"
             yield f"The closest {self._figure_name} found is {self._figure(closest)}, {where}."
 
-    def _notes(self, value: Root, search: Search | None) -> Iterator[str]:
-        estimate, suggested = enclosure(value).value, self._trials.param.range
+    def _notes(self, value: Root, search: RootSearch | None) -> Iterator[str]:
+        estimate, suggested = enclosure(value).value, self._function.param.range
         if isinstance(value, Approximate):
             error = rounded_up(value.high - value.low)
             closely = decimal(value, digits=_PLACES)
@@ -121,7 +122,7 @@ class Explainer:
         if suggested and not suggested.low <= estimate <= suggested.high:
             ends = " to ".join(self._value(Fraction(end)) for end in (suggested.low, suggested.high))
             yield f"That is outside the range that the file suggests, {ends}."
-        elif estimate < 0 <= self._trials.start:
+        elif estimate < 0 <= self._function.start:
             yield f"That is negative. If {self._name} cannot be, say so under require."
         if search is None:
             return
@@ -131,12 +132,12 @@ class Explainer:
             yield f"Further from the present value, the search also found {listed(others)}."
 
     def _figure(self, x: Fraction) -> str:
-        figure = self._trials.figure(x)
-        return percent(figure) if self._trials.is_staked else self._money(figure, signed=True)
+        figure = self._function.figure(x)
+        return percent(figure) if self._function.is_staked else self._money(figure, signed=True)
 
     def _value(self, x: Root) -> str:
         """A value of the param, rounded, with its fraction unless the decimal is exact."""
-        is_money = bool(self._money.currency) and self._trials.is_money
+        is_money = bool(self._money.currency) and self._function.is_money
         if isinstance(x, Approximate):
             return self._money(x) if is_money else decimal(x)
         if x.denominator == 1 or decimal_text(x, 4 if is_money else _PLACES):

@@ -16,7 +16,7 @@ from oddsmith.probability.numbers import is_number
 from oddsmith.questions.pricing.params import MEANT_AS_PERCENT
 from oddsmith.questions.sweep.figure_names import described
 
-End: TypeAlias = Fraction | Decimal
+Endpoint: TypeAlias = Fraction | Decimal
 """A bound on a figure. A decimal may be far outside a float's range."""
 
 _TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
@@ -45,7 +45,7 @@ class Condition:
         """1 if the figure must rise to meet it, and -1 if it must fall."""
         return 1 if ">" in self.sign else -1
 
-    def holds(self, low: End, high: End) -> bool | None:
+    def holds(self, low: Endpoint, high: Endpoint) -> bool | None:
         """For a figure within these bounds. None if they do not settle it."""
         at_low, at_high = (bool(_TESTS[self.sign](end, self.threshold)) for end in (low, high))
         return at_low if at_low == at_high else None

@@ -16,10 +16,9 @@ from oddsmith.questions.pricing.params import one_param
 from oddsmith.questions.solve.answer import Solution
 from oddsmith.questions.solve.results import NearbyValue
 from oddsmith.questions.solve.until.conditions import check_units, condition_of
-from oddsmith.questions.solve.until.samples import FULL, Sample, Sampler
-from oddsmith.questions.solve.until.search import FURTHEST, Search
-from oddsmith.questions.solve.until.text import Account
-from oddsmith.questions.solve.until.trends import known
+from oddsmith.questions.solve.until.probes import FULL, Probe, Prober
+from oddsmith.questions.solve.until.search import FURTHEST, IntegerSearch, known
+from oddsmith.questions.solve.until.text import UntilExplainer
 from oddsmith.questions.sweep.ranges import Varied, varied
 from oddsmith.questions.sweep.surveys import Survey
 
@@ -34,14 +33,14 @@ def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], option
     check_units(condition)
     present = _present(game, unknown)
     with localcontext(WIDE):
-        sampler = Sampler(survey, condition, is_param=not unknown.option)
-        search = Search(sampler, start=1 if unknown.option else 0)
+        prober = Prober(survey, condition, is_param=not unknown.option)
+        search = IntegerSearch(prober, start=1 if unknown.option else 0)
         search.run(present)
-        account = Account(survey, unknown, condition, search)
+        explainer = UntilExplainer(survey, unknown, condition, search)
         if not (answer := search.answer):
-            raise account.refusal()
-        lower = [sample for sample in known(search.samples) if sample.value < answer.value]
-        *before, answer = nearby = [_finest(sampler, sample) for sample in [*lower[-1:], answer]]
+            raise explainer.refusal()
+        lower = [probe for probe in known(search.probes) if probe.value < answer.value]
+        *before, answer = nearby = [_finest(prober, probe) for probe in [*lower[-1:], answer]]
         return Solution(
             name=game.name,
             currency=game.currency,
@@ -50,8 +49,8 @@ def solve_until(game: Game, name: str, until: str, chosen: Sequence[str], option
             value=Fraction(answer.value),
             show=condition.show,
             nearby=tuple(map(_row, nearby)),
-            warnings=tuple(dict.fromkeys([*survey.warnings, *answer.warnings, *account.warnings(answer)])),
-            _explanation=account.sheet(answer, before[0] if before else None),
+            warnings=tuple(dict.fromkeys([*survey.warnings, *answer.warnings, *explainer.warnings(answer)])),
+            _explanation=explainer.sheet(answer, before[0] if before else None),
         )
 
 
@@ -64,15 +63,15 @@ def _present(game: Game, unknown: Varied) -> int | None:
     return max(-FURTHEST, min(math.floor(one_param(game, unknown.name).value), FURTHEST))
 
 
-def _finest(sampler: Sampler, sample: Sample) -> Sample:
+def _finest(prober: Prober, probe: Probe) -> Probe:
     """The probe again at full effort.
 
     The search settles for a rough figure, but the answer shows the best.
     """
-    again = sampler.attempt(sample.value, FULL) if sample.is_rough else sample
-    return again if again.verdict is sample.verdict else sample
+    again = prober.attempt(probe.value, FULL) if probe.is_rough else probe
+    return again if again.verdict is probe.verdict else probe
 
 
-def _row(sample: Sample) -> NearbyValue:
-    figure, note, _ = sample.found
-    return NearbyValue(**noted("figure", figure, note), value=Fraction(sample.value))
+def _row(probe: Probe) -> NearbyValue:
+    figure, note, _ = probe.found
+    return NearbyValue(**noted("figure", figure, note), value=Fraction(probe.value))

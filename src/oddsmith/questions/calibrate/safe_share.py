@@ -18,27 +18,27 @@ from typing import TypeVar
 
 from oddsmith.probability.floats.estimates import Estimate, real
 from oddsmith.questions.calibrate import binomial
-from oddsmith.questions.calibrate.runs import NEGLIGIBLE, Run
+from oddsmith.questions.calibrate.runs import NEGLIGIBLE, RunOfRounds
 
 _HALF = Fraction(1, 2)
 _Weight = TypeVar("_Weight", int, Decimal)
 
 
-def safe_share(run: Run, risk: Fraction) -> Fraction:
+def safe_share(run: RunOfRounds, risk: Fraction) -> Fraction:
     if risk == run.p_win == run.p_lose == _HALF:  # By symmetry, an odd number of rounds is a tie.
         return Fraction(run.rounds // 2, run.rounds)
     share = None if run.is_short else _estimated(run, risk)
     return _counted(run, risk) if share is None else share
 
 
-def _counted(run: Run, risk: Fraction) -> Fraction:
+def _counted(run: RunOfRounds, risk: Fraction) -> Fraction:
     """The safe share, by adding up every result exactly from the highest share down."""
     falling = _falling(run.results(), run)  # This comes first, as it refuses a run that is too long.
     allowed, above = math.floor(risk * run.cases**run.rounds), 0
     return next(share for share, ways in falling if (above := above + ways) > allowed)
 
 
-def _estimated(run: Run, risk: Fraction) -> Fraction | None:
+def _estimated(run: RunOfRounds, risk: Fraction) -> Fraction | None:
     """The safe share, or None if the error bounds cannot prove it.
 
     First it is placed between two multiples of 1 / rounds. Between those, each number of settled rounds has
@@ -52,9 +52,9 @@ def _estimated(run: Run, risk: Fraction) -> Fraction | None:
 
     top = _least(lambda multiple: chance_above(multiple).value <= allowed, _guess(run, risk), run.rounds)
     between = (
-        (edge.wins, edge.settled, edge.p_settled * edge.p_at)
-        for edge in run.edges(Fraction(top, run.rounds), rare)
-        if edge.wins * run.rounds > (top - 1) * (edge.settled or 1)
+        (cutoff.wins, cutoff.settled, cutoff.p_settled * cutoff.p_at)
+        for cutoff in run.cutoffs(Fraction(top, run.rounds), rare)
+        if cutoff.wins * run.rounds > (top - 1) * (cutoff.settled or 1)
     )
     above = chance_above(top).value
     error = chance_above(top).error + run.left_out(rare) + allowed * binomial.ERROR
@@ -66,7 +66,9 @@ def _estimated(run: Run, risk: Fraction) -> Fraction | None:
     return None
 
 
-def _falling(results: Iterable[tuple[int, int, _Weight]], run: Run) -> Iterator[tuple[Fraction, _Weight]]:
+def _falling(
+    results: Iterable[tuple[int, int, _Weight]], run: RunOfRounds
+) -> Iterator[tuple[Fraction, _Weight]]:
     """Each share of wins with its weight, from the highest down. With nothing settled, the share is 0."""
     fine = run.rounds**2  # No two shares are nearer than 1 in this.
     weights: dict[int, _Weight] = {}
@@ -77,7 +79,7 @@ def _falling(results: Iterable[tuple[int, int, _Weight]], run: Run) -> Iterator[
     return ((Fraction(*shares[place]), weights[place]) for place in sorted(shares, reverse=True))
 
 
-def _guess(run: Run, risk: Fraction) -> int:
+def _guess(run: RunOfRounds, risk: Fraction) -> int:
     """The safe share times the rounds, by the normal curve with Cornish and Fisher's term for skew."""
     z = -NormalDist().inv_cdf(min(max(float(risk), 1e-300), 1 - 1e-15))
     p, settled = run.mean_share, run.rounds * run.p_settled

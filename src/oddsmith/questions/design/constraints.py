@@ -17,29 +17,29 @@ from oddsmith.model.game import Game
 from oddsmith.model.nodes import OPEN, Expr
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.numbers import Number, tidy
-from oddsmith.questions.design.algebra import Every, Linear, Point, Statement, at_most, holds
-from oddsmith.questions.design.symbolic import statement_of
+from oddsmith.questions.design.algebra import AllOf, Formula, LinearForm, Point, at_most, holds
+from oddsmith.questions.design.symbolic import formula_of
 from oddsmith.questions.pricing.params import Param, numbers_in, settable, settings_for
 
 
 @dataclass(frozen=True)
-class Condition:
+class Constraint:
     """One constraint.
 
     `is_met` decides it exactly, and the formula guides the search but may be partly opaque.
     """
 
     name: str
-    statement: Statement
+    formula: Formula
     is_met: Callable[[Point], bool]
 
     @classmethod
-    def of(cls, name: str, statement: Statement) -> Condition:
-        return cls(name, statement, lambda point: holds(statement, point) is True)
+    def of(cls, name: str, formula: Formula) -> Constraint:
+        return cls(name, formula, lambda point: holds(formula, point) is True)
 
 
 @dataclass(frozen=True)
-class Tables:
+class TableSpace:
     """All the pay tables that may be chosen: each `free` entry is a whole multiple of `step`."""
 
     game: Game
@@ -52,9 +52,9 @@ class Tables:
         return [tidy(Fraction(param.value, self.step)) for param in self.free]
 
     @property
-    def unknowns(self) -> list[Linear]:
+    def unknowns(self) -> list[LinearForm]:
         """The pay of each free entry, as a form in its number of steps."""
-        return [Linear.entry(i) * self.step for i in range(len(self.free))]
+        return [LinearForm.entry(i) * self.step for i in range(len(self.free))]
 
     def values(self, point: Sequence[Number]) -> list[Number]:
         """The pay of each free entry at `point`."""
@@ -74,37 +74,37 @@ class Tables:
         return {name: whole for name, whole in self.wholes(values).items() if name in params} | pays
 
 
-def written(tables: Tables, required: Sequence[str]) -> list[Condition]:
+def written(space: TableSpace, required: Sequence[str]) -> list[Constraint]:
     """The constraints that were written out: the game's `require`, and then the request's `--require`."""
-    left_open = {param.keys[0] for param in tables.free}
-    return [_written(text, expr, tables) for text, expr in requirements(tables.game, required, left_open)]
+    left_open = {param.keys[0] for param in space.free}
+    return [_written(text, expr, space) for text, expr in requirements(space.game, required, left_open)]
 
 
-def _written(text: str, expr: Expr, tables: Tables) -> Condition:
+def _written(text: str, expr: Expr, space: TableSpace) -> Constraint:
     def names(values: Sequence[Value]) -> Names:
-        return {OPEN + name: value for name, value in tables.wholes(values).items()}
+        return {OPEN + name: value for name, value in space.wholes(values).items()}
 
     def is_met(point: Point) -> bool:
         with suppress(Fault):
-            return bool(evaluate(expr, names(tables.values(point))))
+            return bool(evaluate(expr, names(space.values(point))))
         return False
 
     try:
-        evaluate(expr, names([param.value for param in tables.free]))
+        evaluate(expr, names([param.value for param in space.free]))
     except Fault:  # It may only divide by a pay that is now 0. One that fails here too is a mistake.
-        evaluate(expr, names(tables.values([round(x) + i for i, x in enumerate(tables.present, 1)])))
-    return Condition(f'"{text}"', statement_of(expr, names(tables.unknowns)), is_met)
+        evaluate(expr, names(space.values([round(x) + i for i, x in enumerate(space.present, 1)])))
+    return Constraint(f'"{text}"', formula_of(expr, names(space.unknowns)), is_met)
 
 
-def orders(tables: Tables) -> Iterator[Condition]:
+def orders(space: TableSpace) -> Iterator[Constraint]:
     """The constraints that in each table or list, an entry that pays more than another never pays less."""
-    unknown = {param.keys: form for param, form in zip(tables.free, tables.unknowns, strict=True)}
+    unknown = {param.keys: form for param, form in zip(space.free, space.unknowns, strict=True)}
     for table in dict.fromkeys(keys[:-1] for keys in unknown if keys[1:]):
-        inside = numbers_in(value_at(settable(tables.game), table), table)
+        inside = numbers_in(value_at(settable(space.game), table), table)
         rising = sorted(((keys, pay) for keys, pay in inside if keys[:-1] == table), key=itemgetter(1))
         levels = [
             [unknown.get(keys, pay) for keys, pay in alike] for _, alike in groupby(rising, itemgetter(1))
         ]
-        bounds = [at_most(low, high) for pair in pairwise(levels) for low, high in product(*pair)]
-        if open_bounds := [bound for bound in bounds if bound.form.slopes]:
-            yield Condition.of(f"the order of the entries of {dotted(table)}", Every(open_bounds))
+        inequalities = [at_most(low, high) for pair in pairwise(levels) for low, high in product(*pair)]
+        if open_inequalities := [inequality for inequality in inequalities if inequality.form.slopes]:
+            yield Constraint.of(f"the order of the entries of {dotted(table)}", AllOf(open_inequalities))

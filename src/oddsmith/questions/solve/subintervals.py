@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from oddsmith.probability.figures import Approximate, enclosure
-from oddsmith.questions.solve.guesses import Point, near, simplest, zero_of_hyperbola, zero_of_line
+from oddsmith.questions.solve.guesses import GraphPoint, near, simplest, zero_of_hyperbola, zero_of_line
 
 FINE, COARSE = Fraction(1, 10**13), Fraction(1, 10**9)
 """The relative width at which narrowing stops: around a change of sign or a zero, and anywhere else."""
@@ -29,7 +29,7 @@ _ROUND = 100
 """A fraction with no larger a denominator is a likely place for a jump."""
 
 
-class State(Enum):
+class SampleState(Enum):
     """What is known of the function at a point."""
 
     ABOVE = auto()
@@ -44,7 +44,7 @@ class State(Enum):
     UNTRIED = auto()
 
 
-SIGNS = {State.ABOVE, State.BELOW}
+SIGNS = {SampleState.ABOVE, SampleState.BELOW}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,29 +52,31 @@ class Sample:
     """What is known of the function at `x`."""
 
     x: Fraction
-    state: State
+    state: SampleState
     y: Fraction = Fraction(0)
     """The best estimate, where there is a value."""
 
     @classmethod
-    def of(cls, x: Fraction, found: Fraction | Approximate | State) -> Sample:
-        if isinstance(found, State):
+    def of(cls, x: Fraction, found: Fraction | Approximate | SampleState) -> Sample:
+        if isinstance(found, SampleState):
             return cls(x, found)
         y = enclosure(found)
-        about_zero = State.ZERO if y.low == y.high else State.UNSURE
-        return cls(x, State.ABOVE if y.low > 0 else State.BELOW if y.high < 0 else about_zero, y.value)
+        about_zero = SampleState.ZERO if y.low == y.high else SampleState.UNSURE
+        return cls(
+            x, SampleState.ABOVE if y.low > 0 else SampleState.BELOW if y.high < 0 else about_zero, y.value
+        )
 
     @property
     def has_value(self) -> bool:
-        return self.state in SIGNS or self.state in (State.ZERO, State.UNSURE)
+        return self.state in SIGNS or self.state in (SampleState.ZERO, SampleState.UNSURE)
 
     @property
-    def point(self) -> Point:
+    def point(self) -> GraphPoint:
         return self.x, self.y
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Subinterval:
     """From the sample `low` to the sample `high`.
 
     `before` and `after` are their neighbours, which show the trend.
@@ -95,7 +97,7 @@ class Stretch:
 
     @cached_property
     def is_costly(self) -> bool:
-        return State.COSTLY in (self.low.state, self.high.state)
+        return SampleState.COSTLY in (self.low.state, self.high.state)
 
     @cached_property
     def width(self) -> Fraction:
@@ -105,8 +107,8 @@ class Stretch:
     def is_open(self) -> bool:
         """Whether there is reason to take another sample here."""
         states = {self.low.state, self.high.state}
-        if State.UNTRIED in states:
-            return not states <= {State.UNTRIED, State.COSTLY}
+        if SampleState.UNTRIED in states:
+            return not states <= {SampleState.UNTRIED, SampleState.COSTLY}
         if self.is_costly and (self._is_rough or not states & SIGNS):
             return False
         if self._is_narrow and (self.grain or self._simpler_point is None):
@@ -115,7 +117,7 @@ class Stretch:
 
     def next_point(self, *, halving: bool) -> Fraction:
         """Where to sample next. Interpolation can stall, so the search asks for `halving` now and then."""
-        if untried := [end for end in (self.low, self.high) if end.state is State.UNTRIED]:
+        if untried := [end for end in (self.low, self.high) if end.state is SampleState.UNTRIED]:
             return untried[0].x
         if self._is_narrow and self._simpler_point is not None:
             return self._simpler_point
@@ -133,7 +135,7 @@ class Stretch:
 
     def _tolerance(self, x: Fraction) -> Fraction:
         """The width at which narrowing stops, near `x`."""
-        is_fine = self.crosses or State.ZERO in (self.low.state, self.high.state)
+        is_fine = self.crosses or SampleState.ZERO in (self.low.state, self.high.state)
         return self.grain or min(max(abs(x) * (FINE if is_fine else COARSE), TINY), Fraction(1, 2))
 
     @cached_property
@@ -176,7 +178,9 @@ class Stretch:
         That is a root whose outer neighbour is not one, or a round number at which a level function may jump.
         """
         for outer, end, far, beyond in self._sides():
-            is_lone_root = end.state in (State.ZERO, State.UNSURE) and outer.state is not end.state
+            is_lone_root = (
+                end.state in (SampleState.ZERO, SampleState.UNSURE) and outer.state is not end.state
+            )
             may_jump = self.crosses and far.y == beyond.y and end.x.denominator <= _ROUND and not self.grain
             if is_lone_root or may_jump:
                 return end
@@ -199,7 +203,7 @@ class Stretch:
         best, *rest = (x for x in zeros if x is not None and low.x < x < high.x)
         if not rest or best in rest:
             return best if rest else self._middle()
-        # Keeping off the ends makes a good guess overshoot, which closes the stretch from both sides.
+        # Keeping off the ends makes a good guess overshoot, which closes the bracket from both sides.
         margin = min(self._tolerance(best), self.width) / 4
         best = min(max(best, low.x + 2 * margin), high.x - 2 * margin)
         slack = max(min(abs(best - x) for x in rest) / 16, margin)

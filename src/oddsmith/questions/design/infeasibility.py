@@ -18,68 +18,73 @@ from oddsmith.presentation.numbers import decimal
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.design.algebra import Point, below
-from oddsmith.questions.design.brief import Brief
-from oddsmith.questions.design.conditions import Condition
-from oddsmith.questions.design.moments import Moments
-from oddsmith.questions.design.search import Found, Problem, search
-from oddsmith.questions.design.solver import Least
+from oddsmith.questions.design.constraints import Constraint
+from oddsmith.questions.design.moments import MomentForms
+from oddsmith.questions.design.request import DesignRequest
+from oddsmith.questions.design.search import Problem, SearchResult, search
+from oddsmith.questions.design.solver import Minimize
 
 _SHARE_OF_TIME = 0.1
 """The share of the time limit that each of those searches gets."""
 _RTP_GAP, _SD_GAP = 1e-6, 1e-4
 _FEW = 4
-_NONE = Found(None, is_proven=True)
+_NONE = SearchResult(None, is_proven=True)
 """The result of a search that proves that there is no table."""
 _CLOSELY = ", more closely"
 
 
-def no_table(brief: Brief, moments: Moments, *, is_proven: bool) -> UsageError:
+def no_table(request: DesignRequest, moments: MomentForms, *, is_proven: bool) -> UsageError:
     """The error to raise when the search found no table. `is_proven` is whether it ran to its end."""
-    targets, names = brief.targets, listed((param.name for param in brief.tables.free), most=8)
+    targets, names = request.targets, listed((param.name for param in request.space.free), most=8)
     capped = "" if targets.max_sd is None else f" and a standard deviation of at most {show(targets.max_sd)}"
     aim = f"a return to player of {targets.range}{capped}"
-    shortfall = _Shortfall(brief, moments, brief.problem(moments))
-    if clash := shortfall.clash():
+    diagnosis = _Diagnosis(request, moments, request.problem(moments))
+    if clash := diagnosis.clash():
         return UsageError(
             f"no choice of {names}, in steps of {show(targets.step)}, meets {listed(clash)}",
             "No pay may be negative, and one that is now above another in its table never falls below it.",
         )
-    hints = [*(f"{idle}." for idle in brief.idle()), *shortfall.explanation()]
+    hints = [*(f"{idle}." for idle in request.idle()), *diagnosis.explanation()]
     if targets.low == targets.high:
         hints.append("Few tables hit one figure exactly. Give a range, such as --rtp 95.9%..96.1%.")
-    if is_proven and not brief.doubt:
+    if is_proven and not request.caveat:
         advice = "Widen the targets, take a smaller --step, or free more params."
         return UsageError(f"no choice of {names} gives {aim}", "\n".join([*hints, advice]))
     why = (
-        f"One may exist: {brief.doubt}."
-        if brief.doubt
+        f"One may exist: {request.caveat}."
+        if request.caveat
         else "One may exist: raise --time-limit to search for longer."
     )
     return UsageError(f"no choice of {names} was found that gives {aim}", "\n".join([*hints, why]))
 
 
-def either_side(brief: Brief, moments: Moments, problem: Problem) -> list[Found]:
+def either_side(request: DesignRequest, moments: MomentForms, problem: Problem) -> list[SearchResult]:
     """The tables whose returns are next below and next above the range."""
-    rtp, targets = moments.rtp, brief.targets
+    rtp, targets = moments.rtp, request.targets
     return [
-        _briefly(
-            brief,
-            replace(problem, conditions=[Condition.of("", side), *brief.conditions], goal=goal, gap=_RTP_GAP),
+        _short_search(
+            request,
+            replace(
+                problem,
+                constraints=[Constraint.of("", side), *request.constraints],
+                objective=objective,
+                gap=_RTP_GAP,
+            ),
         )
-        for side, goal in ((below(rtp, targets.low), rtp * -1), (below(targets.high, rtp), rtp))
+        for side, objective in ((below(rtp, targets.low), rtp * -1), (below(targets.high, rtp), rtp))
     ]
 
 
-def _briefly(brief: Brief, problem: Problem) -> Found:
-    return search(problem, brief.targets.seconds * _SHARE_OF_TIME)
+def _short_search(request: DesignRequest, problem: Problem) -> SearchResult:
+    return search(problem, request.targets.seconds * _SHARE_OF_TIME)
 
 
 @dataclass(frozen=True)
-class _Shortfall:
+class _Diagnosis:
     """The diagnosis of a problem for which no table was found."""
 
-    brief: Brief
-    moments: Moments
+    request: DesignRequest
+    moments: MomentForms
     problem: Problem
 
     def clash(self) -> list[str]:
@@ -88,22 +93,22 @@ class _Shortfall:
         Each is dropped in turn if the rest still clash, which leaves an irreducible infeasible subset.
         """
 
-        def is_impossible(conditions: list[Condition]) -> bool:
-            return _briefly(self.brief, Problem(self.problem.present, conditions)) == _NONE
+        def is_impossible(constraints: list[Constraint]) -> bool:
+            return _short_search(self.request, Problem(self.problem.present, constraints)) == _NONE
 
-        if not is_impossible(needed := self.brief.conditions):
+        if not is_impossible(needed := self.request.constraints):
             return []
-        for condition in self.brief.conditions:
-            if is_impossible(fewer := [other for other in needed if other is not condition]):
+        for constraint in self.request.constraints:
+            if is_impossible(fewer := [other for other in needed if other is not constraint]):
                 needed = fewer
-        return [condition.name for condition in needed]
+        return [constraint.name for constraint in needed]
 
     def explanation(self) -> Iterator[str]:
         """Sentences on the nearest returns, the least standard deviation, and what stands in the way."""
         yield from self._nearest(self.problem, ", under the cap" * bool(self.problem.cap))
         if self.problem.cap:
-            steadiest = _briefly(
-                self.brief, replace(self.problem, cap=None, goal=Least.VARIANCE, gap=_SD_GAP)
+            steadiest = _short_search(
+                self.request, replace(self.problem, cap=None, objective=Minimize.VARIANCE, gap=_SD_GAP)
             )
             if steadiest == _NONE:
                 yield from self._nearest(replace(self.problem, variance=None, cap=None), ", without the cap")
@@ -115,45 +120,45 @@ class _Shortfall:
 
         `cap` is words to say whether the cap applied.
         """
-        found = either_side(self.brief, self.moments, problem)
+        found = either_side(self.request, self.moments, problem)
         if reached := [self._reached(point, wager) for point, wager in self._counted(found)]:
             # The search is not as fine as the extra digits are.
             is_sure = (
-                all(x.is_proven for x in found) and not self.brief.doubt and _CLOSELY not in str(reached)
+                all(x.is_proven for x in found) and not self.request.caveat and _CLOSELY not in str(reached)
             )
-            step, verb = show(self.brief.targets.step), "are" if reached[1:] else "is"
+            step, verb = show(self.request.targets.step), "are" if reached[1:] else "is"
             how = "reachable" if is_sure else "found"
             yield f"In steps of {step}{cap}, the nearest {how} {verb} {listed(reached)}."
 
-    def _least_sd(self, found: Found) -> Iterator[str]:
+    def _least_sd(self, found: SearchResult) -> Iterator[str]:
         for point, wager in self._counted([found]):
-            least = "least" if found.is_proven and not self.brief.doubt else "least found"
+            least = "least" if found.is_proven and not self.request.caveat else "least found"
             sd = f"{decimal(wager.sd_per_stake)}{self._values(point)}"
             yield f"Within the range, the {least} standard deviation is {sd}."
 
     def _obstacles(self) -> Iterator[str]:
         """Sentences on negative entries, and on a constraint without which there would be a table."""
-        if negative := [param.name for param in self.brief.tables.free if param.value < 0]:
+        if negative := [param.name for param in self.request.space.free if param.value < 0]:
             yield f"No free entry may stay negative, so leave {listed(negative, most=_FEW)} out of --free."
-        for condition in self.brief.conditions[:_FEW]:
-            others = [other for other in self.problem.conditions if other is not condition]
-            if _briefly(self.brief, replace(self.problem, conditions=others, gap=1)).point:
-                yield f"What stands in the way is {condition.name}."
+        for constraint in self.request.constraints[:_FEW]:
+            others = [other for other in self.problem.constraints if other is not constraint]
+            if _short_search(self.request, replace(self.problem, constraints=others, gap=1)).point:
+                yield f"What stands in the way is {constraint.name}."
                 return
 
-    def _counted(self, found: list[Found]) -> Iterator[tuple[Point, WagerResult]]:
+    def _counted(self, found: list[SearchResult]) -> Iterator[tuple[Point, WagerResult]]:
         """The tables that were found, each with the exact engine's figures.
 
         Any that the game refuses is skipped.
         """
         for point in (each.point for each in found if each.point is not None):
             with suppress(GameError):
-                if (wager := self.brief.counted(point)[1]).rtp is not None:
+                if (wager := self.request.counted(point)[1]).rtp is not None:
                     yield point, wager
 
     def _reached(self, point: Point, wager: WagerResult) -> str:
         """To two decimals, and to more as well where that would seem to be in the range."""
-        rtp, targets = enclosure(wager.rtp or 0).value, self.brief.targets
+        rtp, targets = enclosure(wager.rtp or 0).value, self.request.targets
 
         def is_inside(share: Fraction) -> bool:
             return targets.low <= share <= targets.high
@@ -163,8 +168,8 @@ class _Shortfall:
         return f"{_percent(rtp, 2)}{closely}{self._values(point)}"
 
     def _values(self, point: Point) -> str:
-        tables = self.brief.tables
-        pairs = zip(tables.free, tables.values(point), strict=True)
+        space = self.request.space
+        pairs = zip(space.free, space.values(point), strict=True)
         return (
             f" ({', '.join(f'{x.name} = {show(value)}' for x, value in pairs)})" if len(point) <= _FEW else ""
         )

@@ -21,7 +21,7 @@ from oddsmith.presentation.estimates import is_chance
 from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.probability.floats.estimates import Estimate, real
 from oddsmith.questions.analyze.idle_rules import IdleRuleError
-from oddsmith.questions.solve.until.conditions import Condition, End
+from oddsmith.questions.solve.until.conditions import Condition, Endpoint
 from oddsmith.questions.sweep.figures import Found, UnknownFigureError
 from oddsmith.questions.sweep.surveys import Survey
 
@@ -38,7 +38,7 @@ _HARD_TIES = 3
 """Only the first few ties get a full effort. More mean that the figure is converging on the threshold."""
 
 
-class Verdict(Enum):
+class ProbeVerdict(Enum):
     """What one value showed about the condition."""
 
     MET = auto()
@@ -52,14 +52,14 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True)
-class Sample:
+class Probe:
     """One value that was tried, with the figure there and its bounds, `low` and `high`."""
 
     value: int
-    verdict: Verdict
+    verdict: ProbeVerdict
     found: Found = _NOTHING
-    low: End = Fraction(0)
-    high: End = Fraction(0)
+    low: Endpoint = Fraction(0)
+    high: Endpoint = Fraction(0)
     error: OddsmithError | None = None
     """Why there is no figure, if there is none."""
     warnings: tuple[str, ...] = ()
@@ -70,15 +70,15 @@ class Sample:
 
     @property
     def is_settled(self) -> bool:
-        return self.verdict in (Verdict.MET, Verdict.UNMET)
+        return self.verdict in (ProbeVerdict.MET, ProbeVerdict.UNMET)
 
     @property
     def is_rough(self) -> bool:
         """Whether more effort might give a finer figure."""
-        return self.verdict is Verdict.OUT_OF_REACH or isinstance(self.found.figure, Approximate)
+        return self.verdict is ProbeVerdict.OUT_OF_REACH or isinstance(self.found.figure, Approximate)
 
 
-class Sampler:
+class Prober:
     """Tries values, and adds up the work. It must be used under `decimal.localcontext(WIDE)`."""
 
     def __init__(self, survey: Survey, condition: Condition, *, is_param: bool) -> None:
@@ -91,20 +91,20 @@ class Sampler:
         if not is_param:
             _ = survey.at([1], [])[0].expected_value  # The one round is counted once, with no cap.
 
-    def sample(self, value: int, most: float) -> Sample:
+    def probe(self, value: int, most: float) -> Probe:
         """Try `value` with rising efforts, up to `most`, until the condition is settled.
 
         An effort that was too little for a smaller value is skipped, since larger values seldom take less.
         """
         for effort in (x for x in _EFFORTS if x == most or (x < most and value < self._too_little[x])):
-            sample = self.attempt(value, effort)
-            if sample.verdict is Verdict.OUT_OF_REACH:
+            probe = self.attempt(value, effort)
+            if probe.verdict is ProbeVerdict.OUT_OF_REACH:
                 self._too_little[effort] = min(value, self._too_little[effort])
-            if sample.is_settled or not sample.is_rough:
+            if probe.is_settled or not probe.is_rough:
                 break
-        return self._tie_broken(sample) if sample.verdict is Verdict.TOO_NEAR else sample
+        return self._tie_broken(probe) if probe.verdict is ProbeVerdict.TOO_NEAR else probe
 
-    def attempt(self, value: int, effort: float) -> Sample:
+    def attempt(self, value: int, effort: float) -> Probe:
         """Try `value` once, with this effort."""
         warnings: list[str] = []
         if self._is_param:
@@ -123,13 +123,13 @@ class Sampler:
         low, high = _bounds(found)
         if is_chance(self.condition.show.rpartition(".")[2]):
             high = min(high, Fraction(1))
-        if (verdict := self._verdict(low, high)) is Verdict.TOO_NEAR and isinstance(found.figure, Rough):
+        if (verdict := self._verdict(low, high)) is ProbeVerdict.TOO_NEAR and isinstance(found.figure, Rough):
             return _blank(
                 value, LimitError(f"{self.condition.show} has no value ({found.note.removesuffix('.')})")
             )
-        return Sample(value, verdict, found, low, high, warnings=tuple(warnings))
+        return Probe(value, verdict, found, low, high, warnings=tuple(warnings))
 
-    def _tie_broken(self, tie: Sample) -> Sample:
+    def _tie_broken(self, tie: Probe) -> Probe:
         """Settle a figure that is too near to tell by exact fractions, if that can be done."""
         self._ties += 1
         with suppress(LimitError), self._capped(FULL if self._ties <= _HARD_TIES else BRIEF):
@@ -139,8 +139,8 @@ class Sampler:
                 return replace(tie, verdict=self._verdict(exact, exact), found=found, low=exact, high=exact)
         return tie
 
-    def _verdict(self, low: End, high: End) -> Verdict:
-        return {True: Verdict.MET, False: Verdict.UNMET, None: Verdict.TOO_NEAR}[
+    def _verdict(self, low: Endpoint, high: Endpoint) -> ProbeVerdict:
+        return {True: ProbeVerdict.MET, False: ProbeVerdict.UNMET, None: ProbeVerdict.TOO_NEAR}[
             self.condition.holds(low, high)
         ]
 
@@ -159,14 +159,16 @@ class Sampler:
                 self.spent += (min(own.steps, cap) + min(_OVERHEAD, cap)) / limits.steps
 
 
-def _blank(value: int, error: OddsmithError) -> Sample:
+def _blank(value: int, error: OddsmithError) -> Probe:
     """A probe that has no figure, because of `error`."""
-    return Sample(
-        value, Verdict.OUT_OF_REACH if isinstance(error, LimitError) else Verdict.REFUSED, error=error
+    return Probe(
+        value,
+        ProbeVerdict.OUT_OF_REACH if isinstance(error, LimitError) else ProbeVerdict.REFUSED,
+        error=error,
     )
 
 
-def _bounds(found: Found) -> tuple[End, End]:
+def _bounds(found: Found) -> tuple[Endpoint, Endpoint]:
     """Bounds that surely hold the figure, allowing for rounding."""
     figure = found.figure if found.unrounded is None else found.unrounded
     if isinstance(figure, float | Estimate):
