@@ -101,8 +101,9 @@ def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
     behind = _spanning([run.chance_above(1 / (1 + terms.odds)) for run in runs])
     computed = floated({"p_house_behind": behind, "sd": known(sd)}, exact=True)
     sigma = tuple(_sigma_row(terms, rounds, k, sd) for k in _SIGMAS)
+    notes = {"safe_odds": _NO_ODDS} if safe_odds == 0 else {}
     return merged(
-        exact, computed, {"sigma": sigma, "notes": {"safe_odds": _NO_ODDS} if safe_odds == 0 else {}}
+        exact, computed, {"sigma": sigma, "notes": notes, "_any_odds_are_safe": safe_odds is _ANY_ODDS}
     )
 
 

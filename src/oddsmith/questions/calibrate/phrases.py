@@ -50,7 +50,7 @@ def safe_odds(wager: CalibratedWager, rounds: int) -> str:
 
 
 def any_odds_are_safe(wager: CalibratedWager) -> bool:
-    return wager.notes.get("safe_odds", "").startswith("infinite")
+    return wager._any_odds_are_safe
 
 
 def is_affordable(wager: CalibratedWager, risk: Fraction) -> bool:

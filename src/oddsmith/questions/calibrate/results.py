@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from oddsmith.presentation.records import Computed, Figure, Record
@@ -50,6 +50,8 @@ class CalibratedWager(Record):
     sd: Computed
     """The standard deviation of the share of wins."""
     sigma: tuple[SigmaRow, ...]
+    _any_odds_are_safe: bool = field(default=False, repr=False)
+    """Whether `safe_odds` is None because it is infinite, and not because it is unknown."""
 
 
 @dataclass(frozen=True, kw_only=True)

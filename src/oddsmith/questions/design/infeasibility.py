@@ -30,7 +30,6 @@ _RTP_GAP, _SD_GAP = 1e-6, 1e-4
 _FEW = 4
 _NONE = SearchResult(None, is_proven=True)
 """The result of a search that proves that there is no table."""
-_CLOSELY = ", more closely"
 
 
 def no_table(request: DesignRequest, moments: MomentForms, *, is_proven: bool) -> UsageError:
@@ -121,11 +120,11 @@ class _Diagnosis:
         `cap` is words to say whether the cap applied.
         """
         found = either_side(self.request, self.moments, problem)
-        if reached := [self._reached(point, wager) for point, wager in self._counted(found)]:
-            # The search is not as fine as the extra digits are.
-            is_sure = (
-                all(x.is_proven for x in found) and not self.request.caveat and _CLOSELY not in str(reached)
-            )
+        if returns := [(point, enclosure(wager.rtp or 0).value) for point, wager in self._counted(found)]:
+            reached = [self._reached(point, rtp) for point, rtp in returns]
+            # The search is not fine enough to vouch for a return that needs extra digits.
+            is_clear = all(self._places(rtp) == 2 for _, rtp in returns)
+            is_sure = is_clear and all(x.is_proven for x in found) and not self.request.caveat
             step, verb = show(self.request.targets.step), "are" if reached[1:] else "is"
             how = "reachable" if is_sure else "found"
             yield f"In steps of {step}{cap}, the nearest {how} {verb} {listed(reached)}."
@@ -156,15 +155,19 @@ class _Diagnosis:
                 if (wager := self.request.counted(point)[1]).rtp is not None:
                     yield point, wager
 
-    def _reached(self, point: Point, wager: WagerResult) -> str:
-        """To two decimals, and to more as well where that would seem to be in the range."""
-        rtp, targets = enclosure(wager.rtp or 0).value, self.request.targets
+    def _places(self, rtp: Fraction) -> int:
+        """The fewest decimals of a percentage, from two up, that show whether `rtp` is in the range."""
+        targets = self.request.targets
 
         def is_inside(share: Fraction) -> bool:
             return targets.low <= share <= targets.high
 
-        places = next(n for n in count(2) if is_inside(round(rtp, n + 2)) == is_inside(rtp))
-        closely = f"{_CLOSELY} {_percent(rtp, places)}" * (places > 2)
+        return next(n for n in count(2) if is_inside(round(rtp, n + 2)) == is_inside(rtp))
+
+    def _reached(self, point: Point, rtp: Fraction) -> str:
+        """The return to two decimals, and to more as well if it needs them."""
+        places = self._places(rtp)
+        closely = f", more closely {_percent(rtp, places)}" * (places > 2)
         return f"{_percent(rtp, 2)}{closely}{self._values(point)}"
 
     def _values(self, point: Point) -> str:
