@@ -1,8 +1,8 @@
 """Exact linear arithmetic over a pay table's free entries, which are whole numbers of steps.
 
-A `LinearForm` or a `QuadraticForm` is a number that depends on the entries. A `Formula` is a test of them:
-linear inequalities joined by "and" and "or". The last few functions give the branches into which a search
-splits when a table fails a formula.
+A `LinearForm` or a `QuadraticForm` is a number that depends on the entries. A `TableFormula` is a test of
+them: linear inequalities joined by "and" and "or". The last few functions give the branches into which a
+search splits when a table fails a formula.
 """
 
 from __future__ import annotations
@@ -86,14 +86,14 @@ class Inequality:
 class AllOf:
     """That all the parts hold."""
 
-    parts: Sequence[Formula]
+    parts: Sequence[TableFormula]
 
 
 @dataclass(frozen=True)
 class AnyOf:
     """That at least one part holds."""
 
-    parts: Sequence[Formula]
+    parts: Sequence[TableFormula]
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Opaque:
     entries: frozenset[int]
 
 
-Formula: TypeAlias = Inequality | AllOf | AnyOf | Opaque
+TableFormula: TypeAlias = Inequality | AllOf | AnyOf | Opaque
 
 
 def at_most(low: LinearForm | Number, high: LinearForm | Number) -> Inequality:
@@ -132,7 +132,7 @@ def _negated(inequality: Inequality) -> Inequality:
     return Inequality(inequality.form * -1 - 1)
 
 
-def negation(formula: Formula) -> Formula:
+def negation(formula: TableFormula) -> TableFormula:
     """The negation, by De Morgan's laws. That of an opaque test is as opaque, and so is the same."""
     match formula:
         case Inequality():
@@ -144,7 +144,7 @@ def negation(formula: Formula) -> Formula:
     return formula
 
 
-def holds(formula: Formula, point: Point) -> bool | None:
+def holds(formula: TableFormula, point: Point) -> bool | None:
     """Whether the formula is true at `point`. None if that depends on an opaque part."""
     if isinstance(formula, Inequality | Opaque):
         return formula.form.at(point) >= 0 if isinstance(formula, Inequality) else None
@@ -152,7 +152,7 @@ def holds(formula: Formula, point: Point) -> bool | None:
     return decisive if decisive in verdicts else None if None in verdicts else not decisive
 
 
-def necessary(formula: Formula) -> Iterator[Inequality]:
+def necessary(formula: TableFormula) -> Iterator[Inequality]:
     """Inequalities that the formula implies, and that can therefore be imposed on the whole search."""
     if isinstance(formula, Inequality):
         yield formula
@@ -161,7 +161,7 @@ def necessary(formula: Formula) -> Iterator[Inequality]:
             yield from necessary(part)
 
 
-def branches(formula: Formula, point: Point) -> list[Inequality]:
+def branches(formula: TableFormula, point: Point) -> list[Inequality]:
     """Branches for a formula that fails at `point`: inequalities that all fail there too.
 
     Every table that meets the formula meets at least one of them, so branching on them loses none.

@@ -17,7 +17,7 @@ from oddsmith.model.game import Game
 from oddsmith.model.nodes import OPEN, Expr
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.numbers import Number, tidy
-from oddsmith.questions.design.algebra import AllOf, Formula, LinearForm, Point, at_most, holds
+from oddsmith.questions.design.algebra import AllOf, LinearForm, Point, TableFormula, at_most, holds
 from oddsmith.questions.design.symbolic import formula_of
 from oddsmith.questions.pricing.params import Param, numbers_in, settable, settings_for
 
@@ -30,11 +30,11 @@ class Constraint:
     """
 
     name: str
-    formula: Formula
+    formula: TableFormula
     is_met: Callable[[Point], bool]
 
     @classmethod
-    def of(cls, name: str, formula: Formula) -> Constraint:
+    def of(cls, name: str, formula: TableFormula) -> Constraint:
         return cls(name, formula, lambda point: holds(formula, point) is True)
 
 

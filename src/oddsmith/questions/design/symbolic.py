@@ -23,10 +23,10 @@ from oddsmith.probability.numbers import is_number
 from oddsmith.questions.design.algebra import (
     AllOf,
     AnyOf,
-    Formula,
     Inequality,
     LinearForm,
     Opaque,
+    TableFormula,
     as_linear,
     at_most,
     holds,
@@ -46,7 +46,7 @@ class _Extreme:
     is_greatest: bool
 
 
-def formula_of(expr: Expr, names: Names) -> Formula:
+def formula_of(expr: Expr, names: Names) -> TableFormula:
     """The formula for the test `expr`. In `names`, each free entry is a linear form."""
     try:
         return _as_formula(_value(expr, names))
@@ -60,7 +60,7 @@ def _value(expr: Expr, names: Names) -> Value:
 
 def _plain(value: Value) -> Value:
     """A symbolic value as an ordinary number or truth, unless it really depends on an entry."""
-    if not isinstance(value, LinearForm | Formula | _Extreme) or entries_in(value):
+    if not isinstance(value, LinearForm | TableFormula | _Extreme) or entries_in(value):
         return value
     if isinstance(value, _Extreme):
         return (max if value.is_greatest else min)(map(_plain, value.parts))
@@ -90,7 +90,7 @@ def _chosen(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Valu
     if not _opaque(test := _value(tests[0], names) if tests else True).entries:
         return _value(values[0], names) if test else _chosen(tests[1:], values[1:], names)
     yes, no = _value(values[0], names), _chosen(tests[1:], values[1:], names)
-    if not all(isinstance(branch, bool | Formula) for branch in (yes, no)):
+    if not all(isinstance(branch, bool | TableFormula) for branch in (yes, no)):
         return _opaque(test, yes, no)
     test, otherwise = _as_formula(test), _as_formula(no)
     if isinstance(yes, bool):
@@ -122,7 +122,7 @@ def _are_linear(*values: Value) -> bool:
     return all(isinstance(value, LinearForm) or is_number(value) for value in values)
 
 
-def _at_most(low: Value, high: Value) -> Formula:
+def _at_most(low: Value, high: Value) -> TableFormula:
     if isinstance(low, _Extreme):
         return (AllOf if low.is_greatest else AnyOf)([_at_most(part, high) for part in low.parts])
     if isinstance(high, _Extreme):
@@ -132,7 +132,7 @@ def _at_most(low: Value, high: Value) -> Formula:
     return _opaque(low, high) if _opaque(low, high).entries else _as_formula(low <= high)
 
 
-def _equal(left: Value, right: Value) -> Formula:
+def _equal(left: Value, right: Value) -> TableFormula:
     if isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
         return AllOf(list(map(_equal, left, right)))
     if not _opaque(left, right).entries:
@@ -140,7 +140,7 @@ def _equal(left: Value, right: Value) -> Formula:
     return AllOf([_at_most(left, right), _at_most(right, left)])
 
 
-def _contains(whole: Value, part: Value) -> Formula | None:
+def _contains(whole: Value, part: Value) -> TableFormula | None:
     return AnyOf([_equal(item, part) for item in whole]) if isinstance(whole, tuple | dict) else None
 
 
@@ -171,8 +171,8 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
 """How each operator acts on symbolic values. A rule gives None where its result is not linear."""
 
 
-def _as_formula(test: Value) -> Formula:
-    return test if isinstance(test, Formula) else at_most(not test, 0)
+def _as_formula(test: Value) -> TableFormula:
+    return test if isinstance(test, TableFormula) else at_most(not test, 0)
 
 
 def _opaque(*values: Value) -> Opaque:
