@@ -1,4 +1,7 @@
-"""The answer of `analyze` as users hold it: its figures, with their text, tables and JSON."""
+"""The answer of `analyze` as users hold it: its figures, with their text, tables and JSON.
+
+A slot's figures as the rows of `--csv`.
+"""
 
 from __future__ import annotations
 
@@ -16,14 +19,14 @@ from oddsmith.presentation.json_form import Json, flat
 from oddsmith.presentation.numbers import decimal
 from oddsmith.presentation.records import Record, figures_json, to_json
 from oddsmith.probability.distribution import LEFT_OUT
-from oddsmith.questions.analyze.figures import AnalysisFigures
-from oddsmith.questions.analyze.results import MeasureResult, WagerResult
-from oddsmith.questions.analyze.slots import tables as slot_tables
+from oddsmith.questions.analyze.results import AnalysisFigures, MeasureResult, WagerResult
+from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
 from oddsmith.questions.analyze.text import explain
 
+SLOT_TABLES = ("slots", "bands", "reels", "symbols", "wins")
 TABLES = ("wagers", "pays", "parts", "measures", "distribution")
 """Those that a simulation has too."""
-ALL_TABLES = (*TABLES, *slot_tables.TABLES)
+ALL_TABLES = (*TABLES, *SLOT_TABLES)
 CHARTS = ("exactly", "at_least", "at_most", "grid")
 
 
@@ -52,8 +55,8 @@ class Analysis(Result, AnalysisFigures):
     def table(self, name: str) -> list[dict[str, Any]]:
         """What `--csv` prints: wagers, pays, parts, measures, distribution, or one of a slot's tables."""
         check_table(name, ALL_TABLES)
-        if name in slot_tables.TABLES:
-            return flat(slot_tables.objects(name, self.slots, self.reels), exact=self._exact)
+        if name in SLOT_TABLES:
+            return flat(_slot_objects(name, self.slots, self.reels), exact=self._exact)
         if name == "distribution":
             return flat(objects(name, self.to_dict()), exact=self._exact)
         whole = {"wagers": _unlisted(self.wagers), "measures": _unlisted(self.measures)}
@@ -111,3 +114,26 @@ def cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[st
                 f'the distribution of "{name}" leaves out a chance of {left_out}, so its bounds are wide.',
                 Text(Tip.RAISE_THE_LIMITS_ON_LISTING),
             )
+
+
+def _slot_objects(
+    table: str, slots: Mapping[str, SlotResult], sets: Mapping[str, ReelsResult]
+) -> Iterator[tuple[Json, Json]]:
+    """The JSON object behind each row of a table, and the cells that say whose it is."""
+    for name, slot in slots.items():
+        rows = {"slots": [slot], "bands": slot.bands}
+        yield from (({"wager": name}, to_json(row)) for row in rows.get(table, ()))
+    width = max((len(reels.stops) for reels in sets.values()), default=0)
+    for name, reels in sets.items():
+        owner = {"reels": name}
+        if table == "reels":
+            yield owner | _by_reel(reels.stops, width), to_json(reels)
+        elif table == "symbols":
+            yield from ((owner, to_json(row) | _by_reel(row.counts, width)) for row in reels.symbols)
+        elif table == "wins":
+            yield from ((owner, to_json(row)) for row in reels.wins)
+
+
+def _by_reel(counts: tuple[int, ...], width: int) -> Json:
+    """A column for each reel of the widest set."""
+    return {f"reel_{reel + 1}": counts[reel] if reel < len(counts) else None for reel in range(width)}

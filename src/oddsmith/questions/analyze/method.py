@@ -15,8 +15,7 @@ from oddsmith.questions.analyze.answer import Analysis, cut_short
 from oddsmith.questions.analyze.idle_rules import idle_rules
 from oddsmith.questions.analyze.measures import analyze_measure
 from oddsmith.questions.analyze.nets import expressions
-from oddsmith.questions.analyze.slots.doubts import doubts
-from oddsmith.questions.analyze.slots.method import analyze_slots
+from oddsmith.questions.analyze.slots.method import analyze_slots, doubts
 from oddsmith.questions.analyze.wagers import analyze_wager
 from oddsmith.questions.wager_choice import select_wagers
 

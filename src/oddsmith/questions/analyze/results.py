@@ -1,4 +1,7 @@
-"""What `analyze` finds about each wager and measure."""
+"""All that `analyze` finds, as plain data.
+
+What `analyze` finds about each wager and measure.
+"""
 
 from __future__ import annotations
 
@@ -7,11 +10,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import cast
 
-from oddsmith.model.values import Value
+from oddsmith.model.game import Game
+from oddsmith.model.values import Table, Value
 from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.records import Figure, Record
 from oddsmith.presentation.rows import Rows, distribution_of
 from oddsmith.probability.distribution import Distribution
+from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
 
 _UNRESOLVED = property(lambda result: distribution_of(result.distribution).unresolved)
 """It waits for the rows, which may not be listed until they are read."""
@@ -93,3 +98,19 @@ class MeasureResult(Record):
 
     def _rows(self, exact: bool) -> Json:
         return {"distribution": self.distribution._to_json("value", exact)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysisFigures:
+    name: str
+    currency: str
+    wagers: Mapping[str, WagerResult]
+    measures: Mapping[str, MeasureResult]
+    slots: Mapping[str, SlotResult]
+    """More about each wager that depends on a spin."""
+    reels: Mapping[str, ReelsResult]
+    readings: Mapping[str, str] = field(default_factory=Table)
+    """For dice, how each notation was read, in plain words."""
+    warnings: tuple[str, ...]
+    _exact: bool = field(repr=False)
+    _game: Game = field(repr=False, compare=False)

@@ -8,7 +8,6 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from oddsmith.advice import ChooseWager, SeeTable, Text, Tip
 from oddsmith.model.values import spelling
@@ -26,18 +25,46 @@ from oddsmith.presentation.numbers import (
 from oddsmith.presentation.rows import Row, distribution_of
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze import verdicts
-from oddsmith.questions.analyze.results import MeasureResult
+from oddsmith.questions.analyze.results import AnalysisFigures, MeasureResult
 from oddsmith.questions.analyze.slots import text as slots
 from oddsmith.questions.analyze.working import summary, working
-
-if TYPE_CHECKING:
-    from oddsmith.questions.analyze.figures import AnalysisFigures
-
 
 _LONG = 120
 _FAR_TAIL = Fraction(1, 10**6)
 _BRIEF = 40
 _LANDMARKS = [Fraction(1, n) for n in (2, 5, 10, 20, 50, *(10**power for power in range(2, 7)))]
+_FEW_WAGERS = 3
+
+
+def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
+    name, money = analysis.name, Money(analysis.currency)
+    sheet = list(_of_wagers(analysis, money, exact))
+    for key, measure in analysis.measures.items():
+        title = key if analysis.wagers or name in (key, "Dice") else f"{name}, {key}"
+        sheet.append(Answer(verdicts.of_measure(title, measure)))
+        if key in analysis.readings:
+            sheet.append(Note(f"Read as: {analysis.readings[key]}"))
+        sheet += bars(measure, exact, brief=bool(analysis.reels))
+    return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
+
+
+def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[Block]:
+    wagers = analysis.wagers
+    if len(wagers) > 1:
+        yield Answer(verdicts.of_many(analysis.name, wagers))
+        yield summary(list(wagers.values()), money, exact)
+    if len(wagers) > _FEW_WAGERS:
+        yield from bounds_note(*wagers.values())
+        yield Note(Text(ChooseWager("working")))
+        return
+    for key, wager in wagers.items():
+        title = wager.label if len(wagers) > 1 else analysis.name
+        if key in analysis.slots and wager.rtp is not None:
+            yield from slots.of_wager(title, wager, analysis.slots[key], money, exact)
+        else:
+            yield Answer(verdicts.of_wager(title, wager, money))
+            yield from working(wager, money, exact)
+            yield from bounds_note(wager, *wager.pays, *wager.parts.values())
 
 
 def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[Block]:
@@ -103,37 +130,3 @@ def _without_far_tails(rows: Sequence[Row]) -> list[Row]:
     first = bisect_left(rows, True, key=lambda row: enclosure(row.at_most or 0).high >= _FAR_TAIL)
     last = bisect_left(rows, True, key=lambda row: enclosure(row.at_least or 0).low < _FAR_TAIL)
     return list(rows[first : min(last, first + MOST_ROWS)])
-
-
-_FEW_WAGERS = 3
-
-
-def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
-    name, money = analysis.name, Money(analysis.currency)
-    sheet = list(_of_wagers(analysis, money, exact))
-    for key, measure in analysis.measures.items():
-        title = key if analysis.wagers or name in (key, "Dice") else f"{name}, {key}"
-        sheet.append(Answer(verdicts.of_measure(title, measure)))
-        if key in analysis.readings:
-            sheet.append(Note(f"Read as: {analysis.readings[key]}"))
-        sheet += bars(measure, exact, brief=bool(analysis.reels))
-    return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
-
-
-def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[Block]:
-    wagers = analysis.wagers
-    if len(wagers) > 1:
-        yield Answer(verdicts.of_many(analysis.name, wagers))
-        yield summary(list(wagers.values()), money, exact)
-    if len(wagers) > _FEW_WAGERS:
-        yield from bounds_note(*wagers.values())
-        yield Note(Text(ChooseWager("working")))
-        return
-    for key, wager in wagers.items():
-        title = wager.label if len(wagers) > 1 else analysis.name
-        if key in analysis.slots and wager.rtp is not None:
-            yield from slots.of_wager(title, wager, analysis.slots[key], money, exact)
-        else:
-            yield Answer(verdicts.of_wager(title, wager, money))
-            yield from working(wager, money, exact)
-            yield from bounds_note(wager, *wager.pays, *wager.parts.values())

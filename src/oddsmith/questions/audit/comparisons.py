@@ -32,9 +32,8 @@ from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.audit.chernoff import KNOTS, Band
 from oddsmith.questions.audit.formulas import Exact, count_formulas, families
 from oddsmith.questions.audit.logs import Entry, Totals
-from oddsmith.questions.audit.matches import NO_PRIZE, UNLISTED, Counts, Matched, Rounded, match
+from oddsmith.questions.audit.matches import NO_PRIZE, UNLISTED, Counts, Matched, Rounded, check_raises, match
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Flags, Prizes, Ranges
-from oddsmith.questions.audit.raises import check_raises
 from oddsmith.questions.audit.stakes import STAKE, at_stake, with_open_stake
 from oddsmith.questions.audit.total import Tail, bounded_tail, smaller_tail
 

@@ -20,7 +20,7 @@ from oddsmith.questions.audit.mix import audit_mix
 from oddsmith.questions.audit.options import LogLayout, confidence_of, rounding_of
 from oddsmith.questions.audit.precision import precision
 from oddsmith.questions.audit.results import ImpossiblePayout
-from oddsmith.questions.audit.sentences import moved
+from oddsmith.questions.audit.text import moved
 from oddsmith.questions.wager_choice import one_wager
 
 _MOST_NAMED = 1_000

@@ -5,14 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from oddsmith.errors import UsageError
 from oddsmith.model.values import Value
 from oddsmith.presentation.records import Computed, Record
-
-if TYPE_CHECKING:
-    pass
 
 TABLES = ("rows",)
 CHARTS = ("lines", "surface", "heatmap")

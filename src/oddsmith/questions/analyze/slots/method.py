@@ -1,21 +1,45 @@
-"""The figures that a game has because it has reels.
+"""The warning for a slot whose figures could not all be pinned down.
+
+Wins by their size, in multiples of the stake.
+
+The figures that a game has because it has reels.
 
 Which reels a wager or a measure depends on.
 """
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import pairwise
 
+from oddsmith.advice import Text, Tip
+from oddsmith.errors import Diagnostic, listed
 from oddsmith.model.game import Program
 from oddsmith.model.nodes import Body, Expr, Let, Spin, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import draws
-from oddsmith.presentation.records import quantity, settled
-from oddsmith.probability.figures import Missing, plus, ratio, root, times
-from oddsmith.questions.analyze.nets import expressions
+from oddsmith.presentation.records import Figure, quantity, settled
+from oddsmith.probability.figures import (
+    Approximate,
+    Missing,
+    Quantity,
+    at_least,
+    between,
+    enclosure,
+    overlap,
+    plus,
+    ratio,
+    root,
+    sharing,
+    times,
+)
+from oddsmith.probability.numbers import Bound
+from oddsmith.questions.analyze.nets import BAND_EDGES, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.analyze.slots.bands import bands
+from oddsmith.questions.analyze.slots.bands import Band
 from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
 from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
 
@@ -64,3 +88,61 @@ def analyze_slot(wager: WagerResult) -> SlotResult:
         top_award_one_in=ratio(1, p_best, "it never hits"),
     )
     return SlotResult(**figures, z=Z, bands=bands(wager))
+
+
+def _held(rtp: Quantity, chance: Quantity, low: int, high: int | None) -> Quantity:
+    """A band returns from `low` to `high` times its chance."""
+    if isinstance(chance, Missing):
+        return rtp
+    least, most = enclosure(chance).low, enclosure(chance).high
+    return at_least(rtp, low * least) if high is None else overlap(rtp, between(low * least, high * most))
+
+
+def bands(wager: WagerResult) -> tuple[Band, ...]:
+    """The first holds the rounds that return nothing, or less, and is left out of the second."""
+    net, stake = wager._net, wager.stake
+
+    def band(low: int, high: int | None, chance: Quantity, mean: Quantity) -> Band:
+        returns_nothing = high == 0 and net.least() == -stake
+        rtp = ratio(0 if returns_nothing else plus(mean, times(chance, stake)), stake, NO_STAKE)
+        rtp = rtp if high == 0 else _held(rtp, chance, low, high)
+        figures = settled(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
+        return Band(low=Fraction(low), high=None if high is None else Fraction(high), **figures)
+
+    if not stake:
+        return ()
+    cuts: list[tuple[Bound, bool]] = [
+        (-math.inf, False),
+        *((stake * (edge - 1), not edge) for edge in BAND_EDGES),
+        (math.inf, True),
+    ]
+    parts = [net.within(*ends) for ends in pairwise(cuts)]
+    means = sharing(net.mean, [part.mean for part in parts])
+    return tuple(map(band, (0, *BAND_EDGES), (*BAND_EDGES, None), (part.mass for part in parts), means))
+
+
+_GOOD_ENOUGH = Fraction(1, 10**6)
+"""The width of a bound, as a share of its figure or of 1."""
+_ADVICE = Text(
+    "A large feature is exact if it only adds up its wins, and any multiplier stops changing.\n",
+    Tip.SIMULATE,
+)
+
+
+def doubts(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
+    figures = {
+        "the RTP" if wager.stake else "the mean": [wager.expected_value],
+        "the variance": [wager.variance],
+        "the chances": [wager.hit_frequency, wager.p_win, *(pay.probability for pay in wager.pays)],
+        "the top award": [] if slot.top_award is None else [slot.top_award_probability],
+        "the bands": [figure for band in slot.bands for figure in (band.probability, band.rtp)],
+        **{f'the part "{key}"': [part.mean, part.hit_frequency] for key, part in wager.parts.items()},
+    }
+    if vague := [what for what, found in figures.items() if any(map(_is_vague, found))]:
+        yield Diagnostic(f'the wager "{name}" has wide bounds, or none, on {listed(vague)}.', _ADVICE)
+
+
+def _is_vague(figure: Figure) -> bool:
+    if isinstance(figure, Approximate):
+        return figure.high - figure.low > _GOOD_ENOUGH * max(figure.high, -figure.low, Fraction(1))
+    return figure is None
