@@ -46,7 +46,7 @@ class Analysis(Result, AnalysisFigures):
             "measures": self._each(self.measures),
             **({"slots": self._each(self.slots), "reels": self._each(self.reels)} if self.reels else {}),
             **({"readings": dict(self.readings)} if self.readings else {}),
-            "warnings": list(dict.fromkeys([*self.warnings, *cut_short(self.wagers)])),
+            "warnings": list(dict.fromkeys([*self.warnings, *truncation_warnings(self.wagers)])),
         }
 
     def _each(self, records: Mapping[str, Record]) -> Json:
@@ -59,7 +59,10 @@ class Analysis(Result, AnalysisFigures):
             return flat(_slot_objects(name, self.slots, self.reels), exact=self._exact)
         if name == "distribution":
             return flat(objects(name, self.to_dict()), exact=self._exact)
-        whole = {"wagers": _unlisted(self.wagers), "measures": _unlisted(self.measures)}
+        whole = {
+            "wagers": _without_distributions(self.wagers),
+            "measures": _without_distributions(self.measures),
+        }
         for notation, reading in self.readings.items():
             whole["measures"][notation]["reading"] = reading
         return flat(objects(name, whole), exact=self._exact)
@@ -77,7 +80,7 @@ class Analysis(Result, AnalysisFigures):
         return explain(self, self._exact)
 
 
-def _unlisted(results: Mapping[str, WagerResult | MeasureResult]) -> Json:
+def _without_distributions(results: Mapping[str, WagerResult | MeasureResult]) -> Json:
     """Their JSON, less the distributions and whatever would have to list one."""
     return {
         name: figures_json(
@@ -106,7 +109,7 @@ def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
             yield from (({"wager": name, "part": part}, row) for part, row in wager["parts"].items())
 
 
-def cut_short(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[str]:
+def truncation_warnings(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[str]:
     for name, result in results.items():
         if not result.distribution._is_pending and result.unresolved >= LEFT_OUT:
             left_out = decimal(result.unresolved, digits=2)

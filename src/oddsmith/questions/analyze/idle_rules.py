@@ -19,7 +19,7 @@ from oddsmith.questions.analyze.nets import count_lines, count_wagers, expressio
 _SHARE_OF_STEPS = 0.1
 _WINS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
 
-Applied = Mapping[str, set[int]]
+LiveRules = Mapping[str, set[int]]
 """For each wager that was counted, the positions of the rules that can apply."""
 
 
@@ -34,7 +34,7 @@ def checked_nets(game: Game, names: Iterable[str], warnings: list[str]) -> dict[
     return nets
 
 
-def idle_rules(game: Game, applied: Applied, *, tries_others: bool = True) -> list[str]:
+def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> list[str]:
     """Refuse a rule that can never apply, or return a warning that says what decides it.
 
     A rule needs no warning if it applies in another wager of its family, or with a switch thrown.
@@ -50,19 +50,19 @@ def idle_rules(game: Game, applied: Applied, *, tries_others: bool = True) -> li
         for position in positions:
             idle.pop((program.wagers[name].family, position), None)
     if tries_others:
-        _excuse(game, applied, idle)
+        _drop_those_that_apply_elsewhere(game, applied, idle)
     if not idle:
         return []
     settable = _Settable(game)
     switches = {path.partition(".")[0] for path, _ in _switches(game.params, "")}
     for (family, position), name in idle.items():
-        warning, deciding = _judged(program, name, position, settable)
+        warning, deciding = _diagnosis(program, name, position, settable)
         if tries_others or switches.union(settable.each_of(family)).isdisjoint(deciding):
             warnings.append(warning)
     return warnings
 
 
-def _judged(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
+def _diagnosis(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
     """Refuse an idle rule, or give its warning and the names that decide it."""
     wager, message = program.wagers[name], "this rule can never apply"
     rule, above = wager.rules[position], list(range(position))
@@ -147,7 +147,9 @@ def _nodes(body: Body) -> Iterator[Node]:
             yield from _nodes((*node.source.body, Let(RESULT, node.source.result)))
 
 
-def _excuse(game: Game, applied: Applied, idle: dict[tuple[str, int], str]) -> None:
+def _drop_those_that_apply_elsewhere(
+    game: Game, applied: LiveRules, idle: dict[tuple[str, int], str]
+) -> None:
     """Drop from `idle` the rules that apply in another wager of their family, or with a switch thrown."""
     program = program_of(game)
     with meter().on_the_side(_SHARE_OF_STEPS):
@@ -169,8 +171,8 @@ def _excuse(game: Game, applied: Applied, idle: dict[tuple[str, int], str]) -> N
 def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
     engine = Engine(program.round)
     for wager in map(program.wagers.__getitem__, names):
-        _, lines = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
-        yield from ((wager.family, position) for position, _ in lines)
+        _, by_rule = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
+        yield from ((wager.family, position) for position, _ in by_rule)
 
 
 def _switchings(params: Mapping[str, Value]) -> list[dict[str, bool]]:

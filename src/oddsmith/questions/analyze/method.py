@@ -11,15 +11,15 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Game, Program, program_of
 from oddsmith.model.nodes import Expr
 from oddsmith.model.values import Table
-from oddsmith.questions.analyze.answer import Analysis, cut_short
+from oddsmith.questions.analyze.answer import Analysis, truncation_warnings
 from oddsmith.questions.analyze.idle_rules import idle_rules
 from oddsmith.questions.analyze.measures import analyze_measure
 from oddsmith.questions.analyze.nets import expressions
-from oddsmith.questions.analyze.slots.method import analyze_slots, doubts
+from oddsmith.questions.analyze.slots.method import analyze_slots, wide_bound_warnings
 from oddsmith.questions.analyze.wagers import analyze_wager
 from oddsmith.questions.wager_choice import select_wagers
 
-_BYSTANDER_SHARE = 0.1
+_MEASURE_SHARE = 0.1
 
 
 def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: bool) -> Analysis:
@@ -41,16 +41,19 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
             # Whoever asks for certain wagers should get them, however large the measures are.
             with (
                 pointing_at(measure.span),
-                meter().on_the_side(_BYSTANDER_SHARE) if chosen else nullcontext(),
+                meter().on_the_side(_MEASURE_SHARE) if chosen else nullcontext(),
             ):
                 measures[name] = analyze_measure(measure, engine, out_of)
         except LimitError as error:
             if not chosen:
                 raise
             warnings.append(as_warning(error, f'the measure "{name}" is left out:'))
-    warnings += [*engine.warnings(), *idle_rules(game, applied), *cut_short(wagers), *cut_short(measures)]
+    warnings += [*engine.warnings(), *idle_rules(game, applied)]
+    warnings += [*truncation_warnings(wagers), *truncation_warnings(measures)]
     slots, reels = analyze_slots(program, wagers)
-    warnings += [warning for name, slot in slots.items() for warning in doubts(name, wagers[name], slot)]
+    warnings += [
+        warning for name, slot in slots.items() for warning in wide_bound_warnings(name, wagers[name], slot)
+    ]
     return Analysis(
         name=game.name,
         currency=game.currency,

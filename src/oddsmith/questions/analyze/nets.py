@@ -22,19 +22,19 @@ BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
 
 def expressions(wager: Wager) -> tuple[Expr, Expr]:
     """The list (rule, by, net), and the money wagered."""
-    lines: list[Expr] = [
+    outcomes: list[Expr] = [
         Apply(op.LIST, (Const(position), rule.by.value if rule.by else Const(None), rule.net))
         for position, rule in enumerate(wager.rules)
     ]
     wagered = [rule.wagered or Const(wager.stake) for rule in wager.rules]
-    return wager.first_that_holds(lines), wager.first_that_holds(wagered)
+    return wager.first_that_holds(outcomes), wager.first_that_holds(wagered)
 
 
 def count_lines(
     wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
 ) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
     """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
-    is_near = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
+    needs_only_figures = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
     is_good = is_sharp if question.adds_spins else is_tight
 
     @cache
@@ -42,11 +42,11 @@ def count_lines(
         return counted.by_line(len(wager.rules))
 
     def fine(counted: Counted) -> bool:
-        net, lines = by_line(counted)
-        if is_near:
-            of_lines = (figure for part in lines.values() for figure in (part.mass, part.mean))
-            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_lines))
-        rules = ([part for (rule, _), part in lines.items() if rule == i] for i in range(len(wager.rules)))
+        net, by_rule = by_line(counted)
+        if needs_only_figures:
+            of_rules = (figure for part in by_rule.values() for figure in (part.mass, part.mean))
+            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_rules))
+        rules = ([part for (rule, _), part in by_rule.items() if rule == i] for i in range(len(wager.rules)))
         return is_fine(net) and all(
             map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
         )
@@ -77,7 +77,7 @@ def count_wagers(
     for name in names:
         wager = program.wagers[name]
         with pointing_at(wager.rules[0].span):
-            nets[name], lines = count_lines(wager, engine, engine.question(expressions(wager)[0]))
-        applied[name] = {position for position, _ in lines}
+            nets[name], by_rule = count_lines(wager, engine, engine.question(expressions(wager)[0]))
+        applied[name] = {position for position, _ in by_rule}
     warnings += engine.warnings()
     return nets, applied

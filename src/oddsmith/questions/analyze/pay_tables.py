@@ -26,23 +26,23 @@ _NEVER = Distribution({}, 1)
 class PayTable:
     wager: Wager
     outcomes: int | Missing
-    lines: Mapping[RuleOutcome, Distribution]
+    by_rule: Mapping[RuleOutcome, Distribution]
     unordered: Mapping[RuleOutcome, Distribution] | None
     uncounted: Missing
     """Why there are no combinations, if there are none."""
 
     def rows(self) -> Iterator[PayResult]:
-        meter().check("rows", len(self.lines), "this pay table has {} rows")
+        meter().check("rows", len(self.by_rule), "this pay table has {} rows")
         values: list[set[Value]] = [set() for _ in self.wager.rules]
-        for position, value in self.lines:
+        for position, value in self.by_rule:
             values[position].add(value)
         for position, rule in enumerate(self.wager.rules):
             listed = in_order(values[position] - {None})
             for value in listed + [None] * (None in values[position] or not listed):
                 yield self._row(rule, (position, value))
 
-    def _row(self, rule: Rule, line: RuleOutcome) -> PayResult:
-        part, stake, outcomes = (self.lines.get(line, _NEVER), self.wager.stake, self.outcomes)
+    def _row(self, rule: Rule, outcome: RuleOutcome) -> PayResult:
+        part, stake, outcomes = (self.by_rule.get(outcome, _NEVER), self.wager.stake, self.outcomes)
         meter().spend(300)
         nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
         fixed = {rule.net.value} if isinstance(rule.net, Const) else nets
@@ -54,7 +54,7 @@ class PayTable:
         combinations = (
             self.uncounted
             if self.unordered is None
-            else sum(self.unordered.get(line, _NEVER).weights.values())
+            else sum(self.unordered.get(outcome, _NEVER).weights.values())
         )
         figures = settled(
             net=net,
@@ -66,13 +66,13 @@ class PayTable:
             contribution=contribution,
             rtp=ratio(plus(contribution, times(part.mass, stake)), stake, NO_STAKE),
         )
-        value = Fraction(line[1]) if is_number(line[1]) else line[1]
+        value = Fraction(outcome[1]) if is_number(outcome[1]) else outcome[1]
         return PayResult(
             **figures,
-            label=_label(rule, line[1], bool(nets)),
+            label=_label(rule, outcome[1], bool(nets)),
             value=value,
             net_varies=len(fixed) > 1,
-            _rule=line[0],
+            _rule=outcome[0],
         )
 
 

@@ -13,7 +13,7 @@ from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 
 
-def _leaning(wager: WagerResult) -> int | None:
+def _sign_of_mean(wager: WagerResult) -> int | None:
     """The sign of the expected value, if that is known."""
     if wager.expected_value is None:
         return None
@@ -26,7 +26,7 @@ def of_wager(title: str, wager: WagerResult, money: Money) -> str:
 
 
 def _verdict(wager: WagerResult, money: Money) -> str:
-    leaning, amount = _leaning(wager), money(size_of(wager.expected_value))
+    leaning, amount = _sign_of_mean(wager), money(size_of(wager.expected_value))
     if wager.expected_value is None:
         return f"no verdict. The expected value is {wager.notes['expected_value']}"
     if leaning is None and is_wide(wager.expected_value):
@@ -48,7 +48,7 @@ def _verdict(wager: WagerResult, money: Money) -> str:
 
 def _outcome(wager: WagerResult) -> tuple[str, str]:
     """What to say of one wager like this, and of several."""
-    if (leaning := _leaning(wager)) is None:
+    if (leaning := _sign_of_mean(wager)) is None:
         return "has no verdict", "have no verdict"
     favoured = (wager.sides or ("the player", "the house"))[leaning < 0]
     return (f"favours {favoured}", f"favour {favoured}") if leaning else ("is fair", "are fair")

@@ -34,14 +34,14 @@ def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limit
 
 def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:
     """Its figures, and the positions of the rules that can apply."""
-    line, wagered = expressions(wager)
-    question, stake = engine.question(line), wager.stake
-    net, lines = count_lines(wager, engine, question, in_full=False)
+    outcome, wagered = expressions(wager)
+    question, stake = engine.question(outcome), wager.stake
+    net, by_rule = count_lines(wager, engine, question, in_full=False)
     is_partial = question.adds_spins and net.unlisted >= LEFT_OUT and not any(rule.by for rule in wager.rules)
-    outcomes = out_of or _outcomes(question, net, lines)
+    outcomes = out_of or _outcomes(question, net, by_rule)
     ways_in_all = outcomes or why_uncounted(net)
     unordered = question.combinations and engine.count_combinations(question)
-    unordered_net, unordered_lines = unordered.by_line(len(wager.rules)) if unordered else (None, None)
+    unordered_net, unordered_by_rule = unordered.by_line(len(wager.rules)) if unordered else (None, None)
     uncounted = (
         Missing("out of reach: there are too many to count") if question.combinations else NOT_ONE_ROLL
     )
@@ -58,7 +58,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         label=wager.label,
         sides=wager.sides,
         stake=stake,
-        pays=tuple(PayTable(wager, ways_in_all, lines, unordered_lines, uncounted).rows()),
+        pays=tuple(PayTable(wager, ways_in_all, by_rule, unordered_by_rule, uncounted).rows()),
         parts=Table(
             {
                 name: PartResult(**settled(**part_figures(_paid(part, engine), stake)))
@@ -70,7 +70,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         ),
         _net=net,
     )
-    return result, {position for position, _ in lines}
+    return result, {position for position, _ in by_rule}
 
 
 def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[str, Any]:
@@ -97,10 +97,12 @@ def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[s
     }
 
 
-def _outcomes(question: Question, net: Distribution, lines: Mapping[RuleOutcome, Distribution]) -> int | None:
+def _outcomes(
+    question: Question, net: Distribution, by_rule: Mapping[RuleOutcome, Distribution]
+) -> int | None:
     """As for a measure, but so that each rule has a whole number of ways too."""
     outcomes = outcomes_of(question, net)
-    masses = (part.mass for part in lines.values())
+    masses = (part.mass for part in by_rule.values())
     return outcomes and math.lcm(
         outcomes, *(mass.denominator for mass in masses if isinstance(mass, Fraction))
     )

@@ -61,7 +61,7 @@ def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[Block]:
 
 def pay_table(wager: WagerResult, money: Money) -> Iterator[Block]:
     pays = pays_to_show(wager)
-    yield _run_on_paper(wager, pays[:MOST_ROWS], money)
+    yield _pay_grid(wager, pays[:MOST_ROWS], money)
     if len(pays) > MOST_ROWS:
         yield Note(Text(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. ", SeeTable("pays")))
 
@@ -87,7 +87,7 @@ def _in_reading_order(pays: Sequence[PayResult]) -> Iterator[PayResult]:
         yield from sorted(rows, key=lambda pay: -enclosure(pay.net or 0).value * by_text)
 
 
-def _run_on_paper(wager: WagerResult, pays: Sequence[PayResult], money: Money) -> Grid:
+def _pay_grid(wager: WagerResult, pays: Sequence[PayResult], money: Money) -> Grid:
     """As if every outcome came up once. Where they are too many for that, as shares of one round."""
     outcomes, mean = wager.outcomes, wager.expected_value
     if outcomes is not None and outcomes < COUNTABLE and isinstance(mean, Fraction):

@@ -27,7 +27,7 @@ _RISKS = [0, *np.geomspace(1e-12, 0.3, 24)]
 """For each cap that is tried, the most that the chance of some step above it may be."""
 
 
-class Band(NamedTuple):
+class RoundGroup(NamedTuple):
     """Rounds that share their `steps`, which rise. Each of the `bets` is made `counts` times."""
 
     steps: Steps
@@ -37,50 +37,50 @@ class Band(NamedTuple):
     """Two rows, if each step is only the mean of sizes that lie between these."""
 
     @classmethod
-    def of(cls, steps: Steps, bets: Floats, counts: Counts) -> Band:
-        return cls(steps, *_few(bets, counts))
+    def of(cls, steps: Steps, bets: Floats, counts: Counts) -> RoundGroup:
+        return cls(steps, *_on_knots(bets, counts))
 
-    def __neg__(self) -> Band:
+    def __neg__(self) -> RoundGroup:
         steps = Steps(-self.steps.sizes[::-1], self.steps.chances[::-1])
         return self._replace(steps=steps, ends=None if self.ends is None else -self.ends[::-1, ::-1])
 
-    def with_top(self, chance: float) -> Band:
+    def with_top(self, chance: float) -> RoundGroup:
         """With one more step, as high as any."""
         top = (self.steps.sizes if self.ends is None else self.ends).max()
         steps = Steps(np.append(self.steps.sizes, top), np.append(self.steps.chances, chance))
         return self._replace(steps=steps, ends=None if self.ends is None else np.c_[self.ends, [top, top]])
 
 
-def chance_of_reaching(total: float, bands: Sequence[Band], unlisted: float) -> float:
+def chance_of_reaching(total: float, groups: Sequence[RoundGroup], unlisted: float) -> float:
     """With chance `unlisted` a step could be anything."""
-    rounds, best = [float(band.counts.sum()) for band in bands], 1.0
-    above = [np.append(np.cumsum(band.steps.chances[:0:-1])[::-1], 0.0) for band in bands]
+    rounds, best = [float(group.counts.sum()) for group in groups], 1.0
+    above = [np.append(np.cumsum(group.steps.chances[:0:-1])[::-1], 0.0) for group in groups]
     in_all = sum(rounds)
     for caps in dict.fromkeys(tuple(int(np.argmax(in_all * x <= risk)) for x in above) for risk in _RISKS):
         chances = [x[cap] + unlisted for x, cap in zip(above, caps, strict=True)]
         if (escapes := _at_least_once(chances, rounds)) < best:
-            kept = [_capped(band, cap) for band, cap in zip(bands, caps, strict=True)]
+            kept = [_capped(group, cap) for group, cap in zip(groups, caps, strict=True)]
             best = min(best, escapes + _chernoff(total, kept))
     return best
 
 
-def _capped(band: Band, cap: int) -> Band:
+def _capped(group: RoundGroup, cap: int) -> RoundGroup:
     """A step that is only a mean is shared between its ends, with the mean kept. No cumulant can fall."""
-    sizes, chances = band.steps.sizes[: cap + 1], band.steps.chances[: cap + 1]
-    if band.ends is not None:
-        low, high = ends = band.ends[:, : cap + 1]
+    sizes, chances = group.steps.sizes[: cap + 1], group.steps.chances[: cap + 1]
+    if group.ends is not None:
+        low, high = ends = group.ends[:, : cap + 1]
         share = np.clip((sizes - low) / np.where(high > low, high - low, np.inf), 0, 1)
         sizes, where = np.unique(ends.ravel(), return_inverse=True)
         chances = np.asarray(np.bincount(where, np.append(chances * (1 - share), chances * share)), float)
         sizes, chances = sizes[chances > 0], chances[chances > 0]
-    return Band(Steps(sizes, chances).fewer(), band.bets, band.counts)
+    return RoundGroup(Steps(sizes, chances).fewer(), group.bets, group.counts)
 
 
 def _at_least_once(chances: Sequence[float], rounds: Sequence[float]) -> float:
     return -math.expm1(np.log1p(-np.array(chances)) @ rounds) if max(chances) < 1 else 1.0
 
 
-def _few(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
+def _on_knots(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
     """Share each bet between two near it, with the mean kept. Cumulants are convex, so the bound holds."""
     knots = np.unique(bets)
     if len(knots) > KNOTS:
@@ -91,15 +91,15 @@ def _few(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
     return knots, weights[:-1].astype(float)
 
 
-def _chernoff(total: float, bands: Sequence[Band]) -> float:
+def _chernoff(total: float, groups: Sequence[RoundGroup]) -> float:
     """Steps are measured down from the highest, so that no exponential can overflow."""
-    width = max(len(band.steps.sizes) for band in bands)
+    width = max(len(group.steps.sizes) for group in groups)
     nets, chances = [], []
-    for steps, bets, *_ in bands:
+    for steps, bets, *_ in groups:
         padding = (0, width - len(steps.sizes))
         nets.append(np.outer(bets, np.pad(steps.sizes, padding, "edge")))
         chances.append(np.tile(np.pad(steps.chances, padding), (len(bets), 1)))
-    table, odds, counts = np.vstack(nets), np.vstack(chances), np.hstack([band.counts for band in bands])
+    table, odds, counts = np.vstack(nets), np.vstack(chances), np.hstack([group.counts for group in groups])
     units = np.abs(table).max(1)
     scale = float(units.max()) or 1.0
     drops = (table - table[:, -1:]) / scale

@@ -29,10 +29,18 @@ from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Number, tidy
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.analyze.nets import count_nets
-from oddsmith.questions.audit.chernoff import KNOTS, Band
-from oddsmith.questions.audit.formulas import Exact, count_formulas, families
-from oddsmith.questions.audit.logs import Entry, Totals
-from oddsmith.questions.audit.matches import NO_PRIZE, UNLISTED, Counts, Matched, Rounded, check_raises, match
+from oddsmith.questions.audit.chernoff import KNOTS, RoundGroup
+from oddsmith.questions.audit.formulas import RationalArray, batches, count_formulas
+from oddsmith.questions.audit.logs import LogEntry, LogTotals
+from oddsmith.questions.audit.matches import (
+    NO_PRIZE,
+    UNLISTED,
+    Counts,
+    LoggedAmounts,
+    Matched,
+    check_raises,
+    match,
+)
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Flags, Prizes, Ranges
 from oddsmith.questions.audit.stakes import STAKE, at_stake, with_open_stake
 from oddsmith.questions.audit.total import Tail, bounded_tail, smaller_tail
@@ -44,10 +52,10 @@ _NOISE = Fraction(1, 10**11)
 _TOO_MANY = Missing("out of reach: the wager is endless, and would have to be counted at too many stakes")
 
 
-class Comparison(NamedTuple):
+class LogComparison(NamedTuple):
     prizes: Prizes
     bets: Matched
-    impossible: list[Entry]
+    impossible: list[LogEntry]
     mean: Quantity
     variance: Quantity
     """Of the net of all the rounds together."""
@@ -57,8 +65,8 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    game: Game, name: str, log: Sequence[Entry], totals: Totals, coin: Fraction, warnings: list[str]
-) -> Comparison:
+    game: Game, name: str, log: Sequence[LogEntry], totals: LogTotals, coin: Fraction, warnings: list[str]
+) -> LogComparison:
     program = program_of(game)
     wager = program.wagers[name]
     if any(entry.stake and entry.stake != wager.stake for entry in log) and (
@@ -74,14 +82,14 @@ def compare(
         else (Fraction(totals.rounds),) * 2
     )
     mean, variance = times(prizes.net.mean, sizes), times(prizes.net.variance, squares)
-    return Comparison(prizes, bets, impossible, mean, variance, partial(smaller_tail, bets, prizes), True)
+    return LogComparison(prizes, bets, impossible, mean, variance, partial(smaller_tail, bets, prizes), True)
 
 
 class _AtEachStake:
     """Goes through the stakes in rising order, with a table of each formula's net at a run of them."""
 
     def __init__(
-        self, program: Program, name: str, log: Sequence[Entry], coin: Fraction, warnings: list[str]
+        self, program: Program, name: str, log: Sequence[LogEntry], coin: Fraction, warnings: list[str]
     ) -> None:
         self._program, self._name, self._log, self._warnings = program, name, log, warnings
         self._wager = program.wagers[name]
@@ -89,8 +97,8 @@ class _AtEachStake:
         self._formulas, self._weights = list(self._counted.weights), list(self._counted.weights.values())
         self._chances = np.array([max(x / self._counted.denominator, LEAST_CHANCE) for x in self._weights])
         self._prizes, self._positions = self._prizes_at(self._wager.stake)
-        self._nets = families([formula.net for formula in self._formulas])
-        self._wagered = families([formula.wagered for formula in self._formulas if self._wager.has_raises])
+        self._nets = batches([formula.net for formula in self._formulas])
+        self._wagered = batches([formula.wagered for formula in self._formulas if self._wager.has_raises])
 
         stakes = sorted({entry.stake for entry in log} - {0})
         places = {stake: place for place, stake in enumerate(stakes)}
@@ -100,7 +108,7 @@ class _AtEachStake:
         self._rounds = np.zeros(len(stakes) + 1, np.int64)
         np.add.at(self._rounds, self._place, self._counts)
         self._rounds = self._rounds[:-1]
-        self._logged = Rounded.of(log, coin)
+        self._logged = LoggedAmounts.of(log, coin)
 
         nets, nowhere = self._logged.nets, UNLISTED if self._prizes.unlisted else NO_PRIZE
         self._first, self._last, self._nearest = np.full((3, len(log)), nowhere)
@@ -108,9 +116,9 @@ class _AtEachStake:
         self._floors, self._tops = np.zeros((2, len(log)))
         self._is_paired = np.zeros(len(log), bool)
         self._mean, self._variance = Fraction(0), 0.0
-        self._bands = _Bands(np.array(self._stakes, float), len(self._formulas))
+        self._groups = _StakeGroups(np.array(self._stakes, float), len(self._formulas))
 
-    def comparison(self) -> Comparison:
+    def comparison(self) -> LogComparison:
         work = len(self._stakes) * len(self._formulas) // 4
         meter().check("steps", work, "working out every prize at every stake would take {} steps")
         meter().spend(work)
@@ -133,7 +141,7 @@ class _AtEachStake:
             )
         impossible = list(compress(self._log, ~is_possible))
         tail = partial(self._tail, every, is_bet)
-        return Comparison(self._prizes, every.only(is_bet), impossible, *self._moments(), tail, False)
+        return LogComparison(self._prizes, every.only(is_bet), impossible, *self._moments(), tail, False)
 
     def _prizes_at(self, stake: Number) -> tuple[Prizes, Counts]:
         """With the position of each formula among them."""
@@ -145,14 +153,14 @@ class _AtEachStake:
         return prizes, prizes.sizes.searchsorted(np.array(nets, float))
 
     def _work_out(self, run: slice, entries: Counts) -> None:
-        stakes, rounds = Exact.of(self._stakes[run]), self._rounds[run]
+        stakes, rounds = RationalArray.of(self._stakes[run]), self._rounds[run]
         nets = np.empty((len(self._formulas), len(rounds)))
-        for family in self._nets:
-            nets[family.rows] = (values := family.at(stakes)).floats()
-            weights = map(self._weights.__getitem__, family.rows)
-            self._mean += Fraction(sum(map(mul, values.totals(rounds), weights)), values.bottom)
+        for batch in self._nets:
+            nets[batch.rows] = (values := batch.at(stakes)).floats()
+            weights = map(self._weights.__getitem__, batch.rows)
+            self._mean += Fraction(sum(map(mul, values.totals(rounds), weights)), values.denominator)
         self._variance += float(self._chances @ (nets - self._chances @ nets) ** 2 @ rounds)
-        self._bands.add(run, nets, rounds)
+        self._groups.add(run, nets, rounds)
         columns = self._place[entries] - run.start
         self._floors[entries], self._tops[entries] = nets.min(0)[columns], nets.max(0)[columns]
         entry, formula = _candidates(nets, columns, self._logged.near.only(entries))
@@ -160,8 +168,8 @@ class _AtEachStake:
             self._record(entries[entry], formula, nets[formula, columns[entry]])
         if self._wager.has_raises:
             wagered = np.empty_like(nets)
-            for family in self._wagered:
-                wagered[family.rows] = family.at(stakes).floats()
+            for batch in self._wagered:
+                wagered[batch.rows] = batch.at(stakes).floats()
             amounts, logged = wagered[formula, columns[entry]], self._logged.wagered.only(entries[entry])
             self._is_paired[entries[entry][(logged.lows <= amounts) & (amounts <= logged.highs)]] = True
 
@@ -202,13 +210,13 @@ class _AtEachStake:
             )
             log = replace(every, bets=np.ones(len(first)), nets=self._logged.nets, first=first, last=last)
             return smaller_tail(log.only(is_bet), prizes, is_cut)
-        bands, unlisted = self._bands.of(self._chances), float(self._prizes.unlisted)
+        groups, unlisted = self._groups.of(self._chances), float(self._prizes.unlisted)
         counts = self._counts * is_bet
         most = np.maximum(self._most, self._floors) if is_cut else self._most
         least = np.minimum(self._least, self._tops) if is_cut else self._least
         return min(
-            bounded_tail(float(counts @ most), bands, unlisted, is_cut, is_low=True),
-            bounded_tail(float(counts @ least), bands, unlisted, is_cut, is_low=False),
+            bounded_tail(float(counts @ most), groups, unlisted, is_cut, is_low=True),
+            bounded_tail(float(counts @ least), groups, unlisted, is_cut, is_low=False),
         )
 
 
@@ -227,7 +235,7 @@ def _candidates(nets: Floats, columns: Counts, ranges: Ranges) -> tuple[Counts, 
     return owners, order.ravel()[np.arange(pairs) + (first - lengths.cumsum() + lengths)[owners]]
 
 
-class _Bands:
+class _StakeGroups:
     """Near stakes are pooled, with the least, the most and the mean of each formula's nets.
 
     The bound on the total still holds, since pooling cannot lower a product of means (the inequality of
@@ -236,22 +244,22 @@ class _Bands:
 
     def __init__(self, stakes: Floats, formulas: int) -> None:
         edges = stakes if len(stakes) <= KNOTS else np.geomspace(stakes[0], stakes[-1], KNOTS)
-        self._band = np.unique(edges.searchsorted(stakes), return_inverse=True)[1]
-        shape = (int(self._band[-1]) + 1, formulas)
+        self._group = np.unique(edges.searchsorted(stakes), return_inverse=True)[1]
+        shape = (int(self._group[-1]) + 1, formulas)
         meter().reserve(40 * shape[0] * formulas, "the prizes at each stake")
         self._least, self._most = np.full(shape, np.inf), np.full(shape, -np.inf)
         self._sums, self._rounds = np.zeros(shape), np.zeros(shape[0])
 
     def add(self, run: slice, nets: Floats, rounds: Counts) -> None:
-        bands, starts = np.unique(self._band[run], return_index=True)
-        self._least[bands] = np.minimum(self._least[bands], np.minimum.reduceat(nets, starts, 1).T)
-        self._most[bands] = np.maximum(self._most[bands], np.maximum.reduceat(nets, starts, 1).T)
-        self._sums[bands] += np.add.reduceat(nets * rounds, starts, 1).T
-        self._rounds[bands] += np.add.reduceat(rounds, starts)
+        groups, starts = np.unique(self._group[run], return_index=True)
+        self._least[groups] = np.minimum(self._least[groups], np.minimum.reduceat(nets, starts, 1).T)
+        self._most[groups] = np.maximum(self._most[groups], np.maximum.reduceat(nets, starts, 1).T)
+        self._sums[groups] += np.add.reduceat(nets * rounds, starts, 1).T
+        self._rounds[groups] += np.add.reduceat(rounds, starts)
 
-    def of(self, chances: Floats) -> list[Band]:
+    def of(self, chances: Floats) -> list[RoundGroup]:
         """Where formulas are many, those whose nets are within about 2% are pooled too."""
-        bands = []
+        groups = []
         for least, most, sums, rounds in zip(self._least, self._most, self._sums, self._rounds, strict=True):
             order = (means := sums / rounds).argsort()
             sizes, unit = means[order], float(np.abs(means) @ chances) or 1.0
@@ -262,5 +270,5 @@ class _Bands:
             ends = np.array(
                 [np.minimum.reduceat(least[order], starts), np.maximum.reduceat(most[order], starts)]
             )
-            bands.append(Band(steps, np.ones(1), np.array([rounds]), ends))
-        return bands
+            groups.append(RoundGroup(steps, np.ones(1), np.array([rounds]), ends))
+        return groups

@@ -33,7 +33,7 @@ from oddsmith.questions.audit.stakes import STAKE
 
 _WORD = 2**62
 """Two whole numbers under this can be added in 64 bits."""
-_ON_TOPS: dict[op.Operator, Callable[[Any, Any], Any]] = {
+_ON_NUMERATORS: dict[op.Operator, Callable[[Any, Any], Any]] = {
     op.ADD: operator.add,
     op.SUBTRACT: operator.sub,
     op.LEAST: np.minimum,
@@ -42,7 +42,7 @@ _ON_TOPS: dict[op.Operator, Callable[[Any, Any], Any]] = {
 _TESTS = (op.EQUAL, op.LESS, op.AT_MOST)
 
 
-class Formula(NamedTuple):
+class StakeFormula(NamedTuple):
     """One way that a round can end. Both parts read nothing but the stake."""
 
     net: Expr
@@ -50,17 +50,17 @@ class Formula(NamedTuple):
 
 
 def count_formulas(program: Program, wager: Wager, warnings: list[str]) -> Distribution:
-    """The chance of each `Formula`. Those of an endless round add up to less than 1."""
+    """The chance of each `StakeFormula`. Those of an endless round add up to less than 1."""
     ends = [Apply(op.LIST, (rule.net, rule.wagered or STAKE)) for rule in wager.rules]
     facts, fill = _split(wager.first_that_holds(ends), frozenset([STAKE.name]), is_sure=True)
-    engine, weights = Engine(program.round), defaultdict[Formula, int](int)
+    engine, weights = Engine(program.round), defaultdict[StakeFormula, int](int)
     with pointing_at(wager.rules[0].span):
         counted = engine.count(engine.question(facts), lambda own: 1 - own.listed < LEFT_OUT).distribution
     for known, weight in counted.weights.items():
         meter().spend(100)
         if weight:
             end = fill(known)
-            weights[Formula(_item(end, 0), _item(end, 1))] += weight
+            weights[StakeFormula(_item(end, 0), _item(end, 1))] += weight
     warnings += engine.warnings()
     return Distribution(dict(weights), counted.denominator)
 
@@ -101,60 +101,70 @@ def _split(node: Any, unknown: frozenset[str], *, is_sure: bool) -> tuple[Expr, 
     return Apply(op.LIST, tuple(facts for facts, _ in parts)), fill
 
 
-class Exact(NamedTuple):
+class RationalArray(NamedTuple):
     """Numbers as `tops` over one `bottom`. The tops are 64-bit words, or Python's numbers if they must be."""
 
-    tops: NDArray[Any]
-    bottom: int
+    numerators: NDArray[Any]
+    denominator: int
 
     @classmethod
-    def of(cls, numbers: Sequence[Number]) -> Exact:
-        bottom = math.lcm(*{number.denominator for number in numbers})
-        tops = [number.numerator * (bottom // number.denominator) for number in numbers]
-        return cls(np.array(tops, np.int64 if max(map(abs, tops)) < _WORD else object), bottom)
+    def of(cls, numbers: Sequence[Number]) -> RationalArray:
+        denominator = math.lcm(*{number.denominator for number in numbers})
+        numerators = [number.numerator * (denominator // number.denominator) for number in numbers]
+        return cls(
+            np.array(numerators, np.int64 if max(map(abs, numerators)) < _WORD else object), denominator
+        )
 
     def floats(self) -> Floats:
-        tops = self.tops if self.bottom < _WORD else self.tops.astype(object)
-        return np.asarray(tops / self.bottom, float)
+        numerators = self.numerators if self.denominator < _WORD else self.numerators.astype(object)
+        return np.asarray(numerators / self.denominator, float)
 
     def totals(self, counts: NDArray[np.int64]) -> list[Number]:
         """The sum of the tops in each row, with each column taken so many times."""
-        is_small = self.tops.dtype != object and _size(self.tops) * int(counts.sum()) < _WORD
-        return list((self.tops.astype(np.int64 if is_small else object, copy=False) @ counts).tolist())
+        is_small = self.numerators.dtype != object and _size(self.numerators) * int(counts.sum()) < _WORD
+        return list((self.numerators.astype(np.int64 if is_small else object, copy=False) @ counts).tolist())
 
 
-class Family(NamedTuple):
+class FormulaBatch(NamedTuple):
     """Expressions that differ only in their numbers, such as the many wins of a slot."""
 
     rows: list[int]
     """Their positions among all the expressions."""
     members: list[Expr]
     shape: Expr
-    numbers: dict[str, Exact]
+    numbers: dict[str, RationalArray]
     """For each name in the shape but the stake, a column of what it stands for."""
 
-    def at(self, stakes: Exact) -> Exact:
+    def at(self, stakes: RationalArray) -> RationalArray:
         """A row for each member. The evaluator does, one by one, whatever is not done on arrays."""
-        size = (len(self.rows), len(stakes.tops))
+        size = (len(self.rows), len(stakes.numerators))
         meter().spend(1_000)
-        with suppress(_UnusualError, Fault):
-            values = _all_at_once(self.shape, {**self.numbers, STAKE.name: stakes})
-            return Exact(np.broadcast_to(values.tops, size), values.bottom)
+        with suppress(_NotVectorizedError, Fault):
+            values = _vectorized(self.shape, {**self.numbers, STAKE.name: stakes})
+            return RationalArray(np.broadcast_to(values.numerators, size), values.denominator)
         meter().spend(math.prod(size) * 2 * sum(1 for _ in self.shape.walk()))
-        each = [{STAKE.name: tidy(Fraction(top, stakes.bottom))} for top in stakes.tops.tolist()]
-        return Exact(np.array([list(map(compiled(member), each)) for member in self.members], object), 1)
+        each = [
+            {STAKE.name: tidy(Fraction(numerator, stakes.denominator))}
+            for numerator in stakes.numerators.tolist()
+        ]
+        return RationalArray(
+            np.array([list(map(compiled(member), each)) for member in self.members], object), 1
+        )
 
 
-def families(exprs: Sequence[Expr]) -> list[Family]:
+def batches(exprs: Sequence[Expr]) -> list[FormulaBatch]:
     by_shape = defaultdict[Expr, dict[int, list[Number]]](dict)
     for row, expr in enumerate(exprs):
         numbers: list[Number] = []
         by_shape[_shape(expr, numbers)][row] = numbers
     found = []
     for shape, rows in by_shape.items():
-        columns = enumerate(map(Exact.of, zip(*rows.values(), strict=True)))
-        named = {f"#{i}": Exact(tops[:, None], bottom) for i, (tops, bottom) in columns}
-        found.append(Family(list(rows), [exprs[row] for row in rows], shape, named))
+        columns = enumerate(map(RationalArray.of, zip(*rows.values(), strict=True)))
+        named = {
+            f"#{i}": RationalArray(numerators[:, None], denominator)
+            for i, (numerators, denominator) in columns
+        }
+        found.append(FormulaBatch(list(rows), [exprs[row] for row in rows], shape, named))
     return found
 
 
@@ -164,66 +174,75 @@ def _shape(expr: Expr, numbers: list[Number]) -> Expr:
         case Const(value) if is_number(value):
             numbers.append(value)
             return Name(f"#{len(numbers) - 1}")
-        case Apply(op.DIVIDE | op.QUOTIENT, (top, bottom)):
-            return replace(expr, arguments=(_shape(top, numbers), bottom))
+        case Apply(op.DIVIDE | op.QUOTIENT, (numerator, denominator)):
+            return replace(expr, arguments=(_shape(numerator, numbers), denominator))
         case Apply() | Cond() if expr.reads:
             return expr.map(lambda child: _shape(child, numbers))
     return expr
 
 
-class _UnusualError(Exception):
+class _NotVectorizedError(Exception):
     """A formula has a step that is not done on arrays."""
 
 
-def _all_at_once(expr: Expr, names: Mapping[str, Exact]) -> Exact:
+def _vectorized(expr: Expr, names: Mapping[str, RationalArray]) -> RationalArray:
     match expr:
         case _ if not expr.reads:
             if not is_number(value := evaluate(expr, {})):
-                raise _UnusualError
-            return Exact.of([value])
+                raise _NotVectorizedError
+            return RationalArray.of([value])
         case Name(name):
             return names[name]
         case Cond((), (value,)):
-            return _all_at_once(value, names)
+            return _vectorized(value, names)
         case Cond((test, *tests), (value, *values)):
-            holds, rest = _all_at_once(test, names).tops != 0, Cond(tuple(tests), tuple(values))
+            holds, rest = _vectorized(test, names).numerators != 0, Cond(tuple(tests), tuple(values))
             if holds.all() or not holds.any():
-                return _all_at_once(value if holds.all() else rest, names)
-            yes, no, bottom = _aligned(_all_at_once(value, names), _all_at_once(rest, names))
-            return Exact(np.where(holds, yes, no), bottom)
+                return _vectorized(value if holds.all() else rest, names)
+            yes, no, denominator = _aligned(_vectorized(value, names), _vectorized(rest, names))
+            return RationalArray(np.where(holds, yes, no), denominator)
         case Apply(operation, arguments):
-            return _applied(operation, [_all_at_once(argument, names) for argument in arguments])
-    raise _UnusualError
+            return _applied(operation, [_vectorized(argument, names) for argument in arguments])
+    raise _NotVectorizedError
 
 
-def _applied(operation: op.Operator, arguments: list[Exact]) -> Exact:
+def _applied(operation: op.Operator, arguments: list[RationalArray]) -> RationalArray:
     match operation, arguments:
-        case _, [left, right] if operation in _ON_TOPS:
-            *tops, bottom = _aligned(left, right)
-            return Exact(_ON_TOPS[operation](*tops), bottom)
+        case _, [left, right] if operation in _ON_NUMERATORS:
+            *numerators, denominator = _aligned(left, right)
+            return RationalArray(_ON_NUMERATORS[operation](*numerators), denominator)
         case _, [left, right] if operation in _TESTS:
-            return Exact(operation.apply(*_aligned(left, right)[:2]).astype(np.int64), 1)
+            return RationalArray(operation.apply(*_aligned(left, right)[:2]).astype(np.int64), 1)
         case op.MULTIPLY, [left, right]:
-            return Exact(_times(left.tops, right.tops), left.bottom * right.bottom)
-        case op.DIVIDE, [left, right] if right.tops.size == 1 and right.tops.item():
-            return _applied(op.MULTIPLY, [left, Exact.of([Fraction(right.bottom, right.tops.item())])])
+            return RationalArray(
+                _times(left.numerators, right.numerators), left.denominator * right.denominator
+            )
+        case op.DIVIDE, [left, right] if right.numerators.size == 1 and right.numerators.item():
+            return _applied(
+                op.MULTIPLY, [left, RationalArray.of([Fraction(right.denominator, right.numerators.item())])]
+            )
         case op.QUOTIENT, [_, _]:
             return _applied(op.FLOOR, [_applied(op.DIVIDE, arguments)])
         case op.FLOOR | op.CEIL, [only]:
             sign = 1 if operation is op.FLOOR else -1
-            return Exact(sign * (sign * only.tops // Exact.of([only.bottom]).tops), 1)
+            return RationalArray(
+                sign * (sign * only.numerators // RationalArray.of([only.denominator]).numerators), 1
+            )
         case op.ABS, [only]:
-            return Exact(abs(only.tops), only.bottom)
+            return RationalArray(abs(only.numerators), only.denominator)
         case op.NOT, [only]:
-            return Exact((only.tops == 0).astype(np.int64), 1)
-    raise _UnusualError
+            return RationalArray((only.numerators == 0).astype(np.int64), 1)
+    raise _NotVectorizedError
 
 
-def _aligned(left: Exact, right: Exact) -> tuple[NDArray[Any], NDArray[Any], int]:
+def _aligned(left: RationalArray, right: RationalArray) -> tuple[NDArray[Any], NDArray[Any], int]:
     """The tops of both over one bottom, and that bottom."""
-    bottom = math.lcm(left.bottom, right.bottom)
-    first, second = (_times(own.tops, Exact.of([bottom // own.bottom]).tops) for own in (left, right))
-    return first, second, bottom
+    denominator = math.lcm(left.denominator, right.denominator)
+    first, second = (
+        _times(own.numerators, RationalArray.of([denominator // own.denominator]).numerators)
+        for own in (left, right)
+    )
+    return first, second, denominator
 
 
 def _times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
@@ -232,5 +251,5 @@ def _times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(left.astype(kind, copy=False) * right.astype(kind, copy=False))
 
 
-def _size(tops: NDArray[Any]) -> int:
-    return max(int(tops.max()), -int(tops.min()))
+def _size(numerators: NDArray[Any]) -> int:
+    return max(int(numerators.max()), -int(numerators.min()))

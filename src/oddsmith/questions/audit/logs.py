@@ -26,7 +26,7 @@ _EXACTLY = 500
 """More digits than any sum of squared amounts can have."""
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """A row of a log, with the number of rounds that are just like it."""
 
     stake: Decimal
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
     line: int
 
 
-class Totals(NamedTuple):
+class LogTotals(NamedTuple):
     rounds: int
     stake: Fraction
     wagered: Fraction
@@ -45,7 +45,7 @@ class Totals(NamedTuple):
     squared_stakes: Fraction
 
     @classmethod
-    def of(cls, log: Sequence[Entry]) -> Totals:
+    def of(cls, log: Sequence[LogEntry]) -> LogTotals:
         with localcontext(prec=_EXACTLY):
             return cls(
                 sum(entry.rounds for entry in log),
@@ -57,7 +57,7 @@ class Totals(NamedTuple):
 
 
 class Log(NamedTuple):
-    entries: list[Entry]
+    entries: list[LogEntry]
     currency: str
     suspects: set[tuple[str, int]]
     """The file and line of each row that was taken for a round, though it holds the sums of rows above."""
@@ -65,7 +65,7 @@ class Log(NamedTuple):
 
 def read_logs(logs: Iterable[object], layout: LogLayout, wager: Wager, warnings: list[str]) -> Log:
     wanted, currency = _columns(layout, wager), Currency()
-    entries: list[Entry] = []
+    entries: list[LogEntry] = []
     suspects: set[tuple[str, int]] = set()
     for source in _sources(list(logs)):
         for table in tally(source, wanted, currency, warnings, layout.mark, layout.sheets, layout.ending):
@@ -75,7 +75,7 @@ def read_logs(logs: Iterable[object], layout: LogLayout, wager: Wager, warnings:
     return Log(entries, str(currency), suspects)
 
 
-def check_sums(log: Log, impossible: Sequence[Entry]) -> None:
+def check_sums(log: Log, impossible: Sequence[LogEntry]) -> None:
     """A row of sums is taken for a round only if the game can make it."""
     for entry in impossible:
         if (entry.file, entry.line) in log.suspects:
@@ -131,9 +131,9 @@ def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
     return [stake, result, wagered]
 
 
-def _entries(rows: Iterable[Entry], source: str, wager: Wager, warnings: list[str]) -> list[Entry]:
-    entries: list[Entry] = []
-    idle: list[Entry] = []
+def _entries(rows: Iterable[LogEntry], source: str, wager: Wager, warnings: list[str]) -> list[LogEntry]:
+    entries: list[LogEntry] = []
+    idle: list[LogEntry] = []
     for entry in rows:
         _check(entry, wager)
         is_played = entry.stake or entry.wagered or entry.payout or not wager.stake
@@ -146,16 +146,16 @@ def _entries(rows: Iterable[Entry], source: str, wager: Wager, warnings: list[st
     return entries
 
 
-def _rows(table: RowCounts, wanted: Sequence[WantedColumn], layout: LogLayout) -> Iterator[Entry]:
+def _rows(table: RowCounts, wanted: Sequence[WantedColumn], layout: LogLayout) -> Iterator[LogEntry]:
     stakes, payouts, wagered = (table.columns.get(own.name, table.columns[wanted[0].name]) for own in wanted)
     if layout.net_column is not None:
         with localcontext(prec=_EXACTLY):
             payouts = [net + amount for net, amount in zip(payouts, wagered, strict=True)]
     for *amounts, count, line in zip(stakes, wagered, payouts, table.counts, table.lines, strict=True):
-        yield Entry._make([*amounts, count, table.source, line])
+        yield LogEntry._make([*amounts, count, table.source, line])
 
 
-def _check(entry: Entry, wager: Wager) -> None:
+def _check(entry: LogEntry, wager: Wager) -> None:
     if entry.stake < 0 or entry.wagered < 0:
         message, hint = "money that is staked cannot be negative", "Give the amount without its sign."
     elif entry.stake and not wager.stake:

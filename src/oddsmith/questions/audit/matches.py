@@ -27,7 +27,7 @@ from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.analyze.measures import is_fine
 from oddsmith.questions.analyze.nets import expressions
-from oddsmith.questions.audit.logs import Entry
+from oddsmith.questions.audit.logs import LogEntry
 from oddsmith.questions.audit.prizes import Flags, Prizes, Ranges, may_be_unlisted
 
 Counts: TypeAlias = NDArray[np.int64]
@@ -66,7 +66,7 @@ class Matched:
         return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
 
 
-class Rounded(NamedTuple):
+class LoggedAmounts(NamedTuple):
     """The money in each entry of a log, and what it may have been before rounding."""
 
     stakes: Floats
@@ -77,7 +77,7 @@ class Rounded(NamedTuple):
     wagered: Ranges
 
     @classmethod
-    def of(cls, log: Sequence[Entry], coin: Fraction) -> Rounded:
+    def of(cls, log: Sequence[LogEntry], coin: Fraction) -> LoggedAmounts:
         stakes, wagered, payouts = (np.array([float(entry[i]) for entry in log]) for i in range(3))
         nets, noise = payouts - wagered, _NOISE * (np.abs(payouts) + wagered)
 
@@ -89,13 +89,13 @@ class Rounded(NamedTuple):
 
 
 def match(
-    log: Sequence[Entry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
-) -> tuple[Matched, list[Entry]]:
+    log: Sequence[LogEntry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
+) -> tuple[Matched, list[LogEntry]]:
     """The entries to test, and those that the game cannot make. `go_together` judges wagered and net.
 
     Impossible payouts are tested too. Without them, the other prizes would seem too common.
     """
-    logged = Rounded.of(log, coin)
+    logged = LoggedAmounts.of(log, coin)
     is_bet = logged.stakes > 0 if prizes.stake else np.ones(len(log), bool)
     bets = np.where(logged.stakes > 0, logged.stakes / float(prizes.stake or 1), 1.0)
     nets, noise, near = logged.nets / bets, logged.noise / bets, logged.near.over(bets)

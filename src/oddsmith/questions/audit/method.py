@@ -14,8 +14,8 @@ from oddsmith.presentation.records import merged, settled
 from oddsmith.probability.figures import Missing, plus, ratio
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.audit.answer import Audit
-from oddsmith.questions.audit.comparisons import Comparison, compare
-from oddsmith.questions.audit.logs import Entry, Totals, check_sums, read_logs
+from oddsmith.questions.audit.comparisons import LogComparison, compare
+from oddsmith.questions.audit.logs import LogEntry, LogTotals, check_sums, read_logs
 from oddsmith.questions.audit.mix import audit_mix
 from oddsmith.questions.audit.options import LogLayout, confidence_of, rounding_of
 from oddsmith.questions.audit.precision import precision
@@ -36,7 +36,7 @@ def audit_logs(
     confidence, coin = confidence_of(level), rounding_of(rounding)
     wager = program.wagers[name := one_wager(program, chosen, warnings)]
     log = read_logs(logs, layout, wager, warnings)
-    totals, risk = Totals.of(log.entries), 1 - confidence
+    totals, risk = LogTotals.of(log.entries), 1 - confidence
     try:
         compared = compare(game, name, log.entries, totals, coin, warnings)
     except LimitError as error:
@@ -70,7 +70,7 @@ def audit_logs(
     )
 
 
-def _cautions(totals: Totals, compared: Comparison, is_cut: bool) -> Iterator[str]:
+def _cautions(totals: LogTotals, compared: LogComparison, is_cut: bool) -> Iterator[str]:
     if is_cut:
         share = percent(compared.prizes.unlisted)
         yield f"{share} of this wager's results are not listed. Only how often they came up was tested."
@@ -78,13 +78,13 @@ def _cautions(totals: Totals, compared: Comparison, is_cut: bool) -> Iterator[st
         yield f"the rounding of payouts {moved(shift)}. The tests excuse that, unless you give --rounding 0."
 
 
-def _rounding_shift(totals: Totals, compared: Comparison) -> float:
+def _rounding_shift(totals: LogTotals, compared: LogComparison) -> float:
     """How far rounding moved the RTP, if that is worth telling."""
     shift = compared.bets.rounding_gain / totals.stake if totals.stake else 0.0
     return shift if abs(shift) > _TELLING else 0.0
 
 
-def _money(totals: Totals, compared: Comparison) -> dict[str, Any]:
+def _money(totals: LogTotals, compared: LogComparison) -> dict[str, Any]:
     """As in `analyze`, the RTP is 1 plus the net over the first stake."""
     net, prizes = totals.payout - totals.wagered, compared.prizes
     mean, stake = (compared.mean, totals.stake) if totals.stake else (prizes.net.mean, prizes.stake)
@@ -100,7 +100,7 @@ def _money(totals: Totals, compared: Comparison) -> dict[str, Any]:
     )
 
 
-def _tests(compared: Comparison, risk: Fraction, is_cut: bool) -> dict[str, Any]:
+def _tests(compared: LogComparison, risk: Fraction, is_cut: bool) -> dict[str, Any]:
     """Each of the two has half the risk."""
     if not compared.bets.rounds:
         missing = dict.fromkeys(("rtp_p_value", "rtp_method", "mix_p_value"), _NOTHING_TO_TEST)
@@ -115,7 +115,7 @@ def _tests(compared: Comparison, risk: Fraction, is_cut: bool) -> dict[str, Any]
     )
 
 
-def _impossible(entry: Entry) -> ImpossiblePayout:
+def _impossible(entry: LogEntry) -> ImpossiblePayout:
     return ImpossiblePayout(
         file=entry.file,
         line=entry.line,

@@ -13,7 +13,7 @@ from oddsmith.presentation.records import merged, settled
 from oddsmith.probability.figures import Missing, Quantity, ratio, times
 from oddsmith.probability.floats.estimates import WIDE, Estimate, real
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
-from oddsmith.questions.audit.logs import Totals
+from oddsmith.questions.audit.logs import LogTotals
 from oddsmith.questions.audit.results import FinerVerdict
 
 _POWER = 0.9
@@ -23,7 +23,7 @@ _WILD = Missing("out of reach: the game swings too widely")
 _UNSEEN = Missing("out of reach: the tests cannot see what the unlisted results pay")
 
 
-def precision(totals: Totals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:
+def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:
     """The `tolerance`, the `detectable_gap` and the `finer` verdicts, from the variance `of_net` in all."""
     if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
         return settled(tolerance=variance, detectable_gap=variance, finer=())

@@ -17,7 +17,7 @@ from oddsmith.probability.floats.listings import Listing
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Number
-from oddsmith.questions.audit.chernoff import Band, chance_of_reaching
+from oddsmith.questions.audit.chernoff import RoundGroup, chance_of_reaching
 from oddsmith.questions.audit.matches import Counts, Matched
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
 
@@ -51,13 +51,15 @@ def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
     return min(tails)
 
 
-def bounded_tail(total: float, bands: Sequence[Band], unlisted: float, is_cut: bool, *, is_low: bool) -> Tail:
+def bounded_tail(
+    total: float, groups: Sequence[RoundGroup], unlisted: float, is_cut: bool, *, is_low: bool
+) -> Tail:
     """If the nets were cut off at the listed prizes, an unlisted one is at worst the last of those."""
     if is_low:
-        total, bands = -total, [-band for band in bands]
+        total, groups = -total, [-group for group in groups]
     if is_cut:
-        unlisted, bands = 0.0, [band.with_top(unlisted) for band in bands]
-    return Tail(chance_of_reaching(total, bands, unlisted), False, is_low)
+        unlisted, groups = 0.0, [group.with_top(unlisted) for group in groups]
+    return Tail(chance_of_reaching(total, groups, unlisted), False, is_low)
 
 
 def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
@@ -65,9 +67,9 @@ def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tai
     nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
     if is_cut:
         nets = np.maximum(nets, prizes.sizes[0]) if is_low else np.minimum(nets, prizes.sizes[-1])
-    band = Band.of(Steps(prizes.sizes, prizes.chances), log.bets, log.counts)
+    group = RoundGroup.of(Steps(prizes.sizes, prizes.chances), log.bets, log.counts)
     total = float((log.counts * log.bets) @ nets)
-    return bounded_tail(total, [band], float(prizes.unlisted), is_cut, is_low=is_low)
+    return bounded_tail(total, [group], float(prizes.unlisted), is_cut, is_low=is_low)
 
 
 def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:

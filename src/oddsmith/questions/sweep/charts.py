@@ -45,7 +45,7 @@ _BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
 
 
 @dataclass(frozen=True)
-class _Side:
+class _VariedAxis:
     """One varied name as an axis."""
 
     axis: Axis
@@ -54,10 +54,10 @@ class _Side:
 
 
 def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
-    sides = [_side(sweep, name) for name in sweep.vary]
-    shape = [len(side.values) for side in sides]
+    varied_axes = [_varied_axis(sweep, name) for name in sweep.vary]
+    shape = [len(varied.values) for varied in varied_axes]
     rows = {tuple(row.at.values()): row for row in sweep.rows}
-    grid = [rows[at] for at in product(*(side.values for side in sides))]
+    grid = [rows[at] for at in product(*(varied.values for varied in varied_axes))]
     values, means = (
         np.atleast_2d(np.reshape(list(map(_float, figures)), shape).T)
         for figures in ([read(row, "value") for row in grid], [row._expected_value for row in grid])
@@ -69,13 +69,13 @@ def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
     notes = [_signed_log_note(axis, values)] if axis.knee else []
     if axis.log or axis.knee:
         values = np.log10(values) if axis.log else np.vectorize(signed_log)(values, axis.knee)
-    chart = chart or _suited(sides)
+    chart = chart or _default_chart(varied_axes)
     if chart != "lines":
-        panel = _field(sides[0], sides[1], axis, values, means, is_solid=chart == "surface")
+        panel = _field(varied_axes[0], varied_axes[1], axis, values, means, is_solid=chart == "surface")
     elif shape[0] == 1 < shape[-1]:
-        panel = _lines(sides[1], sides[0], axis, values.T, means.T)
+        panel = _lines(varied_axes[1], varied_axes[0], axis, values.T, means.T)
     else:
-        panel = _lines(sides[0], sides[1] if sides[1:] else None, axis, values, means)
+        panel = _lines(varied_axes[0], varied_axes[1] if varied_axes[1:] else None, axis, values, means)
     if gaps := int(np.isnan(values).sum()):
         notes.append(f"There is no value at {counted(gaps, 'point')}.")
     if any(isinstance(mark, Points | Curve) for mark in panel.marks):
@@ -86,11 +86,11 @@ def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
     return Description(title, [panel], joined(" ", [f"By {listed(sweep.vary)}.", sweep._held]), notes)
 
 
-def _suited(sides: Sequence[_Side]) -> str:
+def _default_chart(varied_axes: Sequence[_VariedAxis]) -> str:
     """A surface would join categories as if there were something between them."""
-    if len(sides) == 1 or any(len(side.values) == 1 for side in sides):
+    if len(varied_axes) == 1 or any(len(varied.values) == 1 for varied in varied_axes):
         return "lines"
-    return "heatmap" if any(side.axis.categories for side in sides) else "surface"
+    return "heatmap" if any(varied.axis.categories for varied in varied_axes) else "surface"
 
 
 def _figure_axis(sweep: SweepFigures, values: Floats) -> Axis:
@@ -134,23 +134,23 @@ def _float(figure: Shown) -> float:
     )
 
 
-def _side(sweep: SweepFigures, name: str) -> _Side:
+def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
     values = list(dict.fromkeys(sweep.vary[name]))
     if not all(
         is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
     ):
-        return _Side(
+        return _VariedAxis(
             Axis(name, categories=list(map(label, values))), values, list(map(float, range(len(values))))
         )
     values.sort()
     unit = Unit(sweep.currency) if name in sweep._money else NUMBER
     gaps = np.diff(places := list(map(float, values)))
     if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
-        return _Side(Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places)))
-    return _Side(Axis(name, unit), values, places)
+        return _VariedAxis(Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places)))
+    return _VariedAxis(Axis(name, unit), values, places)
 
 
-def _lines(x: _Side, by: _Side | None, axis: Axis, values: Floats, means: Floats) -> Panel:
+def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, means: Floats) -> Panel:
     is_ramp = by is not None and len(by.values) > MOST_SERIES
     marks: list[Mark] = []
     for i, ys in enumerate(values.tolist()):
@@ -197,7 +197,9 @@ def _at(values: Sequence[float], position: float) -> float:
     return before + (after - before) * (position % 1)
 
 
-def _field(x: _Side, y: _Side, axis: Axis, values: Floats, means: Floats, *, is_solid: bool) -> Panel:
+def _field(
+    x: _VariedAxis, y: _VariedAxis, axis: Axis, values: Floats, means: Floats, *, is_solid: bool
+) -> Panel:
     if is_solid and min(values.shape) < 2:
         raise UsageError("a surface needs two or more values of each name", "Choose lines or heatmap.")
     marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]

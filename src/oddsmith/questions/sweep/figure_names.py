@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
 
-Kind: TypeAlias = Literal["share", "money", "number"]
+FigureKind: TypeAlias = Literal["share", "money", "number"]
 
 _SHARES = {
     "p_ahead": "chance of ending ahead",
@@ -60,12 +60,12 @@ _WORDS = {
 }
 
 
-def described(show: str) -> tuple[str, Kind]:
+def described(show: str) -> tuple[str, FigureKind]:
     section, key = show.partition(".")[0], show.rpartition(".")[2]
     if asked := re.fullmatch(r"(.*)distribution\.(probability|at_least|at_most)\.(.+)", show):
         what = asked[1].removeprefix("measures.").rstrip(".") if section == "measures" else "the net"
         return f"chance that {what} is {_RELATIONS[asked[2]]}{asked[3]}", "share"
-    kind: Kind = (
+    kind: FigureKind = (
         "share" if key in _SHARES else "money" if key in _MONEY and section != "measures" else "number"
     )
     words = _SHARES.get(key) or _WORDS.get(key) or key.replace("_", " ")

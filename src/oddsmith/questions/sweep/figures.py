@@ -21,7 +21,7 @@ from oddsmith.presentation.rows import Rows, distribution_of
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import WIDE, Known
-from oddsmith.questions.analyze.idle_rules import Applied
+from oddsmith.questions.analyze.idle_rules import LiveRules
 from oddsmith.questions.analyze.measures import analyze_measure
 from oddsmith.questions.analyze.nets import count_wagers, expressions
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
@@ -55,7 +55,7 @@ class UnknownFigureError(UsageError):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class FigurePath:
     """A figure's name, taken apart."""
 
     section: str
@@ -75,19 +75,19 @@ class Wanted:
         return None if self.section in ("measures", "reels") else self.owner
 
 
-def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str]) -> Wanted:
+def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str]) -> FigurePath:
     """The keys of the JSON, joined by dots. A wager's figure needs no more than its own name."""
     program, (section, _, rest) = program_of(game), show.partition(".")
     if section in _OF_ONE_ROUND:
         owner = _owner_in(show, _owners(program, section))
         select_wagers(program, chosen)
-        return Wanted(section, owner, tuple(rest[len(owner) + 1 :].split(".")), tuple(chosen))
+        return FigurePath(section, owner, tuple(rest[len(owner) + 1 :].split(".")), tuple(chosen))
     if section in _names(WagerResult):
-        return Wanted("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))
+        return FigurePath("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))
     if section in _names(SlotResult):
         if not _reels_of(program, wager := one_wager(program, chosen, warnings)):
             raise UsageError(f'"{show}" is a figure of a slot, and the wager "{wager}" depends on no spin')
-        return Wanted("slots", wager, tuple(show.split(".")))
+        return FigurePath("slots", wager, tuple(show.split(".")))
     known = ["error_bound", *(f"{name}.{key}" for name, kind in SECTIONS.items() for key in _keys(kind))]
     if show not in known:
         of_reels = [f"reels.{name}.{key}" for name in program.reels for key in _names(ReelsResult)]
@@ -98,7 +98,7 @@ def wanted_by(show: str, game: Game, chosen: Sequence[str], warnings: list[str])
             f'there is no figure "{show}"',
             hint if endings else suggest(show, [*known, *_names(WagerResult)], hint),
         )
-    return Wanted(section, one_wager(program, chosen, warnings), (rest,))
+    return FigurePath(section, one_wager(program, chosen, warnings), (rest,))
 
 
 def _owners(program: Program, section: str) -> Collection[str]:
@@ -141,27 +141,27 @@ class Found(NamedTuple):
     """A forecast's figure before it is made a float."""
 
 
-class Finder:
+class FigureFinder:
     """One figure of one game. A round is counted once, however many ways it is then played.
 
     `check` is given the game and the rules that can apply, once a wager has been counted.
     """
 
-    def __init__(self, game: Game, wanted: Wanted, check: Callable[[Game, Applied], None]) -> None:
-        self._program, self._wanted = program_of(game), wanted
+    def __init__(self, game: Game, path: FigurePath, check: Callable[[Game, LiveRules], None]) -> None:
+        self._program, self._path = program_of(game), path
         self._check = partial(check, game)
         self._warnings: list[str] = []
         self.play = self._program.play
-        if wanted.owner not in _owners(self._program, wanted.section):
-            raise UsageError(f'the game has no "{wanted.owner}" here')
-        self._owner = str(wanted.owner)
+        if path.owner not in _owners(self._program, path.section):
+            raise UsageError(f'the game has no "{path.owner}" here')
+        self._owner = str(path.owner)
 
     @cached_property
     def _round(self) -> WagerResult | MeasureResult | ReelsResult:
-        if self._wanted.section == "reels":
-            return _spin_of(self._program, self._owner, self._wanted.among)
+        if self._path.section == "reels":
+            return _spin_of(self._program, self._owner, self._path.among)
         engine = Engine(self._program.round)
-        if self._wanted.section == "measures":
+        if self._path.section == "measures":
             return analyze_measure(self._program.measures[self._owner], engine, None)
         figures, applied = analyze_wager(self._program.wagers[self._owner], engine, None)
         self._check({self._owner: applied})
@@ -175,17 +175,17 @@ class Finder:
 
     @property
     def expected_value(self) -> Fraction | Approximate | None:
-        if self._wanted.is_of_one_round:
+        if self._path.is_of_one_round:
             return self._round.expected_value if isinstance(self._round, WagerResult) else None
         mean = self._net.mean
         return None if isinstance(mean, Missing) or is_wide(mean) else mean
 
     def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
-        section, keys = self._wanted.section, self._wanted.keys
+        section, keys = self._path.section, self._path.keys
         if section == "slots" and isinstance(self._round, WagerResult):
             slots, _ = analyze_slots(self._program, {self._owner: self._round})
             return Found(*_inside(slots[self._owner], keys))
-        if self._wanted.is_of_one_round:
+        if self._path.is_of_one_round:
             return Found(*_inside(self._round, keys))
         with localcontext(WIDE):
             sections = self._sections(play, warnings, exact)
@@ -199,7 +199,7 @@ class Finder:
 
     def fraction(self, play: Play) -> Fraction | None:
         """A forecast's figure exactly, if it can be had."""
-        section, key = self._wanted.section, self._wanted.keys[0]
+        section, key = self._path.section, self._path.keys[0]
         if section not in SECTIONS:
             return None
         source = _FROM_THE_PLAYER.get(key) if section == "house" else None

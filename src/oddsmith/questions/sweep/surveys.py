@@ -11,10 +11,10 @@ from oddsmith.errors import UsageError
 from oddsmith.model.game import Game, Play, program_of
 from oddsmith.model.values import Value
 from oddsmith.presentation.numbers import Money, decimal, percent
-from oddsmith.questions.analyze.idle_rules import Applied, idle_rules
+from oddsmith.questions.analyze.idle_rules import LiveRules, idle_rules
 from oddsmith.questions.forecast.plans import ROUNDS, staking_for
 from oddsmith.questions.options import AMOUNTS, PlayOptions
-from oddsmith.questions.sweep.figures import Finder, wanted_by
+from oddsmith.questions.sweep.figures import FigureFinder, figure_path
 from oddsmith.questions.sweep.ranges import Varied
 from oddsmith.questions.wager_choice import title_of
 
@@ -30,11 +30,11 @@ class Survey:
         self.game, self._names, self._options = game, names, options
         self.warnings = list(game.warnings)
         self.play = options.over(program_of(game).play, is_varied=True)
-        self.wanted = wanted_by(show, game, chosen, self.warnings)
-        self.wager = self.wanted.wager
+        self.path = figure_path(show, game, chosen, self.warnings)
+        self.wager = self.path.wager
         self.title = title_of(game, self.wager) if self.wager else game.name
         self._played = played = [name.option for name in names if name.option]
-        if played and self.wanted.is_of_one_round:
+        if played and self.path.is_of_one_round:
             message = Text(
                 '"', Name(show), '" is a figure of one round, so ', Name(played[0]), " does not affect it"
             )
@@ -46,7 +46,7 @@ class Survey:
         self._loaded = lru_cache(maxsize=_KEPT)(self._load)
         self._is_checked = False
 
-    def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[Finder, Play]:
+    def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[FigureFinder, Play]:
         """The game's figure and its play, with each name at its value."""
         pairs = list(zip(self._names, values, strict=True))
         finder, said = self._loaded(tuple((name.name, value) for name, value in pairs if not name.option))
@@ -55,17 +55,17 @@ class Survey:
         play, own = finder.play, program_of(self.game).play
         is_varied = (play.bankroll, play.target) != (own.bankroll, own.target)
         is_varied |= not {"bankroll", "target"}.isdisjoint(self._played)
-        return finder, here.over(play, is_varied=is_varied or self.wanted.is_of_one_round)
+        return finder, here.over(play, is_varied=is_varied or self.path.is_of_one_round)
 
     def forget(self) -> None:
         """Drop the rounds that have been counted."""
         self._loaded.cache_clear()
 
-    def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[Finder, tuple[str, ...]]:
+    def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[FigureFinder, tuple[str, ...]]:
         changed = program_of(self.game).reload(dict(settings)) if settings else self.game
-        return Finder(changed, self.wanted, self._check_rules), changed.warnings
+        return FigureFinder(changed, self.path, self._check_rules), changed.warnings
 
-    def _check_rules(self, game: Game, applied: Applied) -> None:
+    def _check_rules(self, game: Game, applied: LiveRules) -> None:
         """A rule that is refused is so at every point, so only the first that is counted is checked."""
         if not self._is_checked:
             idle_rules(game, applied, tries_others=False)
@@ -73,7 +73,7 @@ class Survey:
 
     def held(self) -> str:
         """How the game is played, in so far as that is not varied and bears on the figure."""
-        if self.wanted.is_of_one_round:
+        if self.path.is_of_one_round:
             return ""
         play, money = self.play, Money(self.game.currency)
         staking = staking_for(play, program_of(self.game).wagers[str(self.wager)].stake)

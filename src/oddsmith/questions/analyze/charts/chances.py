@@ -10,10 +10,15 @@ from oddsmith.presentation.charts.palette import MOST_SERIES
 from oddsmith.presentation.charts.text_fit import fitted
 from oddsmith.presentation.numbers import Money
 from oddsmith.presentation.rows import Rows
-from oddsmith.questions.analyze.charts.overlays import Kind, Overlay
+from oddsmith.questions.analyze.charts.overlays import Overlay, ValueKind
 from oddsmith.questions.analyze.charts.pairs import PairTable, are_pairs
-from oddsmith.questions.analyze.charts.series import MOST_NAMED, Chances, alike, is_prize_table
-from oddsmith.questions.analyze.charts.sizes import Sizes, sizes_panel
+from oddsmith.questions.analyze.charts.series import (
+    MOST_NAMED,
+    ChanceSeries,
+    distinct_distributions,
+    is_prize_table,
+)
+from oddsmith.questions.analyze.charts.sizes import SizeSeries, sizes_panel
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 
 _TITLES = {
@@ -30,8 +35,8 @@ _MOST_PRIZES = 500
 def chance_chart(
     game: Game, wagers: Mapping[str, WagerResult], measures: Mapping[str, MeasureResult], chart: str
 ) -> Description:
-    kinds: dict[Kind, list[tuple[str, Rows]]] = defaultdict(list)
-    sized: dict[Kind, list[Sizes]] = defaultdict(list)
+    kinds: dict[ValueKind, list[tuple[str, Rows]]] = defaultdict(list)
+    sized: dict[ValueKind, list[SizeSeries]] = defaultdict(list)
     pairs: list[PairTable] = []
     left_out: dict[str, list[str]] = defaultdict(list)
     results: list[tuple[str, WagerResult | MeasureResult]] = [(w.label, w) for w in wagers.values()]
@@ -41,12 +46,12 @@ def chance_chart(
             left_out["no value could be listed"].append(name)
         elif chart != "exactly" and not kind.is_ordered:
             left_out["the values are not numbers"].append(name)
-        elif kind is Kind.TEXT and are_pairs(result.distribution):
+        elif kind is ValueKind.TEXT and are_pairs(result.distribution):
             if len(pairs) < _MOST_HEATMAPS:
                 pairs.append(PairTable.of(name, result.distribution, program_of(game).measures[name].value))
             else:
                 left_out[f"a chart holds {_MOST_HEATMAPS} heatmaps"].append(name)
-        elif _suits_bands(game, result.distribution) and (sizes := Sizes.of(name, result)):
+        elif _suits_bands(game, result.distribution) and (sizes := SizeSeries.of(name, result)):
             sized[kind].append(sizes)
         else:
             kinds[kind].append((name, result.distribution))
@@ -60,7 +65,7 @@ def chance_chart(
         for one in series[MOST_SERIES:]:
             left_out[_TOO_MANY].append(one.name)
     for kind, named in kinds.items():
-        different = alike(named)
+        different = distinct_distributions(named)
         overlay = Overlay(kind, _series(different[:MOST_SERIES], chart), chart, Money(game.currency))
         panels.append(overlay.panel())
         notes += overlay.notes()
@@ -73,9 +78,9 @@ def chance_chart(
         f"Left out: {listed([fitted(name, 20) for name in names], most=5)}, as {why}."
         for why, names in left_out.items()
     ]
-    what = "value" if Kind.NET not in kinds else "net" if len(kinds) == 1 and not pairs else "result"
+    what = "value" if ValueKind.NET not in kinds else "net" if len(kinds) == 1 and not pairs else "result"
     if sized:
-        what = "result" if kinds or pairs else "size of win" if Kind.NET in sized else "size"
+        what = "result" if kinds or pairs else "size of win" if ValueKind.NET in sized else "size"
     title = f"{fitted(game.name, 38)}: {_TITLES[chart].format(what)}"
     return Description(title, panels, notes=list(dict.fromkeys(notes)))
 
@@ -84,15 +89,15 @@ def _suits_bands(game: Game, rows: Rows) -> bool:
     return bool(program_of(game).reels) or (len(rows) > _MOST_PRIZES and is_prize_table(rows._distribution))
 
 
-def _series(different: Sequence[tuple[list[str], Rows]], chart: str) -> list[Chances]:
+def _series(different: Sequence[tuple[list[str], Rows]], chart: str) -> list[ChanceSeries]:
     values = {value for _, rows in different for value in rows._distribution.shown}
     quota = MOST_NAMED if len(values) <= MOST_NAMED else MOST_NAMED // len(different)
-    return [Chances.of(names, rows, chart, quota) for names, rows in different]
+    return [ChanceSeries.of(names, rows, chart, quota) for names, rows in different]
 
 
-def _kind(result: WagerResult | MeasureResult) -> Kind:
+def _kind(result: WagerResult | MeasureResult) -> ValueKind:
     if isinstance(result, WagerResult):
-        return Kind.NET
+        return ValueKind.NET
     if result.is_truth:
-        return Kind.TRUTH
-    return Kind.NUMBER if result.distribution._distribution.numeric else Kind.TEXT
+        return ValueKind.TRUTH
+    return ValueKind.NUMBER if result.distribution._distribution.numeric else ValueKind.TEXT

@@ -62,13 +62,13 @@ def _of_measure(name: str, measure: Measure, pairs: Pairs) -> Panel:
 
 
 def _of_wager(wager: Wager, pays: Sequence[PayResult], pairs: Pairs, money: Money) -> Panel:
-    lines = [(position, by) for position, by, _ in pairs.results]
-    as_listed = sorted(set(lines), key=lambda line: (line[0], order(line[1])))
+    outcomes = [(position, by) for position, by, _ in pairs.results]
+    as_listed = sorted(set(outcomes), key=lambda outcome: (outcome[0], order(outcome[1])))
     keys = {
-        line: fitted(pay.label, 30) + f" ({money(pay.net, signed=True)})" * (not pay.net_varies)
-        for line, pay in zip(as_listed, (pay for pay in pays if pay.probability), strict=True)
+        outcome: fitted(pay.label, 30) + f" ({money(pay.net, signed=True)})" * (not pay.net_varies)
+        for outcome, pay in zip(as_listed, (pay for pay in pays if pay.probability), strict=True)
     }
-    telling = (found for found in _candidates(wager, pairs) if _settles(found[1], pairs.results))
+    telling = (found for found in _candidates(wager, pairs) if _determines_result(found[1], pairs.results))
     if best := max(telling, key=lambda found: len(set(found[1])), default=None):
         shown, texts = best[0], list(map(spelled, best[1]))
     else:
@@ -79,7 +79,7 @@ def _of_wager(wager: Wager, pays: Sequence[PayResult], pairs: Pairs, money: Mone
         texts,
         "Rule",
         keys,
-        lines,
+        outcomes,
         False,
     )
 
@@ -104,7 +104,7 @@ def _parts(node: Node) -> Iterator[Expr]:
         yield from (part for child in node.children for part in _parts(child))
 
 
-def _settles(values: Sequence[Value], results: Sequence[Value]) -> bool:
+def _determines_result(values: Sequence[Value], results: Sequence[Value]) -> bool:
     """Whether these values say more than yes or no, and are all that the result turns on."""
     different = set(values)
     is_plain = all(is_number(value) or isinstance(value, str) for value in different)

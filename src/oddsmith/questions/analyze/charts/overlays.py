@@ -25,7 +25,7 @@ from oddsmith.presentation.charts.palette import COLOURS
 from oddsmith.presentation.charts.units import PERCENT, Unit
 from oddsmith.presentation.numbers import Money, chance, decimal
 from oddsmith.probability.numbers import Number, common_step, in_order, is_number
-from oddsmith.questions.analyze.charts.series import MOST_NAMED, Chances, is_prize_table
+from oddsmith.questions.analyze.charts.series import MOST_NAMED, ChanceSeries, is_prize_table
 
 _BAR = 0.8
 _MOST_BARS, _MOST_STEMS = 200, 1_000
@@ -45,23 +45,23 @@ CHANCE_LABELS = {
 }
 
 
-class Kind(Enum):
+class ValueKind(Enum):
     NET, NUMBER, TRUTH, TEXT = auto(), auto(), auto(), auto()
 
     @property
     def is_ordered(self) -> bool:
-        return self in (Kind.NET, Kind.NUMBER)
+        return self in (ValueKind.NET, ValueKind.NUMBER)
 
 
 @dataclass(frozen=True)
 class Overlay:
-    kind: Kind
-    series: Sequence[Chances]
+    kind: ValueKind
+    series: Sequence[ChanceSeries]
     chart: str
     money: Money
 
     def panel(self) -> Panel:
-        is_net, names = self.kind is Kind.NET, self._rank_names() if self._by_rank else ()
+        is_net, names = self.kind is ValueKind.NET, self._rank_names() if self._by_rank else ()
         currency = self.money.currency * is_net
         label = f"Net of one round{f' ({currency})' * bool(currency)}" if is_net else "Value"
         label += ", log scale" * self._log_x + ", signed log scale" * bool(self._knee)
@@ -73,7 +73,8 @@ class Overlay:
 
     def notes(self) -> Iterator[str]:
         if self._by_rank and self.kind.is_ordered and len(set(self._gaps)) > 1:
-            yield f"The {'nets' if self.kind is Kind.NET else 'values'} are set out in order, not to scale."
+            what = "nets" if self.kind is ValueKind.NET else "values"
+            yield f"The {what} are set out in order, not to scale."
         for one in self.series:
             yield from one.notes(self._spell)
 
@@ -83,7 +84,7 @@ class Overlay:
     def _values(self) -> list[Value]:
         """Numbers rise. Text has no order of its own, so it goes from the likeliest down."""
         values = in_order({value for one in self.series for value in one.shares})
-        if self.kind is not Kind.TEXT:
+        if self.kind is not ValueKind.TEXT:
             return values
         wholes = [one.distribution for one in self.series]
         sums = {value: sum(w.weights.get(value, 0) / w.denominator for w in wholes) for value in values}
@@ -133,21 +134,23 @@ class Overlay:
         low, high = self._values[0], self._values[-1]
         size = max(-low, high)
         suits_floats = Fraction(1, _FLOATS) < size < min(_FLOATS, (high - low) * _FINEST)
-        are_few = all(len(one.shares) <= 2 for one in self.series) or self.kind is Kind.NET
+        are_few = all(len(one.shares) <= 2 for one in self.series) or self.kind is ValueKind.NET
         would_pile_up = are_few and len(self.series) > 1 and len(self._values) <= MOST_NAMED
         return not (self._log_x or self._knee) and (not suits_floats or self._is_lopsided or would_pile_up)
 
     @cached_property
     def _log_y(self) -> bool:
         logs = [y for one in self.series for y in one.heights(log=True) if y is not None]
-        is_sparse = self._by_rank and len(self._values) > 2 and (self.kind is Kind.TEXT or self._is_lopsided)
+        is_sparse = (
+            self._by_rank and len(self._values) > 2 and (self.kind is ValueKind.TEXT or self._is_lopsided)
+        )
         has_prizes = self._is_long_tailed or self._sizes is not None
         return (is_sparse or has_prizes) and max(logs) - min(logs) > _FAINT
 
     def _spell(self, value: Value) -> str:
-        if self.kind is Kind.TRUTH or not is_number(value):
-            return spelling(value, self.kind is Kind.TRUTH)
-        return self.money(value) if self.kind is Kind.NET else decimal(value)
+        if self.kind is ValueKind.TRUTH or not is_number(value):
+            return spelling(value, self.kind is ValueKind.TRUTH)
+        return self.money(value) if self.kind is ValueKind.NET else decimal(value)
 
     def _rank_names(self) -> list[str]:
         """In full, if rounding would make two the same."""
@@ -164,7 +167,7 @@ class Overlay:
 
     # Marks
 
-    def _mark(self, one: Chances) -> Mark:
+    def _mark(self, one: ChanceSeries) -> Mark:
         xs, ys = [self._places[value] for value in one.shares], one.heights(self._log_y)
         is_alone = len(self.series) == 1
         if self.chart != "exactly":
@@ -189,7 +192,7 @@ class Overlay:
             rarity = chance(whole.probability(whole.at(end)))
             yield Reference(f"{which}: {self._spell(end)} ({rarity})", self._places[end], is_faint=True)
 
-    def _side_by_side(self, one: Chances, ys: Sequence[float | None]) -> Mark:
+    def _side_by_side(self, one: ChanceSeries, ys: Sequence[float | None]) -> Mark:
         """Those that have a value share its place."""
         sharing = {v: [other for other in self.series if v in other.shares] for v in self._values}
         width = _BAR / max(2, *map(len, sharing.values()))
@@ -200,7 +203,7 @@ class Overlay:
             return Stems(one.name, xs, ys)
         return Bars(one.name, xs, ys, width, one.texts)
 
-    def _polygon(self, one: Chances, ys: Sequence[float | None]) -> Line | None:
+    def _polygon(self, one: ChanceSeries, ys: Sequence[float | None]) -> Line | None:
         """A line, if the values nearly fill a lattice. It drops to 0 where one cannot occur."""
         values = list(one.shares)
         if self._by_rank or self._sizes or self._log_y or len(values) < 3:

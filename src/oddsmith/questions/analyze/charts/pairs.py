@@ -18,7 +18,7 @@ from oddsmith.presentation.rows import Rows
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.numbers import in_order, is_number
 from oddsmith.questions.analyze.charts.grid import spelled
-from oddsmith.questions.analyze.charts.series import FAR_TAIL, Chances
+from oddsmith.questions.analyze.charts.series import FAR_TAIL, ChanceSeries
 
 _MOST_ALONG, _MOST_TEXTS = 60, 400
 _DWARFED = 100
@@ -34,7 +34,7 @@ def are_pairs(rows: Rows) -> bool:
 class PairTable:
     """The first of each pair runs across, and the second up. A pair that cannot occur is left blank."""
 
-    chances: Chances
+    chances: ChanceSeries
     labels: Sequence[str]
 
     @classmethod
@@ -50,7 +50,7 @@ class PairTable:
                 labels[side] = part.name
             elif part.span:
                 labels[side] = part.span.quote()
-        return cls(Chances([name], whole, shares), labels)
+        return cls(ChanceSeries([name], whole, shares), labels)
 
     @cached_property
     def _sides(self) -> list[list[Value]]:

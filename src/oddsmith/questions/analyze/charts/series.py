@@ -30,7 +30,7 @@ _COLUMNS = {"exactly": 0, "at_least": 1, "at_most": 2}
 
 
 @dataclass(frozen=True)
-class Chances:
+class ChanceSeries:
     """One series of a chart. It stands for all the wagers or measures that share its distribution."""
 
     names: Sequence[str]
@@ -39,7 +39,7 @@ class Chances:
     """For each value that is shown, in order, the weight that is plotted."""
 
     @classmethod
-    def of(cls, names: Sequence[str], rows: Rows, chart: str, quota: int) -> Chances:
+    def of(cls, names: Sequence[str], rows: Rows, chart: str, quota: int) -> ChanceSeries:
         """`quota` is how many values it may have, if they are not numbers."""
         whole = rows._distribution
         shown = set(_middle(whole) if whole.numeric else _likeliest(whole)[:quota])
@@ -83,7 +83,7 @@ class Chances:
             yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
 
 
-def alike(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
+def distinct_distributions(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
     """Each different distribution, with the names of all that have it."""
     found: dict[object, tuple[list[str], Rows]] = {}
     for position, (name, rows) in enumerate(named):

@@ -29,7 +29,7 @@ _STEPS_PER_DECADE = 200
 
 
 @dataclass(frozen=True)
-class Sizes:
+class SizeSeries:
     """One series. A size is a measure's value, or what comes back from a wager, in stakes."""
 
     name: str
@@ -37,7 +37,7 @@ class Sizes:
     stake: Fraction | None
 
     @classmethod
-    def of(cls, name: str, result: WagerResult | MeasureResult) -> Sizes | None:
+    def of(cls, name: str, result: WagerResult | MeasureResult) -> SizeSeries | None:
         """None unless the sizes are many, far apart, and never negative."""
         whole, stake = distribution_of(result.distribution), getattr(result, "stake", None)
         if stake == 0 or not whole.numeric or len(whole.shown) <= MOST_NAMED:
@@ -93,7 +93,7 @@ class Sizes:
             yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
 
 
-def sizes_panel(series: Sequence[Sizes], chart: str) -> Panel:
+def sizes_panel(series: Sequence[SizeSeries], chart: str) -> Panel:
     label, is_log = "Win, in stakes" if series[0].stake else "Value", chart != "at_most"
     y = Axis(CHANCE_LABELS[chart] + ", log scale" * is_log, PERCENT, log=is_log, from_zero=True)
     if chart != "exactly":
@@ -115,14 +115,14 @@ def _edges(least: Fraction, greatest: Fraction) -> list[Fraction]:
     return edges
 
 
-def _banded(one: Sizes, edges: Sequence[Fraction], is_alone: bool) -> Mark:
+def _banded(one: SizeSeries, edges: Sequence[Fraction], is_alone: bool) -> Mark:
     shares = one.bands(edges)
     xs, ys = range(len(shares)), [_log(low, one.whole.denominator) if low else None for low, _ in shares]
     texts = [chance(one.whole.probability(share)) for share in shares]
     return Bars(one.name, xs, ys, 0.8, texts) if is_alone else Line(one.name, xs, ys)
 
 
-def _staircase(one: Sizes, chart: str) -> Line:
+def _staircase(one: SizeSeries, chart: str) -> Line:
     whole, corners = one.whole, one.corners()
     if chart == "at_least":
         ys = [_log(whole.above(value, inclusive=True)[0], whole.denominator) for value in corners]

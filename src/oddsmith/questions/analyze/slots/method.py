@@ -90,7 +90,7 @@ def analyze_slot(wager: WagerResult) -> SlotResult:
     return SlotResult(**figures, z=Z, bands=bands(wager))
 
 
-def _held(rtp: Quantity, chance: Quantity, low: int, high: int | None) -> Quantity:
+def _narrowed_rtp(rtp: Quantity, chance: Quantity, low: int, high: int | None) -> Quantity:
     """A band returns from `low` to `high` times its chance."""
     if isinstance(chance, Missing):
         return rtp
@@ -105,7 +105,7 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
     def band(low: int, high: int | None, chance: Quantity, mean: Quantity) -> Band:
         returns_nothing = high == 0 and net.least() == -stake
         rtp = ratio(0 if returns_nothing else plus(mean, times(chance, stake)), stake, NO_STAKE)
-        rtp = rtp if high == 0 else _held(rtp, chance, low, high)
+        rtp = rtp if high == 0 else _narrowed_rtp(rtp, chance, low, high)
         figures = settled(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
         return Band(low=Fraction(low), high=None if high is None else Fraction(high), **figures)
 
@@ -129,7 +129,7 @@ _ADVICE = Text(
 )
 
 
-def doubts(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
+def wide_bound_warnings(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
     figures = {
         "the RTP" if wager.stake else "the mean": [wager.expected_value],
         "the variance": [wager.variance],
@@ -138,11 +138,11 @@ def doubts(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
         "the bands": [figure for band in slot.bands for figure in (band.probability, band.rtp)],
         **{f'the part "{key}"': [part.mean, part.hit_frequency] for key, part in wager.parts.items()},
     }
-    if vague := [what for what, found in figures.items() if any(map(_is_vague, found))]:
+    if vague := [what for what, found in figures.items() if any(map(_is_wide_or_missing, found))]:
         yield Diagnostic(f'the wager "{name}" has wide bounds, or none, on {listed(vague)}.', _ADVICE)
 
 
-def _is_vague(figure: Figure) -> bool:
+def _is_wide_or_missing(figure: Figure) -> bool:
     if isinstance(figure, Approximate):
         return figure.high - figure.low > _GOOD_ENOUGH * max(figure.high, -figure.low, Fraction(1))
     return figure is None
