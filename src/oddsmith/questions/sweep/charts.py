@@ -34,7 +34,7 @@ from oddsmith.presentation.numbers import Shown, central, counted, read
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.numbers import is_number
-from oddsmith.questions.sweep.figure_names import described
+from oddsmith.questions.sweep.figure_names import described, is_chance
 from oddsmith.questions.sweep.text import label
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ _BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
 class _VariedAxis:
     """One varied name as an axis."""
 
+    name: str
     axis: Axis
     values: Sequence[Value]
     places: list[float]
@@ -105,7 +106,7 @@ def _figure_axis(sweep: SweepFigures, values: Floats) -> Axis:
         return Axis(f"{name}, log scale", unit, log=True)
     if knee:
         return Axis(f"{name}, signed log scale", unit, knee=knee)
-    return Axis(name, unit, from_zero=words.startswith("chance"))
+    return Axis(name, unit, from_zero=is_chance(sweep.show))
 
 
 def _knee(values: Floats) -> float:
@@ -140,25 +141,26 @@ def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
         is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
     ):
         return _VariedAxis(
-            Axis(name, categories=list(map(label, values))), values, list(map(float, range(len(values))))
+            name,
+            Axis(name, categories=list(map(label, values))),
+            values,
+            list(map(float, range(len(values)))),
         )
     values.sort()
     unit = Unit(sweep.currency) if name in sweep._money else NUMBER
     gaps = np.diff(places := list(map(float, values)))
     if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
-        return _VariedAxis(Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places)))
-    return _VariedAxis(Axis(name, unit), values, places)
+        return _VariedAxis(
+            name, Axis(f"{name}, log scale", unit, log=True), values, list(map(math.log10, places))
+        )
+    return _VariedAxis(name, Axis(name, unit), values, places)
 
 
 def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, means: Floats) -> Panel:
     is_ramp = by is not None and len(by.values) > MOST_SERIES
     marks: list[Mark] = []
     for i, ys in enumerate(values.tolist()):
-        name = (
-            ""
-            if by is None or is_ramp
-            else f"{by.axis.label.removesuffix(', log scale')} = {label(by.values[i])}"
-        )
+        name = "" if by is None or is_ramp else f"{by.name} = {label(by.values[i])}"
         if x.axis.categories and by is None and not (axis.log or axis.knee):
             marks.append(Bars(name, x.places, ys, 0.6))
         else:

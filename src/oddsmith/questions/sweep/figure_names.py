@@ -11,7 +11,7 @@ from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
 
 FigureKind: TypeAlias = Literal["share", "money", "number"]
 
-_SHARES = {
+_CHANCES = {
     "p_ahead": "chance of ending ahead",
     "p_even": "chance of ending even",
     "p_behind": "chance of ending behind",
@@ -24,17 +24,20 @@ _SHARES = {
     "p_win": "chance of a win",
     "p_push": "chance of a push",
     "p_lose": "chance of a loss",
+    "top_award_probability": "chance of the top award",
+    "at_least": "chance of at least the value",
+    "at_most": "chance of at most the value",
+}
+_SHARES = _CHANCES | {
     "house_edge": "house edge",
     "house_edge_resolved": "house edge without pushes",
     "rtp": "return to player",
     "element_of_risk": "element of risk",
     "hit_frequency": "hit frequency",
-    "top_award_probability": "chance of the top award",
     "kelly_fraction": "Kelly fraction",
     "probability": "probability",
-    "at_least": "chance of at least the value",
-    "at_most": "chance of at most the value",
 }
+_CHANCE_OF_A_VALUE = r"(.*)distribution\.(probability|at_least|at_most)\.(.+)"
 _RELATIONS = {"probability": "", "at_least": "at least ", "at_most": "at most "}
 _MONEY = {
     *("mean_net", "median_net", "sd_net", "mean_wealth", "median_wealth", "expected_value", "stake"),
@@ -62,7 +65,7 @@ _WORDS = {
 
 def described(show: str) -> tuple[str, FigureKind]:
     section, key = show.partition(".")[0], show.rpartition(".")[2]
-    if asked := re.fullmatch(r"(.*)distribution\.(probability|at_least|at_most)\.(.+)", show):
+    if asked := re.fullmatch(_CHANCE_OF_A_VALUE, show):
         what = asked[1].removeprefix("measures.").rstrip(".") if section == "measures" else "the net"
         return f"chance that {what} is {_RELATIONS[asked[2]]}{asked[3]}", "share"
     kind: FigureKind = (
@@ -85,9 +88,14 @@ def described(show: str) -> tuple[str, FigureKind]:
     return f"{words} (normal approximation)" if section == "normal" and kind == "share" else words, kind
 
 
+def is_chance(show: str) -> bool:
+    """Whether the figure is presented as a chance: on an axis from 0, and as "1 in N" if it is small."""
+    return show.rpartition(".")[2] in _CHANCES or re.fullmatch(_CHANCE_OF_A_VALUE, show) is not None
+
+
 def writer(show: str, currency: str) -> Callable[[Shown], str]:
     """How to write this figure for people."""
-    words, kind = described(show)
+    _, kind = described(show)
     if kind == "share":
-        return chance if words.startswith("chance") else percent
+        return chance if is_chance(show) else percent
     return Money(currency) if kind == "money" else decimal
