@@ -1,4 +1,7 @@
-"""Refusing a setting that adds a key which the game never looks up, such as `prizes.66` for `prizes.6`."""
+"""Refusing a setting that adds a key which the game never looks up, such as `prizes.66` for `prizes.6`.
+
+Adding a key to a table can be meant, so the check is by experiment: the game is counted with and without it.
+"""
 
 from contextlib import suppress
 
@@ -16,7 +19,11 @@ _SHARE_OF_STEPS = 0.1
 
 
 def check_added_keys(game: Game) -> Game:
-    """`game`, unless it counts the same with an added key, without it, and with another value there."""
+    """Return `game`, or refuse it if a key that a setting added has no effect.
+
+    A key has none if every result is the same without it and, if its value is a number, with that number plus
+    1.
+    """
     for keys in added_keys(game).values():
         table = value_at(game.params, keys[:-1])
         if keys[-1] not in table:

@@ -1,7 +1,4 @@
-"""The answer of `analyze` as users hold it: its figures, with their text, tables and JSON.
-
-A slot's figures as the rows of `--csv`.
-"""
+"""`Analysis`, the public result of `analyze` and `dice`: the figures, with their text, tables and JSON."""
 
 from __future__ import annotations
 
@@ -25,7 +22,7 @@ from oddsmith.questions.analyze.text import explain
 
 SLOT_TABLES = ("slots", "bands", "reels", "symbols", "wins")
 TABLES = ("wagers", "pays", "parts", "measures", "distribution")
-"""Those that a simulation has too."""
+"""The tables that a simulation has too."""
 ALL_TABLES = (*TABLES, *SLOT_TABLES)
 CHARTS = ("exactly", "at_least", "at_most", "grid")
 
@@ -81,7 +78,7 @@ class Analysis(Result, AnalysisFigures):
 
 
 def _without_distributions(results: Mapping[str, WagerResult | MeasureResult]) -> Json:
-    """Their JSON, less the distributions and whatever would have to list one."""
+    """The JSON of each result, less its distribution and any figure that would force that to be listed."""
     return {
         name: figures_json(
             result, without=("distribution", *["unresolved"] * result.distribution._is_pending)
@@ -91,7 +88,7 @@ def _without_distributions(results: Mapping[str, WagerResult | MeasureResult]) -
 
 
 def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
-    """The JSON object behind each row of a table, and the cells that say whose it is."""
+    """For each row of a table: the cells that name its wager or measure, and its JSON object in `whole`."""
     owners = {"wager": whole["wagers"], "measure": whole["measures"]}
     if table == "distribution":
         present = {kind: found for kind, found in owners.items() if found}
@@ -110,6 +107,7 @@ def objects(table: str, whole: Json) -> Iterator[tuple[Json, Json]]:
 
 
 def truncation_warnings(results: Mapping[str, WagerResult | MeasureResult]) -> Iterator[str]:
+    """A warning for each endless distribution that the limits stopped before nearly all of it was listed."""
     for name, result in results.items():
         if not result.distribution._is_pending and result.unresolved >= LEFT_OUT:
             left_out = decimal(result.unresolved, digits=2)
@@ -122,7 +120,7 @@ def truncation_warnings(results: Mapping[str, WagerResult | MeasureResult]) -> I
 def _slot_objects(
     table: str, slots: Mapping[str, SlotResult], sets: Mapping[str, ReelsResult]
 ) -> Iterator[tuple[Json, Json]]:
-    """The JSON object behind each row of a table, and the cells that say whose it is."""
+    """As `objects`, for one of `SLOT_TABLES`."""
     for name, slot in slots.items():
         rows = {"slots": [slot], "bands": slot.bands}
         yield from (({"wager": name}, to_json(row)) for row in rows.get(table, ()))

@@ -1,4 +1,12 @@
-"""Rules that can never apply. One is refused unless something that can be set could bring it into play."""
+"""Finding idle rules: those in a pay table that can never apply, which are usually mistakes.
+
+Counting a wager shows which of its rules apply. For each other rule, a backward slice of the round finds the
+params that its condition depends on. If there are none, no setting can bring it into play, and the game is
+refused. Otherwise it may get a warning.
+
+A *switch* is a true-or-false param. A *family* is all the wagers that one section of the file makes with
+`each`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -35,10 +43,11 @@ def checked_nets(game: Game, names: Iterable[str], warnings: list[str]) -> dict[
 
 
 def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> list[str]:
-    """Refuse a rule that can never apply, or return a warning that says what decides it.
+    """Refuse a rule that can never apply whatever is set, and return warnings for the other idle ones.
 
-    A rule needs no warning if it applies in another wager of its family, or with a switch thrown.
-    `tries_others` counts those to find out. Without it, they get the benefit of the doubt.
+    A rule needs no warning if it applies in another wager of its family, or with a switch flipped. With
+    `tries_others`, those games are counted to find out. Without it, a rule that depends on a switch or on
+    `each` gets no warning.
     """
     program, warnings = program_of(game), []
     idle: dict[tuple[str, int], str] = {}
@@ -63,7 +72,7 @@ def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> 
 
 
 def _diagnosis(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
-    """Refuse an idle rule, or give its warning and the names that decide it."""
+    """The warning for an idle rule, and the names of the settings that decide it. It may refuse instead."""
     wager, message = program.wagers[name], "this rule can never apply"
     rule, above = wager.rules[position], list(range(position))
     if rule.when is None and all(other.when is not None for other in wager.rules[:position]):
@@ -83,7 +92,10 @@ def _diagnosis(program: Program, name: str, position: int, settable: "_Settable"
 
 
 def _overriding(program: Program, wager: Wager, position: int) -> list[int]:
-    """The rules that pay where the condition of an idle one holds. All above it, if that is not known."""
+    """The positions of the rules that pay instead when an idle rule's condition holds.
+
+    If that cannot be counted, they are all the rules above it.
+    """
     first = wager.first_that_holds([Const(i) for i in range(len(wager.rules))])
     when = wager.rules[position].when
     with suppress(OddsmithError), meter().on_the_side(1):
@@ -96,7 +108,7 @@ def _overriding(program: Program, wager: Wager, position: int) -> list[int]:
 
 
 class _Settable:
-    """What can be set in a game, traced by reading the game with its params left as names."""
+    """Finds the settings that a rule depends on, by loading the game with its params left as free names."""
 
     def __init__(self, game: Game) -> None:
         self._game, self._source = game, source_of(game)
@@ -109,10 +121,11 @@ class _Settable:
             self._fixed = [(entry.path, expr.reads) for entry, expr in shared.fixed]
 
     def each_of(self, family: str) -> list[str]:
+        """The names that the `each` of a family of wagers binds."""
         return list(self._source.document.data["wagers"][family].get("each", ()))
 
     def bearing_on(self, name: str, positions: list[int]) -> list[str]:
-        """The params, pay tables and `each` on which the conditions of these rules of a wager depend."""
+        """The params, reel pay tables and names from `each` on which these rules' conditions depend."""
         family = program_of(self._game).wagers[name].family
         written = self._source.document.data["wagers"][family]
         words = {w for i in positions for w in re.findall(r"\w+", str(written["pays"][i].get("when", "")))}
@@ -140,7 +153,7 @@ class _Settable:
 
 
 def _nodes(body: Body) -> Iterator[Node]:
-    """Those inside a rolled function too."""
+    """Every node in `body`, including those inside the functions that it rolls."""
     for node in (node for statement in body for node in statement.walk()):
         yield node
         if isinstance(node, Draw) and isinstance(node.source, Trial):
@@ -150,7 +163,7 @@ def _nodes(body: Body) -> Iterator[Node]:
 def _drop_those_that_apply_elsewhere(
     game: Game, applied: LiveRules, idle: dict[tuple[str, int], str]
 ) -> None:
-    """Drop from `idle` the rules that apply in another wager of their family, or with a switch thrown."""
+    """Drop from `idle` the rules that apply in another wager of their family, or with a switch flipped."""
     program = program_of(game)
     with meter().on_the_side(_SHARE_OF_STEPS):
         for settings in [{}, *_switchings(game.params)]:
@@ -169,6 +182,7 @@ def _drop_those_that_apply_elsewhere(
 
 
 def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
+    """The family and position of each rule that can apply in these wagers."""
     engine = Engine(program.round)
     for wager in map(program.wagers.__getitem__, names):
         _, by_rule = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
@@ -176,13 +190,14 @@ def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
 
 
 def _switchings(params: Mapping[str, Value]) -> list[dict[str, bool]]:
-    """Each true-or-false param thrown alone, then all on, then all off."""
+    """The settings to try: each switch flipped alone, then all on, then all off."""
     switches = dict(_switches(params, ""))
     together = [dict.fromkeys(switches, value) for value in (True, False) if len(switches) > 1]
     return [*({path: not value} for path, value in switches.items()), *together]
 
 
 def _switches(table: Mapping[str, Value], prefix: str) -> Iterator[tuple[str, bool]]:
+    """The dotted name and the value of each true-or-false param, at any depth."""
     for name, value in table.items():
         if isinstance(value, bool):
             yield f"{prefix}{name}", value

@@ -1,4 +1,7 @@
-"""The figures of one measure."""
+"""The distribution of one measure, and its mean, median and variance.
+
+A measure is any expression of the round that a game asks to have counted. No money need be staked on it.
+"""
 
 from typing import Any
 
@@ -14,6 +17,7 @@ NOT_ONE_ROLL = Missing("does not apply: it does not depend on just one roll(x, n
 
 
 def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> MeasureResult:
+    """`out_of` is the number of outcomes to count ways out of, if the user chose one."""
     question = engine.question(measure.value)
     values = count_values(question, engine)
     outcomes = out_of or outcomes_of(question, values)
@@ -38,6 +42,7 @@ def value_figures(values: Distribution) -> dict[str, Any]:
 
 
 def count_values(question: Question, engine: Engine) -> Distribution:
+    """The distribution of the question's value. If it is endless, it is listed until it `is_fine`."""
     return engine.count(question, lambda counted: is_fine(counted.distribution)).distribution
 
 
@@ -47,7 +52,7 @@ def outcomes_of(question: Question, values: Distribution) -> int | None:
 
 
 def is_fine(values: Distribution) -> bool:
-    """Whether following the loops further would add nothing that matters."""
+    """Whether enough of a distribution is listed that following loops further would not matter."""
     if values.unlisted >= LEFT_OUT:
         return False
     if values.numeric and not (is_tight(values.mean) and is_tight(values.variance)):

@@ -1,4 +1,7 @@
-"""Analysing one round of a game."""
+"""Analysing one round: each wager and measure is counted exactly, and then the rules are checked.
+
+One `Engine` serves the whole analysis, so that its wagers and measures can share work.
+"""
 
 from __future__ import annotations
 
@@ -20,9 +23,15 @@ from oddsmith.questions.analyze.wagers import analyze_wager
 from oddsmith.questions.wager_choice import select_wagers
 
 _MEASURE_SHARE = 0.1
+"""The share of the limit on steps that each measure gets, when certain wagers were asked for."""
 
 
 def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: bool) -> Analysis:
+    """The figures of the `chosen` wagers, or of all if none is chosen, and of the measures.
+
+    `out_of` is the number of outcomes to count ways out of, if the user chose one. `exact` asks for long
+    fractions to be written in full. It does not change how anything is counted.
+    """
     program, warnings = program_of(game), list(game.warnings)
     names, engine = select_wagers(program, chosen), Engine(program.round)
     try:
@@ -68,6 +77,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
 
 
 def _all_expressions(program: Program) -> Iterator[Expr]:
+    """Everything that any wager or measure reads of the round."""
     yield from (measure.value for measure in program.measures.values())
     for wager in program.wagers.values():
         yield from (*expressions(wager), *wager.parts.values())

@@ -1,4 +1,8 @@
-"""Counting a wager's net, in all and by rule."""
+"""Counting the distribution of a wager's net: what the player gains or loses in one round.
+
+The engine is asked for the joint distribution of (rule, value of its `by`, net). So one count gives both the
+net as a whole and each row of the pay table.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +21,11 @@ from oddsmith.probability.figures import Missing, is_sharp, is_tight
 from oddsmith.questions.analyze.measures import is_fine
 
 BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
-"""In stakes. A slot's wins are always listed far enough to tell these bands apart."""
+"""The edges of the bands of win size, in stakes. A slot is always listed far enough to tell them apart."""
 
 
 def expressions(wager: Wager) -> tuple[Expr, Expr]:
-    """The list (rule, by, net), and the money wagered."""
+    """Two expressions for a wager: the list (position of the rule, its `by`, net), and the money wagered."""
     outcomes: list[Expr] = [
         Apply(op.LIST, (Const(position), rule.by.value if rule.by else Const(None), rule.net))
         for position, rule in enumerate(wager.rules)
@@ -33,7 +37,12 @@ def expressions(wager: Wager) -> tuple[Expr, Expr]:
 def count_lines(
     wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
 ) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
-    """Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its figures need."""
+    """The distribution of the net, and the part of it that each rule, or each value of a `by`, accounts for.
+
+    `question` is for the first of `expressions(wager)`. An endless distribution is listed until its figures
+    are precise. Unless it is wanted `in_full`, a slot's long distribution is listed only as far as its
+    figures need.
+    """
     needs_only_figures = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
     is_good = is_sharp if question.adds_spins else is_tight
 
@@ -55,7 +64,7 @@ def count_lines(
 
 
 def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
-    """Whether a slot's moments, chances and bands are sharp, and its ends known where they can be."""
+    """Whether a slot's moments, chances and bands are precise, and its extremes known where they can be."""
     edges = (net.below((edge - 1) * stake) for edge in BAND_EDGES[1:])
     chances = map(net.probability, (net.above(0), net.at(0), net.above(-stake), *edges))
     has_ends = not any(isinstance(end, Missing) for end in (net.least(), net.greatest()))

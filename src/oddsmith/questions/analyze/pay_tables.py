@@ -1,4 +1,4 @@
-"""The rows of a wager's pay table, from the net that each rule gives."""
+"""The rows of a wager's pay table: for each rule, its chance, its net and its share of the return."""
 
 from __future__ import annotations
 
@@ -24,14 +24,18 @@ _NEVER = Distribution({}, 1)
 
 @dataclass(frozen=True)
 class PayTable:
+    """Makes the rows from the part of the net's distribution that each rule accounts for."""
+
     wager: Wager
     outcomes: int | Missing
     by_rule: Mapping[RuleOutcome, Distribution]
     unordered: Mapping[RuleOutcome, Distribution] | None
+    """As `by_rule`, but weighted by combinations, in which the order of the dice does not count."""
     uncounted: Missing
     """Why there are no combinations, if there are none."""
 
     def rows(self) -> Iterator[PayResult]:
+        """A row for each rule, or for each value of its `by`. A rule that never applies has one too."""
         meter().check("rows", len(self.by_rule), "this pay table has {} rows")
         values: list[set[Value]] = [set() for _ in self.wager.rules]
         for position, value in self.by_rule:

@@ -1,7 +1,4 @@
-"""All that `analyze` finds, as plain data.
-
-What `analyze` finds about each wager and measure.
-"""
+"""What `analyze` finds, as plain data: the figures of each wager and measure, and all of them together."""
 
 from __future__ import annotations
 
@@ -19,7 +16,7 @@ from oddsmith.probability.distribution import Distribution
 from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
 
 _UNRESOLVED = property(lambda result: distribution_of(result.distribution).unresolved)
-"""It waits for the rows, which may not be listed until they are read."""
+"""The chance that the listed rows leave out. It is a property, as a slot's rows are listed only when read."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +40,8 @@ class PayResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class PartResult(Record):
+    """A named part of what a wager pays, such as a slot's free spins."""
+
     mean: Figure
     rtp: Figure
     hit_frequency: Figure
@@ -50,6 +49,8 @@ class PartResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class WagerResult(Record):
+    """The figures of one wager in one round."""
+
     label: str
     sides: tuple[str, str] | None
     stake: Fraction
@@ -77,7 +78,7 @@ class WagerResult(Record):
     parts: Mapping[str, PartResult]
     distribution: Rows
     _net: Distribution = field(repr=False, compare=False)
-    """Listed far enough for the figures, and for bands of win size."""
+    """The distribution of the net, listed far enough for the figures and for bands of win size."""
 
     def _rows(self, exact: bool) -> Json:
         return {"distribution": self.distribution._to_json("net", exact)}
@@ -85,6 +86,8 @@ class WagerResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureResult(Record):
+    """The distribution of one measure, and its summary figures."""
+
     mean: Figure
     median: Figure
     variance: Figure
@@ -102,6 +105,8 @@ class MeasureResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysisFigures:
+    """All that `analyze` finds."""
+
     name: str
     currency: str
     wagers: Mapping[str, WagerResult]

@@ -1,6 +1,7 @@
-"""An analysis as a sheet: the answer first, then the working.
+"""An analysis as a document: each answer first, then its working.
 
-A measure's distribution, with a bar for each value.
+The sentences come from `verdicts.py`, a wager's tables from `working.py`, and a slot's from `slots/text.py`.
+A measure's table, with a bar for each value, is made here.
 """
 
 from __future__ import annotations
@@ -37,6 +38,7 @@ _FEW_WAGERS = 3
 
 
 def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
+    """The wagers, then the measures, then the reels. With `exact`, long fractions are written in full."""
     name, money = analysis.name, Money(analysis.currency)
     sheet = list(_of_wagers(analysis, money, exact))
     for key, measure in analysis.measures.items():
@@ -49,6 +51,7 @@ def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
 
 
 def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[Block]:
+    """A summary if there are several wagers, and the working of each unless there are many."""
     wagers = analysis.wagers
     if len(wagers) > 1:
         yield Answer(verdicts.of_many(analysis.name, wagers))
@@ -68,7 +71,7 @@ def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator
 
 
 def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[Block]:
-    """With `brief`, many numbers are cut down to a few landmarks."""
+    """A measure's distribution as a table with bars. With `brief`, a long one shows only its `landmarks`."""
     everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
     if everything._is_pending:
         yield from (
@@ -107,6 +110,7 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
 
 
 def endless_note(measure: MeasureResult) -> Iterator[Note]:
+    """A note of the chance that is left out, if the distribution is endless."""
     if measure.unresolved:
         left_out = decimal(measure.unresolved, digits=2)
         yield Note(f"The distribution is endless. Its full list leaves out a chance of {left_out}.")
@@ -117,7 +121,10 @@ def _height(row: Row) -> Fraction:
 
 
 def landmarks(rows: Sequence[Row], has_end: bool) -> list[Row]:
-    """The ends, and the greatest value that is reached once in 2 rounds, in 5, in 10 and so on."""
+    """A few quantiles: the greatest value that is reached once in 2 rounds, in 5, in 10 and so on.
+
+    The first row is always among them, and so is the last if the distribution `has_end`.
+    """
     passed = (
         bisect_right(rows, -level, key=lambda row: -enclosure(row.at_least or 0).high) for level in _LANDMARKS
     )

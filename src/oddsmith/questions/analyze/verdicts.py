@@ -1,4 +1,4 @@
-"""The answer in a sentence."""
+"""The sentence that opens an answer: whether a wager is fair and whom it favours, or a measure's mean."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -55,6 +55,7 @@ def _outcome(wager: WagerResult) -> tuple[str, str]:
 
 
 def of_many(title: str, wagers: Mapping[str, WagerResult]) -> str:
+    """How many of the wagers favour each side, and the range of their house edges."""
     counts = Counter(map(_outcome, wagers.values()))
     if len(counts) == 1:
         every = "both" if len(wagers) == 2 else f"all {len(wagers)}"
@@ -72,7 +73,7 @@ def of_many(title: str, wagers: Mapping[str, WagerResult]) -> str:
 
 
 def of_returns(title: str, wagers: Sequence[WagerResult], money: Money) -> str:
-    """As a PAR sheet opens: with what is returned, and no word on whether that is fair."""
+    """The sentence that opens a PAR sheet: the return to player, with no word on whether that is fair."""
     if len(wagers) == 1:
         return f"{title}: {_return(wagers[0], money)}."
     staked = all(wager.stake for wager in wagers)
@@ -100,6 +101,7 @@ def _return(wager: WagerResult, money: Money) -> str:
 
 
 def of_measure(title: str, measure: MeasureResult) -> str:
+    """The chance that a measure is true, or else the first that is known of its mean, median and mode."""
     if measure.is_truth:
         return f"{title}: the chance that it is true is {with_fraction(chance(measure.mean), measure.mean)}."
     if measure.mean is not None:

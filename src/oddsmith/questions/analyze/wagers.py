@@ -1,4 +1,4 @@
-"""The figures of one wager."""
+"""The figures of one wager, such as its house edge, RTP and variance, from the distribution of its net."""
 
 from __future__ import annotations
 
@@ -28,12 +28,13 @@ from oddsmith.questions.analyze.results import PartResult, WagerResult
 
 
 def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
+    """Count a slot's whole distribution. This is put off until someone reads its rows."""
     with metered(limits), pointing_at(wager.rules[0].span):
         return count_lines(wager, engine, question)[0]
 
 
 def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:
-    """Its figures, and the positions of the rules that can apply."""
+    """The wager's figures, and the positions of its rules that can apply."""
     outcome, wagered = expressions(wager)
     question, stake = engine.question(outcome), wager.stake
     net, by_rule = count_lines(wager, engine, question, in_full=False)
@@ -74,7 +75,14 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
 
 
 def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[str, Any]:
-    """`at_risk` is the mean of the money wagered."""
+    """The figures that follow from the distribution of the net. `at_risk` is the mean of the money wagered.
+
+    A stake of 10 that wins 40 on one face of a die:
+
+    >>> figures = net_figures(Distribution({40: 1, -10: 5}, 6), Fraction(10), Fraction(10))
+    >>> figures["house_edge"], figures["break_even_odds"]
+    (Fraction(1, 6), Fraction(5, 1))
+    """
     loss = minus(0, net.mean)
     edge = ratio(loss, stake, NO_STAKE)
     p_win, p_push, p_lose = map(net.probability, (net.above(0), net.at(0), net.below(0)))
@@ -100,7 +108,7 @@ def net_figures(net: Distribution, stake: Fraction, at_risk: Quantity) -> dict[s
 def _outcomes(
     question: Question, net: Distribution, by_rule: Mapping[RuleOutcome, Distribution]
 ) -> int | None:
-    """As for a measure, but so that each rule has a whole number of ways too."""
+    """The number of outcomes to count ways out of: a multiple of `outcomes_of` that suits every rule too."""
     outcomes = outcomes_of(question, net)
     masses = (part.mass for part in by_rule.values())
     return outcomes and math.lcm(
@@ -109,7 +117,7 @@ def _outcomes(
 
 
 def _paid(part: Expr, engine: Engine) -> Distribution:
-    """A part's distribution is not shown, so a slot's is listed only as far as its figures need."""
+    """The distribution of a part. It is not shown, so a slot's is listed only as far as its figures need."""
     if not (question := engine.question(part)).adds_spins:
         return count_values(question, engine)
 
@@ -120,7 +128,8 @@ def _paid(part: Expr, engine: Engine) -> Distribution:
     paid = engine.count(question, fine).distribution
     match part:
         case Apply(op.ADD | op.SUBTRACT as operator, sides) if not is_sharp(paid.mean):
-            # A capped win less the base game's cannot be listed together, but means always add.
+            # Two wins, such as the capped total and the base game's, may not be countable jointly.
+            # Their means add all the same.
             mean = (plus if operator is op.ADD else minus)(*(_paid(side, engine).mean for side in sides))
             return replace(paid, known=Known(overlap(paid.mean, mean)))
     return paid

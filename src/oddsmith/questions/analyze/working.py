@@ -1,4 +1,4 @@
-"""The working behind a wager's verdict, and the summary of many wagers."""
+"""The working behind a wager's verdict: its pay table, figures and parts. Also the table of many wagers."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,6 +28,7 @@ from oddsmith.questions.analyze.results import PayResult, WagerResult
 
 
 def summary(wagers: Sequence[WagerResult], money: Money, exact: bool) -> Grid:
+    """A row for each wager, with its chance to win, its edge and what a fair win would pay."""
     ways = "Permutations" if any(wager.combinations for wager in wagers) else "Ways to win"
     priced = [(wager, wager.break_even_odds and _loses_the_stake(wager)) for wager in wagers]
     return Grid.of(
@@ -54,6 +55,7 @@ def _out_of(part: Shown, whole: int | None) -> str:
 
 
 def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[Block]:
+    """The tables that follow a wager's verdict."""
     yield from pay_table(wager, money)
     yield Grid([], list(_figures(wager, money, exact)), "<<")
     yield from parts(wager, money)
@@ -77,18 +79,21 @@ def parts(wager: WagerResult, money: Money) -> Iterator[Block]:
 
 
 def pays_to_show(wager: WagerResult) -> list[PayResult]:
-    """The last rule, which loses the stake when no other holds, is left out if it never applies."""
+    """The pay table's rows, less the last (which loses the stake if no rule holds) if it never applies."""
     return list(_in_reading_order(wager.pays[:-1] if wager.pays[-1].probability == 0 else wager.pays))
 
 
 def _in_reading_order(pays: Sequence[PayResult]) -> Iterator[PayResult]:
-    """Rows by a text, such as a poker hand, go from the best pay down and not by the alphabet."""
+    """Rows whose `by` is a text, such as a poker hand, go from the best pay down and not by the alphabet."""
     for by_text, rows in groupby(pays, key=lambda pay: isinstance(pay.value, str)):
         yield from sorted(rows, key=lambda pay: -enclosure(pay.net or 0).value * by_text)
 
 
 def _pay_grid(wager: WagerResult, pays: Sequence[PayResult], money: Money) -> Grid:
-    """As if every outcome came up once. Where they are too many for that, as shares of one round."""
+    """The pay table, with totals as if every outcome came up once.
+
+    If the outcomes are too many, or the mean is not exact, each total is the chance times the net instead.
+    """
     outcomes, mean = wager.outcomes, wager.expected_value
     if outcomes is not None and outcomes < COUNTABLE and isinstance(mean, Fraction):
         ways = [Column(f"Ways in {outcomes:,}", [*(decimal(pay.ways) for pay in pays), f"{outcomes:,}"])]
@@ -147,7 +152,10 @@ def _figures(wager: WagerResult, money: Money, exact: bool) -> Iterator[tuple[st
 
 
 def _break_even(wager: WagerResult, money: Money) -> tuple[str, str]:
-    """Odds are read as a multiple of the stake, so they are given only where a loss costs just that."""
+    """The label and text for what would make the wager fair.
+
+    Odds are read as a multiple of the stake, so they are given only if every loss costs just the stake.
+    """
     wins_vary = len(_nets(wager._net.within((0, True), (math.inf, True)))) > 1
     if _loses_the_stake(wager):
         return "Break-even odds", odds(wager.break_even_odds) + ", if every win paid alike" * wins_vary
@@ -161,7 +169,7 @@ def _losses(wager: WagerResult) -> Distribution:
 
 
 def _nets(part: Distribution) -> set[Bound]:
-    """Those that are listed, and the ends of the ranges that are not."""
+    """The nets that are listed, and the ends of the ranges that are not."""
     return {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
 
 

@@ -1,4 +1,4 @@
-"""The answer of `audit` as users hold it: its figures, with their text, tables and JSON."""
+"""`Audit`, the public result of `audit`: the figures, with their text, tables and JSON."""
 
 from __future__ import annotations
 

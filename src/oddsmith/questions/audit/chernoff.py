@@ -1,10 +1,11 @@
-"""A bound on the chance that a sum of steps, each times its own bet, reaches a total.
+"""A truncated Chernoff bound on the chance that the nets of many rounds, at differing bets, reach a total.
 
-For any cap and any θ > 0, with X a step and b the bets,
+Call the net of one round at a bet of 1 a *step*. For any cap and any θ > 0, with X a step and b the bets,
 
     P(Σ bX ≥ t) ≤ P(some X > cap) + exp(−θt) Π E[exp(θbX); X ≤ cap].
 
-Without the cap this is Chernoff's bound, which one rare jackpot makes useless. The best of several is taken.
+Without the cap this is Chernoff's bound, which one rare jackpot makes useless. Several caps are tried, each
+with its best θ (the *tilt*), and the least bound is taken.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from oddsmith.probability.floats.tails import Steps, least_tilt
 from oddsmith.questions.audit.matches import Counts
 
 KNOTS = 200
+"""The most different bets, or pools of stakes, that the bound works with."""
 _MARGIN = 1e-12
 """Taken off the total, as a share of all that can be won, to outweigh the rounding of floats."""
 _RISKS = [0, *np.geomspace(1e-12, 0.3, 24)]
@@ -28,16 +30,17 @@ _RISKS = [0, *np.geomspace(1e-12, 0.3, 24)]
 
 
 class RoundGroup(NamedTuple):
-    """Rounds that share their `steps`, which rise. Each of the `bets` is made `counts` times."""
+    """Rounds with one distribution of `steps`, in rising order. Each of `bets` is made `counts` times."""
 
     steps: Steps
     bets: Floats
     counts: Floats
     ends: Floats | None = None
-    """Two rows, if each step is only the mean of sizes that lie between these."""
+    """If each step is only the mean of a pool of sizes: a row of their least, and a row of their greatest."""
 
     @classmethod
     def of(cls, steps: Steps, bets: Floats, counts: Counts) -> RoundGroup:
+        """The group, with its bets reduced to at most `KNOTS` different ones."""
         return cls(steps, *_on_knots(bets, counts))
 
     def __neg__(self) -> RoundGroup:
@@ -45,14 +48,17 @@ class RoundGroup(NamedTuple):
         return self._replace(steps=steps, ends=None if self.ends is None else -self.ends[::-1, ::-1])
 
     def with_top(self, chance: float) -> RoundGroup:
-        """With one more step, as high as any."""
+        """The group with one more step, which has this chance and is as high as any."""
         top = (self.steps.sizes if self.ends is None else self.ends).max()
         steps = Steps(np.append(self.steps.sizes, top), np.append(self.steps.chances, chance))
         return self._replace(steps=steps, ends=None if self.ends is None else np.c_[self.ends, [top, top]])
 
 
 def chance_of_reaching(total: float, groups: Sequence[RoundGroup], unlisted: float) -> float:
-    """With chance `unlisted` a step could be anything."""
+    """An upper bound on the chance that the sum of all the rounds is `total` or more.
+
+    With chance `unlisted` a step is none of those given, and could be anything.
+    """
     rounds, best = [float(group.counts.sum()) for group in groups], 1.0
     above = [np.append(np.cumsum(group.steps.chances[:0:-1])[::-1], 0.0) for group in groups]
     in_all = sum(rounds)
@@ -65,7 +71,11 @@ def chance_of_reaching(total: float, groups: Sequence[RoundGroup], unlisted: flo
 
 
 def _capped(group: RoundGroup, cap: int) -> RoundGroup:
-    """A step that is only a mean is shared between its ends, with the mean kept. No cumulant can fall."""
+    """The group without the steps after the one at index `cap`.
+
+    A step that is only a mean is split between its two ends, keeping the mean. The exponential is convex, so
+    that can only raise E[exp(θbX)], and the bound still holds.
+    """
     sizes, chances = group.steps.sizes[: cap + 1], group.steps.chances[: cap + 1]
     if group.ends is not None:
         low, high = ends = group.ends[:, : cap + 1]
@@ -77,11 +87,16 @@ def _capped(group: RoundGroup, cap: int) -> RoundGroup:
 
 
 def _at_least_once(chances: Sequence[float], rounds: Sequence[float]) -> float:
+    """The chance that an event happens in some round, from its chance and the rounds in each group."""
     return -math.expm1(np.log1p(-np.array(chances)) @ rounds) if max(chances) < 1 else 1.0
 
 
 def _on_knots(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
-    """Share each bet between two near it, with the mean kept. Cumulants are convex, so the bound holds."""
+    """At most `KNOTS` different bets, and the count of each.
+
+    Each bet is split between the two knots beside it, keeping the mean. log E[exp(θbX)] is convex in b, so
+    the bound still holds.
+    """
     knots = np.unique(bets)
     if len(knots) > KNOTS:
         knots = np.geomspace(knots[0], knots[-1], KNOTS)
@@ -92,7 +107,10 @@ def _on_knots(bets: Floats, counts: Counts) -> tuple[Floats, Floats]:
 
 
 def _chernoff(total: float, groups: Sequence[RoundGroup]) -> float:
-    """Steps are measured down from the highest, so that no exponential can overflow."""
+    """Chernoff's bound at the best tilt, which is where the tilted mean of the sum reaches `total`.
+
+    Steps are measured down from the highest, so that no exponential can overflow.
+    """
     width = max(len(group.steps.sizes) for group in groups)
     nets, chances = [], []
     for steps, bets, *_ in groups:

@@ -1,7 +1,8 @@
 """Setting a log beside the wager: which prize each round is, and what the rounds should add up to.
 
-A proportional wager is counted once, and scaled. Any other is worked out at each stake. Either way a round
-is known by the net that it would have had at the game's own stake, whose chances the stake cannot change.
+A proportional wager is counted once, and scaled to each stake. Any other is evaluated at each stake in the
+log. Either way a round is classed by the net that it would have had at the game's own stake. The stake cannot
+change the chances of those classes, so rounds at all stakes can be tested together.
 """
 
 from __future__ import annotations
@@ -49,24 +50,30 @@ _CELLS = 2_000_000
 """How many nets are held at once: one for each formula, at each of some stakes."""
 _FEW_STAKES, _FEW_FORMULAS = 30, 500
 _NOISE = Fraction(1, 10**11)
+"""The relative error that is allowed for, in a variance that was summed in floats."""
 _TOO_MANY = Missing("out of reach: the wager is endless, and would have to be counted at too many stakes")
 
 
 class LogComparison(NamedTuple):
+    """All that the tests need to know about a log and its wager."""
+
     prizes: Prizes
     bets: Matched
+    """The entries to test."""
     impossible: list[LogEntry]
     mean: Quantity
     variance: Quantity
-    """Of the net of all the rounds together."""
+    """This and `mean` are of the net of all the rounds together."""
     tail: Callable[[bool], Tail]
     """The test of the total. It is told whether to cut the unlisted nets off at the listed ones."""
     is_scaled: bool
+    """Whether the wager was counted once and scaled, and not evaluated at each stake."""
 
 
 def compare(
     game: Game, name: str, log: Sequence[LogEntry], totals: LogTotals, coin: Fraction, warnings: list[str]
 ) -> LogComparison:
+    """Match a log to the wager called `name`. Payouts may have been rounded to `coin`."""
     program = program_of(game)
     wager = program.wagers[name]
     if any(entry.stake and entry.stake != wager.stake for entry in log) and (
@@ -86,7 +93,12 @@ def compare(
 
 
 class _AtEachStake:
-    """Goes through the stakes in rising order, with a table of each formula's net at a run of them."""
+    """The comparison for a wager that is not proportional to its stake.
+
+    It goes through the log's stakes in rising order, a run of them at a time so as to bound the memory. For
+    each run it makes a table of nets, with a row for each `StakeFormula` and a column for each stake, and
+    looks up the logged nets in it.
+    """
 
     def __init__(
         self, program: Program, name: str, log: Sequence[LogEntry], coin: Fraction, warnings: list[str]
@@ -144,7 +156,7 @@ class _AtEachStake:
         return LogComparison(self._prizes, every.only(is_bet), impossible, *self._moments(), tail, False)
 
     def _prizes_at(self, stake: Number) -> tuple[Prizes, Counts]:
-        """With the position of each formula among them."""
+        """The prizes at one stake, and the position among them of each formula's net."""
         nets = [evaluate(formula.net, {STAKE.name: tidy(stake)}) for formula in self._formulas]
         weights = defaultdict[Number, int](int)
         for net, weight in zip(nets, self._weights, strict=True):
@@ -153,6 +165,7 @@ class _AtEachStake:
         return prizes, prizes.sizes.searchsorted(np.array(nets, float))
 
     def _work_out(self, run: slice, entries: Counts) -> None:
+        """Evaluate the formulas at a run of stakes, add to the moments, and match the entries there."""
         stakes, rounds = RationalArray.of(self._stakes[run]), self._rounds[run]
         nets = np.empty((len(self._formulas), len(rounds)))
         for batch in self._nets:
@@ -174,7 +187,10 @@ class _AtEachStake:
             self._is_paired[entries[entry][(logged.lows <= amounts) & (amounts <= logged.highs)]] = True
 
     def _record(self, entries: Counts, formulas: Counts, nets: Floats) -> None:
-        """From pairs of an entry and a formula that fits it. Of equal fits the likeliest is the nearest."""
+        """Note the prizes that each entry could be, given pairs of an entry and a formula that fits it.
+
+        Of formulas that fit equally well, the likeliest counts as the nearest.
+        """
         starts = np.flatnonzero(np.diff(entries, prepend=-1))
         own, positions, off = entries[starts], self._positions[formulas], self._logged.nets[entries] - nets
         self._first[own], self._last[own] = (f.reduceat(positions, starts) for f in (np.minimum, np.maximum))
@@ -185,7 +201,11 @@ class _AtEachStake:
         self._rounding[own] = np.where(np.abs(off[best]) > self._logged.noise[own], off[best], 0.0)
 
     def _moments(self) -> tuple[Quantity, Quantity]:
-        """What was not listed of an endless wager is bounded by counting it again at each stake."""
+        """The mean and variance of the net of the whole log.
+
+        The formulas of an endless wager leave some chance out, so it is counted again at each stake, if they
+        are few.
+        """
         if not self._prizes.unlisted:
             variance = Fraction(self._variance)
             return self._mean / self._counted.denominator, between(
@@ -203,6 +223,7 @@ class _AtEachStake:
         return _TOO_MANY, _TOO_MANY
 
     def _tail(self, every: Matched, is_bet: Flags, is_cut: bool) -> Tail:
+        """The test of the total. With one stake it is as for a proportional wager, and otherwise a bound."""
         if len(self._stakes) == 1:
             prizes, is_listed = self._prizes_at(self._stakes[0])[0], self._first >= 0
             first, last = (
@@ -236,7 +257,7 @@ def _candidates(nets: Floats, columns: Counts, ranges: Ranges) -> tuple[Counts, 
 
 
 class _StakeGroups:
-    """Near stakes are pooled, with the least, the most and the mean of each formula's nets.
+    """Pools near stakes for the Chernoff bound, keeping each formula's least, greatest and mean net.
 
     The bound on the total still holds, since pooling cannot lower a product of means (the inequality of
     arithmetic and geometric means).
@@ -258,7 +279,7 @@ class _StakeGroups:
         self._rounds[groups] += np.add.reduceat(rounds, starts)
 
     def of(self, chances: Floats) -> list[RoundGroup]:
-        """Where formulas are many, those whose nets are within about 2% are pooled too."""
+        """A group for each pool of stakes. If formulas are many, nets within about 2% are pooled too."""
         groups = []
         for least, most, sums, rounds in zip(self._least, self._most, self._sums, self._rounds, strict=True):
             order = (means := sums / rounds).argsort()

@@ -1,6 +1,8 @@
 """A wager as formulas in the stake, each with its chance, and their exact values at many stakes at once.
 
-The round does not depend on the stake. So it is counted once, for just the facts that the rules read of it.
+This is partial evaluation. The round does not depend on the stake, so it is counted once, for just the
+*facts*: the parts of the rules that do not read the stake. Putting each outcome's facts into the rules leaves
+a formula in the stake alone. Formulas are then evaluated on NumPy arrays of exact rationals.
 """
 
 from __future__ import annotations
@@ -66,6 +68,7 @@ def count_formulas(program: Program, wager: Wager, warnings: list[str]) -> Distr
 
 
 def _item(pair: Any, position: int) -> Expr:
+    """One item of an expression for a pair, which may be a choice between pairs."""
     if isinstance(pair, Cond):
         return Cond(pair.tests, tuple(_item(own, position) for own in pair.values), span=pair.span)
     item: Expr = Const(pair.value[position]) if isinstance(pair, Const) else pair.arguments[position]
@@ -73,9 +76,10 @@ def _item(pair: Any, position: int) -> Expr:
 
 
 def _split(node: Any, unknown: frozenset[str], *, is_sure: bool) -> tuple[Expr, Callable[[Value], Node]]:
-    """An expression for the facts that `node` needs, and a function that puts their values in its place.
+    """An expression for the facts that `node` needs, and a function that puts their values into `node`.
 
-    Unless `node` is sure to be reached at every stake, no part of it that could fail is worked out early.
+    A fact reads none of the `unknown` names. `is_sure` says that `node` is reached at every stake. If it may
+    not be, a part that could fail is not taken as a fact, since the game itself might never evaluate it.
     """
 
     def is_fact(part: Node) -> bool:
@@ -102,7 +106,14 @@ def _split(node: Any, unknown: frozenset[str], *, is_sure: bool) -> tuple[Expr, 
 
 
 class RationalArray(NamedTuple):
-    """Numbers as `tops` over one `bottom`. The tops are 64-bit words, or Python's numbers if they must be."""
+    """An array of exact rationals, as `numerators` over one `denominator`.
+
+    The numerators are 64-bit integers where those cannot overflow, and Python's own numbers otherwise.
+
+    >>> halves_and_thirds = RationalArray.of([Fraction(1, 2), Fraction(2, 3)])
+    >>> halves_and_thirds.numerators.tolist(), halves_and_thirds.denominator
+    ([3, 4], 6)
+    """
 
     numerators: NDArray[Any]
     denominator: int
@@ -120,23 +131,27 @@ class RationalArray(NamedTuple):
         return np.asarray(numerators / self.denominator, float)
 
     def totals(self, counts: NDArray[np.int64]) -> list[Number]:
-        """The sum of the tops in each row, with each column taken so many times."""
+        """The sum of the numerators in each row, with each column taken `counts` times."""
         is_small = self.numerators.dtype != object and _size(self.numerators) * int(counts.sum()) < _WORD
         return list((self.numerators.astype(np.int64 if is_small else object, copy=False) @ counts).tolist())
 
 
 class FormulaBatch(NamedTuple):
-    """Expressions that differ only in their numbers, such as the many wins of a slot."""
+    """Expressions that differ only in their numbers, such as the many wins of a slot, evaluated together."""
 
     rows: list[int]
     """Their positions among all the expressions."""
     members: list[Expr]
     shape: Expr
+    """What the members have in common, with a name in place of each number."""
     numbers: dict[str, RationalArray]
     """For each name in the shape but the stake, a column of what it stands for."""
 
     def at(self, stakes: RationalArray) -> RationalArray:
-        """A row for each member. The evaluator does, one by one, whatever is not done on arrays."""
+        """The values, with a row for each member and a column for each stake.
+
+        If the shape cannot be evaluated on arrays, the evaluator works out each value in turn.
+        """
         size = (len(self.rows), len(stakes.numerators))
         meter().spend(1_000)
         with suppress(_NotVectorizedError, Fault):
@@ -153,6 +168,7 @@ class FormulaBatch(NamedTuple):
 
 
 def batches(exprs: Sequence[Expr]) -> list[FormulaBatch]:
+    """Group expressions by their shape."""
     by_shape = defaultdict[Expr, dict[int, list[Number]]](dict)
     for row, expr in enumerate(exprs):
         numbers: list[Number] = []
@@ -169,7 +185,10 @@ def batches(exprs: Sequence[Expr]) -> list[FormulaBatch]:
 
 
 def _shape(expr: Expr, numbers: list[Number]) -> Expr:
-    """With a name for each number, which is added to `numbers`. Divisors stay, as arrays need just one."""
+    """`expr` with a name in place of each number, which is appended to `numbers`.
+
+    Divisors stay as they are, since an array can be divided only by a single number.
+    """
     match expr:
         case Const(value) if is_number(value):
             numbers.append(value)
@@ -182,10 +201,11 @@ def _shape(expr: Expr, numbers: list[Number]) -> Expr:
 
 
 class _NotVectorizedError(Exception):
-    """A formula has a step that is not done on arrays."""
+    """A formula has an operation that is not implemented on arrays."""
 
 
 def _vectorized(expr: Expr, names: Mapping[str, RationalArray]) -> RationalArray:
+    """Evaluate `expr` with each name standing for an array."""
     match expr:
         case _ if not expr.reads:
             if not is_number(value := evaluate(expr, {})):
@@ -236,7 +256,7 @@ def _applied(operation: op.Operator, arguments: list[RationalArray]) -> Rational
 
 
 def _aligned(left: RationalArray, right: RationalArray) -> tuple[NDArray[Any], NDArray[Any], int]:
-    """The tops of both over one bottom, and that bottom."""
+    """The numerators of both over a common denominator, and that denominator."""
     denominator = math.lcm(left.denominator, right.denominator)
     first, second = (
         _times(own.numerators, RationalArray.of([denominator // own.denominator]).numerators)
@@ -246,10 +266,12 @@ def _aligned(left: RationalArray, right: RationalArray) -> tuple[NDArray[Any], N
 
 
 def _times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """The product, in Python's own integers if 64 bits could overflow."""
     fits = max(_size(left), 1) * max(_size(right), 1) < _WORD
     kind = np.int64 if fits else object
     return np.asarray(left.astype(kind, copy=False) * right.astype(kind, copy=False))
 
 
 def _size(numerators: NDArray[Any]) -> int:
+    """The greatest absolute value."""
     return max(int(numerators.max()), -int(numerators.min()))

@@ -1,4 +1,7 @@
-"""Recorded play, as its different rows and how often each occurs."""
+"""Reading logs of play into entries: each different row of amounts, with how often it occurs.
+
+The files and DataFrames are parsed elsewhere. This module says which columns an audit needs, and checks rows.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,7 @@ _EXACTLY = 500
 
 
 class LogEntry(NamedTuple):
-    """A row of a log, with the number of rounds that are just like it."""
+    """A row of a log, with the number of rounds that are just like it, and the place of the first."""
 
     stake: Decimal
     wagered: Decimal
@@ -38,6 +41,8 @@ class LogEntry(NamedTuple):
 
 
 class LogTotals(NamedTuple):
+    """The exact sums over a whole log."""
+
     rounds: int
     stake: Fraction
     wagered: Fraction
@@ -57,6 +62,8 @@ class LogTotals(NamedTuple):
 
 
 class Log(NamedTuple):
+    """The entries of all the logs together."""
+
     entries: list[LogEntry]
     currency: str
     suspects: set[tuple[str, int]]
@@ -76,13 +83,14 @@ def read_logs(logs: Iterable[object], layout: LogLayout, wager: Wager, warnings:
 
 
 def check_sums(log: Log, impossible: Sequence[LogEntry]) -> None:
-    """A row of sums is taken for a round only if the game can make it."""
+    """Refuse a row that holds the sums of those above, unless the game could have paid it as a round."""
     for entry in impossible:
         if (entry.file, entry.line) in log.suspects:
             raise unlabelled_total("above", Spot(Place(entry.file, entry.line)))
 
 
 def _sources(logs: Sequence[object]) -> list[Path | Page]:
+    """Each log as a path or a page of cells. One that is given twice is refused."""
     sources: dict[str | int, Path | Page] = {}
     key: str | int
     for number, log in enumerate(logs, 1):
@@ -102,7 +110,7 @@ def _sources(logs: Sequence[object]) -> list[Path | Page]:
 
 
 def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
-    """The stake, the payout or the net, and the money wagered."""
+    """The columns to read: the stake, the payout or the net, and the money wagered."""
     is_needed = wager.has_raises
     why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
     if layout.net_column is None:
@@ -132,6 +140,7 @@ def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
 
 
 def _entries(rows: Iterable[LogEntry], source: str, wager: Wager, warnings: list[str]) -> list[LogEntry]:
+    """The checked rows, less those with no money at all if the wager has a stake. A warning counts those."""
     entries: list[LogEntry] = []
     idle: list[LogEntry] = []
     for entry in rows:
@@ -147,6 +156,7 @@ def _entries(rows: Iterable[LogEntry], source: str, wager: Wager, warnings: list
 
 
 def _rows(table: RowCounts, wanted: Sequence[WantedColumn], layout: LogLayout) -> Iterator[LogEntry]:
+    """The money wagered is the stake if it has no column, and a net is turned into a payout."""
     stakes, payouts, wagered = (table.columns.get(own.name, table.columns[wanted[0].name]) for own in wanted)
     if layout.net_column is not None:
         with localcontext(prec=_EXACTLY):

@@ -1,6 +1,8 @@
-"""Whether the money wagered in a round goes with its net.
+"""Finding the prize behind each payout in a log, and the rounds that the game cannot make.
 
-Finding the prize behind each payout, which may have been rounded.
+A payout may have been rounded, so it stands for a range of nets. A binary search of the sorted prizes finds
+those in the range, which may be none or several. The money wagered must also be an amount that can go with
+the net, which for a wager with raises is checked against the joint distribution of the two.
 """
 
 from __future__ import annotations
@@ -33,14 +35,17 @@ from oddsmith.questions.audit.prizes import Flags, Prizes, Ranges, may_be_unlist
 Counts: TypeAlias = NDArray[np.int64]
 
 UNLISTED, NO_PRIZE = -1, -2
-"""The positions of a net that may be in the unlisted part of an endless distribution, and of any other."""
+"""The positions given to a net that is no listed prize: if it may be an unlisted one, and if it cannot."""
 _NOISE = 1e-13
 """How far the floats of whoever wrote the log may have moved an amount, as a share of it."""
 
 
 @dataclass(frozen=True)
 class Matched:
-    """The entries of a log that have a bet, whatever they paid. Each array has an item for each."""
+    """The entries of a log that have a bet, each with the prizes that it could be.
+
+    Each array has an item for each entry, even for one whose payout is impossible.
+    """
 
     counts: Counts
     bets: Floats
@@ -52,7 +57,7 @@ class Matched:
     nearest: Counts
     """Positions among the prizes: the first, the last and the nearest that it could be."""
     rounding: Floats
-    """What the player gained by the rounding of the nearest."""
+    """What the player gained in each round by rounding, if the payout was the nearest prize."""
 
     @cached_property
     def rounds(self) -> int:
@@ -72,8 +77,9 @@ class LoggedAmounts(NamedTuple):
     stakes: Floats
     nets: Floats
     noise: Floats
+    """The most that floating-point error may have moved each net."""
     near: Ranges
-    """Of the nets."""
+    """What each net may have been."""
     wagered: Ranges
 
     @classmethod
@@ -91,9 +97,10 @@ class LoggedAmounts(NamedTuple):
 def match(
     log: Sequence[LogEntry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
 ) -> tuple[Matched, list[LogEntry]]:
-    """The entries to test, and those that the game cannot make. `go_together` judges wagered and net.
+    """The entries to test, and those that the game cannot make, for a wager that scales with its stake.
 
-    Impossible payouts are tested too. Without them, the other prizes would seem too common.
+    `go_together` says in which rounds the money wagered can go with the net. Impossible payouts are tested
+    too. Without them, the other prizes would seem too common.
     """
     logged = LoggedAmounts.of(log, coin)
     is_bet = logged.stakes > 0 if prizes.stake else np.ones(len(log), bool)
@@ -119,7 +126,11 @@ def match(
 
 
 def _coins(stakes: Floats, payouts: Floats, coin: float) -> Floats:
-    """What each payout may have been rounded to: the coin, or in a finer row its last decimal place."""
+    """The unit that each payout may have been rounded to.
+
+    It is the coin, unless the payout is no multiple of that or the stake is smaller. Then it is the row's
+    last decimal place, if that is finer.
+    """
     if not coin:
         return np.zeros(len(stakes))
     is_in_coins = _is_multiple(payouts, coin) & ((stakes >= coin) | (stakes == 0))
@@ -129,6 +140,7 @@ def _coins(stakes: Floats, payouts: Floats, coin: float) -> Floats:
 
 
 def _last_place(amounts: Floats) -> Floats:
+    """The place value of each amount's last digit, and at most 1: it is 0.01 for 2.75."""
     places = np.zeros(len(amounts))
     for place in 10.0 ** np.arange(-20, 1):
         places[_is_multiple(amounts, place)] = place
@@ -145,7 +157,10 @@ _COUNTING_SHARE = 1.0
 def check_raises(
     program: Program, wager: Wager, net: Distribution, wagered: Ranges, nets: Ranges, warnings: list[str]
 ) -> Flags:
-    """Which rounds may pair their money wagered with their net. Any may, where that cannot be known."""
+    """For each round, whether its money wagered can go with its net.
+
+    Where that cannot be known the round passes, and a warning says so.
+    """
     every = np.ones(len(nets.lows), bool)
     if not wager.has_raises:
         is_stake = wagered.hold([wager.stake])
@@ -163,7 +178,7 @@ def check_raises(
 
 
 def _paired(program: Program, wager: Wager, wagered: Ranges, nets: Ranges) -> tuple[Flags, Flags]:
-    """The rounds that are a listed pair, and those that could be an unlisted one."""
+    """The rounds whose (money wagered, net) is a listed outcome, and those that could be an unlisted one."""
     engine, line = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], wager.net))
     with pointing_at(wager.rules[0].span):
         counted = engine.count(engine.question(line), lambda counted: is_fine(counted.by_line(1)[0]))

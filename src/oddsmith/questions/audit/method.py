@@ -1,4 +1,11 @@
-"""Working out an audit."""
+"""Carrying out an audit: read the logs, match them to the wager, run both tests, and give the verdict.
+
+The two tests are joined by Bonferroni's correction: the p-value is twice the smaller of theirs. It is 0 if
+any payout is impossible.
+
+An endless wager has results that are not listed. If they are likely enough to turn up in a log of this
+length, the audit `is_cut`: the test of the total clips each net to the listed prizes.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +39,7 @@ _NOTHING_TO_TEST = Missing("does not apply: no round has a stake")
 def audit_logs(
     game: Game, logs: Iterable[object], chosen: Sequence[str], layout: LogLayout, level: Any, rounding: Any
 ) -> Audit:
+    """Test `logs` against one wager, at the confidence `level`. Payouts may be rounded to `rounding`."""
     program, warnings = program_of(game), list(game.warnings)
     confidence, coin = confidence_of(level), rounding_of(rounding)
     wager = program.wagers[name := one_wager(program, chosen, warnings)]
@@ -71,6 +79,7 @@ def audit_logs(
 
 
 def _cautions(totals: LogTotals, compared: LogComparison, is_cut: bool) -> Iterator[str]:
+    """Warnings of what the tests overlook."""
     if is_cut:
         share = percent(compared.prizes.unlisted)
         yield f"{share} of this wager's results are not listed. Only how often they came up was tested."
@@ -85,7 +94,7 @@ def _rounding_shift(totals: LogTotals, compared: LogComparison) -> float:
 
 
 def _money(totals: LogTotals, compared: LogComparison) -> dict[str, Any]:
-    """As in `analyze`, the RTP is 1 plus the net over the first stake."""
+    """The log's totals, and what was expected. As in `analyze`, the RTP is 1 + net / stake, before raises."""
     net, prizes = totals.payout - totals.wagered, compared.prizes
     mean, stake = (compared.mean, totals.stake) if totals.stake else (prizes.net.mean, prizes.stake)
     return settled(
@@ -101,7 +110,7 @@ def _money(totals: LogTotals, compared: LogComparison) -> dict[str, Any]:
 
 
 def _tests(compared: LogComparison, risk: Fraction, is_cut: bool) -> dict[str, Any]:
-    """Each of the two has half the risk."""
+    """The tests of the total and of the mix of prizes. Each has half the risk."""
     if not compared.bets.rounds:
         missing = dict.fromkeys(("rtp_p_value", "rtp_method", "mix_p_value"), _NOTHING_TO_TEST)
         return settled(**missing, prizes=(), _is_low=False)

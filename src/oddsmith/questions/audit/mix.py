@@ -1,6 +1,7 @@
 """The test of the mix of prizes: an exact binomial test of each, with Bonferroni's correction.
 
-Unlike a chi-square test, it keeps its promise however few rounds there are.
+Unlike a chi-square test, it fails an honest log no more often than it should, however few the rounds are.
+Rare prizes are pooled with their neighbours, and each pool is one test.
 """
 
 from __future__ import annotations
@@ -35,7 +36,10 @@ def audit_mix(log: Matched, prizes: Prizes, risk: Fraction) -> tuple[AuditedPriz
 
 
 def _pools(expected: Floats) -> list[range]:
-    """They depend on the number of rounds but not on the results, or the test would not be valid."""
+    """The positions of the prizes in each pool, from the expected count of each prize.
+
+    Pools depend on the number of rounds but not on the results, or the test would not be valid.
+    """
     least = _RARE
     while len(starts := list(_starts(expected.tolist(), least))) > _MOST_POOLS:
         least *= 2
@@ -43,7 +47,7 @@ def _pools(expected: Floats) -> list[range]:
 
 
 def _starts(expected: list[float], least: float) -> Iterator[int]:
-    """A common prize stands alone. Rare neighbours are pooled until the pool is common."""
+    """Where each pool starts. A prize expected `least` times stands alone. Rarer ones are pooled to that."""
     pooled = least
     for position, own in enumerate(expected):
         if pooled >= least or own >= least:
@@ -53,6 +57,11 @@ def _starts(expected: list[float], least: float) -> Iterator[int]:
 
 
 def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) -> AuditedPrize:
+    """The two-sided test of one pool, which is one of `tests`.
+
+    Rounding can hide which prize a payout is. So the test for too many counts the rounds that are surely in
+    the pool, and the test for too few counts all that may be.
+    """
     is_listed, rounds = pool.start != UNLISTED, log.rounds
     least = Fraction(sum(prizes.weights[pool.start : pool.stop]), prizes.net.denominator)
     most = least + prizes.unlisted

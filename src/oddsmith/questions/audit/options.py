@@ -1,4 +1,4 @@
-"""Reading the options of an audit."""
+"""Reading the options of an audit: the layout of the logs, the confidence, and the rounding of payouts."""
 
 from fractions import Fraction
 from os import PathLike
@@ -18,7 +18,7 @@ _LEAST_RISK = Fraction(1, 10**12)
 
 
 class LogLayout(NamedTuple):
-    """How the logs are written."""
+    """How the logs are written, as the user gave it."""
 
     stake_column: str
     payout_column: str
@@ -30,6 +30,7 @@ class LogLayout(NamedTuple):
 
     @property
     def mark(self) -> str | None:
+        """The decimal mark, if one was given."""
         if self.decimal not in (None, *MARKS, *MARKS.values()):
             raise UsageError(f'decimal must be "point" or "comma", not "{self.decimal}"')
         return self.decimal and MARKS.get(self.decimal, self.decimal)
@@ -43,6 +44,11 @@ class LogLayout(NamedTuple):
 
 
 def confidence_of(raw: Any) -> Fraction:
+    """The confidence level as a fraction.
+
+    >>> confidence_of("99%")
+    Fraction(99, 100)
+    """
     if not is_number(share := scalar(raw)) or not Fraction(1, 2) <= share <= 1 - _LEAST_RISK:
         raise UsageError(
             f"confidence must be a share from 50% to just under 100%, not {raw}", "For example: 0.99 or 99%."
@@ -51,6 +57,7 @@ def confidence_of(raw: Any) -> Fraction:
 
 
 def rounding_of(raw: Any) -> Fraction:
+    """The coin: the amount to which payouts may have been rounded. 0 means that they were not."""
     if not 0 <= (coin := amount_of(raw, "rounding", positive=False)) <= 10**9:
         raise UsageError(f"rounding must be from 0 to 1e9, not {raw}", "For example: 0.01, 0.25 or 1.")
     return coin

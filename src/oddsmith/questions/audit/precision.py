@@ -1,4 +1,7 @@
-"""How fine a verdict a log can give. These figures use the normal curve, and no verdict rests on them."""
+"""Power analysis: how small an error in the RTP a log can catch, and how many rounds would catch less.
+
+These figures use the normal approximation, and no verdict rests on them.
+"""
 
 from __future__ import annotations
 
@@ -24,13 +27,19 @@ _UNSEEN = Missing("out of reach: the tests cannot see what the unlisted results 
 
 
 def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:
-    """The `tolerance`, the `detectable_gap` and the `finer` verdicts, from the variance `of_net` in all."""
+    """The figures that follow from `of_net`, the variance of the net of the whole log.
+
+    The `tolerance` is half the width of the confidence interval for the RTP. The `detectable_gap` is the
+    error in the RTP that the test would catch nine times in ten. `finer` gives the rounds needed for smaller
+    gaps.
+    """
     if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
         return settled(tolerance=variance, detectable_gap=variance, finer=())
     with localcontext(WIDE):
         sd = Estimate.of(variance).map(Decimal.sqrt)
         tolerance = floated({"tolerance": sd * real(_z(risk / 2))})
     is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
+    # How many standard deviations off the RTP must be to fail. Mixed stakes are tested by Chernoff's bound.
     alarm = math.sqrt(2 * math.log(4 / risk)) if is_mixed else _z(risk / 4)
     if (gap := float(sd.high) * (alarm + _z(1 - _POWER))) > 1e50 or is_cut:
         return merged(tolerance, settled(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))
@@ -39,11 +48,15 @@ def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool)
 
 
 def _z(tail: float | Fraction) -> float:
+    """The standard normal score that is exceeded with this chance."""
     return -NormalDist().inv_cdf(float(tail))
 
 
 def _finer(gap: Fraction, present_gap: float, rounds: int) -> FinerVerdict:
-    """The gap shrinks as 1/√rounds. What is lacking is rounded up to two digits, being an estimate."""
+    """The rounds needed to catch `gap`, which shrinks as 1/√rounds.
+
+    The number still lacking is an estimate, so it is rounded up to two digits.
+    """
     lacking = max(math.ceil(rounds * (present_gap / gap) ** 2) - rounds, 1)
     unit = 10 ** max(len(str(lacking)) - 2, 0)
     more = -(-lacking // unit) * unit

@@ -1,4 +1,4 @@
-"""The nets that a wager can give, at its own stake."""
+"""A wager's prizes: the nets that it can give at its own stake, as sorted arrays to look payouts up in."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ _LARGEST = 10**100
 
 @dataclass(frozen=True)
 class Prizes:
+    """The listed nets and their chances, both exactly (`values`, `weights`) and as floats."""
+
     net: Distribution
     stake: Fraction
 
@@ -64,7 +66,7 @@ class Prizes:
 
 
 class Ranges(NamedTuple):
-    """What each of some amounts may have been before rounding."""
+    """An interval for each of some amounts: what it may have been before rounding."""
 
     lows: Floats
     highs: Floats
@@ -73,6 +75,7 @@ class Ranges(NamedTuple):
         return Ranges(self.lows[rows], self.highs[rows])
 
     def over(self, bets: Floats) -> Ranges:
+        """The ranges divided by the bets, which brings them to the game's own stake."""
         return Ranges(self.lows / bets, self.highs / bets)
 
     def hold(self, rising: Iterable[Number]) -> Flags:

@@ -1,4 +1,4 @@
-"""What `audit` finds."""
+"""What `audit` finds, as plain data."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ TABLES = ("figures", "prizes", "impossible", "finer")
 
 @dataclass(frozen=True, kw_only=True)
 class AuditedPrize(Record):
-    """One net at the game's own stake, or a pool of rare neighbours."""
+    """How often one net came up, at the game's own stake. Rare neighbouring nets share a row."""
 
     least_net: Figure
     greatest_net: Figure
@@ -25,6 +25,8 @@ class AuditedPrize(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ImpossiblePayout(Record):
+    """A row of the log that the game cannot make: where it first occurs, and how often."""
+
     file: str
     line: int
     stake: Fraction
@@ -72,16 +74,16 @@ class AuditFigures(Record):
     finer: tuple[FinerVerdict, ...]
     warnings: tuple[str, ...]
     _stake: Fraction = field(repr=False)
-    """The game's own."""
+    """The game's own stake."""
     _is_scaled: bool = field(repr=False)
     """Whether other stakes only multiply the nets. Otherwise the wager was worked out at each."""
     _rounding_shift: float = field(repr=False)
     """How far rounding moved the RTP, or 0 if hardly at all."""
     _has_raises: bool = field(repr=False)
     _free_rounds: int = field(repr=False)
-    """Those with a payout but no stake, which the tests leave out."""
+    """The rounds with a payout but no stake, which the tests leave out."""
     _is_low: bool = field(repr=False)
     """Whether the total is in its lower tail. In a skewed game it can be below the mean and in the upper."""
     _rounding_gain: float = field(repr=False)
     _unclear_rounds: int = field(repr=False)
-    """Those whose payout could be a rounding of more than one prize."""
+    """The rounds whose payout could be a rounding of more than one prize."""

@@ -1,9 +1,11 @@
-"""A wager with its stake left open, to be worked out at any stake that a log has.
+"""A wager with its stake as a free variable, so that it can be evaluated at any stake that a log has.
 
-Most wagers are proportional: k times the stake gives k times the net. That includes those with plain
-prizes, such as `prize = 50`, which are for the file's own stake. Any other wager is taken as it is written,
-except that money which the round works out, such as a slot's win, still grows with the stake. The round
-cannot read the stake, so that money is always for the file's own.
+Most wagers are proportional: k times the stake gives k times the net. That is shown from the form of the
+rules, as homogeneity of degree 1. It includes wagers with plain prizes, such as `prize = 50`, which are for
+the file's own stake.
+
+Any other wager is taken as it is written, except that money which the round works out, such as a slot's win,
+still grows with the stake. The round cannot read the stake, so that money is always for the file's own.
 """
 
 from __future__ import annotations
@@ -50,6 +52,7 @@ def with_open_stake(game: Game, name: str) -> Program | None:
 
 
 def at_stake(wager: Wager, stake: Fraction) -> Wager:
+    """A wager from `with_open_stake`, with a number in place of `STAKE`."""
     return _changed(replace(wager, stake=stake), lambda x: substitute(x, STAKE.name, Const(tidy(stake))))
 
 
@@ -73,9 +76,9 @@ def _reloaded(game: Game, name: str) -> tuple[Program, str]:
 
 
 def _renamed(table: dict[str, Any], alias: str) -> dict[str, Any]:
-    """A wager or rule with `stake` for the param that is its whole stake, as in `stake = "price"`.
+    """A wager's or rule's table, with `stake` written for the param `alias`, as when `stake = "price"`.
 
-    A formula that divides by the param, as `50 * stake / price` does, has it as a fixed unit, and is kept.
+    A formula that divides by the param, as `50 * stake / price` does, uses it as a fixed unit, and is kept.
     """
     name = re.compile(rf"""('[^']*'|"[^"]*")|(?<![\w.]){alias}\b(?!\s*=[^=])""")
     return table | {
@@ -86,6 +89,7 @@ def _renamed(table: dict[str, Any], alias: str) -> dict[str, Any]:
 
 
 def _changed(wager: Wager, change: Callable[[Expr], Expr]) -> Wager:
+    """The wager with `change` applied to each rule's condition, net and money wagered."""
     rules = (
         replace(x, when=x.when and change(x.when), net=change(x.net), wagered=x.wagered and change(x.wagered))
         for x in wager.rules
@@ -101,7 +105,7 @@ def _reads_stake(expr: Expr) -> bool:
 
 
 def _in_money(expr: Expr, bet: Expr) -> Expr:
-    """An amount, with the round's money in it multiplied by `bet`."""
+    """An amount, with any money that the round works out multiplied by `bet`."""
     match expr:
         case _ if not _reads_stake(expr):
             return expr if _is_written(expr) else Apply(op.MULTIPLY, (expr, bet))
@@ -118,7 +122,7 @@ def _in_money(expr: Expr, bet: Expr) -> Expr:
 
 
 def _in_test(expr: Expr, bet: Expr) -> Expr:
-    """What is compared with the stake is money too."""
+    """A condition, with whatever it compares with the stake treated as money, as in `_in_money`."""
     match expr:
         case Apply(operator, sides) if operator in _COMPARISONS and any(map(_is_in_stakes, sides)):
             return expr.map(lambda own: _in_money(own, bet))
@@ -145,7 +149,10 @@ def _is_written(expr: Expr) -> bool:
 
 
 def _is_proportional(rule: Rule) -> bool:
-    """A prize that is written as a gain with the stake back, `40 + stake`, is as plain as `net = 40`."""
+    """Whether a rule applies alike at every stake, and its amounts are plain or multiples of the stake.
+
+    A prize that is written as a gain with the stake back, `40 + stake`, is as plain as `net = 40`.
+    """
     amount = _without_stake(rule.net, op.SUBTRACT)
     if amount is not rule.net and not _reads_stake(gain := _without_stake(amount, op.ADD)):
         amount = gain

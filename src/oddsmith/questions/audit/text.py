@@ -1,7 +1,4 @@
-"""What an audit found, in words.
-
-An audit as a sheet.
-"""
+"""An audit as a document: its findings in sentences, then the tables and notes that support them."""
 
 from __future__ import annotations
 
@@ -83,7 +80,10 @@ def _tests(audit: AuditFigures) -> Iterator[Block]:
 
 
 def _p(p_value: float) -> str:
-    """Two digits, rounded up so that a bound stays one. Digits past the ninth are noise."""
+    """A p-value to two digits, rounded up so that it is still an upper bound.
+
+    Digits past the ninth are rounding error, and are dropped first.
+    """
     if 0 < p_value < 1e-12:
         return "<1e-12"
     return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{p_value:.9g}')):g}"
@@ -127,6 +127,7 @@ _MOST_TOLD = 3
 
 
 def findings(audit: AuditFigures, money: Money) -> Iterator[str]:
+    """The verdict, and then each thing that the tests found, a sentence or two for each."""
     rounds = counted(audit.rounds, "round")
     yield f"{audit.name}: the log is {audit.verdict} with the game ({rounds}, {level(audit)} confidence)."
     if audit.impossible:
@@ -148,22 +149,24 @@ def level(audit: AuditFigures) -> str:
 
 
 def points(gap: Shown) -> str:
-    """A difference between two RTPs."""
+    """A difference between two RTPs, in percentage points."""
     text = percent(gap).replace(">99.99", "100").removesuffix("%")
     return f"{text} point{'s' * (text != '1')}"
 
 
 def moved(shift: float) -> str:
+    """The words for how far rounding moved the RTP."""
     return f"{'raised' if shift > 0 else 'lowered'} the RTP by about {points(abs(shift))}"
 
 
 def nets(prize: AuditedPrize, money: Money) -> str:
+    """The net, or the range of nets, that a row of prizes stands for."""
     ends = dict.fromkeys(money(net, signed=True) for net in (prize.least_net, prize.greatest_net))
     return "too rare to list" if prize.least_net is None else " to ".join(ends)
 
 
 def as_logged(amount: Fraction, money: Money) -> str:
-    """With every digit, since the last may be what is wrong with it."""
+    """An amount with every digit, since the last may be what is wrong with it."""
     if (amount * 10_000).denominator == 1:
         return money(amount)
     digits = f"{Decimal(abs(amount.numerator)) / amount.denominator:,f}"

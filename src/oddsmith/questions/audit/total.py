@@ -1,4 +1,9 @@
-"""The test of the RTP: the chance of a total as low, or as high, as the log's."""
+"""The test of the RTP: the chance of a total net as low, or as high, as the log's.
+
+If all the stakes are equal, that chance comes from the distribution of the total, the n-fold convolution of
+one round's. Otherwise, or if that is too costly, it is bounded from above by `chernoff.py`. Either way the
+p-value is never too small.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +31,8 @@ _SIX_DIGITS = 1e-6
 
 
 class Tail(NamedTuple):
+    """The chance of a total at least as low as the log's if it `is_low`, or else at least as high."""
+
     chance: float
     """The true chance is no more than this."""
     is_exact: bool
@@ -33,13 +40,15 @@ class Tail(NamedTuple):
 
     @property
     def p_value(self) -> float:
+        """The two-sided p-value: twice the chance."""
         return min(max(2 * self.chance, LEAST_CHANCE), 1.0)
 
 
 def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
-    """Where rounding hides the prize, each tail takes the one that is kindest to the game.
+    """The less likely of the two tails of the log's total.
 
-    If it `is_cut`, no net counts as more than the highest listed prize, or as less than the lowest.
+    Where rounding hides which prize a payout is, each tail takes the one that is kindest to the game. If it
+    `is_cut`, no net counts as more than the highest listed prize, or as less than the lowest.
     """
     tails = [_bounded(log, prizes, is_cut, is_low=True), _bounded(log, prizes, is_cut, is_low=False)]
     if not is_cut and log.bets.min() == log.bets.max() and min(x.chance for x in tails) > LEAST_CHANCE:
@@ -54,7 +63,11 @@ def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
 def bounded_tail(
     total: float, groups: Sequence[RoundGroup], unlisted: float, is_cut: bool, *, is_low: bool
 ) -> Tail:
-    """If the nets were cut off at the listed prizes, an unlisted one is at worst the last of those."""
+    """One tail, by the Chernoff bound.
+
+    If it `is_cut`, nets were clipped to the listed prizes, so an unlisted one is at worst the most extreme of
+    those.
+    """
     if is_low:
         total, groups = -total, [-group for group in groups]
     if is_cut:
@@ -63,6 +76,7 @@ def bounded_tail(
 
 
 def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
+    """One tail of the total of a wager that scales with its stake, by the Chernoff bound."""
     positions = log.last if is_low else log.first
     nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
     if is_cut:
@@ -73,7 +87,7 @@ def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tai
 
 
 def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
-    """From the distribution of the total, which can be had when all the stakes are equal."""
+    """The lower and upper tails, from the distribution of the total. All the stakes must be equal."""
     chances = dict(zip(prizes.values, prizes.chances.tolist(), strict=True))
     whole = Sum(Listing.of(chances, doubt=float(prizes.unlisted)), log.rounds)
     most, least = _total(log, prizes, log.last), _total(log, prizes, log.first)
@@ -86,6 +100,7 @@ def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
 
 
 def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
+    """The log's total, with each entry as the prize at its position, or as logged if it has none."""
     listed = positions >= 0
     counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))
     others = zip(log.counts[~listed].tolist(), log.nets[~listed].tolist(), strict=True)
@@ -94,5 +109,6 @@ def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
 
 
 def _tail(chance: Estimate, is_known: bool, *, is_low: bool) -> Tail:
+    """The tail is exact if rounding leaves the total known, and the chance is right to six digits."""
     low, high = float(chance.low), float(chance.high)
     return Tail(high, is_known and high - low <= _SIX_DIGITS * high, is_low)

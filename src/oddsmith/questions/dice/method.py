@@ -1,4 +1,4 @@
-"""Analysing dice notation, by way of the game that it stands for."""
+"""Analysing dice notation: it is translated into a game with a measure for each notation, for `analyze`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,14 @@ from oddsmith.questions.analyze.method import analyze_round
 def analyze_dice(
     notations: Sequence[str], out_of: int | None, exact: bool
 ) -> tuple[Analysis, dict[str, Any]]:
-    """The figures of each notation, and the game that gives them, shaped like its file."""
+    """The figures of each notation, and the game that gives them, as the contents of a game file.
+
+    An error in that game is restated in terms of the notation that the user typed.
+
+    >>> analysis, _ = analyze_dice(["2d6"], None, False)
+    >>> analysis.measures["2d6"].mean
+    Fraction(7, 1)
+    """
     dice = dice_of(notations)
     try:
         analysis = analyze_round(dice.game(), [], out_of, exact)

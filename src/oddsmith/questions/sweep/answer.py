@@ -1,4 +1,4 @@
-"""The answer of `sweep` as users hold it: its figures, with their text, tables and JSON."""
+"""`Sweep`, the public result of `sweep`: the figures, with their text, table, chart and JSON."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Sweep(Result, SweepFigures):
 
 
 def _key(name: str) -> str:
-    """A param may be named like one of a row's own keys."""
+    """The JSON key of a varied name. It gets the prefix "params." if a row has such a key of its own."""
     return f"params.{name}" if name in ("value", *BESIDE) else name
 
 

@@ -1,4 +1,9 @@
-"""A sweep's charts: lines, a surface or a heatmap, with the places where the game is fair."""
+"""A sweep's charts: lines, a surface or a heatmap, with the places where the game is fair.
+
+Those are the zeros of the expected value. They are interpolated linearly between points on a line, and traced
+as a contour (by marching squares) on a grid. Throughout, `values` holds the figure and `means` the expected
+value, with a row for each value of the second name, and NaN where there is none.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +51,7 @@ _BUNCHED, _SPREAD_OUT, _LARGEST = 100, 1_000, 10**300
 
 @dataclass(frozen=True)
 class _VariedAxis:
-    """One varied name as an axis."""
+    """One varied name as an axis: its values, and the place of each on the axis."""
 
     name: str
     axis: Axis
@@ -55,6 +60,7 @@ class _VariedAxis:
 
 
 def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
+    """`chart` is "lines", "surface" or "heatmap", or None for whichever suits the varied values."""
     varied_axes = [_varied_axis(sweep, name) for name in sweep.vary]
     shape = [len(varied.values) for varied in varied_axes]
     rows = {tuple(row.at.values()): row for row in sweep.rows}
@@ -88,13 +94,14 @@ def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
 
 
 def _default_chart(varied_axes: Sequence[_VariedAxis]) -> str:
-    """A surface would join categories as if there were something between them."""
+    """Categories get a heatmap, since a surface would join them as if there were something between."""
     if len(varied_axes) == 1 or any(len(varied.values) == 1 for varied in varied_axes):
         return "lines"
     return "heatmap" if any(varied.axis.categories for varied in varied_axes) else "surface"
 
 
 def _figure_axis(sweep: SweepFigures, values: Floats) -> Axis:
+    """The axis of the figure: linear, or logarithmic if the values are far apart (signed, if it must be)."""
     words, kind = described(sweep.show)
     unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
     name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
@@ -129,13 +136,14 @@ def _signed_log_note(axis: Axis, values: Floats) -> str:
 
 
 def _float(figure: Shown) -> float:
-    """Not a number if there is none, or it is too large to draw."""
+    """The figure as a float: NaN if there is none, or it is too large to draw."""
     return (
         float(central(figure)) if figure is not None and -_LARGEST < central(figure) < _LARGEST else math.nan
     )
 
 
 def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
+    """Numbers are set out to scale, on a log axis if they spread out fast. Other values are categories."""
     values = list(dict.fromkeys(sweep.vary[name]))
     if not all(
         is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
@@ -157,6 +165,7 @@ def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
 
 
 def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, means: Floats) -> Panel:
+    """A line along `x` for each value of `by`. If those are many, a colour ramp replaces the legend."""
     is_ramp = by is not None and len(by.values) > MOST_SERIES
     marks: list[Mark] = []
     for i, ys in enumerate(values.tolist()):
@@ -177,17 +186,17 @@ def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, m
 
 
 def _heights(axis: Axis, values: Floats, means: Floats) -> Floats:
-    """What the height of a fair place is interpolated from.
+    """The heights to interpolate between, to mark the places where the game is fair.
 
-    A figure that changes sign just where the expected value does is 0 there, which interpolating
-    its logarithm would miss.
+    They are `values`, with one exception. On a signed log axis, a figure that changes sign just where the
+    expected value does is 0 there, which interpolating its logarithm would miss.
     """
     signs = np.sign(np.nan_to_num(values)) * np.sign(np.nan_to_num(means))
     return values * 0 if axis.knee and not signs.min() < 0 < signs.max() else values
 
 
 def _crossings(means: Floats) -> Iterator[float]:
-    """The positions, whole or between, at which these are 0. There are none if all are."""
+    """The indices, whole or interpolated, at which `means` is 0. There are none if it is 0 throughout."""
     if np.nan_to_num(means).any():
         yield from map(float, np.flatnonzero(means == 0))
     for i in np.flatnonzero(np.sign(means[:-1]) * np.sign(means[1:]) < 0):
@@ -195,6 +204,7 @@ def _crossings(means: Floats) -> Iterator[float]:
 
 
 def _at(values: Sequence[float], position: float) -> float:
+    """Linear interpolation at a fractional index."""
     before, after = values[math.floor(position)], values[math.ceil(position)]
     return before + (after - before) * (position % 1)
 
@@ -202,6 +212,7 @@ def _at(values: Sequence[float], position: float) -> float:
 def _field(
     x: _VariedAxis, y: _VariedAxis, axis: Axis, values: Floats, means: Floats, *, is_solid: bool
 ) -> Panel:
+    """A surface if it `is_solid`, or else a heatmap, with the contour along which the game is fair."""
     if is_solid and min(values.shape) < 2:
         raise UsageError("a surface needs two or more values of each name", "Choose lines or heatmap.")
     marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]

@@ -1,4 +1,4 @@
-"""What a figure is called in words, and what it is measured in."""
+"""The words and the unit for a figure, from its dotted name (`show`), such as "player.p_ahead"."""
 
 from __future__ import annotations
 
@@ -64,6 +64,13 @@ _WORDS = {
 
 
 def described(show: str) -> tuple[str, FigureKind]:
+    """The figure's name in words, and whether it is a share, money or a plain number.
+
+    >>> described("player.p_ahead")
+    ('chance of ending ahead', 'share')
+    >>> described("measures.total.mean")
+    ('mean of total', 'number')
+    """
     section, key = show.partition(".")[0], show.rpartition(".")[2]
     if asked := re.fullmatch(_CHANCE_OF_A_VALUE, show):
         what = asked[1].removeprefix("measures.").rstrip(".") if section == "measures" else "the net"

@@ -1,4 +1,8 @@
-"""Finding any one figure of `analyze` or `forecast` by its name, with no more work than it takes."""
+"""Computing any one figure of `analyze` or `forecast`, given its name, with no more work than it takes.
+
+The name is the figure's path in that command's JSON, such as "player.p_ahead" or "wagers.six.house_edge".
+`figure_path` parses it, and a `FigureFinder` computes just the wager, measure or section that holds it.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +55,7 @@ _BY_VALUE: dict[str, Callable[[Distribution, Fraction], Share]] = {
 
 
 class UnknownFigureError(UsageError):
-    """The name is wrong, and would be at every point."""
+    """The figure's name is wrong. That is so at every point, so it ends the sweep."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,9 @@ class FigurePath:
     """A figure's name, taken apart."""
 
     section: str
-    """One of a forecast's, one of `_OF_ONE_ROUND`, or "error_bound"."""
+    """A section of a forecast, one of `_OF_ONE_ROUND`, or "error_bound"."""
     owner: str | None
-    """The wager, measure or set of reels that it is of."""
+    """The wager, measure or set of reels that the figure belongs to."""
     keys: tuple[str, ...]
     among: tuple[str, ...] = ()
     """The wagers that were chosen, which settle the stake that a set of reels is held against."""
@@ -76,7 +80,10 @@ class FigurePath:
 
 
 def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str]) -> FigurePath:
-    """The keys of the JSON, joined by dots. A wager's figure needs no more than its own name."""
+    """Parse a figure's name: the keys of the JSON, joined by dots.
+
+    A figure of a wager or a slot may be named alone, as in "house_edge". It is then of the chosen wager.
+    """
     program, (section, _, rest) = program_of(game), show.partition(".")
     if section in _OF_ONE_ROUND:
         owner = _owner_in(show, _owners(program, section))
@@ -102,6 +109,7 @@ def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str
 
 
 def _owners(program: Program, section: str) -> Collection[str]:
+    """The wagers, measures or sets of reels that a section can have figures of."""
     if section == "slots":
         return [name for name in program.wagers if _reels_of(program, name)]
     return (
@@ -110,6 +118,7 @@ def _owners(program: Program, section: str) -> Collection[str]:
 
 
 def _owner_in(show: str, owners: Collection[str]) -> str:
+    """The owner that `show` names. A name may hold dots, so the longest that fits is taken."""
     section, _, rest = show.partition(".")
     owner = max((name for name in owners if f"{rest}.".startswith(f"{name}.")), key=len, default=None)
     if owner is None:
@@ -125,15 +134,19 @@ def _reels_of(program: Program, wager: str) -> set[str]:
 
 
 def _names(kind: Any) -> list[str]:
+    """The names of the fields of a type of result, less its notes and bounds."""
     return [own.name for own in fields(kind) if own.name not in BESIDE]
 
 
 def _keys(kind: type[Record]) -> list[str]:
+    """The figures of a section of a forecast, with one for each level of its quantiles."""
     levels = [f".{level}" for level in LEVELS]
     return [name + end for name in _names(kind) for end in (levels if name.endswith("quantiles") else [""])]
 
 
 class Found(NamedTuple):
+    """A computed figure, with its note if it has one."""
+
     figure: Computed
     """It is a `Rough` if it is known too roughly to use."""
     note: str
@@ -142,9 +155,9 @@ class Found(NamedTuple):
 
 
 class FigureFinder:
-    """One figure of one game. A round is counted once, however many ways it is then played.
+    """Computes one figure of one game. The round is counted once, however many ways it is then played.
 
-    `check` is given the game and the rules that can apply, once a wager has been counted.
+    `check` is called with the game and the rules that can apply, once a wager has been counted.
     """
 
     def __init__(self, game: Game, path: FigurePath, check: Callable[[Game, LiveRules], None]) -> None:
@@ -175,12 +188,14 @@ class FigureFinder:
 
     @property
     def expected_value(self) -> Fraction | Approximate | None:
+        """The wager's mean net in one round, if the figure is of a wager and that mean is known."""
         if self._path.is_of_one_round:
             return self._round.expected_value if isinstance(self._round, WagerResult) else None
         mean = self._net.mean
         return None if isinstance(mean, Missing) or is_wide(mean) else mean
 
     def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
+        """The figure when the game is played as `play` says. A figure of one round ignores that."""
         section, keys = self._path.section, self._path.keys
         if section == "slots" and isinstance(self._round, WagerResult):
             slots, _ = analyze_slots(self._program, {self._owner: self._round})
@@ -219,7 +234,7 @@ class FigureFinder:
 
 
 def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult:
-    """Against the same stake as in `analyze`, but with no count of the whole round."""
+    """The figures of a set of reels, against the same stake as in `analyze`, without counting the round."""
     wagers = program.wagers
     staked = [x for x in select_wagers(program, chosen) if wagers[x].stake and reels in _reels_of(program, x)]
     main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
@@ -227,6 +242,7 @@ def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult
 
 
 def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:
+    """One of `_FROM_THE_PLAYER`, from one player's `own` figure. The players are independent."""
     if key == "mean_net":
         return -players * own
     meter().spend(players * (own.denominator.bit_length() - 1) * 10)
@@ -234,7 +250,10 @@ def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:
 
 
 def _chance_of(values: Distribution, key: str, written: str) -> Computed:
-    """By the value, since its row may move as the params do, or not be there."""
+    """The chance of exactly, at least or at most a value.
+
+    It is looked up by value and not by row, since a value's row may move with the params, or not be there.
+    """
     if (value := number_of(written)) is None:
         raise UnknownFigureError(f'"{written}" is not a number', f"For example: distribution.{key}.7.")
     made = settled(**{key: values.probability(_BY_VALUE[key](values, value))})
@@ -243,6 +262,7 @@ def _chance_of(values: Distribution, key: str, written: str) -> Computed:
 
 
 def _inside(whole: Record, keys: Sequence[str]) -> tuple[Computed, str]:
+    """The figure and its note, found by following `keys` through records, tables and rows."""
     found: Any = whole
     for position, key in enumerate(keys):
         owner = found

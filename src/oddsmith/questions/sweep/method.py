@@ -1,4 +1,8 @@
-"""Working out a sweep, point by point."""
+"""Computing a sweep: the figure is evaluated at each point of the grid in turn.
+
+Each point has the limit on steps to itself. One that fails gets a note in place of a value, and the sweep
+goes on, unless the fault would be the same at every point or no point has a value.
+"""
 
 from __future__ import annotations
 
@@ -31,6 +35,7 @@ _MOST_WARNINGS = 5
 def sweep_over(
     game: Game, vary: Vary, show: str, chosen: Sequence[str], options: PlayOptions, exact: bool
 ) -> Sweep:
+    """The figure named `show`, at every combination of the values in `vary`."""
     survey = Survey(game, names := varied(game, vary), show, chosen, options)
     warnings = list(survey.warnings)
     if len(params := [name for name in names if not name.option]) == 1:

@@ -1,4 +1,8 @@
-"""Reading what a sweep varies."""
+"""Parsing what a sweep varies: a name, and a list of values and ranges.
+
+`dice=1..6` is whole numbers, `win=1.1..2:10` is ten evenly spaced values, and `lose=0.1,0.5` is a list. A
+comma may also mark thousands, and text that could be read both ways is refused.
+"""
 
 from __future__ import annotations
 
@@ -28,13 +32,16 @@ _FORMS = Text(Tip.FORMS_OF_A_RANGE)
 
 @dataclass(frozen=True)
 class Varied:
+    """One varied name, with its values in the order given."""
+
     name: str
     values: tuple[Value, ...]
     option: str | None
-    """The option of `forecast` that it is, unless it is a param."""
+    """The option of play that the name stands for, or None if it is a param."""
 
 
 def varied(game: Game, vary: Vary) -> list[Varied]:
+    """Read and check one or two names, given as "name=values" or as a mapping from name to values."""
     if isinstance(vary, Mapping):
         pairs = list(vary.items())
     else:
@@ -54,7 +61,10 @@ def varied(game: Game, vary: Vary) -> list[Varied]:
 
 
 def _varied(game: Game, name: str, written: Any) -> Varied:
-    """A game's own param hides an option of the same name, which "play." then reaches."""
+    """Read one name and its values.
+
+    If a param has the name of an option of play, the name means the param, and "play.NAME" means the option.
+    """
     settable = program_of(game).settable
     own = None if head_of(name) in settable else name.removeprefix("play.").replace("-", "_")
     if own is not None and own not in PlayOptions._fields:
@@ -90,7 +100,13 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
 
 
 def _parts(text: str) -> list[str]:
-    """The values and ranges of a list. A comma parts them, unless it can only be marking thousands."""
+    """Split a list into its values and ranges, at each comma that is not marking thousands.
+
+    >>> _parts("1,2,5..8")
+    ['1', '2', '5..8']
+    >>> _parts("1,000, 2,000")
+    ['1,000', '2,000']
+    """
     spaced = [part.strip() for part in re.split(r",\s", text)]
     has_zeros = re.search(r"\d,0\d\d(?!\d)", text)
     numbers = [number.strip() for part in spaced for number in re.split(r"\.\.|:", part) if "," in number]
@@ -124,6 +140,7 @@ def _is_in_order(parts: list[str]) -> bool:
 
 
 def _values(text: str, is_count: bool) -> list[Value]:
+    """One value, or all those of a range `first..last` or `first..last:size`. Counts are rounded."""
     start, dots, rest = text.partition("..")
     if not dots:
         if not text:

@@ -1,4 +1,4 @@
-"""What `sweep` finds."""
+"""What `sweep` finds, as plain data, and the names of its tables and charts."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ CHARTS = ("lines", "surface", "heatmap")
 
 @dataclass(frozen=True, kw_only=True)
 class SweepRow(Record):
+    """The figure at one point."""
+
     at: Mapping[str, Value]
     """The value of each varied name."""
     value: Computed
@@ -35,12 +37,13 @@ class SweepFigures:
     warnings: tuple[str, ...]
     _title: str = field(repr=False)
     _held: str = field(repr=False)
-    """How the game is played, in so far as that is not varied."""
+    """A sentence with the options of play that are held fixed."""
     _money: frozenset[str] = field(repr=False)
     """The varied names that are amounts of money."""
     _exact: bool = field(repr=False)
 
 
 def check_chart(chart: str | None, names: int) -> None:
+    """Refuse a chart that needs more varied names than there are."""
     if names == 1 and chart not in (None, "lines"):
         raise UsageError(f"a {chart} needs two varied names", "Add a second --vary, or choose lines.")

@@ -1,4 +1,8 @@
-"""One figure of a game, at any values of the names that are varied."""
+"""One figure of a game as a function of the varied names, for `sweep` and `solve --until` to evaluate.
+
+A varied name is a param or an option of play. A new value of a param means loading the game and counting its
+round again. A new value of an option does not, so counted rounds are cached by the values of the params.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ _KEPT = 1_000
 
 
 class Survey:
-    """What is the same at every point: the game, the figure, and how the game is otherwise played."""
+    """Holds what is the same at every point: the game, the figure's name, and the options not varied."""
 
     def __init__(
         self, game: Game, names: Sequence[Varied], show: str, chosen: Sequence[str], options: PlayOptions
@@ -47,7 +51,7 @@ class Survey:
         self._is_checked = False
 
     def at(self, values: Sequence[Value], warnings: list[str]) -> tuple[FigureFinder, Play]:
-        """The game's figure and its play, with each name at its value."""
+        """The finder of the figure and the play to give it, with each varied name at its value."""
         pairs = list(zip(self._names, values, strict=True))
         finder, said = self._loaded(tuple((name.name, value) for name, value in pairs if not name.option))
         warnings += said
@@ -58,7 +62,7 @@ class Survey:
         return finder, here.over(play, is_varied=is_varied or self.path.is_of_one_round)
 
     def forget(self) -> None:
-        """Drop the rounds that have been counted."""
+        """Empty the cache of counted rounds."""
         self._loaded.cache_clear()
 
     def _load(self, settings: tuple[tuple[str, Value], ...]) -> tuple[FigureFinder, tuple[str, ...]]:
@@ -66,13 +70,13 @@ class Survey:
         return FigureFinder(changed, self.path, self._check_rules), changed.warnings
 
     def _check_rules(self, game: Game, applied: LiveRules) -> None:
-        """A rule that is refused is so at every point, so only the first that is counted is checked."""
+        """Check for idle rules at the first point that is counted. A refusal holds at every point."""
         if not self._is_checked:
             idle_rules(game, applied, tries_others=False)
             self._is_checked = True
 
     def held(self) -> str:
-        """How the game is played, in so far as that is not varied and bears on the figure."""
+        """A sentence with the options of play that are held fixed. It is empty for a figure of one round."""
         if self.path.is_of_one_round:
             return ""
         play, money = self.play, Money(self.game.currency)

@@ -1,4 +1,4 @@
-"""A sweep as a sheet."""
+"""A sweep as a document: a sentence with the least and greatest values, then the table of points."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ _MOST_COLUMNS, _MOST_PLACES = 12, 12
 
 
 def explain(sweep: SweepFigures) -> Sheet:
+    """Two names get a two-way table if it fits and no fractions are wanted. Otherwise a point is a row."""
     words, show = described(sweep.show)[0], writer(sweep.show, sweep.currency)
     rows = sweep.rows[:MOST_ROWS]
     cells = [show(read(row, "value")) for row in rows]
@@ -49,7 +50,7 @@ def explain(sweep: SweepFigures) -> Sheet:
 
 
 def label(value: Value) -> str:
-    """A short decimal is given in full, so that close values can be told apart."""
+    """A varied value as text. A short decimal is given in full, so that close values can be told apart."""
     if isinstance(value, bool) or not is_number(value):
         return clipped(spelling(value, isinstance(value, bool)))
     return decimal(value, digits=5, places=_MOST_PLACES if decimal_text(value, _MOST_PLACES) else 2)

@@ -1,4 +1,7 @@
-"""The charts `exactly`, `at_least` and `at_most`. What shares a unit is overlaid in one panel."""
+"""The charts `exactly`, `at_least` and `at_most`: the probability mass function and its two running totals.
+
+Distributions whose values are of one kind share a panel. Whatever cannot be drawn is named in a note.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -86,6 +89,7 @@ def chance_chart(
 
 
 def _suits_bands(game: Game, rows: Rows) -> bool:
+    """Whether to try drawing a distribution by size of win: the game has reels, or a long table of prizes."""
     return bool(program_of(game).reels) or (len(rows) > _MOST_PRIZES and is_prize_table(rows._distribution))
 
 

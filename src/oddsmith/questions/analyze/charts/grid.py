@@ -1,4 +1,4 @@
-"""The chart `grid`: for two dice, a cell for each pair of faces."""
+"""The chart `grid`: the sample space of two dice, with a cell for each pair of faces, coloured by result."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -62,6 +62,7 @@ def _of_measure(name: str, measure: Measure, pairs: Pairs) -> Panel:
 
 
 def _of_wager(wager: Wager, pays: Sequence[PayResult], pairs: Pairs, money: Money) -> Panel:
+    """Cells are coloured by rule. They show a value that decides the result if there is one, else the net."""
     outcomes = [(position, by) for position, by, _ in pairs.results]
     as_listed = sorted(set(outcomes), key=lambda outcome: (outcome[0], order(outcome[1])))
     keys = {
@@ -98,6 +99,7 @@ def _candidates(wager: Wager, pairs: Pairs) -> Iterator[tuple[str, list[Value]]]
 
 
 def _parts(node: Node) -> Iterator[Expr]:
+    """The compound expressions in `node`, itself included."""
     if isinstance(node, Apply | Cond | Fold):
         yield node
     if isinstance(node, Apply | Cond):
@@ -105,7 +107,7 @@ def _parts(node: Node) -> Iterator[Expr]:
 
 
 def _determines_result(values: Sequence[Value], results: Sequence[Value]) -> bool:
-    """Whether these values say more than yes or no, and are all that the result turns on."""
+    """Whether these are numbers or texts, not just 0 and 1, and equal ones always have the same result."""
     different = set(values)
     is_plain = all(is_number(value) or isinstance(value, str) for value in different)
     return (
@@ -114,6 +116,7 @@ def _determines_result(values: Sequence[Value], results: Sequence[Value]) -> boo
 
 
 def spelled(value: Value, is_truth: bool = False) -> str:
+    """A value as a label, with a true minus sign."""
     text = spelling(value, is_truth)
     return text.replace("-", "−") if is_number(value) else text
 

@@ -1,4 +1,8 @@
-"""Overlaying distributions: the axes that suit their values, and the marks that suit those."""
+"""A panel of distributions on shared axes, with the scales and marks that suit their values.
+
+The x axis is linear, logarithmic, signed logarithmic (symlog) or by rank, which spaces the values evenly. The
+marks are bars, stems, a frequency polygon or, for running totals, steps.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +50,8 @@ CHANCE_LABELS = {
 
 
 class ValueKind(Enum):
+    """What the values of a distribution are. Only distributions of one kind share a panel."""
+
     NET, NUMBER, TRUTH, TEXT = auto(), auto(), auto(), auto()
 
     @property
@@ -55,6 +61,8 @@ class ValueKind(Enum):
 
 @dataclass(frozen=True)
 class Overlay:
+    """One panel. `chart` is "exactly", "at_least" or "at_most"."""
+
     kind: ValueKind
     series: Sequence[ChanceSeries]
     chart: str
@@ -119,7 +127,7 @@ class Overlay:
 
     @cached_property
     def _knee(self) -> float:
-        """For a signed log axis, which has a place for 0 and for losses. It is 0 for any other axis."""
+        """Where a signed log axis turns linear, to have a place for 0 and losses. 0 for any other axis."""
         if self._sizes is None or self._log_x:
             return 0
         least, most = self._sizes
@@ -153,12 +161,13 @@ class Overlay:
         return self.money(value) if self.kind is ValueKind.NET else decimal(value)
 
     def _rank_names(self) -> list[str]:
-        """In full, if rounding would make two the same."""
+        """The labels of an axis by rank. They are written in full if rounding would make two the same."""
         names = list(map(self._spell, self._values))
         return names if len(set(names)) == len(names) else list(map(spelling, self._values))
 
     @cached_property
     def _places(self) -> dict[Value, float]:
+        """The position of each value on the x axis."""
         if self._by_rank:
             return {value: rank for rank, value in enumerate(self._values)}
         if self._log_x:
@@ -184,7 +193,7 @@ class Overlay:
         return Bars(one.name, xs, ys, _BAR * room, one.texts)
 
     def _top_prize(self) -> Iterator[Reference]:
-        """The far end of a prize table is named, as it is the hardest to read and the first looked for."""
+        """A label at the far end of a prize table, which is the hardest to read and the first looked for."""
         one, *others = self.series
         if not others and is_prize_table(whole := one.distribution):
             end = one.far_end
@@ -193,7 +202,7 @@ class Overlay:
             yield Reference(f"{which}: {self._spell(end)} ({rarity})", self._places[end], is_faint=True)
 
     def _side_by_side(self, one: ChanceSeries, ys: Sequence[float | None]) -> Mark:
-        """Those that have a value share its place."""
+        """One series of a grouped bar chart. The series that have a value divide its place among them."""
         sharing = {v: [other for other in self.series if v in other.shares] for v in self._values}
         width = _BAR / max(2, *map(len, sharing.values()))
         xs = [
@@ -204,7 +213,7 @@ class Overlay:
         return Bars(one.name, xs, ys, width, one.texts)
 
     def _polygon(self, one: ChanceSeries, ys: Sequence[float | None]) -> Line | None:
-        """A line, if the values nearly fill a lattice. It drops to 0 where one cannot occur."""
+        """A frequency polygon, if the values nearly fill a lattice. It drops to 0 where one cannot occur."""
         values = list(one.shares)
         if self._by_rank or self._sizes or self._log_y or len(values) < 3:
             return None

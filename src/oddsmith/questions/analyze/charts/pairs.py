@@ -1,4 +1,4 @@
-"""A measure whose every value is a pair, as a heatmap of chances."""
+"""The joint distribution of a measure whose every value is a pair, as a heatmap of chances."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _DWARFED = 100
 
 
 def are_pairs(rows: Rows) -> bool:
-    """A poker hand is a tuple of two as well, but of another type."""
+    """Whether every value is a list of two. A poker hand is a tuple of two as well, but of a subclass."""
     return all(type(value) is tuple and len(value) == 2 for value in rows._distribution.shown)
 
 

@@ -1,4 +1,4 @@
-"""A distribution cut down to what a chart can show, with the words for what was cut."""
+"""One series of a chart: a distribution cut down to what can be shown, with notes on what was cut."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class ChanceSeries:
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Rows, chart: str, quota: int) -> ChanceSeries:
-        """`quota` is how many values it may have, if they are not numbers."""
+        """`quota` is the most values to show, if they are not numbers."""
         whole = rows._distribution
         shown = set(_middle(whole) if whole.numeric else _likeliest(whole)[:quota])
         shares = {value: columns[_COLUMNS[chart]] for value, *columns in rows._ladder if value in shown}
@@ -69,7 +69,10 @@ class ChanceSeries:
         return [weight / whole for weight in weights]
 
     def notes(self, spell: Callable[[Value], str], chosen: str = "") -> Iterator[str]:
-        """`chosen` says which values are shown, if they are not numbers and not simply the likeliest."""
+        """Notes on the values that are left out, and on the error of approximate chances.
+
+        `chosen` says which values are shown, if they are not numbers and not simply the likeliest.
+        """
         whole, values = self.distribution, list(self.shares)
         if left_out := whole.denominator - sum(whole.weights[value] for value in values):
             shown = chosen or f"the {len(values):,} likeliest values"
@@ -116,6 +119,7 @@ def is_prize_table(whole: Distribution) -> bool:
 
 
 def _middle(whole: Distribution) -> list[Value]:
+    """The values to show. A long or endless distribution loses its far tails, unless it is a prize table."""
     values = whole.shown
     if (len(values) <= _LONG and not whole.rest) or is_prize_table(whole):
         return values

@@ -1,4 +1,7 @@
-"""A slot's wins by size. They have thousands of values, over several powers of ten."""
+"""A panel for a slot's wins, which take thousands of values over several powers of ten.
+
+The chart `exactly` is a histogram with edges at 1, 2, 5, 10 and so on. The others are steps on a log axis.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ from oddsmith.questions.analyze.charts.series import MOST_NAMED
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 
 _WIDE, _WIDEST = 100, 10**12
-"""How many times the least size above 0 the greatest must be, and may be."""
+"""The range in which the ratio of the greatest size to the least above 0 must lie."""
 _FAR_TAIL = 10**9
 """An endless distribution loses the tail that has less than 1 chance in this many."""
 _STEPS_PER_DECADE = 200
@@ -70,7 +73,7 @@ class SizeSeries:
         return self.size(self.values[-1])
 
     def bands(self, edges: Sequence[Fraction]) -> list[Share]:
-        """The weight of 0, then from each edge up to the next, and from the last on."""
+        """The weight of size 0, then of sizes from each edge up to the next, and from the last edge on."""
         under = [self.whole.below(self.value(edge)) for edge in edges]
         steps = pairwise([(0, 0), *under, (self.whole.denominator,) * 2])
         return [(max(after[0] - before[1], 0), after[1] - before[0]) for before, after in steps]
@@ -132,4 +135,5 @@ def _staircase(one: SizeSeries, chart: str) -> Line:
 
 
 def _log(top: int, bottom: int) -> float:
+    """The logarithm of a ratio whose terms may be too large for floats."""
     return math.log10(top) - math.log10(bottom)

@@ -1,10 +1,7 @@
-"""The warning for a slot whose figures could not all be pinned down.
+"""The slot figures of each wager that depends on a spin: volatility index, top award and bands of win size.
 
-Wins by their size, in multiples of the stake.
-
-The figures that a game has because it has reels.
-
-Which reels a wager or a measure depends on.
+All follow from the distribution of the net, which is already counted. The volatility index is z times the
+standard deviation per unit staked. A backward slice of the round finds the reels that a wager depends on.
 """
 
 from __future__ import annotations
@@ -58,7 +55,7 @@ def _spun(expr: Expr, body: Body) -> Iterator[str]:
 
 
 Z = Fraction("1.645")
-"""The trade's rounding of the normal score for 90% confidence, on both sides."""
+"""The normal score for two-sided 90% confidence, rounded as PAR sheets round it."""
 
 
 def analyze_slots(
@@ -77,6 +74,7 @@ def analyze_slots(
 
 
 def analyze_slot(wager: WagerResult) -> SlotResult:
+    """The slot figures of one wager."""
     per_stake = ratio(quantity(wager, "variance"), wager.stake**2, NO_STAKE)
     best = quantity(wager, "best_net")
     p_best = best if isinstance(best, Missing) else wager._net.probability(wager._net.at(best))
@@ -91,7 +89,7 @@ def analyze_slot(wager: WagerResult) -> SlotResult:
 
 
 def _narrowed_rtp(rtp: Quantity, chance: Quantity, low: int, high: int | None) -> Quantity:
-    """A band returns from `low` to `high` times its chance."""
+    """Narrow the bounds on a band's RTP, which must lie between `low` and `high` times its chance."""
     if isinstance(chance, Missing):
         return rtp
     least, most = enclosure(chance).low, enclosure(chance).high
@@ -99,7 +97,10 @@ def _narrowed_rtp(rtp: Quantity, chance: Quantity, low: int, high: int | None) -
 
 
 def bands(wager: WagerResult) -> tuple[Band, ...]:
-    """The first holds the rounds that return nothing, or less, and is left out of the second."""
+    """The rounds, grouped by what comes back, in multiples of the stake.
+
+    The first band holds those that return nothing, or less. The second holds those above 0 and under 1.
+    """
     net, stake = wager._net, wager.stake
 
     def band(low: int, high: int | None, chance: Quantity, mean: Quantity) -> Band:
@@ -122,7 +123,7 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
 
 
 _GOOD_ENOUGH = Fraction(1, 10**6)
-"""The width of a bound, as a share of its figure or of 1."""
+"""The widest bound that needs no warning, as a share of its figure, or of 1 if that is more."""
 _ADVICE = Text(
     "A large feature is exact if it only adds up its wins, and any multiplier stops changing.\n",
     Tip.SIMULATE,
@@ -130,6 +131,7 @@ _ADVICE = Text(
 
 
 def wide_bound_warnings(name: str, wager: WagerResult, slot: SlotResult) -> Iterator[str]:
+    """A warning that names those of a slot's figures that are missing or have wide bounds, if any are."""
     figures = {
         "the RTP" if wager.stake else "the mean": [wager.expected_value],
         "the variance": [wager.variance],

@@ -1,6 +1,7 @@
-"""How often each symbol pays at each length, counted a reel at a time and not a screen at a time.
+"""One spin of a set of reels: its symbols, and how often each pays at each length in the cycle.
 
-The figures of one set of reels.
+Hits are counted by dynamic programming, a reel at a time, so no screen is ever listed. Means add, so that
+gives the exact return of a spin even though the wins on one screen are not independent.
 """
 
 import math
@@ -24,7 +25,7 @@ _NO_WAGER = Missing("does not apply: no wager with a stake depends on these reel
 
 
 class Hits(NamedTuple):
-    """Wins that are all alike, and how many of them the cycle holds."""
+    """Wins of one symbol, length and amount, and how many `times` they occur in the cycle."""
 
     symbol: Symbol
     length: int
@@ -86,6 +87,7 @@ def _win(reels: Reels, symbol: Symbol, length: int, hits: list[Hits], stake: Fra
 
 
 def hits_in_cycle(reels: Reels) -> Iterator[Hits]:
+    """Every win that a spin can give: on lines or on ways, and then by scatters."""
     if reels.lines is None:
         for symbol in reels.paying:
             yield from _on_ways(reels, symbol)
@@ -96,7 +98,7 @@ def hits_in_cycle(reels: Reels) -> Iterator[Hits]:
 
 
 def _on_lines(reels: Reels, lines: int) -> Iterator[Hits]:
-    """Over the cycle, each row of a reel shows each stop of its strip equally often. So lines are alike."""
+    """Count one line and multiply: over the cycle, each row shows each stop of a strip equally often."""
     screens = Counter({reels.unread: 1})
     for moves, strip in zip(readings(reels), reels.strips, strict=True):
         further = Counter[LineState]()
@@ -109,7 +111,10 @@ def _on_lines(reels: Reels, lines: int) -> Iterator[Hits]:
 
 
 def _on_ways(reels: Reels, symbol: Symbol) -> Iterator[Hits]:
-    """A way is one cell from each reel so far, and it pays if the next reel cannot carry it on."""
+    """The wins of one symbol in a ways game, grouped by their wilds' multiplier.
+
+    A way is one cell from each of the first reels. It pays at its length if the next reel cannot extend it.
+    """
     ways = Counter[Number]({1: 1})
     for length, strip in enumerate(reels.strips, start=1):
         meter().spend(10 * len(ways) * len(strip))
@@ -132,6 +137,7 @@ def _endings(reels: Reels, symbol: Symbol, length: int) -> int:
 
 
 def _of_scatter(reels: Reels, symbol: Symbol) -> Iterator[Hits]:
+    """The screens with each count of a scatter, by convolving the counts in each reel's window."""
     screens = Counter({0: 1})
     for windows in reels.windows:
         shown, further = Counter(window.count(symbol) for window in windows), Counter[int]()

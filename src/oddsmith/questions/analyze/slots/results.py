@@ -1,4 +1,7 @@
-"""What `analyze` finds about a game with reels."""
+"""What `analyze` finds about a game with reels, as plain data.
+
+The *cycle* is the number of ways in which the reels can stop: the product of the lengths of the strips.
+"""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,6 +12,8 @@ from oddsmith.questions.analyze.slots.bands import Band
 
 @dataclass(frozen=True, kw_only=True)
 class SymbolResult(Record):
+    """One symbol of a set of reels."""
+
     symbol: str
     role: str
     """It is "wild", "scatter" or "plain"."""
@@ -57,7 +62,7 @@ class ReelsResult(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class SlotResult(Record):
-    """What the trade asks of a wager that depends on a spin, beyond its `WagerResult`."""
+    """The slot figures of a wager that depends on a spin, beyond those in its `WagerResult`."""
 
     hit_one_in: Figure
     z: Fraction

@@ -1,4 +1,4 @@
-"""A slot's figures for people, as a PAR sheet sets them out."""
+"""A slot's figures as text and tables, set out as in a PAR sheet."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -28,7 +28,7 @@ _A_HIT = {"line": "a winning line", "way": "a winning way", "scatter": "a screen
 
 
 def of_wager(title: str, wager: WagerResult, slot: SlotResult, money: Money, exact: bool) -> Iterator[Block]:
-    """For a wager with a stake, and an RTP that is known."""
+    """The headline and tables of a wager. It must have a stake, and an RTP that is known."""
     yield Answer(f"{title}: {', '.join(_headlines(wager, slot))}.")
     yield Grid([], list(_figures(wager, slot, money, exact)), "<<")
     if len(wager.pays) > 2:
@@ -91,12 +91,14 @@ def band_label(band: Band) -> str:
 
 
 def of_reels(sets: Mapping[str, ReelsResult], money: Money, names_wager: bool) -> Iterator[Block]:
+    """The tables of each set of reels. With `names_wager`, a note says whose stake each RTP is a share of."""
     for name, reels in sets.items():
         yield from _of_one_set(name, reels, money, names_wager)
     yield from map(Note, how_to_read(sets.values()))
 
 
 def of_shape(name: str, reels: ReelsResult) -> str:
+    """A sentence with the numbers of reels, rows, and lines or ways, and the cycle."""
     paths = counted(reels.ways, "way") if reels.ways else counted(reels.lines or 0, "line")
     shape = f"{counted(len(reels.stops), 'reel')}, {counted(reels.rows, 'row')} and {paths}"
     return f'The reels "{name}": {shape}, with a cycle of {reels.cycle:,}.'
@@ -140,6 +142,7 @@ def win_label(win: WinResult) -> str:
 
 
 def how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:
+    """The notes that explain the table of wins."""
     if kinds := {win.kind for reels in sets for win in reels.wins}:
         yield f"A hit is {listed([words for kind, words in _A_HIT.items() if kind in kinds], 'or')}."
         yield '"1 in" is the spins for each hit, on average.'
@@ -147,12 +150,12 @@ def how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:
 
 
 def one_in(spins: Shown) -> str:
-    """To three digits, or as a whole number if that has more."""
+    """The N of "1 in N": to three digits, or as a whole number if that has more."""
     return decimal(spins, digits=3, places=0)
 
 
 def fine_percent(share: Shown) -> str:
-    """To the four decimals that a PAR sheet has."""
+    """A percentage to the four decimals that a PAR sheet has."""
     if isinstance(share, Approximate):
         return within(share, fine_percent, scale=100)
     return decimal(share * 100, places=4) + "%" if isinstance(share, Fraction) else percent(share)
