@@ -18,7 +18,7 @@ from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.charts import chart_of
-from oddsmith.questions.simulate.scene import Scene, Spread, Trail
+from oddsmith.questions.simulate.scene import Frequencies, Scene, Trail
 
 CHARTS = ["paths", "average", "histogram", "house"]
 
@@ -40,7 +40,7 @@ def sampled(last):
 
 
 def spread_of(values):
-    return Spread(*(side.astype(float) for side in np.unique(values, return_counts=True)))
+    return Frequencies(*(side.astype(float) for side in np.unique(values, return_counts=True)))
 
 
 def by_rounds(plan, count, random):
@@ -133,7 +133,7 @@ def every_path(rounds, nets, bet_for, start):
 
 
 def ending_on(values, counts, scene=None):
-    endings = Spread(np.array(values, float), np.array(counts, float))
+    endings = Frequencies(np.array(values, float), np.array(counts, float))
     return replace(scene or scene_of("chuck-a-luck", rounds=2), endings=endings, wins=None)
 
 

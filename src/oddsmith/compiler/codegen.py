@@ -23,8 +23,8 @@ from oddsmith.compiler.instructions import (
     POINTER,
     UNCHECKED,
     WORD,
-    Builder,
-    Operand,
+    FunctionBuilder,
+    IRValue,
 )
 
 
@@ -46,7 +46,7 @@ def _routine_of(function: Any) -> Routine:
     return Routine.parse(inspect.getsource(function), function.__globals__)
 
 
-class Unit:
+class CompilationUnit:
     """The functions of one program. Each is written anew for the functions that it is given.
 
     Each stores its result through its first argument, and returns 0 or the reason why it halted.
@@ -56,7 +56,7 @@ class Unit:
         self.module = ir.Module()
         self._written: dict[tuple[Any, ...], ir.Function] = {}
 
-    def call(self, to: Builder, function: Any, arguments: Sequence[Operand]) -> Operand:
+    def call(self, to: FunctionBuilder, function: Any, arguments: Sequence[IRValue]) -> IRValue:
         routine = function if isinstance(function, Routine) else _routine_of(function)
         passed = [argument for argument in arguments if isinstance(argument, ir.Value)]
         key = (routine, *(getattr(argument, "type", argument) for argument in arguments))
@@ -69,21 +69,21 @@ class Unit:
                 made.attributes.add("noinline")
             own = iter(made.args[1:])
             given = [next(own) if isinstance(argument, ir.Value) else argument for argument in arguments]
-            _Writer(self, made, routine).write(given)
+            _FunctionCompiler(self, made, routine).write(given)
         reason = to.call(self._written[key], [result := to.local(WORD), *passed])
         to.halt_if(to.is_true(reason), reason)
         return to.load(result, typ=WORD)
 
 
-class _Writer:
-    def __init__(self, unit: Unit, function: ir.Function, routine: Routine) -> None:
-        self.unit, self.to, self.routine = unit, Builder(function), routine
-        self.places: dict[str, tuple[Operand, ir.Type]] = {}
+class _FunctionCompiler:
+    def __init__(self, unit: CompilationUnit, function: ir.Function, routine: Routine) -> None:
+        self.unit, self.to, self.routine = unit, FunctionBuilder(function), routine
+        self.places: dict[str, tuple[IRValue, ir.Type]] = {}
         self.functions: dict[str, Any] = {}
         self.targets: dict[object, ir.Block] = {}
         """Where `break`, `continue` and each label lead."""
 
-    def write(self, arguments: Sequence[Operand]) -> None:
+    def write(self, arguments: Sequence[IRValue]) -> None:
         for parameter, value in zip(self.routine.syntax.args.args, arguments, strict=True):
             if isinstance(value, ir.Value):
                 self.assign(ast.Name(parameter.arg), value)
@@ -94,7 +94,7 @@ class _Writer:
         self.to.position_at_end(self.to.on_halt)
         self.to.ret(self.to.load(self.to.reason, typ=WORD))
 
-    def give(self, value: Operand) -> None:
+    def give(self, value: IRValue) -> None:
         self.to.store(value, self.to.function.args[0])
         self.to.ret(WORD(0))
 
@@ -147,7 +147,7 @@ class _Writer:
             case _:
                 raise TypeError(f"cannot compile {ast.unparse(node)}")
 
-    def assign(self, target: ast.expr, value: Operand) -> None:
+    def assign(self, target: ast.expr, value: IRValue) -> None:
         if isinstance(target, ast.Name) and target.id not in self.places:
             self.places[target.id] = self.to.local(value.type), value.type
         self.to.store(value, self.places[target.id][0] if isinstance(target, ast.Name) else self.cell(target))
@@ -162,11 +162,11 @@ class _Writer:
         self.to.position_at_end(end)
         self.targets = around
 
-    def break_unless(self, test: Operand) -> None:
+    def break_unless(self, test: IRValue) -> None:
         self.to.cbranch(self.to.is_true(test), rest := self.to.append_basic_block(), self.targets[ast.Break])
         self.to.position_at_end(rest)
 
-    def count(self, target: ast.expr, start: Operand, stop: Operand, body: Sequence[ast.stmt]) -> None:
+    def count(self, target: ast.expr, start: IRValue, stop: IRValue, body: Sequence[ast.stmt]) -> None:
         self.to.store(start, counter := self.to.local(WORD))
         with self.loop():
             self.break_unless(self.to.test("<", number := self.to.load(counter, typ=WORD), stop))
@@ -189,7 +189,7 @@ class _Writer:
 
     # Expressions
 
-    def value(self, node: ast.expr) -> Operand:
+    def value(self, node: ast.expr) -> IRValue:
         to = self.to
         match node:
             case ast.Constant(int(number)):
@@ -231,7 +231,7 @@ class _Writer:
                 return known(to, *given) if known else self.unit.call(to, function, given)
         raise TypeError(f"cannot compile {ast.unparse(node)}")
 
-    def choose(self, test: ast.expr, *values: ast.expr) -> Operand:
+    def choose(self, test: ast.expr, *values: ast.expr) -> IRValue:
         chosen = self.to.local(WORD)
         with self.to.if_else(self.to.is_true(self.value(test))) as branches:
             for branch, value in zip(branches, values, strict=True):
@@ -239,13 +239,13 @@ class _Writer:
                     self.to.store(self.value(value), chosen)
         return self.to.load(chosen, typ=WORD)
 
-    def cell(self, node: Any) -> Operand:
+    def cell(self, node: Any) -> IRValue:
         position = self.position(getattr(node.slice, "lower", node.slice))
         cell = self.to.gep(self.value(node.value), [position], inbounds=True, source_etype=WORD)
         cell.type = POINTER
         return cell
 
-    def position(self, node: ast.expr) -> Operand:
+    def position(self, node: ast.expr) -> IRValue:
         if isinstance(node, ast.BinOp) and type(node.op) in UNCHECKED:
             return UNCHECKED[type(node.op)](self.to, self.position(node.left), self.position(node.right))
         return self.value(node)

@@ -10,13 +10,13 @@ from oddsmith.compiler import words
 
 WORD, WIDE, BIT, POINTER = ir.IntType(64), ir.IntType(128), ir.IntType(1), ir.PointerType()
 
-Operand: TypeAlias = Any
+IRValue: TypeAlias = Any
 """A value of LLVM's."""
-Instruction: TypeAlias = Callable[..., Operand]
-"""Takes a `Builder` and the operands."""
+Instruction: TypeAlias = Callable[..., IRValue]
+"""Takes a `FunctionBuilder` and the operands."""
 
 
-class Builder(ir.IRBuilder):  # type: ignore[misc]
+class FunctionBuilder(ir.IRBuilder):  # type: ignore[misc]
     """Writes one function, and knows where that goes when it halts."""
 
     def __init__(self, function: ir.Function) -> None:
@@ -26,12 +26,12 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
         self.reason = self.local(WORD)
         self.on_halt = self.append_basic_block()
 
-    def local(self, kind: ir.Type, count: int = 1) -> Operand:
+    def local(self, kind: ir.Type, count: int = 1) -> IRValue:
         place = self._locals.alloca(ir.ArrayType(kind, count))
         place.type = POINTER
         return place
 
-    def cbranch(self, test: Operand, yes: ir.Block, no: ir.Block) -> Operand:
+    def cbranch(self, test: IRValue, yes: ir.Block, no: ir.Block) -> IRValue:
         """In a game of chance, a branch that could be guessed is the exception."""
         branch = super().cbranch(test, yes, no)
         branch.set_metadata("unpredictable", self.module.add_metadata([]))
@@ -46,20 +46,20 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
         self.branch(target)
         self.position_at_end(target)
 
-    def halt_if(self, test: Operand, reason: Operand = WORD(words.OVERFLOW)) -> None:  # noqa: B008
+    def halt_if(self, test: IRValue, reason: IRValue = WORD(words.OVERFLOW)) -> None:  # noqa: B008
         self.store(reason, self.reason)
         super().cbranch(test, self.on_halt, rest := self.append_basic_block()).set_weights([1, 10_000])
         self.position_at_end(rest)
 
-    def is_true(self, word: Operand) -> Operand:
+    def is_true(self, word: IRValue) -> IRValue:
         return self.icmp_signed("!=", word, WORD(0))
 
-    def test(self, symbol: str, a: Operand, b: Operand) -> Operand:
+    def test(self, symbol: str, a: IRValue, b: IRValue) -> IRValue:
         return self.zext(self.icmp_signed(symbol, a, b), WORD)
 
 
 def _checked(name: str) -> Instruction:
-    def write(to: Builder, a: Operand, b: Operand) -> Operand:
+    def write(to: FunctionBuilder, a: IRValue, b: IRValue) -> IRValue:
         pair = getattr(to, f"s{name}_with_overflow")(a, b)
         to.halt_if(to.extract_value(pair, 1))
         return to.extract_value(pair, 0)
@@ -67,7 +67,7 @@ def _checked(name: str) -> Instruction:
     return write
 
 
-def _divided(to: Builder, a: Operand, b: Operand) -> tuple[Operand, Operand]:
+def _divided(to: FunctionBuilder, a: IRValue, b: IRValue) -> tuple[IRValue, IRValue]:
     """The machine rounds towards zero, and Python down."""
     to.halt_if(to.icmp_signed("==", b, WORD(0)))
     to.halt_if(to.and_(to.icmp_signed("==", a, WORD(words.LEAST)), to.icmp_signed("==", b, WORD(-1))))
@@ -76,7 +76,7 @@ def _divided(to: Builder, a: Operand, b: Operand) -> tuple[Operand, Operand]:
     return to.sub(to.sdiv(a, b), to.zext(is_past, WORD)), to.add(rest, to.select(is_past, b, WORD(0)))
 
 
-def _shifted_product(to: Builder, a: Operand, b: Operand, bits: Operand) -> Operand:
+def _shifted_product(to: FunctionBuilder, a: IRValue, b: IRValue, bits: IRValue) -> IRValue:
     return to.trunc(to.lshr(to.mul(to.zext(a, WIDE), to.zext(b, WIDE)), to.zext(bits, WIDE)), WORD)
 
 
@@ -85,20 +85,24 @@ def _chosen(symbol: str) -> Instruction:
 
 
 COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-UNCHECKED: dict[type, Instruction] = {ast.Add: Builder.add, ast.Sub: Builder.sub, ast.Mult: Builder.mul}
+UNCHECKED: dict[type, Instruction] = {
+    ast.Add: FunctionBuilder.add,
+    ast.Sub: FunctionBuilder.sub,
+    ast.Mult: FunctionBuilder.mul,
+}
 OPERATORS: dict[type, Instruction] = {
     ast.Add: _checked("add"),
     ast.Sub: _checked("sub"),
     ast.Mult: _checked("mul"),
     ast.FloorDiv: lambda to, a, b: _divided(to, a, b)[0],
     ast.Mod: lambda to, a, b: _divided(to, a, b)[1],
-    ast.LShift: Builder.shl,
-    ast.RShift: Builder.ashr,
-    ast.BitAnd: Builder.and_,
-    ast.BitOr: Builder.or_,
-    ast.BitXor: Builder.xor,
+    ast.LShift: FunctionBuilder.shl,
+    ast.RShift: FunctionBuilder.ashr,
+    ast.BitAnd: FunctionBuilder.and_,
+    ast.BitOr: FunctionBuilder.or_,
+    ast.BitXor: FunctionBuilder.xor,
     ast.USub: lambda to, a: _checked("sub")(to, WORD(0), a),
-    ast.Invert: Builder.not_,
+    ast.Invert: FunctionBuilder.not_,
     ast.Not: lambda to, a: to.test("==", a, WORD(0)),
 }
 FUNCTIONS: dict[object, Instruction] = {
@@ -106,11 +110,11 @@ FUNCTIONS: dict[object, Instruction] = {
     max: _chosen(">"),
     abs: lambda to, a: _chosen(">")(to, a, OPERATORS[ast.USub](to, a)),
     words.scratch: lambda to, size: to.local(WORD, size.constant),
-    words.wrapping_sum: Builder.add,
-    words.wrapping_product: Builder.mul,
+    words.wrapping_sum: FunctionBuilder.add,
+    words.wrapping_product: FunctionBuilder.mul,
     words.shifted_product: _shifted_product,
-    words.unsigned_shift: Builder.lshr,
+    words.unsigned_shift: FunctionBuilder.lshr,
     words.unsigned_less: lambda to, a, b: to.zext(to.icmp_unsigned("<", a, b), WORD),
     words.bit_length: lambda to, a: to.sub(WORD(64), to.ctlz(a, BIT(0))),
-    words.bit_count: Builder.ctpop,
+    words.bit_count: FunctionBuilder.ctpop,
 }

@@ -7,8 +7,8 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 
-from oddsmith.compiler.codegen import Unit
-from oddsmith.compiler.instructions import POINTER, WORD, Builder
+from oddsmith.compiler.codegen import CompilationUnit
+from oddsmith.compiler.instructions import POINTER, WORD, FunctionBuilder
 
 _SMALL, _LARGE = 5_000, 20_000
 """In instructions. Between these, LLVM chooses which calls to write out."""
@@ -18,11 +18,11 @@ class CompiledFunction:
     """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
 
     def __init__(self, function: Any, arrays: int, *given: Any) -> None:
-        unit = Unit()
+        unit = CompilationUnit()
         start = ir.Function(unit.module, ir.FunctionType(WORD, [POINTER] * arrays), "start")
         for array in start.args:
             array.add_attribute("noalias")
-        to = Builder(start)
+        to = FunctionBuilder(start)
         fixed = [_constant(unit.module, each) if isinstance(each, list) else each for each in given]
         to.ret(unit.call(to, function, [*start.args, *fixed]))
         to.position_at_end(to.on_halt)

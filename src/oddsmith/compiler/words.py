@@ -76,6 +76,6 @@ def leave(label: int) -> NoReturn:
     raise NotImplementedError("Python has no such jump, so this runs only as machine code")
 
 
-def apart(function: _Function) -> _Function:
+def noinline(function: _Function) -> _Function:
     """Marks a function that is too large to be written out wherever it is called."""
     return function

@@ -1,4 +1,4 @@
-"""A crew of Dask workers. The scheduler gives the work of one that dies to another."""
+"""A executor of Dask workers. The scheduler gives the work of one that dies to another."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ import oddsmith
 from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.sampling.executors import Executor, ExecutorError
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.workers import Worker
+from oddsmith.sampling.workers import ChunkWorker
 
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 4, 10
 _SECONDS_BETWEEN_POLLS, _SECONDS_TO_ANSWER, _MOST_SILENCES = 0.5, 5, 3
@@ -38,8 +38,8 @@ def on_cluster(job: Job, address: str) -> Iterator[Executor]:
     with _connected(address) as client, closing(_Monitor(client, address)) as monitor:
         executor, packed = client.get_executor(pure=False), pickle.dumps(job)
 
-        def submit(stint: Chunk, seconds: float) -> Future[ChunkResult]:
-            call = _sealed(_work_on, _version(), packed, pickle.dumps(stint), seconds)
+        def submit(chunk: Chunk, seconds: float) -> Future[ChunkResult]:
+            call = _sealed(_work_on, _version(), packed, pickle.dumps(chunk), seconds)
             future: Future[ChunkResult] = executor.submit(pickle.loads, call)
             return future
 
@@ -125,7 +125,7 @@ class _Monitor:
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Refuse before the work. Each stint is checked too, for workers that join or answer later."""
+    """Refuse before the work. Each chunk is checked too, for workers that join or answer later."""
     with suppress(TimeoutError):
         call = _sealed(_check_version, _version())
         replies = client.run(pickle.loads, call, on_error="return", callback_timeout=_SECONDS_TO_ANSWER)
@@ -171,14 +171,14 @@ def _check_version(version: str) -> None:
         raise _OtherCodeError
 
 
-def _work_on(version: str, job: bytes, stint: bytes, seconds: float) -> ChunkResult:
+def _work_on(version: str, job: bytes, chunk: bytes, seconds: float) -> ChunkResult:
     _check_version(version)
     with _ONE_COMPILES:
         worker = _worker(job)
-    return worker.work(pickle.loads(stint), seconds)
+    return worker.work(pickle.loads(chunk), seconds)
 
 
 @lru_cache(maxsize=2)
-def _worker(job: bytes) -> Worker:
+def _worker(job: bytes) -> ChunkWorker:
     """A job travels packed, so that a process reads and compiles it once."""
-    return Worker(pickle.loads(job))
+    return ChunkWorker(pickle.loads(job))

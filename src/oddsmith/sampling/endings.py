@@ -10,7 +10,7 @@ import numpy as np
 from oddsmith.compiler.runtime.bankrolls import DOUBTED, FATE, ON_TARGET, RUINED, SEAT, WINS
 from oddsmith.compiler.runtime.seats import DETAIL_OF_CHARTS, next_mark
 from oddsmith.sampling.arrays import ExactArray
-from oddsmith.sampling.bankrolls import Purse
+from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.histograms import Histogram
 
 
@@ -36,11 +36,11 @@ class Endings:
         return Endings(self.counts + later.counts, *histograms, takings, slacks)
 
     @classmethod
-    def of(cls, seats: ExactArray, purse: Purse, first_table: int) -> Endings:
-        size = purse.terms.players
-        each = purse.standing(seats.reshape(-1, 1, SEAT))
-        together = each if size == 1 else purse.standing(seats.reshape(-1, size, SEAT))
-        (start, pool), (table_start, _) = purse.marks(1), purse.marks(size)
+    def of(cls, seats: ExactArray, bankrolls: Bankrolls, first_table: int) -> Endings:
+        size = bankrolls.terms.players
+        each = bankrolls.standing(seats.reshape(-1, 1, SEAT))
+        together = each if size == 1 else bankrolls.standing(seats.reshape(-1, size, SEAT))
+        (start, pool), (table_start, _) = bankrolls.reference_keys(1), bankrolls.reference_keys(size)
         is_behind, beats_pool = ~each.has_some | (each.keys < start), each.has_some & (each.keys > pool)
         holds = {
             "ahead": each.has_some & (each.keys > start),
@@ -62,7 +62,7 @@ class Endings:
             Histogram.of(each.keys[each.has_some]),
             Histogram.of(together.keys[together.has_some]),
             Histogram.of(seats[:, WINS].astype(np.int64)),
-            _takings(-purse.rough_nets(together, size), first_table),
+            _takings(-bankrolls.rough_nets(together, size), first_table),
             (each.slack, together.slack),
         )
 

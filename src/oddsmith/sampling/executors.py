@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oddsmith.errors import UsageError
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.workers import Worker
+from oddsmith.sampling.workers import ChunkWorker
 
 
 class ExecutorError(UsageError):
@@ -18,20 +18,20 @@ class ExecutorError(UsageError):
 
 class Executor(NamedTuple):
     submit: Callable[[Chunk, float], Future[ChunkResult]]
-    """Takes a stint, and the seconds after which to give it back unfinished."""
+    """Takes a chunk, and the seconds after which to give it back unfinished."""
     threads: Callable[[], int]
     """How many there are now."""
     seconds: float
-    """How long a stint should take, so that handing it out costs little."""
+    """How long a chunk should take, so that handing it out costs little."""
 
 
 @contextmanager
 def on_threads(job: Job, threads: int) -> Iterator[Executor]:
-    worker = Worker(job)
+    worker = ChunkWorker(job)
     with ThreadPoolExecutor(threads) as pool:
         try:
             yield Executor(
-                lambda stint, seconds: pool.submit(worker.work, stint, seconds), lambda: threads, 0.1
+                lambda chunk, seconds: pool.submit(worker.work, chunk, seconds), lambda: threads, 0.1
             )
         finally:
-            worker.is_dismissed.set()
+            worker.is_cancelled.set()

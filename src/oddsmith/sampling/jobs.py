@@ -11,15 +11,15 @@ from oddsmith.compiler.words import fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
 from oddsmith.sampling.arrays import ExactArray
-from oddsmith.sampling.bankrolls import Purse
+from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.scripts import Script
+from oddsmith.sampling.scripts import RoundScript
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    script: Script
-    purse: Purse
+    script: RoundScript
+    purse: Bankrolls
     rounds: int | None
     repeats: int
     seed: int
@@ -42,12 +42,12 @@ class Job:
             return self.script.translation
         return "" if all(map(fits, self.purse.rules)) else "its amounts of money do not fit in 64 bits"
 
-    def check_size(self, tally: Counter[Outcome]) -> None:
-        """Refuse to go on counting the answers to a question that has too many."""
-        if len(tally) > meter().limits.rows:
-            ((position, size),) = Counter(question for question, _ in tally).most_common(1)
-            question = list(self.script.questions)[position]
-            with pointing_at(self.script.span_of(question)):
+    def check_size(self, counts: Counter[Outcome]) -> None:
+        """Refuse to go on counting the answers to a observable that has too many."""
+        if len(counts) > meter().limits.rows:
+            ((position, size),) = Counter(observable for observable, _ in counts).most_common(1)
+            observable = list(self.script.observables)[position]
+            with pointing_at(self.script.span_of(observable)):
                 hint = "Round it to fewer values, as in x // 100 * 100."
                 meter().check("rows", size, "this has had {} different values so far", hint)
 
@@ -66,14 +66,14 @@ class Chunk:
 
 @dataclass(frozen=True)
 class ChunkResult:
-    """What came of working on a stint for a while."""
+    """What came of working on a chunk for a while."""
 
-    tally: Counter[Outcome]
+    counts: Counter[Outcome]
     replayed: set[str]
     """Why machine code left rounds to the evaluator, if it did."""
     marks: ExactArray
     seconds: float
     rounds: int
     is_finished: bool
-    result: ExactArray | Endings
+    state: ExactArray | Endings
     """The seats or, for whole tables that have finished, their endings."""

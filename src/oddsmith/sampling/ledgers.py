@@ -1,4 +1,4 @@
-"""Putting together what the stints of a job bring back."""
+"""Putting together what the chunks of a job bring back."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 
 
-class Ledger:
+class RunTotals:
     def __init__(self, job: Job) -> None:
         self.job, self.endings = job, Endings()
-        self.tally, self.replayed = Counter[Outcome](), set[str]()
+        self.counts, self.replayed = Counter[Outcome](), set[str]()
         self.rounds = self.players = 0
         """The rounds played, and the players who have finished."""
         self.seconds, self.failure = 0.0, ""
@@ -31,30 +31,30 @@ class Ledger:
     def is_partial(self) -> bool:
         return self.players < self.job.players
 
-    def count(self, harvest: ChunkResult) -> None:
+    def add_rounds(self, result: ChunkResult) -> None:
         """Rounds may be counted in any order."""
-        self.tally.update(harvest.tally)
-        self.replayed.update(harvest.replayed)
-        self.rounds += harvest.rounds
-        self.job.check_size(self.tally)
+        self.counts.update(result.counts)
+        self.replayed.update(result.replayed)
+        self.rounds += result.rounds
+        self.job.check_size(self.counts)
 
-    def follow(self, stint: Chunk, marks: ExactArray) -> None:
+    def follow(self, chunk: Chunk, marks: ExactArray) -> None:
         """Stints must be followed, and then closed, in their order."""
-        if stint.start and self._earlier is not None:
+        if chunk.start and self._earlier is not None:
             marks = with_room(marks, 2) + with_room(exact([0, 0, *self._earlier[0, MONEY:].tolist()[:2]]), 2)
         self._marks.append(marks)
 
-    def close(self, stint: Chunk, result: ExactArray | Endings) -> None:
-        if stint.start and self._earlier is not None and not isinstance(result, Endings):
-            result = with_room(result, 2) + with_room(self._earlier, 2) * _ADDED
-        if stint.stop < self.job.horizon and not isinstance(result, Endings):
-            self._earlier = result
+    def close(self, chunk: Chunk, state: ExactArray | Endings) -> None:
+        if chunk.start and self._earlier is not None and not isinstance(state, Endings):
+            state = with_room(state, 2) + with_room(self._earlier, 2) * _ADDED
+        if chunk.stop < self.job.horizon and not isinstance(state, Endings):
+            self._earlier = state
             return
-        self.players += stint.players
-        if isinstance(result, Endings):
-            self.endings += result
+        self.players += chunk.players
+        if isinstance(state, Endings):
+            self.endings += state
             return
-        self._table.append(result)
+        self._table.append(state)
         if self.players % self.job.purse.terms.players == 0:
             self.endings += Endings.of(
                 np.concatenate(self._table), self.job.purse, self.endings.counts["tables"]

@@ -32,27 +32,27 @@ _ASIDE = -1
 """The fate, as machine code sees it, of a seat that does not fit in words."""
 
 
-class Evaluating:
+class EvaluatorMachine:
     """Plays on the evaluator alone. What it has found stays here until it is collected."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.tally, self.replayed = Counter[Outcome](), set[str]()
+        self.counts, self.replayed = Counter[Outcome](), set[str]()
         self.marks: list[ExactArray] = []
         self._replayer = Replayer(job.script)
         self._step = lru_cache(maxsize=1_024)(job.purse.step)
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
-        found = self.tally, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
-        self.tally, self.replayed, self.marks = Counter(), set(), []
+        found = self.counts, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
+        self.counts, self.replayed, self.marks = Counter(), set(), []
         return found
 
-    def play(self, stint: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
+    def play(self, chunk: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
         """The seats, once they have finished or time `is_over`."""
         rows = seats.tolist()
         for position, seat in enumerate(rows):
-            while _goes_on(seat, stint) and not is_over():
-                self.play_round(stint.first + position, seat)
+            while _goes_on(seat, chunk) and not is_over():
+                self.play_round(chunk.first + position, seat)
         return exact([word for seat in rows for word in seat]).reshape(-1, SEAT)
 
     def orders(self, first: int, seats: int, stop: int) -> list[int]:
@@ -71,30 +71,30 @@ class Evaluating:
     ) -> None:
         answers = self._replayer.answers(random)
         playing.end_round(seat, self._step(answers[0][NET]), rules, settle)
-        self.tally.update(enumerate(answers))
+        self.counts.update(enumerate(answers))
 
 
-class Machine(Evaluating):
+class CompiledMachine(EvaluatorMachine):
     def __init__(self, job: Job, translation: Translation, program: CompiledFunction) -> None:
         super().__init__(job)
         self._translation, self._program = translation, program
         self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
         self._memory[ROOM:] = translation.constants.words
-        self._counter = OutcomeCounts(translation, job.purse)
+        self._table = OutcomeCounts(translation, job.purse)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
-        self._counter.empty_into(self.tally)
+        self._table.empty_into(self.counts)
         return super().collect()
 
-    def play(self, stint: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
+    def play(self, chunk: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
         aside: dict[int, list[Any]] = {}
         words = seats if seats.dtype != object else np.zeros(seats.shape, np.int64)
 
         def go_on(position: int, seat: list[Any]) -> None:
             """With the evaluator, for as long as the seat does not fit in words."""
-            while not all(map(fits, seat)) and _goes_on(seat, stint) and not is_over():
-                self._replay(stint.first + position, seat, OVERFLOW)
+            while not all(map(fits, seat)) and _goes_on(seat, chunk) and not is_over():
+                self._replay(chunk.first + position, seat, OVERFLOW)
             if all(map(fits, seat)):
                 words[position] = seat
             else:
@@ -102,12 +102,12 @@ class Machine(Evaluating):
 
         for position, seat in enumerate(seats.tolist() if words is not seats else ()):
             go_on(position, seat)
-        orders = exact(self.orders(stint.first, len(seats), stint.stop))
+        orders = exact(self.orders(chunk.first, len(seats), chunk.stop))
         arrays = [array.ctypes.data for array in (words, orders, self._trail)]
         while not is_over() and (halt := self._run(orders, arrays)) != halts.DONE:
             if not self._attend_to(halt):
                 position = int(orders[CURSOR])
-                self._replay(stint.first + position, seat := words[position].tolist(), halt)
+                self._replay(chunk.first + position, seat := words[position].tolist(), halt)
                 go_on(position, seat)
         seats = words.astype(object) if aside else words
         for position, seat in aside.items():
@@ -117,7 +117,7 @@ class Machine(Evaluating):
     def _run(self, orders: ExactArray, arrays: list[int]) -> int:
         """The budget grows until a pause comes often enough, and no oftener."""
         orders[BUDGET], started = self._budget, perf_counter()
-        halt = self._program.run(self._memory.ctypes.data, self._counter.words.ctypes.data, *arrays)
+        halt = self._program.run(self._memory.ctypes.data, self._table.words.ctypes.data, *arrays)
         if orders[BUDGET] <= 0 and perf_counter() - started < _SECONDS_BETWEEN_PAUSES:
             self._budget *= 2
         if orders[MARKS]:
@@ -128,17 +128,17 @@ class Machine(Evaluating):
     def _attend_to(self, halt: int) -> bool:
         """False if the round needs the evaluator."""
         if halt == halts.NEW_OUTCOME:
-            self._counter.read_new_outcome()
-        elif halt == halts.TALLY_FULL:
-            self._counter.empty_into(self.tally)
-            self.job.check_size(self.tally)
-            self._counter = self._counter.enlarged()
+            self._table.read_new_outcome()
+        elif halt == halts.COUNTS_FULL:
+            self._table.empty_into(self.counts)
+            self.job.check_size(self.counts)
+            self._table = self._table.enlarged()
         elif halt >= halts.ENDLESS:
             with pointing_at(self._translation.loops[halt - halts.ENDLESS].span):
                 raise meter().refusal(
                     "steps", "this loop may never end: one round took more passes and draws"
                 )
-        return halt in (halts.PAUSED, halts.NEW_OUTCOME, halts.TALLY_FULL)
+        return halt in (halts.PAUSED, halts.NEW_OUTCOME, halts.COUNTS_FULL)
 
     def _replay(self, player: int, seat: Words, halt: int) -> None:
         self.play_round(player, seat)
@@ -147,5 +147,5 @@ class Machine(Evaluating):
         )
 
 
-def _goes_on(seat: Words, stint: Chunk) -> bool:
-    return not seat[FATE] and seat[PLAYED] < stint.stop
+def _goes_on(seat: Words, chunk: Chunk) -> bool:
+    return not seat[FATE] and seat[PLAYED] < chunk.stop

@@ -1,4 +1,4 @@
-"""Python's side of the tally that machine code counts in."""
+"""Python's side of the counts that machine code counts in."""
 
 from collections import Counter
 
@@ -17,15 +17,15 @@ from oddsmith.compiler.runtime.outcome_counts import (
 from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.compiler.translation.rounds import Translation
 from oddsmith.compiler.words import fits
-from oddsmith.sampling.bankrolls import Purse
+from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.scripts import NET
 
 
 class OutcomeCounts:
     """Its slots cannot be more than a third full, since each entry takes more than `KEY` words."""
 
-    def __init__(self, translation: Translation, purse: Purse, room: int = 2**15) -> None:
-        self._translation, self._purse, self._room = translation, purse, room
+    def __init__(self, translation: Translation, bankrolls: Bankrolls, room: int = 2**15) -> None:
+        self._translation, self._bankrolls, self._room = translation, bankrolls, room
         self._outcomes: list[Outcome] = []
         self._entries: list[int] = []
         fixed = translation.outcomes.fixed
@@ -37,7 +37,7 @@ class OutcomeCounts:
 
     def enlarged(self) -> "OutcomeCounts":
         """An empty one with more room."""
-        return OutcomeCounts(self._translation, self._purse, 4 * self._room)
+        return OutcomeCounts(self._translation, self._bankrolls, 4 * self._room)
 
     def read_new_outcome(self) -> None:
         entry, self._unread = self._unread, int(self.words[FREE])
@@ -47,8 +47,8 @@ class OutcomeCounts:
     def _enter(self, entry: int, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
         self._entries.append(entry)
-        question, answer = outcome
-        if question == 0 and all(map(fits, step := self._purse.step(answer[NET]))):
+        observable, answer = outcome
+        if observable == 0 and all(map(fits, step := self._bankrolls.step(answer[NET]))):
             self.words[entry + STEP : entry + LENGTH] = step
 
     def empty_into(self, total: Counter[Outcome]) -> None:

@@ -17,17 +17,17 @@ from oddsmith.model.evaluator import action, compiled, evaluate, faces_of
 from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
 from oddsmith.model.reels import Reels, Screen
 from oddsmith.model.values import Names, Value
-from oddsmith.sampling.scripts import Script
+from oddsmith.sampling.scripts import RoundScript
 
 _STEPS_IN_A_CELL = 100
 
 
 class Replayer(Dealer):
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: RoundScript) -> None:
         super().__init__()
         self._limits = replace(script.game.limits, loop_states=script.game.limits.steps)
         self._play = action(script.body, self.draw)
-        self._answers = list(map(compiled, script.questions.values()))
+        self._answers = list(map(compiled, script.observables.values()))
         self._numbered: dict[str, tuple[list[Value], list[int]]] = {}
 
     def answers(self, random: Words) -> list[Value]:

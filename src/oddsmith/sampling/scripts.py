@@ -1,4 +1,4 @@
-"""What is to be played: a round, and the questions that each round answers."""
+"""What is to be played: a round, and the observables that each round answers."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ NET = 1
 """A wager's answer is (rule, net, money wagered, by)."""
 
 
-class Output(NamedTuple):
+class Observable(NamedTuple):
     kind: str
     """A wager, a part of one, or a measure."""
     name: str
@@ -29,26 +29,28 @@ class Output(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
+class RoundScript:
     """The first of `wagers` is the one that is staked."""
 
     game: Game
     wagers: Sequence[str]
     is_whole: bool
-    """Whether to play even what no question depends on. Every deal is played in any case."""
+    """Whether to play even what no observable depends on. Every deal is played in any case."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Script, (self.game, self.wagers, self.is_whole)
+        return RoundScript, (self.game, self.wagers, self.is_whole)
 
     @cached_property
-    def questions(self) -> dict[Output, Expr]:
+    def observables(self) -> dict[Observable, Expr]:
         program = program_of(self.game)
         wagers = {name: program.wagers[name] for name in self.wagers}
-        lines = {Output("wager", name): _line(wager) for name, wager in wagers.items()}
+        lines = {Observable("wager", name): _line(wager) for name, wager in wagers.items()}
         return {
-            **(lines or {Output("nothing", ""): Const((0, 0))}),
-            **{Output("part", name, part): x for name, w in wagers.items() for part, x in w.parts.items()},
-            **{Output("measure", name): measure.value for name, measure in program.measures.items()},
+            **(lines or {Observable("nothing", ""): Const((0, 0))}),
+            **{
+                Observable("part", name, part): x for name, w in wagers.items() for part, x in w.parts.items()
+            },
+            **{Observable("measure", name): measure.value for name, measure in program.measures.items()},
         }
 
     @cached_property
@@ -58,7 +60,7 @@ class Script:
                 return node
             return replace(node.map(pin), pinned=self.is_whole or (isinstance(node, Draw) and node.deals))
 
-        answers = Let(RESULT, Apply(op.LIST, tuple(self.questions.values())))
+        answers = Let(RESULT, Apply(op.LIST, tuple(self.observables.values())))
         kept = sliced((*map(pin, program_of(self.game).round), answers))
         return tuple(each for each in kept if not (isinstance(each, Let) and each.name.startswith("#")))
 
@@ -66,7 +68,7 @@ class Script:
     def translation(self) -> Translation | str:
         """Or else why there is none."""
         try:
-            return translate(self.body, list(self.questions.values()))
+            return translate(self.body, list(self.observables.values()))
         except UncompilableError as error:
             return str(error)
 
@@ -76,22 +78,22 @@ class Script:
         if isinstance(self.translation, str):
             return None
         fixed, sites = self.translation.outcomes.fixed, self.translation.outcomes.sites
-        nets = [site.parts[NET] for site in sites if site.question == 0]
-        if any(isinstance(net, Plain) and net.bottom == VARIES for net in nets):
+        nets = [site.parts[NET] for site in sites if site.observable == 0]
+        if any(isinstance(net, Plain) and net.denominator == VARIES for net in nets):
             return None
         return [
-            *(answer[NET] for question, answer in fixed if question == 0),
+            *(answer[NET] for observable, answer in fixed if observable == 0),
             *(net.value for net in nets if isinstance(net, Const)),
-            *(Fraction(1, net.bottom) for net in nets if isinstance(net, Plain)),
+            *(Fraction(1, net.denominator) for net in nets if isinstance(net, Plain)),
         ]
 
-    def span_of(self, question: Output) -> Span | None:
+    def span_of(self, observable: Observable) -> Span | None:
         program = program_of(self.game)
-        is_measure = question.kind == "measure"
+        is_measure = observable.kind == "measure"
         return (
-            program.measures[question.name].span
+            program.measures[observable.name].span
             if is_measure
-            else program.wagers[question.name].rules[0].span
+            else program.wagers[observable.name].rules[0].span
         )
 
 

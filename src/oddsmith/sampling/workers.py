@@ -1,4 +1,4 @@
-"""Working on stints, in whichever process and thread they are given to."""
+"""Working on chunks, in whichever process and thread they are given to."""
 
 from __future__ import annotations
 
@@ -18,58 +18,58 @@ from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.sampling.arrays import ExactArray, exact
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.machines import Evaluating, Machine
+from oddsmith.sampling.machines import CompiledMachine, EvaluatorMachine
 
 _ARRAYS = 5
 
 
-class Worker:
+class ChunkWorker:
     """A job, compiled once for all the threads of one process."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.is_dismissed = job, Event()
-        self._idle: list[Evaluating] = []
+        self.job, self.is_cancelled = job, Event()
+        self._idle: list[EvaluatorMachine] = []
         with metered(job.script.game.limits):
             translation = job.script.translation
-        self._new_machine: Callable[[], Evaluating] = partial(Evaluating, job)
+        self._new_machine: Callable[[], EvaluatorMachine] = partial(EvaluatorMachine, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
             program = CompiledFunction(
                 play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle
             )
-            self._new_machine = partial(Machine, job, translation, program)
+            self._new_machine = partial(CompiledMachine, job, translation, program)
 
-    def work(self, stint: Chunk, seconds: float) -> ChunkResult:
-        """Play until the stint is finished, or for about so long."""
+    def work(self, chunk: Chunk, seconds: float) -> ChunkResult:
+        """Play until the chunk is finished, or for about so long."""
         with metered(self.job.script.game.limits), localcontext(WIDE):
             try:
                 machine = self._idle.pop()
             except IndexError:
                 machine = self._new_machine()
-            harvest = self._work(machine, stint, seconds)
+            result = self._work(machine, chunk, seconds)
             self._idle.append(machine)
-            return harvest
+            return result
 
-    def _work(self, machine: Evaluating, stint: Chunk, seconds: float) -> ChunkResult:
+    def _work(self, machine: EvaluatorMachine, chunk: Chunk, seconds: float) -> ChunkResult:
         job, started = self.job, perf_counter()
-        seats = self._new_seats(stint) if stint.seats is None else stint.seats.copy()
+        seats = self._new_seats(chunk) if chunk.seats is None else chunk.seats.copy()
         before = int(seats[:, PLAYED].sum())
         seats = machine.play(
-            stint, seats, lambda: perf_counter() > started + seconds or self.is_dismissed.is_set()
+            chunk, seats, lambda: perf_counter() > started + seconds or self.is_cancelled.is_set()
         )
         goes_on = seats[:, FATE] == 0
-        is_finished = not (goes_on & (seats[:, PLAYED] < stint.stop)).any()
+        is_finished = not (goes_on & (seats[:, PLAYED] < chunk.stop)).any()
         if job.rounds is None and (goes_on & (seats[:, PLAYED] == job.horizon)).any():
             hint = "Some may never stop. Give a number of rounds."
             raise meter().refusal(
                 "horizon", "a player with no horizon is still going after more rounds", hint
             )
-        table, part = divmod(stint.first, job.purse.terms.players)
-        is_whole = is_finished and not (part or stint.players % job.purse.terms.players or stint.start)
-        result = Endings.of(seats, job.purse, table) if is_whole and stint.stop == job.horizon else seats
+        table, part = divmod(chunk.first, job.purse.terms.players)
+        is_whole = is_finished and not (part or chunk.players % job.purse.terms.players or chunk.start)
+        state = Endings.of(seats, job.purse, table) if is_whole and chunk.stop == job.horizon else seats
         rounds = int(seats[:, PLAYED].sum()) - before
-        return ChunkResult(*machine.collect(), perf_counter() - started, rounds, is_finished, result)
+        return ChunkResult(*machine.collect(), perf_counter() - started, rounds, is_finished, state)
 
-    def _new_seats(self, stint: Chunk) -> ExactArray:
+    def _new_seats(self, chunk: Chunk) -> ExactArray:
         seat = list(self.job.purse.seat)
-        seat[PLAYED] = stint.start
-        return np.tile(exact(seat), (stint.players, 1))
+        seat[PLAYED] = chunk.start
+        return np.tile(exact(seat), (chunk.players, 1))

@@ -5,7 +5,7 @@ or multiplies. The **rules** are the same for all. No function changes a seat be
 
 Flat and martingale players count whole points. If some nets are not whole points, 32 finer digits follow,
 rounded up. Proportional players hold their wealth, in bankrolls, as a *real*: 62 digits in base two, a power
-of two, and a trace. The trace is the exact wealth modulo a prime, which tells a tie from a near miss.
+of two, and a residue. The residue is the exact wealth modulo a prime, which tells a tie from a near miss.
 A seat's **slack** bounds what rounding has done to its last digits.
 """
 
@@ -20,7 +20,7 @@ from oddsmith.compiler.words import (
     wrapping_product,
 )
 
-DIGITS, POWER, TRACE, REAL = range(4)
+DIGITS, POWER, RESIDUE, REAL = range(4)
 POINTS, FINE, BET = range(3)
 SIGN = BET
 """A step has that in place of a bet."""
@@ -81,7 +81,7 @@ def settle_share(seat: Words, step: Words, rules: Words) -> None:
     digits = shifted_product(seat[MONEY + DIGITS], step[CHANGE + DIGITS] << 2, 64)
     carry = digits >> UNIT_BITS
     power = seat[MONEY + POWER] + (step[CHANGE + POWER] + carry)
-    _grow(seat, rules, digits << (carry ^ 1), power, _times(seat[MONEY + TRACE], step[CHANGE + TRACE]))
+    _grow(seat, rules, digits << (carry ^ 1), power, _times(seat[MONEY + RESIDUE], step[CHANGE + RESIDUE]))
 
 
 def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
@@ -101,40 +101,40 @@ def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
 
 
 def _add(seat: Words, change: Words, rules: Words, power: int) -> None:
-    digits, trace = (
+    digits, residue = (
         _at(seat[MONEY:], power) + _at(change, power),
-        _reduced(seat[MONEY + TRACE] + change[TRACE]),
+        _reduced(seat[MONEY + RESIDUE] + change[RESIDUE]),
     )
-    digits = max(digits, 1) if trace or digits > _doubt(seat) else 0
+    digits = max(digits, 1) if residue or digits > _tolerance(seat) else 0
     size = bit_length(digits)
-    _grow(seat, rules, digits << 63 - size >> 1, power + size - UNIT_BITS - 1, trace)
+    _grow(seat, rules, digits << 63 - size >> 1, power + size - UNIT_BITS - 1, residue)
 
 
-def _grow(seat: Words, rules: Words, digits: int, power: int, trace: int) -> None:
-    seat[MONEY + DIGITS], seat[MONEY + POWER], seat[MONEY + TRACE] = digits, power, trace
+def _grow(seat: Words, rules: Words, digits: int, power: int, residue: int) -> None:
+    seat[MONEY + DIGITS], seat[MONEY + POWER], seat[MONEY + RESIDUE] = digits, power, residue
     if not digits:
         seat[FATE] = RUINED
     elif rules[TARGET + DIGITS] and power >= rules[TARGET + POWER] - 1 and _side(seat, rules[TARGET:]) >= 0:
         seat[FATE] = ON_TARGET
 
 
-def _side(seat: Words, mark: Words) -> int:
-    """Below, at or above 0, as the wealth is to `mark`."""
-    gap = _gap(seat, mark)
-    if abs(gap) > _doubt(seat):
+def _side(seat: Words, threshold: Words) -> int:
+    """Below, at or above 0, as the wealth is to `threshold`."""
+    gap = _gap(seat, threshold)
+    if abs(gap) > _tolerance(seat):
         return gap
-    if seat[MONEY + TRACE] == mark[TRACE]:
+    if seat[MONEY + RESIDUE] == threshold[RESIDUE]:
         return 0
     seat[DOUBTED] = 1
     return gap
 
 
-def _gap(seat: Words, mark: Words) -> int:
-    power = max(seat[MONEY + POWER], mark[POWER])
-    return _at(seat[MONEY:], power) - _at(mark, power)
+def _gap(seat: Words, threshold: Words) -> int:
+    power = max(seat[MONEY + POWER], threshold[POWER])
+    return _at(seat[MONEY:], power) - _at(threshold, power)
 
 
-def _doubt(seat: Words) -> int:
+def _tolerance(seat: Words) -> int:
     return NEAR + OFF_IN_A_ROUND * seat[PLAYED] + seat[SLACK]
 
 
@@ -147,5 +147,5 @@ def _times(a: int, b: int) -> int:
     return _reduced(unsigned_shift(wrapping_product(a, b << 3), 3) + shifted_product(a, b << 3, 64))
 
 
-def _reduced(trace: int) -> int:
-    return trace - PRIME if trace >= PRIME else trace
+def _reduced(residue: int) -> int:
+    return residue - PRIME if residue >= PRIME else residue

@@ -5,7 +5,7 @@ Its fields, from the top, are the category, the ranks that make it, and the kick
 
 from oddsmith.compiler.runtime.halts import FAULT
 from oddsmith.compiler.runtime.lists import new_list
-from oddsmith.compiler.words import Halt, Words, apart, bit_count, bit_length
+from oddsmith.compiler.words import Halt, Words, bit_count, bit_length, noinline
 from oddsmith.model.cards import (
     ACE,
     FLUSH,
@@ -24,7 +24,7 @@ FIELD = 16
 ALL_RANKS = (1 << FIELD) - 1
 
 
-@apart
+@noinline
 def best_hand(memory: Words, cards: int) -> int:
     held = 0
     for i in range(memory[cards]):

@@ -3,7 +3,7 @@
 DONE = 0
 PAUSED = 1
 NEW_OUTCOME = 2
-TALLY_FULL = 3
+COUNTS_FULL = 3
 FAULT = 4
 """Something went wrong in the game. The evaluator will find it again, and say what."""
 NO_ROOM = 5

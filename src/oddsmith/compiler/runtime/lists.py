@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from oddsmith.compiler.runtime.halts import FAULT, NO_ROOM
-from oddsmith.compiler.words import Halt, Words, apart
+from oddsmith.compiler.words import Halt, Words, noinline
 
 Order: TypeAlias = Callable[[Words, int, int], int]
 """Compares two values, and gives −1, 0 or 1."""
@@ -51,7 +51,7 @@ def part_of(memory: Words, items: int, start: int, length: int) -> int:
     return part
 
 
-@apart
+@noinline
 def flattened(memory: Words, lists: int) -> int:
     whole = new_list(memory, 0)
     for i in range(memory[lists]):
@@ -95,7 +95,7 @@ def sorted_list(memory: Words, items: int, length: int, order: Order) -> int:
     return rising
 
 
-@apart
+@noinline
 def _shell_sorted(memory: Words, items: int, order: Order) -> int:
     rising = part_of(memory, items, 0, memory[items])
     gap = memory[items]

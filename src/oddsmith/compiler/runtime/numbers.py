@@ -6,7 +6,7 @@ pair of words, in lowest terms. A text is a word from `TEXT` up, in the order of
 
 from oddsmith.compiler.runtime.halts import FAULT
 from oddsmith.compiler.runtime.lists import order_of_words, reserve
-from oddsmith.compiler.words import LEAST, OVERFLOW, Halt, Words, apart
+from oddsmith.compiler.words import LEAST, OVERFLOW, Halt, Words, noinline
 
 TEXT = 2**63 - 2**32
 
@@ -17,15 +17,15 @@ def below_text(number: int) -> int:
     return number
 
 
-def whole(top: int, bottom: int) -> int:
-    if top % bottom:
+def whole(numerator: int, denominator: int) -> int:
+    if numerator % denominator:
         raise Halt(FAULT)
-    return top // bottom
+    return numerator // denominator
 
 
-def rescaled(top: int, bottom: int, wanted: int) -> int:
+def rescaled(numerator: int, denominator: int, wanted: int) -> int:
     """The same number over another denominator, or `LEAST` if there is none."""
-    return LEAST if top * wanted % bottom else below_text(top * wanted // bottom)
+    return LEAST if numerator * wanted % denominator else below_text(numerator * wanted // denominator)
 
 
 def gcd(a: int, b: int) -> int:
@@ -47,24 +47,24 @@ def power(base: int, exponent: int) -> int:
     return result
 
 
-def pair(memory: Words, top: int, bottom: int) -> int:
+def pair(memory: Words, numerator: int, denominator: int) -> int:
     place = reserve(memory, 2)
-    memory[place], memory[place + 1] = top, bottom
+    memory[place], memory[place + 1] = numerator, denominator
     return place
 
 
-@apart
-def ratio(memory: Words, top: int, bottom: int) -> int:
-    if not bottom:
+@noinline
+def ratio(memory: Words, numerator: int, denominator: int) -> int:
+    if not denominator:
         raise Halt(FAULT)
-    shared = gcd(top, bottom) * (1 if bottom > 0 else -1)
-    return pair(memory, below_text(top // shared), bottom // shared)
+    shared = gcd(numerator, denominator) * (1 if denominator > 0 else -1)
+    return pair(memory, below_text(numerator // shared), denominator // shared)
 
 
-def ratio_power(memory: Words, top: int, bottom: int, exponent: int) -> int:
+def ratio_power(memory: Words, numerator: int, denominator: int, exponent: int) -> int:
     if exponent < 0:
-        top, bottom = bottom, top
-    return ratio(memory, power(top, abs(exponent)), power(bottom, abs(exponent)))
+        numerator, denominator = denominator, numerator
+    return ratio(memory, power(numerator, abs(exponent)), power(denominator, abs(exponent)))
 
 
 def order_of_ratios(memory: Words, a: int, b: int) -> int:

@@ -11,7 +11,7 @@ from oddsmith.compiler.words import MOST, Halt, Words, bit_length, scratch, wrap
 
 Settle: TypeAlias = Callable[[Words, Words, Words], None]
 Round: TypeAlias = Callable[[Words, Words, Words, Words, Words, Settle], None]
-"""Plays one round on (memory, tally, random, seat, rules), and settles it. It counts nothing if it halts."""
+"""Plays one round on (memory, counts, random, seat, rules), and settles it. It counts nothing if it halts."""
 
 SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS = range(10)
 """The orders. The first `FOLLOWED` players leave marks on a trail. It pauses after `BUDGET` rounds."""
@@ -22,7 +22,7 @@ DETAIL_OF_CHARTS, FULL_DETAIL = 9, 63
 
 def play_seats(
     memory: Words,
-    tally: Words,
+    counts: Words,
     seats: Words,
     orders: Words,
     trail: Words,
@@ -35,7 +35,7 @@ def play_seats(
         orders[CURSOR] = position
         copy(seats[position * SEAT :], seat, SEAT)
         try:
-            play_seat(memory, tally, seat, orders, trail, rules, play, settle)
+            play_seat(memory, counts, seat, orders, trail, rules, play, settle)
         finally:
             copy(seat, seats[position * SEAT :], SEAT)
     return DONE
@@ -43,7 +43,7 @@ def play_seats(
 
 def play_seat(
     memory: Words,
-    tally: Words,
+    counts: Words,
     seat: Words,
     orders: Words,
     trail: Words,
@@ -63,7 +63,7 @@ def play_seat(
         end = min(played + min(BLOCK - played % BLOCK, orders[BUDGET]), min(mark, orders[STOP]))
         while not seat[FATE] and seat[PLAYED] < end:
             copy(seat, random, GENERATOR)
-            play(memory, tally, random, seat, rules, settle)
+            play(memory, counts, random, seat, rules, settle)
             copy(random, seat, GENERATOR)
         orders[BUDGET] -= seat[PLAYED] - played
         if mark < MOST and (seat[FATE] or seat[PLAYED] == mark):

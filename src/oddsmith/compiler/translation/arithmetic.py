@@ -15,26 +15,26 @@ _SMALL_EXPONENT = 64
 
 def _aligned(to: Writer, a: Operand, b: Operand) -> tuple[str, str, int | str]:
     """Two numerators, and the denominator that they share."""
-    (top, bottom), (other_top, other_bottom) = to.parts(a), to.parts(b)
+    (numerator, denominator), (other_numerator, other_denominator) = to.parts(a), to.parts(b)
     if (
-        isinstance(bottom, int)
-        and isinstance(other_bottom, int)
-        and over(math.lcm(bottom, other_bottom)).bottom
+        isinstance(denominator, int)
+        and isinstance(other_denominator, int)
+        and over(math.lcm(denominator, other_denominator)).denominator
     ):
-        common: int | str = math.lcm(bottom, other_bottom)
+        common: int | str = math.lcm(denominator, other_denominator)
     else:
-        common = to.let(to.call(numbers.lcm, bottom, other_bottom))
-    return _over(top, bottom, common), _over(other_top, other_bottom, common), common
+        common = to.let(to.call(numbers.lcm, denominator, other_denominator))
+    return _over(numerator, denominator, common), _over(other_numerator, other_denominator, common), common
 
 
-def _over(top: str, bottom: int | str, common: int | str) -> str:
-    return top if bottom == common else f"({top} * ({common} // {bottom}))"
+def _over(numerator: str, denominator: int | str, common: int | str) -> str:
+    return numerator if denominator == common else f"({numerator} * ({common} // {denominator}))"
 
 
 def _on_numerators(symbol: str) -> Callable[[Writer, Operand, Operand], Operand]:
     def write(to: Writer, a: Operand, b: Operand) -> Operand:
-        first, second, bottom = _aligned(to, a, b)
-        return to.number(f"{first} {symbol} {second}", 1 if symbol == "//" else bottom)
+        first, second, denominator = _aligned(to, a, b)
+        return to.number(f"{first} {symbol} {second}", 1 if symbol == "//" else denominator)
 
     return write
 
@@ -45,13 +45,13 @@ add, subtract, modulo, quotient = map(_on_numerators, ("+", "-", "%", "//"))
 def multiply(to: Writer, a: Operand, b: Operand) -> Operand:
     if not a.name and b.name:
         return multiply(to, b, a)
-    (top, bottom), (other_top, other_bottom) = to.parts(a), to.parts(b)
-    if not isinstance(bottom, int) or not isinstance(other_bottom, int):
-        return to.number(f"{top} * {other_top}", f"{bottom} * {other_bottom}")
+    (numerator, denominator), (other_numerator, other_denominator) = to.parts(a), to.parts(b)
+    if not isinstance(denominator, int) or not isinstance(other_denominator, int):
+        return to.number(f"{numerator} * {other_numerator}", f"{denominator} * {other_denominator}")
     if b.name:
-        return to.number(f"{top} * {other_top}", bottom * other_bottom)
-    factor = Fraction(b.value, bottom)
-    return to.number(f"{top} * {factor.numerator}", factor.denominator)
+        return to.number(f"{numerator} * {other_numerator}", denominator * other_denominator)
+    factor = Fraction(b.value, denominator)
+    return to.number(f"{numerator} * {factor.numerator}", factor.denominator)
 
 
 def divide(to: Writer, a: Operand, b: Operand) -> Operand:
@@ -61,19 +61,19 @@ def divide(to: Writer, a: Operand, b: Operand) -> Operand:
 
 
 def power(to: Writer, base: Operand, exponent: Operand) -> Operand:
-    (top, bottom), times = to.parts(base), to.whole(exponent)
+    (numerator, denominator), times = to.parts(base), to.whole(exponent)
     if (
-        isinstance(bottom, int)
+        isinstance(denominator, int)
         and exponent.value in range(_SMALL_EXPONENT)
-        and over(bottom**exponent.value).bottom
+        and over(denominator**exponent.value).denominator
     ):
-        return to.number(to.call(numbers.power, top, times), bottom ** int(exponent.value))
-    return to.made(RATIO, to.call(numbers.ratio_power, "memory", top, bottom, times))
+        return to.number(to.call(numbers.power, numerator, times), denominator ** int(exponent.value))
+    return to.made(RATIO, to.call(numbers.ratio_power, "memory", numerator, denominator, times))
 
 
 def size(to: Writer, number: Operand) -> Operand:
-    top, bottom = to.parts(number)
-    return to.number(f"abs({top})", bottom)
+    numerator, denominator = to.parts(number)
+    return to.number(f"abs({numerator})", denominator)
 
 
 def floor(to: Writer, number: Operand) -> Operand:
@@ -87,9 +87,9 @@ def ceil(to: Writer, number: Operand) -> Operand:
 def without_text(to: Writer, value: Operand) -> Operand:
     """The same value. It halts if that is text, or holds some."""
     match value.form:
-        case Plain(bottom, has_text=True):
+        case Plain(denominator, has_text=True):
             to.halt(FAULT, when=f"{to.parts(value)[0]} >= {numbers.TEXT}")
-            return to.made(Plain(bottom), to.word(value))
+            return to.made(Plain(denominator), to.word(value))
         case Items():
             with to.each(value) as (_, item):
                 without_text(to, item)

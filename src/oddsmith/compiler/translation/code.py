@@ -14,7 +14,7 @@ from oddsmith.compiler.translation.forms import UncompilableError
 from oddsmith.compiler.words import Halt, fits
 
 
-class Lines:
+class SourceWriter:
     def __init__(self) -> None:
         self.names: dict[str, Any] = {"Halt": Halt, "EMPTY": EMPTY}
         """What the lines refer to."""

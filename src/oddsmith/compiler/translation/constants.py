@@ -42,8 +42,10 @@ class Constants:
         return ROOM + len(self.words) - len(words)
 
     def word(self, value: Value, form: Form) -> int:
-        if isinstance(form, Plain) and form.bottom != VARIES:
-            return self._codes[value] if isinstance(value, str) else _small(int(value * form.bottom), value)
+        if isinstance(form, Plain) and form.denominator != VARIES:
+            return (
+                self._codes[value] if isinstance(value, str) else _small(int(value * form.denominator), value)
+            )
         if (value, form) not in self._known:
             self._known[value, form] = self._written(value, form)
         return self._known[value, form]
@@ -66,11 +68,11 @@ class Constants:
     def read(self, words: Iterator[int], form: Form) -> Value:
         """The value that `outcomes` spelt out in these words."""
         match form:
-            case Plain(bottom, has_text):
-                top, bottom = next(words), bottom or next(words)
-                if has_text and top >= TEXT:
-                    return self._texts[top - TEXT]
-                return top if bottom == 1 else tidy(Fraction(top, bottom))
+            case Plain(denominator, has_text):
+                numerator, denominator = next(words), denominator or next(words)
+                if has_text and numerator >= TEXT:
+                    return self._texts[numerator - TEXT]
+                return numerator if denominator == 1 else tidy(Fraction(numerator, denominator))
             case PokerHand():
                 word = next(words)
                 ranks = (bit % FIELD for bit in reversed(range(2 * FIELD)) if word >> bit & 1)

@@ -14,9 +14,9 @@ from oddsmith.model.values import Value
 from oddsmith.probability.numbers import in_order
 
 VARIES = 0
-"""The `bottom` of a number that carries its own denominator."""
+"""The `denominator` of a number that carries its own denominator."""
 
-_LARGEST_BOTTOM = 2**32
+_LARGEST_DENOMINATOR = 2**32
 
 
 class UncompilableError(Exception):
@@ -27,7 +27,7 @@ class UncompilableError(Exception):
 class Plain:
     """A number or a text. A card is a number."""
 
-    bottom: int = 1
+    denominator: int = 1
     has_text: bool = False
 
 
@@ -49,7 +49,7 @@ class Items:
 
     item: Form
     length: int | None = None
-    is_loose: bool = False
+    is_unsorted: bool = False
     """Whether it is a group that has yet to be sorted. An item of a list never is."""
 
 
@@ -78,8 +78,8 @@ Form: TypeAlias = Plain | PokerHand | Screens | Items | Lookup | Fields | Never
 WHOLE, RATIO, HAND, NEVER = Plain(), Plain(VARIES), PokerHand(), Never()
 
 
-def over(bottom: int, has_text: bool = False) -> Plain:
-    return Plain(bottom if bottom <= _LARGEST_BOTTOM else VARIES, has_text)
+def over(denominator: int, has_text: bool = False) -> Plain:
+    return Plain(denominator if denominator <= _LARGEST_DENOMINATOR else VARIES, has_text)
 
 
 def shared(a: Form, b: Form) -> Form:
@@ -88,12 +88,12 @@ def shared(a: Form, b: Form) -> Form:
         case (Never(), other) | (other, Never()):
             return other
         case Plain(), Plain():
-            return over(math.lcm(a.bottom, b.bottom), a.has_text or b.has_text)
+            return over(math.lcm(a.denominator, b.denominator), a.has_text or b.has_text)
         case Items(), Items():
             length = a.length if a.length == b.length else None
-            return Items(shared(a.item, b.item), length, a.is_loose or b.is_loose)
+            return Items(shared(a.item, b.item), length, a.is_unsorted or b.is_unsorted)
         case Lookup(), Lookup():
-            keys = Plain(math.lcm(a.key.bottom, b.key.bottom), a.key.has_text or b.key.has_text)
+            keys = Plain(math.lcm(a.key.denominator, b.key.denominator), a.key.has_text or b.key.has_text)
             return Lookup(keys, shared(a.value, b.value))
         case Fields(), Fields() if (a.keys, len(a.forms)) == (b.keys, len(b.forms)):
             return Fields(tuple(map(shared, a.forms, b.forms)), a.keys)
@@ -120,11 +120,11 @@ def form_of(value: Value) -> Form:
         return list_form(list(map(form_of, value)))
     if isinstance(value, dict):
         keys = in_order(value)
-        bottom = math.lcm(*(key.denominator for key in keys if not isinstance(key, str)))
+        denominator = math.lcm(*(key.denominator for key in keys if not isinstance(key, str)))
         values = list_form([form_of(value[key]) for key in keys])
         if isinstance(values, Fields):
             return Fields(values.forms, tuple(keys))
-        return Lookup(Plain(bottom, any(isinstance(key, str) for key in keys)), values.item)
+        return Lookup(Plain(denominator, any(isinstance(key, str) for key in keys)), values.item)
     if isinstance(value, str):
         return Plain(has_text=True)
     return WHOLE if value.denominator == 1 else over(value.denominator)
@@ -133,10 +133,10 @@ def form_of(value: Value) -> Form:
 def widened(old: Form, new: Form) -> Form:
     """`new`, with each denominator that has grown since `old` left to vary."""
     match old, new:
-        case Plain(), Plain() if old.bottom != new.bottom:
+        case Plain(), Plain() if old.denominator != new.denominator:
             return Plain(VARIES, new.has_text)
         case Items(), Items():
-            return Items(widened(old.item, new.item), new.length, new.is_loose)
+            return Items(widened(old.item, new.item), new.length, new.is_unsorted)
         case Fields(), Fields():
             return Fields(tuple(map(widened, old.forms, new.forms)), new.keys)
     return new
@@ -156,4 +156,6 @@ def is_held_alike(form: Form, wider: Form) -> bool:
 
 def takes_room(form: Form) -> bool:
     """Whether its word may be a place in the round's memory."""
-    return isinstance(form, Items | Fields | Screens) or (isinstance(form, Plain) and form.bottom == VARIES)
+    return isinstance(form, Items | Fields | Screens) or (
+        isinstance(form, Plain) and form.denominator == VARIES
+    )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from oddsmith.compiler.runtime import lists, numbers
 from oddsmith.compiler.runtime.numbers import TEXT
 from oddsmith.compiler.translation import forms
-from oddsmith.compiler.translation.code import Lines
+from oddsmith.compiler.translation.code import SourceWriter
 from oddsmith.compiler.translation.constants import Constants
 from oddsmith.compiler.translation.forms import (
     NEVER,
@@ -40,7 +40,7 @@ def constant(value: Value) -> Operand:
     return Operand(forms.form_of(value), value=value)
 
 
-class Writer(Lines):
+class Writer(SourceWriter):
     """`held` is the form of each variable, as far as it is known. Storing a value may widen that."""
 
     def __init__(self, constants: Constants, held: dict[Hashable, Form]) -> None:
@@ -83,34 +83,37 @@ class Writer(Lines):
         raise UncompilableError("it chooses in play between tables that are laid out differently")
 
     def _plain(self, word: str, own: Plain, wider: Plain) -> str:
-        if own.bottom == VARIES:
+        if own.denominator == VARIES:
             return word
-        if wider.bottom == VARIES:
-            number = self.call(numbers.ratio, "memory", word, own.bottom)
+        if wider.denominator == VARIES:
+            number = self.call(numbers.ratio, "memory", word, own.denominator)
             text = self.call(numbers.pair, "memory", word, 1)
         else:
-            number, text = f"{word} * {wider.bottom // own.bottom}", word
+            number, text = f"{word} * {wider.denominator // own.denominator}", word
             number = self.call(numbers.below_text, number) if wider.has_text else number
         return self.let(f"{text} if {word} >= {TEXT} else {number}" if own.has_text else number)
 
     def parts(self, number: Operand) -> tuple[str, int | str]:
         """Its numerator, and its denominator or the code for that."""
-        word, bottom = self.word(number), number.form.bottom if isinstance(number.form, Plain) else 1
-        return (word, bottom) if bottom else (f"memory[{word}]", f"memory[{word} + 1]")
+        word, denominator = (
+            self.word(number),
+            number.form.denominator if isinstance(number.form, Plain) else 1,
+        )
+        return (word, denominator) if denominator else (f"memory[{word}]", f"memory[{word} + 1]")
 
-    def number(self, top: str, bottom: int | str) -> Operand:
-        if isinstance(bottom, int) and (form := forms.over(bottom)).bottom:
-            return self.made(form, top)
-        if isinstance(bottom, int):
-            self.constants.word(bottom, forms.WHOLE)
-        return self.made(forms.RATIO, self.call(numbers.ratio, "memory", top, bottom))
+    def number(self, numerator: str, denominator: int | str) -> Operand:
+        if isinstance(denominator, int) and (form := forms.over(denominator)).denominator:
+            return self.made(form, numerator)
+        if isinstance(denominator, int):
+            self.constants.word(denominator, forms.WHOLE)
+        return self.made(forms.RATIO, self.call(numbers.ratio, "memory", numerator, denominator))
 
     def whole(self, number: Operand) -> str:
         """Code for a value that must be a whole number."""
-        top, bottom = self.parts(number)
+        numerator, denominator = self.parts(number)
         if isinstance(number.form, Plain) and number.form.has_text:
-            top = self.call(numbers.below_text, top)
-        return self.let(top if bottom == 1 else self.call(numbers.whole, top, bottom))
+            numerator = self.call(numbers.below_text, numerator)
+        return self.let(numerator if denominator == 1 else self.call(numbers.whole, numerator, denominator))
 
     def truth(self, test: Operand) -> str:
         return self.parts(test)[0]
@@ -143,12 +146,14 @@ class Writer(Lines):
         form = item_form(items)
         code = self.call(lists.sorted_list, "memory", self.word(items), self.length(items), self.order(form))
         return (
-            self.made(replace(items.form, is_loose=False), code) if isinstance(items.form, Items) else items
+            self.made(replace(items.form, is_unsorted=False), code)
+            if isinstance(items.form, Items)
+            else items
         )
 
     def settled(self, value: Operand) -> Operand:
         """With a group's members in their one order, as the evaluator keeps them."""
-        return self.sorted(value) if isinstance(value.form, Items) and value.form.is_loose else value
+        return self.sorted(value) if isinstance(value.form, Items) and value.form.is_unsorted else value
 
     # Comparing
 

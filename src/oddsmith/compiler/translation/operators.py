@@ -49,10 +49,10 @@ def _concatenate(to: Writer, *parts: Operand) -> Operand:
     return Operand(form, made)
 
 
-def loose(members: Operand) -> Operand:
+def as_group(members: Operand) -> Operand:
     """A list, as a group."""
     assert isinstance(members.form, Items)
-    return replace(members, form=replace(members.form, is_loose=True))
+    return replace(members, form=replace(members.form, is_unsorted=True))
 
 
 def _range(to: Writer, *ends: Operand) -> Operand:
@@ -109,10 +109,10 @@ def _find(to: Writer, table: Operand, key: Operand) -> tuple[str, Operand]:
     assert isinstance(table.form, Lookup)
     if not table.name and key.form == table.form.key == WHOLE and 0 < _span(table.value) <= _MOST_LISTED:
         return _find_by_position(to, table.value, to.word(key))
-    top, bottom = to.parts(key)
-    word = to.call(numbers.rescaled, top, bottom, table.form.key.bottom)
+    numerator, denominator = to.parts(key)
+    word = to.call(numbers.rescaled, numerator, denominator, table.form.key.denominator)
     if isinstance(key.form, Plain) and key.form.has_text:
-        word = f"{top} if {top} >= {numbers.TEXT} else {word}"
+        word = f"{numerator} if {numerator} >= {numbers.TEXT} else {word}"
     slot = to.let(to.call(tables.slot_of, "memory", to.word(table), word))
     return f"memory[{slot}] != EMPTY", to.made(table.form.value, f"memory[{slot} + 1]")
 
@@ -185,7 +185,7 @@ OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
     op.CONTAINS: _contains,
     op.LIST: list_of,
     op.CONCATENATE: _concatenate,
-    op.JOIN: lambda to, *parts: loose(_concatenate(to, *parts)),
+    op.JOIN: lambda to, *parts: as_group(_concatenate(to, *parts)),
     op.RANGE: _range,
     op.LENGTH: _length,
     op.INDEX: _index,

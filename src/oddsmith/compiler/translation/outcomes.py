@@ -1,4 +1,4 @@
-"""Finding the tally's entry for the value of an expression, as code."""
+"""Finding the counts's entry for the value of an expression, as code."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ from oddsmith.model.nodes import Apply, Cond, Const, Expr
 from oddsmith.model.values import Value
 
 Outcome = tuple[int, Value]
-"""The position of a question, and a value that answers it."""
+"""The position of a observable, and a value that answers it."""
 
 
 class Site(NamedTuple):
     """A place in the code where an answer is worked out. The first word of a key says which."""
 
-    question: int
+    observable: int
     parts: Sequence[Const | Form]
     is_list: bool
 
@@ -44,29 +44,29 @@ class Outcomes:
     """Those that are known when compiling. They have the first entries, with no key."""
     sites: list[Site] = field(default_factory=list)
 
-    def entry(self, within: Translator, question: int, expr: Expr) -> Operand:
+    def entry(self, within: Translator, observable: int, expr: Expr) -> Operand:
         if isinstance(expr, Cond):
 
             def entry(value: Expr) -> Operand:
-                return self.entry(within, question, value)
+                return self.entry(within, observable, value)
 
             return within.first_that_holds(expr, entry)
         is_list = isinstance(expr, Apply) and expr.operator is op.LIST
         parts = expr.arguments if isinstance(expr, Apply) and is_list else (expr,)
         to, known = within.to, [part.value for part in parts if isinstance(part, Const)]
         if len(known) == len(parts):
-            self.fixed.append((question, tuple(known) if is_list else known[0]))
+            self.fixed.append((observable, tuple(known) if is_list else known[0]))
             return Operand(WHOLE, str(outcome_counts.ENTRIES + (len(self.fixed) - 1) * outcome_counts.KEY))
         values = [part if isinstance(part, Const) else to.settled(within.value(part)) for part in parts]
         words = [value for value in values if isinstance(value, Operand)]
         key = _key(to, [Operand(WHOLE, str(len(self.sites))), *words])
-        self.sites.append(Site(question, [getattr(value, "form", value) for value in values], is_list))
-        return to.made(WHOLE, to.call(outcome_counts.entry_of, "tally", *key))
+        self.sites.append(Site(observable, [getattr(value, "form", value) for value in values], is_list))
+        return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", *key))
 
     def read(self, key: Iterator[int], constants: Constants) -> Outcome:
-        question, parts, is_list = self.sites[next(key)]
+        observable, parts, is_list = self.sites[next(key)]
         values = [part.value if isinstance(part, Const) else constants.read(key, part) for part in parts]
-        return question, tuple(values) if is_list else values[0]
+        return observable, tuple(values) if is_list else values[0]
 
 
 def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
@@ -95,6 +95,6 @@ def _spell(to: Writer, value: Operand) -> None:
             for part in to.fields(value):
                 _spell(to, part)
         case _:
-            top, bottom = to.parts(value)
-            for word in [top, bottom] if isinstance(bottom, str) else [top]:
+            numerator, denominator = to.parts(value)
+            for word in [numerator, denominator] if isinstance(denominator, str) else [numerator]:
                 to.line(to.call(outcome_counts.push, "memory", word))

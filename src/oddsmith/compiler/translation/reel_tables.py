@@ -20,7 +20,7 @@ from oddsmith.model.line_states import LineStates, line_states
 from oddsmith.model.reels import Reels, Symbol, Window
 from oddsmith.probability.numbers import Number
 
-Array: TypeAlias = tuple[int, ...]
+WordArray: TypeAlias = tuple[int, ...]
 
 BITS = 62
 """The lines, or symbols, that share a word of a sieve."""
@@ -29,7 +29,7 @@ _DEPTH = 3
 
 
 class Sieve(NamedTuple):
-    words: Array
+    words: WordArray
     """For each of its parts, then each position, a word for each layer."""
     parts: int
     reels: int
@@ -40,8 +40,8 @@ class Payer(NamedTuple):
     sieve: Sieve
     pay: Callable[..., int]
     """Takes the positions, the number of reels, the number of a bit that came through, and `arguments`."""
-    arguments: tuple[Array | int, ...]
-    bottom: int
+    arguments: tuple[WordArray | int, ...]
+    denominator: int
 
 
 @lru_cache(maxsize=16)
@@ -63,14 +63,14 @@ def first_positions(reels: Reels) -> list[int]:
     return [0, *accumulate(len(strip) + reels.rows - 1 for strip in reels.strips[:-1])]
 
 
-def counts_of(reels: Reels, symbol: Symbol) -> Array:
+def counts_of(reels: Reels, symbol: Symbol) -> WordArray:
     return tuple(window.count(symbol) for _, window in laid_out(reels))
 
 
-def numerators(amounts: Sequence[Number]) -> tuple[Array, int]:
+def numerators(amounts: Sequence[Number]) -> tuple[WordArray, int]:
     """And the denominator that they share."""
-    bottom = math.lcm(*(amount.denominator for amount in amounts))
-    return tuple(int(amount * bottom) for amount in amounts), bottom
+    denominator = math.lcm(*(amount.denominator for amount in amounts))
+    return tuple(int(amount * denominator) for amount in amounts), denominator
 
 
 # Sieves
@@ -104,9 +104,9 @@ def _bits(truths: Iterable[bool]) -> int:
 def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
     symbols = [list(dict.fromkeys(strip)) for strip in reels.strips]
     cells = tuple(MOVE * symbols[reel].index(window[0]) for reel, window in laid_out(reels))
-    moves, bottom = _moves(_states_of(reels), symbols)
+    moves, denominator = _moves(_states_of(reels), symbols)
     rows = tuple(row for line in lines for row in line)
-    return Payer(_sieve_of_lines(reels, lines), line_pay, (rows, cells, moves), bottom)
+    return Payer(_sieve_of_lines(reels, lines), line_pay, (rows, cells, moves), denominator)
 
 
 def _sieve_of_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Sieve:
@@ -132,7 +132,7 @@ def _states_of(reels: Reels) -> LineStates:
     raise UncompilableError(f"a line of {reels.name} can be read in too many ways")
 
 
-def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[Array, int]:
+def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[WordArray, int]:
     """All the moves in one array, and the denominator of their gains."""
     widths = [MOVE * len(own) for own in symbols]
     starts = list(accumulate((len(a) * b for a, b in zip(states.reels, widths, strict=True)), initial=MOVE))
@@ -141,9 +141,9 @@ def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[Arr
         for reel, own in enumerate(states.reels)
         for state, symbol in product(own, symbols[reel])
     ]
-    gains, bottom = numerators([move.gain for move, _ in moves])
+    gains, denominator = numerators([move.gain for move, _ in moves])
     nexts = (starts[reel] + move.state * widths[reel] if reel < len(widths) else 0 for move, reel in moves)
-    return tuple(word for move in zip(gains, nexts, strict=True) for word in move), bottom
+    return tuple(word for move in zip(gains, nexts, strict=True) for word in move), denominator
 
 
 # Ways
@@ -174,13 +174,13 @@ def _by_ways(reels: Reels) -> Payer:
             for (_, window), symbol, term in product(laid_out(reels), shortest, terms)
         ]
     )
-    pays, bottom = numerators(
+    pays, denominator = numerators(
         [
             Fraction(reels.pay(symbol, length) * term.factor, scale**length)
             for symbol, term, length in product(shortest, terms, range(len(reels.strips) + 1))
         ]
     )
-    return Payer(_sieve_of_ways(reels), ways_pay, (weights, pays, len(shortest), len(terms)), bottom)
+    return Payer(_sieve_of_ways(reels), ways_pay, (weights, pays, len(shortest), len(terms)), denominator)
 
 
 def _sieve_of_ways(reels: Reels) -> Sieve:

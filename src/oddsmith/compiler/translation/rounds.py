@@ -26,20 +26,20 @@ _PATIENCE = 4
 @dataclass(frozen=True)
 class Translation:
     play: Routine
-    """A `playing.Round`. The first question gives the step that is settled."""
+    """A `playing.Round`. The first observable gives the step that is settled."""
     constants: Constants
     outcomes: Outcomes
     loops: Sequence[Loop]
 
 
-def translate(body: Body, questions: Sequence[Expr]) -> Translation:
+def translate(body: Body, observables: Sequence[Expr]) -> Translation:
     """Write the round again and again, until each variable's form is wide enough for all it is given."""
-    values = list(_constants_in([*body, *questions]))
+    values = list(_constants_in([*body, *observables]))
     held: dict[Hashable, Form] = {}
     for attempt in count():
         before = dict(held)
         try:
-            translation = _written(Writer(Constants(values), held), body, questions)
+            translation = _written(Writer(Constants(values), held), body, observables)
         except (SyntaxError, RecursionError):
             raise UncompilableError("its branches and loops are nested too deeply") from None
         if held == before:
@@ -49,23 +49,23 @@ def translate(body: Body, questions: Sequence[Expr]) -> Translation:
     return translation
 
 
-def _written(to: Writer, body: Body, questions: Sequence[Expr]) -> Translation:
+def _written(to: Writer, body: Body, observables: Sequence[Expr]) -> Translation:
     decks = dict.fromkeys(draw.deck for draw in draws(body) if draw.deck)
     stocks = {deck: to.constants.place([0] * (equipment.SLOTS + 2 * slots_for(deck))) for deck in decks}
     within, outcomes = Translator(to, stocks), Outcomes()
-    with to.function("play", "memory, tally, random, seat, rules, settle"):
+    with to.function("play", "memory, counts, random, seat, rules, settle"):
         to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
         for place in stocks.values():
             to.line(to.call(equipment.gather, f"memory[{place}:]"))
         within.script(body)
-        entries = [outcomes.entry(within, position, expr).name for position, expr in enumerate(questions)]
+        entries = [outcomes.entry(within, position, expr).name for position, expr in enumerate(observables)]
         to.line(
             to.call(
-                seats.end_round, "seat", f"tally[{entries[0]} + {outcome_counts.STEP}:]", "rules", "settle"
+                seats.end_round, "seat", f"counts[{entries[0]} + {outcome_counts.STEP}:]", "rules", "settle"
             )
         )
         for entry in entries:
-            to.line(f"tally[{entry} + {outcome_counts.COUNT}] += 1")
+            to.line(f"counts[{entry} + {outcome_counts.COUNT}] += 1")
     return Translation(to.names["play"], to.constants, outcomes, within.loops)
 
 

@@ -11,7 +11,7 @@ from oddsmith.compiler.runtime.reels import NAME, POSITIONS, UNPAID
 from oddsmith.compiler.translation import arithmetic, reel_tables
 from oddsmith.compiler.translation.forms import WHOLE, Items, Screens
 from oddsmith.compiler.translation.operands import Operand, Writer, constant, item_form
-from oddsmith.compiler.translation.reel_tables import BITS, Array, Payer
+from oddsmith.compiler.translation.reel_tables import BITS, Payer, WordArray
 from oddsmith.compiler.words import shifted_product, wrapping_product
 from oddsmith.model.reels import Reels, Symbol
 
@@ -80,7 +80,7 @@ def _line_win(to: Writer, reels: Reels, positions: str) -> Operand:
     payer, kept = reel_tables.payer_of(reels), f"{positions}[{len(reels.strips)}]"
     with to.under(f"if {kept} == {UNPAID}"):
         to.line(f"{kept} = {_paid(to, payer, len(reels.strips), positions)}")
-    return to.number(kept, payer.bottom)
+    return to.number(kept, payer.denominator)
 
 
 def _paid(to: Writer, payer: Payer, reels: int, positions: str) -> str:
@@ -101,8 +101,8 @@ def _paid(to: Writer, payer: Payer, reels: int, positions: str) -> str:
 def _scatter_win(to: Writer, reels: Reels, positions: str) -> Operand:
     total, counts = constant(0), range(reels.rows * len(reels.strips) + 1)
     for symbol in reels.scatters:
-        pays, bottom = reel_tables.numerators([reels.pay(symbol, count) for count in counts])
-        pay = to.number(f"{_array(to, pays)}[{_count(to, reels, positions, symbol).name}]", bottom)
+        pays, denominator = reel_tables.numerators([reels.pay(symbol, count) for count in counts])
+        pay = to.number(f"{_array(to, pays)}[{_count(to, reels, positions, symbol).name}]", denominator)
         total = arithmetic.add(to, total, pay)
     return total
 
@@ -120,5 +120,5 @@ def _count_cell_by_cell(to: Writer, reels: Reels, positions: str, symbol: Operan
     return Operand(WHOLE, total)
 
 
-def _array(to: Writer, words: Array) -> str:
+def _array(to: Writer, words: WordArray) -> str:
     return f"memory[{to.constants.word(words, Items(WHOLE)) + 1}:]"

@@ -20,7 +20,7 @@ from oddsmith.compiler.runtime.randomness import below
 from oddsmith.compiler.translation import screens
 from oddsmith.compiler.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError, takes_room
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer, constant, item_form
-from oddsmith.compiler.translation.operators import OPERATORS, item_of, loose
+from oddsmith.compiler.translation.operators import OPERATORS, as_group, item_of
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -142,11 +142,11 @@ class Translator:
 
     def _loop(self, loop: Loop) -> None:
         """A pass frees the room that the last one took, unless it may still read what was made there."""
-        to, top = self.to, self.to.let(f"memory[{TOP}]")
+        to, start = self.to, self.to.let(f"memory[{TOP}]")
         carried = (to.held.get(self.variables.get(name, name), NEVER) for name in loop.keep & loop.writes)
         with to.under("while True"):
             if self.is_sliced and not any(map(takes_room, carried)):
-                to.line(f"memory[{TOP}] = {top}")
+                to.line(f"memory[{TOP}] = {start}")
             to.line("steps -= 1")
             to.halt(ENDLESS + len(self.loops), when="steps < 0")
             self.loops.append(loop)
@@ -214,10 +214,12 @@ def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
 
 
 def _chance(to: Writer, probability: Operand) -> Operand:
-    top, bottom = to.parts(probability)
-    to.halt(FAULT, when=f"not 0 <= {top} <= {bottom}")
-    shared = to.let(to.call(numbers.gcd, top, bottom)) if probability.name else 1
-    return to.made(WHOLE, f"{to.call(below, 'random', f'{bottom} // {shared}')} < {top} // {shared}")
+    numerator, denominator = to.parts(probability)
+    to.halt(FAULT, when=f"not 0 <= {numerator} <= {denominator}")
+    shared = to.let(to.call(numbers.gcd, numerator, denominator)) if probability.name else 1
+    return to.made(
+        WHOLE, f"{to.call(below, 'random', f'{denominator} // {shared}')} < {numerator} // {shared}"
+    )
 
 
 def fold(within: Translator, node: Fold) -> Operand:
@@ -296,10 +298,10 @@ def _of_sorted(
 def _longest_run(to: Writer, items: Operand) -> Operand:
     last, run, longest = to.let("0"), to.let("0"), to.let("0")
     with to.each(to.sorted(items)) as (_, item):
-        top, bottom = to.parts(item)
-        with to.under(f"if {top} % {bottom} == 0"):
-            gap = to.let(f"{top} // {bottom} - {last} if {run} else 2")
-            to.line(f"{last}, {run} = {top} // {bottom}, {run} + {gap} if {gap} < 2 else 1")
+        numerator, denominator = to.parts(item)
+        with to.under(f"if {numerator} % {denominator} == 0"):
+            gap = to.let(f"{numerator} // {denominator} - {last} if {run} else 2")
+            to.line(f"{last}, {run} = {numerator} // {denominator}, {run} + {gap} if {gap} < 2 else 1")
             to.line(f"{longest} = max({longest}, {run})")
     return Operand(WHOLE, longest)
 
@@ -326,7 +328,7 @@ _RUNNING: dict[reducers.Reducer, Callable[[Writer, Operand, Operand], Operand]] 
 """From the result so far and one more item."""
 _OF_ALL: dict[reducers.Reducer, Callable[[Writer, Operand], Operand]] = {
     reducers.LIST: lambda _, items: items,
-    reducers.GROUP: lambda _, items: loose(items),
+    reducers.GROUP: lambda _, items: as_group(items),
     reducers.SORTED: Writer.sorted,
     reducers.FLATTEN: _flattened,
     reducers.DISTINCT: _of_sorted(lists.distinct),

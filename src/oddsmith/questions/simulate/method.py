@@ -28,8 +28,8 @@ from oddsmith.questions.simulate.observations import Observer
 from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.simulate.preparation import NO_WAGER, Preparation
 from oddsmith.questions.simulate.scene_builder import scene_of
-from oddsmith.sampling.ledgers import Ledger
-from oddsmith.sampling.scheduler import carry_out
+from oddsmith.sampling.ledgers import RunTotals
+from oddsmith.sampling.scheduler import run_job
 from oddsmith.sampling.scripts import NET
 
 
@@ -41,41 +41,41 @@ def simulate_play(
         if running.paths:
             paths.check_size(prepared.job)
         forecast = prepared.quick_forecast()
-        ledger = _played(prepared, running)
-        simulation = _simulation(prepared, ledger, forecast, exact)
+        totals = _played(prepared, running)
+        simulation = _simulation(prepared, totals, forecast, exact)
         if running.paths:
             with keeping(simulation):
                 paths.write(running.paths, simulation.table("paths"))
         return simulation
 
 
-def _played(prepared: Preparation, running: RunOptions) -> Ledger:
+def _played(prepared: Preparation, running: RunOptions) -> RunTotals:
     """If play does not bear out the worst result that was assumed, count it, and play again."""
-    ledger = carry_out(prepared.job, running.threads, running.scheduler)
-    if not prepared.assumes_the_worst or (seen := _worst_seen(ledger)) == prepared.plan.worst:
-        return ledger
-    if not ledger.is_partial and prepared.count_in_full():
+    totals = run_job(prepared.job, running.threads, running.scheduler)
+    if not prepared.assumes_the_worst or (seen := _worst_seen(totals)) == prepared.plan.worst:
+        return totals
+    if not totals.is_partial and prepared.count_in_full():
         return _played(prepared, running)
     if seen is not None and seen < prepared.plan.worst:
         raise prepared.unknown_worst()
-    return ledger
+    return totals
 
 
-def _worst_seen(ledger: Ledger) -> Number | None:
-    return min((answer[NET] for question, answer in ledger.tally if question == 0), default=None)
+def _worst_seen(totals: RunTotals) -> Number | None:
+    return min((answer[NET] for observable, answer in totals.counts if observable == 0), default=None)
 
 
 def _simulation(
-    prepared: Preparation, ledger: Ledger, forecast: Forecast | Missing, exact: bool
+    prepared: Preparation, totals: RunTotals, forecast: Forecast | Missing, exact: bool
 ) -> Simulation:
-    game, plan, job, observer = prepared.game, prepared.plan, ledger.job, Observer.of(ledger, exact)
+    game, plan, job, observer = prepared.game, prepared.plan, totals.job, Observer.of(totals, exact)
     program = program_of(game)
-    wagers, measures = (prepared.names, game.measures) if ledger.rounds else ((), ())
+    wagers, measures = (prepared.names, game.measures) if totals.rounds else ((), ())
     simulation = Simulation(
         **settled(
             **setting_of(game, plan, prepared.play),
             **(
-                _endings(plan, ledger, exact)
+                _endings(plan, totals, exact)
                 if prepared.wager
                 else dict.fromkeys(["player", "house"], NO_WAGER)
             ),
@@ -85,30 +85,30 @@ def _simulation(
         ),
         repeats=job.repeats,
         seed=job.seed,
-        rounds_played=ledger.rounds,
-        rounds_per_second=ledger.rounds / ledger.seconds,
-        partial=ledger.is_partial,
+        rounds_played=totals.rounds,
+        rounds_per_second=totals.rounds / totals.seconds,
+        partial=totals.is_partial,
         compiled=not job.why_not_compiled,
         wagers=Table({name: observer.wager(name, program.wagers[name]) for name in wagers}),
         measures=Table({name: observer.measure(name, program.measures[name]) for name in measures}),
-        repeats_finished=ledger.endings.counts["tables"],
-        warnings=(*prepared.warnings, *_warnings(prepared, ledger)),
+        repeats_finished=totals.endings.counts["tables"],
+        warnings=(*prepared.warnings, *_warnings(prepared, totals)),
         _exact=exact,
         _limits=game.limits,
         _job=job,
-        _has_failed=bool(ledger.failure),
+        _has_failed=bool(totals.failure),
         _scene=None,
     )
     return (
-        replace(simulation, _scene=scene_of(simulation, prepared, ledger)) if prepared.wager else simulation
+        replace(simulation, _scene=scene_of(simulation, prepared, totals)) if prepared.wager else simulation
     )
 
 
-def _endings(plan: Plan, ledger: Ledger, exact: bool) -> dict[str, Any]:
+def _endings(plan: Plan, totals: RunTotals, exact: bool) -> dict[str, Any]:
     finders = {"player": players.of_players, "house": players.of_the_house}
-    if not ledger.endings.counts:
+    if not totals.endings.counts:
         return dict.fromkeys(finders, Missing("the run was stopped before any table of players had finished"))
-    found = {side: find(plan, ledger.job.purse, ledger.endings) for side, find in finders.items()}
+    found = {side: find(plan, totals.job.purse, totals.endings) for side, find in finders.items()}
     return {
         side: record_of(
             side, floated(within_tolerance(figures, "Use fewer repeats."), exact=exact, judged=True)
@@ -117,20 +117,20 @@ def _endings(plan: Plan, ledger: Ledger, exact: bool) -> dict[str, Any]:
     }
 
 
-def _warnings(prepared: Preparation, ledger: Ledger) -> Iterator[str]:
-    if ledger.is_partial:
-        yield f"these figures are partial: {ledger.failure or 'the run was stopped before its end.'}"
-    if why := ledger.job.why_not_compiled:
+def _warnings(prepared: Preparation, totals: RunTotals) -> Iterator[str]:
+    if totals.is_partial:
+        yield f"these figures are partial: {totals.failure or 'the run was stopped before its end.'}"
+    if why := totals.job.why_not_compiled:
         yield Text(SlowPlay(why, in_all_rounds=True))
-    for reason in sorted(ledger.replayed):
+    for reason in sorted(totals.replayed):
         yield Text(SlowPlay(reason, in_all_rounds=False))
-    if prepared.assumes_the_worst and _worst_seen(ledger) != prepared.plan.worst:
+    if prepared.assumes_the_worst and _worst_seen(totals) != prepared.plan.worst:
         worst = Money(prepared.game.currency)(prepared.plan.worst, signed=True)
         yield (
             f"each bankroll had to cover {worst}, the worst result in the pay table. It never came up, "
             "and the wager was not counted to see whether it can."
         )
-    if doubted := max(ledger.endings.counts[f"doubted_{kind}"] for kind in ("players", "tables")):
+    if doubted := max(totals.endings.counts[f"doubted_{kind}"] for kind in ("players", "tables")):
         effect = "That counts as equal" if prepared.plan.share is None else "The chances' bounds allow for it"
         yield (
             f"{counted(doubted, 'time')}, a player's money came within rounding of the start, pool, target "

@@ -21,8 +21,8 @@ from oddsmith.questions.analyze.pay_tables import PayTable
 from oddsmith.questions.analyze.results import PayResult
 from oddsmith.questions.analyze.wagers import net_figures, part_figures
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
-from oddsmith.sampling.ledgers import Ledger
-from oddsmith.sampling.scripts import Output
+from oddsmith.sampling.ledgers import RunTotals
+from oddsmith.sampling.scripts import Observable
 
 _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 
@@ -31,25 +31,28 @@ _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 class Observer:
     """It needs at least one round, and must be used under `decimal.localcontext(WIDE)`."""
 
-    answers: Mapping[Output, Mapping[Value, int]]
+    answers: Mapping[Observable, Mapping[Value, int]]
     rounds: int
     exact: bool
 
     @classmethod
-    def of(cls, ledger: Ledger, exact: bool) -> Observer:
-        questions, answers = list(ledger.job.script.questions), defaultdict[Output, dict[Value, int]](dict)
-        for (position, answer), count in ledger.tally.items():
-            answers[questions[position]][answer] = count
-        return cls(answers, ledger.rounds, exact)
+    def of(cls, totals: RunTotals, exact: bool) -> Observer:
+        observables, answers = (
+            list(totals.job.script.observables),
+            defaultdict[Observable, dict[Value, int]](dict),
+        )
+        for (position, answer), count in totals.counts.items():
+            answers[observables[position]][answer] = count
+        return cls(answers, totals.rounds, exact)
 
     def wager(self, name: str, wager: Wager) -> ObservedWager:
         nets, lines, wagered = Counter[Value](), defaultdict[RuleOutcome, Counter[Value]](Counter), 0
-        for (rule, net, at_risk, by), count in self.answers[Output("wager", name)].items():
+        for (rule, net, at_risk, by), count in self.answers[Observable("wager", name)].items():
             nets[net] += count
             lines[rule, by][net] += count
             wagered += at_risk * count
         net, by_line = self._counted(nets), {line: self._counted(counts) for line, counts in lines.items()}
-        parts = {part: self._counted(self.answers[Output("part", name, part)]) for part in wager.parts}
+        parts = {part: self._counted(self.answers[Observable("part", name, part)]) for part in wager.parts}
         return ObservedWager(
             **self._figures(net, net_figures(net, wager.stake, Fraction(wagered, self.rounds))),
             label=wager.label,
@@ -63,7 +66,7 @@ class Observer:
         )
 
     def measure(self, name: str, measure: Measure) -> ObservedMeasure:
-        values = self._counted(self.answers[Output("measure", name)])
+        values = self._counted(self.answers[Observable("measure", name)])
         figures = self._figures(values, value_figures(values))
         return ObservedMeasure(**figures, is_truth=measure.is_truth, distribution=ObservedRows(values))
 

@@ -24,8 +24,8 @@ from oddsmith.questions.simulate.results import no_players
 from oddsmith.questions.simulate.scene import LastPoint
 from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.jobs import Job
-from oddsmith.sampling.ledgers import Ledger
-from oddsmith.sampling.scheduler import carry_out
+from oddsmith.sampling.ledgers import RunTotals
+from oddsmith.sampling.scheduler import run_job
 
 
 def check_size(job: Job, rounds: int | None = None) -> None:
@@ -40,14 +40,12 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
     check_size(job)
     players = job.purse.terms.players
     rounds = job.rounds or meter().limits.items // players + 1
-    ledger = carry_out(
-        replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1
-    )
-    if ledger.is_partial:
+    totals = run_job(replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1)
+    if totals.is_partial:
         raise KeyboardInterrupt
-    trails = ledger.trails()
+    trails = totals.trails()
     check_size(job, rounds := job.rounds or max(map(len, trails)) - 1)
-    cell = cache(lambda *held: _cell(_money(ledger, *held)))
+    cell = cache(lambda *held: _cell(_money(totals, *held)))
     columns: dict[str, Any] = {"round": range(rounds + 1)}
     with localcontext(WIDE):
         for player, rows in enumerate(trails, 1):
@@ -56,13 +54,13 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
-def last_points(ledger: Ledger) -> list[LastPoint]:
+def last_points(totals: RunTotals) -> list[LastPoint]:
     """Of the path of each player who was followed."""
     with localcontext(WIDE):
         return [
-            LastPoint(int(rows[-1, 0]), _money(ledger, *held))
-            for rows in ledger.trails()
-            for held in _held(ledger.job, rows[-1:])
+            LastPoint(int(rows[-1, 0]), _money(totals, *held))
+            for rows in totals.trails()
+            for held in _held(totals.job, rows[-1:])
         ]
 
 
@@ -72,12 +70,12 @@ def _held(job: Job, rows: ExactArray) -> Iterator[tuple[int, bool]]:
     return zip(keys.tolist(), (rows[:, 1] != 0).tolist(), strict=True)
 
 
-def _money(ledger: Ledger, key: int, has_some: bool) -> Fraction | Decimal:
-    purse = ledger.job.purse
-    if purse.terms.share is None:
-        amount = Fraction(purse.worth(key)) + (purse.terms.bankroll or 0)
-        return SHOWN.plus(real(amount)) if ledger.endings.slacks[0] else amount
-    return SHOWN.plus(real(purse.worth(key))) if has_some else Fraction(0)
+def _money(totals: RunTotals, key: int, has_some: bool) -> Fraction | Decimal:
+    bankrolls = totals.job.purse
+    if bankrolls.terms.share is None:
+        amount = Fraction(bankrolls.worth(key)) + (bankrolls.terms.bankroll or 0)
+        return SHOWN.plus(real(amount)) if totals.endings.slacks[0] else amount
+    return SHOWN.plus(real(bankrolls.worth(key))) if has_some else Fraction(0)
 
 
 def _cell(amount: Fraction | Decimal) -> float | Decimal:

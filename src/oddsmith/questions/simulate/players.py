@@ -15,18 +15,18 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import CHANCES, NO_BANKROLL, applying
 from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
 from oddsmith.probability.numbers import root_bounds
-from oddsmith.sampling.bankrolls import Purse
+from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.histograms import Histogram
 
 SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
 
 
-def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
+def of_players(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
     count = endings.counts["players"]
     doubted = dict.fromkeys(CHANCES, endings.counts["doubted_players"])
     doubted |= dict.fromkeys(["p_even", "p_ruin", "p_target"], endings.counts["doubted_stops"])
-    held = _Holdings(purse, endings.players, count, 1, endings.slacks[0])
+    held = _Holdings(bankrolls, endings.players, count, 1, endings.slacks[0])
     quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
     figures: Figures = {
         name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted[name]) for name in CHANCES
@@ -37,17 +37,17 @@ def of_players(plan: Plan, purse: Purse, endings: Endings) -> Figures:
     return applying(plan, figures | {"sd_net": held.sd})
 
 
-def of_the_house(plan: Plan, purse: Purse, endings: Endings) -> Figures:
+def of_the_house(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
     count = endings.counts["tables"]
     doubted = endings.counts["doubted_players"] + endings.counts["doubted_tables"]
-    held = _Holdings(purse, endings.tables, count, plan.players, endings.slacks[1])
+    held = _Holdings(bankrolls, endings.tables, count, plan.players, endings.slacks[1])
     quantiles = (held.ranked(count + 1 - ceil(Fraction(level) * count)) for level in LEVELS)
     figures: Figures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
     for name in ("loses", "all_players_lose", "any_beats_pool"):
         figures[f"p_{name}"] = _share(plan, endings.counts[name], count, doubted)
     if plan.bankroll is None:
         figures["p_any_beats_pool"] = NO_BANKROLL
-    each = _Holdings(purse, endings.players, endings.counts["players"], 1, endings.slacks[0])
+    each = _Holdings(bankrolls, endings.players, endings.counts["players"], 1, endings.slacks[0])
     return figures | {"mean_net": each.net(each.mean) * -plan.players}
 
 
@@ -63,7 +63,7 @@ def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
 class _Holdings:
     """What `count` groups of so many `seats` ended with. An amount is a net, or else a wealth."""
 
-    purse: Purse
+    bankrolls: Bankrolls
     histogram: Histogram
     count: int
     seats: int
@@ -71,7 +71,7 @@ class _Holdings:
 
     @property
     def _start(self) -> Fraction:
-        terms = self.purse.terms
+        terms = self.bankrolls.terms
         return Fraction(0 if terms.share is None else self.seats * (terms.bankroll or 0))
 
     @property
@@ -84,16 +84,18 @@ class _Holdings:
             return Fraction(0)
         position = self.histogram.counts.cumsum().searchsorted(rank - self._with_nothing)
         key, width = int(self.histogram.values[position]), self.histogram.width
-        if key == self.purse.marks(self.seats)[0] and not width:
+        if key == self.bankrolls.reference_keys(self.seats)[0] and not width:
             return self._start
-        return _between(self.purse.worth(key - self.slack), self.purse.worth(key + width + self.slack))
+        return _between(
+            self.bankrolls.worth(key - self.slack), self.bankrolls.worth(key + width + self.slack)
+        )
 
     @cached_property
     def _moments(self) -> tuple[Fraction, Fraction, Fraction, Fraction, Fraction | Decimal]:
         """The mean and mean square of the least amounts and of the gaps above them, and their scale."""
         keys, counts = self.histogram.values.astype(object), self.histogram.counts.astype(object)
         ends = np.array([keys - self.slack, keys + self.histogram.width + self.slack])
-        (lows, highs), scale = self.purse.in_proportion(ends)
+        (lows, highs), scale = self.bankrolls.in_proportion(ends)
         moments = (Fraction((x**n * counts).sum(), self.count) for x in (lows, highs - lows) for n in (1, 2))
         return next(moments), next(moments), next(moments), next(moments), scale
 
@@ -122,7 +124,7 @@ class _Holdings:
         return _shown(amount - self._start)
 
     def wealth(self, amount: Known) -> Known:
-        return _shown(amount + ((self.purse.terms.bankroll or 0) - self._start))
+        return _shown(amount + ((self.bankrolls.terms.bankroll or 0) - self._start))
 
 
 def _shown(figure: Known) -> Known:

@@ -32,9 +32,9 @@ from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.wager_choice import select_wagers
-from oddsmith.sampling.bankrolls import BettingTerms, purse_for
+from oddsmith.sampling.bankrolls import BettingTerms, bankrolls_for
 from oddsmith.sampling.jobs import Job
-from oddsmith.sampling.scripts import Script
+from oddsmith.sampling.scripts import RoundScript
 
 Found = TypeVar("Found")
 
@@ -59,7 +59,7 @@ class Preparation:
         preferred = select_wagers(program, [program.play.wager]) if program.play.wager else []
         staked_first = sorted(self.names, key=lambda name: name not in preferred)
         self.wager = next(iter(staked_first), None)
-        self._script = Script(game, staked_first, is_whole=not chosen)
+        self._script = RoundScript(game, staked_first, is_whole=not chosen)
         self.analysis = self._quick_analysis(chosen)
         self.net = self._exact_net(self.wager) if self.wager else None
         least = _least_net(game, program.wagers[self.wager]) if self.wager else 0
@@ -111,11 +111,11 @@ class Preparation:
     def job(self) -> Job:
         repeats, seed = self._running.repeats, self._running.seed
         nets = self.net.values if self.net and not self.net.rest else self._script.net_steps
-        purse = purse_for(_terms_of(self.plan), nets)
+        bankrolls = bankrolls_for(_terms_of(self.plan), nets)
         followed = min(self.plan.players * repeats, _FOLLOWED) if self.wager else 0
         return Job(
             script=self._script,
-            purse=purse,
+            purse=bankrolls,
             rounds=self.plan.rounds,
             repeats=repeats,
             seed=seed,

@@ -26,7 +26,7 @@ class LastPoint(NamedTuple):
     """The wealth, or the net if there is no bankroll. It is a decimal only where it has been rounded."""
 
 
-class Spread(NamedTuple):
+class Frequencies(NamedTuple):
     """Different values, rising, and how many players ended on each."""
 
     values: Floats
@@ -54,9 +54,9 @@ class Scene:
     """The heights of the first players, at most 200, by round. Each ends where its player stopped."""
     last_points: Sequence[LastPoint]
     """Of the same players."""
-    endings: Spread
+    endings: Frequencies
     """The last height of every player who finished. A partial run may have none."""
-    wins: Spread | None
+    wins: Frequencies | None
     """For a wager with two results, how often those players had the better one."""
     house: Trail
     """The house's running net, by the number of repeats finished."""

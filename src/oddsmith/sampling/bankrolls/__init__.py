@@ -1,14 +1,14 @@
-"""Players' money in the form that `runtime.purses` works on, and back again."""
+"""Players' money in the form that `runtime.bankrolls` works on, and back again."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
 from oddsmith.probability.numbers import Number, common_step, magnitude
-from oddsmith.sampling.bankrolls.points import Points
-from oddsmith.sampling.bankrolls.reals import Reals
-from oddsmith.sampling.bankrolls.terms import BettingTerms, Purse, Standing
+from oddsmith.sampling.bankrolls.points import FixedPointBankrolls
+from oddsmith.sampling.bankrolls.reals import FloatingPointBankrolls
+from oddsmith.sampling.bankrolls.terms import Bankrolls, BettingTerms, Standing
 
-__all__ = ["BettingTerms", "Points", "Purse", "Reals", "Standing"]
+__all__ = ["Bankrolls", "BettingTerms", "FixedPointBankrolls", "FloatingPointBankrolls", "Standing"]
 
 
 _USUAL_DENOMINATORS = 720_720
@@ -16,15 +16,17 @@ _USUAL_DENOMINATORS = 720_720
 _MOST_POINTS = 2**40
 
 
-def purse_for(terms: BettingTerms, nets: Sequence[Number] | None) -> Purse:
+def bankrolls_for(terms: BettingTerms, nets: Sequence[Number] | None) -> Bankrolls:
     """Every net is a sum of whole multiples of `nets`, if such are known."""
     if terms.share is not None:
-        return Reals(terms)
+        return FloatingPointBankrolls(terms)
     if nets is not None:
         unit = common_step(*nets) or 1
         if (
             unit.denominator <= _USUAL_DENOMINATORS
             or max(map(magnitude, [*nets, terms.stake])) <= _MOST_POINTS * unit
         ):
-            return Points(terms, unit, has_fine=False)
-    return Points(terms, Fraction(common_step(terms.stake, 1), _USUAL_DENOMINATORS), has_fine=True)
+            return FixedPointBankrolls(terms, unit, has_fine=False)
+    return FixedPointBankrolls(
+        terms, Fraction(common_step(terms.stake, 1), _USUAL_DENOMINATORS), has_fine=True
+    )

@@ -1,4 +1,4 @@
-"""Flat and martingale players, whose nets are counted in points: see `runtime.purses`."""
+"""Flat and martingale players, whose nets are counted in points: see `runtime.bankrolls`."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from oddsmith.compiler.words import fits
 from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.numbers import Number, common_step
 from oddsmith.sampling.arrays import ExactArray, with_room
-from oddsmith.sampling.bankrolls.terms import Purse, Standing
+from oddsmith.sampling.bankrolls.terms import Bankrolls, Standing
 
 _FINE_IN_A_KEY = 20
 
 
 @dataclass(frozen=True)
-class Points(Purse):
+class FixedPointBankrolls(Bankrolls):
     net_unit: Number
     has_fine: bool
     """Whether some nets may not be whole multiples of `net_unit`."""
@@ -89,13 +89,13 @@ class Points(Purse):
             return Standing(keys, np.full(len(keys), True), np.full(len(keys), False), 0)
         slack = with_room(-(-tables[:, :, SLACK] >> FINE_BITS - self._key_bits) * 2, seats).sum(axis=1)
         is_doubted = np.full(len(keys), False)
-        for mark in self.marks(seats):
-            keys = keys if fits(2 * mark) else keys.astype(object)
-            is_near = (abs(keys - mark) <= slack) & (slack > 0)
-            keys[is_near], is_doubted = mark, is_doubted | is_near
+        for reference in self.reference_keys(seats):
+            keys = keys if fits(2 * reference) else keys.astype(object)
+            is_near = (abs(keys - reference) <= slack) & (slack > 0)
+            keys[is_near], is_doubted = reference, is_doubted | is_near
         return Standing(keys, np.full(len(keys), True), is_doubted, 2 * int(slack.max()))
 
-    def marks(self, seats: int) -> tuple[int, int]:
+    def reference_keys(self, seats: int) -> tuple[int, int]:
         return 0, int((self.terms.players - seats) * (self.terms.bankroll or 0) / self.worth(1))
 
     def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:

@@ -1,4 +1,4 @@
-"""Proportional players, whose wealth is a real: see `runtime.purses`.
+"""Proportional players, whose wealth is a real: see `runtime.bankrolls`.
 
 A key is a real's power of two, followed by the first 48 of its digits after the leading one.
 """
@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.compiler.runtime import bankrolls as words
-from oddsmith.compiler.runtime.bankrolls import DIGITS, MONEY, PLAYED, POWER, PRIME, TRACE, UNIT_BITS
+from oddsmith.compiler.runtime.bankrolls import DIGITS, MONEY, PLAYED, POWER, PRIME, RESIDUE, UNIT_BITS
 from oddsmith.compiler.runtime.seats import Settle
 from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.numbers import Number, magnitude
 from oddsmith.sampling.arrays import ExactArray, with_room
-from oddsmith.sampling.bankrolls.terms import Purse, Standing
+from oddsmith.sampling.bankrolls.terms import Bankrolls, Standing
 
 KEY_BITS = 48
 
@@ -28,7 +28,7 @@ _FAR = 2**61
 _HALF, _DEPTH = 31, 256
 
 
-class Reals(Purse):
+class FloatingPointBankrolls(Bankrolls):
     @cached_property
     def _share(self) -> Fraction:
         return self.terms.share or Fraction(0)
@@ -70,15 +70,15 @@ class Reals(Purse):
         keys, is_doubted, has_some = self.keys(digits, power), np.full(len(tables), False), digits > 0
         off = words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK] + seats
         most = int(off.max(where=tables[:, :, MONEY + DIGITS] > 0, initial=0))
-        for bankrolls, mark in zip((seats, self.terms.players), self.marks(seats), strict=True):
-            near = np.flatnonzero((abs(keys - mark) <= _in_keys(int(off.max()) + words.NEAR)) & has_some)
-            near = near[abs(keys[near] - mark) <= _in_keys(off[near].max(axis=1) + words.NEAR)]
-            is_tied = tables[near, :, MONEY + TRACE].astype(object).sum(axis=1) % PRIME == bankrolls
-            keys[near] = np.where(is_tied, mark, keys[near] + (keys[near] == mark))
+        for multiple, reference in zip((seats, self.terms.players), self.reference_keys(seats), strict=True):
+            near = np.flatnonzero((abs(keys - reference) <= _in_keys(int(off.max()) + words.NEAR)) & has_some)
+            near = near[abs(keys[near] - reference) <= _in_keys(off[near].max(axis=1) + words.NEAR)]
+            is_tied = tables[near, :, MONEY + RESIDUE].astype(object).sum(axis=1) % PRIME == multiple
+            keys[near] = np.where(is_tied, reference, keys[near] + (keys[near] == reference))
             is_doubted[near[~is_tied]] = True
         return Standing(keys, has_some, is_doubted, _in_keys(most))
 
-    def marks(self, seats: int) -> tuple[int, int]:
+    def reference_keys(self, seats: int) -> tuple[int, int]:
         reals = np.array([_real(seats), _real(self.terms.players)])
         start, pool = self.keys(reals[:, DIGITS], reals[:, POWER]).tolist()
         return start, pool

@@ -1,4 +1,4 @@
-"""The terms on which a wager is played, and what a purse does for any staking."""
+"""The terms on which a wager is played, and what a bankrolls does for any staking."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Purse(ABC):
+class Bankrolls(ABC):
     terms: BettingTerms
 
     @property
@@ -70,7 +70,7 @@ class Purse(ABC):
         """What the seats in each row of `tables` hold together."""
 
     @abstractmethod
-    def marks(self, seats: int) -> tuple[int, int]:
+    def reference_keys(self, seats: int) -> tuple[int, int]:
         """The keys of what so many seats bring, and of the pool."""
 
     @abstractmethod

@@ -12,7 +12,7 @@ import numpy as np
 from oddsmith.forecasting.stakings import Staking, staking_of
 from oddsmith.limits import briefly, meter
 from oddsmith.questions.simulate.charts import forecasts
-from oddsmith.questions.simulate.charts.forecasts import FORECAST_SHARE, LEVELS, Stage
+from oddsmith.questions.simulate.charts.forecasts import FORECAST_SHARE, LEVELS, Snapshot
 from oddsmith.questions.simulate.scene import Scene, Trail
 
 ENOUGH_PLAYERS = 20
@@ -22,7 +22,7 @@ _SHARE, _SETTING_UP = 0.025, 200
 """More rounds are forecast until this share of the limit on steps is spent. Each net costs some besides."""
 
 
-class Source(Enum):
+class BandSource(Enum):
     FORECAST = auto()
     NORMAL_CURVE = auto()
     PLAYERS = auto()
@@ -44,20 +44,22 @@ class Course:
         return forecasts.is_steady(self.staking, self.horizon)
 
     @cached_property
-    def stages(self) -> tuple[Mapping[int, Stage], Source | None]:
+    def snapshots(self) -> tuple[Mapping[int, Snapshot], BandSource | None]:
         """By round, from the best source that has them."""
         if self.scene.is_counted:
-            if found := self._forecast(forecasts.true_stage):
-                return found, Source.FORECAST
-            if found := self._forecast(forecasts.normal_stage):
-                return found, Source.NORMAL_CURVE
+            if found := self._forecast(forecasts.true_snapshot):
+                return found, BandSource.FORECAST
+            if found := self._forecast(forecasts.normal_snapshot):
+                return found, BandSource.NORMAL_CURVE
         if len(self.scene.trails) >= ENOUGH_PLAYERS and not self.scene.is_partial:
-            return _observed(self.scene.trails, self.horizon), Source.PLAYERS
+            return _observed(self.scene.trails, self.horizon), BandSource.PLAYERS
         return {}, None
 
     def trail(self, figure: str) -> Trail | None:
-        """One figure of the stages, if they all have it."""
-        return self._from_the_start({n: getattr(stage, figure) for n, stage in self.stages[0].items()})
+        """One figure of the snapshots, if they all have it."""
+        return self._from_the_start(
+            {n: getattr(snapshot, figure) for n, snapshot in self.snapshots[0].items()}
+        )
 
     @cached_property
     def mean(self) -> Trail | None:
@@ -73,22 +75,22 @@ class Course:
         steps, known = zip((0, forecasts.start_of(self.scene.plan)), *sorted(heights.items()), strict=True)
         return Trail(np.array(steps, float), np.array(known, float))
 
-    def _forecast(self, stage: Callable[[Staking, int], Stage | None]) -> dict[int, Stage]:
+    def _forecast(self, snapshot: Callable[[Staking, int], Snapshot | None]) -> dict[int, Snapshot]:
         """At ever more rounds, while the work is light. The last comes first, as the likeliest to fail."""
-        stages: dict[int, Stage] = {}
+        snapshots: dict[int, Snapshot] = {}
         allowance = _SHARE * meter().limits.steps
         for count in _FINENESS:
-            for rounds in sorted({*spaced(self.horizon, count)} - {*stages}, reverse=True):
+            for rounds in sorted({*spaced(self.horizon, count)} - {*snapshots}, reverse=True):
                 found = None
                 with briefly(FORECAST_SHARE) as work:
                     work.spend(_SETTING_UP * len(self.staking.plan.chances))
-                    found = stage(self.staking, rounds)
+                    found = snapshot(self.staking, rounds)
                 if found is None:
-                    return {} if count == _FINENESS[0] else stages
-                stages[rounds], allowance = found, allowance - work.steps
+                    return {} if count == _FINENESS[0] else snapshots
+                snapshots[rounds], allowance = found, allowance - work.steps
             if allowance < 0:
                 break
-        return stages
+        return snapshots
 
 
 def spaced(horizon: int, count: int) -> list[int]:
@@ -98,9 +100,9 @@ def spaced(horizon: int, count: int) -> list[int]:
     return sorted({-(-horizon * k**2 // count**2) for k in range(1, count + 1)})
 
 
-def _observed(trails: Sequence[Trail], horizon: int) -> dict[int, Stage]:
+def _observed(trails: Sequence[Trail], horizon: int) -> dict[int, Snapshot]:
     steps = max(trails, key=lambda trail: trail.steps[-1]).steps
     rounds = np.unique(steps[steps.searchsorted(spaced(horizon, _FINENESS[-1]))])
     heights = [trail.heights[trail.steps.searchsorted(rounds, "right") - 1] for trail in trails]
     levels = np.quantile(heights, list(map(float, LEVELS)), axis=0, method="inverted_cdf")
-    return {int(n): Stage(*stage) for n, stage in zip(rounds, levels.T.tolist(), strict=True)}
+    return {int(n): Snapshot(*snapshot) for n, snapshot in zip(rounds, levels.T.tolist(), strict=True)}

@@ -9,24 +9,25 @@ import numpy as np
 
 from oddsmith.probability.floats.listings import Floats, gathered
 from oddsmith.questions.forecast.lattices import spacing, usual_step
-from oddsmith.questions.simulate.scene import Spread
+from oddsmith.questions.simulate.scene import Frequencies
 
 _FEWEST_BARS, _MOST_BARS = 12, 60
 _FENCE = 3
 
 
-class Bell(NamedTuple):
+class NormalCurve(NamedTuple):
     mean: float
     sd: float
 
     @classmethod
-    def of(cls, spread: Spread) -> Bell:
+    def of(cls, frequencies: Frequencies) -> NormalCurve:
         """In units of the range, so that no square overflows."""
-        first, span = float(spread.values[0]), float(np.ptp(spread.values)) or 1.0
-        shares = (spread.values - first) / span
-        mean = float(np.average(shares, weights=spread.counts))
+        first, span = float(frequencies.values[0]), float(np.ptp(frequencies.values)) or 1.0
+        shares = (frequencies.values - first) / span
+        mean = float(np.average(shares, weights=frequencies.counts))
         return cls(
-            first + span * mean, span * math.sqrt(np.average((shares - mean) ** 2, weights=spread.counts))
+            first + span * mean,
+            span * math.sqrt(np.average((shares - mean) ** 2, weights=frequencies.counts)),
         )
 
     def density(self, xs: Floats) -> Floats:
@@ -35,51 +36,62 @@ class Bell(NamedTuple):
         return np.asarray(norm.pdf(xs, self.mean, self.sd), float)
 
 
-class Histogram(NamedTuple):
+class DensityBars(NamedTuple):
     centres: Floats
     densities: Floats
     width: float
 
     @classmethod
-    def of(cls, spread: Spread, everyone: int, step: float | None) -> Histogram:
+    def of(cls, frequencies: Frequencies, everyone: int, step: float | None) -> DensityBars:
         """Where values come in steps, each bar holds equally many of them, so that it shows no false comb."""
-        values, (finest, is_regular) = spread.values, (step, True) if step else spacing(spread.values)
+        values, (finest, is_regular) = (
+            frequencies.values,
+            (step, True) if step else spacing(frequencies.values),
+        )
         width = float(np.ptp(values)) / min(
-            max(1.5 * math.sqrt(spread.counts.sum()), _FEWEST_BARS), _MOST_BARS
+            max(1.5 * math.sqrt(frequencies.counts.sum()), _FEWEST_BARS), _MOST_BARS
         )
         if is_regular and (step or len(values) > 2):
-            step = step or usual_step(values, spread.counts, finest, width, is_sample=True)
+            step = step or usual_step(values, frequencies.counts, finest, width, is_sample=True)
             width, edge = step * max(round(width / step), 1), -finest / 2
         else:
             edge = -width / 2
-        bars, counts = gathered(np.floor((values - values[0] - edge) / width), spread.counts)
+        bars, counts = gathered(np.floor((values - values[0] - edge) / width), frequencies.counts)
         return cls(values[0] + edge + (bars + 0.5) * width, counts / everyone / width, width)
 
 
-def usual(spread: Spread) -> Spread:
+def usual(frequencies: Frequencies) -> Frequencies:
     """Less the values so far from the middle nine tenths that they would squash them."""
-    low, high = _quantiles(spread, 0.05)
+    low, high = _quantiles(frequencies, 0.05)
     fence = _FENCE * (high - low) or math.inf
-    return only(spread, (low - fence <= spread.values) & (spread.values <= high + fence))
+    return only(frequencies, (low - fence <= frequencies.values) & (frequencies.values <= high + fence))
 
 
-def only(spread: Spread, rows: np.ndarray) -> Spread:
-    return Spread(spread.values[rows], spread.counts[rows])
+def only(frequencies: Frequencies, rows: np.ndarray) -> Frequencies:
+    return Frequencies(frequencies.values[rows], frequencies.counts[rows])
 
 
-def kernel_density(spread: Spread, everyone: int, xs: Floats, bar: float) -> Floats:
+def kernel_density(frequencies: Frequencies, everyone: int, xs: Floats, bar: float) -> Floats:
     """With Silverman's bandwidth, or enough to smooth over bars of this width."""
     from scipy.stats import gaussian_kde
 
-    (low, high), players, first = _quantiles(spread, 0.25), spread.counts.sum(), spread.values[0]
-    scatter = min(Bell.of(spread).sd, (high - low) / 1.34 or math.inf)
+    (low, high), players, first = (
+        _quantiles(frequencies, 0.25),
+        frequencies.counts.sum(),
+        frequencies.values[0],
+    )
+    scatter = min(NormalCurve.of(frequencies).sd, (high - low) / 1.34 or math.inf)
     bandwidth = max(0.9 * scatter * players**-0.2, 0.6 * bar)
-    points = (spread.values - first) / bandwidth
+    points = (frequencies.values - first) / bandwidth
     # SciPy takes the bandwidth as a multiple of its own weighted sd.
-    kernel = gaussian_kde(points, float(np.cov(points, aweights=spread.counts) ** -0.5), spread.counts)
+    kernel = gaussian_kde(
+        points, float(np.cov(points, aweights=frequencies.counts) ** -0.5), frequencies.counts
+    )
     return np.asarray(kernel((xs - first) / bandwidth) * players / everyone / bandwidth, float)
 
 
-def _quantiles(spread: Spread, tail: float) -> list[float]:
-    found = np.quantile(spread.values, [tail, 1 - tail], weights=spread.counts, method="inverted_cdf")
+def _quantiles(frequencies: Frequencies, tail: float) -> list[float]:
+    found = np.quantile(
+        frequencies.values, [tail, 1 - tail], weights=frequencies.counts, method="inverted_cdf"
+    )
     return [float(value) for value in found]

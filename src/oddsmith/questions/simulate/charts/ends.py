@@ -15,9 +15,9 @@ from oddsmith.presentation.charts.description import Axis
 from oddsmith.presentation.numbers import Money
 from oddsmith.probability.floats.listings import gathered
 from oddsmith.questions.forecast.charts import money_axis
-from oddsmith.questions.simulate.charts.densities import Bell, only, usual
+from oddsmith.questions.simulate.charts.densities import NormalCurve, only, usual
 from oddsmith.questions.simulate.charts.frames import LARGEST, sized
-from oddsmith.questions.simulate.scene import Scene, Spread
+from oddsmith.questions.simulate.scene import Frequencies, Scene
 
 _LOG_PLACES = 9
 """Logarithms that agree this far are one wealth, reached in different orders."""
@@ -34,20 +34,20 @@ class Ends:
         return not self.scene.wins and self.scene.plan.share is not None
 
     @cached_property
-    def spread(self) -> Spread:
-        values, counts = spread = self.scene.wins or self.scene.endings
-        return Spread(*gathered(values.round(_LOG_PLACES), counts)) if self.is_log else spread
+    def frequencies(self) -> Frequencies:
+        values, counts = frequencies = self.scene.wins or self.scene.endings
+        return Frequencies(*gathered(values.round(_LOG_PLACES), counts)) if self.is_log else frequencies
 
     @property
     def everyone(self) -> int:
-        return int(self.spread.counts.sum())
+        return int(self.frequencies.counts.sum())
 
     @cached_property
-    def known(self) -> Spread:
-        return only(self.spread, np.abs(self.spread.values) <= LARGEST)
+    def known(self) -> Frequencies:
+        return only(self.frequencies, np.abs(self.frequencies.values) <= LARGEST)
 
     @cached_property
-    def shown(self) -> Spread:
+    def shown(self) -> Frequencies:
         return usual(self.known)
 
     @property
@@ -71,7 +71,7 @@ class Ends:
         return self.money(sized(10 ** Decimal(x)) if self.is_log else x)
 
 
-def in_theory(scene: Scene) -> Bell | None:
+def in_theory(scene: Scene) -> NormalCurve | None:
     """The wins are binomial, if nobody can stop early. How they are staked does not matter."""
     plan = scene.plan
     if not scene.wins or not scene.is_counted or plan.rounds is None or len(plan.chances) != 2:
@@ -79,4 +79,4 @@ def in_theory(scene: Scene) -> Bell | None:
     if (plan.bankroll, plan.target) != (None, None) and not plays_to_the_end(Outlook(plan)):
         return None
     worse, better = plan.chances.values()
-    return Bell(float(plan.rounds * better), math.sqrt(plan.rounds * worse * better))
+    return NormalCurve(float(plan.rounds * better), math.sqrt(plan.rounds * worse * better))

@@ -32,7 +32,7 @@ _CLOSE = 0.01
 """An error of this share of what is drawn does not show."""
 
 
-class Stage(NamedTuple):
+class Snapshot(NamedTuple):
     """Where players stand after some round: the three `LEVELS`, and the mean if it is known."""
 
     low: float
@@ -63,7 +63,7 @@ def value_of(figure: Known | Missing) -> Decimal | None:
     return known.value if known.error <= abs(known.value) * real(_CLOSE) / 10 else None
 
 
-def true_stage(staking: Staking, rounds: int) -> Stage | None:
+def true_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
     endings = (attempt() for attempt in float_endings.attempts(staking, rounds))
     first = next(endings)
     found = [first.total.quantile(level) for level in LEVELS]
@@ -74,19 +74,19 @@ def true_stage(staking: Staking, rounds: int) -> Stage | None:
         with suppress(LimitError):  # Rare and huge results count in a mean, so it may need a finer ending.
             means = (_mean(staking.plan, ending.moments) for ending in chain([first], endings))
             mean = next((each for each in means if each is not None), None)
-    return Stage(low, median, high, mean)
+    return Snapshot(low, median, high, mean)
 
 
-def normal_stage(staking: Staking, rounds: int) -> Stage | None:
+def normal_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
     """By the normal curve, once that provably misses no chance by much. Until then, the true one."""
     if not isinstance(staking, Steady) or not is_steady(staking, rounds):
         return None
     if (step := staking.step).lumps or len(step) < 2:
         return None
     if (total := by_normal_curve(step, rounds)).doubt > _CLOSE:
-        return None if rounds == staking.plan.rounds else true_stage(staking, rounds)
+        return None if rounds == staking.plan.rounds else true_snapshot(staking, rounds)
     places = (total.value(int(total.running.searchsorted(float(level)))) for level in LEVELS)
-    return Stage(*(_height_at(staking, rounds * step.origin + step.step * place) for place in places))
+    return Snapshot(*(_height_at(staking, rounds * step.origin + step.step * place) for place in places))
 
 
 def mean_by_formula(staking: Staking, rounds: int) -> float | None:

@@ -38,25 +38,25 @@ def sized(amount: Decimal) -> Shown:
     return float(amount) if not amount or abs(amount.adjusted()) < 300 else Decimal(f"{amount:.2e}")
 
 
-class Window(NamedTuple):
+class AxisRange(NamedTuple):
     """The heights that a chart shows."""
 
     low: float
     high: float
 
     @classmethod
-    def around(cls, *heights: ArrayLike) -> "Window":
+    def around(cls, *heights: ArrayLike) -> "AxisRange":
         known = _drawable(np.hstack(heights))
         return cls(float(known.min()), float(known.max())) if len(known) else cls(0.0, 0.0)
 
-    def widened(self, guides: Iterable[Guide], reach: float) -> "Window":
+    def widened(self, guides: Iterable[Guide], reach: float) -> "AxisRange":
         """To hold each guide that is nowhere further from it than `reach` times its size."""
         lines = (_drawable(guide.ys) for guide in guides)
-        return Window.around(self, *filter(self.padded(reach).holds, lines))
+        return AxisRange.around(self, *filter(self.padded(reach).holds, lines))
 
-    def padded(self, reach: float) -> "Window":
+    def padded(self, reach: float) -> "AxisRange":
         spare = reach * (self.high - self.low) or LARGEST
-        return Window(self.low - spare, self.high + spare)
+        return AxisRange(self.low - spare, self.high + spare)
 
     def holds(self, heights: Floats) -> bool:
         return bool(np.all((self.low <= heights) & (heights <= self.high)))
@@ -72,7 +72,7 @@ def _drawable(heights: ArrayLike | Sequence[float | None]) -> Floats:
     return np.compress(np.abs(every) <= LARGEST, every)
 
 
-def strand(label: str, trail: Trail, most: int) -> Series:
+def downsampled(label: str, trail: Trail, most: int) -> Series:
     """A trail in about `most` points or fewer: its ends, and the lowest and highest of each stretch."""
     steps, heights = trail
     if len(steps) > most:

@@ -16,15 +16,15 @@ from oddsmith.presentation.charts.description import Band, Dash, Guide
 from oddsmith.presentation.charts.palette import BLACK, ORANGE, VERMILION
 from oddsmith.presentation.numbers import Money, percent
 from oddsmith.probability.floats.estimates import real
-from oddsmith.questions.simulate.charts.courses import ENOUGH_PLAYERS, Course, Source
+from oddsmith.questions.simulate.charts.courses import ENOUGH_PLAYERS, BandSource, Course
 from oddsmith.questions.simulate.charts.forecasts import FORECAST_SHARE, start_of, value_of
 from oddsmith.questions.simulate.charts.frames import why_unknown
 from oddsmith.questions.simulate.scene import Trail
 
 _SUFFIXES = {
-    Source.FORECAST: "",
-    Source.NORMAL_CURVE: " (normal approximation)",
-    Source.PLAYERS: " (observed)",
+    BandSource.FORECAST: "",
+    BandSource.NORMAL_CURVE: " (normal approximation)",
+    BandSource.PLAYERS: " (observed)",
 }
 
 
@@ -35,7 +35,7 @@ class Guides:
     """Turns heights into what the chart shows."""
 
     def bands(self) -> Iterator[Band]:
-        low, high, source = self.course.trail("low"), self.course.trail("high"), self.course.stages[1]
+        low, high, source = self.course.trail("low"), self.course.trail("high"), self.course.snapshots[1]
         if low and high and source:
             (xs, lows), (_, highs) = self.view(low), self.view(high)
             label = f"Nine players in ten{_SUFFIXES[source]}"
@@ -48,15 +48,17 @@ class Guides:
             yield self._line(self._name_of_the_mean(), mean, BLACK, "dash")
 
     def notes(self) -> Iterator[str]:
-        scene, (stages, source) = self.course.scene, self.course.stages
+        scene, (snapshots, source) = self.course.scene, self.course.snapshots
         why = why_unknown(scene)
         if source is None:
             advice = f"A whole run of {ENOUGH_PLAYERS} players or more shows the observed one."
             yield f"The band of nine in ten {why}. {advice}"
-        elif source is Source.PLAYERS:
+        elif source is BandSource.PLAYERS:
             yield f"The band is that of the {len(scene.trails)} players drawn. The true one {why}."
         else:
-            joined = f", worked out at {len(stages)} rounds and joined" * (len(stages) < self.course.horizon)
+            joined = f", worked out at {len(snapshots)} rounds and joined" * (
+                len(snapshots) < self.course.horizon
+            )
             yield f"The band runs from the 5% to the 95% quantile{joined}."
         if self._rate is not None:
             yield "The geometric mean is the median player's path in the long run, not the expected one."
@@ -94,7 +96,7 @@ class Guides:
             heights = start_of(course.scene.plan) + steps * float(rate / Decimal(10).ln())
             label = f"Geometric mean: {_change(rate.exp() - 1)}"
             yield self._line(label, Trail(steps, heights), VERMILION, "solid")
-        elif (median := course.trail("median")) and (source := course.stages[1]):
+        elif (median := course.trail("median")) and (source := course.snapshots[1]):
             yield self._line(f"Median{_SUFFIXES[source]}", median, VERMILION, "solid")
 
 

@@ -22,9 +22,9 @@ from oddsmith.presentation.charts.palette import BLACK, BLUE, SKY, VERMILION
 from oddsmith.presentation.charts.units import PERCENT
 from oddsmith.presentation.numbers import counted, decimal, percent
 from oddsmith.questions.forecast.charts import bar_note
-from oddsmith.questions.simulate.charts.densities import Bell, Histogram, kernel_density
+from oddsmith.questions.simulate.charts.densities import DensityBars, NormalCurve, kernel_density
 from oddsmith.questions.simulate.charts.ends import Ends, in_theory
-from oddsmith.questions.simulate.charts.frames import Window, framed, nothing_to_draw
+from oddsmith.questions.simulate.charts.frames import AxisRange, framed, nothing_to_draw
 from oddsmith.questions.simulate.scene import Scene
 
 _TICKS, _POINTS = range(-3, 4), 300
@@ -54,13 +54,13 @@ def _one_value(ends: Ends) -> tuple[Panel, list[str]]:
 
 def _density(ends: Ends) -> tuple[Panel, list[str]]:
     scene, theory = ends.scene, in_theory(ends.scene)
-    bell = theory or Bell.of(ends.known)
-    bars = Histogram.of(ends.shown, ends.everyone, step=1.0 if scene.wins else None)
-    filled = Window(bars.centres[0] - 2 * bars.width, bars.centres[-1] + 2 * bars.width)
-    ticks = [tick for tick in _ticks(ends, bell) if filled.padded(_REACH).holds(np.array(tick.x))]
-    xs = np.linspace(*Window.around(filled, [tick.x for tick in ticks]), _POINTS)
+    curve = theory or NormalCurve.of(ends.known)
+    bars = DensityBars.of(ends.shown, ends.everyone, step=1.0 if scene.wins else None)
+    filled = AxisRange(bars.centres[0] - 2 * bars.width, bars.centres[-1] + 2 * bars.width)
+    ticks = [tick for tick in _ticks(ends, curve) if filled.padded(_REACH).holds(np.array(tick.x))]
+    xs = np.linspace(*AxisRange.around(filled, [tick.x for tick in ticks]), _POINTS)
     kernel = kernel_density(ends.shown, ends.everyone, xs, bars.width)
-    normal = bell.density(xs) * ends.known.counts.sum() / ends.everyone
+    normal = curve.density(xs) * ends.known.counts.sum() / ends.everyone
     who = counted(ends.everyone, "player")
     marks: list[Mark] = [
         Bars(who, bars.centres.tolist(), bars.densities.tolist(), bars.width, colour=SKY),
@@ -68,7 +68,7 @@ def _density(ends: Ends) -> tuple[Panel, list[str]]:
         Guide("Normal curve", xs.tolist(), normal.tolist(), colour=BLACK, dash="dash"),
     ]
     notes = [
-        _bell_note(ends, bell, "true" if theory else "observed"),
+        _curve_note(ends, curve, "true" if theory else "observed"),
         bar_note(bars.width, ends.money, ends.is_log) * (not scene.wins or bars.width > 1),
         "Some ticks are off the scale." * (len(ticks) < len(_TICKS)),
     ]
@@ -76,26 +76,26 @@ def _density(ends: Ends) -> tuple[Panel, list[str]]:
     return Panel(ends.axis, y, [*marks, *ticks]), notes
 
 
-def _bell_note(ends: Ends, bell: Bell, source: str) -> str:
+def _curve_note(ends: Ends, curve: NormalCurve, source: str) -> str:
     if ends.is_log:
-        figures = f"mean and sd of the wealth's logarithm. The sd is {decimal(bell.sd)} powers of ten"
+        figures = f"mean and sd of the wealth's logarithm. The sd is {decimal(curve.sd)} powers of ten"
     else:
-        figures = f"mean, {ends.reading(bell.mean)}, and sd, {ends.reading(bell.sd)}"
+        figures = f"mean, {ends.reading(curve.mean)}, and sd, {ends.reading(curve.sd)}"
     return f"The normal curve and the ticks have the {source} {figures}."
 
 
-def _ticks(ends: Ends, bell: Bell) -> Iterator[Reference]:
+def _ticks(ends: Ends, curve: NormalCurve) -> Iterator[Reference]:
     for k in _TICKS:
-        mean = f"{'Geometric mean' if ends.is_log else 'Mean'} {ends.reading(bell.mean)}"
+        mean = f"{'Geometric mean' if ends.is_log else 'Mean'} {ends.reading(curve.mean)}"
         label = f"{k:+} sd".replace("-", "−") if k else mean
-        yield Reference(label, bell.mean + k * bell.sd, is_faint=bool(k))
+        yield Reference(label, curve.mean + k * curve.sd, is_faint=bool(k))
 
 
 def _left_out(ends: Ends) -> Iterator[str]:
     def some(count: float) -> str:
         return f"{counted(int(count), 'player')} ({percent(float(count / ends.everyone))})"
 
-    ruined = ends.spread.counts[ends.spread.values == -math.inf].sum() * ends.is_log
+    ruined = ends.frequencies.counts[ends.frequencies.values == -math.inf].sum() * ends.is_log
     if ruined:
         yield f"{some(ruined)} ended with nothing, which has no place on a log axis."
     if beyond := ends.everyone - ruined - ends.shown.counts.sum():

@@ -13,12 +13,12 @@ from oddsmith.presentation.numbers import Money, counted
 from oddsmith.questions.forecast.charts import money_axis
 from oddsmith.questions.simulate.charts.forecasts import FORECAST_SHARE, value_of
 from oddsmith.questions.simulate.charts.frames import (
-    Window,
+    AxisRange,
+    downsampled,
     framed,
     nothing_to_draw,
     sampling_note,
     sized,
-    strand,
     why_unknown,
 )
 from oddsmith.questions.simulate.scene import Scene
@@ -30,20 +30,20 @@ def house_chart(scene: Scene) -> Description:
     repeats, totals = int(scene.house.steps[-1]), scene.house.heights
     if not repeats:
         raise nothing_to_draw("no repeat of the table was finished")
-    if not (window := Window.around(totals)).holds(totals[:2]):
+    if not (y_range := AxisRange.around(totals)).holds(totals[:2]):
         raise nothing_to_draw("the house's total is too large", Text(Tip.CHART_THE_PATHS))
-    is_cut, lines = not window.holds(totals), list(_expected(scene, repeats))
-    window = window.widened(lines, _REACH)
+    is_cut, lines = not y_range.holds(totals), list(_expected(scene, repeats))
+    y_range = y_range.widened(lines, _REACH)
     notes = [
         "The total grows too large to draw, and runs off the scale." * is_cut,
-        *window.notes(lines),
+        *y_range.notes(lines),
         f"The expected line {why_unknown(scene)}." * (not lines),
         sampling_note([scene.house], "repeat"),
         Text("There was one repeat. ", Tip.MORE_REPEATS) if scene.repeats == 1 else "",
     ]
     x = Axis(f"Repeats of the table of {counted(scene.plan.players, 'player')}")
-    y = replace(money_axis("The house's net so far", scene.currency), ends=window)
-    thinned = strand("The house", scene.house, _MOST_POINTS)
+    y = replace(money_axis("The house's net so far", scene.currency), ends=y_range)
+    thinned = downsampled("The house", scene.house, _MOST_POINTS)
     house = Guide(thinned.label, thinned.xs, thinned.ys, colour=BLUE)
     return framed(scene, "the house's running total", Panel(x, y, [house, *lines]), notes)
 

@@ -18,7 +18,13 @@ from oddsmith.probability.floats.estimates import real
 from oddsmith.questions.forecast.charts import money_axis
 from oddsmith.questions.simulate.charts.courses import Course
 from oddsmith.questions.simulate.charts.forecasts import height, start_of, value_of
-from oddsmith.questions.simulate.charts.frames import Window, framed, nothing_to_draw, sampling_note, strand
+from oddsmith.questions.simulate.charts.frames import (
+    AxisRange,
+    downsampled,
+    framed,
+    nothing_to_draw,
+    sampling_note,
+)
 from oddsmith.questions.simulate.charts.guides import Guides
 from oddsmith.questions.simulate.scene import Scene, Trail
 
@@ -32,11 +38,11 @@ def paths_chart(scene: Scene) -> Description:
     guides, is_log = Guides(_course(scene), lambda trail: trail), scene.plan.share is not None
     bands, lines = list(guides.bands()), [*guides.lines(), *_levels(scene, guides.course.horizon)]
     heights = [trail.heights for trail in scene.trails]
-    window = Window.around(*heights, *([*b.lows, *b.highs] for b in bands)).widened(lines, _REACH)
-    notes = [*_notes(guides), *window.notes(lines), *_notes_on_leaving(scene)]
-    if any(0 < b.highs[-1] - b.lows[-1] < _THIN * (window.high - window.low) for b in bands):
+    y_range = AxisRange.around(*heights, *([*b.lows, *b.highs] for b in bands)).widened(lines, _REACH)
+    notes = [*_notes(guides), *y_range.notes(lines), *_notes_on_leaving(scene)]
+    if any(0 < b.highs[-1] - b.lows[-1] < _THIN * (y_range.high - y_range.low) for b in bands):
         notes.append(Text("The band is too thin to see at this scale. ", Tip.CHART_THE_AVERAGE))
-    y = replace(money_axis("Wealth" if is_log else "Net", scene.currency, is_log), ends=window)
+    y = replace(money_axis("Wealth" if is_log else "Net", scene.currency, is_log), ends=y_range)
     panel = Panel(Axis("Round"), y, [*bands, *_players(scene, scene.trails), *lines])
     return framed(scene, f"each player's {'wealth' if is_log else 'net'}, round by round", panel, notes)
 
@@ -49,11 +55,11 @@ def average_chart(scene: Scene) -> Description:
     lines = [*guides.lines(), *_value_of_a_round(course)]
     drawn = [*trails, *(Trail(np.array(b.outline.xs), np.array(b.outline.ys)) for b in bands)]
     settled = _SETTLING * course.horizon * (course.horizon > _LONG)
-    window = Window.around(*(ys[xs >= settled] for xs, ys in drawn)).widened(lines, _REACH)
-    is_cut = not all(window.holds(trail.heights) for trail in trails)
-    notes = [*_notes(guides), *window.notes(lines), "Some averages run off the scale." * is_cut]
+    y_range = AxisRange.around(*(ys[xs >= settled] for xs, ys in drawn)).widened(lines, _REACH)
+    is_cut = not all(y_range.holds(trail.heights) for trail in trails)
+    notes = [*_notes(guides), *y_range.notes(lines), "Some averages run off the scale." * is_cut]
     y = Axis("Growth per round so far, compounded", PERCENT)
-    y = replace(y if is_log else money_axis("Net per round so far", scene.currency), ends=window)
+    y = replace(y if is_log else money_axis("Net per round so far", scene.currency), ends=y_range)
     panel = Panel(Axis("Round"), y, [*bands, *_players(scene, trails), *lines])
     return framed(scene, f"each player's {'growth' if is_log else 'net'} per round so far", panel, notes)
 
@@ -81,7 +87,7 @@ def _who(scene: Scene) -> str:
 
 def _players(scene: Scene, trails: Sequence[Trail]) -> Iterator[Mark]:
     most = min(_MOST_POINTS // len(trails), _MOST_IN_A_LINE)
-    yield Bundle(_who(scene), [strand(f"Player {n}", t, most) for n, t in enumerate(trails, 1)], BLUE)
+    yield Bundle(_who(scene), [downsampled(f"Player {n}", t, most) for n, t in enumerate(trails, 1)], BLUE)
     stopped = [t for t in trails if len(t.steps) and t.steps[-1] != scene.plan.rounds]
     if stopped and not scene.is_partial:
         xs, ys = ([float(trail[side][-1]) for trail in stopped] for side in (0, 1))
@@ -119,7 +125,7 @@ def _value_of_a_round(course: Course) -> Iterator[Guide]:
 def _notes(guides: Guides) -> Iterator[str]:
     scene = guides.course.scene
     yield from guides.notes()
-    if guides.course.stages[1] and any(trail.steps[-1] < guides.course.horizon for trail in scene.trails):
+    if guides.course.snapshots[1] and any(trail.steps[-1] < guides.course.horizon for trail in scene.trails):
         yield "The band and the lines count players who have stopped, with what they stopped at."
     yield sampling_note(scene.trails, "round")
 
@@ -128,5 +134,5 @@ def _notes_on_leaving(scene: Scene) -> Iterator[str]:
     heights = np.hstack([trail.heights for trail in scene.trails])
     if scene.plan.share is not None and -math.inf in heights:
         yield "A wealth of 0 has no place on a log axis, so a ruined player's line falls off the foot."
-    elif not Window.around(heights).holds(heights):
+    elif not AxisRange.around(heights).holds(heights):
         yield "Nets too large to draw run off the scale."
