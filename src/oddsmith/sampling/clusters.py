@@ -16,9 +16,8 @@ from typing import Any
 
 import oddsmith
 from oddsmith.errors import OddsmithError, UsageError, listed
-from oddsmith.sampling.executors import Executor, ExecutorError
+from oddsmith.sampling.executors import ChunkWorker, Executor, ExecutorError
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.workers import ChunkWorker
 
 _SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 4, 10
 _SECONDS_BETWEEN_POLLS, _SECONDS_TO_ANSWER, _MOST_SILENCES = 0.5, 5, 3

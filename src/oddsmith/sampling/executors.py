@@ -1,15 +1,85 @@
-"""Who does the work. Here it is the threads of this process, and in `clusters` those of others."""
+"""Who does the work. Here it is the threads of this process, and in `clusters` those of others.
+
+Working on chunks, in whichever process and thread they are given to.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from decimal import localcontext
+from functools import partial
+from threading import Event
+from time import perf_counter
 from typing import NamedTuple
 
+import numpy as np
+
+from oddsmith.compiler.linker import CompiledFunction
+from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED
+from oddsmith.compiler.runtime.seats import play_seats
 from oddsmith.errors import UsageError
+from oddsmith.limits import meter, metered
+from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.sampling.arrays import ExactArray, exact
+from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.workers import ChunkWorker
+from oddsmith.sampling.machines import CompiledMachine, EvaluatorMachine
+
+_ARRAYS = 5
+
+
+class ChunkWorker:
+    """A job, compiled once for all the threads of one process."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.is_cancelled = job, Event()
+        self._idle: list[EvaluatorMachine] = []
+        with metered(job.script.game.limits):
+            translation = job.script.translation
+        self._new_machine: Callable[[], EvaluatorMachine] = partial(EvaluatorMachine, job)
+        if not isinstance(translation, str) and not job.why_not_compiled:
+            program = CompiledFunction(
+                play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle
+            )
+            self._new_machine = partial(CompiledMachine, job, translation, program)
+
+    def work(self, chunk: Chunk, seconds: float) -> ChunkResult:
+        """Play until the chunk is finished, or for about so long."""
+        with metered(self.job.script.game.limits), localcontext(WIDE):
+            try:
+                machine = self._idle.pop()
+            except IndexError:
+                machine = self._new_machine()
+            result = self._work(machine, chunk, seconds)
+            self._idle.append(machine)
+            return result
+
+    def _work(self, machine: EvaluatorMachine, chunk: Chunk, seconds: float) -> ChunkResult:
+        job, started = self.job, perf_counter()
+        seats = self._new_seats(chunk) if chunk.seats is None else chunk.seats.copy()
+        before = int(seats[:, PLAYED].sum())
+        seats = machine.play(
+            chunk, seats, lambda: perf_counter() > started + seconds or self.is_cancelled.is_set()
+        )
+        goes_on = seats[:, FATE] == 0
+        is_finished = not (goes_on & (seats[:, PLAYED] < chunk.stop)).any()
+        if job.rounds is None and (goes_on & (seats[:, PLAYED] == job.horizon)).any():
+            hint = "Some may never stop. Give a number of rounds."
+            raise meter().refusal(
+                "horizon", "a player with no horizon is still going after more rounds", hint
+            )
+        table, part = divmod(chunk.first, job.purse.terms.players)
+        is_whole = is_finished and not (part or chunk.players % job.purse.terms.players or chunk.start)
+        state = Endings.of(seats, job.purse, table) if is_whole and chunk.stop == job.horizon else seats
+        rounds = int(seats[:, PLAYED].sum()) - before
+        return ChunkResult(*machine.collect(), perf_counter() - started, rounds, is_finished, state)
+
+    def _new_seats(self, chunk: Chunk) -> ExactArray:
+        seat = list(self.job.purse.seat)
+        seat[PLAYED] = chunk.start
+        return np.tile(exact(seat), (chunk.players, 1))
 
 
 class ExecutorError(UsageError):

@@ -1,4 +1,7 @@
-"""One thread's means of playing: machine code where it can, and the evaluator for any round that halts it."""
+"""One thread's means of playing: machine code where it can, and the evaluator for any round that halts it.
+
+Python's side of the counts that machine code counts in.
+"""
 
 from __future__ import annotations
 
@@ -12,18 +15,36 @@ import numpy as np
 
 from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import halts
-from oddsmith.compiler.runtime import seats as playing
 from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED, SEAT
 from oddsmith.compiler.runtime.lists import ROOM
-from oddsmith.compiler.runtime.seats import BUDGET, CURSOR, MARK, MARKS, MOST_MARKS
+from oddsmith.compiler.runtime.outcome_counts import (
+    COUNT,
+    ENTRIES,
+    FREE,
+    KEY,
+    LENGTH,
+    SLOT_COUNT,
+    SLOTS,
+    STEP,
+)
+from oddsmith.compiler.runtime.seats import (
+    BUDGET,
+    CURSOR,
+    MARK,
+    MARKS,
+    MOST_MARKS,
+    Settle,
+    end_round,
+    play_seat,
+)
 from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.compiler.translation.rounds import Translation
 from oddsmith.compiler.words import OVERFLOW, Words, fits
 from oddsmith.errors import pointing_at
 from oddsmith.limits import meter
 from oddsmith.sampling.arrays import ExactArray, exact
+from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.jobs import Chunk, Job
-from oddsmith.sampling.outcome_counts import OutcomeCounts
 from oddsmith.sampling.replay import Replayer
 from oddsmith.sampling.scripts import NET
 
@@ -62,15 +83,13 @@ class EvaluatorMachine:
     def play_round(self, player: int, seat: Words) -> None:
         orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
         rules, settle = self.job.purse.rules, self.job.purse.settle
-        playing.play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
+        play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
         if orders[MARKS]:
             self.marks.append(exact(trail))
 
-    def _round(
-        self, _: Words, __: Words, random: Words, seat: Words, rules: Words, settle: playing.Settle
-    ) -> None:
+    def _round(self, _: Words, __: Words, random: Words, seat: Words, rules: Words, settle: Settle) -> None:
         answers = self._replayer.answers(random)
-        playing.end_round(seat, self._step(answers[0][NET]), rules, settle)
+        end_round(seat, self._step(answers[0][NET]), rules, settle)
         self.counts.update(enumerate(answers))
 
 
@@ -149,3 +168,42 @@ class CompiledMachine(EvaluatorMachine):
 
 def _goes_on(seat: Words, chunk: Chunk) -> bool:
     return not seat[FATE] and seat[PLAYED] < chunk.stop
+
+
+class OutcomeCounts:
+    """Its slots cannot be more than a third full, since each entry takes more than `KEY` words."""
+
+    def __init__(self, translation: Translation, bankrolls: Bankrolls, room: int = 2**15) -> None:
+        self._translation, self._bankrolls, self._room = translation, bankrolls, room
+        self._outcomes: list[Outcome] = []
+        self._entries: list[int] = []
+        fixed = translation.outcomes.fixed
+        self._unread = ENTRIES + KEY * len(fixed)
+        self.words = np.zeros(self._unread + room + room // 4, np.int64)
+        self.words[[FREE, SLOTS, SLOT_COUNT]] = self._unread, self._unread + room, room // 4
+        for position, outcome in enumerate(fixed):
+            self._enter(ENTRIES + KEY * position, outcome)
+
+    def enlarged(self) -> OutcomeCounts:
+        """An empty one with more room."""
+        return OutcomeCounts(self._translation, self._bankrolls, 4 * self._room)
+
+    def read_new_outcome(self) -> None:
+        entry, self._unread = self._unread, int(self.words[FREE])
+        key = iter(self.words[entry + KEY : self._unread].tolist())
+        self._enter(entry, self._translation.outcomes.read(key, self._translation.constants))
+
+    def _enter(self, entry: int, outcome: Outcome) -> None:
+        self._outcomes.append(outcome)
+        self._entries.append(entry)
+        observable, answer = outcome
+        if observable == 0 and all(map(fits, step := self._bankrolls.step(answer[NET]))):
+            self.words[entry + STEP : entry + LENGTH] = step
+
+    def empty_into(self, total: Counter[Outcome]) -> None:
+        places = np.array(self._entries, np.int64) + COUNT
+        counts, self.words[places] = self.words[places], 0
+        seen = np.flatnonzero(counts)
+        for position, count in zip(seen.tolist(), counts[seen].tolist(), strict=True):
+            outcome = self._outcomes[position]
+            total[outcome] = total.get(outcome, 0) + count

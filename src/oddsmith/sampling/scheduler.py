@@ -19,7 +19,7 @@ from oddsmith.sampling.clusters import on_cluster
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.executors import Executor, ExecutorError, on_threads
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
-from oddsmith.sampling.ledgers import RunTotals
+from oddsmith.sampling.totals import RunTotals
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _GROWTH, _GRACE = 16, 3

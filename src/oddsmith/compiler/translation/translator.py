@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from oddsmith.compiler.runtime import cards, lists, numbers
-from oddsmith.compiler.runtime import equipment as dealing
+from oddsmith.compiler.runtime.equipment import deal, face_of
 from oddsmith.compiler.runtime.halts import ENDLESS, FAULT
 from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.runtime.randomness import below
@@ -48,6 +48,9 @@ from oddsmith.model.nodes import (
     Trial,
 )
 
+_MOST_LISTED = 2**16
+"""Equipment with no more items than this has a place for each."""
+
 
 @dataclass
 class Translator:
@@ -63,41 +66,6 @@ class Translator:
 
     def seeing(self, name: str, value: Operand) -> Translator:
         return replace(self, members={**self.members, name: value})
-
-    # Expressions
-
-    def value(self, expr: Expr) -> Operand:
-        match expr:
-            case Const(value):
-                return constant(value)
-            case Name(name):
-                return self.members.get(name) or self.to.load(self.variables.get(name, name))
-            case Apply(operator, arguments):
-                operands = list(map(self.value, arguments))
-                if all(operand.form != NEVER for operand in operands):
-                    return OPERATORS[operator](self.to, *operands)
-                self.to.halt(FAULT)
-                return NOTHING
-            case Cond():
-                return self.first_that_holds(expr, self.value)
-            case Fold():
-                return fold(self, expr)
-            case Do(body, result):
-                return self.result_of(body, result)
-
-    def first_that_holds(self, cond: Cond, value_of: Callable[[Expr], Operand]) -> Operand:
-        to, key = self.to, (id(cond), value_of.__name__)
-        with to.block() as leave:
-            for test, value in zip(cond.tests, cond.values, strict=False):
-                with to.under(f"if {to.truth(self.value(test))}"):
-                    to.store(key, value_of(value))
-                    to.line(leave)
-            to.store(key, value_of(cond.values[-1]))
-        return to.load(key)
-
-    def result_of(self, body: Body, result: Expr) -> Operand:
-        (inside := replace(self, is_sliced=False)).run(body)
-        return inside.value(result)
 
     # Statements
 
@@ -152,13 +120,43 @@ class Translator:
             self.loops.append(loop)
             self.run(loop.body)
 
+    # Expressions
 
-_MOST_LISTED = 2**16
-"""Equipment with no more items than this has a place for each."""
+    def value(self, expr: Expr) -> Operand:
+        match expr:
+            case Const(value):
+                return constant(value)
+            case Name(name):
+                return self.members.get(name) or self.to.load(self.variables.get(name, name))
+            case Apply(operator, arguments):
+                operands = list(map(self.value, arguments))
+                if all(operand.form != NEVER for operand in operands):
+                    return OPERATORS[operator](self.to, *operands)
+                self.to.halt(FAULT)
+                return NOTHING
+            case Cond():
+                return self.first_that_holds(expr, self.value)
+            case Fold():
+                return fold(self, expr)
+            case Do(body, result):
+                return self.result_of(body, result)
+
+    def first_that_holds(self, cond: Cond, value_of: Callable[[Expr], Operand]) -> Operand:
+        to, key = self.to, (id(cond), value_of.__name__)
+        with to.block() as leave:
+            for test, value in zip(cond.tests, cond.values, strict=False):
+                with to.under(f"if {to.truth(self.value(test))}"):
+                    to.store(key, value_of(value))
+                    to.line(leave)
+            to.store(key, value_of(cond.values[-1]))
+        return to.load(key)
+
+    def result_of(self, body: Body, result: Expr) -> Operand:
+        (inside := replace(self, is_sliced=False)).run(body)
+        return inside.value(result)
 
 
-def slots_for(deck: Equipment) -> int:
-    return 1 << min(deck.size, 2 * _MOST_LISTED).bit_length()
+# Draws
 
 
 def drawn(within: Translator, draw: Draw) -> Operand:
@@ -198,9 +196,7 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
             if not draw.deals:
                 return lambda: _face(to, equipment, to.call(below, "random", size))
             stock = f"memory[{within.stocks[equipment]}:]"
-            return lambda: _face(
-                to, equipment, to.call(dealing.deal, "random", stock, slots_for(equipment), size)
-            )
+            return lambda: _face(to, equipment, to.call(deal, "random", stock, slots_for(equipment), size))
 
 
 def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
@@ -210,7 +206,7 @@ def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
     if equipment.size <= max(_MOST_LISTED, len(faces)):
         return item_of(to, tuple(face for face, weight in faces.items() for _ in range(weight)), item)
     firsts = to.word(constant((0, *accumulate(faces.values()))))
-    return item_of(to, tuple(faces), to.call(dealing.face_of, f"memory[{firsts} + 1:]", len(faces), item))
+    return item_of(to, tuple(faces), to.call(face_of, f"memory[{firsts} + 1:]", len(faces), item))
 
 
 def _chance(to: Writer, probability: Operand) -> Operand:
@@ -222,6 +218,13 @@ def _chance(to: Writer, probability: Operand) -> Operand:
     )
 
 
+def slots_for(deck: Equipment) -> int:
+    return 1 << min(deck.size, 2 * _MOST_LISTED).bit_length()
+
+
+# Folds
+
+
 def fold(within: Translator, node: Fold) -> Operand:
     to = within.to
     if node.reducer in _RUNNING:
@@ -231,27 +234,6 @@ def fold(within: Translator, node: Fold) -> Operand:
     rising, count = to.sorted(_collected(within, node)), to.whole(within.value(node.best))
     best = to.call(lists.best_of, "memory", to.word(rising), to.length(rising), count, int(node.highest))
     return to.made(Items(item_form(rising)), best)
-
-
-def _stages(node: Fold) -> list[Fold]:
-    """The fold, after the comprehensions that only feed it. Their items need never be stored."""
-    match node.source:
-        case Fold(reducers.LIST | reducers.GROUP, best=None) as inner:
-            return [*_stages(inner), node]
-    return [node]
-
-
-@contextmanager
-def _items(within: Translator, stages: list[Fold], members: Operand) -> Iterator[Operand]:
-    """The lines written inside run for each item that passes every stage."""
-    to = within.to
-    with to.each(members) as (_, item), ExitStack() as filters:
-        for stage in stages:
-            inside = within.seeing(stage.member, item)
-            if stage.where:
-                filters.enter_context(to.under(f"if {to.truth(inside.value(stage.where))}"))
-            item = inside.value(stage.item)
-        yield item
 
 
 def _running(within: Translator, node: Fold) -> Operand:
@@ -285,6 +267,30 @@ def _collected(within: Translator, node: Fold) -> Operand:
     return Operand(Items(item.form, None if is_filtered else getattr(members.form, "length", None)), made)
 
 
+def _stages(node: Fold) -> list[Fold]:
+    """The fold, after the comprehensions that only feed it. Their items need never be stored."""
+    match node.source:
+        case Fold(reducers.LIST | reducers.GROUP, best=None) as inner:
+            return [*_stages(inner), node]
+    return [node]
+
+
+@contextmanager
+def _items(within: Translator, stages: list[Fold], members: Operand) -> Iterator[Operand]:
+    """The lines written inside run for each item that passes every stage."""
+    to = within.to
+    with to.each(members) as (_, item), ExitStack() as filters:
+        for stage in stages:
+            inside = within.seeing(stage.member, item)
+            if stage.where:
+                filters.enter_context(to.under(f"if {to.truth(inside.value(stage.where))}"))
+            item = inside.value(stage.item)
+        yield item
+
+
+# Reducers that need the whole list
+
+
 def _of_sorted(
     function: Callable[..., int], form: Items | None = None
 ) -> Callable[[Writer, Operand], Operand]:
@@ -316,6 +322,8 @@ def _poker(to: Writer, held: Operand) -> Operand:
         raise UncompilableError("it keeps cards and other values in one name or list")
     return to.made(HAND, to.call(cards.best_hand, "memory", to.word(held)))
 
+
+# The reducers' tables
 
 _RUNNING: dict[reducers.Reducer, Callable[[Writer, Operand, Operand], Operand]] = {
     reducers.SUM: OPERATORS[op.ADD],

@@ -19,8 +19,8 @@ from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.numbers import in_order
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.simulate import sentences
-from oddsmith.questions.simulate.gauges import Gauge
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, SimulationFigures
+from oddsmith.questions.simulate.sentences import Gauge
 
 _FEW_WAGERS, _MOST_ROWS = 3, 40
 _UNSEEN = Fraction(1, 1_000)

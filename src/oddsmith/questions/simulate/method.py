@@ -28,9 +28,9 @@ from oddsmith.questions.simulate.observations import Observer
 from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.simulate.preparation import NO_WAGER, Preparation
 from oddsmith.questions.simulate.scene_builder import scene_of
-from oddsmith.sampling.ledgers import RunTotals
 from oddsmith.sampling.scheduler import run_job
 from oddsmith.sampling.scripts import NET
+from oddsmith.sampling.totals import RunTotals
 
 
 def simulate_play(

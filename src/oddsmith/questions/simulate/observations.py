@@ -21,8 +21,8 @@ from oddsmith.questions.analyze.pay_tables import PayTable
 from oddsmith.questions.analyze.results import PayResult
 from oddsmith.questions.analyze.wagers import net_figures, part_figures
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
-from oddsmith.sampling.ledgers import RunTotals
 from oddsmith.sampling.scripts import Observable
+from oddsmith.sampling.totals import RunTotals
 
 _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 

@@ -24,8 +24,8 @@ from oddsmith.questions.simulate.results import no_players
 from oddsmith.questions.simulate.scene import LastPoint
 from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.jobs import Job
-from oddsmith.sampling.ledgers import RunTotals
 from oddsmith.sampling.scheduler import run_job
+from oddsmith.sampling.totals import RunTotals
 
 
 def check_size(job: Job, rounds: int | None = None) -> None:

@@ -16,7 +16,7 @@ from oddsmith.questions.wager_choice import title_of
 from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.endings import Endings
-from oddsmith.sampling.ledgers import RunTotals
+from oddsmith.sampling.totals import RunTotals
 
 
 def scene_of(simulation: Simulation, prepared: Preparation, totals: RunTotals) -> Scene:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from oddsmith.probability.numbers import Number, common_step, magnitude
-from oddsmith.sampling.bankrolls.points import FixedPointBankrolls
-from oddsmith.sampling.bankrolls.reals import FloatingPointBankrolls
+from oddsmith.sampling.bankrolls.fixed_point import FixedPointBankrolls
+from oddsmith.sampling.bankrolls.floating_point import FloatingPointBankrolls
 from oddsmith.sampling.bankrolls.terms import Bankrolls, BettingTerms, Standing
 
 __all__ = ["Bankrolls", "BettingTerms", "FixedPointBankrolls", "FloatingPointBankrolls", "Standing"]

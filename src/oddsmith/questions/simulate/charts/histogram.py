@@ -1,13 +1,21 @@
-"""The chart of how the players ended: a density, with the curves that it is compared to."""
+"""The chart of how the players ended: a density, with the curves that it is compared to.
+
+What the histogram counts, and how it is read.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
 from oddsmith.advice import Text, Tip, joined
+from oddsmith.forecasting.outlooks import Outlook
+from oddsmith.forecasting.players import plays_to_the_end
 from oddsmith.presentation.charts.description import (
     Axis,
     Bars,
@@ -20,16 +28,77 @@ from oddsmith.presentation.charts.description import (
 )
 from oddsmith.presentation.charts.palette import BLACK, BLUE, SKY, VERMILION
 from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import counted, decimal, percent
-from oddsmith.questions.forecast.charts import bar_note
-from oddsmith.questions.simulate.charts.densities import DensityBars, NormalCurve, kernel_density
-from oddsmith.questions.simulate.charts.ends import Ends, in_theory
-from oddsmith.questions.simulate.charts.frames import AxisRange, framed, nothing_to_draw
-from oddsmith.questions.simulate.scene import Scene
+from oddsmith.presentation.numbers import Money, counted, decimal, percent
+from oddsmith.probability.floats.listings import gathered
+from oddsmith.questions.forecast.charts import bar_note, money_axis
+from oddsmith.questions.simulate.charts.densities import DensityBars, NormalCurve, kernel_density, only, usual
+from oddsmith.questions.simulate.charts.frames import LARGEST, AxisRange, framed, nothing_to_draw, sized
+from oddsmith.questions.simulate.scene import Frequencies, Scene
 
+_LOG_PLACES = 9
+"""Logarithms that agree this far are one wealth, reached in different orders."""
 _TICKS, _POINTS = range(-3, 4), 300
 _REACH = 2
 """A tick further from the bars than this many times their width would squash them."""
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The wins if there are any, or else the last heights."""
+
+    scene: Scene
+
+    @property
+    def is_log(self) -> bool:
+        return not self.scene.wins and self.scene.plan.share is not None
+
+    @cached_property
+    def frequencies(self) -> Frequencies:
+        values, counts = frequencies = self.scene.wins or self.scene.endings
+        return Frequencies(*gathered(values.round(_LOG_PLACES), counts)) if self.is_log else frequencies
+
+    @property
+    def everyone(self) -> int:
+        return int(self.frequencies.counts.sum())
+
+    @cached_property
+    def known(self) -> Frequencies:
+        return only(self.frequencies, np.abs(self.frequencies.values) <= LARGEST)
+
+    @cached_property
+    def shown(self) -> Frequencies:
+        return usual(self.known)
+
+    @property
+    def axis(self) -> Axis:
+        name = "Wealth at the end" if self.is_log else "Net at the end"
+        return (
+            Axis("Number of wins") if self.scene.wins else money_axis(name, self.scene.currency, self.is_log)
+        )
+
+    @property
+    def money(self) -> Money:
+        return Money("" if self.scene.wins else self.scene.currency)
+
+    @property
+    def unit(self) -> str:
+        if self.scene.wins or self.is_log:
+            return "win" if self.scene.wins else "power of ten"
+        return self.money(1) if self.scene.currency else "unit"
+
+    def reading(self, x: float) -> str:
+        return self.money(sized(10 ** Decimal(x)) if self.is_log else x)
+
+
+def in_theory(scene: Scene) -> NormalCurve | None:
+    """The wins are binomial, if nobody can stop early. How they are staked does not matter."""
+    plan = scene.plan
+    if not scene.wins or not scene.is_counted or plan.rounds is None or len(plan.chances) != 2:
+        return None
+    if (plan.bankroll, plan.target) != (None, None) and not plays_to_the_end(Outlook(plan)):
+        return None
+    worse, better = plan.chances.values()
+    return NormalCurve(float(plan.rounds * better), math.sqrt(plan.rounds * worse * better))
 
 
 def histogram_chart(scene: Scene) -> Description:

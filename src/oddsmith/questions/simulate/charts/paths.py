@@ -16,7 +16,6 @@ from oddsmith.presentation.charts.units import PERCENT
 from oddsmith.presentation.numbers import Money, counted
 from oddsmith.probability.floats.estimates import real
 from oddsmith.questions.forecast.charts import money_axis
-from oddsmith.questions.simulate.charts.courses import Course
 from oddsmith.questions.simulate.charts.forecasts import height, start_of, value_of
 from oddsmith.questions.simulate.charts.frames import (
     AxisRange,
@@ -25,7 +24,7 @@ from oddsmith.questions.simulate.charts.frames import (
     nothing_to_draw,
     sampling_note,
 )
-from oddsmith.questions.simulate.charts.guides import Guides
+from oddsmith.questions.simulate.charts.guides import Course, Guides
 from oddsmith.questions.simulate.scene import Scene, Trail
 
 _MOST_POINTS, _MOST_IN_A_LINE = 80_000, 2_000
