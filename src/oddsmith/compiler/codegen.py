@@ -1,4 +1,8 @@
-"""From the syntax of functions to LLVM's instructions. `words` says what a function may hold."""
+"""Code generation: from the syntax tree of a Python function to LLVM's intermediate representation (IR).
+
+`words` says which Python is accepted. A library function is compiled from its source, which `inspect` reads.
+A docstring is skipped, and any decorator is taken to be `words.noinline`.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,7 @@ from oddsmith.compiler.instructions import (
 
 @dataclass(frozen=True, eq=False)
 class Routine:
-    """A function, which Python need never have run."""
+    """A function to compile: its syntax tree, and the global names that it refers to."""
 
     syntax: ast.FunctionDef
     names: Mapping[str, Any]
@@ -47,9 +51,10 @@ def _routine_of(function: Any) -> Routine:
 
 
 class CompilationUnit:
-    """The functions of one program. Each is written anew for the functions that it is given.
+    """The LLVM module of one program, to which each function is added when it is first called.
 
-    Each stores its result through its first argument, and returns 0 or the reason why it halted.
+    A function that takes functions is specialised (monomorphised) for each set that it is given. Every
+    function stores its result through an added first argument, and returns 0 or the reason why it halted.
     """
 
     def __init__(self) -> None:
@@ -57,6 +62,7 @@ class CompilationUnit:
         self._written: dict[tuple[Any, ...], ir.Function] = {}
 
     def call(self, to: FunctionBuilder, function: Any, arguments: Sequence[IRValue]) -> IRValue:
+        """Emit a call of `function`, and pass on any halt to the caller."""
         routine = function if isinstance(function, Routine) else _routine_of(function)
         passed = [argument for argument in arguments if isinstance(argument, ir.Value)]
         key = (routine, *(getattr(argument, "type", argument) for argument in arguments))
@@ -76,6 +82,8 @@ class CompilationUnit:
 
 
 class _FunctionCompiler:
+    """Emits the body of one function, by a recursive walk of its syntax tree."""
+
     def __init__(self, unit: CompilationUnit, function: ir.Function, routine: Routine) -> None:
         self.unit, self.to, self.routine = unit, FunctionBuilder(function), routine
         self.places: dict[str, tuple[IRValue, ir.Type]] = {}
@@ -95,6 +103,7 @@ class _FunctionCompiler:
         self.to.ret(self.to.load(self.to.reason, typ=WORD))
 
     def give(self, value: IRValue) -> None:
+        """Emit a return of `value`."""
         self.to.store(value, self.to.function.args[0])
         self.to.ret(WORD(0))
 
@@ -167,6 +176,7 @@ class _FunctionCompiler:
         self.to.position_at_end(rest)
 
     def count(self, target: ast.expr, start: IRValue, stop: IRValue, body: Sequence[ast.stmt]) -> None:
+        """Emit `for target in range(start, stop)`."""
         self.to.store(start, counter := self.to.local(WORD))
         with self.loop():
             self.break_unless(self.to.test("<", number := self.to.load(counter, typ=WORD), stop))
@@ -175,7 +185,7 @@ class _FunctionCompiler:
             self.run(body)
 
     def protect(self, body: Sequence[ast.stmt], last: Sequence[ast.stmt]) -> None:
-        """Run `last` after `body`, even if that halts. No jump may leave `body`."""
+        """Emit `try`/`finally`: `last` runs even if `body` halts. No jump may leave `body`."""
         to = self.to
         outer, to.on_halt = to.on_halt, (halted := to.append_basic_block())
         self.run(body)
@@ -232,6 +242,7 @@ class _FunctionCompiler:
         raise TypeError(f"cannot compile {ast.unparse(node)}")
 
     def choose(self, test: ast.expr, *values: ast.expr) -> IRValue:
+        """Emit a conditional expression, which evaluates only one of the two `values`."""
         chosen = self.to.local(WORD)
         with self.to.if_else(self.to.is_true(self.value(test))) as branches:
             for branch, value in zip(branches, values, strict=True):
@@ -240,12 +251,14 @@ class _FunctionCompiler:
         return self.to.load(chosen, typ=WORD)
 
     def cell(self, node: Any) -> IRValue:
+        """The address of `array[i]`, which is also the value of `array[i:]`."""
         position = self.position(getattr(node.slice, "lower", node.slice))
         cell = self.to.gep(self.value(node.value), [position], inbounds=True, source_etype=WORD)
         cell.type = POINTER
         return cell
 
     def position(self, node: ast.expr) -> IRValue:
+        """An index, whose arithmetic is not checked for overflow."""
         if isinstance(node, ast.BinOp) and type(node.op) in UNCHECKED:
             return UNCHECKED[type(node.op)](self.to, self.position(node.left), self.position(node.right))
         return self.value(node)

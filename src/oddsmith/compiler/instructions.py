@@ -1,4 +1,4 @@
-"""The instructions behind each operator and each function of `words`."""
+"""The LLVM instructions for each Python operator and each intrinsic of `words`, with overflow checks."""
 
 import ast
 from collections.abc import Callable
@@ -11,13 +11,13 @@ from oddsmith.compiler import words
 WORD, WIDE, BIT, POINTER = ir.IntType(64), ir.IntType(128), ir.IntType(1), ir.PointerType()
 
 IRValue: TypeAlias = Any
-"""A value of LLVM's."""
+"""A value in LLVM's intermediate representation. llvmlite has no type annotations."""
 Instruction: TypeAlias = Callable[..., IRValue]
-"""Takes a `FunctionBuilder` and the operands."""
+"""Takes a `FunctionBuilder` and the operands, emits instructions, and returns their result."""
 
 
 class FunctionBuilder(ir.IRBuilder):  # type: ignore[misc]
-    """Writes one function, and knows where that goes when it halts."""
+    """Emits the IR of one function. To halt, it stores to `reason` and jumps to the block `on_halt`."""
 
     def __init__(self, function: ir.Function) -> None:
         self._locals = ir.IRBuilder(function.append_basic_block())
@@ -27,22 +27,24 @@ class FunctionBuilder(ir.IRBuilder):  # type: ignore[misc]
         self.on_halt = self.append_basic_block()
 
     def local(self, kind: ir.Type, count: int = 1) -> IRValue:
+        """A stack slot. It is allocated in the entry block, so that LLVM can promote it to a register."""
         place = self._locals.alloca(ir.ArrayType(kind, count))
         place.type = POINTER
         return place
 
     def cbranch(self, test: IRValue, yes: ir.Block, no: ir.Block) -> IRValue:
-        """In a game of chance, a branch that could be guessed is the exception."""
+        """A conditional branch, marked as unpredictable, as most are in a game of chance."""
         branch = super().cbranch(test, yes, no)
         branch.set_metadata("unpredictable", self.module.add_metadata([]))
         return branch
 
     def jump(self, target: ir.Block) -> None:
-        """What is written next cannot be reached."""
+        """Branch to `target`. What is emitted next is unreachable."""
         self.branch(target)
         self.position_at_end(self.append_basic_block())
 
     def go_on_at(self, target: ir.Block) -> None:
+        """Branch to `target`, and emit what follows there."""
         self.branch(target)
         self.position_at_end(target)
 
@@ -55,10 +57,13 @@ class FunctionBuilder(ir.IRBuilder):  # type: ignore[misc]
         return self.icmp_signed("!=", word, WORD(0))
 
     def test(self, symbol: str, a: IRValue, b: IRValue) -> IRValue:
+        """A signed comparison, as a word that is 1 or 0."""
         return self.zext(self.icmp_signed(symbol, a, b), WORD)
 
 
 def _checked(name: str) -> Instruction:
+    """The arithmetic instruction of this name, which halts on overflow."""
+
     def write(to: FunctionBuilder, a: IRValue, b: IRValue) -> IRValue:
         pair = getattr(to, f"s{name}_with_overflow")(a, b)
         to.halt_if(to.extract_value(pair, 1))
@@ -68,7 +73,7 @@ def _checked(name: str) -> Instruction:
 
 
 def _divided(to: FunctionBuilder, a: IRValue, b: IRValue) -> tuple[IRValue, IRValue]:
-    """The machine rounds towards zero, and Python down."""
+    """The quotient and remainder as in Python, which rounds down where the processor rounds towards 0."""
     to.halt_if(to.icmp_signed("==", b, WORD(0)))
     to.halt_if(to.and_(to.icmp_signed("==", a, WORD(words.LEAST)), to.icmp_signed("==", b, WORD(-1))))
     rest = to.srem(a, b)
@@ -81,6 +86,7 @@ def _shifted_product(to: FunctionBuilder, a: IRValue, b: IRValue, bits: IRValue)
 
 
 def _chosen(symbol: str) -> Instruction:
+    """`min` for "<", and `max` for ">"."""
     return lambda to, a, b: to.select(to.icmp_signed(symbol, a, b), a, b)
 
 

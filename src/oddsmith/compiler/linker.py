@@ -1,4 +1,4 @@
-"""Turning a function into machine code for this processor, and calling it."""
+"""Optimising a program's IR, compiling it for this processor with LLVM's MCJIT, and calling it by ctypes."""
 
 import ctypes
 from functools import lru_cache
@@ -11,11 +11,15 @@ from oddsmith.compiler.codegen import CompilationUnit
 from oddsmith.compiler.instructions import POINTER, WORD, FunctionBuilder
 
 _SMALL, _LARGE = 5_000, 20_000
-"""In instructions. Between these, LLVM chooses which calls to write out."""
+"""In instructions. A small program has every call inlined, and a large one none. Between, LLVM chooses."""
 
 
 class CompiledFunction:
-    """A call of `function` with so many arrays, and then what is `given`: functions, and constant lists."""
+    """A function as machine code.
+
+    Its first `arrays` arguments are arrays, passed to `run` by address. The rest are `given` now and compiled
+    in: functions, and constant lists of words.
+    """
 
     def __init__(self, function: Any, arrays: int, *given: Any) -> None:
         unit = CompilationUnit()
@@ -33,7 +37,7 @@ class CompiledFunction:
         self._start = signature(self._engine.get_function_address("start"))
 
     def run(self, *addresses: int) -> int:
-        """It frees the GIL. The arrays must not overlap. It gives the result, or the reason for a halt."""
+        """Return the result, or the reason for a halt. The arrays must not overlap. The GIL is released."""
         return int(self._start(*addresses))
 
 
@@ -44,7 +48,7 @@ def _constant(module: ir.Module, words: list[int]) -> Any:
 
 
 def _choose_inlining(module: ir.Module) -> None:
-    """Writing every call out gives the quickest code, but compiling that takes time as its size squared."""
+    """Inlining every call gives the fastest code, but the time to compile it is quadratic in its size."""
     size = sum(len(block.instructions) for function in module.functions for block in function.blocks)
     for function in module.functions:
         if function.blocks and "noinline" not in function.attributes and not _SMALL <= size < _LARGE:
@@ -53,7 +57,7 @@ def _choose_inlining(module: ir.Module) -> None:
 
 @lru_cache(maxsize=8)
 def _linked(text: str) -> Any:
-    """The code keeps no state of its own, so a game that is played again need not be compiled again."""
+    """Machine code for this IR. It keeps no state, so it is cached for a game that is played again."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine(

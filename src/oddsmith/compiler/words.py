@@ -1,9 +1,11 @@
-"""What machine code may use beyond Python's own operators, each with its meaning in Python.
+"""The subset of Python that can be compiled, and its intrinsics, each defined by a Python function.
 
-A function can be compiled if it holds only whole numbers, `Words` and other such functions. It means
-what it means in Python, but a result that does not fit in 64 bits halts it, as does division by zero.
-For speed, three things are left to the writer: `<<`, the arithmetic inside `[]`, and that an index is in
-range. `words[n:]` is a view, not a copy. `and` and `or` give 1 or 0.
+A **word** is a signed 64-bit integer. A function can be compiled if it uses only words, arrays of them
+(`Words`) and other such functions. It means what it means in Python, except that overflow and division by
+zero **halt** it: the whole program stops, and returns a number that says why.
+
+For speed, three things are not checked: overflow in `<<`, overflow in the arithmetic inside `[]`, and that an
+index is in range. `words[n:]` is a view, not a copy. `and` and `or` give 1 or 0.
 """
 
 from collections.abc import MutableSequence
@@ -14,27 +16,32 @@ Words: TypeAlias = MutableSequence[int]
 
 LEAST, MOST = -(2**63), 2**63 - 1
 OVERFLOW = -1
-"""The reason for a halt that arithmetic gives."""
+"""The reason for a halt on overflow or division by zero."""
 
 _ALL = 2**64 - 1
 _Function = TypeVar("_Function")
 
 
 class Halt(Exception):  # noqa: N818
-    """Raised with a number other than 0 for its reason, which becomes the result of the whole program."""
+    """Stops the program. Its argument, a number other than 0, is the reason, which the program returns."""
 
 
 def fits(number: object) -> bool:
+    """Whether this is an integer that fits in a word."""
     return isinstance(number, int) and LEAST <= number <= MOST
 
 
 def signed(bits: int) -> int:
-    """The word with the same last 64 bits."""
+    """The word with the same low 64 bits, in two's complement.
+
+    >>> signed(2**64 - 1)
+    -1
+    """
     return (bits - LEAST & _ALL) + LEAST
 
 
 def scratch(size: int) -> Words:
-    """Words that last until the function returns, and may hold anything at first. `size` is a constant."""
+    """An array on the stack, uninitialised, that lasts until the function returns. `size` is a constant."""
     return [0] * size
 
 
@@ -47,7 +54,7 @@ def wrapping_product(a: int, b: int) -> int:
 
 
 def shifted_product(a: int, b: int, bits: int) -> int:
-    """The 128-bit product of two unsigned words, without its last `bits`."""
+    """The 128-bit product of two unsigned words, shifted right by `bits`."""
     return signed((a & _ALL) * (b & _ALL) >> bits)
 
 
@@ -77,5 +84,5 @@ def leave(label: int) -> NoReturn:
 
 
 def noinline(function: _Function) -> _Function:
-    """Marks a function that is too large to be written out wherever it is called."""
+    """Marks a function that is too large to be inlined at each call."""
     return function

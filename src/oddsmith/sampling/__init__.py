@@ -1,1 +1,14 @@
-"""The sampler: playing a checked game, draw by draw."""
+"""The Monte Carlo sampler: playing a game's rounds for many players, on threads or on a Dask cluster.
+
+Every figure depends on the seed alone, and not on how the work was shared out.
+
+- `scripts`: the round to be played, and what is observed of it.
+- `bankrolls/`: players' money, encoded for each staking.
+- `jobs`: a whole simulation, and the chunks that it is split into.
+- `scheduler`: the entry point, `run_job`, which sizes the chunks and hands them out.
+- `executors`, `clusters`: running chunks on threads, or on Dask.
+- `machines`: playing one chunk in machine code, with the evaluator to fall back on.
+- `replay`: playing one round on the evaluator, with the same draws.
+- `totals`, `endings`, `histograms`: merging the chunks' results.
+- `arrays`: NumPy arrays that do not overflow.
+"""

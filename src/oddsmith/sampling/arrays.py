@@ -1,4 +1,4 @@
-"""Arrays of exact numbers: of words where all fit, and of Python's numbers otherwise."""
+"""NumPy arrays of exact numbers: of 64-bit integers where all fit, and of Python objects otherwise."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -16,6 +16,6 @@ def exact(numbers: Sequence[Any]) -> ExactArray:
 
 
 def with_room(numbers: ExactArray, times: int) -> ExactArray:
-    """The same numbers, in a type that can hold so many times the largest."""
+    """The same numbers, in a type that will not overflow at `times` times the largest."""
     largest = max(-int(numbers.min(initial=0)), int(numbers.max(initial=0)))
     return numbers if fits((largest + 1) * times) else numbers.astype(object)

@@ -1,4 +1,7 @@
-"""A executor of Dask workers. The scheduler gives the work of one that dies to another."""
+"""An executor on a Dask cluster. If a worker dies, Dask's scheduler gives its chunk to another.
+
+Workers must run the very same source as the client, or they could give other figures.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +37,7 @@ _OTHER_CODE = (_OtherCodeError, ImportError, AttributeError)
 
 @contextmanager
 def on_cluster(job: Job, address: str) -> Iterator[Executor]:
+    """An executor on the Dask scheduler at `address`. A failure of the cluster becomes an `ExecutorError`."""
     with _connected(address) as client, closing(_Monitor(client, address)) as monitor:
         executor, packed = client.get_executor(pure=False), pickle.dumps(job)
 
@@ -124,7 +128,7 @@ class _Monitor:
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Refuse before the work. Each chunk is checked too, for workers that join or answer later."""
+    """Refuse workers with other source up front. Each chunk checks too, for latecomers."""
     with suppress(TimeoutError):
         call = _sealed(_check_version, _version())
         replies = client.run(pickle.loads, call, on_error="return", callback_timeout=_SECONDS_TO_ANSWER)
@@ -150,6 +154,8 @@ def _version() -> str:
 
 @dataclass(frozen=True)
 class _Call:
+    """Pickles as a call: unpickling it calls `function`."""
+
     function: Callable[..., object]
     arguments: tuple[object, ...]
 
@@ -158,7 +164,7 @@ class _Call:
 
 
 def _sealed(function: Callable[..., object], *arguments: object) -> bytes:
-    """A call that `pickle.loads` makes.
+    """A call as bytes, which `pickle.loads` carries out.
 
     Dask sees only bytes, so a worker that lacks the function fails one task and not its whole connection.
     """
@@ -179,5 +185,5 @@ def _work_on(version: str, job: bytes, chunk: bytes, seconds: float) -> ChunkRes
 
 @lru_cache(maxsize=2)
 def _worker(job: bytes) -> ChunkWorker:
-    """A job travels packed, so that a process reads and compiles it once."""
+    """The worker for a pickled job. It is cached, so that a process unpickles and compiles each job once."""
     return ChunkWorker(pickle.loads(job))

@@ -1,4 +1,4 @@
-"""How whole tables of players ended. The figures add up to the same, however the tables were shared out."""
+"""How whole tables of players ended, as summaries that merge alike however the work was split."""
 
 from __future__ import annotations
 
@@ -16,14 +16,18 @@ from oddsmith.sampling.histograms import Histogram
 
 @dataclass(frozen=True)
 class Endings:
+    """How some tables ended. Add two, in the order of their tables, to merge them."""
+
     counts: Counter[str] = field(default_factory=Counter)
-    """Of players and of tables, and of those of each for which something held."""
+    """The numbers of "players" and "tables", and of those for which each condition in `of` held."""
     players: Histogram = field(default_factory=Histogram)
-    """The keys of their money, as in `tables`. Those with no wealth left are not in it."""
+    """The keys of players' money: see `Standing`. Players with no wealth left are not in it."""
     tables: Histogram = field(default_factory=Histogram)
+    """The same for each table's players together."""
     wins: Histogram = field(default_factory=Histogram)
+    """The number of rounds that each player won."""
     takings: dict[int, float] = field(default_factory=dict)
-    """For a chart, the house's net from the tables since the last mark, by the number of tables."""
+    """For a chart: by sampled numbers of tables, the house's net from the tables since the last sample."""
     slacks: tuple[int, int] = (0, 0)
     """The most that rounding has moved the key of a player, and of a table."""
 
@@ -37,6 +41,7 @@ class Endings:
 
     @classmethod
     def of(cls, seats: ExactArray, bankrolls: Bankrolls, first_table: int) -> Endings:
+        """Summarise the seats of whole tables, the first of which has the number `first_table`."""
         size = bankrolls.terms.players
         each = bankrolls.standing(seats.reshape(-1, 1, SEAT))
         together = each if size == 1 else bankrolls.standing(seats.reshape(-1, size, SEAT))

@@ -1,6 +1,6 @@
-"""Who does the work. Here it is the threads of this process, and in `clusters` those of others.
+"""Running chunks: the worker that plays them, the interface to a pool of workers, and a pool of threads.
 
-Working on chunks, in whichever process and thread they are given to.
+`clusters` has the same interface for Dask.
 """
 
 from __future__ import annotations
@@ -28,10 +28,11 @@ from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.machines import CompiledMachine, EvaluatorMachine
 
 _ARRAYS = 5
+"""The arrays that `play_seats` takes: memory, counts, seats, orders and trail."""
 
 
 class ChunkWorker:
-    """A job, compiled once for all the threads of one process."""
+    """Plays a job's chunks. It compiles once for all the threads of a process, and lends each a machine."""
 
     def __init__(self, job: Job) -> None:
         self.job, self.is_cancelled = job, Event()
@@ -46,7 +47,7 @@ class ChunkWorker:
             self._new_machine = partial(CompiledMachine, job, translation, program)
 
     def work(self, chunk: Chunk, seconds: float) -> ChunkResult:
-        """Play until the chunk is finished, or for about so long."""
+        """Play until the chunk is finished, or for about `seconds`."""
         with metered(self.job.script.game.limits), localcontext(WIDE):
             try:
                 machine = self._idle.pop()
@@ -83,20 +84,23 @@ class ChunkWorker:
 
 
 class ExecutorError(UsageError):
-    """Those who do the work have been lost."""
+    """The cluster cannot do the work: it has failed, has no workers, or runs other code."""
 
 
 class Executor(NamedTuple):
+    """Somewhere to run chunks: a pool of threads, or a Dask cluster."""
+
     submit: Callable[[Chunk, float], Future[ChunkResult]]
-    """Takes a chunk, and the seconds after which to give it back unfinished."""
+    """Takes a chunk, and the seconds after which to hand it back unfinished."""
     threads: Callable[[], int]
-    """How many there are now."""
+    """Gives the number of threads, which may change on a cluster."""
     seconds: float
     """How long a chunk should take, so that handing it out costs little."""
 
 
 @contextmanager
 def on_threads(job: Job, threads: int) -> Iterator[Executor]:
+    """An executor on this process's threads. They run in parallel, since machine code releases the GIL."""
     worker = ChunkWorker(job)
     with ThreadPoolExecutor(threads) as pool:
         try:

@@ -1,4 +1,4 @@
-"""Counts of values, in a bounded room."""
+"""A histogram of integers that can be merged with another, and whose memory is bounded."""
 
 from __future__ import annotations
 
@@ -14,9 +14,10 @@ MOST_BINS = 2**17
 
 @dataclass(frozen=True)
 class Histogram:
-    """Past `MOST_BINS` different values, each is rounded down to a multiple of `width`.
+    """Different values, rising, and the count of each. They are exact while `width` is 0.
 
-    That is the least power of two that will do, so it does not depend on how the values came in.
+    Past `MOST_BINS` different values, each is rounded down to a multiple of `width`. That is the least power
+    of two that will do, so it does not depend on the order in which the values came.
     """
 
     values: ExactArray = field(default_factory=lambda: np.zeros(0, np.int64))

@@ -1,4 +1,4 @@
-"""The work of a simulation, the pieces in which it is handed out, and what comes back."""
+"""A simulation as a job, the chunks in which it is handed out, and the result of a chunk."""
 
 from __future__ import annotations
 
@@ -18,32 +18,38 @@ from oddsmith.sampling.scripts import RoundScript
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
+    """All that a worker needs to play any part of a simulation. Each repeat is one table of players."""
+
     script: RoundScript
     purse: Bankrolls
     rounds: int | None
+    """For each player, or None to play until they stop."""
     repeats: int
     seed: int
     followed: int
-    """How many of the first players leave a trail."""
+    """How many of the first players have their money recorded as they play."""
     detail: int = DETAIL_OF_CHARTS
+    """How often it is recorded: see `runtime.seats.next_mark`."""
 
     @property
     def players(self) -> int:
-        """At all the tables."""
+        """The number of players at all the tables together."""
         return self.repeats * self.purse.terms.players
 
     @property
     def horizon(self) -> int:
+        """The most rounds that any player plays."""
         return self.rounds or self.script.game.limits.horizon
 
     @property
     def why_not_compiled(self) -> str:
+        """Why the job must run on the evaluator, or "" if it need not."""
         if isinstance(self.script.translation, str):
             return self.script.translation
         return "" if all(map(fits, self.purse.rules)) else "its amounts of money do not fit in 64 bits"
 
     def check_size(self, counts: Counter[Outcome]) -> None:
-        """Refuse to go on counting the answers to a observable that has too many."""
+        """Refuse to go on if an observable has taken more different values than the limit on rows."""
         if len(counts) > meter().limits.rows:
             ((position, size),) = Counter(observable for observable, _ in counts).most_common(1)
             observable = list(self.script.observables)[position]
@@ -54,26 +60,30 @@ class Job:
 
 @dataclass(frozen=True)
 class Chunk:
-    """Some players in a row, from one round to another. It is whole tables, or lies within one."""
+    """A unit of work: `players` consecutive players from `first`, each from round `start` to round `stop`.
+
+    It is either whole tables, or lies within one table.
+    """
 
     first: int
     players: int
     start: int
     stop: int
     seats: ExactArray | None = None
-    """Where they have got to, if they have begun."""
+    """The players' states, if the chunk was handed back unfinished and is being resumed."""
 
 
 @dataclass(frozen=True)
 class ChunkResult:
-    """What came of working on a chunk for a while."""
+    """What a worker did on a chunk before it finished or its time ran out."""
 
     counts: Counter[Outcome]
     replayed: set[str]
     """Why machine code left rounds to the evaluator, if it did."""
     marks: ExactArray
+    """Samples of the followed players' money: see `runtime.seats.MARK`."""
     seconds: float
     rounds: int
     is_finished: bool
     state: ExactArray | Endings
-    """The seats or, for whole tables that have finished, their endings."""
+    """The players' seats or, for whole tables that have finished, only their endings."""

@@ -1,6 +1,9 @@
-"""One thread's means of playing: machine code where it can, and the evaluator for any round that halts it.
+"""Playing a chunk on one thread: in machine code where possible, and otherwise on the evaluator.
 
-Python's side of the counts that machine code counts in.
+The method is halt and replay, a kind of deoptimisation. Machine code handles only the usual case. For
+anything else it halts, leaving the player as before the round. Python then either mends the cause and
+resumes, or plays that round on the evaluator with the same draws, which gives the exact result or the game's
+error.
 """
 
 from __future__ import annotations
@@ -50,11 +53,11 @@ from oddsmith.sampling.scripts import NET
 
 _SECONDS_BETWEEN_PAUSES = 0.02
 _ASIDE = -1
-"""The fate, as machine code sees it, of a seat that does not fit in words."""
+"""The `FATE` that makes machine code skip a seat that does not fit in words, while Python holds it."""
 
 
 class EvaluatorMachine:
-    """Plays on the evaluator alone. What it has found stays here until it is collected."""
+    """Plays on the evaluator alone. Its counts and marks build up until they are collected."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -64,12 +67,13 @@ class EvaluatorMachine:
         self._step = lru_cache(maxsize=1_024)(job.purse.step)
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
+        """Hand over and reset the outcome counts, the reasons for replays, and the marks."""
         found = self.counts, self.replayed, np.concatenate([exact([]), *self.marks]).reshape(-1, MARK)
         self.counts, self.replayed, self.marks = Counter(), set(), []
         return found
 
     def play(self, chunk: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
-        """The seats, once they have finished or time `is_over`."""
+        """Play until the chunk is finished or `is_over()`, and return the seats."""
         rows = seats.tolist()
         for position, seat in enumerate(rows):
             while _goes_on(seat, chunk) and not is_over():
@@ -77,10 +81,12 @@ class EvaluatorMachine:
         return exact([word for seat in rows for word in seat]).reshape(-1, SEAT)
 
     def orders(self, first: int, seats: int, stop: int) -> list[int]:
+        """The orders for `runtime.seats`, with a budget of one round."""
         job = self.job
         return [job.seed, job.horizon, job.followed, job.detail, first, seats, stop, 0, 1, 0]
 
     def play_round(self, player: int, seat: Words) -> None:
+        """Play one round, by running the runtime's own `play_seat` in Python."""
         orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
         rules, settle = self.job.purse.rules, self.job.purse.settle
         play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
@@ -94,6 +100,8 @@ class EvaluatorMachine:
 
 
 class CompiledMachine(EvaluatorMachine):
+    """Plays in machine code, with its own memory, and replays on the evaluator the rounds that need it."""
+
     def __init__(self, job: Job, translation: Translation, program: CompiledFunction) -> None:
         super().__init__(job)
         self._translation, self._program = translation, program
@@ -134,7 +142,7 @@ class CompiledMachine(EvaluatorMachine):
         return seats
 
     def _run(self, orders: ExactArray, arrays: list[int]) -> int:
-        """The budget grows until a pause comes often enough, and no oftener."""
+        """Run until the next halt. The budget of rounds doubles while pauses come too often."""
         orders[BUDGET], started = self._budget, perf_counter()
         halt = self._program.run(self._memory.ctypes.data, self._table.words.ctypes.data, *arrays)
         if orders[BUDGET] <= 0 and perf_counter() - started < _SECONDS_BETWEEN_PAUSES:
@@ -145,7 +153,7 @@ class CompiledMachine(EvaluatorMachine):
         return halt
 
     def _attend_to(self, halt: int) -> bool:
-        """False if the round needs the evaluator."""
+        """Deal with a halt. Return whether machine code can resume, or else the round must be replayed."""
         if halt == halts.NEW_OUTCOME:
             self._table.read_new_outcome()
         elif halt == halts.COUNTS_FULL:
@@ -171,7 +179,10 @@ def _goes_on(seat: Words, chunk: Chunk) -> bool:
 
 
 class OutcomeCounts:
-    """Its slots cannot be more than a third full, since each entry takes more than `KEY` words."""
+    """Python's side of the hash table of `runtime.outcome_counts`: its memory, and each entry's outcome.
+
+    Its slots cannot be more than a third full, since each entry takes more than `KEY` words.
+    """
 
     def __init__(self, translation: Translation, bankrolls: Bankrolls, room: int = 2**15) -> None:
         self._translation, self._bankrolls, self._room = translation, bankrolls, room
@@ -185,10 +196,11 @@ class OutcomeCounts:
             self._enter(ENTRIES + KEY * position, outcome)
 
     def enlarged(self) -> OutcomeCounts:
-        """An empty one with more room."""
+        """An empty table with four times the room."""
         return OutcomeCounts(self._translation, self._bankrolls, 4 * self._room)
 
     def read_new_outcome(self) -> None:
+        """Decode the entry that machine code has just added and, for the staked wager, fill in its step."""
         entry, self._unread = self._unread, int(self.words[FREE])
         key = iter(self.words[entry + KEY : self._unread].tolist())
         self._enter(entry, self._translation.outcomes.read(key, self._translation.constants))
@@ -201,6 +213,7 @@ class OutcomeCounts:
             self.words[entry + STEP : entry + LENGTH] = step
 
     def empty_into(self, total: Counter[Outcome]) -> None:
+        """Add the counts to `total`, and reset them to 0. The entries stay."""
         places = np.array(self._entries, np.int64) + COUNT
         counts, self.words[places] = self.words[places], 0
         seen = np.flatnonzero(counts)

@@ -1,4 +1,7 @@
-"""Playing a round on the evaluator, with the draws that machine code makes from the same generator."""
+"""Playing a round on the evaluator, with the draws that machine code makes from the same generator.
+
+The random numbers must be used exactly as in the draws of `compiler.translation.translator`.
+"""
 
 import math
 from bisect import bisect_right
@@ -23,6 +26,8 @@ _STEPS_IN_A_CELL = 100
 
 
 class Replayer(Dealer):
+    """A dealer for the evaluator that draws from the runtime's generator."""
+
     def __init__(self, script: RoundScript) -> None:
         super().__init__()
         self._limits = replace(script.game.limits, loop_states=script.game.limits.steps)
@@ -31,7 +36,7 @@ class Replayer(Dealer):
         self._numbered: dict[str, tuple[list[Value], list[int]]] = {}
 
     def answers(self, random: Words) -> list[Value]:
-        """Play one round. It has the game's limits to itself."""
+        """Play one round, and return each observable's value. The game's limits apply to this round alone."""
         self.start_round()
         self._random, self._out = random, defaultdict[str, set[int]](set)
         with metered(self._limits):
@@ -58,7 +63,7 @@ class Replayer(Dealer):
         return [faces[bisect_right(ends, self._item(ends[-1], draw.deck))] for _ in range(count)]
 
     def _screen(self, reels: Reels) -> Screen:
-        """It is charged for paying the screen, so that spins without end are stopped in good time."""
+        """A spin. The work of paying it is charged now, so that endless spins stop in good time."""
         meter().spend(_STEPS_IN_A_CELL * len(reels.strips) * len(reels.lines or reels.paying))
         stops: list[int] = []
         for lengths in batches(reels):
@@ -67,6 +72,7 @@ class Replayer(Dealer):
         return Screen(reels, tuple(stops))
 
     def _item(self, size: int, deck: Equipment | None) -> int:
+        """A random item's number. From a deck, it draws again until the item is one not yet dealt."""
         item = self._below(size)
         if deck:
             while item in self._out[deck.name]:
@@ -75,6 +81,7 @@ class Replayer(Dealer):
         return item
 
     def _below(self, bound: int) -> int:
+        """A uniform integer below `bound`. One too large for a word takes several, by rejection."""
         if bound <= MOST:
             return below(self._random, bound)
         bits = bound.bit_length()
@@ -85,5 +92,5 @@ class Replayer(Dealer):
 
 
 def _numbered(weights: Mapping[Value, int]) -> tuple[list[Value], list[int]]:
-    """The faces, and the number of the item after the last of each."""
+    """The faces, and their cumulative weights."""
     return list(weights), list(accumulate(weights.values()))

@@ -1,4 +1,7 @@
-"""Sharing a job out in chunks. Their sizes follow the clock, and no figure depends on them."""
+"""Dynamic load balancing: splitting a job into chunks, handing them out, and merging their results in order.
+
+Chunks are sized by the speed measured so far. No figure depends on their sizes.
+"""
 
 from __future__ import annotations
 
@@ -23,14 +26,17 @@ from oddsmith.sampling.totals import RunTotals
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _GROWTH, _GRACE = 16, 3
-"""The most that a chunk's size grows at once, and how many times its planned time it may take."""
+"""The most that a chunk's size is multiplied by at once, and how many times its planned time it may take."""
 _SEATS_IN_ALL, _FEWEST_SEATS = 2**17, 2**15
+"""To bound memory, a chunk's players are capped at a thread's share of the first, or the second if larger."""
 _WAITING = 4
-"""For each thread, the chunks that may be out or waiting for those before them."""
+"""For each thread, the chunks that may be running, or finished and waiting for earlier ones."""
 
 
 @dataclass
 class _Task:
+    """A chunk that has been handed out, and what has come back. `state` is set once it has finished."""
+
     chunk: Chunk
     future: Future[ChunkResult] | None
     marks: list[ExactArray] = field(default_factory=list)
@@ -39,7 +45,10 @@ class _Task:
 
 
 def run_job(job: Job, threads: int, scheduler: str | None = None) -> RunTotals:
-    """The first Ctrl-C ends it early, with what has been played. So does the loss of a cluster."""
+    """Play a job on threads, or on the Dask cluster whose scheduler is at the given address.
+
+    The first Ctrl-C ends it early, and returns what has been played. So does the loss of a cluster.
+    """
     totals, opened = (
         RunTotals(job),
         on_threads(job, threads) if scheduler is None else on_cluster(job, scheduler),
@@ -56,7 +65,7 @@ def run_job(job: Job, threads: int, scheduler: str | None = None) -> RunTotals:
 
 @contextmanager
 def _ctrl_c() -> Iterator[Event]:
-    """A flag in place of an exception, which could strike while a result is half counted."""
+    """Turn the first Ctrl-C into a flag, since an exception could strike while a result is half merged."""
     pressed, usual = Event(), signal.getsignal(signal.SIGINT)
     if current_thread() is not main_thread() or usual is not signal.default_int_handler:
         yield pressed
@@ -74,6 +83,8 @@ def _ctrl_c() -> Iterator[Event]:
 
 
 class _Schedule:
+    """The state of one run: the queue of chunks in the order of their players, and the measured speed."""
+
     def __init__(self, totals: RunTotals, executor: Executor) -> None:
         self.job, self.executor, self.totals = totals.job, executor, totals
         self._tasks, self._started = deque[_Task](), perf_counter()
@@ -96,7 +107,7 @@ class _Schedule:
             round_progress.get()(totals.rounds, done)
 
     def close(self) -> None:
-        """If it ended early, the trails go as far as they were played without a gap."""
+        """Record the time. After an early end, keep each trail as far as it was played without a gap."""
         for position, task in enumerate(self._tasks):
             if position == 0 or not task.chunk.start:
                 self._follow(task)
@@ -117,6 +128,7 @@ class _Schedule:
         return self.executor.submit(chunk, _GRACE * self.executor.seconds)
 
     def _take_in(self, task: _Task, result: ChunkResult) -> None:
+        """Count a result, resize later chunks by its speed, and resubmit the chunk if it is unfinished."""
         self.totals.add_rounds(result)
         task.marks += [result.marks] * bool(len(result.marks))
         task.rounds += result.rounds
@@ -133,7 +145,10 @@ class _Schedule:
             self.totals.follow(task.chunk, marks)
 
     def _chunks(self) -> Iterator[Chunk]:
-        """Each is sized when it is asked for."""
+        """The job's chunks in order, each sized when it is asked for.
+
+        Where rounds simply add up, one player's long run is split too, at the generator's block boundaries.
+        """
         job, first = self.job, 0
         at_a_table = job.purse.terms.players
         is_additive = isinstance(job.purse, FixedPointBankrolls) and job.purse.is_additive

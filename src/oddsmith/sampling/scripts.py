@@ -1,4 +1,4 @@
-"""What is to be played: a round, and the observables that each round answers."""
+"""What the sampler plays: a game's round, sliced to what is needed, and the observables that are counted."""
 
 from __future__ import annotations
 
@@ -18,19 +18,21 @@ from oddsmith.model.slices import RESULT, sliced
 from oddsmith.probability.numbers import Number, tidy
 
 NET = 1
-"""A wager's answer is (rule, net, money wagered, by)."""
+"""The position of the net in a wager's outcome, which is (rule, net, money wagered, value of `by`)."""
 
 
 class Observable(NamedTuple):
+    """The name of something whose value is counted in every round."""
+
     kind: str
-    """A wager, a part of one, or a measure."""
+    """"wager", "part" or "measure". In a game with no wager, "nothing" takes the staked wager's place."""
     name: str
     part: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class RoundScript:
-    """The first of `wagers` is the one that is staked."""
+    """A round and its observables. The first of `wagers` is the one that players stake their money on."""
 
     game: Game
     wagers: Sequence[str]
@@ -38,10 +40,12 @@ class RoundScript:
     """Whether to play even what no observable depends on. Every deal is played in any case."""
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle without the cached properties, which each process works out for itself."""
         return RoundScript, (self.game, self.wagers, self.is_whole)
 
     @cached_property
     def observables(self) -> dict[Observable, Expr]:
+        """The expression for each. The staked wager comes first."""
         program = program_of(self.game)
         wagers = {name: program.wagers[name] for name in self.wagers}
         lines = {Observable("wager", name): _line(wager) for name, wager in wagers.items()}
@@ -55,6 +59,8 @@ class RoundScript:
 
     @cached_property
     def body(self) -> Body:
+        """The round's statements, less those that program slicing shows are not needed."""
+
         def pin(node: Any) -> Any:
             if not isinstance(node, Statement):
                 return node
@@ -66,7 +72,7 @@ class RoundScript:
 
     @cached_property
     def translation(self) -> Translation | str:
-        """Or else why there is none."""
+        """The round ready to compile, or the reason why it cannot be."""
         try:
             return translate(self.body, list(self.observables.values()))
         except UncompilableError as error:
@@ -74,7 +80,7 @@ class RoundScript:
 
     @cached_property
     def net_steps(self) -> list[Number] | None:
-        """Numbers such that each staked net is a whole multiple of one, if the code shows that."""
+        """Numbers such that each staked net is a whole multiple of one, if the translation shows that."""
         if isinstance(self.translation, str):
             return None
         fixed, sites = self.translation.outcomes.fixed, self.translation.outcomes.sites
@@ -98,6 +104,7 @@ class RoundScript:
 
 
 def _line(wager: Wager) -> Expr:
+    """The expression for a wager's outcome: see `NET`."""
     return wager.first_that_holds(
         [
             Apply(

@@ -1,4 +1,4 @@
-"""Putting together what the chunks of a job bring back."""
+"""Merging the results of a job's chunks into the totals of the whole run."""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 
 
 class RunTotals:
+    """What has been played so far: the outcome counts, how players ended, and the first players' trails.
+
+    `replayed` has the reasons why rounds were left to the evaluator, and `failure` why a cluster was lost.
+    """
+
     def __init__(self, job: Job) -> None:
         self.job, self.endings = job, Endings()
         self.counts, self.replayed = Counter[Outcome](), set[str]()
@@ -32,19 +37,23 @@ class RunTotals:
         return self.players < self.job.players
 
     def add_rounds(self, result: ChunkResult) -> None:
-        """Rounds may be counted in any order."""
+        """Add a result's outcome counts. Results may come in any order."""
         self.counts.update(result.counts)
         self.replayed.update(result.replayed)
         self.rounds += result.rounds
         self.job.check_size(self.counts)
 
     def follow(self, chunk: Chunk, marks: ExactArray) -> None:
-        """Stints must be followed, and then closed, in their order."""
+        """Add a chunk's marks to the trails. Chunks must be followed, and then closed, in their order.
+
+        A later stretch of one player's rounds was played from a net of 0, so the earlier net is added to it.
+        """
         if chunk.start and self._earlier is not None:
             marks = with_room(marks, 2) + with_room(exact([0, 0, *self._earlier[0, MONEY:].tolist()[:2]]), 2)
         self._marks.append(marks)
 
     def close(self, chunk: Chunk, state: ExactArray | Endings) -> None:
+        """Add a finished chunk's players. Their seats are held until their table is complete."""
         if chunk.start and self._earlier is not None and not isinstance(state, Endings):
             state = with_room(state, 2) + with_room(self._earlier, 2) * _ADDED
         if chunk.stop < self.job.horizon and not isinstance(state, Endings):

@@ -1,4 +1,14 @@
-"""The functions that compiled games call, in the part of Python that `native` compiles.
+"""The runtime library of compiled games, written in the subset of Python that `compiler.words` describes.
 
-Python can run them too, so the evaluator draws and stakes with the very same code.
+These functions are compiled from their source. They have no objects: a record is an array of words, and the
+upper-case constants are the offsets of its fields. Python also runs the generator, the stakings and
+`play_seat`, so a round on the evaluator draws and stakes with the same code.
+
+- `halts`: the reasons why machine code returns to Python.
+- `randomness`: the random number generator.
+- `lists`, `numbers`, `tables`: lists and their memory, fractions, and hash tables.
+- `equipment`, `cards`, `reels`: dealing without replacement, poker hands, and slot machines.
+- `bankrolls`: what a round does to a player's money.
+- `outcome_counts`: the hash table in which outcomes are counted.
+- `seats`: the main loop, over players and rounds.
 """

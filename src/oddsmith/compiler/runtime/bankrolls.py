@@ -1,12 +1,17 @@
-"""What a round's result does to a player's money, under each staking.
+"""Settling a round: what its result does to a player's money, under each staking.
 
-A **seat** is all that is known of a player. A **step** is one result, in the form that the staking adds
-or multiplies. The **rules** are the same for all. No function changes a seat before its last chance to halt.
+There are three records. A **seat** is one player's state. A **step** is one result, encoded as what the
+staking adds or multiplies by. The **rules** are the limits that all players share. `sampling.bankrolls`
+builds them. No function changes a seat before its last chance to halt, so a halted round can be replayed.
 
-Flat and martingale players count whole points. If some nets are not whole points, 32 finer digits follow,
-rounded up. Proportional players hold their wealth, in bankrolls, as a *real*: 62 digits in base two, a power
-of two, and a residue. The residue is the exact wealth modulo a prime, which tells a tie from a near miss.
-A seat's **slack** bounds what rounding has done to its last digits.
+Flat and martingale players' nets are in fixed point: a whole number of **points**, followed, if some nets are
+not whole points, by 32 **fine** bits, rounded up.
+
+Proportional players' wealth, as a multiple of the bankroll, is a **real**: a software float with 62 binary
+digits and a word for its power of two. It also carries a **residue**, the exact wealth modulo a prime. This
+fingerprint tells an exact tie with a threshold from a near miss.
+
+A seat's **slack** bounds its rounding error, in units of the last place.
 """
 
 from oddsmith.compiler.runtime.randomness import GENERATOR
@@ -21,26 +26,31 @@ from oddsmith.compiler.words import (
 )
 
 DIGITS, POWER, RESIDUE, REAL = range(4)
+"""The fields of a real, and its size."""
 POINTS, FINE, BET = range(3)
+"""The fields of money in fixed point. `BET` is the next bet."""
 SIGN = BET
-"""A step has that in place of a bet."""
+"""Where a seat has its bet, a step has the sign of its net."""
 PLAYED, FATE, WINS, DOUBTED, SLACK, MONEY = range(GENERATOR, GENERATOR + 6)
+"""A seat's fields, after the generator. `DOUBTED` is 1 once a comparison was too close to call."""
 SEAT = MONEY + REAL
-"""A seat starts with the player's generator."""
+"""The size of a seat."""
 PLAYING, RUINED, ON_TARGET = range(3)
+"""The values of `FATE`."""
 
 FITS, IS_WIN, CHANGE = range(3)
+"""The fields of a step. `FITS` is 0 if the step does not fit in words, so that Python must settle it."""
 CAPPED_CHANGE, STEP_SIZE = CHANGE + REAL, CHANGE + 2 * REAL
 
 HAS_FLOOR, FLOOR, HAS_CEILING, CEILING, WORST, FIRST_BET, MOST_BET, HAS_FINE = range(8)
-"""The rules in points. `WORST` is for a bet of 1, and `MOST_BET` is 0 if there is no limit."""
+"""The rules in fixed point. `WORST` is the worst net for a bet of 1. `MOST_BET` is 0 if there is no limit."""
 TARGET, CAPPED_FROM = 0, REAL
-"""The rules in reals. A target of 0 is none."""
+"""The rules as reals: the target, or 0 for none, and the wealth from which the table limit caps the bet."""
 
 FINE_BITS, UNIT_BITS = 32, 61
 PRIME = 2**61 - 1
 NEAR, OFF_IN_A_ROUND = 2**21, 16
-"""Reals are too close to call if their digits differ by no more than `NEAR` and what rounding can explain."""
+"""Reals' digits are too close to call within `NEAR`, plus `OFF_IN_A_ROUND` a round, plus the slack."""
 
 _MOST_SLACK = 2**59
 
@@ -50,12 +60,14 @@ def settle_flat(seat: Words, step: Words, rules: Words) -> None:
 
 
 def settle_martingale(seat: Words, step: Words, rules: Words) -> None:
+    """Double the bet after a loss, up to the limit. Go back to the first bet after a win."""
     bet, sign = seat[MONEY + BET], step[CHANGE + SIGN]
     doubled = min(2 * bet, rules[MOST_BET]) if rules[MOST_BET] else 2 * bet
     _move(seat, step, rules, bet, rules[FIRST_BET] if sign > 0 else doubled if sign else bet)
 
 
 def _move(seat: Words, step: Words, rules: Words, bet: int, next_bet: int) -> None:
+    """Add `bet` times the step to a net in fixed point."""
     if not step[FITS]:
         raise Halt(OVERFLOW)
     points, fine, slack = seat[MONEY + POINTS] + bet * step[CHANGE + POINTS], 0, 0
@@ -70,6 +82,7 @@ def _move(seat: Words, step: Words, rules: Words, bet: int, next_bet: int) -> No
 
 
 def fate_in_points(rules: Words, points: int, bet: int) -> int:
+    """A player stops at the ceiling, at the floor, or when the next bet could lose more than is left."""
     if rules[HAS_CEILING] and points >= rules[CEILING]:
         return ON_TARGET
     if rules[HAS_FLOOR] and (points <= rules[FLOOR] or points + bet * rules[WORST] < rules[FLOOR]):
@@ -78,6 +91,7 @@ def fate_in_points(rules: Words, points: int, bet: int) -> int:
 
 
 def settle_share(seat: Words, step: Words, rules: Words) -> None:
+    """Proportional staking: multiply the wealth by the step's growth factor."""
     digits = shifted_product(seat[MONEY + DIGITS], step[CHANGE + DIGITS] << 2, 64)
     carry = digits >> UNIT_BITS
     power = seat[MONEY + POWER] + (step[CHANGE + POWER] + carry)
@@ -85,7 +99,10 @@ def settle_share(seat: Words, step: Words, rules: Words) -> None:
 
 
 def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
-    """Losing nearly all of a wealth leaves its rounding behind, so here the slack has to be followed."""
+    """Proportional staking with a table limit: multiply while below the limit, and add a net once at it.
+
+    Losing nearly all of a wealth magnifies its relative error (cancellation), so the slack is tracked here.
+    """
     if _side(seat, rules[CAPPED_FROM:]) < 0:
         power = seat[MONEY + POWER] + step[CHANGE + POWER]
         slack = shifted_product(seat[SLACK], step[CHANGE + DIGITS], UNIT_BITS)
@@ -101,6 +118,7 @@ def settle_capped_share(seat: Words, step: Words, rules: Words) -> None:
 
 
 def _add(seat: Words, change: Words, rules: Words, power: int) -> None:
+    """Add a real to the wealth, aligning both at `power`, and normalise the sum."""
     digits, residue = (
         _at(seat[MONEY:], power) + _at(change, power),
         _reduced(seat[MONEY + RESIDUE] + change[RESIDUE]),
@@ -111,6 +129,7 @@ def _add(seat: Words, change: Words, rules: Words, power: int) -> None:
 
 
 def _grow(seat: Words, rules: Words, digits: int, power: int, residue: int) -> None:
+    """Store a new wealth, and stop the player if it is 0 or has reached the target."""
     seat[MONEY + DIGITS], seat[MONEY + POWER], seat[MONEY + RESIDUE] = digits, power, residue
     if not digits:
         seat[FATE] = RUINED
@@ -119,7 +138,10 @@ def _grow(seat: Words, rules: Words, digits: int, power: int, residue: int) -> N
 
 
 def _side(seat: Words, threshold: Words) -> int:
-    """Below, at or above 0, as the wealth is to `threshold`."""
+    """Negative, 0 or positive as the wealth is below, at or above `threshold`.
+
+    Within rounding error, equal residues mean a tie. Otherwise the rounded gap is used, and `DOUBTED` is set.
+    """
     gap = _gap(seat, threshold)
     if abs(gap) > _tolerance(seat):
         return gap
@@ -139,11 +161,12 @@ def _tolerance(seat: Words) -> int:
 
 
 def _at(real: Words, power: int) -> int:
+    """A real's digits, shifted to a power of two that is no lower than its own."""
     return real[DIGITS] >> min(power - real[POWER], 63)
 
 
 def _times(a: int, b: int) -> int:
-    """2^61 is 1 modulo the prime, so the digits above it are added to those below."""
+    """A product modulo the Mersenne prime. 2^61 is 1 there, so the high bits are added to the low."""
     return _reduced(unsigned_shift(wrapping_product(a, b << 3), 3) + shifted_product(a, b << 3, 64))
 
 

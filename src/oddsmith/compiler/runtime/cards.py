@@ -1,6 +1,7 @@
-"""Poker hands. A set of ranks is a bit for each, and a hand is one word that compares as hands do.
+"""A poker hand evaluator that works on bit sets, with one bit for each rank.
 
-Its fields, from the top, are the category, the ranks that make it, and the kickers.
+A hand is one word, and a better hand is a larger word. Its fields, from the highest, are the category, the
+ranks that make it, and the kickers.
 """
 
 from oddsmith.compiler.runtime.halts import FAULT
@@ -26,6 +27,7 @@ ALL_RANKS = (1 << FIELD) - 1
 
 @noinline
 def best_hand(memory: Words, cards: int) -> int:
+    """The best five-card hand in a list of cards. It halts unless there are five or more, all different."""
     held = 0
     for i in range(memory[cards]):
         card = memory[cards + 1 + i]
@@ -42,6 +44,7 @@ def best_hand(memory: Words, cards: int) -> int:
 
 
 def ranks_of(memory: Words, hand: int) -> int:
+    """The list of a hand's ranks: those that make its category, then the kickers, each from the highest."""
     bits = hand & (1 << 2 * FIELD) - 1
     ranks = new_list(memory, bit_count(bits))
     for i in range(memory[ranks]):
@@ -55,6 +58,7 @@ def _field(word: int, position: int) -> int:
 
 
 def _suited(ranks: int) -> int:
+    """The best hand in five or more ranks of one suit."""
     run = _straight(ranks)
     if run:
         return _hand(ROYAL if run >> ACE else STRAIGHT_FLUSH, run, 0, 0)
@@ -62,6 +66,7 @@ def _suited(ranks: int) -> int:
 
 
 def _unsuited(ranks: int, pairs: int, trips: int, quads: int) -> int:
+    """The best hand, ignoring suits. The arguments are the ranks held at least 1, 2, 3 and 4 times."""
     if quads:
         return _hand(QUADS, _highest(quads, 1), ranks, 1)
     if trips and bit_count(pairs) > 1:
@@ -80,6 +85,7 @@ def _hand(strength: int, main: int, others: int, kickers: int) -> int:
 
 
 def _highest(ranks: int, count: int) -> int:
+    """The `count` highest of a set of ranks."""
     for _ in range(bit_count(ranks) - count):
         ranks &= ranks - 1
     return ranks

@@ -1,7 +1,8 @@
-"""Drawing from equipment, whose items are numbered from 0, each face as often as its weight.
+"""Drawing from equipment, and dealing without replacement by rejection sampling.
 
-To deal is to draw until an item comes that is not yet out. A stock is the number of the round, the
-number dealt, and a hash table of the round and the item for each. A new round thus clears nothing.
+The items are numbered from 0, and each face has as many as its weight. To deal is to draw until an item comes
+that has not been dealt. A deck's **stock** records those: it holds the round's number, the number dealt, and
+a hash table of (round, item). Entries of earlier rounds count as empty, so none need be cleared.
 """
 
 from oddsmith.compiler.runtime.halts import FAULT, NO_ROOM
@@ -12,11 +13,12 @@ _ROUND, _DEALT, SLOTS = range(3)
 
 
 def gather(stock: Words) -> None:
+    """Return all dealt items to the deck, for a new round."""
     stock[_ROUND], stock[_DEALT] = stock[_ROUND] + 1, 0
 
 
 def deal(random: Words, stock: Words, slots: int, size: int) -> int:
-    """`slots` is a power of two."""
+    """Deal one item from a deck of `size`. `slots`, the size of the hash table, is a power of two."""
     if stock[_DEALT] == min(size, slots - 1):
         raise Halt(FAULT if size < slots else NO_ROOM)
     stock[_DEALT] += 1
@@ -31,7 +33,7 @@ def deal(random: Words, stock: Words, slots: int, size: int) -> int:
 
 
 def face_of(firsts: Words, faces: int, item: int) -> int:
-    """The position of the last face whose first item is not past this one."""
+    """The position of the face that has this item, by binary search in each face's first item."""
     position = 0
     while faces > 1:
         half = faces >> 1

@@ -1,6 +1,7 @@
-"""Lists and groups. One is the place in `memory` of its length, which its items follow.
+"""Lists and groups, and the arena (a bump allocator) that holds them.
 
-They never change, so they are shared and not copied. Their room is given out afresh in each round.
+A list is an address in `memory`, where its length is followed by its items. Lists are immutable, so they are
+shared and not copied. Nothing is freed singly: the arena is reset at the start of each round.
 """
 
 from collections.abc import Callable
@@ -13,14 +14,15 @@ Order: TypeAlias = Callable[[Words, int, int], int]
 """Compares two values, and gives −1, 0 or 1."""
 
 TOP = 0
-"""The word of memory that says where the free room starts."""
+"""The address of the word that holds the arena's first free address."""
 ROOM = 2**19
-"""Where the room ends, and a game's constants start."""
+"""The address where the arena ends, and a game's constants start."""
 
 _FEW = 16
 
 
 def reserve(memory: Words, size: int) -> int:
+    """Allocate `size` words, and return their address."""
     place = memory[TOP]
     if size > ROOM - place:
         raise Halt(NO_ROOM)
@@ -46,6 +48,7 @@ def copy(source: Words, target: Words, count: int) -> None:
 
 
 def part_of(memory: Words, items: int, start: int, length: int) -> int:
+    """A new list of `length` items, from the position `start`."""
     part = new_list(memory, length)
     copy(memory[items + 1 + start :], memory[part + 1 :], length)
     return part
@@ -73,6 +76,7 @@ def order_of_words(_: Words, a: int, b: int) -> int:
 
 
 def order_of_lists(memory: Words, a: int, b: int, order: Order) -> int:
+    """Compare two lists lexicographically, by the `order` of their items."""
     for i in range(min(memory[a], memory[b])):
         side = order(memory, memory[a + 1 + i], memory[b + 1 + i])
         if side:
@@ -81,7 +85,10 @@ def order_of_lists(memory: Words, a: int, b: int, order: Order) -> int:
 
 
 def sorted_list(memory: Words, items: int, length: int, order: Order) -> int:
-    """A few items are sorted with no branch that depends on them, which is quicker than fewer steps."""
+    """A sorted copy. A short list gets a branch-free insertion sort, and a longer one Shell sort.
+
+    For a few items, avoiding mispredicted branches saves more time than making fewer comparisons.
+    """
     if length > _FEW:
         return _shell_sorted(memory, items, order)
     rising = new_list(memory, length)
@@ -110,10 +117,11 @@ def _shell_sorted(memory: Words, items: int, order: Order) -> int:
     return rising
 
 
-# Of a list that is sorted
+# Functions of a sorted list, `rising`
 
 
 def best_of(memory: Words, rising: int, length: int, count: int, highest: int) -> int:
+    """The `count` highest items, or the lowest."""
     if count < 0:
         raise Halt(FAULT)
     kept = min(count, length)
@@ -121,6 +129,7 @@ def best_of(memory: Words, rising: int, length: int, count: int, highest: int) -
 
 
 def distinct(memory: Words, rising: int, length: int, order: Order) -> int:
+    """The number of different items."""
     seen = min(length, 1)
     for i in range(1, length):
         seen += order(memory, memory[rising + i], memory[rising + 1 + i]) != 0
@@ -128,7 +137,10 @@ def distinct(memory: Words, rising: int, length: int, order: Order) -> int:
 
 
 def pattern(memory: Words, rising: int, length: int, order: Order) -> int:
-    """The sizes are negative until they are sorted, so that the largest comes first."""
+    """The sizes of the sets of equal items, largest first: 3, 2 for a full house.
+
+    The sizes are negated while they are sorted, so that the largest comes first.
+    """
     sizes, count, size = new_list(memory, length), 0, 0
     for i in range(length):
         is_new = i == 0 or order(memory, memory[rising + i], memory[rising + 1 + i]) != 0

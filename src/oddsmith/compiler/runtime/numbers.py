@@ -1,7 +1,8 @@
-"""Numbers and text.
+"""Exact rational arithmetic in words, and the codes of texts.
 
-Most numbers are a word over a denominator that is known when compiling. Any other is the place of a
-pair of words, in lowest terms. A text is a word from `TEXT` up, in the order of the alphabet.
+Most numbers are held as a numerator, over a denominator that is known when compiling. Any other is the
+address of a pair of words, numerator and denominator, in lowest terms. A text is a code from `TEXT` up, and
+the codes are in the texts' sorted order.
 """
 
 from oddsmith.compiler.runtime.halts import FAULT
@@ -12,19 +13,21 @@ TEXT = 2**63 - 2**32
 
 
 def below_text(number: int) -> int:
+    """The same number. It halts if the number is so large that it would be taken for a text."""
     if number >= TEXT:
         raise Halt(OVERFLOW)
     return number
 
 
 def whole(numerator: int, denominator: int) -> int:
+    """The integer that a fraction equals. It halts if there is none."""
     if numerator % denominator:
         raise Halt(FAULT)
     return numerator // denominator
 
 
 def rescaled(numerator: int, denominator: int, wanted: int) -> int:
-    """The same number over another denominator, or `LEAST` if there is none."""
+    """The numerator of the same number over the denominator `wanted`, or `LEAST` if it is not whole."""
     return LEAST if numerator * wanted % denominator else below_text(numerator * wanted // denominator)
 
 
@@ -39,6 +42,7 @@ def lcm(a: int, b: int) -> int:
 
 
 def power(base: int, exponent: int) -> int:
+    """Exponentiation by squaring. The exponent must not be negative."""
     result = 1
     while exponent:
         result *= base if exponent & 1 else 1
@@ -55,6 +59,7 @@ def pair(memory: Words, numerator: int, denominator: int) -> int:
 
 @noinline
 def ratio(memory: Words, numerator: int, denominator: int) -> int:
+    """The address of a new fraction, in lowest terms with a positive denominator."""
     if not denominator:
         raise Halt(FAULT)
     shared = gcd(numerator, denominator) * (1 if denominator > 0 else -1)

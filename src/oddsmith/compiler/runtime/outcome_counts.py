@@ -1,6 +1,7 @@
-"""Counting outcomes. A counts is a hash table, with an entry for each outcome that has been seen.
+"""Counting outcomes, in a hash table with linear probing that has an entry for each outcome seen.
 
-An entry is a count, the step that the outcome makes a bankrolls take, and a key after its length.
+An entry holds a count, the outcome's step (see `bankrolls`), the length of its key, and the key, which is the
+outcome in words. `sampling.machines.OutcomeCounts` is Python's side of the table.
 """
 
 from oddsmith.compiler.runtime.bankrolls import STEP_SIZE
@@ -10,16 +11,18 @@ from oddsmith.compiler.runtime.tables import scrambled
 from oddsmith.compiler.words import Halt, Words, unsigned_shift
 
 FREE, SLOTS, SLOT_COUNT, ENTRIES = range(4)
-"""Where the free room starts, where it ends and the slots start, their number, and the first entry."""
+"""The header: the start of free space, its end (where slots start), the slots' number. Entries follow."""
 COUNT, STEP, LENGTH, KEY = 0, 1, 1 + STEP_SIZE, 2 + STEP_SIZE
+"""The fields of an entry."""
 
 
 def push(memory: Words, word: int) -> None:
+    """Add a word to the key that is being built at the top of the arena."""
     memory[reserve(memory, 1)] = word
 
 
 def entry_of(counts: Words, key: Words, length: int) -> int:
-    """For a new key it halts, so that Python reads it."""
+    """The offset of the entry for `key`. It enters a new key and halts, for Python to decode it."""
     position = 0
     for i in range(length):
         position = scrambled(position ^ key[i])

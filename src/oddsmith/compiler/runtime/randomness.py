@@ -1,6 +1,7 @@
-"""Random numbers. Philox4x64-10 seeds SFC64 for each block of a player's rounds.
+"""Random numbers: the counter-based generator Philox4x64-10 seeds the faster SFC64 for each block of rounds.
 
-So any block can be played anywhere, in any order, and gives the same draws. A generator is four words.
+A block's draws depend only on the seed, the player and the block's number, so blocks can be played on any
+thread and in any order.
 """
 
 from oddsmith.compiler.words import (
@@ -14,13 +15,16 @@ from oddsmith.compiler.words import (
 )
 
 BLOCK = 1_024
+"""The number of a player's rounds between reseedings."""
 GENERATOR = 4
+"""The number of words in a generator's state."""
 
 _FIRST_FACTOR, _SECOND_FACTOR = 0xD2E7470EE14C6C93, 0xCA5A826395121157
 _GOLDEN, _ROOT_THREE = 0x9E3779B97F4A7C15, 0xBB67AE8584CAA73B
 
 
 def start_block(random: Words, seed: int, player: int, block: int) -> None:
+    """Seed `random` with Philox's output for the counter (block, player) and the key `seed`."""
     a, b, c, d = block, player, 0, 0
     first_key, second_key = seed, 0
     for _ in range(10):
@@ -35,6 +39,7 @@ def start_block(random: Words, seed: int, player: int, block: int) -> None:
 
 
 def next_word(random: Words) -> int:
+    """The next 64 random bits, by one step of SFC64."""
     b, c = random[1], random[2]
     word = wrapping_sum(wrapping_sum(random[0], b), random[3])
     random[0] = b ^ unsigned_shift(b, 11)
@@ -45,12 +50,12 @@ def next_word(random: Words) -> int:
 
 
 def below(random: Words, bound: int) -> int:
-    """Each of 0 to `bound` − 1 equally often, by Lemire's multiplication with rejection."""
+    """A uniform integer from 0 to `bound` − 1, by Lemire's multiplication with rejection."""
     return shifted_product(fair_word(random, bound), bound, 64)
 
 
 def fair_word(random: Words, bound: int) -> int:
-    """A word whose product with `bound` has each upper half equally often."""
+    """A random word such that the high 64 bits of its product with `bound` are exactly uniform."""
     while True:
         word = next_word(random)
         rest = wrapping_product(word, bound)
@@ -59,6 +64,6 @@ def fair_word(random: Words, bound: int) -> int:
 
 
 def _spare_words(bound: int) -> int:
-    """2^64 modulo `bound`."""
+    """2^64 modulo `bound`: the number of words that must be rejected."""
     half = -(LEAST % bound) % bound
     return (half - bound + half) % bound

@@ -1,7 +1,8 @@
-"""Slot machines. Their strips are laid end to end, and a **position** is a stop's place along them all.
+"""Paying a slot machine's screen, from the tables that `translation.reel_tables` builds.
 
-A screen is a list: the name of its reels, and then a position for each reel. After the list comes one more
-word, which keeps what its lines or ways pay once that has been asked for. Money is a numerator here.
+The strips are laid end to end, and a **position** is a stop's index along them all. A screen is a list: the
+name of its reels, and then a position for each reel. After the list comes one more word, which caches what
+its lines or ways pay. Money here is a numerator, over a denominator that is known when compiling.
 """
 
 from oddsmith.compiler.runtime.lists import reserve
@@ -10,7 +11,7 @@ from oddsmith.compiler.words import Words, bit_length, wrapping_sum
 NAME, POSITIONS = 1, 2
 UNPAID = -1
 GAIN, NEXT, MOVE = range(3)
-"""The words of a line's move: the money that it makes sure of, and where the next state's moves start."""
+"""A move (a transition) of a line's automaton: the money that it secures, and the next state's offset."""
 
 
 def new_screen(memory: Words, name: int, reels: int) -> int:
@@ -20,7 +21,10 @@ def new_screen(memory: Words, name: int, reels: int) -> int:
 
 
 def count_at(positions: Words, reels: int, counts: Words) -> int:
-    """It cannot overflow, and not checking saves a tenth of a spin's time."""
+    """How many of a symbol are showing, given its count in the window at each position.
+
+    The sum cannot overflow, and not checking it saves a tenth of a spin's time.
+    """
     total = 0
     for reel in range(reels):
         total = wrapping_sum(total, counts[positions[reel]])
@@ -28,7 +32,7 @@ def count_at(positions: Words, reels: int, counts: Words) -> int:
 
 
 def sifted(positions: Words, reels: int, sieve: Words, layers: int) -> int:
-    """The bits that every reel lets through, in any one layer."""
+    """The bit set of lines or symbols that may pay: those that every reel passes, in at least one layer."""
     found = 0
     for layer in range(layers):
         bits = -1
@@ -43,7 +47,7 @@ def highest_bit(bits: int) -> int:
 
 
 def line_pay(positions: Words, reels: int, line: int, rows: Words, cells: Words, moves: Words) -> int:
-    """The first of `moves` leads to the first reel."""
+    """What one line pays, by running its automaton along the reels. The first move enters the automaton."""
     money, state = moves[GAIN], moves[NEXT]
     for reel in range(reels):
         move = cells[positions[reel] + rows[line * reels + reel]]
@@ -54,7 +58,11 @@ def line_pay(positions: Words, reels: int, line: int, rows: Words, cells: Words,
 def ways_pay(
     positions: Words, reels: int, symbol: int, weights: Words, pays: Words, symbols: int, terms: int
 ) -> int:
-    """Each term is a product of one weight for each reel of the run. The first is 0 where the run ends."""
+    """What one symbol pays in all its ways, as a sum of terms.
+
+    Each term is a pay times a product of weights, one for each reel of the run. The run ends at the first
+    reel where the first term's weight is 0.
+    """
     money = 0
     for term in range(terms):
         ways, length, goes_on = 1, 0, 1

@@ -1,4 +1,8 @@
-"""Playing a row of seats: each in turn, up to a round or until its player stops."""
+"""The main loop of a simulation: each player in turn plays rounds, up to a given one or until they stop.
+
+A **seat** is one player's state: see `bankrolls`. The **orders** say what to play, and how far the loop has
+got, so that it can resume after a halt. The **trail** collects **marks**: samples of a player's money.
+"""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -10,14 +14,21 @@ from oddsmith.compiler.runtime.randomness import BLOCK, GENERATOR, start_block
 from oddsmith.compiler.words import MOST, Halt, Words, bit_length, scratch, wrapping_sum
 
 Settle: TypeAlias = Callable[[Words, Words, Words], None]
+"""Applies a round's result to a player's money. It takes (seat, step, rules)."""
 Round: TypeAlias = Callable[[Words, Words, Words, Words, Words, Settle], None]
-"""Plays one round on (memory, counts, random, seat, rules), and settles it. It counts nothing if it halts."""
+"""Plays and settles a round on (memory, counts, random, seat, rules, settle). A halt counts nothing."""
 
 SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS = range(10)
-"""The orders. The first `FOLLOWED` players leave marks on a trail. It pauses after `BUDGET` rounds."""
+"""The fields of the orders.
+
+- `SEATS` players, numbered from `FIRST`, play up to the round `STOP`. `HORIZON` is the whole run's last.
+- Players numbered below `FOLLOWED` leave marks, spaced by `DETAIL`. The trail has `MARKS` so far.
+- `CURSOR` is the seat being played, and `BUDGET` is the number of rounds left before a pause.
+"""
 MARK, MOST_MARKS = 4, 2**14
 """A mark is a player, a round, and the first two words of the money."""
 DETAIL_OF_CHARTS, FULL_DETAIL = 9, 63
+"""Values for `next_mark`: 256 marks each time the rounds double, or a mark for every round."""
 
 
 def play_seats(
@@ -30,6 +41,7 @@ def play_seats(
     play: Round,
     settle: Settle,
 ) -> int:
+    """The entry point of a compiled game. Each seat is played in a copy on the stack, and then stored."""
     seat = scratch(SEAT)
     for position in range(orders[CURSOR], orders[SEATS]):
         orders[CURSOR] = position
@@ -51,7 +63,7 @@ def play_seat(
     play: Round,
     settle: Settle,
 ) -> None:
-    """If a round halts, the seat is left as it was before it."""
+    """Play one player's rounds. If a round halts, the seat is left as it was before that round."""
     player, random = orders[FIRST] + orders[CURSOR], scratch(GENERATOR)
     while not seat[FATE] and seat[PLAYED] < orders[STOP]:
         if orders[BUDGET] <= 0 or orders[MARKS] == MOST_MARKS:
@@ -77,7 +89,11 @@ def end_round(seat: Words, step: Words, rules: Words, settle: Settle) -> None:
 
 
 def next_mark(count: int, detail: int) -> int:
-    """The next number that has only zeros after its first `detail` binary digits."""
+    """The next number with at most `detail` significant bits, so that marks thin out logarithmically.
+
+    >>> [next_mark(count, 2) for count in (2, 3, 4, 6, 8, 12)]
+    [3, 4, 6, 8, 12, 16]
+    """
     dropped = max(bit_length(count) - detail, 0)
     return (count >> dropped) + 1 << dropped
 

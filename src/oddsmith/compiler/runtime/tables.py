@@ -1,4 +1,8 @@
-"""A game's tables, as hash tables: the number of keys, a mask, and then a key and a value in each slot."""
+"""Looking up a key in one of a game's tables, which are hash tables with linear probing.
+
+The layout is the number of keys, a mask (the number of slots less 1), and then a key and a value for each
+slot. `translation.constants` builds them.
+"""
 
 from oddsmith.compiler.words import LEAST, Words, unsigned_shift, wrapping_product
 
@@ -9,6 +13,7 @@ _GOLDEN = 0x9E3779B97F4A7C15
 
 
 def scrambled(word: int) -> int:
+    """A multiplicative (Fibonacci) hash, whose high bits are the well mixed ones."""
     return wrapping_product(word ^ unsigned_shift(word, 32), _GOLDEN)
 
 

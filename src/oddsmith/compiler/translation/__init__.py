@@ -1,5 +1,15 @@
-"""From the core's nodes to one function in the part of Python that `native` compiles.
+"""The compiler's front end: from the core's nodes to the source of one function that plays a round.
 
-That function is only ever parsed, never run by Python. It holds no text of the user's: names are
-numbered, and texts are codes.
+The source is in the subset of `compiler.words`, and is only parsed, never run by Python. It holds none of the
+user's text: names are numbered, and texts are codes. By convention, `to` is the `Writer` that takes the
+lines.
+
+- `rounds`: the entry point, `translate`.
+- `forms`: the types of values, which say how each is held in one word.
+- `constants`: encoding values as words, and decoding them.
+- `code`, `operands`: writing lines of source, and typed values within them.
+- `translator`: statements, expressions, draws and folds.
+- `operators`, `arithmetic`: the core's operators.
+- `screens`, `reel_tables`: slot machines.
+- `outcomes`: recording what the round came to.
 """

@@ -1,4 +1,4 @@
-"""The operators on numbers, as code."""
+"""Translating exact rational arithmetic. With fixed denominators, only numerators are computed in play."""
 
 import math
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _SMALL_EXPONENT = 64
 
 
 def _aligned(to: Writer, a: Operand, b: Operand) -> tuple[str, str, int | str]:
-    """Two numerators, and the denominator that they share."""
+    """Code for the numerators of two numbers over their least common denominator, and that denominator."""
     (numerator, denominator), (other_numerator, other_denominator) = to.parts(a), to.parts(b)
     if (
         isinstance(denominator, int)
@@ -32,6 +32,8 @@ def _over(numerator: str, denominator: int | str, common: int | str) -> str:
 
 
 def _on_numerators(symbol: str) -> Callable[[Writer, Operand, Operand], Operand]:
+    """The translation of an operator that can work on numerators over a common denominator."""
+
     def write(to: Writer, a: Operand, b: Operand) -> Operand:
         first, second, denominator = _aligned(to, a, b)
         return to.number(f"{first} {symbol} {second}", 1 if symbol == "//" else denominator)
@@ -72,6 +74,7 @@ def power(to: Writer, base: Operand, exponent: Operand) -> Operand:
 
 
 def size(to: Writer, number: Operand) -> Operand:
+    """The absolute value."""
     numerator, denominator = to.parts(number)
     return to.number(f"abs({numerator})", denominator)
 

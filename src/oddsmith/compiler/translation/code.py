@@ -1,4 +1,4 @@
-"""Writing lines of code."""
+"""Writing Python source line by line, with indentation and fresh names."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from oddsmith.compiler.words import Halt, fits
 
 
 class SourceWriter:
+    """Collects lines of source. Its context managers indent the lines that are written inside them."""
+
     def __init__(self) -> None:
         self.names: dict[str, Any] = {"Halt": Halt, "EMPTY": EMPTY}
-        """What the lines refer to."""
+        """The globals of the source: the functions and constants that it refers to."""
         self._lines: list[str] = []
         self._depth, self._serial = 1, count()
 
@@ -28,15 +30,17 @@ class SourceWriter:
         return f"{letter}{next(self._serial)}"
 
     def let(self, code: str) -> str:
-        """A new name for the value of `code`."""
+        """Assign `code` to a new variable, and return its name."""
         self.line(f"{(name := self.fresh())} = {code}")
         return name
 
     def named(self, function: Any) -> str:
+        """Make a runtime function available to the source, and return its name."""
         self.names[function.__name__] = function
         return str(function.__name__)
 
     def call(self, function: Any, *arguments: object) -> str:
+        """The code for a call of a runtime function. No line is written."""
         return f"{self.named(function)}({', '.join(map(str, arguments))})"
 
     def halt(self, reason: int, *, when: str = "") -> None:
@@ -52,12 +56,13 @@ class SourceWriter:
 
     @contextmanager
     def counting(self, stop: object) -> Iterator[str]:
+        """A loop over `range(stop)`. It yields the name of the index."""
         with self.under(f"for {(index := self.fresh())} in range({stop})"):
             yield index
 
     @contextmanager
     def block(self) -> Iterator[str]:
-        """Gives the line that leaves it."""
+        """A block that can be left early. It yields the statement that jumps to its end."""
         with self.under(f"with block({(label := next(self._serial))})"):
             yield f"leave({label})"
 

@@ -1,4 +1,4 @@
-"""Values as words: writing a game's constants into memory, and reading outcomes back."""
+"""The constant pool: encoding a game's values as words in memory, and decoding outcomes back into values."""
 
 from __future__ import annotations
 
@@ -38,10 +38,12 @@ class Constants:
         self._known: dict[tuple[Value, Form], int] = {}
 
     def place(self, words: Sequence[int]) -> int:
+        """Add words to the pool, and return their address."""
         self.words += words
         return ROOM + len(self.words) - len(words)
 
     def word(self, value: Value, form: Form) -> int:
+        """The word for `value` in `form`. What needs memory is added to the pool only once."""
         if isinstance(form, Plain) and form.denominator != VARIES:
             return (
                 self._codes[value] if isinstance(value, str) else _small(int(value * form.denominator), value)
@@ -66,7 +68,7 @@ class Constants:
         raise TypeError(form)
 
     def read(self, words: Iterator[int], form: Form) -> Value:
-        """The value that `outcomes` spelt out in these words."""
+        """Decode the next value from an outcome's key, as the code from `outcomes` wrote it."""
         match form:
             case Plain(denominator, has_text):
                 numerator, denominator = next(words), denominator or next(words)
@@ -85,6 +87,7 @@ class Constants:
 
 
 def _small(word: int, number: Value) -> int:
+    """The same word, if it is too small to be taken for a text. `number` is for the message."""
     if abs(word) >= TEXT:
         raise UncompilableError(f"the number {brief(number, 30)} does not fit in 64 bits")
     return word
@@ -99,6 +102,7 @@ def _texts_in(values: Iterable[Value]) -> Iterator[str]:
 
 
 def _hashed(entries: dict[int, int]) -> list[int]:
+    """The words of a hash table, laid out for `runtime.tables`."""
     slots = 1 << max(2 * len(entries), min(16 * len(entries), _ROOMY - 1)).bit_length()
     words = [len(entries), slots - 1, *[tables.EMPTY, 0] * slots]
     for key, value in entries.items():

@@ -1,4 +1,7 @@
-"""How a value is held in one word. Its form says how to read that word."""
+"""Forms: the static types of compiled code. Every value is one word, and its form says how to read that word.
+
+`shared` is the join (least upper bound) of two forms, and `Never` is the bottom type.
+"""
 
 from __future__ import annotations
 
@@ -14,18 +17,18 @@ from oddsmith.model.values import Value
 from oddsmith.probability.numbers import in_order
 
 VARIES = 0
-"""The `denominator` of a number that carries its own denominator."""
+"""The `denominator` of a number that carries its own at run time, as the address of a pair of words."""
 
 _LARGEST_DENOMINATOR = 2**32
 
 
 class UncompilableError(Exception):
-    """Its text says what the game does that machine code cannot."""
+    """The game must be played on the evaluator. The text says what it does that machine code cannot."""
 
 
 @dataclass(frozen=True)
 class Plain:
-    """A number or a text. A card is a number."""
+    """A number, held as its numerator over `denominator`, or a text if `has_text`. A card is a number."""
 
     denominator: int = 1
     has_text: bool = False
@@ -33,7 +36,7 @@ class Plain:
 
 @dataclass(frozen=True)
 class PokerHand:
-    pass
+    """A ranked hand, packed as in `runtime.cards`."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Items:
     item: Form
     length: int | None = None
     is_unsorted: bool = False
-    """Whether it is a group that has yet to be sorted. An item of a list never is."""
+    """Whether it is a group whose sorting has been put off until needed. An item of a list never is."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Fields:
-    """A list or table whose items have no form in common. It is held as a list."""
+    """A record: a list, or a table with `keys`, whose items have no common form. Held as a list."""
 
     forms: tuple[Form, ...]
     keys: tuple[Value, ...] | None = None
@@ -71,7 +74,7 @@ class Fields:
 
 @dataclass(frozen=True)
 class Never:
-    """Of a value that is never made, such as an item of an empty list."""
+    """The form of a value that is never made, such as an item of an empty list."""
 
 
 Form: TypeAlias = Plain | PokerHand | Screens | Items | Lookup | Fields | Never
@@ -79,11 +82,16 @@ WHOLE, RATIO, HAND, NEVER = Plain(), Plain(VARIES), PokerHand(), Never()
 
 
 def over(denominator: int, has_text: bool = False) -> Plain:
+    """The form of numbers over this denominator. One that is too large is left to vary."""
     return Plain(denominator if denominator <= _LARGEST_DENOMINATOR else VARIES, has_text)
 
 
 def shared(a: Form, b: Form) -> Form:
-    """The form that can hold what either can."""
+    """The narrowest form that can hold any value of either.
+
+    >>> shared(Plain(2), Plain(3))
+    Plain(denominator=6, has_text=False)
+    """
     match a, b:
         case (Never(), other) | (other, Never()):
             return other
@@ -115,7 +123,7 @@ def list_form(forms: Sequence[Form]) -> Items | Fields:
 
 
 def form_of(value: Value) -> Form:
-    """Of a constant, which is never a poker hand or a screen: those can only be drawn."""
+    """The form of a constant, which is never a poker hand or a screen: those can only be drawn."""
     if isinstance(value, tuple):
         return list_form(list(map(form_of, value)))
     if isinstance(value, dict):
@@ -131,7 +139,7 @@ def form_of(value: Value) -> Form:
 
 
 def widened(old: Form, new: Form) -> Form:
-    """`new`, with each denominator that has grown since `old` left to vary."""
+    """`new`, with each denominator that has changed since `old` left to vary, so that inference ends."""
     match old, new:
         case Plain(), Plain() if old.denominator != new.denominator:
             return Plain(VARIES, new.has_text)
@@ -143,7 +151,7 @@ def widened(old: Form, new: Form) -> Form:
 
 
 def is_held_alike(form: Form, wider: Form) -> bool:
-    """Whether a word of one form is already a word of the other."""
+    """Whether a word of `form` can be read as the `wider` form with no conversion."""
     match form, wider:
         case Items(), Items():
             return is_held_alike(form.item, wider.item)
@@ -155,7 +163,7 @@ def is_held_alike(form: Form, wider: Form) -> bool:
 
 
 def takes_room(form: Form) -> bool:
-    """Whether its word may be a place in the round's memory."""
+    """Whether its word may be an address in the round's arena."""
     return isinstance(form, Items | Fields | Screens) or (
         isinstance(form, Plain) and form.denominator == VARIES
     )

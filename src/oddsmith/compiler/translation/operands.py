@@ -1,4 +1,4 @@
-"""Values in the code being written, and how they change form, compare and are stored."""
+"""Operands, the typed values of the source being written: converting, storing and comparing them."""
 
 from __future__ import annotations
 
@@ -27,13 +27,16 @@ from oddsmith.model.values import Value
 
 @dataclass(frozen=True)
 class Operand:
+    """A value as it is known when compiling: its form, and its variable or constant."""
+
     form: Form
     name: str = ""
-    """What holds its word. A constant has none."""
+    """The code for its word. It is empty for a constant, which has a `value` instead."""
     value: Value = None
 
 
 NOTHING = Operand(NEVER, "0")
+"""The result of code that is never reached, or that always halts."""
 
 
 def constant(value: Value) -> Operand:
@@ -41,7 +44,10 @@ def constant(value: Value) -> Operand:
 
 
 class Writer(SourceWriter):
-    """`held` is the form of each variable, as far as it is known. Storing a value may widen that."""
+    """Writes source that works on operands.
+
+    `held` is the form inferred so far for each variable. It lasts between passes, and a store may widen it.
+    """
 
     def __init__(self, constants: Constants, held: dict[Hashable, Form]) -> None:
         super().__init__()
@@ -50,6 +56,7 @@ class Writer(SourceWriter):
         self._orders: dict[Form, str] = {}
 
     def made(self, form: Form, code: str) -> Operand:
+        """Assign `code` to a new variable, and return that as an operand of this form."""
         return Operand(form, self.let(code))
 
     # Variables
@@ -64,7 +71,7 @@ class Writer(SourceWriter):
     # Changing form
 
     def word(self, value: Operand, form: Form | None = None) -> str:
-        """Code for its word, in its own form or a wider one."""
+        """Code for the value's word, in its own form or converted to a wider one."""
         form = form or value.form
         if not value.name:
             return f"({self.constants.word(value.value, form)})"
@@ -94,7 +101,7 @@ class Writer(SourceWriter):
         return self.let(f"{text} if {word} >= {TEXT} else {number}" if own.has_text else number)
 
     def parts(self, number: Operand) -> tuple[str, int | str]:
-        """Its numerator, and its denominator or the code for that."""
+        """Code for a number's numerator, and its denominator: an integer if that is fixed, or else code."""
         word, denominator = (
             self.word(number),
             number.form.denominator if isinstance(number.form, Plain) else 1,
@@ -102,6 +109,7 @@ class Writer(SourceWriter):
         return (word, denominator) if denominator else (f"memory[{word}]", f"memory[{word} + 1]")
 
     def number(self, numerator: str, denominator: int | str) -> Operand:
+        """The operand for a fraction: the inverse of `parts`."""
         if isinstance(denominator, int) and (form := forms.over(denominator)).denominator:
             return self.made(form, numerator)
         if isinstance(denominator, int):
@@ -109,7 +117,7 @@ class Writer(SourceWriter):
         return self.made(forms.RATIO, self.call(numbers.ratio, "memory", numerator, denominator))
 
     def whole(self, number: Operand) -> str:
-        """Code for a value that must be a whole number."""
+        """Code for a value as an integer. It halts if the value is not one."""
         numerator, denominator = self.parts(number)
         if isinstance(number.form, Plain) and number.form.has_text:
             numerator = self.call(numbers.below_text, numerator)
@@ -126,7 +134,7 @@ class Writer(SourceWriter):
 
     @contextmanager
     def each(self, items: Operand) -> Iterator[tuple[str, Operand]]:
-        """The lines written inside run for each position and item."""
+        """A loop over a list. It yields the name of the index, and the item."""
         form, word = item_form(items), self.word(items)
         with self.counting(self.length(items)) as index:
             yield index, self.made(form, f"memory[{word} + 1 + {index}]")
@@ -137,6 +145,7 @@ class Writer(SourceWriter):
         return [self.made(form, f"memory[{word} + {at}]") for at, form in enumerate(whole.form.forms, 1)]
 
     def stored(self, words: Sequence[str]) -> str:
+        """Make a list of these words, and return the name of its address."""
         made = self.let(self.call(lists.new_list, "memory", len(words)))
         for position, word in enumerate(words, 1):
             self.line(f"memory[{made} + {position}] = {word}")
@@ -152,7 +161,7 @@ class Writer(SourceWriter):
         )
 
     def settled(self, value: Operand) -> Operand:
-        """With a group's members in their one order, as the evaluator keeps them."""
+        """The value, sorted if it is an unsorted group, so that its order is the same as on the evaluator."""
         return self.sorted(value) if isinstance(value.form, Items) and value.form.is_unsorted else value
 
     # Comparing

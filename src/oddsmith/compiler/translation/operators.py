@@ -1,4 +1,7 @@
-"""Each operator of the core, as code. To add one, add a row to `OPERATORS`."""
+"""Translating the core's operators. To add one, add a row to `OPERATORS`.
+
+Each function takes the `Writer` and the operands, writes lines of source, and returns the result's operand.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,6 +16,7 @@ from oddsmith.model.cards import CATEGORIES
 from oddsmith.model.values import Table
 
 _FEW, _MOST_LISTED = 8, 1_024
+"""`in` scans a constant list of up to `_FEW`. Keys that span up to `_MOST_LISTED` are not hashed."""
 
 
 def _comparison(symbol: str) -> Callable[[Writer, Operand, Operand], Operand]:
@@ -35,7 +39,7 @@ def list_of(to: Writer, *items: Operand) -> Operand:
 
 
 def _concatenate(to: Writer, *parts: Operand) -> Operand:
-    """Groups among the parts are left as loose as they are."""
+    """Join lists end to end. An unsorted group among the parts is copied as it is, without sorting."""
     lengths = [part.form.length if isinstance(part.form, Items) else None for part in parts]
     form = Items(
         forms.shared_by(map(item_form, parts)), None if None in lengths else sum(filter(None, lengths))
@@ -50,7 +54,7 @@ def _concatenate(to: Writer, *parts: Operand) -> Operand:
 
 
 def as_group(members: Operand) -> Operand:
-    """A list, as a group."""
+    """A list as a group, which will be sorted when its order is needed."""
     assert isinstance(members.form, Items)
     return replace(members, form=replace(members.form, is_unsorted=True))
 
@@ -77,6 +81,7 @@ def _index(to: Writer, items: Operand, position: Operand) -> Operand:
 
 
 def _field(to: Writer, whole: Operand, key: Operand, default: Operand | None = None) -> Operand:
+    """An item of a record. The key must be a constant, since the item's form depends on it."""
     assert isinstance(whole.form, Fields)
     if key.name:
         raise UncompilableError("it picks in play from a list or table that holds different kinds of value")
@@ -122,7 +127,7 @@ def _span(keys: Table) -> int:
 
 
 def _find_by_position(to: Writer, table: Table, key: str) -> tuple[str, Operand]:
-    """Keys that lie close together need no hashing. One more place at each end stands for all beyond."""
+    """Look up integer keys that lie close together in an array. One extra cell at each end means "absent"."""
     keys = range(min(table) - 1, max(table) + 2)
     position = to.let(f"min(max({key}, {keys[0]}), {keys[-1]}) - {keys[0]}")
     is_there = item_of(to, tuple(each in table for each in keys), position)
@@ -158,6 +163,7 @@ def item_of(to: Writer, values: tuple[object, ...], position: str) -> Operand:
 
 
 def _attribute(to: Writer, table: Operand, card: Operand) -> Operand:
+    """A card's attribute, such as its rank, from an array indexed by the card."""
     filler = next(iter(table.value.values()))
     return item_of(
         to, tuple(table.value.get(each, filler) for each in range(max(table.value) + 1)), to.whole(card)

@@ -1,4 +1,7 @@
-"""Finding the counts's entry for the value of an expression, as code."""
+"""Translating the end of a round: finding the entry in `runtime.outcome_counts` for each observable's value.
+
+An **observable** is an expression whose values are counted, such as a wager's result or a measure.
+"""
 
 from __future__ import annotations
 
@@ -27,11 +30,14 @@ from oddsmith.model.nodes import Apply, Cond, Const, Expr
 from oddsmith.model.values import Value
 
 Outcome = tuple[int, Value]
-"""The position of a observable, and a value that answers it."""
+"""The position of an observable, and a value that it took."""
 
 
 class Site(NamedTuple):
-    """A place in the code where an answer is worked out. The first word of a key says which."""
+    """A branch of an observable whose value is computed at run time. A key's first word is its site's number.
+
+    Each of `parts` is a constant, which the key leaves out, or the form of a value that the key holds.
+    """
 
     observable: int
     parts: Sequence[Const | Form]
@@ -40,11 +46,14 @@ class Site(NamedTuple):
 
 @dataclass
 class Outcomes:
+    """The outcomes that the compiled round can record, and how to decode their keys."""
+
     fixed: list[Outcome] = field(default_factory=list)
-    """Those that are known when compiling. They have the first entries, with no key."""
+    """The outcomes that are constants. They have the first entries, and need no key or hashing."""
     sites: list[Site] = field(default_factory=list)
 
     def entry(self, within: Translator, observable: int, expr: Expr) -> Operand:
+        """Write the code that evaluates `expr`. The result is the offset of that outcome's entry."""
         if isinstance(expr, Cond):
 
             def entry(value: Expr) -> Operand:
@@ -64,13 +73,14 @@ class Outcomes:
         return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", *key))
 
     def read(self, key: Iterator[int], constants: Constants) -> Outcome:
+        """Decode the key of an entry."""
         observable, parts, is_list = self.sites[next(key)]
         values = [part.value if isinstance(part, Const) else constants.read(key, part) for part in parts]
         return observable, tuple(values) if is_list else values[0]
 
 
 def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
-    """Code for its words and their number. Where each value is one word, they can stay in registers."""
+    """Code for a key's words and its length. If each value is one word, they can stay in registers."""
     if all(isinstance(value.form, Plain) and not takes_room(value.form) for value in values):
         key = to.let(to.call(scratch, len(values)))
         for position, value in enumerate(values):
@@ -83,7 +93,7 @@ def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
 
 
 def _spell(to: Writer, value: Operand) -> None:
-    """Push its words, with no places among them."""
+    """Serialise a value onto the key. Lists and fractions are written out, not their addresses."""
     match value.form:
         case Lookup() | Fields(keys=tuple()):
             raise UncompilableError("it measures whole tables")

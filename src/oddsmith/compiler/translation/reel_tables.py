@@ -1,7 +1,8 @@
-"""The tables by which `runtime.reels` pays a screen. None grows faster than the strips' length.
+"""Building the lookup tables by which `runtime.reels` pays a screen. Each is linear in the strips' length.
 
-A **sieve** finds, for all lines at once, the few that may pay. Only those are then read, reel by reel.
-For ways it finds the symbols that may pay.
+A **sieve** is a bit-parallel filter, with a bit for each line. ANDing a word from each of the first reels
+leaves the few lines that may pay, and only those are then read, by the automaton of `model.line_states`. For
+a game of ways, there is a bit for each symbol instead.
 """
 
 from __future__ import annotations
@@ -23,12 +24,14 @@ from oddsmith.probability.numbers import Number
 WordArray: TypeAlias = tuple[int, ...]
 
 BITS = 62
-"""The lines, or symbols, that share a word of a sieve."""
+"""The number of lines, or symbols, in one word of a sieve."""
 _DEPTH = 3
-"""The reels that a sieve looks at. A run that gets so far nearly always pays."""
+"""The number of reels that a sieve looks at. A run that gets so far nearly always pays."""
 
 
 class Sieve(NamedTuple):
+    """Bit sets of the lines or symbols that each position lets through. Each part holds `BITS` of them."""
+
     words: WordArray
     """For each of its parts, then each position, a word for each layer."""
     parts: int
@@ -37,9 +40,11 @@ class Sieve(NamedTuple):
 
 
 class Payer(NamedTuple):
+    """All that is needed to pay the lines or ways of one set of reels. Its pays are over `denominator`."""
+
     sieve: Sieve
     pay: Callable[..., int]
-    """Takes the positions, the number of reels, the number of a bit that came through, and `arguments`."""
+    """Takes the positions, the number of reels, a line or symbol that passed the sieve, and `arguments`."""
     arguments: tuple[WordArray | int, ...]
     denominator: int
 
@@ -68,7 +73,11 @@ def counts_of(reels: Reels, symbol: Symbol) -> WordArray:
 
 
 def numerators(amounts: Sequence[Number]) -> tuple[WordArray, int]:
-    """And the denominator that they share."""
+    """The amounts' numerators over their least common denominator, and that denominator.
+
+    >>> numerators([Fraction(1, 2), Fraction(2, 3), 1])
+    ((3, 4, 6), 6)
+    """
     denominator = math.lcm(*(amount.denominator for amount in amounts))
     return tuple(int(amount * denominator) for amount in amounts), denominator
 
@@ -83,7 +92,7 @@ def _shortest_runs(reels: Reels) -> dict[Symbol, int]:
 
 
 def _sieve(reels: Reels, size: int, layers_at: Callable[[int, Window], list[int]]) -> Sieve:
-    """Each layer is a set of `size` bits."""
+    """Pack a sieve. `layers_at` gives, for a reel and its window, a set of `size` bits for each layer."""
     depth, starts = min(len(reels.strips), _DEPTH), range(0, size, BITS)
     rows = [layers_at(reel, window) for reel, window in laid_out(reels) if reel < depth]
     words = tuple(bits >> start & 2**BITS - 1 for start in starts for row in rows for bits in row)
@@ -133,7 +142,7 @@ def _states_of(reels: Reels) -> LineStates:
 
 
 def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[WordArray, int]:
-    """All the moves in one array, and the denominator of their gains."""
+    """The automaton's transitions in one array, and the denominator of their gains."""
     widths = [MOVE * len(own) for own in symbols]
     starts = list(accumulate((len(a) * b for a, b in zip(states.reels, widths, strict=True)), initial=MOVE))
     moves = [(states.start, 0)] + [
@@ -150,7 +159,7 @@ def _moves(states: LineStates, symbols: Sequence[Sequence[Symbol]]) -> tuple[Wor
 
 
 class _Term(NamedTuple):
-    """The multipliers of all ways add up to a sum of terms: `factor` times a product over the reels."""
+    """One term of the sum of all ways' multipliers: `factor` times a product of one weight for each reel."""
 
     factor: Number
     weights: dict[Number | None, Number]
@@ -158,7 +167,12 @@ class _Term(NamedTuple):
 
 
 def _terms(reels: Reels) -> list[_Term]:
-    """Where the highest counts, every way gets the top one, and those below each level give some back."""
+    """Split the sum of all ways' multipliers into products, so that the ways need not be listed.
+
+    Where wilds' multipliers multiply, one term does. Where only the highest counts, the sum telescopes: every
+    way gets the highest level, and the ways with nothing above each lower level give back the step down to
+    it.
+    """
     levels: list[Number] = sorted({1, *reels.wilds.values()}, reverse=True)
     if reels.multiplies_all:
         return [_Term(1, {level: level for level in levels})]

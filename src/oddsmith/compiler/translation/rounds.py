@@ -1,4 +1,4 @@
-"""A whole round, as one function."""
+"""Translating a whole round into one function. Variables' forms are inferred by fixed-point iteration."""
 
 from __future__ import annotations
 
@@ -20,20 +20,26 @@ from oddsmith.model.traversal import draws
 from oddsmith.model.values import Value
 
 _PATIENCE = 4
-"""A denominator that still grows after this many tries is left to vary."""
+"""After this many passes, a denominator that still grows is widened to one that varies at run time."""
 
 
 @dataclass(frozen=True)
 class Translation:
+    """A round that is ready to compile, with what is needed to run it and decode its outcomes."""
+
     play: Routine
-    """A `playing.Round`. The first observable gives the step that is settled."""
+    """A `seats.Round`. The outcome of the first observable is the one that is settled."""
     constants: Constants
     outcomes: Outcomes
     loops: Sequence[Loop]
+    """By their numbers, so that a halt for an endless loop can point at its source."""
 
 
 def translate(body: Body, observables: Sequence[Expr]) -> Translation:
-    """Write the round again and again, until each variable's form is wide enough for all it is given."""
+    """A function that plays `body` and counts the value of each observable, or else `UncompilableError`.
+
+    The round is written again and again, until each variable's form is wide enough for all that it is given.
+    """
     values = list(_constants_in([*body, *observables]))
     held: dict[Hashable, Form] = {}
     for attempt in count():
@@ -50,6 +56,7 @@ def translate(body: Body, observables: Sequence[Expr]) -> Translation:
 
 
 def _written(to: Writer, body: Body, observables: Sequence[Expr]) -> Translation:
+    """One pass: the source of the round, with the forms that are known so far."""
     decks = dict.fromkeys(draw.deck for draw in draws(body) if draw.deck)
     stocks = {deck: to.constants.place([0] * (equipment.SLOTS + 2 * slots_for(deck))) for deck in decks}
     within, outcomes = Translator(to, stocks), Outcomes()

@@ -1,4 +1,4 @@
-"""Spinning reels and reading their screens, as code."""
+"""Translating the spin of a slot machine's reels, and the operators that read its screen."""
 
 from __future__ import annotations
 
@@ -16,11 +16,14 @@ from oddsmith.compiler.words import shifted_product, wrapping_product
 from oddsmith.model.reels import Reels, Symbol
 
 _MOST_IN_A_WORD = 2**56
-"""With no more cases than this, hardly a random word is rejected."""
+"""With no more combinations than this, at most one random word in 256 is rejected."""
 
 
 def batches(reels: Reels) -> list[list[int]]:
-    """The strips' lengths, in rows whose stops are the digits of one random number, from the highest."""
+    """The strips' lengths, in batches that each need one random word.
+
+    A batch's stops are the digits of one random number in a mixed radix, from the most significant.
+    """
     rows: list[list[int]] = [[]]
     for length in map(len, reels.strips):
         if math.prod(rows[-1]) * length > _MOST_IN_A_WORD:
@@ -30,7 +33,7 @@ def batches(reels: Reels) -> list[list[int]]:
 
 
 def spin(to: Writer, reels: Reels) -> Operand:
-    """Multiplying a word by each length in turn gives the digits, with no division."""
+    """Write a spin. Multiplying a random word by each length in turn gives the stops, with no division."""
     screen = to.let(to.call(runtime.new_screen, "memory", to.word(constant(reels.name)), len(reels.strips)))
     places = enumerate(reel_tables.first_positions(reels), POSITIONS)
     for lengths in batches(reels):
@@ -63,7 +66,7 @@ def showing(to: Writer, screen: Operand, symbol: Operand) -> Operand:
 
 
 def _by_its_reels(to: Writer, screen: Operand, read: Callable[[Writer, Reels, str], Operand]) -> Operand:
-    """`read` is given the reels, and a name for the screen's positions."""
+    """Branch on which set of reels the screen is of. `read` writes each, given the positions."""
     assert isinstance(screen.form, Screens)
     positions, key = to.let(f"memory[{screen.name} + {POSITIONS}:]"), (screen.form, read.__name__)
     *others, last = screen.form.reels
@@ -84,7 +87,7 @@ def _line_win(to: Writer, reels: Reels, positions: str) -> Operand:
 
 
 def _paid(to: Writer, payer: Payer, reels: int, positions: str) -> str:
-    """The sum of the pays of all that come through the sieve."""
+    """Write the loop that adds up the pays of the lines or symbols that pass the sieve."""
     sieve, total = payer.sieve, to.let("0")
     arguments = [each if isinstance(each, int) else _array(to, each) for each in payer.arguments]
     with to.counting(sieve.parts) as part:
@@ -113,6 +116,7 @@ def _count(to: Writer, reels: Reels, positions: str, symbol: Symbol) -> Operand:
 
 
 def _count_cell_by_cell(to: Writer, reels: Reels, positions: str, symbol: Operand) -> Operand:
+    """Count a symbol that is known only at run time, and so has no table of counts."""
     cells, total = constant(tuple(window[0] for _, window in reel_tables.laid_out(reels))), to.let("0")
     with to.counting(len(reels.strips)) as reel, to.counting(reels.rows) as row:
         cell = to.made(item_form(cells), f"memory[{to.word(cells)} + 1 + {positions}[{reel}] + {row}]")
@@ -121,4 +125,5 @@ def _count_cell_by_cell(to: Writer, reels: Reels, positions: str, symbol: Operan
 
 
 def _array(to: Writer, words: WordArray) -> str:
+    """Code for a view of constant words."""
     return f"memory[{to.constants.word(words, Items(WHOLE)) + 1}:]"

@@ -1,8 +1,10 @@
-"""The functions of a list or group, as code. To add one, add a row to one of the two tables.
+"""Translating the core's statements and expressions into source, by a recursive walk of their tree.
 
-Draws, as code. `replaying` makes the same draws for the evaluator.
+`Translator` handles each kind of node. Draws and folds have a section each below it, and call back into it
+for the expressions that they contain. Operators are in `operators`. To add a reducer, add a row to one of the
+two tables at the end.
 
-Expressions and statements, as code.
+`sampling.replay` must use the random numbers exactly as the draws here do.
 """
 
 from __future__ import annotations
@@ -49,28 +51,39 @@ from oddsmith.model.nodes import (
 )
 
 _MOST_LISTED = 2**16
-"""Equipment with no more items than this has a place for each."""
+"""Equipment with no more items than this gets a table of the face of each. Larger equipment is searched."""
 
 
 @dataclass
 class Translator:
+    """Writes the source for nodes within one scope. An inner scope is a copy of it."""
+
     to: Writer
     stocks: dict[Equipment, int]
     """Where each deck's stock is in memory."""
     loops: list[Loop] = field(default_factory=list)
+    """The loops written so far. A halt for an endless one gives its position here."""
     members: Mapping[str, Operand] = field(default_factory=dict)
+    """The names bound by the enclosing folds or draw."""
     variables: dict[str, Hashable] = field(default_factory=dict)
+    """The key in `Writer.held` of each name that `script` has set. Other names are their own keys."""
     exits: dict[int, str] = field(default_factory=dict)
+    """For each block's label, the statement that leaves it."""
     is_sliced: bool = True
-    """Whether its statements know which names they keep. Those inside a function do not."""
+    """Whether slicing has noted the live names (`keep`) of the statements. In a function it has not."""
 
     def seeing(self, name: str, value: Operand) -> Translator:
+        """An inner scope, in which `name` is bound to `value`."""
         return replace(self, members={**self.members, name: value})
 
     # Statements
 
     def script(self, body: Body) -> None:
-        """A name that is set here, outside every branch, starts afresh. So `x = x / 2` has a fixed form."""
+        """Write a round's top-level statements, where each assignment makes a new variable.
+
+        As in static single assignment, `x = x / 2` then has a fixed form, not one that widens with every
+        pass.
+        """
         for statement in body:
             if isinstance(statement, Let):
                 value = self.value(statement.value)
@@ -80,6 +93,7 @@ class Translator:
                 self.run([statement])
 
     def run(self, body: Sequence[Statement]) -> None:
+        """Write statements that assign to their names' existing variables."""
         to = self.to
         for statement in body:
             match statement:
@@ -98,7 +112,7 @@ class Translator:
                     self._loop(statement)
 
     def _branches(self, first: If) -> None:
-        """A chain of `elif` stays flat, since Python parses only a hundred levels."""
+        """Write a chain of `elif` without nesting, since Python parses only a hundred levels."""
         rest: Body = (first,)
         with self.to.block() as leave:
             while len(rest) == 1 and isinstance(branch := rest[0], If):
@@ -109,7 +123,7 @@ class Translator:
             self.run(rest)
 
     def _loop(self, loop: Loop) -> None:
-        """A pass frees the room that the last one took, unless it may still read what was made there."""
+        """Each pass frees what the last one allocated, unless a live variable may point there."""
         to, start = self.to, self.to.let(f"memory[{TOP}]")
         carried = (to.held.get(self.variables.get(name, name), NEVER) for name in loop.keep & loop.writes)
         with to.under("while True"):
@@ -123,6 +137,7 @@ class Translator:
     # Expressions
 
     def value(self, expr: Expr) -> Operand:
+        """Write the code that evaluates `expr`, and return its result."""
         match expr:
             case Const(value):
                 return constant(value)
@@ -142,6 +157,7 @@ class Translator:
                 return self.result_of(body, result)
 
     def first_that_holds(self, cond: Cond, value_of: Callable[[Expr], Operand]) -> Operand:
+        """Write a conditional expression. `value_of` writes each branch."""
         to, key = self.to, (id(cond), value_of.__name__)
         with to.block() as leave:
             for test, value in zip(cond.tests, cond.values, strict=False):
@@ -160,7 +176,7 @@ class Translator:
 
 
 def drawn(within: Translator, draw: Draw) -> Operand:
-    """One face, or a list of them in the order in which they came."""
+    """Write a draw. Its result is one face, or a list of them in the order in which they came."""
     to = within.to
     if draw.count is None:
         return _drawer(within, draw)()
@@ -176,6 +192,7 @@ def drawn(within: Translator, draw: Draw) -> Operand:
 
 
 def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
+    """Write what a draw needs once, and return a function that writes the drawing of one face."""
     to = within.to
     match draw.source:
         case Trial(body, result):
@@ -200,6 +217,7 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
 
 
 def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
+    """The face of a numbered item: by addition for a plain die, or else by a table or a binary search."""
     faces, first = equipment.faces, next(iter(equipment.faces))
     if isinstance(first, int) and list(faces.items()) == [(first + i, 1) for i in range(len(faces))]:
         return to.made(WHOLE, f"{to.word(constant(first))} + {item}")
@@ -210,6 +228,7 @@ def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
 
 
 def _chance(to: Writer, probability: Operand) -> Operand:
+    """Write a Bernoulli trial, with the probability in lowest terms as on the evaluator."""
     numerator, denominator = to.parts(probability)
     to.halt(FAULT, when=f"not 0 <= {numerator} <= {denominator}")
     shared = to.let(to.call(numbers.gcd, numerator, denominator)) if probability.name else 1
@@ -219,6 +238,7 @@ def _chance(to: Writer, probability: Operand) -> Operand:
 
 
 def slots_for(deck: Equipment) -> int:
+    """The size of the hash table that records a deck's dealt items: a power of two."""
     return 1 << min(deck.size, 2 * _MOST_LISTED).bit_length()
 
 
@@ -226,6 +246,7 @@ def slots_for(deck: Equipment) -> int:
 
 
 def fold(within: Translator, node: Fold) -> Operand:
+    """Write a fold: a reducer, such as `sum` or `poker`, over the items of a list or group."""
     to = within.to
     if node.reducer in _RUNNING:
         return _running(within, node)
@@ -237,6 +258,7 @@ def fold(within: Translator, node: Fold) -> Operand:
 
 
 def _running(within: Translator, node: Fold) -> Operand:
+    """Write a fold that keeps an accumulator, and stores no items. `min` or `max` of nothing halts."""
     to, stages, key = within.to, _stages(node), id(node)
     members, start = within.value(stages[0].source), node.reducer.start
     is_first = to.let(str(int(start is None)))
@@ -253,6 +275,7 @@ def _running(within: Translator, node: Fold) -> Operand:
 
 
 def _collected(within: Translator, node: Fold) -> Operand:
+    """Write the list of a fold's items. If they are just the members of its source, that list is reused."""
     to, stages = within.to, _stages(node)
     members = within.value(stages[0].source)
     is_filtered = any(stage.where for stage in stages)
@@ -268,7 +291,7 @@ def _collected(within: Translator, node: Fold) -> Operand:
 
 
 def _stages(node: Fold) -> list[Fold]:
-    """The fold, after the comprehensions that only feed it. Their items need never be stored."""
+    """The comprehensions that feed a fold, and then the fold. They are fused into one loop."""
     match node.source:
         case Fold(reducers.LIST | reducers.GROUP, best=None) as inner:
             return [*_stages(inner), node]
@@ -277,7 +300,7 @@ def _stages(node: Fold) -> list[Fold]:
 
 @contextmanager
 def _items(within: Translator, stages: list[Fold], members: Operand) -> Iterator[Operand]:
-    """The lines written inside run for each item that passes every stage."""
+    """The fused loop. The lines written inside run for each item that passes every stage's filter."""
     to = within.to
     with to.each(members) as (_, item), ExitStack() as filters:
         for stage in stages:
@@ -294,6 +317,8 @@ def _items(within: Translator, stages: list[Fold], members: Operand) -> Iterator
 def _of_sorted(
     function: Callable[..., int], form: Items | None = None
 ) -> Callable[[Writer, Operand], Operand]:
+    """The translation of a reducer whose runtime function takes a sorted list."""
+
     def write(to: Writer, items: Operand) -> Operand:
         rising, order = to.word(to.sorted(items)), to.order(item_form(items))
         return to.made(form or WHOLE, to.call(function, "memory", rising, to.length(items), order))
@@ -333,7 +358,7 @@ _RUNNING: dict[reducers.Reducer, Callable[[Writer, Operand, Operand], Operand]] 
     reducers.ANY: lambda to, found, item: to.made(WHOLE, f"{found.name} | ({to.truth(item)} != 0)"),
     reducers.ALL: lambda to, holds, item: to.made(WHOLE, f"{holds.name} & ({to.truth(item)} != 0)"),
 }
-"""From the result so far and one more item."""
+"""Reducers with an accumulator. Each writes the next result from the result so far and one more item."""
 _OF_ALL: dict[reducers.Reducer, Callable[[Writer, Operand], Operand]] = {
     reducers.LIST: lambda _, items: items,
     reducers.GROUP: lambda _, items: as_group(items),
@@ -344,4 +369,4 @@ _OF_ALL: dict[reducers.Reducer, Callable[[Writer, Operand], Operand]] = {
     reducers.LONGEST_RUN: _longest_run,
     reducers.POKER: _poker,
 }
-"""From the list of all the items."""
+"""The other reducers. Each writes its result from the list of all the items."""

@@ -1,4 +1,4 @@
-"""What came up for each wager and measure, with the exact figures beside it."""
+"""The grids of how often each result of a wager, or value of a measure, came up, beside the exact figures."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> li
 
 
 def _expected(probability: Fraction | Approximate, rounds: int) -> Shown:
-    """It has a bound only where that would show."""
+    """The expected count. It has bounds only where they are wide enough to show."""
     p = enclosure(probability)
     count = between(p.low * rounds, p.high * rounds, p.value * rounds)
     return count if (p.high - p.low) * rounds > _UNSEEN else p.value * rounds

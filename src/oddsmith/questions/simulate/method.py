@@ -1,4 +1,4 @@
-"""A simulation from start to end."""
+"""How `simulate` is computed: prepare a job, run it on the sampler, and turn its totals into figures."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ from oddsmith.sampling.totals import RunTotals
 def simulate_play(
     game: Game, chosen: Sequence[str], options: PlayOptions, running: RunOptions, exact: bool
 ) -> Simulation:
+    """Simulate the `chosen` wagers, or all if none is named, and write the paths if they were asked for."""
     with localcontext(WIDE):
         prepared = Preparation(game, chosen, options, running)
         if running.paths:
@@ -50,7 +51,7 @@ def simulate_play(
 
 
 def _played(prepared: Preparation, running: RunOptions) -> RunTotals:
-    """If play does not bear out the worst result that was assumed, count it, and play again."""
+    """Run the job. If play does not bear out an assumed worst net, count the nets and run again."""
     totals = run_job(prepared.job, running.threads, running.scheduler)
     if not prepared.assumes_the_worst or (seen := _worst_seen(totals)) == prepared.plan.worst:
         return totals
@@ -105,6 +106,7 @@ def _simulation(
 
 
 def _endings(plan: Plan, totals: RunTotals, exact: bool) -> dict[str, Any]:
+    """The records `player` and `house`, or the reason why they are missing."""
     finders = {"player": players.of_players, "house": players.of_the_house}
     if not totals.endings.counts:
         return dict.fromkeys(finders, Missing("the run was stopped before any table of players had finished"))

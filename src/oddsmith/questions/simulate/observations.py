@@ -1,4 +1,4 @@
-"""The figures of one round, as they were observed."""
+"""The observed figures of wagers and measures: the formulas of `analyze`, on the empirical distribution."""
 
 from __future__ import annotations
 
@@ -29,9 +29,10 @@ _PAY_FIGURES = ("net", "prize", "probability", "total", "contribution", "rtp")
 
 @dataclass(frozen=True)
 class Observer:
-    """It needs at least one round, and must be used under `decimal.localcontext(WIDE)`."""
+    """Turns outcome counts into records. It needs at least one round, and `decimal.localcontext(WIDE)`."""
 
     answers: Mapping[Observable, Mapping[Value, int]]
+    """For each observable, how often it took each value."""
     rounds: int
     exact: bool
 
@@ -74,6 +75,7 @@ class Observer:
         return Distribution(counts, self.rounds)
 
     def _figures(self, values: Distribution, figures: Mapping[str, Any]) -> dict[str, Any]:
+        """The figures as they are reported, with the standard error of the mean of `values`."""
         error = root(ratio(values.variance, self.rounds - 1, "one round shows no spread"))
         return self._floated({**figures, "standard_error": error})
 

@@ -16,6 +16,8 @@ _MOST_REPEATS, _MOST_THREADS, _SEEDS = 10**12, 1_024, 2**63
 
 @dataclass(frozen=True)
 class RunOptions:
+    """How a simulation is run. `of` checks the options, and picks a seed if none is given."""
+
     repeats: int
     seed: int
     threads: int
@@ -54,5 +56,5 @@ def _seed(raw: Any) -> int:
 
 
 def _cores() -> int:
-    """Those that this process may use."""
+    """The number of processor cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

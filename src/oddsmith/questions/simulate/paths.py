@@ -1,4 +1,7 @@
-"""The money of each player at the first table, after every round. The table is played again to get it."""
+"""The table `paths`: the money of each player at the first table, after every round.
+
+A run records only a sample of the rounds, so that table is played again from the same seed.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +32,7 @@ from oddsmith.sampling.totals import RunTotals
 
 
 def check_size(job: Job, rounds: int | None = None) -> None:
+    """Refuse paths that have no players, or more entries than the limit on items."""
     if not job.script.wagers:
         raise no_players()
     cells = job.purse.terms.players * (job.rounds or rounds or 0)
@@ -37,6 +41,7 @@ def check_size(job: Job, rounds: int | None = None) -> None:
 
 
 def paths_of(job: Job) -> list[dict[str, Any]]:
+    """A row for each round, with a column for each player. A player who has stopped keeps the last amount."""
     check_size(job)
     players = job.purse.terms.players
     rounds = job.rounds or meter().limits.items // players + 1
@@ -55,7 +60,7 @@ def paths_of(job: Job) -> list[dict[str, Any]]:
 
 
 def last_points(totals: RunTotals) -> list[LastPoint]:
-    """Of the path of each player who was followed."""
+    """Where the path of each followed player ends."""
     with localcontext(WIDE):
         return [
             LastPoint(int(rows[-1, 0]), _money(totals, *held))
@@ -79,7 +84,7 @@ def _money(totals: RunTotals, key: int, has_some: bool) -> Fraction | Decimal:
 
 
 def _cell(amount: Fraction | Decimal) -> float | Decimal:
-    """A decimal only outside a float's range."""
+    """An amount as a float, or as a decimal if it is outside a float's range."""
     if amount and abs(real(amount).adjusted()) > 300:
         return SHOWN.plus(real(amount))
     return as_float(*amount.as_integer_ratio())[0] or 0

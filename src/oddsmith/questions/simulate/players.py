@@ -1,4 +1,8 @@
-"""The figures of the players and the house, as they were observed."""
+"""The observed figures of the players and the house: shares, means and quantiles of how they ended.
+
+They come from histograms of keys (see `sampling.bankrolls`), so a figure has bounds where money was rounded
+or binned.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +24,7 @@ from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.histograms import Histogram
 
 SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
+"""The precision to which a rounded amount is reported."""
 
 
 def of_players(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
@@ -52,7 +57,7 @@ def of_the_house(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
 
 
 def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
-    """The share that was found, with bounds if a rounded wealth may have put so many on the wrong side."""
+    """`found` over `count`, with bounds if rounding may have put `doubted` wealths on the wrong side."""
     if plan.share is None or not doubted:
         return Fraction(found, count)
     ends = (found, max(found - doubted, 0), min(found + doubted, count))
@@ -61,7 +66,10 @@ def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
 
 @dataclass(frozen=True)
 class _Holdings:
-    """What `count` groups of so many `seats` ended with. An amount is a net, or else a wealth."""
+    """Statistics of what `count` groups of `seats` players each ended with.
+
+    An amount is a net or, under proportional staking, a wealth. `slack` bounds the rounding error of a key.
+    """
 
     bankrolls: Bankrolls
     histogram: Histogram
@@ -79,7 +87,7 @@ class _Holdings:
         return self.count - int(self.histogram.counts.sum())
 
     def ranked(self, rank: int) -> Known:
-        """The amount that is this far from the bottom, counting from 1."""
+        """An order statistic: the amount with this rank from the lowest, counting from 1."""
         if rank <= self._with_nothing:
             return Fraction(0)
         position = self.histogram.counts.cumsum().searchsorted(rank - self._with_nothing)
@@ -92,7 +100,7 @@ class _Holdings:
 
     @cached_property
     def _moments(self) -> tuple[Fraction, Fraction, Fraction, Fraction, Fraction | Decimal]:
-        """The mean and mean square of the least amounts and of the gaps above them, and their scale."""
+        """The mean and mean square of the amounts' lower bounds and of their widths, and a scale."""
         keys, counts = self.histogram.values.astype(object), self.histogram.counts.astype(object)
         ends = np.array([keys - self.slack, keys + self.histogram.width + self.slack])
         (lows, highs), scale = self.bankrolls.in_proportion(ends)
@@ -114,7 +122,7 @@ class _Holdings:
 
     @property
     def sd(self) -> Known:
-        """Moving each value changes it by no more than the root mean square of the moves."""
+        """The sd, with bounds: errors in the values change it by at most their root mean square."""
         mean, square, _, gap, scale = self._moments
         (low, high), slack = root_bounds(square - mean**2), root_bounds(gap)[1]
         sd = _between(_scaled(max(low - slack, Fraction(0)), scale), _scaled(high + slack, scale))
@@ -128,7 +136,7 @@ class _Holdings:
 
 
 def _shown(figure: Known) -> Known:
-    """Without its bounds, if they leave nine digits."""
+    """The figure without its bounds, if they agree to nine digits."""
     is_sharp = isinstance(figure, Estimate) and figure.is_sharp
     return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if is_sharp else figure
 

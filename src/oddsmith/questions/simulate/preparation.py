@@ -1,4 +1,4 @@
-"""What has to be known before play, and the exact answers that are quick to get."""
+"""Preparing a simulation: the plan of play, the sampler's job, and any quick exact answers."""
 
 from __future__ import annotations
 
@@ -41,13 +41,17 @@ Found = TypeVar("Found")
 NO_WAGER = Missing("does not apply: the game has no wager")
 
 _ROUND_SHARE, _FORECAST_SHARE = 0.07, 0.02
-"""Of the limit on steps, for the exact answers."""
+"""The shares of the limit on steps that the exact analysis, and the forecast, may take."""
 _FOLLOWED = 200
+"""The most players whose paths are recorded for charts."""
 _NOT_QUICK = Missing("out of reach: it is not quick to compute")
 
 
 class Preparation:
-    """No draw depends on the exact engine. It gives the Kelly share, and which nets there are."""
+    """What is worked out before play. `wager` is the staked one, and `net` its exact distribution, if known.
+
+    No draw depends on the exact engine. Play takes from it only the Kelly share, and which nets there are.
+    """
 
     def __init__(self, game: Game, chosen: Sequence[str], options: PlayOptions, running: RunOptions) -> None:
         self.game, self._options, self._running = game, options, running
@@ -68,7 +72,7 @@ class Preparation:
             raise self.unknown_worst()
 
     def count_in_full(self) -> bool:
-        """Plan again with the exact nets, if they are within the limits though not quick to count."""
+        """Count the exact nets with the full limits, and plan again. Return whether they are known."""
         name = self.wager or ""
         net = _within(1, lambda: count_nets(program_of(self.game), [name], [])[name])
         if not isinstance(net, Missing) and net.values:
@@ -104,7 +108,7 @@ class Preparation:
 
     @property
     def assumes_the_worst(self) -> bool:
-        """Whether the loss that a bankroll must cover is taken from the pay table, for want of a count."""
+        """Whether the loss that a bankroll must cover is read from the pay table, and not counted."""
         return self.net is None and self.plan.bankroll is not None
 
     @property
@@ -123,6 +127,7 @@ class Preparation:
         )
 
     def quick_forecast(self) -> Forecast | Missing:
+        """The forecast to set beside the players' results, if it applies and is quick to compute."""
         if self.wager is None or self.net is None:
             return _NOT_QUICK if self.wager else NO_WAGER
         if self.plan.rounds is not None and self.plan.players * self._running.repeats == 1:
@@ -135,14 +140,14 @@ class Preparation:
         return forecast
 
     def _quick_analysis(self, chosen: Sequence[str]) -> Analysis | Missing:
-        """Naming the wagers lets measures that are too large be left out."""
+        """The exact analysis, if quick. A second try names the wagers, to leave out large measures."""
         found = _within(_ROUND_SHARE, partial(analyze_round, self.game, chosen, None, False))
         if isinstance(found, Missing) and self.game.measures and self.names and not chosen:
             return self._quick_analysis(self.names)
         return found if isinstance(found, Missing) else _as_listed(found)
 
     def _exact_net(self, wager: str) -> Distribution | None:
-        """The Kelly rule cannot do without it, so then it is found whatever it costs."""
+        """The exact nets, if the analysis has them. Kelly staking needs them, so it counts in full."""
         if self.play.staking == "kelly" and program_of(self.game).wagers[wager].stake:
             try:
                 return count_nets(program_of(self.game), [wager], [])[wager]
@@ -156,13 +161,14 @@ class Preparation:
 
 
 def _within(share: float, find: Callable[[], Found]) -> Found | Missing:
+    """The result of `find`, unless it takes more than this share of the limit on steps."""
     with briefly(share):
         return find()
     return _NOT_QUICK
 
 
 def _as_listed(analysis: Analysis) -> Analysis:
-    """A distribution that was left to be listed later is not quick, so it stops where it has got to."""
+    """The analysis, with each lazily listed distribution cut off where it is, since listing more is slow."""
     wagers = {
         name: replace(wager, distribution=Rows(wager._net, wager.outcomes))
         for name, wager in analysis.wagers.items()
@@ -172,6 +178,7 @@ def _as_listed(analysis: Analysis) -> Analysis:
 
 
 def _check_that_all_stop(forecast: Forecast) -> None:
+    """Refuse to play with no horizon if the forecast shows that a player may never stop."""
     player = forecast.player
     ways = [
         p

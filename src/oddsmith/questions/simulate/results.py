@@ -1,4 +1,4 @@
-"""What `simulate` finds."""
+"""The results of `simulate`, as plain data."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ CHARTS = ("paths", "average", "histogram", "house")
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedPay(Record):
+    """One row of a wager's pay table, with how often it came up."""
+
     label: str
     value: Value
     net: Computed
@@ -43,6 +45,8 @@ class ObservedPay(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedPart(Record):
+    """The observed figures of one named part of a wager's return."""
+
     mean: Computed
     standard_error: Computed
     rtp: Computed
@@ -51,6 +55,8 @@ class ObservedPart(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Observed(Record):
+    """The spread of a sample, and the standard error of its mean."""
+
     standard_error: Computed
     variance: Computed
     sd: Computed
@@ -59,6 +65,8 @@ class Observed(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedWager(Observed):
+    """A wager's figures as in `analyze`, but from the rounds that were played."""
+
     label: str
     sides: tuple[str, str] | None
     stake: Fraction
@@ -84,6 +92,8 @@ class ObservedWager(Observed):
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedMeasure(Observed):
+    """A measure's figures as in `analyze`, but from the rounds that were played."""
+
     mean: Computed
     median: Computed
     is_truth: bool = field(repr=False)

@@ -1,4 +1,4 @@
-"""What the charts of a simulation are drawn from."""
+"""The data that a simulation's charts are drawn from, so that they need nothing from the sampler."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from oddsmith.probability.floats.listings import Floats
 
 
 class Trail(NamedTuple):
-    """A running figure: at every step up to 512, and then at 256 in each doubling, and at the last."""
+    """A sampled time series: every step up to 512, then 256 steps in each doubling, and the last."""
 
     steps: Floats
     """Rising from 0."""
@@ -27,7 +27,7 @@ class LastPoint(NamedTuple):
 
 
 class Frequencies(NamedTuple):
-    """Different values, rising, and how many players ended on each."""
+    """A frequency table: different values, rising, and how many players ended on each."""
 
     values: Floats
     counts: Floats
@@ -35,9 +35,10 @@ class Frequencies(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Scene:
-    """A player's height is the net. Under proportional staking it is the log10 of the wealth.
+    """All that the charts show of one simulation.
 
-    Nothing left is then minus infinity. Otherwise an infinity is a figure outside a float's range.
+    A player's **height** is what is plotted: the net or, under proportional staking, the log10 of the wealth.
+    A wealth of 0 is then minus infinity. Any other infinity is a figure outside a float's range.
     """
 
     title: str
@@ -53,7 +54,7 @@ class Scene:
     trails: Sequence[Trail]
     """The heights of the first players, at most 200, by round. Each ends where its player stopped."""
     last_points: Sequence[LastPoint]
-    """Of the same players."""
+    """Where the same players ended, with their money in full."""
     endings: Frequencies
     """The last height of every player who finished. A partial run may have none."""
     wins: Frequencies | None

@@ -1,4 +1,4 @@
-"""From what was played to the scene that its charts show."""
+"""Building the `Scene` that the charts draw, from the totals of a run."""
 
 from dataclasses import replace
 from itertools import accumulate

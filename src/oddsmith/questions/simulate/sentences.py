@@ -1,7 +1,4 @@
-"""A simulation in plain sentences.
-
-Showing a mean, and the figure that it is compared with, as finely as the sample can tell them apart.
-"""
+"""A simulation in sentences, with each figure as precise as its standard error warrants."""
 
 from __future__ import annotations
 
@@ -24,7 +21,10 @@ _MILLION = 1_000_000
 
 @dataclass(frozen=True)
 class Gauge:
-    """It writes figures to the second digit of a standard error, where that is finer than usual."""
+    """Writes a mean, and the exact figure beside it, to the second significant digit of the standard error.
+
+    Where the error is large or negligible, it writes them in the usual way.
+    """
 
     error: Shown
     money: Money
@@ -52,6 +52,7 @@ class Gauge:
         return f"{'−' * (figure < 0)}{text}%"
 
     def _digits(self, figure: float | Fraction, scale: Fraction) -> str:
+        """The size of `figure` to the places of `scale` times the error, or "" if the usual way will do."""
         if not isinstance(self.error, float | Fraction):
             return ""
         error, size = Fraction(self.error) * scale, abs(Fraction(figure))

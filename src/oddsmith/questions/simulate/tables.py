@@ -20,6 +20,7 @@ _COMPARED = {
 
 
 def beside_computed(table: str, simulation: SimulationFigures) -> list[dict[str, Any]]:
+    """The rows of a table, each with the exact or forecast figure if there is an analysis or a forecast."""
     figure = _COMPARED.get(table, "value")
     computed = simulation.analysis if table in _COMPARED else simulation.forecast
     known = {key: row for key, _, row in _rows(table, computed)} if computed else {}
@@ -39,7 +40,7 @@ def _with(row: Json, computed: Json, figure: str) -> Json:
 
 
 def _rows(table: str, result: Any) -> Iterator[tuple[Hashable, Json, Json]]:
-    """Each row, with what tells it from the others: its leading cells, and its rule or value."""
+    """Each row as (key, leading cells, figures). The key matches an observed row with a computed one."""
     rows = list((objects if table in _COMPARED else figure_rows)(table, result.to_dict()))
     marks: list[Hashable] = [None] * len(rows)
     if table == "pays":

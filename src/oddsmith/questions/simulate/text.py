@@ -1,4 +1,4 @@
-"""A simulation as a sheet: the rounds, then the players, then how it ran."""
+"""A simulation as a document: the rounds' outcomes, then how the players ended, then how it ran."""
 
 from __future__ import annotations
 
@@ -37,6 +37,8 @@ def _players(simulation: SimulationFigures) -> Iterator[Block]:
 
 
 def _chances(simulation: SimulationFigures) -> Grid:
+    """How often players and tables ended each way, with binomial standard errors, beside the forecast."""
+
     def side_of(name: str) -> str:
         return "player" if hasattr(simulation.player, name) else "house"
 
@@ -60,6 +62,7 @@ def _chances(simulation: SimulationFigures) -> Grid:
 
 
 def _amounts(simulation: SimulationFigures, money: Money) -> Grid:
+    """The mean and quantiles of the final money, beside the forecast."""
     signed = partial(money, signed=True)
 
     def both(

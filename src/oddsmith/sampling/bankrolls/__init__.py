@@ -1,4 +1,9 @@
-"""Players' money in the form that `runtime.bankrolls` works on, and back again."""
+"""Encoding players' money as the words that `compiler.runtime.bankrolls` works on, and decoding it.
+
+- `terms`: the terms of betting, and the interface `Bankrolls`.
+- `fixed_point`: for flat and martingale staking, where nets add.
+- `floating_point`: for proportional staking, where wealth multiplies.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,12 +17,12 @@ __all__ = ["Bankrolls", "BettingTerms", "FixedPointBankrolls", "FloatingPointBan
 
 
 _USUAL_DENOMINATORS = 720_720
-"""All from 1 to 16."""
+"""The least common multiple of 1 to 16."""
 _MOST_POINTS = 2**40
 
 
 def bankrolls_for(terms: BettingTerms, nets: Sequence[Number] | None) -> Bankrolls:
-    """Every net is a sum of whole multiples of `nets`, if such are known."""
+    """The encoding for these terms. Every net is a sum of whole multiples of `nets`, if given."""
     if terms.share is not None:
         return FloatingPointBankrolls(terms)
     if nets is not None:

@@ -1,4 +1,4 @@
-"""Flat and martingale players, whose nets are counted in points: see `runtime.bankrolls`."""
+"""The money of flat and martingale players, as a net in fixed point: see `compiler.runtime.bankrolls`."""
 
 from __future__ import annotations
 
@@ -20,10 +20,13 @@ from oddsmith.sampling.arrays import ExactArray, with_room
 from oddsmith.sampling.bankrolls.terms import Bankrolls, Standing
 
 _FINE_IN_A_KEY = 20
+"""How many of the fine bits a key keeps."""
 
 
 @dataclass(frozen=True)
 class FixedPointBankrolls(Bankrolls):
+    """Counts in points, a unit that divides the bankroll, the target and, unless `has_fine`, all nets."""
+
     net_unit: Number
     has_fine: bool
     """Whether some nets may not be whole multiples of `net_unit`."""
@@ -38,7 +41,7 @@ class FixedPointBankrolls(Bankrolls):
 
     @cached_property
     def _chip(self) -> Number:
-        """The part of a stake that bets are counted in."""
+        """The fraction of a stake that bets are counted in."""
         return common_step(*self._bets)
 
     @cached_property
@@ -49,7 +52,7 @@ class FixedPointBankrolls(Bankrolls):
 
     @property
     def is_additive(self) -> bool:
-        """Whether a round adds the same whatever came before it, so that stretches can be played apart."""
+        """Whether a round's net is independent of earlier ones, so that a player's rounds can be split up."""
         return not self.terms.martingale and self.terms.bankroll is None and self.terms.target is None
 
     @property
@@ -99,7 +102,7 @@ class FixedPointBankrolls(Bankrolls):
         return 0, int((self.terms.players - seats) * (self.terms.bankroll or 0) / self.worth(1))
 
     def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
-        """The points, followed by the first of the finer digits if there are any."""
+        """The points, followed by the leading fine bits if there are any."""
         if not self.has_fine:
             return first
         keys: ExactArray = (with_room(first, 4 << self._key_bits) << self._key_bits) + (

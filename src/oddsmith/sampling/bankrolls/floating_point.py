@@ -1,4 +1,4 @@
-"""Proportional players, whose wealth is a real: see `runtime.bankrolls`.
+"""The wealth of proportional players, as a software float (a "real"): see `compiler.runtime.bankrolls`.
 
 A key is a real's power of two, followed by the first 48 of its digits after the leading one.
 """
@@ -29,6 +29,8 @@ _HALF, _DEPTH = 31, 256
 
 
 class FloatingPointBankrolls(Bankrolls):
+    """Holds wealth as a multiple of the bankroll, with a range far beyond that of a hardware float."""
+
     @cached_property
     def _share(self) -> Fraction:
         return self.terms.share or Fraction(0)
@@ -39,7 +41,7 @@ class FloatingPointBankrolls(Bankrolls):
 
     @cached_property
     def _cap(self) -> Fraction:
-        """The table limit in bankrolls, or 0."""
+        """The table limit as a multiple of the bankroll, or 0 if there is none."""
         return (self.terms.max_bet or 0) / self._bankroll if self._share else Fraction(0)
 
     @property
@@ -61,6 +63,7 @@ class FloatingPointBankrolls(Bankrolls):
         return seat
 
     def change(self, net: Number) -> list[int]:
+        """Two reals: the factor that multiplies the wealth, and what is added instead at the table limit."""
         stakes = net / self.terms.stake
         return [*_real(max(1 + self._share * stakes, Fraction(0))), *_real(self._cap * stakes)]
 
@@ -93,7 +96,7 @@ class FloatingPointBankrolls(Bankrolls):
         return real(self._bankroll) * ((1 << KEY_BITS) + digits) * Decimal(2) ** (power - KEY_BITS)
 
     def in_proportion(self, keys: ExactArray) -> tuple[ExactArray, Decimal]:
-        """A key that is less than 2^−256 of the largest counts as 0."""
+        """As in `Bankrolls`, but a worth below about 2^−256 of the largest counts as 0."""
         powers, digits = (keys >> KEY_BITS).astype(object), (keys % 2**KEY_BITS + 2**KEY_BITS).astype(object)
         top = max(powers.flat, default=0)
         return digits << _DEPTH >> top - powers, self.worth(top - _DEPTH - KEY_BITS << KEY_BITS)
@@ -109,11 +112,12 @@ class FloatingPointBankrolls(Bankrolls):
 
 
 def _in_keys(digits: Any) -> Any:
-    """At least so many of a real's last digits, also just across a power of two."""
+    """An error in a real's last digits as a bound on the error in its key, even across a power of two."""
     return (digits >> UNIT_BITS - KEY_BITS) * 4 + 4
 
 
 def _real(number: Number) -> list[int]:
+    """A number as a real: its digits, its power of two, and its residue."""
     if not number:
         return [0, -_FAR, 0]
     top, bottom = number.as_integer_ratio()

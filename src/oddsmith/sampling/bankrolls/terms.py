@@ -1,4 +1,4 @@
-"""The terms on which a wager is played, and what a bankrolls does for any staking."""
+"""The terms on which a wager is played, and the interface that each encoding of players' money implements."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from oddsmith.sampling.arrays import ExactArray
 
 @dataclass(frozen=True, kw_only=True)
 class BettingTerms:
+    """How the players at one table bet, and when they stop."""
+
     stake: Fraction
     players: int
     bankroll: Fraction | None = None
@@ -26,6 +28,7 @@ class BettingTerms:
     max_bet: Fraction | None = None
     martingale: bool = False
     share: Fraction | None = None
+    """The fraction of their wealth that players bet, if the staking is proportional."""
     worst: Number = 0
     """The least net of a round, which a bankroll has to cover."""
     win_above: Number = 0
@@ -33,33 +36,40 @@ class BettingTerms:
 
 
 class Standing(NamedTuple):
-    """Amounts as keys, which are whole numbers in the same order."""
+    """What some players, or tables, hold. Each amount is a **key**: an integer that sorts as the amounts do.
+
+    The **pool** is the sum of the bankrolls that a table's players bring.
+    """
 
     keys: ExactArray
     has_some: NDArray[np.bool_]
     """False where a wealth is 0, which has no key."""
     is_doubted: NDArray[np.bool_]
-    """True where it is too near the start, or the pool, to be sure of the side."""
+    """True where rounding leaves it unsure on which side of the start, or of the pool, the amount lies."""
     slack: int
     """The most that rounding has moved a key."""
 
 
 @dataclass(frozen=True)
 class Bankrolls(ABC):
+    """An encoding of players' money. It builds the rules, seats and steps of `compiler.runtime.bankrolls`."""
+
     terms: BettingTerms
 
     @property
     @abstractmethod
-    def settle(self) -> Settle: ...
+    def settle(self) -> Settle:
+        """The runtime function that applies a step to a seat."""
 
     @property
     @abstractmethod
-    def rules(self) -> list[int]: ...
+    def rules(self) -> list[int]:
+        """The limits that `settle` is given."""
 
     @property
     @abstractmethod
     def seat(self) -> list[int]:
-        """Before the first round."""
+        """A player's seat before the first round."""
 
     @abstractmethod
     def change(self, net: Number) -> list[int]:
@@ -67,15 +77,15 @@ class Bankrolls(ABC):
 
     @abstractmethod
     def standing(self, tables: ExactArray) -> Standing:
-        """What the seats in each row of `tables` hold together."""
+        """What the players in each row of `tables` hold together. Its axes are table, player and word."""
 
     @abstractmethod
     def reference_keys(self, seats: int) -> tuple[int, int]:
-        """The keys of what so many seats bring, and of the pool."""
+        """The keys of what so many players start with, and of their holding the whole pool."""
 
     @abstractmethod
     def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
-        """From the first two words of the money."""
+        """The keys of amounts, from the first two words of each seat's money."""
 
     @abstractmethod
     def worth(self, key: int) -> Fraction | Decimal:
@@ -83,16 +93,17 @@ class Bankrolls(ABC):
 
     @abstractmethod
     def in_proportion(self, keys: ExactArray) -> tuple[ExactArray, Fraction | Decimal]:
-        """Exact numbers, and what to multiply them by to have the worth of each key."""
+        """Exact integers, and one scale that multiplies them to give the worth of each key."""
 
     @abstractmethod
     def heights(self, keys: ExactArray) -> NDArray[np.float64]:
-        """The same roughly, for a chart. A wealth is given as its log10."""
+        """The worth of each key as a float, for a chart. A wealth is given as its log10."""
 
     def step(self, net: Number) -> list[int]:
+        """The words that tell `settle` what a round with this net does."""
         step = [1, int(net > self.terms.win_above), *self.change(net)]
         return step + [0] * (words.STEP_SIZE - len(step))
 
     def rough_nets(self, standing: Standing, seats: int) -> NDArray[np.float64]:
-        """For a chart. A net outside a float's range is infinite."""
+        """The nets as floats, for a chart. A net outside a float's range is infinite."""
         return self.heights(standing.keys)

@@ -1,4 +1,11 @@
-"""The charts of a simulation, by name."""
+"""The charts of a simulation, by name. Each is a function from a `Scene` to a chart's description.
+
+- `paths`: the charts `paths` and `average`, with a line for each player.
+- `guides`, `forecasts`: the band and lines behind those, and the forecasts that they come from.
+- `histogram`, `densities`: the chart of how players ended, and its density estimates.
+- `house`: the chart of the house's running total.
+- `frames`: what they all share.
+"""
 
 from collections.abc import Callable
 from decimal import localcontext

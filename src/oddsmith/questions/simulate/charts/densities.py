@@ -1,4 +1,7 @@
-"""Densities of what players ended on. Each is a share of `everyone` per unit, drawn or not."""
+"""Density estimates of how players ended: a histogram, a fitted normal curve and a Gaussian kernel estimate.
+
+The bars and the kernel estimate are shares of `everyone` per unit, counting players who are not drawn.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ class NormalCurve(NamedTuple):
 
     @classmethod
     def of(cls, frequencies: Frequencies) -> NormalCurve:
-        """In units of the range, so that no square overflows."""
+        """The sample's mean and sd. They are computed in units of its range, so that no square overflows."""
         first, span = float(frequencies.values[0]), float(np.ptp(frequencies.values)) or 1.0
         shares = (frequencies.values - first) / span
         mean = float(np.average(shares, weights=frequencies.counts))
@@ -37,13 +40,15 @@ class NormalCurve(NamedTuple):
 
 
 class DensityBars(NamedTuple):
+    """The bars of a histogram, of equal width."""
+
     centres: Floats
     densities: Floats
     width: float
 
     @classmethod
     def of(cls, frequencies: Frequencies, everyone: int, step: float | None) -> DensityBars:
-        """Where values come in steps, each bar holds equally many of them, so that it shows no false comb."""
+        """Bin the values. If they lie on a lattice, each bar spans equally many points, to avoid aliasing."""
         values, (finest, is_regular) = (
             frequencies.values,
             (step, True) if step else spacing(frequencies.values),
@@ -61,7 +66,7 @@ class DensityBars(NamedTuple):
 
 
 def usual(frequencies: Frequencies) -> Frequencies:
-    """Less the values so far from the middle nine tenths that they would squash them."""
+    """The values, less outliers so far from the middle nine tenths that they would squash it."""
     low, high = _quantiles(frequencies, 0.05)
     fence = _FENCE * (high - low) or math.inf
     return only(frequencies, (low - fence <= frequencies.values) & (frequencies.values <= high + fence))
@@ -72,7 +77,7 @@ def only(frequencies: Frequencies, rows: np.ndarray) -> Frequencies:
 
 
 def kernel_density(frequencies: Frequencies, everyone: int, xs: Floats, bar: float) -> Floats:
-    """With Silverman's bandwidth, or enough to smooth over bars of this width."""
+    """The Gaussian kernel estimate, with Silverman's bandwidth or enough to smooth bars `bar` wide."""
     from scipy.stats import gaussian_kde
 
     (low, high), players, first = (

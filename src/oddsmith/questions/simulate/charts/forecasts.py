@@ -1,6 +1,7 @@
-"""What a forecast says of a player's height after so many rounds, if it can say it quickly.
+"""Forecasts of a player's height after a number of rounds, to draw behind the simulated paths.
 
-Heights are those of a `Scene`. All of this must run under `decimal.localcontext(WIDE)`.
+Heights are those of a `Scene`. A figure that is not known closely enough to draw is None. All of this must
+run under `decimal.localcontext(WIDE)`.
 """
 
 from __future__ import annotations
@@ -27,13 +28,13 @@ from oddsmith.probability.numbers import Bound
 LEVELS = (Fraction(1, 20), Fraction(1, 2), Fraction(19, 20))
 
 FORECAST_SHARE = 0.02
-"""Of the limit on steps, for any one forecast."""
+"""The share of the limit on steps that any one forecast may take."""
 _CLOSE = 0.01
 """An error of this share of what is drawn does not show."""
 
 
 class Snapshot(NamedTuple):
-    """Where players stand after some round: the three `LEVELS`, and the mean if it is known."""
+    """The players' heights after some round: the quantiles at `LEVELS`, and the mean if known."""
 
     low: float
     median: float
@@ -42,7 +43,7 @@ class Snapshot(NamedTuple):
 
 
 def height(plan: Plan, amount: Amount) -> float:
-    """Of a net, or under proportional staking of a wealth."""
+    """The height of a net or, under proportional staking, of a wealth."""
     return float(real(amount) if plan.share is None else max(real(amount), Decimal(0)).log10())
 
 
@@ -51,7 +52,7 @@ def start_of(plan: Plan) -> float:
 
 
 def is_steady(staking: Staking, rounds: int) -> bool:
-    """Whether the height is a plain sum of so many like steps."""
+    """Whether the height is a sum of so many independent, identically distributed steps."""
     return isinstance(staking, Steady) and float_endings.is_a_sum(staking, rounds)
 
 
@@ -64,6 +65,7 @@ def value_of(figure: Known | Missing) -> Decimal | None:
 
 
 def true_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
+    """The snapshot from the forecast distribution, if its quantiles are known closely enough."""
     endings = (attempt() for attempt in float_endings.attempts(staking, rounds))
     first = next(endings)
     found = [first.total.quantile(level) for level in LEVELS]
@@ -78,7 +80,10 @@ def true_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
 
 
 def normal_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
-    """By the normal curve, once that provably misses no chance by much. Until then, the true one."""
+    """The snapshot by the normal approximation, where its error is provably small.
+
+    At earlier rounds, where it is not, the true snapshot is used. At the last round there is then none.
+    """
     if not isinstance(staking, Steady) or not is_steady(staking, rounds):
         return None
     if (step := staking.step).lumps or len(step) < 2:
@@ -90,6 +95,7 @@ def normal_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
 
 
 def mean_by_formula(staking: Staking, rounds: int) -> float | None:
+    """The height of the mean, where it has a closed form."""
     plan = staking.plan
     if plan.net.mean == 0:  # No staking makes a fair game unfair.
         return start_of(plan)
@@ -111,7 +117,7 @@ def _height_at(staking: Staking, point: Bound) -> float:
 
 
 def _is_close(staking: Staking, quantile: Quantile, band: float) -> bool:
-    """Either side of a tie will do."""
+    """Whether a quantile's bounds are close, next to the band's width. At a tie, either side will do."""
     low, high = (_height_at(staking, end) for end in (quantile.low, quantile.high))
     if low == high:
         return high < math.inf

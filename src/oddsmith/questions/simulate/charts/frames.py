@@ -1,4 +1,4 @@
-"""What the charts of a simulation share: the words around them, and the range that they show."""
+"""What the charts of a simulation share: titles and notes, the range of an axis, and downsampling."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -18,6 +18,7 @@ LARGEST = 1e300
 
 
 def framed(scene: Scene, shown: str, panel: Panel, notes: Iterable[str]) -> Description:
+    """A chart of one panel, with the simulation's title, seed and setting. Empty notes are dropped."""
     partial = "Partial run: it was stopped before the end. " * scene.is_partial
     subtitle = f"{partial}Seed {scene.seed}. {scene.setting}"
     return Description(f"{scene.title}: {shown}", [panel], subtitle, list(filter(None, notes)))
@@ -39,18 +40,19 @@ def sized(amount: Decimal) -> Shown:
 
 
 class AxisRange(NamedTuple):
-    """The heights that a chart shows."""
+    """The range of values that an axis shows."""
 
     low: float
     high: float
 
     @classmethod
     def around(cls, *heights: ArrayLike) -> "AxisRange":
+        """The least range that holds all the heights that can be drawn."""
         known = _drawable(np.hstack(heights))
         return cls(float(known.min()), float(known.max())) if len(known) else cls(0.0, 0.0)
 
     def widened(self, guides: Iterable[Guide], reach: float) -> "AxisRange":
-        """To hold each guide that is nowhere further from it than `reach` times its size."""
+        """The range extended to hold each guide that stays within `reach` times its size of it."""
         lines = (_drawable(guide.ys) for guide in guides)
         return AxisRange.around(self, *filter(self.padded(reach).holds, lines))
 
@@ -62,7 +64,7 @@ class AxisRange(NamedTuple):
         return bool(np.all((self.low <= heights) & (heights <= self.high)))
 
     def notes(self, guides: Sequence[Guide]) -> list[str]:
-        """Which guides leave it. A fall to nothing on a log axis needs no excuse."""
+        """A note for each guide that leaves the range, except by falling to 0 on a log axis."""
         off = (g for g in guides if not self.holds(np.array([y for y in g.ys if y != -np.inf])))
         return [f"Off the scale, in part or whole: {guide.label}." for guide in off]
 
@@ -73,7 +75,7 @@ def _drawable(heights: ArrayLike | Sequence[float | None]) -> Floats:
 
 
 def downsampled(label: str, trail: Trail, most: int) -> Series:
-    """A trail in about `most` points or fewer: its ends, and the lowest and highest of each stretch."""
+    """A trail in about `most` points or fewer: its ends, and the extremes of each stretch."""
     steps, heights = trail
     if len(steps) > most:
         stretches = (steps / steps[-1] * (most // 2)).astype(int)

@@ -1,6 +1,6 @@
-"""The band and the lines that players' paths are read against, each under its true name.
+"""The guides that players' paths are read against: a band of quantiles (5% to 95%), and averages.
 
-The course of play, round by round: the band that holds nine in ten, the median and the mean.
+`Course` computes them round by round. `Guides` draws them, with labels that say where each came from.
 """
 
 from __future__ import annotations
@@ -29,13 +29,17 @@ from oddsmith.questions.simulate.charts.frames import why_unknown
 from oddsmith.questions.simulate.scene import Scene, Trail
 
 ENOUGH_PLAYERS = 20
+"""The fewest players whose own quantiles may stand in for a forecast."""
 
 _FINENESS = (12, 24, 48)
+"""The numbers of rounds at which to forecast, in successive refinements."""
 _SHARE, _SETTING_UP = 0.025, 200
-"""More rounds are forecast until this share of the limit on steps is spent. Each net costs some besides."""
+"""Refining stops at `_SHARE` of the limit on steps. A forecast is charged `_SETTING_UP` for each net."""
 
 
 class BandSource(Enum):
+    """Where the band's quantiles come from, best first."""
+
     FORECAST = auto()
     NORMAL_CURVE = auto()
     PLAYERS = auto()
@@ -43,7 +47,10 @@ class BandSource(Enum):
 
 @dataclass(frozen=True)
 class Course:
-    """As far as the longest trail goes. A player who has stopped keeps the last height."""
+    """The quantiles and mean of the height, up to `horizon`, the length of the longest trail.
+
+    A player who has stopped keeps the last height.
+    """
 
     scene: Scene
     horizon: int
@@ -58,7 +65,7 @@ class Course:
 
     @cached_property
     def snapshots(self) -> tuple[Mapping[int, Snapshot], BandSource | None]:
-        """By round, from the best source that has them."""
+        """The snapshots by round, from the best source that has them, and that source."""
         if self.scene.is_counted:
             if found := self._forecast(forecasts.true_snapshot):
                 return found, BandSource.FORECAST
@@ -89,7 +96,7 @@ class Course:
         return Trail(np.array(steps, float), np.array(known, float))
 
     def _forecast(self, snapshot: Callable[[Staking, int], Snapshot | None]) -> dict[int, Snapshot]:
-        """At ever more rounds, while the work is light. The last comes first, as the likeliest to fail."""
+        """Snapshots at ever more rounds, while work is light. The last, likeliest to fail, is first."""
         snapshots: dict[int, Snapshot] = {}
         allowance = _SHARE * meter().limits.steps
         for count in _FINENESS:
@@ -107,13 +114,18 @@ class Course:
 
 
 def spaced(horizon: int, count: int) -> list[int]:
-    """So many rounds, closest together at first, where the band widens fastest. Or all, if they are few."""
+    """Up to `count` rounds, closest together at first, where the band widens fastest.
+
+    >>> spaced(100, 5)
+    [4, 16, 36, 64, 100]
+    """
     if horizon <= count:
         return list(range(1, horizon + 1))
     return sorted({-(-horizon * k**2 // count**2) for k in range(1, count + 1)})
 
 
 def _observed(trails: Sequence[Trail], horizon: int) -> dict[int, Snapshot]:
+    """Snapshots from the empirical quantiles of the players' own trails."""
     steps = max(trails, key=lambda trail: trail.steps[-1]).steps
     rounds = np.unique(steps[steps.searchsorted(spaced(horizon, _FINENESS[-1]))])
     heights = [trail.heights[trail.steps.searchsorted(rounds, "right") - 1] for trail in trails]
@@ -130,6 +142,8 @@ _SUFFIXES = {
 
 @dataclass(frozen=True)
 class Guides:
+    """The band, the lines and their notes, for one chart."""
+
     course: Course
     view: Callable[[Trail], Trail]
     """Turns heights into what the chart shows."""
@@ -190,6 +204,7 @@ class Guides:
         return None
 
     def _typical(self) -> Iterator[Guide]:
+        """A typical proportional player: the geometric mean where it applies, or else the median."""
         course = self.course
         if (rate := self._rate) is not None:
             steps = np.array(sorted({0, 1, course.horizon}), float)

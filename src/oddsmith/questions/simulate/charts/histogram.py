@@ -1,7 +1,4 @@
-"""The chart of how the players ended: a density, with the curves that it is compared to.
-
-What the histogram counts, and how it is read.
-"""
+"""The chart `histogram`: how the players ended, with a kernel density estimate and a normal curve."""
 
 from __future__ import annotations
 
@@ -38,13 +35,14 @@ from oddsmith.questions.simulate.scene import Frequencies, Scene
 _LOG_PLACES = 9
 """Logarithms that agree this far are one wealth, reached in different orders."""
 _TICKS, _POINTS = range(-3, 4), 300
+"""The ticks' distances from the mean, in sds, and the number of points in a curve."""
 _REACH = 2
 """A tick further from the bars than this many times their width would squash them."""
 
 
 @dataclass(frozen=True)
 class Ends:
-    """The wins if there are any, or else the last heights."""
+    """What the histogram counts: numbers of wins if the wager has two results, or else last heights."""
 
     scene: Scene
 
@@ -63,10 +61,12 @@ class Ends:
 
     @cached_property
     def known(self) -> Frequencies:
+        """The values that are small enough for an axis."""
         return only(self.frequencies, np.abs(self.frequencies.values) <= LARGEST)
 
     @cached_property
     def shown(self) -> Frequencies:
+        """Those of `known` that are not outliers."""
         return usual(self.known)
 
     @property
@@ -87,11 +87,12 @@ class Ends:
         return self.money(1) if self.scene.currency else "unit"
 
     def reading(self, x: float) -> str:
+        """A position on the axis, as text."""
         return self.money(sized(10 ** Decimal(x)) if self.is_log else x)
 
 
 def in_theory(scene: Scene) -> NormalCurve | None:
-    """The wins are binomial, if nobody can stop early. How they are staked does not matter."""
+    """The normal curve of the number of wins, which is binomial under any staking if none stop early."""
     plan = scene.plan
     if not scene.wins or not scene.is_counted or plan.rounds is None or len(plan.chances) != 2:
         return None
@@ -161,6 +162,8 @@ def _ticks(ends: Ends, curve: NormalCurve) -> Iterator[Reference]:
 
 
 def _left_out(ends: Ends) -> Iterator[str]:
+    """Notes on the players whom the bars or curves leave out."""
+
     def some(count: float) -> str:
         return f"{counted(int(count), 'player')} ({percent(float(count / ends.everyone))})"
 

@@ -49,6 +49,7 @@ def house_chart(scene: Scene) -> Description:
 
 
 def _expected(scene: Scene, repeats: int) -> Iterator[Guide]:
+    """The line of the house's expected total, if it is quick to forecast."""
     mean = None
     if scene.is_counted:
         with briefly(FORECAST_SHARE):

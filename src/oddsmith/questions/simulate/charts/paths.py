@@ -47,7 +47,7 @@ def paths_chart(scene: Scene) -> Description:
 
 
 def average_chart(scene: Scene) -> Description:
-    """Under proportional staking the net per round closes on nothing, so it shows the growth per round."""
+    """Each player's net per round so far or, under proportional staking, where that never settles, growth."""
     course, is_log = _course(scene), scene.plan.share is not None
     guides = Guides(course, partial(_per_round, course))
     trails, bands = list(map(guides.view, scene.trails)), list(guides.bands())
@@ -71,6 +71,7 @@ def _course(scene: Scene) -> Course:
 
 
 def _per_round(course: Course, trail: Trail) -> Trail:
+    """A trail as its running average: the net per round, or the compound growth per round."""
     plan, steps = course.scene.plan, trail.steps[1:]
     gains = (trail.heights[1:] - start_of(plan)) / steps
     if course.horizon == 1:  # A lone point would not show, so it is drawn across the round.
@@ -99,6 +100,7 @@ def _players(scene: Scene, trails: Sequence[Trail]) -> Iterator[Mark]:
 
 
 def _levels(scene: Scene, horizon: int) -> Iterator[Guide]:
+    """Horizontal lines at the start, the pool and the target, where they apply."""
     plan, money = scene.plan, Money(scene.currency)
 
     def level(name: str, at: float, colour: str) -> Guide:
@@ -113,7 +115,7 @@ def _levels(scene: Scene, horizon: int) -> Iterator[Guide]:
 
 
 def _value_of_a_round(course: Course) -> Iterator[Guide]:
-    """What flat players close on while they play, where the expected line does not show it."""
+    """The mean net of a round, which flat players' averages approach, unless the expected line shows it."""
     scene, staking, mean = course.scene, course.staking, value_of(known(course.scene.plan.net.mean))
     if isinstance(staking, Flat) and mean is not None and not (scene.is_counted and course.is_steady):
         name, value = "EV" if scene.is_counted else "Observed mean", float(mean * real(staking.stakes))
