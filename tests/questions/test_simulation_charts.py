@@ -92,6 +92,7 @@ def scene_of(game, repeats=1, **options):
         seed=7,
         is_partial=False,
         trails=trails,
+        last_points=(),
         endings=spread_of(endings),
         wins=spread_of(wins) if len(plan.chances) == 2 else None,
         house=Trail(sampled(repeats) * 1.0, totals[sampled(repeats)]),
