@@ -12,10 +12,9 @@ from typing import TypeAlias
 from oddsmith.errors import UsageError
 from oddsmith.language.literals import ungrouped
 from oddsmith.model.values import show
-from oddsmith.presentation.numbers import chance
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.pricing.params import MEANT_AS_PERCENT
-from oddsmith.questions.sweep.figure_names import described, writer
+from oddsmith.questions.sweep.figure_names import described, is_chance
 
 Endpoint: TypeAlias = Fraction | Decimal
 """A bound on a figure. A decimal may be far outside a float's range."""
@@ -72,8 +71,7 @@ def condition_of(text: str) -> Condition:
 def check_units(condition: Condition) -> None:
     """Refuse a threshold that seems to be in the wrong unit, such as 5 for a chance or 5% for money."""
     (words, kind), threshold, number = described(condition.show), condition.threshold, condition.written
-    is_chance = writer(condition.show, "") is chance
-    if is_chance and not 0 <= threshold <= 1:
+    if is_chance(condition.show) and not 0 <= threshold <= 1:
         hint = f"Did you mean {number}%?" if 1 < threshold <= 100 and "%" not in number else ""
         raise UsageError(f"the {words} lies between 0 and 100%, so it cannot be held to {number}", hint)
     if kind == "money" and "%" in number:
