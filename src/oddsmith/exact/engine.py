@@ -14,19 +14,19 @@ from typing import NamedTuple
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import Fault, LimitError, Span, as_warning, describe
 from oddsmith.exact import cases
-from oddsmith.exact.bounds.sum_expansion import MOMENTS_ONLY, Reach, Unfolder, has_lost_its_law
+from oddsmith.exact.bounds.sum_expansion import MOMENTS_ONLY, Horizon, SumExpander, lacks_pgf
 from oddsmith.exact.checks import with_unused_pinned
 from oddsmith.exact.draws.dealt_counts import Shoes
-from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, Counting
+from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
-from oddsmith.exact.loops.endings import Depth
+from oddsmith.exact.loops.endings import Truncation
 from oddsmith.exact.loops.shapes import with_exits_outside
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
-from oddsmith.exact.rewrite.card_classes import with_alike_merged
+from oddsmith.exact.rewrite.card_classes import with_card_classes
 from oddsmith.exact.rewrite.draw_fusion import fused
 from oddsmith.exact.states import DOUBTFUL, States
-from oddsmith.exact.transitions import Forward
+from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explain
 from oddsmith.limits import briefly, meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
@@ -37,7 +37,11 @@ from oddsmith.probability.generating_functions import Lister
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """How little may be left going when a loop is cut off. Each is tried if the last was too rough."""
 _ROUGH = Fraction(1)
-_REACHES = [Reach(2_048), Reach(16_384), *(Reach(16_384, Fraction(4, 10**digits)) for digits in (13, 17))]
+_HORIZONS = [
+    Horizon(2_048),
+    Horizon(16_384),
+    *(Horizon(16_384, Fraction(4, 10**digits)) for digits in (13, 17)),
+]
 """The same for open sums."""
 _PRECISION = 1e-19
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
@@ -71,23 +75,23 @@ class Question:
         return len(spins(self.plan)) > 1 or any(spins((statement,)) for statement in repeated)
 
 
-class _Effort(NamedTuple):
+class _Strategy(NamedTuple):
     cutoff: Fraction
-    counting: Counting = ROLLED
-    reach: Reach | None = None
+    counting: CountingRule = ROLLED
+    horizon: Horizon | None = None
     """With this, wins are kept as open sums."""
     is_brief: bool = False
     """Whether it has only a share of the steps. A loop that it cannot solve may yet be solved with all."""
 
     @property
-    def way(self) -> tuple[bool, bool]:
+    def memo_key(self) -> tuple[bool, bool]:
         """Efforts of one way are stopped by the same loops."""
-        return self.reach is None, self.is_brief
+        return self.horizon is None, self.is_brief
 
 
 class _Attempt(NamedTuple):
     counted: Counted
-    effort: _Effort
+    strategy: _Strategy
     suspects: set[Span | None]
     """Places that could go wrong in the cases left out."""
 
@@ -95,8 +99,8 @@ class _Attempt(NamedTuple):
         return not self.suspects and (not self.counted.is_endless or is_fine(self.counted))
 
 
-_PLAINLY = _Effort(_CUTOFFS[0])
-_UNLISTED = _Effort(_ROUGH, reach=MOMENTS_ONLY)
+_BY_PASSES = _Strategy(_CUTOFFS[0])
+_BY_MOMENTS = _Strategy(_ROUGH, horizon=MOMENTS_ONLY)
 
 
 @contextmanager
@@ -117,7 +121,7 @@ class Engine:
         self._suspects: dict[Span | None, None] = {}
         self._opening = lru_cache(maxsize=8)(self._run_opening)
         self._trial = cache(self._trial_question)
-        self._unfolder = cache(partial(Unfolder, Lister(_PRECISION)))
+        self._sum_expander = cache(partial(SumExpander, Lister(_PRECISION)))
 
     def follow(self, round_: Body) -> None:
         """Answer for this round from now on. Draws that it shares with the last are not counted again."""
@@ -138,7 +142,7 @@ class Engine:
 
     def _question(self, body: Body, expr: Expr) -> Question:
         as_written = sliced((*body, Let(RESULT, expr, span=expr.span)))
-        return Question(as_written, with_screens_as_lists(with_alike_merged(fused(as_written))))
+        return Question(as_written, with_screens_as_lists(with_card_classes(fused(as_written))))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
         """Run whatever could go wrong that none of these expressions depends on."""
@@ -153,13 +157,13 @@ class Engine:
         So they are while something could go wrong in the cases left out, in the hope of reaching it.
         """
         if not question.adds_spins:
-            return self._accepted(self._deepened(question, is_fine, _PLAINLY))
-        unlisted = self._attempt(question, _UNLISTED)[0]
+            return self._accepted(self._deepened(question, is_fine, _BY_PASSES))
+        unlisted = self._attempt(question, _BY_MOMENTS)[0]
         best = self._summed(question, is_fine, unlisted)
         if not best.is_settled(is_fine):
             # A script may do more with its wins than sums can follow, and still be cheap to list.
             with briefly(_WITHOUT_SUMS_SHARE):
-                plain = self._deepened(question, is_fine, _PLAINLY._replace(is_brief=True))
+                plain = self._deepened(question, is_fine, _BY_PASSES._replace(is_brief=True))
                 if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
                     best = plain._replace(counted=plain.counted.knowing(unlisted.counted))
         return self._accepted(best)
@@ -169,29 +173,33 @@ class Engine:
         self._suspects |= dict.fromkeys(attempt.suspects)
         lead = "a loop was too large to solve, so some figures have bounds or are missing:"
         self._obstacles |= {
-            as_warning(error, lead): None for error in self._unsolved[attempt.effort.way].values() if error
+            as_warning(error, lead): None
+            for error in self._unsolved[attempt.strategy.memo_key].values()
+            if error
         }
         return attempt.counted
 
     def _summed(self, question: Question, is_fine: Callable[[Counted], bool], unlisted: _Attempt) -> _Attempt:
         best = unlisted
         with suppress(LimitError), meter().on_the_side(_SUMS_SHARE):
-            for reach in _REACHES:
-                found = self._attempt(question, _Effort(_CUTOFFS[0], reach=reach))[0]
+            for horizon in _HORIZONS:
+                found = self._attempt(question, _Strategy(_CUTOFFS[0], horizon=horizon))[0]
                 best = found._replace(counted=found.counted.knowing(unlisted.counted))
-                if best.is_settled(is_fine) or not self._unfolder(reach).is_cut:
+                if best.is_settled(is_fine) or not self._sum_expander(horizon).is_cut:
                     break
         return best
 
-    def _deepened(self, question: Question, is_fine: Callable[[Counted], bool], effort: _Effort) -> _Attempt:
+    def _deepened(
+        self, question: Question, is_fine: Callable[[Counted], bool], strategy: _Strategy
+    ) -> _Attempt:
         """Each attempt costs about as much as all before it, so none starts past half of the share."""
-        best, gave_up = self._attempt(question, effort)
+        best, gave_up = self._attempt(question, strategy)
         halfway = meter().steps + meter().limits.steps * _DEEPENING_SHARE / 2
         with suppress(LimitError), meter().on_the_side(_DEEPENING_SHARE):
             for cutoff in _CUTOFFS[1:]:
                 if gave_up or best.is_settled(is_fine) or meter().steps > halfway:
                     break
-                deeper, gave_up = self._attempt(question, effort._replace(cutoff=cutoff))
+                deeper, gave_up = self._attempt(question, strategy._replace(cutoff=cutoff))
                 best = best if gave_up else deeper
         return best
 
@@ -201,56 +209,58 @@ class Engine:
 
         None if something could go wrong in what is left out.
         """
-        rough = self._attempt(question, _UNLISTED if spins(question.plan) else _Effort(_ROUGH))[0]
+        rough = self._attempt(question, _BY_MOMENTS if spins(question.plan) else _Strategy(_ROUGH))[0]
         return None if rough.suspects else self._accepted(rough)
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""
         with suppress(LimitError), meter().on_the_side(_COMBINATIONS_SHARE):
-            return self._attempt(question, _Effort(_CUTOFFS[0], COMBINATIONS))[0].counted
+            return self._attempt(question, _Strategy(_CUTOFFS[0], COMBINATIONS))[0].counted
         return None
 
-    def _attempt(self, question: Question, effort: _Effort) -> tuple[_Attempt, bool]:
+    def _attempt(self, question: Question, strategy: _Strategy) -> tuple[_Attempt, bool]:
         """With whether the listing of some loop was given up."""
         (unchecked := meter().unchecked).clear()
         try:
-            states, gave_up = self._run(question.plan, effort)
-            if effort.reach and effort.reach.length:
-                states = self._unfolder(effort.reach).unfolded(states, [RESULT], lambda _: True)
+            states, gave_up = self._run(question.plan, strategy)
+            if strategy.horizon and strategy.horizon.length:
+                states = self._sum_expander(strategy.horizon).expanded(states, [RESULT], lambda _: True)
         except Fault as fault:
             explain(fault, question.as_written)
             raise
-        return _Attempt(Counted(states), effort, set(unchecked)), gave_up
+        return _Attempt(Counted(states), strategy, set(unchecked)), gave_up
 
-    def _run(self, plan: Body, effort: _Effort) -> tuple[States, bool]:
+    def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, bool]:
         """Questions that make the same draws share the run up to the last of them."""
         last_draw = max((i + 1 for i, statement in enumerate(plan) if draws((statement,))), default=0)
-        factors, forward = self._opening(plan[:last_draw], effort)
+        factors, propagator = self._opening(plan[:last_draw], strategy)
         for statement in plan[last_draw:]:
-            factors = advance(factors, statement, forward)
-        return next(table for table in factors if RESULT in table.names), forward.depth.gave_up
+            factors = advance(factors, statement, propagator)
+        return next(table for table in factors if RESULT in table.names), propagator.truncation.gave_up
 
-    def _run_opening(self, opening: Body, effort: _Effort) -> tuple[Factors, Forward]:
-        depth = Depth(
-            effort.cutoff, self._unsolved[effort.way], sums=effort.reach and self._unfolder(effort.reach)
+    def _run_opening(self, opening: Body, strategy: _Strategy) -> tuple[Factors, Propagator]:
+        truncation = Truncation(
+            strategy.cutoff,
+            self._unsolved[strategy.memo_key],
+            sums=strategy.horizon and self._sum_expander(strategy.horizon),
         )
 
         @cache
         def play(trial: Trial) -> States:
-            states, gave_up = self._run(self._trial(trial).plan, effort._replace(counting=ROLLED))
-            depth.gave_up |= gave_up
+            states, gave_up = self._run(self._trial(trial).plan, strategy._replace(counting=ROLLED))
+            truncation.gave_up |= gave_up
             return states
 
-        forward = Forward(Shoes.of(opening), depth, play, effort.counting)
-        if effort.reach and effort.reach.length:
+        propagator = Propagator(Shoes.of(opening), truncation, play, strategy.counting)
+        if strategy.horizon and strategy.horizon.length:
             # If nothing was lost by leaving every sum open, listing them further would change nothing.
-            known = self._opening(opening, _UNLISTED)[0]
-            if not any(key[0] == DOUBTFUL or has_lost_its_law(key) for table in known for key in table.rows):
-                return known, forward
+            known = self._opening(opening, _BY_MOMENTS)[0]
+            if not any(key[0] == DOUBTFUL or lacks_pgf(key) for table in known for key in table.rows):
+                return known, propagator
         factors: Factors = ()
         for statement in opening:
-            factors = advance(factors, statement, forward)
-        return factors, forward
+            factors = advance(factors, statement, propagator)
+        return factors, propagator
 
     def _trial_question(self, trial: Trial) -> Question:
         body = with_exits_outside(trial.body, self._labels)

@@ -9,8 +9,8 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 from oddsmith.errors import pointing_at
-from oddsmith.exact.states import GRADE, PLAIN, Builder, States
-from oddsmith.exact.transitions import Forward
+from oddsmith.exact.states import CONCRETE, GRADE, States, StatesBuilder
+from oddsmith.exact.transitions import Propagator
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Cond, Expr, Fold, Let, Name, Statement
 from oddsmith.model.traversal import can_fail
@@ -23,7 +23,7 @@ _SMALL = 500
 _TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT)
 
 
-def advance(factors: Factors, statement: Statement, forward: Forward) -> Factors:
+def advance(factors: Factors, statement: Statement, propagator: Propagator) -> Factors:
     """Run one statement of the top level on just the tables that it touches."""
     names = statement.reads | statement.writes
     touched = [table for table in factors if names.intersection(table.names)]
@@ -32,11 +32,11 @@ def advance(factors: Factors, statement: Statement, forward: Forward) -> Factors
         result = _renamed(statement, touched)
         if isinstance(statement, Let) and len(touched) > 1 and math.prod(t.size for t in touched) > _SMALL:
             if halves := _split(statement, touched):
-                return advance(advance(factors, halves[0], forward), halves[1], forward)
-            result = _convolved(statement, touched, forward)
+                return advance(advance(factors, halves[0], propagator), halves[1], propagator)
+            result = _convolved(statement, touched, propagator)
         if result is None:
             joint = reduce(States.times, touched) if touched else States.of({})
-            result = forward.run((statement,), joint)[None]
+            result = propagator.run((statement,), joint)[None]
     return (*others, result) if result.names[1:] else tuple(others)
 
 
@@ -50,10 +50,12 @@ def _renamed(statement: Statement, touched: list[States]) -> States | None:
 
 def _split(let: Let, touched: list[States]) -> tuple[Let, Let] | None:
     """Work out a part of the value first, so that the names in it can die before more tables join."""
-    has_open = any(key[0] != PLAIN for table in touched for key in table.rows)
+    has_abstract = any(key[0] != CONCRETE for table in touched for key in table.rows)
     for part in _parts(let.value, always_runs=True):
         # A test on an open value must stay where it is, for its branches to be seen to agree.
-        if part is not let.value and not (has_open and isinstance(part, Apply) and part.operator in _TESTS):
+        if part is not let.value and not (
+            has_abstract and isinstance(part, Apply) and part.operator in _TESTS
+        ):
             taken = let.keep | let.reads
             name = next(name for i in range(len(taken) + 1) if (name := f"#part {i}") not in taken)
             rest = replace(let, value=_replaced(let.value, part, Name(name)))
@@ -78,7 +80,7 @@ def _replaced(node: Any, old: Expr, new: Expr) -> Any:
     return new if node == old else node.map(lambda child: _replaced(child, old, new))
 
 
-def _convolved(let: Let, touched: list[States], forward: Forward) -> States | None:
+def _convolved(let: Let, touched: list[States], propagator: Propagator) -> States | None:
     """The sum or difference of two independent whole numbers that are not needed again."""
     match let.value:
         case Apply(op.ADD | op.SUBTRACT as operator, (Name(a), Name(b))) if not (let.keep - let.writes) & {
@@ -91,22 +93,27 @@ def _convolved(let: Let, touched: list[States], forward: Forward) -> States | No
     if tables.keys() != {(GRADE, a), (GRADE, b)}:
         return None
     left, right, sign = tables[GRADE, a], tables[GRADE, b], 1 if operator is op.ADD else -1
-    plain = [
-        {key[1]: row[0] for key, row in table.rows.items() if key[0] == PLAIN} for table in (left, right)
+    concrete = [
+        {key[1]: row[0] for key, row in table.rows.items() if key[0] == CONCRETE} for table in (left, right)
     ]
-    if not all(plain) or not all(isinstance(value, int) for weights in plain for value in weights):
+    if not all(concrete) or not all(isinstance(value, int) for weights in concrete for value in weights):
         return None
-    if (total := sum_of_two(plain[0], {sign * value: weight for value, weight in plain[1].items()})) is None:
+    if (
+        total := sum_of_two(concrete[0], {sign * value: weight for value, weight in concrete[1].items()})
+    ) is None:
         return None
-    into = Builder([let.name])
+    into = StatesBuilder([let.name])
     into.add_all(
         States(
             (GRADE, let.name),
-            {(PLAIN, v): {0: w} for v, w in total.items()},
+            {(CONCRETE, v): {0: w} for v, w in total.items()},
             left.denominator * right.denominator,
         )
     )
-    open_left, open_right = (table.where(lambda key: key[0] != PLAIN) for table in (left, right))
-    for rest in (open_left.times(right), left.where(lambda key: key[0] == PLAIN).times(open_right)):
-        into.add_all(forward.run((let,), rest)[None])
+    abstract_left, abstract_right = (table.where(lambda key: key[0] != CONCRETE) for table in (left, right))
+    for rest in (
+        abstract_left.times(right),
+        left.where(lambda key: key[0] == CONCRETE).times(abstract_right),
+    ):
+        into.add_all(propagator.run((let,), rest)[None])
     return into.finish()

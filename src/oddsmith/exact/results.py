@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from oddsmith.exact.bounds.affine_forms import ANYTHING, as_form, is_open, remainder
-from oddsmith.exact.bounds.sum_expansion import has_lost_its_law
-from oddsmith.exact.states import DOUBTFUL, PLAIN, States
+from oddsmith.exact.bounds.affine_forms import ANYTHING, as_form, is_abstract, remainder
+from oddsmith.exact.bounds.sum_expansion import lacks_pgf
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, States
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, Known, Remainder
 from oddsmith.probability.figures import Missing, overlap, sharing
@@ -35,19 +35,19 @@ class Counted:
 
     @cached_property
     def is_endless(self) -> bool:
-        return any(grade != PLAIN for grade, _ in self._states.rows)
+        return any(grade != CONCRETE for grade, _ in self._states.rows)
 
     @cached_property
     def listed(self) -> Fraction:
         """The chance of the cases whose result is known."""
-        plain = (row[0] for (grade, _), row in self._states.rows.items() if grade == PLAIN)
-        return Fraction(sum(plain), self._states.denominator)
+        concrete = (row[0] for (grade, _), row in self._states.rows.items() if grade == CONCRETE)
+        return Fraction(sum(concrete), self._states.denominator)
 
     @cached_property
     def distribution(self) -> Distribution:
         weights, rest = {}, []
         for (grade, value), row in self._states.rows.items():
-            if grade == PLAIN:
+            if grade == CONCRETE:
                 weights[value] = row[0]
             else:
                 rest.append(remainder(value, row[0], grade != DOUBTFUL))
@@ -60,7 +60,7 @@ class Counted:
         """An open sum that has a law does reach both ends of its range."""
         results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
         known = Known(own.mean, own.mean_square)
-        if own.numeric and all(part.certain for part in own.rest) and not any(map(has_lost_its_law, results)):
+        if own.numeric and all(part.certain for part in own.rest) and not any(map(lacks_pgf, results)):
             highest = max([*own.values[-1:], *(part.high for part in own.rest)])
             lowest = min([*own.values[:1], *(part.low for part in own.rest)])
             known = known._replace(
@@ -88,7 +88,7 @@ class Counted:
         for (grade, result), row in self._states.rows.items():
             rule, by, net = (ANYTHING,) * 3 if result is ANYTHING else result
             whole.add(net, row[0], certain=grade != DOUBTFUL)
-            if is_open(rule) or is_open(by):
+            if is_abstract(rule) or is_abstract(by):
                 unsure.append((rule, by, remainder(net, row[0], grade != DOUBTFUL)))
             else:
                 lines[rule, by].add(net, row[0], certain=grade != DOUBTFUL)
@@ -114,7 +114,7 @@ class _Part:
         self.rest: list[Remainder] = []
 
     def add(self, value: Value, weight: int, certain: bool) -> None:
-        if certain and not is_open(value):
+        if certain and not is_abstract(value):
             self.weights[value] += weight
         else:
             self.rest.append(remainder(value, weight, certain))
@@ -124,7 +124,7 @@ class _Part:
 
 
 def _could_be(unsure: Value, value: Value) -> bool:
-    if not is_open(unsure):
+    if not is_abstract(unsure):
         return bool(unsure == value)
     if unsure is ANYTHING or isinstance(unsure, tuple):
         return True

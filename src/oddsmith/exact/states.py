@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import TypeAlias
 
-from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
 
 GRADE = "#grade"
 """The first name of every state. It holds one of the next three."""
-PLAIN = 0
-OPEN = 1
+CONCRETE = 0
+ABSTRACT = 1
 """Some name holds an open value."""
 DOUBTFUL = 2
 """Play may not get here at all: it passed a test on an open value that could go either way."""
@@ -39,7 +39,7 @@ class States:
     @classmethod
     def of(cls, names: Names, dealt: int = 0) -> States:
         """One state, which is certain."""
-        return cls((GRADE, *names), {(PLAIN, *names.values()): {dealt: 1}}, 1)
+        return cls((GRADE, *names), {(CONCRETE, *names.values()): {dealt: 1}}, 1)
 
     def __iter__(self) -> Iterator[tuple[Names, Weights]]:
         for key, weights in self.rows.items():
@@ -71,11 +71,11 @@ class States:
 
 def add_into(total: Weights, weights: Weights, times: int = 1, shift: int = 0) -> None:
     """Add `times` the `weights` to `total`, with each tally moved on by `shift`."""
-    for tally, weight in weights.items():
-        total[tally + shift] = total.get(tally + shift, 0) + weight * times
+    for dealt, weight in weights.items():
+        total[dealt + shift] = total.get(dealt + shift, 0) + weight * times
 
 
-class Builder:
+class StatesBuilder:
     """Collects states, drops their dead names, and merges those that are then the same."""
 
     def __init__(self, names: Iterable[str], denominator: int = 1, forget: int = 0) -> None:
@@ -88,14 +88,14 @@ class Builder:
 
     def add(self, names: Names, weights: Weights, times: int = 1, over: int = 1) -> None:
         key = self._key(names)
-        if key[0] == OPEN and not is_open(key):
-            key = (PLAIN, *key[1:])
+        if key[0] == ABSTRACT and not is_abstract(key):
+            key = (CONCRETE, *key[1:])
         self._work += ROW_COST + len(weights)
         if self._forget:
             weights = self._forgotten(weights)
         rows = self._parts.get(over) or self._parts.setdefault(over, {})
         if (row := rows.get(key)) is None:
-            rows[key] = dict(weights) if times == 1 else {tally: w * times for tally, w in weights.items()}
+            rows[key] = dict(weights) if times == 1 else {dealt: w * times for dealt, w in weights.items()}
             self._size += len(weights)
         else:
             before = len(row)
@@ -111,8 +111,8 @@ class Builder:
     def _forgotten(self, weights: Weights) -> Weights:
         kept: Weights = {}
         mask = ~self._forget
-        for tally, weight in weights.items():
-            kept[tally & mask] = kept.get(tally & mask, 0) + weight
+        for dealt, weight in weights.items():
+            kept[dealt & mask] = kept.get(dealt & mask, 0) + weight
         return kept
 
     def _take_stock(self, over: int) -> None:

@@ -10,17 +10,17 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 from oddsmith.errors import Fault, pointing_at
-from oddsmith.exact.bounds.evaluator import endings, truths
-from oddsmith.exact.bounds.sum_expansion import has_lost_its_law
-from oddsmith.exact.draws.deals import Dealing
+from oddsmith.exact.bounds.evaluator import abstract_runs, possible_truths
+from oddsmith.exact.bounds.sum_expansion import lacks_pgf
+from oddsmith.exact.draws.deals import DealStep
 from oddsmith.exact.draws.dealt_counts import Shoes
-from oddsmith.exact.draws.methods import ROLLED, Counting
-from oddsmith.exact.draws.rolls import Rolling
-from oddsmith.exact.loops.endings import Depth
-from oddsmith.exact.loops.loop import Looping
-from oddsmith.exact.loops.shapes import tallies
-from oddsmith.exact.rewrite.card_classes import Narrowing, Version
-from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, Builder, Key, States, Weights, add_into
+from oddsmith.exact.draws.methods import ROLLED, CountingRule
+from oddsmith.exact.draws.rolls import RollStep
+from oddsmith.exact.loops.endings import Truncation
+from oddsmith.exact.loops.loop import LoopSolver
+from oddsmith.exact.loops.shapes import accumulators
+from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import action, compiled
 from oddsmith.model.nodes import Block, Body, Draw, If, Loop, Statement, Trial, writes
@@ -35,11 +35,11 @@ _NOWHERE = States((GRADE,), {}, 1)
 
 
 @dataclass
-class Forward:
+class Propagator:
     shoes: Shoes
-    depth: Depth
+    truncation: Truncation
     play: Callable[[Trial], States]
-    counting: Counting = ROLLED
+    counting: CountingRule = ROLLED
     _at_exit: dict[int | None, frozenset[str]] = field(default_factory=dict)
     _planned: dict[tuple[int, ...], tuple[Body, _Step]] = field(default_factory=dict)
 
@@ -52,16 +52,16 @@ class Forward:
         leaving = {label: self._merged(parts, self._at_exit[label]) for label, parts in exits.items()}
         return leaving | {None: bottom}
 
-    def _builder(self, states: States, keep: frozenset[str], written: frozenset[str]) -> Builder:
+    def _builder(self, states: States, keep: frozenset[str], written: frozenset[str]) -> StatesBuilder:
         forget = self.shoes.bits(name for name in states.names if name not in keep)
-        return Builder(keep & written.union(states.names), states.denominator, forget)
+        return StatesBuilder(keep & written.union(states.names), states.denominator, forget)
 
     def _merged(self, parts: list[States], keep: frozenset[str]) -> States:
         parts = [part for part in parts if part.rows]
         if not parts or (len(parts) == 1 and keep.issuperset(parts[0].names[1:])):
             return parts[0] if parts else _NOWHERE
         forget = self.shoes.bits({name for part in parts for name in part.names} - keep)
-        merged = Builder(keep.intersection(parts[0].names), forget=forget)
+        merged = StatesBuilder(keep.intersection(parts[0].names), forget=forget)
         for part in parts:
             merged.add_all(part)
         return merged.finish()
@@ -69,10 +69,18 @@ class Forward:
     def _body(self, body: Body) -> _Step:
         steps: list[tuple[_Step, Statement]] = []
         # Sums are listed as late as can be, so each statement is looked at alone.
-        runs = [(_is_plain(s), [s]) for s in body] if self.depth.sums else groupby(body, key=_is_plain)
-        for is_plain, run in runs:
+        runs = (
+            [(_is_deterministic(s), [s]) for s in body]
+            if self.truncation.sums
+            else groupby(body, key=_is_deterministic)
+        )
+        for is_deterministic, run in runs:
             part = tuple(run)
-            steps += [(self._plain(part), part[-1])] if is_plain else [(self._statement(s), s) for s in part]
+            steps += (
+                [(self._deterministic(part), part[-1])]
+                if is_deterministic
+                else [(self._statement(s), s) for s in part]
+            )
 
         def run_steps(states: States, exits: _Exits) -> States:
             for step, statement in steps:
@@ -86,20 +94,20 @@ class Forward:
 
     def _ready_for(self, statement: Statement, states: States) -> States:
         """With the sums listed that this statement does more to than add and scale."""
-        if not (sums := self.depth.sums):
+        if not (sums := self.truncation.sums):
             return states
-        if _is_plain(statement):
-            return sums.unfolded(states, statement.reads, partial(_loses_a_law, statement))
+        if _is_deterministic(statement):
+            return sums.expanded(states, statement.reads, partial(_loses_a_pgf, statement))
         if isinstance(statement, If):
-            return sums.unfolded(
-                states, statement.test.reads, lambda names: len(truths(statement.test, names)) > 1
+            return sums.expanded(
+                states, statement.test.reads, lambda names: len(possible_truths(statement.test, names)) > 1
             )
-        steering = (
-            statement.reads - tallies(statement.body) if isinstance(statement, Loop) else statement.reads
+        control = (
+            statement.reads - accumulators(statement.body) if isinstance(statement, Loop) else statement.reads
         )
-        return states if isinstance(statement, Block) else sums.unfolded(states, steering, lambda _: True)
+        return states if isinstance(statement, Block) else sums.expanded(states, control, lambda _: True)
 
-    def _plain(self, body: Body) -> _Step:
+    def _deterministic(self, body: Body) -> _Step:
         """Statements that neither draw nor loop take each state to one other."""
         run, written, cost = action(body), writes(body), sum(1 for _ in walk(body))
         keeps = {label: self._at_exit[label] for statement in body for label in statement.exits} | {
@@ -110,14 +118,14 @@ class Forward:
             into = _Builders(lambda label: self._builder(states, keeps[label], written))
             meter().spend(cost * len(states.rows) // 2)
             for names, weights in states:
-                if names[GRADE] == PLAIN:
+                if names[GRADE] == CONCRETE:
                     try:
                         label = run(names)
                     except Fault as fault:
                         raise fault.given(names) from None
                     into[label].add(names, weights)
                     continue
-                ways = list(endings(body, names))
+                ways = list(abstract_runs(body, names))
                 for label, after in ways:
                     into[label].add(after | {GRADE: DOUBTFUL} if len(ways) > 1 else after, weights)
             return into.finish(exits)
@@ -142,8 +150,8 @@ class Forward:
 
     def _draw(self, draw: Draw) -> _Step:
         deck = draw.deck
-        rolling = partial(Rolling, draw, self.counting, self.play, as_sums=bool(self.depth.sums))
-        drawing = Dealing(draw, self.shoes[deck.stock]) if deck else rolling()
+        rolling = partial(RollStep, draw, self.counting, self.play, as_sums=bool(self.truncation.sums))
+        drawing = DealStep(draw, self.shoes[deck.stock]) if deck else rolling()
 
         def step(states: States, _: _Exits) -> States:
             drawing.apply(states, into := self._builder(states, draw.keep, draw.writes))
@@ -159,11 +167,13 @@ class Forward:
             sides: dict[bool, dict[Key, Weights]] = {True: {}, False: {}}
             for key, (names, weights) in zip(states.rows, states, strict=True):
                 try:
-                    ways = [bool(test(names))] if key[0] == PLAIN else truths(statement.test, names)
+                    ways = (
+                        [bool(test(names))] if key[0] == CONCRETE else possible_truths(statement.test, names)
+                    )
                 except Fault as fault:
                     raise fault.given(names) from None
                 for holds in ways:
-                    if key[0] == PLAIN:
+                    if key[0] == CONCRETE:
                         sides[holds][key] = weights
                     else:
                         graded = (DOUBTFUL, *key[1:]) if len(ways) > 1 else key
@@ -177,30 +187,30 @@ class Forward:
 
     def _loop(self, loop: Loop) -> _Step:
         keeps: dict[int | None, frozenset[str]] = {label: self._at_exit[label] for label in loop.exits}
-        narrowing = Narrowing(loop, self.shoes, frozenset().union(*keeps.values()))
+        specializer = LoopSpecializer(loop, self.shoes, frozenset().union(*keeps.values()))
 
         @cache
-        def solver(version: Version, names: tuple[str, ...]) -> Looping:
-            forward = replace(self, shoes=version.shoes, _at_exit=dict(keeps), _planned={})
-            return Looping(version.loop, names, forward.run, self.depth)
+        def solver(version: LoopVersion, names: tuple[str, ...]) -> LoopSolver:
+            propagator = replace(self, shoes=version.shoes, _at_exit=dict(keeps), _planned={})
+            return LoopSolver(version.loop, names, propagator.run, self.truncation)
 
         def step(states: States, exits: _Exits) -> States:
             states = self._merged([states], loop.keep)
             into = _Builders(lambda label: self._builder(states, keeps[label], loop.writes))
-            for version, part in narrowing.split(states):
+            for version, part in specializer.split(states):
                 solver(version, part.names).apply(part, into.__getitem__)
             return into.finish(exits)
 
         return step
 
 
-class _Builders(dict[int | None, Builder]):
+class _Builders(dict[int | None, StatesBuilder]):
     """A builder for each way out of a statement, made when the first state takes it."""
 
-    def __init__(self, make: Callable[[Any], Builder]) -> None:
+    def __init__(self, make: Callable[[Any], StatesBuilder]) -> None:
         self._make = make
 
-    def __missing__(self, label: int | None) -> Builder:
+    def __missing__(self, label: int | None) -> StatesBuilder:
         self[label] = self._make(label)
         return self[label]
 
@@ -211,10 +221,10 @@ class _Builders(dict[int | None, Builder]):
         return bottom
 
 
-def _loses_a_law(statement: Statement, names: Names) -> bool:
-    (_, after), *other_ways = endings((statement,), names)
-    return bool(other_ways) or any(has_lost_its_law(after.get(name)) for name in statement.writes)
+def _loses_a_pgf(statement: Statement, names: Names) -> bool:
+    (_, after), *other_ways = abstract_runs((statement,), names)
+    return bool(other_ways) or any(lacks_pgf(after.get(name)) for name in statement.writes)
 
 
-def _is_plain(statement: Statement) -> bool:
+def _is_deterministic(statement: Statement) -> bool:
     return not any(isinstance(inner, Draw | Loop) for inner in statements((statement,)))

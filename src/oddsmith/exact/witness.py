@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from oddsmith.errors import Fault, LimitError, span_of
-from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.states import shown_name
 from oddsmith.limits import meter
 from oddsmith.model.dealers import Dealer, tell
@@ -24,7 +24,7 @@ def explain(fault: Fault, body: Body) -> None:
     story = _search(fault, body)
     if story is None:
         known = (
-            (shown_name(name), value) for name, value in (fault.known or {}).items() if not is_open(value)
+            (shown_name(name), value) for name, value in (fault.known or {}).items() if not is_abstract(value)
         )
         story = [f"{name} is {brief(value)}" for name, value in known if name]
     tell(fault, story)

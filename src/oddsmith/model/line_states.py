@@ -10,13 +10,13 @@ from oddsmith.model.reels import LineState, Reels, Symbol
 from oddsmith.probability.numbers import Number
 
 
-class Move(NamedTuple):
+class TrackMove(NamedTuple):
     gain: Number
     """Money that the line is now sure of, beyond what it was sure of before. It is never negative."""
     state: int
 
 
-Moves: TypeAlias = list[Mapping[Symbol, Move]]
+MoveTable: TypeAlias = list[Mapping[Symbol, TrackMove]]
 """For each state in which a line can come to one reel, its move for each symbol of that reel."""
 
 OVER = 0
@@ -24,8 +24,8 @@ OVER = 0
 
 
 class LineStates(NamedTuple):
-    start: Move
-    reels: list[Moves]
+    start: TrackMove
+    reels: list[MoveTable]
 
 
 def readings(reels: Reels) -> list[dict[LineState, dict[Symbol, LineState]]]:
@@ -44,16 +44,16 @@ def line_states(reels: Reels) -> LineStates:
     """Working back from the last reel, readings become one state if their futures differ by a constant."""
     layers = readings(reels)
     ends = (end for moves in layers[-1].values() for end in moves.values())
-    later = {end: Move(reels.settled(end, len(layers)).amount, OVER) for end in ends}
-    tables: list[Moves] = []
+    later = {end: TrackMove(reels.settled(end, len(layers)).amount, OVER) for end in ends}
+    tables: list[MoveTable] = []
     for layer, strip in zip(reversed(layers), reversed(reels.strips), strict=True):
         symbols = list(dict.fromkeys(strip))
-        states, here = {(Move(0, OVER),) * len(symbols): OVER}, {}
+        states, here = {(TrackMove(0, OVER),) * len(symbols): OVER}, {}
         for reading, following in layer.items():
             moves = [later[following[symbol]] for symbol in symbols]
             sure = min(move.gain for move in moves)
-            future = tuple(Move(gain - sure, state) for gain, state in moves)
-            here[reading] = Move(sure, states.setdefault(future, len(states)))
+            future = tuple(TrackMove(gain - sure, state) for gain, state in moves)
+            here[reading] = TrackMove(sure, states.setdefault(future, len(states)))
         tables.append([dict(zip(symbols, future, strict=True)) for future in states])
         later = here
     return LineStates(later[reels.unread], tables[::-1])

@@ -29,7 +29,7 @@ ANYTHING = _Anything()
 
 
 @dataclass(frozen=True, eq=False)
-class Unknown:
+class RandomVariable:
     low: Bound
     high: Bound
     square: Number | None = None
@@ -39,21 +39,21 @@ class Unknown:
     axis: int = 0
     step: Number | None = None
     """It is a whole multiple of this."""
-    law: GeneratingFunction | None = None
+    pgf: GeneratingFunction | None = None
     """Of the number of steps by which it is above `low`. With a law, it does reach both ends of its range."""
     is_apart: bool = False
     """Whether it is known to be independent of those that have a law, although it has no moments."""
 
     @cached_property
-    def given_a_sum(self) -> Unknown:
+    def given_a_sum(self) -> RandomVariable:
         """What still holds once another unknown has been listed. Its mean square may differ in each case."""
         return self if self.is_apart or self.square is None else replace(self, square=None)
 
 
 @dataclass(frozen=True)
-class Open:
+class AffineForm:
     base: Number
-    terms: frozenset[tuple[Unknown, Number]]
+    terms: frozenset[tuple[RandomVariable, Number]]
 
     @cached_property
     def low(self) -> Bound:
@@ -66,7 +66,7 @@ class Open:
     @property
     def step(self) -> Number | None:
         """The least gap between two of its values, if that is known."""
-        steps = [times * unknown.step for unknown, times in self.terms if unknown.step]
+        steps = [times * variable.step for variable, times in self.terms if variable.step]
         return common_step(*steps) if len(steps) == len(self.terms) else None
 
     @cached_property
@@ -82,7 +82,7 @@ class Open:
         if self.mean is not None:
             return self.mean**2 + covariance(self, self)
         size = _total(
-            magnitude(self.base), [(_size(unknown), magnitude(times)) for unknown, times in self.terms]
+            magnitude(self.base), [(_size(variable), magnitude(times)) for variable, times in self.terms]
         )
         return None if isinstance(size, float) else math.ceil(size**2 * 2**32) / Fraction(2**32)
 
@@ -95,17 +95,17 @@ def _total(base: Number, terms: list[tuple[Bound, Number]]) -> Bound:
     return base + sum(bound * times for bound, times in terms)
 
 
-def _size(unknown: Unknown) -> Bound:
+def _size(variable: RandomVariable) -> Bound:
     """At least the root mean square."""
-    square = unknown.square
-    if moments := unknown.moments:
-        square = Fraction(moments.second[unknown.axis][unknown.axis], moments.mass)
-    return min(max(-unknown.low, unknown.high), math.inf if square is None else root_bounds(square)[1])
+    square = variable.square
+    if moments := variable.moments:
+        square = Fraction(moments.second[variable.axis][variable.axis], moments.mass)
+    return min(max(-variable.low, variable.high), math.inf if square is None else root_bounds(square)[1])
 
 
 def covariance(first: Value, second: Value) -> Number:
     """Of two numbers, each of which is plain or has exact moments."""
-    if not (isinstance(first, Open) and isinstance(second, Open)):
+    if not (isinstance(first, AffineForm) and isinstance(second, AffineForm)):
         return 0
     return sum(
         a * b * one.moments.covariance(one.axis, other.axis)
@@ -115,84 +115,88 @@ def covariance(first: Value, second: Value) -> Number:
     )
 
 
-def opened(unknown: Unknown) -> Value:
-    return unknown.low if unknown.low == unknown.high else Open(0, frozenset([(unknown, 1)]))
+def form_of(variable: RandomVariable) -> Value:
+    return variable.low if variable.low == variable.high else AffineForm(0, frozenset([(variable, 1)]))
 
 
-def somewhere(low: Bound, high: Bound, square: Number | None = None) -> Value:
+def interval(low: Bound, high: Bound, square: Number | None = None) -> Value:
     """A new number, known only by its range and perhaps a bound on its mean square."""
-    return opened(Unknown(low, high, square))
+    return form_of(RandomVariable(low, high, square))
 
 
-def is_open(value: Value) -> bool:
-    return isinstance(value, Open | _Anything) or (type(value) is tuple and any(map(is_open, value)))
+def is_abstract(value: Value) -> bool:
+    return isinstance(value, AffineForm | _Anything) or (
+        type(value) is tuple and any(map(is_abstract, value))
+    )
 
 
 def are_numbers(*values: Value) -> bool:
-    return all(is_number(value) or isinstance(value, Open) for value in values)
+    return all(is_number(value) or isinstance(value, AffineForm) for value in values)
 
 
 def is_endless(value: Value) -> bool:
     """Whether it is a number that truly takes endlessly many values, and is not merely little known."""
-    return isinstance(value, Open) and value.mean is not None and math.inf in (-value.low, value.high)
+    return isinstance(value, AffineForm) and value.mean is not None and math.inf in (-value.low, value.high)
 
 
-def as_form(value: Value) -> Open:
+def as_form(value: Value) -> AffineForm:
     """A number, open or not, as a form."""
     if value is ANYTHING:
-        value = somewhere(-math.inf, math.inf)
-    return value if isinstance(value, Open) else Open(value, frozenset())
+        value = interval(-math.inf, math.inf)
+    return value if isinstance(value, AffineForm) else AffineForm(value, frozenset())
 
 
 def linear(*parts: tuple[Number, Value]) -> Value:
     """Σ times × value, which is a plain number if the unknowns cancel."""
     base: Number = 0
-    terms: dict[Unknown, Number] = defaultdict(int)
+    terms: dict[RandomVariable, Number] = defaultdict(int)
     for times, value in parts:
         form = as_form(value)
         base += times * form.base
-        for unknown, own in form.terms:
-            terms[unknown] += times * own
-    left = frozenset((unknown, times) for unknown, times in terms.items() if times)
-    return Open(base, left) if left else tidy(base)
+        for variable, own in form.terms:
+            terms[variable] += times * own
+    left = frozenset((variable, times) for variable, times in terms.items() if times)
+    return AffineForm(base, left) if left else tidy(base)
 
 
-def total_square(forms: Sequence[Open]) -> Number | None:
+def total_square(forms: Sequence[AffineForm]) -> Number | None:
     """At least the mean square of any value that is always one of these."""
     squares = [form.square for form in forms if form.square is not None]
     return sum(squares) if len(squares) == len(forms) else None
 
 
-def one_of(values: Sequence[Value]) -> Value:
+def hull(values: Sequence[Value]) -> Value:
     """A value that covers all of these."""
     first = values[0]
     if all(value == first for value in values):
         return first
     if all(type(value) is tuple and len(value) == len(first) for value in values):
-        return tuple(map(one_of, zip(*values, strict=True)))
+        return tuple(map(hull, zip(*values, strict=True)))
     if not are_numbers(*values):
         return ANYTHING
     forms = [as_form(value) for value in values]
-    return somewhere(min(form.low for form in forms), max(form.high for form in forms), total_square(forms))
+    return interval(min(form.low for form in forms), max(form.high for form in forms), total_square(forms))
 
 
-def blurred(value: Value) -> Value:
+def detached(value: Value) -> Value:
     """`value`, keeping its bounds but not its ties to any other."""
-    if isinstance(value, Open):
-        return somewhere(value.low, value.high, value.square)
-    return tuple(map(blurred, value)) if type(value) is tuple else value
+    if isinstance(value, AffineForm):
+        return interval(value.low, value.high, value.square)
+    return tuple(map(detached, value)) if type(value) is tuple else value
 
 
 def given_a_sum(value: Value) -> Value:
     """`value` in each of the cases into which listing a sum splits a state."""
-    if isinstance(value, Open):
-        return Open(value.base, frozenset((unknown.given_a_sum, times) for unknown, times in value.terms))
+    if isinstance(value, AffineForm):
+        return AffineForm(
+            value.base, frozenset((variable.given_a_sum, times) for variable, times in value.terms)
+        )
     return tuple(map(given_a_sum, value)) if type(value) is tuple else value
 
 
 def remainder(value: Value, weight: int, certain: bool) -> Remainder:
-    if isinstance(value, Open):
+    if isinstance(value, AffineForm):
         return Remainder(weight, value.low, value.high, value.mean, value.square, certain)
-    if is_open(value):
+    if is_abstract(value):
         return Remainder(weight, -math.inf, math.inf, certain=certain)
     return Remainder(weight, value, value, certain=certain)

@@ -8,7 +8,15 @@ from fractions import Fraction
 from functools import reduce
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import ANYTHING, Open, are_numbers, as_form, is_open, linear, one_of
+from oddsmith.exact.bounds.affine_forms import (
+    ANYTHING,
+    AffineForm,
+    are_numbers,
+    as_form,
+    hull,
+    is_abstract,
+    linear,
+)
 from oddsmith.exact.bounds.operators import apply, could_go_wrong, ranked
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
@@ -20,7 +28,7 @@ from oddsmith.model.values import Names, Value
 _COST = 60
 
 
-def bounded(expr: Expr, names: Names) -> Value:
+def abstract_value(expr: Expr, names: Names) -> Value:
     meter().spend(_COST)
     with suppress(Fault):
         match expr:
@@ -28,10 +36,10 @@ def bounded(expr: Expr, names: Names) -> Value:
                 return value
             case Name(name):
                 return names[name]
-            case _ if not any(is_open(names[name]) for name in expr.reads):
+            case _ if not any(is_abstract(names[name]) for name in expr.reads):
                 return evaluate(expr, names)
             case Apply(operator, arguments):
-                operands = [bounded(argument, names) for argument in arguments]
+                operands = [abstract_value(argument, names) for argument in arguments]
                 if could_go_wrong(operator, operands):
                     meter().unchecked.add(expr.span)
                 return apply(operator, operands)
@@ -40,11 +48,11 @@ def bounded(expr: Expr, names: Names) -> Value:
             case Fold():
                 return _fold(expr, names)
             case Do(body, result):
-                return one_of([bounded(result, after) for _, after in endings(body, names)])
+                return hull([abstract_value(result, after) for _, after in abstract_runs(body, names)])
     return ANYTHING
 
 
-def endings(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
+def abstract_runs(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
     """Each way that statements without draws could end: the block that they leave, and the names."""
     ways: list[tuple[int | None, Names]] = [(None, names)]
     for statement in body:
@@ -53,13 +61,14 @@ def endings(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
         for before in going:
             match statement:
                 case Let(name, value):
-                    ways.append((None, before | {name: bounded(value, before)}))
+                    ways.append((None, before | {name: abstract_value(value, before)}))
                 case If(test, then, otherwise):
-                    for holds in truths(test, before):
-                        ways += endings(then if holds else otherwise, before)
+                    for holds in possible_truths(test, before):
+                        ways += abstract_runs(then if holds else otherwise, before)
                 case Block(own, inner):
                     ways += (
-                        (None if label == own else label, after) for label, after in endings(inner, before)
+                        (None if label == own else label, after)
+                        for label, after in abstract_runs(inner, before)
                     )
                 case Exit(label):
                     ways.append((label, before))
@@ -69,9 +78,9 @@ def endings(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
     yield from ways
 
 
-def truths(test: Expr, names: Names) -> list[bool]:
-    value = bounded(test, names)
-    return [True, False] if is_open(value) else [bool(value)]
+def possible_truths(test: Expr, names: Names) -> list[bool]:
+    value = abstract_value(test, names)
+    return [True, False] if is_abstract(value) else [bool(value)]
 
 
 # Conditions
@@ -79,17 +88,20 @@ def truths(test: Expr, names: Names) -> list[bool]:
 
 def _cond(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Value:
     for i, test in enumerate(tests):
-        if (possible := truths(test, names)) == [True]:
-            return bounded(values[i], names)
+        if (possible := possible_truths(test, names)) == [True]:
+            return abstract_value(values[i], names)
         if len(possible) > 1:
-            branches = {True: bounded(values[i], names), False: _cond(tests[i + 1 :], values[i + 1 :], names)}
+            branches = {
+                True: abstract_value(values[i], names),
+                False: _cond(tests[i + 1 :], values[i + 1 :], names),
+            }
             if point := _single_point(test, names):
                 return _extended(branches[not point[0]], branches[point[0]], point[1])
-            return one_of(list(branches.values()))
-    return bounded(values[-1], names)
+            return hull(list(branches.values()))
+    return abstract_value(values[-1], names)
 
 
-def _single_point(test: Expr, names: Names) -> tuple[bool, Open] | None:
+def _single_point(test: Expr, names: Names) -> tuple[bool, AffineForm] | None:
     """If the test goes one way only where some form is 0, that way and that form."""
     if isinstance(test, Cond):
         return _single_point_of_chain(test, names)
@@ -98,7 +110,7 @@ def _single_point(test: Expr, names: Names) -> tuple[bool, Open] | None:
     if test.operator is op.NOT:
         point = _single_point(test.arguments[0], names)
         return point and (not point[0], point[1])
-    sides = [bounded(side, names) for side in test.arguments]
+    sides = [abstract_value(side, names) for side in test.arguments]
     if test.operator not in (op.EQUAL, op.LESS, op.AT_MOST) or not are_numbers(*sides):
         return None
     gap, holds = as_form(linear((1, sides[0]), (-1, sides[1]))), test.operator.apply
@@ -112,45 +124,45 @@ def _single_point(test: Expr, names: Names) -> tuple[bool, Open] | None:
     return None
 
 
-def _single_point_of_chain(chain: Cond, names: Names) -> tuple[bool, Open] | None:
+def _single_point_of_chain(chain: Cond, names: Names) -> tuple[bool, AffineForm] | None:
     """The same for `and` and `or`, where all but one of their tests are settled."""
     if not chain.tests:
         return _single_point(chain.values[0], names)
     test, value, rest = chain.tests[0], chain.values[0], Cond(chain.tests[1:], chain.values[1:])
-    if len(possible := truths(test, names)) == 1:
+    if len(possible := possible_truths(test, names)) == 1:
         return _single_point(value if possible[0] else rest, names)
-    yes, no = truths(value, names), truths(rest, names)
+    yes, no = possible_truths(value, names), possible_truths(rest, names)
     point = _single_point(test, names) if len(yes) == len(no) == 1 and yes != no else None
     return point and (yes[0] if point[0] else no[0], point[1])
 
 
-def _extended(usual: Value, special: Value, zero: Open) -> Value:
+def _extended(usual: Value, special: Value, zero: AffineForm) -> Value:
     """`usual`, if it equals `special` where the form `zero` is 0. That is how `win > 0` stays linear."""
     if type(usual) is type(special) is tuple and len(usual) == len(special):
         return tuple(_extended(a, b, zero) for a, b in zip(usual, special, strict=True))
     if are_numbers(usual, special):
-        gap, (unknown, times) = as_form(linear((1, usual), (-1, special))), next(iter(zero.terms))
-        if linear((1, gap), (-Fraction(dict(gap.terms).get(unknown, 0), times), zero)) == 0:
+        gap, (variable, times) = as_form(linear((1, usual), (-1, special))), next(iter(zero.terms))
+        if linear((1, gap), (-Fraction(dict(gap.terms).get(variable, 0), times), zero)) == 0:
             return usual
-    return one_of([usual, special])
+    return hull([usual, special])
 
 
 # Folds
 
 
 def _fold(fold: Fold, names: Names) -> Value:
-    members = bounded(fold.source, names)
-    if members is ANYTHING or (fold.best and is_open(bounded(fold.best, names))):
+    members = abstract_value(fold.source, names)
+    if members is ANYTHING or (fold.best and is_abstract(abstract_value(fold.best, names))):
         return ANYTHING
     items = []
     for member in members:
         local = names | {fold.member: member}
-        if len(wanted := truths(fold.where, local) if fold.where else [True]) > 1:
+        if len(wanted := possible_truths(fold.where, local) if fold.where else [True]) > 1:
             return ANYTHING
-        items += [bounded(fold.item, local)] if wanted[0] else []
-    best = bounded(fold.best, names) if fold.best else len(items)
+        items += [abstract_value(fold.item, local)] if wanted[0] else []
+    best = abstract_value(fold.best, names) if fold.best else len(items)
     reducer = fold.reducer.of_best(best, fold.highest) if fold.best else fold.reducer
-    if not is_open(tuple(items)):
+    if not is_abstract(tuple(items)):
         return reducer.of(items)
     if fold.best or fold.reducer is reducers.SORTED:
         if not are_numbers(*items):

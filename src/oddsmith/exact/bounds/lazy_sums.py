@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from oddsmith.exact.bounds.affine_forms import Open, Unknown, as_form, opened
+from oddsmith.exact.bounds.affine_forms import AffineForm, RandomVariable, as_form, form_of
 from oddsmith.exact.loops.expansion import Gain, ranges
 from oddsmith.model.values import Value
 from oddsmith.probability.generating_functions import (
@@ -31,54 +31,54 @@ from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, common_step, is_number
 
 
-def one_among(weights: Mapping[Number, int]) -> Value:
+def variable_with(weights: Mapping[Number, int]) -> Value:
     """A number with these weights, as one unknown."""
     low, step, over = min(weights), common_step(*weights) or 1, sum(weights.values())
     steps = tuple(sorted(((value - low) // step, weight) for value, weight in weights.items()))
     first, second = (
         Fraction(sum(value**power * weight for value, weight in weights.items()), over) for power in (1, 2)
     )
-    return _unknown(low, max(weights), Moments(1, (first,), ((second,),)), step, Listed(steps, over))
+    return _variable(low, max(weights), Moments(1, (first,), ((second,),)), step, Listed(steps, over))
 
 
-def _unknown(low: Number, high: Bound, moments: Moments, step: Number, law: GeneratingFunction) -> Value:
-    return opened(Unknown(low, high, moments=moments, step=step, law=law))
+def _variable(low: Number, high: Bound, moments: Moments, step: Number, pgf: GeneratingFunction) -> Value:
+    return form_of(RandomVariable(low, high, moments=moments, step=step, pgf=pgf))
 
 
-def _total(low: Bound, high: Bound, moments: Moments, unit: Number, law: GeneratingFunction) -> Value:
-    """A loop's total, whose `law` counts from 0."""
+def _total(low: Bound, high: Bound, moments: Moments, unit: Number, pgf: GeneratingFunction) -> Value:
+    """A loop's total, whose `pgf` counts from 0."""
     assert not isinstance(low, float)
-    return _unknown(low, high, moments, unit, Excess(law, low // unit) if low else law)
+    return _variable(low, high, moments, unit, Excess(pgf, low // unit) if low else pgf)
 
 
-def has_law(form: Open) -> bool:
-    return all(unknown.law and times > 0 for unknown, times in form.terms)
+def has_pgf(form: AffineForm) -> bool:
+    return all(variable.pgf and times > 0 for variable, times in form.terms)
 
 
-def unit_of(forms: Iterable[Open], low: Number = 0) -> Number:
+def unit_of(forms: Iterable[AffineForm], low: Number = 0) -> Number:
     """The step of the lattice from `low` on which these forms lie."""
     return common_step(*(x for form in forms for x in (_least(form) - low, form.step or 0))) or 1
 
 
-def _least(form: Open) -> Number:
+def _least(form: AffineForm) -> Number:
     assert not isinstance(form.low, float)
     return form.low
 
 
-def mixture(cases: Iterable[tuple[Number, Open]], unit: Number, low: Number = 0) -> Mixture:
+def mixture(cases: Iterable[tuple[Number, AffineForm]], unit: Number, low: Number = 0) -> Mixture:
     """Each form with its chance, in units above `low`. A loop's total goes first: cases often share it."""
 
-    def case(chance: Number, form: Open) -> Case:
+    def case(chance: Number, form: AffineForm) -> Case:
         terms = sorted(form.terms, key=lambda term: -term[0].high)
-        laws = tuple((u.law, times * u.step // unit) for u, times in terms if u.law and u.step)
-        return Case(chance, (_least(form) - low) // unit, laws)
+        pgfs = tuple((u.pgf, times * u.step // unit) for u, times in terms if u.pgf and u.step)
+        return Case(chance, (_least(form) - low) // unit, pgfs)
 
     return Mixture(tuple(case(chance, form) for chance, form in cases))
 
 
 def total_of_copies(faces: Sequence[tuple[Value, int]], copies: int) -> Value | None:
     """The sum of so many rolls of a die with these faces and weights. None unless each has a law."""
-    if not all(is_number(face) or (isinstance(face, Open) and has_law(face)) for face, _ in faces):
+    if not all(is_number(face) or (isinstance(face, AffineForm) and has_pgf(face)) for face, _ in faces):
         return None
     over = sum(weight for _, weight in faces)
     cases = [(Fraction(weight, over), as_form(face)) for face, weight in faces]
@@ -87,15 +87,15 @@ def total_of_copies(faces: Sequence[tuple[Value, int]], copies: int) -> Value | 
         sum(p * (getattr(form, moment) or 0) for p, form in cases) for moment in ("mean", "square")
     )
     unit, moments = unit_of(form for _, form in cases), Moments(1, (first,), ((second,),)).summed(copies)
-    return _unknown(low * copies, high * copies, moments, unit, Repeated(mixture(cases, unit, low), copies))
+    return _variable(low * copies, high * copies, moments, unit, Repeated(mixture(cases, unit, low), copies))
 
 
 def can_be_summed(gains: Iterable[Gain]) -> bool:
     """Whether a loop has one tally, which only rises, and by amounts that have laws."""
-    return all(len(gain.forms) == 1 and has_law(gain.forms[0]) and gain.forms[0].low >= 0 for gain in gains)
+    return all(len(gain.forms) == 1 and has_pgf(gain.forms[0]) and gain.forms[0].low >= 0 for gain in gains)
 
 
-def branching_law(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[GeneratingFunction, Number]:
+def branching_pgf(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[GeneratingFunction, Number]:
     """`steps` has each pass's change in the count `left`, its weight and its gain. With the law's unit."""
     unit, over = unit_of(gain.forms[0] for *_, gain in steps), sum(weight for _, weight, _ in steps)
     passes = defaultdict(list)
@@ -107,13 +107,13 @@ def branching_law(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[Ge
 
 
 def total_of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, moments: Moments) -> Value:
-    law, unit = branching_law(steps, left)
+    pgf, unit = branching_pgf(steps, left)
     last = [gain.forms[0] for change, _, gain in steps if change < 0]
     low, high = left * min(form.low for form in last), left * max(form.high for form in last)
     grows = any(
         gain.forms[0].high if change == 0 else change > 0 and moments.first[0] for change, _, gain in steps
     )
-    return _total(low, math.inf if grows else high, moments, unit, law)
+    return _total(low, math.inf if grows else high, moments, unit, pgf)
 
 
 def totals_of_chain(
@@ -138,8 +138,8 @@ def totals_of_chain(
     return {end: (moments.mass, total(end, moments)) for end, moments in chain.ends(start, 1).items()}
 
 
-def _by_target(node: Node) -> dict[State, list[tuple[Number, Open]]]:
-    found: dict[State, list[tuple[Number, Open]]] = defaultdict(list)
+def _by_target(node: Node) -> dict[State, list[tuple[Number, AffineForm]]]:
+    found: dict[State, list[tuple[Number, AffineForm]]] = defaultdict(list)
     for target, weight, gain in node.moves:
         assert isinstance(gain, Gain)
         found[target].append((Fraction(weight, node.denominator), gain.forms[0]))

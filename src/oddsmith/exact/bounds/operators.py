@@ -9,14 +9,14 @@ from itertools import chain
 
 from oddsmith.exact.bounds.affine_forms import (
     ANYTHING,
-    Open,
+    AffineForm,
     are_numbers,
     as_form,
+    hull,
+    interval,
+    is_abstract,
     is_endless,
-    is_open,
     linear,
-    one_of,
-    somewhere,
     total_square,
 )
 from oddsmith.model import operators as op
@@ -27,7 +27,7 @@ _LARGEST_POWER = 1_000
 
 
 def apply(operator: op.Operator, values: list[Value]) -> Value:
-    if not any(map(is_open, values)):
+    if not any(map(is_abstract, values)):
         return operator.apply(*values)
     return _RULES[operator](*values) if operator in _RULES else ANYTHING
 
@@ -43,11 +43,11 @@ def could_go_wrong(operator: op.Operator, values: list[Value]) -> bool:
 def _comparison(operator: op.Operator) -> Callable[[Value, Value], Value]:
     def compare(left: Value, right: Value) -> Value:
         if not are_numbers(left, right):
-            return somewhere(0, 1)
+            return interval(0, 1)
         gap = as_form(linear((1, left), (-1, right)))
         at_low, at_high = operator.apply(gap.low, 0), operator.apply(gap.high, 0)
         undecided = gap.low < 0 < gap.high or at_low != at_high
-        return somewhere(0, 1) if undecided else at_low
+        return interval(0, 1) if undecided else at_low
 
     return compare
 
@@ -60,39 +60,39 @@ def _multiply(left: Value, right: Value) -> Value:
         if (size := max(-small.low, small.high)) < math.inf:
             scaled = as_form(linear((Fraction(size), other)))
             far = max(-scaled.low, scaled.high)
-            return somewhere(0 if min(a.low, b.low) >= 0 else -far, far, scaled.square)
-    return somewhere(a.low * b.low if min(a.low, b.low) >= 0 else -math.inf, math.inf)
+            return interval(0 if min(a.low, b.low) >= 0 else -far, far, scaled.square)
+    return interval(a.low * b.low if min(a.low, b.low) >= 0 else -math.inf, math.inf)
 
 
 def _divide(left: Value, right: Value) -> Value:
     if is_number(right):
         return linear((op.DIVIDE.apply(1, right), left))
     low = as_form(right).low
-    return _multiply(left, somewhere(0, 1 / Fraction(low))) if low > 0 else ANYTHING
+    return _multiply(left, interval(0, 1 / Fraction(low))) if low > 0 else ANYTHING
 
 
 def _modulo(_: Value, right: Value) -> Value:
-    return somewhere(min(right, 0), max(right, 0)) if is_number(right) and right else ANYTHING
+    return interval(min(right, 0), max(right, 0)) if is_number(right) and right else ANYTHING
 
 
 def _power(base: Value, exponent: Value) -> Value:
     a, b = as_form(base), as_form(exponent)
     if a.low >= 1 and b.low >= 0:
-        return somewhere(op.POWER.apply(a.low, min(math.floor(b.low), _LARGEST_POWER)), math.inf)
-    return somewhere(0, 1) if a.low >= 0 and a.high <= 1 and b.low >= 0 else ANYTHING
+        return interval(op.POWER.apply(a.low, min(math.floor(b.low), _LARGEST_POWER)), math.inf)
+    return interval(0, 1) if a.low >= 0 and a.high <= 1 and b.low >= 0 else ANYTHING
 
 
 def _abs(value: Value) -> Value:
     form = as_form(value)
     if form.low >= 0 or form.high <= 0:
         return linear((1 if form.low >= 0 else -1, value))
-    return somewhere(0, max(-form.low, form.high), form.square)
+    return interval(0, max(-form.low, form.high), form.square)
 
 
 def _floor(value: Value) -> Value:
     form = as_form(value)
     whole = form.step and form.step.denominator == form.base.denominator == 1
-    return value if whole else linear((1, value), (-1, somewhere(0, 1)))
+    return value if whole else linear((1, value), (-1, interval(0, 1)))
 
 
 def ranked(values: Sequence[Value]) -> list[Value]:
@@ -103,7 +103,7 @@ def ranked(values: Sequence[Value]) -> list[Value]:
         linear((1, form))
         if all(other.high <= form.low for other in forms[:i])
         and all(form.high <= other.low for other in forms[i + 1 :])
-        else somewhere(form.low, highs[i], square)
+        else interval(form.low, highs[i], square)
         for i, form in enumerate(forms)
     ]
 
@@ -117,27 +117,29 @@ def _extreme(position: int) -> Callable[[Value, Value], Value]:
 
 
 def _could_be(value: Value, options: Sequence[Value]) -> list[Value]:
-    if isinstance(value, Open):
-        return [x for x in options if is_open(x) or (is_number(x) and value.low <= x <= value.high)]
+    if isinstance(value, AffineForm):
+        return [x for x in options if is_abstract(x) or (is_number(x) and value.low <= x <= value.high)]
     return list(options)
 
 
 def _contains(whole: Value, part: Value) -> Value:
-    return somewhere(0, 1) if whole is ANYTHING or _could_be(part, whole) else False
+    return interval(0, 1) if whole is ANYTHING or _could_be(part, whole) else False
 
 
 def _get(table: Value, key: Value, default: Value) -> Value:
     if table is ANYTHING:
         return ANYTHING
     return (
-        one_of([default, *map(table.get, _could_be(key, table))]) if is_open(key) else table.get(key, default)
+        hull([default, *map(table.get, _could_be(key, table))])
+        if is_abstract(key)
+        else table.get(key, default)
     )
 
 
 def _of_list(function: Callable[..., Value]) -> Callable[..., Value]:
     """An operator that needs a list's length and its other arguments, but not the items."""
     return lambda items, *others: (
-        ANYTHING if items is ANYTHING or is_open(others) else function(items, *others)
+        ANYTHING if items is ANYTHING or is_abstract(others) else function(items, *others)
     )
 
 
@@ -157,7 +159,7 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.FLOOR: _floor,
     op.CEIL: lambda a: linear((-1, _floor(linear((-1, a))))),
     **{operator: _comparison(operator) for operator in (op.EQUAL, op.LESS, op.AT_MOST)},
-    op.NOT: lambda _: somewhere(0, 1),
+    op.NOT: lambda _: interval(0, 1),
     op.CONTAINS: _contains,
     op.LEAST: _extreme(0),
     op.GREATEST: _extreme(-1),

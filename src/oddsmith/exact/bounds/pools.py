@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import cast
 
-from oddsmith.exact.bounds.affine_forms import ANYTHING, Open, Unknown, opened, remainder, somewhere
+from oddsmith.exact.bounds.affine_forms import (
+    ANYTHING,
+    AffineForm,
+    RandomVariable,
+    form_of,
+    interval,
+    remainder,
+)
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import reducer_of
 from oddsmith.model.nodes import Fold
@@ -18,7 +25,7 @@ from oddsmith.probability.numbers import is_number
 _MONOTONE = (reducers.SUM, reducers.MIN, reducers.MAX, reducers.ANY, reducers.ALL)
 
 
-def open_summary(
+def abstract_summary(
     fold: Fold,
     names: Names,
     count: int,
@@ -33,7 +40,7 @@ def open_summary(
     A sum has exact moments, as long as it is `alone`: ties between summaries are not worked out.
     """
     items = [face[0] for face in (*listed, *unlisted)]
-    if fold.reducer not in _MONOTONE or not all(is_number(x) or isinstance(x, Open) for x in items):
+    if fold.reducer not in _MONOTONE or not all(is_number(x) or isinstance(x, AffineForm) for x in items):
         return ANYTHING
     weights: dict[Value, int] = defaultdict(int)
     for item, weight in listed:
@@ -42,7 +49,7 @@ def open_summary(
     die = Distribution(weights, denominator, rest)
     low, high = min(part.low for part in rest), max(part.high for part in rest)
     if fold.reducer in (reducers.ANY, reducers.ALL):
-        return somewhere(0, 1)
+        return interval(0, 1)
     of = reducer_of(fold, names).of
     low, high = (
         of([low] + [min([low, *weights])] * (count - 1)),
@@ -50,13 +57,13 @@ def open_summary(
     )
     unseen = 1 - (1 - die.unlisted) ** count
     if isinstance(die.mean_square, Missing) or not unseen:
-        return somewhere(low, high)
+        return interval(low, high)
     if alone and fold.reducer is reducers.SUM and fold.best is None and (moments := _sum_moments(die, count)):
-        return opened(Unknown(low, high, moments=moments))
+        return form_of(RandomVariable(low, high, moments=moments))
     # Each of these summaries is at most Σ|x| in size, and E[(Σ|x|)²; A] ≤ n²·E[x²; A] for one die x.
     square = enclosure(die.mean_square).high
     own = square - _moments(Distribution(weights, denominator)).second[0][0]
-    return somewhere(low, high, count**2 * (own + (count - 1) * die.unlisted * square) / unseen)
+    return interval(low, high, count**2 * (own + (count - 1) * die.unlisted * square) / unseen)
 
 
 def _moments(part: Distribution) -> Moments:

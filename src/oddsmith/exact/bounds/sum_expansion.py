@@ -11,30 +11,30 @@ from typing import NamedTuple
 
 from oddsmith.exact.bounds.affine_forms import (
     ANYTHING,
-    Open,
-    Unknown,
+    AffineForm,
+    RandomVariable,
     as_form,
+    form_of,
     given_a_sum,
-    is_open,
+    is_abstract,
     linear,
-    opened,
 )
-from oddsmith.exact.bounds.lazy_sums import has_law, mixture, unit_of
-from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, ROW_COST, Builder, Key, States
+from oddsmith.exact.bounds.lazy_sums import has_pgf, mixture, unit_of
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder
 from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.generating_functions import Listed, Lister
 from oddsmith.probability.numbers import Bound, Number, tidy
 
 
-class Reach(NamedTuple):
+class Horizon(NamedTuple):
     """How far sums are listed: to so many steps, and then on until less than `beyond` is left."""
 
     length: int
     beyond: Fraction = Fraction(1)
 
 
-MOMENTS_ONLY = Reach(0)
+MOMENTS_ONLY = Horizon(0)
 """One spin's win is still listed where it must be, as that is exact."""
 
 
@@ -53,18 +53,18 @@ class _Piece(NamedTuple):
 
 
 @dataclass
-class Unfolder:
+class SumExpander:
     lister: Lister
-    reach: Reach
+    horizon: Horizon
     is_cut: bool = False
     """Whether a longer reach would list more."""
 
-    def unfolded(self, states: States, reads: Collection[str], needs: Callable[[Names], bool]) -> States:
+    def expanded(self, states: States, reads: Collection[str], needs: Callable[[Names], bool]) -> States:
         """List a sum that is read, in each state that `needs` it, until none is left that can be listed."""
         while True:
-            groups: dict[tuple[Key, int], list[tuple[int, Open]]] = defaultdict(list)
+            groups: dict[tuple[Key, int], list[tuple[int, AffineForm]]] = defaultdict(list)
             kept = dict(states.rows)
-            for key in (key for key in states.rows if key[0] != PLAIN):
+            for key in (key for key in states.rows if key[0] != CONCRETE):
                 names = dict(zip(states.names, key, strict=True))
                 if (
                     found := self._sum_to_list(key, [names[x] for x in sorted(reads) if x in names])
@@ -73,24 +73,26 @@ class Unfolder:
                         groups[found[1], dealt].append((weight, found[0]))
             if not groups:
                 return states
-            into = Builder(states.names[1:], states.denominator)
+            into = StatesBuilder(states.names[1:], states.denominator)
             for names, weights in States(states.names, kept, 1):
                 into.add(names, weights)
             for (shape, dealt), cases in groups.items():
                 self._add(dict(zip(states.names, shape, strict=True)), dealt, cases, into)
             states = into.finish()
 
-    def _sum_to_list(self, key: Key, read: list[Value]) -> tuple[Open, Key] | None:
+    def _sum_to_list(self, key: Key, read: list[Value]) -> tuple[AffineForm, Key] | None:
         """A sum that can be listed, and the state in terms of it."""
         for value in forms_in(tuple(read)):
             for form in (value, as_form(linear((-1, value)))):
-                if has_law(form) and (self.reach.length or _is_one_spin(form)):
+                if has_pgf(form) and (self.horizon.length or _is_one_spin(form)):
                     shape = _in_terms_of(form, key)
-                    if not any(_shares_unknowns(form, other) for other in forms_in(shape)):
+                    if not any(_shares_variables(form, other) for other in forms_in(shape)):
                         return form, given_a_sum(shape)
         return None
 
-    def _add(self, shape: Names, dealt: int, cases: list[tuple[int, Open]], into: Builder) -> None:
+    def _add(
+        self, shape: Names, dealt: int, cases: list[tuple[int, AffineForm]], into: StatesBuilder
+    ) -> None:
         moving = {name: _filler(value) for name, value in shape.items() if _is_moving(value)}
         single = [case for case in cases if _is_one_spin(case[1])]
         sums = [case for case in cases if not _is_one_spin(case[1])]
@@ -106,16 +108,18 @@ class Unfolder:
 
     def _length(self, span: Bound) -> int:
         """A sum that has an end is listed to it, if that is not much further than was asked."""
-        length, beyond = self.reach
+        length, beyond = self.horizon
         return int(span) if span <= (4 * length if beyond == 1 else meter().limits.rows) else length
 
-    def _pieces(self, cases: list[tuple[int, Open]]) -> Iterator[_Piece]:
+    def _pieces(self, cases: list[tuple[int, AffineForm]]) -> Iterator[_Piece]:
         """The values that are listed, then those beyond. What rounding lost may be on either side."""
         whole, forms = sum(weight for weight, _ in cases), [form for _, form in cases]
         low, high = Fraction(min(form.low for form in forms)), max(form.high for form in forms)
         unit = unit_of(forms, start := tidy(low))
-        law = mixture(((Fraction(weight, whole), form) for weight, form in cases), unit, start)
-        length, series = self.lister.far_enough(law, self._length((high - low) / unit + 1), self.reach.beyond)
+        pgf = mixture(((Fraction(weight, whole), form) for weight, form in cases), unit, start)
+        length, series = self.lister.far_enough(
+            pgf, self._length((high - low) / unit + 1), self.horizon.beyond
+        )
         listed = {tidy(start + unit * steps): weight * whole for steps, weight in series.items().items()}
         yield _Piece(listed, series.over)
         if not (left := series.over - int(series.listed * series.over)):
@@ -132,49 +136,49 @@ class Unfolder:
         ]
         for least, most, weight, is_certain in ranges:
             if weight and least <= most:
-                value = opened(Unknown(least, most, Fraction(square, weight * whole), is_apart=True))
+                value = form_of(RandomVariable(least, most, Fraction(square, weight * whole), is_apart=True))
                 yield _Piece({value: weight * whole}, series.over, is_certain)
 
 
-def forms_in(value: Value) -> Iterator[Open]:
-    if isinstance(value, Open):
+def forms_in(value: Value) -> Iterator[AffineForm]:
+    if isinstance(value, AffineForm):
         yield value
     elif type(value) is tuple:
         for item in value:
             yield from forms_in(item)
 
 
-def has_lost_its_law(value: Value) -> bool:
+def lacks_pgf(value: Value) -> bool:
     if type(value) is tuple:
-        return any(map(has_lost_its_law, value))
+        return any(map(lacks_pgf, value))
     return value is ANYTHING or (
-        isinstance(value, Open) and not all(unknown.law for unknown, _ in value.terms)
+        isinstance(value, AffineForm) and not all(variable.pgf for variable, _ in value.terms)
     )
 
 
-def _is_one_spin(form: Open) -> bool:
-    return [type(unknown.law) for unknown, _ in form.terms] == [Listed]
+def _is_one_spin(form: AffineForm) -> bool:
+    return [type(variable.pgf) for variable, _ in form.terms] == [Listed]
 
 
-def _spun(weight: int, form: Open) -> _Piece:
-    ((unknown, times),) = form.terms
-    assert isinstance(unknown.law, Listed)
-    start, step = tidy(Fraction(form.low)), times * (unknown.step or 1)
-    top, over = Fraction(weight, unknown.law.over).as_integer_ratio()
-    return _Piece({tidy(start + step * steps): ways * top for steps, ways in unknown.law.weights}, over)
+def _spun(weight: int, form: AffineForm) -> _Piece:
+    ((variable, times),) = form.terms
+    assert isinstance(variable.pgf, Listed)
+    start, step = tidy(Fraction(form.low)), times * (variable.step or 1)
+    top, over = Fraction(weight, variable.pgf.over).as_integer_ratio()
+    return _Piece({tidy(start + step * steps): ways * top for steps, ways in variable.pgf.weights}, over)
 
 
-def _shares_unknowns(first: Open, second: Open) -> bool:
+def _shares_variables(first: AffineForm, second: AffineForm) -> bool:
     return not dict(first.terms).keys().isdisjoint(dict(second.terms))
 
 
-def _in_terms_of(form: Open, value: Value) -> Value:
+def _in_terms_of(form: AffineForm, value: Value) -> Value:
     if type(value) is tuple:
         return tuple(_in_terms_of(form, item) for item in value)
-    if isinstance(value, Open):
-        unknown, own = next(iter(form.terms))
-        times = tidy(Fraction(dict(value.terms).get(unknown, 0), own))
-        if not is_open(base := linear((1, value), (-times, form))):
+    if isinstance(value, AffineForm):
+        variable, own = next(iter(form.terms))
+        times = tidy(Fraction(dict(value.terms).get(variable, 0), own))
+        if not is_abstract(base := linear((1, value), (-times, form))):
             return _Along(times, base)
     return value
 
@@ -192,5 +196,5 @@ def _filler(value: Value) -> Callable[[Value], Value]:
         return lambda _: value
     times, base = value.times, value.base
     return lambda total: (
-        linear((times, total), (1, base)) if type(total) is Open else tidy(times * total + base)
+        linear((times, total), (1, base)) if type(total) is AffineForm else tidy(times * total + base)
     )

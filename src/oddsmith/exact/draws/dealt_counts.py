@@ -8,7 +8,7 @@ from oddsmith.model.traversal import draws
 from oddsmith.model.values import Value
 
 
-class Slot(NamedTuple):
+class CardField(NamedTuple):
     """One kind of card. `tally >> shift & mask` have been dealt, and dealing one adds `unit`."""
 
     face: Value
@@ -27,15 +27,15 @@ class Shoe:
         self.bits = (1 << self.end) - (1 << shift)
         self._shifts = range(shift + width, self.end, width)
 
-    def slots(self, *, tracked: bool) -> list[Slot]:
+    def fields(self, *, tracked: bool) -> list[CardField]:
         """Unless the deck is `tracked`, it is not dealt from again and nothing is added."""
         return [
-            Slot(face, stock, shift, (1 << shift) + (1 << self.shift) if tracked else 0)
+            CardField(face, stock, shift, (1 << shift) + (1 << self.shift) if tracked else 0)
             for (face, stock), shift in zip(self.deck.faces.items(), self._shifts, strict=True)
         ]
 
-    def left(self, tally: int) -> int:
-        return self.deck.size - (tally >> self.shift & self.mask)
+    def left(self, dealt: int) -> int:
+        return self.deck.size - (dealt >> self.shift & self.mask)
 
 
 class Shoes(dict[str, Shoe]):

@@ -16,7 +16,7 @@ SMALLER = "Summarise the group with sum(), count(), highest() and the like, or d
 
 
 @dataclass(frozen=True)
-class Counting:
+class CountingRule:
     ways: Callable[[int, int], int]
     """The ways to take so many members from faces of this total weight."""
     in_order: bool = False
@@ -40,18 +40,18 @@ class Counting:
         return self.ways(weight + others, left) - sum(exactly)
 
 
-ROLLED = Counting(pow, in_order=True)
-DEALT = Counting(math.comb, runs_out=True)
-COMBINATIONS = Counting(lambda faces, copies: math.comb(faces + copies - 1, copies) if copies else 1)
+ROLLED = CountingRule(pow, in_order=True)
+DEALT = CountingRule(math.comb, runs_out=True)
+COMBINATIONS = CountingRule(lambda faces, copies: math.comb(faces + copies - 1, copies) if copies else 1)
 """Results without regard to order, each counted once. Every face must weigh 1."""
 
 
 @dataclass(frozen=True)
-class Draws:
+class Pool:
     """So many members, counted in one of those ways, from faces of a total weight."""
 
     count: int
-    counting: Counting
+    counting: CountingRule
     weight: int
 
     @property

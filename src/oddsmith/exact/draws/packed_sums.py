@@ -19,7 +19,7 @@ SKIPPED = object()
 
 
 @dataclass(frozen=True)
-class Field:
+class PackedField:
     codes: Sequence[int]
     """What one member adds, for each face."""
     radix: int
@@ -27,14 +27,14 @@ class Field:
     """From the total over all members to the summaries."""
 
 
-def sum_field(items: Sequence[Value], count: int) -> Field:
+def sum_field(items: Sequence[Value], count: int) -> PackedField:
     low = min(items)
     step = common_step(*{item - low for item in items}) or 1
     codes = [(item - low) // step for item in items]
-    return Field(codes, max(codes) * count + 1, lambda total: (tidy(low * count + total * step),))
+    return PackedField(codes, max(codes) * count + 1, lambda total: (tidy(low * count + total * step),))
 
 
-def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer | Failure]) -> Field:
+def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer | Failure]) -> PackedField:
     """The first value has no field of its own, since it takes all the members that are left."""
     first, *others = dict.fromkeys(items)
     places = {first: 0} | {value: (count + 1) ** i for i, value in enumerate(others)}
@@ -48,7 +48,7 @@ def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer 
         members += [first] * (count - len(members))
         return tuple(summary_of(reducer, members) for reducer in reducers)
 
-    return Field([places[item] for item in items], (count + 1) ** len(others), read)
+    return PackedField([places[item] for item in items], (count + 1) ** len(others), read)
 
 
 def summary_of(reducer: Reducer | Failure, members: list[Value]) -> Value:

@@ -11,8 +11,8 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
 
-from oddsmith.exact.draws.methods import ROLLED, SMALLER, Draws
-from oddsmith.exact.draws.packed_sums import SKIPPED, Field, attempt, copies_field, sum_field
+from oddsmith.exact.draws.methods import ROLLED, SMALLER, Pool
+from oddsmith.exact.draws.packed_sums import SKIPPED, PackedField, attempt, copies_field, sum_field
 from oddsmith.exact.draws.pool_folds import visit
 from oddsmith.exact.states import Key, Weights
 from oddsmith.limits import meter
@@ -35,13 +35,13 @@ class Summary(NamedTuple):
 
 
 def summarise(
-    draws: Draws, summaries: Sequence[Summary], weights: Sequence[int], units: Sequence[int]
+    pool: Pool, summaries: Sequence[Summary], weights: Sequence[int], units: Sequence[int]
 ) -> dict[Key, Weights]:
     """The weight of each joint result of the summaries, by the total of the faces' `units`."""
     for summary in summaries:
-        _foresee(draws, summary)
-    folded = _folded(summaries, draws.count)
-    fields, packed = _fields(draws.count, summaries, folded)
+        _foresee(pool, summary)
+    folded = _folded(summaries, pool.count)
+    fields, packed = _fields(pool.count, summaries, folded)
     codes = list(units)
     for field in reversed(fields):
         codes = [code * field.radix + own for code, own in zip(codes, field.codes, strict=True)]
@@ -51,17 +51,17 @@ def summarise(
         by_value[value][code] += weight
     if folded:
         reducer = _together(list(folded.values()))
-        table = [(reducer.finish(state), totals) for state, totals in visit(draws, reducer, by_value).items()]
+        table = [(reducer.finish(state), totals) for state, totals in visit(pool, reducer, by_value).items()]
     else:
-        power = sum_of_copies(by_value[SKIPPED], draws.count) if draws.counting is ROLLED else None
-        table = [((), power or draws.spread(by_value[SKIPPED], whole=True)[draws.count])]
+        power = sum_of_copies(by_value[SKIPPED], pool.count) if pool.counting is ROLLED else None
+        table = [((), power or pool.spread(by_value[SKIPPED], whole=True)[pool.count])]
     return _unpacked(table, fields, order=[*folded, *packed])
 
 
-def _foresee(draws: Draws, summary: Summary) -> None:
+def _foresee(pool: Pool, summary: Summary) -> None:
     if isinstance(summary.reducer, Reducer) and summary.reducer.collects:
-        kinds = len(set(summary.items)) + (0 if draws.counting.runs_out else draws.count - 1)
-        groups = math.comb(max(kinds, draws.count), draws.count)
+        kinds = len(set(summary.items)) + (0 if pool.counting.runs_out else pool.count - 1)
+        groups = math.comb(max(kinds, pool.count), pool.count)
         meter().check("states", groups, "this draw must be listed, and has at least {} results", SMALLER)
 
 
@@ -106,7 +106,7 @@ def _together(reducers: list[Reducer]) -> Reducer:
 
 def _fields(
     count: int, summaries: Sequence[Summary], folded: Mapping[int, Reducer]
-) -> tuple[list[Field], list[int]]:
+) -> tuple[list[PackedField], list[int]]:
     """The fields for the summaries that are not folded, and those summaries in the order read."""
     sums = [i for i, summary in enumerate(summaries) if summary.sound_reducer is SUM]
     fields = [sum_field(summaries[i].items, count) for i in sums]
@@ -120,7 +120,9 @@ def _fields(
     return fields, [*sums, *(i for indices in sharing.values() for i in indices)]
 
 
-def _unpacked(table: list[tuple[Key, Weights]], fields: list[Field], order: list[int]) -> dict[Key, Weights]:
+def _unpacked(
+    table: list[tuple[Key, Weights]], fields: list[PackedField], order: list[int]
+) -> dict[Key, Weights]:
     """Read the fields, and put the results in the summaries' order. What is left over is the units."""
     results: dict[Key, Weights] = defaultdict(dict)
     for folded, totals in table:

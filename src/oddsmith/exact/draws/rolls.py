@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.bounds.lazy_sums import total_of_copies
-from oddsmith.exact.bounds.pools import open_summary
-from oddsmith.exact.draws.methods import COMBINATIONS, Counting, Draws
-from oddsmith.exact.draws.step import Drawing, Face, item_of
+from oddsmith.exact.bounds.pools import abstract_summary
+from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, Pool
+from oddsmith.exact.draws.step import DrawStep, Face, item_of
 from oddsmith.exact.reels.screens import screens
-from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, PLAIN, Builder, Key, States, Weights
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import count_of, faces_of
 from oddsmith.model.nodes import Draw, Fold, Spin, Trial
@@ -22,17 +22,17 @@ class _Outcomes(NamedTuple):
     cases: int
 
 
-class Rolling(Drawing):
+class RollStep(DrawStep):
     """Remembers the outcomes of a roll, by the names that it reads."""
 
     def __init__(
-        self, draw: Draw, counting: Counting, play: Callable[[Trial], States], *, as_sums: bool
+        self, draw: Draw, counting: CountingRule, play: Callable[[Trial], States], *, as_sums: bool
     ) -> None:
         super().__init__(draw)
         self._counting, self._play, self._as_sums = counting, play, as_sums
         self._known: dict[Key, _Outcomes] = {}
 
-    def from_state(self, names: Names, weights: Weights, into: Builder) -> None:
+    def from_state(self, names: Names, weights: Weights, into: StatesBuilder) -> None:
         if (read := self.read(names)) not in self._known:
             self._known[read] = self._outcomes(names)
             self.foresee(len(self._known[read].rows))
@@ -47,12 +47,12 @@ class Rolling(Drawing):
             return self._of_trials(self._play(source), count, names) if count else self._group([], 0, names)
         if isinstance(source, Spin):
             seen = screens(source, names, as_sums=self._as_sums)
-            grades = [OPEN * (self._as_sums and is_open(screen)) for screen in seen]
+            grades = [ABSTRACT * (self._as_sums and is_abstract(screen)) for screen in seen]
             return _Outcomes(list(zip(zip(seen), seen.values(), grades, strict=True)), source.reels.cycle)
         faces = faces_of(source, names)
         if self.draw.count is None:
             return _Outcomes(
-                [((face,), weight, PLAIN) for face, weight in faces.items()], sum(faces.values())
+                [((face,), weight, CONCRETE) for face, weight in faces.items()], sum(faces.values())
             )
         once = self._counting is COMBINATIONS
         return self._group(
@@ -61,10 +61,10 @@ class Rolling(Drawing):
 
     def _group(self, faces: list[Face], count: int, names: Names) -> _Outcomes:
         if not self.folds:
-            return _Outcomes([((), 1, PLAIN)], 1)
-        draws = Draws(count, self._counting, sum(face.weight for face in faces))
-        rows = self.summarised(draws, faces, names)
-        return _Outcomes([(values, ways[0], PLAIN) for values, ways in rows.items()], draws.cases)
+            return _Outcomes([((), 1, CONCRETE)], 1)
+        pool = Pool(count, self._counting, sum(face.weight for face in faces))
+        rows = self.summarised(pool, faces, names)
+        return _Outcomes([(values, ways[0], CONCRETE) for values, ways in rows.items()], pool.cases)
 
     def _total(self, faces: list[Face], count: int, names: Names) -> Value | None:
         """Where the one summary is a plain sum, that as an open value with a law."""
@@ -80,15 +80,15 @@ class Rolling(Drawing):
         listed, unlisted = list[Face](), list[Face]()
         for (grade, value), weights in trial.rows.items():
             face = Face(value, weights[0], grade)
-            is_settled = grade != DOUBTFUL and not any(is_open(item(face)) for item in items)
+            is_settled = grade != DOUBTFUL and not any(is_abstract(item(face)) for item in items)
             (listed if is_settled else unlisted).append(face)
         if not unlisted or not self.folds:
             return self._group(listed, count, names)
         if self._as_sums and (total := self._total(listed + unlisted, count, names)) is not None:
-            return _Outcomes([((total,), 1, OPEN)], 1)
+            return _Outcomes([((total,), 1, ABSTRACT)], 1)
         rows, seen = self._group(listed, count, names) if listed else ([], 0)
         values = tuple(
-            open_summary(
+            abstract_summary(
                 fold,
                 names,
                 count,
@@ -100,4 +100,4 @@ class Rolling(Drawing):
             for fold, item in zip(self.folds, items, strict=True)
         )
         cases = trial.denominator**count
-        return _Outcomes([*rows, *[(values, cases - seen, OPEN)] * (cases > seen)], cases)
+        return _Outcomes([*rows, *[(values, cases - seen, ABSTRACT)] * (cases > seen)], cases)

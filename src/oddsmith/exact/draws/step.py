@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import ANYTHING, is_endless, is_open
-from oddsmith.exact.bounds.evaluator import bounded, truths
+from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, is_endless
+from oddsmith.exact.bounds.evaluator import abstract_value, possible_truths
 from oddsmith.exact.draws import poker
-from oddsmith.exact.draws.methods import Draws
+from oddsmith.exact.draws.methods import Pool
 from oddsmith.exact.draws.packed_sums import SKIPPED, attempt, summary_of
 from oddsmith.exact.draws.pools import Summary, summarise
-from oddsmith.exact.states import DOUBTFUL, GRADE, PLAIN, ROW_COST, Builder, Key, States, Weights
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder, Weights
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import compiled, reducer_of
 from oddsmith.model.nodes import Draw, Fold
@@ -23,12 +23,12 @@ from oddsmith.model.values import Names, Value
 class Face(NamedTuple):
     value: Value
     weight: int
-    grade: int = PLAIN
+    grade: int = CONCRETE
     unit: int = 0
     """What dealing it adds to the tally."""
 
 
-class Drawing(ABC):
+class DrawStep(ABC):
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
         self.targets = [let.name for let in draw.lets]
@@ -37,22 +37,27 @@ class Drawing(ABC):
         self._to_do = 0
 
     @abstractmethod
-    def from_state(self, names: Names, weights: Weights, into: Builder) -> None:
+    def from_state(self, names: Names, weights: Weights, into: StatesBuilder) -> None:
         """Add the states that follow one state. `names` may be changed."""
 
-    def apply(self, states: States, into: Builder) -> None:
+    def apply(self, states: States, into: StatesBuilder) -> None:
         self._to_do = states.size
         for names, weights in states:
             grade = names[GRADE]
             # What is left of a deck is not known in a doubtful state.
-            lost = grade and (is_open(self.read(names)) or (self.draw.deals and grade == DOUBTFUL))
+            lost = grade and (is_abstract(self.read(names)) or (self.draw.deals and grade == DOUBTFUL))
             try:
                 if not lost:
                     self.from_state(dict(names), weights, into)
             except Fault as fault:
                 if not (lost := grade == DOUBTFUL):
                     raise fault.given(names) from None
-            if lost and self.draw.deals and self.draw.count and is_endless(bounded(self.draw.count, names)):
+            if (
+                lost
+                and self.draw.deals
+                and self.draw.count
+                and is_endless(abstract_value(self.draw.count, names))
+            ):
                 meter().unchecked.add(self.draw.span)
             if lost:
                 unknown = dict.fromkeys(self.targets, ANYTHING)
@@ -69,21 +74,21 @@ class Drawing(ABC):
             what = f"this draw has {outcomes:,} results from each of {self._to_do:,} states: {{}} steps"
             meter().check("steps", outcomes * self._to_do * ROW_COST, what)
 
-    def summarised(self, draws: Draws, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
+    def summarised(self, pool: Pool, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
         """What a group can set the names to, by what it adds to the tally of cards dealt."""
         meter().spend(len(faces) * (len(self.folds) + 1) * 10)
         summaries = [
             Summary(attempt(reducer_of, fold, names), tuple(map(item_of(fold, names), faces)))
             for fold in self.folds
         ]
-        if not draws.count:
+        if not pool.count:
             return {tuple(summary_of(summary.reducer, []) for summary in summaries): {0: 1}}
         weights, units = [face.weight for face in faces], [face.unit for face in faces]
         if self.draw.deals and weights == [1] * 52 and not any(units):
             deck = tuple(face.value for face in faces)
-            if hands := poker.summarise(summaries, deck, draws.count):
+            if hands := poker.summarise(summaries, deck, pool.count):
                 return hands
-        return summarise(draws, summaries, weights, units)
+        return summarise(pool, summaries, weights, units)
 
 
 def item_of(fold: Fold, names: Names) -> Callable[[Face], Value]:
@@ -95,9 +100,9 @@ def item_of(fold: Fold, names: Names) -> Callable[[Face], Value]:
 
     def of(face: Face) -> Value:
         local[fold.member] = face.value
-        if face.grade == PLAIN:
+        if face.grade == CONCRETE:
             return attempt(plain)
-        wanted = truths(fold.where, local) if fold.where else [True]
-        return ANYTHING if len(wanted) > 1 else bounded(fold.item, local) if wanted[0] else SKIPPED
+        wanted = possible_truths(fold.where, local) if fold.where else [True]
+        return ANYTHING if len(wanted) > 1 else abstract_value(fold.item, local) if wanted[0] else SKIPPED
 
     return of

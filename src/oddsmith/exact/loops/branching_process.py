@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from oddsmith.errors import Fault
 from oddsmith.exact.bounds import lazy_sums
-from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
-from oddsmith.exact.loops.endings import Depth, Ending, with_remainders
-from oddsmith.exact.loops.expansion import Gain, follow, gain_of
-from oddsmith.exact.loops.passes import End, Going, Passes, Run
+from oddsmith.exact.loops.endings import LoopOutcome, Truncation, with_remainders
+from oddsmith.exact.loops.expansion import Gain, expand, gain_of
+from oddsmith.exact.loops.passes import ExitState, LoopState, Passes, Runner
 from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
 from oddsmith.model.evaluator import evaluate
@@ -30,31 +30,31 @@ class _Pass(NamedTuple):
     over: int
 
 
-class Branches:
+class BranchingSolver:
     """Solves a loop from any state after which its passes are all alike."""
 
-    def __init__(self, passes: Passes, run: Run, depth: Depth) -> None:
-        self._passes, self._run, self._depth = passes, run, depth
+    def __init__(self, passes: Passes, run: Runner, truncation: Truncation) -> None:
+        self._passes, self._run, self._truncation = passes, run, truncation
         self._by_phase: dict[Key, _Pass | None] = {}
-        self.endings, self.node = cache(self._endings), cache(self._node)
+        self.outcomes, self.node = cache(self._outcomes), cache(self._node)
 
     def _node(self, state: State) -> Node | None:
         """One pass or, where the rest of the loop can be solved, all of that as one move."""
         shape = self._passes.countdown
-        if not shape or shape.kept or (endings := self.endings(state)) is None:
+        if not shape or shape.kept or (outcomes := self.outcomes(state)) is None:
             return self._passes.node(state)
-        over = math.lcm(*(ending.over for ending in endings))
+        over = math.lcm(*(outcome.over for outcome in outcomes))
         moves = [
             Move(end, weight * (over // own), gain)
-            for end, added, weight, own in endings
+            for end, added, weight, own in outcomes
             if (gain := self._passes.gain(added))
         ]
         return Node(over, moves)
 
-    def _endings(self, state: State) -> list[Ending] | None:
+    def _outcomes(self, state: State) -> list[LoopOutcome] | None:
         """None unless the counters can run on, and the count falls by at most one. They add to `kept` too."""
         passes, shape = self._passes, self._passes.countdown
-        if not shape or not isinstance(going := passes.meaning(state), Going):
+        if not shape or not isinstance(going := passes.meaning(state), LoopState):
             return None
         left = shape.left(before := passes.names(going))
         if left <= 0 or not all(evaluate(test, before) for test in shape.provided):
@@ -67,19 +67,19 @@ class Branches:
             return None
         changes = [gain.first[0] for _, gain in each.gains]
         if min(changes) < -1 or any(number.denominator != 1 for number in (left, *changes)):
-            self._depth.unsolved.setdefault(passes.loop, None)
+            self._truncation.unsolved.setdefault(passes.loop, None)
             return None
         if len(shape.counters) == 1:
             before[min(shape.counters)] += -left if shape.counters <= shape.above.reads else left
-        end = passes.number(End(shape.label, tuple(before.items()), 0))
-        return [ending._replace(end=end) for ending in _from(int(left), *each, self._depth)]
+        end = passes.number(ExitState(shape.label, tuple(before.items()), 0))
+        return [outcome._replace(end=end) for outcome in _from(int(left), *each, self._truncation)]
 
     def _lasting_pass(self, shape: Countdown, before: Names) -> _Pass | None:
         """The pass from here, if the counters can run on without end and every later one is like it."""
-        tallies = self._passes.tallies
-        after = self._run(shape.one_pass, States.of(before | dict.fromkeys(tallies, 0)))[None]
+        accumulators = self._passes.accumulators
+        after = self._run(shape.one_pass, States.of(before | dict.fromkeys(accumulators, 0)))[None]
         rows = [(before | names, weights[0]) for names, weights in after]
-        if any(x[GRADE] == DOUBTFUL or any(is_open(x[name]) for name in shape.counters) for x, _ in rows):
+        if any(x[GRADE] == DOUBTFUL or any(is_abstract(x[name]) for name in shape.counters) for x, _ in rows):
             return None
         changes = [(weight, shape.left(names) - shape.left(before)) for names, weight in rows]
         if not any(_runs_on(shape, before, names) for names, _ in rows):
@@ -89,7 +89,7 @@ class Branches:
             _check_ends(Fraction(sum(weight * change for weight, change in changes), after.denominator))
         gains = []
         for (names, _), (weight, change) in zip(rows, changes, strict=True):
-            added = [*(names[tally] for tally in tallies), *(names[c] - before[c] for c in shape.kept)]
+            added = [*(names[name] for name in accumulators), *(names[c] - before[c] for c in shape.kept)]
             if not lasts or (gain := gain_of([change, *added])) is None:
                 return None
             gains.append((weight, gain))
@@ -109,18 +109,18 @@ def _check_ends(drift: Number) -> None:
         )
 
 
-def _from(left: int, gains: list[tuple[int, Gain]], over: int, depth: Depth) -> list[Ending]:
+def _from(left: int, gains: list[tuple[int, Gain]], over: int, truncation: Truncation) -> list[LoopOutcome]:
     """The count is the state, and state 0 is the end."""
     one_pass = Moments.total(gains, len(gains[0][1].first), over)
     if not (size := len(one_pass.first) - 1):
-        return [Ending(0, (), 1, 1)]
+        return [LoopOutcome(0, (), 1, 1)]
     steps = [
-        (int(g.first[0]), weight, Gain(1, g.first[1:], (), g.forms[1:], g.is_open)) for weight, g in gains
+        (int(g.first[0]), weight, Gain(1, g.first[1:], (), g.forms[1:], g.is_abstract)) for weight, g in gains
     ]
 
     total = branching_total(one_pass).summed(left)
-    if depth.sums and lazy_sums.can_be_summed(gain for *_, gain in steps):
-        return [Ending(0, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
+    if truncation.sums and lazy_sums.can_be_summed(gain for *_, gain in steps):
+        return [LoopOutcome(0, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
 
     def node_of(due: State) -> Node | None:
         assert isinstance(due, int)
@@ -129,8 +129,8 @@ def _from(left: int, gains: list[tuple[int, Gain]], over: int, depth: Depth) -> 
         )
 
     rises = wide_accumulators.only_rises([gain for *_, gain in steps])
-    listing = follow({left: 1}, node_of, size, depth.cutoff, briefly=rises)
-    if listing.gave_up and rises:
-        listing = wide_accumulators.of_branching(steps, left, depth.cutoff)
-    depth.gave_up |= listing.gave_up
-    return with_remainders(listing, {0: total}, {gain for *_, gain in steps})
+    expansion = expand({left: 1}, node_of, size, truncation.cutoff, briefly=rises)
+    if expansion.gave_up and rises:
+        expansion = wide_accumulators.of_branching(steps, left, truncation.cutoff)
+    truncation.gave_up |= expansion.gave_up
+    return with_remainders(expansion, {0: total}, {gain for *_, gain in steps})

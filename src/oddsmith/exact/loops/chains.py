@@ -8,14 +8,14 @@ from operator import add
 from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact.bounds import lazy_sums
-from oddsmith.exact.bounds.affine_forms import ANYTHING, somewhere
+from oddsmith.exact.bounds.affine_forms import ANYTHING, interval
 from oddsmith.exact.loops import wide_accumulators
-from oddsmith.exact.loops.endings import Depth, Ending, listed_in, with_chance, with_remainders
-from oddsmith.exact.loops.expansion import Gain, Listing, count_passes, follow, ranges
-from oddsmith.exact.loops.passes import LOST, End, Going, Passes
-from oddsmith.exact.loops.reachability import Growth, NodeOf, reachable
+from oddsmith.exact.loops.endings import LoopOutcome, Truncation, listed_in, with_chance, with_remainders
+from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
+from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
+from oddsmith.exact.loops.reachability import GrowthDetector, NodeOf, reachable
 from oddsmith.exact.loops.shapes import rising
-from oddsmith.exact.states import DOUBTFUL, OPEN, Key, shown_name
+from oddsmith.exact.states import ABSTRACT, DOUBTFUL, Key, shown_name
 from oddsmith.limits import meter
 from oddsmith.model.traversal import deals, spins
 from oddsmith.model.values import brief
@@ -32,13 +32,15 @@ _FOR_SLOTS = Text(
 _NO_GAIN = Moments.of(())
 
 
-def chain_endings(passes: Passes, node_of: NodeOf, start: Mapping[State, int], depth: Depth) -> list[Ending]:
+def chain_outcomes(
+    passes: Passes, node_of: NodeOf, start: Mapping[State, int], truncation: Truncation
+) -> list[LoopOutcome]:
     """Solve the loop as an absorbing chain. One that is too large for that is only listed."""
-    is_of_spins = bool(depth.sums and spins(passes.loop.body))
-    if (key := passes.loop) not in depth.unsolved:
+    is_of_spins = bool(truncation.sums and spins(passes.loop.body))
+    if (key := passes.loop) not in truncation.unsolved:
         try:
             with meter().on_the_side(_EXPLORING_SHARE):
-                nodes = reachable(start, node_of, Growth(passes).is_endless)
+                nodes = reachable(start, node_of, GrowthDetector(passes).is_endless)
             chain = Chain(nodes or {})
             _check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
@@ -46,58 +48,62 @@ def chain_endings(passes: Passes, node_of: NodeOf, start: Mapping[State, int], d
         except LimitError as error:
             point(error, passes.loop.span)
             error.hint = joined("\n", [passes.widest(), _FOR_SLOTS if is_of_spins else "", error.hint])
-            depth.unsolved[key] = error.with_traceback(None)
+            truncation.unsolved[key] = error.with_traceback(None)
         else:
             if nodes:
-                return _solved(passes, nodes, chain, start, depth)
-            depth.unsolved[key] = None
+                return _solved(passes, nodes, chain, start, truncation)
+            truncation.unsolved[key] = None
     if is_of_spins:  # Passes that gain open sums cannot be listed one by one.
-        return [Ending(LOST, (), 1, 1)]
-    return _only_listed(passes, start, depth, depth.unsolved[key])
+        return [LoopOutcome(LOST, (), 1, 1)]
+    return _only_listed(passes, start, truncation, truncation.unsolved[key])
 
 
 def _only_listed(
-    passes: Passes, start: Mapping[State, int], depth: Depth, why: LimitError | None
-) -> list[Ending]:
+    passes: Passes, start: Mapping[State, int], truncation: Truncation, why: LimitError | None
+) -> list[LoopOutcome]:
     try:
-        listing = follow(start, passes.node, len(passes.tallies), depth.cutoff)
+        expansion = expand(start, passes.node, len(passes.accumulators), truncation.cutoff)
     except LimitError as error:
         error.hint = joined("\n", [passes.widest(), error.hint])
         raise
-    ends = {state: passes.meaning(state) for state in listing.ends}
-    sure = [state for state, end in ends.items() if isinstance(end, End) and end.grade != DOUBTFUL]
-    left = listing.denominator - sum(sum(listing.ends[state].values()) for state in sure)
-    if listing.gave_up and left >= LEFT_OUT * listing.denominator:
+    ends = {state: passes.meaning(state) for state in expansion.ends}
+    sure = [state for state, end in ends.items() if isinstance(end, ExitState) and end.grade != DOUBTFUL]
+    left = expansion.denominator - sum(sum(expansion.ends[state].values()) for state in sure)
+    if expansion.gave_up and left >= LEFT_OUT * expansion.denominator:
         why = why or meter().refusal("loop_states", "it has endlessly many states", passes.widest())
         raise LimitError(f"this loop may never end, or is too large to solve: {why.message}", why.hint)
-    depth.gave_up |= listing.gave_up
-    endings = [ending for ending in listed_in(listing) if ending.end != LOST]
+    truncation.gave_up |= expansion.gave_up
+    outcomes = [outcome for outcome in listed_in(expansion) if outcome.end != LOST]
     if not left:
-        return endings
+        return outcomes
     has_one_way_out = len(passes.loop.exits) == 1 and not deals(passes.loop.body)
-    end, added = _beyond(passes, listing) if has_one_way_out and len(sure) == len(ends) else (LOST, ())
-    return [*endings, Ending(end, added, left, listing.denominator)]
+    end, added = _beyond(passes, expansion) if has_one_way_out and len(sure) == len(ends) else (LOST, ())
+    return [*outcomes, LoopOutcome(end, added, left, expansion.denominator)]
 
 
-def _beyond(passes: Passes, listing: Listing) -> tuple[State, Key]:
+def _beyond(passes: Passes, expansion: Expansion) -> tuple[State, Key]:
     """How the cases that were not followed end: a name that only rises is at least where it got to."""
     loop, only_rises = passes.loop, rising(passes.loop.body)
     reached = [
-        passes.names(going) for going in map(passes.meaning, listing.left_at) if isinstance(going, Going)
+        passes.names(going)
+        for going in map(passes.meaning, expansion.left_at)
+        if isinstance(going, LoopState)
     ]
-    names = dict.fromkeys(loop.writes.union(passes.carried).difference(passes.tallies), ANYTHING)
+    names = dict.fromkeys(loop.writes.union(passes.carried).difference(passes.accumulators), ANYTHING)
     for name in only_rises.intersection(passes.carried):
         if reached and all(is_number(state[name]) and state[name] >= 0 for state in reached):
-            names[name] = somewhere(min(state[name] for state in reached), math.inf)
+            names[name] = interval(min(state[name] for state in reached), math.inf)
     added = tuple(
-        somewhere(min(tally[i] for tally in listing.dropped) if name in only_rises else -math.inf, math.inf)
-        for i, name in enumerate(passes.tallies)
+        interval(
+            min(accrued[i] for accrued in expansion.dropped) if name in only_rises else -math.inf, math.inf
+        )
+        for i, name in enumerate(passes.accumulators)
     )
-    return passes.number(End(min(loop.exits), tuple(names.items()), 0, OPEN)), added
+    return passes.number(ExitState(min(loop.exits), tuple(names.items()), 0, ABSTRACT)), added
 
 
 def _check_ends(chain: Chain, passes: Passes) -> None:
-    if (state := chain.trap()) is not None and isinstance(going := passes.meaning(state), Going):
+    if (state := chain.trap()) is not None and isinstance(going := passes.meaning(state), LoopState):
         held = [
             f"{name} is {brief(value)}"
             for key, value in passes.names(going).items()
@@ -110,33 +116,40 @@ def _check_ends(chain: Chain, passes: Passes) -> None:
 
 
 def _solved(
-    passes: Passes, nodes: dict[State, Node], chain: Chain, start: Mapping[State, int], depth: Depth
-) -> list[Ending]:
-    size, total = len(passes.tallies), sum(start.values())
+    passes: Passes, nodes: dict[State, Node], chain: Chain, start: Mapping[State, int], truncation: Truncation
+) -> list[LoopOutcome]:
+    size, total = len(passes.accumulators), sum(start.values())
     chances = {state: Fraction(weight, total) for state, weight in start.items()}
     if not size:
         return [with_chance(end, (), moments.mass) for end, moments in chain.ends(chances, 0).items()]
-    if depth.sums and any(gain.is_open for gain in passes.gains) and lazy_sums.can_be_summed(passes.gains):
+    if (
+        truncation.sums
+        and any(gain.is_abstract for gain in passes.gains)
+        and lazy_sums.can_be_summed(passes.gains)
+    ):
         totals = lazy_sums.totals_of_chain(nodes, chain, chances)
-        return [with_chance(end, (tally,), chance) for end, (chance, tally) in totals.items()]
+        return [with_chance(end, (accrued,), chance) for end, (chance, accrued) in totals.items()]
     if chain.cycles and not _is_endless(nodes, chain, passes.gains):
-        return _with_tallies_as_state(nodes, chances, size)
-    cutoff, rises = depth.cutoff if chain.cycles else Fraction(0), wide_accumulators.only_rises(passes.gains)
+        return _with_accumulators_as_state(nodes, chances, size)
+    cutoff, rises = (
+        truncation.cutoff if chain.cycles else Fraction(0),
+        wide_accumulators.only_rises(passes.gains),
+    )
     is_count = chain.cycles and len(passes.gains) == 1
-    listing = count_passes(nodes, start, next(iter(passes.gains)), cutoff) if is_count else None
-    listing = listing or follow(start, nodes.get, size, cutoff, briefly=rises)
-    if listing.gave_up and rises:
-        listing = wide_accumulators.of_chain(nodes, start, cutoff)
-    depth.gave_up |= listing.gave_up
-    if not listing.dropped:
-        return listed_in(listing)
+    expansion = count_passes(nodes, start, next(iter(passes.gains)), cutoff) if is_count else None
+    expansion = expansion or expand(start, nodes.get, size, cutoff, briefly=rises)
+    if expansion.gave_up and rises:
+        expansion = wide_accumulators.of_chain(nodes, start, cutoff)
+    truncation.gave_up |= expansion.gave_up
+    if not expansion.dropped:
+        return listed_in(expansion)
     reaches = [ranges(chain, start, axis) for axis in range(size)]
-    return with_remainders(listing, chain.ends(chances, size), passes.gains, reaches)
+    return with_remainders(expansion, chain.ends(chances, size), passes.gains, reaches)
 
 
 def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> bool:
     """Whether the tallies can take endlessly many values."""
-    return any(gain.is_open for gain in gains) or any(
+    return any(gain.is_abstract for gain in gains) or any(
         any(move.gain.first)
         for cycle in map(set, chain.cycles)
         for state in cycle
@@ -145,17 +158,17 @@ def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> boo
     )
 
 
-def _with_tallies_as_state(
+def _with_accumulators_as_state(
     nodes: dict[State, Node], chances: Mapping[State, Number], size: int
-) -> list[Ending]:
+) -> list[LoopOutcome]:
     def node_of(pair: State) -> Node | None:
-        state, tally = _pair(pair)
+        state, accrued = _pair(pair)
         if state not in nodes:
             return None
         denominator, moves = nodes[state]
         meter().spend(10 * len(moves))
         return Node(
-            denominator, [Move((to, tuple(map(add, tally, g.first))), w, _NO_GAIN) for to, w, g in moves]
+            denominator, [Move((to, tuple(map(add, accrued, g.first))), w, _NO_GAIN) for to, w, g in moves]
         )
 
     start: dict[State, Number] = {(state, (0,) * size): chance for state, chance in chances.items()}

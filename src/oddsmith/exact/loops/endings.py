@@ -9,9 +9,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.errors import LimitError
-from oddsmith.exact.bounds.affine_forms import Unknown, opened
-from oddsmith.exact.bounds.sum_expansion import Unfolder
-from oddsmith.exact.loops.expansion import Gain, Listing
+from oddsmith.exact.bounds.affine_forms import RandomVariable, form_of
+from oddsmith.exact.bounds.sum_expansion import SumExpander
+from oddsmith.exact.loops.expansion import Expansion, Gain
 from oddsmith.exact.states import Key
 from oddsmith.model.nodes import Loop
 from oddsmith.model.values import Value
@@ -20,7 +20,7 @@ from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number
 
 
-class Ending(NamedTuple):
+class LoopOutcome(NamedTuple):
     end: State
     added: Key
     weight: int
@@ -28,51 +28,51 @@ class Ending(NamedTuple):
 
 
 @dataclass
-class Depth:
+class Truncation:
     """How far endless loops are followed, and what stood in the way."""
 
     cutoff: Fraction
     unsolved: dict[Loop, LimitError | None] = field(default_factory=dict)
     """Each loop that can only be listed: the limit that it passed, or None if it would pass any."""
     gave_up: bool = False
-    sums: Unfolder | None = None
+    sums: SumExpander | None = None
     """With this, wins are kept as open sums, and it lists them where that is needed."""
 
 
-def with_chance(end: State, added: Key, chance: Number) -> Ending:
-    return Ending(end, added, chance.numerator, chance.denominator)
+def with_chance(end: State, added: Key, chance: Number) -> LoopOutcome:
+    return LoopOutcome(end, added, chance.numerator, chance.denominator)
 
 
-def listed_in(listing: Listing) -> list[Ending]:
-    over = listing.denominator
+def listed_in(expansion: Expansion) -> list[LoopOutcome]:
+    over = expansion.denominator
     return [
-        Ending(end, added, weight, over)
-        for end, rows in listing.ends.items()
+        LoopOutcome(end, added, weight, over)
+        for end, rows in expansion.ends.items()
         for added, weight in rows.items()
     ]
 
 
 def with_remainders(
-    listing: Listing,
+    expansion: Expansion,
     totals: Mapping[State, Moments],
     gains: set[Gain],
     ranges: Sequence[Mapping[State, tuple[Bound, Bound]]] = (),
-) -> list[Ending]:
+) -> list[LoopOutcome]:
     """What was listed, and for each end the rest: its exact moments less those that were listed.
 
     `ranges` has what else is known of each tally at each end.
     """
-    endings = listed_in(listing)
-    reaches = [listing.reach(axis, gains) for axis in range(listing.size)] if totals else []
+    outcomes = listed_in(expansion)
+    reaches = [expansion.reach(axis, gains) for axis in range(expansion.size)] if totals else []
 
     def unlisted(end: State, rest: Moments, axis: int) -> Value:
         low, high, step = reaches[axis]
         least, most = ranges[axis][end] if ranges else (-math.inf, math.inf)
-        return opened(Unknown(max(low, least), min(high, most), None, rest, axis, step))
+        return form_of(RandomVariable(max(low, least), min(high, most), None, rest, axis, step))
 
     for end, total in totals.items():
-        rest = Moments.total([(1, total), (-1, listing.moments(end))], listing.size)
+        rest = Moments.total([(1, total), (-1, expansion.moments(end))], expansion.size)
         if rest.mass:
-            added = tuple(unlisted(end, rest, axis) for axis in range(listing.size))
-            endings.append(with_chance(end, added, rest.mass))
-    return endings
+            added = tuple(unlisted(end, rest, axis) for axis in range(expansion.size))
+            outcomes.append(with_chance(end, added, rest.mass))
+    return outcomes

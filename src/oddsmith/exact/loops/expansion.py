@@ -11,7 +11,7 @@ from functools import cache
 from operator import add
 from typing import TypeAlias
 
-from oddsmith.exact.bounds.affine_forms import Open, as_form, covariance
+from oddsmith.exact.bounds.affine_forms import AffineForm, as_form, covariance
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.markov import Chain, Move, Node, State, arrivals
@@ -37,8 +37,8 @@ _Ended: TypeAlias = dict[tuple[State, Vector], int]
 class Gain(Moments):
     """What one pass adds to each tally."""
 
-    forms: tuple[Open, ...] = ()
-    is_open: bool = False
+    forms: tuple[AffineForm, ...] = ()
+    is_abstract: bool = False
 
 
 def gain_of(values: Sequence[Value]) -> Gain | None:
@@ -55,7 +55,7 @@ def gain_of(values: Sequence[Value]) -> Gain | None:
 def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tuple[Bound, Bound]]:
     """The least and the most that one tally can be on reaching each state."""
 
-    def form(move: Move) -> Open:
+    def form(move: Move) -> AffineForm:
         assert isinstance(move.gain, Gain)
         return move.gain.forms[axis]
 
@@ -67,7 +67,7 @@ def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tup
 
 
 @dataclass
-class Listing:
+class Expansion:
     size: int
     ends: dict[State, dict[Vector, int]] = field(default_factory=dict)
     denominator: int = 1
@@ -77,28 +77,28 @@ class Listing:
     """The states in which those cases were."""
     gave_up: bool = False
 
-    def holding(self, ended: Mapping[int, _Ended], denominator: int) -> Listing:
+    def holding(self, ended: Mapping[int, _Ended], denominator: int) -> Expansion:
         """Take in the cases that ended, which come by the denominator that they had then."""
         self.denominator = denominator
         for over, rows in ended.items():
             scale = denominator // over
-            for (end, tally), weight in rows.items():
-                tallies = self.ends.setdefault(end, {})
-                tallies[tally] = tallies.get(tally, 0) + weight * scale
+            for (end, accrued), weight in rows.items():
+                weights = self.ends.setdefault(end, {})
+                weights[accrued] = weights.get(accrued, 0) + weight * scale
         return self
 
     def moments(self, end: State) -> Moments:
         rows = self.ends.get(end, {})
         return Moments.total(((w, Moments.of(t)) for t, w in rows.items()), self.size, self.denominator)
 
-    def drop(self, tally: Vector, states: Iterable[State] = ()) -> None:
+    def drop(self, accrued: Vector, states: Iterable[State] = ()) -> None:
         self.left_at.update(states)
-        columns = list(zip(tally, *self.dropped, strict=True))
+        columns = list(zip(accrued, *self.dropped, strict=True))
         self.dropped = {tuple(map(min, columns)), tuple(map(max, columns))}
 
     def reach(self, axis: int, gains: set[Gain]) -> tuple[Bound, Bound, Number | None]:
         """The range in which an unlisted tally ends, and the lattice on which it lies."""
-        forms, so_far = ([gain.forms[axis] for gain in gains], [tally[axis] for tally in self.dropped])
+        forms, so_far = ([gain.forms[axis] for gain in gains], [accrued[axis] for accrued in self.dropped])
         steps = [step for form in forms if form.terms and (step := form.step)]
         known = len(steps) == sum(bool(form.terms) for form in forms)
         return (
@@ -108,66 +108,66 @@ class Listing:
         )
 
 
-def follow(
+def expand(
     start: Mapping[State, int],
     node_of: Callable[[State], Node | None],
     size: int,
     cutoff: Fraction,
     *,
     briefly: bool = False,
-) -> Listing:
+) -> Expansion:
     """`node_of` gives None for an end. With a `cutoff` of 0, go on until every case has ended.
 
     A caller that has another way to list the loop asks for this one to be tried only `briefly`.
     """
     share = _BRIEF_SHARE if briefly else _SHARE_OF_STEPS
-    return _Follower(node_of, cutoff, share * meter().limits.steps, Listing(size)).run(start)
+    return _Expander(node_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start)
 
 
 def count_passes(
     nodes: Mapping[State, Node], start: Mapping[State, int], gain: Gain, cutoff: Fraction
-) -> Listing | None:
-    """`follow` by matrix, for a loop whose every pass gains the same. None where that does not pay."""
-    if gain.is_open or len(nodes) ** 2 > _DENSE_ENOUGH * sum(len(node.moves) for node in nodes.values()):
+) -> Expansion | None:
+    """`expand` by matrix, for a loop whose every pass gains the same. None where that does not pay."""
+    if gain.is_abstract or len(nodes) ** 2 > _DENSE_ENOUGH * sum(len(node.moves) for node in nodes.values()):
         return None
-    listing, ended = Listing(len(gain.first)), dict[int, _Ended]()
+    expansion, ended = Expansion(len(gain.first)), dict[int, _Ended]()
     denominator = left = sum(start.values())
     for passes, (arrived, grown) in enumerate(arrivals(nodes, start), 1):
-        tally, denominator = tuple(passes * each for each in gain.first), denominator * grown
-        ended[denominator] = ended.get(denominator, {}) | {(end, tally): w for end, w in arrived.items()}
+        accrued, denominator = tuple(passes * each for each in gain.first), denominator * grown
+        ended[denominator] = ended.get(denominator, {}) | {(end, accrued): w for end, w in arrived.items()}
         left = left * grown - sum(arrived.values())
         if left * cutoff.denominator < denominator * cutoff.numerator:
-            listing.drop(tally)
+            expansion.drop(accrued)
             break
         if denominator.bit_length() > _MOST_BITS:
             return None
-    return listing.holding(ended, denominator)
+    return expansion.holding(ended, denominator)
 
 
 @dataclass
-class _Follower:
+class _Expander:
     node_of: Callable[[State], Node | None]
     cutoff: Fraction
     most_steps: float
-    listing: Listing
+    expansion: Expansion
 
-    def run(self, start: Mapping[State, int]) -> Listing:
-        listing, limits, first_step = self.listing, meter().limits, meter().steps
+    def run(self, start: Mapping[State, int]) -> Expansion:
+        expansion, limits, first_step = self.expansion, meter().limits, meter().steps
         self._routes = cache(self._routes_from)
-        going: _Going = {(0,) * listing.size: dict(start)}
+        going: _Going = {(0,) * expansion.size: dict(start)}
         denominator, passes = sum(start.values()), 0
         ended: dict[int, _Ended] = defaultdict(lambda: defaultdict(int))
         while going := self._still_going(going, ended[denominator], denominator):
             if self.cutoff:
                 spent, passes = meter().steps - first_step, passes + 1
-                listing.gave_up = passes > limits.loop_states or spent > self.most_steps
+                expansion.gave_up = passes > limits.loop_states or spent > self.most_steps
                 left = sum(sum(states.values()) for states in going.values())
-                if listing.gave_up or left * self.cutoff.denominator < denominator * self.cutoff.numerator:
+                if expansion.gave_up or left * self.cutoff.denominator < denominator * self.cutoff.numerator:
                     break
             going, denominator = self._one_pass(going, denominator)
-        for tally, states in going.items():
-            listing.drop(tally, states)
-        return listing.holding(ended, denominator)
+        for accrued, states in going.items():
+            expansion.drop(accrued, states)
+        return expansion.holding(ended, denominator)
 
     def _still_going(self, going: _Going, ended: _Ended, denominator: int) -> _Going:
         """Take out the cases that have ended, and in a crowd those that are negligible."""
@@ -179,19 +179,19 @@ class _Follower:
         meter().spend(crowd * 2)
         negligible = (
             int(denominator * self.cutoff / (crowd * 100 + 1))
-            if crowd > _CROWD or self.listing.dropped
+            if crowd > _CROWD or self.expansion.dropped
             else 0
         )
-        for tally, states in going.items():
+        for accrued, states in going.items():
             for state in [
                 s for s, weight in states.items() if weight <= negligible or self._routes(s) is None
             ]:
                 if self._routes(state) is None and states[state]:
-                    ended[state, tally] += states[state]
+                    ended[state, accrued] += states[state]
                 else:
-                    self.listing.drop(tally, [state])
+                    self.expansion.drop(accrued, [state])
                 del states[state]
-        return {tally: states for tally, states in going.items() if states}
+        return {accrued: states for accrued, states in going.items() if states}
 
     def _routes_from(
         self, state: State
@@ -201,7 +201,9 @@ class _Follower:
             return None
         routes = defaultdict(list)
         for target, weight, gain in node.moves:
-            routes[None if isinstance(gain, Gain) and gain.is_open else gain.first].append((target, weight))
+            routes[None if isinstance(gain, Gain) and gain.is_abstract else gain.first].append(
+                (target, weight)
+            )
         return node.denominator, list(routes.items())
 
     def _one_pass(self, going: _Going, denominator: int) -> tuple[_Going, int]:
@@ -209,7 +211,7 @@ class _Follower:
         common = math.lcm(*{over for over, _ in routes.values()})
         following: _Going = defaultdict(lambda: defaultdict(int))
         heft = 1 + denominator.bit_length() // 4_000
-        for tally, states in going.items():
+        for accrued, states in going.items():
             targets: dict[Vector, dict[State, int]] = {}
             work = 0
             for state, weight in states.items():
@@ -217,18 +219,18 @@ class _Follower:
                 scaled = weight if over == common else weight * (common // over)
                 for gain, moves in by_gain:
                     if gain is None:
-                        self.listing.drop(tally, [state])
+                        self.expansion.drop(accrued, [state])
                         continue
                     if (into := targets.get(gain)) is None:
-                        into = targets[gain] = following[tuple(map(add, tally, gain))]
+                        into = targets[gain] = following[tuple(map(add, accrued, gain))]
                     for target, ways in moves:
                         into[target] += scaled if ways == 1 else scaled * ways
                     work += len(moves) + 2
             meter().spend(work * heft + 10)
         if not self.cutoff or denominator.bit_length() < _MOST_BITS:
             return following, denominator * common
-        for tally, states in going.items():
-            self.listing.drop(tally, states)
+        for accrued, states in going.items():
+            self.expansion.drop(accrued, states)
         return {
             t: {state: w // common for state, w in states.items()} for t, states in following.items()
         }, denominator

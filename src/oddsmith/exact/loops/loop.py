@@ -8,86 +8,92 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import ANYTHING, Open, is_open, linear
+from oddsmith.exact.bounds.affine_forms import ANYTHING, AffineForm, is_abstract, linear
 from oddsmith.exact.loops import shapes
-from oddsmith.exact.loops.branching_process import Branches
-from oddsmith.exact.loops.chains import chain_endings
-from oddsmith.exact.loops.endings import Depth, Ending
-from oddsmith.exact.loops.passes import LOST, End, Going, Passes, Run
-from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, Builder, Key, States
+from oddsmith.exact.loops.branching_process import BranchingSolver
+from oddsmith.exact.loops.chains import chain_outcomes
+from oddsmith.exact.loops.endings import LoopOutcome, Truncation
+from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes, Runner
+from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, Key, States, StatesBuilder
 from oddsmith.model.nodes import Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import State
 
 
-class Looping:
+class LoopSolver:
     """The loop sees only the names that it touches. States that differ in the others share its work."""
 
-    def __init__(self, loop: Loop, names: tuple[str, ...], run: Run, depth: Depth) -> None:
-        self._loop, self._deals, self._depth = loop, deals(loop.body), depth
+    def __init__(self, loop: Loop, names: tuple[str, ...], run: Runner, truncation: Truncation) -> None:
+        self._loop, self._deals, self._truncation = loop, deals(loop.body), truncation
         touched = loop.keep & (loop.reads | loop.writes) & set(names)
-        tallies = shapes.tallies(loop.body) & touched
-        self._passes = Passes(loop, sorted(touched - tallies), sorted(tallies), run)
+        accumulators = shapes.accumulators(loop.body) & touched
+        self._passes = Passes(loop, sorted(touched - accumulators), sorted(accumulators), run)
         self._others = [name for name in names if name not in self._passes.carried]
-        self._branches, countdown = Branches(self._passes, run, depth), self._passes.countdown
-        self._added_to = [*self._passes.tallies, *(countdown.kept if countdown else ())]
-        self._endings = cache(self._find_endings)
+        self._branching, countdown = BranchingSolver(self._passes, run, truncation), self._passes.countdown
+        self._added_to = [*self._passes.accumulators, *(countdown.kept if countdown else ())]
+        self._outcomes = cache(self._find_outcomes)
 
-    def apply(self, states: States, into: Callable[[int], Builder]) -> None:
+    def apply(self, states: States, into: Callable[[int], StatesBuilder]) -> None:
         """Add the states in which the loop ends to the builder for the label that they leave by."""
         passes = self._passes
         groups: dict[tuple[Key, int], dict[State, int]] = defaultdict(lambda: defaultdict(int))
         for names, weights in states:
             values = tuple(names[name] for name in passes.carried)
-            if is_open(values) or (self._deals and names[GRADE] == DOUBTFUL):
+            if is_abstract(values) or (self._deals and names[GRADE] == DOUBTFUL):
                 self._lose(names, weights, 1, into)
                 continue
             for dealt, weight in weights.items():
                 inside, outside = (dealt, 0) if self._deals else (0, dealt)
                 others = tuple(names[name] for name in self._others)
-                groups[others, outside][passes.number(Going(values, inside))] += weight
+                groups[others, outside][passes.number(LoopState(values, inside))] += weight
         for (others, dealt), start in groups.items():
             self._from_group(dict(zip(self._others, others, strict=True)), dealt, start, into)
 
     def _from_group(
-        self, names: Names, dealt: int, start: Mapping[State, int], into: Callable[[int], Builder]
+        self, names: Names, dealt: int, start: Mapping[State, int], into: Callable[[int], StatesBuilder]
     ) -> None:
         shared, total = math.gcd(*start.values()), sum(start.values())
         try:
-            endings = self._endings(tuple((state, weight // shared) for state, weight in start.items()))
+            outcomes = self._outcomes(tuple((state, weight // shared) for state, weight in start.items()))
         except Fault:
             if names[GRADE] != DOUBTFUL:
                 raise
-            endings = [Ending(LOST, (), 1, 1)]
-        for state, added, weight, over in endings:
-            if not isinstance(end := self._passes.meaning(state), End):
+            outcomes = [LoopOutcome(LOST, (), 1, 1)]
+        for state, added, weight, over in outcomes:
+            if not isinstance(end := self._passes.meaning(state), ExitState):
                 self._lose(names, {dealt: total * weight}, over, into)
                 continue
             after = names | dict(end.names)
             after |= {
                 name: _plus(after[name], more) for name, more in zip(self._added_to, added, strict=False)
             }
-            after[GRADE] = max(names[GRADE], end.grade, OPEN * is_open(added))
+            after[GRADE] = max(names[GRADE], end.grade, ABSTRACT * is_abstract(added))
             into(end.label).add(after, {dealt + end.dealt: total * weight}, over=over)
 
-    def _lose(self, names: Names, weights: dict[int, int], over: int, into: Callable[[int], Builder]) -> None:
+    def _lose(
+        self, names: Names, weights: dict[int, int], over: int, into: Callable[[int], StatesBuilder]
+    ) -> None:
         """Cases that were not followed may have left by any exit, with anything in the loop's names."""
         unknown = dict.fromkeys(self._loop.writes.union(self._passes.carried), ANYTHING)
         for label in self._loop.exits:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
-    def _find_endings(self, start: tuple[tuple[State, int], ...]) -> list[Ending]:
-        each = [self._branches.endings(state) for state, _ in start]
-        if any(endings is None for endings in each):
-            return chain_endings(self._passes, self._branches.node, dict(start), self._depth)
+    def _find_outcomes(self, start: tuple[tuple[State, int], ...]) -> list[LoopOutcome]:
+        each = [self._branching.outcomes(state) for state, _ in start]
+        if any(outcomes is None for outcomes in each):
+            return chain_outcomes(self._passes, self._branching.node, dict(start), self._truncation)
         total = sum(weight for _, weight in start)
         return [
-            ending._replace(weight=ending.weight * weight, over=ending.over * total)
-            for endings, (_, weight) in zip(each, start, strict=True)
-            for ending in endings or ()
+            outcome._replace(weight=outcome.weight * weight, over=outcome.over * total)
+            for outcomes, (_, weight) in zip(each, start, strict=True)
+            for outcome in outcomes or ()
         ]
 
 
 def _plus(before: Value, added: Value) -> Value:
-    return linear((1, before), (1, added)) if is_open(before) or isinstance(added, Open) else before + added
+    return (
+        linear((1, before), (1, added))
+        if is_abstract(before) or isinstance(added, AffineForm)
+        else before + added
+    )

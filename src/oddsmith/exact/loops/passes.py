@@ -8,32 +8,32 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from oddsmith.exact.bounds.affine_forms import blurred, is_open
+from oddsmith.exact.bounds.affine_forms import detached, is_abstract
 from oddsmith.exact.loops.expansion import Gain, gain_of
-from oddsmith.exact.loops.shapes import countdown, passengers
-from oddsmith.exact.states import DOUBTFUL, GRADE, OPEN, PLAIN, Key, States, shown_name
+from oddsmith.exact.loops.shapes import countdown, non_control_names
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, States, shown_name
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import Move, Node, State
 
-Run: TypeAlias = Callable[[Body, States], dict[int | None, States]]
+Runner: TypeAlias = Callable[[Body, States], dict[int | None, States]]
 """Runs statements, and gives the states that leave by each label, or by None at the bottom."""
 
 
-class Going(NamedTuple):
+class LoopState(NamedTuple):
     """At the top of a pass."""
 
     values: Key
     dealt: int
 
 
-class End(NamedTuple):
+class ExitState(NamedTuple):
     label: int
     names: tuple[tuple[str, Value], ...]
     dealt: int
-    grade: int = PLAIN
+    grade: int = CONCRETE
 
 
 LOST = 0
@@ -43,38 +43,38 @@ LOST = 0
 class Passes:
     """States are numbered as they are met, which makes them quick to look up."""
 
-    def __init__(self, loop: Loop, carried: Sequence[str], tallies: Sequence[str], run: Run) -> None:
-        self.loop, self.carried, self.tallies = loop, carried, tallies
+    def __init__(self, loop: Loop, carried: Sequence[str], accumulators: Sequence[str], run: Runner) -> None:
+        self.loop, self.carried, self.accumulators = loop, carried, accumulators
         self.countdown = None if deals(loop.body) else countdown(loop)
         self.gains: set[Gain] = set()
-        self._run, self._passengers = run, passengers(loop)
-        self._meanings: list[Going | End | None] = [None]
-        self._numbers: dict[Going | End, int] = {}
+        self._run, self._non_control = run, non_control_names(loop)
+        self._meanings: list[LoopState | ExitState | None] = [None]
+        self._numbers: dict[LoopState | ExitState, int] = {}
         self.gain = cache(self._new_gain)
         self.node = cache(self._node)
 
-    def number(self, meaning: Going | End) -> int:
+    def number(self, meaning: LoopState | ExitState) -> int:
         if meaning not in self._numbers:
             self._numbers[meaning] = len(self._meanings)
             self._meanings.append(meaning)
         return self._numbers[meaning]
 
-    def meaning(self, state: State) -> Going | End | None:
+    def meaning(self, state: State) -> LoopState | ExitState | None:
         assert isinstance(state, int)
         return self._meanings[state]
 
-    def names(self, going: Going) -> Names:
+    def names(self, going: LoopState) -> Names:
         return dict(zip(self.carried, going.values, strict=True))
 
-    def steering(self, going: Going, without: Collection[str] = ()) -> Key:
+    def control(self, going: LoopState, without: Collection[str] = ()) -> Key:
         """The part of a state that decides where it leads."""
         names = self.names(going)
-        return going.dealt, *(names[x] for x in names if x not in self._passengers and x not in without)
+        return going.dealt, *(names[x] for x in names if x not in self._non_control and x not in without)
 
     def widest(self) -> str:
         """Which name has taken the most values, in a sentence."""
         columns = zip(
-            *(meaning.values for meaning in self._meanings if isinstance(meaning, Going)), strict=True
+            *(meaning.values for meaning in self._meanings if isinstance(meaning, LoopState)), strict=True
         )
         counts = {
             shown_name(name): len(set(column)) for name, column in zip(self.carried, columns, strict=True)
@@ -84,18 +84,18 @@ class Passes:
 
     def _node(self, state: State) -> Node | None:
         """Where one pass from `state` leads, or None if the loop has ended."""
-        if not isinstance(going := self.meaning(state), Going):
+        if not isinstance(going := self.meaning(state), LoopState):
             return None
-        start = States.of(self.names(going) | dict.fromkeys(self.tallies, 0), going.dealt)
+        start = States.of(self.names(going) | dict.fromkeys(self.accumulators, 0), going.dealt)
         leaving = self._run(self.loop.body, start)
         denominator = math.lcm(*(states.denominator for states in leaving.values()))
         moves: dict[tuple[int, Key], int] = defaultdict(int)
-        nothing = (0,) * len(self.tallies)
+        nothing = (0,) * len(self.accumulators)
         for label, states in leaving.items():
             scale = denominator // states.denominator
             meter().spend(300 + 30 * states.size)
             for names, weights in states:
-                added = tuple([names.pop(tally, 0) for tally in self.tallies])
+                added = tuple([names.pop(name, 0) for name in self.accumulators])
                 for dealt, weight in weights.items():
                     target = self._target(label, names, dealt) if self.gain(added) else LOST
                     moves[target, added if target != LOST else nothing] += weight * scale
@@ -118,8 +118,10 @@ class Passes:
             values = tuple([names.get(name) for name in self.carried])
             return (
                 LOST
-                if grade == DOUBTFUL or (grade and is_open(values))
-                else self.number(Going(values, dealt))
+                if grade == DOUBTFUL or (grade and is_abstract(values))
+                else self.number(LoopState(values, dealt))
             )
-        held = tuple((name, blurred(value)) for name, value in names.items() if name != GRADE)
-        return self.number(End(label, held, dealt, grade if grade != OPEN or is_open(held) else PLAIN))
+        held = tuple((name, detached(value)) for name, value in names.items() if name != GRADE)
+        return self.number(
+            ExitState(label, held, dealt, grade if grade != ABSTRACT or is_abstract(held) else CONCRETE)
+        )

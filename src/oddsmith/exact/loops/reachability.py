@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
-from oddsmith.exact.loops.passes import Going, Passes
+from oddsmith.exact.loops.passes import LoopState, Passes
 from oddsmith.exact.states import Key
 from oddsmith.limits import meter
 from oddsmith.probability.markov import Node, State
@@ -16,26 +16,26 @@ _SETTLING_PASSES = 20
 _SAMPLE = 20
 
 
-class Growth:
+class GrowthDetector:
     """Watches the states that are new after each pass."""
 
     def __init__(self, passes: Passes) -> None:
         self._passes, self._made = passes, -1
-        self._steered, self._phases = set[Key](), set[Key]()
+        self._controls, self._phases = set[Key](), set[Key]()
         self._highest: Bound = -math.inf
 
     def is_endless(self, found: Iterable[State]) -> bool:
         """They are if new ones keep coming after far more passes than there are ways to be steered."""
-        new = [going for going in map(self._passes.meaning, found) if isinstance(going, Going)]
+        new = [going for going in map(self._passes.meaning, found) if isinstance(going, LoopState)]
         self._made += 1
-        self._steered.update(map(self._passes.steering, new))
-        return self._keeps_rising(new) or self._made > 4 * len(self._steered) + _SETTLING_PASSES
+        self._controls.update(map(self._passes.control, new))
+        return self._keeps_rising(new) or self._made > 4 * len(self._controls) + _SETTLING_PASSES
 
-    def _keeps_rising(self, new: list[Going]) -> bool:
+    def _keeps_rising(self, new: list[LoopState]) -> bool:
         """A count that sets a record after more passes than there are phases has risen on a circuit."""
         if not (shape := self._passes.countdown):
             return False
-        self._phases.update(self._passes.steering(going, without=shape.counters) for going in new)
+        self._phases.update(self._passes.control(going, without=shape.counters) for going in new)
         before = self._highest
         self._highest = max(before, *(shape.left(self._passes.names(going)) for going in new))
         return self._highest > before and self._made > len(self._phases) + _SETTLING_PASSES

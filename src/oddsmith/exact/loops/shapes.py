@@ -31,7 +31,7 @@ from oddsmith.model.values import Names
 from oddsmith.probability.numbers import Number, is_number
 
 
-def tallies(body: Body) -> frozenset[str]:
+def accumulators(body: Body) -> frozenset[str]:
     """The names that `body` only adds to, and never otherwise reads."""
     others: set[str] = set()
     for statement in statements(body):
@@ -63,7 +63,7 @@ def _adds_to(name: str, value: Expr) -> bool:
     return value == Name(name)
 
 
-def passengers(loop: Loop) -> frozenset[str]:
+def non_control_names(loop: Loop) -> frozenset[str]:
     """The names that the loop only adds to or multiplies, and that steer nothing.
 
     Whatever a circuit of the other names does to these, it can do again. So if they change on a
@@ -79,13 +79,13 @@ def passengers(loop: Loop) -> frozenset[str]:
     feeds_back = (
         let for let in lets if not _grows(let) or let.name in with_sources({*let.reads} - {let.name})
     )
-    steering = {let.name for let in feeds_back} & loop.keep
+    control = {let.name for let in feeds_back} & loop.keep
     for statement in statements(loop.body):
         if isinstance(statement, If | Draw):
-            steering |= (
+            control |= (
                 statement.test.reads if isinstance(statement, If) else statement.reads | statement.writes
             )
-    return loop.writes - with_sources(steering)
+    return loop.writes - with_sources(control)
 
 
 def rising(body: Body) -> frozenset[str]:
@@ -151,7 +151,7 @@ def countdown(loop: Loop) -> Countdown | None:
             tests = _conjuncts(test, holds=False)
         case _:
             return None
-    added, changed = tallies(tuple(one_pass)), writes(tuple(one_pass))
+    added, changed = accumulators(tuple(one_pass)), writes(tuple(one_pass))
     match [test for test in tests if test.reads & changed]:
         case [Apply(op.LESS | op.AT_MOST as operator, (below, above))]:
             slack = int(operator is op.AT_MOST)

@@ -9,8 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 
-from oddsmith.exact.bounds.lazy_sums import branching_law
-from oddsmith.exact.loops.expansion import Gain, Listing
+from oddsmith.exact.bounds.lazy_sums import branching_pgf
+from oddsmith.exact.loops.expansion import Expansion, Gain
 from oddsmith.limits import meter
 from oddsmith.probability.generating_functions import Lister
 from oddsmith.probability.markov import Node, State
@@ -23,55 +23,55 @@ _SHARE_OF_STEPS = 0.3
 
 
 def only_rises(gains: Collection[Gain]) -> bool:
-    return all(len(gain.first) == 1 and not gain.is_open and gain.first[0] >= 0 for gain in gains)
+    return all(len(gain.first) == 1 and not gain.is_abstract and gain.first[0] >= 0 for gain in gains)
 
 
 def _scale(cutoff: Fraction) -> int:
     return 1 << int(1 / cutoff).bit_length() + _GUARD_BITS
 
 
-def _listing(ends: Mapping[State, Mapping[Number, int]], cutoff: Fraction) -> Listing:
+def _expansion(ends: Mapping[State, Mapping[Number, int]], cutoff: Fraction) -> Expansion:
     rows: dict[State, dict[Vector, int]] = {
-        end: {(tally,): weight for tally, weight in found.items()} for end, found in ends.items()
+        end: {(accrued,): weight for accrued, weight in found.items()} for end, found in ends.items()
     }
     scale, listed = _scale(cutoff), sum(sum(found.values()) for found in ends.values())
-    return Listing(1, rows, scale, dropped={(0,)}, gave_up=scale - listed >= cutoff * scale)
+    return Expansion(1, rows, scale, dropped={(0,)}, gave_up=scale - listed >= cutoff * scale)
 
 
-def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Fraction) -> Listing:
+def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Fraction) -> Expansion:
     """`steps` has each pass's change in the count `left`, its weight and its gain. The end is state 0."""
-    law, unit = branching_law(steps, left)
-    series = Lister(float(cutoff) / 100 / left).far_enough(law, _FIRST_LENGTH, cutoff / 2)[1]
+    pgf, unit = branching_pgf(steps, left)
+    series = Lister(float(cutoff) / 100 / left).far_enough(pgf, _FIRST_LENGTH, cutoff / 2)[1]
     scale = _scale(cutoff)
     weights = {tidy(steps * unit): weight * scale // series.over for steps, weight in series.items().items()}
-    return _listing({0: {tally: weight for tally, weight in weights.items() if weight}}, cutoff)
+    return _expansion({0: {accrued: weight for accrued, weight in weights.items() if weight}}, cutoff)
 
 
-def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Listing:
+def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Expansion:
     """Take the tally's values from the lowest up. Each is then finished with for good."""
     left = scale = _scale(cutoff)
     first = {state: weight * scale // sum(start.values()) for state, weight in start.items()}
     waiting: dict[Number, dict[State, int]] = {0: first}
     ends: dict[State, dict[Number, int]] = defaultdict(dict)
-    tallies: list[Number] = [0]
+    heap: list[Number] = [0]
     last_step, enough = meter().steps + _SHARE_OF_STEPS * meter().limits.steps, int(cutoff * scale)
     for _ in range(meter().limits.rows):
-        if not tallies or left < enough or meter().steps > last_step:
+        if not heap or left < enough or meter().steps > last_step:
             break
-        tally = heappop(tallies)
-        for state, weight in _visits(nodes, waiting.pop(tally)).items():
+        accrued = heappop(heap)
+        for state, weight in _visits(nodes, waiting.pop(accrued)).items():
             if state not in nodes:
-                ends[state][tally], left = weight, left - weight
+                ends[state][accrued], left = weight, left - weight
                 continue
             over, moves = nodes[state]
             meter().spend(3 * len(moves))
             for target, ways, gain in moves:
                 if gain.first[0] and (share := weight * ways // over):
-                    if (later := tally + gain.first[0]) not in waiting:
+                    if (later := accrued + gain.first[0]) not in waiting:
                         waiting[later] = defaultdict(int)
-                        heappush(tallies, later)
+                        heappush(heap, later)
                     waiting[later][target] += share
-    return _listing(ends, cutoff)
+    return _expansion(ends, cutoff)
 
 
 def _visits(nodes: Mapping[State, Node], arriving: dict[State, int]) -> dict[State, int]:

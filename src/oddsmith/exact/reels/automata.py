@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from oddsmith.exact.reels.row_groups import Array, holding
+from oddsmith.exact.reels.row_groups import IntArray, holding
 from oddsmith.exact.reels.ways_states import START, ways_states
-from oddsmith.model.line_states import OVER, Move, line_states
+from oddsmith.model.line_states import OVER, TrackMove, line_states
 from oddsmith.model.reels import Reels, Window
 from oddsmith.probability.numbers import Number, common_step
 
@@ -20,36 +20,36 @@ Windows: TypeAlias = Sequence[Iterable[Window]]
 """For each reel, its distinct windows."""
 
 
-class Bundle(NamedTuple):
+class TrackGroup(NamedTuple):
     """Tracks that read the same thing from one reel, such as the lines through one cell."""
 
     tracks: list[int]
-    inputs: Array
+    inputs: IntArray
     """What they read in each window."""
-    following: Array
+    following: IntArray
     """A track's next state, by its state and its input."""
-    gains: Array
+    gains: IntArray
     """What it wins by that, in units."""
 
 
-class Stage(NamedTuple):
+class ReelStage(NamedTuple):
     """How the tracks cross one reel."""
 
-    bundles: list[Bundle]
-    kin: Array
+    groups: list[TrackGroup]
+    kin: IntArray
     """A rising number for each track. Tracks with the same number read the same from here on."""
 
     @property
     def is_final(self) -> bool:
         """Whether every track is over after this reel."""
-        return all((bundle.following == OVER).all() for bundle in self.bundles)
+        return all((group.following == OVER).all() for group in self.groups)
 
 
 class Tracks(NamedTuple):
     start: list[int]
     sure: Number
     """What every screen wins."""
-    stages: list[Stage]
+    stages: list[ReelStage]
     unit: Number
     most: int
     """No screen gains more units than this."""
@@ -60,7 +60,7 @@ class _Reader(NamedTuple):
 
     tracks: list[int]
     inputs: list[int]
-    moves: list[list[Move]]
+    moves: list[list[TrackMove]]
 
 
 def tracks_of(reels: Reels, windows: Windows) -> Tracks:
@@ -106,10 +106,12 @@ def _in_units(start: list[int], sure: Number, stages: list[tuple[list[_Reader], 
     units = {amount: amount // unit for amount in amounts}
     most = sum(len(reader.tracks) * units[max(own)] for reader, own in zip(readers, gains, strict=True))
 
-    def bundle(reader: _Reader) -> Bundle:
+    def group(reader: _Reader) -> TrackGroup:
         following = np.array([[move.state for move in moves] for moves in reader.moves], np.int32)
-        won: Array = np.array([[units[move.gain] for move in moves] for moves in reader.moves], holding(most))
-        return Bundle(reader.tracks, np.array(reader.inputs), following, won)
+        won: IntArray = np.array(
+            [[units[move.gain] for move in moves] for moves in reader.moves], holding(most)
+        )
+        return TrackGroup(reader.tracks, np.array(reader.inputs), following, won)
 
-    ready = [Stage([*map(bundle, found)], np.array(kin, np.int64)) for found, kin in stages]
+    ready = [ReelStage([*map(group, found)], np.array(kin, np.int64)) for found, kin in stages]
     return Tracks(start, sure, ready, unit, most)

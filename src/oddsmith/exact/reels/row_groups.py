@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+IntArray: TypeAlias = NDArray[Any]
 """Whole numbers from 0 up: machine words, or Python's integers where those could overflow."""
 
 _BITS = 63
@@ -19,7 +19,7 @@ def holding(most: int) -> type:
     return np.int64 if most.bit_length() <= _BITS else object
 
 
-def packed(columns: Iterable[Array], shape: int | tuple[int, ...]) -> Array:
+def packed(columns: Iterable[IntArray], shape: int | tuple[int, ...]) -> IntArray:
     """One word for each row, in the same order as the rows. Where bits run short, ranks stand in."""
     keys, size = np.zeros(shape, np.int64), 1
     for column in columns:
@@ -36,13 +36,13 @@ def packed(columns: Iterable[Array], shape: int | tuple[int, ...]) -> Array:
     return keys
 
 
-def distinct(rows: Array) -> tuple[Array, Array]:
+def distinct(rows: IntArray) -> tuple[IntArray, IntArray]:
     """The distinct rows in order, and which of them each row is."""
     groups = Groups(packed(np.ascontiguousarray(rows.T), len(rows)))
     return rows.take(groups.first, axis=0), groups.labels()
 
 
-def _ranked(column: Array) -> tuple[Array, int]:
+def _ranked(column: IntArray) -> tuple[IntArray, int]:
     groups = Groups(column)
     return groups.labels().reshape(column.shape), len(groups.first)
 
@@ -50,26 +50,26 @@ def _ranked(column: Array) -> tuple[Array, int]:
 class Groups:
     """The places that hold equal keys, numbered from the least key up. Places are counted row by row."""
 
-    def __init__(self, keys: Array) -> None:
+    def __init__(self, keys: IntArray) -> None:
         self._order, keys = _sorted(keys.ravel())
         is_start = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
         self._starts = np.flatnonzero(is_start)
-        self.first: Array = self._order[self._starts]
+        self.first: IntArray = self._order[self._starts]
         """One place from each group."""
 
-    def labels(self) -> Array:
+    def labels(self) -> IntArray:
         """The group of each place."""
         labels = np.zeros(len(self._order), np.int64)
         labels[self._starts[1:]] = 1
         labels[self._order] = labels.cumsum()
         return labels
 
-    def sums(self, weights: Array) -> Array:
+    def sums(self, weights: IntArray) -> IntArray:
         return np.add.reduceat(weights[self._order], self._starts)
 
 
-def _sorted(keys: Array) -> tuple[Array, Array]:
+def _sorted(keys: IntArray) -> tuple[IntArray, IntArray]:
     """The order of the keys, and the keys in it. Sorting each with its place is quicker than `argsort`."""
     bits = len(keys).bit_length()
     if keys.dtype == object or int(keys.max()).bit_length() + bits > _BITS:

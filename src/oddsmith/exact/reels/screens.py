@@ -8,7 +8,7 @@ from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from oddsmith.exact.bounds.affine_forms import linear
-from oddsmith.exact.bounds.lazy_sums import one_among
+from oddsmith.exact.bounds.lazy_sums import variable_with
 from oddsmith.exact.reels.views import PARTS
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
@@ -18,9 +18,9 @@ from oddsmith.model.reels import Reels, Symbol
 from oddsmith.model.values import Names, Table, Value
 from oddsmith.probability.numbers import Number, tidy
 
-_Totals: TypeAlias = Mapping[tuple[Number, tuple[int, ...]], int]
+_ScreenCounts: TypeAlias = Mapping[tuple[Number, tuple[int, ...]], int]
 
-_folded: WeakKeyDictionary[Reels, dict[tuple[tuple[Symbol, ...], bool], _Totals]] = WeakKeyDictionary()
+_folded: WeakKeyDictionary[Reels, dict[tuple[tuple[Symbol, ...], bool], _ScreenCounts]] = WeakKeyDictionary()
 """Every question about a game shares one fold, which is kept as long as the game is."""
 
 
@@ -58,10 +58,10 @@ def screens(spin: Spin, names: Names, *, as_sums: bool) -> Mapping[Value, int]:
 def _as_sums(wins: Counter[Value]) -> Mapping[Value, int]:
     """No win stays apart, so that the usual test of `win > 0` is settled."""
     some = {win: weight for win, weight in wins.items() if win}
-    return +Counter({0: wins[0], one_among(some): sum(some.values())}) if some else wins
+    return +Counter({0: wins[0], variable_with(some): sum(some.values())}) if some else wins
 
 
-def _totals(reels: Reels, counted: tuple[Symbol, ...], *, with_lines: bool) -> _Totals:
+def _totals(reels: Reels, counted: tuple[Symbol, ...], *, with_lines: bool) -> _ScreenCounts:
     from oddsmith.exact.reels.screen_counts import totals  # Only a game with reels pays for NumPy.
 
     known = _folded.setdefault(reels, {})

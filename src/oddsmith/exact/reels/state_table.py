@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.advice import Text, Tip
-from oddsmith.exact.reels.row_groups import Array, Groups, distinct, packed
-from oddsmith.exact.reels.transitions import Moves
+from oddsmith.exact.reels.row_groups import Groups, IntArray, distinct, packed
+from oddsmith.exact.reels.transitions import Transitions
 from oddsmith.limits import meter
 
 _PAIRS_AT_ONCE, _ROOM_BEFORE_MERGING = 2**17, 2**26
@@ -18,37 +18,39 @@ _PAIRS_PER_STEP, _BYTES_PER_STEP, _BYTES_PER_ROW = 8, 300, 120
 HINT = Text("Use fewer lines or rows, or count fewer symbols of one screen. ", Tip.SIMULATE_INSTEAD)
 
 
-class Tallies(NamedTuple):
+class StateTable(NamedTuple):
     """Each row says that so many screens, as far as some reel, are in one state with one tally."""
 
-    states: Array
-    owners: Array
+    states: IntArray
+    owners: IntArray
     """The place in `states` of each row's state. Rows are in this order."""
-    tallies: Array
-    screens: Array
+    accumulators: IntArray
+    screens: IntArray
 
     @classmethod
-    def first(cls, state: list[int], tally: type, weight: type) -> Tallies:
+    def first(cls, state: list[int], accumulator: type, weight: type) -> StateTable:
         """Before the first reel, with arrays of these types for the tallies and the screens."""
-        return cls(np.array([state], np.int64), np.zeros(1, np.int64), np.zeros(1, tally), np.ones(1, weight))
+        return cls(
+            np.array([state], np.int64), np.zeros(1, np.int64), np.zeros(1, accumulator), np.ones(1, weight)
+        )
 
     def bulk(self) -> int:
         """How many times a row of machine words one row costs, in time or memory."""
-        long = [column for column in (self.tallies, self.screens) if column.dtype == object]
+        long = [column for column in (self.accumulators, self.screens) if column.dtype == object]
         return 1 + sum(4 + column.max().bit_length() // 512 for column in long)
 
     def room(self) -> int:
         """The bytes that it takes to merge this with others."""
         return _BYTES_PER_ROW * len(self.owners) * self.bulk() + 4 * self.states.nbytes
 
-    def of_states(self, start: int, stop: int) -> Tallies:
+    def of_states(self, start: int, stop: int) -> StateTable:
         rows = slice(*self.owners.searchsorted([start, stop]))
-        return Tallies(
-            self.states[start:stop], self.owners[rows] - start, self.tallies[rows], self.screens[rows]
+        return StateTable(
+            self.states[start:stop], self.owners[rows] - start, self.accumulators[rows], self.screens[rows]
         )
 
 
-def carried(table: Tallies, moves: Moves) -> Iterator[Tallies]:
+def carried(table: StateTable, moves: Transitions) -> Iterator[StateTable]:
     """Each move paired with every tally of its source, a batch at a time."""
     sizes = np.bincount(table.owners)
     starts, lengths = (sizes.cumsum() - sizes)[moves.sources], sizes[moves.sources]
@@ -57,10 +59,10 @@ def carried(table: Tallies, moves: Moves) -> Iterator[Tallies]:
         rows = _ranges(starts[some], lengths[some])
         meter().spend(len(rows) * bulk // _PAIRS_PER_STEP)
         targets, gains, stops = (column[some].repeat(lengths[some]) for column in moves[2:])
-        yield _merged(moves.reached, targets, table.tallies[rows] + gains, table.screens[rows] * stops)
+        yield _merged(moves.reached, targets, table.accumulators[rows] + gains, table.screens[rows] * stops)
 
 
-def joined(tables: Iterable[Tallies]) -> Tallies:
+def joined(tables: Iterable[StateTable]) -> StateTable:
     """Their sum. It is merged whenever it has doubled, which bounds both the time and the memory."""
     held, room, settled = [], 0, 0
     for table in tables:
@@ -73,30 +75,30 @@ def joined(tables: Iterable[Tallies]) -> Tallies:
     return _sum(held)
 
 
-def _sum(tables: list[Tallies]) -> Tallies:
+def _sum(tables: list[StateTable]) -> StateTable:
     if len(tables) == 1:
         return tables[0]
     meter().spend(sum(table.room() for table in tables) // _BYTES_PER_STEP)
-    states, owners, tallies, screens = zip(*tables, strict=True)
+    states, owners, accumulators, screens = zip(*tables, strict=True)
     merged, places = distinct(np.concatenate(states))
     meter().check("states", len(merged), "the runs on a screen can stand in {} ways", HINT)
     starts = accumulate(map(len, states), initial=0)
     moved = [places[start + own] for start, own in zip(starts, owners, strict=False)]
-    return _merged(merged, np.concatenate(moved), np.concatenate(tallies), np.concatenate(screens))
+    return _merged(merged, np.concatenate(moved), np.concatenate(accumulators), np.concatenate(screens))
 
 
-def _merged(states: Array, owners: Array, tallies: Array, screens: Array) -> Tallies:
-    alike = Groups(packed([owners, tallies], len(owners)))
-    return Tallies(states, owners[alike.first], tallies[alike.first], alike.sums(screens))
+def _merged(states: IntArray, owners: IntArray, accumulators: IntArray, screens: IntArray) -> StateTable:
+    alike = Groups(packed([owners, accumulators], len(owners)))
+    return StateTable(states, owners[alike.first], accumulators[alike.first], alike.sums(screens))
 
 
-def _batches(lengths: Array) -> Iterator[slice]:
+def _batches(lengths: IntArray) -> Iterator[slice]:
     ends = np.flatnonzero(np.diff(lengths.cumsum() // _PAIRS_AT_ONCE)) + 1
     return (slice(*batch) for batch in pairwise([0, *ends.tolist(), len(lengths)]))
 
 
-def _ranges(starts: Array, lengths: Array) -> Array:
+def _ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     """The ranges with these starts and lengths, end to end."""
     ends = lengths.cumsum()
-    places: Array = (starts + lengths - ends).repeat(lengths) + np.arange(ends[-1])
+    places: IntArray = (starts + lengths - ends).repeat(lengths) + np.arange(ends[-1])
     return places

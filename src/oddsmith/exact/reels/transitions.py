@@ -6,91 +6,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.exact.reels.automata import Bundle, Stage
-from oddsmith.exact.reels.row_groups import Array, Groups, distinct, packed
+from oddsmith.exact.reels.automata import ReelStage, TrackGroup
+from oddsmith.exact.reels.row_groups import Groups, IntArray, distinct, packed
 from oddsmith.model.line_states import OVER
 
 
 class Reel(NamedTuple):
     """What each distinct window adds to a tally by its symbols, and the number of stops that show it."""
 
-    counts: Array
-    stops: Array
+    counts: IntArray
+    stops: IntArray
     unit: int
     """What one unit of money adds to a tally."""
 
 
-class Moves(NamedTuple):
+class Transitions(NamedTuple):
     """From a state, so many stops lead to another state and add so much to the tally."""
 
-    reached: Array
+    reached: IntArray
     """The distinct states after the reel. `targets` are places in it."""
-    sources: Array
-    targets: Array
-    gains: Array
-    stops: Array
+    sources: IntArray
+    targets: IntArray
+    gains: IntArray
+    stops: IntArray
 
 
 class _Effects:
     """What one bundle does. Many states agree on its tracks, so each distinct part is read once."""
 
-    def __init__(self, states: Array, bundle: Bundle) -> None:
-        self.tracks, self._inputs = bundle.tracks, bundle.inputs
-        parts, self._part = distinct(states.take(bundle.tracks, axis=1))
-        self._following = bundle.following.take(parts.T, axis=0)
-        self._gains = bundle.gains.take(parts.T, axis=0).sum(axis=0)
+    def __init__(self, states: IntArray, group: TrackGroup) -> None:
+        self.tracks, self._inputs = group.tracks, group.inputs
+        parts, self._part = distinct(states.take(group.tracks, axis=1))
+        self._following = group.following.take(parts.T, axis=0)
+        self._gains = group.gains.take(parts.T, axis=0).sum(axis=0)
 
-    def gains(self) -> Array:
+    def gains(self) -> IntArray:
         """For each state and window, the units that the tracks win."""
         return self._spread(self._gains)
 
-    def labels(self) -> Array:
+    def labels(self) -> IntArray:
         """For each state and window, a number that stands for where the tracks go and what they win."""
         alike = Groups(packed([*self._following, self._gains], self._gains.shape))
         return self._spread(alike.labels().reshape(self._gains.shape))
 
-    def at(self, sources: Array, windows: Array) -> tuple[Array, Array]:
+    def at(self, sources: IntArray, windows: IntArray) -> tuple[IntArray, IntArray]:
         """For each source on its own window: the tracks' next states, a column each, and the units won."""
         places = self._part[sources] * self._gains.shape[1] + self._inputs[windows]
         following = self._following.reshape(len(self.tracks), -1)
         return following.take(places, axis=1), self._gains.take(places)
 
-    def _spread(self, by_part_and_input: Array) -> Array:
+    def _spread(self, by_part_and_input: IntArray) -> IntArray:
         return by_part_and_input.take(self._inputs, axis=1).take(self._part, axis=0)
 
 
-def step(states: Array, stage: Stage, reel: Reel) -> Moves:
+def step(states: IntArray, stage: ReelStage, reel: Reel) -> Transitions:
     """Most windows do the same to a state. So moves are first told apart, and only then worked out."""
-    bundles = [_Effects(states, bundle) for bundle in stage.bundles]
+    groups = [_Effects(states, group) for group in stage.groups]
     if stage.is_final:
-        return _final_step(states, bundles, reel)
-    effects = packed((bundle.labels() for bundle in bundles), (len(states), len(reel.stops)))
+        return _final_step(states, groups, reel)
+    effects = packed((group.labels() for group in groups), (len(states), len(reel.stops)))
     sources, windows, stops = _distinct_moves(reel, effects, reel.counts)
     kinds = Groups(effects[sources, windows])
     examples = sources[kinds.first], windows[kinds.first]
     after = np.empty((states.shape[1], len(kinds.first)), np.int32)
     won = np.zeros(len(kinds.first), reel.counts.dtype)
-    for bundle in bundles:
-        after[bundle.tracks], gains = bundle.at(*examples)
+    for group in groups:
+        after[group.tracks], gains = group.at(*examples)
         won += gains
     reached, targets = distinct(_kin_in_order(after.T, stage.kin))
     kind = kinds.labels()
-    return Moves(reached, sources, targets[kind], (won * reel.unit)[kind] + reel.counts[windows], stops)
+    return Transitions(reached, sources, targets[kind], (won * reel.unit)[kind] + reel.counts[windows], stops)
 
 
-def _final_step(states: Array, bundles: list[_Effects], reel: Reel) -> Moves:
+def _final_step(states: IntArray, groups: list[_Effects], reel: Reel) -> Transitions:
     """No track goes on, so moves differ only in what they gain."""
     gains = np.zeros((len(states), len(reel.stops)), reel.counts.dtype)
-    for bundle in bundles:
-        gains += bundle.gains()
+    for group in groups:
+        gains += group.gains()
     gains = gains * reel.unit + reel.counts
     sources, windows, stops = _distinct_moves(reel, gains)
-    return Moves(
+    return Transitions(
         np.full_like(states[:1], OVER), sources, np.zeros_like(sources), gains[sources, windows], stops
     )
 
 
-def _distinct_moves(reel: Reel, *marks: Array) -> tuple[Array, Array, Array]:
+def _distinct_moves(reel: Reel, *marks: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     """Among the windows that mark a state alike: that state, one of them, and the stops of them all."""
     states, windows = marks[0].shape
     alike = Groups(packed([np.arange(states)[:, None], *marks], (states, windows)))
@@ -98,10 +98,10 @@ def _distinct_moves(reel: Reel, *marks: Array) -> tuple[Array, Array, Array]:
     return sources, alike.first - sources * windows, alike.sums(np.tile(reel.stops, states))
 
 
-def _kin_in_order(states: Array, kin: Array) -> Array:
+def _kin_in_order(states: IntArray, kin: IntArray) -> IntArray:
     """Tracks that read the same from here on can swap places, and putting them in order merges states."""
     size = int(states.max()) + 1
     roomy = np.min_scalar_type(len(kin) * size)
     apart = (kin * size).astype(roomy)
-    ordered: Array = np.sort(states.astype(roomy, order="C") + apart) - apart
+    ordered: IntArray = np.sort(states.astype(roomy, order="C") + apart) - apart
     return ordered.astype(np.min_scalar_type(size))

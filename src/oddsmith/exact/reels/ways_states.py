@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from oddsmith.limits import meter
-from oddsmith.model.line_states import OVER, Move
+from oddsmith.model.line_states import OVER, TrackMove
 from oddsmith.model.reels import Reels, Symbol, Window
 from oddsmith.probability.numbers import Number
 
@@ -22,7 +22,7 @@ _STEPS_PER_MOVE = 10
 
 def ways_states(
     reels: Reels, symbol: Symbol, windows: Sequence[Iterable[Window]]
-) -> Iterator[tuple[list[list[Move]], list[int]]]:
+) -> Iterator[tuple[list[list[TrackMove]], list[int]]]:
     """For each reel, each state's move for each kind of window, and the kind of each of `windows`."""
     arriving: list[Ways] = [(), ((1, 1),)]
     for reel, shown in enumerate(windows):
@@ -34,18 +34,18 @@ def ways_states(
 
 def _moves(
     reels: Reels, symbol: Symbol, reel: int, arriving: list[Ways], kinds: list[Matches]
-) -> tuple[list[list[Move]], list[Ways]]:
+) -> tuple[list[list[TrackMove]], list[Ways]]:
     """The moves on one reel, and the states that they lead to. A run is paid when it ends."""
     pay, longer_pay = reels.pay(symbol, reel), reels.pay(symbol, reel + 1)
     states: dict[Ways, int] = {(): OVER}
 
-    def move(ways: Ways, matches: Matches) -> Move:
+    def move(ways: Ways, matches: Matches) -> TrackMove:
         if not matches:
-            return Move(pay * _worth(ways), OVER)
+            return TrackMove(pay * _worth(ways), OVER)
         longer = _longer(ways, matches, reels.multiplies_all)
         if reel == len(reels.strips) - 1:
-            return Move(longer_pay * _worth(longer), OVER)
-        return Move(0, states.setdefault(longer, len(states)))
+            return TrackMove(longer_pay * _worth(longer), OVER)
+        return TrackMove(0, states.setdefault(longer, len(states)))
 
     return [[move(ways, matches) for matches in kinds] for ways in arriving], list(states)
 

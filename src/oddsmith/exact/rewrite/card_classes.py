@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from oddsmith.errors import OddsmithError
-from oddsmith.exact.bounds.affine_forms import is_open
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.draws.dealt_counts import Shoe, Shoes
 from oddsmith.exact.states import Key, States, Weights
 from oddsmith.limits import meter
@@ -26,29 +26,29 @@ from oddsmith.model.slices import RESULT
 from oddsmith.model.traversal import draws, walk
 from oddsmith.model.values import Names, Table, Value
 
-StandIns: TypeAlias = dict[Value, Value]
+Representatives: TypeAlias = dict[Value, Value]
 """For each face, the one that stands for all that are like it."""
 
 _DEEPEST = 20
 
 
-def with_alike_merged(body: Body) -> Body:
+def with_card_classes(body: Body) -> Body:
     """`body`, dealing from decks that have one face of each kind."""
-    body = with_stand_ins(body, {deck: _by_attributes(deck, body) for deck in decks_of(body)})
-    sight = Sight(body, seen_later={RESULT}, known={})
-    return with_stand_ins(body, {deck: sight.stand_ins(deck) for deck in decks_of(body)})
+    body = with_representatives(body, {deck: _by_attributes(deck, body) for deck in decks_of(body)})
+    classifier = CardClassifier(body, seen_later={RESULT}, known={})
+    return with_representatives(body, {deck: classifier.representatives(deck) for deck in decks_of(body)})
 
 
 def decks_of(body: Body) -> set[Equipment]:
     return {draw.deck for draw in draws(body) if draw.deck}
 
 
-def with_stand_ins(body: Body, stand_ins: Mapping[Equipment, StandIns]) -> Body:
+def with_representatives(body: Body, representatives: Mapping[Equipment, Representatives]) -> Body:
     decks = {}
-    for deck, standing in stand_ins.items():
+    for deck, chosen in representatives.items():
         weights: Counter[Value] = Counter()
         for face, weight in deck.faces.items():
-            weights[standing[face]] += weight
+            weights[chosen[face]] += weight
         decks[deck] = replace(deck, faces=Table(weights))
 
     def rewrite(node: Any) -> Any:
@@ -59,12 +59,12 @@ def with_stand_ins(body: Body, stand_ins: Mapping[Equipment, StandIns]) -> Body:
     return tuple(map(rewrite, body)) if decks else body
 
 
-def _stand_ins(deck: Equipment, looks: Callable[[Value], Hashable]) -> StandIns:
+def _representatives(deck: Equipment, looks: Callable[[Value], Hashable]) -> Representatives:
     first: dict[Hashable, Value] = {}
     return {face: first.setdefault(looks(face), face) for face in deck.faces}
 
 
-def _by_attributes(deck: Equipment, body: Body) -> StandIns:
+def _by_attributes(deck: Equipment, body: Body) -> Representatives:
     """Wherever a card goes, only its attributes and `poker` can look at it."""
     tables, is_seen_whole = set(), deck.attributes is None
     for node in walk(body):
@@ -73,12 +73,12 @@ def _by_attributes(deck: Equipment, body: Body) -> StandIns:
                 tables.add(table)
             case Fold(reducers.POKER | reducers.POKER_CATEGORY):
                 is_seen_whole = True
-    return _stand_ins(
+    return _representatives(
         deck, lambda face: face if is_seen_whole else tuple(table.get(face) for table in tables)
     )
 
 
-class Sight:
+class CardClassifier:
     """What `body` can see of a face: each largest expression that reads only it and `known` names."""
 
     def __init__(self, body: Body, seen_later: Collection[str], known: Names) -> None:
@@ -88,7 +88,7 @@ class Sight:
         self._numbers: dict[Hashable, int] = {}
         """Looks are numbered, since nested ones would take exponentially long to hash."""
 
-    def stand_ins(self, deck: Equipment) -> StandIns:
+    def representatives(self, deck: Equipment) -> Representatives:
         lets = [let for draw in draws(self._body) if draw.deck == deck for let in draw.lets]
         singles = [let.name for let in lets if not isinstance(let.value, Fold)]
         of_members = [
@@ -103,7 +103,7 @@ class Sight:
             in_groups = (self._look(view, member, face) for member, view in of_members)
             return *in_groups, *(self._of(name, face) for name in singles)
 
-        return _stand_ins(deck, looks)
+        return _representatives(deck, looks)
 
     def _of(self, name: str, value: Value, depth: int = 0) -> Hashable:
         """All that can be seen of `value` once `name` holds it, through other names too."""
@@ -153,22 +153,22 @@ _MOST_VERSIONS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Version:
+class LoopVersion:
     """The loop as it is for some values of its fixed names."""
 
     loop: Loop
     shoes: Shoes
-    stand_ins: Mapping[Equipment, StandIns]
+    representatives: Mapping[Equipment, Representatives]
 
 
-class Narrowing:
+class LoopSpecializer:
     def __init__(self, loop: Loop, shoes: Shoes, seen_later: frozenset[str]) -> None:
-        self._whole = Version(loop, shoes, {})
+        self._whole = LoopVersion(loop, shoes, {})
         self._seen_later, self._decks = seen_later, decks_of(loop.body)
         self._fixed = sorted(loop.keep & loop.reads - loop.writes - shoes.keys())
-        self._versions: dict[Key, Version] = {}
+        self._versions: dict[Key, LoopVersion] = {}
 
-    def split(self, states: States) -> list[tuple[Version, States]]:
+    def split(self, states: States) -> list[tuple[LoopVersion, States]]:
         """The states that take each version of the loop, with their tallies in its terms."""
         # A tally cannot be turned back, so the decks must not be dealt from again.
         if not self._fixed or not self._decks or any(deck.stock in self._seen_later for deck in self._decks):
@@ -177,35 +177,35 @@ class Narrowing:
         fixed = {key: tuple(key[column] for column in columns) for key in states.rows}
         if len(set(fixed.values())) > _MOST_VERSIONS:
             return [(self._whole, states)]
-        parts: dict[Version, dict[Key, Weights]] = defaultdict(dict)
+        parts: dict[LoopVersion, dict[Key, Weights]] = defaultdict(dict)
         for key, weights in states.rows.items():
             version = self._version(fixed[key])
             parts[version][key] = self._translated(weights, version)
         return [(version, replace(states, rows=rows)) for version, rows in parts.items()]
 
-    def _version(self, values: Key) -> Version:
+    def _version(self, values: Key) -> LoopVersion:
         if values not in self._versions:
-            self._versions[values] = self._whole if is_open(values) else self._narrowed(values)
+            self._versions[values] = self._whole if is_abstract(values) else self._specialized(values)
         return self._versions[values]
 
-    def _narrowed(self, values: Key) -> Version:
+    def _specialized(self, values: Key) -> LoopVersion:
         loop, shoes = self._whole.loop, self._whole.shoes
-        sight = Sight(loop.body, self._seen_later, dict(zip(self._fixed, values, strict=True)))
-        stand_ins = {deck: sight.stand_ins(deck) for deck in self._decks}
-        if all(len(set(standing.values())) == len(standing) for standing in stand_ins.values()):
+        classifier = CardClassifier(loop.body, self._seen_later, dict(zip(self._fixed, values, strict=True)))
+        representatives = {deck: classifier.representatives(deck) for deck in self._decks}
+        if all(len(set(chosen.values())) == len(chosen) for chosen in representatives.values()):
             return self._whole
-        body = with_stand_ins(loop.body, stand_ins)
+        body = with_representatives(loop.body, representatives)
         narrower = {deck.stock: Shoe(deck, shoes[deck.stock].shift) for deck in decks_of(body)}
-        return Version(replace(loop, body=body), Shoes(shoes | narrower), stand_ins)
+        return LoopVersion(replace(loop, body=body), Shoes(shoes | narrower), representatives)
 
-    def _translated(self, weights: Weights, version: Version) -> Weights:
-        for deck, standing in version.stand_ins.items():
+    def _translated(self, weights: Weights, version: LoopVersion) -> Weights:
+        for deck, chosen in version.representatives.items():
             old, new = self._whole.shoes[deck.stock], version.shoes[deck.stock]
-            units = {slot.face: slot.unit for slot in new.slots(tracked=True)}
-            moves = [(slot.shift, units[standing[slot.face]]) for slot in old.slots(tracked=True)]
+            units = {field.face: field.unit for field in new.fields(tracked=True)}
+            moves = [(field.shift, units[chosen[field.face]]) for field in old.fields(tracked=True)]
             translated: Weights = defaultdict(int)
-            for tally, weight in weights.items():
-                dealt = sum((tally >> shift & old.mask) * unit for shift, unit in moves)
-                translated[tally & ~old.bits | dealt] += weight
+            for before, weight in weights.items():
+                dealt = sum((before >> shift & old.mask) * unit for shift, unit in moves)
+                translated[before & ~old.bits | dealt] += weight
             weights = translated
         return weights
