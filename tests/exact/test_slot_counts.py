@@ -86,8 +86,8 @@ def test_analyze_agrees_with_every_stop(seed):
 @pytest.mark.parametrize("seed", range(2000, 2000 + 15 * SCALE))
 def test_working_in_pieces_changes_nothing(seed, monkeypatch):
     monkeypatch.setattr("oddsmith.exact.reels.screen_counts._CELLS_AT_ONCE", 1 + seed % 3 * 500)
-    monkeypatch.setattr("oddsmith.exact.reels.state_table._PAIRS_AT_ONCE", 5)
-    monkeypatch.setattr("oddsmith.exact.reels.state_table._ROOM_BEFORE_MERGING", 0)
+    monkeypatch.setattr("oddsmith.exact.reels.screen_counts._PAIRS_AT_ONCE", 5)
+    monkeypatch.setattr("oddsmith.exact.reels.screen_counts._ROOM_BEFORE_MERGING", 0)
     machine = naive.random_machine(seed)
     assert totals(reels_of(machine), ("A",), with_lines=True) == visited(machine, ("A",))
 

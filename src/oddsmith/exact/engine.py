@@ -19,12 +19,12 @@ from oddsmith.exact.checks import with_unused_pinned
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
-from oddsmith.exact.loops.endings import Truncation
+from oddsmith.exact.loops.outcomes import Truncation
 from oddsmith.exact.loops.shapes import with_exits_outside
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.rewrite.card_classes import with_card_classes
-from oddsmith.exact.rewrite.draw_fusion import fused
+from oddsmith.exact.rewrite.fusion import fused
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explain

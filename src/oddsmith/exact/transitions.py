@@ -16,8 +16,8 @@ from oddsmith.exact.draws.deals import DealStep
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import ROLLED, CountingRule
 from oddsmith.exact.draws.rolls import RollStep
-from oddsmith.exact.loops.endings import Truncation
 from oddsmith.exact.loops.loop import LoopSolver
+from oddsmith.exact.loops.outcomes import Truncation
 from oddsmith.exact.loops.shapes import accumulators
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights, add_into

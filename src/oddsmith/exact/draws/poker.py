@@ -10,8 +10,7 @@ from functools import cache
 from itertools import chain, combinations, pairwise
 from math import comb, prod
 
-from oddsmith.exact.draws.packed_sums import attempt, summary_of
-from oddsmith.exact.draws.pools import Summary
+from oddsmith.exact.draws.pools import Summary, attempt, summary_of
 from oddsmith.exact.states import Key, Weights
 from oddsmith.limits import meter
 from oddsmith.model.cards import RANKS, Hand, Ranks, suited_hand, unsuited_hand

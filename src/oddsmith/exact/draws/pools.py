@@ -1,24 +1,34 @@
-"""Counting the summaries of a drawn group without listing the groups.
+"""Summaries that add up member by member, packed side by side in one whole number.
+
+A sum is one field. Any other summary can be had from how many members show each value, which is
+a field for each value. Adding a member to all of them at once is then one addition.
+
+Folding a drawn group value by value, choosing at each how many members show it.
+
+Counting the summaries of a drawn group without listing the groups.
 
 The summaries that share the finest view of the faces are folded value by value. All the others are
 packed into one number, to which each member adds its face's code.
 """
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from oddsmith.exact.draws.methods import ROLLED, SMALLER, Pool
-from oddsmith.exact.draws.packed_sums import SKIPPED, PackedField, attempt, copies_field, sum_field
-from oddsmith.exact.draws.pool_folds import visit
-from oddsmith.exact.states import Key, Weights
+from oddsmith.errors import Fault
+from oddsmith.exact.draws.methods import ROLLED, SMALLER, Codes, Pool, check_size
+from oddsmith.exact.states import Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.operators import Failure
 from oddsmith.model.reducers import SUM, Reducer
 from oddsmith.model.values import Value
+from oddsmith.probability.numbers import common_step, in_order, tidy
 from oddsmith.probability.sums import sum_of_copies
 
 
@@ -138,3 +148,112 @@ def _unpacked(
         return results
     reordered = itemgetter(*sorted(range(len(order)), key=order.__getitem__))
     return {reordered(values): row for values, row in results.items()}
+
+
+_Table: TypeAlias = dict[int, dict[Value, Weights]]
+"""By the number of members left and the state of the fold, the weight of each total of codes."""
+
+
+def visit(pool: Pool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict[Value, Weights]:
+    """The weight of each final state of `reducer`, by the total of the members' codes."""
+    values = in_order([value for value in by_value if value is not SKIPPED])[:: -1 if reducer.falling else 1]
+    has_codes = any(map(any, by_value.values()))
+    table: _Table = {pool.count: {reducer.start: {0: 1}}}
+    others = sum(sum(codes.values()) for codes in by_value.values())
+    for value in values + [SKIPPED] * (SKIPPED in by_value):
+        others -= sum(by_value[value].values())
+        table = _one_value(pool, reducer, table, value, by_value[value], others, can_stop=not has_codes)
+    return table[0]
+
+
+def _one_value(
+    pool: Pool, reducer: Reducer, table: _Table, value: Value, codes: Codes, others: int, *, can_stop: bool
+) -> _Table:
+    """A fold that is done takes whatever the members left may show, all at once."""
+    step, done, weight = reducer.step, reducer.done, sum(codes.values())
+    following: _Table = defaultdict(lambda: defaultdict(dict))
+    following[0] = finished = defaultdict(dict, table.pop(0, {}))
+    totals_for = _totals_of_codes(pool, codes)
+    for left, states in table.items():
+        going = list(states.items())
+        for copies in pool.counting.copies(left, weight, others):
+            if not going:
+                break
+            after = going
+            if copies and value is not SKIPPED:
+                after = [(step(state, value, copies), totals) for state, totals in going]
+            if can_stop and any(stops := [done(state) for state, _ in after]):
+                ways = pool.counting.at_least(left, copies, weight, others)
+                for state, totals in (pair for pair, stop in zip(after, stops, strict=True) if stop):
+                    add_into(finished[state], totals, ways)
+                going, after = (
+                    [pair for pair, stop in zip(p, stops, strict=True) if not stop] for p in (going, after)
+                )
+            places, into = pool.counting.places(left, copies), following[left - copies]
+            for code, ways in totals_for(copies).items():
+                pool.spend(sum(len(totals) + 6 for _, totals in after))
+                for state, totals in after:
+                    add_into(into[state], totals, ways * places, code)
+        check_size(following[left].values())
+    check_size(totals for states in following.values() for totals in states.values())
+    return following
+
+
+def _totals_of_codes(pool: Pool, codes: Codes) -> Callable[[int], Weights]:
+    """The ways for so many members, that all show one value, to make each total of codes."""
+    if len(codes) > 1:
+        return pool.spread(codes, whole=False).__getitem__
+    ((code, weight),) = codes.items()
+    return cache(lambda copies: {code * copies: pool.counting.ways(weight, copies)})
+
+
+SKIPPED = object()
+"""The item of a member that a comprehension's `if` leaves out."""
+
+
+@dataclass(frozen=True)
+class PackedField:
+    codes: Sequence[int]
+    """What one member adds, for each face."""
+    radix: int
+    read: Callable[[int], tuple[Value, ...]]
+    """From the total over all members to the summaries."""
+
+
+def sum_field(items: Sequence[Value], count: int) -> PackedField:
+    low = min(items)
+    step = common_step(*{item - low for item in items}) or 1
+    codes = [(item - low) // step for item in items]
+    return PackedField(codes, max(codes) * count + 1, lambda total: (tidy(low * count + total * step),))
+
+
+def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer | Failure]) -> PackedField:
+    """The first value has no field of its own, since it takes all the members that are left."""
+    first, *others = dict.fromkeys(items)
+    places = {first: 0} | {value: (count + 1) ** i for i, value in enumerate(others)}
+
+    @cache
+    def read(total: int) -> tuple[Value, ...]:
+        members = []
+        for value in others:
+            total, copies = divmod(total, count + 1)
+            members += [value] * copies
+        members += [first] * (count - len(members))
+        return tuple(summary_of(reducer, members) for reducer in reducers)
+
+    return PackedField([places[item] for item in items], (count + 1) ** len(others), read)
+
+
+def summary_of(reducer: Reducer | Failure, members: list[Value]) -> Value:
+    if isinstance(reducer, Failure):
+        return reducer
+    failure = next((member for member in members if isinstance(member, Failure)), None)
+    return failure or attempt(reducer.of, [member for member in members if member is not SKIPPED])
+
+
+def attempt(function: Callable[..., Value], *arguments: Value) -> Value:
+    """The result, or a failure that waits to see whether play ever reads it."""
+    try:
+        return function(*arguments)
+    except Fault as fault:
+        return Failure(fault)

@@ -11,8 +11,7 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, is_endless
 from oddsmith.exact.bounds.evaluator import abstract_value, possible_truths
 from oddsmith.exact.draws import poker
 from oddsmith.exact.draws.methods import Pool
-from oddsmith.exact.draws.packed_sums import SKIPPED, attempt, summary_of
-from oddsmith.exact.draws.pools import Summary, summarise
+from oddsmith.exact.draws.pools import SKIPPED, Summary, attempt, summarise, summary_of
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder, Weights
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import compiled, reducer_of

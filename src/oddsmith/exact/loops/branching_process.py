@@ -11,8 +11,8 @@ from oddsmith.errors import Fault
 from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
-from oddsmith.exact.loops.endings import LoopOutcome, Truncation, with_remainders
 from oddsmith.exact.loops.expansion import Gain, expand, gain_of
+from oddsmith.exact.loops.outcomes import LoopOutcome, Truncation, with_remainders
 from oddsmith.exact.loops.passes import ExitState, LoopState, Passes, Runner
 from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States

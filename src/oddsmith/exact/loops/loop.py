@@ -12,7 +12,7 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, AffineForm, is_abstract
 from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.branching_process import BranchingSolver
 from oddsmith.exact.loops.chains import chain_outcomes
-from oddsmith.exact.loops.endings import LoopOutcome, Truncation
+from oddsmith.exact.loops.outcomes import LoopOutcome, Truncation
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes, Runner
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, Key, States, StatesBuilder
 from oddsmith.model.nodes import Loop

@@ -2,25 +2,118 @@
 
 The **state** says which runs are still going. The **tally** is only ever added to: it is the money won
 so far and the count of each symbol, as the digits of one whole number.
+
+The table of screens so far, and carrying it along the moves of one reel.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from oddsmith.advice import Text, Tip
 from oddsmith.exact.reels.automata import ReelStage, Tracks, Windows, no_tracks, tracks_of
-from oddsmith.exact.reels.row_groups import holding
-from oddsmith.exact.reels.state_table import HINT, StateTable, carried, joined
-from oddsmith.exact.reels.transitions import Reel, step
+from oddsmith.exact.reels.row_groups import Groups, IntArray, distinct, holding, packed
+from oddsmith.exact.reels.transitions import Reel, Transitions, step
 from oddsmith.limits import meter
 from oddsmith.model.reels import Reels, Symbol, Window
 from oddsmith.probability.numbers import Number, tidy
+
+_PAIRS_AT_ONCE, _ROOM_BEFORE_MERGING = 2**17, 2**26
+_PAIRS_PER_STEP, _BYTES_PER_STEP, _BYTES_PER_ROW = 8, 300, 120
+HINT = Text("Use fewer lines or rows, or count fewer symbols of one screen. ", Tip.SIMULATE_INSTEAD)
+
+
+class StateTable(NamedTuple):
+    """Each row says that so many screens, as far as some reel, are in one state with one tally."""
+
+    states: IntArray
+    owners: IntArray
+    """The place in `states` of each row's state. Rows are in this order."""
+    accumulators: IntArray
+    screens: IntArray
+
+    @classmethod
+    def first(cls, state: list[int], accumulator: type, weight: type) -> StateTable:
+        """Before the first reel, with arrays of these types for the tallies and the screens."""
+        return cls(
+            np.array([state], np.int64), np.zeros(1, np.int64), np.zeros(1, accumulator), np.ones(1, weight)
+        )
+
+    def bulk(self) -> int:
+        """How many times a row of machine words one row costs, in time or memory."""
+        long = [column for column in (self.accumulators, self.screens) if column.dtype == object]
+        return 1 + sum(4 + column.max().bit_length() // 512 for column in long)
+
+    def room(self) -> int:
+        """The bytes that it takes to merge this with others."""
+        return _BYTES_PER_ROW * len(self.owners) * self.bulk() + 4 * self.states.nbytes
+
+    def of_states(self, start: int, stop: int) -> StateTable:
+        rows = slice(*self.owners.searchsorted([start, stop]))
+        return StateTable(
+            self.states[start:stop], self.owners[rows] - start, self.accumulators[rows], self.screens[rows]
+        )
+
+
+def carried(table: StateTable, moves: Transitions) -> Iterator[StateTable]:
+    """Each move paired with every tally of its source, a batch at a time."""
+    sizes = np.bincount(table.owners)
+    starts, lengths = (sizes.cumsum() - sizes)[moves.sources], sizes[moves.sources]
+    bulk = table.bulk()
+    for some in _batches(lengths):
+        rows = _ranges(starts[some], lengths[some])
+        meter().spend(len(rows) * bulk // _PAIRS_PER_STEP)
+        targets, gains, stops = (column[some].repeat(lengths[some]) for column in moves[2:])
+        yield _merged(moves.reached, targets, table.accumulators[rows] + gains, table.screens[rows] * stops)
+
+
+def joined(tables: Iterable[StateTable]) -> StateTable:
+    """Their sum. It is merged whenever it has doubled, which bounds both the time and the memory."""
+    held, room, settled = [], 0, 0
+    for table in tables:
+        held.append(table)
+        room += table.room()
+        meter().check("memory", room >> 20, "counting the screens would take over {} MB of memory", HINT)
+        if room > 2 * settled + _ROOM_BEFORE_MERGING:
+            held = [_sum(held)]
+            room = settled = held[0].room()
+    return _sum(held)
+
+
+def _sum(tables: list[StateTable]) -> StateTable:
+    if len(tables) == 1:
+        return tables[0]
+    meter().spend(sum(table.room() for table in tables) // _BYTES_PER_STEP)
+    states, owners, accumulators, screens = zip(*tables, strict=True)
+    merged, places = distinct(np.concatenate(states))
+    meter().check("states", len(merged), "the runs on a screen can stand in {} ways", HINT)
+    starts = accumulate(map(len, states), initial=0)
+    moved = [places[start + own] for start, own in zip(starts, owners, strict=False)]
+    return _merged(merged, np.concatenate(moved), np.concatenate(accumulators), np.concatenate(screens))
+
+
+def _merged(states: IntArray, owners: IntArray, accumulators: IntArray, screens: IntArray) -> StateTable:
+    alike = Groups(packed([owners, accumulators], len(owners)))
+    return StateTable(states, owners[alike.first], accumulators[alike.first], alike.sums(screens))
+
+
+def _batches(lengths: IntArray) -> Iterator[slice]:
+    ends = np.flatnonzero(np.diff(lengths.cumsum() // _PAIRS_AT_ONCE)) + 1
+    return (slice(*batch) for batch in pairwise([0, *ends.tolist(), len(lengths)]))
+
+
+def _ranges(starts: IntArray, lengths: IntArray) -> IntArray:
+    """The ranges with these starts and lengths, end to end."""
+    ends = lengths.cumsum()
+    places: IntArray = (starts + lengths - ends).repeat(lengths) + np.arange(ends[-1])
+    return places
+
 
 ScreenCounts: TypeAlias = dict[tuple[Number, tuple[int, ...]], int]
 
