@@ -1,4 +1,7 @@
-"""How many equally likely cases a slice has, where its draws are the same in every round."""
+"""Counting a slice's equally likely cases, for working such as "6 ways in 36".
+
+There is such a number only if every round makes the same draws, from things whose items are equally likely.
+"""
 
 import math
 
@@ -8,7 +11,7 @@ from oddsmith.model.traversal import draws
 
 
 def equally_likely_cases(body: Body) -> int | None:
-    """The cases of all its draws, multiplied."""
+    """The product of the cases of all the draws, or None if there is no such number."""
     certain = _certain_draws(body)
     if len(certain) < len(draws(body)):
         return None
@@ -39,6 +42,7 @@ def _certain_draws(body: Body) -> list[Draw]:
 
 
 def _faces(draw: Draw) -> int | None:
+    """The number of equally likely items that a draw chooses among, if that is fixed."""
     match draw.source:
         case Equipment(countable=True):
             return draw.source.size
@@ -52,7 +56,7 @@ def _faces(draw: Draw) -> int | None:
 
 
 def combinations(body: Body) -> int | None:
-    """Where the one draw is `roll(x, n)`, its results without regard to order."""
+    """If the one draw is `roll(x, n)`, the number of its results without regard to order."""
     match draws(body):
         case [Draw(source, Const(count), deals=False)] if _certain_draws(body):
             match source:

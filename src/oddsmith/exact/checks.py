@@ -1,4 +1,8 @@
-"""Finding the statements that no figure depends on, but that could still go wrong."""
+"""Finding the statements that no figure depends on, but that could still fail.
+
+Slicing would drop them, and hide a division by zero or a deck that runs out. So they are **pinned**, which
+makes a slice keep them, and the engine runs them once just for their faults.
+"""
 
 import math
 from collections import Counter
@@ -39,7 +43,7 @@ def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:
         if most > deck.size and not any(deals <= part for part in slices):
             pins |= deals
 
-    # Fusing works a derived group out only where it is read, so its items get a check of their own.
+    # Fusion computes a comprehension's items only where they are read, so they get their own check.
     derived = {id(s): check for s in statements(body) if id(s) in used and (check := _check_of_items(s))}
 
     def pin(node: Any) -> Any:
@@ -53,6 +57,7 @@ def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:
 
 
 def _check_of_items(statement: Statement) -> Let | None:
+    """A pinned statement that computes each item of the group that `statement` makes, if that could fail."""
     match statement:
         case Let(value=Fold(reducers.GROUP) as fold) if can_fail(fold):
             return Let("#checked", replace(fold, reducer=reducers.ANY), pinned=True, span=statement.span)
@@ -62,6 +67,7 @@ def _check_of_items(statement: Statement) -> Let | None:
 
 
 def _used(body: Body, result: Expr) -> set[int]:
+    """The ids of the statements in the slice for `result`."""
     sliced((*body, Let(RESULT, result)), used := set[int]())
     return used
 
@@ -76,7 +82,7 @@ def _can_fail(statement: Statement) -> bool:
 
 
 def _most_dealt(body: Body) -> dict[Equipment, float]:
-    """For each deck, at least the most that one round can deal from it."""
+    """For each deck, an upper bound on the cards that one round can deal from it."""
     looped = {id(draw) for loop in statements(body) if isinstance(loop, Loop) for draw in draws(loop.body)}
     most: dict[Equipment, Any] = Counter()
     for draw in draws(body):

@@ -1,4 +1,9 @@
-"""The exact engine: from a round and an expression to the expression's distribution."""
+"""The exact engine's entry point: from a round and an expression to the expression's distribution.
+
+`Engine.question` slices the round for the expression and rewrites the slice. `Engine.count` runs it. If an
+endless loop leaves the result too rough, it runs it again with a smaller cutoff (iterative deepening). A
+round that adds up the wins of several spins is counted with lazy sums first.
+"""
 
 from __future__ import annotations
 
@@ -35,17 +40,21 @@ from oddsmith.model.traversal import draws, spins, statements
 from oddsmith.probability.generating_functions import Lister
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
-"""How little may be left going when a loop is cut off. Each is tried if the last was too rough."""
+"""The chance that may still be running when a loop is cut off. Each is tried if the last was too rough."""
 _ROUGH = Fraction(1)
+"""A cutoff that lists next to nothing of an endless loop."""
 _HORIZONS = [
     Horizon(2_048),
     Horizon(16_384),
     *(Horizon(16_384, Fraction(4, 10**digits)) for digits in (13, 17)),
 ]
-"""The same for open sums."""
+"""How far lazy sums are expanded. Each is tried if the last was too rough."""
 _PRECISION = 1e-19
+"""About how much chance the series of a lazy sum may lose to rounding."""
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
+"""The limits that only counting meets, so that their errors can suggest simulating."""
 _DEEPENING_SHARE = 0.1
+"""This and the other shares are the parts of the limit on steps that optional work may use."""
 _SUMS_SHARE, _WITHOUT_SUMS_SHARE = 1, 0.2
 _COMBINATIONS_SHARE = 0.02
 _CHECKING_SHARE = 0.1
@@ -56,19 +65,23 @@ class Question:
     """An expression, with just the statements that it depends on."""
 
     as_written: Body
+    """The slice of the round, which ends by setting `RESULT`."""
     plan: Body
+    """The same slice after `exact.rewrite` and `exact.reels.views`. This is what is run."""
 
     @property
     def cases(self) -> int | None:
+        """The number of equally likely cases, if the draws are the same in every round."""
         return cases.equally_likely_cases(self.as_written)
 
     @cached_property
     def combinations(self) -> int | None:
+        """If the one draw is `roll(x, n)`, the number of its results without regard to order."""
         return cases.combinations(self.as_written)
 
     @cached_property
     def adds_spins(self) -> bool:
-        """Whether reels may be spun more than once, so that their wins are best kept as open sums."""
+        """Whether reels may be spun more than once, so that their wins are best kept as lazy sums."""
         repeated = (
             s for s in statements(self.plan) if isinstance(s, Loop) or (isinstance(s, Draw) and s.count)
         )
@@ -76,26 +89,33 @@ class Question:
 
 
 class _Strategy(NamedTuple):
+    """The settings for one attempt at a count."""
+
     cutoff: Fraction
     counting: CountingRule = ROLLED
     horizon: Horizon | None = None
-    """With this, wins are kept as open sums."""
+    """If this is set, the wins of reels are kept as lazy sums, and expanded this far."""
     is_brief: bool = False
     """Whether it has only a share of the steps. A loop that it cannot solve may yet be solved with all."""
 
     @property
     def memo_key(self) -> tuple[bool, bool]:
-        """Efforts of one way are stopped by the same loops."""
+        """The key under which unsolvable loops are remembered, so that a later attempt of this kind skips
+        them.
+        """
         return self.horizon is None, self.is_brief
 
 
 class _Attempt(NamedTuple):
+    """The result of counting with one strategy."""
+
     counted: Counted
     strategy: _Strategy
     suspects: set[Span | None]
-    """Places that could go wrong in the cases left out."""
+    """The places in the file that could fail in the cases that were not listed."""
 
     def is_settled(self, is_fine: Callable[[Counted], bool]) -> bool:
+        """Whether there is no reason to try harder."""
         return not self.suspects and (not self.counted.is_endless or is_fine(self.counted))
 
 
@@ -114,6 +134,19 @@ def _pointing_to_simulate() -> Iterator[None]:
 
 
 class Engine:
+    """Counts expressions over one round, and shares work among those that make the same draws.
+
+    >>> from oddsmith import load
+    >>> from oddsmith.model.game import program_of
+    >>> script = "n = 1\\nwhile roll(d6) != 6: n += 1"
+    >>> program = program_of(load({"name": "Six", "round": script, "measures": {"throws": "n"}}))
+    >>> engine = Engine(program.round)
+    >>> question = engine.question(program.measures["throws"].value)
+    >>> throws = engine.count(question, is_fine=lambda counted: True).distribution
+    >>> print(throws.mean, throws.variance)
+    6 30
+    """
+
     def __init__(self, round_: Body) -> None:
         self.follow(round_)
         self._unsolved: dict[tuple[bool, bool], dict[Loop, LimitError | None]] = defaultdict(dict)
@@ -129,7 +162,7 @@ class Engine:
         self._round = with_exits_outside(round_, self._labels)
 
     def warnings(self) -> list[str]:
-        """What the counts so far could not settle."""
+        """Warnings of the loops that could not be solved so far, and of what could fail in their tails."""
         advice = "It does not in any case that was listed. Guard it with min() or a test."
         return [
             *self._obstacles,
@@ -138,6 +171,7 @@ class Engine:
 
     @_pointing_to_simulate()
     def question(self, expr: Expr) -> Question:
+        """Prepare `expr`, which is evaluated at the end of the round, to be counted."""
         return self._question(self._round, expr)
 
     def _question(self, body: Body, expr: Expr) -> Question:
@@ -145,23 +179,24 @@ class Engine:
         return Question(as_written, with_screens_as_lists(with_card_classes(fused(as_written))))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
-        """Run whatever could go wrong that none of these expressions depends on."""
+        """Run the statements that could fail but that none of `exprs` depends on, to raise their faults."""
         if (pinned := with_unused_pinned(self._round, exprs)) is not self._round:
             with meter().on_the_side(_CHECKING_SHARE):
                 self.count(self._question(pinned, Const(0)), lambda _: True)
 
     @_pointing_to_simulate()
     def count(self, question: Question, is_fine: Callable[[Counted], bool]) -> Counted:
-        """Endless loops are followed further until the result `is_fine`, or that is too costly.
+        """Count a question. Endless loops are expanded until the result `is_fine`, or that is too costly.
 
-        So they are while something could go wrong in the cases left out, in the hope of reaching it.
+        They are also expanded further while something could fail in their tails, in the hope of reaching the
+        fault.
         """
         if not question.adds_spins:
             return self._accepted(self._deepened(question, is_fine, _BY_PASSES))
         unlisted = self._attempt(question, _BY_MOMENTS)[0]
         best = self._summed(question, is_fine, unlisted)
         if not best.is_settled(is_fine):
-            # A script may do more with its wins than sums can follow, and still be cheap to list.
+            # A script may do more with its wins than lazy sums can follow, and still be cheap to list.
             with briefly(_WITHOUT_SUMS_SHARE):
                 plain = self._deepened(question, is_fine, _BY_PASSES._replace(is_brief=True))
                 if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
@@ -169,7 +204,7 @@ class Engine:
         return self._accepted(best)
 
     def _accepted(self, attempt: _Attempt) -> Counted:
-        """Only what stood in the way of the count that is used is worth a warning."""
+        """The attempt's result. Its obstacles become warnings, as those of discarded attempts do not."""
         self._suspects |= dict.fromkeys(attempt.suspects)
         lead = "a loop was too large to solve, so some figures have bounds or are missing:"
         self._obstacles |= {
@@ -180,6 +215,7 @@ class Engine:
         return attempt.counted
 
     def _summed(self, question: Question, is_fine: Callable[[Counted], bool], unlisted: _Attempt) -> _Attempt:
+        """Count with lazy sums, at one horizon after another. The count `unlisted` has their moments."""
         best = unlisted
         with suppress(LimitError), meter().on_the_side(_SUMS_SHARE):
             for horizon in _HORIZONS:
@@ -192,7 +228,11 @@ class Engine:
     def _deepened(
         self, question: Question, is_fine: Callable[[Counted], bool], strategy: _Strategy
     ) -> _Attempt:
-        """Each attempt costs about as much as all before it, so none starts past half of the share."""
+        """Count with one cutoff after another, and keep the last attempt that reached its cutoff, or the
+        first.
+
+        Each attempt costs about as much as all before it, so none starts once half of the share is spent.
+        """
         best, gave_up = self._attempt(question, strategy)
         halfway = meter().steps + meter().limits.steps * _DEEPENING_SHARE / 2
         with suppress(LimitError), meter().on_the_side(_DEEPENING_SHARE):
@@ -205,9 +245,9 @@ class Engine:
 
     @_pointing_to_simulate()
     def count_roughly(self, question: Question) -> Counted | None:
-        """With little of an endless loop listed. That is often enough for an exact mean and variance.
+        """Count with little of any endless loop listed, which is often enough for an exact mean and variance.
 
-        None if something could go wrong in what is left out.
+        None if something could fail in the cases that were not listed.
         """
         rough = self._attempt(question, _BY_MOMENTS if spins(question.plan) else _Strategy(_ROUGH))[0]
         return None if rough.suspects else self._accepted(rough)
@@ -219,7 +259,7 @@ class Engine:
         return None
 
     def _attempt(self, question: Question, strategy: _Strategy) -> tuple[_Attempt, bool]:
-        """With whether the listing of some loop was given up."""
+        """Count once. It also gives whether the expansion of some loop stopped short of the cutoff."""
         (unchecked := meter().unchecked).clear()
         try:
             states, gave_up = self._run(question.plan, strategy)
@@ -231,7 +271,11 @@ class Engine:
         return _Attempt(Counted(states), strategy, set(unchecked)), gave_up
 
     def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, bool]:
-        """Questions that make the same draws share the run up to the last of them."""
+        """The table that holds `RESULT` after `plan`, and whether some expansion gave up.
+
+        The **opening**, which is the plan up to its last draw, is cached, so questions with the same draws
+        share it.
+        """
         last_draw = max((i + 1 for i, statement in enumerate(plan) if draws((statement,))), default=0)
         factors, propagator = self._opening(plan[:last_draw], strategy)
         for statement in plan[last_draw:]:
@@ -239,6 +283,7 @@ class Engine:
         return next(table for table in factors if RESULT in table.names), propagator.truncation.gave_up
 
     def _run_opening(self, opening: Body, strategy: _Strategy) -> tuple[Factors, Propagator]:
+        """The tables after `opening`, and the propagator with which to go on from them."""
         truncation = Truncation(
             strategy.cutoff,
             self._unsolved[strategy.memo_key],
@@ -253,7 +298,7 @@ class Engine:
 
         propagator = Propagator(Shoes.of(opening), truncation, play, strategy.counting)
         if strategy.horizon and strategy.horizon.length:
-            # If nothing was lost by leaving every sum open, listing them further would change nothing.
+            # If the opening lost nothing with every sum left unexpanded, that run serves here too.
             known = self._opening(opening, _BY_MOMENTS)[0]
             if not any(key[0] == DOUBTFUL or lacks_pgf(key) for table in known for key in table.rows):
                 return known, propagator
@@ -263,5 +308,6 @@ class Engine:
         return factors, propagator
 
     def _trial_question(self, trial: Trial) -> Question:
+        """A function that is rolled like a die is counted as a small round of its own."""
         body = with_exits_outside(trial.body, self._labels)
         return self._question(with_unused_pinned(body, [trial.result]), trial.result)

@@ -1,4 +1,9 @@
-"""Keeping independent parts of a round in tables of their own, for as long as possible."""
+"""Keeping the joint distribution factored: independent names stay in separate tables as long as they can.
+
+This is variable elimination, in the order of the script. A statement multiplies together only the tables
+whose names it reads or sets. Where that product would be large, an expression is worked out a part at a time,
+and a sum of two tables is found by convolution.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +25,7 @@ Factors: TypeAlias = tuple[States, ...]
 """Tables with no name in common. The states of the round are their product."""
 
 _SMALL = 500
+"""A product of up to this many states is simply made."""
 _TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT)
 
 
@@ -41,7 +47,7 @@ def advance(factors: Factors, statement: Statement, propagator: Propagator) -> F
 
 
 def _renamed(statement: Statement, touched: list[States]) -> States | None:
-    """Giving a dying name's values to another name does not change the rows."""
+    """A shortcut for `new = old` where `old` is not needed again: only the column's name changes."""
     match statement, touched:
         case Let(new, Name(old), keep=keep), [table] if new in keep and set(table.names[1:]) - keep == {old}:
             return replace(table, names=tuple(new if name == old else name for name in table.names))
@@ -49,10 +55,12 @@ def _renamed(statement: Statement, touched: list[States]) -> States | None:
 
 
 def _split(let: Let, touched: list[States]) -> tuple[Let, Let] | None:
-    """Work out a part of the value first, so that the names in it can die before more tables join."""
+    """`let` as two: the first works out a part of the value, so that its names can go before more tables
+    join.
+    """
     has_abstract = any(key[0] != CONCRETE for table in touched for key in table.rows)
     for part in _parts(let.value, always_runs=True):
-        # A test on an open value must stay where it is, for its branches to be seen to agree.
+        # A test on an abstract value stays in its `Cond`, where its branches may be proved to agree.
         if part is not let.value and not (
             has_abstract and isinstance(part, Apply) and part.operator in _TESTS
         ):
@@ -81,7 +89,7 @@ def _replaced(node: Any, old: Expr, new: Expr) -> Any:
 
 
 def _convolved(let: Let, touched: list[States], propagator: Propagator) -> States | None:
-    """The sum or difference of two independent whole numbers that are not needed again."""
+    """`a + b` or `a - b` by convolution, if each is whole, alone in its table, and not needed again."""
     match let.value:
         case Apply(op.ADD | op.SUBTRACT as operator, (Name(a), Name(b))) if not (let.keep - let.writes) & {
             a,

@@ -1,4 +1,4 @@
-"""Playing a round of two dice once for each pair of faces."""
+"""The grid of two dice: a round played once for each pair of faces, by plain enumeration."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ MOST_FACES = 100
 
 @dataclass(frozen=True)
 class Die:
+    """One axis of the grid."""
+
     name: str
     faces: Sequence[Value]
     """Equally likely, so a face may be there more than once."""
@@ -28,6 +30,8 @@ class Die:
 
 @dataclass(frozen=True)
 class Pairs:
+    """An expression's value in each cell of the grid."""
+
     first: Die
     second: Die
     results: Sequence[Value]
@@ -37,7 +41,10 @@ class Pairs:
 
 
 def play_pairs(round_: Body, expr: Expr) -> Pairs:
-    """The dice are those that `expr` depends on, or else the whole round's."""
+    """Evaluate `expr` for each pair of faces, or raise a `UsageError` that says why there is no grid.
+
+    The dice are the whole round's if it rolls just two, and otherwise those that `expr` depends on.
+    """
     whole = (*round_, Let(RESULT, expr, span=expr.span))
     body = needed = sliced(whole)
     with suppress(UsageError):
@@ -62,7 +69,9 @@ def play_pairs(round_: Body, expr: Expr) -> Pairs:
 
 
 def _two_dice(body: Body) -> list[Die]:
-    """Raises the reason, if the body does not roll just two dice with equally likely faces."""
+    """The two dice that `body` rolls. It raises the reason if there are not just two, with equally likely
+    faces.
+    """
     made = draws(body)
     dice = list(map(_die, made))
     if equally_likely_cases(body) is None:

@@ -1,4 +1,8 @@
-"""Reading distributions off the last table of states."""
+"""Reading distributions from the last table of states.
+
+A concrete row becomes a listed value. An abstract or doubtful row becomes a `Remainder`, from which the
+`Distribution` works out the bounds of its figures.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ from oddsmith.probability.figures import Missing, overlap, sharing
 from oddsmith.probability.numbers import is_number
 
 RuleOutcome: TypeAlias = tuple[int, Value]
-"""A rule's position and its `by` value. That is None without `by`, and for all unlisted values."""
+"""A row of a pay table: a rule's position, and its `by` value, which is None without `by` or if unlisted."""
 
 _NO_HIGHEST = Missing("there is none: the wins have no limit")
 _NO_LOWEST = Missing("there is none: the losses have no limit")
@@ -26,15 +30,19 @@ _NO_LOWEST = Missing("there is none: the losses have no limit")
 
 @dataclass(frozen=True, eq=False)
 class Counted:
+    """The result of counting one question: a table whose only name is the result."""
+
     _states: States
     _unlisted: Counted | None = None
-    """The same count with its sums left open, which keeps their moments exact."""
+    """The same count with its lazy sums unexpanded, which keeps their moments exact."""
 
     def knowing(self, unlisted: Counted) -> Counted:
+        """This count, with the exact moments and extremes of the same count with unexpanded sums."""
         return replace(self, _unlisted=unlisted)
 
     @cached_property
     def is_endless(self) -> bool:
+        """Whether some cases are not listed, but only bounded."""
         return any(grade != CONCRETE for grade, _ in self._states.rows)
 
     @cached_property
@@ -57,7 +65,11 @@ class Counted:
         )
 
     def _informs(self, listed: Distribution, own: Distribution) -> Distribution:
-        """An open sum that has a law does reach both ends of its range."""
+        """`listed`, with the moments that this unexpanded count has in its distribution `own`.
+
+        It gains the least and greatest values too if every sum has a generating function, as its interval is
+        then tight.
+        """
         results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
         known = Known(own.mean, own.mean_square)
         if own.numeric and all(part.certain for part in own.rest) and not any(map(lacks_pgf, results)):
@@ -70,19 +82,24 @@ class Counted:
         return replace(listed, known=known)
 
     def by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
-        """For a result of (rule, by, net): the distribution of the net, and its part in each line."""
+        """For a result of (rule, by, net): the distribution of the net, and its part in each row of the pay
+        table.
+        """
         net, lines = self._by_line(rules)
         if self._unlisted is None:
             return net, lines
         own_net, own_lines = self._unlisted.by_line(rules)
         net = self._unlisted._informs(net, own_net)
-        # A line whose `by` is open stands for other cases in each count.
+        # If a `by` is abstract, the two counts split the cases differently, and cannot be compared.
         alike = own_lines if own_lines.keys() >= lines.keys() else {}
         means = [overlap(part.mean, alike[line].mean) if alike else part.mean for line, part in lines.items()]
         known = map(Known, sharing(net.mean, means))
         return net, {line: replace(part, known=next(known)) for line, part in lines.items()}
 
     def _by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
+        """A state whose rule or `by` is abstract goes to every row that it could be in, as uncertain if
+        several.
+        """
         whole, lines = _Part(), defaultdict[RuleOutcome, _Part](_Part)
         unsure = []
         for (grade, result), row in self._states.rows.items():
@@ -109,6 +126,8 @@ class Counted:
 
 
 class _Part:
+    """A distribution that is being collected."""
+
     def __init__(self) -> None:
         self.weights: dict[Value, int] = defaultdict(int)
         self.rest: list[Remainder] = []

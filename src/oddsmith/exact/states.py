@@ -1,4 +1,8 @@
-"""The table of weighted states that is carried through a script."""
+"""The table of weighted states that the engine carries through a round.
+
+A **state** gives a value to each live name. Its chance is a whole weight over the table's one denominator, so
+no fractions are reduced along the way. Equal states are merged by adding their weights.
+"""
 
 from __future__ import annotations
 
@@ -13,17 +17,22 @@ from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
 
 GRADE = "#grade"
-"""The first name of every state. It holds one of the next three."""
+"""The first name of every state. It says how much is known of the state, by one of the next three."""
 CONCRETE = 0
+"""Every name holds an ordinary value."""
 ABSTRACT = 1
-"""Some name holds an open value."""
+"""The state's chance is exact, but some name holds an abstract value. See `exact.bounds`."""
 DOUBTFUL = 2
-"""Play may not get here at all: it passed a test on an open value that could go either way."""
+"""The weight is only an upper bound, as when a test on an abstract value was taken both ways."""
 
 Key: TypeAlias = tuple[Value, ...]
+"""A state: its values, in the order of the table's names."""
 Weights: TypeAlias = dict[int, int]
-"""A weight for each tally of the cards dealt, packed into one number. The script cannot read
-that tally, so it runs once for each state and not once for each shoe."""
+"""A state's weight, split by the counts of the cards dealt, which `draws.dealt_counts` packs into one number.
+
+The script cannot read those counts, so it runs once for each state and not once for each composition of the
+shoe. With no cards dealt, this is `{0: weight}`.
+"""
 
 ROW_COST = 12
 """The steps that it takes to handle one state."""
@@ -32,6 +41,17 @@ _BATCH = 20_000
 
 @dataclass(frozen=True)
 class States:
+    """A joint distribution of `names`. Iterating gives each state as a dict, with its weights.
+
+    >>> coin = States((GRADE, "a"), {(CONCRETE, 0): {0: 1}, (CONCRETE, 1): {0: 1}}, 2)
+    >>> both = coin.times(States((GRADE, "b"), coin.rows, 2))
+    >>> heads = StatesBuilder(["heads"], both.denominator)
+    >>> for names, weights in both:
+    ...     heads.add(names | {"heads": names["a"] + names["b"]}, weights)
+    >>> [(names["heads"], weights[0]) for names, weights in heads.finish()]
+    [(0, 1), (1, 2), (2, 1)]
+    """
+
     names: tuple[str, ...]
     rows: Mapping[Key, Weights]
     denominator: int
@@ -55,7 +75,7 @@ class States:
         )
 
     def times(self, other: States) -> States:
-        """The states of two independent parts of a round, together."""
+        """The product of two independent tables: every state of one with every state of the other."""
         size = self.size * other.size
         meter().check("states", size, "this brings together independent results, which make {} states")
         meter().reserve(size * (self.denominator * other.denominator).bit_length() // 8, "these states")
@@ -70,16 +90,16 @@ class States:
 
 
 def add_into(total: Weights, weights: Weights, times: int = 1, shift: int = 0) -> None:
-    """Add `times` the `weights` to `total`, with each tally moved on by `shift`."""
+    """Add `times` the `weights` to `total`, with `shift` added to each key."""
     for dealt, weight in weights.items():
         total[dealt + shift] = total.get(dealt + shift, 0) + weight * times
 
 
 class StatesBuilder:
-    """Collects states, drops their dead names, and merges those that are then the same."""
+    """Builds a table over `names`: it takes states, drops other names, and merges those that are equal."""
 
     def __init__(self, names: Iterable[str], denominator: int = 1, forget: int = 0) -> None:
-        """`forget` has the bits of the tally for decks that will not be dealt from again."""
+        """`forget` masks the dealt counts of the decks that will not be dealt from again."""
         self.names = (GRADE, *sorted(names))
         self._key = itemgetter(*self.names) if self.names[1:] else lambda names: (names[GRADE],)
         self._denominator, self._forget = denominator, forget
@@ -87,6 +107,7 @@ class StatesBuilder:
         self._size = self._work = 0
 
     def add(self, names: Names, weights: Weights, times: int = 1, over: int = 1) -> None:
+        """Add a state, with its weights multiplied by `times / over`."""
         key = self._key(names)
         if key[0] == ABSTRACT and not is_abstract(key):
             key = (CONCRETE, *key[1:])
@@ -116,6 +137,7 @@ class StatesBuilder:
         return kept
 
     def _take_stock(self, over: int) -> None:
+        """Charge the work done so far to the meter, and refuse a table that has grown too large."""
         bits = self._denominator.bit_length() + over.bit_length()
         meter().spend(self._work * (1 + bits // 10_000))
         self._work = 0
@@ -125,6 +147,7 @@ class StatesBuilder:
             raise meter().refusal("states", f"the table of states for {held} grew", hint)
 
     def finish(self) -> States:
+        """The table, with all its weights brought to one denominator."""
         common = math.lcm(*self._parts)
         self._take_stock(common)
         rows = self._parts.pop(common, {})

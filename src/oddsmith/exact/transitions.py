@@ -1,4 +1,9 @@
-"""Running statements forward over a table of states."""
+"""The transfer functions: what each kind of statement does to a table of states.
+
+Statements that neither draw nor loop are run on each state by the evaluator. An `If` splits the table, runs
+both branches and merges them. Draws go to `exact.draws`, and loops to `exact.loops`. Each statement is turned
+into a closure once, since the body of a loop is run many times.
+"""
 
 from __future__ import annotations
 
@@ -28,23 +33,30 @@ from oddsmith.model.traversal import statements, walk
 from oddsmith.model.values import Names
 
 _Exits: TypeAlias = dict[int | None, list[States]]
+"""The states that are on their way out of a block, by its label."""
 _Step: TypeAlias = Callable[[States, _Exits], States]
-"""Gives the states that go on to the next statement, and files those that leave a block."""
+"""Gives the states that go on to the next statement, and adds those that leave a block to the exits."""
 
 _NOWHERE = States((GRADE,), {}, 1)
 
 
 @dataclass
 class Propagator:
+    """Runs sliced statements forward over tables of states."""
+
     shoes: Shoes
     truncation: Truncation
     play: Callable[[Trial], States]
+    """Gives the distribution of a function that is rolled like a die."""
     counting: CountingRule = ROLLED
     _at_exit: dict[int | None, frozenset[str]] = field(default_factory=dict)
+    """The names that are live after each block, by its label."""
     _planned: dict[tuple[int, ...], tuple[Body, _Step]] = field(default_factory=dict)
 
     def run(self, body: Body, states: States) -> dict[int | None, States]:
-        """The states that leave by each label, or by None at the bottom."""
+        """Run `body`. It gives the states that leave by each label, and under None those that reach the
+        bottom.
+        """
         if (key := tuple(map(id, body))) not in self._planned:
             self._planned[key] = body, self._body(body)
         exits: _Exits = defaultdict(list)
@@ -53,10 +65,12 @@ class Propagator:
         return leaving | {None: bottom}
 
     def _builder(self, states: States, keep: frozenset[str], written: frozenset[str]) -> StatesBuilder:
+        """A builder for what follows `states`, once the names `written` are set and only `keep` are live."""
         forget = self.shoes.bits(name for name in states.names if name not in keep)
         return StatesBuilder(keep & written.union(states.names), states.denominator, forget)
 
     def _merged(self, parts: list[States], keep: frozenset[str]) -> States:
+        """The sum of some tables, over only the names in `keep`."""
         parts = [part for part in parts if part.rows]
         if not parts or (len(parts) == 1 and keep.issuperset(parts[0].names[1:])):
             return parts[0] if parts else _NOWHERE
@@ -68,7 +82,8 @@ class Propagator:
 
     def _body(self, body: Body) -> _Step:
         steps: list[tuple[_Step, Statement]] = []
-        # Sums are listed as late as can be, so each statement is looked at alone.
+        # Deterministic statements run together as one step. But lazy sums are expanded as late as
+        # possible, so with those each statement is a step of its own.
         runs = (
             [(_is_deterministic(s), [s]) for s in body]
             if self.truncation.sums
@@ -93,7 +108,7 @@ class Propagator:
         return run_steps
 
     def _ready_for(self, statement: Statement, states: States) -> States:
-        """With the sums listed that this statement does more to than add and scale."""
+        """`states`, with each lazy sum expanded that `statement` does more to than add and scale."""
         if not (sums := self.truncation.sums):
             return states
         if _is_deterministic(statement):
@@ -108,7 +123,7 @@ class Propagator:
         return states if isinstance(statement, Block) else sums.expanded(states, control, lambda _: True)
 
     def _deterministic(self, body: Body) -> _Step:
-        """Statements that neither draw nor loop take each state to one other."""
+        """The step for statements that neither draw nor loop. Each concrete state leads to just one other."""
         run, written, cost = action(body), writes(body), sum(1 for _ in walk(body))
         keeps = {label: self._at_exit[label] for statement in body for label in statement.exits} | {
             None: body[-1].keep
@@ -222,6 +237,7 @@ class _Builders(dict[int | None, StatesBuilder]):
 
 
 def _loses_a_pgf(statement: Statement, names: Names) -> bool:
+    """Whether running `statement` on unexpanded sums would branch, or give a value that cannot be listed."""
     (_, after), *other_ways = abstract_runs((statement,), names)
     return bool(other_ways) or any(lacks_pgf(after.get(name)) for name in statement.writes)
 

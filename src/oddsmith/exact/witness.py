@@ -1,4 +1,8 @@
-"""Finding draws that lead to a fault. The table of states has forgotten them, so play some rounds."""
+"""Finding a witness for a fault: draws that lead to it, for the error message to quote.
+
+The table of states does not remember how a state came about. So this is a random search, with a fixed seed:
+it plays rounds until one fails in the same way.
+"""
 
 import random
 from collections import Counter, defaultdict
@@ -31,6 +35,7 @@ def explain(fault: Fault, body: Body) -> None:
 
 
 def _search(fault: Fault, body: Body) -> list[str] | None:
+    """The draws of a round that raises the same fault, in words. None if no such round is found."""
     player = _Player()
     play = action(body, player.draw)
     with suppress(LimitError), meter().on_the_side(_SHARE_OF_STEPS):

@@ -1,1 +1,11 @@
-"""The checked game: the nodes of the core, the built-ins, and one evaluator."""
+"""The checked game, in the small core language that every engine works from.
+
+- `game`: a game, with its wagers, rules and measures.
+- `nodes`: the core's syntax tree, and `values`: what its names can hold.
+- `operators` and `reducers`: the built-in functions of single values, and of lists and groups.
+- `evaluator`: the interpreter, and `dealers`: the base of the classes that make its draws.
+- `traversal`: searching and rewriting trees.
+- `dataflow`: the driver for backward analyses, and `slices`: program slicing, which is one of them.
+- `cards`: poker hands.
+- `reels`: what a slot machine's screen pays, and `line_states`: a pay line as an automaton.
+"""

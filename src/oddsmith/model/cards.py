@@ -30,7 +30,7 @@ Ranks = tuple[int, ...]
 
 
 class Hand(NamedTuple):
-    """The best five cards. Hands compare as tuples do."""
+    """A poker hand: its position in `CATEGORIES`, then the ranks that break ties. The greater hand wins."""
 
     strength: int
     ranks: Ranks
@@ -52,6 +52,7 @@ def card_name(card: int) -> str:
 
 @cache
 def _straight(ranks: Ranks) -> Ranks | None:
+    """The five ranks of the highest straight among these, if there is one. An ace may count as 1."""
     ladder = (*ranks, 1) if ranks[0] == ACE else ranks
     runs = (ladder[i : i + 5] for i in range(len(ladder) - 4) if ladder[i] - ladder[i + 4] == 4)
     return next(runs, None)
@@ -84,6 +85,11 @@ def _with_kickers(strength: int, main: Ranks, others: Ranks, kickers: int) -> Ha
 
 
 def best_hand(cards: Sequence[int]) -> Hand:
+    """The best poker hand of five among these cards.
+
+    >>> best_hand([*cards_of(ACE)[:3], *cards_of(9)[:2]]).category
+    'full house'
+    """
     if len(cards) < 5:
         raise Fault(f"poker needs five or more cards, and has {len(cards)}", "Deal more cards.")
     if len(set(cards)) < len(cards):

@@ -1,4 +1,8 @@
-"""What every way of making draws for the evaluator has in common."""
+"""The base class for making the evaluator's draws when a single round is played out.
+
+A subclass chooses the faces. This class checks that a deck does not run out, plays rolled functions, and
+records the draws so that an error can say how it came about.
+"""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -11,7 +15,7 @@ from oddsmith.model.values import Names, Value, brief, group, spelling
 
 
 class Dealer(ABC):
-    """Its `draw` is a `Drawer`. It remembers the draws of a round, to tell how a fault came about."""
+    """Makes the draws of one round at a time. Pass its `draw` to `evaluator.action` as the drawer."""
 
     def __init__(self) -> None:
         self._trials: dict[int, tuple[Action, Compiled]] = {}
@@ -23,7 +27,7 @@ class Dealer(ABC):
 
     @abstractmethod
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
-        """For any source but a trial. There are enough left to deal."""
+        """Choose `count` faces. The source is never a `Trial`, and a deck has enough cards left."""
 
     def draw(self, draw: Draw, names: Names) -> Value:
         count = count_of(draw, names)
@@ -45,10 +49,12 @@ class Dealer(ABC):
         return result(names)
 
     def story(self) -> list[str]:
+        """The draws of this round in words, such as "roll(d6, 2) gives 3, 4"."""
         return [_told(draw, faces) for draw, faces in self._drawn if draw.span]
 
 
 def tell(fault: Fault, story: list[str]) -> None:
+    """Put the draws that led to `fault` at the start of its hint."""
     if story:
         fault.hint = f"It happens when {listed(story, 'and', most=8)}.\n{fault.hint}"
 

@@ -1,4 +1,8 @@
-"""The one evaluator. It turns nodes into closures: nothing a user wrote is ever run as Python."""
+"""The core's interpreter, which defines what a script means.
+
+It turns each node into a Python closure once (closure compilation), to be called many times. Nothing that a
+user wrote is ever run as Python. It makes no draws itself: a `Drawer` is passed in for that.
+"""
 
 from __future__ import annotations
 
@@ -35,6 +39,7 @@ from oddsmith.model.reducers import Reducer
 from oddsmith.model.values import Names, Value, brief
 
 Compiled: TypeAlias = Callable[[Names], Value]
+"""Gives an expression's value, from the values of the names."""
 Action: TypeAlias = Callable[[Names], int | None]
 """Runs statements on names, in place. It gives the label of the block to leave, if any."""
 Drawer: TypeAlias = Callable[[Draw, Names], Value]
@@ -42,6 +47,12 @@ Drawer: TypeAlias = Callable[[Draw, Names], Value]
 
 
 def evaluate(expr: Expr, names: Names) -> Value:
+    """The value of `expr`. To evaluate it many times, use `compiled`.
+
+    >>> from oddsmith.model.operators import ADD
+    >>> evaluate(Apply(ADD, (Name("x"), Const(1))), {"x": 2})
+    3
+    """
     return compiled(expr)(names)
 
 
@@ -127,6 +138,7 @@ def reducer_of(fold: Fold, names: Names) -> Reducer:
 
 
 def action(body: Body, drawer: Drawer | None = None) -> Action:
+    """Compile statements. Without a `drawer`, they must not draw."""
     steps = [_statement(statement, drawer) for statement in body]
 
     def run(names: Names) -> int | None:
@@ -204,6 +216,7 @@ def count_of(draw: Draw, names: Names) -> int:
 
 
 def run_out(deck: Equipment, wanted: int, left: int) -> Fault:
+    """The fault for dealing more than a deck has left."""
     return Fault(
         f'"{deck.name}" can run out: this deals {wanted:,} with {left:,} left',
         "Deal fewer, add more to it, or use roll, which puts each one back.",

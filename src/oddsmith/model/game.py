@@ -1,4 +1,4 @@
-"""A game that has been read and checked."""
+"""A game that has been read and checked: its round, wagers, measures and defaults."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from oddsmith.probability.numbers import Number
 
 @dataclass(frozen=True)
 class Measure:
+    """An expression whose distribution is reported, but on which nothing is staked."""
+
     value: Expr
     is_truth: bool
     """Whether its 1 and 0 stand for true and false."""
@@ -25,18 +27,22 @@ class Measure:
 
 @dataclass(frozen=True)
 class Rule:
-    """One line of a pay table."""
+    """One row of a pay table: if `when` is the first test to hold, the player's result is `net`."""
 
     label: str
     net: Expr
     when: Expr | None = None
     by: Measure | None = None
+    """If this is set, the row is shown split by this value."""
     wagered: Expr | None = None
+    """All the money put at risk, where there are raises. None means just the stake."""
     span: Span | None = None
 
 
 @dataclass(frozen=True)
 class Wager:
+    """A stake, and the rules that settle it once the round has been played."""
+
     family: str
     """The name under `[wagers]`, which is shared by all the wagers that `each` makes."""
     label: str
@@ -44,7 +50,9 @@ class Wager:
     rules: tuple[Rule, ...]
     """The file's rules, then one that loses the stake when none of them holds."""
     parts: Mapping[str, Expr]
+    """Named shares of what is paid, each of which has its own return."""
     sides: tuple[str, str] | None
+    """Names for the player and the house, if the file gives them."""
 
     @property
     def has_raises(self) -> bool:
@@ -52,7 +60,7 @@ class Wager:
 
     @property
     def open_rules(self) -> tuple[Rule, ...]:
-        """Those that are tried: up to the first that always holds."""
+        """The rules that can be reached: those up to the first that always holds."""
         return self.rules[: 1 + [rule.when for rule in self.rules].index(None)]
 
     @property
@@ -60,7 +68,7 @@ class Wager:
         return self.first_that_holds([rule.net for rule in self.rules])
 
     def first_that_holds(self, values: Sequence[Expr]) -> Expr:
-        """The one of `values` that stands beside the rule that applies."""
+        """Given a value for each rule, an expression for the value of the rule that applies."""
         tests = tuple(rule.when for rule in self.open_rules if rule.when)
         return Cond(tests, tuple(values[: len(tests) + 1]), span=self.rules[0].span)
 

@@ -1,4 +1,8 @@
-"""A pay line as the smallest machine that reads it reel by reel. Both engines pay many lines by it."""
+"""A pay line as a minimal finite automaton with outputs (a Mealy machine), which reads one symbol a reel.
+
+Money is paid out on the moves, as soon as it is certain, so that more states have the same future and can
+merge. The exact engine and the compiler both use it to pay many lines quickly.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +15,8 @@ from oddsmith.probability.numbers import Number
 
 
 class TrackMove(NamedTuple):
+    """One move of an automaton: what it pays, and the state that it leads to."""
+
     gain: Number
     """Money that the line is now sure of, beyond what it was sure of before. It is never negative."""
     state: int
@@ -24,12 +30,14 @@ OVER = 0
 
 
 class LineStates(NamedTuple):
+    """The automaton: a first move, made before any reel is read, and then a table for each reel."""
+
     start: TrackMove
     reels: list[MoveTable]
 
 
 def readings(reels: Reels) -> list[dict[LineState, dict[Symbol, LineState]]]:
-    """For each reel, every reading that can come to it, and what each of its symbols makes of that."""
+    """The unminimised automaton: for each reel, each `LineState` that can reach it, and its moves."""
     layers, arriving = [], [reels.unread]
     for reel, strip in enumerate(reels.strips):
         symbols = dict.fromkeys(strip)
@@ -41,7 +49,7 @@ def readings(reels: Reels) -> list[dict[LineState, dict[Symbol, LineState]]]:
 
 
 def line_states(reels: Reels) -> LineStates:
-    """Working back from the last reel, readings become one state if their futures differ by a constant."""
+    """Minimise from the last reel back: readings are one state if their future pays differ by a constant."""
     layers = readings(reels)
     ends = (end for moves in layers[-1].values() for end in moves.values())
     later = {end: TrackMove(reels.settled(end, len(layers)).amount, OVER) for end in ends}

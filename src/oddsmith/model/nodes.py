@@ -1,8 +1,10 @@
-"""The core: the few forms that every script is lowered to.
+"""The core language: the syntax tree that every script is lowered to.
 
-Expressions are pure. Names that a user cannot write start with a mark: "#" for the engines'
-own, and "·" or "name·" for temporaries and a function's locals. Nodes compare by meaning, so
-their places in the file are left out.
+There are six expressions (`Const`, `Name`, `Apply`, `Cond`, `Fold`, `Do`) and six statements (`Let`, `Draw`,
+`If`, `Block`, `Loop`, `Exit`). Expressions are pure, and only a `Draw` is random.
+
+Names that a user cannot write have a mark: "#" for the engines' own, and "·" or "name·" for temporaries and a
+function's locals. Nodes compare by their structure, and their places in the file are left out of that.
 """
 
 from __future__ import annotations
@@ -22,7 +24,7 @@ from oddsmith.model.values import Table, Value
 DRAWN = "#drawn"
 """What a draw gave, as its `lets` see it."""
 OPEN = "?"
-"""Starts the name of a param that was left open, to see what depends on it."""
+"""Starts the name of a param that was left as a name, with no value put in, to see what depends on it."""
 NO_EXITS = -1
 """The label of a block that only holds statements together."""
 
@@ -60,6 +62,9 @@ class Node:
 
     @cached_property
     def reads(self) -> frozenset[str]:
+        """The names that it reads from outside itself. For a statement, that may include some that it also
+        sets.
+        """
         return frozenset().union(*(child.reads for child in self.children))
 
 
@@ -82,6 +87,8 @@ class Name(Node):
 
 @dataclass(frozen=True)
 class Apply(Node):
+    """An operator applied to its arguments, all of which are evaluated."""
+
     operator: Operator
     arguments: tuple[Expr, ...]
     _parts = ("arguments",)
@@ -155,13 +162,15 @@ class Equipment:
 
     @property
     def stock(self) -> str:
-        """The name that stands for what is left to deal."""
+        """A made-up name that every deal from this deck reads, so that liveness tells if more deals are to
+        come.
+        """
         return f"#stock {self.name}"
 
 
 @dataclass(frozen=True)
 class Pick(Node):
-    """The members of a list or group, evenly."""
+    """A draw from the members of a list or group, each as likely as any other."""
 
     options: Expr
     _parts = ("options",)
@@ -169,16 +178,21 @@ class Pick(Node):
 
 @dataclass(frozen=True)
 class Chance(Node):
+    """A draw that is true with this probability, and otherwise false."""
+
     probability: Expr
     _parts = ("probability",)
 
 
 @dataclass(frozen=True)
 class Spin(Node):
-    """One screen. The exact engine fills in what is seen of it, and tells screens apart by no more."""
+    """A draw of one screen. `exact.reels.views` fills in `wins` and `counted` with what the script reads of
+    it.
+    """
 
     reels: Reels
     wins: frozenset[Operator] = frozenset()
+    """Which of the screen's wins are read."""
     counted: tuple[Expr, ...] = ()
     """The symbols that are counted."""
     _parts = ("counted",)
@@ -186,7 +200,9 @@ class Spin(Node):
 
 @dataclass(frozen=True)
 class Trial:
-    """A function that takes nothing and does not deal, played afresh for each face."""
+    """A function that is rolled like a die: it takes nothing, does not deal, and is played afresh for each
+    face.
+    """
 
     body: Body
     result: Expr
@@ -216,6 +232,7 @@ class Statement(Node):
 
     @cached_property
     def writes(self) -> frozenset[str]:
+        """The names that it may set."""
         return writes(self.inner)
 
     @cached_property
@@ -240,7 +257,10 @@ class Let(Statement):
 
 @dataclass(frozen=True)
 class Draw(Statement):
-    """Draw one face, or a group of `count`, and set names from it."""
+    """Draw one face, or a group of `count`, and run `lets`, which read it as `DRAWN`.
+
+    If it `deals`, what is drawn is not put back.
+    """
 
     source: Source
     count: Expr | None
@@ -290,6 +310,8 @@ class Loop(Statement):
 
 @dataclass(frozen=True)
 class Exit(Statement):
+    """Jump to just after the enclosing `Block` that has this label."""
+
     label: int
 
     @cached_property

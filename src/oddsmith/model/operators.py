@@ -1,4 +1,4 @@
-"""The operators of the core: functions of a fixed number of values, one to a row."""
+"""The core's operators: the built-in functions that an `Apply` node calls. Their table ends the file."""
 
 import math
 import operator
@@ -17,6 +17,10 @@ _SMALL = 2**63
 
 @dataclass(frozen=True, eq=False)
 class Operator:
+    """A pure function on values. If it `can_fail`, it may raise a `Fault`, so it is not moved or dropped
+    freely.
+    """
+
     name: str
     apply: Callable[..., Value]
     can_fail: bool = False
@@ -42,13 +46,14 @@ def _check_digits(digits: float) -> None:
 
 
 def sized(number: Number) -> Number:
-    """`number`, unless it has too many digits."""
+    """`number` in its tidy form. It is refused if it has more digits than the limit allows."""
     if not (-_SMALL < number.numerator < _SMALL and number.denominator < _SMALL):
         _check_digits(_size(number))
     return tidy(number)
 
 
 def whole(value: Value, what: str) -> int:
+    """`value` as an `int`, or a fault that calls it `what`."""
     if isinstance(value, str) or value.denominator != 1:
         raise Fault(f"{what} must be a whole number, not {brief(value)}", "floor() and ceil() round.")
     return int(value)
@@ -71,7 +76,7 @@ def _power(base: Number, exponent: Number) -> Number:
 
 
 def _numbers(value: Value) -> Value:
-    """`value`, unless it is text or holds some."""
+    """`value`, or a fault if it is text or holds some."""
     if isinstance(value, str):
         raise Fault(
             f"the text {brief(value)} is used as a number",
@@ -130,6 +135,7 @@ def _range(*ends: Number) -> tuple[int, ...]:
 
 
 def _settle(value: Value) -> Value:
+    """`value`, unless it is a `Failure`, whose fault is then raised."""
     if isinstance(value, Failure):
         raise value.fault
     return value

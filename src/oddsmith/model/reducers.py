@@ -1,4 +1,8 @@
-"""The functions of a list or group. Each is a fold that takes a value and its copies at once."""
+"""The core's reducers: the built-in functions of a list or group, each written as a fold.
+
+A step takes a value together with its number of copies. That lets the exact engine fold all the dice that
+show one face at once, without listing the groups (see `exact.draws.pools`).
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -13,15 +17,26 @@ from oddsmith.probability.numbers import in_order
 
 @dataclass(frozen=True, eq=False)
 class Reducer:
+    """A fold: from `start`, take a `step` for each value, and `finish` the last state.
+
+    >>> SUM.of([3, 1, 6, 4])
+    14
+    >>> SUM.of_best(3, highest=True).of([3, 1, 6, 4])
+    13
+    """
+
     name: str
     start: Value
     step: Callable[[Value, Value, int], Value]
     """From a state, a value and how many members have it, to the next state."""
     finish: Callable[[Value], Value] = lambda state: state
     in_order: bool = False
-    """Whether it must meet each value once, rising or falling."""
+    """Whether it must meet the values sorted, rising or falling, with all the copies of each in one step."""
     falling: bool | None = None
-    """The direction in which `done` holds. With `in_order`, the only direction that works."""
+    """True to meet the highest value first, False for the lowest, None if it makes no difference.
+
+    `done` is valid only in this direction. With `in_order`, no other direction works.
+    """
     done: Callable[[Value], bool] = lambda state: False
     """Whether no further member can change the result."""
     collects: bool = False
@@ -34,6 +49,7 @@ class Reducer:
         return self.name
 
     def of(self, values: Iterable[Value]) -> Value:
+        """Its result for these values."""
         if self.collects:
             return self.finish(tuple(values))
         state = self.start

@@ -21,7 +21,7 @@ Window: TypeAlias = tuple[Symbol, ...]
 
 
 class Win(NamedTuple):
-    """One reading of a line. The greatest is paid: the most money, then the longest, then a wild's own."""
+    """A run's pay on a line. The greatest is paid: the most money, then the longest, then a wild's own."""
 
     amount: Number
     length: int
@@ -43,6 +43,10 @@ class LineState(NamedTuple):
 
 @dataclass(frozen=True)
 class Reels:
+    """A slot machine's strips, lines and pays. A **run** is a symbol, or wilds, on adjacent reels from the
+    left.
+    """
+
     name: str
     strips: tuple[tuple[Symbol, ...], ...]
     rows: int
@@ -107,10 +111,13 @@ class Reels:
 
     @cached_property
     def unread(self) -> LineState:
+        """The state of a line before the first reel, when any paying symbol could start a run."""
         return LineState(tuple((symbol, 1) for symbol in self.paying))
 
     def read_on(self, reading: LineState, reel: int, cell: Symbol) -> LineState:
-        """`reading` has got as far as `reel`, counting from 0, and the line shows `cell` there."""
+        """The state of a line after `reel`, counting from 0, if it was `reading` before and shows `cell`
+        there.
+        """
         after = [(run, self.extended(*run, cell)) for run in reading.runs]
         ended = [run for run, multiplier in after if multiplier is None]
         going = tuple((symbol, multiplier) for (symbol, _), multiplier in after if multiplier is not None)
@@ -134,6 +141,7 @@ class Reels:
         return cache(self.read_on)
 
     def line_win(self, cells: Iterable[Symbol]) -> Win:
+        """The best win of a line that shows these cells."""
         reading = self.unread
         for reel, cell in enumerate(cells):
             if not reading.runs:
@@ -144,6 +152,7 @@ class Reels:
     # Ways
 
     def ways_win(self, symbol: Symbol, windows: Sequence[Window]) -> Number:
+        """What `symbol` pays by ways: the pay for its run, times the sum of the multipliers of its ways."""
         ways, length = Counter[Number]({1: 1}), 0
         for window in windows:
             longer = Counter[Number]()
@@ -158,7 +167,7 @@ class Reels:
 
 @dataclass(frozen=True)
 class Screen:
-    """A screen is its stops. The language reads only `line_win`, `scatter_win`, `win` and `count`."""
+    """What one spin shows, by the stop of each reel. A script reads only its three wins and `count`."""
 
     reels: Reels
     stops: tuple[int, ...]

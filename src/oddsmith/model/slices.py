@@ -1,7 +1,10 @@
-"""Keeping only the statements that a result depends on, and noting which names stay alive.
+"""Backward program slicing: keeping only the statements that a result depends on.
 
-A deal that nobody looks at is dropped too. A shuffled deck is exchangeable, so skipping an unseen
-card changes no chance. Whether the deck can run out is checked apart.
+It is a liveness analysis, and it also records in each statement's `keep` the names that are live after it, so
+that the exact engine can drop the others.
+
+A deal whose cards are never read is dropped too. A shuffled deck is exchangeable, so skipping an unseen card
+changes no chance. `exact.checks` tests separately whether the deck can run out.
 """
 
 from dataclasses import dataclass, field, replace
@@ -9,11 +12,20 @@ from dataclasses import dataclass, field, replace
 from oddsmith.model.nodes import Block, Body, Const, Draw, Exit, If, Let, Loop, Statement
 
 RESULT = "#result"
+"""The name that a slice is taken for. Callers end the body with a `Let` that sets it."""
 Live = frozenset[str]
+"""The names that may be read later, before they are set again."""
 
 
 def sliced(body: Body, used: set[int] | None = None) -> Body:
-    """What `RESULT` and the pinned statements need. `used` gains the id of each statement kept."""
+    """The statements that `RESULT` and the pinned statements need. `used` gains the id of each that is kept.
+
+    The slice starts by setting the stock of each deck that it deals from, since every deal reads that name.
+
+    >>> from oddsmith.model.nodes import Name
+    >>> [let.name for let in sliced((Let("a", Const(1)), Let("b", Const(2)), Let(RESULT, Name("a"))))]
+    ['a', '#result']
+    """
     body, stocks = _Slicer(set() if used is None else used).body(body, frozenset([RESULT]))
     return (*(Let(stock, Const(None), keep=stocks) for stock in sorted(stocks - {RESULT})), *body)
 

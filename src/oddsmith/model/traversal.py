@@ -1,4 +1,4 @@
-"""Looking through nodes, and rewriting them."""
+"""Searching and rewriting the core's syntax trees."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +22,7 @@ from oddsmith.model.nodes import (
 
 
 def walk(body: Body) -> Iterator[Node]:
+    """Every node of `body`, at any depth, in the order written."""
     for statement in body:
         yield from statement.walk()
 
@@ -39,7 +40,7 @@ def draws(body: Body) -> list[Draw]:
 
 
 def spins(body: Body) -> list[Spin]:
-    """Those inside a rolled function too."""
+    """The spins of reels in `body`, with those inside functions that are rolled like dice."""
     sources = [draw.source for draw in draws(body)]
     inside = [spin for source in sources if isinstance(source, Trial) for spin in spins(source.body)]
     return [source for source in sources if isinstance(source, Spin)] + inside
@@ -50,6 +51,7 @@ def deals(body: Body) -> bool:
 
 
 def can_fail(expr: Node) -> bool:
+    """Whether evaluating `expr` might raise a fault or never end. It errs towards yes."""
     return any(
         isinstance(node, Loop)
         or (isinstance(node, Apply) and node.operator.can_fail)
@@ -63,7 +65,7 @@ def _is_count(expr: Expr) -> bool:
 
 
 def substitute(node: Any, name: str, value: Expr) -> Any:
-    """`node` with `value` wherever it reads `name`. A fold's member neither is replaced nor captures."""
+    """`node` with `value` wherever it reads `name`. A fold's member is renamed to avoid capture."""
     if name not in node.reads:
         return node
     if isinstance(node, Name):

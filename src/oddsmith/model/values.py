@@ -35,6 +35,7 @@ class Table(dict[Value, Value]):
 
 
 def group(members: Iterable[Value]) -> tuple[Value, ...]:
+    """These members as a group, which is sorted so that groups with the same members are equal."""
     return tuple(in_order(list(members)))
 
 

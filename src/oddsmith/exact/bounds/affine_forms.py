@@ -1,8 +1,15 @@
-"""Values that stand for all the cases which an endless loop left unlisted.
+"""Abstract values: affine forms in random variables, each known by an interval and perhaps its moments.
 
-Such a value is a linear form in some unknowns. Each unknown has a range, and either exact moments
-or a bound on its mean square. Linear arithmetic keeps the moments exact; anything else keeps only
-bounds.
+An abstract value is an `AffineForm`, or `ANYTHING`, or a list that holds one. As in affine arithmetic, a form
+remembers which variables it is made of, so linear operations lose nothing and keep exact moments exact. Any
+other operation makes a new variable, with only an interval and perhaps a bound on its mean square.
+
+>>> x = interval(10, math.inf)
+>>> net = linear((2, x), (-1, 5))
+>>> net.low, net.high
+(15, inf)
+>>> linear((1, net), (-2, x))
+-5
 """
 
 from __future__ import annotations
@@ -30,28 +37,44 @@ ANYTHING = _Anything()
 
 @dataclass(frozen=True, eq=False)
 class RandomVariable:
+    """A number from `low` to `high` whose value is not listed. Either end may be infinite.
+
+    Variables compare by identity. Their means and mean squares are conditional on the row that holds them.
+    """
+
     low: Bound
     high: Bound
     square: Number | None = None
-    """At least its mean square."""
+    """An upper bound on its mean square, for use where it has no `moments`."""
     moments: Moments | None = None
-    """It is gain `axis` of these. Unknowns with different moments are independent."""
+    """Exact joint moments, of which it is component `axis`. Variables with other `moments` are independent of
+    it.
+    """
     axis: int = 0
     step: Number | None = None
     """It is a whole multiple of this."""
     pgf: GeneratingFunction | None = None
-    """Of the number of steps by which it is above `low`. With a law, it does reach both ends of its range."""
+    """The probability generating function of the number of steps by which it is above `low`.
+
+    A variable that has one can be listed, and its interval is tight.
+    """
     is_apart: bool = False
-    """Whether it is known to be independent of those that have a law, although it has no moments."""
+    """Whether it is known to be independent of the variables that have a `pgf`, although it has no moments.
+    """
 
     @cached_property
     def given_a_sum(self) -> RandomVariable:
-        """What still holds once another unknown has been listed. Its mean square may differ in each case."""
+        """What still holds of it once its row is split by the value of a lazy sum.
+
+        Unless it is independent of that sum, the bound on its mean square may fail in some of the new rows.
+        """
         return self if self.is_apart or self.square is None else replace(self, square=None)
 
 
 @dataclass(frozen=True)
 class AffineForm:
+    """`base` + Σ coefficient × variable, with a (variable, coefficient) pair in `terms` for each."""
+
     base: Number
     terms: frozenset[tuple[RandomVariable, Number]]
 
@@ -65,12 +88,13 @@ class AffineForm:
 
     @property
     def step(self) -> Number | None:
-        """The least gap between two of its values, if that is known."""
+        """A number that divides the difference between any two of its values, if one is known."""
         steps = [times * variable.step for variable, times in self.terms if variable.step]
         return common_step(*steps) if len(steps) == len(self.terms) else None
 
     @cached_property
     def mean(self) -> Number | None:
+        """Its exact mean, or None if some variable has no moments."""
         means = [
             Fraction(times * u.moments.first[u.axis], u.moments.mass) for u, times in self.terms if u.moments
         ]
@@ -96,7 +120,7 @@ def _total(base: Number, terms: list[tuple[Bound, Number]]) -> Bound:
 
 
 def _size(variable: RandomVariable) -> Bound:
-    """At least the root mean square."""
+    """An upper bound on the root mean square."""
     square = variable.square
     if moments := variable.moments:
         square = Fraction(moments.second[variable.axis][variable.axis], moments.mass)
@@ -104,7 +128,7 @@ def _size(variable: RandomVariable) -> Bound:
 
 
 def covariance(first: Value, second: Value) -> Number:
-    """Of two numbers, each of which is plain or has exact moments."""
+    """The covariance of two numbers, each of which is concrete or has exact moments."""
     if not (isinstance(first, AffineForm) and isinstance(second, AffineForm)):
         return 0
     return sum(
@@ -116,6 +140,7 @@ def covariance(first: Value, second: Value) -> Number:
 
 
 def form_of(variable: RandomVariable) -> Value:
+    """The value that is just this variable. It is concrete if the interval is a single point."""
     return variable.low if variable.low == variable.high else AffineForm(0, frozenset([(variable, 1)]))
 
 
@@ -125,6 +150,7 @@ def interval(low: Bound, high: Bound, square: Number | None = None) -> Value:
 
 
 def is_abstract(value: Value) -> bool:
+    """Whether `value` stands for many values, or is a list with an item that does."""
     return isinstance(value, AffineForm | _Anything) or (
         type(value) is tuple and any(map(is_abstract, value))
     )
@@ -135,19 +161,19 @@ def are_numbers(*values: Value) -> bool:
 
 
 def is_endless(value: Value) -> bool:
-    """Whether it is a number that truly takes endlessly many values, and is not merely little known."""
+    """Whether it is an unbounded number with exact moments, and not merely one of which little is known."""
     return isinstance(value, AffineForm) and value.mean is not None and math.inf in (-value.low, value.high)
 
 
 def as_form(value: Value) -> AffineForm:
-    """A number, open or not, as a form."""
+    """A number, concrete or abstract, as a form."""
     if value is ANYTHING:
         value = interval(-math.inf, math.inf)
     return value if isinstance(value, AffineForm) else AffineForm(value, frozenset())
 
 
 def linear(*parts: tuple[Number, Value]) -> Value:
-    """Σ times × value, which is a plain number if the unknowns cancel."""
+    """Σ coefficient × value over these pairs. It is a concrete number if the variables cancel."""
     base: Number = 0
     terms: dict[RandomVariable, Number] = defaultdict(int)
     for times, value in parts:
@@ -160,13 +186,13 @@ def linear(*parts: tuple[Number, Value]) -> Value:
 
 
 def total_square(forms: Sequence[AffineForm]) -> Number | None:
-    """At least the mean square of any value that is always one of these."""
+    """An upper bound on the mean square of any value that is always one of these forms, if each has one."""
     squares = [form.square for form in forms if form.square is not None]
     return sum(squares) if len(squares) == len(forms) else None
 
 
 def hull(values: Sequence[Value]) -> Value:
-    """A value that covers all of these."""
+    """A value that covers all of these: their join, in the terms of abstract interpretation."""
     first = values[0]
     if all(value == first for value in values):
         return first
@@ -179,14 +205,14 @@ def hull(values: Sequence[Value]) -> Value:
 
 
 def detached(value: Value) -> Value:
-    """`value`, keeping its bounds but not its ties to any other."""
+    """`value` with new variables, which keep its bounds but not its correlation with any other value."""
     if isinstance(value, AffineForm):
         return interval(value.low, value.high, value.square)
     return tuple(map(detached, value)) if type(value) is tuple else value
 
 
 def given_a_sum(value: Value) -> Value:
-    """`value` in each of the cases into which listing a sum splits a state."""
+    """What still holds of `value` once its row is split by the value of a lazy sum."""
     if isinstance(value, AffineForm):
         return AffineForm(
             value.base, frozenset((variable.given_a_sum, times) for variable, times in value.terms)
@@ -195,6 +221,7 @@ def given_a_sum(value: Value) -> Value:
 
 
 def remainder(value: Value, weight: int, certain: bool) -> Remainder:
+    """A row's result as an unlisted part of a `Distribution`. It is not `certain` if the row is doubtful."""
     if isinstance(value, AffineForm):
         return Remainder(weight, value.low, value.high, value.mean, value.square, certain)
     if is_abstract(value):

@@ -1,4 +1,8 @@
-"""The evaluator for names that hold open values. Its result covers whatever could happen."""
+"""The abstract interpreter: expressions and statements without draws, on names that hold abstract values.
+
+It mirrors `model.evaluator`, and its result covers whatever that could give. A test that the intervals do not
+decide is taken both ways.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +33,11 @@ _COST = 60
 
 
 def abstract_value(expr: Expr, names: Names) -> Value:
+    """A value that covers every result of `expr`. A fault gives `ANYTHING`, since it may never really happen.
+
+    An operation that may well fail in the tail is noted in the meter's `unchecked`, for the engine to warn
+    of.
+    """
     meter().spend(_COST)
     with suppress(Fault):
         match expr:
@@ -53,7 +62,11 @@ def abstract_value(expr: Expr, names: Names) -> Value:
 
 
 def abstract_runs(body: Body, names: Names) -> Iterator[tuple[int | None, Names]]:
-    """Each way that statements without draws could end: the block that they leave, and the names."""
+    """Each path that statements without draws could take: the label that it leaves by, or None, and the
+    names.
+
+    A loop is not followed: whatever it sets becomes `ANYTHING`.
+    """
     ways: list[tuple[int | None, Names]] = [(None, names)]
     for statement in body:
         yield from (way for way in ways if way[0] is not None)
@@ -79,6 +92,7 @@ def abstract_runs(body: Body, names: Names) -> Iterator[tuple[int | None, Names]
 
 
 def possible_truths(test: Expr, names: Names) -> list[bool]:
+    """The ways that `test` could come out: one if the intervals decide it, and otherwise both."""
     value = abstract_value(test, names)
     return [True, False] if is_abstract(value) else [bool(value)]
 
@@ -102,7 +116,10 @@ def _cond(tests: Sequence[Expr], values: Sequence[Expr], names: Names) -> Value:
 
 
 def _single_point(test: Expr, names: Names) -> tuple[bool, AffineForm] | None:
-    """If the test goes one way only where some form is 0, that way and that form."""
+    """If `test` comes out one way only at a single point: that way, and a form that is 0 just there.
+
+    For example, `win > 0` is false only where `win` is 0, if `win` cannot be negative.
+    """
     if isinstance(test, Cond):
         return _single_point_of_chain(test, names)
     if not isinstance(test, Apply):
@@ -125,7 +142,7 @@ def _single_point(test: Expr, names: Names) -> tuple[bool, AffineForm] | None:
 
 
 def _single_point_of_chain(chain: Cond, names: Names) -> tuple[bool, AffineForm] | None:
-    """The same for `and` and `or`, where all but one of their tests are settled."""
+    """`_single_point` for `and` and `or`, where all but one of their tests are decided."""
     if not chain.tests:
         return _single_point(chain.values[0], names)
     test, value, rest = chain.tests[0], chain.values[0], Cond(chain.tests[1:], chain.values[1:])
@@ -137,7 +154,10 @@ def _single_point_of_chain(chain: Cond, names: Names) -> tuple[bool, AffineForm]
 
 
 def _extended(usual: Value, special: Value, zero: AffineForm) -> Value:
-    """`usual`, if it equals `special` where the form `zero` is 0. That is how `win > 0` stays linear."""
+    """A value that is `special` where the form `zero` is 0, and `usual` elsewhere.
+
+    That is just `usual` if the two agree at that point, so `win if win > 0 else 0` keeps its exact moments.
+    """
     if type(usual) is type(special) is tuple and len(usual) == len(special):
         return tuple(_extended(a, b, zero) for a, b in zip(usual, special, strict=True))
     if are_numbers(usual, special):

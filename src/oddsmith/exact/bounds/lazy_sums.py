@@ -1,9 +1,11 @@
-"""Open values that have a law: sums of wins that were never listed, but could be.
+"""Lazy sums: totals kept as probability generating functions, and listed only when that is needed.
 
-A slot's win takes thousands of values, and free spins add up dozens of those. So each spin's win is
-kept as one unknown, and a loop's total as another. Both have exact moments and a `GeneratingFunction`. A
-value is
-listed only at the end, or where the script does more than add and scale it.
+A slot's win takes thousands of values, and free spins add up dozens of wins. So each spin's win is kept as
+one `RandomVariable`, and a loop's total as another. Both have exact moments and a generating function
+(`pgf`). `sum_expansion` lists their values at the end, or where the script does more than add and scale them.
+
+A generating function describes a whole number from 0 up. So money is counted in steps of some `unit`, above
+the least that it can be.
 """
 
 from __future__ import annotations
@@ -32,7 +34,7 @@ from oddsmith.probability.numbers import Bound, Number, common_step, is_number
 
 
 def variable_with(weights: Mapping[Number, int]) -> Value:
-    """A number with these weights, as one unknown."""
+    """One variable that takes these values with these weights, such as the win of a spin."""
     low, step, over = min(weights), common_step(*weights) or 1, sum(weights.values())
     steps = tuple(sorted(((value - low) // step, weight) for value, weight in weights.items()))
     first, second = (
@@ -46,17 +48,20 @@ def _variable(low: Number, high: Bound, moments: Moments, step: Number, pgf: Gen
 
 
 def _total(low: Bound, high: Bound, moments: Moments, unit: Number, pgf: GeneratingFunction) -> Value:
-    """A loop's total, whose `pgf` counts from 0."""
+    """A loop's total as a variable. The `pgf` that is given counts from 0, and is shifted to count from
+    `low`.
+    """
     assert not isinstance(low, float)
     return _variable(low, high, moments, unit, Excess(pgf, low // unit) if low else pgf)
 
 
 def has_pgf(form: AffineForm) -> bool:
+    """Whether `form` can be listed: each variable has a generating function and a positive coefficient."""
     return all(variable.pgf and times > 0 for variable, times in form.terms)
 
 
 def unit_of(forms: Iterable[AffineForm], low: Number = 0) -> Number:
-    """The step of the lattice from `low` on which these forms lie."""
+    """The largest unit such that every value of these forms is a whole number of units above `low`."""
     return common_step(*(x for form in forms for x in (_least(form) - low, form.step or 0))) or 1
 
 
@@ -66,7 +71,11 @@ def _least(form: AffineForm) -> Number:
 
 
 def mixture(cases: Iterable[tuple[Number, AffineForm]], unit: Number, low: Number = 0) -> Mixture:
-    """Each form with its chance, in units above `low`. A loop's total goes first: cases often share it."""
+    """The generating function of a choice among forms, each with its chance, in units above `low`.
+
+    The term that can be largest, usually a loop's total, goes first: cases that share their first term share
+    the work of multiplying by it.
+    """
 
     def case(chance: Number, form: AffineForm) -> Case:
         terms = sorted(form.terms, key=lambda term: -term[0].high)
@@ -77,7 +86,9 @@ def mixture(cases: Iterable[tuple[Number, AffineForm]], unit: Number, low: Numbe
 
 
 def total_of_copies(faces: Sequence[tuple[Value, int]], copies: int) -> Value | None:
-    """The sum of so many rolls of a die with these faces and weights. None unless each has a law."""
+    """The lazy sum of `copies` rolls of a die with these faces and weights. None unless each face can be
+    listed.
+    """
     if not all(is_number(face) or (isinstance(face, AffineForm) and has_pgf(face)) for face, _ in faces):
         return None
     over = sum(weight for _, weight in faces)
@@ -91,12 +102,15 @@ def total_of_copies(faces: Sequence[tuple[Value, int]], copies: int) -> Value | 
 
 
 def can_be_summed(gains: Iterable[Gain]) -> bool:
-    """Whether a loop has one tally, which only rises, and by amounts that have laws."""
+    """Whether a loop's total can be a lazy sum: one accumulator, with listable gains of 0 or more."""
     return all(len(gain.forms) == 1 and has_pgf(gain.forms[0]) and gain.forms[0].low >= 0 for gain in gains)
 
 
 def branching_pgf(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[GeneratingFunction, Number]:
-    """`steps` has each pass's change in the count `left`, its weight and its gain. With the law's unit."""
+    """The generating function of a branching process's total with `left` passes to go, and its unit.
+
+    `steps` has, for each result of a pass, the change in the count, the weight and the gain.
+    """
     unit, over = unit_of(gain.forms[0] for *_, gain in steps), sum(weight for _, weight, _ in steps)
     passes = defaultdict(list)
     for change, weight, gain in steps:
@@ -107,6 +121,7 @@ def branching_pgf(steps: Sequence[tuple[int, int, Gain]], left: int) -> tuple[Ge
 
 
 def total_of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, moments: Moments) -> Value:
+    """The total of a branching process, whose `moments` are known, as a lazy sum."""
     pgf, unit = branching_pgf(steps, left)
     last = [gain.forms[0] for change, _, gain in steps if change < 0]
     low, high = left * min(form.low for form in last), left * max(form.high for form in last)
@@ -119,7 +134,7 @@ def total_of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, moment
 def totals_of_chain(
     nodes: Mapping[State, Node], chain: Chain, start: Mapping[State, Fraction]
 ) -> dict[State, tuple[Number, Value]]:
-    """Each end's chance, and the tally there."""
+    """For each exit state of a chain, its chance, and the accumulator there as a lazy sum."""
     moves = {state: _by_target(node) for state, node in nodes.items()}
     unit = unit_of(form for targets in moves.values() for cases in targets.values() for _, form in cases)
     stages = tuple(
@@ -139,6 +154,7 @@ def totals_of_chain(
 
 
 def _by_target(node: Node) -> dict[State, list[tuple[Number, AffineForm]]]:
+    """A state's moves by their target, each as its chance and its gain."""
     found: dict[State, list[tuple[Number, AffineForm]]] = defaultdict(list)
     for target, weight, gain in node.moves:
         assert isinstance(gain, Gain)

@@ -1,4 +1,8 @@
-"""The operators on open values. One that has no rule here gives `ANYTHING`."""
+"""Interval and affine arithmetic: the core's operators on abstract values.
+
+An operator with no entry in `_RULES` gives `ANYTHING`. That is always safe, but a figure that depends on it
+loses its bounds.
+"""
 
 from __future__ import annotations
 
@@ -27,13 +31,14 @@ _LARGEST_POWER = 1_000
 
 
 def apply(operator: op.Operator, values: list[Value]) -> Value:
+    """A value that covers every result of `operator` on these values, which may be abstract."""
     if not any(map(is_abstract, values)):
         return operator.apply(*values)
     return _RULES[operator](*values) if operator in _RULES else ANYTHING
 
 
 def could_go_wrong(operator: op.Operator, values: list[Value]) -> bool:
-    """Whether an endless number is used as a position or key, or as a divisor that it could make 0."""
+    """Whether an unbounded number is used as a position or key, or as a divisor that could be 0."""
     if not values or not is_endless(last := values[-1]):
         return False
     divides = operator in (op.DIVIDE, op.QUOTIENT, op.MODULO) and last.low <= 0 <= last.high
@@ -96,7 +101,9 @@ def _floor(value: Value) -> Value:
 
 
 def ranked(values: Sequence[Value]) -> list[Value]:
-    """Numbers, lowest first. Where ranges overlap, each place gets the range that it must be in."""
+    """The order statistics of these numbers, lowest first. Where intervals overlap, each place gets an
+    interval.
+    """
     forms = sorted(map(as_form, values), key=lambda form: (form.low, form.high))
     highs, square = sorted(form.high for form in forms), total_square(forms)
     return [
@@ -117,6 +124,7 @@ def _extreme(position: int) -> Callable[[Value, Value], Value]:
 
 
 def _could_be(value: Value, options: Sequence[Value]) -> list[Value]:
+    """The `options` that the abstract `value` could equal."""
     if isinstance(value, AffineForm):
         return [x for x in options if is_abstract(x) or (is_number(x) and value.low <= x <= value.high)]
     return list(options)
@@ -137,7 +145,7 @@ def _get(table: Value, key: Value, default: Value) -> Value:
 
 
 def _of_list(function: Callable[..., Value]) -> Callable[..., Value]:
-    """An operator that needs a list's length and its other arguments, but not the items."""
+    """The rule for an operator that needs a list's length and its other arguments, but not the items."""
     return lambda items, *others: (
         ANYTHING if items is ANYTHING or is_abstract(others) else function(items, *others)
     )

@@ -1,4 +1,8 @@
-"""The part of a group of endless dice in which at least one die was left unlisted."""
+"""Bounds on a summary of several dice, each of which has a tail, as exploding dice do.
+
+The groups in which every die shows a listed face are counted exactly, by `exact.draws`. All the other groups
+become one row, and this gives the abstract value of a summary there.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,9 +39,11 @@ def abstract_summary(
     *,
     alone: bool,
 ) -> Value:
-    """One summary over that part. The faces come as (item, weight), and as (item, weight, certain).
+    """The value of `fold` over `count` dice, given that at least one of them is in its tail.
 
-    A sum has exact moments, as long as it is `alone`: ties between summaries are not worked out.
+    `listed` has (item, weight) for each face, and `unlisted` has (item, weight, certain), both out of
+    `denominator`. A sum has exact moments only if it is `alone`, the draw's one summary, because the
+    correlation between summaries is not worked out.
     """
     items = [face[0] for face in (*listed, *unlisted)]
     if fold.reducer not in _MONOTONE or not all(is_number(x) or isinstance(x, AffineForm) for x in items):
@@ -67,7 +73,7 @@ def abstract_summary(
 
 
 def _moments(part: Distribution) -> Moments:
-    """Of a distribution whose figures are exact."""
+    """The moments of a distribution whose figures are exact."""
     mass, mean, square = (cast(Fraction, figure) for figure in (part.mass, part.mean, part.mean_square))
     return Moments(mass, (mean,), ((square,),))
 

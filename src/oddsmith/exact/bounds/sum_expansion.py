@@ -1,4 +1,8 @@
-"""Listing the values of an open sum, where a statement needs them one by one. See `summing`."""
+"""Expanding a lazy sum into concrete values, as the power series of its generating function.
+
+A row that holds the sum is split into a row for each value up to a horizon, and a few rows for the tail. Any
+other name that is a linear function of the sum gets its matching value in each. `lazy_sums` makes the sums.
+"""
 
 from __future__ import annotations
 
@@ -28,25 +32,27 @@ from oddsmith.probability.numbers import Bound, Number, tidy
 
 
 class Horizon(NamedTuple):
-    """How far sums are listed: to so many steps, and then on until less than `beyond` is left."""
+    """How far sums are expanded: to `length` terms, and then on until less chance than `beyond` is left."""
 
     length: int
     beyond: Fraction = Fraction(1)
 
 
 MOMENTS_ONLY = Horizon(0)
-"""One spin's win is still listed where it must be, as that is exact."""
+"""Expands no sum, except that the win of a single spin is listed where it is needed, since that is exact."""
 
 
 @dataclass(frozen=True)
 class _Along:
-    """In place of an open value that is `times` the sum being listed, plus `base`."""
+    """A placeholder for an abstract value that equals `times` × the sum being expanded + `base`."""
 
     times: Number
     base: Number
 
 
 class _Piece(NamedTuple):
+    """Some values of a sum, with weights out of `over`. If it is not certain, its rows are doubtful."""
+
     values: Mapping[Value, int]
     over: int
     is_certain: bool = True
@@ -54,13 +60,18 @@ class _Piece(NamedTuple):
 
 @dataclass
 class SumExpander:
+    """Expands the lazy sums in tables of states, as far as one horizon."""
+
     lister: Lister
     horizon: Horizon
     is_cut: bool = False
-    """Whether a longer reach would list more."""
+    """Whether a further horizon would list more."""
 
     def expanded(self, states: States, reads: Collection[str], needs: Callable[[Names], bool]) -> States:
-        """List a sum that is read, in each state that `needs` it, until none is left that can be listed."""
+        """`states`, with the sums held by the names `reads` expanded, in each row for which `needs` holds.
+
+        It repeats until no such row has a sum left that can be expanded.
+        """
         while True:
             groups: dict[tuple[Key, int], list[tuple[int, AffineForm]]] = defaultdict(list)
             kept = dict(states.rows)
@@ -81,7 +92,11 @@ class SumExpander:
             states = into.finish()
 
     def _sum_to_list(self, key: Key, read: list[Value]) -> tuple[AffineForm, Key] | None:
-        """A sum that can be listed, and the state in terms of it."""
+        """A sum among the values `read` that can be expanded, and the row `key` with placeholders for it.
+
+        A sum will not do if the row holds another value that shares its variables but is no linear function
+        of it.
+        """
         for value in forms_in(tuple(read)):
             for form in (value, as_form(linear((-1, value)))):
                 if has_pgf(form) and (self.horizon.length or _is_one_spin(form)):
@@ -93,6 +108,7 @@ class SumExpander:
     def _add(
         self, shape: Names, dealt: int, cases: list[tuple[int, AffineForm]], into: StatesBuilder
     ) -> None:
+        """Add a row for each value of the sums in `cases`, by filling in the placeholders of `shape`."""
         moving = {name: _filler(value) for name, value in shape.items() if _is_moving(value)}
         single = [case for case in cases if _is_one_spin(case[1])]
         sums = [case for case in cases if not _is_one_spin(case[1])]
@@ -107,12 +123,18 @@ class SumExpander:
                 into.add(names, {dealt: weight}, over=over)
 
     def _length(self, span: Bound) -> int:
-        """A sum that has an end is listed to it, if that is not much further than was asked."""
+        """How many terms to list. A sum with `span` possible values is listed whole, if that is not many
+        more.
+        """
         length, beyond = self.horizon
         return int(span) if span <= (4 * length if beyond == 1 else meter().limits.rows) else length
 
     def _pieces(self, cases: list[tuple[int, AffineForm]]) -> Iterator[_Piece]:
-        """The values that are listed, then those beyond. What rounding lost may be on either side."""
+        """The listed values of a mixture of sums, and then its tail as abstract values.
+
+        The weight that rounding lost may lie on either side of the horizon, so it is put on both, as
+        doubtful.
+        """
         whole, forms = sum(weight for weight, _ in cases), [form for _, form in cases]
         low, high = Fraction(min(form.low for form in forms)), max(form.high for form in forms)
         unit = unit_of(forms, start := tidy(low))
@@ -141,6 +163,7 @@ class SumExpander:
 
 
 def forms_in(value: Value) -> Iterator[AffineForm]:
+    """The affine forms in a value, at any depth of lists."""
     if isinstance(value, AffineForm):
         yield value
     elif type(value) is tuple:
@@ -149,6 +172,7 @@ def forms_in(value: Value) -> Iterator[AffineForm]:
 
 
 def lacks_pgf(value: Value) -> bool:
+    """Whether `value` has an abstract part with no generating function, which can never be listed."""
     if type(value) is tuple:
         return any(map(lacks_pgf, value))
     return value is ANYTHING or (
@@ -161,6 +185,7 @@ def _is_one_spin(form: AffineForm) -> bool:
 
 
 def _spun(weight: int, form: AffineForm) -> _Piece:
+    """The exact values of a form in the win of a single spin, for a row of this weight."""
     ((variable, times),) = form.terms
     assert isinstance(variable.pgf, Listed)
     start, step = tidy(Fraction(form.low)), times * (variable.step or 1)
@@ -173,6 +198,7 @@ def _shares_variables(first: AffineForm, second: AffineForm) -> bool:
 
 
 def _in_terms_of(form: AffineForm, value: Value) -> Value:
+    """`value`, with a placeholder for each part that is a linear function of `form`."""
     if type(value) is tuple:
         return tuple(_in_terms_of(form, item) for item in value)
     if isinstance(value, AffineForm):
@@ -184,11 +210,12 @@ def _in_terms_of(form: AffineForm, value: Value) -> Value:
 
 
 def _is_moving(value: Value) -> bool:
+    """Whether `value` holds a placeholder."""
     return isinstance(value, _Along) or (type(value) is tuple and any(map(_is_moving, value)))
 
 
 def _filler(value: Value) -> Callable[[Value], Value]:
-    """From the sum to what stands in this place."""
+    """A function from the value of the sum to `value` with its placeholders filled in."""
     if type(value) is tuple:
         fillers = list(map(_filler, value))
         return lambda total: tuple([fill(total) for fill in fillers])

@@ -1,1 +1,9 @@
-"""Counting what one draw can give."""
+"""Counting what one draw of dice or cards can give, and applying that to a table of states.
+
+- `step`: what rolling and dealing have in common.
+- `rolls`: drawing with replacement.
+- `dealt_counts` and `deals`: drawing without replacement.
+- `methods`: the ways to weigh a group: multinomial, hypergeometric, or once for each combination.
+- `pools`: counting the summaries of a group, such as its sum or its highest, without listing the groups.
+- `poker`: the same for poker hands from a full deck.
+"""

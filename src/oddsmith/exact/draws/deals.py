@@ -1,4 +1,8 @@
-"""Drawing without replacement."""
+"""Drawing without replacement, with hypergeometric weights.
+
+What is left in a deck is known from the packed dealt counts (see `dealt_counts`), which key each state's
+weights. A deal adds to those counts, unless it is the last from its deck, when they are forgotten.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,14 +19,16 @@ from oddsmith.model.nodes import Draw
 from oddsmith.model.values import Names
 
 _DealtWeights: TypeAlias = list[tuple[int, int]]
-"""Tallies with their weights. All have the same number of cards left, and agree on other decks."""
+"""Dealt counts with their weights. All have the same number of cards left, and agree on other decks."""
 _Hands: TypeAlias = list[tuple[Key, int, list[tuple[CardField, int]]]]
-"""Each hand: what it sets the names to, what it adds to the tally, and the cards that it takes."""
+"""Each hand: what it sets the names to, what it adds to the dealt counts, and the cards that it takes."""
 
 _SMALL_HAND = 7
 
 
 class DealStep(DrawStep):
+    """A deal from one deck. It has quick routes for one card and for a small hand."""
+
     def __init__(self, draw: Draw, shoe: Shoe) -> None:
         super().__init__(draw)
         self._shoe, self._is_last = shoe, shoe.deck.stock not in draw.keep
@@ -57,7 +63,9 @@ class DealStep(DrawStep):
         }
 
     def _last_card(self, dealt_weights: _DealtWeights) -> dict[Key, Weights]:
-        """The tally is not needed again, so only the weighted total of each kind left is."""
+        """One card, the last from this deck. The counts are not needed again, so they are summed over at
+        once.
+        """
         total, other_decks = (
             sum(weight for _, weight in dealt_weights),
             dealt_weights[0][0] & ~self._shoe.bits,
@@ -72,7 +80,10 @@ class DealStep(DrawStep):
         return after
 
     def _small_hand(self, names: Names, count: int, dealt_weights: _DealtWeights) -> dict[Key, Weights]:
-        """The tally tells every hand apart anyway. So list them once, and weigh them for each shoe."""
+        """A few cards, with more to be dealt later.
+
+        The dealt counts keep every hand apart anyway. So list the hands once, and weigh them for each shoe.
+        """
         mask = self._shoe.mask
         if (read := self.read(names)) not in self._hands:
             self._hands[read] = [
@@ -92,6 +103,7 @@ class DealStep(DrawStep):
         return after
 
     def _any_hand(self, names: Names, count: int, dealt_weights: _DealtWeights) -> dict[Key, Weights]:
+        """Any number of cards: count the summaries afresh for each composition of the shoe."""
         after: dict[Key, Weights] = defaultdict(dict)
         for dealt, weight in dealt_weights:
             rows = self._from_shoe(names, count, dealt & self._shoe.bits)
@@ -101,7 +113,7 @@ class DealStep(DrawStep):
         return after
 
     def _from_shoe(self, names: Names, count: int, dealt: int) -> Mapping[Key, Weights]:
-        """What the deal can set its names to, by what it adds to the tally."""
+        """What the deal can set its names to once `dealt` are gone, by what it adds to the dealt counts."""
         if (key := (self.read(names), dealt)) not in self._outcomes:
             pool = Pool(count, DEALT, self._shoe.left(dealt))
             faces = [

@@ -1,4 +1,7 @@
-"""How the cards dealt so far, from every deck, are packed into one number."""
+"""The dealt counts: how many cards of each kind have left each deck, as bit fields of one integer.
+
+One integer is quick to hash, and dealing a card is one addition.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,7 +12,10 @@ from oddsmith.model.values import Value
 
 
 class CardField(NamedTuple):
-    """One kind of card. `tally >> shift & mask` have been dealt, and dealing one adds `unit`."""
+    """The field for one kind of card, of which a full deck has `stock`.
+
+    `dealt >> shift & mask` of them have been dealt, and dealing one more adds `unit` to `dealt`.
+    """
 
     face: Value
     stock: int
@@ -18,7 +24,10 @@ class CardField(NamedTuple):
 
 
 class Shoe:
-    """One deck's fields in the tally: the total dealt, then one for each kind of card."""
+    """One deck's fields, from bit `shift` up: the total dealt, then one for each kind of card.
+
+    `mask` is as wide as one field, and `bits` covers them all.
+    """
 
     def __init__(self, deck: Equipment, shift: int) -> None:
         width = deck.size.bit_length()
@@ -28,13 +37,14 @@ class Shoe:
         self._shifts = range(shift + width, self.end, width)
 
     def fields(self, *, tracked: bool) -> list[CardField]:
-        """Unless the deck is `tracked`, it is not dealt from again and nothing is added."""
+        """The field of each kind. A deck that is not dealt from again is not `tracked`: its units are 0."""
         return [
             CardField(face, stock, shift, (1 << shift) + (1 << self.shift) if tracked else 0)
             for (face, stock), shift in zip(self.deck.faces.items(), self._shifts, strict=True)
         ]
 
     def left(self, dealt: int) -> int:
+        """The number of cards left in this deck."""
         return self.deck.size - (dealt >> self.shift & self.mask)
 
 
@@ -51,4 +61,5 @@ class Shoes(dict[str, Shoe]):
         return shoes
 
     def bits(self, names: Iterable[str]) -> int:
+        """The mask of the fields of every deck whose stock is among `names`."""
         return sum(self[name].bits for name in names if name in self)

@@ -1,4 +1,8 @@
-"""The three ways to count the groups that a draw can give."""
+"""The combinatorics of drawing a group: how many ways there are to get so many copies of each face.
+
+Rolled groups have multinomial weights, dealt groups have multivariate hypergeometric weights, and
+`COMBINATIONS` counts each multiset once. The algorithms in `pools` work with any of the three.
+"""
 
 import math
 from collections import defaultdict
@@ -10,25 +14,32 @@ from oddsmith.exact.states import Weights, add_into
 from oddsmith.limits import meter
 
 Codes: TypeAlias = Mapping[int, int]
-"""Some faces: what each adds to the packed summaries, and its weight."""
+"""Some faces, as a weight for each **code**: the number that a member adds to the packed summaries."""
 
 SMALLER = "Summarise the group with sum(), count(), highest() and the like, or draw fewer."
 
 
 @dataclass(frozen=True)
 class CountingRule:
+    """One way of weighing the groups that a draw can give."""
+
     ways: Callable[[int, int], int]
     """The ways to take so many members from faces of this total weight."""
     in_order: bool = False
     """Whether members taken in another order make another case."""
     runs_out: bool = False
+    """Whether a face can come up no more often than its weight."""
 
     def places(self, among: int, copies: int) -> int:
-        """The ways to put `copies` members in order among `among`."""
+        """The ways to choose which `copies` of `among` positions show a face. It is 1 if order does not
+        count.
+        """
         return math.comb(among, copies) if self.in_order else 1
 
     def copies(self, left: int, weight: int, others: int) -> range:
-        """How many of the members `left` can show a face, when `others` weigh the faces to come."""
+        """How many of the `left` members can show a face of this `weight`, if later faces weigh `others` in
+        all.
+        """
         if self.runs_out:
             return range(max(0, left - others), min(left, weight) + 1)
         return range(0 if others else left, left + 1)
@@ -48,7 +59,7 @@ COMBINATIONS = CountingRule(lambda faces, copies: math.comb(faces + copies - 1, 
 
 @dataclass(frozen=True)
 class Pool:
-    """So many members, counted in one of those ways, from faces of a total weight."""
+    """A group to be drawn: `count` members, from faces whose weights add up to `weight`."""
 
     count: int
     counting: CountingRule
@@ -59,7 +70,7 @@ class Pool:
         return self.counting.ways(self.weight, self.count)
 
     def spend(self, steps: int) -> None:
-        """Count work on weights as long as the number of cases."""
+        """Charge the meter for `steps` of arithmetic, which cost more as the weights get longer."""
         bits = self.count * self.weight.bit_length()
         meter().spend(steps * (1 + bits // 1_000 + (bits // 2_000) ** 2 // 2))
 

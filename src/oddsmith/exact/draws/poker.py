@@ -25,7 +25,11 @@ Held = tuple[Ranks, Ranks, Ranks, Ranks]
 
 
 def summarise(summaries: Sequence[Summary], deck: tuple[int, ...], cards: int) -> dict[Key, Weights] | None:
-    """The deals for each result. None unless the hand is wanted, and no other summary sees suits."""
+    """The number of deals for each joint result of the summaries, or None where this method does not apply.
+
+    It applies if some summary is the poker hand, no other depends on suits, and at most seven cards are
+    dealt.
+    """
     of_hand = [summary.reducer in (POKER, POKER_CATEGORY) and summary.items == deck for summary in summaries]
     if not any(of_hand) or cards > _MOST_CARDS:
         return None
@@ -63,7 +67,7 @@ def summarise(summaries: Sequence[Summary], deck: tuple[int, ...], cards: int) -
 
 
 def _hands(cards: int, *, every_hand: bool) -> Iterator[tuple[Hand, int]]:
-    """Hands with their numbers of deals. Short of `every_hand`, one stands for others of its category."""
+    """Hands with their numbers of deals. Without `every_hand`, only their categories are kept apart."""
     for suited in range(5, cards + 1):
         deals = 4 * comb(39, cards - suited)
         for hand in map(suited_hand, combinations(_FALLING, suited)):
@@ -96,12 +100,13 @@ def _flushes(copies: dict[int, int]) -> Iterator[tuple[Hand, int]]:
 
 @cache
 def _without_flush(sizes: tuple[int, ...]) -> int:
-    """The ways to give suits to ranks held in layers of these sizes, so that no five share one."""
+    """The ways to choose suits so that no five cards share one. `sizes` is as `_layers` gives it."""
     copies = {rank: sum(size > i for size in sizes) for i, rank in enumerate(_FALLING[: sizes[0]])}
     return prod(comb(4, n) for n in copies.values()) - sum(deals for _, deals in _flushes(copies))
 
 
 def _holdings(cards: int) -> Iterator[Held]:
+    """Every multiset of ranks that so many cards can have."""
     for sizes in _layers(cards, 4, cards):
         for ranks in combinations(_FALLING, sizes[0]):
             for pairs in combinations(ranks, sizes[1]):

@@ -1,14 +1,16 @@
-"""Summaries that add up member by member, packed side by side in one whole number.
+"""Counting the summaries of a drawn group (a dice pool or a hand) without listing the groups.
 
-A sum is one field. Any other summary can be had from how many members show each value, which is
-a field for each value. Adding a member to all of them at once is then one addition.
+Two methods work together:
 
-Folding a drawn group value by value, choosing at each how many members show it.
+- **Packing.** A summary that adds up member by member is a digit of one mixed-radix integer. Each face has a
+  **code**, and the codes of the members are added, which updates all such summaries at once. A sum takes one
+  digit. Any other summary can be read from how many members show each value, at a digit for each value. For
+  dice, the distribution of the total is a power of a polynomial.
+- **Folding by value**, a dynamic programme. `visit` takes the values in order, and chooses at each how many
+  of the remaining members show it. It keeps only the reducer's state and the number of members left.
 
-Counting the summaries of a drawn group without listing the groups.
-
-The summaries that share the finest view of the faces are folded value by value. All the others are
-packed into one number, to which each member adds its face's code.
+Summaries other than sums are folded if they are among those whose items tell the most faces apart. The rest
+are packed.
 """
 
 from __future__ import annotations
@@ -33,6 +35,8 @@ from oddsmith.probability.sums import sum_of_copies
 
 
 class Summary(NamedTuple):
+    """One fold of a drawn group."""
+
     reducer: Reducer | Failure
     items: tuple[Value, ...]
     """What it takes from each face."""
@@ -47,7 +51,14 @@ class Summary(NamedTuple):
 def summarise(
     pool: Pool, summaries: Sequence[Summary], weights: Sequence[int], units: Sequence[int]
 ) -> dict[Key, Weights]:
-    """The weight of each joint result of the summaries, by the total of the faces' `units`."""
+    """The weight of each joint result of the summaries, by the total of the members' `units`.
+
+    `weights` and `units` have an entry for each face. The sum of two dice with the faces 1, 2 and 3:
+
+    >>> rows = summarise(Pool(2, ROLLED, 3), [Summary(SUM, (1, 2, 3))], [1, 1, 1], [0, 0, 0])
+    >>> sorted((total, ways[0]) for (total,), ways in rows.items())
+    [(2, 1), (3, 2), (4, 3), (5, 2), (6, 1)]
+    """
     for summary in summaries:
         _foresee(pool, summary)
     folded = _folded(summaries, pool.count)
@@ -69,6 +80,7 @@ def summarise(
 
 
 def _foresee(pool: Pool, summary: Summary) -> None:
+    """Refuse early if a summary needs the whole group, and there are too many groups."""
     if isinstance(summary.reducer, Reducer) and summary.reducer.collects:
         kinds = len(set(summary.items)) + (0 if pool.counting.runs_out else pool.count - 1)
         groups = math.comb(max(kinds, pool.count), pool.count)
@@ -76,7 +88,7 @@ def _foresee(pool: Pool, summary: Summary) -> None:
 
 
 def _folded(summaries: Sequence[Summary], count: int) -> dict[int, Reducer]:
-    """The summaries to fold. One order of visiting has to suit them all, so they share their items."""
+    """The summaries to fold by value, by position. They share one visit, so must share items and order."""
     able = {i: r for i, summary in enumerate(summaries) if (r := summary.sound_reducer) and r is not SUM}
     finest = max((summaries[i].items for i in able), key=lambda items: len(set(items)), default=())
     able = {i: reducer for i, reducer in able.items() if summaries[i].items == finest}
@@ -89,7 +101,9 @@ def _folded(summaries: Sequence[Summary], count: int) -> dict[int, Reducer]:
 
 
 def _direction(reducers: list[Reducer]) -> bool | None:
-    """A reducer that needs a direction gets its way before one that is only quicker in it."""
+    """Whether to visit values falling. A reducer that needs a direction wins over one that is only quicker in
+    it.
+    """
     wishes = sorted(reducers, key=lambda reducer: not reducer.in_order)
     return next((reducer.falling for reducer in wishes if reducer.falling is not None), None)
 
@@ -169,7 +183,10 @@ def visit(pool: Pool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict
 def _one_value(
     pool: Pool, reducer: Reducer, table: _Table, value: Value, codes: Codes, others: int, *, can_stop: bool
 ) -> _Table:
-    """A fold that is done takes whatever the members left may show, all at once."""
+    """The table after choosing how many members show `value`. `others` is the weight of the values to come.
+
+    With `can_stop`, a fold that is `done` takes whatever the remaining members may show, all at once.
+    """
     step, done, weight = reducer.step, reducer.done, sum(codes.values())
     following: _Table = defaultdict(lambda: defaultdict(dict))
     following[0] = finished = defaultdict(dict, table.pop(0, {}))
@@ -213,6 +230,8 @@ SKIPPED = object()
 
 @dataclass(frozen=True)
 class PackedField:
+    """One digit of the packed total, which is always below `radix`."""
+
     codes: Sequence[int]
     """What one member adds, for each face."""
     radix: int
@@ -221,6 +240,7 @@ class PackedField:
 
 
 def sum_field(items: Sequence[Value], count: int) -> PackedField:
+    """The digit for the sum of `count` members, counted in steps above the least that it can be."""
     low = min(items)
     step = common_step(*{item - low for item in items}) or 1
     codes = [(item - low) // step for item in items]
@@ -228,7 +248,10 @@ def sum_field(items: Sequence[Value], count: int) -> PackedField:
 
 
 def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer | Failure]) -> PackedField:
-    """The first value has no field of its own, since it takes all the members that are left."""
+    """The digit that holds how many members show each value, from which any of `reducers` can be worked out.
+
+    The first value is not counted, since it takes all the members that are left.
+    """
     first, *others = dict.fromkeys(items)
     places = {first: 0} | {value: (count + 1) ** i for i, value in enumerate(others)}
 
@@ -245,6 +268,7 @@ def copies_field(items: Sequence[Value], count: int, reducers: Sequence[Reducer 
 
 
 def summary_of(reducer: Reducer | Failure, members: list[Value]) -> Value:
+    """A reducer's result for these members, or the first `Failure` among the things that it needs."""
     if isinstance(reducer, Failure):
         return reducer
     failure = next((member for member in members if isinstance(member, Failure)), None)
@@ -252,7 +276,7 @@ def summary_of(reducer: Reducer | Failure, members: list[Value]) -> Value:
 
 
 def attempt(function: Callable[..., Value], *arguments: Value) -> Value:
-    """The result, or a failure that waits to see whether play ever reads it."""
+    """The function's result, or its fault as a `Failure`, which is raised only if play ever reads it."""
     try:
         return function(*arguments)
     except Fault as fault:

@@ -1,4 +1,4 @@
-"""Drawing with replacement."""
+"""Drawing with replacement: dice, wheels, chances, spins, and functions that are rolled like dice."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class _Outcomes(NamedTuple):
 
 
 class RollStep(DrawStep):
-    """Remembers the outcomes of a roll, by the names that it reads."""
+    """A roll. Its outcomes depend only on the names that it reads, and are cached by their values."""
 
     def __init__(
         self, draw: Draw, counting: CountingRule, play: Callable[[Trial], States], *, as_sums: bool
@@ -60,6 +60,7 @@ class RollStep(DrawStep):
         )
 
     def _group(self, faces: list[Face], count: int, names: Names) -> _Outcomes:
+        """The outcomes of the summaries of `count` dice with these faces."""
         if not self.folds:
             return _Outcomes([((), 1, CONCRETE)], 1)
         pool = Pool(count, self._counting, sum(face.weight for face in faces))
@@ -67,7 +68,7 @@ class RollStep(DrawStep):
         return _Outcomes([(values, ways[0], CONCRETE) for values, ways in rows.items()], pool.cases)
 
     def _total(self, faces: list[Face], count: int, names: Names) -> Value | None:
-        """Where the one summary is a plain sum, that as an open value with a law."""
+        """If the draw's one summary is a plain sum, that sum as a lazy sum."""
         match self.folds:
             case [Fold(reducers.SUM, best=None) as fold] if all(face.grade != DOUBTFUL for face in faces):
                 item = item_of(fold, names)
@@ -75,7 +76,11 @@ class RollStep(DrawStep):
         return None
 
     def _of_trials(self, trial: States, count: int, names: Names) -> _Outcomes:
-        """Like any dice, as far as the summaries can tell what each face comes to."""
+        """The outcomes of rolling a function `count` times, where `trial` is the distribution of one call.
+
+        The groups in which every item is concrete are counted as for any dice. The rest become one abstract
+        row.
+        """
         items = [item_of(fold, names) for fold in self.folds]
         listed, unlisted = list[Face](), list[Face]()
         for (grade, value), weights in trial.rows.items():

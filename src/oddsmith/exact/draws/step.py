@@ -1,4 +1,4 @@
-"""What rolling and dealing have in common: one draw, applied to a table of states."""
+"""One draw applied to a table of states: the part that rolling and dealing share."""
 
 from __future__ import annotations
 
@@ -20,14 +20,18 @@ from oddsmith.model.values import Names, Value
 
 
 class Face(NamedTuple):
+    """One thing that a draw can give, with its weight."""
+
     value: Value
     weight: int
     grade: int = CONCRETE
     unit: int = 0
-    """What dealing it adds to the tally."""
+    """What dealing it adds to the packed dealt counts."""
 
 
 class DrawStep(ABC):
+    """Applies one `Draw` to each state. `targets` are the names that it sets, and `folds` its summaries."""
+
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
         self.targets = [let.name for let in draw.lets]
@@ -40,6 +44,7 @@ class DrawStep(ABC):
         """Add the states that follow one state. `names` may be changed."""
 
     def apply(self, states: States, into: StatesBuilder) -> None:
+        """Add the states that follow `states`. A draw that depends on an abstract value gives `ANYTHING`."""
         self._to_do = states.size
         for names, weights in states:
             grade = names[GRADE]
@@ -68,13 +73,16 @@ class DrawStep(ABC):
         return tuple([names[name] for name in self.reads])
 
     def foresee(self, outcomes: int) -> None:
-        """Refuse now if every state still to come has this many outcomes, and that is too many."""
+        """Refuse early if the states still to come would cost too much, with this many outcomes each.
+
+        That can be told only if the draw reads no name but its deck's stock.
+        """
         if len(self.reads) == self.draw.deals:
             what = f"this draw has {outcomes:,} results from each of {self._to_do:,} states: {{}} steps"
             meter().check("steps", outcomes * self._to_do * ROW_COST, what)
 
     def summarised(self, pool: Pool, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
-        """What a group can set the names to, by what it adds to the tally of cards dealt."""
+        """The weight of each joint result of the draw's summaries, by what it adds to the dealt counts."""
         meter().spend(len(faces) * (len(self.folds) + 1) * 10)
         summaries = [
             Summary(attempt(reducer_of, fold, names), tuple(map(item_of(fold, names), faces)))
@@ -91,7 +99,7 @@ class DrawStep(ABC):
 
 
 def item_of(fold: Fold, names: Names) -> Callable[[Face], Value]:
-    """What `fold` takes from a face."""
+    """A function that gives the item which `fold` takes from a face, or `SKIPPED`, or a `Failure`."""
     item, where, local = compiled(fold.item), fold.where and compiled(fold.where), dict(names)
 
     def plain() -> Value:

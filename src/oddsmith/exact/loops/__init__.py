@@ -1,1 +1,35 @@
-"""Counting loops, as Markov chains and branching processes."""
+"""Counting a loop exactly, as an absorbing Markov chain with rewards or as a branching process.
+
+A loop may run for ever, so it cannot be unrolled. Take this one:
+
+    throws = 0
+    while True:
+        throws += 1
+        if roll(d6) == 6:
+            break
+
+1. `shapes` reads the loop's statements. A name that is only ever added to, as `throws` is, is an
+   **accumulator**. The other names that one pass hands to the next, with the cards dealt, are the loop's
+   **state**. Leaving the accumulators out is what keeps the states few: here there is just one.
+2. `passes` runs the body once from each state. That gives the state's **moves**, each with a target, a weight
+   and a **gain**, which is what it adds to the accumulators. Here weight 5 leads back to the same state and
+   weight 1 to an **exit state**, and both gain 1.
+3. `chains` finds every state that can be reached, and solves the chain's linear equations. That gives the
+   exact chance of each exit state, and the exact first two moments of the accumulators there: a mean of 6 and
+   a variance of 30.
+4. `expansion` lists the accumulators' values pass by pass (1 with chance 1/6, 2 with 5/36, and so on), until
+   the chance that the loop is still running is below a **cutoff**.
+5. `outcomes` makes one more outcome of the cases that were not listed, the **tail**. Its chance and moments
+   are those of step 3 less those of step 4, so they are exact too. In the tail `throws` is an abstract value,
+   known only by its range and moments, and `exact.bounds` runs the rest of the round on it.
+
+`loop` drives these steps for a table of states, and is the file to start with. Three kinds of loop take
+another route:
+
+- A countdown that can also go up, such as free spins that retrigger, has endlessly many states.
+  `branching_process` takes the place of step 3, and has the moments in closed form.
+- Any other loop with too many states skips step 3. Its tail has a chance and at best a range, so the figures
+  that depend on it have bounds or are missing.
+- An accumulator with too many values for step 4 is listed by `wide_accumulators` or, where it adds up the
+  wins of reels, kept unlisted by `exact.bounds.lazy_sums`.
+"""

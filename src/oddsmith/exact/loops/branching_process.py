@@ -1,4 +1,13 @@
-"""Loops whose count of passes left can rise without limit, such as free spins that retrigger."""
+"""Solving a countdown that can also go up, such as free spins that retrigger, as a Galton–Watson process.
+
+The count of passes left has no limit, so the chain has endlessly many states. But if all passes are alike,
+each can be seen as the parent of the passes that it awards: one that changes the count by c has c + 1
+children. The loop's total is then the sum over independent family trees, one for each pass left at the start,
+and `probability.moments.branching_total` has its moments in closed form.
+
+Passes are alike once the **phase** (the other names that a pass hands on, such as a multiplier) has stopped
+changing. Until then the loop runs as a chain, in which the whole branching process is one move.
+"""
 
 from __future__ import annotations
 
@@ -24,14 +33,17 @@ from oddsmith.probability.numbers import Number
 
 
 class _Pass(NamedTuple):
-    """The first of each of its gains is the change in the count."""
+    """The results of one pass, as weights out of `over`. Each gain starts with the change in the count."""
 
     gains: list[tuple[int, Gain]]
     over: int
 
 
 class BranchingSolver:
-    """Solves a loop from any state after which its passes are all alike."""
+    """Solves a countdown from any state after which all passes are alike.
+
+    `outcomes` and `node` are the cached forms of `_outcomes` and `_node`.
+    """
 
     def __init__(self, passes: Passes, run: Runner, truncation: Truncation) -> None:
         self._passes, self._run, self._truncation = passes, run, truncation
@@ -39,7 +51,7 @@ class BranchingSolver:
         self.outcomes, self.node = cache(self._outcomes), cache(self._node)
 
     def _node(self, state: State) -> Node | None:
-        """One pass or, where the rest of the loop can be solved, all of that as one move."""
+        """A state's moves: the whole rest of the loop if that can be solved from here, and else one pass."""
         shape = self._passes.countdown
         if not shape or shape.kept or (outcomes := self.outcomes(state)) is None:
             return self._passes.node(state)
@@ -52,7 +64,12 @@ class BranchingSolver:
         return Node(over, moves)
 
     def _outcomes(self, state: State) -> list[LoopOutcome] | None:
-        """None unless the counters can run on, and the count falls by at most one. They add to `kept` too."""
+        """The outcomes of the loop from `state`, or None if it is no branching process from there.
+
+        It is one if all passes are alike, the counters can run on without limit, and the count is whole and
+        falls by at most 1 a pass. An outcome adds to the accumulators, and then to the counters in
+        `Countdown.kept`.
+        """
         passes, shape = self._passes, self._passes.countdown
         if not shape or not isinstance(going := passes.meaning(state), LoopState):
             return None
@@ -75,7 +92,7 @@ class BranchingSolver:
         return [outcome._replace(end=end) for outcome in _from(int(left), *each, self._truncation)]
 
     def _lasting_pass(self, shape: Countdown, before: Names) -> _Pass | None:
-        """The pass from here, if the counters can run on without end and every later one is like it."""
+        """The pass from `before`, if it keeps the phase and the counters can run on without limit."""
         accumulators = self._passes.accumulators
         after = self._run(shape.one_pass, States.of(before | dict.fromkeys(accumulators, 0)))[None]
         rows = [(before | names, weights[0]) for names, weights in after]
@@ -97,11 +114,12 @@ class BranchingSolver:
 
 
 def _runs_on(shape: Countdown, before: Names, after: Names) -> bool:
-    """Whether a pass moves the counters and leaves as much to go, so that it can do so for ever."""
+    """Whether a pass moves the counters without lowering the count, so that they can grow for ever."""
     return shape.left(after) >= shape.left(before) and any(after[x] != before[x] for x in shape.counters)
 
 
 def _check_ends(drift: Number) -> None:
+    """Raise a fault unless the count falls on average, which is to say that the process is subcritical."""
     if drift >= 0:
         raise Fault(
             "this loop may never end" if drift else "this loop never ends on average",
@@ -110,7 +128,10 @@ def _check_ends(drift: Number) -> None:
 
 
 def _from(left: int, gains: list[tuple[int, Gain]], over: int, truncation: Truncation) -> list[LoopOutcome]:
-    """The count is the state, and state 0 is the end."""
+    """The outcomes with `left` passes to go: moments from the closed form, and values from an expansion.
+
+    The expansion runs on a chain whose state is just the count, and whose exit state is 0.
+    """
     one_pass = Moments.total(gains, len(gains[0][1].first), over)
     if not (size := len(one_pass.first) - 1):
         return [LoopOutcome(0, (), 1, 1)]

@@ -1,6 +1,8 @@
-"""Solving a loop as an absorbing chain or, where its states are too many, only listing it.
+"""Solving a loop as an absorbing Markov chain with rewards.
 
-Finding the states that a loop can reach, and seeing early that they are endless or too many.
+A breadth-first search finds the states that can be reached. `probability.markov` then solves for the chance
+of each exit state and the moments of the accumulators there, and `expansion` lists their values. If the
+states are endless or too many, the loop is only expanded, and less is known of its tail.
 """
 
 import math
@@ -28,13 +30,18 @@ from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, is_number
 
 NodeOf: TypeAlias = Callable[[State], Node | None]
+"""Gives a state's moves, or None for an absorbing state."""
 
 _SETTLING_PASSES = 20
 _SAMPLE = 20
+"""How many states are timed to estimate the cost of a whole level of the search."""
 
 
 class GrowthDetector:
-    """Watches the states that are new after each pass."""
+    """A heuristic that stops the search early when a loop seems to have endlessly many states.
+
+    A false alarm gives no wrong figure: the loop is then expanded without being solved.
+    """
 
     def __init__(self, passes: Passes) -> None:
         self._passes, self._made = passes, -1
@@ -42,14 +49,20 @@ class GrowthDetector:
         self._highest: Bound = -math.inf
 
     def is_endless(self, found: Iterable[State]) -> bool:
-        """They are if new ones keep coming after far more passes than there are ways to be steered."""
+        """Take in the new states of one more level of the search, and judge.
+
+        The states seem endless if new ones still come after far more passes than there are distinct control
+        states. Some name that does not affect control must then be growing on a cycle.
+        """
         new = [going for going in map(self._passes.meaning, found) if isinstance(going, LoopState)]
         self._made += 1
         self._controls.update(map(self._passes.control, new))
         return self._keeps_rising(new) or self._made > 4 * len(self._controls) + _SETTLING_PASSES
 
     def _keeps_rising(self, new: list[LoopState]) -> bool:
-        """A count that sets a record after more passes than there are phases has risen on a circuit."""
+        """Whether a countdown sets a new record after more passes than it has phases, and so rises on a
+        cycle.
+        """
         if not (shape := self._passes.countdown):
             return False
         self._phases.update(self._passes.control(going, without=shape.counters) for going in new)
@@ -61,7 +74,7 @@ class GrowthDetector:
 def reachable(
     start: Iterable[State], node_of: NodeOf, is_endless: Callable[[Iterable[State]], bool] = lambda _: False
 ) -> dict[State, Node] | None:
-    """The states that play can reach, or None once they are seen to be endless."""
+    """Every transient state that play can reach, with its moves. None once they are judged endless."""
     nodes: dict[State, Node] = {}
     level = list(start)
     while found := dict(_nodes_of(level, node_of)):
@@ -76,7 +89,7 @@ def reachable(
 
 
 def _nodes_of(level: list[State], node_of: NodeOf) -> Iterator[tuple[State, Node]]:
-    """Give up early if the first of many show that all of them would cost far too much."""
+    """The moves of each transient state of one level. It gives up if a sample costs too much."""
     for done, state in enumerate(level):
         if done == _SAMPLE:  # The very first may pay for work that the others share.
             start = meter().steps
@@ -99,7 +112,11 @@ _NO_GAIN = Moments.of(())
 def chain_outcomes(
     passes: Passes, node_of: NodeOf, start: Mapping[State, int], truncation: Truncation
 ) -> list[LoopOutcome]:
-    """Solve the loop as an absorbing chain. One that is too large for that is only listed."""
+    """The outcomes of a loop that starts in these states with these weights.
+
+    A loop that proves too large to solve is noted in `truncation.unsolved`, and is only expanded, now and in
+    later attempts.
+    """
     is_of_spins = bool(truncation.sums and spins(passes.loop.body))
     if (key := passes.loop) not in truncation.unsolved:
         try:
@@ -117,7 +134,7 @@ def chain_outcomes(
             if nodes:
                 return _solved(passes, nodes, chain, start, truncation)
             truncation.unsolved[key] = None
-    if is_of_spins:  # Passes that gain open sums cannot be listed one by one.
+    if is_of_spins:  # Passes that gain lazy sums cannot be expanded one by one.
         return [LoopOutcome(LOST, (), 1, 1)]
     return _only_listed(passes, start, truncation, truncation.unsolved[key])
 
@@ -125,6 +142,10 @@ def chain_outcomes(
 def _only_listed(
     passes: Passes, start: Mapping[State, int], truncation: Truncation, why: LimitError | None
 ) -> list[LoopOutcome]:
+    """The outcomes by expansion alone, for a chain that could not be solved because of `why`.
+
+    The tail has no known moments. It is an error if the expansion gives up while much chance is left.
+    """
     try:
         expansion = expand(start, passes.node, len(passes.accumulators), truncation.cutoff)
     except LimitError as error:
@@ -146,7 +167,11 @@ def _only_listed(
 
 
 def _beyond(passes: Passes, expansion: Expansion) -> tuple[State, Key]:
-    """How the cases that were not followed end: a name that only rises is at least where it got to."""
+    """The exit state and the gains of the tail of an unsolved loop that has one exit.
+
+    A name that only rises is at least the least value that it had when the expansion stopped. Nothing is
+    known of the others that the loop touches.
+    """
     loop, only_rises = passes.loop, rising(passes.loop.body)
     reached = [
         passes.names(going)
@@ -167,6 +192,7 @@ def _beyond(passes: Passes, expansion: Expansion) -> tuple[State, Key]:
 
 
 def _check_ends(chain: Chain, passes: Passes) -> None:
+    """Raise a fault if play can reach a state from which it can never leave the loop."""
     if (state := chain.trap()) is not None and isinstance(going := passes.meaning(state), LoopState):
         held = [
             f"{name} is {brief(value)}"
@@ -182,6 +208,13 @@ def _check_ends(chain: Chain, passes: Passes) -> None:
 def _solved(
     passes: Passes, nodes: dict[State, Node], chain: Chain, start: Mapping[State, int], truncation: Truncation
 ) -> list[LoopOutcome]:
+    """The outcomes of a chain whose states are all known, by the first of these that applies:
+
+    1. With no accumulators, the chances of the exit states are all that is needed.
+    2. A sum of the wins of reels stays unlisted, as a lazy sum.
+    3. If no cycle gains anything, the accumulators have finitely many values, and can join the state.
+    4. Otherwise expand: to the end if there is no cycle, and else to the cutoff, with a tail.
+    """
     size, total = len(passes.accumulators), sum(start.values())
     chances = {state: Fraction(weight, total) for state, weight in start.items()}
     if not size:
@@ -212,7 +245,7 @@ def _solved(
 
 
 def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> bool:
-    """Whether the tallies can take endlessly many values."""
+    """Whether the accumulators can take endlessly many values: a gain is abstract, or a cycle gains."""
     return any(gain.is_abstract for gain in gains) or any(
         any(move.gain.first)
         for cycle in map(set, chain.cycles)
@@ -225,6 +258,8 @@ def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> boo
 def _with_accumulators_as_state(
     nodes: dict[State, Node], chances: Mapping[State, Number], size: int
 ) -> list[LoopOutcome]:
+    """Solve the larger chain whose states are pairs of a state and the accumulators. It leaves no tail."""
+
     def node_of(pair: State) -> Node | None:
         state, accrued = _pair(pair)
         if state not in nodes:

@@ -1,4 +1,9 @@
-"""Following a loop pass by pass, to list what it adds up, until little enough is still going."""
+"""Listing the values of a loop's accumulators, by truncated forward iteration of its chain.
+
+A table of weights by (accumulators, state) is pushed through one pass after another, and the cases that reach
+an exit state are set aside. It stops when the chance still running is below the cutoff. Whatever is not
+followed is **dropped** into the tail, so a listed weight is never too large.
+"""
 
 from __future__ import annotations
 
@@ -19,30 +24,34 @@ from oddsmith.probability.moments import Moments, Vector
 from oddsmith.probability.numbers import Bound, Number, common_step
 
 _MOST_BITS = 4_096
-"""Past this the denominator stops growing, and weights are rounded down into the remainder."""
+"""Past this many bits the denominator stops growing: weights are rounded down, and the tail takes the loss.
+"""
 _CROWD = 2_000
-"""With more cases than this in play, the negligible ones are dropped into the remainder.
+"""With more cases than this still running, those of negligible weight are dropped into the tail.
 
-So they are once anything has been dropped, since the rows are then no longer exact in any case.
+That is also done once anything has been dropped, since the listed weights are then no longer exact anyway.
 """
 _DENSE_ENOUGH = 50
 """A product of dense matrices is about this much quicker for each entry than following a move."""
 _SHARE_OF_STEPS, _BRIEF_SHARE = 0.2, 0.03
 
 _Going: TypeAlias = dict[Vector, dict[State, int]]
+"""The weights of the cases still running, by their accumulators and then their state."""
 _Ended: TypeAlias = dict[tuple[State, Vector], int]
+"""The weights of the cases that have stopped, by their exit state and accumulators."""
 
 
 @dataclass(frozen=True)
 class Gain(Moments):
-    """What one pass adds to each tally."""
+    """The reward of one move: what it adds to each accumulator, with the moments of that."""
 
     forms: tuple[AffineForm, ...] = ()
+    """The amount for each accumulator. It is abstract if, say, the pass holds an endless loop of its own."""
     is_abstract: bool = False
 
 
 def gain_of(values: Sequence[Value]) -> Gain | None:
-    """None if some value is open and its moments are not known."""
+    """The gain that adds these values. None if one of them is abstract and its moments are not known."""
     forms = tuple(map(as_form, values))
     means = tuple(form.mean for form in forms if form.mean is not None)
     if len(means) < len(forms):
@@ -53,7 +62,7 @@ def gain_of(values: Sequence[Value]) -> Gain | None:
 
 
 def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tuple[Bound, Bound]]:
-    """The least and the most that one tally can be on reaching each state."""
+    """The least and the greatest value that accumulator number `axis` can have on reaching each state."""
 
     def form(move: Move) -> AffineForm:
         assert isinstance(move.gain, Gain)
@@ -68,17 +77,22 @@ def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tup
 
 @dataclass
 class Expansion:
+    """The listed part of a loop's distribution, and what is known of the cases that were dropped."""
+
     size: int
+    """The number of accumulators."""
     ends: dict[State, dict[Vector, int]] = field(default_factory=dict)
+    """For each exit state, the weight of each value of the accumulators, out of `denominator`."""
     denominator: int = 1
     dropped: set[Vector] = field(default_factory=set)
-    """The least and the greatest tallies so far, among the cases that were not followed."""
+    """The least and the greatest accumulators that any case had when it was dropped. Empty if none was."""
     left_at: set[State] = field(default_factory=set)
     """The states in which those cases were."""
     gave_up: bool = False
+    """Whether a limit stopped it before it reached the cutoff."""
 
     def holding(self, ended: Mapping[int, _Ended], denominator: int) -> Expansion:
-        """Take in the cases that ended, which come by the denominator that they had then."""
+        """Add the cases that stopped, which are keyed by the denominator at that time, and return this."""
         self.denominator = denominator
         for over, rows in ended.items():
             scale = denominator // over
@@ -88,16 +102,18 @@ class Expansion:
         return self
 
     def moments(self, end: State) -> Moments:
+        """The chance and the moments of the listed cases that stop in `end`."""
         rows = self.ends.get(end, {})
         return Moments.total(((w, Moments.of(t)) for t, w in rows.items()), self.size, self.denominator)
 
     def drop(self, accrued: Vector, states: Iterable[State] = ()) -> None:
+        """Note that cases with these accumulators, in these states, go into the tail."""
         self.left_at.update(states)
         columns = list(zip(accrued, *self.dropped, strict=True))
         self.dropped = {tuple(map(min, columns)), tuple(map(max, columns))}
 
     def reach(self, axis: int, gains: set[Gain]) -> tuple[Bound, Bound, Number | None]:
-        """The range in which an unlisted tally ends, and the lattice on which it lies."""
+        """The range of one accumulator in the tail, and a step that divides all its values, if known."""
         forms, so_far = ([gain.forms[axis] for gain in gains], [accrued[axis] for accrued in self.dropped])
         steps = [step for form in forms if form.terms and (step := form.step)]
         known = len(steps) == sum(bool(form.terms) for form in forms)
@@ -116,9 +132,18 @@ def expand(
     *,
     briefly: bool = False,
 ) -> Expansion:
-    """`node_of` gives None for an end. With a `cutoff` of 0, go on until every case has ended.
+    """Expand a chain with `size` accumulators from the weights `start`. `node_of` gives None for an exit
+    state.
 
-    A caller that has another way to list the loop asks for this one to be tried only `briefly`.
+    With a `cutoff` of 0 it goes on until every case has stopped. A caller that has another method to fall
+    back on passes `briefly`, to give up sooner.
+
+    Toss a coin until it shows heads, and count the tosses:
+
+    >>> toss = Node(2, [Move("again", 1, gain_of([1])), Move("heads", 1, gain_of([1]))])
+    >>> found = expand({"again": 1}, {"again": toss}.get, 1, cutoff=Fraction(1, 5))
+    >>> found.ends, found.denominator
+    ({'heads': {(1,): 4, (2,): 2, (3,): 1}}, 8)
     """
     share = _BRIEF_SHARE if briefly else _SHARE_OF_STEPS
     return _Expander(node_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start)
@@ -127,7 +152,10 @@ def expand(
 def count_passes(
     nodes: Mapping[State, Node], start: Mapping[State, int], gain: Gain, cutoff: Fraction
 ) -> Expansion | None:
-    """`expand` by matrix, for a loop whose every pass gains the same. None where that does not pay."""
+    """A quicker `expand`, by matrix products, for a loop whose every move has the same gain.
+
+    None if the gain is abstract, the matrix is too sparse to pay, or the weights grow too long.
+    """
     if gain.is_abstract or len(nodes) ** 2 > _DENSE_ENOUGH * sum(len(node.moves) for node in nodes.values()):
         return None
     expansion, ended = Expansion(len(gain.first)), dict[int, _Ended]()
@@ -146,6 +174,8 @@ def count_passes(
 
 @dataclass
 class _Expander:
+    """One run of `expand`."""
+
     node_of: Callable[[State], Node | None]
     cutoff: Fraction
     most_steps: float
@@ -170,7 +200,7 @@ class _Expander:
         return expansion.holding(ended, denominator)
 
     def _still_going(self, going: _Going, ended: _Ended, denominator: int) -> _Going:
-        """Take out the cases that have ended, and in a crowd those that are negligible."""
+        """Move the cases that have stopped to `ended`, drop the negligible ones, and return the rest."""
         crowd = sum(map(len, going.values()))
         meter().check("states", crowd, "following this loop needs {} states at once")
         if crowd > meter().limits.loop_states:
@@ -196,7 +226,7 @@ class _Expander:
     def _routes_from(
         self, state: State
     ) -> tuple[int, list[tuple[Vector | None, list[tuple[State, int]]]]] | None:
-        """A state's denominator, and its moves by what they gain. An open gain is None."""
+        """A state's denominator, and its moves grouped by gain, with None for an abstract gain."""
         if (node := self.node_of(state)) is None:
             return None
         routes = defaultdict(list)
@@ -207,6 +237,7 @@ class _Expander:
         return node.denominator, list(routes.items())
 
     def _one_pass(self, going: _Going, denominator: int) -> tuple[_Going, int]:
+        """The cases after one more pass, and their denominator. A move with an abstract gain is dropped."""
         routes = {state: self._routes(state) or (1, []) for states in going.values() for state in states}
         common = math.lcm(*{over for over, _ in routes.values()})
         following: _Going = defaultdict(lambda: defaultdict(int))

@@ -1,4 +1,8 @@
-"""One loop, applied to a table of states."""
+"""The entry point for loops: from the table of states before a loop to the tables after it.
+
+It splits the names into the loop's state, its accumulators and the rest, and asks `branching_process` or else
+`chains` for the outcomes. Each outcome is then put back together with the names that the loop did not touch.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,11 @@ from oddsmith.probability.markov import State
 
 
 class LoopSolver:
-    """The loop sees only the names that it touches. States that differ in the others share its work."""
+    """Counts one loop, for tables of states that have the given `names`.
+
+    The chain holds only the names that the loop touches, so rows that differ in other names share one
+    solution.
+    """
 
     def __init__(self, loop: Loop, names: tuple[str, ...], run: Runner, truncation: Truncation) -> None:
         self._loop, self._deals, self._truncation = loop, deals(loop.body), truncation
@@ -53,6 +61,12 @@ class LoopSolver:
     def _from_group(
         self, names: Names, dealt: int, start: Mapping[State, int], into: Callable[[int], StatesBuilder]
     ) -> None:
+        """Run the loop for the rows that agree on `names`, which are outside the chain's state, and on
+        `dealt`.
+
+        `start` has their weights by state of the chain. Dividing out the common factor lets groups whose
+        weights are in proportion share one cached solution.
+        """
         shared, total = math.gcd(*start.values()), sum(start.values())
         try:
             outcomes = self._outcomes(tuple((state, weight // shared) for state, weight in start.items()))
@@ -74,12 +88,13 @@ class LoopSolver:
     def _lose(
         self, names: Names, weights: dict[int, int], over: int, into: Callable[[int], StatesBuilder]
     ) -> None:
-        """Cases that were not followed may have left by any exit, with anything in the loop's names."""
+        """Add cases that could not be followed, as doubtful: they may take any exit, with any values."""
         unknown = dict.fromkeys(self._loop.writes.union(self._passes.carried), ANYTHING)
         for label in self._loop.exits:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
     def _find_outcomes(self, start: tuple[tuple[State, int], ...]) -> list[LoopOutcome]:
+        """Solve the loop as a branching process if that suits every starting state, and else as a chain."""
         each = [self._branching.outcomes(state) for state, _ in start]
         if any(outcomes is None for outcomes in each):
             return chain_outcomes(self._passes, self._branching.node, dict(start), self._truncation)
@@ -92,6 +107,7 @@ class LoopSolver:
 
 
 def _plus(before: Value, added: Value) -> Value:
+    """The sum of two numbers, either of which may be abstract."""
     return (
         linear((1, before), (1, added))
         if is_abstract(before) or isinstance(added, AffineForm)

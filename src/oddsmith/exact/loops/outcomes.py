@@ -1,4 +1,8 @@
-"""How a loop can end, and with what added to its tallies."""
+"""The outcomes of a loop, and how the tail that an expansion leaves becomes one of them.
+
+Moments here are not divided by the chance of their cases, so they add and subtract. The tail's chance, mean
+and mean square are therefore exact: those of the whole loop, less those of the listed cases.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +25,8 @@ from oddsmith.probability.numbers import Bound, Number
 
 
 class LoopOutcome(NamedTuple):
+    """With chance `weight / over`, the loop stops in state `end`, and adds `added` to its accumulators."""
+
     end: State
     added: Key
     weight: int
@@ -29,14 +35,18 @@ class LoopOutcome(NamedTuple):
 
 @dataclass
 class Truncation:
-    """How far endless loops are followed, and what stood in the way."""
+    """How far one attempt at a count expands endless loops, and a record of what stood in its way."""
 
     cutoff: Fraction
+    """A loop is expanded until the chance that it is still running is below this."""
     unsolved: dict[Loop, LimitError | None] = field(default_factory=dict)
-    """Each loop that can only be listed: the limit that it passed, or None if it would pass any."""
+    """Each loop that cannot be solved as a chain: the limit that it passed, or None if its states are
+    endless.
+    """
     gave_up: bool = False
+    """Whether some expansion stopped short of the cutoff, so that a smaller cutoff would not help."""
     sums: SumExpander | None = None
-    """With this, wins are kept as open sums, and it lists them where that is needed."""
+    """If this is set, the wins of reels are kept as lazy sums, and it expands them where that is needed."""
 
 
 def with_chance(end: State, added: Key, chance: Number) -> LoopOutcome:
@@ -44,6 +54,7 @@ def with_chance(end: State, added: Key, chance: Number) -> LoopOutcome:
 
 
 def listed_in(expansion: Expansion) -> list[LoopOutcome]:
+    """The outcomes that an expansion has listed, without its tail."""
     over = expansion.denominator
     return [
         LoopOutcome(end, added, weight, over)
@@ -58,9 +69,10 @@ def with_remainders(
     gains: set[Gain],
     ranges: Sequence[Mapping[State, tuple[Bound, Bound]]] = (),
 ) -> list[LoopOutcome]:
-    """What was listed, and for each end the rest: its exact moments less those that were listed.
+    """The listed outcomes, and one for the tail at each exit state, whose accumulators are abstract.
 
-    `ranges` has what else is known of each tally at each end.
+    `totals` has the moments of all the cases at each exit state. `ranges` may give, for each accumulator, its
+    least and greatest value at each exit state, to narrow the tail's range.
     """
     outcomes = listed_in(expansion)
     reaches = [expansion.reach(axis, gains) for axis in range(expansion.size)] if totals else []

@@ -1,4 +1,8 @@
-"""One pass of a loop as the moves of a Markov chain, worked out once for each state."""
+"""A loop as a Markov chain: one pass of its body is one step.
+
+The chain is built lazily. The body is run, by the ordinary engine, from one state at a time, with the
+accumulators at 0. What they hold after the pass is then the gain of that move.
+"""
 
 from __future__ import annotations
 
@@ -23,13 +27,17 @@ Runner: TypeAlias = Callable[[Body, States], dict[int | None, States]]
 
 
 class LoopState(NamedTuple):
-    """At the top of a pass."""
+    """A transient state of the chain: where play stands at the top of a pass."""
 
     values: Key
+    """The values of `Passes.carried`, in that order."""
     dealt: int
+    """The packed counts of the cards dealt. It is 0 if the loop does not deal."""
 
 
 class ExitState(NamedTuple):
+    """An absorbing state: the loop has left the block `label`, with these names still needed after it."""
+
     label: int
     names: tuple[tuple[str, Value], ...]
     dealt: int
@@ -37,11 +45,16 @@ class ExitState(NamedTuple):
 
 
 LOST = 0
-"""The end for cases that cannot be followed, because what steers the loop is an open value."""
+"""The absorbing state for cases that cannot be followed, as when the next pass depends on an abstract value.
+"""
 
 
 class Passes:
-    """States are numbered as they are met, which makes them quick to look up."""
+    """The chain of one loop. `node(state)` gives a state's moves, and `gain(added)` a move's `Gain`.
+
+    `carried` are the names that make up a state. States are numbered as they are met, which makes them quick
+    to look up: `number` and `meaning` convert each way. `gains` collects every gain met so far.
+    """
 
     def __init__(self, loop: Loop, carried: Sequence[str], accumulators: Sequence[str], run: Runner) -> None:
         self.loop, self.carried, self.accumulators = loop, carried, accumulators
@@ -67,12 +80,12 @@ class Passes:
         return dict(zip(self.carried, going.values, strict=True))
 
     def control(self, going: LoopState, without: Collection[str] = ()) -> Key:
-        """The part of a state that decides where it leads."""
+        """The part of a state that affects control flow, leaving out the names in `without` too."""
         names = self.names(going)
         return going.dealt, *(names[x] for x in names if x not in self._non_control and x not in without)
 
     def widest(self) -> str:
-        """Which name has taken the most values, in a sentence."""
+        """A hint for an error message: which name has taken the most values."""
         columns = zip(
             *(meaning.values for meaning in self._meanings if isinstance(meaning, LoopState)), strict=True
         )
@@ -83,7 +96,7 @@ class Passes:
         return f'What grew most is "{name}", which took {counts[name]:,} values.' if name else ""
 
     def _node(self, state: State) -> Node | None:
-        """Where one pass from `state` leads, or None if the loop has ended."""
+        """The moves of one pass from `state`, in lowest terms. None if `state` is absorbing."""
         if not isinstance(going := self.meaning(state), LoopState):
             return None
         start = States.of(self.names(going) | dict.fromkeys(self.accumulators, 0), going.dealt)
@@ -113,6 +126,7 @@ class Passes:
         return gain
 
     def _target(self, label: int | None, names: Names, dealt: int) -> int:
+        """The number of the state in which a pass ends. A `label` of None means that the loop goes on."""
         grade = names[GRADE]
         if label is None:
             values = tuple([names.get(name) for name in self.carried])

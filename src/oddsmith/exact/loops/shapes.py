@@ -1,4 +1,9 @@
-"""What can be told about a loop from its statements: its tallies, and its count of passes left."""
+"""Static analysis of a loop: what its statements show about it, before any pass is run.
+
+It finds the accumulators, the names that do not affect control flow, the names that only rise, and whether
+the loop is a countdown. `with_exits_outside` rewrites loops so that more of their names count as
+accumulators.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +37,7 @@ from oddsmith.probability.numbers import Number, is_number
 
 
 def accumulators(body: Body) -> frozenset[str]:
-    """The names that `body` only adds to, and never otherwise reads."""
+    """The names that `body` only adds to, and never otherwise reads. They stay out of a loop's state."""
     others: set[str] = set()
     for statement in statements(body):
         match statement:
@@ -64,14 +69,15 @@ def _adds_to(name: str, value: Expr) -> bool:
 
 
 def non_control_names(loop: Loop) -> frozenset[str]:
-    """The names that the loop only adds to or multiplies, and that steer nothing.
+    """The names that the loop changes, but that affect none of its tests or draws.
 
-    Whatever a circuit of the other names does to these, it can do again. So if they change on a
-    circuit, the loop has endlessly many states.
+    Those that one pass hands to the next count only if they are just added to or multiplied. A cycle of the
+    other names can be repeated at will, so if these change on one, the loop has endlessly many states.
     """
     lets = [statement for statement in statements(loop.body) if isinstance(statement, Let)]
 
     def with_sources(names: set[str]) -> set[str]:
+        """`names`, and every name from which they are computed, directly or not."""
         while more := {name for let in lets if let.name in names for name in let.reads} - names:
             names = names | more
         return names
@@ -105,6 +111,7 @@ def _rises(statement: Statement) -> bool:
 
 
 def _grows(let: Let) -> bool:
+    """Whether `let` only adds to its name, or multiplies it, by something that does not read it."""
     match let.value:
         case Apply(op.MULTIPLY, (left, right)) if Name(let.name) in (left, right):
             return let.name not in left.reads & right.reads
@@ -113,21 +120,28 @@ def _grows(let: Let) -> bool:
 
 @dataclass(frozen=True)
 class Countdown:
-    """A loop that goes on while `above − below + slack` is over 0, where both are only added to.
+    """A loop that goes on while its count, `above − below + slack`, is over 0.
 
-    Besides those and tallies, a pass changes only the `phase`. Once that settles, all passes are alike.
+    `while spins > 0` and `while played < awarded` are both of this shape. The names in the test are only
+    added to. Besides those and the accumulators, a pass changes only the `phase`, so once that stops
+    changing, all passes are alike.
     """
 
     one_pass: Body
+    """The loop's body, without the test at its end."""
     above: Expr
     below: Expr
     slack: int
+    """1 if the loop goes on when the two sides are equal, and otherwise 0."""
     provided: list[Expr]
     """Other conditions of the loop, which no pass changes."""
     label: int
+    """The block that the loop leaves when the count runs out."""
     counters: frozenset[str]
+    """The one or two names in the test that a pass changes."""
     kept: list[str]
-    """Of two counters, those that are read after the loop. A lone one always ends on the same value."""
+    """Of two counters, those that are read after the loop. A lone counter's last value is known in advance.
+    """
     phase: frozenset[str]
     """The other names that one pass hands on to the next, such as a multiplier."""
 
@@ -138,11 +152,13 @@ class Countdown:
         return not any(statement.reads & self.phase for statement in sliced((*self.one_pass, count)))
 
     def left(self, names: Names) -> Number:
+        """The count, given these names. It is 0 if either side is not a concrete number."""
         above, below = evaluate(self.above, names), evaluate(self.below, names)
         return cast(Number, above - below + self.slack if is_number(above) and is_number(below) else 0)
 
 
 def countdown(loop: Loop) -> Countdown | None:
+    """The loop as a `Countdown`, if it is one. A `while` is lowered with its test at the end of the body."""
     *one_pass, last = loop.body
     match last:
         case If(test, (), (Exit(label, keep=after),)):
@@ -177,7 +193,7 @@ def countdown(loop: Loop) -> Countdown | None:
 
 
 def _conjuncts(test: Expr, *, holds: bool) -> list[Expr]:
-    """Tests that all hold just when `test` goes this way. `and` and `or` are taken apart."""
+    """Tests that all hold exactly when `test` comes out as `holds`. `and` and `or` are taken apart."""
     match test:
         case Apply(op.NOT, (inner,)):
             return _conjuncts(inner, holds=not holds)
@@ -190,9 +206,9 @@ def _conjuncts(test: Expr, *, holds: bool) -> list[Expr]:
 
 
 def with_exits_outside(body: Body, labels: Iterator[int]) -> Body:
-    """Move what a loop does only on its way out to just after it.
+    """Move the statements that a loop runs only on its way out to just after it. `labels` gives fresh labels.
 
-    Then `return total` inside a loop does not count as the loop reading `total`.
+    Then `return total` inside a loop does not count as the loop reading `total`, which stays an accumulator.
     """
 
     def rewrite(node: Any) -> Any:
@@ -205,6 +221,7 @@ def with_exits_outside(body: Body, labels: Iterator[int]) -> Body:
 
 
 def _moved_out(loop: Loop, labels: Iterator[int]) -> Statement:
+    """`loop`, with each run of statements that ends by leaving it replaced by a jump to a copy outside."""
     moved: list[tuple[int, Body]] = []
 
     def cut(body: Body) -> Body:

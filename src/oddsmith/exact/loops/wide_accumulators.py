@@ -1,7 +1,9 @@
-"""Listing one tally that takes too many values to be followed pass by pass, such as a slot's win.
+"""Listing one accumulator that has too many values for `expansion`, such as the win of free spins.
 
-The tally must only rise. Weights are rounded down to a fixed denominator, and what that loses joins
-the remainder. So the moments stay exact, and every row has a bound.
+The accumulator must only rise. A chain is swept in order of the accumulator's value, and a branching process
+is expanded as the power series of its generating function. Both work in fixed point: weights are rounded down
+to one denominator, and the tail takes the loss. So the moments stay exact, and each listed chance has a
+bound.
 """
 
 from collections import defaultdict
@@ -23,10 +25,12 @@ _SHARE_OF_STEPS = 0.3
 
 
 def only_rises(gains: Collection[Gain]) -> bool:
+    """Whether there is one accumulator, and every gain is a concrete number, 0 or more."""
     return all(len(gain.first) == 1 and not gain.is_abstract and gain.first[0] >= 0 for gain in gains)
 
 
 def _scale(cutoff: Fraction) -> int:
+    """The fixed denominator: a power of 2 so large that rounding loses far less than `cutoff`."""
     return 1 << int(1 / cutoff).bit_length() + _GUARD_BITS
 
 
@@ -39,7 +43,10 @@ def _expansion(ends: Mapping[State, Mapping[Number, int]], cutoff: Fraction) -> 
 
 
 def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Fraction) -> Expansion:
-    """`steps` has each pass's change in the count `left`, its weight and its gain. The end is state 0."""
+    """Expand a branching process that has `left` passes to go. Its exit state is 0.
+
+    `steps` has, for each result of a pass, the change in the count, the weight and the gain.
+    """
     pgf, unit = branching_pgf(steps, left)
     series = Lister(float(cutoff) / 100 / left).far_enough(pgf, _FIRST_LENGTH, cutoff / 2)[1]
     scale = _scale(cutoff)
@@ -48,7 +55,7 @@ def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Frac
 
 
 def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Expansion:
-    """Take the tally's values from the lowest up. Each is then finished with for good."""
+    """Expand a chain value by value, from the lowest. The accumulator never falls, so none comes twice."""
     left = scale = _scale(cutoff)
     first = {state: weight * scale // sum(start.values()) for state, weight in start.items()}
     waiting: dict[Number, dict[State, int]] = {0: first}
@@ -75,7 +82,7 @@ def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fr
 
 
 def _visits(nodes: Mapping[State, Node], arriving: dict[State, int]) -> dict[State, int]:
-    """The weight that passes through each state, by moves that gain nothing."""
+    """The weight that passes through each state, when `arriving` follows the moves that gain nothing."""
     visits: dict[State, int] = defaultdict(int)
     while arriving:
         weights, arriving = arriving, defaultdict(int)

@@ -1,8 +1,8 @@
-"""The ways of one symbol as a machine that reads the screen reel by reel.
+"""Lines and ways in one form: finite automata with outputs (Mealy machines) that read the reels side by side.
 
-Lines and ways in one form: small machines that read the reels side by side.
-
-A **track** is a line, or the ways of one symbol. A **state** is a row of numbers, one for each track.
+A **track** is one automaton: a line, or the ways of one symbol. On each reel it reads something of the
+window, moves to its next state and may win some money. The **state** of a screen so far is a row of numbers,
+one for each track. The automaton of a line comes from `model.line_states`, and that of ways is built here.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class TrackGroup(NamedTuple):
     following: IntArray
     """A track's next state, by its state and its input."""
     gains: IntArray
-    """What it wins by that, in units."""
+    """What a track wins by that move, in the `unit` of its `Tracks`."""
 
 
 class ReelStage(NamedTuple):
@@ -39,7 +39,9 @@ class ReelStage(NamedTuple):
 
     groups: list[TrackGroup]
     kin: IntArray
-    """A rising number for each track. Tracks with the same number read the same from here on."""
+    """A number for each track, in rising order. Tracks with the same number read the same cells on later
+    reels.
+    """
 
     @property
     def is_final(self) -> bool:
@@ -48,17 +50,22 @@ class ReelStage(NamedTuple):
 
 
 class Tracks(NamedTuple):
+    """All the automata of one set of reels: the state of each before the first reel, and a stage for each
+    reel.
+    """
+
     start: list[int]
     sure: Number
     """What every screen wins."""
     stages: list[ReelStage]
     unit: Number
+    """The amount of money of which every gain is a whole multiple."""
     most: int
     """No screen gains more units than this."""
 
 
 class _Reader(NamedTuple):
-    """A bundle whose gains are still in money."""
+    """A `TrackGroup` whose gains are still in money."""
 
     tracks: list[int]
     inputs: list[int]
@@ -70,6 +77,7 @@ def tracks_of(reels: Reels, windows: Windows) -> Tracks:
 
 
 def no_tracks(reels: Reels) -> Tracks:
+    """No automata at all, for when only counts of symbols are wanted."""
     return _in_units([], 0, [([], []) for _ in reels.strips])
 
 
@@ -101,6 +109,7 @@ def _of_lines(reels: Reels, lines: Iterable[tuple[int, ...]], windows: Windows) 
 
 
 def _in_units(start: list[int], sure: Number, stages: list[tuple[list[_Reader], list[int]]]) -> Tracks:
+    """Turn the readers into arrays, with money as a whole number of one common unit."""
     readers = [reader for found, _ in stages for reader in found]
     gains = [{move.gain for moves in reader.moves for move in moves} for reader in readers]
     amounts = set[Number]().union(*gains)
@@ -120,7 +129,7 @@ def _in_units(start: list[int], sure: Number, stages: list[tuple[list[_Reader], 
 
 
 Ways: TypeAlias = tuple[tuple[Number, Number], ...]
-"""Multipliers, each with the number of ways that have gathered it."""
+"""A state of one symbol's ways: each multiplier, with the number of ways that have gathered it."""
 Matches: TypeAlias = tuple[Number, ...]
 """The multiplier of each cell of a window that carries a run on."""
 
@@ -132,7 +141,10 @@ _STEPS_PER_MOVE = 10
 def ways_states(
     reels: Reels, symbol: Symbol, windows: Sequence[Iterable[Window]]
 ) -> Iterator[tuple[list[list[TrackMove]], list[int]]]:
-    """For each reel, each state's move for each kind of window, and the kind of each of `windows`."""
+    """The automaton for the ways of `symbol`.
+
+    For each reel it gives each state's move for each kind of window, and the kind of each of `windows`.
+    """
     arriving: list[Ways] = [(), ((1, 1),)]
     for reel, shown in enumerate(windows):
         kinds, inputs = _kinds(reels, symbol, shown)
@@ -160,6 +172,7 @@ def _moves(
 
 
 def _kinds(reels: Reels, symbol: Symbol, windows: Iterable[Window]) -> tuple[list[Matches], list[int]]:
+    """The distinct ways in which these windows match `symbol`, and which of them each window is."""
     worth = {cell: m for cell in (symbol, *reels.wilds) if (m := reels.extended(symbol, 1, cell))}
     kinds: dict[Matches, int] = {}
     matches = (tuple(sorted([worth[cell] for cell in window if cell in worth])) for window in windows)
@@ -172,7 +185,7 @@ def _worth(ways: Ways) -> Number:
 
 
 def _longer(ways: Ways, matches: Matches, multiplies_all: bool) -> Ways:
-    """Where multipliers are multiplied together, a way that is doubled is just two ways."""
+    """The ways after one more reel. Where multipliers are multiplied together, a doubled way is two ways."""
     if multiplies_all:
         return tuple((1, count * sum(matches)) for _, count in ways)
     longer: dict[Number, Number] = {}

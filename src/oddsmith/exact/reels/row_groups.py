@@ -1,4 +1,7 @@
-"""Finding the equal rows of a table of whole numbers, exactly. The table is given as its columns."""
+"""Group-by for NumPy: finding the equal rows of a table of whole numbers, by packing and sorting them.
+
+No hashing is used, so rows that differ are never taken for equal.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,9 @@ def holding(most: int) -> type:
 
 
 def packed(columns: Iterable[IntArray], shape: int | tuple[int, ...]) -> IntArray:
-    """One word for each row, in the same order as the rows. Where bits run short, ranks stand in."""
+    """One 64-bit key for each row, which sorts as the rows do. Where bits run short, values give way to
+    ranks.
+    """
     keys, size = np.zeros(shape, np.int64), 1
     for column in columns:
         radix = int(column.max()) + 1
@@ -48,7 +53,10 @@ def _ranked(column: IntArray) -> tuple[IntArray, int]:
 
 
 class Groups:
-    """The places that hold equal keys, numbered from the least key up. Places are counted row by row."""
+    """The positions of an array, grouped by equal keys. Groups are numbered from the least key up.
+
+    An array of several dimensions is flattened row by row.
+    """
 
     def __init__(self, keys: IntArray) -> None:
         self._order, keys = _sorted(keys.ravel())
@@ -66,6 +74,7 @@ class Groups:
         return labels
 
     def sums(self, weights: IntArray) -> IntArray:
+        """The total of `weights` in each group."""
         return np.add.reduceat(weights[self._order], self._starts)
 
 

@@ -1,9 +1,8 @@
-"""How many screens give each win, found one reel at a time.
+"""How many screens give each win, found by carrying a table across one reel at a time.
 
-The **state** says which runs are still going. The **tally** is only ever added to: it is the money won
-so far and the count of each symbol, as the digits of one whole number.
-
-The table of screens so far, and carrying it along the moves of one reel.
+A row of the table has a **state**, which says how each track stands, an **accumulator** and a number of
+screens. The accumulator is the money won so far and the count of each symbol, as the digits of one integer.
+It is only ever added to, so the moves are worked out once for each state, whatever its accumulators.
 """
 
 from __future__ import annotations
@@ -30,9 +29,10 @@ HINT = Text("Use fewer lines or rows, or count fewer symbols of one screen. ", T
 
 
 class StateTable(NamedTuple):
-    """Each row says that so many screens, as far as some reel, are in one state with one tally."""
+    """Each row says that so many screens, as far as some reel, are in one state with one accumulator."""
 
     states: IntArray
+    """The distinct states, with a column for each track."""
     owners: IntArray
     """The place in `states` of each row's state. Rows are in this order."""
     accumulators: IntArray
@@ -40,13 +40,13 @@ class StateTable(NamedTuple):
 
     @classmethod
     def first(cls, state: list[int], accumulator: type, weight: type) -> StateTable:
-        """Before the first reel, with arrays of these types for the tallies and the screens."""
+        """The table before the first reel, with these array types for the accumulators and the screens."""
         return cls(
             np.array([state], np.int64), np.zeros(1, np.int64), np.zeros(1, accumulator), np.ones(1, weight)
         )
 
     def bulk(self) -> int:
-        """How many times a row of machine words one row costs, in time or memory."""
+        """The cost of a row in time or memory: 1 for machine words, and more for Python's long integers."""
         long = [column for column in (self.accumulators, self.screens) if column.dtype == object]
         return 1 + sum(4 + column.max().bit_length() // 512 for column in long)
 
@@ -55,6 +55,7 @@ class StateTable(NamedTuple):
         return _BYTES_PER_ROW * len(self.owners) * self.bulk() + 4 * self.states.nbytes
 
     def of_states(self, start: int, stop: int) -> StateTable:
+        """The part of the table that has the states from `start` up to `stop`."""
         rows = slice(*self.owners.searchsorted([start, stop]))
         return StateTable(
             self.states[start:stop], self.owners[rows] - start, self.accumulators[rows], self.screens[rows]
@@ -62,7 +63,9 @@ class StateTable(NamedTuple):
 
 
 def carried(table: StateTable, moves: Transitions) -> Iterator[StateTable]:
-    """Each move paired with every tally of its source, a batch at a time."""
+    """The table after a reel, in batches: each move is paired with every row of the state that it starts
+    from.
+    """
     sizes = np.bincount(table.owners)
     starts, lengths = (sizes.cumsum() - sizes)[moves.sources], sizes[moves.sources]
     bulk = table.bulk()
@@ -74,7 +77,7 @@ def carried(table: StateTable, moves: Transitions) -> Iterator[StateTable]:
 
 
 def joined(tables: Iterable[StateTable]) -> StateTable:
-    """Their sum. It is merged whenever it has doubled, which bounds both the time and the memory."""
+    """The sum of these tables. It is merged whenever it has doubled, which bounds both time and memory."""
     held, room, settled = [], 0, 0
     for table in tables:
         held.append(table)
@@ -116,12 +119,13 @@ def _ranges(starts: IntArray, lengths: IntArray) -> IntArray:
 
 
 ScreenCounts: TypeAlias = dict[tuple[Number, tuple[int, ...]], int]
+"""The number of screens, by their line win and their count of each counted symbol."""
 
 _CELLS_AT_ONCE, _LEAST_WIDTH = 2**23, 64
 
 
 class _Digits:
-    """How a tally is written: the money leads, and each counted symbol has a digit that never carries."""
+    """The layout of an accumulator: the money leads, and each symbol has a digit that never carries."""
 
     def __init__(self, counted: tuple[Symbol, ...], windows: Windows) -> None:
         self._counted = counted
@@ -166,7 +170,7 @@ def _across(table: StateTable, stage: ReelStage, reel: Reel) -> Iterator[StateTa
 
 
 def _unpacked(table: StateTable, tracks: Tracks, digits: _Digits) -> ScreenCounts:
-    """After the last reel there is only one state, so each tally is there once."""
+    """Read the accumulators. After the last reel there is only one state, so each is there once."""
     meter().check("states", len(table.accumulators), "a screen has {} different results", HINT)
     meter().spend(2 * len(table.accumulators))
     won, shown = (table.accumulators // digits.unit).tolist(), (table.accumulators % digits.unit).tolist()

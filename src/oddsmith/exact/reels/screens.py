@@ -1,4 +1,4 @@
-"""The screens of one spin, as far as a script tells them apart."""
+"""The outcomes of one spin, with the screens that the script cannot tell apart counted as one."""
 
 from __future__ import annotations
 
@@ -21,11 +21,15 @@ from oddsmith.probability.numbers import Number, tidy
 _ScreenCounts: TypeAlias = Mapping[tuple[Number, tuple[int, ...]], int]
 
 _folded: WeakKeyDictionary[Reels, dict[tuple[tuple[Symbol, ...], bool], _ScreenCounts]] = WeakKeyDictionary()
-"""Every question about a game shares one fold, which is kept as long as the game is."""
+"""The counts already made for each set of reels. All questions share them, for as long as the game lives."""
 
 
 def screens(spin: Spin, names: Names, *, as_sums: bool) -> Mapping[Value, int]:
-    """Each as the list that `views` reads. `as_sums` makes one open value of all the lines' wins above 0."""
+    """The number of screens for each outcome, which is the list that `views` describes, with None for unread
+    wins.
+
+    With `as_sums`, the line wins above 0 are not listed, but are kept as one lazy sum for each set of counts.
+    """
     reels, asked = spin.reels, dict.fromkeys(evaluate(symbol, names) for symbol in spin.counted)
     counted = tuple(dict.fromkeys([*reels.scatters, *asked]))
     totals = _totals(reels, counted, with_lines=bool(spin.wins - {op.SCATTER_WIN}))
@@ -56,7 +60,7 @@ def screens(spin: Spin, names: Names, *, as_sums: bool) -> Mapping[Value, int]:
 
 
 def _as_sums(wins: Counter[Value]) -> Mapping[Value, int]:
-    """No win stays apart, so that the usual test of `win > 0` is settled."""
+    """The wins above 0 as one variable. A win of 0 stays apart, so that the test `win > 0` is decided."""
     some = {win: weight for win, weight in wins.items() if win}
     return +Counter({0: wins[0], variable_with(some): sum(some.values())}) if some else wins
 

@@ -1,4 +1,4 @@
-"""Where the windows of one reel take each state."""
+"""The transitions of one reel: where its windows take each state, and what they add to the accumulator."""
 
 from __future__ import annotations
 
@@ -12,16 +12,18 @@ from oddsmith.model.line_states import OVER
 
 
 class Reel(NamedTuple):
-    """What each distinct window adds to a tally by its symbols, and the number of stops that show it."""
+    """For each distinct window, what its symbols add to the accumulator, and the number of stops that show
+    it.
+    """
 
     counts: IntArray
     stops: IntArray
     unit: int
-    """What one unit of money adds to a tally."""
+    """What one unit of money adds to the accumulator."""
 
 
 class Transitions(NamedTuple):
-    """From a state, so many stops lead to another state and add so much to the tally."""
+    """Moves, as parallel arrays: from a source state, so many stops lead to a target state with some gain."""
 
     reached: IntArray
     """The distinct states after the reel. `targets` are places in it."""
@@ -32,7 +34,7 @@ class Transitions(NamedTuple):
 
 
 class _Effects:
-    """What one bundle does. Many states agree on its tracks, so each distinct part is read once."""
+    """What one group of tracks does. Many states agree on them, so each distinct part is read once."""
 
     def __init__(self, states: IntArray, group: TrackGroup) -> None:
         self.tracks, self._inputs = group.tracks, group.inputs
@@ -60,7 +62,11 @@ class _Effects:
 
 
 def step(states: IntArray, stage: ReelStage, reel: Reel) -> Transitions:
-    """Most windows do the same to a state. So moves are first told apart, and only then worked out."""
+    """The moves from `states` across one reel.
+
+    Most windows have the same effect on a state. So the windows are first grouped by a cheap label for their
+    effect, and the next state is worked out for only one of each group.
+    """
     groups = [_Effects(states, group) for group in stage.groups]
     if stage.is_final:
         return _final_step(states, groups, reel)
@@ -91,7 +97,7 @@ def _final_step(states: IntArray, groups: list[_Effects], reel: Reel) -> Transit
 
 
 def _distinct_moves(reel: Reel, *marks: IntArray) -> tuple[IntArray, IntArray, IntArray]:
-    """Among the windows that mark a state alike: that state, one of them, and the stops of them all."""
+    """Group each state's windows by their `marks`. Each gives its state, one window, and all its stops."""
     states, windows = marks[0].shape
     alike = Groups(packed([np.arange(states)[:, None], *marks], (states, windows)))
     sources = alike.first // windows
@@ -99,7 +105,7 @@ def _distinct_moves(reel: Reel, *marks: IntArray) -> tuple[IntArray, IntArray, I
 
 
 def _kin_in_order(states: IntArray, kin: IntArray) -> IntArray:
-    """Tracks that read the same from here on can swap places, and putting them in order merges states."""
+    """Sort the states of tracks that read the same from here on. They can swap places, so more rows merge."""
     size = int(states.max()) + 1
     roomy = np.min_scalar_type(len(kin) * size)
     apart = (kin * size).astype(roomy)

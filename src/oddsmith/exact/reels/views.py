@@ -1,6 +1,8 @@
-"""Finding what a script sees of each spin, so that screens which look alike are counted as one.
+"""Finding what a script reads of each spin, so that screens which agree on that are counted as one.
 
-Each screen then becomes a plain list: its win, its line win, its scatter win and a table of counts.
+It is a backward dataflow analysis, like liveness: for each name it finds the **views** (a win, or the count
+of a symbol) that will later be taken of any screen in it. Each `Spin` is marked with the views that reach it.
+A screen then becomes a plain list: its win, its line win, its scatter win and a table of counts.
 """
 
 from __future__ import annotations
@@ -33,9 +35,12 @@ from oddsmith.model.slices import RESULT
 from oddsmith.model.traversal import can_fail, spins
 
 PARTS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN, op.SHOWING)
+"""The operators that read a screen, in the order of the list that stands for it."""
 
 
 class _View(NamedTuple):
+    """One thing that is read of a screen."""
+
     operator: op.Operator
     symbol: Expr | None = None
     """What is counted. None if it is not yet known at this point, so that any symbol may be."""
@@ -47,6 +52,7 @@ _NOTHING = frozenset[_View]()
 
 
 def with_screens_as_lists(body: Body) -> Body:
+    """`body`, with each spin marked with what is read of it, and each such read turned into indexing."""
     return tuple(map(_indexed, _Looker().body(body, {})[0])) if spins(body) else body
 
 
@@ -115,7 +121,11 @@ class _Looker:
 
 
 def _seeing(spin: Spin, views: frozenset[_View]) -> Spin:
-    """A trial is looked through twice, and keeps what was wanted of it from outside."""
+    """`spin`, marked with `views`. One that is already marked is left alone.
+
+    A rolled function is analysed twice: with the round, and later by itself, when what the round reads is not
+    in sight.
+    """
     if spin.wins or spin.counted:
         return spin
     symbols = {view.symbol for view in views if view.operator is op.SHOWING}
@@ -127,7 +137,10 @@ def _seeing(spin: Spin, views: frozenset[_View]) -> Spin:
 
 
 def _asked(expr: Node, of_result: frozenset[_View] = _NOTHING) -> _Wanted:
-    """What `expr` sees of the screens in each name. One that is not viewed by name may come from any."""
+    """The views that `expr` takes of the screens in each name, if `of_result` are later taken of its value.
+
+    A view of something other than a plain name is put down to every name that `expr` reads.
+    """
     by_name = [
         {name: frozenset([_known(view, expr.reads)]) for name in names}
         for screen, view in _views(expr, {})
@@ -137,7 +150,10 @@ def _asked(expr: Node, of_result: frozenset[_View] = _NOTHING) -> _Wanted:
 
 
 def _views(node: Node, members: Mapping[str, tuple[Any, ...]]) -> Iterator[tuple[Expr, _View]]:
-    """`members` has the values of each comprehension's name that runs over a constant list."""
+    """Each view in `node`, with the expression for its screen.
+
+    `members` has the values of each comprehension's name that runs over a constant list.
+    """
     match node:
         case Apply(op.SHOWING, (screen, Name(name))) if name in members:
             yield from ((screen, _View(op.SHOWING, Const(symbol))) for symbol in members[name])
@@ -151,12 +167,13 @@ def _views(node: Node, members: Mapping[str, tuple[Any, ...]]) -> Iterator[tuple
 
 
 def _known(view: _View, names: frozenset[str]) -> _View:
-    """`view`, where only these names can be read."""
+    """`view` if its symbol can safely be worked out from `names` alone, or else a view of every symbol."""
     is_known = view.symbol is None or (view.symbol.reads <= names and not can_fail(view.symbol))
     return view if is_known else _View(view.operator)
 
 
 def _before_setting(name: str, wanted: _Wanted) -> _Wanted:
+    """`wanted`, as it stands before `name` is set: a symbol that depends on `name` is not yet known."""
     return {
         holder: frozenset(_known(view, view.symbol.reads - {name}) if view.symbol else view for view in views)
         for holder, views in wanted.items()

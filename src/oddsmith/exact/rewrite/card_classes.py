@@ -1,9 +1,12 @@
-"""Telling fewer cards apart inside a loop, by using the names that stay fixed while it runs.
+"""Equivalence classes of cards: those that a script cannot tell apart are dealt as one kind (lumping).
 
-"Deal until a card matches the first" must keep 13 ranks apart. But once the first card is known,
-there are only two kinds: those that match it, and those that do not.
+The engine tracks how many of each kind have been dealt, so fewer kinds make far fewer states. If only a
+card's points matter, as in baccarat, 52 kinds become 10. One card of each class is its **representative**,
+and takes the weight of them all.
 
-Treating the cards that a script cannot tell apart as one kind, which keeps a shoe's states few.
+`with_card_classes` does this for a whole slice. `LoopSpecializer` does it again inside a loop, using the
+names that stay fixed there. "Deal until a card matches the first" must keep 13 ranks apart, but once the
+first card is known there are only two classes: those that match it, and those that do not.
 """
 
 from __future__ import annotations
@@ -27,13 +30,13 @@ from oddsmith.model.traversal import draws, walk
 from oddsmith.model.values import Names, Table, Value
 
 Representatives: TypeAlias = dict[Value, Value]
-"""For each face, the one that stands for all that are like it."""
+"""For each face, the representative of its class."""
 
 _DEEPEST = 20
 
 
 def with_card_classes(body: Body) -> Body:
-    """`body`, dealing from decks that have one face of each kind."""
+    """`body`, dealing from decks that have one face for each equivalence class."""
     body = with_representatives(body, {deck: _by_attributes(deck, body) for deck in decks_of(body)})
     classifier = CardClassifier(body, seen_later={RESULT}, known={})
     return with_representatives(body, {deck: classifier.representatives(deck) for deck in decks_of(body)})
@@ -44,6 +47,7 @@ def decks_of(body: Body) -> set[Equipment]:
 
 
 def with_representatives(body: Body, representatives: Mapping[Equipment, Representatives]) -> Body:
+    """`body`, dealing from decks in which each representative has the weight of its whole class."""
     decks = {}
     for deck, chosen in representatives.items():
         weights: Counter[Value] = Counter()
@@ -60,12 +64,13 @@ def with_representatives(body: Body, representatives: Mapping[Equipment, Represe
 
 
 def _representatives(deck: Equipment, looks: Callable[[Value], Hashable]) -> Representatives:
+    """Put faces for which `looks` gives the same in one class, with the first as its representative."""
     first: dict[Hashable, Value] = {}
     return {face: first.setdefault(looks(face), face) for face in deck.faces}
 
 
 def _by_attributes(deck: Equipment, body: Body) -> Representatives:
-    """Wherever a card goes, only its attributes and `poker` can look at it."""
+    """A coarse first pass: a card is observed only through the attributes that are read, and by `poker`."""
     tables, is_seen_whole = set(), deck.attributes is None
     for node in walk(body):
         match node:
@@ -79,14 +84,19 @@ def _by_attributes(deck: Equipment, body: Body) -> Representatives:
 
 
 class CardClassifier:
-    """What `body` can see of a face: each largest expression that reads only it and `known` names."""
+    """Finds the faces that `body` cannot tell apart, by evaluating all that it can observe of each.
+
+    A **view** of a name is a largest expression that reads only that name and the `known` ones. Two faces are
+    equivalent if every view gives the same for both. A view that is just stored in another name is followed
+    to the views of that name. The names in `seen_later` are read after `body`, and so are observed whole.
+    """
 
     def __init__(self, body: Body, seen_later: Collection[str], known: Names) -> None:
         self._body, self._seen_later, self._known = body, seen_later, known
         self._views_of: dict[str, list[tuple[Compiled, str | None]]] = {}
         self._seen: dict[tuple[str, Value], Hashable] = {}
         self._numbers: dict[Hashable, int] = {}
-        """Looks are numbered, since nested ones would take exponentially long to hash."""
+        """A number for each key that `_of` makes, since nested keys would take exponentially long to hash."""
 
     def representatives(self, deck: Equipment) -> Representatives:
         lets = [let for draw in draws(self._body) if draw.deck == deck for let in draw.lets]
@@ -106,7 +116,7 @@ class CardClassifier:
         return _representatives(deck, looks)
 
     def _of(self, name: str, value: Value, depth: int = 0) -> Hashable:
-        """All that can be seen of `value` once `name` holds it, through other names too."""
+        """A key for all that can be observed of `value` once `name` holds it, through other names too."""
         if name in self._seen_later or depth > _DEEPEST:
             return "itself", value
         if name not in self._views_of:
@@ -135,6 +145,7 @@ class CardClassifier:
             yield from self._views(child, name)
 
     def _look(self, view: Compiled, name: str, value: Value) -> Value:
+        """What `view` gives when `name` holds `value`."""
         try:
             return view(self._known | {name: value})
         except (OddsmithError, TypeError, KeyError, AttributeError):
@@ -144,7 +155,7 @@ class CardClassifier:
 
 @dataclass(frozen=True)
 class _Unseeable:
-    """The look of a face that a view fails on. It is like no other face's."""
+    """The result of a view that fails on a face. It equals no other face's, so that face stays apart."""
 
     value: Value
 
@@ -154,7 +165,7 @@ _MOST_VERSIONS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class LoopVersion:
-    """The loop as it is for some values of its fixed names."""
+    """A loop with the coarser decks that are enough for some values of its fixed names."""
 
     loop: Loop
     shoes: Shoes
@@ -162,6 +173,8 @@ class LoopVersion:
 
 
 class LoopSpecializer:
+    """Makes a version of a loop for each value of the names that it reads but never sets."""
+
     def __init__(self, loop: Loop, shoes: Shoes, seen_later: frozenset[str]) -> None:
         self._whole = LoopVersion(loop, shoes, {})
         self._seen_later, self._decks = seen_later, decks_of(loop.body)
@@ -169,8 +182,9 @@ class LoopSpecializer:
         self._versions: dict[Key, LoopVersion] = {}
 
     def split(self, states: States) -> list[tuple[LoopVersion, States]]:
-        """The states that take each version of the loop, with their tallies in its terms."""
-        # A tally cannot be turned back, so the decks must not be dealt from again.
+        """The states that take each version of the loop, with dealt counts in that version's classes."""
+        # Merging cards loses which ones were dealt, so it is safe only if nothing deals from
+        # these decks after the loop.
         if not self._fixed or not self._decks or any(deck.stock in self._seen_later for deck in self._decks):
             return [(self._whole, states)]
         columns = [states.names.index(name) for name in self._fixed]
@@ -199,6 +213,7 @@ class LoopSpecializer:
         return LoopVersion(replace(loop, body=body), Shoes(shoes | narrower), representatives)
 
     def _translated(self, weights: Weights, version: LoopVersion) -> Weights:
+        """`weights`, with the dealt counts of each class added up under its representative."""
         for deck, chosen in version.representatives.items():
             old, new = self._whole.shoes[deck.stock], version.shoes[deck.stock]
             units = {field.face: field.unit for field in new.fields(tracked=True)}

@@ -1,12 +1,10 @@
-"""Getting rid of `join`, which would need each of its parts to be listed.
+"""Fusion (deforestation): rewriting a slice so that a group which is only summarised is never listed.
 
-Making one fold of a fold of a fold, so that the groups in between are never made.
+`dice = roll(d6, 10)` has 3,003 groups, but `sum(dice)` has only 51 values. `fused` makes three passes:
 
-Where each name of a slice is set, in the order written.
-
-Rewriting a slice so that a group which is only summarised is never listed.
-
-Each fold of a drawn group moves into the draw itself, where it is counted face by face.
+1. `with_folds_composed` makes one fold of a fold over a fold, so that the group in between is never made.
+2. `without_joins` gets rid of `join` where it can, since that needs each of its parts to be listed.
+3. Each fold of a drawn group, a **summary**, moves into the draw, where `exact.draws.pools` counts it.
 """
 
 from collections import Counter, defaultdict
@@ -41,7 +39,7 @@ from oddsmith.model.traversal import can_fail, substitute, walk, with_member
 
 
 def fused(body: Body) -> Body:
-    """`body` is a slice, and so is the result."""
+    """The slice `body` after all three passes. The result is a slice too."""
     if not any(isinstance(node, Fold) for node in walk(body)):
         return body
     body = sliced(with_folds_composed(body))
@@ -76,7 +74,7 @@ def _summaries(body: Body) -> dict[str, dict[Fold, str]]:
 
 
 def _summary(fold: Fold) -> Fold:
-    """`fold` as a draw would hold it, written so that two with one meaning are equal."""
+    """`fold` in a normal form that reads `DRAWN`, so that two spellings of one summary are equal."""
     fold = replace(with_member(fold, "#member"), source=Name(DRAWN))
     if fold.where and fold.reducer is reducers.SUM and fold.best is None:
         return replace(fold, item=Cond((fold.where,), (fold.item, Const(0))), where=None)
@@ -84,6 +82,11 @@ def _summary(fold: Fold) -> Fold:
 
 
 def _moved_into_draws(body: Body, summaries: dict[str, dict[Fold, str]]) -> Body:
+    """Make each draw set its group's summaries in place of the group, and each fold read its summary.
+
+    A summary that can fail is read through `SETTLE`, so that it fails only if play reaches the fold.
+    """
+
     def rewrite(node: Any) -> Any:
         match node:
             case Fold(source=Name(name)) if name in summaries:
@@ -103,6 +106,10 @@ def _moved_into_draws(body: Body, summaries: dict[str, dict[Fold, str]]) -> Body
 
 
 class Definitions:
+    """Where each name of a slice is set, to tell whether an expression can be moved without changing its
+    value.
+    """
+
     def __init__(self, body: Body) -> None:
         self.lets: dict[str, list[Let]] = defaultdict(list)
         self._last: dict[str, int] = {}
@@ -125,9 +132,11 @@ class Definitions:
 
 
 _LARGEST_MOVED = 200
+"""The most nodes in an expression that is copied to where its name is read."""
 
 
 def with_folds_composed(body: Body) -> Body:
+    """`body`, with the definitions of groups inlined into the folds that read them, and those composed."""
     return tuple(map(_Composer(Definitions(body)).rewrite, body))
 
 
@@ -155,7 +164,9 @@ class _Composer:
         return self._meaning(source) if isinstance(source, Name) else source
 
     def _find_meaning(self, name: Name) -> Expr:
-        """In place of a name for a group or hand, the expression that makes it, where that helps."""
+        """The expression that defines a name for a group or hand, if inlining it is safe and helps. Else the
+        name.
+        """
         if not self._definitions.is_set_once(name.name):
             return name
         value = self._definitions.lets[name.name][0].value
@@ -166,7 +177,7 @@ class _Composer:
         return value if is_small and self._is_worth_moving(value) else name
 
     def _is_worth_moving(self, value: Expr) -> bool:
-        """Working a group out later keeps what it is made of alive. That pays only if it can be fused."""
+        """Inlining keeps the names in `value` live for longer. That pays only if it can then be fused."""
         match value:
             case Name() | Apply(op.JOIN) | Fold(reducers.POKER):
                 return True
@@ -200,6 +211,9 @@ def _is_poker(node: Node) -> TypeGuard[Fold]:
 
 
 def composed(outer: Fold) -> Fold:
+    """One fold in place of a fold over a comprehension. It is `outer` itself where that would not be the
+    same.
+    """
     inner, member = outer.source, outer.member
     if not _is_group(inner) or member in inner.reads:
         return outer
@@ -217,6 +231,7 @@ def composed(outer: Fold) -> Fold:
 
 
 def _always_reads(expr: Expr, name: str) -> bool:
+    """Whether `expr` is sure to read `name`, whichever way its conditions go."""
     if isinstance(expr, Apply):
         return any(_always_reads(argument, name) for argument in expr.arguments)
     if isinstance(expr, Cond):
@@ -228,6 +243,9 @@ _COMBINE = {reducers.SUM: op.ADD, reducers.ANY: op.GREATEST, reducers.ALL: op.LE
 
 
 def without_joins(body: Body) -> Body:
+    """`body`, with joined draws merged into one, and with `sum`, `any` and `all` of a join taken part by
+    part.
+    """
     return tuple(map(_split, _with_draws_merged(body)))
 
 
@@ -257,11 +275,13 @@ def _count(draw: Draw) -> int:
 
 
 def _as_joined(draw: Draw) -> Expr:
+    """How a draw's result would appear among the arguments of a join."""
     name = Name(draw.lets[0].name)
     return name if draw.count else Apply(op.LIST, (name,))
 
 
 def _merged(body: Body, join: Apply, parts: list[Draw]) -> Body:
+    """`body`, with one draw in place of `parts`, and its group in place of `join`."""
     first = next(statement for statement in body if statement in parts)
     name, count = parts[0].lets[0].name, Const(sum(map(_count, parts)))
     pinned = any(part.pinned for part in parts)
