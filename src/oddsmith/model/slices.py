@@ -7,9 +7,11 @@ A deal whose cards are never read is dropped too. A shuffled deck is exchangeabl
 changes no chance. `exact.checks` tests separately whether the deck can run out.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import Any
 
-from oddsmith.model.nodes import Block, Body, Const, Draw, Exit, If, Let, Loop, Statement
+from oddsmith.model.dataflow import BackwardAnalysis
+from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Statement
 
 RESULT = "#result"
 """The name that a slice is taken for. Callers end the body with a `Let` that sets it."""
@@ -26,48 +28,34 @@ def sliced(body: Body, used: set[int] | None = None) -> Body:
     >>> [let.name for let in sliced((Let("a", Const(1)), Let("b", Const(2)), Let(RESULT, Name("a"))))]
     ['a', '#result']
     """
-    body, stocks = _Slicer(set() if used is None else used).body(body, frozenset([RESULT]))
+    body, stocks = _Liveness(set() if used is None else used).run(body, frozenset([RESULT]))
     return (*(Let(stock, Const(None), keep=stocks) for stock in sorted(stocks - {RESULT})), *body)
 
 
-@dataclass
-class _Slicer:
-    used: set[int]
-    at_exit: dict[int, Live] = field(default_factory=dict)
+class _Liveness(BackwardAnalysis[Live]):
+    """Drops each statement that sets no live name, unless it may leave a block or is pinned."""
 
-    def body(self, body: Body, live: Live) -> tuple[Body, Live]:
-        """The slice of `body` for the names that are live after it, and those live before it."""
-        kept = []
-        for statement in reversed(body):
-            if statement.writes & live or statement.exits or statement.has_pin:
-                self.used.add(id(statement))
-                statement, live = self._statement(statement, live)
-                kept.append(statement)
-        return tuple(reversed(kept)), live
+    def __init__(self, used: set[int]) -> None:
+        super().__init__(frozenset())
+        self._used = used
 
-    def _statement(self, statement: Statement, live: Live) -> tuple[Statement, Live]:
-        match statement:
-            case Let():
-                return replace(statement, keep=live), live - statement.writes | statement.reads
-            case Draw(lets=lets):
-                draw = replace(statement, lets=tuple(let for let in lets if let.name in live), keep=live)
-                return draw, live - draw.writes | draw.reads
-            case If(test, then, otherwise):
-                (then, if_so), (otherwise, if_not) = (self.body(then, live), self.body(otherwise, live))
-                return replace(
-                    statement, then=then, otherwise=otherwise, keep=live
-                ), if_so | if_not | test.reads
-            case Block(label, body):
-                self.at_exit[label] = live
-                body, before = self.body(body, live)
-                return replace(statement, body=body, keep=live), before
-            case Exit(label):
-                return replace(statement, keep=self.at_exit[label]), self.at_exit[label]
-            case Loop():
-                carried: Live = frozenset()
-                while True:
-                    body, before = self.body(statement.body, carried)
-                    if before <= carried:
-                        return replace(statement, body=body, keep=carried), carried
-                    carried |= before
-        raise TypeError(statement)
+    def join(self, *facts: Live) -> Live:
+        return frozenset().union(*facts)
+
+    def of_test(self, test: Expr) -> Live:
+        return test.reads
+
+    def transfer(self, statement: Let | Draw, after: Live) -> tuple[Statement, Live]:
+        if isinstance(statement, Draw):
+            lets = tuple(let for let in statement.lets if let.name in after)
+            statement = replace(statement, lets=lets, keep=after)
+            return statement, after - statement.writes | statement.reads
+        return replace(statement, keep=after), after - statement.writes | statement.reads
+
+    def keeps(self, statement: Statement, after: Live) -> bool:
+        if is_needed := bool(statement.writes & after or statement.exits or statement.has_pin):
+            self._used.add(id(statement))
+        return is_needed
+
+    def rebuilt(self, statement: Statement, following: Live, **parts: Any) -> Statement:
+        return replace(statement, keep=following, **parts)

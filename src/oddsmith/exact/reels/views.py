@@ -8,23 +8,20 @@ A screen then becomes a plain list: its win, its line win, its scatter win and a
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.model import operators as op
+from oddsmith.model.dataflow import BackwardAnalysis
 from oddsmith.model.nodes import (
     DRAWN,
     Apply,
-    Block,
     Body,
     Const,
     Draw,
-    Exit,
     Expr,
     Fold,
-    If,
     Let,
-    Loop,
     Name,
     Node,
     Spin,
@@ -53,7 +50,7 @@ _NOTHING = frozenset[_View]()
 
 def with_screens_as_lists(body: Body) -> Body:
     """`body`, with each spin marked with what is read of it, and each such read turned into indexing."""
-    return tuple(map(_indexed, _Looker().body(body, {})[0])) if spins(body) else body
+    return tuple(map(_indexed, _ViewAnalysis().run(body, {})[0])) if spins(body) else body
 
 
 def _indexed(node: Any) -> Any:
@@ -66,56 +63,34 @@ def _indexed(node: Any) -> Any:
     return node
 
 
-@dataclass
-class _Looker:
-    """Goes backwards through statements, as slicing does."""
+class _ViewAnalysis(BackwardAnalysis[_Wanted]):
+    """Carries each view back from where it is taken to the spins that it could be taken of."""
 
-    at_exit: dict[int, _Wanted] = field(default_factory=dict)
+    def __init__(self) -> None:
+        super().__init__({})
 
-    def body(self, body: Body, wanted: _Wanted) -> tuple[Body, _Wanted]:
-        done = []
-        for statement in reversed(body):
-            statement, wanted = self._statement(statement, wanted)
-            done.append(statement)
-        return tuple(reversed(done)), wanted
+    def join(self, *facts: _Wanted) -> _Wanted:
+        return _joined(*facts)
 
-    def _statement(self, statement: Statement, wanted: _Wanted) -> tuple[Statement, _Wanted]:
-        match statement:
-            case Let(name, value):
-                wanted = _before_setting(name, wanted)
-                others = {other: views for other, views in wanted.items() if other != name}
-                return statement, _joined(others, _asked(value, wanted.get(name, _NOTHING)))
-            case Draw():
-                return self._draw(statement, wanted)
-            case If(test, then, otherwise):
-                (then, if_so), (otherwise, if_not) = self.body(then, wanted), self.body(otherwise, wanted)
-                return replace(statement, then=then, otherwise=otherwise), _joined(
-                    if_so, if_not, _asked(test)
-                )
-            case Block(label, body):
-                self.at_exit[label] = wanted
-                body, before = self.body(body, wanted)
-                return replace(statement, body=body), before
-            case Exit(label):
-                return statement, self.at_exit[label]
-            case Loop():
-                carried: _Wanted = {}
-                while True:
-                    body, before = self.body(statement.body, carried)
-                    if (wider := _joined(carried, before)) == carried:
-                        return replace(statement, body=body), carried
-                    carried = wider
-        raise TypeError(statement)
+    def of_test(self, test: Expr) -> _Wanted:
+        return _asked(test)
+
+    def transfer(self, statement: Let | Draw, after: _Wanted) -> tuple[Statement, _Wanted]:
+        if isinstance(statement, Draw):
+            return self._draw(statement, after)
+        wanted = dict(_before_setting(statement.name, after))
+        of_value = wanted.pop(statement.name, _NOTHING)
+        return statement, _joined(wanted, _asked(statement.value, of_value))
 
     def _draw(self, draw: Draw, after: _Wanted) -> tuple[Draw, _Wanted]:
-        wanted = dict(self.body(draw.lets, after)[1])
+        wanted = dict(self.run(draw.lets, after)[1])
         views, source = wanted.pop(DRAWN, _NOTHING), draw.source
         wanted = dict(_joined(wanted, _asked(draw.count or Const(1))))
         if isinstance(source, Spin):
             return replace(draw, source=_seeing(source, views)), wanted
         if isinstance(source, Trial):
             unscoped = frozenset(_known(view, frozenset()) for view in views)
-            body, _ = _Looker().body((*source.body, Let(RESULT, source.result)), {RESULT: unscoped})
+            body, _ = _ViewAnalysis().run((*source.body, Let(RESULT, source.result)), {RESULT: unscoped})
             return replace(draw, source=Trial(body[:-1], source.result)), wanted
         return draw, _joined(wanted, _asked(source, views)) if isinstance(source, Node) else wanted
 
