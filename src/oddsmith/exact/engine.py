@@ -24,7 +24,7 @@ from oddsmith.exact.checks import with_unused_pinned
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
-from oddsmith.exact.loops.outcomes import Truncation
+from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.loops.shapes import with_exits_outside
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
@@ -284,7 +284,7 @@ class Engine:
 
     def _run_opening(self, opening: Body, strategy: _Strategy) -> tuple[Factors, Propagator]:
         """The tables after `opening`, and the propagator with which to go on from them."""
-        truncation = Truncation(
+        truncation = LoopTruncation(
             strategy.cutoff,
             self._unsolved[strategy.memo_key],
             sums=strategy.horizon and self._sum_expander(strategy.horizon),

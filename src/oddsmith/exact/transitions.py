@@ -22,7 +22,7 @@ from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import ROLLED, CountingRule
 from oddsmith.exact.draws.rolls import RollStep
 from oddsmith.exact.loops.loop import LoopSolver
-from oddsmith.exact.loops.outcomes import Truncation
+from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.loops.shapes import accumulators
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights, add_into
@@ -45,7 +45,7 @@ class Propagator:
     """Runs sliced statements forward over tables of states."""
 
     shoes: Shoes
-    truncation: Truncation
+    truncation: LoopTruncation
     play: Callable[[Trial], States]
     """Gives the distribution of a function that is rolled like a die."""
     counting: CountingRule = ROLLED

@@ -10,7 +10,7 @@ from math import comb
 from typing import TypeAlias
 
 from oddsmith.exact.draws.dealt_counts import CardField, Shoe
-from oddsmith.exact.draws.methods import DEALT, Pool
+from oddsmith.exact.draws.methods import DEALT, DrawnPool
 from oddsmith.exact.draws.step import DrawStep, Face
 from oddsmith.exact.states import Key, StatesBuilder, Weights, add_into
 from oddsmith.limits import meter
@@ -115,7 +115,7 @@ class DealStep(DrawStep):
     def _from_shoe(self, names: Names, count: int, dealt: int) -> Mapping[Key, Weights]:
         """What the deal can set its names to once `dealt` are gone, by what it adds to the dealt counts."""
         if (key := (self.read(names), dealt)) not in self._outcomes:
-            pool = Pool(count, DEALT, self._shoe.left(dealt))
+            pool = DrawnPool(count, DEALT, self._shoe.left(dealt))
             faces = [
                 Face(face, left, unit=unit)
                 for face, stock, shift, unit in self._fields

@@ -58,7 +58,7 @@ COMBINATIONS = CountingRule(lambda faces, copies: math.comb(faces + copies - 1, 
 
 
 @dataclass(frozen=True)
-class Pool:
+class DrawnPool:
     """A group to be drawn: `count` members, from faces whose weights add up to `weight`."""
 
     count: int

@@ -24,7 +24,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.errors import Fault
-from oddsmith.exact.draws.methods import ROLLED, SMALLER, Codes, Pool, check_size
+from oddsmith.exact.draws.methods import ROLLED, SMALLER, Codes, DrawnPool, check_size
 from oddsmith.exact.states import Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.operators import Failure
@@ -49,13 +49,13 @@ class Summary(NamedTuple):
 
 
 def summarise(
-    pool: Pool, summaries: Sequence[Summary], weights: Sequence[int], units: Sequence[int]
+    pool: DrawnPool, summaries: Sequence[Summary], weights: Sequence[int], units: Sequence[int]
 ) -> dict[Key, Weights]:
     """The weight of each joint result of the summaries, by the total of the members' `units`.
 
     `weights` and `units` have an entry for each face. The sum of two dice with the faces 1, 2 and 3:
 
-    >>> rows = summarise(Pool(2, ROLLED, 3), [Summary(SUM, (1, 2, 3))], [1, 1, 1], [0, 0, 0])
+    >>> rows = summarise(DrawnPool(2, ROLLED, 3), [Summary(SUM, (1, 2, 3))], [1, 1, 1], [0, 0, 0])
     >>> sorted((total, ways[0]) for (total,), ways in rows.items())
     [(2, 1), (3, 2), (4, 3), (5, 2), (6, 1)]
     """
@@ -79,7 +79,7 @@ def summarise(
     return _unpacked(table, fields, order=[*folded, *packed])
 
 
-def _foresee(pool: Pool, summary: Summary) -> None:
+def _foresee(pool: DrawnPool, summary: Summary) -> None:
     """Refuse early if a summary needs the whole group, and there are too many groups."""
     if isinstance(summary.reducer, Reducer) and summary.reducer.collects:
         kinds = len(set(summary.items)) + (0 if pool.counting.runs_out else pool.count - 1)
@@ -168,7 +168,7 @@ _Table: TypeAlias = dict[int, dict[Value, Weights]]
 """By the number of members left and the state of the fold, the weight of each total of codes."""
 
 
-def visit(pool: Pool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict[Value, Weights]:
+def visit(pool: DrawnPool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict[Value, Weights]:
     """The weight of each final state of `reducer`, by the total of the members' codes."""
     values = in_order([value for value in by_value if value is not SKIPPED])[:: -1 if reducer.falling else 1]
     has_codes = any(map(any, by_value.values()))
@@ -181,7 +181,14 @@ def visit(pool: Pool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict
 
 
 def _one_value(
-    pool: Pool, reducer: Reducer, table: _Table, value: Value, codes: Codes, others: int, *, can_stop: bool
+    pool: DrawnPool,
+    reducer: Reducer,
+    table: _Table,
+    value: Value,
+    codes: Codes,
+    others: int,
+    *,
+    can_stop: bool,
 ) -> _Table:
     """The table after choosing how many members show `value`. `others` is the weight of the values to come.
 
@@ -216,7 +223,7 @@ def _one_value(
     return following
 
 
-def _totals_of_codes(pool: Pool, codes: Codes) -> Callable[[int], Weights]:
+def _totals_of_codes(pool: DrawnPool, codes: Codes) -> Callable[[int], Weights]:
     """The ways for so many members, that all show one value, to make each total of codes."""
     if len(codes) > 1:
         return pool.spread(codes, whole=False).__getitem__

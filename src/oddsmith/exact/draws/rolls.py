@@ -6,7 +6,7 @@ from typing import NamedTuple
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.bounds.lazy_sums import total_of_copies
 from oddsmith.exact.bounds.pools import abstract_summary
-from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, Pool
+from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, DrawnPool
 from oddsmith.exact.draws.step import DrawStep, Face, item_of
 from oddsmith.exact.reels.screens import screens
 from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights
@@ -63,7 +63,7 @@ class RollStep(DrawStep):
         """The outcomes of the summaries of `count` dice with these faces."""
         if not self.folds:
             return _Outcomes([((), 1, CONCRETE)], 1)
-        pool = Pool(count, self._counting, sum(face.weight for face in faces))
+        pool = DrawnPool(count, self._counting, sum(face.weight for face in faces))
         rows = self.summarised(pool, faces, names)
         return _Outcomes([(values, ways[0], CONCRETE) for values, ways in rows.items()], pool.cases)
 

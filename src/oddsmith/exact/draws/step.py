@@ -10,7 +10,7 @@ from oddsmith.errors import Fault
 from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, is_endless
 from oddsmith.exact.bounds.evaluator import abstract_value, possible_truths
 from oddsmith.exact.draws import poker
-from oddsmith.exact.draws.methods import Pool
+from oddsmith.exact.draws.methods import DrawnPool
 from oddsmith.exact.draws.pools import SKIPPED, Summary, attempt, summarise, summary_of
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder, Weights
 from oddsmith.limits import meter
@@ -81,7 +81,7 @@ class DrawStep(ABC):
             what = f"this draw has {outcomes:,} results from each of {self._to_do:,} states: {{}} steps"
             meter().check("steps", outcomes * self._to_do * ROW_COST, what)
 
-    def summarised(self, pool: Pool, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
+    def summarised(self, pool: DrawnPool, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
         """The weight of each joint result of the draw's summaries, by what it adds to the dealt counts."""
         meter().spend(len(faces) * (len(self.folds) + 1) * 10)
         summaries = [

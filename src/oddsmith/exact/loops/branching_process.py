@@ -21,7 +21,7 @@ from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
 from oddsmith.exact.loops.expansion import Gain, expand, gain_of
-from oddsmith.exact.loops.outcomes import LoopOutcome, Truncation, with_remainders
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_remainders
 from oddsmith.exact.loops.passes import ExitState, LoopState, Passes, Runner
 from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
@@ -45,7 +45,7 @@ class BranchingSolver:
     `outcomes` and `node` are the cached forms of `_outcomes` and `_node`.
     """
 
-    def __init__(self, passes: Passes, run: Runner, truncation: Truncation) -> None:
+    def __init__(self, passes: Passes, run: Runner, truncation: LoopTruncation) -> None:
         self._passes, self._run, self._truncation = passes, run, truncation
         self._by_phase: dict[Key, _Pass | None] = {}
         self.outcomes, self.node = cache(self._outcomes), cache(self._node)
@@ -127,7 +127,9 @@ def _check_ends(drift: Number) -> None:
         )
 
 
-def _from(left: int, gains: list[tuple[int, Gain]], over: int, truncation: Truncation) -> list[LoopOutcome]:
+def _from(
+    left: int, gains: list[tuple[int, Gain]], over: int, truncation: LoopTruncation
+) -> list[LoopOutcome]:
     """The outcomes with `left` passes to go: moments from the closed form, and values from an expansion.
 
     The expansion runs on a chain whose state is just the count, and whose exit state is 0.

@@ -17,7 +17,7 @@ from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import ANYTHING, interval
 from oddsmith.exact.loops import wide_accumulators
 from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
-from oddsmith.exact.loops.outcomes import LoopOutcome, Truncation, listed_in, with_chance, with_remainders
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance, with_remainders
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
 from oddsmith.exact.loops.shapes import rising
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, Key, shown_name
@@ -110,7 +110,7 @@ _NO_GAIN = Moments.of(())
 
 
 def chain_outcomes(
-    passes: Passes, node_of: NodeOf, start: Mapping[State, int], truncation: Truncation
+    passes: Passes, node_of: NodeOf, start: Mapping[State, int], truncation: LoopTruncation
 ) -> list[LoopOutcome]:
     """The outcomes of a loop that starts in these states with these weights.
 
@@ -140,7 +140,7 @@ def chain_outcomes(
 
 
 def _only_listed(
-    passes: Passes, start: Mapping[State, int], truncation: Truncation, why: LimitError | None
+    passes: Passes, start: Mapping[State, int], truncation: LoopTruncation, why: LimitError | None
 ) -> list[LoopOutcome]:
     """The outcomes by expansion alone, for a chain that could not be solved because of `why`.
 
@@ -206,7 +206,11 @@ def _check_ends(chain: Chain, passes: Passes) -> None:
 
 
 def _solved(
-    passes: Passes, nodes: dict[State, Node], chain: Chain, start: Mapping[State, int], truncation: Truncation
+    passes: Passes,
+    nodes: dict[State, Node],
+    chain: Chain,
+    start: Mapping[State, int],
+    truncation: LoopTruncation,
 ) -> list[LoopOutcome]:
     """The outcomes of a chain whose states are all known, by the first of these that applies:
 

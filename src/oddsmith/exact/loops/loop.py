@@ -16,7 +16,7 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, AffineForm, is_abstract
 from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.branching_process import BranchingSolver
 from oddsmith.exact.loops.chains import chain_outcomes
-from oddsmith.exact.loops.outcomes import LoopOutcome, Truncation
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes, Runner
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, Key, States, StatesBuilder
 from oddsmith.model.nodes import Loop
@@ -32,7 +32,7 @@ class LoopSolver:
     solution.
     """
 
-    def __init__(self, loop: Loop, names: tuple[str, ...], run: Runner, truncation: Truncation) -> None:
+    def __init__(self, loop: Loop, names: tuple[str, ...], run: Runner, truncation: LoopTruncation) -> None:
         self._loop, self._deals, self._truncation = loop, deals(loop.body), truncation
         touched = loop.keep & (loop.reads | loop.writes) & set(names)
         accumulators = shapes.accumulators(loop.body) & touched

@@ -34,7 +34,7 @@ class LoopOutcome(NamedTuple):
 
 
 @dataclass
-class Truncation:
+class LoopTruncation:
     """How far one attempt at a count expands endless loops, and a record of what stood in its way."""
 
     cutoff: Fraction
