@@ -11,6 +11,8 @@ import oddsmith
 from oddsmith.language import document
 from oddsmith.language.edits import rewritten
 from oddsmith.language.literals import count_of, ungrouped
+from oddsmith.model.game import program_of
+from oddsmith.questions.options import option
 
 COIN, DIE, CARD = "x = roll(coin)", "x = roll(d6)", "x = deal(deck)"
 TWO = "x = roll(d6)\ny = roll(d6)"
@@ -438,3 +440,20 @@ def test_a_rule_for_larger_stakes_is_no_slip():
     analysis = oddsmith.analyze({"round": "x = roll(d6)", "wagers": {"w": {"stake": 10, "pays": rules}}})
     assert analysis.wagers["w"].rtp == F(5, 6)
     assert "depends on the stake" in analysis.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("Kelly", "kelly"), ("25%", 0.25), (0.5, 0.5), ("kely", 'Did you mean "kelly"'), (2, "at most 100%")],
+)
+def test_a_staking_reads_the_same_in_a_file_and_in_an_option(written, meant):
+    game = {"wagers": {"bet": {"pays": [{"net": 1}]}}, "play": {"staking": written}}
+    for read, error in [
+        (lambda: program_of(oddsmith.load(game)).play.staking, oddsmith.GameError),
+        (lambda: option("staking", written), oddsmith.UsageError),
+    ]:
+        if written in ("kely", 2):
+            with pytest.raises(error, match=meant):
+                read()
+        else:
+            assert read() == meant

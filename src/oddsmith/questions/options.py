@@ -11,9 +11,9 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.advice import Name, Text
-from oddsmith.errors import GameError, UsageError, suggest
+from oddsmith.errors import GameError, UsageError
 from oddsmith.language.literals import count_of, ungrouped
-from oddsmith.language.play import STAKINGS
+from oddsmith.language.play import parse_staking
 from oddsmith.model.game import Play
 
 Written: TypeAlias = int | float | Fraction | Decimal | str | None
@@ -92,18 +92,9 @@ def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
 
 
 def _staking(raw: Any) -> str | Fraction:
-    hint = f"Use {', '.join(STAKINGS)} or a share such as 25%."
-    if (word := str(raw).casefold()) in STAKINGS:
-        return word
     if raw == "1":
         raise UsageError("a staking of 1 would bet the whole wealth", "Write 1%, or all if you mean that.")
-    if (share := number_of(raw)) is None:
-        raise UsageError(f'unknown staking "{raw}"', suggest(str(raw), STAKINGS, hint))
-    if not 0 < share <= 1:
-        raise UsageError(
-            f"the share of the wealth that is bet must be above 0 and at most 100%, not {raw}", hint
-        )
-    return share
+    return parse_staking(str(raw) if (share := number_of(raw)) is None else share, str(raw))
 
 
 def number_of(raw: Any) -> Fraction | None:
