@@ -178,7 +178,7 @@ def test_what_cannot_be_written_is_refused(text, params, why):
 
 
 def test_tomlkit_is_not_imported_until_it_is_needed():
-    script = "import sys, oddsmith.language.editing; sys.exit('tomlkit' in sys.modules)"
+    script = "import sys, oddsmith.language.edits; sys.exit('tomlkit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
