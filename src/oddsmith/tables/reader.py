@@ -30,6 +30,7 @@ def opened(path: TableFile, names: Collection[str] = ()) -> Iterator[list[Page]]
             else:
                 from oddsmith.tables.text import text_page
 
-                yield [text_page(path, names)]
+                file.seek(0)
+                yield [text_page(file.read(), str(path), names)]
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
