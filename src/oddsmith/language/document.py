@@ -25,7 +25,7 @@ _TOKEN = re.compile(r"""\"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w.+-]+|.?""")
 
 
 @dataclass(frozen=True)
-class Fixed:
+class FixedSpan:
     """A span whose place is already known."""
 
     known: Place
@@ -198,7 +198,7 @@ def saved_text(source: Path | bytes, name: str) -> str:
         raise GameError(
             "this file is not saved as UTF-8, which TOML requires",
             "Save it again, and choose UTF-8 as the encoding.",
-            Fixed(Place(name, line)),
+            FixedSpan(Place(name, line)),
         ) from None
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
@@ -215,9 +215,9 @@ def parse(saved: str, name: str) -> Document:
     text = plain_text(saved)
     unread = Document(name, {}, text)
 
-    def at(pattern: str) -> Fixed:
+    def at(pattern: str) -> FixedSpan:
         match = re.search(pattern, text)
-        return Fixed(unread.place_at(*match.span()) if match else Place(name))
+        return FixedSpan(unread.place_at(*match.span()) if match else Place(name))
 
     # tomli's memory grows as the square of the parts of a dotted key.
     if re.search(deep_key := f"(?:{_KEY_PART}){{{meter().limits.nesting}}}", text):
@@ -240,7 +240,7 @@ def _not_toml(error: tomli.TOMLDecodeError, document: Document) -> GameError:
     offset = error.pos if error.pos < len(text) else len(text.rstrip())
     place = document.place_at(offset, offset + 1)
     message = f"this is not valid TOML: {cause[0].lower()}{cause[1:]}"
-    return GameError(message, _toml_hint(cause, place, text), Fixed(place))
+    return GameError(message, _toml_hint(cause, place, text), FixedSpan(place))
 
 
 def _toml_hint(cause: str, place: Place, text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Protocol
 from oddsmith.errors import GameError, Span, listed, suggest
 from oddsmith.language.faces import check_drawn
 from oddsmith.language.kinds import TRUTH, Kind, Shape, drawn_from, given, kind_of_face
-from oddsmith.language.scope import FRESH, Function, Scope
+from oddsmith.language.scope import FRESH, Scope, ScriptFunction
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, member_of, number
 from oddsmith.model.nodes import (
@@ -39,7 +39,7 @@ class Lowerer(Protocol):
 
     def lower(self, node: ast.expr) -> Term: ...
 
-    def inline(self, function: Function, arguments: list[Term], span: Span) -> Term: ...
+    def inline(self, function: ScriptFunction, arguments: list[Term], span: Span) -> Term: ...
 
 
 def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -> Term:
@@ -114,6 +114,6 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
             options.span,
         )
     origin = ast.unparse(node)
-    check_drawn(node, lowerer.snippet.entry.document, span, scope.tests, origin)
+    check_drawn(node, lowerer.snippet.entry.document, span, scope.lint, origin)
     faces = options.expr.value if isinstance(options.expr, Const) else ()
     return Pick(options.expr), drawn_from(origin, member_of(options, "roll").kind, faces)

@@ -106,12 +106,12 @@ def _written_out(document: Document) -> Document:
 
 
 def _edited(document: Document, params: Mapping[str, Value], pays: Mapping[Entry, Value]) -> str:
-    from oddsmith.language.toml_writer import Change, param_changes, patched, same
+    from oddsmith.language.toml_writer import ValueEdit, param_changes, patched, same
 
     saved, meaning = document.saved or "", _reader(params).value
     changes = [
         *param_changes(Entry(document) / "params", params),
-        *(Change(entry, new, meaning) for entry, new in pays.items()),
+        *(ValueEdit(entry, new, meaning) for entry, new in pays.items()),
     ]
     if all(same(change.meaning(change.entry), change.new) for change in changes):
         return saved

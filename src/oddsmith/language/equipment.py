@@ -35,7 +35,7 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
         equipment = _weighted(name, entry, reader)
     else:
         equipment = Equipment(name, Table(Counter(reader.faces(entry, name))))
-        check_ranges(equipment.faces, entry, reader.scope.tests, is_weighted=False)
+        check_ranges(equipment.faces, entry, reader.scope.lint, is_weighted=False)
     if not equipment.faces:
         raise GameError(
             f'"{name}" has no face that can come up', "Give it one, with a weight above 0.", entry
@@ -76,11 +76,11 @@ def _weighted(name: str, entry: Entry, reader: Reader) -> Equipment:
     if in_percent and (total := sum(weights.values(), Fraction(0))) != 1:
         hint = "Correct them, or use plain weights."
         raise GameError(f"these weights total {brief(100 * total)}%, not 100%", hint, entry)
-    tests = reader.scope.tests
+    lint = reader.scope.lint
     if not in_percent:
-        check_ranges(weights, entry, tests, is_weighted=True)
-    tests.allow(kind_of_any([face for face, weight in weights.items() if not weight]))
-    tests.note_alternatives(kind_of_any(weights))
+        check_ranges(weights, entry, lint, is_weighted=True)
+    lint.allow(kind_of_any([face for face, weight in weights.items() if not weight]))
+    lint.note_alternatives(kind_of_any(weights))
     faces = Table({face: int(weight * scale) for face, weight in weights.items() if weight})
     return Equipment(name, faces, countable=scale == 1 and not in_percent)
 
@@ -109,8 +109,8 @@ def _derived(entry: Entry, attributes: Mapping[str, Table], reader: Reader) -> T
     """An attribute of each card, from those that it already has."""
     known = {name: Term(Name(name), kind_of_any(table.values())) for name, table in attributes.items()}
     attribute = expect(reader.seeing(known).term(entry), "an attribute", Shape.PLAIN, Shape.LIST)
-    reader.scope.tests.allow(attribute.kind)
-    reader.scope.tests.note_alternatives(attribute.kind)
+    reader.scope.lint.allow(attribute.kind)
+    reader.scope.lint.note_alternatives(attribute.kind)
     values = {}
     for card in attributes["rank"]:
         try:

@@ -13,7 +13,7 @@ from oddsmith.language import operations
 from oddsmith.language.draws import lower_draw
 from oddsmith.language.functions import BUILT_IN, Call, get
 from oddsmith.language.kinds import NUMBER, Kind, Shape
-from oddsmith.language.scope import DRAWS, FRESH, Function, Scope
+from oddsmith.language.scope import DRAWS, FRESH, Scope, ScriptFunction
 from oddsmith.language.syntax import Snippet, literal
 from oddsmith.language.terms import (
     Term,
@@ -44,7 +44,7 @@ class Expressions(ABC):
     """The kind of each piece of syntax, as it was last lowered."""
 
     @abstractmethod
-    def inline(self, function: Function, arguments: list[Term], span: Span) -> Term:
+    def inline(self, function: ScriptFunction, arguments: list[Term], span: Span) -> Term:
         """Lower a call of one of the script's own functions."""
 
     def lower(self, node: ast.expr) -> Term:
@@ -133,8 +133,8 @@ class Expressions(ABC):
             with scope.capture(live=False):
                 unused = skipped()
             value = taken()
-            scope.tests.allow(unused.kind)
-            scope.tests.note_alternatives(unused.kind, value.kind)
+            scope.lint.allow(unused.kind)
+            scope.lint.note_alternatives(unused.kind, value.kind)
             spare = unused.kind.item
             if value.expr == Const(()) and spare.shape is Shape.PLAIN and not spare.is_text:
                 # In `faces + ([0] if zero else [])`, what this is joined to may hold numbers.
@@ -156,12 +156,12 @@ class Expressions(ABC):
         return Term(Name(name), either(first, second, span))
 
     def _note_look_up(self, whole: Term, key: Term, *, is_quiet: bool) -> None:
-        tests = self.scope.tests
+        lint = self.scope.lint
         if whole.shape is Shape.TABLE:
-            tests.note(whole, key, is_quiet=is_quiet)
+            lint.note(whole, key, is_quiet=is_quiet)
         if isinstance(whole.expr, Const) and isinstance(key.expr, Const):
-            tests.allow(whole.kind)
-            tests.note_alternatives(whole.kind)
+            lint.allow(whole.kind)
+            lint.note_alternatives(whole.kind)
 
     def _check_alternatives(self, node: ast.BoolOp) -> None:
         """Refuse `x == first or second`, where both are params and the second is no switch."""
@@ -209,7 +209,7 @@ class Expressions(ABC):
     def _compare(
         self, left: Term, right: Term, symbols: list[ast.cmpop], more: list[ast.expr], span: Span
     ) -> Term:
-        test = operations.comparison(symbols[0], left, right, span, self.scope.tests)
+        test = operations.comparison(symbols[0], left, right, span, self.scope.lint)
         if not more:
             return test
         return self._choose(
@@ -268,4 +268,4 @@ class Expressions(ABC):
         built_in = BUILT_IN[name]
         if not built_in.fewest <= len(nodes) <= (built_in.most or len(nodes)):
             raise GameError(f"{name} cannot take {len(nodes)} values", f"Write {name}{built_in.usage}.", span)
-        return built_in.lower(Call(name, self.operands(nodes), span, scope.tests))
+        return built_in.lower(Call(name, self.operands(nodes), span, scope.lint))

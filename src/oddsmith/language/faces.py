@@ -8,8 +8,8 @@ from typing import Any
 
 from oddsmith.errors import GameError, Span
 from oddsmith.language.document import Document
+from oddsmith.language.lint import Lint
 from oddsmith.language.literals import spelled
-from oddsmith.language.text_tests import TextTests
 from oddsmith.model.values import Value, brief
 from oddsmith.probability.numbers import is_number
 
@@ -33,22 +33,22 @@ def merged_spellings(written: Iterable[Any], span: Span) -> GameError | None:
     return None
 
 
-def check_drawn(node: ast.expr, document: Document, span: Span, tests: TextTests, origin: str) -> None:
+def check_drawn(node: ast.expr, document: Document, span: Span, lint: Lint, origin: str) -> None:
     """Note the `merged_spellings` of an expression that lists faces, itself or by naming a param."""
     params = document.data.get("params", {})
     match node:
         case ast.List(items) | ast.Tuple(items):
             written = (item.value for item in items if isinstance(item, ast.Constant))
-            tests.require_numeric(origin, merged_spellings(written, span))
+            lint.require_numeric(origin, merged_spellings(written, span))
         case ast.Name(name) if isinstance(params.get(name), list | tuple):
-            tests.require_numeric(origin, merged_spellings(params[name], span))
+            lint.require_numeric(origin, merged_spellings(params[name], span))
         case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
-            check_drawn(left, document, span, tests, origin)
-            check_drawn(right, document, span, tests, origin)
+            check_drawn(left, document, span, lint, origin)
+            check_drawn(right, document, span, lint, origin)
 
 
 def check_ranges(
-    weights: Mapping[Value, int | Fraction], span: Span, tests: TextTests, *, is_weighted: bool
+    weights: Mapping[Value, int | Fraction], span: Span, lint: Lint, *, is_weighted: bool
 ) -> None:
     """Refuse a range or list in one text. Scores are text, as are bands whose weights or tests show it."""
     texts = [face for face in weights if isinstance(face, str)]
@@ -58,7 +58,7 @@ def check_ranges(
         if weights[face] == 1:
             hint = "Give each number as a face of its own, as in [1, 2, 3]. A decimal takes a point: 1.5."
             message = f"{brief(face)} is one face of text, but looks like several numbers"
-            tests.require_named([face], GameError(message, hint, span))
+            lint.require_named([face], GameError(message, hint, span))
     matches = (match for match in map(_SPAN.fullmatch, texts) if match and (is_numeric or not match[2]))
     ends = {match.string: (int(match[1]), int(match[3])) for match in matches}
     lows, highs = ({pair[side] for pair in ends.values()} for side in (0, 1))
@@ -75,4 +75,4 @@ def check_ranges(
     if not is_weighted and any(map(is_number, weights)) and all(weights[face] == 1 for face in ends):
         raise refusal
     if len(set(weights.values())) == 1 or all(weights[face] == 1 for face in ends):
-        tests.require_named(ends, refusal)
+        lint.require_named(ends, refusal)

@@ -6,6 +6,7 @@ from functools import reduce
 
 from oddsmith.errors import GameError, Span
 from oddsmith.language.kinds import HAND, NEVER, NUMBER, NUMBERS, TRUTH, Kind, Shape, common, total_of
+from oddsmith.language.lint import Lint
 from oddsmith.language.operations import alike, equality, list_of
 from oddsmith.language.terms import (
     Term,
@@ -22,7 +23,6 @@ from oddsmith.language.terms import (
     truth,
     visible,
 )
-from oddsmith.language.text_tests import TextTests
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.cards import RANKS
@@ -34,7 +34,7 @@ class Call:
     name: str
     arguments: list[Term]
     span: Span
-    tests: TextTests
+    lint: Lint
 
     @property
     def first(self) -> Term:
@@ -67,7 +67,7 @@ def _by_value(reducer: reducers.Reducer, kind: Kind) -> BuiltIn:
     """A function of which members of a list or group are equal."""
 
     def lower(call: Call) -> Term:
-        call.tests.note_labels(call.first.kind)
+        call.lint.note_labels(call.first.kind)
         return fold(reducer, call.first, call.name, lambda member: visible(member, "counted by value"), kind)
 
     return BuiltIn(lower, "(group)")
@@ -101,10 +101,10 @@ def _best(call: Call) -> Term:
 def _count(call: Call) -> Term:
     source, value = call.arguments
     if source.shape is Shape.SCREEN:
-        call.tests.note_symbol(source, expect(value, "counting a symbol", Shape.PLAIN))
+        call.lint.note_symbol(source, expect(value, "counting a symbol", Shape.PLAIN))
         return apply(op.SHOWING, [source, value], NUMBER, call.span)
     source = as_options(source)
-    return fold(reducers.SUM, source, "count", lambda x: equality(x, value, call.span, call.tests), NUMBER)
+    return fold(reducers.SUM, source, "count", lambda x: equality(x, value, call.span, call.lint), NUMBER)
 
 
 def _sorted(call: Call) -> Term:

@@ -15,6 +15,7 @@ from oddsmith.language.equipment import read_equipment
 from oddsmith.language.kinds import kind_of
 from oddsmith.language.params import (
     Keys,
+    check_percent,
     head_of,
     holds,
     keys_to,
@@ -27,11 +28,10 @@ from oddsmith.language.params import (
 )
 from oddsmith.language.play import read_play
 from oddsmith.language.reader import Reader
-from oddsmith.language.reels.sections import Section, pay_tables, reel_sections
+from oddsmith.language.reels.sections import ReelSection, pay_tables, reel_sections
 from oddsmith.language.reels.sets import check_settings, read_reels
 from oddsmith.language.schema import GameFile, checked
 from oddsmith.language.scope import Scope, Shared
-from oddsmith.language.settings import check_percent
 from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import Snippet, assigned_names, parse_expression, parse_script
 from oddsmith.language.terms import truth
@@ -158,7 +158,7 @@ def lowered(
         reload=Origin(document, settings, meter().limits),
     )
     if not left_open:
-        warnings += _check_tests(shared, written, params, settings)
+        warnings += _check_lint(shared, written, params, settings)
     game = Game(
         name=file.name or PurePath(document.name).stem,
         description=file.description.strip(),
@@ -173,7 +173,7 @@ def lowered(
 
 def _params(
     written: dict[str, Value],
-    sections: Mapping[str, Section],
+    sections: Mapping[str, ReelSection],
     settings: Mapping[str, Any],
     warnings: list[str],
 ) -> dict[str, Value]:
@@ -185,18 +185,18 @@ def _params(
     return with_settings(written, own, warnings)
 
 
-def _check_tests(
+def _check_lint(
     shared: Shared, written: Mapping[str, Value], params: Mapping[str, Value], settings: Mapping[str, Any]
 ) -> list[str]:
     """Refuse a test or a setting that is a slip, and warn of tests that only these params rule out."""
-    tests = shared.tests
+    lint = shared.lint
     for path, keys in _ways_to(params, settings).items():
         if holds(written, keys) and holds(params, keys):
             old, new = value_at(written, keys), value_at(params, keys)
-            tests.allow(kind_of(old))
-            tests.check_setting(path, old, new, setting_entry(path, settings[path]))
+            lint.allow(kind_of(old))
+            lint.check_setting(path, old, new, setting_entry(path, settings[path]))
     faces = {face for equipment in shared.equipment.values() for face in equipment.faces}
-    return tests.check(faces, shared.reels.values())
+    return lint.check(faces, shared.reels.values())
 
 
 def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:

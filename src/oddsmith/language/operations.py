@@ -16,6 +16,7 @@ from oddsmith.language.kinds import (
     kind_of_any,
     total_of,
 )
+from oddsmith.language.lint import Lint
 from oddsmith.language.terms import (
     Term,
     apply,
@@ -28,7 +29,6 @@ from oddsmith.language.terms import (
     ordered,
     visible,
 )
-from oddsmith.language.text_tests import TextTests
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.cards import CATEGORIES
@@ -62,11 +62,11 @@ def arithmetic(symbol: ast.operator, left: Term, right: Term, span: Span | None)
     return apply(operator, [number(side, operator.name) for side in (left, right)], kind, span)
 
 
-def comparison(symbol: ast.cmpop, left: Term, right: Term, span: Span, tests: TextTests) -> Term:
+def comparison(symbol: ast.cmpop, left: Term, right: Term, span: Span, lint: Lint) -> Term:
     if isinstance(symbol, ast.In | ast.NotIn):
-        test = _contains(right, left, span, tests)
+        test = _contains(right, left, span, lint)
     elif isinstance(symbol, ast.Eq | ast.NotEq):
-        test = equality(left, right, span, tests)
+        test = equality(left, right, span, lint)
     else:
         operator, direction = _ORDERS[type(symbol)]
         sides = [ordered(side, "comparing by size") for side in (left, right)]
@@ -94,27 +94,27 @@ def alike(left: Term, right: Term, span: Span | None) -> None:
         alike(replace(left, kind=one.at(key)), replace(right, kind=other.at(key)), span)
 
 
-def equality(left: Term, right: Term, span: Span | None, tests: TextTests) -> Term:
+def equality(left: Term, right: Term, span: Span | None, lint: Lint) -> Term:
     alike(left, right, span)
-    tests.note(left, right)
-    tests.note(right, left)
+    lint.note(left, right)
+    lint.note(right, left)
     return apply(op.EQUAL, [left, right], TRUTH, span)
 
 
-def _contains(whole: Term, part: Term, span: Span, tests: TextTests) -> Term:
+def _contains(whole: Term, part: Term, span: Span, lint: Lint) -> Term:
     expect(whole, "in", Shape.LIST, Shape.GROUP, Shape.TABLE)
     if whole.shape is Shape.GROUP:
-        return fold(reducers.ANY, whole, "in", lambda member: equality(member, part, span, tests), TRUTH)
+        return fold(reducers.ANY, whole, "in", lambda member: equality(member, part, span, lint), TRUTH)
     if whole.shape is Shape.TABLE:
-        tests.note(whole, expect(part, "a table's key", Shape.PLAIN))
+        lint.note(whole, expect(part, "a table's key", Shape.PLAIN))
     else:
         alike(replace(whole, kind=whole.kind.item), part, span)
-        tests.note(whole, part)
+        lint.note(whole, part)
         if not isinstance(whole.expr, Const):
-            tests.note(part, replace(whole, kind=whole.kind.item))
+            lint.note(part, replace(whole, kind=whole.kind.item))
         if isinstance(whole.expr, Apply) and whole.expr.operator is op.LIST:
             fixed = tuple(item.value for item in whole.expr.arguments if isinstance(item, Const))
-            tests.note(constant(fixed, whole.span), part)
+            lint.note(constant(fixed, whole.span), part)
     return apply(op.CONTAINS, [whole, part], TRUTH, span)
 
 

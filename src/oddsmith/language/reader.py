@@ -100,12 +100,12 @@ class Reader:
         """`values`, as the faces of the equipment `name`. Note which others the params could give it."""
         faces, shared = self.values(entry, "faces"), self.scope.shared
         if not isinstance(raw := entry.value, str):
-            shared.tests.require_numeric(name, merged_spellings(raw, entry))
+            shared.lint.require_numeric(name, merged_spellings(raw, entry))
         elif not _is_range(raw):
-            check_drawn(parse_expression(entry, raw)[0], entry.document, entry, shared.tests, name)
+            check_drawn(parse_expression(entry, raw)[0], entry.document, entry, shared.lint, name)
             kind = self.term(entry).kind.item
-            shared.tests.allow(replace(kind, texts=kind.texts.difference(faces)))
-            shared.tests.note_alternatives(kind)
+            shared.lint.allow(replace(kind, texts=kind.texts.difference(faces)))
+            shared.lint.note_alternatives(kind)
             if any(part.is_given for part in kind.within()):
                 shared.given_faces.add(name)
         return faces

@@ -14,9 +14,9 @@ from oddsmith.errors import GameError, Span, suggest
 from oddsmith.language.document import Entry
 from oddsmith.language.functions import BUILT_IN
 from oddsmith.language.kinds import NEVER, Kind, Shape, common
+from oddsmith.language.lint import Lint
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, constant, param
-from oddsmith.language.text_tests import TextTests
 from oddsmith.limits import meter
 from oddsmith.model.nodes import OPEN, Const, Equipment, Exit, Expr, Let, Name, Statement
 from oddsmith.model.reels import Reels
@@ -57,7 +57,7 @@ class Shared:
     reels: dict[str, Reels] = field(default_factory=dict)
     paid_by: dict[str, str] = field(default_factory=dict)
     """For each set of reels, the one whose pays it has: itself, or one that it is like."""
-    tests: TextTests = field(default_factory=TextTests)
+    lint: Lint = field(default_factory=Lint)
     serial: Iterator[int] = field(default_factory=count)
     size: int = 0
     _built_in: dict[str, Equipment] = field(default_factory=dict)
@@ -80,14 +80,14 @@ class Shared:
 
 
 @dataclass(frozen=True)
-class Function:
+class ScriptFunction:
     node: ast.FunctionDef
     snippet: Snippet
-    above: Mapping[str, Function]
+    above: Mapping[str, ScriptFunction]
 
 
 @dataclass
-class Target:
+class JumpTarget:
     """The end of a block, and the flows that jump to it."""
 
     label: int
@@ -97,7 +97,7 @@ class Target:
 @dataclass
 class Scope:
     shared: Shared
-    functions: dict[str, Function] = field(default_factory=dict)
+    functions: dict[str, ScriptFunction] = field(default_factory=dict)
     own: frozenset[str] = frozenset()
     """The names that this script or function sets anywhere."""
     unseen: Mapping[str, str] = field(default_factory=dict)
@@ -113,15 +113,15 @@ class Scope:
     lowered: list[Statement] = field(default_factory=list)
 
     @property
-    def tests(self) -> TextTests:
+    def lint(self) -> Lint:
         """The game's notes on its tests, as they are taken at this point."""
-        return replace(self.shared.tests, is_live=self.live)
+        return replace(self.shared.lint, is_live=self.live)
 
     def note_value(self, name: str, kind: Kind) -> None:
         """Note one of the values that `name` is given, since other params may choose another."""
         if not self.live:
-            self.shared.tests.allow(kind)
-        self.shared.tests.note_alternatives(self.kinds.get(name, NEVER), kind)
+            self.shared.lint.allow(kind)
+        self.shared.lint.note_alternatives(self.kinds.get(name, NEVER), kind)
         if kind.shape is not Shape.NEVER:
             self.kinds[name] = kind
 
@@ -226,10 +226,10 @@ class Scope:
         finally:
             self.no_draws, self.flow = outer, flow
 
-    def target(self) -> Target:
-        return Target(next(self.shared.serial))
+    def target(self) -> JumpTarget:
+        return JumpTarget(next(self.shared.serial))
 
-    def jump(self, target: Target) -> None:
+    def jump(self, target: JumpTarget) -> None:
         self.emit(Exit(target.label))
         target.flows += self.reached()
         self.live = False

@@ -11,7 +11,7 @@ from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
 from oddsmith.language.expressions import Expressions
 from oddsmith.language.kinds import NEVER, NUMBER, TRUTH, Shape, common
-from oddsmith.language.scope import Flow, Function, Scope, Target
+from oddsmith.language.scope import Flow, JumpTarget, Scope, ScriptFunction
 from oddsmith.language.syntax import assigned_names
 from oddsmith.language.terms import Term, apply, constant, either, expect, length, term
 from oddsmith.limits import meter
@@ -25,9 +25,9 @@ _SEES = "A function sees its arguments, the params, the equipment and the functi
 
 @dataclass
 class Statements(Expressions):
-    loops: list[tuple[Target, Target]] = field(default_factory=list)
+    loops: list[tuple[JumpTarget, JumpTarget]] = field(default_factory=list)
     """For each loop around this point, where `break` and `continue` go."""
-    returns: Target | None = None
+    returns: JumpTarget | None = None
     returned: Term | None = None
     copies: int = 1
     """How many times over the `for` loops around this point are being written out."""
@@ -96,7 +96,7 @@ class Statements(Expressions):
         scope.resume(flows)
 
     @contextmanager
-    def _block(self, target: Target) -> Iterator[Target]:
+    def _block(self, target: JumpTarget) -> Iterator[JumpTarget]:
         """Statements that may jump to `target`, which is their end."""
         scope = self.scope
         with scope.capture() as body:
@@ -146,7 +146,7 @@ class Statements(Expressions):
             called |= _names_in(function.node) if name in called else set()
         return "spin" in called and not self.scope.holds_value("spin") and "spin" not in self.scope.functions
 
-    def _one_pass(self, node: ast.While | ast.For, end: Target) -> None:
+    def _one_pass(self, node: ast.While | ast.For, end: JumpTarget) -> None:
         with self._block(self.scope.target()) as end_of_pass:
             self.loops.append((end, end_of_pass))
             self._run(node.body)
@@ -156,7 +156,7 @@ class Statements(Expressions):
         self,
         node: ast.While | ast.For,
         span: Span,
-        end: Target,
+        end: JumpTarget,
         test: Callable[[], Term],
         begin_pass: Callable[[], None],
         *also_changed: str,
@@ -202,12 +202,12 @@ class Statements(Expressions):
                 'Write def name(a, b):, with no defaults. "stake" is reserved.',
                 span,
             )
-        function = Function(node, self.snippet, dict(self.scope.functions))
+        function = ScriptFunction(node, self.snippet, dict(self.scope.functions))
         result, _ = self._expand(function, [Term(Name(name), NEVER) for name in names], live=False)
-        self.scope.tests.allow(result.kind)
+        self.scope.lint.allow(result.kind)
         self.scope.functions[node.name] = function
 
-    def inline(self, function: Function, arguments: list[Term], span: Span) -> Term:
+    def inline(self, function: ScriptFunction, arguments: list[Term], span: Span) -> Term:
         scope, name, wanted = self.scope, function.node.name, len(function.node.args.args)
         if len(arguments) != wanted:
             usage = f"{name}({', '.join(argument.arg for argument in function.node.args.args)})"
@@ -215,7 +215,7 @@ class Statements(Expressions):
                 f"{name} takes {wanted} values, and is given {len(arguments)}", f"Write {usage}.", span
             )
         if not scope.live:
-            scope.tests.allow(*(argument.kind for argument in arguments))
+            scope.lint.allow(*(argument.kind for argument in arguments))
             return Term(Name(scope.temporary()), NEVER)
         result, inner = self._expand(function, arguments, live=True)
         body = tuple(inner.lowered)
@@ -227,7 +227,7 @@ class Statements(Expressions):
         scope.emit(*body)
         return result
 
-    def _expand(self, function: Function, arguments: list[Term], live: bool) -> tuple[Term, Scope]:
+    def _expand(self, function: ScriptFunction, arguments: list[Term], live: bool) -> tuple[Term, Scope]:
         """Lower the body of a function for these arguments, in a scope of its own."""
         outer, node = self.scope, function.node
         scope = Scope(
@@ -261,7 +261,7 @@ class Statements(Expressions):
                 )
         return self.returned or Term(Name(scope.temporary()), NEVER)
 
-    def _return(self, value: Term, target: Target, span: Span) -> None:
+    def _return(self, value: Term, target: JumpTarget, span: Span) -> None:
         self.scope.note_value(f"·result{target.label}", value.kind)
         if self.scope.live:
             kind = either(self.returned, value, span) if self.returned else value.kind

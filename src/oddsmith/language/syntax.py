@@ -77,12 +77,12 @@ class Snippet:
         """The rest of the line on which `node` ends."""
         return self._lines[(node.end_lineno or node.lineno) - 1][1].encode()[node.end_col_offset :].decode()
 
-    def span(self, node: ast.AST) -> Stretch:
-        return Stretch(self, node)
+    def span(self, node: ast.AST) -> SyntaxSpan:
+        return SyntaxSpan(self, node)
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SyntaxSpan:
     """The span of one piece of syntax."""
 
     snippet: Snippet
@@ -104,7 +104,7 @@ class Stretch:
 
 def literal_place(span: Span | None) -> Hashable:
     """Where a value is written out in full, the same each time that it is parsed. None if it uses a name."""
-    if not isinstance(span, Stretch) or not _is_written_out(span.node):
+    if not isinstance(span, SyntaxSpan) or not _is_written_out(span.node):
         return None
     assert isinstance(span.node, ast.expr)
     return span.snippet.entry, span.snippet.start, span.node.lineno, span.node.col_offset
@@ -128,7 +128,7 @@ def _is_fixed(node: ast.AST) -> bool:
 
 def check_condition(span: Span | None) -> None:
     """Refuse `x == 5, 6` as a condition. It is a list of two items, and so is always true."""
-    if isinstance(span, Stretch) and isinstance(span.node, ast.Tuple | ast.List) and span.node.elts:
+    if isinstance(span, SyntaxSpan) and isinstance(span.node, ast.Tuple | ast.List) and span.node.elts:
         raise GameError("this is a list, not a test", "For x == 5, 6 write x in (5, 6).", span)
 
 

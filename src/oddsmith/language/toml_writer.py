@@ -111,26 +111,26 @@ def _literally(entry: Entry) -> Value:
 
 
 @dataclass(frozen=True)
-class Change:
+class ValueEdit:
     """What is written at `entry` is to mean `new`."""
 
     entry: Entry
     new: Value
     meaning: Callable[[Entry], Value] = _literally
 
-    def within(self, key: str | int, new: Value) -> Change:
-        return Change(self.entry / key, new, self.meaning)
+    def within(self, key: str | int, new: Value) -> ValueEdit:
+        return ValueEdit(self.entry / key, new, self.meaning)
 
 
-def param_changes(section: Entry, params: Mapping[str, Value]) -> Iterator[Change]:
+def param_changes(section: Entry, params: Mapping[str, Value]) -> Iterator[ValueEdit]:
     old = read_params(section, raw := section.document.data.get("params", {}))
     for entry in (section / written for written in raw):
         new = params.get(name := script_name(entry), old[name])
         is_ranged = isinstance(entry.value, dict) and is_number(old[name])
-        yield Change(entry / "value" if is_ranged and is_number(new) else entry, new)
+        yield ValueEdit(entry / "value" if is_ranged and is_number(new) else entry, new)
 
 
-def patched(text: str, changes: Iterable[Change]) -> str:
+def patched(text: str, changes: Iterable[ValueEdit]) -> str:
     ended = f"{text}\n"  # Or else a new section would run on from the last line.
     try:
         toml = tomlkit.parse(ended)
@@ -143,7 +143,7 @@ def patched(text: str, changes: Iterable[Change]) -> str:
     return toml.as_string().removesuffix("\n")
 
 
-def _set(toml: Any, change: Change) -> None:
+def _set(toml: Any, change: ValueEdit) -> None:
     entry, new = change.entry, change.new
     if same(change.meaning(entry), new):
         return
@@ -157,7 +157,7 @@ def _set(toml: Any, change: Change) -> None:
         _at(toml, entry.path[:-1])[entry.path[-1]] = item_of(plain(new, like), like)
 
 
-def _set_table(toml: Any, change: Change) -> None:
+def _set_table(toml: Any, change: ValueEdit) -> None:
     entry, new = change.entry, change.new
     written = {scalar(key): key for key in entry.value}
     for key, value in new.items():
@@ -169,7 +169,7 @@ def _set_table(toml: Any, change: Change) -> None:
         del _at(toml, entry.path)[written[key]]
 
 
-def _set_list(toml: Any, change: Change) -> None:
+def _set_list(toml: Any, change: ValueEdit) -> None:
     entry, new = change.entry, change.new
     for index, value in enumerate(new[: len(entry.value)]):
         _set(toml, change.within(index, value))

@@ -27,7 +27,7 @@ _ODDS_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[(\[]|[)\]]|(:|\bto\b|\bfor\b)""")
 def read_measure(entry: Entry, reader: Reader) -> Measure:
     shapes = (Shape.PLAIN, Shape.LIST, Shape.GROUP, Shape.HAND)
     value = expect(visible(reader.term(entry), "listed"), "a measure, or by,", *shapes)
-    reader.scope.tests.note_labels(value.kind)
+    reader.scope.lint.note_labels(value.kind)
     return Measure(value.expr, value.kind.is_truth, entry)
 
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from oddsmith.errors import UsageError
 from oddsmith.tables.currencies import CURRENCY, Currency
-from oddsmith.tables.pages import Cell, Spot
+from oddsmith.tables.pages import SourceCell, Spot
 
 MARKS = {"point": ".", "comma": ","}
 """The decimal marks, by name."""
@@ -79,10 +79,10 @@ class Amounts:
         self._settled_by: Spot | None = None
         self._first_in_doubt: Spot | None = None
         self._currency = currency
-        self._sure: dict[Cell, Decimal] = {}
-        self._in_doubt: dict[Cell, dict[str, Decimal]] = {}
+        self._sure: dict[SourceCell, Decimal] = {}
+        self._in_doubt: dict[SourceCell, dict[str, Decimal]] = {}
 
-    def add(self, cell: Cell, spot: Callable[[], Spot]) -> None:
+    def add(self, cell: SourceCell, spot: Callable[[], Spot]) -> None:
         if cell in self._sure or cell in self._in_doubt:
             return
         found, currency = ({".": cell, ",": cell}, "") if isinstance(cell, Decimal) else readings(cell)
@@ -99,7 +99,7 @@ class Amounts:
             self._in_doubt[cell] = found
             self._first_in_doubt = self._first_in_doubt or spot()
 
-    def values(self) -> dict[Cell, Decimal]:
+    def values(self) -> dict[SourceCell, Decimal]:
         """What each cell means, now that all have been seen."""
         if self._mark is None and (spot := self._first_in_doubt):
             found = next(iter(self._in_doubt.values()))

@@ -10,7 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from oddsmith.tables.pages import Cell, Page, SourceRows
+from oddsmith.tables.pages import Page, SourceCell, SourceRows
 
 _BATCH = 50_000
 
@@ -49,7 +49,7 @@ def _heading(name: object) -> str:
     return " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
 
 
-def _cells(column: Any) -> Sequence[Cell]:
+def _cells(column: Any) -> Sequence[SourceCell]:
     """Each different value is read once. Whatever pandas takes for missing has the code −1, and is empty."""
     if column.dtype == object:  # Here True would count as 1, and a list has no code.
         return ["" if gone else _cell(x) for x, gone in zip(column, column.isna(), strict=True)]
@@ -58,7 +58,7 @@ def _cells(column: Any) -> Sequence[Cell]:
     return list(map(cells.__getitem__, codes.tolist()))
 
 
-def _cell(value: object) -> Cell:
+def _cell(value: object) -> SourceCell:
     if isinstance(value, Decimal):
         return value
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):

@@ -1,4 +1,7 @@
-"""Finding the header of a table, under whatever is written above it."""
+"""Rows with more or fewer cells than the header. In a text file their amounts may be in the wrong columns.
+
+Finding the header of a table, under whatever is written above it.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +10,14 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from oddsmith.errors import UsageError, listed, suggest
-from oddsmith.tables.amounts import plain
+from oddsmith.tables.amounts import plain, readings
 from oddsmith.tables.currencies import UNIT
-from oddsmith.tables.pages import TOP, Cell, Page, SourceRow, SourceRows, is_blank
+from oddsmith.tables.pages import TOP, Page, SourceCell, SourceRow, SourceRows, is_blank
 
 
 class WantedColumn(NamedTuple):
@@ -46,7 +50,7 @@ class Header:
             yield from dropwhile(lambda row: row[0] <= self.row[0], rows)
 
 
-def names_in(cells: Sequence[Cell], names: Collection[str]) -> int:
+def names_in(cells: Sequence[SourceCell], names: Collection[str]) -> int:
     return sum(bool(_positions(cells, name)) for name in names)
 
 
@@ -114,7 +118,7 @@ def _position(page: Page, row: SourceRow, column: WantedColumn) -> int | None:
     return positions[0] if positions else None
 
 
-def _positions(cells: Sequence[Cell], name: str) -> list[int]:
+def _positions(cells: Sequence[SourceCell], name: str) -> list[int]:
     """Where `name` stands alone, or else with a currency, as in "Stake (€)"."""
     key = _key(name)
     near = [i for i, cell in enumerate(cells) if _key(str(cell)).startswith(key)]
@@ -129,3 +133,72 @@ def _headings(row: SourceRow) -> list[str]:
 def _key(heading: str) -> str:
     """What is left of a heading when case, spacing and invisible marks are ignored."""
     return re.sub(r"[\s_\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", heading)).casefold()
+
+
+_NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|memo)\b|^\s*$")
+
+
+@dataclass(frozen=True)
+class RowFitter:
+    header: Header
+
+    def fitted(self, row: SourceRow) -> Sequence[SourceCell]:
+        """As wide as the header."""
+        cells, width = row[1], self.header.width
+        if self.header.page.sheet is None:
+            if len(cells) > width and not is_blank(cells[width:]):
+                advice = f'Put quotation marks round any cell that has "{self.header.page.separator}" in it.'
+                raise self._refusal(row, advice, width)
+            if len(cells) < width and not self._lacks_only_notes(cells) and not is_blank(cells):
+                empty = 'as ""' if self._is_spaced else f'with its "{self.header.page.separator}"'
+                raise self._refusal(
+                    row, f"There is no telling which is missing. Write an empty cell {empty}."
+                )
+        return [*cells[:width], *[""] * (width - len(cells))]
+
+    def _refusal(self, row: SourceRow, advice: str, column: int | None = None) -> UsageError:
+        cells = f"{len(row[1])} cell{'s' * (len(row[1]) > 1)}"
+        message = f"this row has {cells}, but the header has {self.header.width}"
+        return UsageError(message, advice, self.header.page.at(row, column))
+
+    def _lacks_only_notes(self, cells: Sequence[SourceCell]) -> bool:
+        """Some programs leave off empty cells at the end. Then the last column in use looks as it should."""
+        if self._is_spaced or len(cells) <= self._last_in_use:
+            return False
+        cell = cells[self._last_in_use]
+        return _is_amount(cell) if self._ends_in_another_amount else bool(str(cell).strip())
+
+    @cached_property
+    def _is_spaced(self) -> bool:
+        """Between spaces an empty cell leaves no trace, wherever it is."""
+        return self.header.page.separator == " "
+
+    @cached_property
+    def _last_in_use(self) -> int:
+        in_use = (column for column in range(self.header.width) if not self._is_for_notes(column))
+        return max(*self.header.columns.values(), *in_use)
+
+    @cached_property
+    def _ends_in_another_amount(self) -> bool:
+        """Such as a balance. The wanted amounts are checked in any case."""
+        filled, is_wanted = self._filled(self._last_in_use), self._last_in_use in self.header.columns.values()
+        return not is_wanted and 2 * sum(map(_is_amount, filled)) >= len(filled)
+
+    def _is_for_notes(self, column: int) -> bool:
+        filled = self._filled(column)
+        if _NOTES.search(str(self.header.row[1][column])):
+            return not filled or not all(map(_is_amount, filled))
+        is_seen = any(len(cells) > column for cells in self._top)
+        return is_seen and 2 * len(filled) < len(self._top) and not any(map(_is_amount, filled))
+
+    def _filled(self, column: int) -> list[SourceCell]:
+        return [cells[column] for cells in self._top if not is_blank(cells[column : column + 1])]
+
+    @cached_property
+    def _top(self) -> list[Sequence[SourceCell]]:
+        with closing(self.header.rows()) as rows:
+            return list(islice((cells for _, cells in rows if not is_blank(cells)), TOP))
+
+
+def _is_amount(cell: SourceCell) -> bool:
+    return bool(readings(str(cell))[0])

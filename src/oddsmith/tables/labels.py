@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsmith.tables.headers import Header
-from oddsmith.tables.pages import Cell
+from oddsmith.tables.pages import SourceCell
 
 Positions: TypeAlias = NDArray[np.int64]
 """Rows by their order under the header, from 0 and rising. Empty rows are not counted."""
@@ -29,7 +29,7 @@ _ID_SAMPLE = 4096
 _PUNCTUATION = " *-–:()[]#=>"
 
 
-class Mark(NamedTuple):
+class RowMark(NamedTuple):
     kind: str
     column: int | None = None
 
@@ -42,10 +42,10 @@ _SHAPES = {
     PHRASE: re.compile(r"\n[^\W\d]+:? "),
 }
 """They match a cell in lower case, between line breaks."""
-BARE = Mark("has nothing but amounts")
-LEADING = Mark("starts with a word for a total")
-OF_GROUP = Mark('is labelled "A Total", under a row of the group "A"')
-SUBTOTAL = Mark('has a word such as "Subtotal"')
+BARE = RowMark("has nothing but amounts")
+LEADING = RowMark("starts with a word for a total")
+OF_GROUP = RowMark('is labelled "A Total", under a row of the group "A"')
+SUBTOTAL = RowMark('has a word such as "Subtotal"')
 
 
 class Labels:
@@ -54,23 +54,23 @@ class Labels:
     def __init__(self, header: Header) -> None:
         amounts = {*header.columns.values(), *header.currency_columns}
         self._columns = [column for column in range(header.width) if column not in amounts]
-        self._bits: dict[Mark, list[tuple[int, NDArray[np.uint8]]]] = defaultdict(list)
-        self._above: Sequence[Cell] = [""] * header.width
+        self._bits: dict[RowMark, list[tuple[int, NDArray[np.uint8]]]] = defaultdict(list)
+        self._above: Sequence[SourceCell] = [""] * header.width
         self._seen = 0
         self._ids = set(self._columns)
         """The columns in which no early batch repeats a cell, as with an id or a time."""
 
-    def add(self, batch: Sequence[Sequence[Cell]]) -> None:
+    def add(self, batch: Sequence[Sequence[SourceCell]]) -> None:
         if batch:
             for mark, flags in self._marks(batch):
                 if any(flags):
                     self._bits[mark].append((self._seen, np.packbits(np.frombuffer(flags, np.uint8))))
             self._above, self._seen = batch[-1], self._seen + len(batch)
 
-    def of_kind(self, kind: str) -> list[Mark]:
+    def of_kind(self, kind: str) -> list[RowMark]:
         return [mark for mark in self._bits if mark.kind == kind]
 
-    def rows(self, *marks: Mark) -> Positions:
+    def rows(self, *marks: RowMark) -> Positions:
         """Those that have any of the marks."""
         has_one = np.zeros(self._seen, bool)
         for start, bits in (part for mark in marks for part in self._bits.get(mark, ())):
@@ -81,30 +81,30 @@ class Labels:
         """Whether each has a number of its own, in a column that tells the rows apart."""
         lacks = np.ones(len(rows), bool)
         for column in self._ids:
-            lacks &= np.isin(rows, self.rows(*(Mark(kind, column) for kind in (GAP, TEXT, PHRASE))))
+            lacks &= np.isin(rows, self.rows(*(RowMark(kind, column) for kind in (GAP, TEXT, PHRASE))))
         return ~lacks
 
-    def _marks(self, batch: Sequence[Sequence[Cell]]) -> Iterator[tuple[Mark, bytes]]:
+    def _marks(self, batch: Sequence[Sequence[SourceCell]]) -> Iterator[tuple[RowMark, bytes]]:
         gaps = []
         for column in self._columns:
             texts, whole = _texts([cells[column] for cells in batch])
             if not all(texts):
                 gaps.append(bytes(map(not_, texts)))
-                yield Mark(GAP, column), gaps[-1]
+                yield RowMark(GAP, column), gaps[-1]
             if self._seen < _ID_SAMPLE and len({"", *texts}) <= len(texts) - texts.count(""):
                 self._ids.discard(column)
             for kind, shape in _SHAPES.items():
                 if shape.search(whole):
                     fits = {x for x in set(texts) if shape.match(f"\n{x.lower()}\n")}
-                    yield Mark(kind, column), bytes(map(fits.__contains__, texts))
+                    yield RowMark(kind, column), bytes(map(fits.__contains__, texts))
             if any(all(map(whole.__contains__, stem)) and stem in whole for stem in _STEMS):
                 yield from self._words(batch, column, texts)
         if gaps and len(gaps) == len(self._columns):
             yield BARE, bytes(map(min, zip(*gaps, strict=True)))
 
     def _words(
-        self, batch: Sequence[Sequence[Cell]], column: int, texts: list[str]
-    ) -> Iterator[tuple[Mark, bytes]]:
+        self, batch: Sequence[Sequence[SourceCell]], column: int, texts: list[str]
+    ) -> Iterator[tuple[RowMark, bytes]]:
         rest = {text: _WORD.sub("", text).strip(_PUNCTUATION) for text in set(texts) if _WORD.search(text)}
         if not rest:
             return
@@ -115,7 +115,7 @@ class Labels:
                 above = (texts[i - 1] if i else str(self._above[column])).strip()
                 leading[i] = is_first and bool(_WORD.match(text.lstrip(_PUNCTUATION)))
                 of_group[i] = bool(above) and rest[text].strip() == above
-        yield Mark(WORD, column), bytes(map(rest.__contains__, texts))
+        yield RowMark(WORD, column), bytes(map(rest.__contains__, texts))
         yield SUBTOTAL, bytes(text in rest and bool(_PART.search(text)) for text in texts)
         yield LEADING, bytes(leading)
         yield OF_GROUP, bytes(of_group)

@@ -27,12 +27,12 @@ class HeldFile:
 
 
 TableFile: TypeAlias = Path | HeldFile
-Cell: TypeAlias = str | Decimal
+SourceCell: TypeAlias = str | Decimal
 """A number only where a workbook stored one. An empty cell is "", and a formula with no value is text."""
-SourceRow: TypeAlias = tuple[int, Sequence[Cell]]
+SourceRow: TypeAlias = tuple[int, Sequence[SourceCell]]
 """The line on which a row starts, and its cells. Rows need not be equally long."""
 SourceRows: TypeAlias = Generator[SourceRow, None, None]
-Formats: TypeAlias = dict[tuple[int, str], SourceRow]
+NumberFormats: TypeAlias = dict[tuple[int, str], SourceRow]
 """For a column and a number format, the last row that has a number so formatted there."""
 
 TOP = 200
@@ -60,7 +60,7 @@ class Page:
     sheet: str | None = None
     quirks: Callable[[], Sequence[Quirk]] = tuple
     """Finds them, by reading the sheet again. Text has none."""
-    formats: Formats = field(default_factory=dict, compare=False)
+    formats: NumberFormats = field(default_factory=dict, compare=False)
     """Filled as the rows of a sheet are read."""
 
     def at(self, row: SourceRow, column: int | None = None) -> Spot:
@@ -91,5 +91,5 @@ class Spot:
         return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def is_blank(cells: Sequence[Cell]) -> bool:
+def is_blank(cells: Sequence[SourceCell]) -> bool:
     return not any(str(cell).strip() for cell in cells)

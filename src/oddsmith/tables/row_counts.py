@@ -18,12 +18,11 @@ from oddsmith.errors import UsageError, listed, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.amounts import Amounts, plain, readings
 from oddsmith.tables.currencies import UNIT, Currency, shown_by
-from oddsmith.tables.headers import Header, WantedColumn, find_headers, names_in
+from oddsmith.tables.headers import Header, RowFitter, WantedColumn, find_headers, names_in
 from oddsmith.tables.labels import Labels
-from oddsmith.tables.pages import TOP, Cell, Page, SourceRow, Spot, is_blank
+from oddsmith.tables.pages import TOP, Page, SourceCell, SourceRow, Spot, is_blank
 from oddsmith.tables.reader import opened
-from oddsmith.tables.totals import Figures, Totals
-from oddsmith.tables.widths import Fitter
+from oddsmith.tables.totals import AmountRows, TotalsSearch
 
 _BATCH = 512
 _LONG_SHEET = 50
@@ -94,7 +93,7 @@ def _check_left_out(page: Page, header: Header, read: RowCounts) -> None:
         )
 
 
-def _figures(cells: Sequence[Cell]) -> dict[int, Decimal]:
+def _figures(cells: Sequence[SourceCell]) -> dict[int, Decimal]:
     """The amounts in a row, by their columns."""
     found = (list(readings(str(cell))[0].values()) for cell in cells)
     return {column: own[0] for column, own in enumerate(found) if own}
@@ -105,7 +104,7 @@ class _Counter:
 
     def __init__(self, header: Header, amounts: Amounts, currency: Currency) -> None:
         self._header, self._amounts, self._currency = header, amounts, currency
-        self._different: dict[tuple[Cell, ...], int] = {}
+        self._different: dict[tuple[SourceCell, ...], int] = {}
         self._order, self._lines = array("I"), array("I")
         self._labels = Labels(header)
 
@@ -113,7 +112,7 @@ class _Counter:
         """A row that was seen before costs one look-up, so this is as quick as the rows can be split."""
         header, different = self._header, self._different
         pick, width = itemgetter(*header.columns.values(), *header.currency_columns), header.width
-        fitter = Fitter(header)
+        fitter = RowFitter(header)
         self._check_headings()
         with closing(header.rows()) as rows:
             while batch := list(islice(rows, _BATCH)):
@@ -135,12 +134,14 @@ class _Counter:
                 self._lines.fromlist(lines)
         self._check_formats()
 
-    def tally(self, values: dict[Cell, Decimal], last_row: str | None, warnings: list[str]) -> RowCounts:
+    def tally(
+        self, values: dict[SourceCell, Decimal], last_row: str | None, warnings: list[str]
+    ) -> RowCounts:
         source, names = self._header.page.source, self._header.columns
         columns = [[values[key[i]] for key in self._different] for i in range(len(names))]
         order, lines = (np.frombuffer(own, np.uint32) for own in (self._order, self._lines))
-        figures = Figures(np.array(columns, float).T, order)
-        totals = Totals(figures, self._labels, last_row, self._spot).find()
+        figures = AmountRows(np.array(columns, float).T, order)
+        totals = TotalsSearch(figures, self._labels, last_row, self._spot).find()
         suspects = lines[totals.suspects].tolist()
         if count := len(totals.found):
             rows = "this row, which is a total" if count == 1 else f"{count:,} rows of totals, from this one"

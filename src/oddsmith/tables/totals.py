@@ -27,8 +27,8 @@ from oddsmith.tables.labels import (
     TEXT,
     WORD,
     Labels,
-    Mark,
     Positions,
+    RowMark,
 )
 from oddsmith.tables.pages import Spot
 
@@ -45,7 +45,7 @@ _ODD_ROW = 3
 _CONFIRM = "Give --last-row total to leave {0} out, or --last-row round to count {0}."
 
 
-class Figures(NamedTuple):
+class AmountRows(NamedTuple):
     """The amounts of a table. The first column holds the stakes."""
 
     different: NDArray[np.float64]
@@ -57,8 +57,8 @@ class Figures(NamedTuple):
         return self.different[self.order[rows]]
 
     @property
-    def upside_down(self) -> Figures:
-        return Figures(self.different, self.order[::-1])
+    def upside_down(self) -> AmountRows:
+        return AmountRows(self.different, self.order[::-1])
 
 
 class _Sums(NamedTuple):
@@ -69,10 +69,10 @@ class _Sums(NamedTuple):
 
 
 @dataclass
-class Totals:
+class TotalsSearch:
     """The search of one table. `spot` gives the place of a row."""
 
-    figures: Figures
+    figures: AmountRows
     labels: Labels
     last_row: str | None
     spot: Callable[[int], Spot]
@@ -81,7 +81,7 @@ class Totals:
     """Rows that hold sums, as rounds may by chance. They are kept."""
     _last_doubt: str = ""
 
-    def find(self) -> Totals:
+    def find(self) -> TotalsSearch:
         self._find_marked()
         self._refuse_other_labels()
         self._refuse_strays()
@@ -118,7 +118,7 @@ class Totals:
             if row not in self.found:
                 self._doubt(row, message, advice)
 
-    def _try(self, marks: list[Mark], bare: Positions) -> tuple[int, str, str] | None:
+    def _try(self, marks: list[RowMark], bare: Positions) -> tuple[int, str, str] | None:
         """Take the rows with these marks for totals, if they all are. If most seem to be, give the doubt."""
         rows = self.labels.rows(*marks)
         rows = np.setdiff1d(rows[self._has_money[self.figures.order[rows]]], self.found, assume_unique=True)
@@ -203,7 +203,7 @@ class Totals:
             rows = rows[is_round[rows]]
             is_plain[rows] = False
             if not (is_gap := mark.kind == GAP):  # A word stands out only among numbers.
-                is_plain[self.labels.rows(Mark(GAP, mark.column), Mark(TEXT, mark.column))] = False
+                is_plain[self.labels.rows(RowMark(GAP, mark.column), RowMark(TEXT, mark.column))] = False
             if (plain := int(is_plain.sum())) < max(2, count - plain):
                 continue
             is_inside = (is_plain.argmax() < rows) & (rows < self._last - is_plain[::-1].argmax())
@@ -219,7 +219,7 @@ class Totals:
         for row in np.setdiff1d(self.found[-1:], self.labels.rows(SUBTOTAL, OF_GROUP)):
             if len(under := row + np.flatnonzero(is_round[row:])):
                 order = np.delete(self.figures.order[: row + 1], self.found[:-1])
-                if _ends_in_sums(Figures(self.figures.different, order)):
+                if _ends_in_sums(AmountRows(self.figures.different, order)):
                     return np.asarray(under)
         return self.found[:0]
 
@@ -227,7 +227,7 @@ class Totals:
 
     def _find_unmarked(self) -> None:
         """If totals open or close the table, they account for all its other rows as rounds."""
-        kept = Figures(self.figures.different, np.delete(self.figures.order, self.found))
+        kept = AmountRows(self.figures.different, np.delete(self.figures.order, self.found))
         if len(kept.order) < 3 or self.last_row == "round" or np.isin([0, self._last], self.found).any():
             return
 
@@ -266,7 +266,7 @@ def unlabelled_total(side: str, spot: Spot) -> UsageError:
     )
 
 
-def _sums_above(figures: Figures, rows: Positions) -> _Sums:
+def _sums_above(figures: AmountRows, rows: Positions) -> _Sums:
     """A row may sum the rounds since any earlier one of `rows`, or since the top."""
     own, starts = figures.at(rows), np.append(0, rows[:-1] + 1)
     running, slack = np.zeros((2, len(rows) + 1, own.shape[1]))
@@ -285,21 +285,21 @@ def _sums_above(figures: Figures, rows: Positions) -> _Sums:
     return _Sums(in_full, np.maximum(in_full, in_stakes))
 
 
-def _ends_in_sums(figures: Figures) -> bool:
+def _ends_in_sums(figures: AmountRows) -> bool:
     counts, last = np.bincount(figures.order[:-1], minlength=len(figures.different)), figures.at(-1)
     is_equal = np.abs(counts @ figures.different - last) <= _NOISE * (counts @ np.abs(figures.different))
     return bool(last.any() and is_equal.all())
 
 
-def _subtotals(figures: Figures) -> list[int]:
+def _subtotals(figures: AmountRows) -> list[int]:
     """From the top, each row that sums the two or more since the last, and then any grand total."""
     rows, last = list(_ends_of_groups(figures)), len(figures.order) - 1
-    if rows[-1:] == [last - 1] and _ends_in_sums(Figures(figures.different, figures.order[[*rows, last]])):
+    if rows[-1:] == [last - 1] and _ends_in_sums(AmountRows(figures.different, figures.order[[*rows, last]])):
         rows.append(last)
     return rows
 
 
-def _ends_of_groups(figures: Figures) -> Iterator[int]:
+def _ends_of_groups(figures: AmountRows) -> Iterator[int]:
     """The search ends where the stakes since the last subtotal pass the largest in the table."""
     start, length, largest = 0, 64, figures.different[:, 0].max()
     while largest > 0 and len(amounts := figures.at(slice(start, start + length))) > 2:
@@ -314,7 +314,7 @@ def _ends_of_groups(figures: Figures) -> Iterator[int]:
             length *= 4
 
 
-def _is_unlikely(figures: Figures, rows: list[int]) -> bool:
+def _is_unlikely(figures: AmountRows, rows: list[int]) -> bool:
     """Whether subtotals that stop short of the end are too much for chance.
 
     Players raise their stakes in a streak of like results, where the payouts add up whenever the stakes do.

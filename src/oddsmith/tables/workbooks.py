@@ -19,7 +19,7 @@ from openpyxl.xml.functions import iterparse
 
 from oddsmith.errors import OddsmithError, UsageError
 from oddsmith.limits import meter
-from oddsmith.tables.pages import TOP, Cell, Formats, Page, Quirk, SourceRows
+from oddsmith.tables.pages import TOP, NumberFormats, Page, Quirk, SourceCell, SourceRows
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 _TIGHTLY_PACKED = 100
@@ -44,7 +44,7 @@ def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
         warnings.filterwarnings("ignore", module="openpyxl")  # They are about styles that it would not keep.
         with _explained(source):
             titles = [sheet.title for sheet in book(True).worksheets]
-        formats: dict[str, Formats] = {title: {} for title in titles}
+        formats: dict[str, NumberFormats] = {title: {} for title in titles}
         yield [
             Page(
                 f"{source}[{title}]" if titles[1:] else source,
@@ -83,7 +83,7 @@ def _cells(book: Callable[[bool], Any], title: str, stored: bool) -> Iterator[Se
 
 
 def _rows(
-    cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool, formats: Formats
+    cells: Callable[[bool], Iterator[Sequence[Any]]], source: str, is_stale: bool, formats: NumberFormats
 ) -> SourceRows:
     with _explained(source):
         no_value = (None, 0) if is_stale and _has_only_zeros_stored(cells) else (None,)
@@ -153,7 +153,7 @@ def _has_only_zeros_stored(cells: Callable[[bool], Iterator[Sequence[Any]]]) -> 
     return {stored.value for stored, written in pairs if written.data_type == "f"} == {0}
 
 
-def _value(value: object) -> Cell:
+def _value(value: object) -> SourceCell:
     if type(value) in (int, float):
         return Decimal(f"{value:.15g}")  # A spreadsheet shows 15 digits. The rest are noise.
     return "" if value is None else str(value)

@@ -17,8 +17,8 @@ from oddsmith.language.document import Document, Entry
 from oddsmith.language.loader import build
 from oddsmith.language.notation.parser import EXAMPLES, LABEL, parse
 from oddsmith.language.notation.reading import reading_of
-from oddsmith.language.notation.script import Script
-from oddsmith.language.syntax import Stretch
+from oddsmith.language.notation.script import ScriptWriter
+from oddsmith.language.syntax import SyntaxSpan
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.nodes import Draw, Trial
@@ -61,12 +61,12 @@ class Dice:
         return (LimitError if isinstance(error, LimitError) else GameError)(error.message, hint, span)
 
     def _origin(self, span: Span | None) -> Span | None:
-        entry = span.snippet.entry if isinstance(span, Stretch) else span
+        entry = span.snippet.entry if isinstance(span, SyntaxSpan) else span
         if not isinstance(entry, Entry):
             return span
         if entry.path[:1] == ("measures",):
             return self._wholes.get(str(entry.path[-1]))
-        if isinstance(span, Stretch) and entry.path == ("round",):
+        if isinstance(span, SyntaxSpan) and entry.path == ("round",):
             return self._origins[getattr(span.node, "lineno", 1) - 1]
         return None
 
@@ -74,7 +74,7 @@ class Dice:
 def dice_of(notations: Sequence[str]) -> Dice:
     if not notations:
         raise UsageError("there are no dice to throw", EXAMPLES)
-    parsed, script = {text: parse(text) for text in notations}, Script()
+    parsed, script = {text: parse(text) for text in notations}, ScriptWriter()
     measures = {text: script.total(notation.root) for text, notation in parsed.items()}
     readings = {text: reading_of(notation) for text, notation in parsed.items()}
     lines = script.lines()

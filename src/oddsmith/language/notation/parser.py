@@ -17,17 +17,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from oddsmith.errors import GameError, Place, listed, pointing_at
-from oddsmith.language.document import Fixed
-from oddsmith.language.notation import ambiguities, checks
+from oddsmith.language.document import FixedSpan
+from oddsmith.language.notation import checks
+from oddsmith.language.notation import checks as ambiguities
 from oddsmith.language.notation.tree import (
-    Constant,
-    Cut,
+    DiceNode,
+    DicePool,
     Explosion,
     Group,
-    Node,
+    KeepOrDrop,
     Notation,
+    Numeral,
     Operation,
-    Pool,
     Reroll,
     Roll,
     Test,
@@ -107,8 +108,8 @@ class _Parser:
     def _next(self) -> int:
         return len(self._plain) - len(self._plain[self.position :].lstrip())
 
-    def span(self, start: int, end: int | None = None) -> Fixed:
-        return Fixed(Place("dice", None, self.text, start, self.position if end is None else end))
+    def span(self, start: int, end: int | None = None) -> FixedSpan:
+        return FixedSpan(Place("dice", None, self.text, start, self.position if end is None else end))
 
     def stuck(self, message: str, hint: str = EXAMPLES) -> GameError:
         return GameError(message, hint, self.span(self._next(), self._next()))
@@ -126,7 +127,7 @@ class _Parser:
 
     # Arithmetic
 
-    def comparison(self) -> Node:
+    def comparison(self) -> DiceNode:
         start, outer, self.counted = self._next(), self.counted, []
         node = self._sum()
         if len(self.counted) == 1 and not self.sees(_COMPARE):
@@ -142,7 +143,7 @@ class _Parser:
         self.counted = outer
         return node
 
-    def _compared(self, left: Node, symbol: re.Match[str], start: int) -> Node:
+    def _compared(self, left: DiceNode, symbol: re.Match[str], start: int) -> DiceNode:
         before = len(self.counted)
         right = self._sum()
         if self.sees(_COMPARE) or len(self.counted) > before:
@@ -155,22 +156,22 @@ class _Parser:
             )
         return Operation(name=_spelt(symbol[0]), operands=(left, right), span=self.span(start))
 
-    def _sum(self) -> Node:
+    def _sum(self) -> DiceNode:
         return self._chain(r"[-+]", lambda: self._chain(r"[*%]|/(?!/)", self._signed))
 
-    def _chain(self, symbols: str, operand: Callable[[], Node]) -> Node:
+    def _chain(self, symbols: str, operand: Callable[[], DiceNode]) -> DiceNode:
         start, node = self._next(), operand()
         while symbol := self.take(symbols):
             node = Operation(name=symbol[0], operands=(node, operand()), span=self.span(start))
         return node
 
-    def _signed(self) -> Node:
+    def _signed(self) -> DiceNode:
         start = self._next()
         with pointing_at(self.span(start, start)):
             meter().check("nesting", self.depth, "this is nested {} deep")
         self.depth += 1
         if self.take("-"):
-            node: Node = Operation(name="negative", operands=(self._signed(),), span=self.span(start))
+            node: DiceNode = Operation(name="negative", operands=(self._signed(),), span=self.span(start))
         elif self.take(r"\+"):
             node = self._signed()
         else:
@@ -181,7 +182,7 @@ class _Parser:
         self.depth -= 1
         return node
 
-    def _operand(self) -> Node:
+    def _operand(self) -> DiceNode:
         start = self._next()
         if self.take(r"\{"):
             group = Group(members=self._list("}"), span=self.span(start))
@@ -189,26 +190,26 @@ class _Parser:
             checks.check_group(group)
             return group
         if self.sees(_SIDES):
-            return self._pool(Constant(value=1, span=self.span(start)), start)
+            return self._pool(Numeral(value=1, span=self.span(start)), start)
         if name := self.take(r"([a-z]+)\s*\("):
             return self._function(name)
         if self.take(r"\("):
             node = self.comparison()
             self._close(")")
         elif number := self.take(rf"{_UNSIGNED}(?!d(?![\d%f({{]))"):
-            node = Constant(value=_number(number[0]), span=self.span(start))
+            node = Numeral(value=_number(number[0]), span=self.span(start))
         else:
             raise self.stuck("a number or some dice should come here")
         return self._pool(node, start) if self.sees(_SIDES, spaced=False) else node
 
-    def _list(self, bracket: str) -> tuple[Node, ...]:
+    def _list(self, bracket: str) -> tuple[DiceNode, ...]:
         nodes = [self.comparison()]
         while self.take(","):
             nodes.append(self.comparison())
         self._close(bracket)
         return tuple(nodes)
 
-    def _function(self, call: re.Match[str]) -> Node:
+    def _function(self, call: re.Match[str]) -> DiceNode:
         name, span = call[1].lower(), self.span(*call.span(1))
         if name not in _FUNCTIONS:
             cause = f"{name} has no exact values" if name in _IRRATIONAL else f'unknown function "{name}"'
@@ -223,7 +224,7 @@ class _Parser:
 
     # Dice
 
-    def _pool(self, count: Node, start: int) -> Pool:
+    def _pool(self, count: DiceNode, start: int) -> DicePool:
         self.take("d")
         faces: Sequence[Number] = ()
         sides = None
@@ -235,7 +236,7 @@ class _Parser:
             sides = self.comparison()
             self._close(")")
         elif plain := self.take(rf"%|{_DIGITS}"):
-            sides = Constant(value=100 if plain[0] == "%" else int(plain[0]), span=self.span(start))
+            sides = Numeral(value=100 if plain[0] == "%" else int(plain[0]), span=self.span(start))
         else:
             raise self.stuck("this number is too long")
         with pointing_at(span := self.span(start)):
@@ -246,7 +247,7 @@ class _Parser:
                 faces, sides = range(1, size + 1), None
             fixed = _whole(count, "dice")
             meter().check("dice", fixed or 0, "this draws {} at once")
-        pool = Pool(count=count if fixed is None else fixed, faces=faces, sides=sides, span=span)
+        pool = DicePool(count=count if fixed is None else fixed, faces=faces, sides=sides, span=span)
         self._modifiers(pool)
         checks.check_pool(pool)
         ambiguities.check_explosion(pool)
@@ -254,7 +255,7 @@ class _Parser:
 
     def _modifiers(self, roll: Roll) -> None:
         start = roll.span.known.start
-        while self._of_roll(roll) or (isinstance(roll, Pool) and self._of_dice(roll)):
+        while self._of_roll(roll) or (isinstance(roll, DicePool) and self._of_dice(roll)):
             roll.span = self.span(start)
         if roll.success:
             self.counted.append(roll)
@@ -268,8 +269,8 @@ class _Parser:
             rule, span = cut[1].lower(), self.span(cut.start())
             with pointing_at(span):
                 meter().check("dice", number := int(cut[2] or 1), "this chooses {} dice")
-            roll.cuts += (Cut(_CUTS.get(rule, rule), number, span),)
-        elif self._next() in self.of_totals or (isinstance(roll, Pool) and self.sees("!")):
+            roll.cuts += (KeepOrDrop(_CUTS.get(rule, rule), number, span),)
+        elif self._next() in self.of_totals or (isinstance(roll, DicePool) and self.sees("!")):
             return False
         elif test := self._test(spaced=True):
             if roll.success:
@@ -286,7 +287,7 @@ class _Parser:
             return False
         return True
 
-    def _of_dice(self, pool: Pool) -> bool:
+    def _of_dice(self, pool: DicePool) -> bool:
         """Take one modifier that only dice may have, if one comes next."""
         if mark := self.take("c[sf]"):
             self._point()
@@ -311,7 +312,7 @@ class _Parser:
                 "these dice already have such a rule", "Give it once.", self.span(*modifier.span())
             )
 
-    def _explosion(self, pool: Pool, mark: re.Match[str]) -> None:
+    def _explosion(self, pool: DicePool, mark: re.Match[str]) -> None:
         self._check_first(pool.explosion, mark)
         dice, start = pool.span.quote(), pool.span.known.start
         if number := self.sees(_DIGITS, spaced=False):
@@ -338,7 +339,7 @@ class _Parser:
                 left, right = self.text[start : drop.start()], self.span(*drop.span())
                 raise ambiguities.either("this could be other dice or a drop", left, right, count)
 
-    def _reroll(self, pool: Pool, mark: re.Match[str]) -> None:
+    def _reroll(self, pool: DicePool, mark: re.Match[str]) -> None:
         test, once = self._point(signed=min(pool.faces) < 0), mark[0].lower() == "ro"
         if not test:
             self._check_no_stray_test(pool, mark)
@@ -347,7 +348,7 @@ class _Parser:
         earlier = pool.reroll.tests if pool.reroll else ()
         pool.reroll = Reroll((*earlier, test or self._on(min(pool.faces), mark)), once)
 
-    def _unique(self, pool: Pool, mark: re.Match[str]) -> None:
+    def _unique(self, pool: DicePool, mark: re.Match[str]) -> None:
         self._check_first(pool.unique, mark)
         if not (test := self._test(spaced=False)):
             self._check_no_stray_test(pool, mark)
@@ -368,7 +369,7 @@ class _Parser:
     def _on(self, face: Number, mark: re.Match[str]) -> Test:
         return Test("==", face, self.span(*mark.span()))
 
-    def _check_no_stray_test(self, pool: Pool, mark: re.Match[str]) -> None:
+    def _check_no_stray_test(self, pool: DicePool, mark: re.Match[str]) -> None:
         """A test that a space parts from a modifier may or may not belong to it."""
         if test := self._test(spaced=True):
             raise ambiguities.stray_test(pool.span.quote(), mark[0], test)
@@ -382,13 +383,13 @@ def _number(text: str) -> Number:
     return tidy(Fraction(text))
 
 
-def _face(node: Node) -> Number:
+def _face(node: DiceNode) -> Number:
     if (value := constant(node)) is None:
         raise GameError("a face must be a number", "For example: d{0,0,1,2}.", node.span)
     return value
 
 
-def _whole(node: Node, things: str) -> int | None:
+def _whole(node: DiceNode, things: str) -> int | None:
     """The number of dice or of sides, unless it is thrown for."""
     value = constant(node)
     if value is not None and (value < 0 or value != int(value)):

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from oddsmith.errors import listed
 from oddsmith.language.notation.tree import (
-    Constant,
+    DiceNode,
+    DicePool,
     Group,
-    Node,
     Notation,
+    Numeral,
     Operation,
-    Pool,
     Roll,
     Test,
     is_single,
@@ -63,22 +63,22 @@ def reading_of(notation: Notation) -> str:
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
-def _rolls_in(node: Node) -> Iterator[Roll]:
+def _rolls_in(node: DiceNode) -> Iterator[Roll]:
     parts: Iterable[object] = ()
     match node:
         case Operation(operands=parts) | Group(members=parts):
             pass
-        case Pool():
+        case DicePool():
             parts = (node.count, node.sides)
     for part in parts:
         if isinstance(part, Roll):
             yield part
-        if isinstance(part, Node):
+        if isinstance(part, DiceNode):
             yield from _rolls_in(part)
 
 
-def _phrase(node: Node) -> str:
-    if isinstance(node, Constant):
+def _phrase(node: DiceNode) -> str:
+    if isinstance(node, Numeral):
         return show(node.value)
     if not isinstance(node, Operation):
         assert isinstance(node, Roll)
@@ -91,13 +91,13 @@ def _phrase(node: Node) -> str:
     return _OPERATIONS[node.name].format(*parts)
 
 
-def _enclosed(node: Node) -> str:
+def _enclosed(node: DiceNode) -> str:
     return f"({_phrase(node)})" if isinstance(node, Operation) else _phrase(node)
 
 
 def _steps(roll: Roll) -> str:
     """What is done to get a roll's result, in order."""
-    if isinstance(roll, Pool):
+    if isinstance(roll, DicePool):
         steps, things = list(_throws(roll)), "dice"
     else:
         assert isinstance(roll, Group)
@@ -116,7 +116,7 @@ def _steps(roll: Roll) -> str:
     return "; ".join(steps)
 
 
-def _throws(pool: Pool) -> Iterator[str]:
+def _throws(pool: DicePool) -> Iterator[str]:
     dice = "die" if pool.count == 1 else "dice"
     if pool.sides:
         kind = f"as many sides as {_enclosed(pool.sides)}"

@@ -14,11 +14,11 @@ from typing import Any
 from oddsmith.errors import Span
 from oddsmith.language.notation.tree import (
     COMPARISONS,
-    Constant,
+    DiceNode,
+    DicePool,
     Group,
-    Node,
+    Numeral,
     Operation,
-    Pool,
     Reroll,
     Roll,
     Test,
@@ -39,7 +39,7 @@ _OPERATIONS = {
 _ENDS = {"h": "highest", "l": "lowest"}
 
 
-class Script:
+class ScriptWriter:
     def __init__(self) -> None:
         self.equipment: dict[str, Any] = {}
         self._functions: list[tuple[str, Span]] = []
@@ -50,10 +50,10 @@ class Script:
         """Each with the part of the notation that it stands for."""
         return self._functions + self._statements
 
-    def total(self, node: Node) -> str:
+    def total(self, node: DiceNode) -> str:
         """Write whatever works `node` out, and give the name or number that holds its value."""
         match node:
-            case Constant():
+            case Numeral():
                 return _number(node.value)
             case Operation(name=name, operands=operands):
                 values = list(map(self.total, operands))
@@ -61,7 +61,7 @@ class Script:
             case Group():
                 value = self._group(node)
             case _:
-                assert isinstance(node, Pool)
+                assert isinstance(node, DicePool)
                 value = self._pool(node)
         return self._let("total", value, node)
 
@@ -69,11 +69,11 @@ class Script:
         self._names[stem] += 1
         return f"{stem}_{self._names[stem]}"
 
-    def _let(self, stem: str, value: str, node: Node) -> str:
+    def _let(self, stem: str, value: str, node: DiceNode) -> str:
         self._statements.append((f"{(name := self._name(stem))} = {value}", node.span))
         return name
 
-    def _define(self, stem: str, argument: str, body: Iterable[str], node: Node) -> str:
+    def _define(self, stem: str, argument: str, body: Iterable[str], node: DiceNode) -> str:
         lines = [f"def {(name := self._name(stem))}({argument}):", *_indented(body), ""]
         self._functions += [(line, node.span) for line in lines]
         return name
@@ -85,7 +85,7 @@ class Script:
         if len(members) > 1 or not group.cuts:
             return self._kept(group, len(members), (f"[{self.total(member)}]" for member in members))
         terms = addends(members[0])
-        pools = [term for term in terms if isinstance(term, Pool)]
+        pools = [term for term in terms if isinstance(term, DicePool)]
         count = sum(pool.count for pool in pools if isinstance(pool.count, int))
         dice = (self._let("dice", self._dice(pool, str(pool.count)), pool) for pool in pools if pool.count)
         kept = self._kept(replace(group, success=None), count, dice)
@@ -115,7 +115,7 @@ class Script:
 
     # Pools
 
-    def _pool(self, pool: Pool) -> str:
+    def _pool(self, pool: DicePool) -> str:
         count = str(pool.count) if isinstance(pool.count, int) else self.total(pool.count)
         if pool.grows and pool.cuts:
             body = _with_high_explosions(pool) or self._throw_by_throw(pool)
@@ -141,7 +141,7 @@ class Script:
         dice = self._let("dice", dice, pool)
         return f"sum(highest({dice}, {ranks.stop})) - sum(highest({dice}, {ranks.start}))"
 
-    def _dice(self, pool: Pool, count: str) -> str:
+    def _dice(self, pool: DicePool, count: str) -> str:
         """The dice before any are dropped. In a pool that grows, each is the score of a whole run."""
         if pool.sides:
             dice = f"roll(range(1, {self.total(pool.sides)} + 1), {count})"
@@ -162,7 +162,7 @@ class Script:
         body = ["dice = join()", "for _ in range(count):", *_indented(each), "return dice"]
         return f"{self._define('pool', 'count', body, pool)}({count})"
 
-    def _die(self, pool: Pool) -> str:
+    def _die(self, pool: DicePool) -> str:
         """What to roll for one die, with its limits, explosions and rerolls."""
         if not (pool.is_clamped or pool.explosion or pool.reroll):
             return _faces(pool.faces)
@@ -188,7 +188,7 @@ class Script:
             ]
         return self._define("die", "", body, pool)
 
-    def _throw_by_throw(self, pool: Pool) -> list[str]:
+    def _throw_by_throw(self, pool: DicePool) -> list[str]:
         """A growing pool that keeps or drops. Only the dice at the ends that matter are remembered."""
         assert pool.explosion
         ends = {cut: _ENDS[cut.rule[1]] for cut in pool.cuts}
@@ -212,7 +212,7 @@ class Script:
         ]
 
 
-def _with_high_explosions(pool: Pool) -> list[str] | None:
+def _with_high_explosions(pool: DicePool) -> list[str] | None:
     """The same far more quickly, where every face that explodes is above every face that does not.
 
     Each die thrown at first ends in just one that does not explode, whose face is independent of what came
@@ -250,7 +250,7 @@ def _with_high_explosions(pool: Pool) -> list[str] | None:
     ]
 
 
-def _run(pool: Pool, each: list[str]) -> list[str]:
+def _run(pool: DicePool, each: list[str]) -> list[str]:
     """One die and the throws that it sets off. The lines in `each` see every throw, as `value`."""
     assert pool.explosion
     throw = f"roll({_faces(pool.faces)})"
@@ -264,7 +264,7 @@ def _run(pool: Pool, each: list[str]) -> list[str]:
     ]
 
 
-def _rerolled(pool: Pool) -> list[str]:
+def _rerolled(pool: DicePool) -> list[str]:
     """To throw until a face stands is to throw once among the faces that stand."""
     if not pool.reroll:
         return []
@@ -284,7 +284,7 @@ def _best(end: str, size: int, before: str, more: str) -> str:
     return f"{end}(join({before}, {own}), {size})" if before else own
 
 
-def _clamped(pool: Pool, face: str) -> str:
+def _clamped(pool: DicePool, face: str) -> str:
     face = face if pool.least is None else f"max({face}, {_number(pool.least)})"
     return face if pool.most is None else f"min({face}, {_number(pool.most)})"
 

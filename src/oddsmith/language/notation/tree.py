@@ -9,7 +9,7 @@ from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 from oddsmith.errors import pointing_at
-from oddsmith.language.document import Fixed
+from oddsmith.language.document import FixedSpan
 from oddsmith.model import operators as op
 from oddsmith.probability.numbers import Bound, Number
 
@@ -34,7 +34,7 @@ class Test:
 
     symbol: str
     number: Number
-    span: Fixed
+    span: FixedSpan
 
     def passes(self, value: Bound) -> bool:
         return bool(COMPARISONS[self.symbol](value, self.number))
@@ -56,12 +56,12 @@ class Reroll(NamedTuple):
         return any(test.passes(value) for test in self.tests)
 
 
-class Cut(NamedTuple):
+class KeepOrDrop(NamedTuple):
     """A keep or a drop. `rule` is kh, kl, dh or dl."""
 
     rule: str
     number: int
-    span: Fixed
+    span: FixedSpan
 
     def of(self, ranks: range) -> range:
         """What it leaves of these ranks, where rank 0 is the highest die."""
@@ -71,28 +71,28 @@ class Cut(NamedTuple):
 
 
 @dataclass(kw_only=True)
-class Node:
-    span: Fixed
+class DiceNode:
+    span: FixedSpan
 
 
 @dataclass(kw_only=True)
-class Constant(Node):
+class Numeral(DiceNode):
     value: Number
 
 
 @dataclass(kw_only=True)
-class Operation(Node):
+class Operation(DiceNode):
     """Arithmetic, a function, or a comparison of totals."""
 
     name: str
-    operands: tuple[Node, ...]
+    operands: tuple[DiceNode, ...]
 
 
 @dataclass(kw_only=True)
-class Roll(Node):
+class Roll(DiceNode):
     """Several values, of which some are kept. Those are added up or, if there is a `success`, counted."""
 
-    cuts: tuple[Cut, ...] = ()
+    cuts: tuple[KeepOrDrop, ...] = ()
     success: Test | None = None
     failure: Test | None = None
 
@@ -105,12 +105,12 @@ class Roll(Node):
 
 
 @dataclass(kw_only=True)
-class Pool(Roll):
+class DicePool(Roll):
     """Dice of one kind. Its modifiers apply in the order of these fields, and then those of a `Roll`."""
 
-    count: int | Node
+    count: int | DiceNode
     faces: Sequence[Number]
-    sides: Node | None = None
+    sides: DiceNode | None = None
     """Where the number of sides is itself thrown for. There are then no `faces`."""
     least: Number | None = None
     most: Number | None = None
@@ -168,17 +168,17 @@ class Pool(Roll):
 class Group(Roll):
     """Rolls in braces. With just one, `cuts` choose among its dice, and a test is of its total."""
 
-    members: tuple[Node, ...]
+    members: tuple[DiceNode, ...]
 
 
 class Notation(NamedTuple):
-    root: Node
-    span: Fixed
+    root: DiceNode
+    span: FixedSpan
     asides: tuple[str, ...]
     """Labels, sorting and marks, as typed. None changes the result."""
 
 
-def constant(node: Node) -> Number | None:
+def constant(node: DiceNode) -> Number | None:
     """Its value, where it is plain arithmetic."""
     if isinstance(node, Operation) and node.name in (*_ARITHMETIC, "negative"):
         values = [value for operand in node.operands if (value := constant(operand)) is not None]
@@ -187,14 +187,14 @@ def constant(node: Node) -> Number | None:
         with pointing_at(node.span):
             result: Number = -values[0] if node.name == "negative" else _ARITHMETIC[node.name].apply(*values)
         return result
-    return node.value if isinstance(node, Constant) else None
+    return node.value if isinstance(node, Numeral) else None
 
 
-def has_dice(node: Node) -> bool:
+def has_dice(node: DiceNode) -> bool:
     return any(map(has_dice, node.operands)) if isinstance(node, Operation) else isinstance(node, Roll)
 
 
-def addends(node: Node) -> list[Node]:
+def addends(node: DiceNode) -> list[DiceNode]:
     """The terms of a sum. A number that is taken away is a negative term."""
     match node:
         case Operation(name="+", operands=(left, right)):
@@ -204,25 +204,25 @@ def addends(node: Node) -> list[Node]:
     return [node]
 
 
-def bounds(node: Node) -> tuple[Bound, Bound]:
+def bounds(node: DiceNode) -> tuple[Bound, Bound]:
     """A range that holds all its values. It is tight for sums of plain dice, and may be endless otherwise."""
     match node:
-        case Constant(value=value):
+        case Numeral(value=value):
             return value, value
         case Operation(name="+" | "-" as name, operands=(left, right)):
             (a, b), (c, d) = bounds(left), bounds(right)
             return (a + c, b + d) if name == "+" else (a - d, b - c)
-        case Pool(count=int(count), success=None) if not node.grows:
+        case DicePool(count=int(count), success=None) if not node.grows:
             (low, high), kept = node.die_bounds(), len(node.kept(count))
             return (kept * low, kept * high) if kept else (0, 0)
-        case Pool() if not node.failure and node.die_bounds()[0] >= 0:
+        case DicePool() if not node.failure and node.die_bounds()[0] >= 0:
             return 0, math.inf
     return _UNBOUNDED
 
 
 def verdicts(roll: Roll, test: Test) -> set[bool]:
     """Whether one die of a pool, or one member of a group, can pass the test, and whether it can fail."""
-    if isinstance(roll, Pool):
+    if isinstance(roll, DicePool):
         values, ranges = roll.values(), [roll.die_bounds()]
     else:
         assert isinstance(roll, Group)
@@ -237,7 +237,7 @@ def is_single(roll: Roll) -> bool:
     """Whether it keeps just one value, so that to count it is to compare its total."""
     if isinstance(roll, Group):
         return len(roll.members) == 1 or len(roll.kept(len(roll.members))) == 1
-    assert isinstance(roll, Pool)
+    assert isinstance(roll, DicePool)
     if isinstance(roll.count, int) and not roll.grows:
         return len(roll.kept(roll.count)) == 1
     return any(cut.rule[0] == "k" and cut.number == 1 for cut in roll.cuts)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from oddsmith.errors import GameError, listed
-from oddsmith.language.reels.grids import Grid, filled, only_table
+from oddsmith.language.reels.grids import StripGrid, filled, only_table
 from oddsmith.language.reels.symbols import WRITE_OUT, Strip
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
@@ -22,10 +22,10 @@ _USUAL_REELS = 6
 def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
     page, rows = only_table(pages, source)
     if (top := _header(rows)) is None:
-        grid = Grid(page, rows)
+        grid = StripGrid(page, rows)
         reels = _without_header(grid)
     else:
-        grid = Grid(page, rows[top + 1 :])
+        grid = StripGrid(page, rows[top + 1 :])
         reels = _under_header(rows[top], grid)
     grid.check_quirks(reels)
     strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
@@ -59,7 +59,7 @@ def _header(rows: Sequence[SourceRow]) -> int | None:
     return None
 
 
-def _under_header(header: SourceRow, grid: Grid) -> list[int]:
+def _under_header(header: SourceRow, grid: StripGrid) -> list[int]:
     """The column of each reel."""
     page, headings = grid.page, _headings(header)
     if not grid.rows:
@@ -99,7 +99,7 @@ def _counts(cells: dict[int, Symbol], rows: int) -> bool:
     return _first_break(cells) == rows
 
 
-def _without_header(grid: Grid) -> list[int]:
+def _without_header(grid: StripGrid) -> list[int]:
     """Every column is a reel, unless a row or column could be meant as headings."""
     if len(grid.columns) > max(len(grid.rows), _USUAL_REELS):
         raise GameError(
@@ -113,7 +113,7 @@ def _without_header(grid: Grid) -> list[int]:
     return list(range(min(grid.columns), max(grid.columns) + 1))
 
 
-def _check_top_rows(grid: Grid) -> None:
+def _check_top_rows(grid: StripGrid) -> None:
     """0, 1, 2 is always in doubt. H1, H2, H3 is in doubt only if no other row has those symbols."""
     seen = Counter(symbol for cells in grid.columns.values() for symbol in cells.values())
     for position, row in enumerate(grid.rows[:TOP]):
@@ -133,7 +133,7 @@ def _is_numbered(symbols: list[Symbol]) -> bool:
     )
 
 
-def _check_first_column(grid: Grid) -> None:
+def _check_first_column(grid: StripGrid) -> None:
     first = grid.columns[column := min(grid.columns)]
     lower = {row - 1: symbol for row, symbol in first.items() if row}
     if _counts(first, len(grid.rows)) or (len(lower) > 3 and _counts(lower, len(grid.rows) - 1)):
@@ -143,7 +143,7 @@ def _check_first_column(grid: Grid) -> None:
 # The stops
 
 
-def _strip(grid: Grid, column: int, reel: int) -> Strip:
+def _strip(grid: StripGrid, column: int, reel: int) -> Strip:
     if not (cells := grid.columns.get(column)):
         raise GameError(
             f"the strip of reel {reel} is empty", "Fill its column, or remove it.", grid.at(0, column)
@@ -160,7 +160,7 @@ def _strip(grid: Grid, column: int, reel: int) -> Strip:
     return grid.strip(column)
 
 
-def _check_lengths(grid: Grid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
+def _check_lengths(grid: StripGrid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
     for verb, end in (("starts with", 0), ("ends in", -1)):
         are_counts = all(strip[3:] and strip[end] == len(strip) - 1 for strip in strips)
         if are_counts and (strips[2:] or all(strip.count(strip[end]) == 1 for strip in strips)):
@@ -170,7 +170,7 @@ def _check_lengths(grid: Grid, strips: Sequence[Sequence[Symbol]], column: int) 
             )
 
 
-def _check_spacing(grid: Grid, stops: int) -> None:
+def _check_spacing(grid: StripGrid, stops: int) -> None:
     """An empty row is a gap in every reel, unless the whole file is double spaced."""
     page, rows = grid.page, grid.rows[:stops]
     steps = [below[0] - above[0] for above, below in pairwise(rows)]

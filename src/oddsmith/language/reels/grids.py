@@ -13,7 +13,7 @@ from oddsmith.language.literals import scalar
 from oddsmith.language.reels.symbols import Strip, visible
 from oddsmith.limits import meter
 from oddsmith.model.reels import Symbol
-from oddsmith.tables.pages import Cell, Page, SourceRow, Spot, spot_in
+from oddsmith.tables.pages import Page, SourceCell, SourceRow, Spot, spot_in
 
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)|Err:[0-9]{3}")
@@ -27,7 +27,7 @@ _QUIRKS = {
 
 
 @dataclass(frozen=True)
-class Grid:
+class StripGrid:
     """The rows of a page that hold something."""
 
     page: Page
@@ -97,12 +97,12 @@ def _rows(page: Page) -> list[SourceRow]:
     return kept
 
 
-def filled(row: SourceRow) -> dict[int, Cell]:
+def filled(row: SourceRow) -> dict[int, SourceCell]:
     cells = (visible(cell).strip() if isinstance(cell, str) else cell for cell in row[1])
     return {column: cell for column, cell in enumerate(cells) if cell != ""}
 
 
-def _symbol(cell: Cell) -> Symbol:
+def _symbol(cell: SourceCell) -> Symbol:
     if isinstance(cell, str) and _NO_VALUE.fullmatch(cell):
         raise GameError(
             "this cell is a formula with no value", "Correct it in a spreadsheet, and save it again."

@@ -15,7 +15,7 @@ from oddsmith.limits import meter
 from oddsmith.model.values import brief
 
 Strips: TypeAlias = tuple[Strip, ...]
-Lines: TypeAlias = tuple[tuple[int, ...], ...]
+Paylines: TypeAlias = tuple[tuple[int, ...], ...]
 
 _MARK = "[,;|]"
 _STRIPS = 'Write a strip for each reel, as in reels = ["A K Q", "K Q A"], or the name of a file.'
@@ -74,7 +74,7 @@ def _split(text: str, reel: int) -> list[str]:
     return stops
 
 
-def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> Lines | None:
+def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> Paylines | None:
     """None is for ways. `of` names the set of reels, if the lines were written for another."""
     if isinstance(text := entry.value, str):
         if text == "ways":

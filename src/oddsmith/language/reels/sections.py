@@ -17,7 +17,7 @@ _KEYS = {*_NEEDED, "sheet", "wild", "scatter", "multipliers", "like"}
 
 
 @dataclass(frozen=True)
-class Section:
+class ReelSection:
     """One set of reels, as it is written."""
 
     entry: Entry
@@ -36,14 +36,14 @@ class Section:
         return key in self.keys and self.owner(key) == self.name
 
 
-def reel_sections(root: Entry) -> dict[str, Section]:
+def reel_sections(root: Entry) -> dict[str, ReelSection]:
     """By their keys in `[equipment]`."""
     entries = (root / "equipment" / key for key in root.value.get("equipment", {}))
     written = {str(entry.path[-1]): entry for entry in entries if not _KEYS.isdisjoint(_given(entry))}
     return {key: _section(key, written) for key in written}
 
 
-def pay_tables(sections: Mapping[str, Section]) -> dict[str, Entry]:
+def pay_tables(sections: Mapping[str, ReelSection]) -> dict[str, Entry]:
     """Where the pays are written, of each set of reels that has its own."""
     return {section.name: section.keys["pays"] for section in sections.values() if section.owns("pays")}
 
@@ -52,7 +52,7 @@ def _given(entry: Entry) -> dict[str, Entry]:
     return {key: entry / key for key, value in entry.value.items() if value is not None}
 
 
-def _section(name: str, written: Mapping[str, Entry]) -> Section:
+def _section(name: str, written: Mapping[str, Entry]) -> ReelSection:
     keys = _given(entry := written[name])
     if strays := [key for key in keys if key not in _KEYS]:
         raise GameError(
@@ -69,7 +69,7 @@ def _section(name: str, written: Mapping[str, Entry]) -> Section:
         keys = taken | keys
     if missing := [key for key in _NEEDED if key not in keys]:
         raise GameError(f'"{name}" has no "{missing[0]}"', f"Add {_NEEDED[missing[0]]}.", entry.key)
-    return Section(entry, keys)
+    return ReelSection(entry, keys)
 
 
 def _model(like: Entry, followed: list[str], written: Mapping[str, Entry]) -> str:

@@ -51,7 +51,7 @@ class _Test:
 
 
 @dataclass
-class TextTests:
+class Lint:
     is_live: bool = True
     """False in code that play cannot reach with these params, where a slip changes no figure."""
     _tests: dict[tuple[Hashable, Value], _Test] = field(default_factory=dict)
