@@ -1,1 +1,25 @@
-"""From a file to the checked game: read, parse, check and lower."""
+"""The front end: it reads a game file, checks it, and lowers it to the core nodes of `model/nodes.py`.
+
+"Lowering" is translating into that smaller language. One pass checks kinds (static types), folds
+constants, inlines functions and moves draws out of expressions. Start with `loader`, which calls the rest.
+
+The file:
+    document      its TOML, and the place of each key and value
+    schema        the keys that it may have
+    literals      written numbers and text, as exact values
+    params        `[params]`, and the settings that replace them
+    reader        one entry, as an expression, a number or a list
+    equipment     dice, wheels, urns and decks; `faces` checks their faces, and `reels/` reads slots
+    wagers, play  `[wagers]` and `[measures]`; `[play]`
+    requirements  conditions on the params
+
+The round's script:
+    syntax        parsing, with Python's `ast`
+    kinds, terms  static types; a lowered expression with its type
+    scope         the symbol table
+    expressions   lowering expressions, with `operations`, `functions` and `draws`
+    statements    lowering statements, loops and calls
+    lint          comparisons that can never be true
+
+`edits` and `toml_writer` write a game back with new params. `notation/` turns dice notation into a game.
+"""

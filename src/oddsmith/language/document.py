@@ -1,4 +1,7 @@
-"""A game as written: its TOML, and the place of each key and value in it."""
+"""A game file as parsed TOML (`Document`), and a pointer to any key or value in it (`Entry`).
+
+An entry keeps only its path of keys. Its line and column are looked up when a message needs them.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +42,7 @@ class FixedSpan:
 
 @dataclass(frozen=True)
 class StripFile:
-    """A file beside a game, as it was when the game was loaded."""
+    """A CSV or .xlsx file of reel strips: its bytes when the game was loaded, and the strips read from it."""
 
     content: bytes
     strips: tuple[tuple[Any, ...], ...]
@@ -47,6 +50,8 @@ class StripFile:
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """A game as it was written, before any check. `name` is what messages call it."""
+
     name: str
     data: Mapping[str, Any]
     text: str | None = None
@@ -59,9 +64,10 @@ class Document:
     held: Mapping[str, bytes] | None = field(default=None, repr=False)
     """In place of a folder, the contents of the files that came with the game, by their paths."""
     strip_files: dict[tuple[str, str | None], StripFile] = field(default_factory=dict, repr=False)
-    """Those that have been read, by their paths and sheets. They travel with the document."""
+    """The files of strips read so far, by path and sheet, so that a reload does not read them again."""
 
     def place_at(self, start: int, end: int) -> Place:
+        """The line and columns of the characters from `start` to `end` of the text."""
         text = self.text or ""
         first = text.rfind("\n", 0, start) + 1
         line = text[first:].partition("\n")[0]
@@ -70,7 +76,14 @@ class Document:
 
 @dataclass(frozen=True)
 class Entry:
-    """One value of a document, or its key, or a stretch of its text."""
+    r"""A pointer to one value of a document, or to its key, or to a stretch of its text.
+
+    It is a `Span`, so an error can point at it. `/` goes one level down, as with a `Path`.
+
+    >>> prize = Entry(parse("[params]\nprize = 50", "stall.toml")) / "params" / "prize"
+    >>> prize.value, prize.place().line
+    (50, 2)
+    """
 
     document: Document
     path: tuple[str | int, ...] = ()
@@ -92,7 +105,10 @@ class Entry:
         return value
 
     def nearest(self, *keys: Any) -> Entry:
-        """The part at `keys`, or the expression that gives it. A number finds the key that spells it."""
+        """The deepest entry that is written along `keys`. It stops early at an expression or a missing key.
+
+        The number 3 finds the TOML key "3".
+        """
         entry = self
         for key in keys:
             if isinstance(whole := entry.value, Mapping):
@@ -105,6 +121,7 @@ class Entry:
         return entry
 
     def within(self, start: int, end: int) -> Entry:
+        """The characters from `start` to `end` of this entry's text."""
         return replace(self, stretch=(start, end))
 
     def quote(self) -> str:
@@ -143,7 +160,7 @@ class Entry:
         return (match.span() for match in re.finditer(pattern, text))
 
     def _place_in_value(self) -> Place:
-        """The place by its path, for want of a line."""
+        """A place named by its path of keys, for when there is no line, as in a game given as a dict."""
         name = ": ".join(filter(None, [self.document.name, ".".join(map(str, self.path))]))
         if self.stretch is None:
             return Place(name)
@@ -151,7 +168,7 @@ class Entry:
 
 
 def _offset_of(path: tuple[str | int, ...], text: str) -> int | None:
-    """Where a value starts. TOML readers do not say, so put a marker in its place and look."""
+    """Where a value starts in `text`. TOML readers do not say, so replace it with a marker and find that."""
     import tomlkit  # Needed only to report a mistake.
 
     marker = "\ue000oddsmith\ue000"
@@ -208,10 +225,12 @@ def saved_text(source: Path | bytes, name: str) -> str:
 
 
 def plain_text(saved: str) -> str:
+    """A file's text with no byte order mark, and with a line feed at the end of each line."""
     return io.StringIO(saved.removeprefix(BOM), newline=None).read()
 
 
 def parse(saved: str, name: str) -> Document:
+    """The document in a file's text. Decimals are read exactly, and bad TOML gets an error with a hint."""
     text = plain_text(saved)
     unread = Document(name, {}, text)
 
@@ -265,6 +284,7 @@ def _toml_hint(cause: str, place: Place, text: str) -> str:
 
 
 def to_toml(game: Mapping[str, Any]) -> str:
+    """The text of a game that is given as a dict, with its round on several lines."""
     import tomlkit
 
     return tomlkit.dumps({**game, "round": tomlkit.string(f"\n{game['round']}", multiline=True)})

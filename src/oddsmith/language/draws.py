@@ -1,4 +1,7 @@
-"""Lowering `roll`, `deal`, `chance` and `spin`."""
+"""Lowering the functions that draw: `roll`, `deal`, `chance` and `spin`.
+
+A call becomes a `Draw` statement that sets a temporary name, and the expression reads that name.
+"""
 
 import ast
 from typing import Protocol
@@ -34,6 +37,8 @@ _USAGE = {
 
 
 class Lowerer(Protocol):
+    """What a draw needs of `Expressions`, which imports this module."""
+
     scope: Scope
     snippet: Snippet
 
@@ -43,6 +48,7 @@ class Lowerer(Protocol):
 
 
 def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -> Term:
+    """Emit the statements for the call `verb(*nodes)`, and return the term that reads its result."""
     scope = lowerer.scope
     if scope.no_draws:
         raise GameError(

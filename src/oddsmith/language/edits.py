@@ -1,4 +1,7 @@
-"""Writing a game back with new params or pays, and all else as its author left it."""
+"""Saving a game with new params or pays. Its comments, layout and line ends are kept.
+
+`toml_writer` edits the text. The result is parsed again and compared with what was meant before it is saved.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,7 @@ def inputs_of(game: Game) -> list[Input]:
 
 
 def destination(document: Document, path: Path, *, force: bool) -> Destination:
-    """A place for the game with new params. It may be the game's own file."""
+    """The checked place to save a game with new params. It may be the game's own file."""
     is_own = any(files.is_same(path, own.path) for own in _own_file(document))
     original = document.saved.encode() if is_own and document.saved is not None else None
     place = Destination(path, GAME, _strip_files(document), force, original)
@@ -106,6 +109,7 @@ def _written_out(document: Document) -> Document:
 
 
 def _edited(document: Document, params: Mapping[str, Value], pays: Mapping[Entry, Value]) -> str:
+    """The saved text with the new values in it, or unchanged if none differs."""
     from oddsmith.language.toml_writer import ValueEdit, param_changes, patched, same
 
     saved, meaning = document.saved or "", _reader(params).value
@@ -148,6 +152,7 @@ def _params(document: Document) -> dict[str, Value]:
 
 
 def pay_tables_in(document: Document) -> dict[str, Entry]:
+    """Where the pays are written, for each set of reels that has its own."""
     return pay_tables(reel_sections(Entry(document)))
 
 

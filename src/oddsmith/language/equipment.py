@@ -1,4 +1,4 @@
-"""Reading `[equipment]`: dice, wheels, urns and decks."""
+"""Reading `[equipment]` into faces with whole weights: dice, wheels, urns and decks."""
 
 import math
 from collections import Counter
@@ -21,6 +21,7 @@ from oddsmith.model.values import Table, Value, brief
 
 
 def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: Reader) -> Equipment:
+    """One section of `[equipment]`, which has either `faces` or the keys of a deck."""
     is_deck = any(key is not None for key in (section.decks, section.ranks, section.attributes))
     if is_deck == (section.faces is not None):
         raise GameError(
@@ -48,6 +49,7 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
 
 
 def _weighted(name: str, entry: Entry, reader: Reader) -> Equipment:
+    """Equipment written as a table from face to weight. The weights are scaled up to whole numbers."""
     weights: dict[Value, Fraction] = {}
     if refusal := merged_spellings(entry.value, entry):
         raise refusal
@@ -106,7 +108,7 @@ def _deck(name: str, section: EquipmentSection, entry: Entry, reader: Reader) ->
 
 
 def _derived(entry: Entry, attributes: Mapping[str, Table], reader: Reader) -> Table:
-    """An attribute of each card, from those that it already has."""
+    """A user's attribute, such as points, evaluated for each card from the attributes before it."""
     known = {name: Term(Name(name), kind_of_any(table.values())) for name, table in attributes.items()}
     attribute = expect(reader.seeing(known).term(entry), "an attribute", Shape.PLAIN, Shape.LIST)
     reader.scope.lint.allow(attribute.kind)

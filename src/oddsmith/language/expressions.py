@@ -1,4 +1,8 @@
-"""Lowering expressions. Draws are hoisted into statements, so what is left is pure."""
+"""Lowering expressions: from Python's syntax tree to core nodes, with kinds checked and constants folded.
+
+Each draw is hoisted into a statement of its own, so the expression that is left is pure.
+`sum(roll(d6, 2)) + 1` becomes, in effect, `t = roll(d6, 2)` and then `sum(t) + 1`.
+"""
 
 from __future__ import annotations
 
@@ -36,6 +40,8 @@ Lazy = Callable[[], Term]
 
 @dataclass
 class Expressions(ABC):
+    """Lowers the expressions of one snippet, and emits into `scope` any statements that they need."""
+
     scope: Scope
     snippet: Snippet
     assigning: frozenset[str] = frozenset()
@@ -48,6 +54,7 @@ class Expressions(ABC):
         """Lower a call of one of the script's own functions."""
 
     def lower(self, node: ast.expr) -> Term:
+        """The term for `node`. It counts towards the limit on the size of the lowered script."""
         span = self.snippet.span(node)
         self.scope.shared.size += 1
         with pointing_at(span):
@@ -108,16 +115,21 @@ class Expressions(ABC):
         )
 
     def test(self, node: ast.expr) -> Term:
+        """Lower `node` as a condition."""
         return truth(self.lower(node))
 
     def operands(self, nodes: Sequence[ast.expr]) -> list[Term]:
-        """Lower left to right. What is known is worked out before the next draw, to keep states few."""
+        """Lower operands from left to right.
+
+        If one draws, those before it are first stored in temporaries. The exact engine then carries their
+        values through the draw, and not all the names that they read, so it has fewer states.
+        """
         scope = self.scope
         terms: list[Term] = []
         for node in nodes:
             mark, value = len(scope.lowered), self.lower(node)
             for position, earlier in enumerate(terms if len(scope.lowered) > mark else ()):
-                # A total that is being added to must stay in sight, for a loop to see that it is one.
+                # Not what is being assigned: in `x = x + roll(d6)`, a loop must still see an accumulator.
                 if not earlier.is_atom and not earlier.expr.reads & self.assigning:
                     name = scope.temporary()
                     scope.lowered.insert(mark, Let(name, earlier.expr, span=earlier.span))
@@ -126,7 +138,7 @@ class Expressions(ABC):
         return terms
 
     def _choose(self, test: Term, yes: Lazy, no: Lazy, span: Span) -> Term:
-        """One of two values. The draws of the other are skipped."""
+        """Lower `yes if test else no`. Only the side that is taken makes its draws."""
         scope = self.scope
         if isinstance(test.expr, Const):
             taken, skipped = (yes, no) if test.expr.value else (no, yes)
@@ -156,6 +168,7 @@ class Expressions(ABC):
         return Term(Name(name), either(first, second, span))
 
     def _note_look_up(self, whole: Term, key: Term, *, is_quiet: bool) -> None:
+        """Tell the lint of `whole[key]`. `is_quiet` means that a missing key is no error, as with `.get`."""
         lint = self.scope.lint
         if whole.shape is Shape.TABLE:
             lint.note(whole, key, is_quiet=is_quiet)
@@ -164,7 +177,7 @@ class Expressions(ABC):
             lint.note_alternatives(whole.kind)
 
     def _check_alternatives(self, node: ast.BoolOp) -> None:
-        """Refuse `x == first or second`, where both are params and the second is no switch."""
+        """Refuse `x == first or second`, where both are params and the second is a number but not 0 or 1."""
         params = self.scope.shared.params
         for pair in pairwise(node.values if isinstance(node.op, ast.Or) else ()):
             match pair:
@@ -195,7 +208,7 @@ class Expressions(ABC):
             raise GameError("this is true or false, not one of these values", hint, self.snippet.span(side))
 
     def _connect(self, nodes: list[ast.expr], settles: bool, span: Span) -> Term:
-        """`or`, which the first true test settles, or `and`, which the first false one does."""
+        """Lower `or` (`settles` is True) or `and` (False). The first test equal to `settles` ends it."""
         first = self.test(nodes[0])
         if len(nodes) == 1:
             return first
@@ -209,6 +222,7 @@ class Expressions(ABC):
     def _compare(
         self, left: Term, right: Term, symbols: list[ast.cmpop], more: list[ast.expr], span: Span
     ) -> Term:
+        """Lower a comparison, or a chain such as `a < b < c`, which stops at the first that is false."""
         test = operations.comparison(symbols[0], left, right, span, self.scope.lint)
         if not more:
             return test
@@ -220,6 +234,7 @@ class Expressions(ABC):
         )
 
     def _comprehension(self, item: ast.expr, clauses: list[ast.comprehension], span: Span) -> Term:
+        """Lower a comprehension to a `Fold`. It gives a group if it runs over one, and otherwise a list."""
         scope, (clause, *inner) = self.scope, clauses
         source, member = as_options(self.lower(clause.iter)), scope.temporary()
         with scope.pure("a comprehension, except in what it runs over"):

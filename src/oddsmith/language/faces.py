@@ -1,4 +1,9 @@
-"""Refusing faces that would be read otherwise than they look: "1-36" as text, or "1/1" and "2/2" as one."""
+"""Checks for faces that do not mean what they seem to.
+
+"1-36" looks like a range but is one face of text. "1/1" and "2/2" look like two labels but are both the
+number 1. Either may be harmless, so most refusals are handed to the `Lint`, which sees how the faces are
+used.
+"""
 
 import ast
 import re
@@ -34,7 +39,7 @@ def merged_spellings(written: Iterable[Any], span: Span) -> GameError | None:
 
 
 def check_drawn(node: ast.expr, document: Document, span: Span, lint: Lint, origin: str) -> None:
-    """Note the `merged_spellings` of an expression that lists faces, itself or by naming a param."""
+    """Tell the lint of `merged_spellings` in an expression that lists faces, itself or through a param."""
     params = document.data.get("params", {})
     match node:
         case ast.List(items) | ast.Tuple(items):
@@ -50,7 +55,11 @@ def check_drawn(node: ast.expr, document: Document, span: Span, lint: Lint, orig
 def check_ranges(
     weights: Mapping[Value, int | Fraction], span: Span, lint: Lint, *, is_weighted: bool
 ) -> None:
-    """Refuse a range or list in one text. Scores are text, as are bands whose weights or tests show it."""
+    """Refuse a face of text that looks like a range ("1-36") or like several numbers ("1,2,3").
+
+    Such text is allowed if the faces look like scores ("2-1", "1-1"), or if their weights or the game's tests
+    show that they are meant as labels.
+    """
     texts = [face for face in weights if isinstance(face, str)]
     # Away from numbers, "10:30" and "1,2" are ordinary labels.
     is_numeric = len(weights) == 1 or any(map(is_number, weights)) or any(map(str.isdigit, texts))

@@ -1,4 +1,8 @@
-"""The built-in functions that do not draw. To add one, add a row to `BUILT_IN`."""
+"""The built-in functions that do not draw. To add one, add a row to `BUILT_IN`.
+
+A row says how to check a call's arguments and lower it to an operator (`model/operators.py`) or to a fold
+with a reducer (`model/reducers.py`). What the function computes is defined there.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -31,6 +35,8 @@ from oddsmith.model.nodes import Fold
 
 @dataclass(frozen=True)
 class Call:
+    """A call of a built-in function, with its arguments already lowered."""
+
     name: str
     arguments: list[Term]
     span: Span
@@ -43,6 +49,8 @@ class Call:
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """How to lower a call, its arguments as a hint shows them, and how many it takes (None: any number)."""
+
     lower: Callable[[Call], Term]
     usage: str
     fewest: int = 1
@@ -64,7 +72,7 @@ def _sum(call: Call) -> Term:
 
 
 def _by_value(reducer: reducers.Reducer, kind: Kind) -> BuiltIn:
-    """A function of which members of a list or group are equal."""
+    """A function that depends only on which members of a list or group are equal, such as `distinct`."""
 
     def lower(call: Call) -> Term:
         call.lint.note_labels(call.first.kind)
@@ -74,10 +82,13 @@ def _by_value(reducer: reducers.Reducer, kind: Kind) -> BuiltIn:
 
 
 def _of_number(operator: op.Operator) -> BuiltIn:
+    """A function from one number to a number, such as `abs`."""
     return BuiltIn(lambda call: apply(operator, [number(call.first, call.name)], NUMBER, call.span), "(x)")
 
 
 def _extreme(reducer: reducers.Reducer, operator: op.Operator) -> BuiltIn:
+    """`min` or `max`: a fold over one list or group, or else `operator` between several values."""
+
     def lower(call: Call) -> Term:
         if len(call.arguments) == 1:
             return fold(reducer, call.first, call.name, lambda x: ordered(x, call.name), lambda kind: kind)
@@ -90,6 +101,7 @@ def _extreme(reducer: reducers.Reducer, operator: op.Operator) -> BuiltIn:
 
 
 def _best(call: Call) -> Term:
+    """`highest(group, n)` and `lowest(group, n)`."""
     source, count = call.arguments
     member = member_of(source, call.name, "·best")
     item, keep = ordered(member, call.name), number(count, "the number to keep").expr

@@ -1,4 +1,8 @@
-"""What is known of a value before the round is played."""
+"""Kinds, the static types of the language: what is known of a value before the round is played.
+
+A kind is a `Shape`, plus facts that help to catch mistakes, such as which texts the value can be.
+Kinds are inferred as the script is lowered, and `common` is their join (least upper bound).
+"""
 
 from __future__ import annotations
 
@@ -12,6 +16,8 @@ from oddsmith.model.values import Value
 
 
 class Shape(Enum):
+    """The outermost form of a value. Each member's text is how messages name it."""
+
     PLAIN = "a number or text"
     CARD = "a card"
     HAND = "a poker hand"
@@ -26,6 +32,8 @@ class Shape(Enum):
 
 @dataclass(frozen=True)
 class Kind:
+    """The static type of a value. `inner` is the kind of the items of a list, group or table."""
+
     shape: Shape
     texts: frozenset[str] = frozenset()
     """Every text that a plain value can be. Scripts cannot make new text."""
@@ -72,7 +80,13 @@ NUMBERS = Kind(Shape.LIST, inner=NUMBER)
 
 
 def common(kinds: Iterable[Kind]) -> Kind:
-    """The kind of a value that may have any of these."""
+    """The join of these kinds: the kind of a value that may have any of them.
+
+    >>> sorted(common([kind_of("heads"), kind_of("tails")]).texts)
+    ['heads', 'tails']
+    >>> common([NUMBER, NUMBERS]).shape.name
+    'MIXED'
+    """
     options = set(kinds) - {NEVER}
     if len(options) < 2:
         return options.pop() if options else NEVER
@@ -102,6 +116,7 @@ def common(kinds: Iterable[Kind]) -> Kind:
 
 
 def container(shape: Shape, items: Mapping[Value, Kind]) -> Kind:
+    """The kind of a list or table, from the kind at each position or key."""
     differ = len(set(items.values())) > 1
     return Kind(shape, inner=common(items.values()), fields=tuple(items.items()) if differ else ())
 
@@ -118,18 +133,22 @@ def kind_of(value: Value) -> Kind:
 
 
 def given(kind: Kind) -> Kind:
-    """`kind`, marked at every depth as that of a param."""
+    """`kind`, marked at every depth as coming from a param (`Kind.is_given`)."""
     fields = tuple((key, given(item)) for key, item in kind.fields)
     inner = kind.inner and given(kind.inner)
     return kind if kind.shape is Shape.NEVER else replace(kind, is_given=True, inner=inner, fields=fields)
 
 
 def kind_of_any(values: Collection[Value]) -> Kind:
+    """The kind of a value that may be any of these constants."""
     return NUMBER if set(map(type, values)) == {int} else common(map(kind_of, values))
 
 
 def drawn_from(origin: str, kind: Kind, faces: Collection[Value] = ()) -> Kind:
-    """`kind`, marked as that of a face. `faces` that are all 0 or 1 may also serve as true and false."""
+    """`kind`, marked as a face drawn from `origin`.
+
+    If the `faces` are all 0 or 1 they may serve as true and false, so the origin "" is added too.
+    """
     if kind.shape is not Shape.PLAIN:
         return kind
     as_truth = {""} if faces and all(face in (0, 1) for face in faces) else set()
@@ -137,6 +156,7 @@ def drawn_from(origin: str, kind: Kind, faces: Collection[Value] = ()) -> Kind:
 
 
 def total_of(*items: Kind) -> Kind:
+    """The kind of a sum of such items. It remembers what they were drawn from, as "total of ..."."""
     origins = (origin and f"total of {origin.removeprefix('total of ')}" for origin in common(items).origins)
     return Kind(Shape.PLAIN, origins=frozenset(origins))
 

@@ -1,8 +1,9 @@
-"""Finding the tests in a game that can never hold, such as `side == 'Heads'` for a coin.
+"""A static check for comparisons that can never be true, such as `side == 'Heads'` for a coin with "heads".
 
-Each test of a constant is noted as the game is lowered, with the texts that the other side can be. They are
-judged together at the end, because one test may be lowered many times and one table used in many tests.
-A test that could hold under other params gets a warning. Any other is a slip, and the game is refused.
+Each comparison with a constant (a "test") is noted as the game is lowered, with the texts that the other
+side can be. They are judged together at the end, because one test may be lowered many times and one table
+used in many tests. A test that could hold under other params gets a warning. Any other is a slip (a typing
+mistake), and the game is refused.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ _ACE = 14
 
 @dataclass
 class _Test:
-    """A search for one constant, in all that it is compared with."""
+    """One constant that the game looks for, and the kinds of everything that it is compared with."""
 
     wanted: Value
     known: Term
@@ -52,6 +53,8 @@ class _Test:
 
 @dataclass
 class Lint:
+    """The notes on one game's comparisons. The lowering adds to them, and `check` judges them."""
+
     is_live: bool = True
     """False in code that play cannot reach with these params, where a slip changes no figure."""
     _tests: dict[tuple[Hashable, Value], _Test] = field(default_factory=dict)
@@ -72,7 +75,10 @@ class Lint:
     # Taking notes
 
     def note(self, known: Term, other: Term, *, is_quiet: bool = True) -> None:
-        """A test of whether `other` is `known`, or is in it. Unless `is_quiet`, a miss is an error."""
+        """Note a test of whether `other` equals the constant `known`, or is in it.
+
+        `is_quiet` is False where a miss raises an error in play anyway, as in `table[key]`.
+        """
         self.note_labels(known.kind, other.kind)
         if other.kind.is_pattern and isinstance(known.expr, Const) and self.is_live:
             _check_pattern(known.expr.value, known.span)
@@ -97,33 +103,36 @@ class Lint:
         self._matched.update(kind.texts.intersection(values), () if kind.is_text else numbers)
 
     def note_symbol(self, screen: Term, symbol: Term) -> None:
-        """A count of `symbol` on `screen`."""
+        """Note a call of `count(screen, symbol)`, to check that the symbol is on a strip."""
         if isinstance(symbol.expr, Const) and self.is_live:
             key = (literal_place(symbol.span), symbol.expr.value)
             strips = (strip for reels in screen.kind.reels for strip in reels.strips)
             self._symbols.setdefault(key, (symbol, set()))[1].update(*strips)
 
     def allow(self, *skipped: Kind) -> None:
-        """Values that these params leave out of play."""
+        """Note values that only other params would bring into play. A test for one gets just a warning."""
         self._dormant.update(text for kind in skipped for part in kind.within() for text in part.texts)
 
     def note_alternatives(self, *kinds: Kind) -> None:
-        """Values of which any may end up in the same place."""
+        """Note values of which any may end up in one place, so that text there could be a number instead."""
         plain = [part for kind in kinds for part in kind.within() if part.shape is Shape.PLAIN]
         if not all(part.is_text for part in plain):
             self._beside_numbers.update(text for part in plain for text in part.texts)
 
     def require_named(self, labels: Iterable[str], refusal: GameError) -> None:
-        """Faces that could be meant as numbers. They are text only if the game tests for one as text."""
+        """Raise `refusal` at the end, unless the game tests for one of these faces as text."""
         self._labels[tuple(labels)] = refusal
 
     def require_numeric(self, origin: str, refusal: GameError | None) -> None:
-        """Faces that spell one number. That is harmless unless the game uses them as labels."""
+        """Raise `refusal` at the end, if the game uses the faces of `origin` as labels.
+
+        It is for faces that spell the same number, which is harmless if they are only used as numbers.
+        """
         if refusal:
             self._merged.setdefault(origin, refusal)
 
     def note_labels(self, *kinds: Kind) -> None:
-        """Values of which it matters whether two are the same."""
+        """Note values that are used as labels: tested for equality, or listed by value."""
         self._told_apart.update(origin for kind in kinds for part in kind.within() for origin in part.origins)
 
     # Judging
@@ -163,10 +172,14 @@ class Lint:
         return list(dict.fromkeys([*filter(None, warnings), *self._absent_symbols(reels)]))
 
     def _is_met(self, test: _Test) -> bool:
-        """A name may be meant for another test, as `bet` is in `color == bet or parity == bet`."""
+        """Whether a test can hold, or its constant has a name and some other test can find it.
+
+        In `color == bet or parity == bet`, the param `bet` need fit only one side.
+        """
         return test.can_hold or (not literal_place(test.known.span) and test.wanted in self._matched)
 
     def _check_pair(self, value: Value, other: Value, first: Term, second: Term) -> None:
+        """Refuse two unequal constants that are compared, if they look like two spellings of one value."""
         if not isinstance(value, str) or value in self._matched:
             return
         if isinstance(other, str):
@@ -182,6 +195,7 @@ class Lint:
             )
 
     def _check_number(self, test: _Test) -> None:
+        """Refuse a test for 1000 against the text "1,000", or for an ace as the rank 1."""
         if isinstance(test.wanted, str):
             return
         numbers = _searched(test.known)
@@ -224,6 +238,7 @@ class Lint:
         raise GameError(message, hint if meant else f"{hint} {way_out}", known.span)
 
     def _absent_symbols(self, sets: Collection[Reels]) -> Iterator[str]:
+        """Refuse a counted symbol that is on no strip, or only warn if the game knows it otherwise."""
         roles = {symbol for reels in sets for symbol in (*reels.pays, *reels.wilds, *reels.scatters)}
         for (_, symbol), (term, shown) in self._symbols.items():
             if symbol in shown or not shown:
@@ -239,7 +254,7 @@ class Lint:
 
 
 def _check_pattern(value: Value, span: Span | None) -> None:
-    """Refuse a list of sizes that rises, alone or among others, since no pattern does."""
+    """Refuse comparing `pattern()` with sizes that are not in falling order, which it never gives."""
     if not isinstance(value, tuple):
         return
     for item in value:
@@ -250,7 +265,7 @@ def _check_pattern(value: Value, span: Span | None) -> None:
 
 
 def _searched(known: Term) -> Collection[Value]:
-    """A constant itself, the items of a list at any depth, or the keys of a table."""
+    """The values that a test looks for: a constant, the items of a list at any depth, or a table's keys."""
     assert isinstance(known.expr, Const)
     value = known.expr.value
     return value if isinstance(value, dict) else dict.fromkeys(_leaves(value))

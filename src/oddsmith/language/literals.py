@@ -1,4 +1,7 @@
-"""From what is written in a file, or passed from Python, to exact values."""
+"""Converting numbers and text, as written in a file or passed from Python, to exact values.
+
+A decimal is never rounded to a float: 0.1 is 1/10. Text that spells a number is that number.
+"""
 
 import math
 import numbers
@@ -24,6 +27,7 @@ TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 def exact(decimal: Decimal) -> Number:
+    """A decimal as a whole number or a fraction, within the limit on digits."""
     if not decimal.is_finite():
         raise GameError(f"{str(decimal).lower()} is not a number that a game can use", "Write a finite one.")
     _, digits, exponent = decimal.as_tuple()
@@ -34,7 +38,11 @@ def exact(decimal: Decimal) -> Number:
 
 
 def spelled(text: str) -> Value:
-    """The number that `text` spells, such as "7", "1/3" or "2%". Otherwise `text` itself."""
+    """The number that `text` spells, or else `text` itself.
+
+    >>> spelled("7"), spelled("2%"), spelled("heads")
+    (7, Fraction(1, 50), 'heads')
+    """
     match = _NUMBER.fullmatch(text)
     if not match:
         return text
@@ -45,12 +53,16 @@ def spelled(text: str) -> Value:
 
 
 def ungrouped(raw: Any) -> Value:
-    """`scalar`, where a number is expected. Commas may mark its thousands or lakhs: "1,000" or "1,00,000"."""
+    """Like `scalar`, for where a number is expected, so commas may mark thousands or lakhs.
+
+    >>> ungrouped("1,000"), ungrouped("1,00,000"), ungrouped("1,5")
+    (1000, 100000, '1,5')
+    """
     return scalar(raw.replace(",", "") if isinstance(raw, str) and _GROUPED.fullmatch(raw) else raw)
 
 
 def scalar(raw: Any) -> Value:
-    """A number, text or truth. A float means its shortest decimal."""
+    """One Python value as an exact number, text, or true or false. A float means its shortest decimal."""
     if isinstance(raw, bool) or type(raw).__name__ == "bool":  # NumPy's is not a subclass.
         return bool(raw)
     if isinstance(raw, int):

@@ -1,4 +1,9 @@
-"""From a document to a checked game."""
+"""The driver of the front end: from a `Document` to a checked `Game`.
+
+`lowered` reads the parts in the order in which they depend on each other: params, requirements, equipment,
+reels, the round, wagers, measures and `[play]`. Params are folded in as constants, so to change one the
+game is lowered again, from its `Origin`.
+"""
 
 from __future__ import annotations
 
@@ -67,11 +72,12 @@ class Origin:
 
 
 def source_of(game: Game) -> Origin:
+    """The document, settings and limits that a game was made from."""
     return cast(Origin, program_of(game).reload)
 
 
 def build(document: Document, settings: Mapping[str, Any]) -> Game:
-    """A game with the settings that a user typed."""
+    """The game with the settings that a user typed, which are also checked for a lost percent sign."""
     game = lowered(document, settings)[0]
     for path, raw in settings.items():
         check_typed(game, path, raw)
@@ -87,7 +93,7 @@ def check_typed(game: Game, path: str, raw: Any) -> None:
 
 
 def added_keys(game: Game) -> dict[str, Keys]:
-    """The settings that add a key to a table of the params, each with the way to it."""
+    """The settings that add a key to a table in the params, each with its path of keys."""
     source = source_of(game)
     written = read_params(Entry(source.document) / "params", source.document.data.get("params", {}))
     ways = _ways_to(game.params, source.settings)
@@ -95,7 +101,10 @@ def added_keys(game: Game) -> dict[str, Keys]:
 
 
 def _ways_to(params: Mapping[str, Value], paths: Iterable[str]) -> dict[str, Keys]:
-    """Leaves out the pays of reels, and a path into a table that a later setting replaced."""
+    """The path of keys for each dotted name.
+
+    It leaves out the pays of reels, and a path into a table that a later setting replaced.
+    """
     ways = {}
     for path in paths:
         with suppress(UsageError):
@@ -106,7 +115,11 @@ def _ways_to(params: Mapping[str, Value], paths: Iterable[str]) -> dict[str, Key
 def lowered(
     document: Document, settings: Mapping[str, Any], left_open: Collection[str] = ()
 ) -> tuple[Game, Shared]:
-    """With params `left_open`, the game is only for reading. No engine can run it."""
+    """Check and lower a whole game. Return it, with what its scopes shared.
+
+    Params that are `left_open` stay as names and are not folded in, to show what depends on them.
+    Such a game is only for inspection: no engine can run it.
+    """
     root = Entry(document)
     file = checked(root)
     warnings: list[str] = [
@@ -177,7 +190,10 @@ def _params(
     settings: Mapping[str, Any],
     warnings: list[str],
 ) -> dict[str, Value]:
-    """Settings of pays are left until the reels are read, since pays may depend on the params."""
+    """The params with the settings applied.
+
+    Settings of pays are left until the reels are read, since pays may depend on the params.
+    """
     check_settings(sections, settings)
     for path in settings:
         keys_to(written | pay_tables(sections), head_of(path))
@@ -188,7 +204,7 @@ def _params(
 def _check_lint(
     shared: Shared, written: Mapping[str, Value], params: Mapping[str, Value], settings: Mapping[str, Any]
 ) -> list[str]:
-    """Refuse a test or a setting that is a slip, and warn of tests that only these params rule out."""
+    """Refuse a comparison or setting that is a mistake. Warn of tests that only these params rule out."""
     lint = shared.lint
     for path, keys in _ways_to(params, settings).items():
         if holds(written, keys) and holds(params, keys):
@@ -200,6 +216,7 @@ def _check_lint(
 
 
 def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:
+    """Refuse params that break one condition of `require`."""
     if reader.fixed(entry, truth(reader.term(entry)).expr):
         return
     nodes = ast.walk(parse_expression(entry, entry.value)[0])
@@ -213,6 +230,7 @@ def _require(entry: Entry, reader: Reader, params: Mapping[str, Value]) -> None:
 
 
 def _claim(name: str, role: str, taken: dict[str, str], span: Span) -> None:
+    """Record that `name` is used for `role`, or refuse it if it is taken."""
     if name in taken:
         raise GameError(f'"{name}" is already {taken[name]}', f"Use another name for {role}.", span)
     taken[name] = role

@@ -1,4 +1,4 @@
-"""The operators, indexing and attributes of the language, on terms."""
+"""Checking the kinds of operators, indexing and attributes, and lowering them to core operators."""
 
 import ast
 from dataclasses import replace
@@ -49,6 +49,7 @@ _ORDERS = {ast.Lt: (op.LESS, 1), ast.LtE: (op.AT_MOST, 1), ast.Gt: (op.LESS, -1)
 
 
 def arithmetic(symbol: ast.operator, left: Term, right: Term, span: Span | None) -> Term:
+    """`left + right` and the like. `+` also joins two lists."""
     operator = _ARITHMETIC[type(symbol)]
     shapes = {left.shape, right.shape} - {Shape.NEVER}
     if operator is op.ADD and shapes == {Shape.LIST}:
@@ -63,6 +64,7 @@ def arithmetic(symbol: ast.operator, left: Term, right: Term, span: Span | None)
 
 
 def comparison(symbol: ast.cmpop, left: Term, right: Term, span: Span, lint: Lint) -> Term:
+    """`==`, `<`, `in` and the like. `a > b` becomes `b < a`, and `a != b` becomes `not a == b`."""
     if isinstance(symbol, ast.In | ast.NotIn):
         test = _contains(right, left, span, lint)
     elif isinstance(symbol, ast.Eq | ast.NotEq):
@@ -178,6 +180,7 @@ def _screen_attribute(name: str, span: Span) -> op.Operator:
 
 
 def _card_attribute(kind: Kind, name: str, span: Span) -> Table:
+    """The table from card to attribute, merged over all the decks that the card may come from."""
     merged: dict[int, object] = {}
     for deck in kind.decks:
         attributes = deck.attributes or {}

@@ -1,6 +1,7 @@
-"""Reading a setting in the light of the value that it replaces.
+"""Reading `[params]`, and applying settings to them.
 
-A game's params, and the settings that replace them.
+A setting replaces a param or a part of one, as `--set prizes.6=50` does. Its dotted name is resolved to a
+path of keys, and its value is read as the same kind of value as the one that it replaces.
 """
 
 import keyword
@@ -29,7 +30,7 @@ _RANGE = {"value", "min", "max"}
 
 
 def script_name(entry: Entry) -> str:
-    """The key of `entry`, as a script would read it."""
+    """The key of `entry` as a name in a script, normalised as Python does. Refused if it cannot be one."""
     name = unicodedata.normalize("NFKC", str(entry.path[-1]))
     if name == "stake":
         raise GameError(
@@ -45,10 +46,12 @@ def script_name(entry: Entry) -> str:
 
 
 def read_params(section: Entry, raw: Mapping[str, Any]) -> dict[str, Value]:
+    """The value of each param. One written as `{ value, min, max }` gives its `value`."""
     return {script_name(section / name): _param(section / name) for name in raw}
 
 
 def read_ranges(section: Entry, raw: Mapping[str, Any]) -> dict[str, Range]:
+    """The range of each param that is written as `{ value, min, max }`."""
     entries = (section / name for name, written in raw.items() if _has_range(written))
     tables = {script_name(entry): value_of(entry.value, entry) for entry in entries}
     return {name: Range(table["min"], table["max"], table.get("step")) for name, table in tables.items()}
@@ -101,16 +104,21 @@ def with_settings(
 
 
 def setting_entry(path: str, raw: Any) -> Entry:
+    """An entry for errors to point at, since a setting is in no file."""
     return Entry(Document("the setting", {path: raw})) / path
 
 
 def head_of(path: str) -> str:
-    """The name that "prizes.6.5" reaches into."""
+    """The first part of a dotted name: "prizes" for "prizes.6.5"."""
     return unicodedata.normalize("NFKC", str(path)).partition(".")[0]
 
 
 def keys_to(params: Mapping[str, Value], path: str) -> Keys:
-    """The way to "prizes.6.5". The last key may be a number that its table does not have yet."""
+    """The path of keys for a dotted name. The last key may be a number that its table does not have yet.
+
+    >>> keys_to({"prizes": {6: {5: 100}}}, "prizes.6.5")
+    ('prizes', 6, 5)
+    """
     name, *parts = unicodedata.normalize("NFKC", path).split(".")
     if name not in params:
         known = f"Its params are {listed(params)}." if params else "It has none."
@@ -123,6 +131,7 @@ def keys_to(params: Mapping[str, Value], path: str) -> Keys:
 
 
 def _next_key(owner: Value, name: str, parts: list[str]) -> tuple[Value, list[str]]:
+    """The first key in `parts`, and the parts after it. Two parts may be one decimal key, such as 1.5."""
     key, rest = spelled(parts[0]), parts[1:]
     if isinstance(owner, tuple):
         if type(key) is not int or not -len(owner) <= key < len(owner):
@@ -162,7 +171,7 @@ def holds(whole: Value, keys: Keys) -> bool:
 
 
 def replaced(whole: Value, keys: Keys, new: Value) -> Value:
-    """A table or list with `new` at the end of `keys`."""
+    """A copy of a table or list, with `new` at the end of `keys`."""
     key, rest = keys[0], keys[1:]
     item = replaced(whole[key], rest, new) if rest else new
     return (

@@ -1,4 +1,4 @@
-"""Reading `[play]`, a file's defaults for many rounds."""
+"""Reading `[play]`, a file's defaults for many rounds, and parsing stakings for files and options alike."""
 
 import math
 from collections.abc import Callable, Collection

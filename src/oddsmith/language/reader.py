@@ -1,4 +1,7 @@
-"""Reading one entry of a game file as an expression, a number or a list of values."""
+"""Reading one entry of a game file as an expression, a number or a list of values.
+
+Most keys take either a TOML value or text that holds an expression, such as `stake = "2 * unit"`.
+"""
 
 from __future__ import annotations
 
@@ -25,11 +28,12 @@ from oddsmith.model.values import Table, Value
 
 @dataclass(frozen=True)
 class Reader:
-    """Reads entries in one scope. None of them may draw."""
+    """Reads entries with the names of one scope. No entry may draw."""
 
     scope: Scope
 
     def seeing(self, names: Mapping[str, Term]) -> Reader:
+        """A reader that can see these names too."""
         return Reader(replace(self.scope, flow={**self.scope.flow, **names}))
 
     def term(self, entry: Entry) -> Term:
@@ -52,7 +56,10 @@ class Reader:
         return Statements(self.scope, snippet).lower(node)
 
     def fixed(self, entry: Entry, expr: Expr, names: Mapping[str, Value] | None = None) -> Value:
-        """The value of something that is settled before the round. `entry` is where it is written."""
+        """Evaluate an expression that is settled before the round. `entry` is where it is written.
+
+        If it reads a param that was left open, that is recorded in `Shared.fixed`.
+        """
         shared = self.scope.shared
         if not expr.reads.isdisjoint(shared.open):
             shared.fixed.append((entry, expr))
@@ -97,7 +104,10 @@ class Reader:
         return values
 
     def faces(self, entry: Entry, name: str) -> list[Value]:
-        """`values`, as the faces of the equipment `name`. Note which others the params could give it."""
+        """Like `values`, for the faces of the equipment `name`.
+
+        It also tells the lint which other faces different params could give it.
+        """
         faces, shared = self.values(entry, "faces"), self.scope.shared
         if not isinstance(raw := entry.value, str):
             shared.lint.require_numeric(name, merged_spellings(raw, entry))
@@ -111,7 +121,7 @@ class Reader:
         return faces
 
     def spread(self, entry: Entry, raw: object) -> list[Value]:
-        """The members of a range such as "1..n", which has both its ends. Anything else is itself."""
+        """The members of a range such as "1..n", both ends included. Anything else is a list of one value."""
         if not (isinstance(raw, str) and _is_range(raw)):
             return [value_of(raw, entry)]
         low, _, high = raw.partition("..")

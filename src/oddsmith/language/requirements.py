@@ -1,4 +1,4 @@
-"""Conditions on the params, from a file's `require` and from a request."""
+"""Lowering conditions on the params: those in a file's `require`, and those given with `--require`."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -17,7 +17,7 @@ _DOTTED = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])([^\W\d]\w*)(?:\.\w++(?!\())+
 
 
 def requirements(game: Game, asked: Sequence[str], left_open: Collection[str]) -> list[tuple[str, Expr]]:
-    """Each as it is written, and as a test of the params that are `left_open`."""
+    """Each condition's text, and its expression, in which the params `left_open` are still names."""
     document, settable = source_of(game).document, program_of(game).settable
     own = [Entry(document) / "require" / i for i in range(len(document.data.get("require", ())))]
     given = [Entry(Document("--require", {"": _indexed(text, settable)})) / "" for text in asked]
@@ -27,7 +27,7 @@ def requirements(game: Game, asked: Sequence[str], left_open: Collection[str]) -
 
 
 def _indexed(text: str, params: Mapping[str, Value]) -> str:
-    """An option may write prizes.6.5, where a script writes prizes[6][5]."""
+    """Rewrite prizes.6.5, which an option may use, as a script's prizes[6][5]."""
 
     def index(match: re.Match[str]) -> str:
         if match[1] not in params:

@@ -1,4 +1,4 @@
-"""The keys that a game file may have."""
+"""The keys that a game file may have, as pydantic models, and plain messages for a file that breaks them."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ def checked(root: Entry) -> GameFile:
 
 
 def _refuse_strays(root: Entry) -> None:
-    """A top-level key written below a section's heading lands inside that section."""
+    """Refuse a top-level key written below a section's heading, where TOML puts it in that section."""
     for section in ("params", "measures", "equipment", "wagers"):
         inside = root.value.get(section)
         for key, form in _TOP_LEVEL.items():
@@ -141,6 +141,7 @@ def _refuse_strays(root: Entry) -> None:
 
 
 def _explained(problem: Mapping[str, Any], root: Entry) -> GameError:
+    """One of pydantic's errors, as a message with a place and a hint."""
     entry, path = root, problem["loc"]
     for key in path:  # It also names the kinds that a value was tried as.
         whole = entry.value

@@ -1,4 +1,8 @@
-"""The names in sight at one point of a script, and the statements lowered so far."""
+"""The symbol table: the names in sight at one point of a script, and the statements lowered so far.
+
+It also does the flow analysis: which names are set on every path (definite assignment), which hold a known
+constant (constant propagation), and which code cannot be reached.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ from oddsmith.model.reels import Reels
 from oddsmith.model.values import Names, Table, Value
 
 FRESH = "·fresh"
-"""Starts a temporary that one statement sets and one expression reads."""
+"""The prefix of a temporary that one statement sets and one expression reads. See `Scope.store`."""
 DRAWS = ("roll", "deal", "chance", "spin")
 _DIE = re.compile(r"d[1-9][0-9]{0,99}")
 _FROM_PYTHON = {
@@ -50,7 +54,7 @@ class Shared:
     open: Names = field(default_factory=dict)
     """The value of each param that is left as a name, and not folded in."""
     fixed: list[tuple[Entry, Expr]] = field(default_factory=list)
-    """What was worked out from those before the round."""
+    """The entries that read an open param but were evaluated before the round, with their expressions."""
     equipment: dict[str, Equipment] = field(default_factory=dict)
     given_faces: set[str] = field(default_factory=set)
     """The equipment whose faces are listed by a param."""
@@ -64,13 +68,14 @@ class Shared:
 
     @classmethod
     def of(cls, params: Mapping[str, Value], left_open: Collection[str] = ()) -> Shared:
-        """`left_open` may also name sets of reels, whose pays no expression can read."""
+        """The state at the start of lowering. In `left_open`, names that are not params are ignored."""
         terms = {name: param(value) for name, value in params.items()}
         left_open = [name for name in left_open if name in params]
         names = {name: Term(Name(OPEN + name), terms[name].kind) for name in left_open}
         return cls(terms | names, {OPEN + name: params[name] for name in left_open})
 
     def built_in(self, name: str) -> Equipment | None:
+        """The coin, or a die such as d6, if `name` is one."""
         if name == "coin":
             return Equipment(name, Table(heads=1, tails=1))
         if _DIE.fullmatch(name) and name not in self._built_in:
@@ -81,6 +86,8 @@ class Shared:
 
 @dataclass(frozen=True)
 class ScriptFunction:
+    """A function that the script defines. It may call only the functions `above` it."""
+
     node: ast.FunctionDef
     snippet: Snippet
     above: Mapping[str, ScriptFunction]
@@ -88,7 +95,7 @@ class ScriptFunction:
 
 @dataclass
 class JumpTarget:
-    """The end of a block, and the flows that jump to it."""
+    """Where `break`, `continue` or `return` goes: the end of a block, with the flow at each jump to it."""
 
     label: int
     flows: list[Flow] = field(default_factory=list)
@@ -96,6 +103,8 @@ class JumpTarget:
 
 @dataclass
 class Scope:
+    """The state of lowering in the round, in one inlined call, or in the entries outside the round."""
+
     shared: Shared
     functions: dict[str, ScriptFunction] = field(default_factory=dict)
     own: frozenset[str] = frozenset()
@@ -103,9 +112,9 @@ class Scope:
     unseen: Mapping[str, str] = field(default_factory=dict)
     """Names that exist but cannot be used here, each with the reason."""
     suffix: str = ""
-    """Tells this call's names from all others, since functions are inlined."""
+    """Added to this call's variables to make them unique, since functions are inlined."""
     no_draws: str = ""
-    """Where this is, if it may not draw."""
+    """If draws are not allowed here, what messages call this place, such as "a pay rule or a measure"."""
     flow: Flow = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
     live: bool = True
@@ -114,11 +123,11 @@ class Scope:
 
     @property
     def lint(self) -> Lint:
-        """The game's notes on its tests, as they are taken at this point."""
+        """The game's lint, set to know whether this point can be reached."""
         return replace(self.shared.lint, is_live=self.live)
 
     def note_value(self, name: str, kind: Kind) -> None:
-        """Note one of the values that `name` is given, since other params may choose another."""
+        """Tell the lint of a value that `name` is given, even in code that only other params would reach."""
         if not self.live:
             self.shared.lint.allow(kind)
         self.shared.lint.note_alternatives(self.kinds.get(name, NEVER), kind)
@@ -128,6 +137,7 @@ class Scope:
     # Reading names
 
     def read(self, name: str, span: Span) -> Term:
+        """The term for a name that is read here, or an error that says why it cannot be."""
         if name in self.flow:
             return replace(self.flow[name], span=span)
         if name in self.own and not self.live:
@@ -151,6 +161,7 @@ class Scope:
         raise self.unknown(name, span)
 
     def unknown(self, name: str, span: Span) -> GameError:
+        """The error for a name that is not in sight, with the best hint there is."""
         if name in self.unseen:
             return GameError(f'"{name}" cannot be used here', self.unseen[name], span)
         if name in _FROM_PYTHON:
@@ -163,6 +174,7 @@ class Scope:
         return GameError(f'unknown name "{name}"', suggest(name, near, otherwise), span)
 
     def holds_value(self, name: str) -> bool:
+        """Whether `name` is a variable or a param, which hides any equipment or function of that name."""
         return name in self.flow or name in self.kinds or name in self.shared.params
 
     def equipment(self, name: str) -> Equipment | None:
@@ -176,6 +188,7 @@ class Scope:
     # Setting names
 
     def assign(self, name: str, value: Term, span: Span, *, alone: bool = True) -> None:
+        """Set one of the script's variables. Its shape may never change."""
         before = self.kinds.get(name, NEVER)
         if Shape.NEVER not in (before.shape, value.shape) and before.shape is not value.shape:
             raise GameError(
@@ -189,7 +202,11 @@ class Scope:
         self.flow[name] = value if isinstance(value.expr, Const) else held
 
     def store(self, name: str, value: Term, *, alone: bool = True) -> Term:
-        """Set a name of the core. A value that was just made for it `alone` is made straight into it."""
+        """Emit `name = value`, and return the term that reads it.
+
+        If `value` is a temporary that the last statement set, and is for this name `alone`, that statement
+        sets `name` instead, which saves a copy.
+        """
         made = value.expr.name if isinstance(value.expr, Name) and alone and self.live else ""
         if made.startswith(FRESH) and self.lowered and made in self.lowered[-1].writes:
             self.lowered[-1] = _setting(self.lowered[-1], made, name)
@@ -198,6 +215,7 @@ class Scope:
         return replace(value, expr=Name(name))
 
     def temporary(self, kind: str = "·") -> str:
+        """A new name that starts with `kind`. No script can write it."""
         return f"{kind}{next(self.shared.serial)}"
 
     # Lowering statements
@@ -208,7 +226,7 @@ class Scope:
 
     @contextmanager
     def capture(self, *, live: bool = True) -> Iterator[list[Statement]]:
-        """Collect what is lowered inside, apart from what came before."""
+        """Collect the statements emitted inside into a list of their own, such as the body of an `if`."""
         outer, was_live = self.lowered, self.live
         self.lowered, self.live = [], was_live and live
         try:
@@ -230,22 +248,24 @@ class Scope:
         return JumpTarget(next(self.shared.serial))
 
     def jump(self, target: JumpTarget) -> None:
+        """Emit a jump to the end of a block. What follows it cannot be reached."""
         self.emit(Exit(target.label))
         target.flows += self.reached()
         self.live = False
 
     def reached(self) -> list[Flow]:
-        """The flow at this point, if play can get here."""
+        """A list of just the flow at this point, or an empty one if this point cannot be reached."""
         return [dict(self.flow)] if self.live else []
 
     def resume(self, flows: list[Flow]) -> None:
-        """Go on from where these flows meet."""
+        """Go on from where these paths meet. A name stays set only if it is set on all of them."""
         self.live = bool(flows)
         if flows:
             everywhere = [name for name in flows[0] if all(name in flow for flow in flows)]
             self.flow = {name: self._met(name, [flow[name] for flow in flows]) for name in everywhere}
 
     def _met(self, name: str, terms: list[Term]) -> Term:
+        """A name where paths meet. It stays a constant only if every path gives it the same one."""
         agreed = all(term.expr == terms[0].expr for term in terms)
         return Term(
             terms[0].expr if agreed else Name(name + self.suffix), common(term.kind for term in terms)

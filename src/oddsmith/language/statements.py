@@ -1,4 +1,8 @@
-"""Lowering statements, and inlining the script's own functions."""
+"""Lowering statements to the core's `Let`, `If`, `Block`, `Loop` and `Exit`.
+
+Calls of the script's own functions are inlined, and short `for` loops over constants are unrolled.
+`break`, `continue` and `return` all become an `Exit` from a labelled `Block`.
+"""
 
 from __future__ import annotations
 
@@ -25,15 +29,17 @@ _SEES = "A function sees its arguments, the params, the equipment and the functi
 
 @dataclass
 class Statements(Expressions):
+    """Lowers the statements of the round, or of one inlined call."""
+
     loops: list[tuple[JumpTarget, JumpTarget]] = field(default_factory=list)
     """For each loop around this point, where `break` and `continue` go."""
     returns: JumpTarget | None = None
     returned: Term | None = None
     copies: int = 1
-    """How many times over the `for` loops around this point are being written out."""
+    """How many copies of this point the unrolled `for` loops around it make."""
 
     def script(self, body: list[ast.stmt]) -> None:
-        """The round itself, the one place where functions may be defined."""
+        """Lower the round itself, the one place where functions may be defined."""
         for node in body:
             if isinstance(node, ast.FunctionDef):
                 self._define(node)
@@ -70,6 +76,7 @@ class Statements(Expressions):
                 raise GameError(*_MISPLACED[type(node)])
 
     def _assign(self, targets: list[ast.expr], value: Term) -> None:
+        """Set each target. In `a, b = b, a` the values go through temporaries, so that neither is lost."""
         scope = self.scope
         if len(targets) > 1 and not isinstance(value.expr, Const):
             value = scope.store(scope.temporary(), value)
@@ -81,6 +88,7 @@ class Statements(Expressions):
             scope.assign(name.id, part, self.snippet.span(name), alone=len(pairs) == 1)
 
     def _branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None]) -> None:
+        """Lower an `if`. With a constant test, both sides are checked and only one is kept."""
         scope, before = self.scope, self.scope.flow
         known = bool(test.expr.value) if isinstance(test.expr, Const) else None
         bodies, flows = {}, []
@@ -97,7 +105,7 @@ class Statements(Expressions):
 
     @contextmanager
     def _block(self, target: JumpTarget) -> Iterator[JumpTarget]:
-        """Statements that may jump to `target`, which is their end."""
+        """Wrap what is lowered inside in a `Block` that ends at `target`, if anything jumps there."""
         scope = self.scope
         with scope.capture() as body:
             yield target
@@ -113,6 +121,7 @@ class Statements(Expressions):
             self._repeat(node, span, end, lambda: self.test(node.test), lambda: None)
 
     def _for(self, node: ast.For, span: Span) -> None:
+        """Unroll a short loop over a constant list. Lower any other as a loop with an index."""
         scope = self.scope
         items = expect(self.lower(node.iter), "for", Shape.LIST)
         count = len(items.expr.value) if isinstance(items.expr, Const) else 0
@@ -140,7 +149,10 @@ class Statements(Expressions):
             self._repeat(node, span, end, more, take_next, index)
 
     def _spins(self, node: ast.AST) -> bool:
-        """Such a loop is not written out, so that the engine sees its wins as one total."""
+        """Whether a loop spins reels, itself or through a function.
+
+        Such a loop is not unrolled, so that the exact engine can treat its wins as one accumulator.
+        """
         called = _names_in(node)
         for name, function in reversed(self.scope.functions.items()):
             called |= _names_in(function.node) if name in called else set()
@@ -161,7 +173,10 @@ class Statements(Expressions):
         begin_pass: Callable[[], None],
         *also_changed: str,
     ) -> None:
-        """Lower a pass again and again, until the kinds at its start cover those at its end."""
+        """Lower a loop, finding the kinds of its variables by fixed-point iteration.
+
+        The body is lowered again, with wider kinds, until those at its start cover those at its end.
+        """
         scope = self.scope
         self._branch(test(), lambda: None, lambda: scope.jump(end))
         changed = {name.id for name in assigned_names([node])}.union(also_changed)

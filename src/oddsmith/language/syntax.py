@@ -1,4 +1,8 @@
-"""Parsing scripts and expressions, and refusing all of Python's syntax that is not ours."""
+"""Parsing scripts and expressions with Python's `ast`. Nothing is run.
+
+The language is a subset of Python, and any node outside `_ALLOWED` is refused. So are forms that Python
+reads otherwise than a person would, such as `x == 5 or 6`. `Snippet` maps each node back to the game file.
+"""
 
 from __future__ import annotations
 
@@ -55,7 +59,11 @@ _REFUSED = {
 
 @dataclass(frozen=True, eq=False)
 class Snippet:
-    """The text of an entry from `start` on, as it was parsed: perhaps dedented, or in brackets."""
+    """Source code from one entry, which maps positions in the syntax tree back to that entry.
+
+    `written` is the entry's text from `start` on. `parsed` is what Python was given: perhaps dedented, or
+    in brackets.
+    """
 
     entry: Entry
     written: str
@@ -69,6 +77,7 @@ class Snippet:
         return [(self.start + match.end() - len(line), line) for match, line in pairs]
 
     def offset(self, line_number: int, column: int, *, in_bytes: bool = True) -> int:
+        """The position in the entry of a parsed line and column. `ast` counts columns in UTF-8 bytes."""
         first, line = self._lines[max(1, min(line_number, len(self._lines))) - 1]
         before = line.encode()[:column].decode(errors="ignore") if in_bytes else line[:column]
         return max(first + len(before.rstrip("\r\n")), 0)
@@ -83,7 +92,7 @@ class Snippet:
 
 @dataclass(frozen=True)
 class SyntaxSpan:
-    """The span of one piece of syntax."""
+    """The span of one node of the syntax tree."""
 
     snippet: Snippet
     node: ast.AST
@@ -103,7 +112,7 @@ class SyntaxSpan:
 
 
 def literal_place(span: Span | None) -> Hashable:
-    """Where a value is written out in full, the same each time that it is parsed. None if it uses a name."""
+    """A key for where a literal is written, equal each time it is parsed. None if it is not a literal."""
     if not isinstance(span, SyntaxSpan) or not _is_written_out(span.node):
         return None
     assert isinstance(span.node, ast.expr)
@@ -111,6 +120,7 @@ def literal_place(span: Span | None) -> Hashable:
 
 
 def _is_written_out(node: ast.AST) -> bool:
+    """Whether it is a literal: a constant, perhaps with a sign, or a list of literals."""
     match node:
         case ast.List(items) | ast.Tuple(items):
             return all(map(_is_written_out, items))
@@ -120,7 +130,7 @@ def _is_written_out(node: ast.AST) -> bool:
 
 
 def _is_fixed(node: ast.AST) -> bool:
-    """Whether it is written out, or is arithmetic on what is, as `2 * 3` is."""
+    """Whether it is a literal, or arithmetic on literals, as `2 * 3` is."""
     if isinstance(node, ast.BinOp):
         return _is_fixed(node.left) and _is_fixed(node.right)
     return _is_written_out(node)
@@ -189,6 +199,7 @@ def _bad_syntax(error: SyntaxError, snippet: Snippet) -> GameError:
 
 
 def _check_forms(tree: ast.AST, snippet: Snippet) -> None:
+    """Refuse syntax that the language lacks, is nested too deeply, or is a likely slip."""
     waiting, deepest = [(tree, tree, 0)], meter().limits.nesting
     while waiting:
         node, placed, depth = waiting.pop()

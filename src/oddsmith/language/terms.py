@@ -1,4 +1,7 @@
-"""A term is a lowered expression with its kind. These functions build terms and check them."""
+"""A term is a lowered expression with its kind and its span. These functions build and check terms.
+
+An expression that reads no name is evaluated as it is built (constant folding).
+"""
 
 from __future__ import annotations
 
@@ -41,6 +44,7 @@ class Term:
 
     @property
     def is_atom(self) -> bool:
+        """Whether it is a constant or a name, and so can be repeated at no cost."""
         return isinstance(self.expr, Const | Name)
 
 
@@ -49,16 +53,20 @@ def constant(value: Value, span: Span | None = None) -> Term:
 
 
 def param(value: Value) -> Term:
+    """The constant for a param, marked as one that a setting could change."""
     return Term(Const(value), given(kind_of(value)))
 
 
 def as_options(source: Term) -> Term:
-    """A list that is searched. If it is a constant, no draw decides what is found in it."""
+    """A list to be searched. A constant one is marked like a param, as no draw decides its items."""
     return replace(source, kind=given(source.kind)) if isinstance(source.expr, Const) else source
 
 
 def term(expr: Expr, kind: Kind, span: Span | None) -> Term:
-    """A term, worked out now if it can be. A fault is left until play reaches it, if it does."""
+    """A term, folded to a constant if it reads no name.
+
+    An error such as division by zero is left for play to raise, since play may never reach it.
+    """
     if not expr.reads:
         with suppress(Fault):
             expr = Const(evaluate(expr, {}))
@@ -72,7 +80,7 @@ def apply(operator: op.Operator, arguments: Sequence[Term], kind: Kind, span: Sp
 
 
 def expect(value: Term, what: str, *shapes: Shape) -> Term:
-    """`value`, if it has one of these shapes. `what` needs it to."""
+    """`value`, if it has one of these shapes. Otherwise an error that says what `what` needs."""
     if value.shape in (*shapes, Shape.NEVER):
         return value
     wanted = listed(("a number" if shape is Shape.PLAIN else shape.value for shape in shapes), "or")
@@ -82,7 +90,7 @@ def expect(value: Term, what: str, *shapes: Shape) -> Term:
 
 
 def visible(value: Term, what: str) -> Term:
-    """`value`, unless it is or holds cards or screens, which are told apart only by what is seen of them."""
+    """`value`, unless it is or holds cards or screens. A script may use only their attributes."""
     for kind in value.kind.within():
         if kind.shape in _HIDDEN:
             raise GameError(
@@ -92,6 +100,7 @@ def visible(value: Term, what: str) -> Term:
 
 
 def _without_text(value: Term) -> Term:
+    """`value`, with a check at play time that it holds only numbers, if its kind leaves any doubt."""
     if any(kind.texts or kind.shape is Shape.MIXED for kind in value.kind.within()):
         return apply(op.NUMBERS, [value], NUMBER if value.shape is Shape.PLAIN else value.kind, value.span)
     return value
@@ -145,12 +154,13 @@ def either(first: Term, second: Term, span: Span | None) -> Kind:
 
 
 def conditional(test: Term, yes: Term, no: Term, span: Span | None) -> Term:
+    """`yes if test else no`. A chain of them becomes one `Cond`."""
     tests, values = (no.expr.tests, no.expr.values) if isinstance(no.expr, Cond) else ((), (no.expr,))
     return Term(Cond((test.expr, *tests), (yes.expr, *values)), either(yes, no, span), span)
 
 
 def member_of(source: Term, what: str, name: str = _MEMBER) -> Term:
-    """A name for each member of a list or group in turn."""
+    """The term for the variable that takes each member of a list or group in turn."""
     return Term(Name(name), expect(source, what, Shape.LIST, Shape.GROUP).kind.item, source.span)
 
 
@@ -168,4 +178,5 @@ def fold(
 
 
 def collected(shape: Shape) -> Callable[[Kind], Kind]:
+    """For `fold`: from the kind of the items to that of a list or group of them."""
     return lambda item: Kind(shape, inner=item)

@@ -1,6 +1,7 @@
-"""Changing values in the text of a game file, by the smallest edits.
+"""Writing exact values as TOML, with tomlkit, which keeps comments and layout.
 
-From exact values to TOML, written as a person would.
+`patched` changes values in a file's text by the smallest edits, and `afresh` writes a whole game from a dict.
+A new number keeps the style of the old one: a percentage, a fraction, or digits grouped with underscores.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ _THOUSANDS, _LAKHS = r"(?<=\d)(?=(?:\d{3})+$)", r"(?<=\d)(?=(?:\d\d)*\d{3}$)"
 
 
 def plain(raw: Any, like: str = "") -> Any:
-    """`raw` as a TOML reader would give it. A number keeps the form of `like`, the one that it replaces."""
+    """`raw` as a TOML reader would give it. A number keeps the style of `like`, the text that it replaces."""
     if isinstance(raw, Mapping):
         return {key_text(key): plain(item) for key, item in raw.items() if item is not None}
     if isinstance(raw, list | tuple | range):
@@ -61,7 +62,7 @@ def _decimal(number: Number) -> str:
 
 
 def item_of(value: Any, like: str = "") -> Item:
-    """Something `plain`, on one line. A number has its digits grouped if `like` has."""
+    """A result of `plain` as TOML on one line. A number has its digits grouped if `like` has."""
     if isinstance(value, list):
         return tomlkit.value(f"[{', '.join(item_of(item).as_string() for item in value)}]")
     if isinstance(value, dict):
@@ -80,7 +81,7 @@ def _grouped(digits: str, like: str) -> str:
 
 
 def afresh(game: Mapping[str, Any]) -> str:
-    """The file of a game that is `plain`."""
+    """The text of a new file, for a game that has been through `plain`."""
     sections = {key: value for key, value in game.items() if isinstance(value, dict) and value}
     top: dict[str, Any] = {key: _spread(value) for key, value in game.items() if key not in sections}
     for key, section in sections.items():
@@ -94,7 +95,7 @@ def _section(table: Mapping[str, Any]) -> dict[str, Item]:
 
 
 def _spread(value: Any) -> Item:
-    """A script, or a list of tables such as a pay table, goes on several lines."""
+    """A value as TOML. A script, or a list of tables such as a pay table, goes on several lines."""
     if isinstance(value, str) and "\n" in value:
         lines = (item_of(line).as_string()[1:-1] for line in value.split("\n"))
         return tomlkit.value("\n".join(['"""', *lines]) + '"""')
@@ -112,7 +113,10 @@ def _literally(entry: Entry) -> Value:
 
 @dataclass(frozen=True)
 class ValueEdit:
-    """What is written at `entry` is to mean `new`."""
+    """A request that the value at `entry` become `new`.
+
+    `meaning` evaluates what is written there, so that an expression which already gives `new` is left alone.
+    """
 
     entry: Entry
     new: Value
@@ -123,6 +127,7 @@ class ValueEdit:
 
 
 def param_changes(section: Entry, params: Mapping[str, Value]) -> Iterator[ValueEdit]:
+    """An edit for each param in the file. One with a range keeps it, and only its `value` changes."""
     old = read_params(section, raw := section.document.data.get("params", {}))
     for entry in (section / written for written in raw):
         new = params.get(name := script_name(entry), old[name])
@@ -131,6 +136,7 @@ def param_changes(section: Entry, params: Mapping[str, Value]) -> Iterator[Value
 
 
 def patched(text: str, changes: Iterable[ValueEdit]) -> str:
+    """`text` with these edits made."""
     ended = f"{text}\n"  # Or else a new section would run on from the last line.
     try:
         toml = tomlkit.parse(ended)
@@ -183,7 +189,7 @@ def _set_list(toml: Any, change: ValueEdit) -> None:
 
 
 def _can_hold(old: Any, new: tuple[Value, ...]) -> bool:
-    """A list of [[sections]] holds only tables, and at least one."""
+    """Whether the list `old` can be edited into `new`. A list of [[sections]] needs one or more tables."""
     return not isinstance(old, AoT) or (bool(new) and all(isinstance(x, dict) and x for x in new))
 
 
@@ -195,7 +201,7 @@ def _at(toml: Any, path: tuple[str | int, ...]) -> Any:
 
 
 def same(old: Value, new: Value) -> bool:
-    """Equal, where true is not 1."""
+    """Whether two values are equal at every depth, counting true as different from 1."""
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(same(old[key], new[key]) for key in old)
     if isinstance(old, tuple) and isinstance(new, tuple):

@@ -1,4 +1,8 @@
-"""Reading `[wagers]` and `[measures]`."""
+"""Reading `[wagers]` and `[measures]`.
+
+A wager is a list of rules. Each has a condition, and `odds`, `prize` or `net`, all of which are lowered to
+an expression for the net. A last rule is added that loses the stake.
+"""
 
 import ast
 import re
@@ -34,7 +38,10 @@ def read_measure(entry: Entry, reader: Reader) -> Measure:
 def read_family(
     family: str, section: WagerSection, entry: Entry, before: Reader, after: Reader
 ) -> Iterator[tuple[str, Wager]]:
-    """The wagers of one section. `before` sees the params, and `after` the round too."""
+    """The wagers of one section: just one, or one for each value of `each`.
+
+    `before` reads with only the params in sight, and `after` with the round's names too.
+    """
     if section.each is None:
         yield family, _WagerReader(family, section, entry, {}).wager(family, before, after)
         return
@@ -63,11 +70,13 @@ def _spelling(value: Value, between: str) -> str:
 
 @dataclass(frozen=True)
 class _WagerReader:
+    """Reads one wager of a section."""
+
     family: str
     section: WagerSection
     entry: Entry
     blanks: dict[str, str]
-    """What to fill in, in labels."""
+    """Each placeholder that a label may have, such as "{n}", and its text for this wager."""
 
     def wager(self, name: str, before: Reader, after: Reader) -> Wager:
         section, entry = self.section, self.entry
@@ -136,6 +145,7 @@ def _wagered(reader: Reader, entry: Entry) -> Expr:
 
 
 def _net(rule: RuleSection, entry: Entry, reader: Reader) -> Term:
+    """The player's net under a rule, from its `odds`, `prize` or `net`."""
     given = [key for key in ("odds", "prize", "net") if getattr(rule, key) is not None]
     if len(given) != 1:
         raise GameError(
@@ -153,6 +163,7 @@ def _net(rule: RuleSection, entry: Entry, reader: Reader) -> Term:
 
 
 def _odds(entry: Entry, reader: Reader, stake: Term) -> Term:
+    """The net for odds such as "5 to 1", "5:1", "5 for 1" or "push". Each side may be an expression."""
     text = str(entry.value)
     if text.strip().lower() == "push":
         return constant(0)

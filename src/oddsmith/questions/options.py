@@ -1,4 +1,7 @@
-"""Reading the options that say how a game is played."""
+"""Parsing the options that say how a game is played: rounds, players, bankroll, staking, max bet and target.
+
+They come as text from the command line or as values from Python, and override the game's `[play]`.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ _MOST = 10**15
 
 
 class PlayOptions(NamedTuple):
-    """As they were given."""
+    """The options as they were given, not yet parsed."""
 
     rounds: Written
     players: Written
@@ -52,6 +55,11 @@ class PlayOptions(NamedTuple):
 
 
 def option(name: str, raw: Any) -> Any:
+    """The value of one option of play. An amount of "none" gives None, which clears the file's default.
+
+    >>> option("rounds", "1,000"), option("staking", "25%")
+    (1000, Fraction(1, 4))
+    """
     if not isinstance(raw, str | Real | Decimal):
         raise UsageError(f"{name} must be one number or word, not a {type(raw).__name__}")
     if name == "staking":
@@ -81,6 +89,7 @@ def check_point(raw: Any, what: str) -> None:
 
 
 def amount_of(raw: Any, what: str, *, positive: bool = True) -> Fraction:
+    """An amount of money. `what` names it in messages."""
     check_point(raw, what)
     if (amount := number_of(raw)) is None or str(raw).endswith("%"):
         raise UsageError(
@@ -98,6 +107,7 @@ def _staking(raw: Any) -> str | Fraction:
 
 
 def number_of(raw: Any) -> Fraction | None:
+    """`raw` as an exact number, or None if it is not one."""
     try:
         value = ungrouped(raw)
     except GameError:

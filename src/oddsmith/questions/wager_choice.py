@@ -1,4 +1,7 @@
-"""Finding the wagers that a request is about."""
+"""Choosing the wagers that a command is about, from the names that the user gave.
+
+A name may be that of one wager, or of a family: all the wagers that one section makes with `each`.
+"""
 
 from collections.abc import Sequence
 
@@ -22,7 +25,7 @@ def select_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
 
 
 def some_wagers(program: Program, chosen: Sequence[str]) -> list[str]:
-    """The same, for a question that makes no sense without one."""
+    """Like `select_wagers`, but it refuses a game that has no wager."""
     if not (names := select_wagers(program, chosen)):
         raise UsageError("the game has no wager, only measures", Text(Tip.ANALYZE_INSTEAD))
     return names
@@ -41,4 +44,5 @@ def one_wager(program: Program, chosen: Sequence[str], warnings: list[str]) -> s
 
 
 def title_of(game: Game, wager: str) -> str:
+    """The game's name, with the wager's label if the game has several."""
     return f"{game.name}, {program_of(game).wagers[wager].label}" if game.wagers[1:] else game.name

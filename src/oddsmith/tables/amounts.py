@@ -1,4 +1,7 @@
-"""Reading amounts of money exactly, however they are written."""
+"""Parsing amounts of money exactly, in any locale's style: 1,250.50, 1.250,5, €10 or (10).
+
+"1,250" depends on the decimal mark. So each cell is read under both marks, and the file's other cells decide.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,11 @@ def plain(text: str) -> str:
 
 
 def readings(text: str) -> tuple[dict[str, Decimal], str]:
-    """What `text` means under each decimal mark that it could have, and its currency."""
+    """What `text` means under each decimal mark that it could have, and its currency.
+
+    >>> readings("€1,250")
+    ({'.': Decimal('1250'), ',': Decimal('1.250')}, '€')
+    """
     text = _NO_CENTS.sub("00", plain(text))
     if len(text) > _LONGEST or _ONLY_CENTS.search(text):
         return {}, ""
@@ -66,7 +73,7 @@ def readings(text: str) -> tuple[dict[str, Decimal], str]:
 
 
 def _with_minus(text: str) -> str:
-    """Accounts write a loss in brackets."""
+    """Rewrite "(10)", an accountant's loss, as "-10"."""
     loss = _IN_BRACKETS.fullmatch(text)
     return "-" + " ".join("".join(loss.groups()).split()) if loss else text
 
@@ -83,6 +90,7 @@ class Amounts:
         self._in_doubt: dict[SourceCell, dict[str, Decimal]] = {}
 
     def add(self, cell: SourceCell, spot: Callable[[], Spot]) -> None:
+        """Read one cell. `spot` gives its place, and is called only if that is needed."""
         if cell in self._sure or cell in self._in_doubt:
             return
         found, currency = ({".": cell, ",": cell}, "") if isinstance(cell, Decimal) else readings(cell)
@@ -112,6 +120,7 @@ class Amounts:
         return self._sure | {cell: found[self._mark or "."] for cell, found in self._in_doubt.items()}
 
     def _settle(self, mark: str, *, spot: Callable[[], Spot]) -> None:
+        """Take `mark` as the file's decimal mark, or refuse it if the other is already known."""
         if self._mark is None:
             self._mark, self._settled_by = mark, spot()
         elif mark != self._mark:

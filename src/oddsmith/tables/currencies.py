@@ -1,4 +1,7 @@
-"""Telling currencies from other words, and from each other."""
+"""Recognising currencies by sign or ISO 4217 code, and checking that a log has only one.
+
+A sign such as $ stands for a set of codes. Spellings agree for as long as their sets have a code in common.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,7 @@ _SIGNS = {
     "₽": "RUB", "₴": "UAH", "₸": "KZT", "₾": "GEL", "֏": "AMD", "kr": "SEK NOK DKK ISK", "Ft": "HUF",
     "Fr": "CHF XAF XOF XPF", "SFr": "CHF", "zł": "PLN", "Kč": "CZK", "lei": "RON MDL", "₿": "BTC",
 }  # fmt: skip
-"""The currencies that each may stand for."""
+"""The codes that each sign may stand for, with the commonest first."""
 _SPELLINGS = {sign.upper(): sign for sign in _SIGNS}
 _WORDS = "|".join([*filter(str.isalpha, _SIGNS), *_CODES.split()])
 
@@ -51,6 +54,7 @@ class Currency:
         return next(iter(self._seen), "")
 
     def add(self, written: str, spot: Callable[[], Spot]) -> None:
+        """Note a currency as it is written at `spot`. Refuse it if it cannot be the same as those before."""
         name = written.rstrip(".").upper()
         if not name or (name := _SPELLINGS.get(name, name)) in self._seen:
             return

@@ -17,7 +17,7 @@ _BATCH = 50_000
 
 @runtime_checkable
 class DataFrame(Protocol):
-    """What is used of one."""
+    """The parts of a pandas DataFrame that are used."""
 
     @property
     def columns(self) -> Any: ...

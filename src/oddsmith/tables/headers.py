@@ -1,6 +1,8 @@
-"""Rows with more or fewer cells than the header. In a text file their amounts may be in the wrong columns.
+"""Finding a table's header, under any title, and fitting the rows below it to its width.
 
-Finding the header of a table, under whatever is written above it.
+Headings match whatever their case and spacing. In a text file, a row with too many or too few cells may have
+its amounts in the wrong columns, so it is refused unless the difference is only empty cells or notes at its
+end.
 """
 
 from __future__ import annotations
@@ -31,6 +33,8 @@ class WantedColumn(NamedTuple):
 
 @dataclass(frozen=True)
 class Header:
+    """The row of a page that names its columns."""
+
     page: Page
     row: SourceRow
     columns: Mapping[str, int]
@@ -45,12 +49,13 @@ class Header:
         return [i for name in ("currency", "currency code", "ccy") for i in _positions(self.row[1], name)]
 
     def rows(self) -> SourceRows:
-        """Those under it."""
+        """The rows under the header."""
         with closing(self.page.rows()) as rows:
             yield from dropwhile(lambda row: row[0] <= self.row[0], rows)
 
 
 def names_in(cells: Sequence[SourceCell], names: Collection[str]) -> int:
+    """How many of `names` are headings in this row."""
     return sum(bool(_positions(cells, name)) for name in names)
 
 
@@ -72,7 +77,7 @@ def find_headers(
 
 
 def sheet_named(pages: Sequence[Page], sheet: str) -> Page:
-    """Spelling is loose only where that leaves no doubt, as it would between "1-11" and "11-1"."""
+    """The sheet with this name, or else the only one that matches it but for case, spacing and hyphens."""
     exact = [page for page in pages if page.sheet == sheet]
     if len(near := exact or [page for page in pages if _key(str(page.sheet)) == _key(sheet)]) == 1:
         return near[0]
@@ -140,10 +145,12 @@ _NOTES = re.compile(r"(?i)\b(?:notes?|comments?|remarks?|memo)\b|^\s*$")
 
 @dataclass(frozen=True)
 class RowFitter:
+    """Pads or trims rows to the header's width, where that cannot shift an amount into another column."""
+
     header: Header
 
     def fitted(self, row: SourceRow) -> Sequence[SourceCell]:
-        """As wide as the header."""
+        """The row's cells, as many as the header has."""
         cells, width = row[1], self.header.width
         if self.header.page.sheet is None:
             if len(cells) > width and not is_blank(cells[width:]):
@@ -162,7 +169,10 @@ class RowFitter:
         return UsageError(message, advice, self.header.page.at(row, column))
 
     def _lacks_only_notes(self, cells: Sequence[SourceCell]) -> bool:
-        """Some programs leave off empty cells at the end. Then the last column in use looks as it should."""
+        """Whether a short row has only left off empty notes at its end, as some programs do.
+
+        If so, its cell in the last column in use looks like the others in that column.
+        """
         if self._is_spaced or len(cells) <= self._last_in_use:
             return False
         cell = cells[self._last_in_use]
@@ -170,7 +180,7 @@ class RowFitter:
 
     @cached_property
     def _is_spaced(self) -> bool:
-        """Between spaces an empty cell leaves no trace, wherever it is."""
+        """Whether spaces are the separator. An empty cell then leaves no trace, wherever it is."""
         return self.header.page.separator == " "
 
     @cached_property
@@ -180,11 +190,12 @@ class RowFitter:
 
     @cached_property
     def _ends_in_another_amount(self) -> bool:
-        """Such as a balance. The wanted amounts are checked in any case."""
+        """Whether the last column in use holds amounts that are not asked for, such as a balance."""
         filled, is_wanted = self._filled(self._last_in_use), self._last_in_use in self.header.columns.values()
         return not is_wanted and 2 * sum(map(_is_amount, filled)) >= len(filled)
 
     def _is_for_notes(self, column: int) -> bool:
+        """Whether a column holds notes, by its heading or because it is mostly empty and has no amounts."""
         filled = self._filled(column)
         if _NOTES.search(str(self.header.row[1][column])):
             return not filled or not all(map(_is_amount, filled))

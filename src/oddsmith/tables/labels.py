@@ -1,4 +1,7 @@
-"""What sets a row apart from the rounds, in the cells that are not amounts: a word, or a gap."""
+"""Noting which rows of a log look unlike rounds, by a word such as "Total" or by an empty cell.
+
+Each such feature is a `RowMark`, and the rows that have it are kept as a bit set. `totals` judges them.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +33,8 @@ _PUNCTUATION = " *-–:()[]#=>"
 
 
 class RowMark(NamedTuple):
+    """A feature that a row may have, with its column if it belongs to one. `kind` describes it."""
+
     kind: str
     column: int | None = None
 
@@ -78,13 +83,14 @@ class Labels:
         return np.flatnonzero(has_one)
 
     def have_ids(self, rows: Positions) -> NDArray[np.bool_]:
-        """Whether each has a number of its own, in a column that tells the rows apart."""
+        """For each row, whether it has an id: a number in a column whose cells do not repeat."""
         lacks = np.ones(len(rows), bool)
         for column in self._ids:
             lacks &= np.isin(rows, self.rows(*(RowMark(kind, column) for kind in (GAP, TEXT, PHRASE))))
         return ~lacks
 
     def _marks(self, batch: Sequence[Sequence[SourceCell]]) -> Iterator[tuple[RowMark, bytes]]:
+        """Each mark that the batch may have, with a byte for each row: 1 if that row has it."""
         gaps = []
         for column in self._columns:
             texts, whole = _texts([cells[column] for cells in batch])
@@ -105,6 +111,7 @@ class Labels:
     def _words(
         self, batch: Sequence[Sequence[SourceCell]], column: int, texts: list[str]
     ) -> Iterator[tuple[RowMark, bytes]]:
+        """The marks that come from a word for a total in this column."""
         rest = {text: _WORD.sub("", text).strip(_PUNCTUATION) for text in set(texts) if _WORD.search(text)}
         if not rest:
             return
@@ -122,7 +129,7 @@ class Labels:
 
 
 def _texts(cells: list[Any]) -> tuple[list[str], str]:
-    """The cells as bare text, and all of it in lower case. Most need no change, which is quick to see."""
+    """The cells as text with no leading spaces, and all of them as one text in lower case, a line each."""
     with suppress(TypeError):
         if "\n " not in (whole := "\n".join(["", *cells, ""])):
             return cells, whole.lower()

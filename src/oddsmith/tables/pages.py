@@ -1,4 +1,4 @@
-"""A table as it was saved: rows of cells, each with its line."""
+"""`Page`, the form that every table is read into: rows of cells, each with its line for messages."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ TOP = 200
 
 
 class Quirk(NamedTuple):
-    """Cells of a sheet that may not hold what a reader of the sheet sees there."""
+    """Cells whose stored value may differ from what a person sees, such as merged or hidden ones."""
 
     kind: Literal["merged", "hidden", "date", "boolean", "error"]
     name: str
@@ -55,11 +55,11 @@ class Page:
 
     source: str
     rows: Callable[[], SourceRows]
-    """Reads it from the top, without holding it in memory."""
+    """Gives the rows one at a time, from the top. It may be called again."""
     separator: str = " | "
     sheet: str | None = None
     quirks: Callable[[], Sequence[Quirk]] = tuple
-    """Finds them, by reading the sheet again. Text has none."""
+    """Finds the quirks, by reading the sheet again. A text file has none."""
     formats: NumberFormats = field(default_factory=dict, compare=False)
     """Filled as the rows of a sheet are read."""
 
@@ -69,6 +69,7 @@ class Page:
 
 
 def spot_in(source: str, separator: str, row: SourceRow, column: int | None) -> Spot:
+    """The place of a cell, or of a whole row, in the row's cells joined by `separator`."""
     line, texts = row[0], [str(cell) for cell in row[1]]
     whole = separator.join(texts)
     if column is None:

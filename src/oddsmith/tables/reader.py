@@ -1,4 +1,4 @@
-"""Opening a table, by what is in the file and not by its name."""
+"""Opening a file as pages. Its first bytes, and not its name, tell a workbook from text."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager

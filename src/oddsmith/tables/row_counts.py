@@ -1,4 +1,7 @@
-"""Counting the different rows of amounts in a table of any length."""
+"""Reducing a log to a histogram: each different row of amounts, and how often it occurs.
+
+Rows are read in batches, and each different amount is parsed once. Rows of totals are left out.
+"""
 
 from __future__ import annotations
 
@@ -50,9 +53,10 @@ def tally(
     sheets: Sequence[str] = (),
     last_row: str | None = None,
 ) -> list[RowCounts]:
-    """The amounts in two or more columns, the stakes first, for each sheet.
+    """Count the different rows of amounts in the `wanted` columns, for each sheet that is read.
 
-    `mark` is the decimal mark, and `last_row` is "total" or "round", if they are known.
+    There are two or more columns, with the stakes first. `mark` is the decimal mark, and `last_row` is
+    "total" or "round", if the user has said.
     """
     amounts, names = Amounts(mark, currency), [column.name for column in wanted]
     with opened(source, names) if isinstance(source, Path) else nullcontext([source]) as pages:
@@ -73,9 +77,9 @@ def tally(
 
 
 def _check_left_out(page: Page, header: Header, read: RowCounts) -> None:
-    """A sheet may hold rounds under other headings, or under none.
+    """Refuse to skip a sheet that seems to hold rounds, under other headings or under none.
 
-    One that lists each stake once, under headings, is a summary or a pay table.
+    One that lists each stake once, under headings, is a summary or a pay table, and may be skipped.
     """
     with closing(page.rows()) as rows:
         top = [cells for _, cells in islice(rows, TOP)]
@@ -109,7 +113,7 @@ class _Counter:
         self._labels = Labels(header)
 
     def read(self) -> None:
-        """A row that was seen before costs one look-up, so this is as quick as the rows can be split."""
+        """Read all the rows. One whose amounts were seen before costs only a look-up in a dict."""
         header, different = self._header, self._different
         pick, width = itemgetter(*header.columns.values(), *header.currency_columns), header.width
         fitter = RowFitter(header)
@@ -137,6 +141,7 @@ class _Counter:
     def tally(
         self, values: dict[SourceCell, Decimal], last_row: str | None, warnings: list[str]
     ) -> RowCounts:
+        """The counts without the rows of totals. `values` has the amount that each cell means."""
         source, names = self._header.page.source, self._header.columns
         columns = [[values[key[i]] for key in self._different] for i in range(len(names))]
         order, lines = (np.frombuffer(own, np.uint32) for own in (self._order, self._lines))

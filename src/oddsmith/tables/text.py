@@ -1,4 +1,8 @@
-"""Reading CSV, whatever its encoding and separator."""
+"""Reading CSV and other delimited text as a page.
+
+`UnicodeDammit` decodes the file, and the text is held in memory. The separator is the one that a first line
+such as `sep=;` names, or else the one that best splits the first rows.
+"""
 
 import codecs
 import csv
@@ -39,6 +43,7 @@ def text_page(content: bytes, source: str, names: Collection[str]) -> Page:
 
 
 def _lines(text: str, source: str) -> Iterator[str]:
+    """The lines, with their ends. The limit `file_size` applies to each line, since a log may be long."""
     longest = meter().limits.file_size
     for number, match in enumerate(_LINE.finditer(text), 1):
         if len(line := match[0]) > longest:
@@ -48,7 +53,7 @@ def _lines(text: str, source: str) -> Iterator[str]:
 
 
 def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[int, int]:
-    """The most names that it finds in one row, then the most rows that it splits alike."""
+    """A separator's score: the most `names` that it finds in one row, then the most rows of equal width."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))

@@ -46,7 +46,7 @@ _CONFIRM = "Give --last-row total to leave {0} out, or --last-row round to count
 
 
 class AmountRows(NamedTuple):
-    """The amounts of a table. The first column holds the stakes."""
+    """The amounts of a table, with each different row stored once. The first column holds the stakes."""
 
     different: NDArray[np.float64]
     """A row for each different row of amounts."""
@@ -62,7 +62,7 @@ class AmountRows(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    """For each of some rows, how many rounds it sums, or 0."""
+    """For each candidate total, how many rounds it sums, or 0: in every column, and in the stakes."""
 
     in_full: Positions
     in_stakes: Positions
@@ -70,7 +70,7 @@ class _Sums(NamedTuple):
 
 @dataclass
 class TotalsSearch:
-    """The search of one table. `spot` gives the place of a row."""
+    """The search of one table for its rows of totals. `spot` gives the place of a row."""
 
     figures: AmountRows
     labels: Labels
@@ -82,6 +82,7 @@ class TotalsSearch:
     _last_doubt: str = ""
 
     def find(self) -> TotalsSearch:
+        """Fill in `found` and `suspects`, or refuse a row that is in doubt."""
         self._find_marked()
         self._refuse_other_labels()
         self._refuse_strays()
@@ -110,6 +111,7 @@ class TotalsSearch:
     # Rows with a label or a gap
 
     def _find_marked(self) -> None:
+        """Try each mark, and some combinations of marks, as the way that this table shows its totals."""
         words, bare = self.labels.of_kind(WORD), self.labels.rows(BARE)
         gaps = [[mark] for mark in self.labels.of_kind(GAP)]
         groups = [words, *([mark] for mark in words if words[1:]), *gaps, *(words + x for x in gaps if words)]
@@ -119,7 +121,10 @@ class TotalsSearch:
                 self._doubt(row, message, advice)
 
     def _try(self, marks: list[RowMark], bare: Positions) -> tuple[int, str, str] | None:
-        """Take the rows with these marks for totals, if they all are. If most seem to be, give the doubt."""
+        """Add the rows with these marks to `found`, if they are all totals.
+
+        If they only seem to be, return the row that is in doubt, a message and a hint.
+        """
         rows = self.labels.rows(*marks)
         rows = np.setdiff1d(rows[self._has_money[self.figures.order[rows]]], self.found, assume_unique=True)
         if not 0 < len(rows) <= self._last or not (sums := self._sums(rows)):
@@ -143,7 +148,7 @@ class TotalsSearch:
         return None
 
     def _sums(self, rows: Positions) -> _Sums | None:
-        """Of the rounds above these rows, or else of those below. None if most of them are neither."""
+        """What these rows sum: the rounds above them, or else those below. None if most do neither."""
         every, readings = np.union1d(rows, self.found), []
         for figures, own, step in [
             (self.figures, every, 1),
@@ -156,7 +161,10 @@ class TotalsSearch:
         return max(readings, key=lambda sums: (sums.in_full.all(), sums.in_full.sum()), default=None)
 
     def _refuse_other_labels(self) -> None:
-        """Such as "Average". A label on amounts that other rounds have too is a name, like "Total 10"."""
+        """Refuse a row that is labelled like a total but was not found to be one, such as "Average".
+
+        A label on amounts that other rounds have too is taken for a name, like the wager "Total 10".
+        """
         order, leading = self.figures.order, self.labels.rows(LEADING)
         if len(leading) == len(order):
             return
@@ -169,7 +177,7 @@ class TotalsSearch:
             self._doubt(int(row), message, "Remove it. If it is neither, change the label.")
 
     def _refuse_strays(self) -> None:
-        """The rows that are no totals, but are set apart from the rounds or stand under the grand total."""
+        """Refuse rows that are not totals, but look unlike the rounds or stand under the grand total."""
         is_round = self._has_money[self.figures.order]
         is_round[self.found] = False
         worded, gapped = (self._set_apart(is_round, *kinds) for kinds in ([TEXT, PHRASE], [GAP]))
@@ -215,7 +223,7 @@ class TotalsSearch:
         return apart
 
     def _under_grand_total(self, is_round: NDArray[np.bool_]) -> Positions:
-        """The last total is the grand total if it sums every round above, and is not called a subtotal."""
+        """The rounds under the last total, if it sums all those above it and is not called a subtotal."""
         for row in np.setdiff1d(self.found[-1:], self.labels.rows(SUBTOTAL, OF_GROUP)):
             if len(under := row + np.flatnonzero(is_round[row:])):
                 order = np.delete(self.figures.order[: row + 1], self.found[:-1])
@@ -226,7 +234,10 @@ class TotalsSearch:
     # Rows that look like any other
 
     def _find_unmarked(self) -> None:
-        """If totals open or close the table, they account for all its other rows as rounds."""
+        """Look for totals with no label or gap, by their sums alone.
+
+        There is no need if a marked total opens or closes the table, as it accounts for the other rows.
+        """
         kept = AmountRows(self.figures.different, np.delete(self.figures.order, self.found))
         if len(kept.order) < 3 or self.last_row == "round" or np.isin([0, self._last], self.found).any():
             return
@@ -251,6 +262,7 @@ class TotalsSearch:
         self.suspects = list(map(position, rows))
 
     def _either(self, first: int, last: int, count: int) -> UsageError:
+        """The error for a last row that could be a total or a round."""
         message = "this row could be a total or a round: it equals the sums of "
         if count == 1:
             return UsageError(f"{message}the rows above", _CONFIRM.format("it"), self.spot(last))
@@ -267,7 +279,10 @@ def unlabelled_total(side: str, spot: Spot) -> UsageError:
 
 
 def _sums_above(figures: AmountRows, rows: Positions) -> _Sums:
-    """A row may sum the rounds since any earlier one of `rows`, or since the top."""
+    """How many of the rounds above it each of `rows` sums, found from prefix sums.
+
+    A row may sum the rounds since any earlier one of `rows`, or since the top.
+    """
     own, starts = figures.at(rows), np.append(0, rows[:-1] + 1)
     running, slack = np.zeros((2, len(rows) + 1, own.shape[1]))
     for i, column in enumerate(figures.different.T):
@@ -286,6 +301,7 @@ def _sums_above(figures: AmountRows, rows: Positions) -> _Sums:
 
 
 def _ends_in_sums(figures: AmountRows) -> bool:
+    """Whether the last row equals the sums of all the others, and is not all zeros."""
     counts, last = np.bincount(figures.order[:-1], minlength=len(figures.different)), figures.at(-1)
     is_equal = np.abs(counts @ figures.different - last) <= _NOISE * (counts @ np.abs(figures.different))
     return bool(last.any() and is_equal.all())
@@ -300,7 +316,10 @@ def _subtotals(figures: AmountRows) -> list[int]:
 
 
 def _ends_of_groups(figures: AmountRows) -> Iterator[int]:
-    """The search ends where the stakes since the last subtotal pass the largest in the table."""
+    """From the top, each row that sums the two or more rows since the last such row.
+
+    The search ends where the stakes since the last subtotal pass the largest in the table.
+    """
     start, length, largest = 0, 64, figures.different[:, 0].max()
     while largest > 0 and len(amounts := figures.at(slice(start, start + length))) > 2:
         sums, slack = amounts.cumsum(0)[1:-1], _NOISE * np.abs(amounts).cumsum(0)[1:-1]

@@ -1,4 +1,8 @@
-"""Reading the sheets of an `.xlsx` workbook."""
+"""Reading the sheets of an `.xlsx` workbook as pages, with openpyxl in its streaming (read-only) mode.
+
+A formula gives the value that was stored with it. One with no stored value gives its text, and so is never
+taken for 0 or for an empty cell.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +36,7 @@ _ADVICE = "Open it in a spreadsheet, and save it as .xlsx or CSV."
 
 @contextmanager
 def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
+    """A page for each sheet. They can be read only while `file` is open."""
     with _explained(source), ZipFile(file) as archive:
         meter().reserve(_room(archive), f"unpacking {source}".replace("{", "{{").replace("}", "}}"))
         is_stale = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
@@ -58,6 +63,7 @@ def workbook_pages(file: BinaryIO, source: str) -> Iterator[list[Page]]:
 
 
 def _room(archive: ZipFile) -> int:
+    """The bytes of memory to reserve for unpacking a workbook."""
     return sum(
         part.file_size * (_WORST_GROWTH if part.file_size > _TIGHTLY_PACKED * part.compress_size else _GROWTH)
         for part in archive.infolist()
@@ -66,6 +72,7 @@ def _room(archive: ZipFile) -> int:
 
 @contextmanager
 def _explained(source: str) -> Iterator[None]:
+    """Report whatever goes wrong inside as a damaged file."""
     try:
         yield
     except (OddsmithError, MemoryError):
@@ -117,7 +124,10 @@ def _quirks(book: Callable[[bool], Any], title: str, source: str) -> list[Quirk]
 
 
 def _merged_or_hidden(sheet: Any) -> Iterator[Quirk]:
-    """A read-only sheet does not tell these, and any other kind makes an object for every merged cell."""
+    """The merged and hidden cells, read from the sheet's XML.
+
+    openpyxl's read-only mode does not report them, and its full mode makes an object for every merged cell.
+    """
     line = 0
     with sheet._get_source() as xml:
         for _, element in iterparse(xml):
@@ -147,7 +157,7 @@ def _may_be_formula(cell: Any, no_value: Sequence[int | None]) -> bool:
 
 
 def _has_only_zeros_stored(cells: Callable[[bool], Iterator[Sequence[Any]]]) -> bool:
-    """Some programs cannot calculate, and store 0 for every formula."""
+    """Whether every formula in the top rows has 0 stored, as a program that cannot calculate leaves it."""
     top = islice(zip(cells(True), cells(False), strict=True), 5 * TOP)
     pairs = (pair for rows in top for pair in zip(*rows, strict=True))
     return {stored.value for stored, written in pairs if written.data_type == "f"} == {0}

@@ -1,8 +1,10 @@
-"""Dice notation, such as 4d6kh3.
+"""Dice notation, such as 4d6kh3, translated into an ordinary game.
 
-`parser` reads it into the nodes of `tree`, and refuses, with the help of `checks` and `ambiguities`,
-whatever has no one meaning. From the tree, `script` writes an ordinary game, and `reading` says
-the same in plain words.
+tree     the syntax tree
+parser   from text to the tree, by recursive descent
+checks   refusals of notation that is ambiguous, endless or impossible
+script   from the tree to a round's script
+reading  from the tree to plain words
 """
 
 from __future__ import annotations
@@ -51,7 +53,7 @@ class Dice:
         )
 
     def restated(self, error: OddsmithError) -> OddsmithError:
-        """An error of the game, at its place in a notation, and without advice on writing scripts."""
+        """An error from the generated game, moved to its place in a notation, without advice on scripts."""
         span = self._origin(span_of(error))
         if isinstance(error, LimitError) and error.limit:
             restated = LimitError(error.message, meter().refusal(error.limit, "").hint, span)
@@ -61,6 +63,7 @@ class Dice:
         return (LimitError if isinstance(error, LimitError) else GameError)(error.message, hint, span)
 
     def _origin(self, span: Span | None) -> Span | None:
+        """The part of a notation that a span in the generated game came from."""
         entry = span.snippet.entry if isinstance(span, SyntaxSpan) else span
         if not isinstance(entry, Entry):
             return span
@@ -72,6 +75,11 @@ class Dice:
 
 
 def dice_of(notations: Sequence[str]) -> Dice:
+    """Parse some notations, and write the game that measures them.
+
+    >>> dice_of(["4d6kh3"]).readings["4d6kh3"]
+    'Throw 4 dice with 6 sides; keep the highest 3; add them up.'
+    """
     if not notations:
         raise UsageError("there are no dice to throw", EXAMPLES)
     parsed, script = {text: parse(text) for text in notations}, ScriptWriter()

@@ -1,6 +1,8 @@
-"""What a test is about: each die, an explosion or a total. Where that is in doubt, a refusal spells each.
+"""Refusing dice notation that parses but has no single meaning.
 
-Refusing dice that parse, but never stop, cannot mean what they say, or differ between dice rollers.
+Some dice never stop, ask for the impossible, or are read differently by different dice rollers. And a test
+such as >=5 may be about each die, an explosion or the total. Where that is in doubt, the error shows how to
+write each meaning.
 """
 
 from collections.abc import Iterable, Sequence
@@ -24,6 +26,7 @@ from oddsmith.probability.numbers import Bound
 
 
 def check_pool(pool: DicePool) -> None:
+    """Refuse dice that are thrown again for ever, or whose rerolls, keeps or drops cannot work."""
     if pool.explosion and all(map(pool.explosion.test.passes, pool.faces)):
         raise _endless(pool)
     if pool.reroll and not pool.reroll.once and all(map(pool.reroll.applies, pool.faces)):
@@ -84,6 +87,7 @@ def _dice_in(term: DiceNode) -> int:
 
 
 def _check_cuts(roll: Roll, count: int, things: str) -> None:
+    """Refuse keeping or dropping more than there are, or several keeps and drops whose order matters."""
     for cut in roll.cuts:
         if cut.number > count:
             raise GameError(
@@ -95,6 +99,7 @@ def _check_cuts(roll: Roll, count: int, things: str) -> None:
 
 
 def _check_cuts_of_any_count(pool: DicePool) -> None:
+    """Check the keeps and drops of a pool whose number of dice varies."""
     rules, needed = sorted(cut.rule for cut in pool.cuts), sum(cut.number for cut in pool.cuts)
     if len(rules) > 1 and rules != ["dh", "dl"]:
         raise _order_matters(pool, "Where the number of dice varies, use one of them, or dh with dl.")
@@ -186,7 +191,7 @@ def check_explosion(pool: DicePool) -> None:
 
 
 def stray_test(dice: str, modifier: str, test: Test) -> GameError:
-    """For a test that a space parts from a modifier, as in 3d6! >= 5."""
+    """The error for a test that a space separates from a modifier, as in 3d6! >= 5."""
     typed = test.span.quote().replace(" ", "")
     return either(
         f"this test could belong to {modifier}, count dice, or compare the total",

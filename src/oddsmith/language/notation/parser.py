@@ -81,6 +81,8 @@ def parse(text: str) -> Notation:
 
 @dataclass
 class _Parser:
+    """A position in the text, with a method for each rule of the grammar."""
+
     text: str
     position: int = 0
     depth: int = 0
@@ -96,11 +98,12 @@ class _Parser:
     # Text
 
     def sees(self, pattern: str, *, spaced: bool = True) -> re.Match[str] | None:
-        """A match of what comes next, which starts after any spaces if they are allowed."""
+        """Match `pattern` against what is next, without moving. If `spaced`, spaces are skipped first."""
         start = self._next() if spaced else self.position
         return re.compile(pattern, re.IGNORECASE | re.ASCII).match(self._plain, start)
 
     def take(self, pattern: str, *, spaced: bool = True) -> re.Match[str] | None:
+        """Like `sees`, and move past the match."""
         if match := self.sees(pattern, spaced=spaced):
             self.position = match.end()
         return match
@@ -112,9 +115,11 @@ class _Parser:
         return FixedSpan(Place("dice", None, self.text, start, self.position if end is None else end))
 
     def stuck(self, message: str, hint: str = EXAMPLES) -> GameError:
+        """An error at the next character."""
         return GameError(message, hint, self.span(self._next(), self._next()))
 
     def set_aside(self, match: re.Match[str]) -> None:
+        """Record a label, comment or sort, which does not change the result."""
         self.asides[match.start()] = self.text[match.start() : match.end()]
 
     def _labels(self) -> None:
@@ -128,6 +133,7 @@ class _Parser:
     # Arithmetic
 
     def comparison(self) -> DiceNode:
+        """Parse a comparison. If a roll's test turns out to be about the total, the sum is parsed again."""
         start, outer, self.counted = self._next(), self.counted, []
         node = self._sum()
         if len(self.counted) == 1 and not self.sees(_COMPARE):
@@ -362,7 +368,10 @@ class _Parser:
         return found and Test(_spelt(found[1]), _number(found[2]), self.span(found.start()))
 
     def _point(self, *, spaced: bool = False, signed: bool = False) -> Test | None:
-        """The test of a modifier. A bare number is a face but, unless it is `signed`, -1 is a subtraction."""
+        """A modifier's compare point, such as the <=2 of r<=2. A bare number means that face.
+
+        Unless it is `signed`, a bare -1 is left to be read as a subtraction.
+        """
         found = self.take(rf"(?:{_COMPARE}\s*|{'' if signed else '(?!-)'}){_NUMBER}", spaced=spaced)
         return found and Test(_spelt(found[1] or "="), _number(found[2]), self.span(found.start()))
 

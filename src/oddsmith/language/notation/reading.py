@@ -1,4 +1,4 @@
-"""How a notation was read, in plain words. Dice rollers differ, so every answer shows this."""
+"""Saying in plain words how a notation was read. Dice rollers differ, so every answer shows this."""
 
 from collections.abc import Iterable, Iterator
 
@@ -117,6 +117,7 @@ def _steps(roll: Roll) -> str:
 
 
 def _throws(pool: DicePool) -> Iterator[str]:
+    """The steps for a pool up to its keeps and drops: the throw, min and max, explosions and rerolls."""
     dice = "die" if pool.count == 1 else "dice"
     if pool.sides:
         kind = f"as many sides as {_enclosed(pool.sides)}"

@@ -35,11 +35,13 @@ _OPERATIONS = {
     "trunc": "floor({0}) if {0} >= 0 else ceil({0})",
     "sign": "({0} > 0) - ({0} < 0)",
 }
-"""Any other is a function of the same name."""
+"""The script for each operation. Any other is a built-in function of the same name."""
 _ENDS = {"h": "highest", "l": "lowest"}
 
 
 class ScriptWriter:
+    """Collects the lines of the script, and any equipment that they need."""
+
     def __init__(self) -> None:
         self.equipment: dict[str, Any] = {}
         self._functions: list[tuple[str, Span]] = []
@@ -47,7 +49,7 @@ class ScriptWriter:
         self._names = Counter[str]()
 
     def lines(self) -> list[tuple[str, Span]]:
-        """Each with the part of the notation that it stands for."""
+        """Each line of the script, with the part of the notation that it stands for."""
         return self._functions + self._statements
 
     def total(self, node: DiceNode) -> str:
@@ -70,10 +72,12 @@ class ScriptWriter:
         return f"{stem}_{self._names[stem]}"
 
     def _let(self, stem: str, value: str, node: DiceNode) -> str:
+        """Write an assignment to a new name, and return the name."""
         self._statements.append((f"{(name := self._name(stem))} = {value}", node.span))
         return name
 
     def _define(self, stem: str, argument: str, body: Iterable[str], node: DiceNode) -> str:
+        """Write a function with a new name, and return the name."""
         lines = [f"def {(name := self._name(stem))}({argument}):", *_indented(body), ""]
         self._functions += [(line, node.span) for line in lines]
         return name
@@ -142,7 +146,10 @@ class ScriptWriter:
         return f"sum(highest({dice}, {ranks.stop})) - sum(highest({dice}, {ranks.start}))"
 
     def _dice(self, pool: DicePool, count: str) -> str:
-        """The dice before any are dropped. In a pool that grows, each is the score of a whole run."""
+        """The expression for a pool's dice before any are dropped.
+
+        Where explosions add dice, each member is the score of one die and of all that it sets off.
+        """
         if pool.sides:
             dice = f"roll(range(1, {self.total(pool.sides)} + 1), {count})"
             return f"[{_clamped(pool, 'face')} for face in {dice}]" if pool.is_clamped else dice
@@ -189,7 +196,10 @@ class ScriptWriter:
         return self._define("die", "", body, pool)
 
     def _throw_by_throw(self, pool: DicePool) -> list[str]:
-        """A growing pool that keeps or drops. Only the dice at the ends that matter are remembered."""
+        """The body of a function for a pool that explodes and keeps or drops, one throw at a time.
+
+        It remembers only the highest or lowest dice that a keep or drop needs.
+        """
         assert pool.explosion
         ends = {cut: _ENDS[cut.rule[1]] for cut in pool.cuts}
         each = [f"{end}_dice = {end}(join({end}_dice, value), {cut.number})" for cut, end in ends.items()]
@@ -213,10 +223,11 @@ class ScriptWriter:
 
 
 def _with_high_explosions(pool: DicePool) -> list[str] | None:
-    """The same far more quickly, where every face that explodes is above every face that does not.
+    """A far quicker `_throw_by_throw`, for when the faces that explode are the highest. Otherwise None.
 
-    Each die thrown at first ends in just one that does not explode, whose face is independent of what came
-    before. So the dice that explode are followed alone, and the others are one plain draw that ranks below.
+    Each die's run of throws ends in just one that does not explode, whose face is independent of what came
+    before. So the loop follows only the throws that explode, and the others are one plain draw that ranks
+    below.
     """
     assert pool.explosion
     test, cuts = pool.explosion.test, {cut.rule: cut.number for cut in pool.cuts}
@@ -265,7 +276,7 @@ def _run(pool: DicePool, each: list[str]) -> list[str]:
 
 
 def _rerolled(pool: DicePool) -> list[str]:
-    """To throw until a face stands is to throw once among the faces that stand."""
+    """Lines that reroll `value`. Rerolling until a face stands is one throw among the faces that stand."""
     if not pool.reroll:
         return []
     faces = _faces(pool.faces)
@@ -298,6 +309,7 @@ def _score(roll: Roll, value: str) -> str:
 
 
 def _scored(roll: Roll, values: str) -> str:
+    """The expression for the total of `values`, or for their count of successes."""
     return f"sum({_score(roll, 'each')} for each in {values})" if roll.success else f"sum({values})"
 
 

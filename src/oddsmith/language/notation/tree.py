@@ -41,6 +41,8 @@ class Test:
 
 
 class Explosion(NamedTuple):
+    """The modifier `!`: a throw that passes the test earns another."""
+
     test: Test
     compounds: bool
     """Whether the extra throws add to the die, and are not dice of their own."""
@@ -49,6 +51,8 @@ class Explosion(NamedTuple):
 
 
 class Reroll(NamedTuple):
+    """The modifiers `r` and `ro`: a die that passes any of the tests is thrown again."""
+
     tests: tuple[Test, ...]
     once: bool
 
@@ -57,7 +61,7 @@ class Reroll(NamedTuple):
 
 
 class KeepOrDrop(NamedTuple):
-    """A keep or a drop. `rule` is kh, kl, dh or dl."""
+    """A modifier that keeps or drops the highest or lowest dice, a "cut". `rule` is kh, kl, dh or dl."""
 
     rule: str
     number: int
@@ -111,13 +115,13 @@ class DicePool(Roll):
     count: int | DiceNode
     faces: Sequence[Number]
     sides: DiceNode | None = None
-    """Where the number of sides is itself thrown for. There are then no `faces`."""
+    """Set if the number of sides is itself a roll, as in 2d(1d6). There are then no `faces`."""
     least: Number | None = None
     most: Number | None = None
     explosion: Explosion | None = None
     reroll: Reroll | None = None
     unique: Reroll | None = None
-    """Of dice that repeat an earlier one. With no tests, it is of every such die."""
+    """Rerolls dice that repeat an earlier one and pass a test. With no tests, it rerolls every repeat."""
 
     @property
     def grows(self) -> bool:
@@ -141,7 +145,7 @@ class DicePool(Roll):
         return list(map(self.clamped, self.faces)) if self.is_clamped else self.faces
 
     def before_rerolls(self) -> Sequence[Bound] | None:
-        """The values that one die can have by then, or None if they cannot be listed."""
+        """The values that a die can have after min, max and explosions, or None if they cannot be listed."""
         if self.sides or (self.explosion and self.explosion.compounds):
             return None
         if not self.explosion:
@@ -149,7 +153,7 @@ class DicePool(Roll):
         return [*self.first_throws(), *(face - self.explosion.penetrates for face in self.faces)]
 
     def values(self) -> Sequence[Bound] | None:
-        """The same once every modifier of a die has applied."""
+        """The values that one die can have after all its modifiers, or None if they cannot be listed."""
         values, reroll = self.before_rerolls(), self.reroll
         if values is not None and reroll:
             values = [v for v in (*values, *self.faces) if reroll.once or not reroll.applies(v)]
@@ -172,6 +176,8 @@ class Group(Roll):
 
 
 class Notation(NamedTuple):
+    """One whole notation, parsed."""
+
     root: DiceNode
     span: FixedSpan
     asides: tuple[str, ...]
@@ -205,7 +211,7 @@ def addends(node: DiceNode) -> list[DiceNode]:
 
 
 def bounds(node: DiceNode) -> tuple[Bound, Bound]:
-    """A range that holds all its values. It is tight for sums of plain dice, and may be endless otherwise."""
+    """An interval that holds all its values. It is tight for sums of plain dice, and may be infinite."""
     match node:
         case Numeral(value=value):
             return value, value
@@ -221,7 +227,7 @@ def bounds(node: DiceNode) -> tuple[Bound, Bound]:
 
 
 def verdicts(roll: Roll, test: Test) -> set[bool]:
-    """Whether one die of a pool, or one member of a group, can pass the test, and whether it can fail."""
+    """The results that the test can have, True, False or both, for one die of a pool or member of a group."""
     if isinstance(roll, DicePool):
         values, ranges = roll.values(), [roll.die_bounds()]
     else:

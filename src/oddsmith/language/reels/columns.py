@@ -1,4 +1,7 @@
-"""From a table with a column for each reel to the strips. What could be read two ways is refused."""
+"""Reading strips from a table that has a column for each reel and a row for each stop.
+
+The header is optional. Whatever could be read two ways, such as a first row of 1, 2, 3, is refused.
+"""
 
 import re
 from collections import Counter
@@ -20,6 +23,7 @@ _USUAL_REELS = 6
 
 
 def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
+    """The strips in the one page that holds anything. `source` names the file."""
     page, rows = only_table(pages, source)
     if (top := _header(rows)) is None:
         grid = StripGrid(page, rows)
@@ -42,7 +46,7 @@ def _headings(row: SourceRow) -> dict[int, re.Match[str]]:
 
 
 def _names_reels(row: SourceRow) -> bool:
-    """R7 may well be a symbol, so short headings must be most of the row, and count from 1."""
+    """Whether a row is a header. R7 may be a symbol, so short headings must fill most of it, from R1."""
     headings, width = _headings(row).values(), len(filled(row))
     numbers = {int(match[2]) for match in headings}
     count_up = 1 in numbers and max(numbers) <= width + 1 and len(numbers) == len(headings) > width / 2
@@ -50,7 +54,7 @@ def _names_reels(row: SourceRow) -> bool:
 
 
 def _header(rows: Sequence[SourceRow]) -> int | None:
-    """Its position. A title may stand above it, but no row that could be a stop."""
+    """The position of the header, if any. A title may stand above it, but no row wide enough to be stops."""
     widest = 0
     for position, row in enumerate(rows[:TOP]):
         if _names_reels(row) and widest < len(_headings(row)):
@@ -96,11 +100,12 @@ def _first_break(cells: dict[int, Symbol]) -> int:
 
 
 def _counts(cells: dict[int, Symbol], rows: int) -> bool:
+    """Whether a column numbers all the rows, from 0 or 1."""
     return _first_break(cells) == rows
 
 
 def _without_header(grid: StripGrid) -> list[int]:
-    """Every column is a reel, unless a row or column could be meant as headings."""
+    """The column of each reel, which is every column. Refuse a row or column that could be headings."""
     if len(grid.columns) > max(len(grid.rows), _USUAL_REELS):
         raise GameError(
             f"this could be {len(grid.columns)} reels, or have a row for each reel",
@@ -114,7 +119,10 @@ def _without_header(grid: StripGrid) -> list[int]:
 
 
 def _check_top_rows(grid: StripGrid) -> None:
-    """0, 1, 2 is always in doubt. H1, H2, H3 is in doubt only if no other row has those symbols."""
+    """Refuse a row that could be a header.
+
+    A first row of 0, 1, 2 always could. H1, H2, H3 could only if no other row has those symbols.
+    """
     seen = Counter(symbol for cells in grid.columns.values() for symbol in cells.values())
     for position, row in enumerate(grid.rows[:TOP]):
         symbols = [cells[position] for cells in grid.columns.values() if position in cells]
@@ -161,6 +169,7 @@ def _strip(grid: StripGrid, column: int, reel: int) -> Strip:
 
 
 def _check_lengths(grid: StripGrid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
+    """Refuse a first or last row that gives the number of stops on each reel."""
     for verb, end in (("starts with", 0), ("ends in", -1)):
         are_counts = all(strip[3:] and strip[end] == len(strip) - 1 for strip in strips)
         if are_counts and (strips[2:] or all(strip.count(strip[end]) == 1 for strip in strips)):
@@ -171,7 +180,7 @@ def _check_lengths(grid: StripGrid, strips: Sequence[Sequence[Symbol]], column: 
 
 
 def _check_spacing(grid: StripGrid, stops: int) -> None:
-    """An empty row is a gap in every reel, unless the whole file is double spaced."""
+    """Refuse an empty row, unless the whole file is double spaced, and ragged rows separated by spaces."""
     page, rows = grid.page, grid.rows[:stops]
     steps = [below[0] - above[0] for above, below in pairwise(rows)]
     is_double_spaced = page.sheet is None and len(steps) > 1 and set(steps) == {2}

@@ -69,7 +69,7 @@ class _Sources:
                         yield from zip((ast.Name(x.arg) for x in node.args.args), args, strict=False)
 
     def values(self, expression: ast.expr) -> Iterator[Any]:
-        """Those that it may give or hold."""
+        """Every value that `expression` may give or hold. `_SCREEN` stands for the result of a spin."""
         waiting, seen = list[Any]([expression]), set[str]()
         while waiting:
             match item := self._looked_up(waiting.pop()):

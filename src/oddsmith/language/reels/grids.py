@@ -1,4 +1,4 @@
-"""The cells of a file of strips, as symbols in columns."""
+"""The cells of a file of strips, as symbols arranged by column. `columns` decides which are reels."""
 
 import re
 from bisect import bisect_left
@@ -35,7 +35,7 @@ class StripGrid:
 
     @cached_property
     def columns(self) -> dict[int, dict[int, Symbol]]:
-        """What each column holds, by its place in `rows`."""
+        """For each column, its symbols by their positions in `rows`."""
         columns: dict[int, dict[int, Symbol]] = {}
         for position, row in enumerate(self.rows):
             for column, cell in filled(row).items():
@@ -51,12 +51,12 @@ class StripGrid:
         return self.page.at(row, column if column < len(row[1]) else None)
 
     def strip(self, column: int) -> Strip:
-        """It outlives the open file, so it keeps the rows and not the page."""
+        """One column as a strip. It outlives the open file, so it keeps the rows and not the page."""
         at = partial(_stop_at, self.page.source, self.page.separator, self.rows, column)
         return Strip(tuple(self.columns[column].values()), at)
 
     def check_quirks(self, reels: Sequence[int]) -> None:
-        """Refuse stops that the sheet shows otherwise than it stores. `reels` has the column of each."""
+        """Refuse stops in cells that are merged, hidden, dates and so on. `reels` has each reel's column."""
         for quirk in self.page.quirks():
             meter().spend(len(reels))
             position = bisect_left(self.rows, quirk.lines.start, key=itemgetter(0))
@@ -74,6 +74,7 @@ def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int
 
 
 def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[SourceRow]]:
+    """The one page that holds anything, and its rows that do."""
     tables = [(page, rows) for page in pages if (rows := _rows(page))]
     if not tables:
         raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
@@ -98,6 +99,7 @@ def _rows(page: Page) -> list[SourceRow]:
 
 
 def filled(row: SourceRow) -> dict[int, SourceCell]:
+    """The cells of a row that are not empty, by column, without spaces or invisible marks round them."""
     cells = (visible(cell).strip() if isinstance(cell, str) else cell for cell in row[1])
     return {column: cell for column, cell in enumerate(cells) if cell != ""}
 

@@ -1,4 +1,4 @@
-"""Reading the strips, and the lines across them."""
+"""Reading a slot's strips (the symbols round each reel) and its paylines (a row on each reel)."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -23,7 +23,7 @@ _LINES = 'Give each line its row on every reel, as in lines = [[1, 1, 1], [1, 2,
 
 
 def names_a_file(raw: Any, params: Collection[str]) -> bool:
-    """Text is a path, unless it reads a param and does not end as a file's name does."""
+    """Whether the value of `reels` is a path. Text is, unless it names a param and has no file extension."""
     return isinstance(raw, str) and (bool(re.search(r"\.[a-zA-Z]+\s*$", raw)) or not _reads(raw, params))
 
 
@@ -51,7 +51,7 @@ def _strip(raw: Any, reel: int, entry: Entry) -> Strip:
 
 
 def _stop_at(entry: Entry, raw: Any, position: int) -> Entry:
-    """The stop itself, or else the expression that gave its strip."""
+    """Where a stop is written, or else the expression that gave its strip."""
     if not isinstance(raw, str) or entry.value != raw:
         return entry.nearest(position)
     words = [word for word in re.finditer(r"[^\s,;|]+", raw) if visible(word[0])]
@@ -59,7 +59,7 @@ def _stop_at(entry: Entry, raw: Any, position: int) -> Entry:
 
 
 def _split(text: str, reel: int) -> list[str]:
-    """On commas, semicolons or bars if it has any, and otherwise on spaces."""
+    """The stops in a strip's text: split on commas, semicolons or bars if it has any, or else on spaces."""
     if not re.search(_MARK, text := visible(text)):
         return text.split()
     lines = (re.sub(f"{_MARK}$", "", line.strip()) for line in text.splitlines() if line.strip())
@@ -75,7 +75,10 @@ def _split(text: str, reel: int) -> list[str]:
 
 
 def read_lines(entry: Entry, reader: Reader, reels: int, rows: int, of: str) -> Paylines | None:
-    """None is for ways. `of` names the set of reels, if the lines were written for another."""
+    """The paylines, with rows counted from 0, or None if the slot pays by ways.
+
+    `of` is added to a line's name in messages, where the lines are inherited from another set of reels.
+    """
     if isinstance(text := entry.value, str):
         if text == "ways":
             return None

@@ -1,4 +1,8 @@
-"""Whether two names are one symbol in different spellings, or one looks like a slip for the other."""
+"""Fuzzy matching of symbols' names, to tell a typing mistake (a "slip") from a symbol of its own.
+
+Names are reduced to a skeleton, as in Unicode's detection of confusables, and then compared by rules for
+the usual mistakes and by `difflib`'s similarity ratio.
+"""
 
 import re
 import unicodedata
@@ -23,7 +27,7 @@ _LONGEST = 60
 
 
 def folded(symbol: Symbol) -> Symbol:
-    """What spellings have in common if they differ only by case or width, or by spaces round them."""
+    """A key that is equal for spellings which differ only by case, character width or spacing."""
     if not isinstance(symbol, str):
         return symbol
     return spelled(" ".join(unicodedata.normalize("NFKC", _EMOJI_STYLE.sub("", symbol)).casefold().split()))
@@ -86,7 +90,7 @@ def is_disguise(symbol: Symbol, other: Symbol) -> bool:
 
 
 def _is_dressed_up(symbol: Symbol, other: Symbol) -> bool:
-    """As RED is for RED 7, or WILD for W."""
+    """Whether one name is a word of the other, as RED is of RED 7, or starts WILD or SCATTER, as W does."""
     name, theirs = _skeleton(symbol), _skeleton(other)
     words, their_words = (list(map(_skeleton, spelling(each).split())) for each in (symbol, other))
     shorter, longer = sorted((name, theirs), key=len)

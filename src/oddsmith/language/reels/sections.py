@@ -1,4 +1,4 @@
-"""Which equipment is reels, and where each key of a set of reels is written."""
+"""Finding the sections of `[equipment]` that are reels, and the keys that they inherit through `like`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,11 +33,12 @@ class ReelSection:
         return script_name(Entry(self.entry.document, self.keys[key].path[:-1]))
 
     def owns(self, key: str) -> bool:
+        """Whether it has this key itself, and not through `like`."""
         return key in self.keys and self.owner(key) == self.name
 
 
 def reel_sections(root: Entry) -> dict[str, ReelSection]:
-    """By their keys in `[equipment]`."""
+    """The sets of reels, by their keys in `[equipment]`."""
     entries = (root / "equipment" / key for key in root.value.get("equipment", {}))
     written = {str(entry.path[-1]): entry for entry in entries if not _KEYS.isdisjoint(_given(entry))}
     return {key: _section(key, written) for key in written}
@@ -73,6 +74,7 @@ def _section(name: str, written: Mapping[str, Entry]) -> ReelSection:
 
 
 def _model(like: Entry, followed: list[str], written: Mapping[str, Entry]) -> str:
+    """The name of the set that `like` refers to. It must exist, and not be among those `followed` so far."""
     name = str(like.value)
     if name not in written:
         others = [other for other in written if other not in followed]

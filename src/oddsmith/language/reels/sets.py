@@ -1,7 +1,4 @@
-"""Whether the parts of a set of reels fit each other.
-
-Putting each set of reels together.
-"""
+"""Assembling each set of reels from its strips, lines, symbols and pays, and checking that they fit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -29,6 +26,7 @@ from oddsmith.model.values import Table, brief
 
 
 def check_settings(sections: Mapping[str, ReelSection], settings: Mapping[str, Any]) -> None:
+    """Refuse a setting of pays for a set of reels that inherits them."""
     for section in sections.values():
         if not section.owns("pays") and section.name in map(head_of, settings):
             owner = section.owner("pays")
@@ -40,6 +38,7 @@ def check_settings(sections: Mapping[str, ReelSection], settings: Mapping[str, A
 def read_reels(
     sections: Mapping[str, ReelSection], reader: Reader, settings: Mapping[str, Any], warnings: list[str]
 ) -> dict[str, Reels]:
+    """All the game's sets of reels, by name, with settings applied and other spellings of symbols merged."""
     shared, found = reader.scope.shared, list[str]()
     if not sections:
         return {}
@@ -65,11 +64,12 @@ def read_reels(
 
 
 def _as_own(entry: Entry, section: ReelSection) -> Entry:
-    """A set depends on the params that are read in its keys, wherever those keys are written."""
+    """`entry`, moved into this section: a set depends on the params that its inherited keys read, too."""
     return replace(entry, path=("equipment", section.name, *entry.path[2:]))
 
 
 def _unpaid(section: ReelSection, written: Strips, reader: Reader) -> Reels:
+    """A set of reels with everything but its pays."""
     keys = section.keys
     strips = tuple(strip.stops for strip in written)
     rows = reader.count(keys["rows"], "rows")
@@ -93,7 +93,7 @@ def _unpaid(section: ReelSection, written: Strips, reader: Reader) -> Reels:
 def _paid(
     reels: Reels, section: ReelSection, reader: Reader, settings: Mapping[str, Any], warnings: list[str]
 ) -> Iterator[Reels]:
-    """With the pays as written, then after each setting."""
+    """The set with its pays as written, and then after each setting. Each stage is checked."""
     for pays, place in stages_of_pays(
         section.owner("pays"), section.keys["pays"], reader, settings, warnings
     ):
@@ -105,7 +105,7 @@ def _paid(
 
 
 def check_counts(reels: Reels, pays: Entry) -> None:
-    """No count may be more than a line, or the screen, has room for."""
+    """Refuse a pay for more of a symbol than a line, or for a scatter the screen, has room for."""
     for symbol, by_count in reels.pays.items():
         is_scatter = symbol in reels.scatters
         most = len(reels.strips) * (reels.rows if is_scatter else 1)
@@ -119,6 +119,7 @@ def check_counts(reels: Reels, pays: Entry) -> None:
 
 
 def check_ways(reels: Reels, section: ReelSection, pays: Entry) -> None:
+    """In a slot that pays by ways, refuse a wild that has pays of its own or is on reel 1."""
     for wild in reels.wilds if reels.lines is None else ():
         if wild in reels.paying:
             raise GameError(

@@ -1,7 +1,8 @@
-"""What to make of the stops whose symbols have no pay or role.
+"""Checking the symbols on the strips that have no role: no pay, not wild or scatter, and never counted.
 
-Each is a blank, or another spelling of a symbol, or a stray: a slip, a heading, a total or padding.
-Other spellings are merged, and strays are refused.
+Such a symbol is a blank, or another spelling of a symbol, or a stray: a typing mistake, or a heading, total
+or padding left in the file. A stray would silently change the odds. So blanks are kept, other spellings are
+merged, and strays are refused.
 """
 
 import json
@@ -60,7 +61,7 @@ class Census:
         return symbol in self._in_pays or symbol in self._special or symbol in self.counted
 
     def may_lack_a_role(self, symbol: Symbol) -> bool:
-        """It has none, and is not called what blanks are."""
+        """Whether a symbol has no role, and its name is not a usual one for a blank."""
         return not self.has_role(symbol) and folded(symbol) not in (*_BLANKS, "x", "bl")
 
     # Other spellings
@@ -126,11 +127,12 @@ class Census:
 
     @cached_property
     def _useful(self) -> list[Symbol]:
-        """Those with a role, but for declared blanks: a slip for one of these pays the same."""
+        """The symbols that a slip would matter for: all with a role, except those declared to pay nothing."""
         counted = [symbol for symbol in self.counts if symbol in self.counted]
         return list(dict.fromkeys([*self._special, *self._paying, *counted]))
 
     def _check_slips(self, idle: list[Symbol], is_lone: bool) -> None:
+        """Refuse any of the `idle` symbols that looks like punctuation, a label, a date or a misspelling."""
         for symbol in (symbol for symbol in idle if folded(symbol) not in _BLANKS):
             for what, pattern in _NO_SYMBOLS.items():
                 if pattern.fullmatch(spelling(symbol)):
@@ -140,7 +142,7 @@ class Census:
                 raise self._slip(symbol, [meant], self.strips)
 
     def _is_spread(self, symbol: Symbol, beside: Symbol) -> bool:
-        """It is too common for a typo: in two places a reel on average, and on most reels of a set.
+        """Whether a symbol is too common for a typo: in two places a reel on average, on most reels of a set.
 
         Only reels that also have `beside` count, since the others may be misspelt throughout.
         """
@@ -151,7 +153,7 @@ class Census:
         return False
 
     def _check_ends(self, blanks: list[Symbol], files: Mapping[str, Sequence[Strip]]) -> None:
-        """Headings, totals and padding are at the ends. Some strip has a real blank between other symbols."""
+        """Refuse a blank that is only ever at the ends of strips, as a heading, total or padding would be."""
         strips = (strip for strips in self.strips.values() for strip in strips)
         within = {symbol for strip in strips for symbol, _ in _runs(strip)[1:-1]} if blanks else set()
         for symbol in (symbol for symbol in blanks if symbol not in within):
@@ -198,7 +200,7 @@ class Census:
 
 
 def _counts(sets: Mapping[str, Sequence[Strip]]) -> Counter[Symbol]:
-    """Strips that several sets share are counted once."""
+    """How many stops each symbol has. Strips that several sets share are counted once."""
     different = dict.fromkeys(tuple(strip.stops for strip in strips) for strips in sets.values())
     return Counter(symbol for strips in different for stops in strips for symbol in stops)
 
@@ -212,11 +214,12 @@ def _first(symbol: Symbol, sets: Mapping[str, Sequence[Strip]]) -> tuple[int, Sp
 
 
 def _runs(strip: Strip) -> list[tuple[Symbol, int]]:
+    """The strip in run-length encoding: each symbol, with how many times it comes in a row."""
     return [(symbol, len(list(run))) for symbol, run in groupby(strip.stops)]
 
 
 def _check_overlap(strips: Sequence[Strip], rows: int) -> None:
-    """Spreadsheets often repeat the top of each strip under it, to fill the last screens."""
+    """Refuse strips that end in a copy of their first stops, as spreadsheets add for the last screens."""
     for extra in (extra for extra in (rows, rows - 1) if extra > 1):
         tops = [strip.stops[:extra] for strip in strips]
         if len({top for top in tops if len(set(top)) > 1}) > 2 and all(

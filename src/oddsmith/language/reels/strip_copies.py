@@ -1,4 +1,4 @@
-"""Taking a game's files of strips along when it is written to another folder."""
+"""Copying a game's files of strips along with it, when it is saved to another folder."""
 
 import os
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def with_strips(document: Document, path: Path) -> Iterator[None]:
 
 
 def copies_needed(document: Document, path: Path) -> dict[Path, bytes]:
-    """No file that is there already is ever replaced."""
+    """The files of strips that a game at `path` would lack, with their bytes. None is ever replaced."""
     copies = {}
     for entry, sheet in _paths(document):
         content, target = strip_file(entry, sheet).content, inside(path.parent, relative(entry.value))
@@ -45,7 +45,7 @@ def strip_names(document: Document) -> list[str]:
 
 
 def _paths(document: Document) -> Iterator[tuple[Entry, str | None]]:
-    """Each with its sheet. The game need not have been checked."""
+    """The entry for each file of strips that a game names, with its sheet. The game may be unchecked."""
     equipment, params = (document.data.get(key) for key in ("equipment", "params"))
     for name, section in equipment.items() if isinstance(equipment, dict) else ():
         raw = section.get("reels") if isinstance(section, dict) else None

@@ -1,4 +1,4 @@
-"""The files of strips that lie beside a game."""
+"""Finding and reading a game's files of strips. A path may not lead outside the game's folder."""
 
 import os
 import posixpath
@@ -56,6 +56,7 @@ def relative(written: str) -> str:
 
 
 def inside(folder: Path, name: str) -> Path:
+    """The path of `name` in `folder`. It is refused if a symbolic link leads it outside."""
     if not Path(os.path.realpath(path := folder / name)).is_relative_to(os.path.realpath(folder)):
         raise GameError(f"{path} is a link that leads outside the game's folder", _INSIDE)
     return path

@@ -1,7 +1,4 @@
-"""Reading what each symbol pays, and the settings that change it.
-
-Reading symbols, wilds and scatters.
-"""
+"""Reading a slot's symbols and their roles: which are wild, which are scatters, and what each pays."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -34,7 +31,7 @@ class Strip(NamedTuple):
 
 
 def visible(text: str) -> str:
-    """Without the marks of no width that come along when text is copied."""
+    """`text` without the zero-width characters that come along when text is copied."""
     return _INVISIBLE.sub("", text)
 
 
@@ -74,6 +71,7 @@ def read_scatters(entry: Entry | None) -> tuple[Symbol, ...]:
 
 
 def read_wilds(entry: Entry | None, reader: Reader) -> Table:
+    """A table from each wild to its multiplier, which is 1 unless it is given."""
     wilds = dict.fromkeys(read_symbols(entry), 1)
     if not entry or not isinstance(entry.value, Mapping):
         return Table(wilds)
@@ -91,6 +89,7 @@ def _multiplier(entry: Entry, reader: Reader) -> Number:
 
 
 def multiplies_all(entry: Entry | None) -> bool:
+    """Whether the multipliers of several wilds are multiplied together. Otherwise the highest counts."""
     if entry and entry.value not in ("highest", "product"):
         raise GameError('multipliers must be "highest" or "product"', "Each wild's own goes in wild.", entry)
     return bool(entry and entry.value == "product")
