@@ -65,15 +65,15 @@ def tally(
         for counter in counters:
             counter.read()
         values = amounts.values()
-        tallies = [counter.tally(values, last_row, warnings) for counter in counters]
+        counts = [counter.counts(values, last_row, warnings) for counter in counters]
         for page in [] if sheets else left_out:
-            _check_left_out(page, headers[0], tallies[0])
+            _check_left_out(page, headers[0], counts[0])
     if left_out:
         read = listed(f'"{header.page.sheet}"' for header in headers)
         others = listed((f'"{page.sheet}"' for page in left_out), most=len(left_out))
         why = "" if sheets else " for lack of the columns"
         warnings.append(f"{source}: of the sheets that hold rows, read {read} and left out {others}{why}.")
-    return tallies
+    return counts
 
 
 def _check_left_out(page: Page, header: Header, read: RowCounts) -> None:
@@ -138,15 +138,15 @@ class _Counter:
                 self._lines.fromlist(lines)
         self._check_formats()
 
-    def tally(
+    def counts(
         self, values: dict[SourceCell, Decimal], last_row: str | None, warnings: list[str]
     ) -> RowCounts:
         """The counts without the rows of totals. `values` has the amount that each cell means."""
         source, names = self._header.page.source, self._header.columns
         columns = [[values[key[i]] for key in self._different] for i in range(len(names))]
         order, lines = (np.frombuffer(own, np.uint32) for own in (self._order, self._lines))
-        figures = AmountRows(np.array(columns, float).T, order)
-        totals = TotalsSearch(figures, self._labels, last_row, self._spot).find()
+        amounts = AmountRows(np.array(columns, float).T, order)
+        totals = TotalsSearch(amounts, self._labels, last_row, self._spot).find()
         suspects = lines[totals.suspects].tolist()
         if count := len(totals.found):
             rows = "this row, which is a total" if count == 1 else f"{count:,} rows of totals, from this one"

@@ -72,7 +72,7 @@ class _Sums(NamedTuple):
 class TotalsSearch:
     """The search of one table for its rows of totals. `spot` gives the place of a row."""
 
-    figures: AmountRows
+    table: AmountRows
     labels: Labels
     last_row: str | None
     spot: Callable[[int], Spot]
@@ -93,11 +93,11 @@ class TotalsSearch:
 
     @property
     def _last(self) -> int:
-        return len(self.figures.order) - 1
+        return len(self.table.order) - 1
 
     @cached_property
     def _has_money(self) -> NDArray[np.bool_]:
-        return np.asarray(self.figures.different.any(1))
+        return np.asarray(self.table.different.any(1))
 
     def _doubt(self, row: int, message: str, advice: str = "") -> None:
         """Refuse a row, unless it is the last and the user has said what it is."""
@@ -126,7 +126,7 @@ class TotalsSearch:
         If they only seem to be, return the row that is in doubt, a message and a hint.
         """
         rows = self.labels.rows(*marks)
-        rows = np.setdiff1d(rows[self._has_money[self.figures.order[rows]]], self.found, assume_unique=True)
+        rows = np.setdiff1d(rows[self._has_money[self.table.order[rows]]], self.found, assume_unique=True)
         if not 0 < len(rows) <= self._last or not (sums := self._sums(rows)):
             return None
         is_labelled = any(mark.kind == WORD for mark in marks)
@@ -150,13 +150,13 @@ class TotalsSearch:
     def _sums(self, rows: Positions) -> _Sums | None:
         """What these rows sum: the rounds above them, or else those below. None if most do neither."""
         every, readings = np.union1d(rows, self.found), []
-        for figures, own, step in [
-            (self.figures, every, 1),
-            (self.figures.upside_down, self._last - every[::-1], -1),
+        for table, own, step in [
+            (self.table, every, 1),
+            (self.table.upside_down, self._last - every[::-1], -1),
         ]:
-            sample = _sums_above(figures, own[:_SAMPLE])
+            sample = _sums_above(table, own[:_SAMPLE])
             if 2 * np.count_nonzero(sample.in_stakes) >= len(sample.in_stakes):
-                sums = _sums_above(figures, own) if len(own) > _SAMPLE else sample
+                sums = _sums_above(table, own) if len(own) > _SAMPLE else sample
                 readings.append(_Sums(*(spans[::step][every.searchsorted(rows)] for spans in sums)))
         return max(readings, key=lambda sums: (sums.in_full.all(), sums.in_full.sum()), default=None)
 
@@ -165,11 +165,11 @@ class TotalsSearch:
 
         A label on amounts that other rounds have too is taken for a name, like the wager "Total 10".
         """
-        order, leading = self.figures.order, self.labels.rows(LEADING)
+        order, leading = self.table.order, self.labels.rows(LEADING)
         if len(leading) == len(order):
             return
         if len(leading):
-            is_played = np.zeros(len(self.figures.different), bool)
+            is_played = np.zeros(len(self.table.different), bool)
             is_played[np.delete(order, leading)] = True
             leading = leading[~is_played[order[leading]] | (leading == self._last)]
         for row in np.setdiff1d(np.union1d(leading, self.labels.rows(OF_GROUP)), self.found):
@@ -178,7 +178,7 @@ class TotalsSearch:
 
     def _refuse_strays(self) -> None:
         """Refuse rows that are not totals, but look unlike the rounds or stand under the grand total."""
-        is_round = self._has_money[self.figures.order]
+        is_round = self._has_money[self.table.order]
         is_round[self.found] = False
         worded, gapped = (self._set_apart(is_round, *kinds) for kinds in ([TEXT, PHRASE], [GAP]))
         strays, confirm = np.union1d(worded, gapped), "give --last-row round."
@@ -216,8 +216,8 @@ class TotalsSearch:
                 continue
             is_inside = (is_plain.argmax() < rows) & (rows < self._last - is_plain[::-1].argmax())
             if _ODD_ROW * (inside := np.count_nonzero(is_inside)) <= plain:
-                stakes = self.figures.different[:, 0]
-                is_ordinary = self.figures.at(rows)[:, 0] <= stakes[self.figures.order[is_plain]].max()
+                stakes = self.table.different[:, 0]
+                is_ordinary = self.table.at(rows)[:, 0] <= stakes[self.table.order[is_plain]].max()
                 is_vouched = self.labels.have_ids(rows) | (is_gap and inside >= _MANY_ROUNDS)
                 apart = np.union1d(apart, rows[~(is_ordinary & is_vouched & (is_gap or inside > 0))])
         return apart
@@ -226,8 +226,8 @@ class TotalsSearch:
         """The rounds under the last total, if it sums all those above it and is not called a subtotal."""
         for row in np.setdiff1d(self.found[-1:], self.labels.rows(SUBTOTAL, OF_GROUP)):
             if len(under := row + np.flatnonzero(is_round[row:])):
-                order = np.delete(self.figures.order[: row + 1], self.found[:-1])
-                if _ends_in_sums(AmountRows(self.figures.different, order)):
+                order = np.delete(self.table.order[: row + 1], self.found[:-1])
+                if _ends_in_sums(AmountRows(self.table.different, order)):
                     return np.asarray(under)
         return self.found[:0]
 
@@ -238,7 +238,7 @@ class TotalsSearch:
 
         There is no need if a marked total opens or closes the table, as it accounts for the other rows.
         """
-        kept = AmountRows(self.figures.different, np.delete(self.figures.order, self.found))
+        kept = AmountRows(self.table.different, np.delete(self.table.order, self.found))
         if len(kept.order) < 3 or self.last_row == "round" or np.isin([0, self._last], self.found).any():
             return
 
@@ -278,15 +278,15 @@ def unlabelled_total(side: str, spot: Spot) -> UsageError:
     )
 
 
-def _sums_above(figures: AmountRows, rows: Positions) -> _Sums:
+def _sums_above(table: AmountRows, rows: Positions) -> _Sums:
     """How many of the rounds above it each of `rows` sums, found from prefix sums.
 
     A row may sum the rounds since any earlier one of `rows`, or since the top.
     """
-    own, starts = figures.at(rows), np.append(0, rows[:-1] + 1)
+    own, starts = table.at(rows), np.append(0, rows[:-1] + 1)
     running, slack = np.zeros((2, len(rows) + 1, own.shape[1]))
-    for i, column in enumerate(figures.different.T):
-        amounts = column[figures.order[: rows[-1] + 1]]
+    for i, column in enumerate(table.different.T):
+        amounts = column[table.order[: rows[-1] + 1]]
         amounts[rows] = 0
         running[1:, i] = np.add.reduceat(amounts, starts).cumsum()
         slack[1:, i] = _NOISE * np.add.reduceat(np.abs(amounts, out=amounts), starts).cumsum()
@@ -300,28 +300,28 @@ def _sums_above(figures: AmountRows, rows: Positions) -> _Sums:
     return _Sums(in_full, np.maximum(in_full, in_stakes))
 
 
-def _ends_in_sums(figures: AmountRows) -> bool:
+def _ends_in_sums(table: AmountRows) -> bool:
     """Whether the last row equals the sums of all the others, and is not all zeros."""
-    counts, last = np.bincount(figures.order[:-1], minlength=len(figures.different)), figures.at(-1)
-    is_equal = np.abs(counts @ figures.different - last) <= _NOISE * (counts @ np.abs(figures.different))
+    counts, last = np.bincount(table.order[:-1], minlength=len(table.different)), table.at(-1)
+    is_equal = np.abs(counts @ table.different - last) <= _NOISE * (counts @ np.abs(table.different))
     return bool(last.any() and is_equal.all())
 
 
-def _subtotals(figures: AmountRows) -> list[int]:
+def _subtotals(table: AmountRows) -> list[int]:
     """From the top, each row that sums the two or more since the last, and then any grand total."""
-    rows, last = list(_ends_of_groups(figures)), len(figures.order) - 1
-    if rows[-1:] == [last - 1] and _ends_in_sums(AmountRows(figures.different, figures.order[[*rows, last]])):
+    rows, last = list(_ends_of_groups(table)), len(table.order) - 1
+    if rows[-1:] == [last - 1] and _ends_in_sums(AmountRows(table.different, table.order[[*rows, last]])):
         rows.append(last)
     return rows
 
 
-def _ends_of_groups(figures: AmountRows) -> Iterator[int]:
+def _ends_of_groups(table: AmountRows) -> Iterator[int]:
     """From the top, each row that sums the two or more rows since the last such row.
 
     The search ends where the stakes since the last subtotal pass the largest in the table.
     """
-    start, length, largest = 0, 64, figures.different[:, 0].max()
-    while largest > 0 and len(amounts := figures.at(slice(start, start + length))) > 2:
+    start, length, largest = 0, 64, table.different[:, 0].max()
+    while largest > 0 and len(amounts := table.at(slice(start, start + length))) > 2:
         sums, slack = amounts.cumsum(0)[1:-1], _NOISE * np.abs(amounts).cumsum(0)[1:-1]
         is_sum = (np.abs(sums - amounts[2:]) <= slack).all(1) & (amounts[2:, 0] > amounts[1:-1, 0])
         if is_sum.any():
@@ -333,13 +333,13 @@ def _ends_of_groups(figures: AmountRows) -> Iterator[int]:
             length *= 4
 
 
-def _is_unlikely(figures: AmountRows, rows: list[int]) -> bool:
+def _is_unlikely(table: AmountRows, rows: list[int]) -> bool:
     """Whether subtotals that stop short of the end are too much for chance.
 
     Players raise their stakes in a streak of like results, where the payouts add up whenever the stakes do.
     """
-    own, above = figures.at(np.array(rows)), figures.at(np.array(rows) - 1)
-    played = figures.different[np.bincount(np.delete(figures.order, rows)).nonzero()[0], 0]
+    own, above = table.at(np.array(rows)), table.at(np.array(rows) - 1)
+    played = table.different[np.bincount(np.delete(table.order, rows)).nonzero()[0], 0]
     in_streaks = np.allclose(own[:, 1] * above[:, 0], above[:, 1] * own[:, 0], atol=0)
     is_telling = len(rows) >= _MANY_SUBTOTALS or rows[-1] >= _MANY_ROUNDS or not in_streaks
     is_new_stake = not np.isin(own[:, 0], played).any()
