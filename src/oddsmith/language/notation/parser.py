@@ -19,7 +19,6 @@ from fractions import Fraction
 from oddsmith.errors import GameError, Place, listed, pointing_at
 from oddsmith.language.document import FixedSpan
 from oddsmith.language.notation import checks
-from oddsmith.language.notation import checks as ambiguities
 from oddsmith.language.notation.tree import (
     DiceNode,
     DicePool,
@@ -138,14 +137,14 @@ class _Parser:
         node = self._sum()
         if len(self.counted) == 1 and not self.sees(_COMPARE):
             (roll,) = self.counted
-            if roll.success and ambiguities.is_of_total(roll, node, self.span(start)):
+            if roll.success and checks.is_of_total(roll, node, self.span(start)):
                 self.of_totals.add(roll.success.span.known.start)
                 self.position, self.counted = start, []
                 node = self._sum()
         if symbol := self.take(_COMPARE):
             node = self._compared(node, symbol, start)
         for roll in self.counted:
-            ambiguities.check_count(roll)
+            checks.check_count(roll)
         self.counted = outer
         return node
 
@@ -157,9 +156,7 @@ class _Parser:
         is_bare = left.span.known.start == start
         if isinstance(left, Roll) and is_bare and not is_single(left) and not has_dice(right):
             count = f"To count what passes, give a plain number, as in {left.span.quote()}{symbol[0]}5."
-            raise ambiguities.either(
-                ambiguities.EACH_OR_TOTAL, left.span.quote(), self.span(symbol.start()), count
-            )
+            raise checks.either(checks.EACH_OR_TOTAL, left.span.quote(), self.span(symbol.start()), count)
         return Operation(name=_spelt(symbol[0]), operands=(left, right), span=self.span(start))
 
     def _sum(self) -> DiceNode:
@@ -256,7 +253,7 @@ class _Parser:
         pool = DicePool(count=count if fixed is None else fixed, faces=faces, sides=sides, span=span)
         self._modifiers(pool)
         checks.check_pool(pool)
-        ambiguities.check_explosion(pool)
+        checks.check_explosion(pool)
         return pool
 
     def _modifiers(self, roll: Roll) -> None:
@@ -343,7 +340,7 @@ class _Parser:
             if drop and int(drop[3]) < pool.fewest:
                 count = f"To explode and drop, write {self.text[start : drop.end(2)]}dl{drop[3]}."
                 left, right = self.text[start : drop.start()], self.span(*drop.span())
-                raise ambiguities.either("this could be other dice or a drop", left, right, count)
+                raise checks.either("this could be other dice or a drop", left, right, count)
 
     def _reroll(self, pool: DicePool, mark: re.Match[str]) -> None:
         test, once = self._point(signed=min(pool.faces) < 0), mark[0].lower() == "ro"
@@ -381,7 +378,7 @@ class _Parser:
     def _check_no_stray_test(self, pool: DicePool, mark: re.Match[str]) -> None:
         """A test that a space parts from a modifier may or may not belong to it."""
         if test := self._test(spaced=True):
-            raise ambiguities.stray_test(pool.span.quote(), mark[0], test)
+            raise checks.stray_test(pool.span.quote(), mark[0], test)
 
 
 def _spelt(symbol: str) -> str:
