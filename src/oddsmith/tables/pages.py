@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from oddsmith.errors import Place
 
@@ -22,8 +22,9 @@ class HeldFile:
     def __str__(self) -> str:
         return self.name
 
-    def open(self, mode: Literal["rb"]) -> BinaryIO:
-        return io.BytesIO(self.content)
+    def open(self, mode: str = "r", **options: Any) -> Any:
+        stream = io.BytesIO(self.content)
+        return stream if mode == "rb" else io.TextIOWrapper(stream, **options)
 
 
 TableFile: TypeAlias = Path | HeldFile

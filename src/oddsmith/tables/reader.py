@@ -30,7 +30,6 @@ def opened(path: TableFile, names: Collection[str] = ()) -> Iterator[list[Page]]
             else:
                 from oddsmith.tables.text import text_page
 
-                file.seek(0)
-                yield [text_page(file.read(), str(path), names)]
+                yield [text_page(path, names)]
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
