@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
+from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.probability.figures import Approximate, between
 from oddsmith.probability.floats.estimates import TOLERANCE
 
@@ -13,8 +14,6 @@ _NUMERAL = re.compile(r"(?!1 in )\d(?:[\d,]*\d)?(?:\.\d+)?(?:e-?\d+)?")
 _NEXT_TO_NOTHING = Fraction(1, 10**9)
 _LONG = 10**6
 """From here on, digits that are not known are left out, and not written as zeros."""
-_SHARES = ("probability", "at_least", "at_most", "frequency", "rtp", "edge", "edge_resolved", "of_risk")
-"""How the names of chances, and of shares of a stake, end, if they do not start with "p_"."""
 
 
 class Rough(Approximate):
@@ -37,13 +36,29 @@ class Bounds(NamedTuple):
         return f"out of reach: it lies between {low} and {high}"
 
 
+class SizeNote(str):
+    """The note on a figure that no float can hold. It reads "1.13e579", and carries that size as a number."""
+
+    size: Decimal | None
+    """To three digits. None if the figure is known only to be under 1e-300."""
+
+    def __new__(cls, size: Decimal | None) -> Self:
+        text = "under 1e-300" if size is None else f"{size:.2e}".replace("+", "")
+        note = super().__new__(cls, text)
+        note.size = None if size is None else Decimal(text)
+        return note
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SizeNote, (self.size,)
+
+
 def is_rough(name: str, figure: Approximate) -> bool:
     """Whether the figure of this name is known too roughly to use, so that a result gives only its bounds.
 
     It is if it may be off by over 1% of itself or, for a chance or a share of the stake, by over 1e-4.
     An error under 1e-9 is too small to mislead.
     """
-    if (error := _error(figure)) > TOLERANCE and (name.startswith("p_") or name.endswith(_SHARES)):
+    if (error := _error(figure)) > TOLERANCE and kind_of(name) in (FigureKind.CHANCE, FigureKind.SHARE):
         return True
     return isinstance(figure, Rough) or error > max(abs(figure.value) / 100, _NEXT_TO_NOTHING)
 

@@ -11,7 +11,8 @@ from fractions import Fraction
 from typing import Any
 
 from oddsmith.model.values import Table
-from oddsmith.presentation.bounds import Bounds, is_rough
+from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
+from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Estimate, Known, Tie, real
 
@@ -26,7 +27,7 @@ class _TooRough(Missing):
 
 
 def is_chance(name: str) -> bool:
-    return name.startswith("p_")
+    return kind_of(name) is FigureKind.CHANCE
 
 
 def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dict[str, Known | Missing]:
@@ -71,7 +72,7 @@ def floated(
 
 
 def _is_quantile(name: str) -> bool:
-    return "quantiles" in name or name.startswith("median")
+    return kind_of(name) is FigureKind.QUANTILE
 
 
 def _bounds(name: str, estimate: Estimate) -> Bounds:
@@ -90,11 +91,10 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
     estimate = Estimate.of(figure)
     size = max(-estimate.low, estimate.high)
     if size > _LARGEST:
-        return None, size_note(estimate.value)
+        return None, SizeNote(estimate.value)
     if 0 < size < FAINT:
-        return 0.0, size_note(estimate.value) if estimate.error < abs(
-            estimate.value
-        ) / 1_000 else "under 1e-300"
+        has_three_digits = estimate.error < abs(estimate.value) / 1_000
+        return 0.0, SizeNote(estimate.value if has_three_digits else None)
     if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
         return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else figure.low < 1)
@@ -103,4 +103,4 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
 
 def size_note(figure: Decimal) -> str:
     """What stands for a figure outside a float's range: "1.13e579"."""
-    return f"{figure:.2e}".replace("+", "")
+    return SizeNote(figure)

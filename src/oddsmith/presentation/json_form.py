@@ -3,11 +3,12 @@
 import math
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddsmith.model.values import Value, show
-from oddsmith.presentation.bounds import Bounds, is_rough
+from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.probability.distribution import Share
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.numbers import fraction_texts, is_number, number_text, scientific
@@ -30,8 +31,12 @@ def as_float(top: int, bottom: int) -> tuple[float | None, str]:
     try:
         number = top / bottom
     except OverflowError:
-        return None, scientific(top, bottom)
-    return (0, scientific(top, bottom)) if abs(number) < _LEAST_FLOAT else (number, "")
+        return None, _size_note(top, bottom)
+    return (0, _size_note(top, bottom)) if abs(number) < _LEAST_FLOAT else (number, "")
+
+
+def _size_note(top: int, bottom: int) -> SizeNote:
+    return SizeNote(Decimal(scientific(top, bottom)))
 
 
 def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from oddsmith.presentation.bounds import is_wide, within
+from oddsmith.presentation.bounds import SizeNote, is_wide, within
 from oddsmith.presentation.charts.units import in_currency
 from oddsmith.presentation.document import Note
 from oddsmith.probability.figures import Approximate, between, enclosure
@@ -77,9 +77,11 @@ def read(record: Any, name: str) -> Shown:
 
 def as_noted(figure: Shown, note: str) -> Shown:
     """The size that the note gives, such as "1.13e579" or "under 1e-300". If it gives none, the figure."""
-    if note.startswith("under"):
+    if not isinstance(note, SizeNote):
+        return figure
+    if note.size is None:
         return FAINT
-    return Decimal(note) if note.removeprefix("-")[:1].isdigit() else figure
+    return note.size if note.size.is_finite() else figure
 
 
 def counted(number: int, noun: str) -> str:

@@ -16,7 +16,7 @@ from oddsmith.errors import UsageError
 from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
 from oddsmith.model.game import Play
-from oddsmith.presentation.bounds import Rough
+from oddsmith.presentation.bounds import Rough, SizeNote
 from oddsmith.presentation.records import noted, settled
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
@@ -132,7 +132,7 @@ def _in_short(note: str) -> str:
 
 def _quantity(figure: Any, note: str) -> Quantity:
     if (figure is None or note) and not isinstance(figure, Rough):
-        return Missing(note if note.startswith("out of reach") else "out of reach: no float can hold it")
+        return Missing("out of reach: no float can hold it" if isinstance(note, SizeNote) else note)
     return Fraction(repr(figure)) if isinstance(figure, float) else figure
 
 
