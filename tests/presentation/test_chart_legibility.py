@@ -21,7 +21,7 @@ from oddsmith.presentation.charts.chart import description_of
 from oddsmith.presentation.charts.description import Axis, Description, Panel, Reference, Stems, signed_log
 from oddsmith.presentation.charts.pages import figures
 from oddsmith.presentation.charts.palette import COLOURS, DARK, GREY, INK, LIGHT
-from oddsmith.presentation.charts.scales import Scale
+from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import fitted, width, wrapped
 from oddsmith.presentation.charts.units import Unit
 from oddsmith.presentation.numbers import clipped
@@ -73,7 +73,7 @@ def test_wrapping_loses_nothing_while_there_are_lines():
 
 
 def test_ticks_that_are_short_of_room_are_brief():
-    scale = Scale.over(Axis("", Unit("€")), (0, 1.5e9), 0).marked(6, across=False, longest=5)
+    scale = AxisScale.over(Axis("", Unit("€")), (0, 1.5e9), 0).marked(6, across=False, longest=5)
     assert scale.texts == ["€0", "€500M", "€1B", "€1.5B"]
 
 
@@ -185,7 +185,7 @@ def test_a_long_prize_table_shows_every_prize(prizes):
     (panel,) = description.panels
     drawn, top = panel.marks
     assert [10**y for y in drawn.ys[1:]] == pytest.approx([n / 10**9 for n in range(200, 0, -1)])
-    scale = Scale.over(panel.x, drawn.xs, 0)
+    scale = AxisScale.over(panel.x, drawn.xs, 0)
     assert [scale.reading(x) for x in drawn.xs] == ["−$1", *(f"${prize - 1:,}" for prize in prizes)]
     assert scale.place(drawn.xs[100]) > 0.4
     assert (top.label, top.x) == (f"Highest: ${prizes[-1] - 1:,} (1 in 1,000,000,000)", drawn.xs[-1])
@@ -195,7 +195,7 @@ def test_a_long_prize_table_shows_every_prize(prizes):
 def test_rare_gains_and_rare_losses_both_show():
     script = "x = roll(d100) ** 4 * (2 * roll(d2) - 3) if chance(0.01) else 0"
     (panel,) = described(oddsmith.analyze({"round": script, "measures": {"x": "x"}})).panels
-    scale = Scale.over(panel.x, panel.marks[0].xs, 0)
+    scale = AxisScale.over(panel.x, panel.marks[0].xs, 0)
     assert [scale.reading(x) for x in panel.marks[0].xs[::100]] == ["−100,000,000", "0", "100,000,000"]
     assert [10**y for y in panel.marks[0].ys[::100]] == pytest.approx([0.01 / 200, 0.99, 0.01 / 200])
 
@@ -263,7 +263,9 @@ def test_a_gentle_figure_keeps_a_linear_scale():
 
 
 def test_signed_log_ticks_stand_where_they_say():
-    scale = Scale.over(Axis("", knee=1), [signed_log(-150, 1), signed_log(2e4, 1)], 0).marked(7, across=False)
+    scale = AxisScale.over(Axis("", knee=1), [signed_log(-150, 1), signed_log(2e4, 1)], 0).marked(
+        7, across=False
+    )
     assert scale.texts == ["−100", "0", "100", "10,000"]
     low, high = -math.log10(151), math.log10(20_001)
     at = [-math.log10(101), 0, math.log10(101), math.log10(10_001)]

@@ -31,7 +31,7 @@ from oddsmith.presentation.charts.description import (
     Stems,
     Surface,
 )
-from oddsmith.presentation.charts.scales import Scale
+from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import flags, width
 from oddsmith.presentation.charts.units import NUMBER, PERCENT, Unit
 
@@ -87,7 +87,7 @@ def test_units(unit, number, text):
     ],
 )
 def test_ticks_are_round_and_stand_where_they_say(axis, ends, texts):
-    scale = Scale.over(axis, ends, 0).marked(8, across=False)
+    scale = AxisScale.over(axis, ends, 0).marked(8, across=False)
     assert scale.texts == texts
     numbers = [Decimal(text.replace("−", "-").replace("€", "")) for text in texts]
     at = [float(number.log10() if axis.log else number) for number in numbers]
@@ -95,7 +95,7 @@ def test_ticks_are_round_and_stand_where_they_say(axis, ends, texts):
 
 
 def test_a_reading_says_when_it_is_rounded():
-    scale = Scale(Axis(""), 0, 1)
+    scale = AxisScale(Axis(""), 0, 1)
     assert [scale.reading(x) for x in (0.1, 19_999_998, 1 / 3)] == ["0.1", "19,999,998", "≈0.333333"]
 
 
@@ -168,7 +168,7 @@ def test_a_bundle_has_one_entry_in_the_legend_and_its_names_stay_text(tmp_path):
 
 
 def test_an_axis_with_ends_lets_lines_run_off_it():
-    scale = Scale.over(Axis("", ends=(0, 10)), [-50, 50], 0)
+    scale = AxisScale.over(Axis("", ends=(0, 10)), [-50, 50], 0)
     assert scale([5, 20, 1e300, math.inf, -math.inf]) == [0.5, 2, 1_000, 1.01, -0.01]
 
 

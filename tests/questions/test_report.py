@@ -22,7 +22,7 @@ from scipy.stats import binom
 
 import oddsmith
 from oddsmith.presentation.document import Note
-from oddsmith.questions.report import method, outlooks
+from oddsmith.questions.report import many_rounds, method
 
 INPUT = "FFFFF2B3"
 SLOT = """
@@ -48,8 +48,8 @@ def short(monkeypatch):
     """Charts and forecasts take longer than all the rest of a small sheet."""
     for section in ("charts", "simulation"):
         monkeypatch.setattr(f"oddsmith.questions.report.sections.{section}.drawn", lambda *_: Note(""))
-    monkeypatch.setattr(outlooks, "ROUNDS", (1_000,))
-    monkeypatch.setattr(outlooks, "RUIN_ROUNDS", (10,))
+    monkeypatch.setattr(many_rounds, "ROUNDS", (1_000,))
+    monkeypatch.setattr(many_rounds, "RUIN_ROUNDS", (10,))
 
 
 @pytest.fixture
@@ -194,7 +194,7 @@ def test_the_figures_of_a_number_at_roulette():
 
 
 def test_a_jackpot_that_ends_all_risk_leaves_the_risk_of_ruin_true(monkeypatch, short):
-    monkeypatch.setattr(outlooks, "RUIN_ROUNDS", (100,))
+    monkeypatch.setattr(many_rounds, "RUIN_ROUNDS", (100,))
     chances = {500: Fraction(1, 1_000), 2: Fraction(149, 1_000), -1: Fraction(85, 100)}
     for row in report(oddsmith.bet(chances)).wagers["bet"].ruin:
         truth = ruin_by_steps({net: float(p) for net, p in chances.items()}, int(row.bankroll), 100)
@@ -371,8 +371,8 @@ def test_an_edit_leaves_other_wagers_alone_and_can_be_undone(tmp_path, short):
 
 
 def test_a_chart_says_when_it_no_longer_holds(tmp_path, monkeypatch):
-    monkeypatch.setattr(outlooks, "ROUNDS", (1_000,))
-    monkeypatch.setattr(outlooks, "RUIN_ROUNDS", (10,))
+    monkeypatch.setattr(many_rounds, "ROUNDS", (1_000,))
+    monkeypatch.setattr(many_rounds, "RUIN_ROUNDS", (10,))
     book = with_a_triple_at_10_to_1(tmp_path)
     above = [sheet.cell(x.anchor._from.row, 1) for sheet in book for x in sheet._images]
     assert [evaluated(cell).startswith("The chart below no longer holds") for cell in above] == [True, True]

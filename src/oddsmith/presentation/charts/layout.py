@@ -1,8 +1,12 @@
-"""What both drawers need to know about a panel: its scales, looks, legend and size. Sizes are in ems."""
+"""What both drawers need to know about a panel: its scales, looks, legend and size. Sizes are in ems.
+
+The legend's texts, and the rows and columns that they take. Sizes are in ems.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count, pairwise
@@ -27,10 +31,45 @@ from oddsmith.presentation.charts.description import (
     Values,
 )
 from oddsmith.presentation.charts.fields import edges, rising, viewpoint
-from oddsmith.presentation.charts.legends import Legend
-from oddsmith.presentation.charts.palette import LIGHT, Style, Theme
-from oddsmith.presentation.charts.scales import Scale, is_known
-from oddsmith.presentation.charts.text_fit import LINE, Flag, depth, fitted, flags, wrapped
+from oddsmith.presentation.charts.palette import LIGHT, SeriesStyle, Theme
+from oddsmith.presentation.charts.scales import AxisScale, is_known
+from oddsmith.presentation.charts.text_fit import LINE, Flag, depth, fitted, flags, width, wrapped
+
+_KEY = 4.2
+"""What an entry needs beside its text."""
+_MOST_LINES, _ROW_GAP = 3, 0.15
+
+
+@dataclass(frozen=True)
+class Legend:
+    texts: Mapping[str, str]
+    """Each label, wrapped to fit."""
+    columns: int
+    height: float
+
+    @classmethod
+    def of(cls, panel: Panel, room: float) -> Legend:
+        """It has as few columns as keep it as short as it can be."""
+        labels = list(filter(None, _labels(panel)))
+        if not labels:
+            return cls({}, 1, 0)
+        texts = [wrapped(label, room - _KEY, _MOST_LINES) for label in labels]
+        widths = [width(text) + _KEY for text in texts]
+        most = len(texts) if sum(widths) <= room else max(1, int(room / max(widths)))
+        rows = math.ceil(len(texts) / most)
+        height = sum(sorted(map(depth, texts))[-rows:]) + rows * _ROW_GAP + 1
+        return cls(dict(zip(labels, texts, strict=True)), math.ceil(len(texts) / rows), height)
+
+
+def _labels(panel: Panel) -> Iterator[str]:
+    for mark in panel.marks:
+        if isinstance(mark, Heatmap) and mark.colours and panel.z:
+            yield from panel.z.categories
+        elif isinstance(mark, Line) and mark.z is not None:
+            continue
+        elif isinstance(mark, Series | Bundle | Band | Curve):
+            yield mark.label
+
 
 WIDTH = 64
 _COLOUR_BAR = 3.2
@@ -50,9 +89,9 @@ _FEW_POINTS = 60
 @dataclass(frozen=True)
 class Layout:
     panel: Panel
-    x: Scale
-    y: Scale
-    z: Scale
+    x: AxisScale
+    y: AxisScale
+    z: AxisScale
     left: float
     across: float
     up: float
@@ -73,9 +112,9 @@ class Layout:
         at_x, at_y = (
             list(filter(is_known, {v for m in plotted for v in getattr(m, side)})) for side in ("xs", "ys")
         )
-        x = Scale.over(panel.x, xs, 0 if filled else _MARGIN)
-        y = Scale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
-        bare = cls(panel, x, y, Scale.over(panel.z or panel.y, zs, 0), 0, breadth, 0, breadth, theme)
+        x = AxisScale.over(panel.x, xs, 0 if filled else _MARGIN)
+        y = AxisScale.over(panel.y, ys, 0 if filled else _HEADROOM, floor=standing)
+        bare = cls(panel, x, y, AxisScale.over(panel.z or panel.y, zs, 0), 0, breadth, 0, breadth, theme)
         if panel.is_solid:
             return bare._solid(at_x, at_y)
         up = min(32, 0.8 * breadth) if filled else min(27 if alone else 20, max(0.6 * breadth, 17))
@@ -121,7 +160,7 @@ class Layout:
         x = x.labelled(across + 2 * (min(left, right) - pad))
         return replace(self, x=x, y=y, left=left, across=across)
 
-    def _longest(self, scale: Scale) -> float:
+    def _longest(self, scale: AxisScale) -> float:
         """How wide the text of a tick should be at most."""
         return min(0.42 * self.breadth, 18) if scale.axis.categories else self.breadth / 6
 
@@ -147,7 +186,7 @@ class Layout:
         return min(_LONGEST_BAR, 0.7 * self.breadth)
 
     @cached_property
-    def colour_bar(self) -> Scale | None:
+    def colour_bar(self) -> AxisScale | None:
         """Its scale, if there is one. It lies under the middle of the chart."""
         if self.panel.z is None or any(isinstance(m, Heatmap) and m.colours for m in self.panel.marks):
             return None
@@ -201,17 +240,17 @@ class Layout:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
         return all(r.is_faint for r in references if self.x.place(r.x) == flag.pole)
 
-    def styled(self) -> Iterator[tuple[Mark, Style]]:
+    def styled(self) -> Iterator[tuple[Mark, SeriesStyle]]:
         positions = count()
         for mark in self.panel.marks:
             if isinstance(mark, Line) and mark.z is not None:
-                yield mark, Style(self.theme(self.z.place(mark.z)))
+                yield mark, SeriesStyle(self.theme(self.z.place(mark.z)))
             elif isinstance(mark, Bars | Stems | Line):
                 yield mark, palette.style(self.theme, next(positions), mark.colour)
             elif isinstance(mark, Points | Guide | Bundle | Band):
-                yield mark, Style(self.theme(mark.colour or palette.INK))
+                yield mark, SeriesStyle(self.theme(mark.colour or palette.INK))
             else:
-                yield mark, Style(self.theme.ink)
+                yield mark, SeriesStyle(self.theme.ink)
 
     @cached_property
     def legend(self) -> Legend:

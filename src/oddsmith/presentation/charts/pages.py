@@ -9,11 +9,10 @@ import plotly.io
 from oddsmith.errors import printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.layout import NARROW, WIDTH, Layout
-from oddsmith.presentation.charts.page_marks import traces
-from oddsmith.presentation.charts.page_series import EM, SMALL_EM, Json, pixels_per_em, plain
 from oddsmith.presentation.charts.palette import DARK, GREY, INK, LIGHT, WHITE
-from oddsmith.presentation.charts.scales import Scale
+from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import LINE, Flag, depth
+from oddsmith.presentation.charts.traces import EM, SMALL_EM, PlotlyJson, pixels_per_em, plain, traces
 
 _FONT = "system-ui, sans-serif"
 _CLEAR = "rgba(0,0,0,0)"
@@ -76,7 +75,7 @@ def page(description: Description) -> str:
     )
 
 
-def figures(description: Description, pixels: float = WIDTH * EM, *, dark: bool = False) -> list[Json]:
+def figures(description: Description, pixels: float = WIDTH * EM, *, dark: bool = False) -> list[PlotlyJson]:
     """Plotly's figure for each panel, at this width, from 280 pixels up. Its background is transparent."""
     is_alone, theme = len(description.panels) == 1, DARK if dark else LIGHT
     breadth = pixels / EM if pixels >= NARROW * EM else min(pixels / SMALL_EM, NARROW - 0.01)
@@ -87,7 +86,7 @@ def _element(tag: str, text: str) -> str:
     return f"<{tag}>{html.escape(printable(text))}</{tag}>" if text else ""
 
 
-def _figure(layout: Layout, pixels: float) -> Json:
+def _figure(layout: Layout, pixels: float) -> PlotlyJson:
     """The margins are the layout's own, which spares plotly from drawing again to find them."""
     theme, em = layout.theme, pixels_per_em(layout)
     axis, bar, _ = layout.below
@@ -115,14 +114,14 @@ def _figure(layout: Layout, pixels: float) -> Json:
     return {"data": data, "layout": frame | (_solid(layout) if layout.panel.is_solid else _flat(layout))}
 
 
-def _legend(layout: Layout, drop: float) -> Json:
+def _legend(layout: Layout, drop: float) -> PlotlyJson:
     """It starts `drop` ems under the plotted area. Plotly lets it use the left margin if it starts there."""
     place = {"x": min(layout.padding - layout.left, -0.01) / layout.across, "y": -(drop + 0.1) / layout.up}
     look = {"orientation": "h", "traceorder": "normal", "maxheight": 10_000, "bgcolor": _CLEAR}
     return place | look | {"xanchor": "left", "yanchor": "top"}
 
 
-def _colour_axis(layout: Layout, scale: Scale, drop: float) -> Json:
+def _colour_axis(layout: Layout, scale: AxisScale, drop: float) -> PlotlyJson:
     em, ramp = pixels_per_em(layout), layout.theme.ramp
     bar = {"orientation": "h", "thickness": 0.8 * em, "outlinewidth": 0, "xpad": 0, "ypad": 0}
     bar |= {"lenmode": "pixels", "len": layout.colour_bar_length * em, "tickangle": -45 * scale.slanted}
@@ -132,24 +131,24 @@ def _colour_axis(layout: Layout, scale: Scale, drop: float) -> Json:
     return {"colorscale": stops, "cmin": 0, "cmax": 1, "colorbar": bar | _ticks(scale)}
 
 
-def _ticks(scale: Scale) -> Json:
+def _ticks(scale: AxisScale) -> PlotlyJson:
     texts = [plain(text) for text in scale.texts]
     return {"tickvals": scale.places, "ticktext": texts, "ticklabeloverflow": "allow"}
 
 
-def _caption(layout: Layout, text: str, x: float, y: float, **look: Any) -> list[Json]:
+def _caption(layout: Layout, text: str, x: float, y: float, **look: Any) -> list[PlotlyJson]:
     """Text that hangs from a point, in ems from the top left of the chart."""
     place = {"x": (x - layout.left) / layout.across, "y": 1 - (y - layout.above) / layout.up}
     fixed = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "top", "showarrow": False}
     return [{"text": plain(text), "borderpad": 0, "borderwidth": 0, **place, **fixed, **look}] if text else []
 
 
-def _colour_bar_caption(layout: Layout) -> list[Json]:
+def _colour_bar_caption(layout: Layout) -> list[PlotlyJson]:
     label = layout.colour_bar.label if layout.colour_bar else ""
     return _caption(layout, label, layout.breadth / 2, layout.height - layout.legend.height - depth(label))
 
 
-def _flat(layout: Layout) -> Json:
+def _flat(layout: Layout) -> PlotlyJson:
     x, y, theme = layout.x, layout.y, layout.theme
     axis = {"type": "linear", "range": [0, 1], "zeroline": False, "ticks": "outside"}
     axis |= {"tickcolor": GREY, "gridcolor": theme.grid, "ticklabelstandoff": 2}
@@ -173,7 +172,7 @@ def _flat(layout: Layout) -> Json:
     }
 
 
-def _solid(layout: Layout) -> Json:
+def _solid(layout: Layout) -> PlotlyJson:
     side_x, side_y = layout.viewpoint
     beside = max(layout.z.widest, layout.x.widest + 1, layout.y.widest + 1) + _SOLID_MARGIN
     away = max(1.08, _BOX * layout.up / (layout.breadth - 2 * beside))
@@ -191,7 +190,7 @@ def _solid(layout: Layout) -> Json:
     }
 
 
-def _solid_axis(layout: Layout, scale: Scale) -> Json:
+def _solid_axis(layout: Layout, scale: AxisScale) -> PlotlyJson:
     """The z axis has no label, which would run into long ticks. The colour bar names it."""
     return {
         "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": pixels_per_em(layout)}},
@@ -212,14 +211,14 @@ def _top_of(layout: Layout, flag: Flag) -> float:
     return ((flag.row + 1) * LINE + 0.5) * pixels_per_em(layout)
 
 
-def _pole(layout: Layout, flag: Flag) -> list[Json]:
+def _pole(layout: Layout, flag: Flag) -> list[PlotlyJson]:
     stroke = {"color": GREY, "dash": "dot"} if layout.is_faint(flag) else {"color": layout.theme.ink}
     line = {"type": "line", "x0": flag.pole, "x1": flag.pole, "yref": "paper", "y0": 0}
     line |= {"line": {**stroke, "width": 1}}
     return [line | {"y1": 1}, line | {"ysizemode": "pixel", "yanchor": 1, "y1": _top_of(layout, flag)}]
 
 
-def _flag(layout: Layout, flag: Flag) -> Json:
+def _flag(layout: Layout, flag: Flag) -> PlotlyJson:
     side = "right" if flag.leftward else "left"
     return {
         "text": plain(flag.text),

@@ -83,18 +83,20 @@ DARK = Theme(
 
 
 @dataclass(frozen=True)
-class Style:
+class SeriesStyle:
     colour: str
     dot: int = 0
     """Which shape its dots have, from 0 to `MOST_SERIES` - 1."""
     dashed: bool = False
 
 
-def style(theme: Theme, position: int, colour: str | None) -> Style:
+def style(theme: Theme, position: int, colour: str | None) -> SeriesStyle:
     """The look of a panel's first, second... series. Dashes begin when the colours run out."""
     if colour:
-        return Style(theme(colour))
-    return Style(theme(COLOURS[position % len(COLOURS)]), position % MOST_SERIES, position >= len(COLOURS))
+        return SeriesStyle(theme(colour))
+    return SeriesStyle(
+        theme(COLOURS[position % len(COLOURS)]), position % MOST_SERIES, position >= len(COLOURS)
+    )
 
 
 def ink_on(colour: str) -> str:

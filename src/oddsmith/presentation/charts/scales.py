@@ -2,6 +2,8 @@
 
 Both drawers plot places from 0 to 1 and are handed the text of every tick. So they agree, and neither
 meets a number that is too large or too small for it.
+
+Round numbers to mark on an axis. They are decimals, so they are exact and of any size.
 """
 
 from __future__ import annotations
@@ -10,14 +12,74 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
-from typing import TypeGuard
+from itertools import count, pairwise
+from typing import TypeAlias, TypeGuard
 
-from oddsmith.presentation.charts import ticks
-from oddsmith.presentation.charts.description import Axis
+from oddsmith.presentation.charts.description import Axis, signed_log
 from oddsmith.presentation.charts.text_fit import LINE, depth, fitted, widest_number, width, wrapped
-from oddsmith.presentation.charts.ticks import Ticks
 from oddsmith.presentation.charts.units import WIDE, Unit
+
+Ticks: TypeAlias = list[tuple[float, str]]
+"""Each tick's coordinate and text."""
+
+_MOST, _MOST_WHOLE = 10, 22
+
+
+def linear(low: float, high: float, unit: Unit, whole: bool) -> Iterator[Ticks]:
+    """Ways to mark a range, from the finest. With `whole`, only whole numbers are marked."""
+    for step, numbers in _multiples(Decimal(low), Decimal(high), whole):
+        yield [(float(number), unit(number, step)) for number in numbers]
+
+
+def logarithmic(low: float, high: float, unit: Unit) -> Iterator[Ticks]:
+    """Ways to mark the range from 10^`low` to 10^`high`, from the finest."""
+    if high - low < 1:
+        for step, numbers in _multiples(antilog(low), antilog(high), whole=False):
+            yield [(float(number.log10(WIDE)), unit(number, step)) for number in numbers]
+        return
+    if high - low < 3:
+        powers = range(math.floor(low), math.ceil(high) + 1)
+        ticks = [(p + math.log10(m), unit(Decimal(m).scaleb(p, WIDE))) for p in powers for m in (1, 2, 5)]
+        yield [(at, text) for at, text in ticks if low <= at <= high]
+    for _, exponents in _multiples(Decimal(low), Decimal(high), whole=True):
+        yield [(float(power), unit(WIDE.power(10, power))) for power in exponents]
+
+
+def signed_logarithmic(low: float, high: float, knee: float, unit: Unit) -> Iterator[Ticks]:
+    """Ways to mark a range of `signed_log`s, from the finest: 0, and powers of ten on each side of it."""
+    first, reach = round(math.log10(knee)), math.ceil(max(-low, high))
+    for stride in strides():
+        powers = [
+            power for power in range(first + (stride + 1) // 2, first + reach + 1) if power % stride == 0
+        ]
+        numbers = sorted([Decimal(0), *(Decimal(sign).scaleb(p, WIDE) for p in powers for sign in (-1, 1))])
+        ticks = [(signed_log(float(number), knee), number) for number in numbers]
+        if len(within := [(at, number) for at, number in ticks if low <= at <= high]) <= _MOST:
+            yield [(at, unit(number)) for at, number in within]
+
+
+def strides() -> Iterator[int]:
+    """1, 2, 3, 4, 5, 10, 20 and so on."""
+    return (leading * 10**power for power in count() for leading in (1, 2, 3, 4, 5))
+
+
+def antilog(coordinate: float) -> Decimal:
+    power, fraction = divmod(coordinate, 1)
+    return Decimal(10**fraction).scaleb(int(power), WIDE)
+
+
+def _multiples(low: Decimal, high: Decimal, whole: bool) -> Iterator[tuple[Decimal, list[Decimal]]]:
+    """Steps of 1, 2 and 5 times a power of ten, each with its multiples in the range."""
+    power = WIDE.subtract(high, low).adjusted()
+    for exponent in range(max(power - 2, 0) if whole else power - 2, max(power, 0) + 2):
+        for leading in (1, 2, 5):
+            step = Decimal(leading).scaleb(exponent, WIDE)
+            first, last = math.ceil(WIDE.divide(low, step)), math.floor(WIDE.divide(high, step))
+            if last - first < (_MOST_WHOLE if whole and step == 1 else _MOST):
+                yield step, [WIDE.multiply(step, times) for times in range(first, last + 1)]
+            if last <= first:
+                return
+
 
 SLANT = math.sqrt(0.5)
 """The width, and the height, that a slanted text takes for each em of its length."""
@@ -36,7 +98,7 @@ def is_known(value: float | None) -> TypeGuard[float]:
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     axis: Axis
     low: float
     high: float
@@ -47,7 +109,9 @@ class Scale:
     """Whether the ticks' texts must be turned to fit."""
 
     @classmethod
-    def over(cls, axis: Axis, values: Iterable[float | None], margin: float, floor: bool = False) -> Scale:
+    def over(
+        cls, axis: Axis, values: Iterable[float | None], margin: float, floor: bool = False
+    ) -> AxisScale:
         """A scale that holds `values`. With `floor`, it reaches to 0, or on a log axis well below them."""
         floor |= axis.from_zero
         known = [*filter(is_known, axis.ends or values), *[0] * (floor and not axis.log)]
@@ -67,7 +131,7 @@ class Scale:
 
     def marked(
         self, room: float, *, across: bool, at: Sequence[float] = (), each: bool = False, longest: float = 14
-    ) -> Scale:
+    ) -> AxisScale:
         """With as many ticks as fit in `room` ems.
 
         `at` are the coordinates that the marks have. With `each`, a few of those are the ticks themselves.
@@ -82,7 +146,7 @@ class Scale:
         brief = self._first_fit(self._numbers(at, False, replace(unit, is_brief=True)), room, across)
         return brief if 0 < brief.widest < full.widest else full
 
-    def _first_fit(self, choices: Iterable[tuple[Ticks, bool]], room: float, across: bool) -> Scale:
+    def _first_fit(self, choices: Iterable[tuple[Ticks, bool]], room: float, across: bool) -> AxisScale:
         for choice, slanted in choices:
             places, texts = [self.place(x) for x, _ in choice], [text for _, text in choice]
             sizes = [_SLANTED_PITCH if slanted else width(t) + 0.7 if across else depth(t) for t in texts]
@@ -105,7 +169,7 @@ class Scale:
             yield [(i, wrapped(name, longest, _NAME_LINES)) for i, name in enumerate(names)], False
         named: Ticks = [(i, fitted(name, longest)) for i, name in enumerate(names)]
         slant = across and any(len(name) > 2 for name in names)
-        for stride in ticks.strides():
+        for stride in strides():
             yield [*named[: max(len(named) - stride, 0) : stride], named[-1]], slant
 
     def _numbers(self, at: Sequence[float], each: bool, unit: Unit) -> Iterator[tuple[Ticks, bool]]:
@@ -115,12 +179,12 @@ class Scale:
             if not any(text.startswith("≈") for _, text in own):
                 yield own, False
         if axis.knee:
-            choices = ticks.signed_logarithmic(self.low, self.high, axis.knee, unit)
+            choices = signed_logarithmic(self.low, self.high, axis.knee, unit)
         elif axis.log:
-            choices = ticks.logarithmic(self.low, self.high, unit)
+            choices = logarithmic(self.low, self.high, unit)
         else:
             whole = bool(at) and not unit.percent and all(x % 1 == 0 for x in at)
-            choices = ticks.linear(self.low, self.high, unit, whole)
+            choices = linear(self.low, self.high, unit, whole)
         yield from ((choice, False) for choice in choices)
 
     def place(self, value: float | None) -> float:
@@ -156,10 +220,10 @@ class Scale:
             left, right = max(left, before - place * room), max(right, after - (1 - place) * room)
         return left, right
 
-    def labelled(self, room: float) -> Scale:
+    def labelled(self, room: float) -> AxisScale:
         return replace(self, label=wrapped(self.axis.label, room, _LABEL_LINES))
 
-    def reversed(self) -> Scale:
+    def reversed(self) -> AxisScale:
         return replace(self, low=self.high, high=self.low, places=[1 - place for place in self.places])
 
     def reading(self, value: float) -> str:
@@ -168,7 +232,7 @@ class Scale:
             return fitted(names[min(max(round(value), 0), len(names) - 1)], _LONGEST_READING)
         if self.axis.knee:
             value = math.copysign(math.expm1(abs(value) * math.log(10)) * self.axis.knee, value)
-        number = ticks.antilog(value) if self.axis.log else Decimal(value)
+        number = antilog(value) if self.axis.log else Decimal(value)
         close, rounded = (WIDE.create_decimal(f"{number:.{digits - 1}e}") for digits in (13, 6))
         if close == close.to_integral_value() and close.adjusted() < 12:
             rounded = close

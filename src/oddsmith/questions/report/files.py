@@ -21,9 +21,9 @@ def save(report: ReportFigures, place: Destination) -> None:
 
 def content_of(report: ReportFigures, ending: str) -> bytes:
     if ending == ".html":
-        from oddsmith.questions.report.page import page
+        from oddsmith.presentation.paged.page import page
 
         return page(outline(report)).encode()
-    from oddsmith.questions.report.workbook import workbook
+    from oddsmith.presentation.paged.workbook import workbook
 
     return workbook(outline(report))

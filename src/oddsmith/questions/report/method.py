@@ -15,11 +15,11 @@ from oddsmith.questions.analyze.method import analyze_round
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.method import Z, analyze_slot
 from oddsmith.questions.options import PlayOptions
-from oddsmith.questions.report import origins
+from oddsmith.questions.report import provenance
 from oddsmith.questions.report.answer import Report
 from oddsmith.questions.report.cross_check import cross_checks, listing_of, verdict_of
+from oddsmith.questions.report.many_rounds import FlatPlay
 from oddsmith.questions.report.options import Request
-from oddsmith.questions.report.outlooks import FlatPlay
 from oddsmith.questions.report.requirements import requirements
 from oddsmith.questions.report.results import DISAGREES, MET, ReportedWager
 from oddsmith.questions.simulate.answer import Simulation
@@ -30,7 +30,7 @@ _OF_THE_TRADE = ("volatility_index", "top_award", "top_award_probability", "top_
 
 
 def report_on(game: Game, request: Request, version: str) -> Report:
-    program, contents = program_of(game), origins.contents_of(game)
+    program, contents = program_of(game), provenance.contents_of(game)
     names = select_wagers(program, request.wagers)
     analysis, warnings = _analysis(game, names)
     simulation = _simulation(game, request)
@@ -41,9 +41,9 @@ def report_on(game: Game, request: Request, version: str) -> Report:
         name=game.name,
         currency=game.currency,
         version=version,
-        sha256=origins.sha256(contents.values()),
-        files=Table({name: origins.sha256([content]) for name, content in contents.items()}),
-        settings=Table(origins.settings_of(game)),
+        sha256=provenance.sha256(contents.values()),
+        files=Table({name: provenance.sha256([content]) for name, content in contents.items()}),
+        settings=Table(provenance.settings_of(game)),
         seed=simulation.seed,
         rounds=simulation.rounds_played,
         z=Z,

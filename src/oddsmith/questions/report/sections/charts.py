@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.presentation.charts.chart import description_of
 from oddsmith.presentation.document import Note
+from oddsmith.presentation.paged.contents import SectionBlock
 from oddsmith.questions.analyze.answer import Analysis
-from oddsmith.questions.report.contents import Block
 from oddsmith.questions.report.results import ReportFigures
 from oddsmith.questions.simulate.answer import Simulation
 
 
-def of_one_round(report: ReportFigures) -> Iterator[Block]:
+def of_one_round(report: ReportFigures) -> Iterator[SectionBlock]:
     if (analysis := report.analysis) and (analysis.wagers or analysis.measures):
         yield drawn(analysis, "exactly")
         if analysis.slots:
             yield drawn(analysis, "at_least")
 
 
-def drawn(result: Analysis | Simulation, chart: str) -> Block:
+def drawn(result: Analysis | Simulation, chart: str) -> SectionBlock:
     try:
         return description_of(result.plot(chart=chart))
     except (LimitError, UsageError) as error:

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from oddsmith.model.values import spelling
 from oddsmith.presentation.document import Answer, Note
 from oddsmith.presentation.numbers import COUNTABLE, central, decimal
+from oddsmith.presentation.paged.cells import FigureCell
+from oddsmith.presentation.paged.contents import Column, SectionBlock, Table
 from oddsmith.presentation.rows import Row, distribution_of
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import endless_note, landmarks
 from oddsmith.questions.analyze.verdicts import of_measure
-from oddsmith.questions.report.cells import CHANCE, COUNT, PROBABILITY, Cell
-from oddsmith.questions.report.contents import Block, Column, Table
 from oddsmith.questions.report.cross_check import listing_of
+from oddsmith.questions.report.formats import CHANCE, COUNT, PROBABILITY
 from oddsmith.questions.report.results import ReportFigures
 
 _MOST_ROWS = 60
 
 
-def blocks(report: ReportFigures) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
     for name, measure in report.analysis.measures.items() if report.analysis else ():
         yield Answer(of_measure(name, measure))
         if listing_of(measure) is None:
@@ -40,15 +41,16 @@ def _table(measure: MeasureResult, rows: Sequence[Row]) -> Table:
         measure.outcomes or COUNTABLE,
         rows if distribution_of(measure.distribution).numeric else (),
     )
-    chances = [Cell(row.probability, PROBABILITY) for row in rows]
+    chances = [FigureCell(row.probability, PROBABILITY) for row in rows]
     return Table.of(
         Column("Value", [spelling(row.value, measure.is_truth) for row in rows], is_constant=False),
         Column(
-            f"Ways in {decimal(outcomes)}", [Cell(row.ways, COUNT) for row in rows if outcomes < COUNTABLE]
+            f"Ways in {decimal(outcomes)}",
+            [FigureCell(row.ways, COUNT) for row in rows if outcomes < COUNTABLE],
         ),
         Column("Probability", chances),
-        Column("At least", [Cell(row.at_least, CHANCE) for row in ordered]),
-        Column("At most", [Cell(row.at_most, CHANCE) for row in ordered]),
+        Column("At least", [FigureCell(row.at_least, CHANCE) for row in ordered]),
+        Column("At most", [FigureCell(row.at_most, CHANCE) for row in ordered]),
         Column("Probability, exactly", [cell.exactly for cell in chances], is_working=True),
     )
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from oddsmith.errors import listed
 from oddsmith.presentation.numbers import decimal
-from oddsmith.questions.report.contents import Block, Facts
+from oddsmith.presentation.paged.contents import Facts, SectionBlock
 from oddsmith.questions.report.cross_check import RISK
-from oddsmith.questions.report.outlooks import BANKROLLS
+from oddsmith.questions.report.many_rounds import BANKROLLS
 from oddsmith.questions.report.results import ReportFigures
 
 _EXACT = (
@@ -49,7 +49,7 @@ _HASH = (
 )
 
 
-def blocks(report: ReportFigures) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
     yield Facts(list(_methods(report)))
 
 

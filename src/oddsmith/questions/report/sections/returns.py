@@ -10,23 +10,13 @@ from typing import NamedTuple
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.document import Note
 from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
+from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, derived
+from oddsmith.presentation.paged.contents import Column, EditingHint, SectionBlock, Table
 from oddsmith.presentation.records import Figure
 from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
 from oddsmith.questions.analyze.results import PayResult, WagerResult
 from oddsmith.questions.analyze.working import pays_to_show
-from oddsmith.questions.report.cells import (
-    COUNT,
-    NUMBER,
-    ONE_IN,
-    ORDINARY,
-    PROBABILITY,
-    SHARE,
-    Cell,
-    Pays,
-    after,
-    money,
-)
-from oddsmith.questions.report.contents import Advice, Block, Column, Table
+from oddsmith.questions.report.formats import COUNT, NUMBER, ONE_IN, PROBABILITY, SHARE, money
 from oddsmith.questions.report.results import ReportedWager, ReportFigures
 
 _CLOSE = Fraction(1, 10**9)
@@ -42,24 +32,26 @@ _FIXED = "No net can be changed here, since the rows {why}. To change one, make 
 
 
 class _Row(NamedTuple):
-    net: Cell
-    prize: Cell
-    ways: Cell
-    probability: Cell
-    contribution: Cell
-    rtp: Cell
+    net: FigureCell
+    prize: FigureCell
+    ways: FigureCell
+    probability: FigureCell
+    contribution: FigureCell
+    rtp: FigureCell
 
 
-def returns_of(report: ReportFigures, reel_pays: Pays = ()) -> dict[str, Returns]:
+def returns_of(report: ReportFigures, reel_pays: EditablePays = ()) -> dict[str, ReturnTable]:
     wagers = report.analysis.wagers if report.analysis else {}
-    return {name: Returns(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()}
+    return {
+        name: ReturnTable(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()
+    }
 
 
-class Returns:
+class ReturnTable:
     """Every cell holds the engine's own figure. A formula only says how a workbook finds it again."""
 
     def __init__(
-        self, wager: WagerResult, reported: ReportedWager, report: ReportFigures, reel_pays: Pays
+        self, wager: WagerResult, reported: ReportedWager, report: ReportFigures, reel_pays: EditablePays
     ) -> None:
         """Where pays on reels can be changed, the nets are not offered too, as they would go out of date."""
         self.wager, self.reported = wager, reported
@@ -69,68 +61,72 @@ class Returns:
         self._is_live = not reel_pays and len(self._all_pays) <= MOST_ROWS and _adds_up(self._pays, wager)
         self._reel_pays = reel_pays
 
-        self.stake = Cell.constant(wager.stake, self.amount)
-        self.z = Cell.constant(report.z, replace(NUMBER, pattern="0.000"))
-        self._outcomes = Cell(wager.outcomes, COUNT, rests_on=reel_pays)
+        self.stake = FigureCell.constant(wager.stake, self.amount)
+        self.z = FigureCell.constant(report.z, replace(NUMBER, pattern="0.000"))
+        self._outcomes = FigureCell(wager.outcomes, COUNT, rests_on=reel_pays)
         self._rows = [self._row(pay) for pay in self._pays]
         self.rests_on = reel_pays or tuple(row.net for row in self._rows if row.net.is_input)
         contributions = [row.contribution for row in self._rows]
-        self._total = self._live(Cell.of(wager, "expected_value", self.gain), "SUM({0})", contributions)
+        self._total = self._live(FigureCell.of(wager, "expected_value", self.gain), "SUM({0})", contributions)
         self.mean = self._total.again()
-        self.rtp = self._live(Cell.of(wager, "rtp", SHARE), "1+{0}/{1}", self.mean, self.stake)
-        self.edge = self._live(Cell.of(wager, "house_edge", SHARE), "-{0}/{1}", self.mean, self.stake)
+        self.rtp = self._live(FigureCell.of(wager, "rtp", SHARE), "1+{0}/{1}", self.mean, self.stake)
+        self.edge = self._live(FigureCell.of(wager, "house_edge", SHARE), "-{0}/{1}", self.mean, self.stake)
         self._spreads, self._within = self._variances()
-        self.variance = self._spreads[-1].again() if self._spreads else Cell.of(wager, "variance", NUMBER)
-        self.sd = after(Cell.of(wager, "sd", self.amount), "SQRT({0})", self.variance)
-        self.sd_per_stake = after(Cell.of(wager, "sd_per_stake", NUMBER), "{0}/{1}", self.sd, self.stake)
-        self.index = after(
-            Cell.of(reported, "volatility_index", NUMBER), "{0}*{1}", self.sd_per_stake, self.z
+        self.variance = (
+            self._spreads[-1].again() if self._spreads else FigureCell.of(wager, "variance", NUMBER)
+        )
+        self.sd = derived(FigureCell.of(wager, "sd", self.amount), "SQRT({0})", self.variance)
+        self.sd_per_stake = derived(
+            FigureCell.of(wager, "sd_per_stake", NUMBER), "{0}/{1}", self.sd, self.stake
+        )
+        self.index = derived(
+            FigureCell.of(reported, "volatility_index", NUMBER), "{0}*{1}", self.sd_per_stake, self.z
         )
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[SectionBlock]:
         yield self._table()
         if left := len(self._all_pays) - len(self._pays):
             yield Note(f"{left:,} more rows are in the totals. For all of them, use analyze --csv pays.")
         why = "rest on the reels' pays" if self._reel_pays else "are too many, too large or too roughly known"
-        yield Advice(_FOLLOWS if self._is_live else _FIXED.format(why=why))
+        yield EditingHint(_FOLLOWS if self._is_live else _FIXED.format(why=why))
         if self._is_live and any(pay.net_varies for pay in self._pays):
-            yield Advice(_MEANS)
+            yield EditingHint(_MEANS)
 
-    def _live(self, cell: Cell, template: str, *terms: Cell | Sequence[Cell]) -> Cell:
+    def _live(self, cell: FigureCell, template: str, *terms: FigureCell | Sequence[FigureCell]) -> FigureCell:
         return cell.follows(template, *terms) if self._is_live else cell
 
     def _row(self, pay: PayResult) -> _Row:
         """A change of net leaves every chance, and every other net, as it is."""
         net, probability, ways = (
-            Cell.of(pay, name, style).resting_on(self._reel_pays)
+            FigureCell.of(pay, name, style).resting_on(self._reel_pays)
             for name, style in (("net", self.gain), ("probability", PROBABILITY), ("ways", COUNT))
         )
         net = replace(net, is_input=self._is_live and not pay.net_varies and net.figure is not None)
-        prize = self._live(Cell.of(pay, "prize", self.amount), "{0}+{1}", net, self.stake)
-        contribution = self._live(Cell.of(pay, "contribution", self.gain), "{0}*{1}", probability, net)
-        rtp = self._live(Cell.of(pay, "rtp", SHARE), "{0}*{1}/{2}", probability, prize, self.stake)
+        prize = self._live(FigureCell.of(pay, "prize", self.amount), "{0}+{1}", net, self.stake)
+        contribution = self._live(FigureCell.of(pay, "contribution", self.gain), "{0}*{1}", probability, net)
+        rtp = self._live(FigureCell.of(pay, "rtp", SHARE), "{0}*{1}/{2}", probability, prize, self.stake)
         return _Row(net, prize, ways, probability, contribution, rtp)
 
-    def _variances(self) -> tuple[list[Cell], Cell | None]:
+    def _variances(self) -> tuple[list[FigureCell], FigureCell | None]:
         """Each row's p·(net − mean)² and then the whole variance, and the part that lies within rows."""
         variance = self.wager.variance
         if not self._is_live or variance is None or not is_sharp(variance):
             return [], None
-        figures, whole = [_spread(pay, self.wager) for pay in self._pays], Cell(variance, NUMBER)
+        figures, whole = [_spread(pay, self.wager) for pay in self._pays], FigureCell(variance, NUMBER)
         cells = [
-            Cell(figure, NUMBER).follows("{0}*({1}-{2})^2", row.probability, row.net, self._total)
+            FigureCell(figure, NUMBER).follows("{0}*({1}-{2})^2", row.probability, row.net, self._total)
             for figure, row in zip(figures, self._rows, strict=True)
         ]
         if not any(pay.net_varies for pay in self._pays):
             return [*cells, whole.follows("SUM({0})", cells)], None
-        within = Cell.constant(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
+        within = FigureCell.constant(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
         return [*cells, whole.follows("SUM({0})+{1}", cells, within)], within
 
     def _table(self) -> Table:
         wager, rows = self.wager, self._rows
         labels = [pay.label + " (mean)" * pay.net_varies for pay in self._pays]
         returns, blanks = [row.rtp for row in rows], [""] * len(rows)
-        rtp = self._live(Cell.of(wager, "rtp", SHARE), "SUM({0})", returns)
+        rtp = self._live(FigureCell.of(wager, "rtp", SHARE), "SUM({0})", returns)
         has_values = self._reel_pays and any(pay.value is not None for pay in self._pays)
         has_ways = wager.outcomes is not None and wager.outcomes < COUNTABLE
         return Table.of(
@@ -138,7 +134,7 @@ class Returns:
             Column("Net", [*(row.net for row in rows), ""]),
             Column("Prize", [*(row.prize for row in rows), ""] if wager.stake else []),
             Column("Ways", [*(row.ways for row in rows), self._outcomes] if has_ways else []),
-            Column("Probability", [*(row.probability for row in rows), Cell.constant(1, PROBABILITY)]),
+            Column("Probability", [*(row.probability for row in rows), FigureCell.constant(1, PROBABILITY)]),
             Column("1 in", [*(_one_in(pay).resting_on(self._reel_pays) for pay in self._pays), ""]),
             Column("Chance × net", [*(row.contribution for row in rows), self._total]),
             Column("Return", [*returns, rtp] if wager.stake else []),
@@ -175,6 +171,6 @@ def _value(figure: Figure) -> Fraction:
     return enclosure(figure or 0).value
 
 
-def _one_in(pay: PayResult) -> Cell:
+def _one_in(pay: PayResult) -> FigureCell:
     rounds = ratio(1, pay.probability or 0, "it never applies")
-    return Cell(None if isinstance(rounds, Missing) else rounds, ONE_IN)
+    return FigureCell(None if isinstance(rounds, Missing) else rounds, ONE_IN)

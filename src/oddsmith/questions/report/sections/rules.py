@@ -3,8 +3,15 @@
 from collections.abc import Iterator
 
 from oddsmith.language.params import head_of
-from oddsmith.questions.report.contents import Block, Constant, Facts, Heading, Listing, Paragraph
-from oddsmith.questions.report.origins import text_of, written
+from oddsmith.presentation.paged.contents import (
+    Facts,
+    Heading,
+    Paragraph,
+    Preformatted,
+    SectionBlock,
+    Unaffected,
+)
+from oddsmith.questions.report.provenance import text_of, written
 from oddsmith.questions.report.results import ReportFigures
 
 _HOW_TO_READ = (
@@ -13,7 +20,7 @@ _HOW_TO_READ = (
 )
 
 
-def blocks(report: ReportFigures) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
     game, changed = report._game, set(map(head_of, report.settings))
     if game.params:
         values = [
@@ -23,5 +30,5 @@ def blocks(report: ReportFigures) -> Iterator[Block]:
         yield from (Heading("Params in force"), Facts(values))
     yield Heading("The game as written" + ", before --set" * bool(changed))
     if game.wagers:
-        yield Constant(Paragraph(_HOW_TO_READ))
-    yield Constant(Listing(text_of(game).strip()))
+        yield Unaffected(Paragraph(_HOW_TO_READ))
+    yield Unaffected(Preformatted(text_of(game).strip()))

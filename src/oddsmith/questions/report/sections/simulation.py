@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from oddsmith.errors import listed
 from oddsmith.presentation.document import Note
 from oddsmith.presentation.numbers import MOST_ROWS, counted
+from oddsmith.presentation.paged.cells import FigureCell, NumberFormat
+from oddsmith.presentation.paged.contents import Callout, Column, Heading, SectionBlock, Table, Unaffected
 from oddsmith.probability.figures import Missing, times
 from oddsmith.questions.analyze.results import PartResult, WagerResult
-from oddsmith.questions.report.cells import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, Cell, Style, money
-from oddsmith.questions.report.contents import Block, Column, Constant, Heading, Table, Verdict
+from oddsmith.questions.report.formats import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, money
 from oddsmith.questions.report.results import AGREES, DISAGREES, UNCHECKED, CrossCheck, ReportFigures
 from oddsmith.questions.report.sections.charts import drawn
 from oddsmith.questions.simulate.results import ObservedWager
@@ -24,26 +25,26 @@ _ESTIMATES = (
 )
 
 
-def verdict(report: ReportFigures) -> Verdict:
+def verdict(report: ReportFigures) -> Callout:
     played = f"A simulation of {counted(report.rounds, 'round')}"
     wrong, unchecked = (
         [x.name for x in report.checks if x.verdict == kind] for kind in (DISAGREES, UNCHECKED)
     )
     if wrong:
         said = f"{played} DISAGREES with the exact figures of {listed(wrong, most=5)}."
-        return Verdict(f"{said} Do not rely on this sheet until that is explained.", False)
+        return Callout(f"{said} Do not rely on this sheet until that is explained.", False)
     if report.verdict != AGREES:
-        return Verdict(f"{played} had no exact figures to check.", None)
+        return Callout(f"{played} had no exact figures to check.", None)
     rest = f" It could not check {listed(unchecked, most=5)}." if unchecked else ""
-    return Verdict(f"{played} agrees with the exact figures.{rest}", True)
+    return Callout(f"{played} agrees with the exact figures.{rest}", True)
 
 
-def blocks(report: ReportFigures) -> Iterator[Block]:
+def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
     observed, known = report.simulation.wagers, report.analysis.wagers if report.analysis else {}
     if report.analysis:
         yield verdict(report)
     if report.checks:
-        yield from (table_of_checks(report), Constant(Note(_P_VALUE if report.analysis else _ESTIMATES)))
+        yield from (table_of_checks(report), Unaffected(Note(_P_VALUE if report.analysis else _ESTIMATES)))
     for name, wager in observed.items() if len(observed) <= _FEW_WAGERS or not known else ():
         yield Heading(f"What came up: {wager.label}")
         yield from _counts(wager, known.get(name), report)
@@ -55,11 +56,11 @@ def blocks(report: ReportFigures) -> Iterator[Block]:
 
 def table_of_checks(report: ReportFigures) -> Table:
     checks, labels = report.checks, {name: wager.label for name, wager in report.simulation.wagers.items()}
-    styles: dict[str, Style] = {"rtp": SHARE, "expected_value": money(report.currency), "mean": NUMBER}
+    styles: dict[str, NumberFormat] = {"rtp": SHARE, "expected_value": money(report.currency), "mean": NUMBER}
     judged = checks if report.analysis else ()
 
-    def figure(check: CrossCheck, name: str) -> Cell:
-        return Cell.of(check, name, styles[check.figure])
+    def figure(check: CrossCheck, name: str) -> FigureCell:
+        return FigureCell.of(check, name, styles[check.figure])
 
     return Table.of(
         Column("Wager or measure", [x.name if x.figure == "mean" else labels[x.name] for x in checks]),
@@ -67,12 +68,12 @@ def table_of_checks(report: ReportFigures) -> Table:
         Column("Exact", [figure(check, "computed") for check in judged]),
         Column("Observed", [figure(check, "observed") for check in checks]),
         Column("Standard error", [figure(check, "standard_error") for check in checks]),
-        Column("p-value", [Cell.of(check, "p_value", ROUGH) for check in judged]),
+        Column("p-value", [FigureCell.of(check, "p_value", ROUGH) for check in judged]),
         Column("Verdict", [check.verdict for check in judged]),
     )
 
 
-def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[Block]:
+def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[SectionBlock]:
     chances = {(pay._rule, pay.value): pay.probability for pay in (known.pays if known else ())}
     seen = {(pay._rule, pay.value): pay for pay in wager.pays}
     labels = {(pay._rule, pay.value): pay.label for pay in (known.pays if known else ()) if pay.probability}
@@ -82,20 +83,20 @@ def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigur
     gain = money(report.currency, signed=True)
     yield Table.of(
         Column("Result", [labels[line] for line in lines]),
-        Column("Mean net", [Cell.of(seen[line], "net", gain) for line in lines if not known]),
-        Column("Expected", [Cell(None if isinstance(x, Missing) else x, ONE_IN) for x in expected]),
-        Column("Observed", [Cell(seen[line].count if line in seen else 0, COUNT) for line in lines]),
+        Column("Mean net", [FigureCell.of(seen[line], "net", gain) for line in lines if not known]),
+        Column("Expected", [FigureCell(None if isinstance(x, Missing) else x, ONE_IN) for x in expected]),
+        Column("Observed", [FigureCell(seen[line].count if line in seen else 0, COUNT) for line in lines]),
     )
     if len(labels) > len(lines):
         yield Note(f"These are {len(lines):,} of {len(labels):,} rows. For all, use simulate --csv pays.")
 
 
-def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: Style) -> Table:
+def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: NumberFormat) -> Table:
     parts = wager.parts.values()
     return Table.of(
         Column("Part", list(wager.parts)),
-        Column("Exact mean", [Cell.of(part, "mean", amount) for part in known.values()]),
-        Column("Observed", [Cell.of(part, "mean", amount) for part in parts]),
-        Column("Standard error", [Cell.of(part, "standard_error", amount) for part in parts]),
-        Column("Observed RTP", [Cell.of(part, "rtp", SHARE) for part in parts if wager.stake]),
+        Column("Exact mean", [FigureCell.of(part, "mean", amount) for part in known.values()]),
+        Column("Observed", [FigureCell.of(part, "mean", amount) for part in parts]),
+        Column("Standard error", [FigureCell.of(part, "standard_error", amount) for part in parts]),
+        Column("Observed RTP", [FigureCell.of(part, "rtp", SHARE) for part in parts if wager.stake]),
     )

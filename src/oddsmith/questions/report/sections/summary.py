@@ -8,23 +8,24 @@ from oddsmith.errors import listed
 from oddsmith.limits import Limits
 from oddsmith.presentation.document import Answer, Note, Sheet
 from oddsmith.presentation.numbers import Money, decimal
-from oddsmith.questions.analyze import verdicts
-from oddsmith.questions.report.cells import COUNT, ONE_IN, SHARE, Cell, Pays
-from oddsmith.questions.report.contents import (
-    Advice,
-    Block,
+from oddsmith.presentation.paged.cells import EditablePays, FigureCell
+from oddsmith.presentation.paged.contents import (
+    Callout,
     Column,
-    Constant,
+    EditingHint,
     Facts,
     Heading,
-    Listing,
     Paragraph,
+    Preformatted,
+    SectionBlock,
     Table,
-    Verdict,
+    Unaffected,
 )
+from oddsmith.questions.analyze import verdicts
+from oddsmith.questions.report.formats import COUNT, ONE_IN, SHARE
 from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportFigures
 from oddsmith.questions.report.sections import simulation
-from oddsmith.questions.report.sections.returns import Returns, returns_of
+from oddsmith.questions.report.sections.returns import ReturnTable, returns_of
 
 _KEY = (
     "Yellow cells are pays that you may change, and blue cells follow them by formula. Any other figure, "
@@ -36,24 +37,26 @@ _SETTINGS = {
 }
 
 
-def blocks(report: ReportFigures, returns: Mapping[str, Returns], reel_pays: Pays) -> Iterator[Block]:
+def blocks(
+    report: ReportFigures, returns: Mapping[str, ReturnTable], reel_pays: EditablePays
+) -> Iterator[SectionBlock]:
     yield from map(Answer, _answers(report))
     if report._game.description:
         yield Paragraph(" ".join(report._game.description.split()))
     yield from _verdicts(report)
     if returns:
         yield _overview(report, returns)
-        yield from map(Constant, _of_z(report))
+        yield from map(Unaffected, _of_z(report))
     elif report.checks and not report.analysis:
         yield simulation.table_of_checks(report)
     if reel_pays or any(own.rests_on for own in returns.values()):
-        yield Advice(_KEY)
+        yield EditingHint(_KEY)
     if report.requirements:
         yield from (Heading("Requirements"), _requirements(report))
-    yield from (Heading("About this sheet"), Constant(Facts(list(_facts(report)))))
+    yield from (Heading("About this sheet"), Unaffected(Facts(list(_facts(report)))))
     if report.warnings:
         yield Heading("Warnings")
-        yield from map(Listing, report.warnings)
+        yield from map(Preformatted, report.warnings)
 
 
 def in_brief(report: ReportFigures) -> Sheet:
@@ -81,12 +84,12 @@ def _answers(report: ReportFigures) -> Iterator[str]:
         yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
 
 
-def _verdicts(report: ReportFigures) -> Iterator[Verdict]:
+def _verdicts(report: ReportFigures) -> Iterator[Callout]:
     if report.analysis:
         yield simulation.verdict(report)
     if counts := Counter(each.verdict for each in report.requirements):
         found = listed(f"{counts[x]:,} {x}" for x in (NOT_MET, UNDECIDED, MET) if counts[x])
-        yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
+        yield Callout(f"Requirements: {found}.", set(counts) == {MET})
 
 
 def _of_z(report: ReportFigures) -> Iterator[Note]:
@@ -94,7 +97,7 @@ def _of_z(report: ReportFigures) -> Iterator[Note]:
         yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
-def _overview(report: ReportFigures, returns: Mapping[str, Returns]) -> Table:
+def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Table:
     headings = (
         "Stake",
         "Expected net",
@@ -114,19 +117,19 @@ def _overview(report: ReportFigures, returns: Mapping[str, Returns]) -> Table:
     )
 
 
-def _overview_row(own: Returns, is_slot: bool) -> list[Cell | str]:
+def _overview_row(own: ReturnTable, is_slot: bool) -> list[FigureCell | str]:
     """The trade gives a slot's hit frequency, and a table game's chance of a win apart from its pushes."""
     wager, has_stake = own.wager, bool(own.wager.stake)
     has_hits = is_slot and has_stake
     cells = [
         own.mean.again(),
         has_stake and own.rtp.again(),
-        not has_hits and Cell.of(wager, "p_win", SHARE),
-        not has_hits and wager.p_push != 0 and Cell.of(wager, "p_push", SHARE),
-        has_hits and Cell.of(wager, "hit_frequency", SHARE),
+        not has_hits and FigureCell.of(wager, "p_win", SHARE),
+        not has_hits and wager.p_push != 0 and FigureCell.of(wager, "p_push", SHARE),
+        has_hits and FigureCell.of(wager, "hit_frequency", SHARE),
         has_stake and own.index.again(),
-        Cell.of(own.reported, "top_award", own.amount),
-        Cell.of(own.reported, "top_award_one_in", ONE_IN),
+        FigureCell.of(own.reported, "top_award", own.amount),
+        FigureCell.of(own.reported, "top_award_one_in", ONE_IN),
     ]
     return [own.stake.again(), *(cell.resting_on(own.rests_on) if cell else "" for cell in cells)]
 
@@ -136,8 +139,8 @@ def _requirements(report: ReportFigures) -> Table:
     return Table.of(
         Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
         Column("Requirement", [_SETTINGS[row.setting][0] for row in rows], is_constant=True),
-        Column("Limit", [Cell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
-        Column("Found", [Cell.of(row, "found", _SETTINGS[row.setting][2]) for row in rows]),
+        Column("Limit", [FigureCell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),
+        Column("Found", [FigureCell.of(row, "found", _SETTINGS[row.setting][2]) for row in rows]),
         Column("Verdict", [row.verdict for row in rows]),
     )
 

@@ -4,25 +4,33 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from oddsmith.presentation.document import Answer, Note
 from oddsmith.presentation.numbers import Money, decimal
+from oddsmith.presentation.paged.cells import FigureCell, derived
+from oddsmith.presentation.paged.contents import (
+    Column,
+    DocumentSection,
+    Heading,
+    SectionBlock,
+    Table,
+    sentence,
+)
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.bands import Band
 from oddsmith.questions.analyze.slots.results import SlotResult
 from oddsmith.questions.analyze.slots.text import band_label
 from oddsmith.questions.analyze.verdicts import of_returns
-from oddsmith.questions.report.cells import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE, Cell, after
-from oddsmith.questions.report.contents import Block, Column, Heading, Section, Table, sentence
+from oddsmith.questions.report.formats import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE
 from oddsmith.questions.report.results import ConfidenceRow, ReportFigures
-from oddsmith.questions.report.sections.returns import Returns
+from oddsmith.questions.report.sections.returns import ReturnTable
 
 
-def sections(report: ReportFigures, returns: Mapping[str, Returns]) -> Iterator[Section]:
+def sections(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Iterator[DocumentSection]:
     for name, own in returns.items():
         slot = report.analysis.slots.get(name) if report.analysis else None
         blocks = _blocks(own, slot, Money(report.currency))
-        yield Section(f"Wager: {own.wager.label}", list(blocks), own.rests_on)
+        yield DocumentSection(f"Wager: {own.wager.label}", list(blocks), own.rests_on)
 
 
-def _blocks(returns: Returns, slot: SlotResult | None, money: Money) -> Iterator[Block]:
+def _blocks(returns: ReturnTable, slot: SlotResult | None, money: Money) -> Iterator[SectionBlock]:
     yield Answer(of_returns(returns.wager.label, [returns.wager], money))
     yield from (Heading("Return table"), *returns.blocks())
     yield from (Heading("Figures"), _figures(returns, slot is not None))
@@ -36,7 +44,7 @@ def _blocks(returns: Returns, slot: SlotResult | None, money: Money) -> Iterator
     yield from (Heading("Risk of ruin"), _ruin(returns))
 
 
-def _figures(returns: Returns, is_slot: bool) -> Table:
+def _figures(returns: ReturnTable, is_slot: bool) -> Table:
     named = dict(_named(returns, is_slot))
     return Table.of(
         Column("Figure", list(named)),
@@ -45,87 +53,87 @@ def _figures(returns: Returns, is_slot: bool) -> Table:
     )
 
 
-def _named(returns: Returns, is_slot: bool) -> Iterator[tuple[str, Cell]]:
+def _named(returns: ReturnTable, is_slot: bool) -> Iterator[tuple[str, FigureCell]]:
     wager, reported = returns.wager, returns.reported
     yield from (("Stake", returns.stake), ("Expected net", returns.mean))
     if wager.stake:
         yield from (("Return to player", returns.rtp), ("House edge", returns.edge), *_other_edges(wager))
-    yield "Chance of a win", Cell.of(wager, "p_win", SHARE)
+    yield "Chance of a win", FigureCell.of(wager, "p_win", SHARE)
     if wager.p_push != 0:
-        yield "Chance of a push", Cell.of(wager, "p_push", SHARE)
-    yield "Chance of a loss", Cell.of(wager, "p_lose", SHARE)
+        yield "Chance of a push", FigureCell.of(wager, "p_push", SHARE)
+    yield "Chance of a loss", FigureCell.of(wager, "p_lose", SHARE)
     if wager.stake and (is_slot or wager.hit_frequency != wager.p_win):
         yield (
             "Hit frequency" if is_slot else "Chance of anything back",
-            Cell.of(wager, "hit_frequency", SHARE),
+            FigureCell.of(wager, "hit_frequency", SHARE),
         )
     yield from (("Variance", returns.variance), ("Standard deviation", returns.sd), ("z", returns.z))
     if wager.stake:
         yield from (("σ per unit staked", returns.sd_per_stake), ("Volatility index", returns.index))
-    yield "Top award", Cell.of(reported, "top_award", returns.amount)
-    yield "Top award, 1 in", Cell.of(reported, "top_award_one_in", ONE_IN)
+    yield "Top award", FigureCell.of(reported, "top_award", returns.amount)
+    yield "Top award, 1 in", FigureCell.of(reported, "top_award_one_in", ONE_IN)
 
 
-def _other_edges(wager: WagerResult) -> Iterator[tuple[str, Cell]]:
+def _other_edges(wager: WagerResult) -> Iterator[tuple[str, FigureCell]]:
     if wager.p_push != 0 and wager.house_edge_resolved is not None:
-        yield "House edge, without pushes", Cell.of(wager, "house_edge_resolved", SHARE)
+        yield "House edge, without pushes", FigureCell.of(wager, "house_edge_resolved", SHARE)
     if wager.element_of_risk != wager.house_edge:
-        yield "Element of risk", Cell.of(wager, "element_of_risk", SHARE)
+        yield "Element of risk", FigureCell.of(wager, "element_of_risk", SHARE)
 
 
-def _parts(returns: Returns) -> Table:
+def _parts(returns: ReturnTable) -> Table:
     parts = returns.wager.parts.values()
     return Table.of(
         Column("Part", list(returns.wager.parts)),
-        Column("Mean", [Cell.of(part, "mean", returns.amount) for part in parts]),
-        Column("RTP", [Cell.of(part, "rtp", SHARE) for part in parts if returns.wager.stake]),
-        Column("Hit frequency", [Cell.of(part, "hit_frequency", SHARE) for part in parts]),
+        Column("Mean", [FigureCell.of(part, "mean", returns.amount) for part in parts]),
+        Column("RTP", [FigureCell.of(part, "rtp", SHARE) for part in parts if returns.wager.stake]),
+        Column("Hit frequency", [FigureCell.of(part, "hit_frequency", SHARE) for part in parts]),
     )
 
 
 def _bands(bands: Sequence[Band]) -> Table:
     return Table.of(
         Column("Win, in stakes", list(map(band_label, bands))),
-        Column("Probability", [Cell.of(band, "probability", PROBABILITY) for band in bands]),
-        Column("1 in", [Cell.of(band, "one_in", ONE_IN) for band in bands]),
-        Column("RTP", [Cell.of(band, "rtp", SHARE) for band in bands]),
+        Column("Probability", [FigureCell.of(band, "probability", PROBABILITY) for band in bands]),
+        Column("1 in", [FigureCell.of(band, "one_in", ONE_IN) for band in bands]),
+        Column("RTP", [FigureCell.of(band, "rtp", SHARE) for band in bands]),
     )
 
 
-def _confidence(returns: Returns) -> Table:
+def _confidence(returns: ReturnTable) -> Table:
     headings = ("Rounds", "Margin, ±", "Normal low", "Normal high", "True 5%", "True 95%")
     rows = [_confidence_row(row, returns) for row in returns.reported.confidence]
     return Table.of(*map(Column, headings, zip(*rows, strict=True)))
 
 
-def _confidence_row(row: ConfidenceRow, returns: Returns) -> list[Cell]:
-    rounds, has_stake = Cell.constant(row.rounds, COUNT), bool(returns.wager.stake)
+def _confidence_row(row: ConfidenceRow, returns: ReturnTable) -> list[FigureCell]:
+    rounds, has_stake = FigureCell.constant(row.rounds, COUNT), bool(returns.wager.stake)
     mean, style = (returns.rtp, SHARE) if has_stake else (returns.mean, returns.gain)
     if has_stake:
-        margin = after(Cell.of(row, "margin", SHARE), "{0}/SQRT({1})", returns.index, rounds)
+        margin = derived(FigureCell.of(row, "margin", SHARE), "{0}/SQRT({1})", returns.index, rounds)
     else:
-        margin = after(
-            Cell.of(row, "margin", returns.amount), "{0}*{1}/SQRT({2})", returns.sd, returns.z, rounds
+        margin = derived(
+            FigureCell.of(row, "margin", returns.amount), "{0}*{1}/SQRT({2})", returns.sd, returns.z, rounds
         )
     return [
         rounds,
         margin,
-        after(Cell.of(row, "low", style), "{1}-{0}", margin, mean),
-        after(Cell.of(row, "high", style), "{1}+{0}", margin, mean),
-        *(Cell.of(row, name, style) for name in ("true_low", "true_high")),
+        derived(FigureCell.of(row, "low", style), "{1}-{0}", margin, mean),
+        derived(FigureCell.of(row, "high", style), "{1}+{0}", margin, mean),
+        *(FigureCell.of(row, name, style) for name in ("true_low", "true_high")),
     ]
 
 
-def _ruin(returns: Returns) -> Table | Note:
+def _ruin(returns: ReturnTable) -> Table | Note:
     if not (rows := returns.reported.ruin):
         return Note(sentence(returns.reported.notes["ruin"]))
-    chances = {(row.rounds, row.bankroll): Cell.of(row, "p_ruin", CHANCE) for row in rows}
+    chances = {(row.rounds, row.bankroll): FigureCell.of(row, "p_ruin", CHANCE) for row in rows}
     horizons, bankrolls = (sorted(set(keys)) for keys in zip(*chances, strict=True))
     return Table.of(
         Column(
             "Bankroll",
             [
-                Cell(bankroll, returns.amount, rests_on=() if returns.wager.stake else None)
+                FigureCell(bankroll, returns.amount, rests_on=() if returns.wager.stake else None)
                 for bankroll in bankrolls
             ],
         ),

@@ -10,17 +10,17 @@ from oddsmith.errors import printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import picture
 from oddsmith.presentation.document import Answer, Note
-from oddsmith.questions.report.cells import Cell
-from oddsmith.questions.report.contents import (
-    Block,
-    Constant,
+from oddsmith.presentation.paged.cells import FigureCell
+from oddsmith.presentation.paged.contents import (
+    Callout,
     Facts,
     Heading,
-    Listing,
-    Outline,
+    PagedDocument,
     Paragraph,
+    Preformatted,
+    SectionBlock,
     Table,
-    Verdict,
+    Unaffected,
 )
 
 _PAGE = """<!doctype html>
@@ -48,7 +48,7 @@ _CLIP_NAME = re.compile(rb'(?<=[#"])p[0-9a-f]{10}(?=[)"])')
 _MOODS = {True: " good", False: " bad", None: ""}
 
 
-def page(outline: Outline) -> str:
+def page(outline: PagedDocument) -> str:
     numbered = list(enumerate(outline.sections, 1))
     return _PAGE.format(
         title=_text(outline.title),
@@ -63,22 +63,22 @@ def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
-def _section(number: int, title: str, blocks: Sequence[Block]) -> str:
+def _section(number: int, title: str, blocks: Sequence[SectionBlock]) -> str:
     inside = "\n".join(filter(None, map(_block, blocks)))
     return f'<section id="s{number}">\n<h2>{number}. {_text(title)}</h2>\n{inside}\n</section>'
 
 
-def _block(block: Block) -> str:
+def _block(block: SectionBlock) -> str:
     match block:
-        case Constant(inner):
+        case Unaffected(inner):
             return _block(inner)
         case Heading(text):
             return f"<h3>{_text(text)}</h3>"
         case Paragraph(text) | Answer(text) | Note(text):
             return f'<p class="{type(block).__name__.lower()}">{_text(text)}</p>'
-        case Verdict(text, is_good):
+        case Callout(text, is_good):
             return f'<p class="verdict{_MOODS[is_good]}">{_text(text)}</p>'
-        case Listing():
+        case Preformatted():
             return "<pre>{}</pre>".format("\n".join(map(_text, block.lines)))
         case Facts(pairs):
             facts = (f"<div><dt>{_text(name)}</dt><dd>{_text(text)}</dd></div>" for name, text in pairs)
@@ -101,7 +101,7 @@ def _svg(chart: Description) -> bytes:
 def _table(table: Table) -> Iterator[str]:
     rows, texts = table.rows, [column.is_text for column in table.columns]
 
-    def row(tag: str, cells: Sequence[Cell | str]) -> str:
+    def row(tag: str, cells: Sequence[FigureCell | str]) -> str:
         return "".join(_cell(tag, str(cell), is_text) for cell, is_text in zip(cells, texts, strict=True))
 
     yield f'<div class="table{" wide" * (len(texts) >= _WIDE)}{" short" * (len(rows) <= _SHORT)}"><table>'

@@ -16,11 +16,11 @@ from oddsmith.errors import printable
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.json_form import as_float
 from oddsmith.presentation.numbers import central
+from oddsmith.presentation.paged.cells import MOST_IN_A_CELL, ORDINARY, FigureCell
+from oddsmith.presentation.paged.contents import PagedDocument
+from oddsmith.presentation.paged.staleness import ChangeTracker
+from oddsmith.presentation.paged.worksheets import FONT, FormatCache, PlacedCell, Worksheet
 from oddsmith.probability.figures import Approximate
-from oddsmith.questions.report.cells import COUNT, MOST_IN_A_CELL, ORDINARY, Cell
-from oddsmith.questions.report.contents import Outline
-from oddsmith.questions.report.staleness import Ledger
-from oddsmith.questions.report.worksheets import FONT, Entry, Formats, Worksheet
 
 _LONGEST_NAME = 31
 _TINY = 1e-6
@@ -35,24 +35,24 @@ _A_NUMBER = {
 }
 
 
-def workbook(outline: Outline) -> bytes:
+def workbook(outline: PagedDocument) -> bytes:
     """The sheets are laid out first and filled in afterwards, since a formula may name a cell further on."""
-    file, entries = io.BytesIO(), list[Entry]()
+    file, entries = io.BytesIO(), list[PlacedCell]()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
         book.set_properties({"title": printable(f"{outline.title}: PAR sheet"), "comments": outline.imprint})
-        formats = Formats(book)
+        formats = FormatCache(book)
         for number, section in enumerate(outline.sections, 1):
             sheet = Worksheet(book.add_worksheet(_name(number, section.title)), formats, outline.imprint)
             entries += sheet.lay_out(
                 f"{outline.title}: {'PAR sheet' if number == 1 else section.title}", section
             )
-        places = {entry.content: entry for entry in entries if isinstance(entry.content, Cell)}
+        places = {entry.content: entry for entry in entries if isinstance(entry.content, FigureCell)}
         pays = {
             cell: (_reference(cell, places, None), _number(cell) or 0) for cell in places if cell.is_input
         }
-        ledger = Ledger(book, pays)
+        tracker = ChangeTracker(book, pays)
         for entry in entries:
-            _write(entry, places, formats, ledger)
+            _write(entry, places, formats, tracker)
     return file.getvalue()
 
 
@@ -62,14 +62,16 @@ def _name(number: int, title: str) -> str:
     return "".join(c for c in " ".join([str(number), *words]) if c <= "\uffff")[:_LONGEST_NAME].strip()
 
 
-def _write(entry: Entry, places: dict[Cell, Entry], formats: Formats, ledger: Ledger) -> None:
+def _write(
+    entry: PlacedCell, places: dict[FigureCell, PlacedCell], formats: FormatCache, tracker: ChangeTracker
+) -> None:
     """Whatever is neither a pay nor follows by formula is guarded by the pays that it rests on."""
     sheet, row, column, content, look, rests_on, instead = entry
     value: str | float
     if isinstance(content, str) or (number := _number(content)) is None:
         value = printable(str(content))
         value += " " * value.endswith("</r>")  # The library would take "<r>...</r>" for markup of its own.
-        formula = ledger.guarded(value, rests_on, instead)
+        formula = tracker.guarded(value, rests_on, instead)
         look = {**look, "quote_prefix": formula is None}
     else:
         value, look = number, {**look, "num_format": _pattern(content, number)}
@@ -80,7 +82,7 @@ def _write(entry: Entry, places: dict[Cell, Entry], formats: Formats, ledger: Le
             terms = (_reference(term, places, sheet) for term in content.formula.terms)
             formula, look = f"={content.formula.template.format(*terms)}", look | _FOLLOWS
         else:
-            formula = ledger.guarded(value, rests_on, instead)
+            formula = tracker.guarded(value, rests_on, instead)
     if formula:
         sheet.write_formula(row, column, formula, formats.of(look), value)
     else:
@@ -88,21 +90,23 @@ def _write(entry: Entry, places: dict[Cell, Entry], formats: Formats, ledger: Le
         write(row, column, value, formats.of(look))
 
 
-def _number(cell: Cell) -> float | None:
+def _number(cell: FigureCell) -> float | None:
     """None for what must be text: no figure, a range, one that no float holds, or a count of many digits."""
     if cell.figure is None or is_wide(cell.figure) or isinstance(figure := central(cell.figure), Decimal):
         return None
     number, note = as_float(*Fraction(figure).as_integer_ratio())
-    return None if note or (cell.style is COUNT and figure >= MOST_IN_A_CELL) else number
+    return None if note or (cell.style.is_count and figure >= MOST_IN_A_CELL) else number
 
 
-def _pattern(cell: Cell, number: float) -> str:
+def _pattern(cell: FigureCell, number: float) -> str:
     is_extreme = number and not _TINY <= abs(number) < MOST_IN_A_CELL
     pattern = "0.0000E+00" if is_extreme else cell.style.pattern
     return f'"≈"{pattern};"≈"-{pattern}' if isinstance(cell.figure, Approximate) else pattern
 
 
-def _reference(term: Cell | Sequence[Cell], places: dict[Cell, Entry], home: Any) -> str:
-    ends = [places[cell] for cell in ([term] if isinstance(term, Cell) else (term[0], term[-1]))]
+def _reference(
+    term: FigureCell | Sequence[FigureCell], places: dict[FigureCell, PlacedCell], home: Any
+) -> str:
+    ends = [places[cell] for cell in ([term] if isinstance(term, FigureCell) else (term[0], term[-1]))]
     address = ":".join(xl_rowcol_to_cell(end.row, end.column) for end in ends)
     return address if ends[0].sheet is home else f"'{ends[0].sheet.name}'!{address}"

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
-from oddsmith.questions.report.cells import Cell, Pays
+from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 
 STALE = "no longer holds"
 
@@ -18,13 +18,13 @@ _NAME = "As loaded"
 _HEADINGS = ("Pay as loaded", "Has changed", "Changes in a group of pays", "Text as loaded")
 
 
-class Ledger:
+class ChangeTracker:
     """The hidden worksheet."""
 
-    def __init__(self, book: Any, pays: Mapping[Cell, tuple[str, float]]) -> None:
+    def __init__(self, book: Any, pays: Mapping[FigureCell, tuple[str, float]]) -> None:
         """`pays` has the address and the value of every pay that is offered for editing."""
         self._rows = {pay: row for row, pay in enumerate(pays, 2)}
-        self._tests: dict[int, tuple[Pays | None, str]] = {}
+        self._tests: dict[int, tuple[EditablePays | None, str]] = {}
         self._texts: dict[str, str] = {}
         if not pays:
             return
@@ -37,7 +37,7 @@ class Ledger:
                 f"B{row}", f"=IF(ISNUMBER({address}),IF({address}=A{row},0,1),1)", None, 0
             )
 
-    def guarded(self, value: str | float, pays: Pays | None, instead: str) -> str | None:
+    def guarded(self, value: str | float, pays: EditablePays | None, instead: str) -> str | None:
         """The formula that gives `value` until one of `pays` is changed. None if there are none to change.
 
         If `pays` is None, any pay counts. `instead` is never a user's text.
@@ -47,7 +47,7 @@ class Ledger:
         kept = self._text(value) if isinstance(value, str) else repr(value).upper()
         return f'=IF({self._changes(pays)}>0,"{instead}",{kept})'
 
-    def _changes(self, pays: Pays | None) -> str:
+    def _changes(self, pays: EditablePays | None) -> str:
         """The address of a count of those that have changed. Neighbours are summed as a range."""
         if id(pays) not in self._tests:  # Hashing a long tuple for each cell would be slow.
             rows = sorted(self._rows.values() if pays is None else map(self._rows.__getitem__, pays))

@@ -1,6 +1,12 @@
-"""Each mark, as plotly's traces."""
+"""Each mark, as plotly's traces.
 
+Points with their readings as plotly's traces, and the marks that are made of several such.
+"""
+
+import html
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 from oddsmith.presentation.charts import fields, labels, palette
 from oddsmith.presentation.charts.description import (
@@ -15,21 +21,96 @@ from oddsmith.presentation.charts.description import (
     Mark,
     Points,
     Reference,
+    Series,
     Stems,
     Surface,
 )
-from oddsmith.presentation.charts.layout import Layout
-from oddsmith.presentation.charts.page_series import (
-    QUIET,
-    Json,
-    band_traces,
-    bundle_traces,
-    pixels_per_em,
-    plain,
-    readings_of,
-    series_trace,
-)
-from oddsmith.presentation.charts.palette import Style
+from oddsmith.presentation.charts.layout import WIDTH, Layout
+from oddsmith.presentation.charts.palette import SeriesStyle
+from oddsmith.presentation.charts.scales import AxisScale, is_known
+from oddsmith.presentation.charts.text_fit import width, wrapped
+
+PlotlyJson: TypeAlias = dict[str, Any]
+
+EM, SMALL_EM = 14, 12
+"""The size of text in pixels, and its size in a narrow chart."""
+QUIET = {"showlegend": False, "hoverinfo": "skip"}
+_HOVER_EDGE = 2
+_MOST_READINGS = 4_000
+"""Past this many points in a bundle, only some have a reading, which keeps the page small."""
+
+
+def plain(text: str) -> str:
+    """`text` as plotly must be given it, if it is not to read tags in it."""
+    return html.escape(text, quote=False).replace("\n", "<br>")
+
+
+def pixels_per_em(layout: Layout) -> int:
+    return SMALL_EM if layout.is_narrow else EM
+
+
+def readings_of(layout: Layout, scale: AxisScale, values: Sequence[float | None]) -> list[str]:
+    """The lines of a hover label, which must fit within the chart."""
+    label, room = _hover_label(scale.axis.label, layout.breadth), layout.breadth - _HOVER_EDGE
+    readings = (scale.reading(value) if is_known(value) else "" for value in values)
+    if scale.axis.categories:
+        readings = (wrapped(reading, room, 3) for reading in readings)
+    beside = room - width(label.rpartition("\n")[2]) - 1
+    # No letter of a number is wider than an em, so most need not be measured.
+    return [
+        text and plain(label + (": " if len(text) < beside or width(text) < beside else ":\n") + text)
+        for text in readings
+    ]
+
+
+@lru_cache(maxsize=512)
+def _hover_label(text: str, breadth: float) -> str:
+    return wrapped(text, min(breadth - _HOVER_EDGE, WIDTH / 2), 3)
+
+
+def series_trace(layout: Layout, mark: Series) -> PlotlyJson:
+    name, key = plain(_hover_label(mark.label, layout.breadth)), plain(layout.key(mark))
+    xs, ys = (mark.ys, mark.xs) if layout.is_turned else (mark.xs, mark.ys)
+    readings = zip(readings_of(layout, layout.x, xs), readings_of(layout, layout.y, ys), strict=True)
+    return {
+        "x": layout.x(xs),
+        "y": layout.y(ys),
+        "name": key,
+        "showlegend": bool(key),
+        "cliponaxis": bool(layout.y.axis.ends),
+        "hoverinfo": "text",
+        "hovertext": ["<br>".join(filter(None, (name, *at))) for at in readings],
+    }
+
+
+def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[PlotlyJson]:
+    """The strands, the points of them that can be read, and a stand-in at full strength for the legend."""
+    key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
+    line = {"mode": "lines", "line": {"color": colour, "width": 1 + bundle.opacity}}
+    made: list[PlotlyJson] = [line | {"x": [None], "y": [None], "name": key, "showlegend": bool(key)}]
+    opacity = min(bundle.opacity * layout.theme.strength, 1)
+    for strand in bundle.strands:
+        places = {"x": _short(layout.x(strand.xs)), "y": _short(layout.y(strand.ys))}
+        read = series_trace(layout, Series(strand.label, strand.xs[::-stride], strand.ys[::-stride]))
+        unseen = {"mode": "markers", "marker": {"color": colour, "opacity": 0}, "showlegend": False}
+        made += [
+            line | places | QUIET | {"opacity": opacity, "zorder": round(bundle.opacity)},
+            read | unseen,
+        ]
+    return [trace | {"legendgroup": key} for trace in made]
+
+
+def band_traces(layout: Layout, band: Band, colour: str) -> list[PlotlyJson]:
+    area = series_trace(layout, band.outline) | {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
+    area |= {"fillcolor": palette.see_through(colour, palette.PALE * layout.theme.strength)}
+    look = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "showlegend": False, "zorder": 1}
+    edges = (series_trace(layout, Series(band.label, band.xs, ys)) | look for ys in (band.lows, band.highs))
+    return [trace | {"legendgroup": area["name"]} for trace in (area, *edges)]
+
+
+def _short(places: Sequence[float]) -> list[float]:
+    return [round(place, 5) for place in places]
+
 
 _DOTS = (
     *("circle", "square", "triangle-up", "diamond", "triangle-down", "cross"),
@@ -43,7 +124,7 @@ _SEE_THROUGH = 0.8
 """Where the surface bulges between its points, a curve can still be seen beneath it."""
 
 
-def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
+def traces(layout: Layout, mark: Mark, style: SeriesStyle) -> list[PlotlyJson]:
     dots = {"color": style.colour, "symbol": _DOTS[style.dot], "size": 7, "opacity": 1, "line": {"width": 0}}
     match mark:
         case Bars():
@@ -81,18 +162,18 @@ def traces(layout: Layout, mark: Mark, style: Style) -> list[Json]:
             return []
 
 
-def _texts(layout: Layout, texts: Sequence[labels.Label]) -> Json:
+def _texts(layout: Layout, texts: Sequence[labels.Label]) -> PlotlyJson:
     xs, ys, words, sizes, inks, sides = zip(*texts, strict=True) if texts else [()] * 6
     font = {"size": [size * pixels_per_em(layout) for size in sizes], "color": inks}
     look = {"mode": "text", "textposition": [_SIDES[side] for side in sides], "textfont": font}
     return {"x": xs, "y": ys, "text": list(map(plain, words)), "cliponaxis": False, **look, **QUIET}
 
 
-def _colour_bar() -> Json:
+def _colour_bar() -> PlotlyJson:
     return {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}, **QUIET}
 
 
-def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
+def _bars(layout: Layout, bars: Bars, style: SeriesStyle) -> list[PlotlyJson]:
     places, heights, along = (layout.y, layout.x, "x") if layout.is_turned else (layout.x, layout.y, "y")
     shape = {"type": "bar", "base": heights.base, "width": bars.width / abs(places.high - places.low)}
     shape |= {along: [top - heights.base for top in heights(bars.ys)]}
@@ -104,7 +185,7 @@ def _bars(layout: Layout, bars: Bars, style: Style) -> list[Json]:
     ]
 
 
-def _curve(layout: Layout, curve: Curve) -> list[Json]:
+def _curve(layout: Layout, curve: Curve) -> list[PlotlyJson]:
     key = plain(layout.key(curve))
     casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **QUIET}
     casing |= {
@@ -121,7 +202,7 @@ def _curve(layout: Layout, curve: Curve) -> list[Json]:
     return [above | {"showlegend": bool(key)}, below]
 
 
-def _field(layout: Layout, mark: Field) -> Json:
+def _field(layout: Layout, mark: Field) -> PlotlyJson:
     xs, ys = readings_of(layout, layout.x, mark.xs), readings_of(layout, layout.y, mark.ys)
     hover = [
         [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout, layout.z, row), strict=True)]
@@ -130,7 +211,7 @@ def _field(layout: Layout, mark: Field) -> Json:
     return {"z": [layout.z(row) for row in mark.zs], "text": hover, "hoverinfo": "text", "showlegend": False}
 
 
-def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
+def _heatmap(layout: Layout, mark: Heatmap) -> list[PlotlyJson]:
     texts, count = labels.in_cells(layout, mark), len(mark.colours)
     cells = _field(layout, mark) | {"type": "heatmap", "hoverongaps": False}
     cells |= {"x": layout.x(fields.edges(mark.xs)), "y": layout.y(fields.edges(mark.ys))}
@@ -148,12 +229,12 @@ def _heatmap(layout: Layout, mark: Heatmap) -> list[Json]:
     return [cells, _texts(layout, texts), *swatches]
 
 
-def _surface(layout: Layout, mark: Surface) -> list[Json]:
+def _surface(layout: Layout, mark: Surface) -> list[PlotlyJson]:
     sheet = _field(layout, mark) | {"type": "surface", "x": layout.x(mark.xs), "y": layout.y(mark.ys)}
     sheet |= {"coloraxis": "coloraxis", "lighting": {"ambient": 0.9, "diffuse": 0.2, "specular": 0}}
     if any(isinstance(other, Curve) for other in layout.panel.marks):
         sheet["opacity"] = _SEE_THROUGH
     lone, scales = fields.stranded(mark), (layout.x, layout.y, layout.z)
-    dots: Json = {"xyz"[i]: scale(point[i] for point in lone) for i, scale in enumerate(scales)}
+    dots: PlotlyJson = {"xyz"[i]: scale(point[i] for point in lone) for i, scale in enumerate(scales)}
     dots |= {"marker": {"color": dots["z"], "coloraxis": "coloraxis", "size": 4}, **QUIET}
     return [sheet, dots | {"type": "scatter3d", "mode": "markers"}]

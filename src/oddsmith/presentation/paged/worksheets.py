@@ -14,22 +14,22 @@ from oddsmith.errors import cells, printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import DPI, picture
 from oddsmith.presentation.document import Answer, Note
-from oddsmith.questions.report.cells import Cell, Pays
-from oddsmith.questions.report.contents import (
-    Advice,
-    Block,
-    Constant,
+from oddsmith.presentation.paged.cells import EditablePays, FigureCell
+from oddsmith.presentation.paged.contents import (
+    Callout,
+    DocumentSection,
+    EditingHint,
     Facts,
     Heading,
-    Listing,
     Paragraph,
-    Section,
+    Preformatted,
+    SectionBlock,
     Table,
-    Verdict,
+    Unaffected,
 )
-from oddsmith.questions.report.staleness import STALE
+from oddsmith.presentation.paged.staleness import STALE
 
-Look: TypeAlias = Mapping[str, Any]
+CellStyle: TypeAlias = Mapping[str, Any]
 
 FONT = {"font_name": "Arial", "font_size": 10}
 
@@ -44,63 +44,63 @@ _FIXED_PITCH = 1.05
 _LAST_COLUMN = 40
 _CHART_SCALE = 0.8
 _NAVY = "#0b4f79"
-_RULED: Look = {"bottom": 1, "bottom_color": "#e1e4e8"}
-_HEAD: Look = {"bold": True, "font_color": "#ffffff", "bg_color": _NAVY, "valign": "bottom"}
-_TOTAL: Look = {"bold": True, "top": 1}
-_SENTENCES: dict[type, Look] = {
+_RULED: CellStyle = {"bottom": 1, "bottom_color": "#e1e4e8"}
+_HEAD: CellStyle = {"bold": True, "font_color": "#ffffff", "bg_color": _NAVY, "valign": "bottom"}
+_TOTAL: CellStyle = {"bold": True, "top": 1}
+_SENTENCES: dict[type, CellStyle] = {
     Paragraph: {},
     Answer: {"bold": True},
     Note: {"font_color": "#555555", "font_size": 9},
-    Advice: {"font_color": "#7a4b00", "italic": True},
+    EditingHint: {"font_color": "#7a4b00", "italic": True},
 }
 _MOODS = {True: "#eaf7f2", False: "#fbd9c2", None: "#f3f4f6"}
-_LISTING: Look = {"font_name": "Courier New", "font_size": 9}
-_ALARM: Look = {"bold": True, "font_color": "#b34700"}
+_LISTING: CellStyle = {"font_name": "Courier New", "font_size": 9}
+_ALARM: CellStyle = {"bold": True, "font_color": "#b34700"}
 
 _CHANGED = "A pay has been changed, so the rules and the hash in this workbook are not those of its figures."
 _STALE_WORDS = "This no longer holds, as a pay has been changed."
 _STALE_CHART = "The chart below no longer holds, as a pay has been changed."
 
 
-class Entry(NamedTuple):
+class PlacedCell(NamedTuple):
     """What is to be written in one cell."""
 
     sheet: Any
     row: int
     column: int
-    content: Cell | str
-    look: Look
-    rests_on: Pays | None
+    content: FigureCell | str
+    look: CellStyle
+    rests_on: EditablePays | None
     instead: str
     """What it shows once one of the pays that it rests on has been changed."""
 
 
-class _Slot(NamedTuple):
+class _PendingCell(NamedTuple):
     """A cell of a row that has yet to be laid out, or several that are merged."""
 
-    content: Cell | str
-    look: Look
-    rests_on: Pays | None = ()
+    content: FigureCell | str
+    look: CellStyle
+    rests_on: EditablePays | None = ()
     instead: str = STALE
     columns: int = 1
 
 
-class Formats:
+class FormatCache:
     """A workbook may hold only so many, so those that are alike are made once."""
 
     def __init__(self, book: Any) -> None:
         self._book, self._made = book, dict[frozenset[tuple[str, Any]], Any]()
 
-    def of(self, look: Look) -> Any:
+    def of(self, look: CellStyle) -> Any:
         if (key := frozenset(look.items())) not in self._made:
             self._made[key] = self._book.add_format({"valign": "top", **look})
         return self._made[key]
 
 
 class Worksheet:
-    def __init__(self, sheet: Any, formats: Formats, imprint: str) -> None:
+    def __init__(self, sheet: Any, formats: FormatCache, imprint: str) -> None:
         self._sheet, self._formats, self._row = sheet, formats, 0
-        self._entries: list[Entry] = []
+        self._entries: list[PlacedCell] = []
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, _FIRST)
         sheet.set_column(1, _LAST_COLUMN, _OTHERS)
@@ -108,7 +108,7 @@ class Worksheet:
         sheet.set_footer(f"&L{imprint}&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
-    def lay_out(self, title: str, section: Section) -> list[Entry]:
+    def lay_out(self, title: str, section: DocumentSection) -> list[PlacedCell]:
         """It sizes the rows and draws the charts, and says what is to go in each cell."""
         self._across(title, {"bold": True, "font_size": 16, "font_color": _NAVY})
         self._across("", _ALARM, None, _CHANGED)
@@ -119,58 +119,60 @@ class Worksheet:
         self._sheet.conditional_format(0, 0, self._row, _LAST_COLUMN, rule)
         return self._entries
 
-    def _block(self, block: Block, rests_on: Pays | None) -> None:
+    def _block(self, block: SectionBlock, rests_on: EditablePays | None) -> None:
         match block:
-            case Constant(inner):
+            case Unaffected(inner):
                 self._block(inner, ())
             case Heading(text):
                 self._row += self._row > 2
                 self._across(text, {"bold": True, "font_size": 12, "font_color": _NAVY})
-            case Advice(text):
-                self._across(text, _SENTENCES[Advice])
+            case EditingHint(text):
+                self._across(text, _SENTENCES[EditingHint])
             case Paragraph(text) | Answer(text) | Note(text):
                 self._across(text, _SENTENCES[type(block)], rests_on)
-            case Verdict(text, is_good):
+            case Callout(text, is_good):
                 self._across(text, {"bg_color": _MOODS[is_good], "bold": is_good is False}, rests_on)
-            case Listing():
+            case Preformatted():
                 for line in block.lines:
                     self._across(line, _LISTING, rests_on)
             case Facts(pairs):
                 for name, text in pairs:
-                    label = _Slot(name, {**_RULED, "font_color": "#555555"})
-                    self._rows([label, _Slot(text, _RULED, rests_on, columns=_PROSE - 1)])
+                    label = _PendingCell(name, {**_RULED, "font_color": "#555555"})
+                    self._rows([label, _PendingCell(text, _RULED, rests_on, columns=_PROSE - 1)])
             case Table():
                 self._table(block, rests_on)
             case Description():
                 self._across("", _ALARM, rests_on, _STALE_CHART)
                 self._chart(block)
 
-    def _across(self, text: str, look: Look, rests_on: Pays | None = (), instead: str = _STALE_WORDS) -> None:
-        self._rows([_Slot(text, look, rests_on, instead, _PROSE)])
+    def _across(
+        self, text: str, look: CellStyle, rests_on: EditablePays | None = (), instead: str = _STALE_WORDS
+    ) -> None:
+        self._rows([_PendingCell(text, look, rests_on, instead, _PROSE)])
 
-    def _table(self, table: Table, rests_on: Pays | None) -> None:
+    def _table(self, table: Table, rests_on: EditablePays | None) -> None:
         sides = [
             {"align": "left", "indent": int(i > 0)} if x.is_text else {"align": "right"}
             for i, x in enumerate(table.columns)
         ]
         self._rows(
-            [_Slot(x.heading, {**_HEAD, **side}) for x, side in zip(table.columns, sides, strict=True)]
+            [_PendingCell(x.heading, {**_HEAD, **side}) for x, side in zip(table.columns, sides, strict=True)]
         )
         constant = [not i if x.is_constant is None else x.is_constant for i, x in enumerate(table.columns)]
         for number, row in enumerate(rows := table.rows, 1):
             look, slots = _TOTAL if table.has_total and number == len(rows) else _RULED, []
             for i, cell in enumerate(row):
-                if isinstance(cell, Cell):
+                if isinstance(cell, FigureCell):
                     own = rests_on if cell.rests_on is None else cell.rests_on
                 else:
                     own = rests_on if cell and not constant[i] else ()
-                slots.append(_Slot(cell, {**look, **sides[i]}, own))
+                slots.append(_PendingCell(cell, {**look, **sides[i]}, own))
             self._rows(slots)
         for note in table.footnotes():
             self._block(note, rests_on)
         self._end_row(0.4)
 
-    def _rows(self, slots: Sequence[_Slot]) -> None:
+    def _rows(self, slots: Sequence[_PendingCell]) -> None:
         """One row, and as many more as its longest text needs. Only the last slot may span columns."""
         texts = [_wrapped(slot, column) for column, slot in enumerate(slots)]
         for start in range(0, max(1, *map(len, texts)), _MOST_LINES):
@@ -178,21 +180,21 @@ class Worksheet:
             for column, (slot, text) in enumerate(zip(slots, texts, strict=True)):
                 lines = text[start : start + _MOST_LINES]
                 height = max(height, len(lines) * slot.look.get("font_size", 10) / 10)
-                if isinstance(slot.content, Cell) and not start:
+                if isinstance(slot.content, FigureCell) and not start:
                     self._place(column, slot._replace(look={**slot.look, "shrink": True}))
                 else:
                     piece = slot._replace(content="".join(lines), look={**slot.look, "text_wrap": True})
                     self._place(column, piece._replace(instead="") if start else piece)
             self._end_row(height)
 
-    def _place(self, column: int, slot: _Slot) -> None:
+    def _place(self, column: int, slot: _PendingCell) -> None:
         content, look, rests_on, instead, columns = slot
         if columns > 1:
             self._sheet.merge_range(
                 self._row, column, self._row, column + columns - 1, "", self._formats.of(look)
             )
         if content or (instead and rests_on != ()):
-            self._entries.append(Entry(self._sheet, self._row, column, content, look, rests_on, instead))
+            self._entries.append(PlacedCell(self._sheet, self._row, column, content, look, rests_on, instead))
         elif columns == 1:
             self._sheet.write_blank(self._row, column, None, self._formats.of(look))
 
@@ -211,9 +213,9 @@ class Worksheet:
             self._end_row(1)
 
 
-def _wrapped(slot: _Slot, column: int) -> list[str]:
+def _wrapped(slot: _PendingCell, column: int) -> list[str]:
     """About the lines on which a slot's text will stand. Together they are the whole text."""
-    if isinstance(slot.content, Cell) or not (text := printable(slot.content)):
+    if isinstance(slot.content, FigureCell) or not (text := printable(slot.content)):
         return []
     width = (_OTHERS - 1 if column else _FIRST) + _OTHERS * (slot.columns - 1)
     letter = _FIXED_PITCH if slot.look is _LISTING else slot.look.get("font_size", 10) / 10

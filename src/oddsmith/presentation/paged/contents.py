@@ -12,8 +12,8 @@ from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.document import Answer, Grid, Note
 from oddsmith.presentation.numbers import rounded_up
+from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 from oddsmith.probability.figures import Approximate
-from oddsmith.questions.report.cells import Cell, Pays
 
 
 @dataclass(frozen=True)
@@ -27,21 +27,21 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Callout:
     text: str
     is_good: bool | None
     """None for neither good nor bad."""
 
 
 @dataclass(frozen=True)
-class Advice:
+class EditingHint:
     """Which pays may be changed, and what that means. Only a workbook has it."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Listing:
+class Preformatted:
     """Text that keeps its lines and spaces."""
 
     text: str
@@ -61,7 +61,7 @@ class Facts:
 @dataclass(frozen=True)
 class Column:
     heading: str
-    cells: Sequence[Cell | str]
+    cells: Sequence[FigureCell | str]
     is_working: bool = False
     """Whether only a workbook has it."""
     is_constant: bool | None = None
@@ -69,7 +69,7 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return not any(isinstance(cell, Cell) for cell in self.cells)
+        return not any(isinstance(cell, FigureCell) for cell in self.cells)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Table:
         return cls([column for column in columns if any(column.cells)], has_total)
 
     @property
-    def rows(self) -> list[tuple[Cell | str, ...]]:
+    def rows(self) -> list[tuple[FigureCell | str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
     def without_working(self) -> Table:
@@ -96,7 +96,7 @@ class Table:
 
     def footnotes(self) -> Iterator[Note]:
         """Why each missing figure is missing, and how far off the approximate ones can be."""
-        cells = [(x.heading, cell) for x in self.columns for cell in x.cells if isinstance(cell, Cell)]
+        cells = [(x.heading, cell) for x in self.columns for cell in x.cells if isinstance(cell, FigureCell)]
         for reason in dict.fromkeys(cell.reason for _, cell in cells if cell.reason):
             yield Note(f"– {sentence(reason)}")
         widest: dict[tuple[str, bool], Fraction] = {}
@@ -122,28 +122,38 @@ def sentence(words: str) -> str:
 
 
 @dataclass(frozen=True)
-class Constant:
+class Unaffected:
     """A block that holds whatever the pays are."""
 
-    block: Block
+    block: SectionBlock
 
 
-Block: TypeAlias = (
-    Heading | Answer | Verdict | Paragraph | Note | Advice | Listing | Facts | Table | Description | Constant
+SectionBlock: TypeAlias = (
+    Heading
+    | Answer
+    | Callout
+    | Paragraph
+    | Note
+    | EditingHint
+    | Preformatted
+    | Facts
+    | Table
+    | Description
+    | Unaffected
 )
 
 
 @dataclass(frozen=True)
-class Section:
+class DocumentSection:
     title: str
-    blocks: Sequence[Block]
-    rests_on: Pays | None = None
+    blocks: Sequence[SectionBlock]
+    rests_on: EditablePays | None = None
     """What it says holds only while these are unchanged. None is for every pay in the workbook."""
 
 
 @dataclass(frozen=True)
-class Outline:
+class PagedDocument:
     title: str
     imprint: str
     """For the foot of every page. It never holds a user's text."""
-    sections: Sequence[Section]
+    sections: Sequence[DocumentSection]
