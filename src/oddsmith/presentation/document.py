@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TypeAlias
 
 from oddsmith.errors import cells, printable
@@ -14,13 +15,18 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prose:
+    """A block of text. Its subclass says what part the text plays, and so how each form sets it."""
+
     text: str
 
 
-@dataclass(frozen=True)
-class Note:
-    text: str
+class Answer(Prose):
+    """The answer to the question, set in bold."""
+
+
+class Note(Prose):
+    """A remark on the answer or on the table above it."""
 
 
 @dataclass(frozen=True)
@@ -29,27 +35,75 @@ class Bar:
     """As a share of the longest."""
 
 
+class GridFigure(ABC):
+    """A figure in a grid that keeps its number, for a workbook to store. See `paged.cells.FigureCell`."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """The figure as every other form shows it."""
+
+
+GridCell: TypeAlias = str | Bar | GridFigure
+
+
 @dataclass(frozen=True)
 class Column:
+    """One column of a `Grid`, for building it with `Grid.of`."""
+
     heading: str
-    cells: Sequence[str | Bar]
+    cells: Sequence[GridCell]
     align: str = ">"
+    _: KW_ONLY
+    is_working: bool = False
+    """Whether it holds working, which only a workbook shows."""
+    is_constant: bool | None = None
+    """Whether its text stays true when a workbook's pays are edited. Unless given, only the first does."""
 
 
 @dataclass(frozen=True)
 class Grid:
     heading: Sequence[str]
     """Empty for a grid with no row of headings."""
-    rows: Sequence[Sequence[str | Bar]]
+    rows: Sequence[Sequence[GridCell]]
     align: str
     """For each column, "<" or ">"."""
+    _: KW_ONLY
+    has_total: bool = False
+    """Whether the last row is a total."""
+    working: frozenset[int] = frozenset()
+    """The positions of the columns that are `Column.is_working`."""
+    constant: frozenset[int] = frozenset({0})
+    """The positions of the columns that are `Column.is_constant`."""
 
     @classmethod
-    def of(cls, *columns: Column) -> Grid:
+    def of(cls, *columns: Column, has_total: bool = False) -> Grid:
         """A grid of the columns that are not empty."""
         used = [column for column in columns if any(column.cells)]
-        rows = list(zip(*(column.cells for column in used), strict=True))
-        return cls([column.heading for column in used], rows, "".join(column.align for column in used))
+        constant = [not i if x.is_constant is None else x.is_constant for i, x in enumerate(used)]
+        return cls(
+            [column.heading for column in used],
+            list(zip(*(column.cells for column in used), strict=True)),
+            "".join(column.align for column in used),
+            has_total=has_total,
+            working=frozenset(i for i, column in enumerate(used) if column.is_working),
+            constant=frozenset(i for i, is_constant in enumerate(constant) if is_constant),
+        )
+
+    def without_working(self) -> Grid:
+        """Without the columns that only a workbook shows."""
+        kept = [i for i in range(len(self.align)) if i not in self.working]
+        return Grid(
+            [self.heading[i] for i in kept if self.heading],
+            [[row[i] for i in kept] for row in self.rows],
+            "".join(self.align[i] for i in kept),
+            has_total=self.has_total,
+            constant=frozenset(new for new, old in enumerate(kept) if old in self.constant),
+        )
+
+    def written(self) -> Grid:
+        """With each `GridFigure` as its text. A result's sheet needs this, since it may be sent as JSON."""
+        rows = [[str(cell) if isinstance(cell, GridFigure) else cell for cell in row] for row in self.rows]
+        return replace(self, rows=rows)
 
 
 Block: TypeAlias = Answer | Note | Grid
@@ -83,9 +137,9 @@ def _grid_text(grid: Grid) -> str:
     return "\n".join(("  " + "   ".join(map(padded, row, widths, grid.align))).rstrip() for row in rows)
 
 
-def _cell_text(cell: str | Bar) -> str:
-    if isinstance(cell, str):
-        return printable(cell)
+def _cell_text(cell: GridCell) -> str:
+    if not isinstance(cell, Bar):
+        return printable(str(cell))
     whole, part = divmod(round(cell.length * _BAR_WIDTH * 8), 8)
     return "█" * whole + _EIGHTHS[part].strip()
 
@@ -101,7 +155,7 @@ def _block_html(block: Block) -> str:
     if isinstance(block, Note):
         return f'<p style="white-space:pre-wrap">{html.escape(block.text)}</p>'
 
-    def row(tag: str, contents: Sequence[str | Bar]) -> str:
+    def row(tag: str, contents: Sequence[GridCell]) -> str:
         sides = ("left" if align == "<" else "right" for align in block.align)
         inside = (
             f'<{tag} style="text-align:{side}">{_cell_html(c)}</{tag}>'
@@ -113,7 +167,7 @@ def _block_html(block: Block) -> str:
     return f"<table>{heading}<tbody>{''.join(row('td', line) for line in block.rows)}</tbody></table>"
 
 
-def _cell_html(cell: str | Bar) -> str:
-    if isinstance(cell, str):
-        return html.escape(cell)
+def _cell_html(cell: GridCell) -> str:
+    if not isinstance(cell, Bar):
+        return html.escape(str(cell))
     return f'<div style="background:#0072b2;height:0.9em;width:{12 * cell.length:.2f}em"></div>'

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from oddsmith.presentation.document import GridFigure
 from oddsmith.presentation.numbers import Shown, fraction, read
 from oddsmith.presentation.records import Record
 
@@ -38,7 +39,7 @@ class CellFormula:
 
 
 @dataclass(frozen=True, eq=False)
-class FigureCell:
+class FigureCell(GridFigure):
     """It stands in one place on the sheet, where formulas find it."""
 
     figure: Shown

@@ -3,48 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.errors import listed
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.charts.description import Description
-from oddsmith.presentation.document import Answer, Grid, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Prose
 from oddsmith.presentation.numbers import rounded_up
 from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 from oddsmith.probability.figures import Approximate
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
+class Heading(Prose):
+    """A heading inside a section."""
+
+
+class Paragraph(Prose):
+    """Ordinary text."""
 
 
 @dataclass(frozen=True)
-class Paragraph:
-    text: str
+class Callout(Prose):
+    """A verdict, set in a coloured box."""
 
-
-@dataclass(frozen=True)
-class Callout:
-    text: str
     is_good: bool | None
     """None for neither good nor bad."""
 
 
-@dataclass(frozen=True)
-class EditingHint:
-    """Which pays may be changed, and what that means. Only a workbook has it."""
-
-    text: str
+class EditingHint(Prose):
+    """Says which pays may be edited, and what follows from that. Only a workbook shows it."""
 
 
-@dataclass(frozen=True)
-class Preformatted:
+class Preformatted(Prose):
     """Text that keeps its lines and spaces."""
-
-    text: str
 
     @property
     def lines(self) -> list[str]:
@@ -58,58 +51,32 @@ class Facts:
     pairs: Sequence[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    cells: Sequence[FigureCell | str]
-    is_working: bool = False
-    """Whether only a workbook has it."""
-    is_constant: bool | None = None
-    """Whether its text holds whatever the pays are. Unless given, only that of the first column does."""
-
-    @property
-    def is_text(self) -> bool:
-        return not any(isinstance(cell, FigureCell) for cell in self.cells)
+def figure_grid(*columns: Column, has_total: bool = False) -> Grid:
+    """Like `Grid.of`, but a column is set to the right only if it holds a `FigureCell`."""
+    sides = (">" if any(isinstance(cell, FigureCell) for cell in x.cells) else "<" for x in columns)
+    aligned = (replace(column, align=side) for column, side in zip(columns, sides, strict=True))
+    return Grid.of(*aligned, has_total=has_total)
 
 
-@dataclass(frozen=True)
-class Table:
-    columns: Sequence[Column]
-    has_total: bool = False
-    """Whether the last row is one."""
-
-    @classmethod
-    def of(cls, *columns: Column, has_total: bool = False) -> Table:
-        """A table of the columns that are not empty."""
-        return cls([column for column in columns if any(column.cells)], has_total)
-
-    @property
-    def rows(self) -> list[tuple[FigureCell | str, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
-
-    def without_working(self) -> Table:
-        return Table([column for column in self.columns if not column.is_working], self.has_total)
-
-    def as_grid(self) -> Grid:
-        align = "".join("<" if column.is_text else ">" for column in self.columns)
-        return Grid([column.heading for column in self.columns], [[*map(str, x)] for x in self.rows], align)
-
-    def footnotes(self) -> Iterator[Note]:
-        """Why each missing figure is missing, and how far off the approximate ones can be."""
-        cells = [(x.heading, cell) for x in self.columns for cell in x.cells if isinstance(cell, FigureCell)]
-        for reason in dict.fromkeys(cell.reason for _, cell in cells if cell.reason):
-            yield Note(f"– {sentence(reason)}")
-        widest: dict[tuple[str, bool], Fraction] = {}
-        for heading, cell in cells:
-            if isinstance(figure := cell.figure, Approximate) and not is_wide(figure):
-                key, error = (
-                    (heading, cell.style.is_share),
-                    max(figure.high - figure.value, figure.value - figure.low),
-                )
-                widest[key] = max(widest.get(key, error), error)
-        if widest:
-            bounds = (_bound(error, *key) for key, error in widest.items())
-            yield Note(f"≈ Before rounding, off by at most {listed(bounds)}.")
+def footnotes(grid: Grid) -> Iterator[Note]:
+    """Why each missing figure of a grid is missing, and how far off the approximate ones can be."""
+    cells = [
+        (heading, cell)
+        for i, heading in enumerate(grid.heading)
+        for row in grid.rows
+        if isinstance(cell := row[i], FigureCell)
+    ]
+    for reason in dict.fromkeys(cell.reason for _, cell in cells if cell.reason):
+        yield Note(f"– {sentence(reason)}")
+    widest: dict[tuple[str, bool], Fraction] = {}
+    for heading, cell in cells:
+        if isinstance(figure := cell.figure, Approximate) and not is_wide(figure):
+            key = heading, cell.style.is_share
+            error = max(figure.high - figure.value, figure.value - figure.low)
+            widest[key] = max(widest.get(key, error), error)
+    if widest:
+        bounds = (_bound(error, *key) for key, error in widest.items())
+        yield Note(f"≈ Before rounding, off by at most {listed(bounds)}.")
 
 
 def _bound(error: Fraction, heading: str, is_share: bool) -> str:
@@ -137,7 +104,7 @@ SectionBlock: TypeAlias = (
     | EditingHint
     | Preformatted
     | Facts
-    | Table
+    | Grid
     | Description
     | Unaffected
 )
@@ -154,6 +121,8 @@ class DocumentSection:
 @dataclass(frozen=True)
 class PagedDocument:
     title: str
+    kind: str
+    """What sort of document it is, such as "PAR sheet". It is never a user's text."""
     imprint: str
     """For the foot of every page. It never holds a user's text."""
     sections: Sequence[DocumentSection]

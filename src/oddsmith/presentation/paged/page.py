@@ -9,8 +9,7 @@ from importlib.resources import files
 from oddsmith.errors import printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import picture
-from oddsmith.presentation.document import Answer, Note
-from oddsmith.presentation.paged.cells import FigureCell
+from oddsmith.presentation.document import Answer, Grid, GridCell, Note
 from oddsmith.presentation.paged.contents import (
     Callout,
     Facts,
@@ -19,8 +18,8 @@ from oddsmith.presentation.paged.contents import (
     Paragraph,
     Preformatted,
     SectionBlock,
-    Table,
     Unaffected,
+    footnotes,
 )
 
 _PAGE = """<!doctype html>
@@ -30,13 +29,13 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}: PAR sheet</title>
+<title>{title}: {kind}</title>
 <style>
 {style}@page {{ @bottom-left {{ content: "{imprint}"; color: #555; font: 7.5pt Arial, sans-serif; }} }}
 </style>
 </head>
 <body>
-<header><p>PAR sheet</p><h1>{title}</h1><nav>{links}</nav></header>
+<header><p>{kind}</p><h1>{title}</h1><nav>{links}</nav></header>
 {sections}
 <footer>{imprint}</footer>
 </body>
@@ -48,12 +47,13 @@ _CLIP_NAME = re.compile(rb'(?<=[#"])p[0-9a-f]{10}(?=[)"])')
 _MOODS = {True: " good", False: " bad", None: ""}
 
 
-def page(outline: PagedDocument) -> str:
-    numbered = list(enumerate(outline.sections, 1))
+def page(document: PagedDocument) -> str:
+    numbered = list(enumerate(document.sections, 1))
     return _PAGE.format(
-        title=_text(outline.title),
+        title=_text(document.title),
+        kind=document.kind,
         style=files(__package__).joinpath("page.css").read_text("utf-8"),
-        imprint=outline.imprint,
+        imprint=document.imprint,
         links=" ".join(f'<a href="#s{i}">{i}. {_text(section.title)}</a>' for i, section in numbered),
         sections="\n".join(_section(i, section.title, section.blocks) for i, section in numbered),
     )
@@ -83,7 +83,7 @@ def _block(block: SectionBlock) -> str:
         case Facts(pairs):
             facts = (f"<div><dt>{_text(name)}</dt><dd>{_text(text)}</dd></div>" for name, text in pairs)
             return "<dl>{}</dl>".format("\n".join(facts))
-        case Table():
+        case Grid():
             return "\n".join(_table(block.without_working()))
         case Description():
             drawn = base64.b64encode(_svg(block)).decode()
@@ -98,19 +98,19 @@ def _svg(chart: Description) -> bytes:
     return _CLIP_NAME.sub(lambda name: b"clip%d" % numbers.setdefault(name[0], len(numbers)), drawn)
 
 
-def _table(table: Table) -> Iterator[str]:
-    rows, texts = table.rows, [column.is_text for column in table.columns]
+def _table(table: Grid) -> Iterator[str]:
+    rows, texts = table.rows, [side == "<" for side in table.align]
 
-    def row(tag: str, cells: Sequence[FigureCell | str]) -> str:
+    def row(tag: str, cells: Sequence[GridCell]) -> str:
         return "".join(_cell(tag, str(cell), is_text) for cell, is_text in zip(cells, texts, strict=True))
 
     yield f'<div class="table{" wide" * (len(texts) >= _WIDE)}{" short" * (len(rows) <= _SHORT)}"><table>'
-    yield f"<thead><tr>{row('th', [column.heading for column in table.columns])}</tr></thead><tbody>"
+    yield f"<thead><tr>{row('th', table.heading)}</tr></thead><tbody>"
     for number, cells in enumerate(rows, 1):
         kind = ' class="total"' * (table.has_total and number == len(rows))
         yield f"<tr{kind}>{row('td', cells)}</tr>"
     yield "</tbody></table></div>"
-    yield from map(_block, table.footnotes())
+    yield from map(_block, footnotes(table))
 
 
 def _cell(tag: str, text: str, is_text: bool) -> str:

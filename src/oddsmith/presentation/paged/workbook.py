@@ -35,16 +35,18 @@ _A_NUMBER = {
 }
 
 
-def workbook(outline: PagedDocument) -> bytes:
+def workbook(document: PagedDocument) -> bytes:
     """The sheets are laid out first and filled in afterwards, since a formula may name a cell further on."""
     file, entries = io.BytesIO(), list[PlacedCell]()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
-        book.set_properties({"title": printable(f"{outline.title}: PAR sheet"), "comments": outline.imprint})
+        book.set_properties(
+            {"title": printable(f"{document.title}: {document.kind}"), "comments": document.imprint}
+        )
         formats = FormatCache(book)
-        for number, section in enumerate(outline.sections, 1):
-            sheet = Worksheet(book.add_worksheet(_name(number, section.title)), formats, outline.imprint)
+        for number, section in enumerate(document.sections, 1):
+            sheet = Worksheet(book.add_worksheet(_name(number, section.title)), formats, document.imprint)
             entries += sheet.lay_out(
-                f"{outline.title}: {'PAR sheet' if number == 1 else section.title}", section
+                f"{document.title}: {document.kind if number == 1 else section.title}", section
             )
         places = {entry.content: entry for entry in entries if isinstance(entry.content, FigureCell)}
         pays = {

@@ -13,7 +13,7 @@ from matplotlib.image import imread
 from oddsmith.errors import cells, printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import DPI, picture
-from oddsmith.presentation.document import Answer, Note
+from oddsmith.presentation.document import Answer, Grid, Note
 from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 from oddsmith.presentation.paged.contents import (
     Callout,
@@ -24,8 +24,8 @@ from oddsmith.presentation.paged.contents import (
     Paragraph,
     Preformatted,
     SectionBlock,
-    Table,
     Unaffected,
+    footnotes,
 )
 from oddsmith.presentation.paged.staleness import STALE
 
@@ -139,7 +139,7 @@ class Worksheet:
                 for name, text in pairs:
                     label = _PendingCell(name, {**_RULED, "font_color": "#555555"})
                     self._rows([label, _PendingCell(text, _RULED, rests_on, columns=_PROSE - 1)])
-            case Table():
+            case Grid():
                 self._table(block, rests_on)
             case Description():
                 self._across("", _ALARM, rests_on, _STALE_CHART)
@@ -150,25 +150,23 @@ class Worksheet:
     ) -> None:
         self._rows([_PendingCell(text, look, rests_on, instead, _PROSE)])
 
-    def _table(self, table: Table, rests_on: EditablePays | None) -> None:
+    def _table(self, table: Grid, rests_on: EditablePays | None) -> None:
         sides = [
-            {"align": "left", "indent": int(i > 0)} if x.is_text else {"align": "right"}
-            for i, x in enumerate(table.columns)
+            {"align": "left", "indent": int(i > 0)} if side == "<" else {"align": "right"}
+            for i, side in enumerate(table.align)
         ]
-        self._rows(
-            [_PendingCell(x.heading, {**_HEAD, **side}) for x, side in zip(table.columns, sides, strict=True)]
-        )
-        constant = [not i if x.is_constant is None else x.is_constant for i, x in enumerate(table.columns)]
-        for number, row in enumerate(rows := table.rows, 1):
-            look, slots = _TOTAL if table.has_total and number == len(rows) else _RULED, []
+        self._rows([_PendingCell(x, {**_HEAD, **side}) for x, side in zip(table.heading, sides, strict=True)])
+        for number, row in enumerate(table.rows, 1):
+            look, slots = _TOTAL if table.has_total and number == len(table.rows) else _RULED, []
             for i, cell in enumerate(row):
+                assert isinstance(cell, FigureCell | str), "a paged document has no bars"
                 if isinstance(cell, FigureCell):
                     own = rests_on if cell.rests_on is None else cell.rests_on
                 else:
-                    own = rests_on if cell and not constant[i] else ()
+                    own = rests_on if cell and i not in table.constant else ()
                 slots.append(_PendingCell(cell, {**look, **sides[i]}, own))
             self._rows(slots)
-        for note in table.footnotes():
+        for note in footnotes(table):
             self._block(note, rests_on)
         self._end_row(0.4)
 

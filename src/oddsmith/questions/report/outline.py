@@ -33,4 +33,6 @@ def outline(report: ReportFigures) -> PagedDocument:
         DocumentSection("Method", [*method.blocks(report)], ()),
     ]
     imprint = f"Oddsmith {report.version} · SHA-256 {report.sha256[:_SHORT_HASH]}… · seed {report.seed}"
-    return PagedDocument(report.name, imprint, [section for section in sections if section.blocks])
+    return PagedDocument(
+        report.name, "PAR sheet", imprint, [section for section in sections if section.blocks]
+    )

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from oddsmith.model.values import spelling
-from oddsmith.presentation.document import Answer, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note
 from oddsmith.presentation.numbers import COUNTABLE, central, decimal
 from oddsmith.presentation.paged.cells import FigureCell
-from oddsmith.presentation.paged.contents import Column, SectionBlock, Table
+from oddsmith.presentation.paged.contents import SectionBlock, figure_grid
 from oddsmith.presentation.rows import Row, distribution_of
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import endless_note, landmarks
@@ -36,13 +36,13 @@ def _shown(measure: MeasureResult) -> Sequence[Row]:
     return rows if len(rows) <= _MOST_ROWS else landmarks(rows, has_end=not measure.unresolved)
 
 
-def _table(measure: MeasureResult, rows: Sequence[Row]) -> Table:
+def _table(measure: MeasureResult, rows: Sequence[Row]) -> Grid:
     outcomes, ordered = (
         measure.outcomes or COUNTABLE,
         rows if distribution_of(measure.distribution).numeric else (),
     )
     chances = [FigureCell(row.probability, PROBABILITY) for row in rows]
-    return Table.of(
+    return figure_grid(
         Column("Value", [spelling(row.value, measure.is_truth) for row in rows], is_constant=False),
         Column(
             f"Ways in {decimal(outcomes)}",

@@ -7,15 +7,14 @@ from itertools import takewhile, zip_longest
 from oddsmith.model.game import program_of
 from oddsmith.model.reels import Reels
 from oddsmith.model.values import spelling
-from oddsmith.presentation.document import Answer, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note
 from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, NumberFormat, derived
 from oddsmith.presentation.paged.contents import (
-    Column,
     DocumentSection,
     EditingHint,
     Heading,
     SectionBlock,
-    Table,
+    figure_grid,
 )
 from oddsmith.questions.analyze.slots.results import ReelsResult, WinResult
 from oddsmith.questions.analyze.slots.text import how_to_read, of_shape, win_label
@@ -87,24 +86,24 @@ def _blocks(
     yield from (Heading("Strips"), _strips(model))
 
 
-def _symbols(reels: ReelsResult) -> Table:
+def _symbols(reels: ReelsResult) -> Grid:
     names = [row.symbol + f" ({row.role})" * (row.role != "plain") for row in reels.symbols]
     by_reel = zip(*(row.counts for row in reels.symbols), reels.stops, strict=True)
-    return Table.of(
+    return figure_grid(
         Column("Symbol", [*names, "Stops"]),
         *(Column(f"Reel {i}", [FigureCell(n, COUNT) for n in counts]) for i, counts in enumerate(by_reel, 1)),
         has_total=True,
     )
 
 
-def _wins(reels: ReelsResult, pays: Sequence[FigureCell], stake: FigureCell, amount: NumberFormat) -> Table:
+def _wins(reels: ReelsResult, pays: Sequence[FigureCell], stake: FigureCell, amount: NumberFormat) -> Grid:
     wins = reels.wins
     rows = (_win(win, pay, stake, amount) for win, pay in zip(wins, pays, strict=True))
     often, means, returns = zip(*rows, strict=True)
     mean, rtp = FigureCell(reels.mean, amount), FigureCell.of(reels, "rtp", SHARE)
     if any(pay.is_input for pay in pays):
         mean, rtp = mean.follows("SUM({0})", means), rtp.follows("SUM({0})", returns)
-    return Table.of(
+    return figure_grid(
         Column("Win", [*map(win_label, wins), "All"]),
         Column("Pays", [*pays, ""]),
         Column("Hits in the cycle", [*(FigureCell(win.hits, COUNT) for win in wins), ""]),
@@ -125,9 +124,9 @@ def _win(
     return often, mean, derived(FigureCell.of(win, "rtp", SHARE), "{0}/{1}", mean, stake)
 
 
-def _strips(model: Reels) -> Table:
+def _strips(model: Reels) -> Grid:
     rows = list(zip_longest(*(map(spelling, strip) for strip in model.strips), fillvalue=""))
-    return Table.of(
+    return figure_grid(
         Column("Stop", [str(stop) for stop in range(1, len(rows) + 1)]),
         *(Column(f"Reel {i}", strip) for i, strip in enumerate(zip(*rows, strict=True), 1)),
     )

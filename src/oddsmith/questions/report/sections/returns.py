@@ -8,10 +8,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.presentation.bounds import is_wide
-from oddsmith.presentation.document import Note
+from oddsmith.presentation.document import Column, Grid, Note
 from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
 from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, derived
-from oddsmith.presentation.paged.contents import Column, EditingHint, SectionBlock, Table
+from oddsmith.presentation.paged.contents import EditingHint, SectionBlock, figure_grid
 from oddsmith.presentation.records import Figure
 from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
 from oddsmith.questions.analyze.results import PayResult, WagerResult
@@ -122,14 +122,14 @@ class ReturnTable:
         within = FigureCell.constant(max(_value(variance) - sum(figures), Fraction(0)), NUMBER)
         return [*cells, whole.follows("SUM({0})+{1}", cells, within)], within
 
-    def _table(self) -> Table:
+    def _table(self) -> Grid:
         wager, rows = self.wager, self._rows
         labels = [pay.label + " (mean)" * pay.net_varies for pay in self._pays]
         returns, blanks = [row.rtp for row in rows], [""] * len(rows)
         rtp = self._live(FigureCell.of(wager, "rtp", SHARE), "SUM({0})", returns)
         has_values = self._reel_pays and any(pay.value is not None for pay in self._pays)
         has_ways = wager.outcomes is not None and wager.outcomes < COUNTABLE
-        return Table.of(
+        return figure_grid(
             Column("Result", [*labels, "Total"], is_constant=not has_values),
             Column("Net", [*(row.net for row in rows), ""]),
             Column("Prize", [*(row.prize for row in rows), ""] if wager.stake else []),

@@ -3,10 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from oddsmith.errors import listed
-from oddsmith.presentation.document import Note
+from oddsmith.presentation.document import Column, Grid, Note
 from oddsmith.presentation.numbers import MOST_ROWS, counted
 from oddsmith.presentation.paged.cells import FigureCell, NumberFormat
-from oddsmith.presentation.paged.contents import Callout, Column, Heading, SectionBlock, Table, Unaffected
+from oddsmith.presentation.paged.contents import (
+    Callout,
+    Heading,
+    SectionBlock,
+    Unaffected,
+    figure_grid,
+)
 from oddsmith.probability.figures import Missing, times
 from oddsmith.questions.analyze.results import PartResult, WagerResult
 from oddsmith.questions.report.formats import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, money
@@ -54,7 +60,7 @@ def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
         yield drawn(report.simulation, "average")
 
 
-def table_of_checks(report: ReportFigures) -> Table:
+def table_of_checks(report: ReportFigures) -> Grid:
     checks, labels = report.checks, {name: wager.label for name, wager in report.simulation.wagers.items()}
     styles: dict[str, NumberFormat] = {"rtp": SHARE, "expected_value": money(report.currency), "mean": NUMBER}
     judged = checks if report.analysis else ()
@@ -62,7 +68,7 @@ def table_of_checks(report: ReportFigures) -> Table:
     def figure(check: CrossCheck, name: str) -> FigureCell:
         return FigureCell.of(check, name, styles[check.figure])
 
-    return Table.of(
+    return figure_grid(
         Column("Wager or measure", [x.name if x.figure == "mean" else labels[x.name] for x in checks]),
         Column("Figure", [_FIGURES[check.figure] for check in checks], is_constant=True),
         Column("Exact", [figure(check, "computed") for check in judged]),
@@ -81,7 +87,7 @@ def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigur
     lines = list(labels)[:MOST_ROWS]
     expected = (times(chances.get(line) or 0, report.rounds) for line in lines if known)
     gain = money(report.currency, signed=True)
-    yield Table.of(
+    yield figure_grid(
         Column("Result", [labels[line] for line in lines]),
         Column("Mean net", [FigureCell.of(seen[line], "net", gain) for line in lines if not known]),
         Column("Expected", [FigureCell(None if isinstance(x, Missing) else x, ONE_IN) for x in expected]),
@@ -91,9 +97,9 @@ def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigur
         yield Note(f"These are {len(lines):,} of {len(labels):,} rows. For all, use simulate --csv pays.")
 
 
-def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: NumberFormat) -> Table:
+def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: NumberFormat) -> Grid:
     parts = wager.parts.values()
-    return Table.of(
+    return figure_grid(
         Column("Part", list(wager.parts)),
         Column("Exact mean", [FigureCell.of(part, "mean", amount) for part in known.values()]),
         Column("Observed", [FigureCell.of(part, "mean", amount) for part in parts]),

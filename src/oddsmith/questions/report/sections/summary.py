@@ -6,20 +6,20 @@ from dataclasses import asdict
 
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
-from oddsmith.presentation.document import Answer, Note, Sheet
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, decimal
 from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 from oddsmith.presentation.paged.contents import (
     Callout,
-    Column,
     EditingHint,
     Facts,
     Heading,
     Paragraph,
     Preformatted,
     SectionBlock,
-    Table,
     Unaffected,
+    figure_grid,
+    footnotes,
 )
 from oddsmith.questions.analyze import verdicts
 from oddsmith.questions.report.formats import COUNT, ONE_IN, SHARE
@@ -66,7 +66,7 @@ def in_brief(report: ReportFigures) -> Sheet:
     tables += [_requirements(report)] if report.requirements else []
     sheet: Sheet = [*map(Answer, [*_answers(report), *(verdict.text for verdict in _verdicts(report))])]
     for table in tables:
-        sheet += [table.as_grid(), *table.footnotes()]
+        sheet += [table.written(), *footnotes(table)]
     return [
         *sheet,
         *_of_z(report),
@@ -97,7 +97,7 @@ def _of_z(report: ReportFigures) -> Iterator[Note]:
         yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
-def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Table:
+def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Grid:
     headings = (
         "Stake",
         "Expected net",
@@ -111,7 +111,7 @@ def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Tabl
     )
     slots = report.analysis.slots if report.analysis else {}
     rows = [_overview_row(own, name in slots) for name, own in returns.items()]
-    return Table.of(
+    return figure_grid(
         Column("Wager", [own.wager.label for own in returns.values()]),
         *map(Column, headings, zip(*rows, strict=True)),
     )
@@ -134,9 +134,9 @@ def _overview_row(own: ReturnTable, is_slot: bool) -> list[FigureCell | str]:
     return [own.stake.again(), *(cell.resting_on(own.rests_on) if cell else "" for cell in cells)]
 
 
-def _requirements(report: ReportFigures) -> Table:
+def _requirements(report: ReportFigures) -> Grid:
     rows = report.requirements
-    return Table.of(
+    return figure_grid(
         Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
         Column("Requirement", [_SETTINGS[row.setting][0] for row in rows], is_constant=True),
         Column("Limit", [FigureCell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from oddsmith.presentation.document import Answer, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note
 from oddsmith.presentation.numbers import Money, decimal
 from oddsmith.presentation.paged.cells import FigureCell, derived
 from oddsmith.presentation.paged.contents import (
-    Column,
     DocumentSection,
     Heading,
     SectionBlock,
-    Table,
+    figure_grid,
     sentence,
 )
 from oddsmith.questions.analyze.results import WagerResult
@@ -44,9 +43,9 @@ def _blocks(returns: ReturnTable, slot: SlotResult | None, money: Money) -> Iter
     yield from (Heading("Risk of ruin"), _ruin(returns))
 
 
-def _figures(returns: ReturnTable, is_slot: bool) -> Table:
+def _figures(returns: ReturnTable, is_slot: bool) -> Grid:
     named = dict(_named(returns, is_slot))
-    return Table.of(
+    return figure_grid(
         Column("Figure", list(named)),
         Column("Value", list(named.values())),
         Column("Exactly", ["" if cell is returns.z else cell.exactly for cell in named.values()]),
@@ -81,9 +80,9 @@ def _other_edges(wager: WagerResult) -> Iterator[tuple[str, FigureCell]]:
         yield "Element of risk", FigureCell.of(wager, "element_of_risk", SHARE)
 
 
-def _parts(returns: ReturnTable) -> Table:
+def _parts(returns: ReturnTable) -> Grid:
     parts = returns.wager.parts.values()
-    return Table.of(
+    return figure_grid(
         Column("Part", list(returns.wager.parts)),
         Column("Mean", [FigureCell.of(part, "mean", returns.amount) for part in parts]),
         Column("RTP", [FigureCell.of(part, "rtp", SHARE) for part in parts if returns.wager.stake]),
@@ -91,8 +90,8 @@ def _parts(returns: ReturnTable) -> Table:
     )
 
 
-def _bands(bands: Sequence[Band]) -> Table:
-    return Table.of(
+def _bands(bands: Sequence[Band]) -> Grid:
+    return figure_grid(
         Column("Win, in stakes", list(map(band_label, bands))),
         Column("Probability", [FigureCell.of(band, "probability", PROBABILITY) for band in bands]),
         Column("1 in", [FigureCell.of(band, "one_in", ONE_IN) for band in bands]),
@@ -100,10 +99,10 @@ def _bands(bands: Sequence[Band]) -> Table:
     )
 
 
-def _confidence(returns: ReturnTable) -> Table:
+def _confidence(returns: ReturnTable) -> Grid:
     headings = ("Rounds", "Margin, ±", "Normal low", "Normal high", "True 5%", "True 95%")
     rows = [_confidence_row(row, returns) for row in returns.reported.confidence]
-    return Table.of(*map(Column, headings, zip(*rows, strict=True)))
+    return figure_grid(*map(Column, headings, zip(*rows, strict=True)))
 
 
 def _confidence_row(row: ConfidenceRow, returns: ReturnTable) -> list[FigureCell]:
@@ -124,12 +123,12 @@ def _confidence_row(row: ConfidenceRow, returns: ReturnTable) -> list[FigureCell
     ]
 
 
-def _ruin(returns: ReturnTable) -> Table | Note:
+def _ruin(returns: ReturnTable) -> Grid | Note:
     if not (rows := returns.reported.ruin):
         return Note(sentence(returns.reported.notes["ruin"]))
     chances = {(row.rounds, row.bankroll): FigureCell.of(row, "p_ruin", CHANCE) for row in rows}
     horizons, bankrolls = (sorted(set(keys)) for keys in zip(*chances, strict=True))
-    return Table.of(
+    return figure_grid(
         Column(
             "Bankroll",
             [
