@@ -1,1 +1,15 @@
-"""How answers reach people: numbers as text, documents, JSON and charts."""
+"""How answers reach people: numbers as text, documents, JSON and charts. Nothing here computes a figure.
+
+In the order to read them:
+
+- `records`: `Record`, the base of every result, with a note for each figure that is missing.
+- `kinds`, `bounds`: which figures are chances, and when one is known too roughly to be given.
+- `estimates`: figures computed in floats, turned into the fields of a record.
+- `rows`: a distribution as a sequence of records.
+- `json_form`: figures as JSON, and JSON as the rows of a CSV file.
+- `numbers`: figures as text.
+- `document`: the document model (sentences and grids), with its terminal and notebook forms.
+- `answers`: `Result`, the base of what each command returns.
+- `paged/`: long documents of the same blocks, with their HTML and workbook forms.
+- `charts/`: a chart as plain data, drawn by matplotlib or plotly.
+"""

@@ -1,4 +1,4 @@
-"""What the result of every command can do."""
+"""`Result`, the base of what each command returns: it prints itself, and gives its JSON and its tables."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -15,9 +15,11 @@ _Whole = TypeVar("_Whole")
 
 
 class Result(ABC):
+    """A command's answer. A subclass gives its JSON, its tables and a sheet, and the printing follows."""
+
     warnings: tuple[str, ...]
     _prints_ranges = True
-    """Whether its sheet shows a figure that is too rough to use as a range, and not by its note."""
+    """Whether a figure that is too rough to use is printed as a range. If not, its note is printed."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -41,11 +43,16 @@ class Result(ABC):
 
 
 def sheet_of(result: Result) -> document.Sheet:
+    """The sentences and grids that a result prints."""
     return with_ranges(result)._sheet()
 
 
 def with_ranges(whole: _Whole) -> _Whole:
-    """A copy to print from. Each figure in it that is None for its wide bounds becomes a `Rough`."""
+    """A copy of a result to print from, in which each figure that was withheld as too rough is a `Rough`.
+
+    Users get None for such a figure, so that they cannot calculate with it by mistake. Text shows its
+    range.
+    """
     return cast(_Whole, _ranged(whole))
 
 
@@ -67,11 +74,14 @@ def _ranged(part: Any) -> Any:
 
 
 class _RangedRows(Rows):
+    """Rows that go through `with_ranges` one at a time, as they are read."""
+
     def __getitem__(self, index: Any) -> Any:
         return _ranged(super().__getitem__(index))
 
 
 def check_table(name: str, tables: Sequence[str]) -> None:
+    """Refuse the name of a table that is not one of `tables`."""
     if name not in tables:
         raise UsageError(
             f'there is no table "{name}"',

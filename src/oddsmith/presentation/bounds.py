@@ -1,4 +1,9 @@
-"""Figures known only within bounds: which are too rough to use, and how many digits the others get."""
+"""Figures that are known only within an interval: when to withhold one, and how to write the others.
+
+There are two thresholds. A *rough* figure (`is_rough`) is withheld from a result, which gives None and its
+`Bounds`. A *wide* one (`is_wide`) is printed as a range. Any other is printed with "≈", to no more digits
+than its error supports.
+"""
 
 import re
 from collections.abc import Callable
@@ -11,6 +16,7 @@ from oddsmith.probability.figures import Approximate, between
 from oddsmith.probability.floats.estimates import TOLERANCE
 
 _NUMERAL = re.compile(r"(?!1 in )\d(?:[\d,]*\d)?(?:\.\d+)?(?:e-?\d+)?")
+"""A number as `numbers` writes it, other than the 1 of "1 in N"."""
 _NEXT_TO_NOTHING = Fraction(1, 10**9)
 _LONG = 10**6
 """From here on, digits that are not known are left out, and not written as zeros."""
@@ -75,7 +81,11 @@ def is_wide(figure: object) -> bool:
 
 
 def within(figure: Approximate, show: Callable[[Fraction], str], scale: int = 1) -> str:
-    """With "≈", or as a range if it is wide. `show` writes `scale` times an exact figure."""
+    """An approximate figure as text: "≈" and the digits that are known, or a range if it is wide.
+
+    `show` writes an exact figure. `scale` is what it multiplies the figure by, such as 100 for a
+    percentage.
+    """
     if is_wide(figure):
         return " to ".join(show(Fraction(end)) for end in _ends(figure.low, figure.high, least_digits=2))
     text = show(figure.value)
@@ -95,7 +105,7 @@ def _ends(low: Fraction, high: Fraction, least_digits: int) -> tuple[Decimal, De
 
 
 def _no_finer(numeral: str, size: Fraction, place: int) -> str:
-    """The `numeral` for `size`, written again if it has digits that are worth less than 10^`place`."""
+    """`numeral`, which stands for `size`, rounded again if it has digits worth less than 10^`place`."""
     if int(Decimal(numeral.replace(",", "")).as_tuple().exponent) >= place:
         return numeral
     digits = _rounded(size, 1, ROUND_FLOOR).adjusted() + 1 - place

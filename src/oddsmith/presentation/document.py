@@ -1,4 +1,9 @@
-"""A sheet is sentences and tables for people. It is drawn as text or as HTML."""
+"""The document model: a `Sheet` is a list of blocks, each a sentence or a grid.
+
+Every result describes itself as a sheet. This file writes one for a terminal (`as_text`) and for a notebook
+(`as_html`), and the workbench sends the same blocks as JSON. `paged/` adds the blocks that only a long
+document needs, and writes web pages and workbooks.
+"""
 
 from __future__ import annotations
 
@@ -31,6 +36,8 @@ class Note(Prose):
 
 @dataclass(frozen=True)
 class Bar:
+    """A cell that is drawn as a horizontal bar, for a histogram inside a grid."""
+
     length: float
     """As a share of the longest."""
 
@@ -62,6 +69,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table of text, bars and figures."""
+
     heading: Sequence[str]
     """Empty for a grid with no row of headings."""
     rows: Sequence[Sequence[GridCell]]
@@ -107,11 +116,12 @@ class Grid:
 
 
 Block: TypeAlias = Answer | Note | Grid
+"""What every form of a document can show."""
 Sheet: TypeAlias = list[Block]
 
 
 def text_blocks(sheet: Sheet) -> Iterator[tuple[Block, str]]:
-    """Each block with its text, which ends in the right number of new lines."""
+    """Each block with its text. A blank line parts the blocks, except for sentences of the same type."""
     for block, following in zip(sheet, [*sheet[1:], None], strict=True):
         close = following is None or (type(block) is type(following) and not isinstance(block, Grid))
         text = (
@@ -123,6 +133,14 @@ def text_blocks(sheet: Sheet) -> Iterator[tuple[Block, str]]:
 
 
 def as_text(sheet: Sheet) -> str:
+    """A sheet as a terminal shows it.
+
+    >>> print(as_text([Answer("It is fair."), Grid.of(Column("Face", ["six"], "<"), Column("Net", ["+5"]))]))
+    It is fair.
+    <BLANKLINE>
+      Face   Net
+      six     +5
+    """
     return "".join(text for _, text in text_blocks(sheet)).rstrip()
 
 
@@ -145,6 +163,7 @@ def _cell_text(cell: GridCell) -> str:
 
 
 def as_html(sheet: Sheet) -> str:
+    """A sheet as a fragment of HTML, for a notebook."""
     # The classes keep a notebook from reading "$5 ... $10" as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block_html, sheet))}</div>'
 

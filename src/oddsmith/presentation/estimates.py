@@ -1,4 +1,8 @@
-"""Estimated figures as users get them: floats if right to nine digits, and otherwise with bounds."""
+"""Turns figures that were computed in floating point, each with an error bound, into a record's fields.
+
+A figure that is right to nine digits becomes a float, and a rougher one an `Approximate`. One that is too
+rough to use becomes None with its bounds. One that no float can hold becomes None or 0, with a `SizeNote`.
+"""
 
 from __future__ import annotations
 
@@ -18,22 +22,27 @@ from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Estimate, Kn
 
 _LARGEST = Decimal(sys.float_info.max)
 _WIDEST, _LAST_DIGITS = Decimal("0.05"), Decimal("1e-15")
+"""An amount may be off by 5% of the largest beside it. A quantile off by more than rounding has bounds."""
 
 
 @dataclass(frozen=True)
 class _TooRough(Missing):
+    """A figure that is left out because its error may be too large."""
+
     bounds: Bounds | None
     """None if a float cannot hold them."""
 
 
 def is_chance(name: str) -> bool:
+    """Whether the figure of this name is the probability of an event. See `kinds`."""
     return kind_of(name) is FigureKind.CHANCE
 
 
 def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dict[str, Known | Missing]:
-    """Leave out each chance that may be too far off, and each amount whose bounds say too little.
+    """The figures, with each that may be too far off replaced by a `Missing` that ends in `advice`.
 
-    An amount is measured against the largest that is beside it, since one near 0 has no size of its own.
+    A chance may be off by `TOLERANCE`. An amount may be off by a share of the largest amount among the
+    figures, since a relative error means nothing for one that is near 0.
     """
     estimates = {name: x for name, x in figures.items() if isinstance(x, Estimate)}
     sizes = [max(x.low, -x.high) for name, x in estimates.items() if not is_chance(name)]
@@ -51,9 +60,10 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
 def floated(
     figures: Mapping[str, Known | Missing], *, exact: bool = False, judged: bool = False
 ) -> dict[str, Any]:
-    """The arguments for a `Record`. Fractions stay as they are if `exact`.
+    """The keyword arguments of a `Record` that holds these figures. With `exact`, fractions are kept.
 
-    A figure that is too rough to use is None. They are `judged` if `within_tolerance` has seen to that.
+    A figure that is too rough to use (see `is_rough`) becomes None, unless it is a quantile. Pass `judged`
+    to skip that test for figures that have been through `within_tolerance`.
     """
     made, notes, bounds = {}, {}, {}
     for name, known in figures.items():
@@ -76,13 +86,14 @@ def _is_quantile(name: str) -> bool:
 
 
 def _bounds(name: str, estimate: Estimate) -> Bounds:
-    """As floats that do not cut into the range."""
+    """An estimate's bounds, rounded outwards to floats. Those of a chance are kept within 0 to 1."""
     low = max(math.nextafter(estimate.low, -math.inf), -sys.float_info.max) if estimate.low else 0.0
     high = min(math.nextafter(estimate.high, math.inf), sys.float_info.max) if estimate.high else 0.0
     return Bounds(*map(Fraction, (max(low, 0.0), min(high, 1.0)) if is_chance(name) else (low, high)))
 
 
 def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
+    """A figure as users get it, and its note or "". A chance that may be under 1 is never rounded to 1."""
     is_a_chance, is_a_quantile = is_chance(name), _is_quantile(name)
     if isinstance(figure, Missing):
         return None, figure.reason
@@ -102,5 +113,5 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
 
 
 def size_note(figure: Decimal) -> str:
-    """What stands for a figure outside a float's range: "1.13e579"."""
+    """The note for a figure outside a float's range, such as "1.13e579"."""
     return SizeNote(figure)

@@ -1,4 +1,8 @@
-"""Figures as JSON, and JSON as flat rows."""
+"""Figures as JSON, and JSON as the flat rows of a CSV file.
+
+A figure is written as the nearest float. The object that holds it says more under three keys: `exact` has
+its fraction, `bounds` its interval, and `notes` why it is missing or what size it is.
+"""
 
 import math
 import sys
@@ -25,7 +29,13 @@ _NARROW = 10**9
 
 
 def as_float(top: int, bottom: int) -> tuple[float | None, str]:
-    """The nearest float. Outside a float's range it is None or 0, and the note gives its size."""
+    """`top / bottom` as the nearest float (or as an int if it is whole and small), with a note or "".
+
+    Outside a float's range the number is None or 0, and the note is a `SizeNote`.
+
+    >>> as_float(1, 4), as_float(10**400, 1)
+    ((0.25, ''), (None, '1.00e400'))
+    """
     if abs(top) <= _EXACT_IN_A_FLOAT * bottom and not top % bottom:
         return top // bottom, ""
     try:
@@ -40,7 +50,7 @@ def _size_note(top: int, bottom: int) -> SizeNote:
 
 
 def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:
-    """Add a figure, and its entry in `exact`, `bounds` or `notes`. A game's list is given as text."""
+    """Add a figure, with its entry in `exact`, `bounds` or `notes`. A game's list becomes text."""
     if isinstance(value, Approximate):
         put(into, name, value.value, exact=False)
         put_bounds(into, name, value.low, value.high)
@@ -55,16 +65,18 @@ def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:
 
 
 def put_bounds(into: Json, name: str, low: Fraction, high: Fraction) -> None:
+    """Add a figure's entry in `bounds`, rounded outwards."""
     ends = [_outward(*low.as_integer_ratio(), -1), _outward(*high.as_integer_ratio(), 1)]
     into.setdefault("bounds", {})[name] = ends
 
 
 def note(into: Json, name: str, why: str) -> None:
+    """Add a figure's entry in `notes`."""
     into.setdefault("notes", {})[name] = why
 
 
 class JsonRows:
-    """A long list of objects, built a column at a time."""
+    """Builds a long list of JSON objects a column at a time: quicker than a `put` for each figure."""
 
     def __init__(self, count: int, *, exact: bool) -> None:
         self._exact = exact
@@ -73,6 +85,7 @@ class JsonRows:
         self._unusual: list[Json] = [{} for _ in range(count)]
 
     def put_values(self, name: str, values: Sequence[Value]) -> None:
+        """Add a column of a game's values."""
         if set(map(type, values)) == {int}:
             self._put_ratios(name, values, 1)
             return
@@ -81,6 +94,7 @@ class JsonRows:
             put(row, name, value, exact=self._exact)
 
     def put_shares(self, name: str, shares: Sequence[Share], over: int) -> None:
+        """Add a column of ratios to `over`, each given as the bounds of its numerator."""
         self._put_ratios(name, [low for low, _ in shares], over)
         for row, (low, high) in zip(self._unusual, shares, strict=True):
             if low != high:
@@ -93,6 +107,7 @@ class JsonRows:
                         note(row, name, ends.note)
 
     def put_missing(self, name: str, why: str) -> None:
+        """Add a column that is missing in every row, for one reason."""
         self._columns[name] = [None] * len(self._unusual)
         for row in self._unusual:
             note(row, name, why)
@@ -127,7 +142,7 @@ class JsonRows:
 
 
 def _outward(top: int, bottom: int, direction: int) -> float | None:
-    """The nearest float to the end of a range that does not cut into the range."""
+    """`top / bottom` as a float, rounded down if `direction` is -1 and up if it is 1. None on overflow."""
     try:
         number = top / bottom
     except OverflowError:
@@ -138,7 +153,11 @@ def _outward(top: int, bottom: int, direction: int) -> float | None:
 
 
 def flat(objects: Iterable[tuple[Json, Json]], *, exact: bool) -> list[dict[str, Value]]:
-    """Rows that all have the same columns, from pairs of leading cells and a JSON object."""
+    """Rows for a CSV file, from pairs of leading cells and a JSON object. All get the same columns.
+
+    Nested objects and lists are left out, but for bounds (NAME_low, NAME_high), notes and, with `exact`,
+    fractions (NAME_exact).
+    """
     rows, extras = [], {}
     for leading, source in objects:
         row = leading | {k: v for k, v in source.items() if not isinstance(v, dict | list)}

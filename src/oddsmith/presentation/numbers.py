@@ -1,4 +1,8 @@
-"""Figures as people read them. One that is known only within a bound starts with "≈", or is a range."""
+"""Figures as text: decimals, percentages, fractions, odds and money.
+
+An exact figure is rounded half up. One that is known only within bounds starts with "≈" or, if the bounds
+are wide, is a range: see `bounds.within`. A missing one is a dash.
+"""
 
 import re
 from dataclasses import dataclass, fields
@@ -13,7 +17,7 @@ from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.numbers import decimal_text, magnitude, number_text, scientific
 
 Shown: TypeAlias = int | float | Fraction | Approximate | Decimal | None
-"""A decimal is the size of a figure outside a float's range, or `FAINT`."""
+"""Anything that can be written as a figure. A `Decimal` is the size of one that no float can hold."""
 
 FAINT = Decimal("1e-300")
 """Stands for a figure that is known only to be smaller than this."""
@@ -21,6 +25,7 @@ FAINT = Decimal("1e-300")
 COUNTABLE = 10**19
 """Ways are shown only out of fewer outcomes than this."""
 MOST_ROWS = 600
+"""A table for people is cut short after this many rows."""
 
 _NOTHING = "–"
 _ALMOST_ALL = ">99.99%"
@@ -30,7 +35,13 @@ _LONG_SHOT = Fraction(1, 10_000)
 
 
 def decimal(figure: Shown, digits: int = 4, places: int = 2) -> str:
-    """At least `digits` significant digits and `places` decimals, less any final zeros."""
+    """A figure with at least `digits` significant digits and `places` decimals.
+
+    Final zeros are dropped unless it was rounded. A very large or small figure is in scientific notation.
+
+    >>> decimal(Fraction(1, 3)), decimal(Fraction(1, 2)), decimal(Fraction(50_001, 100_000))
+    ('0.3333', '0.5', '0.5000')
+    """
     if figure is None:
         return _NOTHING
     if isinstance(figure, Approximate):
@@ -56,12 +67,12 @@ def decimal(figure: Shown, digits: int = 4, places: int = 2) -> str:
 
 
 def central(figure: Shown) -> int | float | Fraction | Decimal:
-    """The best estimate, for comparing. Nothing counts as 0."""
+    """The best estimate of a figure, for comparing and sorting. A missing one counts as 0."""
     return figure.value if isinstance(figure, Approximate) else figure or 0
 
 
 def size_of(figure: Shown) -> Shown:
-    """Without its sign."""
+    """The absolute value of a figure."""
     if isinstance(figure, Approximate):
         return figure if figure.value >= 0 else Approximate(-figure.value, -figure.high, -figure.low)
     if figure is None or figure >= 0:
@@ -70,13 +81,16 @@ def size_of(figure: Shown) -> Shown:
 
 
 def read(record: Any, name: str) -> Shown:
-    """A record's figure, or the size in its note if it is outside a float's range. A dot reaches inside."""
+    """A record's figure or, if no float can hold it, the size that its note carries.
+
+    A figure inside a table is named with a dot, as in "quantiles.0.05".
+    """
     own, _, key = name.partition(".")
     return as_noted(getattr(record, own)[key] if key else getattr(record, own), record.notes.get(name, ""))
 
 
 def as_noted(figure: Shown, note: str) -> Shown:
-    """The size that the note gives, such as "1.13e579" or "under 1e-300". If it gives none, the figure."""
+    """The size that the note carries, if it is a `SizeNote`. Otherwise the figure."""
     if not isinstance(note, SizeNote):
         return figure
     if note.size is None:
@@ -85,6 +99,7 @@ def as_noted(figure: Shown, note: str) -> Shown:
 
 
 def counted(number: int, noun: str) -> str:
+    """A count with its noun, in the plural if need be: "1 round", "1,000 rounds"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
@@ -94,7 +109,7 @@ def _as_written(number: float | Fraction) -> Fraction:
 
 
 def clipped(text: str, longest: int = 48) -> str:
-    """Shortened at its end, but never inside a number."""
+    """`text` cut to at most `longest` characters with "...", but never in the middle of a number."""
     if len(text) <= longest:
         return text
     kept, lost = text[: longest - 3], text[longest - 3 :]
@@ -102,6 +117,11 @@ def clipped(text: str, longest: int = 48) -> str:
 
 
 def percent(share: Shown) -> str:
+    """A share as a percentage. One that is just under 1 is ">99.99%", so that it does not look certain.
+
+    >>> percent(Fraction(1, 6)), percent(Fraction(999_999, 1_000_000))
+    ('16.67%', '>99.99%')
+    """
     if share is None:
         return _NOTHING
     if isinstance(share, Approximate):
@@ -120,7 +140,7 @@ def _plain_percent(share: float | Fraction) -> str:
 
 
 def fraction(figure: Shown, *, long: bool = False) -> str:
-    """An exact figure as a fraction, if that says more than its decimal and is short enough."""
+    """An exact figure as "top/bottom". It is "" for a whole number, and for many digits unless `long`."""
     if (
         isinstance(figure, Fraction)
         and figure.denominator > 1
@@ -131,11 +151,12 @@ def fraction(figure: Shown, *, long: bool = False) -> str:
 
 
 def with_fraction(text: str, figure: Shown, *, long: bool = False) -> str:
+    """`text`, and then the figure's fraction in brackets if it has one worth showing."""
     return f"{text} ({exactly})" if (exactly := fraction(figure, long=long)) else text
 
 
 def odds(against: Shown) -> str:
-    """Odds to 1, and beside them the same in small whole numbers, if there are such."""
+    """Odds to 1, with the same in small whole numbers if there are such: "1.5 to 1 (3 to 2)"."""
     if against is None:
         return _NOTHING
     top, bottom = against.as_integer_ratio() if isinstance(against, Fraction) else (0, 1)
@@ -143,7 +164,11 @@ def odds(against: Shown) -> str:
 
 
 def chance(probability: Shown) -> str:
-    """A percentage, or "1 in N" for a long shot, as lotteries print it."""
+    """A percentage or, for a chance under 1 in 10,000, "1 in N" as lotteries print it.
+
+    >>> chance(Fraction(1, 8)), chance(Fraction(1, 292_201_338))
+    ('12.5%', '1 in 292,201,338')
+    """
     if isinstance(probability, Approximate):
         if is_wide(probability) or not 0 < probability.value < _LONG_SHOT:
             return percent(probability)
@@ -159,7 +184,7 @@ def _one_in(times: Fraction) -> str:
 
 
 def bounds_note(*records: Any) -> list[Note]:
-    """Say how good the approximate figures in these records are, if there are any."""
+    """A note that bounds the error of the figures marked "≈" in these records, or none if none is."""
     figures = (getattr(record, own.name) for record in records for own in fields(record) if own.init)
     marked = [x for x in figures if isinstance(x, Approximate) and not is_wide(x) and x.low < x.high]
     return (
@@ -170,17 +195,23 @@ def bounds_note(*records: Any) -> list[Note]:
 
 
 def error_bound(*figures: Approximate) -> str:
-    """The widest of their bounds, rounded up."""
+    """The width of the widest of their bounds, as text, rounded up."""
     return rounded_up(max(x.high - x.low for x in figures))
 
 
 def rounded_up(bound: Fraction) -> str:
-    """In three digits. It is first raised by 1%, so that rounding leaves it a bound."""
+    """A bound to at least three digits. It is first raised by 1%, so that rounding leaves it a bound."""
     return decimal(bound * Fraction(101, 100), digits=3)
 
 
 @dataclass(frozen=True)
 class Money:
+    """Writes amounts in one currency. With `signed`, a gain has a plus sign.
+
+    >>> Money("Rs")(Fraction(-5, 3)), Money("$")(Fraction(5, 2), signed=True)
+    ('−Rs 1.67', '+$2.50')
+    """
+
     currency: str
 
     def __call__(self, amount: Shown, *, signed: bool = False) -> str:

@@ -1,4 +1,8 @@
-"""What every result is made of: figures, and the reasons for those that are missing."""
+"""`Record`, the base of every result's data: figures, with the reasons for those that are missing.
+
+The engines give a figure as a fraction, an `Approximate` or a `Missing`. `record_fields` turns those into a
+record's fields, `quantity` turns a field back, and `to_json` writes a record.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
@@ -16,20 +20,22 @@ Figure: TypeAlias = Fraction | Approximate | None
 """Exact, or within a bound, or None with the reason under `notes` and what is known under `bounds`."""
 
 Computed: TypeAlias = float | Figure
-"""A figure of many rounds. A float is right to nine digits."""
+"""A figure that may have been computed in floating point. A float is right to nine digits."""
 
 _FIGURES = (Fraction, Approximate, int, float, type(None))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    """A frozen dataclass of figures. One that cannot be given is None, and `notes` says why."""
+
     notes: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Why each figure that is None is missing. One inside a table goes by "table.key"."""
     bounds: Mapping[str, Bounds] = field(default_factory=Table, repr=False)
     """The `(low, high)` of each figure that is None because it is known too roughly to use."""
 
     def _rows(self, exact: bool) -> Json:
-        """The JSON of those of its fields that write themselves."""
+        """The ready-made JSON of any fields that `to_json` should not convert, such as long `Rows`."""
         return {}
 
     def _repr_html_(self) -> str:
@@ -42,7 +48,15 @@ class Record:
 
 
 def settled(**figures: Any) -> dict[str, Any]:
-    """The arguments for a `Record`. A figure that is missing or too rough to use is None, with a note."""
+    """The keyword arguments of a `Record` that holds these figures, with its `notes` and `bounds`.
+
+    A figure that is missing, or too rough to use, becomes None with a note. An `Irrational` becomes a
+    float.
+
+    >>> made = settled(mean=Fraction(7, 2), rtp=Missing("there is no stake"))
+    >>> made["mean"], made["rtp"], made["notes"]["rtp"]
+    (Fraction(7, 2), None, 'there is no stake')
+    """
     bounds = {}
     for name, figure in figures.items():
         if isinstance(figure, Irrational):
@@ -56,7 +70,7 @@ def settled(**figures: Any) -> dict[str, Any]:
 
 
 def noted(name: str, figure: Computed, why: str) -> dict[str, Any]:
-    """The arguments for a `Record`, from a figure that another has already judged and its note there."""
+    """The keyword arguments of a `Record`, from a figure and its note that were taken from another record."""
     if isinstance(figure, Rough):
         return settled(**{name: figure})
     return {name: figure, "notes": Table({name: why} if why else {})}
@@ -79,12 +93,12 @@ def quantity(record: Record, name: str) -> Quantity:
 
 
 def to_json(record: Record, exact: bool = False) -> Json:
-    """Its public fields. `exact` is whether long rows should have their fractions."""
+    """A record's public fields as JSON. With `exact`, rows have their fractions however long those are."""
     return _object(_public(record), record.notes, record.bounds, record._rows(exact), exact)
 
 
 def figures_json(record: Record, without: Collection[str]) -> Json:
-    """Its public fields but these, which are not even read. Any that write themselves must be among them."""
+    """Like `to_json`, but the fields `without` are never read. They must include any that `_rows` writes."""
     return _object(_public(record, without), record.notes, record.bounds, {}, exact=False)
 
 
@@ -106,6 +120,7 @@ def _object(
     ready: Json,
     exact: bool,
 ) -> Json:
+    """A JSON object of `values`, with their notes and bounds. `ready` has those that are JSON already."""
     made: Json = {}
     for name, value in values.items():
         if name in ready:

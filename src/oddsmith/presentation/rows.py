@@ -1,4 +1,7 @@
-"""A distribution as rows. Lowest terms are costly, so each row is made when it is asked for."""
+"""A distribution as a lazy sequence of records, one for each value.
+
+Reducing a fraction to lowest terms is costly, so each row is made only when it is asked for.
+"""
 
 from __future__ import annotations
 
@@ -20,12 +23,15 @@ _ENDLESS = Missing("the outcomes are endless")
 _UNLISTED = Missing("out of reach: not every outcome was listed")
 
 _ROW_BYTES = 2_500
+"""About the memory that a row of JSON takes, apart from its fractions."""
 _LONG = 10**100
 """Past this denominator, JSON has the rows' fractions only if they are asked for."""
 
 
 @dataclass(frozen=True)
 class Row(Record):
+    """One value of a distribution, with the chances of it, of at least it and of at most it."""
+
     value: Value
     """A measure's value, or a wager's net."""
     probability: Figure
@@ -44,7 +50,10 @@ class Rows(Sequence[Row]):
     _row, _ways = Row, "ways"
 
     def __init__(self, distribution: Distribution | Callable[[], Distribution], outcomes: int | None) -> None:
-        """A distribution that is long, and slow to list, may be left until it is read."""
+        """`outcomes` is the number of equally likely cases, if known, of which a row's `ways` are counted.
+
+        `distribution` may be a function that lists it, which is called when the rows are first read.
+        """
         self._source, self._outcomes = distribution, outcomes
         if not callable(distribution):
             meter().check("rows", len(distribution.shown), "this distribution has {} values")
@@ -64,6 +73,7 @@ class Rows(Sequence[Row]):
 
     @cached_property
     def _ladder(self) -> list[tuple[Value, Share, Share, Share]]:
+        """Each value, with bounds on the weight at it, at or above it, and at or below it."""
         return self._distribution.ladder()
 
     def __len__(self) -> int:
@@ -98,12 +108,12 @@ class Rows(Sequence[Row]):
         return exact or self._distribution.least_denominator < _LONG
 
     def _json_size(self, exact: bool) -> int:
-        """About the bytes that the rows take as objects and then as text, together."""
+        """About the bytes that the JSON of the rows needs, as Python objects and as text together."""
         bits = 6 * self._distribution.denominator.bit_length() + (self._outcomes or 0).bit_length()
         return len(self) * (_ROW_BYTES + bits * self._has_fractions(exact) + bits // 8)
 
     def _to_json(self, key: str, exact: bool) -> list[Json]:
-        """Works by columns of whole weights, which is far quicker than making each `Row`."""
+        """The rows as JSON, built by columns from whole weights: far quicker than making each `Row`."""
         outcomes, whole = self._outcomes, self._distribution.denominator
         values, at, at_least, at_most = zip(*self._ladder, strict=True) if self else ((),) * 4
         rows = JsonRows(len(self), exact=self._has_fractions(exact))
@@ -121,6 +131,8 @@ class Rows(Sequence[Row]):
 
 @dataclass(frozen=True)
 class ObservedRow(Row):
+    """One value that came up in a simulation."""
+
     @property
     def count(self) -> int:
         """The rounds in which it came up."""
@@ -128,7 +140,7 @@ class ObservedRow(Row):
 
 
 class ObservedRows(Rows):
-    """Of a distribution whose weights count rounds."""
+    """The rows of a simulation, from a distribution whose weights are counts of rounds."""
 
     _row, _ways = ObservedRow, "count"
 
@@ -140,9 +152,10 @@ class ObservedRows(Rows):
 
 
 def why_uncounted(values: Distribution) -> Missing:
-    """For a distribution that has no number of outcomes."""
+    """The reason that a distribution has no number of outcomes, and so no ways."""
     return _ENDLESS if values.is_endless else _UNLISTED
 
 
 def distribution_of(rows: Rows) -> Distribution:
+    """The distribution behind the rows, which is listed now if it has not been."""
     return rows._distribution

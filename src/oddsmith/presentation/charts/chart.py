@@ -1,4 +1,4 @@
-"""A chart as users hold it. The drawing libraries are slow to load, so that waits until it is drawn."""
+"""The public `Chart`. The drawing libraries are slow to load, so they are imported only to draw one."""
 
 from __future__ import annotations
 

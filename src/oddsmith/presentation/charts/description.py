@@ -1,10 +1,10 @@
-"""What a chart shows, as plain frozen data.
+"""What a chart shows, as plain frozen data: panels, each with its axes and its marks (bars, lines and so on).
 
-Every coordinate is a float on its axis, and None is a gap. A mark with an empty `label` stays out of
-the legend, and one with no `colour` takes the next of the palette.
+Every coordinate is a float on its axis, and None is a gap. A mark with an empty `label` stays out of the
+legend, and one with no `colour` takes the next of the palette.
 
-To add a mark, define it here, add it to `Mark`, and give it a case in `picture_marks` and `page_marks`.
-`layout` gives it its range and colour.
+To add a mark, define it here, add it to `ChartMark`, and give it a case in `pictures.draw` and
+`traces.traces`. `layout` gives it its range, its colour and its entry in the legend.
 """
 
 from __future__ import annotations
@@ -23,6 +23,8 @@ Dash: TypeAlias = Literal["solid", "dash", "dot"]
 
 @dataclass(frozen=True)
 class Axis:
+    """What an axis measures, and how its coordinates stand for values."""
+
     label: str
     unit: Unit = NUMBER
     _: KW_ONLY
@@ -35,7 +37,8 @@ class Axis:
     from_zero: bool = False
     """Whether it reaches to 0 even if no mark does. Under bars and stems it always does."""
     ends: tuple[float, float] | None = None
-    """What it holds, in place of all the marks. Lines run off it, and an infinity is just past its end."""
+    """A fixed range, in place of that of the marks. Lines run off it, and an infinity is just past its end.
+    """
 
 
 def signed_log(value: float, knee: float) -> float:
@@ -93,7 +96,7 @@ class Guide(Series):
 
 @dataclass(frozen=True)
 class Bundle:
-    """Lines of one colour, the fainter the more they are, with one entry in the legend."""
+    """Many lines of one colour, with one entry in the legend. The more there are, the fainter each is."""
 
     label: str
     strands: Sequence[Series]
@@ -106,7 +109,7 @@ class Bundle:
 
 @dataclass(frozen=True)
 class Band:
-    """A pale area under the other marks, between two lines that show over a faint bundle."""
+    """A pale area between two lines. The area lies under the other marks, and its edges over faint lines."""
 
     label: str
     xs: Sequence[float]
@@ -154,7 +157,7 @@ class Surface(Field):
 
 @dataclass(frozen=True)
 class Curve:
-    """Strokes on top of a field. Each goes through points (x, y), or (x, y, z) on a surface."""
+    """Lines over a heatmap or surface, such as a contour. A stroke is of points (x, y) or (x, y, z)."""
 
     label: str
     strokes: Sequence[Sequence[Sequence[float]]]
@@ -165,6 +168,8 @@ Mark: TypeAlias = Bars | Stems | Points | Line | Guide | Bundle | Band | Referen
 
 @dataclass(frozen=True)
 class Panel:
+    """One set of axes and the marks on it. The `z` axis is for colour, or for the height of a surface."""
+
     x: Axis
     y: Axis
     marks: Sequence[Mark]
@@ -173,11 +178,14 @@ class Panel:
 
     @property
     def is_solid(self) -> bool:
+        """Whether it is three-dimensional."""
         return any(isinstance(mark, Surface) for mark in self.marks)
 
 
 @dataclass(frozen=True)
 class Description:
+    """A whole chart."""
+
     title: str
     panels: Sequence[Panel]
     """One above another."""

@@ -1,4 +1,4 @@
-"""The geometry of heatmaps and surfaces."""
+"""The geometry of heatmaps and surfaces, which both show a scalar field: a `z` for each `x` and `y`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ def edges(centres: Sequence[float]) -> list[float]:
 
 
 def patches(field: Field) -> list[tuple[int, int]]:
-    """The first column and row of each patch of a surface that has all four corners."""
+    """The first column and row of each patch (four neighbouring points) with no corner missing."""
     cells = product(range(len(field.xs) - 1), range(len(field.ys) - 1))
     return [(i, j) for i, j in cells if all(is_known(field.zs[b][a]) for a, b in _corners(i, j))]
 

@@ -18,6 +18,8 @@ _LEAST_ROOM = 5
 
 
 class Label(NamedTuple):
+    """A text at a place in a panel. Its `size` is in ems, and `ink` is its colour."""
+
     x: float
     y: float
     text: str
@@ -28,7 +30,10 @@ class Label(NamedTuple):
 
 
 def on_bars(layout: Layout, bars: Bars) -> list[Label]:
-    """On one line each, or else on two. Beside other bars, each must keep within its own."""
+    """The texts at the ends of bars, on one line each or else on two.
+
+    If the panel has several series of bars, each text must be narrower than its own bar.
+    """
     if layout.is_turned:
         return _beside_bars(layout, bars)
     is_alone = sum(isinstance(mark, Bars) for mark in layout.panel.marks) == 1
@@ -64,7 +69,7 @@ def _beside_bars(layout: Layout, bars: Bars) -> list[Label]:
 
 
 def in_cells(layout: Layout, mark: Heatmap) -> list[Label]:
-    """In the largest size that fits. Only text without digits is ever shortened."""
+    """The texts in a heatmap's cells, in the largest size that fits. One with digits is never shortened."""
     xs, ys = layout.x(mark.xs), layout.y(mark.ys)
     across, up = layout.across * _least_gap(xs) - 0.3, layout.up * _least_gap(ys) - 0.2
     widths = {text: width(text) for text in {text for row in mark.texts for text in row}}

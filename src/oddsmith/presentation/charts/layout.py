@@ -1,6 +1,6 @@
-"""What both drawers need to know about a panel: its scales, looks, legend and size. Sizes are in ems.
+"""The layout of a panel, which both renderers share: its scales, margins, colours, legend and size.
 
-The legend's texts, and the rows and columns that they take. Sizes are in ems.
+Sizes are in ems, so that one layout serves any size of font.
 """
 
 from __future__ import annotations
@@ -36,12 +36,14 @@ from oddsmith.presentation.charts.scales import AxisScale, is_known
 from oddsmith.presentation.charts.text_fit import LINE, Flag, depth, fitted, flags, width, wrapped
 
 _KEY = 4.2
-"""What an entry needs beside its text."""
+"""The width that an entry of the legend needs beside its text."""
 _MOST_LINES, _ROW_GAP = 3, 0.15
 
 
 @dataclass(frozen=True)
 class Legend:
+    """The texts of a legend, and the columns and height that they take."""
+
     texts: Mapping[str, str]
     """Each label, wrapped to fit."""
     columns: int
@@ -49,7 +51,7 @@ class Legend:
 
     @classmethod
     def of(cls, panel: Panel, room: float) -> Legend:
-        """It has as few columns as keep it as short as it can be."""
+        """The legend in `room` ems of width. It has the fewest rows that fit, and then the fewest columns."""
         labels = list(filter(None, _labels(panel)))
         if not labels:
             return cls({}, 1, 0)
@@ -72,38 +74,47 @@ def _labels(panel: Panel) -> Iterator[str]:
 
 
 WIDTH = 64
+"""The width of a chart, unless a page asks for another."""
 _COLOUR_BAR = 3.2
 """The height of a colour bar and its ticks."""
 
 _MARGIN, _HEADROOM = 0.03, 0.07
 NARROW = 44
-"""A chart of less breadth has thin margins, and the label of its y axis on top."""
+"""A chart narrower than this has thin margins, and the label of its y axis on top."""
 _SOLID_EDGE, _LONGEST_BAR, _NARROWEST = 20, 32, 6
 _TICK = 0.8
 """From an axis to the texts of its ticks."""
 _MOST_ROWS, _TALLEST, _ROOMY_ROW = 40, 60, 2.5
-"""Of bars that lie on their sides."""
+"""For horizontal bars: how many at most, the height they aim to keep within, and a roomy row's height."""
 _FEW_POINTS = 60
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Where everything in one panel goes."""
+
     panel: Panel
     x: AxisScale
     y: AxisScale
     z: AxisScale
     left: float
+    """The margin to the left of the plotted area."""
     across: float
+    """The width of the plotted area."""
     up: float
-    """The margin to the left of the plotted area, and the size of that area."""
+    """The height of the plotted area."""
     breadth: float
-    """Of the whole chart."""
+    """The width of the whole chart."""
     theme: Theme
     is_turned: bool = False
     """Whether the bars lie on their sides, so that `y` is the scale of the panel's x axis."""
 
     @classmethod
     def of(cls, panel: Panel, alone: bool, breadth: float = WIDTH, theme: Theme = LIGHT) -> Layout:
+        """Lay out a panel, which is taller if it is `alone` in its chart.
+
+        Bars whose names do not fit side by side are turned to lie horizontally.
+        """
         marks = panel.marks
         filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
         extents = list(map(_extent, marks))
@@ -133,6 +144,7 @@ class Layout:
         return replace(turned, y=turned.y.reversed())
 
     def _solid(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:
+        """With the ticks of a three-dimensional panel. `at_x` and `at_y` are the marks' coordinates."""
         edge, longest = min(_SOLID_EDGE, 0.4 * self.breadth), self.breadth / 8
         x, y = (
             scale.marked(edge, across=True, at=at, each=True, longest=longest)
@@ -143,7 +155,7 @@ class Layout:
         return replace(self, x=x, y=y, z=z, up=min(36, 0.8 * self.breadth))
 
     def _flat(self, at_x: Sequence[float], at_y: Sequence[float]) -> Layout:
-        """With its ticks, and margins wide enough for them."""
+        """With the ticks of a two-dimensional panel. The margins widen until the outermost ticks fit."""
         marks, filled, pad = self.panel.marks, not self.is_ruled, self.padding
         y = self.y.marked(self.up, across=False, at=at_y, each=filled, longest=self._longest(self.y))
         y = y.labelled(self.breadth - 2 if self.is_narrow else self.up + 2)
@@ -187,7 +199,7 @@ class Layout:
 
     @cached_property
     def colour_bar(self) -> AxisScale | None:
-        """Its scale, if there is one. It lies under the middle of the chart."""
+        """The scale of the colour bar, if there is one. It lies under the middle of the chart."""
         if self.panel.z is None or any(isinstance(m, Heatmap) and m.colours for m in self.panel.marks):
             return None
         scale = self.z.marked(self.colour_bar_length, across=True, longest=self.colour_bar_length / 5)
@@ -195,11 +207,13 @@ class Layout:
 
     @cached_property
     def viewpoint(self) -> tuple[int, int]:
+        """The sides from which a surface is seen. See `fields.viewpoint`."""
         surfaces = (mark for mark in self.panel.marks if isinstance(mark, Surface))
         return next((viewpoint(rising(surface)) for surface in surfaces), (-1, -1))
 
     @property
     def is_ruled(self) -> bool:
+        """Whether it has grid lines, which heatmaps and surfaces do not."""
         return not any(isinstance(mark, Field) for mark in self.panel.marks)
 
     @property
@@ -228,6 +242,7 @@ class Layout:
 
     @cached_property
     def flags(self) -> list[Flag]:
+        """The labels of its `Reference` lines, stacked so that they do not overlap."""
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
         labels = [(self.x.place(r.x), r.label) for r in references if is_known(r.x)]
         return flags(labels, self.across, self.left - self.padding, self.right - self.padding)
@@ -241,6 +256,7 @@ class Layout:
         return all(r.is_faint for r in references if self.x.place(r.x) == flag.pole)
 
     def styled(self) -> Iterator[tuple[Mark, SeriesStyle]]:
+        """Each mark, with the colour, dot and dash to draw it in."""
         positions = count()
         for mark in self.panel.marks:
             if isinstance(mark, Line) and mark.z is not None:
@@ -266,7 +282,7 @@ class Layout:
         return [(self.legend.texts[name], self.theme(colour)) for name, colour in named]
 
     def weight(self, mark: Stems | Line) -> float:
-        """Dots and stalks are drawn finer where they are crowded."""
+        """A factor on the size of dots and stalks, which are drawn finer where they are crowded."""
         return min(max(self.across / (len(mark.xs) or 1), 0.5), 0.8 if self.is_narrow else 1)
 
     def dotted(self, line: Line) -> list[bool]:
@@ -276,6 +292,7 @@ class Layout:
 
 
 def _parts(mark: Mark) -> Sequence[Mark | Series]:
+    """The series that a bundle or a ribbon is made of. Any other mark is its own one part."""
     return mark.strands if isinstance(mark, Bundle) else [mark.outline if isinstance(mark, Band) else mark]
 
 

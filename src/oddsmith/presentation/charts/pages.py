@@ -1,4 +1,4 @@
-"""A chart as one interactive page, drawn by plotly. The page holds all that it needs."""
+"""The plotly renderer: a chart as one interactive HTML page that needs no network, or as figures in JSON."""
 
 import html
 import math
@@ -48,6 +48,7 @@ CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemov
 
 
 def page(description: Description) -> str:
+    """The whole HTML file, with plotly's script inside it."""
     plots = (
         _element("h2", panel.title)
         + plotly.io.to_html(
@@ -87,7 +88,7 @@ def _element(tag: str, text: str) -> str:
 
 
 def _figure(layout: Layout, pixels: float) -> PlotlyJson:
-    """The margins are the layout's own, which spares plotly from drawing again to find them."""
+    """One panel. Its margins come from the layout, which spares plotly from drawing twice to find them."""
     theme, em = layout.theme, pixels_per_em(layout)
     axis, bar, _ = layout.below
     font = {"family": _FONT, "size": em, "color": theme.ink}
@@ -115,13 +116,14 @@ def _figure(layout: Layout, pixels: float) -> PlotlyJson:
 
 
 def _legend(layout: Layout, drop: float) -> PlotlyJson:
-    """It starts `drop` ems under the plotted area. Plotly lets it use the left margin if it starts there."""
+    """A legend `drop` ems under the plotted area. It starts in the left margin, so as to use that too."""
     place = {"x": min(layout.padding - layout.left, -0.01) / layout.across, "y": -(drop + 0.1) / layout.up}
     look = {"orientation": "h", "traceorder": "normal", "maxheight": 10_000, "bgcolor": _CLEAR}
     return place | look | {"xanchor": "left", "yanchor": "top"}
 
 
 def _colour_axis(layout: Layout, scale: AxisScale, drop: float) -> PlotlyJson:
+    """The colour ramp, and its bar `drop` ems under the plotted area."""
     em, ramp = pixels_per_em(layout), layout.theme.ramp
     bar = {"orientation": "h", "thickness": 0.8 * em, "outlinewidth": 0, "xpad": 0, "ypad": 0}
     bar |= {"lenmode": "pixels", "len": layout.colour_bar_length * em, "tickangle": -45 * scale.slanted}
@@ -149,6 +151,7 @@ def _colour_bar_caption(layout: Layout) -> list[PlotlyJson]:
 
 
 def _flat(layout: Layout) -> PlotlyJson:
+    """Plotly's layout for a two-dimensional panel."""
     x, y, theme = layout.x, layout.y, layout.theme
     axis = {"type": "linear", "range": [0, 1], "zeroline": False, "ticks": "outside"}
     axis |= {"tickcolor": GREY, "gridcolor": theme.grid, "ticklabelstandoff": 2}
@@ -173,6 +176,7 @@ def _flat(layout: Layout) -> PlotlyJson:
 
 
 def _solid(layout: Layout) -> PlotlyJson:
+    """Plotly's layout for a three-dimensional panel. The camera backs away until the ticks fit."""
     side_x, side_y = layout.viewpoint
     beside = max(layout.z.widest, layout.x.widest + 1, layout.y.widest + 1) + _SOLID_MARGIN
     away = max(1.08, _BOX * layout.up / (layout.breadth - 2 * beside))
@@ -191,7 +195,7 @@ def _solid(layout: Layout) -> PlotlyJson:
 
 
 def _solid_axis(layout: Layout, scale: AxisScale) -> PlotlyJson:
-    """The z axis has no label, which would run into long ticks. The colour bar names it."""
+    """One axis of a surface. The colour bar names z, whose label would run into long ticks."""
     return {
         "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": pixels_per_em(layout)}},
         "tickvals": scale.places,
@@ -207,11 +211,12 @@ def _solid_axis(layout: Layout, scale: AxisScale) -> PlotlyJson:
 
 
 def _top_of(layout: Layout, flag: Flag) -> float:
-    """In pixels over the plotted area, and clear of the top tick of the y axis."""
+    """The height of a flag's top over the plotted area, in pixels. It clears the top tick of the y axis."""
     return ((flag.row + 1) * LINE + 0.5) * pixels_per_em(layout)
 
 
 def _pole(layout: Layout, flag: Flag) -> list[PlotlyJson]:
+    """The vertical line of a `Reference`: through the plotted area, and on up to its label."""
     stroke = {"color": GREY, "dash": "dot"} if layout.is_faint(flag) else {"color": layout.theme.ink}
     line = {"type": "line", "x0": flag.pole, "x1": flag.pole, "yref": "paper", "y0": 0}
     line |= {"line": {**stroke, "width": 1}}
@@ -219,6 +224,7 @@ def _pole(layout: Layout, flag: Flag) -> list[PlotlyJson]:
 
 
 def _flag(layout: Layout, flag: Flag) -> PlotlyJson:
+    """The label of a `Reference`."""
     side = "right" if flag.leftward else "left"
     return {
         "text": plain(flag.text),

@@ -84,6 +84,8 @@ DARK = Theme(
 
 @dataclass(frozen=True)
 class SeriesStyle:
+    """How one series is told from the others."""
+
     colour: str
     dot: int = 0
     """Which shape its dots have, from 0 to `MOST_SERIES` - 1."""
@@ -106,6 +108,7 @@ def ink_on(colour: str) -> str:
 
 
 def see_through(colour: str, opacity: float) -> str:
+    """A colour with an opacity, as CSS writes it."""
     red, green, blue = _channels(colour)
     return f"rgba({red},{green},{blue},{opacity})"
 

@@ -1,7 +1,4 @@
-"""A chart as PNG, SVG or PDF, drawn by matplotlib. No window opens, and no setting outlasts the call.
-
-Each mark, drawn by matplotlib.
-"""
+"""The matplotlib renderer: a chart as PNG, SVG or PDF. No window opens, and no setting outlasts the call."""
 
 import io
 import math
@@ -49,7 +46,7 @@ LegendEntries: TypeAlias = list[tuple[str, Any]]
 """Entries for the legend: each text, with what it stands beside."""
 
 EM = 10
-"""In points."""
+"""The size of text, in points."""
 RAMP = LinearSegmentedColormap.from_list("ramp", LIGHT.ramp)
 
 _DOTS = "os^DvPX*<>ph"
@@ -66,6 +63,7 @@ _SMOOTH = 48
 
 
 def draw(axes: Axes, layout: Layout, mark: Mark, style: SeriesStyle) -> LegendEntries:
+    """Draw one mark, and return its entries for the legend. A `Reference` is left to `_flags`."""
     x, y = layout.x, layout.y
     dots: dict[str, Any] = {"color": style.colour, "marker": _DOTS[style.dot], "ms": 4.5, "clip_on": False}
     match mark:
@@ -170,7 +168,10 @@ def _surface(axes: Any, layout: Layout, mark: Surface) -> None:
 
 
 def _facet_weights(columns: int, rows: int) -> Any:
-    """For each vertex of each facet that a patch is cut into, the weights of the patch's corners."""
+    """The weights for bilinear interpolation in a patch that is cut into so many facets each way.
+
+    For each vertex of each facet, they are the weights of the patch's four corners.
+    """
     around = ((0, 0), (1, 0), (1, 1), (0, 1))
     facets = [
         [((i + a) / columns, (j + b) / rows) for a, b in around]
@@ -204,10 +205,13 @@ _SETTINGS = {
     "svg.hashsalt": "oddsmith",
 }
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+"""Leaves the date out of a file, so that it does not depend on when it was drawn."""
 _ONE_AT_A_TIME = threading.Lock()
+"""Matplotlib's settings are global, so threads take turns."""
 
 
 def picture(description: Description, kind: str) -> bytes:
+    """The bytes of a file whose `kind` is "png", "svg" or "pdf"."""
     installed, file = fontManager.get_font_names(), io.BytesIO()
     fonts = {"font.family": ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]}
     with _ONE_AT_A_TIME, warnings.catch_warnings(), matplotlib.style.context(["default", _SETTINGS, fonts]):
@@ -239,6 +243,7 @@ def _lines(text: str, room: float) -> list[str]:
 
 
 def _write(part: SubFigure, lines: list[tuple[str, float, str]], height: float, start: float) -> None:
+    """Write lines of (text, size, weight) down a part `height` ems high, from `start` ems below its top."""
     for text, size, weight in lines:
         part.text(1.5 / WIDTH, 1 - (start + size) / height, text, size=size * EM, weight=weight)
         start += size * LINE
@@ -300,6 +305,7 @@ def _solid_axes(part: SubFigure, layout: Layout) -> Any:
 
 
 def _flags(axes: Axes, layout: Layout) -> None:
+    """Draw each `Reference`: a vertical line, with its label above the panel."""
     figure = axes.get_figure(root=True)
     for flag in layout.flags:
         top, side = ((flag.row + 1) * LINE + 0.3) * EM, -1 if flag.leftward else 1

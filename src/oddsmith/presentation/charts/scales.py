@@ -1,9 +1,10 @@
-"""An axis with its range and ticks settled.
+"""The range of an axis, and its ticks.
 
-Both drawers plot places from 0 to 1 and are handed the text of every tick. So they agree, and neither
-meets a number that is too large or too small for it.
+Both renderers plot *places*, from 0 to 1 along an axis, and are handed the text of every tick. So they
+agree, and neither meets a number that is too large or too small for it.
 
-Round numbers to mark on an axis. They are decimals, so they are exact and of any size.
+Ticks are "nice numbers" (1, 2 or 5 times a power of ten), held as decimals so that they are exact at any
+size. Sets of ticks are tried from the finest, and the first whose texts do not overlap is taken.
 """
 
 from __future__ import annotations
@@ -59,11 +60,12 @@ def signed_logarithmic(low: float, high: float, knee: float, unit: Unit) -> Iter
 
 
 def strides() -> Iterator[int]:
-    """1, 2, 3, 4, 5, 10, 20 and so on."""
+    """The steps by which crowded ticks are thinned: 1, 2, 3, 4, 5, 10, 20 and so on."""
     return (leading * 10**power for power in count() for leading in (1, 2, 3, 4, 5))
 
 
 def antilog(coordinate: float) -> Decimal:
+    """10 to the power of `coordinate`, which may be far outside a float's range."""
     power, fraction = divmod(coordinate, 1)
     return Decimal(10**fraction).scaleb(int(power), WIDE)
 
@@ -94,11 +96,14 @@ _JUST_OFF, _FAR_OFF = 0.01, 1_000
 
 
 def is_known(value: float | None) -> TypeGuard[float]:
+    """Whether a coordinate can be drawn: it is not a gap, a NaN or an infinity."""
     return value is not None and math.isfinite(value)
 
 
 @dataclass(frozen=True)
 class AxisScale:
+    """An axis with its range and, once `marked`, its ticks. Calling it turns coordinates into places."""
+
     axis: Axis
     low: float
     high: float
@@ -132,10 +137,11 @@ class AxisScale:
     def marked(
         self, room: float, *, across: bool, at: Sequence[float] = (), each: bool = False, longest: float = 14
     ) -> AxisScale:
-        """With as many ticks as fit in `room` ems.
+        """A copy with as many ticks as fit in `room` ems. `across` is whether the axis is horizontal.
 
-        `at` are the coordinates that the marks have. With `each`, a few of those are the ticks themselves.
-        Past `longest` ems, numbers are written briefly and names are wrapped or shortened.
+        `at` are the coordinates of the marks. With `each`, they are the ticks themselves if they are few. A
+        text wider than `longest` ems is written briefly if it is a number, and wrapped or shortened if it
+        is a name.
         """
         if self.axis.categories:
             return self._first_fit(self._names(room, across, longest), room, across)
@@ -147,6 +153,7 @@ class AxisScale:
         return brief if 0 < brief.widest < full.widest else full
 
     def _first_fit(self, choices: Iterable[tuple[Ticks, bool]], room: float, across: bool) -> AxisScale:
+        """A copy with the first choice (ticks, and whether they slant) whose texts do not overlap."""
         for choice, slanted in choices:
             places, texts = [self.place(x) for x, _ in choice], [text for _, text in choice]
             sizes = [_SLANTED_PITCH if slanted else width(t) + 0.7 if across else depth(t) for t in texts]
@@ -156,7 +163,7 @@ class AxisScale:
         raise AssertionError("the last choice has one tick at most")
 
     def _names(self, room: float, across: bool, longest: float) -> Iterator[tuple[Ticks, bool]]:
-        """Every category if they fit, on one line or more. Otherwise some, with the first and the last."""
+        """Choices of ticks for categories: all of them, and then ever fewer, always with the last."""
         names = self.axis.categories
         longest = max(longest, min(widest_number(names), 2 * longest))
         if across:
@@ -173,6 +180,7 @@ class AxisScale:
             yield [*named[: max(len(named) - stride, 0) : stride], named[-1]], slant
 
     def _numbers(self, at: Sequence[float], each: bool, unit: Unit) -> Iterator[tuple[Ticks, bool]]:
+        """Choices of ticks for numbers, from the finest."""
         axis = self.axis
         if each and len(at) <= _FEW:
             own = [(x, self.reading(x)) for x in at]
@@ -227,7 +235,7 @@ class AxisScale:
         return replace(self, low=self.high, high=self.low, places=[1 - place for place in self.places])
 
     def reading(self, value: float) -> str:
-        """A coordinate in words, to six digits unless it is whole."""
+        """The value at a coordinate as text: whole, or to six digits with "≈" if that rounds it."""
         if names := self.axis.categories:
             return fitted(names[min(max(round(value), 0), len(names) - 1)], _LONGEST_READING)
         if self.axis.knee:

@@ -1,6 +1,7 @@
-"""Fitting text into a space, without ever cutting a number.
+"""Measuring, wrapping and shortening text without ever cutting a number, and stacking labels.
 
-Widths are in ems, and generous, so that they hold for any usual font.
+Widths are estimated from a table of letters, in ems. They are generous, so that they hold for any usual
+font.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ _FLAG_GAP, _FLAG_LINES = 1.0, 4
 
 
 def width(text: str) -> float:
-    """Of its longest line."""
+    """The width of the longest line of `text`."""
     return max(sum(map(_letter_width, line)) for line in text.split("\n"))
 
 
@@ -92,13 +93,14 @@ def _clean(text: str) -> str:
 
 @dataclass(frozen=True)
 class Flag:
-    """The label of a vertical line, which flies from the top of it."""
+    """The label of a vertical line, which stands beside the top of it like a flag on a pole."""
 
     text: str
     pole: float
+    """The place of the line across the panel, from 0 to 1."""
     leftward: bool
     row: int
-    """That of its first line, counted upwards from 0."""
+    """The row of its first line of text, counted upwards from 0 at the top of the panel."""
     slide: float
     """How far it is moved back across its pole, if it holds a number too wide for either side."""
 

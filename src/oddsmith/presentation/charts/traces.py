@@ -1,7 +1,4 @@
-"""Each mark, as plotly's traces.
-
-Points with their readings as plotly's traces, and the marks that are made of several such.
-"""
+"""Each mark as plotly's traces (its series of data), with the hover text of its points."""
 
 import html
 from collections.abc import Sequence
@@ -35,13 +32,14 @@ PlotlyJson: TypeAlias = dict[str, Any]
 EM, SMALL_EM = 14, 12
 """The size of text in pixels, and its size in a narrow chart."""
 QUIET = {"showlegend": False, "hoverinfo": "skip"}
+"""Keeps a trace out of the legend, and gives it no hover text."""
 _HOVER_EDGE = 2
 _MOST_READINGS = 4_000
-"""Past this many points in a bundle, only some have a reading, which keeps the page small."""
+"""Past this many points in a bundle, only some have hover text, which keeps the page small."""
 
 
 def plain(text: str) -> str:
-    """`text` as plotly must be given it, if it is not to read tags in it."""
+    """`text` escaped, so that plotly reads no HTML tags in it."""
     return html.escape(text, quote=False).replace("\n", "<br>")
 
 
@@ -50,7 +48,7 @@ def pixels_per_em(layout: Layout) -> int:
 
 
 def readings_of(layout: Layout, scale: AxisScale, values: Sequence[float | None]) -> list[str]:
-    """The lines of a hover label, which must fit within the chart."""
+    """For each value, its line of hover text ("label: value"), wrapped to fit within the chart."""
     label, room = _hover_label(scale.axis.label, layout.breadth), layout.breadth - _HOVER_EDGE
     readings = (scale.reading(value) if is_known(value) else "" for value in values)
     if scale.axis.categories:
@@ -69,6 +67,7 @@ def _hover_label(text: str, breadth: float) -> str:
 
 
 def series_trace(layout: Layout, mark: Series) -> PlotlyJson:
+    """What the traces of all series share: the points, the entry in the legend and the hover text."""
     name, key = plain(_hover_label(mark.label, layout.breadth)), plain(layout.key(mark))
     xs, ys = (mark.ys, mark.xs) if layout.is_turned else (mark.xs, mark.ys)
     readings = zip(readings_of(layout, layout.x, xs), readings_of(layout, layout.y, ys), strict=True)
@@ -84,7 +83,7 @@ def series_trace(layout: Layout, mark: Series) -> PlotlyJson:
 
 
 def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[PlotlyJson]:
-    """The strands, the points of them that can be read, and a stand-in at full strength for the legend."""
+    """The faint lines, invisible points that carry their hover text, and an opaque line for the legend."""
     key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
     line = {"mode": "lines", "line": {"color": colour, "width": 1 + bundle.opacity}}
     made: list[PlotlyJson] = [line | {"x": [None], "y": [None], "name": key, "showlegend": bool(key)}]
@@ -125,6 +124,7 @@ _SEE_THROUGH = 0.8
 
 
 def traces(layout: Layout, mark: Mark, style: SeriesStyle) -> list[PlotlyJson]:
+    """The traces that draw one mark. A `Reference` has none, since `pages` draws it as a shape."""
     dots = {"color": style.colour, "symbol": _DOTS[style.dot], "size": 7, "opacity": 1, "line": {"width": 0}}
     match mark:
         case Bars():
@@ -170,6 +170,7 @@ def _texts(layout: Layout, texts: Sequence[labels.Label]) -> PlotlyJson:
 
 
 def _colour_bar() -> PlotlyJson:
+    """An empty trace that makes plotly show the colour bar."""
     return {"x": [None], "y": [None], "marker": {"color": [0], "coloraxis": "coloraxis"}, **QUIET}
 
 
@@ -186,6 +187,7 @@ def _bars(layout: Layout, bars: Bars, style: SeriesStyle) -> list[PlotlyJson]:
 
 
 def _curve(layout: Layout, curve: Curve) -> list[PlotlyJson]:
+    """A curve over a wider line of the paper's colour. On a surface, one just above and one below."""
     key = plain(layout.key(curve))
     casing = {"x": layout.x(fields.joined(curve, 0)), "y": layout.y(fields.joined(curve, 1)), **QUIET}
     casing |= {

@@ -20,6 +20,8 @@ def in_currency(currency: str, digits: str) -> str:
 
 @dataclass(frozen=True)
 class Unit:
+    """Writes the numbers of an axis: plain, as money or as percentages."""
+
     currency: str = ""
     percent: bool = False
     """Whether the values are shares, so that 0.25 is written 25%."""

@@ -1,4 +1,8 @@
-"""A figure on a PAR sheet: how it reads, and how it follows from others."""
+"""A figure in a grid, with how it is written and how a spreadsheet computes it from other cells.
+
+In a workbook, each cell is one of three things: an *input* (a pay that the user may edit), a *formula* over
+other cells, or a stored value that *rests on* some inputs and is marked as outdated once one is edited.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +17,16 @@ from oddsmith.presentation.records import Record
 MOST_IN_A_CELL = 10**15
 """A workbook holds only the first 15 digits of a number."""
 ORDINARY = 10**100
-"""A workbook can square and add numbers that are within this factor of 1."""
+"""A workbook can square and add numbers between 1/ORDINARY and this, without overflow or underflow."""
 _LONGEST_FRACTION = 120
 
 
 @dataclass(frozen=True)
 class NumberFormat:
+    """How one kind of figure is written, as text and in a workbook."""
+
     words: Callable[[Shown], str]
+    """Writes it as text."""
     pattern: str
     """Its number format in a workbook."""
     is_count: bool = False
@@ -32,6 +39,8 @@ class NumberFormat:
 
 @dataclass(frozen=True)
 class CellFormula:
+    """A spreadsheet formula. The addresses of its terms are filled in once the workbook is laid out."""
+
     template: str
     """With `{0}`, `{1}`... for the terms. It never holds a user's text."""
     terms: Sequence[FigureCell | Sequence[FigureCell]]
@@ -40,7 +49,10 @@ class CellFormula:
 
 @dataclass(frozen=True, eq=False)
 class FigureCell(GridFigure):
-    """It stands in one place on the sheet, where formulas find it."""
+    """One figure, at one place in a document.
+
+    Formulas find a cell by its identity, so use `again` to show the same figure somewhere else.
+    """
 
     figure: Shown
     style: NumberFormat
@@ -50,7 +62,7 @@ class FigureCell(GridFigure):
     is_input: bool = False
     """Whether it is a pay that a workbook offers for editing."""
     rests_on: EditablePays | None = None
-    """If it has no formula, it holds only while these are unchanged. None is for those of its section."""
+    """The pays whose editing outdates it, if it has no formula. None means those of its section."""
 
     @classmethod
     def constant(cls, figure: Shown, style: NumberFormat) -> FigureCell:
@@ -59,6 +71,7 @@ class FigureCell(GridFigure):
 
     @classmethod
     def of(cls, record: Record, name: str, style: NumberFormat) -> FigureCell:
+        """The figure `name` of a record, with the record's reason if it is missing."""
         figure = read(record, name)
         return cls(figure, style, record.notes.get(name, "") if figure is None else "")
 
@@ -66,7 +79,7 @@ class FigureCell(GridFigure):
         return self.style.words(self.figure)
 
     def follows(self, template: str, *terms: FigureCell | Sequence[FigureCell]) -> FigureCell:
-        """The same figure, which a workbook works out by this formula if it has every term."""
+        """A copy that a workbook computes by this formula. If it or a term is missing, it is unchanged."""
         if self.figure is None or any(isinstance(term, FigureCell) and term.figure is None for term in terms):
             return self
         return replace(self, formula=CellFormula(template, terms))
@@ -75,18 +88,19 @@ class FigureCell(GridFigure):
         return replace(self, rests_on=pays)
 
     def again(self) -> FigureCell:
-        """For another place on the sheet."""
+        """A copy for another place. If this cell can change in a workbook, the copy refers to it."""
         copy = replace(self, formula=None, is_input=False)
         return copy.follows("{0}", self) if self.formula or self.is_input else copy
 
     @property
     def exactly(self) -> str:
+        """The figure as a fraction, or "" if it is whole, not exact or too long."""
         text = fraction(self.figure, long=True)
         return text if len(text) <= _LONGEST_FRACTION else ""
 
 
 def derived(cell: FigureCell, template: str, source: FigureCell, *others: FigureCell) -> FigureCell:
-    """A figure follows by formula only if its source can change."""
+    """`cell`, with a formula over `source` and `others` only if `source` can change in a workbook."""
     return cell.follows(template, source, *others) if source.formula or source.is_input else cell
 
 

@@ -1,4 +1,7 @@
-"""What a PAR sheet holds, as plain data: sections of sentences, tables and charts."""
+"""A long document as plain data: titled sections of text, grids and charts.
+
+It extends the model in `presentation.document`, whose blocks it uses as they are.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +49,7 @@ class Preformatted(Prose):
 
 @dataclass(frozen=True)
 class Facts:
-    """Names, each with a text that may be long."""
+    """A list of names, each with a text that may be long."""
 
     pairs: Sequence[tuple[str, str]]
 
@@ -85,12 +88,13 @@ def _bound(error: Fraction, heading: str, is_share: bool) -> str:
 
 
 def sentence(words: str) -> str:
+    """`words` with a capital letter and a full stop."""
     return f"{words[:1].upper()}{words[1:].rstrip('.')}."
 
 
 @dataclass(frozen=True)
 class Unaffected:
-    """A block that holds whatever the pays are."""
+    """Wraps a block that stays true however a workbook's pays are edited."""
 
     block: SectionBlock
 
@@ -108,18 +112,23 @@ SectionBlock: TypeAlias = (
     | Description
     | Unaffected
 )
+"""What a section can hold. A `Description` is a chart."""
 
 
 @dataclass(frozen=True)
 class DocumentSection:
+    """A numbered part of a page, or one worksheet of a workbook."""
+
     title: str
     blocks: Sequence[SectionBlock]
     rests_on: EditablePays | None = None
-    """What it says holds only while these are unchanged. None is for every pay in the workbook."""
+    """The pays whose editing outdates what it says. None means every pay in the workbook."""
 
 
 @dataclass(frozen=True)
 class PagedDocument:
+    """A whole document, ready for `page` or `workbook` to write."""
+
     title: str
     kind: str
     """What sort of document it is, such as "PAR sheet". It is never a user's text."""

@@ -1,4 +1,4 @@
-"""A PAR sheet as one HTML file, with no script and nothing to fetch."""
+"""A paged document as one HTML file, with no script and nothing to fetch. Charts are embedded as SVG."""
 
 import base64
 import html
@@ -42,12 +42,14 @@ _PAGE = """<!doctype html>
 </html>
 """
 _WIDE, _SHORT, _LONG_WORD = 6, 20, 24
-"""In columns, in rows, and in letters."""
+"""The columns from which a table is wide, the rows up to which it is short, and the letters of a long cell.
+"""
 _CLIP_NAME = re.compile(rb'(?<=[#"])p[0-9a-f]{10}(?=[)"])')
 _MOODS = {True: " good", False: " bad", None: ""}
 
 
 def page(document: PagedDocument) -> str:
+    """The whole file. It leaves out what is only for a workbook: columns of working, and hints on editing."""
     numbered = list(enumerate(document.sections, 1))
     return _PAGE.format(
         title=_text(document.title),
@@ -92,7 +94,7 @@ def _block(block: SectionBlock) -> str:
 
 
 def _svg(chart: Description) -> bytes:
-    """Clipping paths are numbered, since the names that matplotlib gives them differ from run to run."""
+    """A chart as SVG. Its clipping paths are renumbered, since matplotlib's names differ from run to run."""
     numbers: dict[bytes, int] = {}
     drawn = picture(chart, "svg")
     return _CLIP_NAME.sub(lambda name: b"clip%d" % numbers.setdefault(name[0], len(numbers)), drawn)

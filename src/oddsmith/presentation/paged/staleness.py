@@ -19,7 +19,7 @@ _HEADINGS = ("Pay as loaded", "Has changed", "Changes in a group of pays", "Text
 
 
 class ChangeTracker:
-    """The hidden worksheet."""
+    """The hidden worksheet, and the formulas that consult it."""
 
     def __init__(self, book: Any, pays: Mapping[FigureCell, tuple[str, float]]) -> None:
         """`pays` has the address and the value of every pay that is offered for editing."""
@@ -38,9 +38,10 @@ class ChangeTracker:
             )
 
     def guarded(self, value: str | float, pays: EditablePays | None, instead: str) -> str | None:
-        """The formula that gives `value` until one of `pays` is changed. None if there are none to change.
+        """A formula that gives `value` until one of `pays` is edited, and then `instead`.
 
-        If `pays` is None, any pay counts. `instead` is never a user's text.
+        It is None if there is no pay to edit. If `pays` is None, every pay counts. `instead` goes into the
+        formula, so it must never be a user's text.
         """
         if not self._rows or pays == ():
             return None
@@ -48,7 +49,7 @@ class ChangeTracker:
         return f'=IF({self._changes(pays)}>0,"{instead}",{kept})'
 
     def _changes(self, pays: EditablePays | None) -> str:
-        """The address of a count of those that have changed. Neighbours are summed as a range."""
+        """The address of a cell that counts the edited pays among these. It is written on first use."""
         if id(pays) not in self._tests:  # Hashing a long tuple for each cell would be slow.
             rows = sorted(self._rows.values() if pays is None else map(self._rows.__getitem__, pays))
             runs = ([row for _, row in run] for _, run in groupby(enumerate(rows), lambda x: x[1] - x[0]))
@@ -60,7 +61,7 @@ class ChangeTracker:
         return self._tests[id(pays)][1]
 
     def _text(self, text: str) -> str:
-        """A formula refers to its text, so that a user's words are never part of one."""
+        """The address of a cell that holds `text`, so that a user's words are never part of a formula."""
         if not text:
             return '""'
         if text not in self._texts:

@@ -1,4 +1,7 @@
-"""A PAR sheet as a workbook, with a worksheet for each section. Every formula has its value stored."""
+"""A paged document as an .xlsx workbook, written by XlsxWriter, with a worksheet for each section.
+
+Every formula is stored with its value, so the figures show even in a program that does not recalculate.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,7 @@ _A_NUMBER = {
 
 
 def workbook(document: PagedDocument) -> bytes:
-    """The sheets are laid out first and filled in afterwards, since a formula may name a cell further on."""
+    """The whole file. All sheets are laid out before any is filled in, as a formula may name a later cell."""
     file, entries = io.BytesIO(), list[PlacedCell]()
     with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": FONT}) as book:
         book.set_properties(
@@ -59,7 +62,7 @@ def workbook(document: PagedDocument) -> bytes:
 
 
 def _name(number: int, title: str) -> str:
-    """Formulas quote it, so it keeps only letters and digits of a user's text."""
+    """A worksheet's name. Formulas quote it, so it keeps only the letters and digits of a user's text."""
     words = re.findall(r"[^\W_]+", title)
     return "".join(c for c in " ".join([str(number), *words]) if c <= "\uffff")[:_LONGEST_NAME].strip()
 
@@ -67,7 +70,7 @@ def _name(number: int, title: str) -> str:
 def _write(
     entry: PlacedCell, places: dict[FigureCell, PlacedCell], formats: FormatCache, tracker: ChangeTracker
 ) -> None:
-    """Whatever is neither a pay nor follows by formula is guarded by the pays that it rests on."""
+    """Write one cell: as an input, as a formula, or as a value that says so once an edit has outdated it."""
     sheet, row, column, content, look, rests_on, instead = entry
     value: str | float
     if isinstance(content, str) or (number := _number(content)) is None:
@@ -93,7 +96,11 @@ def _write(
 
 
 def _number(cell: FigureCell) -> float | None:
-    """None for what must be text: no figure, a range, one that no float holds, or a count of many digits."""
+    """The number to store, or None if the cell must be text.
+
+    It must be if its figure is missing, is a range, is outside a float's range, or is a count of too many
+    digits.
+    """
     if cell.figure is None or is_wide(cell.figure) or isinstance(figure := central(cell.figure), Decimal):
         return None
     number, note = as_float(*Fraction(figure).as_integer_ratio())
@@ -101,6 +108,7 @@ def _number(cell: FigureCell) -> float | None:
 
 
 def _pattern(cell: FigureCell, number: float) -> str:
+    """The number format: scientific for an extreme size, and with "≈" for an approximate figure."""
     is_extreme = number and not _TINY <= abs(number) < MOST_IN_A_CELL
     pattern = "0.0000E+00" if is_extreme else cell.style.pattern
     return f'"≈"{pattern};"≈"-{pattern}' if isinstance(cell.figure, Approximate) else pattern
@@ -109,6 +117,7 @@ def _pattern(cell: FigureCell, number: float) -> str:
 def _reference(
     term: FigureCell | Sequence[FigureCell], places: dict[FigureCell, PlacedCell], home: Any
 ) -> str:
+    """The address of a cell or a run of cells, as a formula on the worksheet `home` must write it."""
     ends = [places[cell] for cell in ([term] if isinstance(term, FigureCell) else (term[0], term[-1]))]
     address = ":".join(xl_rowcol_to_cell(end.row, end.column) for end in ends)
     return address if ends[0].sheet is home else f"'{ends[0].sheet.name}'!{address}"

@@ -1,4 +1,7 @@
-"""Laying one section of a PAR sheet out on a worksheet."""
+"""Lays one section of a paged document out on a worksheet: rows, merged cells, heights and charts.
+
+A spreadsheet does not fit a row's height to merged cells, so the lines that each text needs are estimated.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +33,7 @@ from oddsmith.presentation.paged.contents import (
 from oddsmith.presentation.paged.staleness import STALE
 
 CellStyle: TypeAlias = Mapping[str, Any]
+"""XlsxWriter's properties of a format."""
 
 FONT = {"font_name": "Arial", "font_size": 10}
 
@@ -40,7 +44,7 @@ _LINE = 14
 _MOST_LINES = 16
 """Longer text goes on in the next row. A row is at most 409 points high, and a cell holds 32,767 letters."""
 _FIXED_PITCH = 1.05
-"""The width of a letter of a listing, in those by which columns are measured."""
+"""The width of a letter of preformatted text, in the units of a column's width."""
 _LAST_COLUMN = 40
 _CHART_SCALE = 0.8
 _NAVY = "#0b4f79"
@@ -63,7 +67,7 @@ _STALE_CHART = "The chart below no longer holds, as a pay has been changed."
 
 
 class PlacedCell(NamedTuple):
-    """What is to be written in one cell."""
+    """What is to be written in one cell, and where."""
 
     sheet: Any
     row: int
@@ -86,7 +90,7 @@ class _PendingCell(NamedTuple):
 
 
 class FormatCache:
-    """A workbook may hold only so many, so those that are alike are made once."""
+    """Makes each distinct format once, since a workbook may hold only so many."""
 
     def __init__(self, book: Any) -> None:
         self._book, self._made = book, dict[frozenset[tuple[str, Any]], Any]()
@@ -98,6 +102,8 @@ class FormatCache:
 
 
 class Worksheet:
+    """Fills one worksheet from the top down."""
+
     def __init__(self, sheet: Any, formats: FormatCache, imprint: str) -> None:
         self._sheet, self._formats, self._row = sheet, formats, 0
         self._entries: list[PlacedCell] = []
@@ -109,7 +115,7 @@ class Worksheet:
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def lay_out(self, title: str, section: DocumentSection) -> list[PlacedCell]:
-        """It sizes the rows and draws the charts, and says what is to go in each cell."""
+        """Size the rows and draw the charts. Return what is to go in each cell, for `workbook` to write."""
         self._across(title, {"bold": True, "font_size": 16, "font_color": _NAVY})
         self._across("", _ALARM, None, _CHANGED)
         for block in section.blocks:
@@ -148,6 +154,7 @@ class Worksheet:
     def _across(
         self, text: str, look: CellStyle, rests_on: EditablePays | None = (), instead: str = _STALE_WORDS
     ) -> None:
+        """A row of text that spans the page. It becomes `instead` once a pay that it rests on is edited."""
         self._rows([_PendingCell(text, look, rests_on, instead, _PROSE)])
 
     def _table(self, table: Grid, rests_on: EditablePays | None) -> None:
@@ -212,7 +219,7 @@ class Worksheet:
 
 
 def _wrapped(slot: _PendingCell, column: int) -> list[str]:
-    """About the lines on which a slot's text will stand. Together they are the whole text."""
+    """About the lines into which a spreadsheet will wrap a cell's text. Together they are the whole text."""
     if isinstance(slot.content, FigureCell) or not (text := printable(slot.content)):
         return []
     width = (_OTHERS - 1 if column else _FIRST) + _OTHERS * (slot.columns - 1)

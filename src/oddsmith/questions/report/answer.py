@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from oddsmith.files import File
 from oddsmith.presentation.answers import Result, check_table
@@ -12,9 +12,6 @@ from oddsmith.presentation.document import Sheet
 from oddsmith.presentation.json_form import Json, flat
 from oddsmith.presentation.records import figures_json
 from oddsmith.questions.report.results import TABLES, ReportFigures
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, kw_only=True)

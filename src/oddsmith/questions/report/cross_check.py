@@ -1,7 +1,8 @@
-"""The cross-check: the tests of an audit, with the simulation as its log.
+"""Tests the simulation against the exact figures, by auditing it as if it were a log of real play.
 
-They use the true distribution, so a skewed game raises no false alarm. Bonferroni's correction over
-all the tests keeps the chance of one on the whole sheet within `RISK`.
+There are two tests from `audit`: of the count of each result, and of the total. They use the true
+distribution and not a normal one, so a skewed game raises no more false alarms than another. Bonferroni's
+correction over all the tests keeps the chance of any false alarm on the sheet within `RISK`.
 """
 
 from __future__ import annotations
@@ -33,11 +34,14 @@ from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager
 RISK = Fraction(1, 1_000)
 
 _SHARE = 0.1
+"""The share of the limit on steps that the tests of one wager or measure may use."""
 _NOT_COUNTED = Missing("out of reach: it is too large to count")
 _ORDINARY = 10**100
 
 
 class _Pair(NamedTuple):
+    """A wager or measure as it was simulated and, if it could be counted, as it was computed."""
+
     name: str
     figure: str
     unit: Fraction
@@ -47,7 +51,7 @@ class _Pair(NamedTuple):
 
 
 def listing_of(result: WagerResult | MeasureResult) -> Distribution | None:
-    """Its whole distribution, or as much of it as is within the limits."""
+    """Its whole distribution. Past the limits, what was listed of a wager's net, or None for a measure."""
     with suppress(LimitError):
         return distribution_of(result.distribution)
     return result._net if isinstance(result, WagerResult) else None
@@ -60,6 +64,7 @@ def cross_checks(analysis: Analysis | None, simulation: Simulation) -> tuple[Cro
 
 
 def verdict_of(checks: Sequence[CrossCheck]) -> str:
+    """It disagrees if any check does, and otherwise agrees if any check could be made."""
     verdicts = {check.verdict for check in checks}
     return next((verdict for verdict in (DISAGREES, AGREES) if verdict in verdicts), UNCHECKED)
 
@@ -96,7 +101,7 @@ def _standard_error(pair: _Pair, rounds: int) -> Any:
 
 
 def _p_value(exact: Distribution, counts: Mapping[Value, int], tested: int) -> float | Missing:
-    """It is 0 if a value came up that cannot."""
+    """The smaller p-value of the tests, corrected for all `tested` rows. 0 if an impossible value came up."""
     if any(not exact.at(value)[1] for value in counts):
         return 0.0
     if not exact.values:
@@ -111,7 +116,7 @@ def _p_value(exact: Distribution, counts: Mapping[Value, int], tested: int) -> f
 
 
 def _as_a_log(exact: Distribution, counts: Mapping[Value, int], has_total: bool) -> tuple[Prizes, Matched]:
-    """Values that cannot be added up are known by their positions."""
+    """The distribution and counts as an audit takes them. Without `has_total`, positions replace values."""
     values = [value for value in exact.values if exact.weights[value]]
     places = {value: place for place, value in enumerate(values)}
     by_place = Distribution({places[value]: exact.weights[value] for value in values}, exact.denominator)

@@ -12,6 +12,7 @@ _SHEET = OutputKind("the PAR sheet", (".html", ".xlsx"), "For a PDF, print the .
 
 
 def destination(file: File, game: Game, force: bool) -> Destination:
+    """Where the sheet is to go. It is checked first, so that no file of the game's is overwritten."""
     return Destination(path_of(file), _SHEET, inputs_of(game), force)
 
 
@@ -20,6 +21,7 @@ def save(report: ReportFigures, place: Destination) -> None:
 
 
 def content_of(report: ReportFigures, ending: str) -> bytes:
+    """The bytes of the file whose name has this ending: ".html" or ".xlsx"."""
     if ending == ".html":
         from oddsmith.presentation.paged.page import page
 

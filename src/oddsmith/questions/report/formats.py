@@ -1,4 +1,4 @@
-"""The number formats of a PAR sheet."""
+"""The number formats of a PAR sheet: how each kind of figure is written, as text and in a workbook."""
 
 from fractions import Fraction
 from functools import partial

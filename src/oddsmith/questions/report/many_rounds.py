@@ -1,4 +1,8 @@
-"""A wager over many rounds, at a flat stake: the confidence table and the risk of ruin."""
+"""A wager played for many rounds at a flat stake: the confidence table and the risk of ruin.
+
+The table has the normal approximation, mean ± zσ/√N, beside the true 5% and 95% quantiles. Those and the
+risk of ruin come from `forecast`, with a small share of the limit on steps for each.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +37,7 @@ BANKROLLS = (20, 50, 100)
 """In stakes, or in worst losses where there is no stake."""
 
 _QUANTILE_SHARE, _RUIN_SHARE = 0.25, 0.1
-"""Of the limit on steps, for each forecast."""
+"""The share of the limit on steps that one forecast of each kind may use."""
 _TOO_COSTLY = (
     "out of reach: it needs more work than a sheet gives to one figure. "
     "Use forecast or simulate, or raise the limit steps"
@@ -42,12 +46,14 @@ _TOO_COSTLY = (
 
 @dataclass(frozen=True)
 class FlatPlay:
+    """The net of one round and its stake, from which the figures of many rounds follow."""
+
     net: Distribution
     stake: Fraction
 
     @property
     def key(self) -> Hashable:
-        """The same for wagers whose forecasts must be the same."""
+        """Equal for wagers with the same stake and distribution, so that they can share their forecasts."""
         net = self.net
         shared = 1 if net.rest else math.gcd(net.denominator, *net.weights.values())
         weights = frozenset((value, weight // shared) for value, weight in net.weights.items())
@@ -74,7 +80,7 @@ class FlatPlay:
         return plus(times(net, 1 / Fraction(rounds * (self.stake or 1))), int(bool(self.stake)))
 
     def _band(self, rounds: int) -> dict[str, Any]:
-        """The mean ± zσ/√N."""
+        """The normal approximation to the return of so many rounds: the mean ± zσ/√N."""
         margin = root(times(self.net.variance, (Z / (self.stake or 1)) ** 2 / rounds))
         size, mean = (
             margin.value if isinstance(margin, Irrational) else margin,
@@ -85,6 +91,7 @@ class FlatPlay:
         return {"margin": margin} | {name: rounded(end) for name, end in ends.items()}
 
     def _quantiles(self, rounds: int) -> dict[str, Any]:
+        """The true 5% and 95% quantiles of the return of so many rounds."""
         names = {"true_low": "quantiles.0.05", "true_high": "quantiles.0.95"}
         nets = self._forecast(Play(rounds=rounds), _QUANTILE_SHARE, *names.values())
         return {
@@ -93,7 +100,11 @@ class FlatPlay:
         }
 
     def _ruin(self, rounds: int, bankrolls: list[Fraction], loss: Fraction) -> Iterator[RuinRow]:
-        """Whoever has enough to lose every round is safe. Stopping there only spares work."""
+        """The chance of ruin within `rounds`, for each bankroll. `loss` is the worst of one round.
+
+        A player who can afford that loss in every round cannot be ruined. So play stops at that wealth, and
+        larger wins are capped at it, which saves work and changes no chance.
+        """
         safe, note = (rounds + 1) * loss, ""
         capped = FlatPlay(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
@@ -104,7 +115,11 @@ class FlatPlay:
             yield RuinRow(**noted("p_ruin", chance, note), bankroll=bankroll, rounds=rounds)
 
     def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
-        """Figures of the player that are found together, each with its note, or else as a `Rough`."""
+        """The named figures of the player, each with its note. One that is too rough to use is a `Rough`.
+
+        They must be of one group, which a forecast computes together. It may use `share` of the limit on
+        steps.
+        """
         try:
             with briefly(share), localcontext(WIDE):
                 sections = Sections(plan_of(self.net, self.stake, play, []), exact=False)
@@ -119,6 +134,7 @@ class FlatPlay:
 
 
 def _capped(net: Distribution, most: Fraction) -> Distribution:
+    """The distribution with every net above `most` lowered to it."""
     weights, cap = Counter[Number](), tidy(most)
     for value, weight in net.weights.items():
         weights[min(value, cap)] += weight
@@ -126,16 +142,17 @@ def _capped(net: Distribution, most: Fraction) -> Distribution:
 
 
 def _in_short(note: str) -> str:
-    """A forecast would name the share of the limit that it was given, which no user has set."""
+    """The note, reworded if it is about the limit on steps: it would quote a share that no user has set."""
     return _TOO_COSTLY if RaiseLimit("steps") in advice_in(note) else note
 
 
 def _quantity(figure: Any, note: str) -> Quantity:
+    """A forecast's figure and note, as something to calculate with."""
     if (figure is None or note) and not isinstance(figure, Rough):
         return Missing("out of reach: no float can hold it" if isinstance(note, SizeNote) else note)
     return Fraction(repr(figure)) if isinstance(figure, float) else figure
 
 
 def _rounded(figure: Quantity) -> Quantity | Irrational:
-    """A fraction that only stands for a real number is given as a float."""
+    """Marks a fraction that only approximates a real number, so that the result gives it as a float."""
     return Irrational(figure) if isinstance(figure, Fraction) else figure

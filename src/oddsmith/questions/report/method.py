@@ -1,4 +1,4 @@
-"""Gathering the figures of a PAR sheet."""
+"""Gathers the figures of a PAR sheet: analyzes the game, simulates it, and compares the two."""
 
 from __future__ import annotations
 
@@ -27,9 +27,11 @@ from oddsmith.questions.simulate.method import simulate_play
 from oddsmith.questions.wager_choice import select_wagers
 
 _OF_THE_TRADE = ("volatility_index", "top_award", "top_award_probability", "top_award_one_in")
+"""The figures that are taken from the analysis of a slot, which works for any wager."""
 
 
 def report_on(game: Game, request: Request, version: str) -> Report:
+    """The report. If the game is too large to count, it has only the simulation, and a warning."""
     program, contents = program_of(game), provenance.contents_of(game)
     names = select_wagers(program, request.wagers)
     analysis, warnings = _analysis(game, names)
@@ -61,7 +63,10 @@ def report_on(game: Game, request: Request, version: str) -> Report:
 
 
 def _analysis(game: Game, wagers: Sequence[str]) -> tuple[Analysis | None, Sequence[str]]:
-    """Naming the wagers lets a measure that is too large be left out."""
+    """The exact figures, or None if they are past the limits, and the warnings.
+
+    The wagers are asked for by name, which lets the analysis leave out a measure that is too large.
+    """
     try:
         with metered(game.limits):
             analysis = analyze_round(game, wagers, None, False)
@@ -83,6 +88,7 @@ def _simulation(game: Game, request: Request) -> Simulation:
 
 
 def _reported(analysis: Analysis) -> Iterator[tuple[str, ReportedWager]]:
+    """The figures of each wager. Those with the same distribution share their forecasts."""
     alike: dict[Hashable, FlatPlay] = {}
     for name, wager in analysis.wagers.items():
         play = FlatPlay(listing_of(wager) or wager._net, wager.stake)

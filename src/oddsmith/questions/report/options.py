@@ -14,6 +14,8 @@ from oddsmith.questions.simulate.options import RunOptions
 
 @dataclass(frozen=True)
 class Request:
+    """The options of a report, parsed and checked."""
+
     wagers: Sequence[str]
     """Empty for all of them."""
     rounds: int

@@ -19,6 +19,7 @@ _SHORT_HASH = 16
 
 
 def outline(report: ReportFigures) -> PagedDocument:
+    """The whole sheet as a document. A section with nothing to say is left out."""
     report = with_ranges(report)
     of_reels, reel_pays = reels.sections(report)
     returns = returns_of(report, reel_pays)

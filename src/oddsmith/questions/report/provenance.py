@@ -14,7 +14,7 @@ from oddsmith.model.values import Value, show, spelling
 
 
 def text_of(game: Game) -> str:
-    """A game that was given as a dict has no file, so Python's own spelling of the dict stands in."""
+    """The text of the game's file. For a game that was given as a dict, the dict as Python prints it."""
     document = source_of(game).document
     return pprint.pformat(document.data, sort_dicts=False) if document.text is None else document.text
 
@@ -28,11 +28,12 @@ def contents_of(game: Game) -> dict[str, bytes]:
 
 
 def sha256(contents: Iterable[bytes]) -> str:
-    """Of the contents one after another, as `cat FILES | sha256sum` gives it."""
+    """The hash of the contents one after another, as `cat FILES | sha256sum` gives it."""
     return hashlib.sha256(b"".join(contents)).hexdigest()
 
 
 def settings_of(game: Game) -> dict[str, str]:
+    """What was changed by `--set`, with each new value as text."""
     settings: Mapping[str, Any] = source_of(game).settings
     return {str(path): written(value_of(raw, setting_entry(path, raw))) for path, raw in settings.items()}
 

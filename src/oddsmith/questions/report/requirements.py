@@ -1,4 +1,4 @@
-"""The limits of a jurisdiction, which are the user's to give."""
+"""Checks each wager against a jurisdiction's limits, which the user gives: least RTP, longest top odds."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -15,7 +15,7 @@ _NOT_COUNTED = Missing("out of reach: the game is too large to count")
 def requirements(
     wagers: Mapping[str, Wager], reported: Mapping[str, ReportedWager], request: Request
 ) -> Iterator[Requirement]:
-    """A wager with no stake has no RTP to hold to a minimum."""
+    """Each limit against each wager. A wager with no stake has no RTP, so the minimum skips it."""
     for name, wager in wagers.items():
         rtp, odds = (
             quantity(reported[name], figure) if name in reported else _NOT_COUNTED
@@ -34,6 +34,7 @@ def _held(wager: str, setting: str, limit: Fraction, found: Quantity, to_spare: 
 
 
 def _verdict(to_spare: Quantity) -> str:
+    """From the margin by which a limit is met. Undecided if that is missing, or may have either sign."""
     if isinstance(to_spare, Missing):
         return UNDECIDED
     return MET if enclosure(to_spare).low >= 0 else NOT_MET if enclosure(to_spare).high < 0 else UNDECIDED

@@ -37,6 +37,8 @@ class ConfidenceRow(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class RuinRow(Record):
+    """The chance that a player with this bankroll is ruined within so many rounds."""
+
     bankroll: Fraction
     rounds: int
     p_ruin: Computed
@@ -44,6 +46,8 @@ class RuinRow(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ReportedWager(Record):
+    """The figures of a wager that a PAR sheet leads with, and those of many rounds."""
+
     label: str
     stake: Fraction
     rtp: Figure
@@ -71,7 +75,7 @@ class CrossCheck(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Requirement(Record):
-    """One of the user's settings, held against one wager."""
+    """One of the user's limits, checked against one wager."""
 
     wager: str
     setting: str

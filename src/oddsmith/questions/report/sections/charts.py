@@ -19,6 +19,7 @@ def of_one_round(report: ReportFigures) -> Iterator[SectionBlock]:
 
 
 def drawn(result: Analysis | Simulation, chart: str) -> SectionBlock:
+    """One of a result's charts, or a note that says why it cannot be drawn."""
     try:
         return description_of(result.plot(chart=chart))
     except (LimitError, UsageError) as error:

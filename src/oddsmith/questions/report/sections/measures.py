@@ -1,4 +1,4 @@
-"""The distribution of each measure."""
+"""The section Measures: the distribution of each measure."""
 
 from collections.abc import Iterator, Sequence
 
@@ -29,7 +29,7 @@ def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
 
 
 def _shown(measure: MeasureResult) -> Sequence[Row]:
-    """Text has no order of its own, so it goes from the likeliest down."""
+    """The rows to show. Of too many numbers, a selection. Text has no order, so the likeliest come first."""
     rows = measure.distribution
     if not distribution_of(rows).numeric:
         return sorted(rows, key=lambda row: -central(row.probability))[:_MOST_ROWS]

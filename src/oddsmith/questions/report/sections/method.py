@@ -1,4 +1,4 @@
-"""How the figures were found, and what the words mean."""
+"""The section Method: how the figures were found, and what the words mean."""
 
 from collections.abc import Iterator
 

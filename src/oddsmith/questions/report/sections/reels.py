@@ -1,4 +1,4 @@
-"""A section for each set of reels."""
+"""A section for each set of reels: its symbols, the wins of one spin, and its strips."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -33,7 +33,10 @@ _CONTESTED = (
 
 
 def sections(report: ReportFigures) -> tuple[list[DocumentSection], EditablePays]:
-    """With the pays that they offer for editing. Every figure in them follows those, or is constant."""
+    """The sections, and the pays that they offer for editing.
+
+    Each figure in them follows those pays by formula or does not depend on them, so an edit outdates none.
+    """
     made, offered = [], list[FigureCell]()
     for name, reels in report.analysis.reels.items() if report.analysis else ():
         model, amount = program_of(report._game).reels[name], money(report.currency)
@@ -44,7 +47,7 @@ def sections(report: ReportFigures) -> tuple[list[DocumentSection], EditablePays
 
 
 def _pays(wins: Sequence[WinResult], model: Reels, amount: NumberFormat) -> list[FigureCell]:
-    """A length that has no entry in the pay table follows the entry below it, as in the game."""
+    """The pay of each win. A length that is not in the pay table pays as the next shorter one does."""
     symbols = {spelling(symbol): symbol for symbol in model.pays}
     is_contested = _has_rival_readings(model)
     fit = all(Fraction(1, ORDINARY) < x < ORDINARY for win in wins for x in (win.pay, win.mean or 1))
@@ -119,6 +122,7 @@ def _wins(reels: ReelsResult, pays: Sequence[FigureCell], stake: FigureCell, amo
 def _win(
     win: WinResult, pay: FigureCell, stake: FigureCell, amount: NumberFormat
 ) -> tuple[FigureCell, FigureCell, FigureCell]:
+    """A win's mean per unit of its pay, its mean and its RTP, each for one spin."""
     often = FigureCell(win.mean / win.pay, PROBABILITY)
     mean = derived(FigureCell(win.mean, amount), "{0}*{1}", pay, often)
     return often, mean, derived(FigureCell.of(win, "rtp", SHARE), "{0}/{1}", mean, stake)

@@ -1,4 +1,8 @@
-"""A wager's return table, and the figures that follow from its pays."""
+"""A wager's return table, and the figures that follow from it: mean, RTP, variance and volatility index.
+
+In a workbook the table is *live* if it can be: its nets may be edited, and formulas carry the change
+through.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +36,8 @@ _FIXED = "No net can be changed here, since the rows {why}. To change one, make 
 
 
 class _Row(NamedTuple):
+    """The cells of one result in a return table."""
+
     net: FigureCell
     prize: FigureCell
     ways: FigureCell
@@ -41,6 +47,7 @@ class _Row(NamedTuple):
 
 
 def returns_of(report: ReportFigures, reel_pays: EditablePays = ()) -> dict[str, ReturnTable]:
+    """The return table of each wager. `reel_pays` are the pays on reels that the workbook offers to edit."""
     wagers = report.analysis.wagers if report.analysis else {}
     return {
         name: ReturnTable(wager, report.wagers[name], report, reel_pays) for name, wager in wagers.items()
@@ -48,12 +55,15 @@ def returns_of(report: ReportFigures, reel_pays: EditablePays = ()) -> dict[str,
 
 
 class ReturnTable:
-    """Every cell holds the engine's own figure. A formula only says how a workbook finds it again."""
+    """The cells of a wager's return table and figures, which several sections share.
+
+    Every cell holds the engine's own figure. A formula only says how a workbook computes it again.
+    """
 
     def __init__(
         self, wager: WagerResult, reported: ReportedWager, report: ReportFigures, reel_pays: EditablePays
     ) -> None:
-        """Where pays on reels can be changed, the nets are not offered too, as they would go out of date."""
+        """If there are `reel_pays`, the nets cannot be edited too, since editing those pays outdates them."""
         self.wager, self.reported = wager, reported
         self.amount, self.gain = money(report.currency), money(report.currency, signed=True)
         self._all_pays = pays_to_show(wager)
@@ -93,10 +103,11 @@ class ReturnTable:
             yield EditingHint(_MEANS)
 
     def _live(self, cell: FigureCell, template: str, *terms: FigureCell | Sequence[FigureCell]) -> FigureCell:
+        """`cell`, with this formula if the table is live."""
         return cell.follows(template, *terms) if self._is_live else cell
 
     def _row(self, pay: PayResult) -> _Row:
-        """A change of net leaves every chance, and every other net, as it is."""
+        """The cells of one result. Editing its net changes no chance, and no other net."""
         net, probability, ways = (
             FigureCell.of(pay, name, style).resting_on(self._reel_pays)
             for name, style in (("net", self.gain), ("probability", PROBABILITY), ("ways", COUNT))
@@ -108,7 +119,11 @@ class ReturnTable:
         return _Row(net, prize, ways, probability, contribution, rtp)
 
     def _variances(self) -> tuple[list[FigureCell], FigureCell | None]:
-        """Each row's p·(net − mean)² and then the whole variance, and the part that lies within rows."""
+        """The column Variance (each row's p·(net − mean)², then the total), and the variance within rows.
+
+        A row that stands for many nets has variance of its own, by the law of total variance. It stays
+        constant.
+        """
         variance = self.wager.variance
         if not self._is_live or variance is None or not is_sharp(variance):
             return [], None

@@ -1,4 +1,4 @@
-"""The game that the figures are about."""
+"""The section Rules: the params in force, and the game's file as it was written."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What the simulation found, beside the exact figures."""
+"""The section Cross-check: what the simulation found, beside the exact figures if there are any."""
 
 from collections.abc import Iterator, Mapping
 
@@ -32,6 +32,7 @@ _ESTIMATES = (
 
 
 def verdict(report: ReportFigures) -> Callout:
+    """Whether the simulation agrees with the exact figures."""
     played = f"A simulation of {counted(report.rounds, 'round')}"
     wrong, unchecked = (
         [x.name for x in report.checks if x.verdict == kind] for kind in (DISAGREES, UNCHECKED)
@@ -80,6 +81,7 @@ def table_of_checks(report: ReportFigures) -> Grid:
 
 
 def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[SectionBlock]:
+    """How often each result of a wager came up, beside how often it was expected to."""
     chances = {(pay._rule, pay.value): pay.probability for pay in (known.pays if known else ())}
     seen = {(pay._rule, pay.value): pay for pay in wager.pays}
     labels = {(pay._rule, pay.value): pay.label for pay in (known.pays if known else ()) if pay.probability}

@@ -1,4 +1,4 @@
-"""The first page: the answer, whether it was borne out, and what it is about."""
+"""The section Summary, and the short form that the command prints: the answer, verdicts and chief figures."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -93,11 +93,13 @@ def _verdicts(report: ReportFigures) -> Iterator[Callout]:
 
 
 def _of_z(report: ReportFigures) -> Iterator[Note]:
+    """A note on the overview's last columns, if any wager has a volatility index."""
     if any(wager.stake for wager in report.wagers.values()):
         yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
 
 
 def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Grid:
+    """One row for each wager."""
     headings = (
         "Stake",
         "Expected net",
@@ -118,7 +120,7 @@ def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Grid
 
 
 def _overview_row(own: ReturnTable, is_slot: bool) -> list[FigureCell | str]:
-    """The trade gives a slot's hit frequency, and a table game's chance of a win apart from its pushes."""
+    """A slot shows its hit frequency, and a table game its chances of a win and a push, as the trade does."""
     wager, has_stake = own.wager, bool(own.wager.stake)
     has_hits = is_slot and has_stake
     cells = [

@@ -1,4 +1,4 @@
-"""A section for each wager."""
+"""A section for each wager: its return table, its figures, its confidence table and its risk of ruin."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -74,6 +74,7 @@ def _named(returns: ReturnTable, is_slot: bool) -> Iterator[tuple[str, FigureCel
 
 
 def _other_edges(wager: WagerResult) -> Iterator[tuple[str, FigureCell]]:
+    """The other measures of the house edge, where they differ from the usual one."""
     if wager.p_push != 0 and wager.house_edge_resolved is not None:
         yield "House edge, without pushes", FigureCell.of(wager, "house_edge_resolved", SHARE)
     if wager.element_of_risk != wager.house_edge:
