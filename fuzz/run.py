@@ -28,7 +28,7 @@ with atheris.instrument_imports(include=["oddsmith"]):
     from oddsmith.tables.currencies import Currency
     from oddsmith.tables.headers import WantedColumn
     from oddsmith.tables.reader import opened
-    from oddsmith.tables.row_counts import tally
+    from oddsmith.tables.row_counts import count_rows
 
 LIMITS = Limits(steps=20_000, items=5_000, code=5_000, dice=200, states=2_000, loop_states=200, memory=200)
 """Small, so that the time goes on many inputs and not on a few large games."""
@@ -157,7 +157,7 @@ def read_table(data: bytes, file: Path) -> None:
     ]
     try:
         with metered(LIMITS):
-            tally(file, wanted, Currency(), [])
+            count_rows(file, wanted, Currency(), [])
     except oddsmith.OddsmithError as error:
         str(error)
     with metered(LIMITS), opened(file, ["reel 1"]) as pages:

@@ -24,8 +24,7 @@ from .presentation.rows import ObservedRow, Row
 from .probability.figures import Approximate
 from .questions.analyze.answer import Analysis
 from .questions.analyze.results import MeasureResult, PartResult, PayResult, WagerResult
-from .questions.analyze.slots.bands import Band
-from .questions.analyze.slots.results import ReelsResult, SlotResult, SymbolResult, WinResult
+from .questions.analyze.slots.results import Band, ReelsResult, SlotResult, SymbolResult, WinResult
 from .questions.audit.answer import Audit
 from .questions.audit.results import AuditedPrize, FinerVerdict, ImpossiblePayout
 from .questions.calibrate.answer import Calibration

@@ -96,13 +96,13 @@ class SlowPlay:
 
 
 @dataclass(frozen=True)
-class Name:
+class KeyName:
     """An option of play or a figure, named inside a sentence: `max_bet`, which a page calls Table limit."""
 
     key: str
 
 
-Advice: TypeAlias = Tip | RaiseLimit | ChooseWager | GiveOption | SeeTable | SetParam | SlowPlay | Name
+Advice: TypeAlias = Tip | RaiseLimit | ChooseWager | GiveOption | SeeTable | SetParam | SlowPlay | KeyName
 Wording: TypeAlias = Callable[[Advice], str]
 
 
@@ -127,7 +127,7 @@ def in_a_terminal(advice: Advice) -> str:
             return f"this game ran on the evaluator, which is far slower than machine code, because {reason}."
         case SlowPlay(reason):
             return f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
-        case Name(key):
+        case KeyName(key):
             return key
     assert_never(advice)
 
@@ -180,7 +180,7 @@ def worded(text: str, wording: Wording) -> str:
     said: set[str] = set()
 
     def once(advice: Advice) -> str:
-        if (words := wording(advice)) in said and not isinstance(advice, Name):
+        if (words := wording(advice)) in said and not isinstance(advice, KeyName):
             return ""
         said.add(words)
         return words

@@ -23,7 +23,7 @@ from oddsmith.presentation.charts.pages import figures
 from oddsmith.presentation.charts.palette import COLOURS, DARK, GREY, INK, LIGHT
 from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import fitted, width, wrapped
-from oddsmith.presentation.charts.units import Unit
+from oddsmith.presentation.charts.units import AxisUnit
 from oddsmith.presentation.numbers import clipped
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -73,7 +73,7 @@ def test_wrapping_loses_nothing_while_there_are_lines():
 
 
 def test_ticks_that_are_short_of_room_are_brief():
-    scale = AxisScale.over(Axis("", Unit("€")), (0, 1.5e9), 0).marked(6, across=False, longest=5)
+    scale = AxisScale.over(Axis("", AxisUnit("€")), (0, 1.5e9), 0).marked(6, across=False, longest=5)
     assert scale.texts == ["€0", "€500M", "€1B", "€1.5B"]
 
 

@@ -16,24 +16,24 @@ import oddsmith
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.charts.description import (
     Axis,
-    Band,
     Bars,
-    Bundle,
     Curve,
     Description,
     Guide,
     Heatmap,
+    Highlights,
     Line,
+    LineBundle,
     Panel,
-    Points,
     Reference,
+    Ribbon,
     Series,
     Stems,
     Surface,
 )
 from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import flags, width
-from oddsmith.presentation.charts.units import NUMBER, PERCENT, Unit
+from oddsmith.presentation.charts.units import NUMBER, PERCENT, AxisUnit
 
 
 def described(result, chart=None):
@@ -64,9 +64,9 @@ def page_of(tmp_path, *marks, z=None, title="Title"):
 @pytest.mark.parametrize(
     ("unit", "number", "text"),
     [
-        (Unit("Rs"), "-2000", "−Rs 2,000"),
-        (Unit("€"), "0.5", "€0.50"),
-        (Unit("$"), "1e-5000", "$1e-5000"),
+        (AxisUnit("Rs"), "-2000", "−Rs 2,000"),
+        (AxisUnit("€"), "0.5", "€0.50"),
+        (AxisUnit("$"), "1e-5000", "$1e-5000"),
         (PERCENT, "0.125", "12.5%"),
         (PERCENT, "3e-30", "3e-28%"),
         (NUMBER, "2.5e400", "2.5e400"),
@@ -79,7 +79,7 @@ def test_units(unit, number, text):
 @pytest.mark.parametrize(
     ("axis", "ends", "texts"),
     [
-        (Axis("", Unit("€")), (-0.11, 0.11), ["−€0.10", "−€0.05", "€0", "€0.05", "€0.10"]),
+        (Axis("", AxisUnit("€")), (-0.11, 0.11), ["−€0.10", "−€0.05", "€0", "€0.05", "€0.10"]),
         (Axis(""), (0.9e-30, 3.1e-30), ["1e-30", "1.5e-30", "2e-30", "2.5e-30", "3e-30"]),
         (Axis("", log=True), (-5000, -1000), ["1e-5000", "1e-4000", "1e-3000", "1e-2000", "1e-1000"]),
         (Axis("", log=True), (0, 1.5), ["1", "2", "5", "10", "20"]),
@@ -161,7 +161,7 @@ def test_text_stays_text_in_a_page_that_needs_nothing_else(tmp_path):
 
 def test_a_bundle_has_one_entry_in_the_legend_and_its_names_stay_text(tmp_path):
     strands = [Series(f"<{name}>", [0, 1], [0, 1]) for name in "abc"]
-    _, traces = page_of(tmp_path, Bundle("<all>", strands, "#000000"))
+    _, traces = page_of(tmp_path, LineBundle("<all>", strands, "#000000"))
     assert [trace["name"] for trace in traces if trace["showlegend"]] == ["&lt;all&gt;"]
     assert {trace["legendgroup"] for trace in traces} == {"&lt;all&gt;"}
     assert traces[-1]["hovertext"][0] == "&lt;c&gt;<br>x: 1<br>y: 1"
@@ -181,11 +181,16 @@ def test_a_heatmap_keeps_each_value_with_its_cell(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.png", "a.html"])
 def test_marks_with_little_or_nothing_in_them(tmp_path, name):
-    series = [Bars("a", [], [], 1), Stems("b", [1], [0]), Line("c", [1], [None], z=1), Points("d", [], [])]
+    series = [
+        Bars("a", [], [], 1),
+        Stems("b", [1], [0]),
+        Line("c", [1], [None], z=1),
+        Highlights("d", [], []),
+    ]
     curve = Curve("e", [[(0, 0, 1), (1, 1, 1)]])
     groups = [
         [*series, Reference("f", math.inf)],
-        [Bundle("g", [], "#000000"), Band("h", [], [], [], "#000000"), Guide("i", [1], [None])],
+        [LineBundle("g", [], "#000000"), Ribbon("h", [], [], [], "#000000"), Guide("i", [1], [None])],
         [Heatmap([1], [1], [[None]]), Curve("e", [])],
         [Surface([0, 1, 2], [0, 1], [[1, 1, None], [1, 1, 1]]), curve],
     ]

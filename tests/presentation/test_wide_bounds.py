@@ -9,7 +9,7 @@ from growing_slot import GROWING, HITS, growing, holds
 import oddsmith
 from oddsmith.presentation.bounds import Bounds
 from oddsmith.presentation.numbers import percent
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import between
 
 
@@ -93,7 +93,7 @@ def test_wagers_whose_bounds_overlap_do_not_tie():
 )
 def test_where_the_line_is_drawn(name, low, high, is_given):
     figure = between(Fraction(low), Fraction(high))
-    assert settled(**{name: figure})[name] == (figure if is_given else None)
+    assert record_fields(**{name: figure})[name] == (figure if is_given else None)
 
 
 def test_a_narrow_range_has_enough_digits():

@@ -18,7 +18,7 @@ import scipy.stats
 
 import oddsmith
 from oddsmith.probability.distribution import Distribution, Remainder
-from oddsmith.questions.audit.matches import Matched
+from oddsmith.questions.audit.matches import MatchedLog
 from oddsmith.questions.audit.prizes import Prizes
 from oddsmith.questions.audit.stakes import with_open_stake
 from oddsmith.questions.audit.total import smaller_tail
@@ -383,7 +383,7 @@ def test_raises_and_endless_rounds_at_other_stakes():
 def test_results_that_are_not_listed_do_not_blind_the_test_of_the_total():
     net = Distribution({-1: 500, 1: 499}, 1_000, [Remainder(1, 2, math.inf)])
     found = np.array([0, 1])
-    bets = Matched(
+    bets = MatchedLog(
         np.array([5_300, 4_700]), np.ones(2), np.array([-1.0, 1.0]), found, found, found, np.zeros(2)
     )
     tail = smaller_tail(bets, Prizes(net, Fraction(1)), is_cut=True)

@@ -11,7 +11,7 @@ import flint
 import pytest
 
 import oddsmith
-from oddsmith.presentation.charts.description import Band, Guide, Reference, Stems
+from oddsmith.presentation.charts.description import Guide, Reference, Ribbon, Stems
 from oddsmith.probability.distribution import Distribution, Remainder
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.calibrate import binomial
@@ -291,7 +291,7 @@ def test_the_bell(run, tmp_path):
     )
     assert [line.x for line in marks(calibration, Reference)] == [0.5, 0.75, 1, 1.25]
     assert "0.3333 to 1" in marks(calibration, Reference)[1].label
-    assert {x for band in marks(calibration, Band) for x in (band.xs[0], band.xs[-1])} == {
+    assert {x for band in marks(calibration, Ribbon) for x in (band.xs[0], band.xs[-1])} == {
         -0.25,
         0,
         0.25,

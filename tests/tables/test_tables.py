@@ -17,7 +17,7 @@ from oddsmith.tables.amounts import readings
 from oddsmith.tables.currencies import Currency
 from oddsmith.tables.headers import WantedColumn
 from oddsmith.tables.reader import opened
-from oddsmith.tables.row_counts import tally
+from oddsmith.tables.row_counts import count_rows
 
 WANTED = [WantedColumn("stake", "Name the stake."), WantedColumn("payout", "Name the payout.")]
 PLAYED = {(Decimal("2.5"), 0): 2, (1250, Decimal("2437.5")): 1}
@@ -31,7 +31,7 @@ def read(tmp_path, monkeypatch):
 
     def read(content, **options):
         (tmp_path / "log").write_bytes(content.encode() if isinstance(content, str) else content)
-        (found,) = tally(Path("log"), WANTED, Currency(), [], **options)
+        (found,) = count_rows(Path("log"), WANTED, Currency(), [], **options)
         return dict(zip(zip(*found.columns.values(), strict=True), found.counts, strict=True))
 
     return read

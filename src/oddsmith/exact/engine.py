@@ -37,7 +37,7 @@ from oddsmith.limits import briefly, meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import draws, spins, statements
-from oddsmith.probability.generating_functions import Lister
+from oddsmith.probability.generating_functions import SeriesExpander
 
 _CUTOFFS = [Fraction(4, 10**digits) for digits in (13, 22, 40, 80, 160, 320)]
 """The chance that may still be running when a loop is cut off. Each is tried if the last was too rough."""
@@ -154,7 +154,7 @@ class Engine:
         self._suspects: dict[Span | None, None] = {}
         self._opening = lru_cache(maxsize=8)(self._run_opening)
         self._trial = cache(self._trial_question)
-        self._sum_expander = cache(partial(SumExpander, Lister(_PRECISION)))
+        self._sum_expander = cache(partial(SumExpander, SeriesExpander(_PRECISION)))
 
     def follow(self, round_: Body) -> None:
         """Answer for this round from now on. Draws that it shares with the last are not counted again."""

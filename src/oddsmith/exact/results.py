@@ -17,7 +17,7 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, as_form, is_abstract, r
 from oddsmith.exact.bounds.sum_expansion import lacks_pgf
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, States
 from oddsmith.model.values import Value
-from oddsmith.probability.distribution import Distribution, Known, Remainder
+from oddsmith.probability.distribution import Distribution, KnownFigures, Remainder
 from oddsmith.probability.figures import Missing, overlap, sharing
 from oddsmith.probability.numbers import is_number
 
@@ -71,7 +71,7 @@ class Counted:
         then tight.
         """
         results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
-        known = Known(own.mean, own.mean_square)
+        known = KnownFigures(own.mean, own.mean_square)
         if own.numeric and all(part.certain for part in own.rest) and not any(map(lacks_pgf, results)):
             highest = max([*own.values[-1:], *(part.high for part in own.rest)])
             lowest = min([*own.values[:1], *(part.low for part in own.rest)])
@@ -93,7 +93,7 @@ class Counted:
         # If a `by` is abstract, the two counts split the cases differently, and cannot be compared.
         alike = own_lines if own_lines.keys() >= lines.keys() else {}
         means = [overlap(part.mean, alike[line].mean) if alike else part.mean for line, part in lines.items()]
-        known = map(Known, sharing(net.mean, means))
+        known = map(KnownFigures, sharing(net.mean, means))
         return net, {line: replace(part, known=next(known)) for line, part in lines.items()}
 
     def _by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:

@@ -9,12 +9,12 @@ from fractions import Fraction
 import numpy as np
 
 from oddsmith.forecasting import moments
-from oddsmith.forecasting.endings import FloatTotal, Moments, PlayEnding
+from oddsmith.forecasting.endings import FloatTotal, NetMoments, PlayEnding
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import EPSILON, Estimate
 from oddsmith.probability.floats.fourier import WRAPPED
-from oddsmith.probability.floats.listings import Listing, TailMass, shifted
+from oddsmith.probability.floats.listings import FloatDistribution, TailMass, shifted
 from oddsmith.probability.floats.tails import width, window
 from oddsmith.probability.floats.walks import Walk
 
@@ -22,7 +22,7 @@ _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
 _HEAVY = 60_000
 
 
-def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
+def step_to_walk(staking: Flat, rounds: int) -> FloatDistribution | None:
     """The distribution of one round's points, or None if the walk would be too wide for an array.
 
     Prizes so large that their winner stays ahead to the end, whatever follows, may become a tail mass.
@@ -36,24 +36,29 @@ def step_to_walk(staking: Flat, rounds: int) -> Listing | None:
     return step if _is_narrow(step, staking, rounds) else None
 
 
-def _is_narrow(step: Listing, staking: Flat, rounds: int) -> bool:
+def _is_narrow(step: FloatDistribution, staking: Flat, rounds: int) -> bool:
     room = shifted(staking.ceiling, -staking.floor)
     spread = min(width(window(step, rounds, WRAPPED)) * step.step, room)
     return max(step.value(-1), 0) - min(step.value(0), 0) <= _WIDEST_STEP and spread <= _WIDEST_WALK
 
 
-def is_heavy(step: Listing, rounds: int) -> bool:
+def is_heavy(step: FloatDistribution, rounds: int) -> bool:
     """Whether the walk spreads so wide that convolving it directly would be slow."""
     return width(window(step, rounds, WRAPPED)) * step.step > _HEAVY
 
 
-def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bool) -> PlayEnding:
+def walked(staking: Flat, step: FloatDistribution, rounds: int, floor: float, *, rough: bool) -> PlayEnding:
     """The ending of the walk. Chances under `floor` are dropped, and `rough` allows an FFT."""
     ceiling = staking.whole_ceiling
     walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
     ended, (least, most) = walk.run(rounds), staking.ends
-    relative_error, doubt = EPSILON * (2 * rounds + 400), walk.doubt + step.doubt * rounds
-    listing = replace(ended.listing(), least=least, most=most, relative_error=relative_error, doubt=doubt)
+    relative_error, absolute_error = (
+        EPSILON * (2 * rounds + 400),
+        walk.absolute_error + step.absolute_error * rounds,
+    )
+    listing = replace(
+        ended.listing(), least=least, most=most, relative_error=relative_error, absolute_error=absolute_error
+    )
     if walk.stops is None:
         found = moments.of_listing(listing, staking.scale)
     else:
@@ -73,36 +78,42 @@ def walked(staking: Flat, step: Listing, rounds: int, floor: float, *, rough: bo
 
 
 def _with_tail_masses(
-    listing: Listing, staking: Flat, step: Listing, rounds: int, stops: np.ndarray
-) -> tuple[Listing, float]:
+    listing: FloatDistribution, staking: Flat, step: FloatDistribution, rounds: int, stops: np.ndarray
+) -> tuple[FloatDistribution, float]:
     """Add the players who left the walk by a step in a tail mass, and give the absolute error too.
 
     Those who cannot stop afterwards become a tail mass. The chance of the others is added to that error.
     """
-    leak = math.fsum(tail.chance for tail in step.lumps)
+    leak = math.fsum(tail.chance for tail in step.tail_masses)
     left, chances, _ = stops.T
     ever = -math.expm1(rounds * math.log1p(-leak))
     met = max(ever + float(chances @ np.expm1(left * math.log1p(-leak))), 0.0)
-    lumps, doubt, relative_error = [], listing.doubt, listing.relative_error * ever / max(met, leak)
-    for tail in step.lumps:
+    tail_masses, absolute_error, relative_error = (
+        [],
+        listing.absolute_error,
+        listing.relative_error * ever / max(met, leak),
+    )
+    for tail in step.tail_masses:
         low = shifted(tail.low, (rounds - 1) * min(step.least, 0))
         if low > staking.floor and staking.plan.target is None:
-            lumps.append(TailMass(met * tail.chance / leak, low, listing.most))
+            tail_masses.append(TailMass(met * tail.chance / leak, low, listing.most))
         else:
-            doubt += met * tail.chance / leak
-    return replace(listing, lumps=tuple(lumps), relative_error=relative_error, doubt=doubt), doubt
+            absolute_error += met * tail.chance / leak
+    return replace(
+        listing, tail_masses=tuple(tail_masses), relative_error=relative_error, absolute_error=absolute_error
+    ), absolute_error
 
 
 def _from_stops(
     staking: Flat, rounds: int, stops: np.ndarray, relative_error: float, unsure: float
-) -> Moments:
+) -> NetMoments:
     """The moments by optional stopping (Wald's identities), which needs no list of the large prizes.
 
     They are those of play that never stops, less what those who stopped would have gone on to add.
     """
     net, scale = staking.plan.net, staking.scale
     if isinstance(net.mean, Missing):
-        return Moments(net.mean, net.mean, net.mean)
+        return NetMoments(net.mean, net.mean, net.mean)
     left, chances, points = stops.T
 
     def total(terms: np.ndarray, most: Estimate | int) -> Estimate:
@@ -112,7 +123,7 @@ def _from_stops(
     drift, unplayed = Estimate.of(net.mean) * staking.stakes, total(chances * left, rounds)
     mean = drift * (rounds - unplayed)
     if isinstance(net.variance, Missing):
-        return Moments(mean, mean + scale.bankroll, net.variance)
+        return NetMoments(mean, mean + scale.bankroll, net.variance)
     least, most = staking.ends
     stopped_at = Estimate.within(0, least, 0 if staking.plan.target is None else most)
     square = (
@@ -121,4 +132,6 @@ def _from_stops(
         - drift * total(points * left, stopped_at * rounds) * (2 * scale.unit)
     )
     variance = (square - mean * mean).clipped(0, math.inf)
-    return Moments(mean, mean + scale.bankroll, variance if variance.error.is_finite() else moments.UNBOUNDED)
+    return NetMoments(
+        mean, mean + scale.bankroll, variance if variance.error.is_finite() else moments.UNBOUNDED
+    )

@@ -20,7 +20,7 @@ from oddsmith.forecasting.scales import LogScale
 from oddsmith.forecasting.stakings import Compounding
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import Estimate, real
-from oddsmith.probability.floats.listings import Floats, Listing, TailMass, gathered
+from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
 
 _DOUBT = 9e-5
 """The absolute error that all the rounds together may add to a chance."""
@@ -63,7 +63,7 @@ def _thinned(wealths: Floats, chances: Floats, grain: float) -> tuple[Floats, Fl
 
 
 def _ending(
-    staking: Compounding, wealths: Floats, chances: Floats, target: float, doubt: float
+    staking: Compounding, wealths: Floats, chances: Floats, target: float, absolute_error: float
 ) -> PlayEnding:
     plan, bankroll = staking.plan, staking.scale.bankroll
 
@@ -74,14 +74,14 @@ def _ending(
     most = staking.ends[1]
     most = most if isinstance(most, float) else point(1 + most / bankroll) + 1
     ruined, won = (float(chances[rows].sum()) for rows in (wealths <= 0, wealths >= target))
-    lumps = [TailMass(ruined, -math.inf, -math.inf), TailMass(won, point(target) if won else 0, most)]
+    tail_masses = [TailMass(ruined, -math.inf, -math.inf), TailMass(won, point(target) if won else 0, most)]
     going = (wealths > 0) & (wealths < target)
-    listing = Listing(
+    listing = FloatDistribution(
         *gathered(np.rint(np.log(wealths[going]) * _PER_UNIT).astype(np.int64), chances[going]),
-        lumps=tuple(tail for tail in lumps if tail.chance),
+        tail_masses=tuple(tail for tail in tail_masses if tail.chance),
         most=most,
         relative_error=_RELATIVE_ERROR,
-        doubt=doubt,
+        absolute_error=absolute_error,
         value_error=round(_RELATIVE_ERROR * _PER_UNIT),
     )
     p_ruin = listing.bounded(Estimate.of(ruined)) if staking.risks_ruin else Fraction(0)

@@ -13,7 +13,7 @@ from oddsmith.forecasting.scales import PointScale
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import Known
-from oddsmith.probability.floats.listings import DEEP, Listing, Quantile, Split, cross_checked
+from oddsmith.probability.floats.listings import DEEP, FloatDistribution, Quantile, Split, cross_checked
 from oddsmith.probability.numbers import Number
 
 
@@ -27,12 +27,12 @@ class Total(Protocol):
         """The least points with at least `level` at or below them, or with more if `strict`."""
 
     @property
-    def listing(self) -> Listing:
+    def listing(self) -> FloatDistribution:
         """The whole distribution in floats."""
 
 
 @dataclass(frozen=True)
-class Moments:
+class NetMoments:
     """The means of the net and of the wealth at the end, and the variance that the two share."""
 
     mean_net: Known | Missing
@@ -48,7 +48,7 @@ class PlayEnding:
     scale: PointScale
     p_ruin: Known
     p_target: Known
-    moments: Moments
+    moments: NetMoments
     is_stopgap: bool = False
     """Whether it holds only a certain fate and a range of points, which a later method may improve on."""
 
@@ -57,7 +57,7 @@ class PlayEnding:
 class FloatTotal:
     """A `Total` in floats, whose chances have bounds."""
 
-    listing: Listing
+    listing: FloatDistribution
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
         return cross_checked(self.listing.split(value))
@@ -84,9 +84,15 @@ class ExactTotal:
         return Quantile(value, value, value)
 
     @cached_property
-    def listing(self) -> Listing:
+    def listing(self) -> FloatDistribution:
         own = self.distribution
         chances = {value: weight / own.denominator for value, weight in own.weights.items()}
         kept = {value: chance for value, chance in chances.items() if chance > DEEP}
-        doubt = DEEP * (len(chances) - len(kept))
-        return Listing.of(kept, least=own.values[0], most=own.values[-1], relative_error=2**-52, doubt=doubt)
+        absolute_error = DEEP * (len(chances) - len(kept))
+        return FloatDistribution.of(
+            kept,
+            least=own.values[0],
+            most=own.values[-1],
+            relative_error=2**-52,
+            absolute_error=absolute_error,
+        )

@@ -14,19 +14,27 @@ from fractions import Fraction
 from functools import cache
 from typing import cast
 
-from oddsmith.forecasting.endings import ExactTotal, Moments, PlayEnding
+from oddsmith.forecasting.endings import ExactTotal, NetMoments, PlayEnding
 from oddsmith.forecasting.moments import known, of_free_play
 from oddsmith.forecasting.scales import LinearScale
-from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Martingale, Proportional, Staking, State
+from oddsmith.forecasting.stakings import (
+    Compounding,
+    Fate,
+    Flat,
+    Martingale,
+    PlayerState,
+    Proportional,
+    Staking,
+)
 from oddsmith.limits import meter
 from oddsmith.probability import moments
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import plus, times
-from oddsmith.probability.markov import Chain, Move, Node
+from oddsmith.probability.markov import Chain, ChainMove, TransitionRow
 from oddsmith.probability.sums import sum_of_copies
 from oddsmith.probability.walks import endless_walk, stopped_walk
 
-_Weights = Mapping[State, int]
+_Weights = Mapping[PlayerState, int]
 _DENSE = 100
 """A polynomial is quicker than a table of states if it has no more than this many terms for each net."""
 _BANDED = 12
@@ -73,9 +81,9 @@ def exact_ending(staking: Staking) -> PlayEnding:
     )
 
 
-def _moments(points: Distribution, scale: LinearScale) -> Moments:
+def _moments(points: Distribution, scale: LinearScale) -> NetMoments:
     mean = times(points.mean, scale.unit)
-    return Moments(
+    return NetMoments(
         known(mean), known(plus(mean, scale.bankroll)), known(times(points.variance, scale.unit**2))
     )
 
@@ -104,14 +112,14 @@ def _round_by_round(staking: Staking, weights: Sequence[int], rounds: int) -> _W
     whole, moves = sum(weights), cache(staking.moves)
     bits = rounds * whole.bit_length()
     meter().reserve(bits, "the exact chances of so many rounds")
-    going: dict[State, int] = {staking.start: 1}
-    stopped: dict[State, int] = defaultdict(int)
+    going: dict[PlayerState, int] = {staking.start: 1}
+    stopped: dict[PlayerState, int] = defaultdict(int)
     for left in range(rounds, 0, -1):
         meter().check(
             "states", moves.cache_info().currsize + len(going) * len(weights), "play can reach {} states"
         )
         meter().spend(20 + len(going) * len(weights) * (staking.cost + bits // 1_000))
-        arrived: dict[State, int] = defaultdict(int)
+        arrived: dict[PlayerState, int] = defaultdict(int)
         for state, weight in going.items():
             if not moves(state):
                 stopped[state] += weight * whole**left
@@ -151,7 +159,7 @@ def _products(
             for left, w, n in cases
             for rest, factor, ways in shared(left, result)
         ]
-    ends: dict[State, int] = defaultdict(int)
+    ends: dict[PlayerState, int] = defaultdict(int)
     for _, wealth, weight in cases:
         ends[wealth - bankroll, 1] += weight
     return ends
@@ -166,17 +174,21 @@ def _solved(staking: Staking, weights: Sequence[int]) -> _Weights:
     ):
         ends = endless_walk(sizes, int(staking.floor), int(staking.whole_ceiling))
         return {(points, 1): weight for points, weight in ends.items()}
-    nodes: dict[Hashable, Node] = {}
+    nodes: dict[Hashable, TransitionRow] = {}
     waiting, whole, no_gain = [staking.start], sum(weights), moments.Moments(1, (), ())
     while waiting:
         if (state := waiting.pop()) not in nodes and (targets := staking.moves(state)):
             meter().check("loop_states", len(nodes), "play can reach {} states")
             meter().spend(len(targets) * staking.cost * 4)
-            nodes[state] = Node(whole, [Move(*move, no_gain) for move in zip(targets, weights, strict=True)])
+            nodes[state] = TransitionRow(
+                whole, [ChainMove(*move, no_gain) for move in zip(targets, weights, strict=True)]
+            )
             waiting += targets
     chain = Chain(nodes)
     meter().check("cycle", max(map(len, chain.cycles), default=0), "play can go round among {} states")
     meter().spend(sum(len(cycle) ** 3 for cycle in chain.cycles) * (8 + whole.bit_length()) // 400)
-    chances = {cast("State", end): found.mass for end, found in chain.ends({staking.start: 1}, 0).items()}
+    chances = {
+        cast("PlayerState", end): found.mass for end, found in chain.ends({staking.start: 1}, 0).items()
+    }
     common = math.lcm(*(chance.denominator for chance in chances.values()))
     return {end: int(chance * common) for end, chance in chances.items()}

@@ -22,11 +22,11 @@ from oddsmith.forecasting import moments
 from oddsmith.forecasting.barrier_walks import is_heavy, step_to_walk, walked
 from oddsmith.forecasting.capped_growth import thinned
 from oddsmith.forecasting.endings import FloatTotal, PlayEnding
-from oddsmith.forecasting.stakings import Compounding, Fate, Flat, Proportional, Staking, State, Steady
+from oddsmith.forecasting.stakings import Compounding, Fate, Flat, PlayerState, Proportional, Staking, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.floats.chains import FloatChain, StateDistribution
 from oddsmith.probability.floats.estimates import Estimate, Known
-from oddsmith.probability.floats.listings import DEEP, Listing, TailMass
+from oddsmith.probability.floats.listings import DEEP, FloatDistribution, TailMass
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.numbers import Bound
 
@@ -85,7 +85,7 @@ def _summed(staking: Steady, rounds: int) -> PlayEnding:
 
     def reaching(barrier: Bound, side: int) -> Known:
         if isinstance(barrier, float):  # Ruin is at minus infinity: use a point below every finite sum.
-            ends = [0, *staking.sizes, *(tail.low for tail in step.lumps)]
+            ends = [0, *staking.sizes, *(tail.low for tail in step.tail_masses)]
             barrier = rounds * min(end for end in ends if not isinstance(end, float)) - 1
         split = total.split(barrier)
         return split.at + split[side]
@@ -99,7 +99,9 @@ def _summed(staking: Steady, rounds: int) -> PlayEnding:
     )
 
 
-def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: False) -> FloatChain[State]:
+def chain_of(
+    staking: Staking, is_outside: Callable[[PlayerState], bool] = lambda _: False
+) -> FloatChain[PlayerState]:
     """The Markov chain of a staking. It also stops at any state that `is_outside`.
 
     With no horizon a push changes nothing, so pushes are left out: many would cost the solver its digits.
@@ -108,7 +110,7 @@ def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: F
     skipped = plan.chances.get(0, 0) if plan.rounds is None else 0
     counts = [not (skipped and net == 0) for net in plan.chances]
 
-    def moves(state: State) -> list[State]:
+    def moves(state: PlayerState) -> list[PlayerState]:
         return [] if is_outside(state) else list(compress(staking.moves(state), counts))
 
     chances = np.array([float(chance / (1 - skipped)) for chance in compress(plan.chances.values(), counts)])
@@ -117,8 +119,8 @@ def chain_of(staking: Staking, is_outside: Callable[[State], bool] = lambda _: F
 
 def ending_of(
     staking: Staking,
-    spread: StateDistribution[State],
-    *lumps: TailMass,
+    spread: StateDistribution[PlayerState],
+    *tail_masses: TailMass,
     ends: tuple[Bound, Bound] | None = None,
 ) -> PlayEnding:
     """The ending that these final states make, with any further tail masses.
@@ -131,10 +133,15 @@ def ending_of(
         points[state[0]] += chance
         fates[staking.fate(state)].append(chance)
     if -math.inf in points:
-        lumps = (*lumps, TailMass(points.pop(-math.inf), -math.inf, -math.inf))
+        tail_masses = (*tail_masses, TailMass(points.pop(-math.inf), -math.inf, -math.inf))
     least, most = ends or staking.ends
-    listing = Listing.of(
-        points, lumps=lumps, least=least, most=most, relative_error=spread.relative_error, doubt=spread.doubt
+    listing = FloatDistribution.of(
+        points,
+        tail_masses=tail_masses,
+        least=least,
+        most=most,
+        relative_error=spread.relative_error,
+        absolute_error=spread.absolute_error,
     )
     p_ruin, p_target = (listing.bounded(Estimate.of(math.fsum(fates[fate]))) for fate in Fate)
     return PlayEnding(
@@ -149,9 +156,11 @@ def ending_of(
 def certain_ending(staking: Staking, fate: Fate | None, low: Bound, high: Bound) -> PlayEnding:
     """All play ends in one way, somewhere from `low` to `high`."""
     if low == high and not isinstance(low, float):
-        listing = Listing.of({low: 1.0}, least=low, most=high, relative_error=0.0)
+        listing = FloatDistribution.of({low: 1.0}, least=low, most=high, relative_error=0.0)
     else:
-        listing = Listing.of({}, lumps=(TailMass(1.0, low, high),), least=low, most=high, relative_error=0.0)
+        listing = FloatDistribution.of(
+            {}, tail_masses=(TailMass(1.0, low, high),), least=low, most=high, relative_error=0.0
+        )
     p_ruin, p_target = (Fraction(fate is each) for each in Fate)
     found = moments.of_listing(listing, staking.scale)
     return PlayEnding(FloatTotal(listing), staking.scale, p_ruin, p_target, found, is_stopgap=low != high)

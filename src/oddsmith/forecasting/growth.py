@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from oddsmith.forecasting.moments import known
-from oddsmith.forecasting.outlooks import Figures
+from oddsmith.forecasting.outlooks import NamedFigures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.utility import Prospect, kelly, mean_log, over, prospects
 from oddsmith.probability.distribution import Distribution
@@ -26,7 +26,7 @@ def kelly_fraction(net: Distribution, stake: Fraction) -> Known | Missing:
     return per_net if isinstance(per_net, Missing) else per_net * stake
 
 
-def growth(plan: Plan) -> Figures:
+def growth(plan: Plan) -> NamedFigures:
     """The growth in a round at the plan's share, and the Kelly fraction with its rate.
 
     A rate is the mean logarithm of the factor by which a round multiplies the wealth.

@@ -23,7 +23,7 @@ from oddsmith.forecasting.outlooks import (
     LEVELS,
     QUANTILES,
     UNLISTED,
-    Figures,
+    NamedFigures,
     Outlook,
     amount,
     are_sharp,
@@ -36,7 +36,7 @@ from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once, real
-from oddsmith.probability.floats.listings import Floats, Listing, TailMass, gathered
+from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.numbers import common_step
 from oddsmith.probability.sums import sum_of_copies, sum_of_scattered
@@ -65,7 +65,7 @@ class _Added:
 class _Compounded:
     """The house's net where points are logarithms. Each figure rounds wealth to a grid that suits it."""
 
-    player: Listing
+    player: FloatDistribution
     scale: LogScale
     players: int
 
@@ -104,27 +104,27 @@ class _Compounded:
 
     def _in_parts(self, part: Decimal) -> Sum:
         """The total wealth, in whole parts."""
-        player, lumps = self.player, []
+        player, tail_masses = self.player, []
         logs = self._log_wealths - float(part.ln())
         inside = logs <= math.log(_PARTS)
         parts, chances = np.rint(np.exp(logs[inside])).astype(np.int64), player.chances[inside]
-        for tail in player.lumps:
+        for tail in player.tail_masses:
             low, high = (real(self.scale.wealth(end)) / part for end in (tail.low, tail.high))
             if high:
-                lumps.append(
+                tail_masses.append(
                     TailMass(
                         tail.chance, int(min(low, real(_PARTS))), int(high) + 1 if high < _PARTS else math.inf
                     )
                 )
             else:
                 parts, chances = np.append(parts, 0), np.append(chances, tail.chance)
-        lumps.append(TailMass(float(player.chances[~inside].sum()), _PARTS, math.inf))
-        wealth = Listing(
+        tail_masses.append(TailMass(float(player.chances[~inside].sum()), _PARTS, math.inf))
+        wealth = FloatDistribution(
             *gathered(parts, chances),
-            lumps=tuple(tail for tail in lumps if tail.chance),
+            tail_masses=tuple(tail for tail in tail_masses if tail.chance),
             least=0,
             relative_error=player.relative_error,
-            doubt=player.error,
+            absolute_error=player.error,
             value_error=1,
         )
         return Sum(wealth, self.players)
@@ -175,10 +175,10 @@ def outlook_to_pool(outlook: Outlook) -> Outlook:
     return outlook
 
 
-def p_loses(outlook: Outlook) -> Figures:
+def p_loses(outlook: Outlook) -> NamedFigures:
     """The chance that the house ends behind."""
 
-    def is_enough(figures: Figures) -> bool:
+    def is_enough(figures: NamedFigures) -> bool:
         chance = figures["p_loses"]
         is_close = isinstance(chance, Estimate) and chance.error < TOLERANCE / 2
         return are_sharp(figures) or (outlook.plan.share is not None and is_close)
@@ -186,10 +186,10 @@ def p_loses(outlook: Outlook) -> Figures:
     return _of_pool(outlook, ("p_loses",), lambda pool: {"p_loses": pool.p_loses()}, is_enough)
 
 
-def amounts(outlook: Outlook) -> Figures:
+def amounts(outlook: Outlook) -> NamedFigures:
     """The quantiles of the house's net."""
 
-    def find(pool: PooledNet) -> Figures:
+    def find(pool: PooledNet) -> NamedFigures:
         return {name: pool.quantile(Fraction(level)) for name, level in zip(QUANTILES, LEVELS, strict=True)}
 
     return _of_pool(
@@ -197,7 +197,7 @@ def amounts(outlook: Outlook) -> Figures:
     )
 
 
-def from_the_player(player: Figures, players: int) -> Figures:
+def from_the_player(player: NamedFigures, players: int) -> NamedFigures:
     """The figures that follow at once from one player's."""
 
     rules: dict[str, tuple[str, Callable[[Estimate], Estimate]]] = {
@@ -219,15 +219,15 @@ def _always(chance: Estimate, tries: int) -> Estimate:
 def _of_pool(
     outlook: Outlook,
     names: tuple[str, ...],
-    find: Callable[[PooledNet], Figures],
-    is_enough: Callable[[Figures], bool],
-) -> Figures:
+    find: Callable[[PooledNet], NamedFigures],
+    is_enough: Callable[[NamedFigures], bool],
+) -> NamedFigures:
     """Figures that `find` reads from the house's net, refined until they are enough.
 
     Fractions are used where they are cheap, and on a larger budget where floats may have met a tie.
     """
 
-    def read(ending: PlayEnding) -> Figures:
+    def read(ending: PlayEnding) -> NamedFigures:
         if isinstance(ending.total, ExactTotal) and outlook.plan.players > 1:
             with suppress(LimitError), meter().on_the_side(_QUICK_SHARE):
                 return find(exact_pool(ending, outlook.plan.players))

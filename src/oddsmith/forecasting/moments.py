@@ -7,14 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from oddsmith.forecasting.endings import Moments
+from oddsmith.forecasting.endings import NetMoments
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import LinearScale, PointScale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
 from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known, real
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Number
 
 UNBOUNDED = Missing("out of reach: it turns on results too rare and too large to bound")
@@ -26,32 +26,32 @@ def known(figure: Quantity) -> Known | Missing:
     return Estimate.of(figure) if isinstance(figure, Approximate) else figure
 
 
-def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> Moments:
+def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> NetMoments:
     """In closed form, for a player who is never stopped with anything left."""
     net, bankroll = staking.plan.net, staking.scale.bankroll
     if isinstance(staking, Flat):
         mean = times(net.mean, rounds * staking.stakes)
         variance = times(net.variance, rounds * staking.stakes**2)
-        return Moments(known(mean), known(plus(mean, bankroll)), known(variance))
+        return NetMoments(known(mean), known(plus(mean, bankroll)), known(variance))
     assert isinstance(staking, Proportional)
     factor = plus(1, times(net.mean, staking.per_net))
     square = plus(times(factor, factor), times(net.variance, staking.per_net**2))
     if exact and isinstance(factor, Fraction) and isinstance(square, Fraction):
         meter().spend((rounds * square.denominator.bit_length()) ** 2 // 50_000)
         wealth = bankroll * factor**rounds
-        return Moments(wealth - bankroll, wealth, bankroll**2 * square**rounds - wealth**2)
+        return NetMoments(wealth - bankroll, wealth, bankroll**2 * square**rounds - wealth**2)
     if isinstance(factor, Missing):
-        return Moments(factor, factor, factor)
+        return NetMoments(factor, factor, factor)
     rounding = Estimate.around(1.0, 0 if factor == square == 1 else LAST_DIGITS * rounds)
     grown = Estimate.of(factor).map(lambda x: max(x, real(0)) ** rounds) * rounding * bankroll
     if isinstance(square, Missing):
-        return Moments(grown - bankroll, grown, square)
+        return NetMoments(grown - bankroll, grown, square)
     spread = Estimate.of(square).map(lambda x: x**rounds) * rounding * bankroll**2 - grown * grown
     is_sure = minus(square, times(factor, factor)) == 0
-    return Moments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
+    return NetMoments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
 
 
-def of_free_martingale(plan: Plan, rounds: int) -> Moments:
+def of_free_martingale(plan: Plan, rounds: int) -> NetMoments:
     """The moments of a martingale with no bankroll, target or table limit, by a power of a matrix.
 
     With k the next bet and S the net so far, the means of 1, k, k², S, Sk and S² after a round are linear
@@ -74,16 +74,16 @@ def of_free_martingale(plan: Plan, rounds: int) -> Moments:
     after = np.linalg.matrix_power(np.array([list(map(real, row)) for row in rule]), rounds)
     _, _, _, net, _, square = after[:, :3].sum(axis=1)
     variance = Estimate.around(square - net**2, square * real(1e-40)).clipped(0, math.inf)
-    return Moments(Estimate.of(net), Estimate.of(net), variance)
+    return NetMoments(Estimate.of(net), Estimate.of(net), variance)
 
 
-def of_listing(listing: Listing, scale: PointScale) -> Moments:
+def of_listing(listing: FloatDistribution, scale: PointScale) -> NetMoments:
     """The moments from a distribution's rows. Unlisted chance is allowed for anywhere that it can lie."""
     if any(
         tail.low == math.inf or (tail.high == -math.inf and isinstance(scale, LinearScale))
-        for tail in listing.lumps
+        for tail in listing.tail_masses
     ):
-        return Moments(INFINITE, INFINITE, INFINITE)
+        return NetMoments(INFINITE, INFINITE, INFINITE)
     unit, wealths, nets = _amounts(listing, scale)
 
     def mean(values: Floats, of: Estimate, power: int) -> Estimate:
@@ -95,21 +95,23 @@ def of_listing(listing: Listing, scale: PointScale) -> Moments:
 
         error = (listing.relative_error + 8 * EPSILON) * float(np.abs(values) ** power @ listing.chances)
         total = Estimate.around(float(values**power @ listing.chances), error) * real(unit) ** power
-        total += sum(anywhere(tail.low, tail.high) * tail.chance for tail in listing.lumps)
-        return total + anywhere(listing.least, listing.most) * Estimate.around(0.0, listing.doubt)
+        total += sum(anywhere(tail.low, tail.high) * tail.chance for tail in listing.tail_masses)
+        return total + anywhere(listing.least, listing.most) * Estimate.around(0.0, listing.absolute_error)
 
     mean_net = mean(nets, Estimate.of(-scale.bankroll), 1)
     centre = float(mean_net.value / real(unit))
     off_centre = mean_net - real(centre) * real(unit)
     squares = mean(nets - centre, -Estimate.of(scale.bankroll) - real(centre) * real(unit), 2)
     variance = (squares - (off_centre * off_centre).clipped(0, math.inf)).clipped(0, math.inf)
-    if listing.least == listing.most or (len(listing) == 1 and not listing.doubt and not listing.lumps):
+    if listing.least == listing.most or (
+        len(listing) == 1 and not listing.absolute_error and not listing.tail_masses
+    ):
         variance = Estimate.of(0)
     figures = mean_net, mean(wealths, Estimate.of(0), 1), variance
-    return Moments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))
+    return NetMoments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))
 
 
-def _amounts(listing: Listing, scale: PointScale) -> tuple[Fraction, Floats, Floats]:
+def _amounts(listing: FloatDistribution, scale: PointScale) -> tuple[Fraction, Floats, Floats]:
     """A unit of money that keeps floats in range, and each row's wealth and net in it."""
     ends = [scale.wealth(listing.value(row)) for row in (0, -1) if len(listing)]
     unit = Fraction(max(abs(real(end)) for end in [*ends, scale.bankroll]) or 1)
@@ -131,6 +133,6 @@ def sharper(first: Known | Missing, second: Known | Missing) -> Known | Missing:
     return first if isinstance(first, Fraction) or isinstance(second, Missing) else second
 
 
-def sharpest(first: Moments, second: Moments) -> Moments:
+def sharpest(first: NetMoments, second: NetMoments) -> NetMoments:
     """`sharper`, for each of the moments."""
-    return Moments(*map(sharper, vars(first).values(), vars(second).values()))
+    return NetMoments(*map(sharper, vars(first).values(), vars(second).values()))

@@ -26,15 +26,15 @@ from oddsmith.forecasting.stakings import (
     Fate,
     Flat,
     Martingale,
+    PlayerState,
     Proportional,
     Staking,
-    State,
     Steady,
 )
 from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.floats.chains import StateDistribution
 from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known, real
-from oddsmith.probability.floats.listings import DEEP, Listing, Quantile, Split, TailMass
+from oddsmith.probability.floats.listings import DEEP, FloatDistribution, Quantile, Split, TailMass
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound, Number, magnitude
 
@@ -49,7 +49,7 @@ class StopOrEscape:
 
     stop: int
     chance: Known
-    listing: Listing
+    listing: FloatDistribution
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
         stopped, escaped = (self.stop > value) - (self.stop < value), 1 if self.stop < 0 else -1
@@ -135,7 +135,7 @@ def attempts(staking: Staking) -> Iterator[Attempt]:
         yield from (partial(lambda x: ending_of(staking, chain.after(math.inf, x)), x) for x in FLOORS)
 
 
-def _points(state: State) -> int:
+def _points(state: PlayerState) -> int:
     return int(state[0])
 
 
@@ -177,10 +177,10 @@ class _TruncationBoundary:
         total = StopOrEscape(stop, chance, ending.total.listing)
         return replace(ending, total=total, p_ruin=p_ruin, p_target=p_target)
 
-    def is_passed(self, state: State) -> bool:
+    def is_passed(self, state: PlayerState) -> bool:
         return (state[0] if self.fate is Fate.RUIN else -state[0]) > self.distance
 
-    def ending(self, spread: StateDistribution[State]) -> PlayEnding:
+    def ending(self, spread: StateDistribution[PlayerState]) -> PlayEnding:
         """The ending, given the final states of the truncated chain.
 
         Those past the boundary reach the barrier later, if that is certain. Otherwise they count as playing
@@ -195,9 +195,9 @@ class _TruncationBoundary:
                 ending, p_ruin=Fraction(self.fate is Fate.RUIN), p_target=Fraction(self.fate is Fate.TARGET)
             )
         for_ever = math.inf if self.fate is Fate.RUIN else -math.inf
-        spread = spread._replace(doubt=spread.doubt + passed * self.returning)
-        lumps = [TailMass(passed, for_ever, for_ever)] if self.returning < 1 else []
-        return ending_of(self.staking, spread, *lumps)
+        spread = spread._replace(absolute_error=spread.absolute_error + passed * self.returning)
+        tail_masses = [TailMass(passed, for_ever, for_ever)] if self.returning < 1 else []
+        return ending_of(self.staking, spread, *tail_masses)
 
 
 def _truncation_boundary(staking: Staking) -> _TruncationBoundary | None:

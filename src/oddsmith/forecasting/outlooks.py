@@ -27,7 +27,7 @@ from oddsmith.probability.floats.estimates import Estimate, Known, Tie
 from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.numbers import Bound
 
-Figures: TypeAlias = dict[str, Known | Missing]
+NamedFigures: TypeAlias = dict[str, Known | Missing]
 """Figures by their names in the result, such as "p_ruin" or "quantiles.0.05"."""
 
 LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
@@ -56,12 +56,14 @@ class Outlook:
         self.failure = Missing("out of reach")
         """Why the last attempt at an ending failed."""
 
-    def finest(self, read: Callable[[PlayEnding], Figures], is_enough: Callable[[Figures], bool]) -> Figures:
+    def finest(
+        self, read: Callable[[PlayEnding], NamedFigures], is_enough: Callable[[NamedFigures], bool]
+    ) -> NamedFigures:
         """Read figures from each ending in turn until they are enough, and give the last that were read.
 
         The result is empty if no ending could be found, and `failure` then says why.
         """
-        figures: Figures = {}
+        figures: NamedFigures = {}
         for position in count():
             if position == len(self._found):
                 if not (ending := next(self._more, None)):
@@ -117,7 +119,7 @@ def out_of_reach(error: LimitError) -> Missing:
     return Missing(joined(" ", [f"out of reach: {error.message}.", ADVICE, error.hint]))
 
 
-def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> Figures:
+def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> NamedFigures:
     """The figures that `find` gives, or else the reason why it could not."""
     try:
         with meter().on_the_side(1):
@@ -137,9 +139,9 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
     return INFINITE if low == high else UNLISTED
 
 
-def are_sharp(figures: Figures) -> bool:
+def are_sharp(figures: NamedFigures) -> bool:
     return all(figure.is_sharp for figure in figures.values() if isinstance(figure, Estimate))
 
 
-def _are_complete(figures: Figures) -> bool:
+def _are_complete(figures: NamedFigures) -> bool:
     return are_sharp(figures) and not any(isinstance(figure, Missing) for figure in figures.values())

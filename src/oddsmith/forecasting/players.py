@@ -6,10 +6,18 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 
-from oddsmith.forecasting.endings import Moments, PlayEnding
+from oddsmith.forecasting.endings import NetMoments, PlayEnding
 from oddsmith.forecasting.float_endings import is_a_sum
 from oddsmith.forecasting.moments import UNBOUNDED, of_free_martingale
-from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures, Outlook, amount, are_sharp, within_reach
+from oddsmith.forecasting.outlooks import (
+    LEVELS,
+    QUANTILES,
+    NamedFigures,
+    Outlook,
+    amount,
+    are_sharp,
+    within_reach,
+)
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.stakings import Steady
 from oddsmith.probability.figures import Missing
@@ -26,16 +34,16 @@ _WEALTHS = (*(f"wealth_{name}" for name in QUANTILES), "median_wealth")
 AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 
-def chances(outlook: Outlook) -> Figures:
+def chances(outlook: Outlook) -> NamedFigures:
     """The chances of ending behind, even or ahead, of ruin, of the target and of beating the pool."""
     found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
     return applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
-def means(outlook: Outlook) -> Figures:
+def means(outlook: Outlook) -> NamedFigures:
     """The mean net, the mean wealth and the standard deviation."""
 
-    def is_enough(figures: Figures) -> bool:
+    def is_enough(figures: NamedFigures) -> bool:
         return are_sharp(figures) and (UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest))
 
     plan = outlook.plan
@@ -51,7 +59,7 @@ def means(outlook: Outlook) -> Figures:
     return applying(plan, found)
 
 
-def amounts(outlook: Outlook) -> Figures:
+def amounts(outlook: Outlook) -> NamedFigures:
     """The quantiles and medians of the net and of the wealth."""
     found = outlook.finest(_amounts, are_sharp)
     if any(isinstance(figure, Tie) for figure in found.values()) and outlook.tie_breaker:
@@ -67,7 +75,7 @@ def plays_to_the_end(outlook: Outlook) -> bool:
     return is_a_sum(staking, rounds) and not staking.can_stop_within(rounds - 1)
 
 
-def _chances(plan: Plan, ending: PlayEnding) -> Figures:
+def _chances(plan: Plan, ending: PlayEnding) -> NamedFigures:
     found = within_reach(_SIDES, lambda: dict(zip(_SIDES, ending.total.split(0), strict=True)))
     if pool := plan.pool_net:
         beating = partial(ending.total.split, ending.scale.point(pool), ties=False)
@@ -75,7 +83,7 @@ def _chances(plan: Plan, ending: PlayEnding) -> Figures:
     return {"p_ruin": ending.p_ruin, "p_target": ending.p_target, "p_beats_pool": found["p_ahead"]} | found
 
 
-def _means(moments: Moments) -> Figures:
+def _means(moments: NetMoments) -> NamedFigures:
     return {
         "mean_net": moments.mean_net,
         "mean_wealth": moments.mean_wealth,
@@ -89,8 +97,8 @@ def _root(square: Known | Missing) -> Known | Missing:
     return square if isinstance(square, Missing) else Estimate.of(square).map(Decimal.sqrt)
 
 
-def _amounts(ending: PlayEnding) -> Figures:
-    def find() -> Figures:
+def _amounts(ending: PlayEnding) -> NamedFigures:
+    def find() -> NamedFigures:
         points = [ending.total.quantile(Fraction(level)) for level in (*LEVELS, "0.5")]
         found = (
             amount(point, money) for money in (ending.scale.net, ending.scale.wealth) for point in points
@@ -100,7 +108,7 @@ def _amounts(ending: PlayEnding) -> Figures:
     return within_reach(AMOUNTS, find)
 
 
-def applying(plan: Plan, figures: Figures) -> Figures:
+def applying(plan: Plan, figures: NamedFigures) -> NamedFigures:
     """The figures, with those marked missing that need a bankroll or a target which the plan lacks."""
     idle = {"p_target": NO_TARGET} if plan.target is None else {}
     if plan.bankroll is None:

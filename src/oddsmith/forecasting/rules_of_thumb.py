@@ -9,7 +9,7 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from oddsmith.forecasting.outlooks import Figures, Outlook
+from oddsmith.forecasting.outlooks import NamedFigures, Outlook
 from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
 from oddsmith.forecasting.stakings import Flat, Steady
 from oddsmith.probability.figures import Missing, enclosure
@@ -20,7 +20,7 @@ from oddsmith.probability.numbers import Number
 _NOT_TWO = Missing("does not apply: the wager does not have just two results")
 
 
-def thresholds(outlook: Outlook) -> Figures | Missing:
+def thresholds(outlook: Outlook) -> NamedFigures | Missing:
     """For a wager with two results, how many wins it takes to end ahead, and to beat the pool."""
     if isinstance(play := _steady(outlook), Missing):
         return play
@@ -30,7 +30,7 @@ def thresholds(outlook: Outlook) -> Figures | Missing:
     worse, better = staking.sizes
     if isinstance(worse, float) or isinstance(better, float) or worse == better:
         return Missing("does not apply: the bet is nothing, or everything is lost at once")
-    figures: Figures = {}
+    figures: NamedFigures = {}
     for bound, least, points in zip(
         ("ahead", "beats_pool"), ("wins_to_be_ahead", "wins_to_beat_pool"), _marks(staking), strict=True
     ):
@@ -44,7 +44,7 @@ def thresholds(outlook: Outlook) -> Figures | Missing:
     return figures
 
 
-def normal(outlook: Outlook) -> Figures | Missing:
+def normal(outlook: Outlook) -> NamedFigures | Missing:
     """The normal approximation to the chances of ending ahead and of beating the pool.
 
     It has no continuity correction. For a wager with two results, the mean and sd of the wins come too.

@@ -16,7 +16,7 @@ from typing import TypeAlias
 import numpy as np
 
 from oddsmith.probability.floats.estimates import exp_less_one, real
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Bound, Number
 
 Amount: TypeAlias = Fraction | Decimal
@@ -39,7 +39,7 @@ class LinearScale:
     def wealth(self, point: Bound) -> Amount:
         return Decimal(point) if isinstance(point, float) else point * self.unit + self.bankroll
 
-    def log_wealths(self, listing: Listing) -> Floats:
+    def log_wealths(self, listing: FloatDistribution) -> Floats:
         wealths = (Fraction(self.wealth(point)) for point in listing.values())
         return np.array(
             [math.log(w.numerator) - math.log(w.denominator) if w else -math.inf for w in wealths]
@@ -64,7 +64,7 @@ class LogScale:
     def wealth(self, point: Bound) -> Amount:
         return self.bankroll if point == 0 else real(self.bankroll) * (real(point) / self.per_unit).exp()
 
-    def log_wealths(self, listing: Listing) -> Floats:
+    def log_wealths(self, listing: FloatDistribution) -> Floats:
         start = listing.place_of(0)
         return listing.offsets(start, Fraction(self.per_unit) / listing.step) + float(
             real(self.bankroll).ln()

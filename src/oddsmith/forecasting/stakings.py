@@ -18,11 +18,11 @@ from typing import TypeAlias
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import LinearScale, LogScale, PointScale
 from oddsmith.probability.floats.estimates import real
-from oddsmith.probability.floats.listings import DEEP, Listing, TailMass, shifted
+from oddsmith.probability.floats.listings import DEEP, FloatDistribution, TailMass, shifted
 from oddsmith.probability.logarithms import whole_logs
 from oddsmith.probability.numbers import Bound, Number, common_step
 
-State: TypeAlias = tuple[Bound, int]
+PlayerState: TypeAlias = tuple[Bound, int]
 """A player's points, and the size of the next bet where that has to be remembered."""
 
 
@@ -37,7 +37,7 @@ class Staking(ABC):
     """The states of one player under a plan, and the moves between them."""
 
     scale: PointScale
-    start: State = (0, 1)
+    start: PlayerState = (0, 1)
     cost = 8
     """The work of one move, as charged against the limit on steps."""
 
@@ -54,19 +54,19 @@ class Staking(ABC):
         """The least whole points that reach the target."""
         return self.ceiling if isinstance(self.ceiling, float) else math.ceil(self.ceiling)
 
-    def fate(self, state: State) -> Fate | None:
+    def fate(self, state: PlayerState) -> Fate | None:
         """Why a player in this state has stopped, or None if play goes on."""
         return Fate.TARGET if state[0] >= self.ceiling else Fate.RUIN if self.is_ruined(state) else None
 
-    def moves(self, state: State) -> Sequence[State]:
+    def moves(self, state: PlayerState) -> Sequence[PlayerState]:
         """The state after each listed net. There are none once the player has stopped."""
         return () if self.fate(state) else self.after(state)
 
     @abstractmethod
-    def is_ruined(self, state: State) -> bool: ...
+    def is_ruined(self, state: PlayerState) -> bool: ...
 
     @abstractmethod
-    def after(self, state: State) -> Sequence[State]:
+    def after(self, state: PlayerState) -> Sequence[PlayerState]:
         """The state after each listed net, for a player who has not stopped."""
 
     @property
@@ -113,30 +113,30 @@ class Steady(Staking):
     def size_of(self, net: Bound) -> Bound:
         """The points that a net adds. It also takes the bounds of the nets that are not listed."""
 
-    def is_ruined(self, state: State) -> bool:
+    def is_ruined(self, state: PlayerState) -> bool:
         return state[0] <= self.floor
 
-    def after(self, state: State) -> Sequence[State]:
+    def after(self, state: PlayerState) -> Sequence[PlayerState]:
         return [(shifted(size, state[0]), 1) for size in self.sizes]
 
     @cached_property
-    def step(self) -> Listing:
+    def step(self) -> FloatDistribution:
         """The distribution of the points that one round adds."""
         chances: dict[Bound, float] = {}
         for size, chance in zip(self.sizes, self.plan.chances.values(), strict=True):
             chances[size] = chances.get(size, 0.0) + float(chance)
-        lumps = [TailMass(chances.pop(-math.inf), -math.inf, -math.inf)] if -math.inf in chances else []
+        tail_masses = [TailMass(chances.pop(-math.inf), -math.inf, -math.inf)] if -math.inf in chances else []
         if rest := self.plan.net.rest:
             low, high = min(part.low for part in rest), max(part.high for part in rest)
-            lumps.append(TailMass(float(self.plan.net.unlisted), self.size_of(low), self.size_of(high)))
+            tail_masses.append(TailMass(float(self.plan.net.unlisted), self.size_of(low), self.size_of(high)))
         kept = {size: chance for size, chance in chances.items() if chance > DEEP}
-        return Listing.of(
+        return FloatDistribution.of(
             kept,
-            lumps=tuple(lumps),
-            least=min([self.sizes[0], *(tail.low for tail in lumps)]),
-            most=max([self.sizes[-1], *(tail.high for tail in lumps)]),
+            tail_masses=tuple(tail_masses),
+            least=min([self.sizes[0], *(tail.low for tail in tail_masses)]),
+            most=max([self.sizes[-1], *(tail.high for tail in tail_masses)]),
             relative_error=0.0,
-            doubt=DEEP * (len(chances) - len(kept)),
+            absolute_error=DEEP * (len(chances) - len(kept)),
         )
 
     def can_be_ruined(self, rounds: int) -> bool:
@@ -215,10 +215,10 @@ class Martingale(Staking):
             self._floors[bet] = ruin_level(self.plan, self.scale, repeated(self._worst, bet))
         return self._floors[bet]
 
-    def is_ruined(self, state: State) -> bool:
+    def is_ruined(self, state: PlayerState) -> bool:
         return state[0] <= self.floor_for(state[1])
 
-    def after(self, state: State) -> Sequence[State]:
+    def after(self, state: PlayerState) -> Sequence[PlayerState]:
         points, bet = state
         doubled = int(min(2 * bet, self.most_bet))
         return [(points + bet * x, self.start[1] if x > 0 else doubled if x else bet) for x in self.sizes]
@@ -250,10 +250,10 @@ class Compounding(Staking):
         super().__init__(plan)
         self.scale, self.per_net = LinearScale(1, bankroll), share / plan.stake
 
-    def is_ruined(self, state: State) -> bool:
+    def is_ruined(self, state: PlayerState) -> bool:
         return state[0] == -self.scale.bankroll
 
-    def after(self, state: State) -> Sequence[State]:
+    def after(self, state: PlayerState) -> Sequence[PlayerState]:
         stakes = min(self.per_net * (self.scale.bankroll + state[0]), self.plan.most_stakes)
         return [(state[0] + stakes * net, 1) for net in self.plan.chances]
 

@@ -19,7 +19,7 @@ from oddsmith.language.document import Document, Entry
 from oddsmith.language.equipment import read_equipment
 from oddsmith.language.kinds import kind_of
 from oddsmith.language.params import (
-    Keys,
+    ParamPath,
     check_percent,
     head_of,
     holds,
@@ -92,7 +92,7 @@ def check_typed(game: Game, path: str, raw: Any) -> None:
             check_percent(path, written, raw)
 
 
-def added_keys(game: Game) -> dict[str, Keys]:
+def added_keys(game: Game) -> dict[str, ParamPath]:
     """The settings that add a key to a table in the params, each with its path of keys."""
     source = source_of(game)
     written = read_params(Entry(source.document) / "params", source.document.data.get("params", {}))
@@ -100,7 +100,7 @@ def added_keys(game: Game) -> dict[str, Keys]:
     return {path: keys for path, keys in ways.items() if not holds(written, keys)}
 
 
-def _ways_to(params: Mapping[str, Value], paths: Iterable[str]) -> dict[str, Keys]:
+def _ways_to(params: Mapping[str, Value], paths: Iterable[str]) -> dict[str, ParamPath]:
     """The path of keys for each dotted name.
 
     It leaves out the pays of reels, and a path into a table that a later setting replaced.

@@ -23,7 +23,7 @@ from oddsmith.model.game import Range
 from oddsmith.model.values import Table, Value, brief, spelling
 from oddsmith.probability.numbers import is_number
 
-Keys: TypeAlias = tuple[Value, ...]
+ParamPath: TypeAlias = tuple[Value, ...]
 """The name of a param, and then the keys and positions that lead inside it."""
 
 _RANGE = {"value", "min", "max"}
@@ -113,7 +113,7 @@ def head_of(path: str) -> str:
     return unicodedata.normalize("NFKC", str(path)).partition(".")[0]
 
 
-def keys_to(params: Mapping[str, Value], path: str) -> Keys:
+def keys_to(params: Mapping[str, Value], path: str) -> ParamPath:
     """The path of keys for a dotted name. The last key may be a number that its table does not have yet.
 
     >>> keys_to({"prizes": {6: {5: 100}}}, "prizes.6.5")
@@ -123,7 +123,7 @@ def keys_to(params: Mapping[str, Value], path: str) -> Keys:
     if name not in params:
         known = f"Its params are {listed(params)}." if params else "It has none."
         raise UsageError(f'the game has no param "{name}"', suggest(name, params, known))
-    keys: Keys = (name,)
+    keys: ParamPath = (name,)
     while parts:
         key, parts = _next_key(value_at(params, keys), dotted(keys), parts)
         keys += (key,)
@@ -153,15 +153,15 @@ def _next_key(owner: Value, name: str, parts: list[str]) -> tuple[Value, list[st
     return key, rest
 
 
-def dotted(keys: Keys) -> str:
+def dotted(keys: ParamPath) -> str:
     return ".".join(map(spelling, keys))
 
 
-def value_at(whole: Value, keys: Keys) -> Value:
+def value_at(whole: Value, keys: ParamPath) -> Value:
     return reduce(getitem, keys, whole)
 
 
-def holds(whole: Value, keys: Keys) -> bool:
+def holds(whole: Value, keys: ParamPath) -> bool:
     """Whether there is a value at the end of `keys`."""
     try:
         value_at(whole, keys)
@@ -170,7 +170,7 @@ def holds(whole: Value, keys: Keys) -> bool:
     return True
 
 
-def replaced(whole: Value, keys: Keys, new: Value) -> Value:
+def replaced(whole: Value, keys: ParamPath, new: Value) -> Value:
     """A copy of a table or list, with `new` at the end of `keys`."""
     key, rest = keys[0], keys[1:]
     item = replaced(whole[key], rest, new) if rest else new

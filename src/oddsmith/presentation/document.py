@@ -115,12 +115,12 @@ class Grid:
         return replace(self, rows=rows)
 
 
-Block: TypeAlias = Answer | Note | Grid
+SheetBlock: TypeAlias = Answer | Note | Grid
 """What every form of a document can show."""
-Sheet: TypeAlias = list[Block]
+Sheet: TypeAlias = list[SheetBlock]
 
 
-def text_blocks(sheet: Sheet) -> Iterator[tuple[Block, str]]:
+def text_blocks(sheet: Sheet) -> Iterator[tuple[SheetBlock, str]]:
     """Each block with its text. A blank line parts the blocks, except for sentences of the same type."""
     for block, following in zip(sheet, [*sheet[1:], None], strict=True):
         close = following is None or (type(block) is type(following) and not isinstance(block, Grid))
@@ -168,7 +168,7 @@ def as_html(sheet: Sheet) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block_html, sheet))}</div>'
 
 
-def _block_html(block: Block) -> str:
+def _block_html(block: SheetBlock) -> str:
     if isinstance(block, Answer):
         return f"<p><strong>{html.escape(block.text)}</strong></p>"
     if isinstance(block, Note):

@@ -57,7 +57,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
     return kept
 
 
-def floated(
+def float_fields(
     figures: Mapping[str, Known | Missing], *, exact: bool = False, judged: bool = False
 ) -> dict[str, Any]:
     """The keyword arguments of a `Record` that holds these figures. With `exact`, fractions are kept.

@@ -47,13 +47,13 @@ class Record:
         return as_html([Grid([], rows, "<><")])
 
 
-def settled(**figures: Any) -> dict[str, Any]:
+def record_fields(**figures: Any) -> dict[str, Any]:
     """The keyword arguments of a `Record` that holds these figures, with its `notes` and `bounds`.
 
     A figure that is missing, or too rough to use, becomes None with a note. An `Irrational` becomes a
     float.
 
-    >>> made = settled(mean=Fraction(7, 2), rtp=Missing("there is no stake"))
+    >>> made = record_fields(mean=Fraction(7, 2), rtp=Missing("there is no stake"))
     >>> made["mean"], made["rtp"], made["notes"]["rtp"]
     (Fraction(7, 2), None, 'there is no stake')
     """
@@ -72,7 +72,7 @@ def settled(**figures: Any) -> dict[str, Any]:
 def noted(name: str, figure: Computed, why: str) -> dict[str, Any]:
     """The keyword arguments of a `Record`, from a figure and its note that were taken from another record."""
     if isinstance(figure, Rough):
-        return settled(**{name: figure})
+        return record_fields(**{name: figure})
     return {name: figure, "notes": Table({name: why} if why else {})}
 
 

@@ -14,7 +14,7 @@ from typing import overload
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.presentation.json_form import Json, JsonRows
-from oddsmith.presentation.records import Figure, Record, settled
+from oddsmith.presentation.records import Figure, Record, record_fields
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.numbers import is_number
@@ -87,7 +87,7 @@ class Rows(Sequence[Row]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         (value, at, at_least, at_most), probability = self._ladder[index], self._distribution.probability
-        figures = settled(
+        figures = record_fields(
             probability=probability(at),
             ways=None if self._outcomes is None else probability(at, self._outcomes),
             at_least=probability(at_least),

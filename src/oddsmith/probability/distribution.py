@@ -61,7 +61,7 @@ class Remainder:
         return self.certain and (ends == 1 or (ends == 2 and self.square is not None))
 
 
-class Known(NamedTuple):
+class KnownFigures(NamedTuple):
     """Figures of the same value that were found in another way, and may be tighter than its rows give."""
 
     mean: Quantity = _UNBOUNDED
@@ -88,7 +88,7 @@ class Distribution:
     weights: Mapping[Any, int]
     denominator: int
     rest: Sequence[Remainder] = ()
-    known: Known = field(default_factory=Known)
+    known: KnownFigures = field(default_factory=KnownFigures)
 
     @classmethod
     def of_parts(cls, parts: Iterable[Distribution]) -> Distribution:

@@ -130,7 +130,7 @@ _EXACT_BITS, _EXACT_BITS_IN_ALL = 640, 2**23
 
 
 @dataclass(frozen=True)
-class Listed:
+class FiniteDistribution:
     """A finite distribution: pairs of a value and its weight, with the denominator `over`."""
 
     weights: tuple[tuple[int, int], ...]
@@ -177,7 +177,7 @@ class Branching:
 
 
 @dataclass(frozen=True)
-class Journey:
+class ChainReward:
     """The total reward of an absorbing Markov chain, in the cases that reach `end`."""
 
     start: tuple[tuple[Hashable, Fraction], ...]
@@ -186,11 +186,11 @@ class Journey:
     end: Hashable
 
 
-GeneratingFunction: TypeAlias = Listed | Mixture | Repeated | Excess | Branching | Journey
+GeneratingFunction: TypeAlias = FiniteDistribution | Mixture | Repeated | Excess | Branching | ChainReward
 
 
 @dataclass
-class Lister:
+class SeriesExpander:
     """Expands generating functions into power series, and caches the longest expansion of each."""
 
     precision: float
@@ -223,7 +223,7 @@ class Lister:
 
     def _listed(self, law: GeneratingFunction, truncation: Truncation, shorter: PowerSeries) -> PowerSeries:
         match law:
-            case Listed(weights, over):
+            case FiniteDistribution(weights, over):
                 return PowerSeries.of(dict(weights), over, truncation.length)
             case Mixture(cases):
                 return self._mixed(cases, truncation)
@@ -234,7 +234,7 @@ class Lister:
                 return self.series(whole, truncation.length + least).lowered(least)
             case Branching():
                 return self._branched(law, replace(truncation, exact_bits=0), shorter)
-            case Journey():
+            case ChainReward():
                 return self._through_chain(law, truncation)
 
     def _mixed(self, cases: Iterable[Case], truncation: Truncation) -> PowerSeries:
@@ -278,7 +278,7 @@ class Lister:
                 return replace(above, whole=1, missing=(rise + above.missing) / slack * (1 + 1e-9))
             below = above
 
-    def _through_chain(self, law: Journey, truncation: Truncation) -> PowerSeries:
+    def _through_chain(self, law: ChainReward, truncation: Truncation) -> PowerSeries:
         """Push the series of the gain so far through the chain, a component at a time."""
         arriving: dict[Hashable, list[PowerSeries]] = defaultdict(list)
         for state, chance in law.start:

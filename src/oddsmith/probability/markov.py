@@ -25,7 +25,7 @@ State: TypeAlias = Hashable
 _Flow: TypeAlias = dict[State, flint.fmpq]
 
 
-class Move(NamedTuple):
+class ChainMove(NamedTuple):
     """One way to leave a state: where it leads, its weight, and the moments of what it gains."""
 
     target: State
@@ -33,17 +33,17 @@ class Move(NamedTuple):
     gain: Moments
 
 
-class Node(NamedTuple):
+class TransitionRow(NamedTuple):
     """The ways to leave one state. Each has the probability `weight / denominator`."""
 
     denominator: int
-    moves: Sequence[Move]
+    moves: Sequence[ChainMove]
 
 
 class Chain:
     """An absorbing Markov chain. A state that is not in `nodes` is an end, and absorbs."""
 
-    def __init__(self, nodes: Mapping[State, Node]) -> None:
+    def __init__(self, nodes: Mapping[State, TransitionRow]) -> None:
         self._nodes = nodes
         self.components = list(_components(nodes))[::-1]
         """The strongly connected sets of states. Play never goes back to an earlier one."""
@@ -60,7 +60,7 @@ class Chain:
                 return cycle[0]
         return None
 
-    def most(self, start: Iterable[State], gained: Callable[[Move], Bound]) -> dict[State, Bound]:
+    def most(self, start: Iterable[State], gained: Callable[[ChainMove], Bound]) -> dict[State, Bound]:
         """An upper bound on the total gained on reaching each state: a longest-path search.
 
         The bound is attained unless moves that gain and moves that lose share a cycle. Any gain within a
@@ -168,7 +168,7 @@ def _fraction(flow: _Flow, state: State) -> Fraction:
     return Fraction(int(flow[state].p), int(flow[state].q))
 
 
-def _components(nodes: Mapping[State, Node]) -> Iterator[list[State]]:
+def _components(nodes: Mapping[State, TransitionRow]) -> Iterator[list[State]]:
     """The strongly connected parts, each after all that it leads to (Tarjan, without recursion)."""
     pending: list[State] = []
     lowest: dict[State, int] = {}
@@ -198,7 +198,7 @@ def _components(nodes: Mapping[State, Node]) -> Iterator[list[State]]:
 
 
 def arrivals(
-    nodes: Mapping[State, Node], start: Mapping[State, int]
+    nodes: Mapping[State, TransitionRow], start: Mapping[State, int]
 ) -> Iterator[tuple[dict[State, int], int]]:
     """Step the chain for ever, and yield the weight that each step brings to each end.
 

@@ -13,7 +13,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from oddsmith.advice import Name, Text
+from oddsmith.advice import KeyName, Text
 from oddsmith.errors import GameError, UsageError
 from oddsmith.language.literals import count_of, ungrouped
 from oddsmith.language.play import parse_staking
@@ -68,17 +68,17 @@ def option(name: str, raw: Any) -> Any:
         return (
             None
             if str(raw).casefold() == "none"
-            else amount_of(raw, Text(Name(name.replace("_", "-"))), positive=name != "target")
+            else amount_of(raw, Text(KeyName(name.replace("_", "-"))), positive=name != "target")
         )
     if name == "rounds" and (raw == math.inf or str(raw).casefold() == "inf"):
         return math.inf
-    return count_of(raw, Text(Name(name)))
+    return count_of(raw, Text(KeyName(name)))
 
 
 def check_counts(play: Play) -> None:
     for name in COUNTS:
         if _MOST < (getattr(play, name) or 0) < math.inf:
-            raise UsageError(Text(Name(name), " is past the limit of 1e15"), "Ask for fewer.")
+            raise UsageError(Text(KeyName(name), " is past the limit of 1e15"), "Ask for fewer.")
 
 
 def check_point(raw: Any, what: str) -> None:

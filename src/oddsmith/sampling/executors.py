@@ -42,7 +42,7 @@ class ChunkWorker:
         self._new_machine: Callable[[], EvaluatorMachine] = partial(EvaluatorMachine, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
             program = CompiledFunction(
-                play_seats, _ARRAYS, job.purse.rules, translation.play, job.purse.settle
+                play_seats, _ARRAYS, job.bankrolls.rules, translation.play, job.bankrolls.settle
             )
             self._new_machine = partial(CompiledMachine, job, translation, program)
 
@@ -71,14 +71,14 @@ class ChunkWorker:
             raise meter().refusal(
                 "horizon", "a player with no horizon is still going after more rounds", hint
             )
-        table, part = divmod(chunk.first, job.purse.terms.players)
-        is_whole = is_finished and not (part or chunk.players % job.purse.terms.players or chunk.start)
-        state = Endings.of(seats, job.purse, table) if is_whole and chunk.stop == job.horizon else seats
+        table, part = divmod(chunk.first, job.bankrolls.terms.players)
+        is_whole = is_finished and not (part or chunk.players % job.bankrolls.terms.players or chunk.start)
+        state = Endings.of(seats, job.bankrolls, table) if is_whole and chunk.stop == job.horizon else seats
         rounds = int(seats[:, PLAYED].sum()) - before
         return ChunkResult(*machine.collect(), perf_counter() - started, rounds, is_finished, state)
 
     def _new_seats(self, chunk: Chunk) -> ExactArray:
-        seat = list(self.job.purse.seat)
+        seat = list(self.job.bankrolls.seat)
         seat[PLAYED] = chunk.start
         return np.tile(exact(seat), (chunk.players, 1))
 

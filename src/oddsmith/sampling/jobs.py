@@ -21,7 +21,7 @@ class Job:
     """All that a worker needs to play any part of a simulation. Each repeat is one table of players."""
 
     script: RoundScript
-    purse: Bankrolls
+    bankrolls: Bankrolls
     rounds: int | None
     """For each player, or None to play until they stop."""
     repeats: int
@@ -34,7 +34,7 @@ class Job:
     @property
     def players(self) -> int:
         """The number of players at all the tables together."""
-        return self.repeats * self.purse.terms.players
+        return self.repeats * self.bankrolls.terms.players
 
     @property
     def horizon(self) -> int:
@@ -46,7 +46,7 @@ class Job:
         """Why the job must run on the evaluator, or "" if it need not."""
         if isinstance(self.script.translation, str):
             return self.script.translation
-        return "" if all(map(fits, self.purse.rules)) else "its amounts of money do not fit in 64 bits"
+        return "" if all(map(fits, self.bankrolls.rules)) else "its amounts of money do not fit in 64 bits"
 
     def check_size(self, counts: Counter[Outcome]) -> None:
         """Refuse to go on if an observable has taken more different values than the limit on rows."""

@@ -64,7 +64,7 @@ class EvaluatorMachine:
         self.counts, self.replayed = Counter[Outcome](), set[str]()
         self.marks: list[ExactArray] = []
         self._replayer = Replayer(job.script)
-        self._step = lru_cache(maxsize=1_024)(job.purse.step)
+        self._step = lru_cache(maxsize=1_024)(job.bankrolls.step)
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
         """Hand over and reset the outcome counts, the reasons for replays, and the marks."""
@@ -88,7 +88,7 @@ class EvaluatorMachine:
     def play_round(self, player: int, seat: Words) -> None:
         """Play one round, by running the runtime's own `play_seat` in Python."""
         orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
-        rules, settle = self.job.purse.rules, self.job.purse.settle
+        rules, settle = self.job.bankrolls.rules, self.job.bankrolls.settle
         play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
         if orders[MARKS]:
             self.marks.append(exact(trail))
@@ -107,7 +107,7 @@ class CompiledMachine(EvaluatorMachine):
         self._translation, self._program = translation, program
         self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
         self._memory[ROOM:] = translation.constants.words
-        self._table = OutcomeCounts(translation, job.purse)
+        self._table = OutcomeCounts(translation, job.bankrolls)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:

@@ -150,8 +150,8 @@ class _Schedule:
         Where rounds simply add up, one player's long run is split too, at the generator's block boundaries.
         """
         job, first = self.job, 0
-        at_a_table = job.purse.terms.players
-        is_additive = isinstance(job.purse, FixedPointBankrolls) and job.purse.is_additive
+        at_a_table = job.bankrolls.terms.players
+        is_additive = isinstance(job.bankrolls, FixedPointBankrolls) and job.bankrolls.is_additive
         while first < job.players:
             most = max(_SEATS_IN_ALL // max(self.executor.threads(), 1), _FEWEST_SEATS)
             players = min(max(self._size // (job.horizon if is_additive else self._per_player), 1), most)

@@ -64,15 +64,15 @@ class RunTotals:
             self.endings += state
             return
         self._table.append(state)
-        if self.players % self.job.purse.terms.players == 0:
+        if self.players % self.job.bankrolls.terms.players == 0:
             self.endings += Endings.of(
-                np.concatenate(self._table), self.job.purse, self.endings.counts["tables"]
+                np.concatenate(self._table), self.job.bankrolls, self.endings.counts["tables"]
             )
             self._table = []
 
     def trails(self) -> list[ExactArray]:
         """For each player who is followed, rows of a round and the first two words of the money."""
-        seat = self.job.purse.seat
+        seat = self.job.bankrolls.seat
         starts = exact(
             [word for player in range(self.job.followed) for word in (player, 0, *seat[MONEY:][:2])]
         )

@@ -12,7 +12,7 @@ from decimal import Decimal
 
 from oddsmith.errors import UsageError
 from oddsmith.tables.currencies import CURRENCY, Currency
-from oddsmith.tables.pages import SourceCell, Spot
+from oddsmith.tables.pages import SourceCell, TableSpan
 
 MARKS = {"point": ".", "comma": ","}
 """The decimal marks, by name."""
@@ -83,13 +83,13 @@ class Amounts:
 
     def __init__(self, mark: str | None, currency: Currency) -> None:
         self._mark = mark
-        self._settled_by: Spot | None = None
-        self._first_in_doubt: Spot | None = None
+        self._settled_by: TableSpan | None = None
+        self._first_in_doubt: TableSpan | None = None
         self._currency = currency
         self._sure: dict[SourceCell, Decimal] = {}
         self._in_doubt: dict[SourceCell, dict[str, Decimal]] = {}
 
-    def add(self, cell: SourceCell, spot: Callable[[], Spot]) -> None:
+    def add(self, cell: SourceCell, spot: Callable[[], TableSpan]) -> None:
         """Read one cell. `spot` gives its place, and is called only if that is needed."""
         if cell in self._sure or cell in self._in_doubt:
             return
@@ -119,7 +119,7 @@ class Amounts:
             )
         return self._sure | {cell: found[self._mark or "."] for cell, found in self._in_doubt.items()}
 
-    def _settle(self, mark: str, *, spot: Callable[[], Spot]) -> None:
+    def _settle(self, mark: str, *, spot: Callable[[], TableSpan]) -> None:
         """Take `mark` as the file's decimal mark, or refuse it if the other is already known."""
         if self._mark is None:
             self._mark, self._settled_by = mark, spot()
@@ -133,7 +133,7 @@ class Amounts:
             )
 
 
-def _unreadable(spot: Spot) -> UsageError:
+def _unreadable(spot: TableSpan) -> UsageError:
     if not (text := spot.quote()):
         return UsageError("an amount is missing", "Write 0 if it is nothing.", spot)
     if text.startswith("="):

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 
 from oddsmith.errors import UsageError
-from oddsmith.tables.pages import Spot
+from oddsmith.tables.pages import TableSpan
 
 _CODES = """
 AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF
@@ -47,13 +47,13 @@ class Currency:
 
     def __init__(self) -> None:
         self._codes: set[str] = set()
-        self._seen: dict[str, Spot] = {}
+        self._seen: dict[str, TableSpan] = {}
 
     def __str__(self) -> str:
         """As it was first written, if it was."""
         return next(iter(self._seen), "")
 
-    def add(self, written: str, spot: Callable[[], Spot]) -> None:
+    def add(self, written: str, spot: Callable[[], TableSpan]) -> None:
         """Note a currency as it is written at `spot`. Refuse it if it cannot be the same as those before."""
         name = written.rstrip(".").upper()
         if not name or (name := _SPELLINGS.get(name, name)) in self._seen:

@@ -64,23 +64,23 @@ class Page:
     formats: NumberFormats = field(default_factory=dict, compare=False)
     """Filled as the rows of a sheet are read."""
 
-    def at(self, row: SourceRow, column: int | None = None) -> Spot:
+    def at(self, row: SourceRow, column: int | None = None) -> TableSpan:
         """One cell of a row, or all of it."""
         return spot_in(self.source, self.separator, row, column)
 
 
-def spot_in(source: str, separator: str, row: SourceRow, column: int | None) -> Spot:
+def spot_in(source: str, separator: str, row: SourceRow, column: int | None) -> TableSpan:
     """The place of a cell, or of a whole row, in the row's cells joined by `separator`."""
     line, texts = row[0], [str(cell) for cell in row[1]]
     whole = separator.join(texts)
     if column is None:
-        return Spot(Place(source, line, whole, 0, len(whole)))
+        return TableSpan(Place(source, line, whole, 0, len(whole)))
     start = len(separator.join([*texts[:column], ""]))
-    return Spot(Place(source, line, whole, start, start + len(texts[column])))
+    return TableSpan(Place(source, line, whole, start, start + len(texts[column])))
 
 
 @dataclass(frozen=True)
-class Spot:
+class TableSpan:
     """The `Span` of something in a table."""
 
     where: Place

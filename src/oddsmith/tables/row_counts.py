@@ -23,7 +23,7 @@ from oddsmith.tables.amounts import Amounts, plain, readings
 from oddsmith.tables.currencies import UNIT, Currency, shown_by
 from oddsmith.tables.headers import Header, RowFitter, WantedColumn, find_headers, names_in
 from oddsmith.tables.labels import Labels
-from oddsmith.tables.pages import TOP, Page, SourceCell, SourceRow, Spot, is_blank
+from oddsmith.tables.pages import TOP, Page, SourceCell, SourceRow, TableSpan, is_blank
 from oddsmith.tables.reader import opened
 from oddsmith.tables.totals import AmountRows, TotalsSearch
 
@@ -44,7 +44,7 @@ class RowCounts:
     """The lines of rows that equal the sums of those above, as a round may by chance."""
 
 
-def tally(
+def count_rows(
     source: Path | Page,
     wanted: Sequence[WantedColumn],
     currency: Currency,
@@ -164,7 +164,7 @@ class _Counter:
             suspects,
         )
 
-    def _spot(self, position: int) -> Spot:
+    def _spot(self, position: int) -> TableSpan:
         line = self._lines[position]
         with closing(self._header.rows()) as rows:
             return self._header.page.at(next(row for row in rows if row[0] == line))

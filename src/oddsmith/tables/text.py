@@ -18,7 +18,7 @@ from bs4 import UnicodeDammit
 from oddsmith.errors import Place, UsageError, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.headers import names_in
-from oddsmith.tables.pages import TOP, Page, SourceRows, Spot, TableFile
+from oddsmith.tables.pages import TOP, Page, SourceRows, TableFile, TableSpan
 
 _SEPARATORS = "\t;,| "
 """Of two that fit equally well the earlier wins, since commas and spaces also occur inside numbers."""
@@ -52,7 +52,7 @@ def _lines(file: TextIO, path: TableFile) -> Iterator[str]:
     read = partial(file.readline, longest + 1)
     for number, line in enumerate(chain([read()], iter(read, "")), 1):
         if len(line) > longest:
-            with pointing_at(Spot(Place(str(path), number))):
+            with pointing_at(TableSpan(Place(str(path), number))):
                 raise meter().refusal("file_size", "this line has too many characters")
         yield line if number > 1 else line.removeprefix("\ufeff")
 
@@ -83,5 +83,5 @@ def _rows(path: TableFile, encoding: str | None, separator: str, skipped: int) -
             raise UsageError(
                 f"this row cannot be split into cells: {error}",
                 'Look for a quotation mark that is not closed. One inside a cell is written "".',
-                Spot(Place(str(path), line)),
+                TableSpan(Place(str(path), line)),
             ) from None

@@ -30,7 +30,7 @@ from oddsmith.tables.labels import (
     Positions,
     RowMark,
 )
-from oddsmith.tables.pages import Spot
+from oddsmith.tables.pages import TableSpan
 
 LAST_ROWS = ("total", "round")
 """What the user may say that a doubtful last row is."""
@@ -75,7 +75,7 @@ class TotalsSearch:
     table: AmountRows
     labels: Labels
     last_row: str | None
-    spot: Callable[[int], Spot]
+    spot: Callable[[int], TableSpan]
     found: Positions = field(default_factory=lambda: np.zeros(0, np.int64))
     suspects: list[int] = field(default_factory=list)
     """Rows that hold sums, as rounds may by chance. They are kept."""
@@ -270,7 +270,7 @@ class TotalsSearch:
         return UsageError(message + others, _CONFIRM.format("them"), self.spot(last))
 
 
-def unlabelled_total(side: str, spot: Spot) -> UsageError:
+def unlabelled_total(side: str, spot: TableSpan) -> UsageError:
     return UsageError(
         f"this row seems to be a total: it equals the sums of the rows {side}",
         'Remove each total, or label it "Total". If every row is a round, give --last-row round.',

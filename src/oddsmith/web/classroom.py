@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from oddsmith.presentation.charts.chart import Chart
-from oddsmith.presentation.charts.description import Axis, Description, Guide, Line, Mark, Panel
-from oddsmith.presentation.charts.units import Unit
+from oddsmith.presentation.charts.description import Axis, ChartMark, Description, Guide, Line, Panel
+from oddsmith.presentation.charts.units import AxisUnit
 from oddsmith.presentation.document import Answer
 from oddsmith.presentation.numbers import Money, central, counted
 from oddsmith.web.access import Visitor
@@ -123,14 +123,14 @@ def pooled(pool: Pool, look: Look) -> Json:
     sentence = f"{counted(len(pool.pupils), 'pupil')} played {counted(count, 'round')}. "
     sentence += f"The average net is {money(total / count, signed=True)} a round."
     xs = [math.log10(count) for count, _ in pool.course]
-    marks: list[Mark] = [
+    marks: list[ChartMark] = [
         Line("The class's average", xs, [float(total / count) for count, total in pool.course])
     ]
     if expected is not None:
         sentence += f" The expected value is {money(expected, signed=True)}."
         level = float(central(expected))
         marks.append(Guide("Expected value", [min(xs[0], 1), max(xs[-1], 2)], [level, level], dash="dash"))
-    y = Axis("Average net per round so far", Unit(pool.wager.currency), from_zero=True)
+    y = Axis("Average net per round so far", AxisUnit(pool.wager.currency), from_zero=True)
     panel = Panel(Axis("Rounds played by the class", log=True), y, marks)
     chart = Chart(Description(f"{pool.title}: everyone's throws", [panel]))
     return reply([Answer(sentence), chart_block(chart, look)])

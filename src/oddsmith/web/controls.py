@@ -14,7 +14,7 @@ from fractions import Fraction
 from oddsmith.errors import UsageError
 from oddsmith.language import edits
 from oddsmith.language.document import Document, Entry, plain_text
-from oddsmith.language.params import Keys, dotted, read_ranges, replaced
+from oddsmith.language.params import ParamPath, dotted, read_ranges, replaced
 from oddsmith.model.game import Range
 from oddsmith.probability.numbers import Number, decimal_text, magnitude, number_text, tidy
 from oddsmith.questions.options import number_of
@@ -31,7 +31,7 @@ _SLIDER_STEPS, _SURFACE_POINTS = 100, 9
 class Control:
     """One number in the params, or in the pays of reels."""
 
-    keys: Keys
+    keys: ParamPath
     value: Number
     range: Range | None
     """Its slider's, always with a step. None if it is too large or too small to slide."""

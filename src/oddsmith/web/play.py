@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from oddsmith import api
 from oddsmith.presentation.answers import with_ranges
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, counted, read
 from oddsmith.questions.simulate import counts
 from oddsmith.questions.simulate.answer import Simulation
@@ -65,10 +65,10 @@ def played(
     return reply([chart_block(run.plot(chart=chart), look), *blocks], run.warnings), _throws(run)
 
 
-def _endings(run: Simulation) -> Iterator[Block]:
+def _endings(run: Simulation) -> Iterator[SheetBlock]:
     """How each player ended."""
     money, ends = Money(run.currency), run._scene.last_points if run._scene else ()
-    start = Fraction(run._job.purse.terms.bankroll or 0)
+    start = Fraction(run._job.bankrolls.terms.bankroll or 0)
     wealths = [Fraction(end.money) for end in ends]
     nets = [wealth - start for wealth in wealths]
     if len(ends) == 1:
@@ -87,7 +87,7 @@ def _endings(run: Simulation) -> Iterator[Block]:
     )
 
 
-def _counts(run: Simulation) -> Iterator[Block]:
+def _counts(run: Simulation) -> Iterator[SheetBlock]:
     """What came up, without the sentence about one player's total that opens it in a terminal."""
     for wager in run.wagers.values():
         whose = " of all the players" * (run.players > 1)

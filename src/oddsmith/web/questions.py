@@ -17,7 +17,7 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.answers import sheet_of, with_ranges
 from oddsmith.presentation.charts.chart import Chart
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import decimal, read
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.web import fairness, play
@@ -128,7 +128,7 @@ def _side_by_side(result: Analysis) -> Grid | None:
     return Grid.of(Column("Dice", list(measures), "<"), *columns) if len(measures) > 1 else None
 
 
-def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | Block:
+def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | SheetBlock:
     """The chart, or else why there is none. The figures are not lost for want of it."""
     try:
         return chart_block(plot(), look)

@@ -11,7 +11,7 @@ from pydantic import Field
 from oddsmith.errors import Diagnostic, OddsmithError, Place
 from oddsmith.presentation.charts import pages
 from oddsmith.presentation.charts.chart import Chart, description_of
-from oddsmith.presentation.document import Answer, Block, Grid, Note
+from oddsmith.presentation.document import Answer, Grid, Note, SheetBlock
 from oddsmith.web.wording import for_a_page, for_the_owner
 
 Json: TypeAlias = dict[str, Any]
@@ -52,7 +52,7 @@ class RefusedError(Exception):
         self.notice, self.status = notice, status
 
 
-def reply(blocks: Iterable[Block | Json | None], warnings: Iterable[str] = ()) -> Json:
+def reply(blocks: Iterable[SheetBlock | Json | None], warnings: Iterable[str] = ()) -> Json:
     """An answer, in the order that it is read. A block that is None is left out."""
     return {
         "warnings": [notice for notice in map(Notice.of, warnings) if notice.message],
@@ -60,7 +60,7 @@ def reply(blocks: Iterable[Block | Json | None], warnings: Iterable[str] = ()) -
     }
 
 
-def _block(block: Block | Json) -> Json | None:
+def _block(block: SheetBlock | Json) -> Json | None:
     match block:
         case Answer(text):
             return {"kind": "answer", "text": text}

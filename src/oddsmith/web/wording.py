@@ -9,7 +9,7 @@ from oddsmith.advice import (
     Advice,
     ChooseWager,
     GiveOption,
-    Name,
+    KeyName,
     RaiseLimit,
     SeeTable,
     SetParam,
@@ -81,7 +81,7 @@ def on_a_page(advice: Advice) -> str:
             )
         case SetParam(name):
             return f"Change {name} under Numbers, and try again."
-        case Name(key):
+        case KeyName(key):
             return _LABELS.get(key.replace("-", "_"), key)
         case SeeTable() | SlowPlay():
             return ""

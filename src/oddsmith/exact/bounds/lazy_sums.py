@@ -21,14 +21,14 @@ from oddsmith.model.values import Value
 from oddsmith.probability.generating_functions import (
     Branching,
     Case,
+    ChainReward,
     Excess,
+    FiniteDistribution,
     GeneratingFunction,
-    Journey,
-    Listed,
     Mixture,
     Repeated,
 )
-from oddsmith.probability.markov import Chain, Node, State
+from oddsmith.probability.markov import Chain, State, TransitionRow
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, common_step, is_number
 
@@ -40,7 +40,9 @@ def variable_with(weights: Mapping[Number, int]) -> Value:
     first, second = (
         Fraction(sum(value**power * weight for value, weight in weights.items()), over) for power in (1, 2)
     )
-    return _variable(low, max(weights), Moments(1, (first,), ((second,),)), step, Listed(steps, over))
+    return _variable(
+        low, max(weights), Moments(1, (first,), ((second,),)), step, FiniteDistribution(steps, over)
+    )
 
 
 def _variable(low: Number, high: Bound, moments: Moments, step: Number, pgf: GeneratingFunction) -> Value:
@@ -132,7 +134,7 @@ def total_of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, moment
 
 
 def totals_of_chain(
-    nodes: Mapping[State, Node], chain: Chain, start: Mapping[State, Fraction]
+    nodes: Mapping[State, TransitionRow], chain: Chain, start: Mapping[State, Fraction]
 ) -> dict[State, tuple[Number, Value]]:
     """For each exit state of a chain, its chance, and the accumulator there as a lazy sum."""
     moves = {state: _by_target(node) for state, node in nodes.items()}
@@ -146,14 +148,14 @@ def totals_of_chain(
     reaches = ranges(chain, start, 0)
 
     def total(end: State, moments: Moments) -> Value:
-        journey = Journey(tuple(start.items()), stages, end)
+        journey = ChainReward(tuple(start.items()), stages, end)
         given = Mixture((Case(1 / Fraction(moments.mass), 0, ((journey, 1),)),))
         return _total(*reaches[end], moments, unit, given)
 
     return {end: (moments.mass, total(end, moments)) for end, moments in chain.ends(start, 1).items()}
 
 
-def _by_target(node: Node) -> dict[State, list[tuple[Number, AffineForm]]]:
+def _by_target(node: TransitionRow) -> dict[State, list[tuple[Number, AffineForm]]]:
     """A state's moves by their target, each as its chance and its gain."""
     found: dict[State, list[tuple[Number, AffineForm]]] = defaultdict(list)
     for target, weight, gain in node.moves:

@@ -27,7 +27,7 @@ from oddsmith.exact.bounds.lazy_sums import has_pgf, mixture, unit_of
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder
 from oddsmith.limits import meter
 from oddsmith.model.values import Names, Value
-from oddsmith.probability.generating_functions import Listed, Lister
+from oddsmith.probability.generating_functions import FiniteDistribution, SeriesExpander
 from oddsmith.probability.numbers import Bound, Number, tidy
 
 
@@ -62,7 +62,7 @@ class _Piece(NamedTuple):
 class SumExpander:
     """Expands the lazy sums in tables of states, as far as one horizon."""
 
-    lister: Lister
+    lister: SeriesExpander
     horizon: Horizon
     is_cut: bool = False
     """Whether a further horizon would list more."""
@@ -181,13 +181,13 @@ def lacks_pgf(value: Value) -> bool:
 
 
 def _is_one_spin(form: AffineForm) -> bool:
-    return [type(variable.pgf) for variable, _ in form.terms] == [Listed]
+    return [type(variable.pgf) for variable, _ in form.terms] == [FiniteDistribution]
 
 
 def _spun(weight: int, form: AffineForm) -> _Piece:
     """The exact values of a form in the win of a single spin, for a row of this weight."""
     ((variable, times),) = form.terms
-    assert isinstance(variable.pgf, Listed)
+    assert isinstance(variable.pgf, FiniteDistribution)
     start, step = tidy(Fraction(form.low)), times * (variable.step or 1)
     top, over = Fraction(weight, variable.pgf.over).as_integer_ratio()
     return _Piece({tidy(start + step * steps): ways * top for steps, ways in variable.pgf.weights}, over)

@@ -27,7 +27,7 @@ from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.values import Names, brief
-from oddsmith.probability.markov import Move, Node, State
+from oddsmith.probability.markov import ChainMove, State, TransitionRow
 from oddsmith.probability.moments import Moments, branching_total
 from oddsmith.probability.numbers import Number
 
@@ -50,18 +50,18 @@ class BranchingSolver:
         self._by_phase: dict[Key, _Pass | None] = {}
         self.outcomes, self.node = cache(self._outcomes), cache(self._node)
 
-    def _node(self, state: State) -> Node | None:
+    def _node(self, state: State) -> TransitionRow | None:
         """A state's moves: the whole rest of the loop if that can be solved from here, and else one pass."""
         shape = self._passes.countdown
         if not shape or shape.kept or (outcomes := self.outcomes(state)) is None:
             return self._passes.node(state)
         over = math.lcm(*(outcome.over for outcome in outcomes))
         moves = [
-            Move(end, weight * (over // own), gain)
+            ChainMove(end, weight * (over // own), gain)
             for end, added, weight, own in outcomes
             if (gain := self._passes.gain(added))
         ]
-        return Node(over, moves)
+        return TransitionRow(over, moves)
 
     def _outcomes(self, state: State) -> list[LoopOutcome] | None:
         """The outcomes of the loop from `state`, or None if it is no branching process from there.
@@ -145,10 +145,12 @@ def _from(
     if truncation.sums and lazy_sums.can_be_summed(gain for *_, gain in steps):
         return [LoopOutcome(0, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
 
-    def node_of(due: State) -> Node | None:
+    def node_of(due: State) -> TransitionRow | None:
         assert isinstance(due, int)
         return (
-            Node(over, [Move(due + change, weight, gain) for change, weight, gain in steps]) if due else None
+            TransitionRow(over, [ChainMove(due + change, weight, gain) for change, weight, gain in steps])
+            if due
+            else None
         )
 
     rises = wide_accumulators.only_rises([gain for *_, gain in steps])

@@ -25,11 +25,11 @@ from oddsmith.limits import meter
 from oddsmith.model.traversal import deals, spins
 from oddsmith.model.values import brief
 from oddsmith.probability.distribution import LEFT_OUT
-from oddsmith.probability.markov import Chain, Move, Node, State
+from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, is_number
 
-NodeOf: TypeAlias = Callable[[State], Node | None]
+NodeOf: TypeAlias = Callable[[State], TransitionRow | None]
 """Gives a state's moves, or None for an absorbing state."""
 
 _SETTLING_PASSES = 20
@@ -73,9 +73,9 @@ class GrowthDetector:
 
 def reachable(
     start: Iterable[State], node_of: NodeOf, is_endless: Callable[[Iterable[State]], bool] = lambda _: False
-) -> dict[State, Node] | None:
+) -> dict[State, TransitionRow] | None:
     """Every transient state that play can reach, with its moves. None once they are judged endless."""
-    nodes: dict[State, Node] = {}
+    nodes: dict[State, TransitionRow] = {}
     level = list(start)
     while found := dict(_nodes_of(level, node_of)):
         if is_endless(found):
@@ -88,7 +88,7 @@ def reachable(
     return nodes
 
 
-def _nodes_of(level: list[State], node_of: NodeOf) -> Iterator[tuple[State, Node]]:
+def _nodes_of(level: list[State], node_of: NodeOf) -> Iterator[tuple[State, TransitionRow]]:
     """The moves of each transient state of one level. It gives up if a sample costs too much."""
     for done, state in enumerate(level):
         if done == _SAMPLE:  # The very first may pay for work that the others share.
@@ -207,7 +207,7 @@ def _check_ends(chain: Chain, passes: Passes) -> None:
 
 def _solved(
     passes: Passes,
-    nodes: dict[State, Node],
+    nodes: dict[State, TransitionRow],
     chain: Chain,
     start: Mapping[State, int],
     truncation: LoopTruncation,
@@ -248,7 +248,7 @@ def _solved(
     return with_remainders(expansion, chain.ends(chances, size), passes.gains, reaches)
 
 
-def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> bool:
+def _is_endless(nodes: dict[State, TransitionRow], chain: Chain, gains: set[Gain]) -> bool:
     """Whether the accumulators can take endlessly many values: a gain is abstract, or a cycle gains."""
     return any(gain.is_abstract for gain in gains) or any(
         any(move.gain.first)
@@ -260,18 +260,19 @@ def _is_endless(nodes: dict[State, Node], chain: Chain, gains: set[Gain]) -> boo
 
 
 def _with_accumulators_as_state(
-    nodes: dict[State, Node], chances: Mapping[State, Number], size: int
+    nodes: dict[State, TransitionRow], chances: Mapping[State, Number], size: int
 ) -> list[LoopOutcome]:
     """Solve the larger chain whose states are pairs of a state and the accumulators. It leaves no tail."""
 
-    def node_of(pair: State) -> Node | None:
+    def node_of(pair: State) -> TransitionRow | None:
         state, accrued = _pair(pair)
         if state not in nodes:
             return None
         denominator, moves = nodes[state]
         meter().spend(10 * len(moves))
-        return Node(
-            denominator, [Move((to, tuple(map(add, accrued, g.first))), w, _NO_GAIN) for to, w, g in moves]
+        return TransitionRow(
+            denominator,
+            [ChainMove((to, tuple(map(add, accrued, g.first))), w, _NO_GAIN) for to, w, g in moves],
         )
 
     start: dict[State, Number] = {(state, (0,) * size): chance for state, chance in chances.items()}

@@ -19,7 +19,7 @@ from typing import TypeAlias
 from oddsmith.exact.bounds.affine_forms import AffineForm, as_form, covariance
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
-from oddsmith.probability.markov import Chain, Move, Node, State, arrivals
+from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, arrivals
 from oddsmith.probability.moments import Moments, Vector
 from oddsmith.probability.numbers import Bound, Number, common_step
 
@@ -64,7 +64,7 @@ def gain_of(values: Sequence[Value]) -> Gain | None:
 def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tuple[Bound, Bound]]:
     """The least and the greatest value that accumulator number `axis` can have on reaching each state."""
 
-    def form(move: Move) -> AffineForm:
+    def form(move: ChainMove) -> AffineForm:
         assert isinstance(move.gain, Gain)
         return move.gain.forms[axis]
 
@@ -126,7 +126,7 @@ class Expansion:
 
 def expand(
     start: Mapping[State, int],
-    node_of: Callable[[State], Node | None],
+    node_of: Callable[[State], TransitionRow | None],
     size: int,
     cutoff: Fraction,
     *,
@@ -150,7 +150,7 @@ def expand(
 
 
 def count_passes(
-    nodes: Mapping[State, Node], start: Mapping[State, int], gain: Gain, cutoff: Fraction
+    nodes: Mapping[State, TransitionRow], start: Mapping[State, int], gain: Gain, cutoff: Fraction
 ) -> Expansion | None:
     """A quicker `expand`, by matrix products, for a loop whose every move has the same gain.
 
@@ -176,7 +176,7 @@ def count_passes(
 class _Expander:
     """One run of `expand`."""
 
-    node_of: Callable[[State], Node | None]
+    node_of: Callable[[State], TransitionRow | None]
     cutoff: Fraction
     most_steps: float
     expansion: Expansion

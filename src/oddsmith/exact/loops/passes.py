@@ -20,7 +20,7 @@ from oddsmith.limits import meter
 from oddsmith.model.nodes import Body, Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
-from oddsmith.probability.markov import Move, Node, State
+from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
 Runner: TypeAlias = Callable[[Body, States], dict[int | None, States]]
 """Runs statements, and gives the states that leave by each label, or by None at the bottom."""
@@ -95,7 +95,7 @@ class Passes:
         name = max(filter(None, counts), key=counts.__getitem__, default="")
         return f'What grew most is "{name}", which took {counts[name]:,} values.' if name else ""
 
-    def _node(self, state: State) -> Node | None:
+    def _node(self, state: State) -> TransitionRow | None:
         """The moves of one pass from `state`, in lowest terms. None if `state` is absorbing."""
         if not isinstance(going := self.meaning(state), LoopState):
             return None
@@ -114,11 +114,11 @@ class Passes:
                     moves[target, added if target != LOST else nothing] += weight * scale
         shared = math.gcd(denominator, *moves.values())
         found = [
-            Move(target, weight // shared, gain)
+            ChainMove(target, weight // shared, gain)
             for (target, added), weight in moves.items()
             if (gain := self.gain(added))
         ]
-        return Node(denominator // shared, found)
+        return TransitionRow(denominator // shared, found)
 
     def _new_gain(self, added: Key) -> Gain | None:
         if gain := gain_of(added):

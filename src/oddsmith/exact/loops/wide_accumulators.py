@@ -14,8 +14,8 @@ from heapq import heappop, heappush
 from oddsmith.exact.bounds.lazy_sums import branching_pgf
 from oddsmith.exact.loops.expansion import Expansion, Gain
 from oddsmith.limits import meter
-from oddsmith.probability.generating_functions import Lister
-from oddsmith.probability.markov import Node, State
+from oddsmith.probability.generating_functions import SeriesExpander
+from oddsmith.probability.markov import State, TransitionRow
 from oddsmith.probability.moments import Vector
 from oddsmith.probability.numbers import Number, tidy
 
@@ -48,13 +48,13 @@ def of_branching(steps: Sequence[tuple[int, int, Gain]], left: int, cutoff: Frac
     `steps` has, for each result of a pass, the change in the count, the weight and the gain.
     """
     pgf, unit = branching_pgf(steps, left)
-    series = Lister(float(cutoff) / 100 / left).far_enough(pgf, _FIRST_LENGTH, cutoff / 2)[1]
+    series = SeriesExpander(float(cutoff) / 100 / left).far_enough(pgf, _FIRST_LENGTH, cutoff / 2)[1]
     scale = _scale(cutoff)
     weights = {tidy(steps * unit): weight * scale // series.over for steps, weight in series.items().items()}
     return _expansion({0: {accrued: weight for accrued, weight in weights.items() if weight}}, cutoff)
 
 
-def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fraction) -> Expansion:
+def of_chain(nodes: Mapping[State, TransitionRow], start: Mapping[State, int], cutoff: Fraction) -> Expansion:
     """Expand a chain value by value, from the lowest. The accumulator never falls, so none comes twice."""
     left = scale = _scale(cutoff)
     first = {state: weight * scale // sum(start.values()) for state, weight in start.items()}
@@ -81,7 +81,7 @@ def of_chain(nodes: Mapping[State, Node], start: Mapping[State, int], cutoff: Fr
     return _expansion(ends, cutoff)
 
 
-def _visits(nodes: Mapping[State, Node], arriving: dict[State, int]) -> dict[State, int]:
+def _visits(nodes: Mapping[State, TransitionRow], arriving: dict[State, int]) -> dict[State, int]:
     """The weight that passes through each state, when `arriving` follows the moves that gain nothing."""
     visits: dict[State, int] = defaultdict(int)
     while arriving:

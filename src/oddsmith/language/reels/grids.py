@@ -13,7 +13,7 @@ from oddsmith.language.literals import scalar
 from oddsmith.language.reels.symbols import Strip, visible
 from oddsmith.limits import meter
 from oddsmith.model.reels import Symbol
-from oddsmith.tables.pages import Page, SourceCell, SourceRow, Spot, spot_in
+from oddsmith.tables.pages import Page, SourceCell, SourceRow, TableSpan, spot_in
 
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)|Err:[0-9]{3}")
@@ -46,7 +46,7 @@ class StripGrid:
                     raise
         return dict(sorted(columns.items()))
 
-    def at(self, position: int, column: int) -> Spot:
+    def at(self, position: int, column: int) -> TableSpan:
         row = self.rows[position]
         return self.page.at(row, column if column < len(row[1]) else None)
 
@@ -69,7 +69,7 @@ class StripGrid:
                 raise GameError(message.format(quirk.name), hint, self.at(position, stops[0]))
 
 
-def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int, position: int) -> Spot:
+def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int, position: int) -> TableSpan:
     return spot_in(source, separator, rows[position], column)
 
 

@@ -15,7 +15,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
 from oddsmith.presentation.charts.palette import Colour
-from oddsmith.presentation.charts.units import NUMBER, Unit
+from oddsmith.presentation.charts.units import NUMBER, AxisUnit
 
 Values: TypeAlias = Sequence[float | None]
 Dash: TypeAlias = Literal["solid", "dash", "dot"]
@@ -26,7 +26,7 @@ class Axis:
     """What an axis measures, and how its coordinates stand for values."""
 
     label: str
-    unit: Unit = NUMBER
+    unit: AxisUnit = NUMBER
     _: KW_ONLY
     log: bool = False
     """Whether each coordinate is the log10 of what it stands for."""
@@ -73,7 +73,7 @@ class Stems(Series):
 
 
 @dataclass(frozen=True)
-class Points(Series):
+class Highlights(Series):
     """Places to pick out, ringed on top of the other marks."""
 
 
@@ -95,7 +95,7 @@ class Guide(Series):
 
 
 @dataclass(frozen=True)
-class Bundle:
+class LineBundle:
     """Many lines of one colour, with one entry in the legend. The more there are, the fainter each is."""
 
     label: str
@@ -108,7 +108,7 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Band:
+class Ribbon:
     """A pale area between two lines. The area lies under the other marks, and its edges over faint lines."""
 
     label: str
@@ -132,7 +132,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Field:
+class ScalarField:
     """A mark with a `z` for each `x` and `y`: `zs[j][i]` is at `xs[i]`, `ys[j]`."""
 
     xs: Sequence[float]
@@ -141,7 +141,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Heatmap(Field):
+class Heatmap(ScalarField):
     """A coloured cell for each `z`. If the z axis has categories, they make a legend."""
 
     texts: Sequence[Sequence[str]] = ()
@@ -151,7 +151,7 @@ class Heatmap(Field):
 
 
 @dataclass(frozen=True)
-class Surface(Field):
+class Surface(ScalarField):
     """Makes its panel three-dimensional."""
 
 
@@ -163,7 +163,9 @@ class Curve:
     strokes: Sequence[Sequence[Sequence[float]]]
 
 
-Mark: TypeAlias = Bars | Stems | Points | Line | Guide | Bundle | Band | Reference | Heatmap | Surface | Curve
+ChartMark: TypeAlias = (
+    Bars | Stems | Highlights | Line | Guide | LineBundle | Ribbon | Reference | Heatmap | Surface | Curve
+)
 
 
 @dataclass(frozen=True)
@@ -172,7 +174,7 @@ class Panel:
 
     x: Axis
     y: Axis
-    marks: Sequence[Mark]
+    marks: Sequence[ChartMark]
     z: Axis | None = None
     title: str = ""
 

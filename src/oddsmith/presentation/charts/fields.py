@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any, TypeVar
 
-from oddsmith.presentation.charts.description import Curve, Field, Heatmap
+from oddsmith.presentation.charts.description import Curve, Heatmap, ScalarField
 from oddsmith.presentation.charts.scales import is_known
 
-AnyField = TypeVar("AnyField", bound=Field)
+AnyField = TypeVar("AnyField", bound=ScalarField)
 
 
 def rising(field: AnyField) -> AnyField:
@@ -28,13 +28,13 @@ def edges(centres: Sequence[float]) -> list[float]:
     return [(a + b) / 2 for a, b in pairwise([before, *xs, after])]
 
 
-def patches(field: Field) -> list[tuple[int, int]]:
+def patches(field: ScalarField) -> list[tuple[int, int]]:
     """The first column and row of each patch (four neighbouring points) with no corner missing."""
     cells = product(range(len(field.xs) - 1), range(len(field.ys) - 1))
     return [(i, j) for i, j in cells if all(is_known(field.zs[b][a]) for a, b in _corners(i, j))]
 
 
-def stranded(field: Field) -> list[tuple[float, float, float]]:
+def stranded(field: ScalarField) -> list[tuple[float, float, float]]:
     """The points that are in no patch, and so must be drawn as dots."""
     covered = {corner for patch in patches(field) for corner in _corners(*patch)}
     return [
@@ -48,7 +48,7 @@ def _corners(i: int, j: int) -> list[tuple[int, int]]:
     return [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]
 
 
-def viewpoint(field: Field) -> tuple[int, int]:
+def viewpoint(field: ScalarField) -> tuple[int, int]:
     """The side to look from along x and along y, as -1 or 1: the low side, so that the slope shows."""
 
     def lower_end(lines: Sequence[Sequence[float | None]]) -> int:

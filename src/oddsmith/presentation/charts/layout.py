@@ -13,18 +13,18 @@ from itertools import chain, count, pairwise
 
 from oddsmith.presentation.charts import palette
 from oddsmith.presentation.charts.description import (
-    Band,
     Bars,
-    Bundle,
+    ChartMark,
     Curve,
-    Field,
     Guide,
     Heatmap,
+    Highlights,
     Line,
-    Mark,
+    LineBundle,
     Panel,
-    Points,
     Reference,
+    Ribbon,
+    ScalarField,
     Series,
     Stems,
     Surface,
@@ -69,7 +69,7 @@ def _labels(panel: Panel) -> Iterator[str]:
             yield from panel.z.categories
         elif isinstance(mark, Line) and mark.z is not None:
             continue
-        elif isinstance(mark, Series | Bundle | Band | Curve):
+        elif isinstance(mark, Series | LineBundle | Ribbon | Curve):
             yield mark.label
 
 
@@ -116,10 +116,10 @@ class Layout:
         Bars whose names do not fit side by side are turned to lie horizontally.
         """
         marks = panel.marks
-        filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (Field, Bars | Stems))
+        filled, standing = (any(isinstance(m, kind) for m in marks) for kind in (ScalarField, Bars | Stems))
         extents = list(map(_extent, marks))
         xs, ys, zs = ([v for extent in extents for v in extent[axis]] for axis in range(3))
-        plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | Field)]
+        plotted = [own for m in marks for own in _parts(m) if isinstance(own, Series | ScalarField)]
         at_x, at_y = (
             list(filter(is_known, {v for m in plotted for v in getattr(m, side)})) for side in ("xs", "ys")
         )
@@ -214,7 +214,7 @@ class Layout:
     @property
     def is_ruled(self) -> bool:
         """Whether it has grid lines, which heatmaps and surfaces do not."""
-        return not any(isinstance(mark, Field) for mark in self.panel.marks)
+        return not any(isinstance(mark, ScalarField) for mark in self.panel.marks)
 
     @property
     def heading(self) -> str:
@@ -255,7 +255,7 @@ class Layout:
         references = (mark for mark in self.panel.marks if isinstance(mark, Reference))
         return all(r.is_faint for r in references if self.x.place(r.x) == flag.pole)
 
-    def styled(self) -> Iterator[tuple[Mark, SeriesStyle]]:
+    def styled(self) -> Iterator[tuple[ChartMark, SeriesStyle]]:
         """Each mark, with the colour, dot and dash to draw it in."""
         positions = count()
         for mark in self.panel.marks:
@@ -263,7 +263,7 @@ class Layout:
                 yield mark, SeriesStyle(self.theme(self.z.place(mark.z)))
             elif isinstance(mark, Bars | Stems | Line):
                 yield mark, palette.style(self.theme, next(positions), mark.colour)
-            elif isinstance(mark, Points | Guide | Bundle | Band):
+            elif isinstance(mark, Highlights | Guide | LineBundle | Ribbon):
                 yield mark, SeriesStyle(self.theme(mark.colour or palette.INK))
             else:
                 yield mark, SeriesStyle(self.theme.ink)
@@ -272,7 +272,7 @@ class Layout:
     def legend(self) -> Legend:
         return Legend.of(self.panel, self.left + self.across - 2 * self.padding)
 
-    def key(self, mark: Series | Bundle | Band | Curve) -> str:
+    def key(self, mark: Series | LineBundle | Ribbon | Curve) -> str:
         """What the legend calls a mark, if it is there."""
         return self.legend.texts.get(mark.label, "")
 
@@ -291,12 +291,14 @@ class Layout:
         return [known[i + 1] and (few or not (known[i] or known[i + 2])) for i in range(len(line.xs))]
 
 
-def _parts(mark: Mark) -> Sequence[Mark | Series]:
+def _parts(mark: ChartMark) -> Sequence[ChartMark | Series]:
     """The series that a bundle or a ribbon is made of. Any other mark is its own one part."""
-    return mark.strands if isinstance(mark, Bundle) else [mark.outline if isinstance(mark, Band) else mark]
+    return (
+        mark.strands if isinstance(mark, LineBundle) else [mark.outline if isinstance(mark, Ribbon) else mark]
+    )
 
 
-def _extent(mark: Mark | Series) -> tuple[Values, Values, Values]:
+def _extent(mark: ChartMark | Series) -> tuple[Values, Values, Values]:
     """The coordinates that a mark needs on each axis."""
     match mark:
         case Bars():
@@ -309,7 +311,7 @@ def _extent(mark: Mark | Series) -> tuple[Values, Values, Values]:
             return [mark.x], (), ()
         case Curve():
             return (), (), [z for stroke in mark.strokes for point in stroke for z in point[2:]]
-        case Bundle() | Band():
+        case LineBundle() | Ribbon():
             xs, ys, _ = zip(*map(_extent, _parts(mark)), ((), (), ()), strict=True)
             return list(chain(*xs)), list(chain(*ys)), ()
         case _:

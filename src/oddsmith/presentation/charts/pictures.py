@@ -23,17 +23,17 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from oddsmith.presentation.charts import fields, labels
 from oddsmith.presentation.charts.description import (
-    Band,
     Bars,
-    Bundle,
+    ChartMark,
     Curve,
     Description,
     Guide,
     Heatmap,
+    Highlights,
     Line,
-    Mark,
-    Points,
+    LineBundle,
     Reference,
+    Ribbon,
     Stems,
     Surface,
 )
@@ -62,7 +62,7 @@ _SMOOTH = 48
 """A surface is cut into at least this many strips each way, so that its colour follows its height."""
 
 
-def draw(axes: Axes, layout: Layout, mark: Mark, style: SeriesStyle) -> LegendEntries:
+def draw(axes: Axes, layout: Layout, mark: ChartMark, style: SeriesStyle) -> LegendEntries:
     """Draw one mark, and return its entries for the legend. A `Reference` is left to `_flags`."""
     x, y = layout.x, layout.y
     dots: dict[str, Any] = {"color": style.colour, "marker": _DOTS[style.dot], "ms": 4.5, "clip_on": False}
@@ -74,7 +74,7 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: SeriesStyle) -> LegendEn
             dots["ms"] *= weight
             axes.vlines(x(mark.xs), y.base, y(mark.ys), color=style.colour, linewidth=1.2 * weight)
             drawn = axes.plot(x(mark.xs), y(mark.ys), linestyle="", **dots)
-        case Points():
+        case Highlights():
             ring: dict[str, Any] = {"mfc": WHITE, "mec": style.colour, "mew": 1.6, "markersize": 7}
             drawn = axes.plot(x(mark.xs), y(mark.ys), "o", zorder=6, **ring)
         case Line():
@@ -84,9 +84,9 @@ def draw(axes: Axes, layout: Layout, mark: Mark, style: SeriesStyle) -> LegendEn
         case Guide():
             look: dict[str, Any] = {"color": style.colour, "linestyle": _DASHES[mark.dash], "lw": 1.7}
             drawn = axes.plot(x(mark.xs), y(mark.ys), zorder=3, **look)
-        case Bundle():
+        case LineBundle():
             return [(layout.key(mark), _bundle(axes, layout, mark))]
-        case Band():
+        case Ribbon():
             return [(layout.key(mark), _band(axes, layout, mark))]
         case Curve():
             scales = (x, y, layout.z) if layout.panel.is_solid else (x, y)
@@ -128,7 +128,7 @@ def _write_labels(axes: Axes, texts: Sequence[labels.Label]) -> None:
         axes.text(x, y, text, in_layout=side == "top", **look)
 
 
-def _bundle(axes: Axes, layout: Layout, bundle: Bundle) -> Line2D:
+def _bundle(axes: Axes, layout: Layout, bundle: LineBundle) -> Line2D:
     strands = [np.column_stack([layout.x(strand.xs), layout.y(strand.ys)]) for strand in bundle.strands]
     lines = LineCollection(strands, color=bundle.colour, alpha=bundle.opacity, linewidth=0.8)
     lines.set_zorder(2 + bundle.opacity)
@@ -136,7 +136,7 @@ def _bundle(axes: Axes, layout: Layout, bundle: Bundle) -> Line2D:
     return Line2D([], [], color=bundle.colour, linewidth=0.8)
 
 
-def _band(axes: Axes, layout: Layout, band: Band) -> Patch:
+def _band(axes: Axes, layout: Layout, band: Ribbon) -> Patch:
     for edge in (band.lows, band.highs):
         axes.plot(layout.x(band.xs), layout.y(edge), color=band.colour, linewidth=1.1, zorder=2.5)
     xs, ys = layout.x(band.outline.xs), layout.y(band.outline.ys)

@@ -18,7 +18,7 @@ from typing import TypeAlias, TypeGuard
 
 from oddsmith.presentation.charts.description import Axis, signed_log
 from oddsmith.presentation.charts.text_fit import LINE, depth, fitted, widest_number, width, wrapped
-from oddsmith.presentation.charts.units import WIDE, Unit
+from oddsmith.presentation.charts.units import WIDE, AxisUnit
 
 Ticks: TypeAlias = list[tuple[float, str]]
 """Each tick's coordinate and text."""
@@ -26,13 +26,13 @@ Ticks: TypeAlias = list[tuple[float, str]]
 _MOST, _MOST_WHOLE = 10, 22
 
 
-def linear(low: float, high: float, unit: Unit, whole: bool) -> Iterator[Ticks]:
+def linear(low: float, high: float, unit: AxisUnit, whole: bool) -> Iterator[Ticks]:
     """Ways to mark a range, from the finest. With `whole`, only whole numbers are marked."""
     for step, numbers in _multiples(Decimal(low), Decimal(high), whole):
         yield [(float(number), unit(number, step)) for number in numbers]
 
 
-def logarithmic(low: float, high: float, unit: Unit) -> Iterator[Ticks]:
+def logarithmic(low: float, high: float, unit: AxisUnit) -> Iterator[Ticks]:
     """Ways to mark the range from 10^`low` to 10^`high`, from the finest."""
     if high - low < 1:
         for step, numbers in _multiples(antilog(low), antilog(high), whole=False):
@@ -46,7 +46,7 @@ def logarithmic(low: float, high: float, unit: Unit) -> Iterator[Ticks]:
         yield [(float(power), unit(WIDE.power(10, power))) for power in exponents]
 
 
-def signed_logarithmic(low: float, high: float, knee: float, unit: Unit) -> Iterator[Ticks]:
+def signed_logarithmic(low: float, high: float, knee: float, unit: AxisUnit) -> Iterator[Ticks]:
     """Ways to mark a range of `signed_log`s, from the finest: 0, and powers of ten on each side of it."""
     first, reach = round(math.log10(knee)), math.ceil(max(-low, high))
     for stride in strides():
@@ -179,7 +179,7 @@ class AxisScale:
         for stride in strides():
             yield [*named[: max(len(named) - stride, 0) : stride], named[-1]], slant
 
-    def _numbers(self, at: Sequence[float], each: bool, unit: Unit) -> Iterator[tuple[Ticks, bool]]:
+    def _numbers(self, at: Sequence[float], each: bool, unit: AxisUnit) -> Iterator[tuple[Ticks, bool]]:
         """Choices of ticks for numbers, from the finest."""
         axis = self.axis
         if each and len(at) <= _FEW:

@@ -7,17 +7,17 @@ from typing import Any, TypeAlias
 
 from oddsmith.presentation.charts import fields, labels, palette
 from oddsmith.presentation.charts.description import (
-    Band,
     Bars,
-    Bundle,
+    ChartMark,
     Curve,
-    Field,
     Guide,
     Heatmap,
+    Highlights,
     Line,
-    Mark,
-    Points,
+    LineBundle,
     Reference,
+    Ribbon,
+    ScalarField,
     Series,
     Stems,
     Surface,
@@ -82,7 +82,7 @@ def series_trace(layout: Layout, mark: Series) -> PlotlyJson:
     }
 
 
-def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[PlotlyJson]:
+def bundle_traces(layout: Layout, bundle: LineBundle, colour: str) -> list[PlotlyJson]:
     """The faint lines, invisible points that carry their hover text, and an opaque line for the legend."""
     key, stride = plain(layout.key(bundle)), sum(len(s.xs) for s in bundle.strands) // _MOST_READINGS + 1
     line = {"mode": "lines", "line": {"color": colour, "width": 1 + bundle.opacity}}
@@ -99,7 +99,7 @@ def bundle_traces(layout: Layout, bundle: Bundle, colour: str) -> list[PlotlyJso
     return [trace | {"legendgroup": key} for trace in made]
 
 
-def band_traces(layout: Layout, band: Band, colour: str) -> list[PlotlyJson]:
+def band_traces(layout: Layout, band: Ribbon, colour: str) -> list[PlotlyJson]:
     area = series_trace(layout, band.outline) | {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
     area |= {"fillcolor": palette.see_through(colour, palette.PALE * layout.theme.strength)}
     look = {"mode": "lines", "line": {"color": colour, "width": 1.5}, "showlegend": False, "zorder": 1}
@@ -123,7 +123,7 @@ _SEE_THROUGH = 0.8
 """Where the surface bulges between its points, a curve can still be seen beneath it."""
 
 
-def traces(layout: Layout, mark: Mark, style: SeriesStyle) -> list[PlotlyJson]:
+def traces(layout: Layout, mark: ChartMark, style: SeriesStyle) -> list[PlotlyJson]:
     """The traces that draw one mark. A `Reference` has none, since `pages` draws it as a shape."""
     dots = {"color": style.colour, "symbol": _DOTS[style.dot], "size": 7, "opacity": 1, "line": {"width": 0}}
     match mark:
@@ -136,7 +136,7 @@ def traces(layout: Layout, mark: Mark, style: SeriesStyle) -> list[PlotlyJson]:
             stalks |= {"thickness": 2 * layout.weight(mark)}
             look = {"mode": "markers", "marker": dots, "error_y": stalks}
             return [series_trace(layout, mark) | look]
-        case Points():
+        case Highlights():
             ring = {"color": layout.theme.paper, "size": 10, "line": {"color": style.colour, "width": 2}}
             return [series_trace(layout, mark) | {"mode": "markers", "marker": ring, "zorder": 1}]
         case Line():
@@ -148,9 +148,9 @@ def traces(layout: Layout, mark: Mark, style: SeriesStyle) -> list[PlotlyJson]:
         case Guide():
             stroke = {"color": style.colour, "dash": mark.dash, "width": 2.2}
             return [series_trace(layout, mark) | {"mode": "lines", "line": stroke, "zorder": 1}]
-        case Bundle():
+        case LineBundle():
             return bundle_traces(layout, mark, style.colour)
-        case Band():
+        case Ribbon():
             return band_traces(layout, mark, style.colour)
         case Curve():
             return _curve(layout, mark)
@@ -204,7 +204,7 @@ def _curve(layout: Layout, curve: Curve) -> list[PlotlyJson]:
     return [above | {"showlegend": bool(key)}, below]
 
 
-def _field(layout: Layout, mark: Field) -> PlotlyJson:
+def _field(layout: Layout, mark: ScalarField) -> PlotlyJson:
     xs, ys = readings_of(layout, layout.x, mark.xs), readings_of(layout, layout.y, mark.ys)
     hover = [
         [f"{x}<br>{y}<br>{z}" for x, z in zip(xs, readings_of(layout, layout.z, row), strict=True)]

@@ -19,7 +19,7 @@ def in_currency(currency: str, digits: str) -> str:
 
 
 @dataclass(frozen=True)
-class Unit:
+class AxisUnit:
     """Writes the numbers of an axis: plain, as money or as percentages."""
 
     currency: str = ""
@@ -47,5 +47,5 @@ class Unit:
         return number.copy_abs().scaleb(2 * self.percent, WIDE).normalize(WIDE)
 
 
-NUMBER = Unit()
-PERCENT = Unit(percent=True)
+NUMBER = AxisUnit()
+PERCENT = AxisUnit(percent=True)

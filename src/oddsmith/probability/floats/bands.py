@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import EPSILON
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Bound
 
 _LIFT = 2.0**500
@@ -56,9 +56,9 @@ class DensePmf:
             chances[band.start - start : band.stop - start] += band.chances
         return DensePmf(start, chances)
 
-    def listing(self) -> Listing:
+    def listing(self) -> FloatDistribution:
         rows = np.flatnonzero(self.chances)
-        return Listing(rows, self.chances[rows], self.start)
+        return FloatDistribution(rows, self.chances[rows], self.start)
 
 
 NOTHING = DensePmf(0, np.zeros(0))
@@ -80,15 +80,15 @@ class Convolver:
     def __init__(self, step: DensePmf, floor: float, *, rough: bool = False) -> None:
         self._floor, self._rough = floor, rough
         self._powers = {1: (step, 0.0)}
-        self.doubt = 0.0
+        self.absolute_error = 0.0
 
     def after(self, band: DensePmf, copies: int) -> DensePmf:
         """`band` with so many more steps added."""
         if not band:
             return band
-        steps, doubt = self.power(copies)
+        steps, absolute_error = self.power(copies)
         total, lost = self._sum(band, steps)
-        self.doubt += lost + doubt * band.mass
+        self.absolute_error += lost + absolute_error * band.mass
         return total
 
     def power(self, copies: int) -> tuple[DensePmf, float]:

@@ -68,7 +68,7 @@ class StateDistribution(NamedTuple, Generic[State]):
 
     chances: dict[State, float]
     relative_error: float
-    doubt: float
+    absolute_error: float
 
 
 class FloatChain(Generic[State]):
@@ -89,7 +89,7 @@ class FloatChain(Generic[State]):
     def after(self, rounds: float, floor: float) -> StateDistribution[State]:
         """Where it is after so many rounds. States whose chance is under `floor` are dropped on the way."""
         chances: Floats
-        going, chances, ended, doubt = np.zeros(1, int), np.ones(1), np.zeros(0), 0.0
+        going, chances, ended, absolute_error = np.zeros(1, int), np.ones(1), np.zeros(0), 0.0
         for played in count():
             self._explore(going)
             if len(ended) < len(self._is_end):
@@ -105,13 +105,13 @@ class FloatChain(Generic[State]):
                 np.bincount(targets - first, np.outer(chances, self._chances).ravel()), float
             )
             meter().spend(400 + len(targets) // 6 + len(arrived) // 40)
-            doubt += float(arrived[arrived <= floor].sum()) + self._leak * float(chances.sum())
+            absolute_error += float(arrived[arrived <= floor].sum()) + self._leak * float(chances.sum())
             if chances.min() * self._chances.min() < DEEP:
-                doubt += math.ulp(0) * len(targets)
+                absolute_error += math.ulp(0) * len(targets)
             kept = np.flatnonzero(arrived > floor)
             going, chances = kept + first, arrived[kept]
         ended[going] += chances
-        return self._spread(ended, EPSILON * (200 + 3 * played), doubt)
+        return self._spread(ended, EPSILON * (200 + 3 * played), absolute_error)
 
     def at_the_end(self, position: Callable[[State], int]) -> StateDistribution[State]:
         """Where it ends. `position` orders the states so that moves are short."""
@@ -127,15 +127,19 @@ class FloatChain(Generic[State]):
         ends = (
             np.bincount(targets.ravel(), np.outer(visits, self._chances).ravel(), size) * self._is_end[:size]
         )
-        doubt = self._leak * float(visits.sum()) + DEEP * size
-        if not abs(1 - ends.sum()) - doubt <= relative_error < _MOST_RELATIVE_ERROR:
+        absolute_error = self._leak * float(visits.sum()) + DEEP * size
+        if not abs(1 - ends.sum()) - absolute_error <= relative_error < _MOST_RELATIVE_ERROR:
             raise LimitError("play lasts so long that it is past the limit of what floats can solve")
-        return self._spread(np.asarray(ends, float), relative_error, doubt)
+        return self._spread(np.asarray(ends, float), relative_error, absolute_error)
 
-    def _spread(self, chances: Floats, relative_error: float, doubt: float) -> StateDistribution[State]:
+    def _spread(
+        self, chances: Floats, relative_error: float, absolute_error: float
+    ) -> StateDistribution[State]:
         rows = np.flatnonzero(chances)
         found = zip(rows.tolist(), chances[rows].tolist(), strict=True)
-        return StateDistribution({self._states[row]: chance for row, chance in found}, relative_error, doubt)
+        return StateDistribution(
+            {self._states[row]: chance for row, chance in found}, relative_error, absolute_error
+        )
 
     def _explore(self, states: Wholes) -> None:
         """Find the moves of any of these states that are new, and number the states that they lead to."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from oddsmith.limits import meter
 from oddsmith.probability.floats.bands import make_room
 from oddsmith.probability.floats.estimates import EPSILON
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.floats.tails import steps_of, width, window
 
 Spectrum: TypeAlias = NDArray[np.complex128]
@@ -26,7 +26,7 @@ _NEGLIGIBLE = -70.0
 _MOST_TO_REFINE = 4_000_000
 
 
-def by_transform(step: Listing, copies: int) -> Listing:
+def by_transform(step: FloatDistribution, copies: int) -> FloatDistribution:
     """The sum of `copies` places of `step`, over a window that holds all but `WRAPPED` of each tail."""
     make_room(width(totals := window(step, copies, WRAPPED)))
     size = 1 << (len(totals) - 1).bit_length()
@@ -35,8 +35,12 @@ def by_transform(step: Listing, copies: int) -> Listing:
     places = ((step.places - mode) % size).astype(np.int64)
     spectrum, fft_error = _power(places, step.chances / step.chances.sum(), copies, size)
     chances = np.roll(np.fft.irfft(spectrum, size), (copies * mode - totals.start) % size)[: len(totals)]
-    return Listing(
-        np.arange(len(totals)), np.maximum(chances, 0), totals.start, doubt=4 * WRAPPED, fft_error=fft_error
+    return FloatDistribution(
+        np.arange(len(totals)),
+        np.maximum(chances, 0),
+        totals.start,
+        absolute_error=4 * WRAPPED,
+        fft_error=fft_error,
     )
 
 
@@ -84,7 +88,7 @@ _BLUR, _BLURRED_BY, _STRAYS = 1.8, 10, 3e-7
 _FEW = 2 * _BLURRED_BY
 
 
-def by_blurring(step: Listing, copies: int, size: int) -> Listing:
+def by_blurring(step: FloatDistribution, copies: int, size: int) -> FloatDistribution:
     """The sum of `copies` places of `step`, on a grid of `size` cells.
 
     With few copies, each is rounded to a cell. With more, those roundings would add up. So what was rounded
@@ -114,12 +118,12 @@ def by_blurring(step: Listing, copies: int, size: int) -> Listing:
     chances = np.roll(np.fft.irfft(powers * damping, size), -first % size)
     cells = _BLURRED_BY if copies > _FEW else copies / 2
     cells += 8 * EPSILON * (copies * float(np.abs(positions) @ steps.chances) + size)
-    return Listing(
+    return FloatDistribution(
         np.arange(size),
         np.maximum(chances, 0),
         copies * mode + first * cell,
         cell,
-        doubt=4 * _GRID_WRAPPED + _STRAYS * (copies > _FEW),
+        absolute_error=4 * _GRID_WRAPPED + _STRAYS * (copies > _FEW),
         fft_error=float(np.linalg.norm(errors * damping)) * math.sqrt(2 / size),
         value_error=Fraction(cells) * cell,
     )

@@ -69,20 +69,20 @@ def gathered(places: Wholes, chances: Floats) -> tuple[Wholes, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class FloatDistribution:
     """The chances of the values `origin + step × place`, for rising whole places."""
 
     places: Wholes
     chances: Floats
     origin: Number = 0
     step: Number = 1
-    lumps: tuple[TailMass, ...] = ()
+    tail_masses: tuple[TailMass, ...] = ()
     least: Bound = -math.inf
     most: Bound = math.inf
     """No value at all, listed or not, is outside `least` and `most`."""
     relative_error: float = 200 * EPSILON
     """How far rounding may have moved any chance, as a share of it."""
-    doubt: float = 0.0
+    absolute_error: float = 0.0
     """How far the chance of any range of values may be off besides, as from dropped entries."""
     fft_error: float = 0.0
     """The root of the sum of the squared errors that a Fourier transform left in the chances."""
@@ -90,7 +90,7 @@ class Listing:
     """How far a listed value may be from the true one, where values were rounded."""
 
     @classmethod
-    def of(cls, chances: Mapping[Any, float], **bounds: Any) -> Listing:
+    def of(cls, chances: Mapping[Any, float], **bounds: Any) -> FloatDistribution:
         """The distribution with these chances, on the coarsest lattice that holds its values."""
         values = sorted(chances)
         origin = values[0] if values else 0
@@ -116,7 +116,7 @@ class Listing:
     @property
     def error(self) -> float:
         """How far the chance of any range of values may be off, apart from the relative error."""
-        return self.doubt + self.fft_error * math.sqrt(len(self))
+        return self.absolute_error + self.fft_error * math.sqrt(len(self))
 
     def offsets(self, place: Number, unit: Number) -> Floats:
         """How far each place is above `place`, in units that keep it within a float's range."""
@@ -134,22 +134,30 @@ class Listing:
         """How many rows are below `value`."""
         return (bisect_right if inclusive else bisect_left)(range(len(self)), value, key=self.value)
 
-    def cut(self, low: Bound, high: Bound) -> Listing:
+    def cut(self, low: Bound, high: Bound) -> FloatDistribution:
         """The same distribution, with the rows below `low` and those above `high` made into tail masses."""
         first, last = self.rows_to(low, inclusive=False), self.rows_to(high, inclusive=True)
         outside = [(start, stop) for start, stop in [(0, first), (last, len(self))] if start < stop]
         if not outside or first >= last:
             return self
-        lumps = [TailMass(self.chances[a:b].sum(), self.value(a), self.value(b - 1)) for a, b in outside]
-        return replace(self.only(slice(first, last)), lumps=(*self.lumps, *lumps))
+        tail_masses = [
+            TailMass(self.chances[a:b].sum(), self.value(a), self.value(b - 1)) for a, b in outside
+        ]
+        return replace(self.only(slice(first, last)), tail_masses=(*self.tail_masses, *tail_masses))
 
-    def above(self, floor: float) -> Listing:
+    def above(self, floor: float) -> FloatDistribution:
         """Drop the rows whose chance is no more than `floor`, and count them as absolute error."""
         rows = self.chances > floor
-        doubt = self.error + float(self.chances[~rows].sum())
-        return replace(self, places=self.places[rows], chances=self.chances[rows], doubt=doubt, fft_error=0.0)
+        absolute_error = self.error + float(self.chances[~rows].sum())
+        return replace(
+            self,
+            places=self.places[rows],
+            chances=self.chances[rows],
+            absolute_error=absolute_error,
+            fft_error=0.0,
+        )
 
-    def only(self, rows: slice | NDArray[np.bool_]) -> Listing:
+    def only(self, rows: slice | NDArray[np.bool_]) -> FloatDistribution:
         """Just these rows, on the coarsest lattice that holds them."""
         if not len(places := self.places[rows]):
             return replace(self, places=places, chances=self.chances[rows])
@@ -188,7 +196,7 @@ class Listing:
         if self.value_error:
             half = Estimate.within(near.value / 2, 0, near.high)
             below, near, above = below + half, Estimate.within(0, 0, near.high), above + half
-        sides = zip((below, near, above), split_tail_masses(self.lumps, value), strict=True)
+        sides = zip((below, near, above), split_tail_masses(self.tail_masses, value), strict=True)
         possible = (value > self.least, True, value < self.most)
         bounded = [self.bounded(listed + lumped) for listed, lumped in sides]
         return Split(*(side * int(can) for side, can in zip(bounded, possible, strict=True)))
@@ -196,7 +204,7 @@ class Listing:
     def bounded(self, chance: Estimate) -> Estimate:
         """Widen a sum of this distribution's chances by its relative and absolute errors."""
         return (
-            chance * Estimate.around(1.0, self.relative_error) + Estimate.around(0.0, self.doubt)
+            chance * Estimate.around(1.0, self.relative_error) + Estimate.around(0.0, self.absolute_error)
         ).clipped(0, 1)
 
     def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
@@ -205,14 +213,14 @@ class Listing:
         A sum of chances too close to `level` to call is taken to equal it, and the bounds show both sides.
         """
         error = self.relative_error + self.error + len(self) * EPSILON
-        lows = [(tail.low, tail.chance) for tail in self.lumps]
-        highs = [(tail.high, tail.chance) for tail in self.lumps]
+        lows = [(tail.low, tail.chance) for tail in self.tail_masses]
+        highs = [(tail.high, tail.chance) for tail in self.tail_masses]
         low = max(shifted(self._reaching(float(level) - error, lows), -self.value_error), self.least)
         high = min(shifted(self._reaching(float(level) + error, highs), self.value_error), self.most)
         if (
             not self.value_error
             and error < 1e-9
-            and not any(x.low <= high and low <= x.high > x.low for x in self.lumps)
+            and not any(x.low <= high and low <= x.high > x.low for x in self.tail_masses)
         ):
             return Quantile(high if strict else low, low, high, is_tie=low != high)
         return Quantile(self._reaching(float(level), lows), low, high)
@@ -241,20 +249,22 @@ def shifted(bound: Bound, by: Bound) -> Bound:
     return bound if isinstance(bound, float) else by if isinstance(by, float) else bound + by
 
 
-def split_tail_masses(lumps: Sequence[TailMass], value: Number) -> Split[Estimate]:
+def split_tail_masses(tail_masses: Sequence[TailMass], value: Number) -> Split[Estimate]:
     """Bounds on how much of the tail masses lies below, at and above `value`."""
 
     def share(surely: Iterable[bool], perhaps: Iterable[bool]) -> Estimate:
         low, high = (
-            math.fsum(tail.chance for tail, counts in zip(lumps, which, strict=True) if counts)
+            math.fsum(tail.chance for tail, counts in zip(tail_masses, which, strict=True) if counts)
             for which in (surely, perhaps)
         )
         return Estimate.within(low, low, high)
 
     return Split(
-        share((x.high < value for x in lumps), (x.low < value for x in lumps)),
-        share((x.low == value == x.high for x in lumps), (x.low <= value <= x.high for x in lumps)),
-        share((x.low > value for x in lumps), (x.high > value for x in lumps)),
+        share((x.high < value for x in tail_masses), (x.low < value for x in tail_masses)),
+        share(
+            (x.low == value == x.high for x in tail_masses), (x.low <= value <= x.high for x in tail_masses)
+        ),
+        share((x.low > value for x in tail_masses), (x.high > value for x in tail_masses)),
     )
 
 

@@ -9,14 +9,14 @@ import numpy as np
 
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import EPSILON
-from oddsmith.probability.floats.listings import Floats, Listing, Wholes, wholes
+from oddsmith.probability.floats.listings import FloatDistribution, Floats, Wholes, wholes
 from oddsmith.probability.floats.tails import window
 
 _TOTALS_PER_ROW = 8
 """A row here costs as much as several totals of a transform."""
 
 
-def has_few_counts(step: Listing, copies: int) -> bool:
+def has_few_counts(step: FloatDistribution, copies: int) -> bool:
     """Whether the likely combinations of counts seem few enough to list, going by their entropy."""
     means = np.append(float(copies) * step.chances / step.chances.sum(), float(copies))
     entropies = np.where(means < 0.5, means * (1 - np.log(means)), np.log(2 * np.pi * np.e * means) / 2)
@@ -24,7 +24,7 @@ def has_few_counts(step: Listing, copies: int) -> bool:
     return bool(rows < math.log(meter().limits.totals / _TOTALS_PER_ROW))
 
 
-def by_counts(step: Listing, copies: int, floor: float) -> Listing:
+def by_counts(step: FloatDistribution, copies: int, floor: float) -> FloatDistribution:
     """The sum of `copies` places, less the cases whose chance is under `floor`.
 
     Results are taken from the rarest up. Among the copies left, the count of each is binomial.
@@ -34,16 +34,16 @@ def by_counts(step: Listing, copies: int, floor: float) -> Listing:
     places = wholes(step.places, room=copies)
     rarest_first = np.argsort(step.chances)
     later = np.cumsum(step.chances[rarest_first][::-1])[::-1]
-    left, totals, chances, doubt = np.array([copies]), np.zeros(1, places.dtype), np.ones(1), 0.0
+    left, totals, chances, absolute_error = np.array([copies]), np.zeros(1, places.dtype), np.ones(1), 0.0
     for position, result in enumerate(rarest_first[:-1]):
         share = step.chances[result] / later[position]
-        coin = Listing(np.arange(2), np.array([1 - share, share]))
+        coin = FloatDistribution(np.arange(2), np.array([1 - share, share]))
         first, stop = window(coin, int(left.min()), floor).start, window(coin, int(left.max()), floor).stop
         meter().check("totals", len(left) * (stop - first), "this sum has {} cases")
         meter().spend(2_000 + len(left) * (stop - first) // 2)
         counts, (sizes, which) = np.arange(first, stop), np.unique(left, return_inverse=True)
         grid = chances[:, None] * np.asarray(binom.pmf(counts, sizes[:, None], share))[which]
-        doubt += float(grid[grid <= floor].sum()) + 2 * floor * (first > 0 or stop <= left.max())
+        absolute_error += float(grid[grid <= floor].sum()) + 2 * floor * (first > 0 or stop <= left.max())
         rows, columns = np.nonzero(grid > floor)
         meter().check("totals", len(rows) * _TOTALS_PER_ROW, "this sum needs room for {} totals")
         added = counts.astype(places.dtype) * places[result]
@@ -54,7 +54,9 @@ def by_counts(step: Listing, copies: int, floor: float) -> Listing:
         )
     totals = totals + left.astype(places.dtype) * places[rarest_first[-1]]
     relative_error = EPSILON * (len(step) * 100 + 400 * math.sqrt(copies))
-    return Listing(*_merged(totals, chances), doubt=doubt, relative_error=relative_error)
+    return FloatDistribution(
+        *_merged(totals, chances), absolute_error=absolute_error, relative_error=relative_error
+    )
 
 
 def _merged(totals: Wholes, chances: Floats) -> tuple[Wholes, Floats]:

@@ -13,7 +13,7 @@ from oddsmith.limits import meter
 from oddsmith.probability.floats.bands import Convolver, DensePmf
 from oddsmith.probability.floats.estimates import EPSILON
 from oddsmith.probability.floats.fourier import WRAPPED, by_blurring, by_transform
-from oddsmith.probability.floats.listings import DEEP, Listing
+from oddsmith.probability.floats.listings import DEEP, FloatDistribution
 from oddsmith.probability.floats.multinomial import by_counts, has_few_counts
 from oddsmith.probability.floats.normal import by_normal_curve, distance_from_normal
 from oddsmith.probability.floats.tails import width, window
@@ -27,7 +27,9 @@ _NEARLY_NORMAL = 1e-5
 _COUNTING_SHARE = 0.2
 
 
-def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float = 1) -> Listing:
+def listed_sum(
+    step: FloatDistribution, copies: int, *, deep: bool = False, finer: float = 1
+) -> FloatDistribution:
     """The sum of `copies` of the listed values, whose chances are scaled to add up to 1.
 
     `deep` asks for a method that keeps the far tails. If a coarser grid has to be used, `finer` multiplies
@@ -44,16 +46,16 @@ def listed_sum(step: Listing, copies: int, *, deep: bool = False, finer: float =
     )
 
 
-def fits(step: Listing, copies: int) -> bool:
+def fits(step: FloatDistribution, copies: int) -> bool:
     """Whether the likely totals are few enough for one array, with an entry for each lattice point."""
     return width(window(step, copies, WRAPPED)) <= (_CELLS if step.value_error else meter().limits.totals)
 
 
-def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
+def _of_places(step: FloatDistribution, copies: int, deep: bool, finer: float) -> FloatDistribution:
     """The sum in lattice places, which `listed_sum` turns back into values."""
     if copies == 1 or len(step) == 1:
         first = int(step.places[0])
-        return Listing(step.places - first, step.chances / step.chances.sum(), copies * first)
+        return FloatDistribution(step.places - first, step.chances / step.chances.sum(), copies * first)
     if fits(step, copies):
         is_quick = max(step.span, width(window(step, copies, DEEP))) <= _QUICKLY_CONVOLVED
         if copies <= _MOST_CONVOLVED and (deep or is_quick):
@@ -69,8 +71,12 @@ def _of_places(step: Listing, copies: int, deep: bool, finer: float) -> Listing:
     return by_blurring(step, copies, 2 ** max(bits, 6))
 
 
-def _by_convolving(step: Listing, copies: int) -> Listing:
+def _by_convolving(step: FloatDistribution, copies: int) -> FloatDistribution:
     once = DensePmf.of(step.places.tolist(), step.chances / step.chances.sum())
-    total, doubt = Convolver(once, DEEP).power(copies)
+    total, absolute_error = Convolver(once, DEEP).power(copies)
     listing = DensePmf(total.start, total.chances / total.mass).listing()
-    return replace(listing, doubt=doubt, relative_error=EPSILON * (2 * copies + 200 + math.sqrt(len(total))))
+    return replace(
+        listing,
+        absolute_error=absolute_error,
+        relative_error=EPSILON * (2 * copies + 200 + math.sqrt(len(total))),
+    )

@@ -18,7 +18,7 @@ from oddsmith.errors import LimitError
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import EPSILON, TOLERANCE, Estimate
 from oddsmith.probability.floats.listings import (
-    Listing,
+    FloatDistribution,
     Quantile,
     Split,
     TailMass,
@@ -38,7 +38,7 @@ _LEAST_LOG = -1e17
 class Sum:
     """The sum of independent copies of `step`. If one copy is minus infinity, so is the sum."""
 
-    def __init__(self, step: Listing, copies: int) -> None:
+    def __init__(self, step: FloatDistribution, copies: int) -> None:
         self._step, self._copies = step.only(step.chances > 0), copies
         self._absolute_error = copies * step.error
         self._relative_error = 200 * EPSILON + step.relative_error * min(copies, 40 * math.sqrt(copies))
@@ -49,7 +49,7 @@ class Sum:
         if (near := self._near(value, value)) is not self:
             return near.split(value, ties=ties)
         listed = self._listed_split(value, ties)
-        errors = replace(self._step, relative_error=self._relative_error, doubt=self._absolute_error)
+        errors = replace(self._step, relative_error=self._relative_error, absolute_error=self._absolute_error)
         sides = zip(listed, split_tail_masses(self._tail_masses, value), strict=True)
         return cross_checked(Split(*(errors.bounded(own * self._clear + lumped) for own, lumped in sides)))
 
@@ -60,7 +60,7 @@ class Sum:
         return self._near(found.low, found.high)._whole.quantile(level, strict=strict)
 
     @cached_property
-    def listing(self) -> Listing:
+    def listing(self) -> FloatDistribution:
         """The whole distribution. Rare, huge steps that would force a coarse grid become tail masses."""
         return self._between(_TABLED, 1 - _TABLED)._whole
 
@@ -76,7 +76,7 @@ class Sum:
             return self
         step, others = self._step, self._copies - 1
         value_error = self._copies * step.value_error
-        most = max([step.value(-1), *(tail.high for tail in step.lumps)])
+        most = max([step.value(-1), *(tail.high for tail in step.tail_masses)])
         cut = step.cut(
             shifted(-_times(most, others), low - value_error), high + value_error - others * step.value(0)
         )
@@ -95,22 +95,22 @@ class Sum:
     # Sums in which no step is in a tail mass
 
     @cached_property
-    def _listed(self) -> Listing:
+    def _listed(self) -> FloatDistribution:
         """The distribution of the sum, given that no step falls in a tail mass."""
         return listed_sum(self._step, self._copies) if len(self._step) else self._step
 
     @cached_property
-    def _whole(self) -> Listing:
+    def _whole(self) -> FloatDistribution:
         """`_listed` weighted by its chance, together with the tail masses."""
         listed = self._listed
         return replace(
             listed,
             chances=listed.chances * float(self._clear.value),
-            lumps=self._tail_masses,
+            tail_masses=self._tail_masses,
             least=_times(self._step.least, self._copies),
             most=_times(self._step.most, self._copies),
             relative_error=listed.relative_error + self._relative_error,
-            doubt=listed.doubt + self._absolute_error,
+            absolute_error=listed.absolute_error + self._absolute_error,
         )
 
     def _listed_split(self, value: Number, ties: bool) -> Split[Estimate]:
@@ -141,7 +141,9 @@ class Sum:
                 yield listed_sum(self._step, self._copies, finer=finer).split(value)
 
 
-def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fraction) -> Split[Estimate]:
+def _tilted_split(
+    step: FloatDistribution, copies: int, value: Number, mean_place: Fraction
+) -> Split[Estimate]:
     """The chance of a far tail, by exponential tilting (the Esscher transform).
 
     The steps are reweighted until `value` is the mean of their sum, where floats are most accurate. That
@@ -161,15 +163,15 @@ def _tilted_split(step: Listing, copies: int, value: Number, mean_place: Fractio
     return Split(unknown, at * undo, above * undo) if upwards else Split(below * undo, at * undo, unknown)
 
 
-def _tail_masses(step: Listing, copies: int) -> tuple[tuple[TailMass, ...], Estimate]:
+def _tail_masses(step: FloatDistribution, copies: int) -> tuple[tuple[TailMass, ...], Estimate]:
     """The tail masses of the sum, and the chance that no step falls in a tail mass.
 
     Each is for the sums that have a step in one of the step's tail masses, but none in a lower one.
     """
-    lumps, found, log_clear = sorted(step.lumps, key=lambda tail: tail.low), [], 0.0
+    tail_masses, found, log_clear = sorted(step.tail_masses, key=lambda tail: tail.low), [], 0.0
     listed = [TailMass(float(step.chances.sum()), step.value(0), step.value(-1))] if len(step) else []
-    for position, tail in enumerate(lumps):
-        later = [*lumps[position + 1 :], *listed]
+    for position, tail in enumerate(tail_masses):
+        later = [*tail_masses[position + 1 :], *listed]
         others = math.fsum(other.chance for other in later)
         log_missed = -copies * math.log1p(tail.chance / others) if others else -math.inf
         least, most = min(x.low for x in [tail, *later]), max(x.high for x in [tail, *later])

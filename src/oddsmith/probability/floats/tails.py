@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 
 _OCTAVES, _TICKS = 256, 4_096
 _KNOTS = 1_000
@@ -97,18 +97,18 @@ def least_tilt(is_enough: Callable[[float], bool]) -> float:
     return float(2 ** (ticks[found] / _TICKS))
 
 
-def steps_of(listing: Listing, place: Fraction | int = 0) -> Steps:
+def steps_of(listing: FloatDistribution, place: Fraction | int = 0) -> Steps:
     """The listed places as steps from `place`, in units of their span."""
     return Steps(listing.offsets(place, listing.span or 1), listing.chances / listing.chances.sum())
 
 
-def mean_place(listing: Listing) -> Fraction:
+def mean_place(listing: FloatDistribution) -> Fraction:
     """The mean of the places, to a float's precision."""
     mode = int(listing.places[listing.chances.argmax()])
     return mode + Fraction(steps_of(listing, mode).mean) * listing.span
 
 
-def window(listing: Listing, copies: int, chance: float) -> range:
+def window(listing: FloatDistribution, copies: int, chance: float) -> range:
     """The range of the sum of `copies` places, leaving out a tail of at most this chance at each end."""
     mean = mean_place(listing)
     steps = steps_of(listing, mean).fewer()

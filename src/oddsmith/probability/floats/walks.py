@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.limits import meter
 from oddsmith.probability.floats.bands import NOTHING, Convolver, DensePmf, make_room, spread_by, trimmed
-from oddsmith.probability.floats.listings import Floats, Listing
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound
 
@@ -24,7 +24,9 @@ class Walk:
     dropped. A step that falls in a tail mass of `step` leaves the walk, for the caller to account for.
     """
 
-    def __init__(self, step: Listing, low: Bound, high: Bound, floor: float, *, rough: bool) -> None:
+    def __init__(
+        self, step: FloatDistribution, low: Bound, high: Bound, floor: float, *, rough: bool
+    ) -> None:
         sizes = [int(size) for size in step.values()]
         self._once = DensePmf.of(sizes, step.chances)
         self._rows = np.flatnonzero(self._once.chances).tolist()
@@ -34,7 +36,7 @@ class Walk:
         self._adder = Convolver(self._once, floor, rough=rough)
         self._reaches: dict[int, tuple[int, int]] = {}
         self._stopped = np.zeros(self._fall), np.zeros(self._rise)
-        self.stops: list[tuple[int, float, float]] | None = [] if step.lumps else None
+        self.stops: list[tuple[int, float, float]] | None = [] if step.tail_masses else None
         """Kept if `step` has tail masses. For each stop: the steps left, its chance, Σ chance × position."""
 
     def run(self, steps: int) -> DensePmf:
@@ -46,8 +48,8 @@ class Walk:
         return going + DensePmf(int(self._high), over) if over.any() else going
 
     @property
-    def doubt(self) -> float:
-        return self._adder.doubt
+    def absolute_error(self) -> float:
+        return self._adder.absolute_error
 
     def _advance(self, band: DensePmf, steps: int, later: int) -> DensePmf:
         """What is still walking after `steps` more. `later` is how many steps will follow those."""
@@ -61,7 +63,7 @@ class Walk:
             total = self._adder.after(safe, steps)
             if safe.start - steps * self._fall <= self._low or safe.stop + steps * self._rise > self._high:
                 total = total.part(self._low + 1, self._high)
-                self._adder.doubt += 4 * self._floor
+                self._adder.absolute_error += 4 * self._floor
         for near in filter(None, parts):
             if steps <= (_FEW_STEPS if len(self._once) <= _WIDE else _MANY_STEPS):
                 total += self._one_by_one(near, steps, later)
@@ -106,7 +108,7 @@ class Walk:
                 break
         make_room(len(chances))
         band, lost = trimmed(DensePmf(start, chances), self._floor)
-        self._adder.doubt += lost
+        self._adder.absolute_error += lost
         return band
 
     def _stop(self, start: int, chances: Floats, left: int) -> Floats:

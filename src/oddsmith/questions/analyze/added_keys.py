@@ -8,7 +8,7 @@ from contextlib import suppress
 from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.exact.engine import Engine
 from oddsmith.language.loader import added_keys, source_of
-from oddsmith.language.params import Keys, dotted, replaced, value_at
+from oddsmith.language.params import ParamPath, dotted, replaced, value_at
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value, spelling
@@ -38,7 +38,7 @@ def check_added_keys(game: Game) -> Game:
     return game
 
 
-def _change_nothing(game: Game, keys: Keys, tables: list[Value]) -> bool:
+def _change_nothing(game: Game, keys: ParamPath, tables: list[Value]) -> bool:
     """Whether each table, put at `keys`, leaves every result as it is. False if too costly to count."""
     with suppress(OddsmithError), meter().on_the_side(_SHARE_OF_STEPS):
         params = (replaced(game.params, keys, table) for table in tables)

@@ -22,7 +22,7 @@ from oddsmith.model.nodes import OPEN, Apply, Body, Cond, Const, Draw, Equipment
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution
-from oddsmith.questions.analyze.nets import count_lines, count_wagers, expressions
+from oddsmith.questions.analyze.nets import count_by_rule, count_wagers, expressions
 
 _SHARE_OF_STEPS = 0.1
 _WINS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
@@ -185,7 +185,7 @@ def _applying(program: Program, names: list[str]) -> Iterator[tuple[str, int]]:
     """The family and position of each rule that can apply in these wagers."""
     engine = Engine(program.round)
     for wager in map(program.wagers.__getitem__, names):
-        _, by_rule = count_lines(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
+        _, by_rule = count_by_rule(wager, engine, engine.question(expressions(wager)[0]), in_full=False)
         yield from ((wager.family, position) for position, _ in by_rule)
 
 

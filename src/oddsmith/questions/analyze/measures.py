@@ -7,7 +7,7 @@ from typing import Any
 
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.model.game import Measure
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.presentation.rows import Rows, why_uncounted
 from oddsmith.probability.distribution import LEFT_OUT, Distribution
 from oddsmith.probability.figures import Missing, is_tight, root
@@ -21,7 +21,7 @@ def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> Mea
     question = engine.question(measure.value)
     values = count_values(question, engine)
     outcomes = out_of or outcomes_of(question, values)
-    figures = settled(
+    figures = record_fields(
         **value_figures(values),
         outcomes=outcomes or why_uncounted(values),
         combinations=question.combinations or NOT_ONE_ROLL,

@@ -34,7 +34,7 @@ def expressions(wager: Wager) -> tuple[Expr, Expr]:
     return wager.first_that_holds(outcomes), wager.first_that_holds(wagered)
 
 
-def count_lines(
+def count_by_rule(
     wager: Wager, engine: Engine, question: Question, *, in_full: bool = True
 ) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
     """The distribution of the net, and the part of it that each rule, or each value of a `by`, accounts for.
@@ -86,7 +86,7 @@ def count_wagers(
     for name in names:
         wager = program.wagers[name]
         with pointing_at(wager.rules[0].span):
-            nets[name], by_rule = count_lines(wager, engine, engine.question(expressions(wager)[0]))
+            nets[name], by_rule = count_by_rule(wager, engine, engine.question(expressions(wager)[0]))
         applied[name] = {position for position, _ in by_rule}
     warnings += engine.warnings()
     return nets, applied

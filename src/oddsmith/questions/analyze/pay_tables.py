@@ -11,7 +11,7 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Rule, Wager
 from oddsmith.model.nodes import Const
 from oddsmith.model.values import Value, spelling
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, Quantity, plus, ratio, times
 from oddsmith.probability.numbers import in_order, is_number
@@ -60,7 +60,7 @@ class PayTable:
             if self.unordered is None
             else sum(self.unordered.get(outcome, _NEVER).weights.values())
         )
-        figures = settled(
+        figures = record_fields(
             net=net,
             prize=plus(net, stake),
             probability=part.mass,

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from oddsmith.advice import ChooseWager, SeeTable, Text, Tip
 from oddsmith.model.values import spelling
-from oddsmith.presentation.document import Answer, Bar, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import (
     COUNTABLE,
     MOST_ROWS,
@@ -50,7 +50,7 @@ def explain(analysis: AnalysisFigures, exact: bool) -> Sheet:
     return [*sheet, *slots.of_reels(analysis.reels, money, names_wager=len(analysis.wagers) > 1)]
 
 
-def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[Block]:
+def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator[SheetBlock]:
     """A summary if there are several wagers, and the working of each unless there are many."""
     wagers = analysis.wagers
     if len(wagers) > 1:
@@ -70,7 +70,7 @@ def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator
             yield from bounds_note(wager, *wager.pays, *wager.parts.values())
 
 
-def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[Block]:
+def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterator[SheetBlock]:
     """A measure's distribution as a table with bars. With `brief`, a long one shows only its `landmarks`."""
     everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
     if everything._is_pending:

@@ -17,12 +17,12 @@ from oddsmith.model import operators as op
 from oddsmith.model.game import Wager
 from oddsmith.model.nodes import Apply, Expr
 from oddsmith.model.values import Table
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.presentation.rows import Rows, why_uncounted
-from oddsmith.probability.distribution import LEFT_OUT, Distribution, Known
+from oddsmith.probability.distribution import LEFT_OUT, Distribution, KnownFigures
 from oddsmith.probability.figures import Missing, Quantity, is_sharp, minus, overlap, plus, ratio, root, times
 from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, count_values, outcomes_of
-from oddsmith.questions.analyze.nets import count_lines, expressions
+from oddsmith.questions.analyze.nets import count_by_rule, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE, PayTable
 from oddsmith.questions.analyze.results import PartResult, WagerResult
 
@@ -30,14 +30,14 @@ from oddsmith.questions.analyze.results import PartResult, WagerResult
 def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:
     """Count a slot's whole distribution. This is put off until someone reads its rows."""
     with metered(limits), pointing_at(wager.rules[0].span):
-        return count_lines(wager, engine, question)[0]
+        return count_by_rule(wager, engine, question)[0]
 
 
 def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[WagerResult, set[int]]:
     """The wager's figures, and the positions of its rules that can apply."""
     outcome, wagered = expressions(wager)
     question, stake = engine.question(outcome), wager.stake
-    net, by_rule = count_lines(wager, engine, question, in_full=False)
+    net, by_rule = count_by_rule(wager, engine, question, in_full=False)
     is_partial = question.adds_spins and net.unlisted >= LEFT_OUT and not any(rule.by for rule in wager.rules)
     outcomes = out_of or _outcomes(question, net, by_rule)
     ways_in_all = outcomes or why_uncounted(net)
@@ -47,7 +47,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         Missing("out of reach: there are too many to count") if question.combinations else NOT_ONE_ROLL
     )
     at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
-    figures = settled(
+    figures = record_fields(
         **(of_the_net := net_figures(net, stake, at_risk)),
         outcomes=ways_in_all,
         winning_ways=times(of_the_net["p_win"], ways_in_all),
@@ -62,7 +62,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
         pays=tuple(PayTable(wager, ways_in_all, by_rule, unordered_by_rule, uncounted).rows()),
         parts=Table(
             {
-                name: PartResult(**settled(**part_figures(_paid(part, engine), stake)))
+                name: PartResult(**record_fields(**part_figures(_paid(part, engine), stake)))
                 for name, part in wager.parts.items()
             }
         ),
@@ -131,7 +131,7 @@ def _paid(part: Expr, engine: Engine) -> Distribution:
             # Two wins, such as the capped total and the base game's, may not be countable jointly.
             # Their means add all the same.
             mean = (plus if operator is op.ADD else minus)(*(_paid(side, engine).mean for side in sides))
-            return replace(paid, known=Known(overlap(paid.mean, mean)))
+            return replace(paid, known=KnownFigures(overlap(paid.mean, mean)))
     return paid
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from oddsmith.advice import SeeTable, Text
-from oddsmith.presentation.document import Block, Column, Grid, Note
+from oddsmith.presentation.document import Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import (
     COUNTABLE,
     MOST_ROWS,
@@ -54,21 +54,21 @@ def _out_of(part: Shown, whole: int | None) -> str:
     return f"{decimal(part)} of {whole:,}" if part is not None and whole and whole < COUNTABLE else ""
 
 
-def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[Block]:
+def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[SheetBlock]:
     """The tables that follow a wager's verdict."""
     yield from pay_table(wager, money)
     yield Grid([], list(_figures(wager, money, exact)), "<<")
     yield from parts(wager, money)
 
 
-def pay_table(wager: WagerResult, money: Money) -> Iterator[Block]:
+def pay_table(wager: WagerResult, money: Money) -> Iterator[SheetBlock]:
     pays = pays_to_show(wager)
     yield _pay_grid(wager, pays[:MOST_ROWS], money)
     if len(pays) > MOST_ROWS:
         yield Note(Text(f"{len(pays) - MOST_ROWS:,} more rows are in the totals. ", SeeTable("pays")))
 
 
-def parts(wager: WagerResult, money: Money) -> Iterator[Block]:
+def parts(wager: WagerResult, money: Money) -> Iterator[SheetBlock]:
     if shares := wager.parts.values():
         yield Grid.of(
             Column("Part", list(wager.parts), "<"),

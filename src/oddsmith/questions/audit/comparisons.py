@@ -38,7 +38,7 @@ from oddsmith.questions.audit.matches import (
     UNLISTED,
     Counts,
     LoggedAmounts,
-    Matched,
+    MatchedLog,
     check_raises,
     match,
 )
@@ -58,7 +58,7 @@ class LogComparison(NamedTuple):
     """All that the tests need to know about a log and its wager."""
 
     prizes: Prizes
-    bets: Matched
+    bets: MatchedLog
     """The entries to test."""
     impossible: list[LogEntry]
     mean: Quantity
@@ -140,7 +140,7 @@ class _AtEachStake:
             self._work_out(slice(start, start + run), by_stake[first:stop])
         is_bet, logged = self._place >= 0, self._logged
         bets = np.where(is_bet, logged.stakes / float(self._wager.stake), 1.0)
-        every = Matched(
+        every = MatchedLog(
             self._counts, bets, logged.nets / bets, self._first, self._last, self._nearest, self._rounding
         )
         is_possible = is_bet & (self._first != NO_PRIZE)
@@ -222,7 +222,7 @@ class _AtEachStake:
                 )
         return _TOO_MANY, _TOO_MANY
 
-    def _tail(self, every: Matched, is_bet: Flags, is_cut: bool) -> Tail:
+    def _tail(self, every: MatchedLog, is_bet: Flags, is_cut: bool) -> Tail:
         """The test of the total. With one stake it is as for a proportional wager, and otherwise a bound."""
         if len(self._stakes) == 1:
             prizes, is_listed = self._prizes_at(self._stakes[0])[0], self._first >= 0

@@ -21,8 +21,8 @@ from oddsmith.questions.audit.options import LogLayout
 from oddsmith.tables.currencies import Currency
 from oddsmith.tables.frames import DataFrame, frame_page
 from oddsmith.tables.headers import WantedColumn
-from oddsmith.tables.pages import Page, Spot
-from oddsmith.tables.row_counts import RowCounts, tally
+from oddsmith.tables.pages import Page, TableSpan
+from oddsmith.tables.row_counts import RowCounts, count_rows
 from oddsmith.tables.totals import unlabelled_total
 
 _EXACTLY = 500
@@ -75,7 +75,9 @@ def read_logs(logs: Iterable[object], layout: LogLayout, wager: Wager, warnings:
     entries: list[LogEntry] = []
     suspects: set[tuple[str, int]] = set()
     for source in _sources(list(logs)):
-        for table in tally(source, wanted, currency, warnings, layout.mark, layout.sheets, layout.ending):
+        for table in count_rows(
+            source, wanted, currency, warnings, layout.mark, layout.sheets, layout.ending
+        ):
             entries += _entries(_rows(table, wanted, layout), table.source, wager, warnings)
             meter().check("states", len(entries), "the logs have {} different rows of amounts")
             suspects |= {(table.source, line) for line in table.suspects}
@@ -86,7 +88,7 @@ def check_sums(log: Log, impossible: Sequence[LogEntry]) -> None:
     """Refuse a row that holds the sums of those above, unless the game could have paid it as a round."""
     for entry in impossible:
         if (entry.file, entry.line) in log.suspects:
-            raise unlabelled_total("above", Spot(Place(entry.file, entry.line)))
+            raise unlabelled_total("above", TableSpan(Place(entry.file, entry.line)))
 
 
 def _sources(logs: Sequence[object]) -> list[Path | Page]:
@@ -172,4 +174,4 @@ def _check(entry: LogEntry, wager: Wager) -> None:
         message, hint = "this row has a stake, but the wager has none", "Write 0, and the net as the payout."
     else:
         return
-    raise UsageError(message, hint, Spot(Place(entry.file, entry.line)))
+    raise UsageError(message, hint, TableSpan(Place(entry.file, entry.line)))

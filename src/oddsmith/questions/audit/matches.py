@@ -41,7 +41,7 @@ _NOISE = 1e-13
 
 
 @dataclass(frozen=True)
-class Matched:
+class MatchedLog:
     """The entries of a log that have a bet, each with the prizes that it could be.
 
     Each array has an item for each entry, even for one whose payout is impossible.
@@ -67,8 +67,8 @@ class Matched:
     def rounding_gain(self) -> float:
         return float(self.counts @ self.rounding)
 
-    def only(self, rows: Flags) -> Matched:
-        return Matched(*(getattr(self, own.name)[rows] for own in fields(self)))
+    def only(self, rows: Flags) -> MatchedLog:
+        return MatchedLog(*(getattr(self, own.name)[rows] for own in fields(self)))
 
 
 class LoggedAmounts(NamedTuple):
@@ -96,7 +96,7 @@ class LoggedAmounts(NamedTuple):
 
 def match(
     log: Sequence[LogEntry], prizes: Prizes, coin: Fraction, go_together: Callable[[Ranges, Ranges], Flags]
-) -> tuple[Matched, list[LogEntry]]:
+) -> tuple[MatchedLog, list[LogEntry]]:
     """The entries to test, and those that the game cannot make, for a wager that scales with its stake.
 
     `go_together` says in which rounds the money wagered can go with the net. Impossible payouts are tested
@@ -110,7 +110,7 @@ def match(
     is_listed, nearest = first < stop, prizes.nearest(nets)
     otherwise = np.where(may_be_unlisted(prizes.net, near), UNLISTED, NO_PRIZE)
     off = nets - prizes.sizes[nearest]
-    every = Matched(
+    every = MatchedLog(
         counts=np.array([entry.rounds for entry in log]),
         bets=bets,
         nets=nets,

@@ -17,7 +17,7 @@ from oddsmith.advice import Tip, replaced
 from oddsmith.errors import LimitError
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.numbers import percent
-from oddsmith.presentation.records import merged, settled
+from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import Missing, plus, ratio
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.audit.answer import Audit
@@ -97,7 +97,7 @@ def _money(totals: LogTotals, compared: LogComparison) -> dict[str, Any]:
     """The log's totals, and what was expected. As in `analyze`, the RTP is 1 + net / stake, before raises."""
     net, prizes = totals.payout - totals.wagered, compared.prizes
     mean, stake = (compared.mean, totals.stake) if totals.stake else (prizes.net.mean, prizes.stake)
-    return settled(
+    return record_fields(
         rounds=totals.rounds,
         total_stake=totals.stake,
         total_wagered=totals.wagered,
@@ -113,9 +113,9 @@ def _tests(compared: LogComparison, risk: Fraction, is_cut: bool) -> dict[str, A
     """The tests of the total and of the mix of prizes. Each has half the risk."""
     if not compared.bets.rounds:
         missing = dict.fromkeys(("rtp_p_value", "rtp_method", "mix_p_value"), _NOTHING_TO_TEST)
-        return settled(**missing, prizes=(), _is_low=False)
+        return record_fields(**missing, prizes=(), _is_low=False)
     tail, mix = compared.tail(is_cut), audit_mix(compared.bets, compared.prizes, risk / 2)
-    return settled(
+    return record_fields(
         rtp_p_value=tail.p_value,
         rtp_method="exact" if tail.is_exact else "bound",
         mix_p_value=min(prize.p_value for prize in mix),

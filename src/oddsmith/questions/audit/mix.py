@@ -12,10 +12,10 @@ from itertools import pairwise
 
 from scipy.special import betainc
 
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import Missing, between
 from oddsmith.probability.floats.listings import Floats
-from oddsmith.questions.audit.matches import UNLISTED, Matched
+from oddsmith.questions.audit.matches import UNLISTED, MatchedLog
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
 from oddsmith.questions.audit.results import AuditedPrize
 
@@ -25,7 +25,7 @@ _MOST_POOLS = 40
 _NO_NET = Missing("it stands for the nets that were left out of an endless distribution")
 
 
-def audit_mix(log: Matched, prizes: Prizes, risk: Fraction) -> tuple[AuditedPrize, ...]:
+def audit_mix(log: MatchedLog, prizes: Prizes, risk: Fraction) -> tuple[AuditedPrize, ...]:
     """A row for each pool, which `differs` if its p-value is under `risk`."""
     pools = _pools(log.rounds * prizes.chances)
     has_unlisted = bool(prizes.unlisted)
@@ -56,7 +56,7 @@ def _starts(expected: list[float], least: float) -> Iterator[int]:
         pooled += own
 
 
-def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) -> AuditedPrize:
+def _row(log: MatchedLog, prizes: Prizes, pool: range, tests: int, risk: Fraction) -> AuditedPrize:
     """The two-sided test of one pool, which is one of `tests`.
 
     Rounding can hide which prize a payout is. So the test for too many counts the rounds that are surely in
@@ -71,7 +71,7 @@ def _row(log: Matched, prizes: Prizes, pool: range, tests: int, risk: Fraction) 
     )
     tail = min(_at_least(surely, rounds, most), _at_least(rounds - perhaps, rounds, 1 - least))
     p_value = min(max(2 * tests * tail, LEAST_CHANCE), 1.0)
-    figures = settled(
+    figures = record_fields(
         least_net=Fraction(prizes.values[pool[0]]) if is_listed else _NO_NET,
         greatest_net=Fraction(prizes.values[pool[-1]]) if is_listed else _NO_NET,
         expected_count=between(rounds * least, rounds * most, rounds * least),

@@ -11,8 +11,8 @@ from fractions import Fraction
 from statistics import NormalDist
 from typing import Any
 
-from oddsmith.presentation.estimates import floated
-from oddsmith.presentation.records import merged, settled
+from oddsmith.presentation.estimates import float_fields
+from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import Missing, Quantity, ratio, times
 from oddsmith.probability.floats.estimates import WIDE, Estimate, real
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
@@ -34,17 +34,17 @@ def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool)
     gaps.
     """
     if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
-        return settled(tolerance=variance, detectable_gap=variance, finer=())
+        return record_fields(tolerance=variance, detectable_gap=variance, finer=())
     with localcontext(WIDE):
         sd = Estimate.of(variance).map(Decimal.sqrt)
-        tolerance = floated({"tolerance": sd * real(_z(risk / 2))})
+        tolerance = float_fields({"tolerance": sd * real(_z(risk / 2))})
     is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
     # How many standard deviations off the RTP must be to fail. Mixed stakes are tested by Chernoff's bound.
     alarm = math.sqrt(2 * math.log(4 / risk)) if is_mixed else _z(risk / 4)
     if (gap := float(sd.high) * (alarm + _z(1 - _POWER))) > 1e50 or is_cut:
-        return merged(tolerance, settled(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))
+        return merged(tolerance, record_fields(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))
     finer = tuple(_finer(own, gap, totals.rounds) for own in _GAPS if own < gap)
-    return merged(tolerance, settled(detectable_gap=gap, finer=finer[:_ROWS]))
+    return merged(tolerance, record_fields(detectable_gap=gap, finer=finer[:_ROWS]))
 
 
 def _z(tail: float | Fraction) -> float:

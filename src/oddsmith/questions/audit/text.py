@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 
 from oddsmith.presentation.charts.units import in_currency
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, central, counted, decimal, percent, read
 from oddsmith.questions.audit.results import AuditedPrize, AuditFigures, ImpossiblePayout
 
@@ -26,7 +26,7 @@ def explain(audit: AuditFigures) -> Sheet:
     ]
 
 
-def _impossible(audit: AuditFigures, money: Money) -> Iterator[Block]:
+def _impossible(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
     if not (rows := audit.impossible[:_MOST_SHOWN]):
         return
     has_raises = audit._has_raises or any(row.wagered != row.stake for row in rows)
@@ -52,7 +52,7 @@ def _impossible(audit: AuditFigures, money: Money) -> Iterator[Block]:
     )
 
 
-def _prizes(audit: AuditFigures, money: Money) -> Iterator[Block]:
+def _prizes(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
     if rows := audit.prizes:
         yield Grid.of(
             Column(
@@ -66,7 +66,7 @@ def _prizes(audit: AuditFigures, money: Money) -> Iterator[Block]:
         )
 
 
-def _tests(audit: AuditFigures) -> Iterator[Block]:
+def _tests(audit: AuditFigures) -> Iterator[SheetBlock]:
     if audit.rtp_p_value is None or audit.mix_p_value is None:
         return
     method = "the distribution of the total" if audit.rtp_method == "exact" else "a bound on the total"
@@ -111,7 +111,7 @@ def _money(audit: AuditFigures, money: Money) -> Iterator[str]:
         yield f"The trade's tolerance at {level(audit)} is ±{tolerance}. The verdict does not rest on it."
 
 
-def _finer(audit: AuditFigures) -> Iterator[Block]:
+def _finer(audit: AuditFigures) -> Iterator[SheetBlock]:
     if not audit.finer:
         return
     rows = [(points(x.gap), f"≈{decimal(x.more_rounds)}") for x in audit.finer]

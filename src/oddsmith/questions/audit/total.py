@@ -18,12 +18,12 @@ import numpy as np
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
 from oddsmith.probability.floats.estimates import WIDE, Estimate
-from oddsmith.probability.floats.listings import Listing
+from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Number
 from oddsmith.questions.audit.chernoff import RoundGroup, chance_of_reaching
-from oddsmith.questions.audit.matches import Counts, Matched
+from oddsmith.questions.audit.matches import Counts, MatchedLog
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
 
 _SUMMING_SHARE = 0.25
@@ -44,7 +44,7 @@ class Tail(NamedTuple):
         return min(max(2 * self.chance, LEAST_CHANCE), 1.0)
 
 
-def smaller_tail(log: Matched, prizes: Prizes, is_cut: bool = False) -> Tail:
+def smaller_tail(log: MatchedLog, prizes: Prizes, is_cut: bool = False) -> Tail:
     """The less likely of the two tails of the log's total.
 
     Where rounding hides which prize a payout is, each tail takes the one that is kindest to the game. If it
@@ -75,7 +75,7 @@ def bounded_tail(
     return Tail(chance_of_reaching(total, groups, unlisted), False, is_low)
 
 
-def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
+def _bounded(log: MatchedLog, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tail:
     """One tail of the total of a wager that scales with its stake, by the Chernoff bound."""
     positions = log.last if is_low else log.first
     nets = np.where(positions < 0, log.nets, prizes.sizes.take(positions, mode="clip"))
@@ -86,10 +86,10 @@ def _bounded(log: Matched, prizes: Prizes, is_cut: bool, *, is_low: bool) -> Tai
     return bounded_tail(total, [group], float(prizes.unlisted), is_cut, is_low=is_low)
 
 
-def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
+def _summed(log: MatchedLog, prizes: Prizes) -> tuple[Tail, Tail]:
     """The lower and upper tails, from the distribution of the total. All the stakes must be equal."""
     chances = dict(zip(prizes.values, prizes.chances.tolist(), strict=True))
-    whole = Sum(Listing.of(chances, doubt=float(prizes.unlisted)), log.rounds)
+    whole = Sum(FloatDistribution.of(chances, absolute_error=float(prizes.unlisted)), log.rounds)
     most, least = _total(log, prizes, log.last), _total(log, prizes, log.first)
     at_most = whole.split(most)
     at_least = at_most if least == most else whole.split(least)
@@ -99,7 +99,7 @@ def _summed(log: Matched, prizes: Prizes) -> tuple[Tail, Tail]:
     )
 
 
-def _total(log: Matched, prizes: Prizes, positions: Counts) -> Number:
+def _total(log: MatchedLog, prizes: Prizes, positions: Counts) -> Number:
     """The log's total, with each entry as the prize at its position, or as logged if it has none."""
     listed = positions >= 0
     counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))

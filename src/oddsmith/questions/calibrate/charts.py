@@ -12,12 +12,12 @@ from functools import cached_property
 from oddsmith.errors import UsageError
 from oddsmith.presentation.charts.description import (
     Axis,
-    Band,
+    ChartMark,
     Description,
     Guide,
-    Mark,
     Panel,
     Reference,
+    Ribbon,
     Stems,
 )
 from oddsmith.presentation.charts.palette import BLUE, GREEN, INK, ORANGE, VERMILION
@@ -111,7 +111,7 @@ def _panel(name: str, wager: CalibratedWager, rounds: int) -> Panel:
     )
 
 
-def _true_chances(bell: _Bell) -> Mark:
+def _true_chances(bell: _Bell) -> ChartMark:
     """A stem for each number of wins, or a line if they are many."""
     counts = bell.counts[:: math.ceil(len(bell.counts) / _MOST_POINTS)]
     kind = Stems if len(bell.counts) <= _MOST_STEMS else Guide
@@ -119,12 +119,12 @@ def _true_chances(bell: _Bell) -> Mark:
     return kind("True chance (binomial)", shares, [*map(bell.chance_of, counts)], colour=BLUE)
 
 
-def _bands(bell: _Bell) -> Iterator[Band]:
+def _bands(bell: _Bell) -> Iterator[Ribbon]:
     for k, colour in enumerate(_BAND_COLOURS, 1):
         stretches = [("Within 1σ", -1, 1)] if k == 1 else [(f"{k - 1}σ to {k}σ", k - 1, k), ("", -k, 1 - k)]
         for label, start, stop in stretches:
             xs, heights = bell.curve(start, stop)
-            yield Band(label, xs, [0] * len(xs), heights, colour)
+            yield Ribbon(label, xs, [0] * len(xs), heights, colour)
 
 
 def _lines(bell: _Bell, wager: CalibratedWager) -> Iterator[Reference]:

@@ -19,8 +19,8 @@ from oddsmith.forecasting.moments import known
 from oddsmith.language.literals import count_of, scalar
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
-from oddsmith.presentation.estimates import floated
-from oddsmith.presentation.records import merged, settled
+from oddsmith.presentation.estimates import float_fields
+from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import (
     Irrational,
     Missing,
@@ -91,7 +91,7 @@ def _risk_of(raw: Any) -> Fraction:
 def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
     """The fields of a `CalibratedWager` that follow from its terms."""
     runs, sd = terms.runs(rounds), _sd(terms, rounds)
-    exact = settled(
+    exact = record_fields(
         **vars(terms),
         odds=terms.odds,
         expected_value=terms.mean_net(terms.p_win, terms.p_lose),
@@ -99,7 +99,7 @@ def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
         safe_odds=(safe_odds := _safe_odds(runs, risk)),
     )
     behind = _spanning([run.chance_above(1 / (1 + terms.odds)) for run in runs])
-    computed = floated({"p_house_behind": behind, "sd": known(sd)}, exact=True)
+    computed = float_fields({"p_house_behind": behind, "sd": known(sd)}, exact=True)
     sigma = tuple(_sigma_row(terms, rounds, k, sd) for k in _SIGMAS)
     notes = {"safe_odds": _NO_ODDS} if safe_odds == 0 else {}
     return merged(
@@ -139,7 +139,7 @@ def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:
         "p_beyond": _chance_beyond(terms, rounds, k),
     }
     p = enclosure(terms.p_win).low
-    return SigmaRow(**floated(figures, exact=True), k=k, valid=k * k * p <= rounds * (1 - p))
+    return SigmaRow(**float_fields(figures, exact=True), k=k, valid=k * k * p <= rounds * (1 - p))
 
 
 def _chance_beyond(terms: Terms, rounds: int, k: int) -> Known:

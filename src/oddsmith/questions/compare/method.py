@@ -18,9 +18,9 @@ from oddsmith.forecasting.utility import certainty_equivalent, indifference, ove
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_rough
-from oddsmith.presentation.estimates import floated
+from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.numbers import Money
-from oddsmith.presentation.records import merged, settled
+from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
@@ -56,9 +56,9 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
         wagers = {name: _compared(program.wagers[name].label, net, sure[name]) for name, net in nets.items()}
         means = {name: known(net.mean) for name, net in nets.items()}
         richest, wisest = _best(list(nets), means), _best(list(nets), sure)
-        best = settled(best_by_average=_first(richest, sure), best_by_utility=_first(wisest, means))
+        best = record_fields(best_by_average=_first(richest, sure), best_by_utility=_first(wisest, means))
         turn, order = _indifference(nets)
-        turning = floated({"indifference_wealth": turn})
+        turning = float_fields({"indifference_wealth": turn})
     return Comparison(
         **merged(best, turning),
         name=game.name,
@@ -75,9 +75,9 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
 
 def _compared(label: str, net: Distribution, sure: Known | Missing) -> ComparedWager:
     """One wager's figures. `sure` is its certainty equivalent."""
-    exact, mean = settled(expected_value=net.mean, worst_net=net.least()), known(net.mean)
+    exact, mean = record_fields(expected_value=net.mean, worst_net=net.least()), known(net.mean)
     premium = sure if isinstance(sure, Missing) else mean if isinstance(mean, Missing) else mean - sure
-    rest = floated({"certainty_equivalent": sure, "risk_premium": premium}, exact=True)
+    rest = float_fields({"certainty_equivalent": sure, "risk_premium": premium}, exact=True)
     return ComparedWager(**merged(exact, rest), label=label)
 
 

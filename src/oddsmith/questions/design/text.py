@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from oddsmith.errors import listed
 from oddsmith.model.values import show
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import (
     MOST_ROWS,
     Money,
@@ -81,7 +81,7 @@ def _exactly(value: Fraction, *, signed: bool = False) -> str:
     return ("−" if value < 0 else "+" * signed) + text
 
 
-def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[Block]:
+def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[SheetBlock]:
     """A table of each result's old and new net.
 
     There is none if it is long, or if the rows themselves differ, as they do when results are listed by the

@@ -13,12 +13,20 @@ import numpy as np
 
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.scales import LinearScale, PointScale
-from oddsmith.presentation.charts.description import Axis, Bars, Description, Mark, Panel, Reference, Stems
+from oddsmith.presentation.charts.description import (
+    Axis,
+    Bars,
+    ChartMark,
+    Description,
+    Panel,
+    Reference,
+    Stems,
+)
 from oddsmith.presentation.charts.palette import BLACK, BLUE, GREY, VERMILION
-from oddsmith.presentation.charts.units import PERCENT, Unit
+from oddsmith.presentation.charts.units import PERCENT, AxisUnit
 from oddsmith.presentation.numbers import Money, Shown, central, chance, read
 from oddsmith.probability.floats.estimates import real
-from oddsmith.probability.floats.listings import Floats, Listing, gathered
+from oddsmith.probability.floats.listings import FloatDistribution, Floats, gathered
 from oddsmith.questions.forecast.distribution import ending_of, listing_of, significant_rows
 from oddsmith.questions.forecast.lattices import spacing, usual_step
 from oddsmith.questions.forecast.sentences import setting
@@ -79,7 +87,7 @@ def distribution_chart(forecast: ForecastFigures) -> Description:
 
 def money_axis(name: str, currency: str, is_log: bool = False) -> Axis:
     unit = f" ({currency})" if currency else ""
-    return Axis(f"{name}{unit}{', log scale' * is_log}", Unit(currency), log=is_log)
+    return Axis(f"{name}{unit}{', log scale' * is_log}", AxisUnit(currency), log=is_log)
 
 
 def bar_note(width: float, money: Money, is_log: bool) -> str:
@@ -92,7 +100,7 @@ def _factor(decades: float) -> str:
     return f"a factor of {10**decades:.4g}" if decades < 4 else f"about {decades:,.0f} powers of ten"
 
 
-def _shown(listing: Listing, scale: PointScale, is_log: bool) -> _DrawnRows:
+def _shown(listing: FloatDistribution, scale: PointScale, is_log: bool) -> _DrawnRows:
     """The rows to draw. Far tails are left out, and so are long thin ones that would squash the rest."""
     behind, even = (listing.rows_to(0, inclusive=inclusive) for inclusive in (False, True))
     sides = np.repeat([0.0, 1.0, 2.0], [behind, even - behind, len(listing) - even])
@@ -118,7 +126,7 @@ def _within(chances: Floats, tail: float) -> slice:
     return slice(first, len(chances) - from_end)
 
 
-def _bars(shown: _DrawnRows, forecast: ForecastFigures) -> tuple[list[Mark], float]:
+def _bars(shown: _DrawnRows, forecast: ForecastFigures) -> tuple[list[ChartMark], float]:
     """The marks, and the width of a bar if several results share one."""
     (finest, is_regular), span = spacing(shown.xs), float(np.ptp(shown.xs))
     is_crowded = span > _MOST_BARS * finest
@@ -128,7 +136,7 @@ def _bars(shown: _DrawnRows, forecast: ForecastFigures) -> tuple[list[Mark], flo
         if is_regular:
             step = usual_step(shown.xs, shown.chances, finest, width)
             width = step * math.ceil(span / step / _MOST_BARS)
-    marks: list[Mark] = []
+    marks: list[ChartMark] = []
     for side, (name, colour) in enumerate(_SIDES):
         xs, chances = shown.xs[shown.sides == side], shown.chances[shown.sides == side]
         if not len(xs):

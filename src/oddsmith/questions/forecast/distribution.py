@@ -22,7 +22,7 @@ from oddsmith.presentation.estimates import size_note
 from oddsmith.presentation.json_form import Json, JsonRows, flat
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE, WIDE, real
-from oddsmith.probability.floats.listings import Listing
+from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.numbers import Bound
 
 if TYPE_CHECKING:
@@ -43,14 +43,14 @@ def ending_of(forecast: ForecastFigures) -> Iterator[PlayEnding]:
         yield forecast._ending
 
 
-def listing_of(ending: PlayEnding) -> Listing:
+def listing_of(ending: PlayEnding) -> FloatDistribution:
     """The distribution in floats. It is refused if its error is over the tolerance."""
-    if (listing := ending.total.listing).doubt > TOLERANCE:
+    if (listing := ending.total.listing).absolute_error > TOLERANCE:
         raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
     return listing
 
 
-def significant_rows(listing: Listing) -> NDArray[np.bool_]:
+def significant_rows(listing: FloatDistribution) -> NDArray[np.bool_]:
     """Which rows have a chance too large to be mere rounding error."""
     return listing.chances > max(_CLEAR_OF_FFT_ERROR * listing.fft_error, float(FAINT))
 
@@ -77,19 +77,19 @@ def _exact_rows(points: Distribution, scale: LinearScale, amounts: list[str]) ->
     return rows.done()
 
 
-def _float_rows(whole: Listing, scale: PointScale, amounts: list[str]) -> list[Json]:
+def _float_rows(whole: FloatDistribution, scale: PointScale, amounts: list[str]) -> list[Json]:
     """The rows in floats. One that stands for a rounded value or a tail mass has its range as bounds."""
-    rows, lumps = (
+    rows, tail_masses = (
         np.flatnonzero(significant_rows(whole)).tolist(),
-        [tail for tail in whole.lumps if tail.chance],
+        [tail for tail in whole.tail_masses if tail.chance],
     )
     meter().reserve(len(rows) * _ROW_BYTES, "the rows of this distribution")
     # Each tail mass takes its place among the rows by its lowest value.
-    lumps.sort(key=lambda tail: tail.low)
-    places = [whole.rows_to(tail.low, inclusive=False) for tail in lumps]
-    chances = np.insert(whole.chances, places, [tail.chance for tail in lumps])
+    tail_masses.sort(key=lambda tail: tail.low)
+    places = [whole.rows_to(tail.low, inclusive=False) for tail in tail_masses]
+    chances = np.insert(whole.chances, places, [tail.chance for tail in tail_masses])
     at_least, at_most = np.minimum([np.cumsum(chances[::-1])[::-1], np.cumsum(chances)], 1)
-    ranges: dict[int, tuple[Bound, Bound]] = {place + i: lumps[i][1:] for i, place in enumerate(places)}
+    ranges: dict[int, tuple[Bound, Bound]] = {place + i: tail_masses[i][1:] for i, place in enumerate(places)}
     points: dict[int, Bound] = {i: low for i, (low, high) in ranges.items() if low == high}
     for row in rows:
         points[position := row + bisect_right(places, row)] = point = whole.value(row)

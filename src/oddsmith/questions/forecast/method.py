@@ -5,7 +5,7 @@ from __future__ import annotations
 from decimal import localcontext
 
 from oddsmith.model.game import Game, program_of
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.forecast.answer import Forecast
@@ -30,7 +30,7 @@ def forecast_play(game: Game, chosen: list[str], options: PlayOptions, exact: bo
         records = {section: sections.record(section) for section in SECTIONS}
         error_bound = sections.error_bound()
     return Forecast(
-        **settled(**records, **setting_of(game, plan, play)),
+        **record_fields(**records, **setting_of(game, plan, play)),
         wager=name,
         error_bound=error_bound,
         warnings=tuple(warnings),

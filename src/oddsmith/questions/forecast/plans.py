@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.advice import GiveOption, Name, Text, Tip
+from oddsmith.advice import GiveOption, KeyName, Text, Tip
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.growth import NOT_PROPORTIONAL, kelly_fraction
 from oddsmith.forecasting.outlooks import ADVICE
@@ -148,6 +148,6 @@ def _check_that_it_stops(plan: Plan) -> None:
         ruin = "there is no bankroll to lose" if plan.bankroll is None else "the wealth can never run out"
         target = "there is no target" if plan.target is None else "the target can never be reached"
         raise UsageError(
-            Text("with ", Name("rounds"), f" = inf play would never stop: {ruin}, and {target}"),
+            Text("with ", KeyName("rounds"), f" = inf play would never stop: {ruin}, and {target}"),
             Text(Tip.GIVE_AN_END),
         )

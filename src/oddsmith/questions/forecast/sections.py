@@ -10,23 +10,23 @@ from typing import Any
 
 from oddsmith.forecasting import house, players, rules_of_thumb
 from oddsmith.forecasting.growth import growth
-from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, Figures, Outlook
+from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, NamedFigures, Outlook
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_wide
-from oddsmith.presentation.estimates import floated, is_chance, within_tolerance
+from oddsmith.presentation.estimates import float_fields, is_chance, within_tolerance
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import EPSILON, Estimate, real
 from oddsmith.questions.forecast.results import SECTIONS
 
 
-def _normal(outlook: Outlook) -> Figures | Missing:
+def _normal(outlook: Outlook) -> NamedFigures | Missing:
     if is_wide(outlook.plan.net.mean) or is_wide(outlook.plan.net.variance):
         return Missing("out of reach: the mean or the variance of a round is known too roughly")
     return rules_of_thumb.normal(outlook)
 
 
-_WHOLE: dict[str, Callable[[Outlook], Figures | Missing]] = {
+_WHOLE: dict[str, Callable[[Outlook], NamedFigures | Missing]] = {
     "growth": lambda outlook: growth(outlook.plan),
     "thresholds": rules_of_thumb.thresholds,
     "normal": _normal,
@@ -46,11 +46,11 @@ class Sections:
         self.exact = self.outlook.is_exact
 
     @cached_property
-    def _chances(self) -> Figures:
+    def _chances(self) -> NamedFigures:
         return players.chances(self.outlook)
 
     @cached_property
-    def _means(self) -> Figures:
+    def _means(self) -> NamedFigures:
         return players.means(self.outlook)
 
     @cached_property
@@ -58,13 +58,13 @@ class Sections:
         return house.outlook_to_pool(self.outlook)
 
     @cached_property
-    def _losing(self) -> Figures:
+    def _losing(self) -> NamedFigures:
         return house.p_loses(self._pooled)
 
-    def _house(self, player: Figures) -> Figures:
+    def _house(self, player: NamedFigures) -> NamedFigures:
         return house.from_the_player(player, self.outlook.plan.players)
 
-    def _groups(self, section: str) -> list[tuple[Sequence[str], Callable[[], Figures]]]:
+    def _groups(self, section: str) -> list[tuple[Sequence[str], Callable[[], NamedFigures]]]:
         """The figures of the player or the house that are found together, and how to find them."""
         if section == "player":
             return [
@@ -79,17 +79,17 @@ class Sections:
             (QUANTILES, lambda: house.amounts(self._pooled)),
         ]
 
-    def figures(self, section: str, wanted: str | None = None) -> Figures | Missing:
+    def figures(self, section: str, wanted: str | None = None) -> NamedFigures | Missing:
         """A whole section, or enough of it to hold the figure `wanted`."""
         if section in _WHOLE:
             return _WHOLE[section](self.outlook)
         groups = (find() for names, find in self._groups(section) if wanted in (None, *names))
         return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 
-    def public(self, section: str, figures: Figures) -> dict[str, Any]:
+    def public(self, section: str, figures: NamedFigures) -> dict[str, Any]:
         """The figures in the forms that users get, with their notes and bounds."""
         exact = self.exact and section in ("player", "growth")
-        made = floated(figures, exact=exact, judged=section not in _WHOLE)
+        made = float_fields(figures, exact=exact, judged=section not in _WHOLE)
         return made | {name: int(made[name]) for name in _WINS if made.get(name) is not None}
 
     def error_bound(self) -> float:
@@ -107,7 +107,7 @@ class Sections:
 
 
 def record_of(section: str, figures: dict[str, Any]) -> Any:
-    """A section's result class, from figures that have been through `floated`. It nests the quantiles."""
+    """A section's result class, from figures that have been through `float_fields`. It nests the quantiles."""
     for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
         figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
     return SECTIONS[section](**figures)

@@ -16,7 +16,7 @@ from operator import or_
 
 from oddsmith.errors import GameError, LimitError
 from oddsmith.language.loader import lowered, source_of
-from oddsmith.language.params import Keys, value_at
+from oddsmith.language.params import ParamPath, value_at
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.game import Game, program_of
@@ -100,7 +100,7 @@ def influence(game: Game, wager: str, params: Sequence[Param]) -> Influence:
 class _Trace:
     """Which open params flow into a value. `|` gives the trace of a value that may be either of two."""
 
-    parts: frozenset[Keys] = frozenset()
+    parts: frozenset[ParamPath] = frozenset()
     """The keys of the open params, or entries of them, that the value may be an unchanged copy of."""
     mixed: frozenset[str] = frozenset()
     """The params that went into it in any other way."""
@@ -126,7 +126,7 @@ class _Tracer:
     params: Sequence[Param]
     paid_by: Mapping[str, str]
     """For each set of reels, the set whose pays it uses."""
-    equipment: dict[str, list[tuple[Keys, Expr]]] = field(default_factory=lambda: defaultdict(list))
+    equipment: dict[str, list[tuple[ParamPath, Expr]]] = field(default_factory=lambda: defaultdict(list))
     """For each piece of equipment, the entries of its section in the file that read an open param."""
     tested: set[str] = field(default_factory=set)
     curved: set[str] = field(default_factory=set)
@@ -134,7 +134,7 @@ class _Tracer:
 
     def __post_init__(self) -> None:
         self._names = {OPEN + param.keys[0]: _Trace(frozenset([param.keys[:1]])) for param in self.params}
-        self._under: dict[Keys, set[str]] = defaultdict(set)
+        self._under: dict[ParamPath, set[str]] = defaultdict(set)
         for param in self.params:
             for depth in range(len(param.keys)):
                 self._under[param.keys[: depth + 1]].add(param.name)
@@ -200,7 +200,7 @@ class _Tracer:
             case Equipment(name):
                 return _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
 
-    def _equipped(self, place: Keys, expr: Expr) -> _Trace:
+    def _equipped(self, place: ParamPath, expr: Expr) -> _Trace:
         """What one entry of some equipment's section adds to the trace of a value drawn from it.
 
         A list of faces, an attribute or a pay supplies values. Anything else, such as a weight, sets chances.

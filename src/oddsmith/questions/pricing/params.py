@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed
-from oddsmith.language.params import Keys, dotted, keys_to, replaced, value_at
+from oddsmith.language.params import ParamPath, dotted, keys_to, replaced, value_at
 from oddsmith.model.game import Game, Range, program_of
 from oddsmith.model.values import Value, brief, spelling
 from oddsmith.probability.numbers import Number, is_number
@@ -20,7 +20,7 @@ MEANT_AS_PERCENT = 5
 class Param:
     """One number: a param, or an entry at any depth inside one."""
 
-    keys: Keys
+    keys: ParamPath
     """The param's name, and then the key or position at each depth."""
     value: Number
     range: Range | None = None
@@ -57,7 +57,7 @@ def params_in(game: Game, name: str) -> list[Param]:
     raise UsageError(f'"{name}" is {shown}, and only a number can be set this way', Text(Tip.SWEEP_INSTEAD))
 
 
-def numbers_in(value: Value, keys: Keys) -> Iterator[tuple[Keys, Number]]:
+def numbers_in(value: Value, keys: ParamPath) -> Iterator[tuple[ParamPath, Number]]:
     """Every number at any depth in `value`, with its keys. `keys` are those of `value` itself."""
     if is_number(value) and not isinstance(value, bool):
         yield keys, value

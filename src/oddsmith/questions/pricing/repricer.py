@@ -18,7 +18,7 @@ from oddsmith.model.nodes import Apply
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution
 from oddsmith.questions.analyze.idle_rules import idle_rules
-from oddsmith.questions.analyze.nets import count_lines, expressions
+from oddsmith.questions.analyze.nets import count_by_rule, expressions
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.wagers import analyze_wager
 
@@ -55,7 +55,7 @@ class Repricer:
             rough = engine.count_roughly(question := engine.question(expressions(wager)[0]))
             net, lines = (None, {}) if rough is None else rough.by_line(len(wager.rules))
             if net is None or not isinstance(net.variance, Fraction):
-                net, lines = count_lines(wager, engine, question)
+                net, lines = count_by_rule(wager, engine, question)
         self._check_rules(game, {position for position, _ in lines})
         return Priced(game, wager.stake, net, (*game.warnings, *engine.warnings()))
 

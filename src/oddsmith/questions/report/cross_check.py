@@ -17,13 +17,13 @@ import numpy as np
 from oddsmith.errors import LimitError
 from oddsmith.limits import briefly
 from oddsmith.model.values import Value
-from oddsmith.presentation.records import quantity, settled
+from oddsmith.presentation.records import quantity, record_fields
 from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, root, times
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
-from oddsmith.questions.audit.matches import UNLISTED, Matched
+from oddsmith.questions.audit.matches import UNLISTED, MatchedLog
 from oddsmith.questions.audit.mix import audit_mix
 from oddsmith.questions.audit.prizes import Prizes
 from oddsmith.questions.audit.total import smaller_tail
@@ -82,7 +82,7 @@ def _check(pair: _Pair, rounds: int, tested: int) -> CrossCheck:
     exact = listing_of(pair.known) if pair.known else None
     counts = distribution_of(pair.seen.distribution).weights
     p_value = _NOT_COUNTED if exact is None else _p_value(exact, counts, tested)
-    figures = settled(
+    figures = record_fields(
         computed=quantity(pair.known, pair.figure) if pair.known else _NOT_COUNTED,
         observed=quantity(pair.seen, pair.figure),
         standard_error=_standard_error(pair, rounds),
@@ -115,13 +115,13 @@ def _p_value(exact: Distribution, counts: Mapping[Value, int], tested: int) -> f
     return Missing("out of reach: the test needs more steps of work than the limit allows")
 
 
-def _as_a_log(exact: Distribution, counts: Mapping[Value, int], has_total: bool) -> tuple[Prizes, Matched]:
+def _as_a_log(exact: Distribution, counts: Mapping[Value, int], has_total: bool) -> tuple[Prizes, MatchedLog]:
     """The distribution and counts as an audit takes them. Without `has_total`, positions replace values."""
     values = [value for value in exact.values if exact.weights[value]]
     places = {value: place for place, value in enumerate(values)}
     by_place = Distribution({places[value]: exact.weights[value] for value in values}, exact.denominator)
     found = np.array([places.get(value, UNLISTED) for value in counts])
-    log = Matched(
+    log = MatchedLog(
         counts=np.array(list(counts.values())),
         bets=np.ones(len(counts)),
         nets=np.array(list(counts) if has_total else found, float),

@@ -21,7 +21,7 @@ from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
 from oddsmith.model.game import Play
 from oddsmith.presentation.bounds import Rough, SizeNote
-from oddsmith.presentation.records import noted, settled
+from oddsmith.presentation.records import noted, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
 from oddsmith.probability.floats.estimates import WIDE
@@ -62,7 +62,7 @@ class FlatPlay:
     @cached_property
     def confidence(self) -> tuple[ConfidenceRow, ...]:
         return tuple(
-            ConfidenceRow(**settled(**self._band(rounds), **self._quantiles(rounds)), rounds=rounds)
+            ConfidenceRow(**record_fields(**self._band(rounds), **self._quantiles(rounds)), rounds=rounds)
             for rounds in ROUNDS
         )
 

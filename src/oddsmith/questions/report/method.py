@@ -8,7 +8,7 @@ from oddsmith.errors import LimitError, as_warning
 from oddsmith.limits import metered
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
-from oddsmith.presentation.records import quantity, settled
+from oddsmith.presentation.records import quantity, record_fields
 from oddsmith.probability.figures import Missing
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.method import analyze_round
@@ -97,7 +97,7 @@ def _reported(analysis: Analysis) -> Iterator[tuple[str, ReportedWager]]:
 
 def _wager(wager: WagerResult, play: FlatPlay) -> ReportedWager:
     slot = analyze_slot(wager)
-    figures = settled(
+    figures = record_fields(
         **{name: quantity(slot, name) for name in _OF_THE_TRADE},
         rtp=quantity(wager, "rtp"),
         ruin=play.ruin,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from oddsmith.model.game import Wager
-from oddsmith.presentation.records import quantity, settled
+from oddsmith.presentation.records import quantity, record_fields
 from oddsmith.probability.figures import Missing, Quantity, enclosure, minus
 from oddsmith.questions.report.options import Request
 from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportedWager, Requirement
@@ -29,7 +29,7 @@ def requirements(
 
 def _held(wager: str, setting: str, limit: Fraction, found: Quantity, to_spare: Quantity) -> Requirement:
     return Requirement(
-        **settled(found=found), wager=wager, setting=setting, limit=limit, verdict=_verdict(to_spare)
+        **record_fields(found=found), wager=wager, setting=setting, limit=limit, verdict=_verdict(to_spare)
     )
 
 

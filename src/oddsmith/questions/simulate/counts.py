@@ -11,7 +11,7 @@ from typing import Any
 from oddsmith.advice import ChooseWager, SeeTable, Text
 from oddsmith.model.values import spelling
 from oddsmith.presentation.bounds import is_wide
-from oddsmith.presentation.document import Answer, Bar, Block, Column, Grid, Note
+from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, chance, clipped, counted, decimal, read
 from oddsmith.presentation.records import Figure
 from oddsmith.presentation.rows import distribution_of
@@ -36,7 +36,7 @@ def _column(
     )
 
 
-def of_wagers(simulation: SimulationFigures) -> Iterator[Block]:
+def of_wagers(simulation: SimulationFigures) -> Iterator[SheetBlock]:
     money, rounds, wagers = Money(simulation.currency), simulation.rounds_played, simulation.wagers
     computed = simulation.analysis.wagers if simulation.analysis else {}
     if len(wagers) > 1:
@@ -72,7 +72,9 @@ def _summary(wagers: Sequence[ObservedWager], computed: Sequence[WagerResult | N
     )
 
 
-def _pays(wager: ObservedWager, computed: WagerResult | None, rounds: int, money: Money) -> Iterator[Block]:
+def _pays(
+    wager: ObservedWager, computed: WagerResult | None, rounds: int, money: Money
+) -> Iterator[SheetBlock]:
     seen = {
         (pay._rule, pay.value): pay
         for pay in wager.pays
@@ -127,7 +129,7 @@ def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> 
     )
 
 
-def of_measures(simulation: SimulationFigures) -> Iterator[Block]:
+def of_measures(simulation: SimulationFigures) -> Iterator[SheetBlock]:
     rounds = simulation.rounds_played
     for name, measure in simulation.measures.items():
         computed = simulation.analysis.measures.get(name) if simulation.analysis else None
@@ -136,7 +138,7 @@ def of_measures(simulation: SimulationFigures) -> Iterator[Block]:
         yield from _values(measure, computed, rounds)
 
 
-def _values(measure: ObservedMeasure, computed: MeasureResult | None, rounds: int) -> Iterator[Block]:
+def _values(measure: ObservedMeasure, computed: MeasureResult | None, rounds: int) -> Iterator[SheetBlock]:
     counts = distribution_of(measure.distribution).weights
     values = in_order(sorted(in_order(counts), key=counts.__getitem__, reverse=True)[:_MOST_ROWS])
     known = distribution_of(computed.distribution) if computed else None

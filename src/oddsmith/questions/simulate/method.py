@@ -12,9 +12,9 @@ from oddsmith.errors import keeping
 from oddsmith.forecasting.plans import Plan
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
-from oddsmith.presentation.estimates import floated, within_tolerance
+from oddsmith.presentation.estimates import float_fields, within_tolerance
 from oddsmith.presentation.numbers import Money, counted
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import Missing
 from oddsmith.probability.floats.estimates import WIDE
 from oddsmith.probability.numbers import Number
@@ -73,7 +73,7 @@ def _simulation(
     program = program_of(game)
     wagers, measures = (prepared.names, game.measures) if totals.rounds else ((), ())
     simulation = Simulation(
-        **settled(
+        **record_fields(
             **setting_of(game, plan, prepared.play),
             **(
                 _endings(plan, totals, exact)
@@ -110,10 +110,10 @@ def _endings(plan: Plan, totals: RunTotals, exact: bool) -> dict[str, Any]:
     finders = {"player": players.of_players, "house": players.of_the_house}
     if not totals.endings.counts:
         return dict.fromkeys(finders, Missing("the run was stopped before any table of players had finished"))
-    found = {side: find(plan, totals.job.purse, totals.endings) for side, find in finders.items()}
+    found = {side: find(plan, totals.job.bankrolls, totals.endings) for side, find in finders.items()}
     return {
         side: record_of(
-            side, floated(within_tolerance(figures, "Use fewer repeats."), exact=exact, judged=True)
+            side, float_fields(within_tolerance(figures, "Use fewer repeats."), exact=exact, judged=True)
         )
         for side, figures in found.items()
     }

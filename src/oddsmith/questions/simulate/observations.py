@@ -11,7 +11,7 @@ from typing import Any
 from oddsmith.exact.results import RuleOutcome
 from oddsmith.model.game import Measure, Wager
 from oddsmith.model.values import Table, Value
-from oddsmith.presentation.estimates import floated
+from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.rows import ObservedRows
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, enclosure, ratio, root
@@ -83,7 +83,7 @@ class Observer:
         known = {
             name: Estimate.of(x.value) if isinstance(x, Irrational) else x for name, x in figures.items()
         }
-        return floated(known, exact=self.exact)
+        return float_fields(known, exact=self.exact)
 
     def _pay(self, pay: PayResult) -> ObservedPay:
         figures = {name: getattr(pay, name) for name in _PAY_FIGURES}

@@ -35,7 +35,7 @@ def check_size(job: Job, rounds: int | None = None) -> None:
     """Refuse paths that have no players, or more entries than the limit on items."""
     if not job.script.wagers:
         raise no_players()
-    cells = job.purse.terms.players * (job.rounds or rounds or 0)
+    cells = job.bankrolls.terms.players * (job.rounds or rounds or 0)
     hint = "Ask for fewer rounds or players. A chart with --plot has no such limit."
     meter().check("items", cells, "the paths would have at least {} entries", hint)
 
@@ -43,7 +43,7 @@ def check_size(job: Job, rounds: int | None = None) -> None:
 def paths_of(job: Job) -> list[dict[str, Any]]:
     """A row for each round, with a column for each player. A player who has stopped keeps the last amount."""
     check_size(job)
-    players = job.purse.terms.players
+    players = job.bankrolls.terms.players
     rounds = job.rounds or meter().limits.items // players + 1
     totals = run_job(replace(job, rounds=rounds, repeats=1, followed=players, detail=FULL_DETAIL), threads=1)
     if totals.is_partial:
@@ -71,12 +71,12 @@ def last_points(totals: RunTotals) -> list[LastPoint]:
 
 def _held(job: Job, rows: ExactArray) -> Iterator[tuple[int, bool]]:
     """For each row of a trail, the key of the player's money, and whether there is any."""
-    keys = job.purse.keys(rows[:, 1], rows[:, 2])
+    keys = job.bankrolls.keys(rows[:, 1], rows[:, 2])
     return zip(keys.tolist(), (rows[:, 1] != 0).tolist(), strict=True)
 
 
 def _money(totals: RunTotals, key: int, has_some: bool) -> Fraction | Decimal:
-    bankrolls = totals.job.purse
+    bankrolls = totals.job.bankrolls
     if bankrolls.terms.share is None:
         amount = Fraction(bankrolls.worth(key)) + (bankrolls.terms.bankroll or 0)
         return SHOWN.plus(real(amount)) if totals.endings.slacks[0] else amount

@@ -14,7 +14,7 @@ from math import ceil
 
 import numpy as np
 
-from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, Figures
+from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, NamedFigures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import CHANCES, NO_BANKROLL, applying
 from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
@@ -27,13 +27,13 @@ SHOWN = Context(prec=12, Emax=WIDE.Emax, Emin=WIDE.Emin)
 """The precision to which a rounded amount is reported."""
 
 
-def of_players(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
+def of_players(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> NamedFigures:
     count = endings.counts["players"]
     doubted = dict.fromkeys(CHANCES, endings.counts["doubted_players"])
     doubted |= dict.fromkeys(["p_even", "p_ruin", "p_target"], endings.counts["doubted_stops"])
     held = _Holdings(bankrolls, endings.players, count, 1, endings.slacks[0])
     quantiles = [held.ranked(ceil(Fraction(level) * count)) for level in LEVELS]
-    figures: Figures = {
+    figures: NamedFigures = {
         name: _share(plan, endings.counts[name.removeprefix("p_")], count, doubted[name]) for name in CHANCES
     }
     for of, money, table in (("net", held.net, ""), ("wealth", held.wealth, "wealth_")):
@@ -42,12 +42,12 @@ def of_players(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
     return applying(plan, figures | {"sd_net": held.sd})
 
 
-def of_the_house(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> Figures:
+def of_the_house(plan: Plan, bankrolls: Bankrolls, endings: Endings) -> NamedFigures:
     count = endings.counts["tables"]
     doubted = endings.counts["doubted_players"] + endings.counts["doubted_tables"]
     held = _Holdings(bankrolls, endings.tables, count, plan.players, endings.slacks[1])
     quantiles = (held.ranked(count + 1 - ceil(Fraction(level) * count)) for level in LEVELS)
-    figures: Figures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
+    figures: NamedFigures = {name: -held.net(x) for name, x in zip(QUANTILES, quantiles, strict=True)}
     for name in ("loses", "all_players_lose", "any_beats_pool"):
         figures[f"p_{name}"] = _share(plan, endings.counts[name], count, doubted)
     if plan.bankroll is None:

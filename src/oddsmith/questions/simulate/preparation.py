@@ -119,7 +119,7 @@ class Preparation:
         followed = min(self.plan.players * repeats, _FOLLOWED) if self.wager else 0
         return Job(
             script=self._script,
-            purse=bankrolls,
+            bankrolls=bankrolls,
             rounds=self.plan.rounds,
             repeats=repeats,
             seed=seed,

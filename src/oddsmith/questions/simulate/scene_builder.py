@@ -20,7 +20,7 @@ from oddsmith.sampling.totals import RunTotals
 
 
 def scene_of(simulation: Simulation, prepared: Preparation, totals: RunTotals) -> Scene:
-    plan, bankrolls, endings, name = prepared.plan, totals.job.purse, totals.endings, prepared.wager or ""
+    plan, bankrolls, endings, name = prepared.plan, totals.job.bankrolls, totals.endings, prepared.wager or ""
     has_two = has_two_results(plan.net)
     if prepared.net is None and totals.rounds:
         plan = replace(plan, net=distribution_of(simulation.wagers[name].distribution))

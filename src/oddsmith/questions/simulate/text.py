@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 
 from oddsmith.forecasting.outlooks import LEVELS
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note, Sheet
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, chance, counted, percent, read
 from oddsmith.questions.forecast.text import CHANCES, chances_that_apply, level_label
 from oddsmith.questions.simulate import sentences
@@ -29,7 +29,7 @@ def explain(simulation: SimulationFigures) -> Sheet:
     return sheet
 
 
-def _players(simulation: SimulationFigures) -> Iterator[Block]:
+def _players(simulation: SimulationFigures) -> Iterator[SheetBlock]:
     money = Money(simulation.currency)
     yield from map(Answer, sentences.of_players(simulation, money))
     if simulation.players * simulation.repeats_finished > 1:

@@ -14,7 +14,7 @@ from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed
 from oddsmith.language.literals import scalar
 from oddsmith.model.game import Game, program_of
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import enclosure
 from oddsmith.probability.numbers import is_number, number_text
 from oddsmith.questions.options import PlayOptions, Written
@@ -151,9 +151,9 @@ def _solution(
         currency=function.game.currency,
         wager=function.wager,
         param=function.param.name,
-        **settled(value=value),
+        **record_fields(value=value),
         show="house_edge" if function.is_staked else "expected_value",
-        nearby=tuple(NearbyValue(**settled(figure=function.figure(x)), value=x) for x in nearby),
+        nearby=tuple(NearbyValue(**record_fields(figure=function.figure(x)), value=x) for x in nearby),
         warnings=tuple(dict.fromkeys(warnings)),
         _explanation=EdgeExplainer(function).answer(value, nearby, search),
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from oddsmith.presentation.document import Block
+from oddsmith.presentation.document import SheetBlock
 from oddsmith.presentation.records import Computed, Figure, Record
 
 TABLES = ("nearby",)
@@ -34,4 +34,4 @@ class SolutionFigures(Record):
     nearby: tuple[NearbyValue, ...]
     """That figure at the practical values around the answer, rising."""
     warnings: tuple[str, ...]
-    _explanation: Sequence[Block] = field(repr=False)
+    _explanation: Sequence[SheetBlock] = field(repr=False)

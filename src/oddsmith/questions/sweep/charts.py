@@ -23,18 +23,18 @@ from oddsmith.model.values import Value
 from oddsmith.presentation.charts.description import (
     Axis,
     Bars,
+    ChartMark,
     Curve,
     Description,
     Heatmap,
+    Highlights,
     Line,
-    Mark,
     Panel,
-    Points,
     Surface,
     signed_log,
 )
 from oddsmith.presentation.charts.palette import MOST_SERIES
-from oddsmith.presentation.charts.units import NUMBER, PERCENT, Unit
+from oddsmith.presentation.charts.units import NUMBER, PERCENT, AxisUnit
 from oddsmith.presentation.numbers import Shown, central, counted, read
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import Floats
@@ -85,7 +85,7 @@ def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
         panel = _lines(varied_axes[0], varied_axes[1] if varied_axes[1:] else None, axis, values, means)
     if gaps := int(np.isnan(values).sum()):
         notes.append(f"There is no value at {counted(gaps, 'point')}.")
-    if any(isinstance(mark, Points | Curve) for mark in panel.marks):
+    if any(isinstance(mark, Highlights | Curve) for mark in panel.marks):
         notes.append("Between points, the place where the game is fair is interpolated.")
     if any(isinstance(row.value, Approximate) for row in sweep.rows):
         notes.append(Text("Some values are approximate. ", Tip.SEE_THE_BOUNDS))
@@ -103,7 +103,7 @@ def _default_chart(varied_axes: Sequence[_VariedAxis]) -> str:
 def _figure_axis(sweep: SweepFigures, values: Floats) -> Axis:
     """The axis of the figure: linear, or logarithmic if the values are far apart (signed, if it must be)."""
     words, kind = described(sweep.show)
-    unit = PERCENT if kind == "share" else Unit(sweep.currency) if kind == "money" else NUMBER
+    unit = PERCENT if kind == "share" else AxisUnit(sweep.currency) if kind == "money" else NUMBER
     name = words[0].upper() + words[1:] + (f" ({unit.currency})" if unit.currency else "")
     least, most = np.nanmin(values), np.nanmax(values)
     may_be_a_chance = kind == "share" or (kind == "number" and most <= 1)
@@ -155,7 +155,7 @@ def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
             list(map(float, range(len(values)))),
         )
     values.sort()
-    unit = Unit(sweep.currency) if name in sweep._money else NUMBER
+    unit = AxisUnit(sweep.currency) if name in sweep._money else NUMBER
     gaps = np.diff(places := list(map(float, values)))
     if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
         return _VariedAxis(
@@ -167,7 +167,7 @@ def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
 def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, means: Floats) -> Panel:
     """A line along `x` for each value of `by`. If those are many, a colour ramp replaces the legend."""
     is_ramp = by is not None and len(by.values) > MOST_SERIES
-    marks: list[Mark] = []
+    marks: list[ChartMark] = []
     for i, ys in enumerate(values.tolist()):
         name = "" if by is None or is_ramp else f"{by.name} = {label(by.values[i])}"
         if x.axis.categories and by is None and not (axis.log or axis.knee):
@@ -181,7 +181,7 @@ def _lines(x: _VariedAxis, by: _VariedAxis | None, axis: Axis, values: Floats, m
         if place.is_integer() or not x.axis.categories
     ]
     if fair:
-        marks.append(Points(_FAIR, *zip(*fair, strict=True)))
+        marks.append(Highlights(_FAIR, *zip(*fair, strict=True)))
     return Panel(x.axis, axis, marks, z=by.axis if by and is_ramp else None)
 
 
@@ -215,7 +215,7 @@ def _field(
     """A surface if it `is_solid`, or else a heatmap, with the contour along which the game is fair."""
     if is_solid and min(values.shape) < 2:
         raise UsageError("a surface needs two or more values of each name", "Choose lines or heatmap.")
-    marks: list[Mark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]
+    marks: list[ChartMark] = [(Surface if is_solid else Heatmap)(x.places, y.places, values.tolist())]
     if min(values.shape) > 1 and np.nan_to_num(means).any():
         found = contour_generator(z=np.ma.masked_invalid(means), line_type=LineType.Separate).lines(0)
         heights = _heights(axis, values, means).tolist()

@@ -20,7 +20,7 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Game, Play, Program, program_of
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.json_form import BESIDE
-from oddsmith.presentation.records import Computed, Record, settled
+from oddsmith.presentation.records import Computed, Record, record_fields
 from oddsmith.presentation.rows import Rows, distribution_of
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing
@@ -144,7 +144,7 @@ def _keys(kind: type[Record]) -> list[str]:
     return [name + end for name in _names(kind) for end in (levels if name.endswith("quantiles") else [""])]
 
 
-class Found(NamedTuple):
+class FoundFigure(NamedTuple):
     """A computed figure, with its note if it has one."""
 
     figure: Computed
@@ -194,23 +194,25 @@ class FigureFinder:
         mean = self._net.mean
         return None if isinstance(mean, Missing) or is_wide(mean) else mean
 
-    def figure(self, play: Play, warnings: list[str], *, exact: bool) -> Found:
+    def figure(self, play: Play, warnings: list[str], *, exact: bool) -> FoundFigure:
         """The figure when the game is played as `play` says. A figure of one round ignores that."""
         section, keys = self._path.section, self._path.keys
         if section == "slots" and isinstance(self._round, WagerResult):
             slots, _ = analyze_slots(self._program, {self._owner: self._round})
-            return Found(*_inside(slots[self._owner], keys))
+            return FoundFigure(*_inside(slots[self._owner], keys))
         if self._path.is_of_one_round:
-            return Found(*_inside(self._round, keys))
+            return FoundFigure(*_inside(self._round, keys))
         with localcontext(WIDE):
             sections = self._sections(play, warnings, exact)
             if section == "error_bound":
-                return Found(sections.error_bound(), "")
+                return FoundFigure(sections.error_bound(), "")
             if isinstance(figures := sections.figures(section, keys[0]), Missing):
-                return Found(None, figures.reason)
+                return FoundFigure(None, figures.reason)
             made, own = sections.public(section, figures), figures[keys[0]]
         made |= {name: ends.figure for name, ends in made["bounds"].items()}
-        return Found(made[keys[0]], made["notes"].get(keys[0], ""), None if isinstance(own, Missing) else own)
+        return FoundFigure(
+            made[keys[0]], made["notes"].get(keys[0], ""), None if isinstance(own, Missing) else own
+        )
 
     def fraction(self, play: Play) -> Fraction | None:
         """A forecast's figure exactly, if it can be had."""
@@ -256,7 +258,7 @@ def _chance_of(values: Distribution, key: str, written: str) -> Computed:
     """
     if (value := number_of(written)) is None:
         raise UnknownFigureError(f'"{written}" is not a number', f"For example: distribution.{key}.7.")
-    made = settled(**{key: values.probability(_BY_VALUE[key](values, value))})
+    made = record_fields(**{key: values.probability(_BY_VALUE[key](values, value))})
     figure: Computed = made["bounds"][key].figure if made["bounds"] else made[key]
     return figure
 

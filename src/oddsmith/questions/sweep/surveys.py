@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
-from oddsmith.advice import Name, Text, Tip, joined
+from oddsmith.advice import KeyName, Text, Tip, joined
 from oddsmith.errors import UsageError
 from oddsmith.model.game import Game, Play, program_of
 from oddsmith.model.values import Value
@@ -40,12 +40,16 @@ class Survey:
         self._played = played = [name.option for name in names if name.option]
         if played and self.path.is_of_one_round:
             message = Text(
-                '"', Name(show), '" is a figure of one round, so ', Name(played[0]), " does not affect it"
+                '"',
+                KeyName(show),
+                '" is a figure of one round, so ',
+                KeyName(played[0]),
+                " does not affect it",
             )
             raise UsageError(message, Text(Tip.SHOW_MANY_ROUNDS))
         if twice := [name for name in played if getattr(options, name) is not None]:
             raise UsageError(
-                Text(Name(twice[0]), " is both varied and given a value"), "Leave out one of them."
+                Text(KeyName(twice[0]), " is both varied and given a value"), "Leave out one of them."
             )
         self._loaded = lru_cache(maxsize=_KEPT)(self._load)
         self._is_checked = False
@@ -87,5 +91,5 @@ class Survey:
             "staking": staking if isinstance(staking, str) else percent(staking),
             **{name: money(amount) for name in AMOUNTS if (amount := getattr(play, name)) is not None},
         }
-        said = [Text(Name(name), f" = {text}") for name, text in held.items() if name not in self._played]
+        said = [Text(KeyName(name), f" = {text}") for name, text in held.items() if name not in self._played]
         return Text("With ", joined(" and ", [joined(", ", said[:-1]), *said[-1:]]), ".")

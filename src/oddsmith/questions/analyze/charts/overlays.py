@@ -18,15 +18,15 @@ from oddsmith.model.values import Value, spelling
 from oddsmith.presentation.charts.description import (
     Axis,
     Bars,
+    ChartMark,
     Line,
-    Mark,
     Panel,
     Reference,
     Stems,
     signed_log,
 )
 from oddsmith.presentation.charts.palette import COLOURS
-from oddsmith.presentation.charts.units import PERCENT, Unit
+from oddsmith.presentation.charts.units import PERCENT, AxisUnit
 from oddsmith.presentation.numbers import Money, chance, decimal
 from oddsmith.probability.numbers import Number, common_step, in_order, is_number
 from oddsmith.questions.analyze.charts.series import MOST_NAMED, ChanceSeries, is_prize_table
@@ -73,7 +73,7 @@ class Overlay:
         currency = self.money.currency * is_net
         label = f"Net of one round{f' ({currency})' * bool(currency)}" if is_net else "Value"
         label += ", log scale" * self._log_x + ", signed log scale" * bool(self._knee)
-        x = Axis(label, Unit(currency), log=self._log_x, knee=self._knee, categories=names)
+        x = Axis(label, AxisUnit(currency), log=self._log_x, knee=self._knee, categories=names)
         y = Axis(
             CHANCE_LABELS[self.chart] + ", log scale" * self._log_y, PERCENT, log=self._log_y, from_zero=True
         )
@@ -176,7 +176,7 @@ class Overlay:
 
     # Marks
 
-    def _mark(self, one: ChanceSeries) -> Mark:
+    def _mark(self, one: ChanceSeries) -> ChartMark:
         xs, ys = [self._places[value] for value in one.shares], one.heights(self._log_y)
         is_alone = len(self.series) == 1
         if self.chart != "exactly":
@@ -201,7 +201,7 @@ class Overlay:
             rarity = chance(whole.probability(whole.at(end)))
             yield Reference(f"{which}: {self._spell(end)} ({rarity})", self._places[end], is_faint=True)
 
-    def _side_by_side(self, one: ChanceSeries, ys: Sequence[float | None]) -> Mark:
+    def _side_by_side(self, one: ChanceSeries, ys: Sequence[float | None]) -> ChartMark:
         """One series of a grouped bar chart. The series that have a value divide its place among them."""
         sharing = {v: [other for other in self.series if v in other.shares] for v in self._values}
         width = _BAR / max(2, *map(len, sharing.values()))

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import count, groupby, pairwise
 
-from oddsmith.presentation.charts.description import Axis, Bars, Line, Mark, Panel
+from oddsmith.presentation.charts.description import Axis, Bars, ChartMark, Line, Panel
 from oddsmith.presentation.charts.text_fit import fitted
 from oddsmith.presentation.charts.units import PERCENT
 from oddsmith.presentation.numbers import chance, decimal, rounded_up
@@ -118,7 +118,7 @@ def _edges(least: Fraction, greatest: Fraction) -> list[Fraction]:
     return edges
 
 
-def _banded(one: SizeSeries, edges: Sequence[Fraction], is_alone: bool) -> Mark:
+def _banded(one: SizeSeries, edges: Sequence[Fraction], is_alone: bool) -> ChartMark:
     shares = one.bands(edges)
     xs, ys = range(len(shares)), [_log(low, one.whole.denominator) if low else None for low, _ in shares]
     texts = [chance(one.whole.probability(share)) for share in shares]

@@ -17,7 +17,7 @@ from oddsmith.model.game import Program
 from oddsmith.model.nodes import Body, Expr, Let, Spin, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import draws
-from oddsmith.presentation.records import Figure, quantity, settled
+from oddsmith.presentation.records import Figure, quantity, record_fields
 from oddsmith.probability.figures import (
     Approximate,
     Missing,
@@ -36,9 +36,8 @@ from oddsmith.probability.numbers import Bound
 from oddsmith.questions.analyze.nets import BAND_EDGES, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.analyze.slots.bands import Band
 from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
-from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
+from oddsmith.questions.analyze.slots.results import Band, ReelsResult, SlotResult
 
 
 def reels_behind(expr: Expr, body: Body) -> set[str]:
@@ -78,7 +77,7 @@ def analyze_slot(wager: WagerResult) -> SlotResult:
     per_stake = ratio(quantity(wager, "variance"), wager.stake**2, NO_STAKE)
     best = quantity(wager, "best_net")
     p_best = best if isinstance(best, Missing) else wager._net.probability(wager._net.at(best))
-    figures = settled(
+    figures = record_fields(
         hit_one_in=ratio(1, quantity(wager, "hit_frequency"), "it never hits"),
         volatility_index=root(times(Z**2, per_stake)),
         top_award=plus(best, wager.stake),
@@ -107,7 +106,7 @@ def bands(wager: WagerResult) -> tuple[Band, ...]:
         returns_nothing = high == 0 and net.least() == -stake
         rtp = ratio(0 if returns_nothing else plus(mean, times(chance, stake)), stake, NO_STAKE)
         rtp = rtp if high == 0 else _narrowed_rtp(rtp, chance, low, high)
-        figures = settled(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
+        figures = record_fields(probability=chance, one_in=ratio(1, chance, "it never happens"), rtp=rtp)
         return Band(low=Fraction(low), high=None if high is None else Fraction(high), **figures)
 
     if not stake:

@@ -15,7 +15,7 @@ from oddsmith.limits import meter
 from oddsmith.model.line_states import readings
 from oddsmith.model.reels import LineState, Reels, Symbol
 from oddsmith.model.values import spelling
-from oddsmith.presentation.records import settled
+from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import Missing, ratio
 from oddsmith.probability.numbers import Number
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
@@ -39,7 +39,7 @@ def analyze_reels(reels: Reels, wager: str | None, stake: Fraction | None) -> Re
     wins = tuple(_wins(reels, staked))
     mean = sum((win.mean for win in wins), Fraction(0))
     return ReelsResult(
-        **settled(stake=staked, rtp=ratio(mean, staked, NO_STAKE)),
+        **record_fields(stake=staked, rtp=ratio(mean, staked, NO_STAKE)),
         cycle=reels.cycle,
         stops=tuple(map(len, reels.strips)),
         rows=reels.rows,
@@ -76,7 +76,7 @@ def _win(reels: Reels, symbol: Symbol, length: int, hits: list[Hits], stake: Fra
     times = sum(each.times for each in hits)
     mean = Fraction(sum(each.amount * each.times for each in hits), reels.cycle)
     return WinResult(
-        **settled(one_in=ratio(reels.cycle, times, "it never hits"), rtp=ratio(mean, stake, NO_STAKE)),
+        **record_fields(one_in=ratio(reels.cycle, times, "it never hits"), rtp=ratio(mean, stake, NO_STAKE)),
         symbol=spelling(symbol),
         kind="scatter" if symbol in reels.scatters else "way" if reels.lines is None else "line",
         length=length,

@@ -1,13 +1,25 @@
 """What `analyze` finds about a game with reels, as plain data.
 
 The *cycle* is the number of ways in which the reels can stop: the product of the lengths of the strips.
+
+A `Band` is one row of the table of wins by size.
 """
 
 from dataclasses import dataclass
 from fractions import Fraction
 
 from oddsmith.presentation.records import Figure, Record
-from oddsmith.questions.analyze.slots.bands import Band
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band(Record):
+    """The rounds that return from `low` up to, but not including, `high` times the stake."""
+
+    low: Fraction
+    high: Fraction | None
+    probability: Figure
+    one_in: Figure
+    rtp: Figure
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from oddsmith.errors import listed
 from oddsmith.presentation.bounds import is_wide, within
-from oddsmith.presentation.document import Answer, Block, Column, Grid, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import (
     Money,
     Shown,
@@ -20,14 +20,15 @@ from oddsmith.presentation.numbers import (
 )
 from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.analyze.slots.bands import Band
-from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult, WinResult
+from oddsmith.questions.analyze.slots.results import Band, ReelsResult, SlotResult, WinResult
 from oddsmith.questions.analyze.working import parts, pay_table
 
 _A_HIT = {"line": "a winning line", "way": "a winning way", "scatter": "a screen on which a scatter pays"}
 
 
-def of_wager(title: str, wager: WagerResult, slot: SlotResult, money: Money, exact: bool) -> Iterator[Block]:
+def of_wager(
+    title: str, wager: WagerResult, slot: SlotResult, money: Money, exact: bool
+) -> Iterator[SheetBlock]:
     """The headline and tables of a wager. It must have a stake, and an RTP that is known."""
     yield Answer(f"{title}: {', '.join(_headlines(wager, slot))}.")
     yield Grid([], list(_figures(wager, slot, money, exact)), "<<")
@@ -90,7 +91,7 @@ def band_label(band: Band) -> str:
     return f"{decimal(band.low)} to under {decimal(band.high)}"
 
 
-def of_reels(sets: Mapping[str, ReelsResult], money: Money, names_wager: bool) -> Iterator[Block]:
+def of_reels(sets: Mapping[str, ReelsResult], money: Money, names_wager: bool) -> Iterator[SheetBlock]:
     """The tables of each set of reels. With `names_wager`, a note says whose stake each RTP is a share of."""
     for name, reels in sets.items():
         yield from _of_one_set(name, reels, money, names_wager)
@@ -104,7 +105,7 @@ def of_shape(name: str, reels: ReelsResult) -> str:
     return f'The reels "{name}": {shape}, with a cycle of {reels.cycle:,}.'
 
 
-def _of_one_set(name: str, reels: ReelsResult, money: Money, names_wager: bool) -> Iterator[Block]:
+def _of_one_set(name: str, reels: ReelsResult, money: Money, names_wager: bool) -> Iterator[SheetBlock]:
     yield Answer(of_shape(name, reels))
     yield _symbol_counts(reels)
     if reels.wins:

@@ -13,8 +13,7 @@ from oddsmith.presentation.paged.contents import (
     sentence,
 )
 from oddsmith.questions.analyze.results import WagerResult
-from oddsmith.questions.analyze.slots.bands import Band
-from oddsmith.questions.analyze.slots.results import SlotResult
+from oddsmith.questions.analyze.slots.results import Band, SlotResult
 from oddsmith.questions.analyze.slots.text import band_label
 from oddsmith.questions.analyze.verdicts import of_returns
 from oddsmith.questions.report.formats import CHANCE, COUNT, ONE_IN, PROBABILITY, SHARE

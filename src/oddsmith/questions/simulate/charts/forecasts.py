@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import float_endings, moments
-from oddsmith.forecasting.endings import Moments
+from oddsmith.forecasting.endings import NetMoments
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import Staking, Steady
@@ -86,9 +86,9 @@ def normal_snapshot(staking: Staking, rounds: int) -> Snapshot | None:
     """
     if not isinstance(staking, Steady) or not is_steady(staking, rounds):
         return None
-    if (step := staking.step).lumps or len(step) < 2:
+    if (step := staking.step).tail_masses or len(step) < 2:
         return None
-    if (total := by_normal_curve(step, rounds)).doubt > _CLOSE:
+    if (total := by_normal_curve(step, rounds)).absolute_error > _CLOSE:
         return None if rounds == staking.plan.rounds else true_snapshot(staking, rounds)
     places = (total.value(int(total.running.searchsorted(float(level)))) for level in LEVELS)
     return Snapshot(*(_height_at(staking, rounds * step.origin + step.step * place) for place in places))
@@ -106,7 +106,7 @@ def mean_by_formula(staking: Staking, rounds: int) -> float | None:
     return None
 
 
-def _mean(plan: Plan, found: Moments) -> float | None:
+def _mean(plan: Plan, found: NetMoments) -> float | None:
     mean = value_of(found.mean_net if plan.share is None else found.mean_wealth)
     return None if mean is None else height(plan, mean)
 

@@ -19,7 +19,7 @@ from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.stakings import Staking, staking_of
 from oddsmith.limits import briefly, meter
-from oddsmith.presentation.charts.description import Band, Dash, Guide
+from oddsmith.presentation.charts.description import Dash, Guide, Ribbon
 from oddsmith.presentation.charts.palette import BLACK, ORANGE, VERMILION
 from oddsmith.presentation.numbers import Money, percent
 from oddsmith.probability.floats.estimates import real
@@ -148,12 +148,12 @@ class Guides:
     view: Callable[[Trail], Trail]
     """Turns heights into what the chart shows."""
 
-    def bands(self) -> Iterator[Band]:
+    def bands(self) -> Iterator[Ribbon]:
         low, high, source = self.course.trail("low"), self.course.trail("high"), self.course.snapshots[1]
         if low and high and source:
             (xs, lows), (_, highs) = self.view(low), self.view(high)
             label = f"Nine players in ten{_SUFFIXES[source]}"
-            yield Band(label, xs.tolist(), lows.tolist(), highs.tolist(), ORANGE)
+            yield Ribbon(label, xs.tolist(), lows.tolist(), highs.tolist(), ORANGE)
 
     def lines(self) -> Iterator[Guide]:
         if self.course.scene.plan.share is not None:

@@ -16,9 +16,9 @@ from oddsmith.forecasting.players import plays_to_the_end
 from oddsmith.presentation.charts.description import (
     Axis,
     Bars,
+    ChartMark,
     Description,
     Guide,
-    Mark,
     Panel,
     Reference,
     Stems,
@@ -132,7 +132,7 @@ def _density(ends: Ends) -> tuple[Panel, list[str]]:
     kernel = kernel_density(ends.shown, ends.everyone, xs, bars.width)
     normal = curve.density(xs) * ends.known.counts.sum() / ends.everyone
     who = counted(ends.everyone, "player")
-    marks: list[Mark] = [
+    marks: list[ChartMark] = [
         Bars(who, bars.centres.tolist(), bars.densities.tolist(), bars.width, colour=SKY),
         Guide("Kernel density", xs.tolist(), kernel.tolist(), colour=VERMILION),
         Guide("Normal curve", xs.tolist(), normal.tolist(), colour=BLACK, dash="dash"),

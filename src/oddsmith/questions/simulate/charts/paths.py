@@ -10,7 +10,15 @@ import numpy as np
 from oddsmith.advice import Text, Tip
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.stakings import Flat
-from oddsmith.presentation.charts.description import Axis, Bundle, Description, Guide, Mark, Panel, Points
+from oddsmith.presentation.charts.description import (
+    Axis,
+    ChartMark,
+    Description,
+    Guide,
+    Highlights,
+    LineBundle,
+    Panel,
+)
 from oddsmith.presentation.charts.palette import BLUE, GREEN, GREY, PURPLE
 from oddsmith.presentation.charts.units import PERCENT
 from oddsmith.presentation.numbers import Money, counted
@@ -85,13 +93,15 @@ def _who(scene: Scene) -> str:
     return counted(drawn, "player") if drawn == everyone else f"The first {drawn} of {everyone:,} players"
 
 
-def _players(scene: Scene, trails: Sequence[Trail]) -> Iterator[Mark]:
+def _players(scene: Scene, trails: Sequence[Trail]) -> Iterator[ChartMark]:
     most = min(_MOST_POINTS // len(trails), _MOST_IN_A_LINE)
-    yield Bundle(_who(scene), [downsampled(f"Player {n}", t, most) for n, t in enumerate(trails, 1)], BLUE)
+    yield LineBundle(
+        _who(scene), [downsampled(f"Player {n}", t, most) for n, t in enumerate(trails, 1)], BLUE
+    )
     stopped = [t for t in trails if len(t.steps) and t.steps[-1] != scene.plan.rounds]
     if stopped and not scene.is_partial:
         xs, ys = ([float(trail[side][-1]) for trail in stopped] for side in (0, 1))
-        yield Points(
+        yield Highlights(
             f"Stopped{' early' * bool(scene.plan.rounds)}: {len(stopped)} of {len(trails)}",
             xs,
             ys,

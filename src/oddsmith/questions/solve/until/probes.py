@@ -22,7 +22,7 @@ from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.probability.floats.estimates import Estimate, real
 from oddsmith.questions.analyze.idle_rules import IdleRuleError
 from oddsmith.questions.solve.until.conditions import Condition, Endpoint
-from oddsmith.questions.sweep.figures import Found, UnknownFigureError
+from oddsmith.questions.sweep.figures import FoundFigure, UnknownFigureError
 from oddsmith.questions.sweep.surveys import Survey
 
 BRIEF, FAIR, FULL = 1 / 50, 1 / 6, 1.0
@@ -33,7 +33,7 @@ _OVERHEAD = 5_000
 """The steps that any attempt is taken to cost."""
 _ROUNDING = Decimal("1e-12")
 """More than a figure's bounds are themselves off by, as a share of it."""
-_NOTHING = Found(None, "")
+_NOTHING = FoundFigure(None, "")
 _HARD_TIES = 3
 """Only the first few ties get a full effort. More mean that the figure is converging on the threshold."""
 
@@ -57,7 +57,7 @@ class Probe:
 
     value: int
     verdict: ProbeVerdict
-    found: Found = _NOTHING
+    found: FoundFigure = _NOTHING
     low: Endpoint = Fraction(0)
     high: Endpoint = Fraction(0)
     error: OddsmithError | None = None
@@ -168,7 +168,7 @@ def _blank(value: int, error: OddsmithError) -> Probe:
     )
 
 
-def _bounds(found: Found) -> tuple[Endpoint, Endpoint]:
+def _bounds(found: FoundFigure) -> tuple[Endpoint, Endpoint]:
     """Bounds that surely hold the figure, allowing for rounding."""
     figure = found.figure if found.unrounded is None else found.unrounded
     if isinstance(figure, float | Estimate):
