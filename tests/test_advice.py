@@ -27,7 +27,7 @@ WORDS = {"message", "hint", "text", "notes", "title", "subtitle", "warnings", "b
 
 DIE = 'round = "x = roll(d6)"\n'
 BET = '[wagers.bet]\nstake = 1\npays = [{ when = "x == 6", prize = 5 }]\n'
-IDLE = DIE + '[wagers.bet]\nstake = 1\npays = [{ when = "x > 3", net = 1 }, { when = "x == 7", net = 5 }]\n'
+IDLE = DIE + BET.replace("x == 6", "x == lucky") + "[params]\nlucky = 7\n"
 LARGE = 'round = "x = sum(roll(d20, 30))"\n[wagers.bet]\npays = [{ net = "x - 316" }]\n'
 LARGE_MEASURE = 'round = "x = roll(d6)\\ny = sum(roll(d100, 300))"\n' + BET + '[measures]\nall = "y"\n'
 WALK = 'round = "x = 3\\nwhile 0 < x < 6:\\n  x += 2 * roll(d2) - 3"\n' + BET
@@ -161,7 +161,7 @@ def test_a_page_has_its_own_words_for_every_tip(tip):
 def test_a_warning_reaches_a_page_with_its_place_apart():
     [notice] = answer(working, IDLE)["warnings"]
     assert (notice.message, notice.place.source, notice.place.line) == (
-        "this rule can never apply",
+        "this rule can never apply with these params",
         "game.toml",
         4,
     )
@@ -194,7 +194,7 @@ def test_a_terminal_names_its_commands_and_options(tmp_path):
     assert "For the working of a wager, choose it with --wager NAME." in str(oddsmith.analyze("five-coins"))
     file.write_text(IDLE)
     [warning] = oddsmith.analyze(file).warnings
-    assert re.match(rf"{re.escape(str(file))}:4: this rule can never apply\n.*x == 7.*\n +\^+\n", warning)
+    assert re.match(rf"{re.escape(str(file))}:4: this rule can never apply.*\n.*lucky.*\n +\^+\n", warning)
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda text: pickle.loads(pickle.dumps(text))])
