@@ -150,7 +150,11 @@ class Text(str):
         return Text(other, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Text, self.parts
+        return type(self), self.parts
+
+
+class OutOfReach(Text):
+    """The note on a figure that could not be computed, as opposed to one that does not exist."""
 
 
 def parts_of(text: str | Advice) -> tuple[str | Advice, ...]:

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from itertools import count
 from typing import TypeAlias
 
-from oddsmith.advice import Text, Tip, joined
+from oddsmith.advice import OutOfReach, Text, Tip, joined
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import float_endings, no_horizon
 from oddsmith.forecasting.endings import PlayEnding
@@ -33,7 +33,7 @@ NamedFigures: TypeAlias = dict[str, Known | Missing]
 LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
 QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
 ADVICE = Text(Tip.SIMULATE_TO_ESTIMATE)
-UNLISTED = Missing("out of reach: it lies among results too rare or too large to list. " + ADVICE)
+UNLISTED = Missing(OutOfReach("out of reach: it lies among results too rare or too large to list. " + ADVICE))
 
 _QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.2
 """Shares of the limit on work: for a first try in fractions, for fractions to settle a tie, for the first
@@ -53,7 +53,7 @@ class Outlook:
         self.is_exact = exact and not self.why_not_exact
         self._found: list[PlayEnding] = []
         self._more = self._endings()
-        self.failure = Missing("out of reach")
+        self.failure = Missing(OutOfReach("out of reach"))
         """Why the last attempt at an ending failed."""
 
     def finest(
@@ -116,7 +116,7 @@ class Outlook:
 
 
 def out_of_reach(error: LimitError) -> Missing:
-    return Missing(joined(" ", [f"out of reach: {error.message}.", ADVICE, error.hint]))
+    return Missing(OutOfReach(joined(" ", [f"out of reach: {error.message}.", ADVICE, error.hint])))
 
 
 def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> NamedFigures:

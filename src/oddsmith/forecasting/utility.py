@@ -16,6 +16,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from oddsmith.advice import OutOfReach
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure
@@ -49,7 +50,7 @@ def prospects(net: Distribution) -> list[Prospect] | Missing:
         return [listed]
     lowest = min(part.low for part in net.rest)
     if isinstance(net.mean, Missing) or isinstance(lowest, float):
-        return Missing("out of reach: nothing bounds the endless results that were left out")
+        return Missing(OutOfReach("out of reach: nothing bounds the endless results that were left out"))
     highest_mean = (enclosure(net.mean).high - sum(value * chance for value, chance in listed)) / net.unlisted
     return [[*listed, (Fraction(value), net.unlisted)] for value in (lowest, highest_mean)]
 

@@ -14,6 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from oddsmith.advice import OutOfReach
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.presentation.kinds import FigureKind, kind_of
@@ -53,7 +54,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
         if figure.error > widest and not isinstance(figure, Tie):
             bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
             lies = f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}"
-            kept[name] = _TooRough(f"{lies}. " + advice, bounds)
+            kept[name] = _TooRough(OutOfReach(f"{lies}. " + advice), bounds)
     return kept
 
 

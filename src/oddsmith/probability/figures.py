@@ -20,6 +20,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
+from oddsmith.advice import OutOfReach
 from oddsmith.probability.numbers import Number, root_bounds
 
 TIGHT = Fraction(1, 10**10)
@@ -112,7 +113,7 @@ def ratio(top: Quantity | int, bottom: Quantity | int, if_zero: str) -> Quantity
     if bottom == 0:
         return Missing(if_zero)
     if isinstance(bottom, Approximate) and bottom.low <= 0 <= bottom.high:
-        return Missing("out of reach: it divides by a figure that may be 0")
+        return Missing(OutOfReach("out of reach: it divides by a figure that may be 0"))
     return _over(top, bottom)
 
 

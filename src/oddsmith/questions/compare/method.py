@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from oddsmith.advice import OutOfReach
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.plans import worst_of
@@ -30,7 +31,7 @@ from oddsmith.questions.compare.results import ComparedWager
 from oddsmith.questions.options import amount_of
 from oddsmith.questions.wager_choice import some_wagers
 
-_ENDLESS = Missing("out of reach: it turns on the endless results that were left out")
+_ENDLESS = Missing(OutOfReach("out of reach: it turns on the endless results that were left out"))
 _ALIKE = 1e-45
 """Figures that differ by less than this share of their size count as tied."""
 
@@ -101,7 +102,10 @@ def _is_rough(size: Estimate) -> bool:
 
 def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> str | Missing:
     """The best of the `tied` wagers by a second figure, or the first if that does not decide it."""
-    return next(iter(_best(tied, tie_breakers) or tied), Missing("out of reach: not every figure is known"))
+    return next(
+        iter(_best(tied, tie_breakers) or tied),
+        Missing(OutOfReach("out of reach: not every figure is known")),
+    )
 
 
 def _indifference(nets: Mapping[str, Distribution]) -> tuple[Known | Missing, Sequence[int]]:

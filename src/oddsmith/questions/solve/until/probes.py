@@ -14,6 +14,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from fractions import Fraction
 
+from oddsmith.advice import OutOfReach
 from oddsmith.errors import LimitError, OddsmithError, UsageError
 from oddsmith.limits import metered
 from oddsmith.presentation.bounds import Rough
@@ -118,7 +119,7 @@ class Prober:
         except OddsmithError as error:
             return _blank(value, error)
         if found.figure is None and found.unrounded is None:
-            kind = LimitError if found.note.startswith("out of reach") else UsageError
+            kind = LimitError if isinstance(found.note, OutOfReach) else UsageError
             return _blank(value, kind(f"{self.condition.show} has no value ({found.note.removesuffix('.')})"))
         low, high = _bounds(found)
         if is_chance(self.condition.show.rpartition(".")[2]):
