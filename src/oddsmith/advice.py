@@ -144,7 +144,7 @@ class Text(str):
         return text
 
     def __add__(self, other: str) -> Text:
-        return Text(self, other)
+        return type(self)(self, other)
 
     def __radd__(self, other: str) -> Text:
         return Text(other, self)

@@ -29,8 +29,8 @@ def differences(counts, chances, rounds, *, is_whole=True):
 
 
 def chance_of(row):
-    """Far in a tail, a chance may be known only by its bounds."""
-    return row.bounds["probability"][1] if row.probability is None else row.probability
+    """Far in a tail, a chance may be known only by its bounds. The lower is what was listed."""
+    return row.bounds["probability"][0] if row.probability is None else row.probability
 
 
 def disagreements(simulation, analysis):

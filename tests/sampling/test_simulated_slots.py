@@ -19,6 +19,8 @@ READINGS = {
     "screen.scatter_win": every_stop.scatter_win,
     "count(screen, 'A')": lambda _, screen: every_stop.count(screen, "A"),
 }
+PAYS_THE_WIN = {"spin": {"pays": [{"prize": "win"}]}}
+"""For a script that never wins, where a rule for wins would be refused as idle."""
 BASE = {
     "reels": [list("WAKS-"), list("AWKSK"), list("KXAS")],
     "rows": 2,
@@ -118,7 +120,8 @@ def test_every_stop_is_as_likely_as_any_other():
     )
     simulation = oddsmith.simulate(
         oddsmith.load(
-            game_of(machine, script, measures={"all": "(a, b, c, d)"}), limits=oddsmith.Limits(steps=100_000)
+            game_of(machine, script, wagers=PAYS_THE_WIN, measures={"all": "(a, b, c, d)"}),
+            limits=oddsmith.Limits(steps=100_000),
         ),
         rounds=1_000_000,
         seed=1,
@@ -153,6 +156,6 @@ while spins > 0:
     spins += 1 + spins % 2 * count(screen, "A")
 win = {kept}
 """
-    game = oddsmith.load(game_of(BASE, script), limits=oddsmith.Limits(steps=300_000))
+    game = oddsmith.load(game_of(BASE, script, wagers=PAYS_THE_WIN), limits=oddsmith.Limits(steps=300_000))
     with pytest.raises(oddsmith.LimitError, match="this loop may never end"):
         oddsmith.simulate(game, rounds=10, seed=1)

@@ -56,7 +56,7 @@ def test_typing_key_by_key_past_a_marked_mistake_while_answers_are_late(visit, m
     page = visit(mine.page)
     expect(page.locator(".wrong-words")).to_have_text("fase")
     page.evaluate(SLOW_ANSWERS)
-    page.evaluate("window.untilTyping = new Promise(begun => addEventListener('keyup', begun))")
+    page.evaluate("() => { window.untilTyping = new Promise(begun => addEventListener('keyup', begun)) }")
     press(page, "Numbers", "tab")
     box(page, "prize").fill("4")  # Its answer comes during the typing, with an older text.
     press(page, "Game file", "tab")

@@ -11,6 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
+from oddsmith.advice import OutOfReach
 from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.probability.figures import Approximate, between
 from oddsmith.probability.floats.estimates import TOLERANCE
@@ -39,7 +40,7 @@ class Bounds(NamedTuple):
     @property
     def note(self) -> str:
         low, high = (f"{end:g}".replace("+", "") for end in _ends(self.low, self.high, least_digits=4))
-        return f"out of reach: it lies between {low} and {high}"
+        return OutOfReach(f"out of reach: it lies between {low} and {high}")
 
 
 class SizeNote(str):

@@ -108,7 +108,7 @@ class Sections:
 
 
 def record_of(section: str, figures: dict[str, Any]) -> Any:
-    """A section's result class, from figures that have been through `float_fields`. It nests the quantiles."""
+    """A section's result class, from figures that have been through `float_fields`. Quantiles nest."""
     for name in (own.name for own in fields(SECTIONS[section]) if own.name.endswith("quantiles")):
         figures[name] = Table({level: figures.pop(f"{name}.{level}") for level in LEVELS})
     return SECTIONS[section](**figures)

@@ -29,6 +29,7 @@ CHANCES = {
     "p_all_players_lose": "every player ends behind",
     "p_loses": "the house loses",
 }
+_NORMAL = "Normal approximation"
 
 
 def explain(forecast: ForecastFigures) -> Sheet:
@@ -36,7 +37,7 @@ def explain(forecast: ForecastFigures) -> Sheet:
     grids = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
     if forecast._ending is None:
         return [*map(Answer, answers(forecast)), *_setting(forecast), *_reasons(forecast)]
-    aside = ", the normal approximation aside" if "Normal approximation" in grids[0].heading else ""
+    aside = ", the normal approximation aside" if _NORMAL in grids[0].heading else ""
     return [
         *map(Answer, answers(forecast)),
         *_setting(forecast),
@@ -77,7 +78,7 @@ def _chances(forecast: ForecastFigures) -> Grid:
         Column("The chance that", [CHANCES[name] for name in names], "<"),
         Column("Is", list(map(chance, found))),
         Column("Exactly", list(map(_short, found))),
-        Column("Normal approximation", ["" if figure is None else chance(figure) for figure in rough]),
+        Column(_NORMAL, ["" if figure is None else chance(figure) for figure in rough]),
     )
 
 

@@ -118,7 +118,7 @@ def _parts(text: str) -> list[str]:
         is_range = text.count("..") == 1
         if is_range and (not _is_in_order(parts) or any(":" in part and ".." not in part for part in parts)):
             return spaced
-        if is_range or re.fullmatch(r"-?(\d\d,\d{3}|\d(,\d{3})+)(\.\d+)?", text.strip()):
+        if is_range:  # Otherwise it is a list, since thousands would leave only one value to sweep.
             raise UsageError(
                 f'the commas in "{text}" could mark thousands or part values',
                 f'Write "{"".join(parts)}" or "{", ".join(parts)}".',
