@@ -61,7 +61,7 @@ def surface(source, vary, show="player.p_ahead", **boxes):
 
 def played(source, rounds=50, players=2):
     wager = next(iter(source.game().wagers), None)
-    return play.played(source, wager, play.Table(1, rounds, players), "paths", LOOK)[0]
+    return play.played(source, wager, play.Sitting(1, rounds, players), "paths", LOOK)[0]
 
 
 def answer(question, game, limits=None, **given):

@@ -157,6 +157,10 @@ class OutOfReach(Text):
     """The note on a figure that could not be computed, as opposed to one that does not exist."""
 
 
+class Infinite(Text):
+    """The note on a figure that has no value because it is infinite."""
+
+
 def parts_of(text: str | Advice) -> tuple[str | Advice, ...]:
     """The words and advice in a `Text`. Anything else is one part."""
     return text.parts if isinstance(text, Text) else (text,)

@@ -251,7 +251,7 @@ def test_neither_the_decks_nor_a_negative_prize_is_offered():
 
 
 def test_the_coin_toss_lists_each_players_end_and_says_at_what_stake_it_counts():
-    answer, throws = play.played(bundled("coin-toss"), None, play.Table(1, 1, 10), "paths", LOOK)
+    answer, throws = play.played(bundled("coin-toss"), None, play.Sitting(1, 1, 10), "paths", LOOK)
     endings, counts = tables_of(answer)
     heads = int(counts[0][2])
     assert sorted(row[2:] for row in endings) == [("+€5", "€15")] * heads + [("−€4", "€6")] * (10 - heads)
@@ -267,7 +267,7 @@ def test_more_play_leaves_the_past_as_it_was():
 
 
 def test_a_game_with_no_wager_can_be_played():
-    answer, throws = play.played(bundled("dice-sum"), None, play.Table(1, 100, 1), "paths", LOOK)
+    answer, throws = play.played(bundled("dice-sum"), None, play.Sitting(1, 100, 1), "paths", LOOK)
     assert throws is None
     assert "100 rounds" in answer["blocks"][0]["text"]
 

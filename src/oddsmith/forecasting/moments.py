@@ -7,7 +7,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from oddsmith.advice import OutOfReach
 from oddsmith.forecasting.endings import NetMoments
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import LinearScale, PointScale
@@ -18,8 +17,8 @@ from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate
 from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Number
 
-UNBOUNDED = Missing(OutOfReach("out of reach: it turns on results too rare and too large to bound"))
-INFINITE = Missing("infinite: some players go on for ever")
+UNBOUNDED = Missing.out_of_reach("it turns on results too rare and too large to bound")
+INFINITE = Missing.infinite("some players go on for ever")
 
 
 def known(figure: Quantity) -> Known | Missing:

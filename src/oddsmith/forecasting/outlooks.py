@@ -33,7 +33,7 @@ NamedFigures: TypeAlias = dict[str, Known | Missing]
 LEVELS = ("0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99")
 QUANTILES = tuple(f"quantiles.{level}" for level in LEVELS)
 ADVICE = Text(Tip.SIMULATE_TO_ESTIMATE)
-UNLISTED = Missing(OutOfReach("out of reach: it lies among results too rare or too large to list. " + ADVICE))
+UNLISTED = Missing.out_of_reach("it lies among results too rare or too large to list. " + ADVICE)
 
 _QUICK_SHARE, _TIE_SHARE, _FIRST_SHARE, _REFINING_SHARE = 0.0003, 0.02, 0.7, 0.2
 """Shares of the limit on work: for a first try in fractions, for fractions to settle a tie, for the first
@@ -116,7 +116,7 @@ class Outlook:
 
 
 def out_of_reach(error: LimitError) -> Missing:
-    return Missing(OutOfReach(joined(" ", [f"out of reach: {error.message}.", ADVICE, error.hint])))
+    return Missing.out_of_reach(joined(" ", [f"{error.message}.", ADVICE, error.hint]))
 
 
 def within_reach(names: tuple[str, ...], find: Callable[[], Mapping[str, Known | Missing]]) -> NamedFigures:

@@ -9,7 +9,6 @@ import math
 from decimal import Decimal
 from fractions import Fraction
 
-from oddsmith.advice import OutOfReach
 from oddsmith.forecasting.outlooks import NamedFigures, Outlook
 from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
 from oddsmith.forecasting.stakings import Flat, Steady
@@ -94,7 +93,7 @@ def _mean_and_variance(staking: Steady) -> tuple[Decimal, Decimal] | Missing:
     net = staking.plan.net
     if isinstance(staking, Flat):
         if isinstance(net.mean, Missing) or isinstance(net.variance, Missing):
-            return Missing(OutOfReach("out of reach: the variance of a round is not known"))
+            return Missing.out_of_reach("the variance of a round is not known")
         per_net = real(staking.size_of(1))
         mean, variance = (
             real(enclosure(net.mean).value) * per_net,

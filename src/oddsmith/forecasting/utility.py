@@ -16,7 +16,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from oddsmith.advice import OutOfReach
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure
@@ -50,7 +49,7 @@ def prospects(net: Distribution) -> list[Prospect] | Missing:
         return [listed]
     lowest = min(part.low for part in net.rest)
     if isinstance(net.mean, Missing) or isinstance(lowest, float):
-        return Missing(OutOfReach("out of reach: nothing bounds the endless results that were left out"))
+        return Missing.out_of_reach("nothing bounds the endless results that were left out")
     highest_mean = (enclosure(net.mean).high - sum(value * chance for value, chance in listed)) / net.unlisted
     return [[*listed, (Fraction(value), net.unlisted)] for value in (lowest, highest_mean)]
 
@@ -101,7 +100,7 @@ def kelly(prospect: Prospect) -> Known | Missing:
     if sum(net * chance for net, chance in prospect) <= 0:
         return Fraction(0)
     if worst >= 0:
-        return Missing("infinite: nothing can be lost")
+        return Missing.infinite("nothing can be lost")
     meter().spend(10 * _HALVINGS * len(prospect))
     terms = [(real(net / -worst), real(chance)) for net, chance in prospect]
     share = crossing(lambda f: sum(p * x / (1 + f * x) for x, p in terms) > 0, real(0), real(1), _HALVINGS)

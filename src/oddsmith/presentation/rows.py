@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import overload
 
-from oddsmith.advice import OutOfReach
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.presentation.json_form import Json, JsonRows
@@ -21,7 +20,7 @@ from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.numbers import is_number
 
 _ENDLESS = Missing("the outcomes are endless")
-_UNLISTED = Missing(OutOfReach("out of reach: not every outcome was listed"))
+_UNLISTED = Missing.out_of_reach("not every outcome was listed")
 
 _ROW_BYTES = 2_500
 """About the memory that a row of JSON takes, apart from its fractions."""

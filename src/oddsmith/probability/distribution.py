@@ -16,7 +16,6 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from oddsmith.advice import OutOfReach
 from oddsmith.probability.figures import (
     Approximate,
     Missing,
@@ -32,13 +31,9 @@ from oddsmith.probability.numbers import Bound, Number, in_order, is_number, ord
 LEFT_OUT = Fraction(1, 10**12)
 """An endless distribution is listed until less than this is left."""
 
-_UNBOUNDED = Missing(
-    OutOfReach("out of reach: no bound was found on what the cases left out would add to it")
-)
-_MAYBE_INFINITE = Missing(
-    OutOfReach(
-        "out of reach: nothing bounds what the cases left out would add to it, and it could even be infinite"
-    )
+_UNBOUNDED = Missing.out_of_reach("no bound was found on what the cases left out would add to it")
+_MAYBE_INFINITE = Missing.out_of_reach(
+    "nothing bounds what the cases left out would add to it, and it could even be infinite"
 )
 _NOT_NUMBERS = Missing("does not apply: not every value is a number")
 
@@ -291,7 +286,7 @@ class Distribution:
         index = bisect_left(self.values, half, key=lambda v: self.below(v, inclusive=True)[0])
         if index < len(self.values) and self.below(self.values[index])[1] < half:
             return Fraction(self.values[index])
-        return Missing(OutOfReach("out of reach: it turns on cases that were not listed"))
+        return Missing.out_of_reach("it turns on cases that were not listed")
 
     def least(self) -> Quantity:
         if self.values and all(part.low >= self.values[0] for part in self.rest):

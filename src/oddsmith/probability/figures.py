@@ -20,7 +20,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
-from oddsmith.advice import OutOfReach
+from oddsmith.advice import Infinite, OutOfReach
 from oddsmith.probability.numbers import Number, root_bounds
 
 TIGHT = Fraction(1, 10**10)
@@ -48,6 +48,15 @@ class Missing:
     """In place of a figure that does not apply, or cannot be had."""
 
     reason: str
+
+    @staticmethod
+    def out_of_reach(why: str) -> Missing:
+        """The figure exists, but could not be computed."""
+        return Missing(OutOfReach("out of reach: ", why))
+
+    @staticmethod
+    def infinite(why: str) -> Missing:
+        return Missing(Infinite("infinite: ", why))
 
 
 Quantity: TypeAlias = Fraction | Approximate | Missing
@@ -113,7 +122,7 @@ def ratio(top: Quantity | int, bottom: Quantity | int, if_zero: str) -> Quantity
     if bottom == 0:
         return Missing(if_zero)
     if isinstance(bottom, Approximate) and bottom.low <= 0 <= bottom.high:
-        return Missing(OutOfReach("out of reach: it divides by a figure that may be 0"))
+        return Missing.out_of_reach("it divides by a figure that may be 0")
     return _over(top, bottom)
 
 

@@ -104,7 +104,7 @@ class Visit:
         return self._given_out(*found) if found else None
 
     async def played(
-        self, source: Source, wager: str | None, table: play.Table, chart: str, look: Look
+        self, source: Source, wager: str | None, table: play.Sitting, chart: str, look: Look
     ) -> Json:
         answer, throws = await self.compute(play.played, source, wager, table, chart, look, is_heavy=True)
         if throws and (room := self.workbench.classroom) and not self.visitor.is_owner:

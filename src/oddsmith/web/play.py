@@ -32,7 +32,7 @@ class Options(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Table:
+class Sitting:
     """With one seed, more rounds or more players leave what was played before as it was."""
 
     seed: int
@@ -54,7 +54,7 @@ class Throws:
 
 
 def played(
-    source: Source, wager: str | None, table: Table, chart: str, look: Look
+    source: Source, wager: str | None, table: Sitting, chart: str, look: Look
 ) -> tuple[Json, Throws | None]:
     """The page's answer, and what a class would pool."""
     game = source.game()

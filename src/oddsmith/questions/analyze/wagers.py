@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from oddsmith.advice import OutOfReach
 from oddsmith.errors import pointing_at
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.results import Counted, RuleOutcome
@@ -44,11 +43,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     ways_in_all = outcomes or why_uncounted(net)
     unordered = question.combinations and engine.count_combinations(question)
     unordered_net, unordered_by_rule = unordered.by_line(len(wager.rules)) if unordered else (None, None)
-    uncounted = (
-        Missing(OutOfReach("out of reach: there are too many to count"))
-        if question.combinations
-        else NOT_ONE_ROLL
-    )
+    uncounted = Missing.out_of_reach("there are too many to count") if question.combinations else NOT_ONE_ROLL
     at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
     figures = record_fields(
         **(of_the_net := net_figures(net, stake, at_risk)),

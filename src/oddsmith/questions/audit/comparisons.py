@@ -19,7 +19,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsmith.advice import OutOfReach
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import evaluate
@@ -52,9 +51,7 @@ _CELLS = 2_000_000
 _FEW_STAKES, _FEW_FORMULAS = 30, 500
 _NOISE = Fraction(1, 10**11)
 """The relative error that is allowed for, in a variance that was summed in floats."""
-_TOO_MANY = Missing(
-    OutOfReach("out of reach: the wager is endless, and would have to be counted at too many stakes")
-)
+_TOO_MANY = Missing.out_of_reach("the wager is endless, and would have to be counted at too many stakes")
 
 
 class LogComparison(NamedTuple):

@@ -11,7 +11,6 @@ from fractions import Fraction
 from statistics import NormalDist
 from typing import Any
 
-from oddsmith.advice import OutOfReach
 from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import Missing, Quantity, ratio, times
@@ -23,8 +22,8 @@ from oddsmith.questions.audit.results import FinerVerdict
 _POWER = 0.9
 _GAPS = [Fraction(digit, 10**places) for places in range(2, 12) for digit in (10, 5)]
 _ROWS = 3
-_WILD = Missing(OutOfReach("out of reach: the game swings too widely"))
-_UNSEEN = Missing(OutOfReach("out of reach: the tests cannot see what the unlisted results pay"))
+_WILD = Missing.out_of_reach("the game swings too widely")
+_UNSEEN = Missing.out_of_reach("the tests cannot see what the unlisted results pay")
 
 
 def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from oddsmith.advice import OutOfReach
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
 from oddsmith.language.literals import count_of, scalar
@@ -46,8 +45,8 @@ from oddsmith.questions.wager_choice import some_wagers
 
 _SIGMAS = (1, 2, 3)
 _MOST_ROUNDS = 10**15
-_ANY_ODDS = Missing("infinite: any odds are safe, since the chance of even one win is within the risk")
-_PERHAPS_ANY = Missing(OutOfReach("out of reach: it is infinite at one end of the bounds on the chances"))
+_ANY_ODDS = Missing.infinite("any odds are safe, since the chance of even one win is within the risk")
+_PERHAPS_ANY = Missing.out_of_reach("it is infinite at one end of the bounds on the chances")
 _NO_ODDS = "no odds above 0 are safe: the chance that the player wins and never loses is above the risk"
 
 

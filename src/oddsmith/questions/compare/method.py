@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from oddsmith.advice import OutOfReach
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.plans import worst_of
@@ -31,7 +30,7 @@ from oddsmith.questions.compare.results import ComparedWager
 from oddsmith.questions.options import amount_of
 from oddsmith.questions.wager_choice import some_wagers
 
-_ENDLESS = Missing(OutOfReach("out of reach: it turns on the endless results that were left out"))
+_ENDLESS = Missing.out_of_reach("it turns on the endless results that were left out")
 _ALIKE = 1e-45
 """Figures that differ by less than this share of their size count as tied."""
 
@@ -104,7 +103,7 @@ def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> 
     """The best of the `tied` wagers by a second figure, or the first if that does not decide it."""
     return next(
         iter(_best(tied, tie_breakers) or tied),
-        Missing(OutOfReach("out of reach: not every figure is known")),
+        Missing.out_of_reach("not every figure is known"),
     )
 
 

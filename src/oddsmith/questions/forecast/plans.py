@@ -39,7 +39,7 @@ def setting_of(game: Game, plan: Plan, play: Play) -> dict[str, Any]:
         "name": game.name,
         "currency": game.currency,
         "stake": plan.stake,
-        "rounds": plan.rounds or Missing("infinite: there is no horizon"),
+        "rounds": plan.rounds or Missing.infinite("there is no horizon"),
         "players": plan.players,
         "bankroll": plan.bankroll or NO_BANKROLL,
         "staking": "share" if isinstance(staking := staking_for(play, plan.stake), Fraction) else staking,

@@ -8,7 +8,6 @@ from decimal import ROUND_UP, Context
 from functools import cached_property
 from typing import Any
 
-from oddsmith.advice import OutOfReach
 from oddsmith.forecasting import house, players, rules_of_thumb
 from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, NamedFigures, Outlook
@@ -23,7 +22,7 @@ from oddsmith.questions.forecast.results import SECTIONS
 
 def _normal(outlook: Outlook) -> NamedFigures | Missing:
     if is_wide(outlook.plan.net.mean) or is_wide(outlook.plan.net.variance):
-        return Missing(OutOfReach("out of reach: the mean or the variance of a round is known too roughly"))
+        return Missing.out_of_reach("the mean or the variance of a round is known too roughly")
     return rules_of_thumb.normal(outlook)
 
 

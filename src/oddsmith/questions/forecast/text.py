@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from oddsmith.advice import Text
+from oddsmith.advice import Infinite, OutOfReach, Text
 from oddsmith.errors import listed
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fraction, percent, read
@@ -137,7 +137,7 @@ def _reasons(forecast: ForecastFigures) -> Iterator[Note]:
     notes = [pair for side in sides for pair in side.notes.items()]
     names: dict[str, list[str]] = {}
     for name, note in notes:
-        if note.startswith(("out of reach", "infinite")):
+        if isinstance(note, OutOfReach | Infinite):
             names.setdefault(note if note.endswith(".") else note + ".", []).append(name)
     for note, missing in names.items():
         if all(name in CHANCES for name in missing):

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.advice import OutOfReach
 from oddsmith.errors import LimitError
 from oddsmith.limits import briefly
 from oddsmith.model.values import Value
@@ -36,7 +35,7 @@ RISK = Fraction(1, 1_000)
 
 _SHARE = 0.1
 """The share of the limit on steps that the tests of one wager or measure may use."""
-_NOT_COUNTED = Missing(OutOfReach("out of reach: it is too large to count"))
+_NOT_COUNTED = Missing.out_of_reach("it is too large to count")
 _ORDINARY = 10**100
 
 
@@ -106,14 +105,14 @@ def _p_value(exact: Distribution, counts: Mapping[Value, int], tested: int) -> f
     if any(not exact.at(value)[1] for value in counts):
         return 0.0
     if not exact.values:
-        return Missing(OutOfReach("out of reach: none of its values could be listed"))
+        return Missing.out_of_reach("none of its values could be listed")
     has_total = exact.numeric and all(abs(value) < _ORDINARY for value in (*exact.values, *counts))
     prizes, log = _as_a_log(exact, counts, has_total)
     with briefly(_SHARE):
         tests = [min(prize.p_value for prize in audit_mix(log, prizes, RISK))]
         tests += [smaller_tail(log, prizes).p_value] if has_total else []
         return min(min(tests) * len(tests) * tested, 1.0)
-    return Missing(OutOfReach("out of reach: the test needs more steps of work than the limit allows"))
+    return Missing.out_of_reach("the test needs more steps of work than the limit allows")
 
 
 def _as_a_log(exact: Distribution, counts: Mapping[Value, int], has_total: bool) -> tuple[Prizes, MatchedLog]:

@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from oddsmith.advice import OutOfReach, RaiseLimit, advice_in
+from oddsmith.advice import RaiseLimit, advice_in
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.plans import worst_of
 from oddsmith.limits import briefly
@@ -69,9 +69,7 @@ class FlatPlay:
     @cached_property
     def ruin(self) -> tuple[RuinRow, ...] | Missing:
         if isinstance(worst := worst_of(self.net), float):
-            return Missing(
-                OutOfReach("out of reach: no worst result is known, so no bankroll can be said to cover it")
-            )
+            return Missing.out_of_reach("no worst result is known, so no bankroll can be said to cover it")
         if worst >= 0:
             return Missing("does not apply: this wager cannot lose")
         bankrolls = [many * Fraction(self.stake or -worst) for many in BANKROLLS]

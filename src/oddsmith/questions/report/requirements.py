@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from oddsmith.advice import OutOfReach
 from oddsmith.model.game import Wager
 from oddsmith.presentation.records import quantity, record_fields
 from oddsmith.probability.figures import Missing, Quantity, enclosure, minus
 from oddsmith.questions.report.options import Request
 from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportedWager, Requirement
 
-_NOT_COUNTED = Missing(OutOfReach("out of reach: the game is too large to count"))
+_NOT_COUNTED = Missing.out_of_reach("the game is too large to count")
 
 
 def requirements(

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TypeVar, cast
 
-from oddsmith.advice import OutOfReach, Text, Tip
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.plans import Plan
 from oddsmith.language.loader import source_of
@@ -44,7 +44,7 @@ _ROUND_SHARE, _FORECAST_SHARE = 0.07, 0.02
 """The shares of the limit on steps that the exact analysis, and the forecast, may take."""
 _FOLLOWED = 200
 """The most players whose paths are recorded for charts."""
-_NOT_QUICK = Missing(OutOfReach("out of reach: it is not quick to compute"))
+_NOT_QUICK = Missing.out_of_reach("it is not quick to compute")
 
 
 class Preparation:

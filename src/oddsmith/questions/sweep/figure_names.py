@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
 
-FigureKind: TypeAlias = Literal["share", "money", "number"]
+FigureUnit: TypeAlias = Literal["share", "money", "number"]
 
 _CHANCES = {
     "p_ahead": "chance of ending ahead",
@@ -63,7 +63,7 @@ _WORDS = {
 }
 
 
-def described(show: str) -> tuple[str, FigureKind]:
+def described(show: str) -> tuple[str, FigureUnit]:
     """The figure's name in words, and whether it is a share, money or a plain number.
 
     >>> described("player.p_ahead")
@@ -75,7 +75,7 @@ def described(show: str) -> tuple[str, FigureKind]:
     if asked := re.fullmatch(_CHANCE_OF_A_VALUE, show):
         what = asked[1].removeprefix("measures.").rstrip(".") if section == "measures" else "the net"
         return f"chance that {what} is {_RELATIONS[asked[2]]}{asked[3]}", "share"
-    kind: FigureKind = (
+    kind: FigureUnit = (
         "share" if key in _SHARES else "money" if key in _MONEY and section != "measures" else "number"
     )
     words = _SHARES.get(key) or _WORDS.get(key) or key.replace("_", " ")
