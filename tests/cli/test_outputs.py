@@ -58,7 +58,7 @@ def refusal(run, monkeypatch):
     def refusal(command):
         before = contents()
         with monkeypatch.context() as patch:
-            for work in ("exact.engine.Engine", "sampling.scripts.Script"):
+            for work in ("exact.engine.Engine", "sampling.scripts.RoundScript"):
                 patch.setattr(f"oddsmith.{work}.__init__", lambda *_, **__: pytest.fail("the work began"))
             result = run(*command.split())
         assert (result.status, result.out, contents()) == (2, "", before)
