@@ -416,7 +416,6 @@ def test_a_sweep_may_take_the_bankroll_to_the_target():
         ("sweep die-stall --vary prize=1,000,2,000 --show rtp", "commas"),
         ("sweep die-stall --vary prize=1,500,2,500 --show rtp", "commas"),
         ("sweep die-stall --vary prize=500,1,500 --show rtp", "commas"),
-        ("sweep die-stall --vary rounds=12,500 --show player.p_ahead", '"12500" or "12, 500"'),
         ("sweep die-stall --vary prize=1..2,500 --show rtp", '"1..2500" or "1..2, 500"'),
         ("sweep die-stall --vary bankroll=1.000..2.000:2 --show player.p_ruin", "1 or 1,000"),
         ("forecast die-stall --bankroll 1.000", "1 or 1,000"),

@@ -147,7 +147,7 @@ def test_the_default_chart_suits_the_values(vary, mark):
 
 
 def test_lines_mark_where_the_game_is_fair():
-    fair = marks(oddsmith.sweep("die-stall", vary="prize=40,55,70", show="rtp"))["Points"]
+    fair = marks(oddsmith.sweep("die-stall", vary="prize=40,55,70", show="rtp"))["Highlights"]
     assert (fair.xs, fair.ys) == (pytest.approx([60]), pytest.approx([1]))
 
 

@@ -120,7 +120,7 @@ def test_a_worker_with_other_code_is_refused_whenever_it_joins(cluster, midway, 
     """The first stranger has our version number and one more line. The second lacks what we call."""
     edited, older = (tmp_path / name / "oddsmith" for name in ("edited", "older"))
     shutil.copytree(Path(oddsmith.__file__).parent, edited)
-    with (edited / "sampling/runtime/randomness.py").open("a") as file:
+    with (edited / "compiler/runtime/randomness.py").open("a") as file:
         file.write("BLOCK = 512\n")
     (older / "sampling").mkdir(parents=True)
     for name in ("__init__.py", "sampling/clusters.py"):

@@ -2,6 +2,7 @@
 
 A row says how to check a call's arguments and lower it to an operator (`model/operators.py`) or to a fold
 with a reducer (`model/reducers.py`). What the function computes is defined there.
+A new operator or reducer also needs a row in `compiler/translation/`, to be simulated in machine code.
 """
 
 from collections.abc import Callable

@@ -21,7 +21,8 @@ A loop may run for ever, so it cannot be unrolled. Take this one:
    the chance that the loop is still running is below a **cutoff**.
 5. `outcomes` makes one more outcome of the cases that were not listed, the **tail**. Its chance and moments
    are those of step 3 less those of step 4, so they are exact too. In the tail `throws` is an abstract value,
-   known only by its range and moments, and `exact.bounds` runs the rest of the round on it.
+   known only by its range and moments, and `exact.bounds` runs the rest of the round on it. The range starts
+   at the least total that was still running, so only listed values above that need bounds.
 
 `loop` drives these steps for a table of states, and is the file to start with. Three kinds of loop take
 another route:

@@ -21,7 +21,7 @@ from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
 from oddsmith.exact.loops.expansion import Gain, expand, gain_of
-from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_remainders
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_tails
 from oddsmith.exact.loops.passes import ExitState, LoopState, Passes, Runner
 from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
@@ -145,7 +145,7 @@ def _from(
     if truncation.sums and lazy_sums.can_be_summed(gain for *_, gain in steps):
         return [LoopOutcome(0, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
 
-    def node_of(due: State) -> TransitionRow | None:
+    def moves_of(due: State) -> TransitionRow | None:
         assert isinstance(due, int)
         return (
             TransitionRow(over, [ChainMove(due + change, weight, gain) for change, weight, gain in steps])
@@ -154,8 +154,8 @@ def _from(
         )
 
     rises = wide_accumulators.only_rises([gain for *_, gain in steps])
-    expansion = expand({left: 1}, node_of, size, truncation.cutoff, briefly=rises)
+    expansion = expand({left: 1}, moves_of, size, truncation.cutoff, briefly=rises)
     if expansion.gave_up and rises:
         expansion = wide_accumulators.of_branching(steps, left, truncation.cutoff)
     truncation.gave_up |= expansion.gave_up
-    return with_remainders(expansion, {0: total}, {gain for *_, gain in steps})
+    return with_tails(expansion, {0: total}, {gain for *_, gain in steps})

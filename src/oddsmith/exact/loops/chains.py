@@ -17,7 +17,7 @@ from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import ANYTHING, interval
 from oddsmith.exact.loops import wide_accumulators
 from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
-from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance, with_remainders
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance, with_tails
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
 from oddsmith.exact.loops.shapes import rising
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, Key, shown_name
@@ -29,7 +29,7 @@ from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, is_number
 
-NodeOf: TypeAlias = Callable[[State], TransitionRow | None]
+MovesOf: TypeAlias = Callable[[State], TransitionRow | None]
 """Gives a state's moves, or None for an absorbing state."""
 
 _SETTLING_PASSES = 20
@@ -72,12 +72,12 @@ class GrowthDetector:
 
 
 def reachable(
-    start: Iterable[State], node_of: NodeOf, is_endless: Callable[[Iterable[State]], bool] = lambda _: False
+    start: Iterable[State], moves_of: MovesOf, is_endless: Callable[[Iterable[State]], bool] = lambda _: False
 ) -> dict[State, TransitionRow] | None:
     """Every transient state that play can reach, with its moves. None once they are judged endless."""
     nodes: dict[State, TransitionRow] = {}
     level = list(start)
-    while found := dict(_nodes_of(level, node_of)):
+    while found := dict(_nodes_of(level, moves_of)):
         if is_endless(found):
             return None
         nodes |= found
@@ -88,7 +88,7 @@ def reachable(
     return nodes
 
 
-def _nodes_of(level: list[State], node_of: NodeOf) -> Iterator[tuple[State, TransitionRow]]:
+def _nodes_of(level: list[State], moves_of: MovesOf) -> Iterator[tuple[State, TransitionRow]]:
     """The moves of each transient state of one level. It gives up if a sample costs too much."""
     for done, state in enumerate(level):
         if done == _SAMPLE:  # The very first may pay for work that the others share.
@@ -97,7 +97,7 @@ def _nodes_of(level: list[State], node_of: NodeOf) -> Iterator[tuple[State, Tran
             meter().check(
                 "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
             )
-        if node := node_of(state):
+        if node := moves_of(state):
             yield state, node
 
 
@@ -110,7 +110,7 @@ _NO_GAIN = Moments.of(())
 
 
 def chain_outcomes(
-    passes: Passes, node_of: NodeOf, start: Mapping[State, int], truncation: LoopTruncation
+    passes: Passes, moves_of: MovesOf, start: Mapping[State, int], truncation: LoopTruncation
 ) -> list[LoopOutcome]:
     """The outcomes of a loop that starts in these states with these weights.
 
@@ -121,7 +121,7 @@ def chain_outcomes(
     if (key := passes.loop) not in truncation.unsolved:
         try:
             with meter().on_the_side(_EXPLORING_SHARE):
-                nodes = reachable(start, node_of, GrowthDetector(passes).is_endless)
+                nodes = reachable(start, moves_of, GrowthDetector(passes).is_endless)
             chain = Chain(nodes or {})
             _check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
@@ -245,7 +245,7 @@ def _solved(
     if not expansion.dropped:
         return listed_in(expansion)
     reaches = [ranges(chain, start, axis) for axis in range(size)]
-    return with_remainders(expansion, chain.ends(chances, size), passes.gains, reaches)
+    return with_tails(expansion, chain.ends(chances, size), passes.gains, reaches)
 
 
 def _is_endless(nodes: dict[State, TransitionRow], chain: Chain, gains: set[Gain]) -> bool:
@@ -264,7 +264,7 @@ def _with_accumulators_as_state(
 ) -> list[LoopOutcome]:
     """Solve the larger chain whose states are pairs of a state and the accumulators. It leaves no tail."""
 
-    def node_of(pair: State) -> TransitionRow | None:
+    def moves_of(pair: State) -> TransitionRow | None:
         state, accrued = _pair(pair)
         if state not in nodes:
             return None
@@ -276,7 +276,7 @@ def _with_accumulators_as_state(
         )
 
     start: dict[State, Number] = {(state, (0,) * size): chance for state, chance in chances.items()}
-    ends = Chain(reachable(start, node_of) or {}).ends(start, 0)
+    ends = Chain(reachable(start, moves_of) or {}).ends(start, 0)
     return [with_chance(*_pair(pair), moments.mass) for pair, moments in ends.items()]
 
 

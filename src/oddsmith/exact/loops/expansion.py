@@ -126,13 +126,13 @@ class Expansion:
 
 def expand(
     start: Mapping[State, int],
-    node_of: Callable[[State], TransitionRow | None],
+    moves_of: Callable[[State], TransitionRow | None],
     size: int,
     cutoff: Fraction,
     *,
     briefly: bool = False,
 ) -> Expansion:
-    """Expand a chain with `size` accumulators from the weights `start`. `node_of` gives None for an exit
+    """Expand a chain with `size` accumulators from the weights `start`. `moves_of` gives None for an exit
     state.
 
     With a `cutoff` of 0 it goes on until every case has stopped. A caller that has another method to fall
@@ -140,13 +140,14 @@ def expand(
 
     Toss a coin until it shows heads, and count the tosses:
 
-    >>> toss = Node(2, [Move("again", 1, gain_of([1])), Move("heads", 1, gain_of([1]))])
+    >>> from oddsmith.probability.markov import ChainMove, TransitionRow
+    >>> toss = TransitionRow(2, [ChainMove(end, 1, gain_of([1])) for end in ("again", "heads")])
     >>> found = expand({"again": 1}, {"again": toss}.get, 1, cutoff=Fraction(1, 5))
     >>> found.ends, found.denominator
     ({'heads': {(1,): 4, (2,): 2, (3,): 1}}, 8)
     """
     share = _BRIEF_SHARE if briefly else _SHARE_OF_STEPS
-    return _Expander(node_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start)
+    return _Expander(moves_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start)
 
 
 def count_passes(
@@ -176,7 +177,7 @@ def count_passes(
 class _Expander:
     """One run of `expand`."""
 
-    node_of: Callable[[State], TransitionRow | None]
+    moves_of: Callable[[State], TransitionRow | None]
     cutoff: Fraction
     most_steps: float
     expansion: Expansion
@@ -227,7 +228,7 @@ class _Expander:
         self, state: State
     ) -> tuple[int, list[tuple[Vector | None, list[tuple[State, int]]]]] | None:
         """A state's denominator, and its moves grouped by gain, with None for an abstract gain."""
-        if (node := self.node_of(state)) is None:
+        if (node := self.moves_of(state)) is None:
             return None
         routes = defaultdict(list)
         for target, weight, gain in node.moves:

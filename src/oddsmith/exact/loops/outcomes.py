@@ -63,7 +63,7 @@ def listed_in(expansion: Expansion) -> list[LoopOutcome]:
     ]
 
 
-def with_remainders(
+def with_tails(
     expansion: Expansion,
     totals: Mapping[State, Moments],
     gains: set[Gain],

@@ -42,8 +42,8 @@ def value_figures(values: Distribution) -> dict[str, Any]:
 
 
 def count_values(question: Question, engine: Engine) -> Distribution:
-    """The distribution of the question's value. If it is endless, it is listed until it `is_fine`."""
-    return engine.count(question, lambda counted: is_fine(counted.distribution)).distribution
+    """The distribution of the question's value. If it is endless, it is listed until it `is_listed_enough`."""
+    return engine.count(question, lambda counted: is_listed_enough(counted.distribution)).distribution
 
 
 def outcomes_of(question: Question, values: Distribution) -> int | None:
@@ -51,12 +51,12 @@ def outcomes_of(question: Question, values: Distribution) -> int | None:
     return None if values.rest else question.cases or values.least_denominator
 
 
-def is_fine(values: Distribution) -> bool:
+def is_listed_enough(values: Distribution) -> bool:
     """Whether enough of a distribution is listed that following loops further would not matter."""
     if values.unlisted >= LEFT_OUT:
         return False
     if values.numeric and not (is_tight(values.mean) and is_tight(values.variance)):
         return False
-    # If the middle row is exact and the last is not, then going further will make them all exact.
+    # If the middle row is exact and the last is not, then going further may make the last rows exact too.
     middle, last = (values.at(values.shown[i]) for i in (len(values.shown) // 2, -1))
     return last[0] == last[1] or middle[0] != middle[1]

@@ -18,7 +18,7 @@ from oddsmith.model.game import Program, Wager
 from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.probability.distribution import LEFT_OUT, Distribution
 from oddsmith.probability.figures import Missing, is_sharp, is_tight
-from oddsmith.questions.analyze.measures import is_fine
+from oddsmith.questions.analyze.measures import is_listed_enough
 
 BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
 """The edges of the bands of win size, in stakes. A slot is always listed far enough to tell them apart."""
@@ -56,7 +56,7 @@ def count_by_rule(
             of_rules = (figure for part in by_rule.values() for figure in (part.mass, part.mean))
             return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_rules))
         rules = ([part for (rule, _), part in by_rule.items() if rule == i] for i in range(len(wager.rules)))
-        return is_fine(net) and all(
+        return is_listed_enough(net) and all(
             map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
         )
 

@@ -27,7 +27,7 @@ from oddsmith.model.nodes import Apply, Const
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.numbers import is_number
-from oddsmith.questions.analyze.measures import is_fine
+from oddsmith.questions.analyze.measures import is_listed_enough
 from oddsmith.questions.analyze.nets import expressions
 from oddsmith.questions.audit.logs import LogEntry
 from oddsmith.questions.audit.prizes import Flags, Prizes, Ranges, may_be_unlisted
@@ -181,7 +181,7 @@ def _paired(program: Program, wager: Wager, wagered: Ranges, nets: Ranges) -> tu
     """The rounds whose (money wagered, net) is a listed outcome, and those that could be an unlisted one."""
     engine, line = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], wager.net))
     with pointing_at(wager.rules[0].span):
-        counted = engine.count(engine.question(line), lambda counted: is_fine(counted.by_line(1)[0]))
+        counted = engine.count(engine.question(line), lambda counted: is_listed_enough(counted.by_line(1)[0]))
     is_listed, is_unlisted = np.zeros((2, len(nets.lows)), bool)
     for (_, amount), part in counted.by_line(1)[1].items():
         meter().spend(100 + len(is_listed) // 10)
