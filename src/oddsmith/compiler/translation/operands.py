@@ -101,7 +101,7 @@ class Writer(SourceWriter):
         return self.let(f"{text} if {word} >= {TEXT} else {number}" if own.has_text else number)
 
     def parts(self, number: Operand) -> tuple[str, int | str]:
-        """Code for a number's numerator, and its positive denominator: an integer if that is fixed, else code."""
+        """Code for a number's numerator, and its positive denominator, which is an integer if it is fixed."""
         word, denominator = (
             self.word(number),
             number.form.denominator if isinstance(number.form, Plain) else 1,
