@@ -42,8 +42,7 @@ def value_figures(values: Distribution) -> dict[str, Any]:
 
 
 def count_values(question: Question, engine: Engine) -> Distribution:
-    """The distribution of the question's value. If it is endless, it is listed until it
-    `is_listed_enough`."""
+    """The distribution of the question's value. An endless one is listed until `is_listed_enough`."""
     return engine.count(question, lambda counted: is_listed_enough(counted.distribution)).distribution
 
 
