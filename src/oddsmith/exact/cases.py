@@ -4,9 +4,10 @@ There is such a number only if every round makes the same draws, from things who
 """
 
 import math
+from typing import assert_never
 
 from oddsmith.exact.draws.methods import COMBINATIONS
-from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Pick, Spin, Trial
+from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Exit, If, Let, Loop, Pick, Spin, Trial
 from oddsmith.model.traversal import draws
 
 
@@ -32,10 +33,15 @@ def _certain_draws(body: Body) -> list[Draw]:
     """The draws that no test can skip."""
     certain = []
     for statement in body:
-        if isinstance(statement, Draw):
-            certain.append(statement)
-        elif isinstance(statement, Block):
-            certain += _certain_draws(statement.body)
+        match statement:
+            case Draw():
+                certain.append(statement)
+            case Block(_, inner):
+                certain += _certain_draws(inner)
+            case Let() | If() | Loop() | Exit():
+                pass
+            case _:
+                assert_never(statement)
         if statement.exits:
             break
     return certain

@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, assert_never
 
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -20,6 +20,7 @@ from oddsmith.model.nodes import (
     Const,
     Draw,
     Equipment,
+    Exit,
     Expr,
     Fold,
     If,
@@ -78,7 +79,12 @@ def _can_fail(statement: Statement) -> bool:
             return can_fail(expr)
         case Draw(source, count):
             return count is not None or not isinstance(source, Equipment | Spin)
-    return isinstance(statement, Loop)
+        case Loop():
+            return True
+        case Block() | Exit():
+            return False
+        case _:
+            assert_never(statement)
 
 
 def _most_dealt(body: Body) -> dict[Equipment, float]:

@@ -10,7 +10,7 @@ subclass says what the other statements do to a fact, and may drop or annotate s
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, assert_never
 
 from oddsmith.model.nodes import Block, Body, Draw, Exit, Expr, If, Let, Loop, Statement
 
@@ -76,4 +76,5 @@ class BackwardAnalysis(ABC, Generic[Fact]):
                     if (wider := self.join(at_top, before)) == at_top:
                         return self.rebuilt(statement, at_top, body=body), at_top
                     at_top = wider
-        raise TypeError(statement)
+            case _:
+                assert_never(statement)

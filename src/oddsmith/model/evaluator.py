@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping
 from operator import itemgetter
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from oddsmith.errors import Fault, OddsmithError, point, pointing_at
 from oddsmith.limits import meter
@@ -165,7 +165,8 @@ def _statement(statement: Statement, drawer: Drawer | None) -> Action:
             return lambda _: label
         case Loop():
             return _loop(statement, drawer)
-        case Draw(lets=lets) if drawer:
+        case Draw(lets=lets):
+            assert drawer, "a draw needs something to draw with"
             bind = action(lets)
 
             def draw(names: Names) -> None:
@@ -174,7 +175,8 @@ def _statement(statement: Statement, drawer: Drawer | None) -> Action:
                 bind(names)
 
             return draw
-    raise TypeError(f"{statement} needs something to draw with")
+        case _:
+            assert_never(statement)
 
 
 def _loop(loop: Loop, drawer: Drawer | None) -> Action:

@@ -215,7 +215,9 @@ Source: TypeAlias = Equipment | Pick | Chance | Spin | Trial
 
 
 @dataclass(frozen=True)
-class Statement(Node):
+class _Statement(Node):
+    """What all statements have."""
+
     keep: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
     """The names still needed wherever play goes next. Slicing fills it in."""
     pinned: bool = field(default=False, repr=False, kw_only=True)
@@ -241,11 +243,8 @@ class Statement(Node):
         return frozenset().union(*(statement.exits for statement in self.inner))
 
 
-Body: TypeAlias = tuple[Statement, ...]
-
-
 @dataclass(frozen=True)
-class Let(Statement):
+class Let(_Statement):
     name: str
     value: Expr
     _parts = ("value",)
@@ -256,7 +255,7 @@ class Let(Statement):
 
 
 @dataclass(frozen=True)
-class Draw(Statement):
+class Draw(_Statement):
     """Draw one face, or a group of `count`, and run `lets`, which read it as `DRAWN`.
 
     If it `deals`, what is drawn is not put back.
@@ -280,7 +279,7 @@ class Draw(Statement):
 
 
 @dataclass(frozen=True)
-class If(Statement):
+class If(_Statement):
     test: Expr
     then: Body
     otherwise: Body
@@ -288,7 +287,7 @@ class If(Statement):
 
 
 @dataclass(frozen=True)
-class Block(Statement):
+class Block(_Statement):
     """Statements that an `Exit` can leave early: `break`, `continue` and `return` all do that."""
 
     label: int
@@ -301,7 +300,7 @@ class Block(Statement):
 
 
 @dataclass(frozen=True)
-class Loop(Statement):
+class Loop(_Statement):
     """Run `body` again and again, until it takes an `Exit`."""
 
     body: Body
@@ -309,7 +308,7 @@ class Loop(Statement):
 
 
 @dataclass(frozen=True)
-class Exit(Statement):
+class Exit(_Statement):
     """Jump to just after the enclosing `Block` that has this label."""
 
     label: int
@@ -317,6 +316,11 @@ class Exit(Statement):
     @cached_property
     def exits(self) -> frozenset[int]:
         return frozenset([self.label])
+
+
+Statement: TypeAlias = Let | Draw | If | Block | Loop | Exit
+"""A `match` over these ends with `assert_never`, so that mypy finds each one that a new statement needs."""
+Body: TypeAlias = tuple[Statement, ...]
 
 
 @cache

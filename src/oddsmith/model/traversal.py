@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 from oddsmith.model.nodes import (
     Apply,
+    Block,
     Body,
     Const,
     Draw,
+    Exit,
     Expr,
     Fold,
+    If,
+    Let,
     Loop,
     Name,
     Node,
@@ -31,8 +35,13 @@ def statements(body: Body) -> Iterator[Statement]:
     """The statements at every depth, but not those inside expressions and draws."""
     for statement in body:
         yield statement
-        if not isinstance(statement, Draw):
-            yield from statements(statement.inner)
+        match statement:
+            case If() | Block() | Loop():
+                yield from statements(statement.inner)
+            case Let() | Draw() | Exit():
+                pass
+            case _:
+                assert_never(statement)
 
 
 def draws(body: Body) -> list[Draw]:

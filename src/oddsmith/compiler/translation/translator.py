@@ -13,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from typing import assert_never
 
 from oddsmith.compiler.runtime import cards, lists, numbers
 from oddsmith.compiler.runtime.equipment import deal, face_of
@@ -110,6 +111,8 @@ class Translator:
                     to.line(self.exits[label])
                 case Loop():
                     self._loop(statement)
+                case _:
+                    assert_never(statement)
 
     def _branches(self, first: If) -> None:
         """Write a chain of `elif` without nesting, since Python parses only a hundred levels."""

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from typing import assert_never
 
 from oddsmith.errors import Fault
 from oddsmith.exact.bounds.affine_forms import (
@@ -26,7 +27,23 @@ from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import evaluate
-from oddsmith.model.nodes import Apply, Block, Body, Cond, Const, Do, Exit, Expr, Fold, If, Let, Name, writes
+from oddsmith.model.nodes import (
+    Apply,
+    Block,
+    Body,
+    Cond,
+    Const,
+    Do,
+    Draw,
+    Exit,
+    Expr,
+    Fold,
+    If,
+    Let,
+    Loop,
+    Name,
+    writes,
+)
 from oddsmith.model.values import Names, Value
 
 _COST = 60
@@ -85,9 +102,13 @@ def abstract_runs(body: Body, names: Names) -> Iterator[tuple[int | None, Names]
                     )
                 case Exit(label):
                     ways.append((label, before))
-                case _:
+                case Loop():
                     lost = before | dict.fromkeys(writes((statement,)), ANYTHING)
                     ways += ((label, lost) for label in statement.exits)
+                case Draw():
+                    raise TypeError("a draw cannot be run on abstract values")
+                case _:
+                    assert_never(statement)
     yield from ways
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import assert_never
 
 from oddsmith.errors import GameError, LimitError
 from oddsmith.language.loader import lowered, source_of
@@ -24,6 +25,7 @@ from oddsmith.model.nodes import (
     DRAWN,
     OPEN,
     Apply,
+    Block,
     Body,
     Chance,
     Cond,
@@ -31,10 +33,12 @@ from oddsmith.model.nodes import (
     Do,
     Draw,
     Equipment,
+    Exit,
     Expr,
     Fold,
     If,
     Let,
+    Loop,
     Name,
     Pick,
     Source,
@@ -179,10 +183,13 @@ class _Tracer:
                         self._shape_draw(count, local)
                         face = _Trace(mixed=self.carried(face))
                     self._run(lets, {**local, DRAWN: face})
-                case _:
-                    if isinstance(statement, If):
-                        self.test(self.trace(statement.test, local))
+                case If(test):
+                    self.test(self.trace(test, local))
                     self._run(statement.inner, local)
+                case Block() | Loop() | Exit():
+                    self._run(statement.inner, local)
+                case _:
+                    assert_never(statement)
 
     def _face(self, source: Source, local: Mapping[str, _Trace]) -> _Trace:
         """The trace of one value drawn from `source`."""
