@@ -130,7 +130,7 @@ def parse(text):
 class Interpreter:
     def __init__(self, constants, most_runs):
         self.runs_left = most_runs
-        draws = {"roll": self.roll, "deal": self.deal, "chance": self.chance}
+        draws = {"roll": self.roll, "deal": self.deal, "chance": self.chance, "shuffle": self.shuffle}
         dice = {f"d{n}": Equipment(range(1, n + 1)) for n in range(1, 21)}
         self.constants = FUNCTIONS | draws | dice | {"coin": Equipment(["heads", "tails"])} | constants
 
@@ -170,6 +170,9 @@ class Interpreter:
             return face
 
         return self.several(one, count)
+
+    def shuffle(self, source):
+        self.dealt[:] = [(deck, face) for deck, face in self.dealt if deck is not source]
 
     def chance(self, probability):
         if not 0 <= probability <= 1:

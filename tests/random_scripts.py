@@ -66,7 +66,7 @@ DRAWING = {
     "N": options("""
         roll(d2); roll(d3); roll(urn); deal(urn); roll([0, <N>]); roll(long_die); until(<N>)
         sum(roll(d3, 2)); count(roll(wheel, 2), '00'); deal(pack).rank; roll(join(<G>, 1))
-        max([roll(d2), roll(d2)]); distinct(join(deal(urn), deal(urn)))
+        max([roll(d2), roll(d2)]); distinct(join(deal(urn), deal(urn))); redraw(<N>)
     """),
     "T": options("""
         chance(1 / 3); (roll(coin) == 'heads'); (roll(wheel) == 0); (deal(shoe).color == 'red')
@@ -98,6 +98,11 @@ def until(goal):
         if roll(d2) >= goal:
             return tries
     return -1
+
+def redraw(least):
+    if deal(urn) < least:
+        shuffle(urn)
+    return deal(urn)
 """
 
 
@@ -137,6 +142,7 @@ class Writer:
     def statement(self, depth, in_loop):
         simple = ["<n> = <N>", "<n> += <N>", "<n> += <N>", "<n> -= <N>", "<g> = <G>", "<n>, <n> = <N>, <N>"]
         simple += ["<g> = join(<g>, roll(d2))"] + ["<h> = <H>", "<c> = <C>"] * self.cards
+        simple += ["shuffle(urn)", "<n> += deal(urn)"] + ["shuffle(pack)"] * 2 * self.cards
         kind = self.random.choice(
             ["simple"] * 4 + ["if", "if", "for", "while", "fresh"] * bool(depth) + ["jump"] * 2 * in_loop
         )

@@ -148,6 +148,11 @@ CORNERS = {
     "ranges": ("n = roll(d6)", "range(n); range(n, -3, -2); n in range(2, 30, 2); range(1, 9)[-n]", {}),
     "large urns": ("a = count(deal(big, 3), 'win')\nb = roll(mid) // 10000", "a; b", URNS),
     "the whole deck": ("g = deal(deck, 51)\nc = deal(deck)", "c.suit", {"equipment": DECK}),
+    "shuffles": (
+        "n = 0\nwhile deal(d4) < 4:\n    n += 1\n    if n % 3 == 0:\n        shuffle(d4)\nshuffle(d6)",
+        "n",
+        {},
+    ),
     "poker": ("h = poker(deal(deck, 5))", "h.category; h.ranks[0]; len(h.ranks)", {"equipment": DECK}),
 }
 

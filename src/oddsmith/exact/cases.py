@@ -4,40 +4,44 @@ There is such a number only if every round makes the same draws, from things who
 """
 
 import math
+from collections import Counter
 from typing import assert_never
 
 from oddsmith.exact.draws.methods import COMBINATIONS
 from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Exit, If, Let, Loop, Pick, Spin, Trial
-from oddsmith.model.traversal import draws
+from oddsmith.model.traversal import draws, shuffles
 
 
 def equally_likely_cases(body: Body) -> int | None:
     """The product of the cases of all the draws, or None if there is no such number."""
-    certain = _certain_draws(body)
-    if len(certain) < len(draws(body)):
+    certain = _certain(body)
+    if len(certain) < len(draws(body)) + len(shuffles(body)):
         return None
-    cases, dealt = 1, dict[Equipment, int]()
+    cases, dealt = 1, Counter[str]()
     for draw in certain:
+        if isinstance(draw, Let):
+            dealt[draw.name] = 0
+            continue
         count, faces = draw.count or Const(1), _faces(draw)
         if not isinstance(count, Const) or faces is None:
             return None
         if draw.deck:
-            cases *= math.comb(faces - dealt.get(draw.deck, 0), int(count.value))
-            dealt[draw.deck] = dealt.get(draw.deck, 0) + int(count.value)
+            cases *= math.comb(faces - dealt[draw.deck.stock], int(count.value))
+            dealt[draw.deck.stock] += int(count.value)
         else:
             cases *= faces ** int(count.value)
     return cases
 
 
-def _certain_draws(body: Body) -> list[Draw]:
-    """The draws that no test can skip."""
-    certain = []
+def _certain(body: Body) -> list[Draw | Let]:
+    """The draws and shuffles that no test can skip."""
+    certain: list[Draw | Let] = []
     for statement in body:
         match statement:
-            case Draw():
+            case Draw() | Let(shuffles=True):
                 certain.append(statement)
             case Block(_, inner):
-                certain += _certain_draws(inner)
+                certain += _certain(inner)
             case Let() | If() | Loop() | Exit():
                 pass
             case _:
@@ -64,7 +68,7 @@ def _faces(draw: Draw) -> int | None:
 def combinations(body: Body) -> int | None:
     """If the one draw is `roll(x, n)`, the number of its results without regard to order."""
     match draws(body):
-        case [Draw(source, Const(count), deals=False)] if _certain_draws(body):
+        case [Draw(source, Const(count), deals=False)] if _certain(body):
             match source:
                 case Equipment(faces=faces) | Pick(Const(faces)):
                     return COMBINATIONS.ways(len(set(faces)), int(count))

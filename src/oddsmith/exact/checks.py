@@ -5,13 +5,13 @@ makes a slice keep them, and the engine runs them once just for their faults.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, assert_never
 
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
+from oddsmith.model.dataflow import BackwardAnalysis
 from oddsmith.model.nodes import (
     NO_EXITS,
     Apply,
@@ -32,6 +32,7 @@ from oddsmith.model.nodes import (
 )
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import can_fail, draws, statements
+from oddsmith.probability.numbers import Bound
 
 
 def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:
@@ -39,9 +40,9 @@ def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:
     slices = [_used(body, names) for names in {result.reads: result for result in results}.values()]
     used = set().union(*slices)
     pins = {id(statement) for statement in statements(body) if _can_fail(statement)} - used
-    for deck, most in _most_dealt(body).items():
+    for deck in _DealsToCome(body).decks_at_risk():
         deals = {id(draw) for draw in draws(body) if draw.deck is deck}
-        if most > deck.size and not any(deals <= part for part in slices):
+        if not any(deals <= part for part in slices):
             pins |= deals
 
     # Fusion computes a comprehension's items only where they are read, so they get their own check.
@@ -87,13 +88,42 @@ def _can_fail(statement: Statement) -> bool:
             assert_never(statement)
 
 
-def _most_dealt(body: Body) -> dict[Equipment, float]:
-    """For each deck, an upper bound on the cards that one round can deal from it."""
-    looped = {id(draw) for loop in statements(body) if isinstance(loop, Loop) for draw in draws(loop.body)}
-    most: dict[Equipment, Any] = Counter()
-    for draw in draws(body):
-        count = draw.count or Const(1)
-        if draw.deck:
-            fixed = isinstance(count, Const) and id(draw) not in looped and abs(count.value) <= draw.deck.size
-            most[draw.deck] += count.value if isinstance(count, Const) and fixed else math.inf
-    return most
+class _DealsToCome(BackwardAnalysis[frozenset[int]]):
+    """Finds for each deal the deals that can follow it before its deck is shuffled, by their ids."""
+
+    def __init__(self, body: Body) -> None:
+        super().__init__(frozenset())
+        self._deals = {id(draw): draw for draw in draws(body) if draw.deck}
+        self._following: dict[int, frozenset[int]] = {}
+        if self._deals:
+            self.run(body, frozenset())
+
+    def join(self, *facts: frozenset[int]) -> frozenset[int]:
+        return frozenset().union(*facts)
+
+    def of_test(self, test: Expr) -> frozenset[int]:
+        return frozenset()
+
+    def transfer(self, statement: Let | Draw, after: frozenset[int]) -> tuple[Statement, frozenset[int]]:
+        if isinstance(statement, Draw) and statement.deck:
+            self._following[id(statement)] = self._from(statement.deck.stock, after)
+            return statement, after | {id(statement)}
+        if isinstance(statement, Let) and statement.shuffles:
+            return statement, after - self._from(statement.name, after)
+        return statement, after
+
+    def _from(self, stock: str, deals: frozenset[int]) -> frozenset[int]:
+        return frozenset(deal for deal in deals if stock in self._deals[deal].reads)
+
+    def decks_at_risk(self) -> set[Equipment]:
+        """The decks that could run out, as far as the counts written in the script show."""
+        return {
+            deck
+            for first, later in self._following.items()
+            if (deck := self._deals[first].deck)
+            if first in later or sum(map(self._most, [first, *later])) > deck.size
+        }
+
+    def _most(self, deal: int) -> Bound:
+        count = self._deals[deal].count or Const(1)
+        return abs(count.value) if isinstance(count, Const) else math.inf

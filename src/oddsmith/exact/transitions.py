@@ -28,8 +28,8 @@ from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import action, compiled
-from oddsmith.model.nodes import Block, Body, Draw, If, Loop, Statement, Trial, writes
-from oddsmith.model.traversal import statements, walk
+from oddsmith.model.nodes import Block, Body, Draw, If, Let, Loop, Statement, Trial, writes
+from oddsmith.model.traversal import shuffles, statements, walk
 from oddsmith.model.values import Names
 
 _Exits: TypeAlias = dict[int | None, list[States]]
@@ -149,6 +149,9 @@ class Propagator:
 
     def _statement(self, statement: Statement) -> _Step:
         match statement:
+            case Let():  # A shuffle. With the old stock go the counts of the cards dealt.
+                refill, others = self._deterministic((statement,)), statement.keep - statement.writes
+                return lambda states, exits: refill(self._merged([states], others), exits)
             case Draw():
                 return self._draw(statement)
             case If():
@@ -243,4 +246,5 @@ def _loses_a_pgf(statement: Statement, names: Names) -> bool:
 
 
 def _is_deterministic(statement: Statement) -> bool:
-    return not any(isinstance(inner, Draw | Loop) for inner in statements((statement,)))
+    body = (statement,)
+    return not any(isinstance(inner, Draw | Loop) for inner in statements(body)) and not shuffles(body)

@@ -5,7 +5,7 @@ it plays rounds until one fails in the same way.
 """
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -58,7 +58,6 @@ class _Player(Dealer):
 
     def start_round(self) -> None:
         super().start_round()
-        self._dealt: dict[str, Counter[Value]] = defaultdict(Counter)
         self._favourite = self._random.choice([0, self._random.random(), 0.999999999])
         self._streaks = self._random.choice([0, 0, 0.5, 0.9, 0.999])
 
@@ -74,7 +73,8 @@ class _Player(Dealer):
             ]
         weights = faces_of(source, names)
         return [
-            self._face(weights, self._dealt[draw.deck.name] if draw.deck else Counter()) for _ in range(count)
+            self._face(weights, names[draw.deck.stock].copies if draw.deck else Counter())
+            for _ in range(count)
         ]
 
     def _face(self, weights: Mapping[Value, int], dealt: Counter[Value]) -> Value:

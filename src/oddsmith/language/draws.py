@@ -1,4 +1,4 @@
-"""Lowering the functions that draw: `roll`, `deal`, `chance` and `spin`.
+"""Lowering the functions that draw: `roll`, `deal`, `chance` and `spin`, and `shuffle`, which undoes deals.
 
 A call becomes a `Draw` statement that sets a temporary name, and the expression reads that name.
 """
@@ -17,6 +17,7 @@ from oddsmith.model.nodes import (
     Chance,
     Const,
     Draw,
+    Equipment,
     Expr,
     Let,
     Name,
@@ -33,6 +34,7 @@ _USAGE = {
     "deal": "deal(deck) or deal(deck, 5)",
     "chance": "chance(0.25)",
     "spin": "spin(base), with one set of reels",
+    "shuffle": "shuffle(deck), on a line of its own",
 }
 
 
@@ -54,6 +56,8 @@ def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -
         raise GameError(
             f"{verb} cannot be used in {scope.no_draws}", "Draw in the round, and name the result.", span
         )
+    if verb == "shuffle":
+        raise GameError("shuffle gives no value", f"Write {_USAGE[verb]}.", span)
     if not 1 <= len(nodes) <= (2 if verb in ("roll", "deal") else 1):
         raise GameError(f"{verb} cannot take {len(nodes)} values", f"Write {_USAGE[verb]}.", span)
     source, kind = _source(lowerer, verb, nodes[0], span)
@@ -69,6 +73,32 @@ def lower_draw(lowerer: Lowerer, verb: str, nodes: list[ast.expr], span: Span) -
     name = scope.temporary(FRESH)
     scope.emit(Draw(source, count, verb == "deal", (Let(name, value),), span=span))
     return Term(Name(name), kind)
+
+
+def lower_shuffle(scope: Scope, nodes: list[ast.expr], span: Span) -> None:
+    """Emit the statement for `shuffle(*nodes)`, which sets the deck's stock afresh."""
+    if len(nodes) != 1:
+        raise GameError(f"shuffle cannot take {len(nodes)} values", f"Write {_USAGE['shuffle']}.", span)
+    name = nodes[0].id if isinstance(nodes[0], ast.Name) else ""
+    if deck := scope.equipment(name):
+        _check_countable(deck, "shuffle", span)
+        scope.emit(Let(deck.stock, Const(None), span=span))
+        return
+    hint = (
+        "It puts back what was dealt. To take a list's items in a random order, put them under [equipment]."
+    )
+    raise GameError(
+        "shuffle needs equipment that can be dealt from", suggest(name, scope.shared.equipment, hint), span
+    )
+
+
+def _check_countable(deck: Equipment, verb: str, span: Span) -> None:
+    if not deck.countable:
+        raise GameError(
+            f'{verb} needs whole weights, and those of "{deck.name}" are shares',
+            "Give the number of each face, or use roll.",
+            span,
+        )
 
 
 def _spin(scope: Scope, name: str, span: Span) -> tuple[Source, Kind]:
@@ -93,12 +123,8 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
     if scope.reels(name):
         raise GameError(f'{verb} cannot draw from the reels "{name}"', f"Write spin({name}).", span)
     if equipment := scope.equipment(name):
-        if verb == "deal" and not equipment.countable:
-            raise GameError(
-                f'deal needs whole weights, and those of "{name}" are shares',
-                "Give the number of each face, or use roll.",
-                span,
-            )
+        if verb == "deal":
+            _check_countable(equipment, verb, span)
         origin = name if name in scope.shared.equipment else "a built-in die"
         kind = drawn_from(origin, kind_of_face(equipment), equipment.faces)
         return equipment, given(kind) if name in scope.shared.given_faces else kind
@@ -106,7 +132,9 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
         with scope.capture() as body:
             face = lowerer.inline(scope.functions[name], [], span)
         if deals(tuple(body)):
-            raise GameError(f'"{name}" deals, so it cannot be rolled', f"Call it instead: {name}().", span)
+            raise GameError(
+                f'"{name}" deals or shuffles, so it cannot be rolled', f"Call it instead: {name}().", span
+            )
         return Trial(tuple(body), face.expr), face.kind
     options = lowerer.lower(node)
     if verb == "deal":

@@ -28,7 +28,7 @@ from oddsmith.model.values import Names, Table, Value
 
 FRESH = "·fresh"
 """The prefix of a temporary that one statement sets and one expression reads. See `Scope.store`."""
-DRAWS = ("roll", "deal", "chance", "spin")
+DRAWS = ("roll", "deal", "chance", "spin", "shuffle")
 _DIE = re.compile(r"d[1-9][0-9]{0,99}")
 _FROM_PYTHON = {
     "set": "For a group, start from join() and add with join(group, x). distinct() counts its values.",
@@ -176,6 +176,10 @@ class Scope:
     def holds_value(self, name: str) -> bool:
         """Whether `name` is a variable or a param, which hides any equipment or function of that name."""
         return name in self.flow or name in self.kinds or name in self.shared.params
+
+    def is_built_in(self, name: str) -> bool:
+        """Whether the built-in function of this name is not hidden by a value or function of the game."""
+        return not self.holds_value(name) and name not in self.functions
 
     def equipment(self, name: str) -> Equipment | None:
         if self.holds_value(name) or name in self.functions or name in self.shared.reels:

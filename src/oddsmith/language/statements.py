@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
+from oddsmith.language.draws import lower_shuffle
 from oddsmith.language.expressions import Expressions
 from oddsmith.language.kinds import NEVER, NUMBER, TRUTH, Shape, common
 from oddsmith.language.scope import Flow, JumpTarget, Scope, ScriptFunction
@@ -21,7 +22,7 @@ from oddsmith.language.terms import Term, apply, constant, either, expect, lengt
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Block, Const, Do, If, Loop, Name
-from oddsmith.model.traversal import draws
+from oddsmith.model.traversal import draws, shuffles
 
 _MOST_UNROLLED = 100
 _SEES = "A function sees its arguments, the params, the equipment and the functions above it."
@@ -70,6 +71,8 @@ class Statements(Expressions):
                 self.scope.jump(self.loops[-1][isinstance(node, ast.Continue)])
             case ast.Return(ast.expr() as value) if self.returns:
                 self._return(self.lower(value), self.returns, span)
+            case ast.Expr(ast.Call(ast.Name("shuffle"), arguments)) if self.scope.is_built_in("shuffle"):
+                lower_shuffle(self.scope, arguments, span)
             case ast.Pass() | ast.Expr(ast.Constant(str())):
                 pass
             case _:
@@ -156,7 +159,7 @@ class Statements(Expressions):
         called = _names_in(node)
         for name, function in reversed(self.scope.functions.items()):
             called |= _names_in(function.node) if name in called else set()
-        return "spin" in called and not self.scope.holds_value("spin") and "spin" not in self.scope.functions
+        return "spin" in called and self.scope.is_built_in("spin")
 
     def _one_pass(self, node: ast.While | ast.For, end: JumpTarget) -> None:
         with self._block(self.scope.target()) as end_of_pass:
@@ -234,7 +237,7 @@ class Statements(Expressions):
             return Term(Name(scope.temporary()), NEVER)
         result, inner = self._expand(function, arguments, live=True)
         body = tuple(inner.lowered)
-        if not draws(body):
+        if not draws(body) and not shuffles(body):
             return term(Do(body, result.expr) if body else result.expr, result.kind, span)
         if scope.no_draws:
             hint = "Call it in the round, and name the result."

@@ -6,12 +6,22 @@ records the draws so that an error can say how it came about.
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from dataclasses import dataclass, field
 
 from oddsmith.errors import Fault, listed
 from oddsmith.model.cards import card_name
 from oddsmith.model.evaluator import Action, Compiled, action, compiled, count_of, run_out
 from oddsmith.model.nodes import Draw, Equipment, Trial
 from oddsmith.model.values import Names, Value, brief, group, spelling
+
+
+@dataclass
+class Dealt:
+    """What has left one deck since it was shuffled. The name of the deck's stock holds this."""
+
+    count: int = 0
+    copies: Counter[Value] = field(default_factory=Counter)
+    """How many of each thing have gone. The dealer keeps it, by face or by item as suits it."""
 
 
 class Dealer(ABC):
@@ -23,7 +33,6 @@ class Dealer(ABC):
 
     def start_round(self) -> None:
         self._drawn: list[tuple[Draw, list[Value]]] = []
-        self._counts = Counter[str]()
 
     @abstractmethod
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
@@ -32,9 +41,10 @@ class Dealer(ABC):
     def draw(self, draw: Draw, names: Names) -> Value:
         count = count_of(draw, names)
         if deck := draw.deck:
-            if count > (left := deck.size - self._counts[deck.name]):
+            dealt = names[deck.stock] = names.get(deck.stock) or Dealt()
+            if count > (left := deck.size - dealt.count):
                 raise run_out(deck, count, left)
-            self._counts[deck.name] += count
+            dealt.count += count
         if isinstance(draw.source, Trial):
             faces = [self._tried(draw.source) for _ in range(count)]
         elif faces := self.faces(draw, count, names):

@@ -25,6 +25,7 @@ DRAWN = "#drawn"
 """What a draw gave, as its `lets` see it."""
 OPEN = "?"
 """Starts the name of a param that was left as a name, with no value put in, to see what depends on it."""
+_STOCK = "#stock "
 NO_EXITS = -1
 """The label of a block that only holds statements together."""
 
@@ -162,10 +163,11 @@ class Equipment:
 
     @property
     def stock(self) -> str:
-        """A made-up name that every deal from this deck reads, so that liveness tells if more deals are to
-        come.
+        """A made-up name that stands for what has been dealt from this deck.
+
+        Every deal reads it, and a shuffle sets it. So where it is not live, what was dealt can be forgotten.
         """
-        return f"#stock {self.name}"
+        return _STOCK + self.name
 
 
 @dataclass(frozen=True)
@@ -248,6 +250,11 @@ class Let(_Statement):
     name: str
     value: Expr
     _parts = ("value",)
+
+    @property
+    def shuffles(self) -> bool:
+        """Whether it sets a deck's `stock`, which puts back all that was dealt from that deck."""
+        return self.name.startswith(_STOCK)
 
     @cached_property
     def writes(self) -> frozenset[str]:

@@ -22,7 +22,7 @@ Live = frozenset[str]
 def sliced(body: Body, used: set[int] | None = None) -> Body:
     """The statements that `RESULT` and the pinned statements need. `used` gains the id of each that is kept.
 
-    The slice starts by setting the stock of each deck that it deals from, since every deal reads that name.
+    The slice starts with a shuffle of each deck that it may deal from before it shuffles that deck itself.
 
     >>> from oddsmith.model.nodes import Name
     >>> [let.name for let in sliced((Let("a", Const(1)), Let("b", Const(2)), Let(RESULT, Name("a"))))]

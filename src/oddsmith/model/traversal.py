@@ -55,8 +55,13 @@ def spins(body: Body) -> list[Spin]:
     return [source for source in sources if isinstance(source, Spin)] + inside
 
 
+def shuffles(body: Body) -> list[Let]:
+    return [statement for statement in statements(body) if isinstance(statement, Let) and statement.shuffles]
+
+
 def deals(body: Body) -> bool:
-    return any(draw.deals for draw in draws(body))
+    """Whether `body` can change what is left in a deck, by a deal or by a shuffle."""
+    return any(draw.deals for draw in draws(body)) or bool(shuffles(body))
 
 
 def can_fail(expr: Node) -> bool:

@@ -5,7 +5,6 @@ The random numbers must be used exactly as in the draws of `compiler.translation
 
 import math
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
@@ -15,7 +14,7 @@ from oddsmith.compiler.translation.screens import batches
 from oddsmith.compiler.words import MOST, Words
 from oddsmith.errors import Fault
 from oddsmith.limits import meter, metered
-from oddsmith.model.dealers import Dealer, tell
+from oddsmith.model.dealers import Dealer, Dealt, tell
 from oddsmith.model.evaluator import action, compiled, evaluate, faces_of
 from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
 from oddsmith.model.reels import Reels, Screen
@@ -38,7 +37,7 @@ class Replayer(Dealer):
     def answers(self, random: Words) -> list[Value]:
         """Play one round, and return each observable's value. The game's limits apply to this round alone."""
         self.start_round()
-        self._random, self._out = random, defaultdict[str, set[int]](set)
+        self._random = random
         with metered(self._limits):
             try:
                 self._play(names := Names())
@@ -60,7 +59,8 @@ class Replayer(Dealer):
             faces, ends = self._numbered.get(source.name) or self._numbered.setdefault(
                 source.name, _numbered(source.faces)
             )
-        return [faces[bisect_right(ends, self._item(ends[-1], draw.deck))] for _ in range(count)]
+        dealt = names[draw.deck.stock] if draw.deck else None
+        return [faces[bisect_right(ends, self._item(ends[-1], dealt))] for _ in range(count)]
 
     def _screen(self, reels: Reels) -> Screen:
         """A spin. The work of paying it is charged now, so that endless spins stop in good time."""
@@ -71,13 +71,13 @@ class Replayer(Dealer):
             stops += [number // (cases := cases // length) % length for length in lengths]
         return Screen(reels, tuple(stops))
 
-    def _item(self, size: int, deck: Equipment | None) -> int:
+    def _item(self, size: int, dealt: Dealt | None) -> int:
         """A random item's number. From a deck, it draws again until the item is one not yet dealt."""
         item = self._below(size)
-        if deck:
-            while item in self._out[deck.name]:
+        if dealt:
+            while item in dealt.copies:
                 item = self._below(size)
-            self._out[deck.name].add(item)
+            dealt.copies[item] = 1
         return item
 
     def _below(self, bound: int) -> int:

@@ -67,8 +67,7 @@ class RoundScript:
             return replace(node.map(pin), pinned=self.is_whole or (isinstance(node, Draw) and node.deals))
 
         answers = Let(RESULT, Apply(op.LIST, tuple(self.observables.values())))
-        kept = sliced((*map(pin, program_of(self.game).round), answers))
-        return tuple(each for each in kept if not (isinstance(each, Let) and each.name.startswith("#")))
+        return sliced((*map(pin, program_of(self.game).round), answers))[:-1]
 
     @cached_property
     def translation(self) -> Translation | str:

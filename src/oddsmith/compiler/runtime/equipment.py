@@ -1,20 +1,20 @@
 """Drawing from equipment, and dealing without replacement by rejection sampling.
 
 The items are numbered from 0, and each face has as many as its weight. To deal is to draw until an item comes
-that has not been dealt. A deck's **stock** records those: it holds the round's number, the number dealt, and
-a hash table of (round, item). Entries of earlier rounds count as empty, so none need be cleared.
+that has not been dealt. A deck's **stock** records those: it holds the shuffle's number, the number dealt,
+and a hash table of (shuffle, item). Entries of earlier shuffles count as empty, so none need be cleared.
 """
 
 from oddsmith.compiler.runtime.halts import FAULT, NO_ROOM
 from oddsmith.compiler.runtime.randomness import below
 from oddsmith.compiler.words import Halt, Words
 
-_ROUND, _DEALT, SLOTS = range(3)
+_SHUFFLE, _DEALT, SLOTS = range(3)
 
 
-def gather(stock: Words) -> None:
-    """Return all dealt items to the deck, for a new round."""
-    stock[_ROUND], stock[_DEALT] = stock[_ROUND] + 1, 0
+def shuffle(stock: Words) -> None:
+    """Return all dealt items to the deck."""
+    stock[_SHUFFLE], stock[_DEALT] = stock[_SHUFFLE] + 1, 0
 
 
 def deal(random: Words, stock: Words, slots: int, size: int) -> int:
@@ -25,10 +25,10 @@ def deal(random: Words, stock: Words, slots: int, size: int) -> int:
     while True:
         item = below(random, size)
         slot = item & slots - 1
-        while stock[SLOTS + 2 * slot] == stock[_ROUND] and stock[SLOTS + 2 * slot + 1] != item:
+        while stock[SLOTS + 2 * slot] == stock[_SHUFFLE] and stock[SLOTS + 2 * slot + 1] != item:
             slot = slot + 1 & slots - 1
-        if stock[SLOTS + 2 * slot] != stock[_ROUND]:
-            stock[SLOTS + 2 * slot], stock[SLOTS + 2 * slot + 1] = stock[_ROUND], item
+        if stock[SLOTS + 2 * slot] != stock[_SHUFFLE]:
+            stock[SLOTS + 2 * slot], stock[SLOTS + 2 * slot + 1] = stock[_SHUFFLE], item
             return item
 
 

@@ -38,6 +38,7 @@ class Translation:
 def translate(body: Body, observables: Sequence[Expr]) -> Translation:
     """A function that plays `body` and counts the value of each observable, or else `UncompilableError`.
 
+    `body` is a slice, and so shuffles each deck before it deals from it.
     The round is written again and again, until each variable's form is wide enough for all that it is given.
     """
     values = list(_constants_in([*body, *observables]))
@@ -58,12 +59,10 @@ def translate(body: Body, observables: Sequence[Expr]) -> Translation:
 def _written(to: Writer, body: Body, observables: Sequence[Expr]) -> Translation:
     """One pass: the source of the round, with the forms that are known so far."""
     decks = dict.fromkeys(draw.deck for draw in draws(body) if draw.deck)
-    stocks = {deck: to.constants.place([0] * (equipment.SLOTS + 2 * slots_for(deck))) for deck in decks}
+    stocks = {deck.stock: to.constants.place([0] * (equipment.SLOTS + 2 * slots_for(deck))) for deck in decks}
     within, outcomes = Translator(to, stocks), Outcomes()
     with to.function("play", "memory, counts, random, seat, rules, settle"):
         to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
-        for place in stocks.values():
-            to.line(to.call(equipment.gather, f"memory[{place}:]"))
         within.script(body)
         entries = [outcomes.entry(within, position, expr).name for position, expr in enumerate(observables)]
         to.line(

@@ -16,7 +16,7 @@ from itertools import accumulate
 from typing import assert_never
 
 from oddsmith.compiler.runtime import cards, lists, numbers
-from oddsmith.compiler.runtime.equipment import deal, face_of
+from oddsmith.compiler.runtime.equipment import deal, face_of, shuffle
 from oddsmith.compiler.runtime.halts import ENDLESS, FAULT
 from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.runtime.randomness import below
@@ -60,8 +60,8 @@ class Translator:
     """Writes the source for nodes within one scope. An inner scope is a copy of it."""
 
     to: Writer
-    stocks: dict[Equipment, int]
-    """Where each deck's stock is in memory."""
+    stocks: dict[str, int]
+    """Where each deck's stock is in memory, by its name."""
     loops: list[Loop] = field(default_factory=list)
     """The loops written so far. A halt for an endless one gives its position here."""
     members: Mapping[str, Operand] = field(default_factory=dict)
@@ -86,7 +86,7 @@ class Translator:
         pass.
         """
         for statement in body:
-            if isinstance(statement, Let):
+            if isinstance(statement, Let) and not statement.shuffles:
                 value = self.value(statement.value)
                 self.variables[statement.name] = id(statement)
                 self.to.store(id(statement), value)
@@ -98,6 +98,9 @@ class Translator:
         to = self.to
         for statement in body:
             match statement:
+                case Let(name) if statement.shuffles:
+                    if name in self.stocks:
+                        to.line(to.call(shuffle, f"memory[{self.stocks[name]}:]"))
                 case Let(name, value):
                     to.store(self.variables.get(name, name), self.value(value))
                 case Draw(lets=lets):
@@ -215,7 +218,7 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
             size = to.word(constant(equipment.size))
             if not draw.deals:
                 return lambda: _face(to, equipment, to.call(below, "random", size))
-            stock = f"memory[{within.stocks[equipment]}:]"
+            stock = f"memory[{within.stocks[equipment.stock]}:]"
             return lambda: _face(to, equipment, to.call(deal, "random", stock, slots_for(equipment), size))
 
 

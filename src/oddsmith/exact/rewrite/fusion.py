@@ -259,6 +259,7 @@ def _with_draws_merged(body: Body) -> Body:
         if isinstance(draw, Draw) and isinstance(draw.source, Equipment) and _count(draw) >= 0
         for let in draw.lets
         if definitions.is_set_once(let.name)
+        if not draw.deck or definitions.is_set_once(draw.deck.stock)  # No shuffle comes between its deals.
     }
     for join in filter(is_join, uses):
         parts = [fixed[name] for name in sorted(join.reads & fixed.keys()) if uses[Name(name)] == uses[join]]
