@@ -13,7 +13,7 @@ import pytest
 import oddsmith
 from oddsmith.presentation.charts.description import Guide, Reference, Ribbon, Stems
 from oddsmith.probability.distribution import Distribution, Remainder
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.calibrate import binomial
 from oddsmith.questions.calibrate.runs import RunOfRounds
 from oddsmith.questions.calibrate.terms import suitable

@@ -13,7 +13,7 @@ import oddsmith
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
 from oddsmith.presentation.charts.chart import Chart
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.options import PlayOptions

@@ -19,8 +19,9 @@ from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.scales import LogScale
 from oddsmith.forecasting.stakings import Compounding
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import Estimate, real
+from oddsmith.probability.floats.estimates import Estimate
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
+from oddsmith.probability.numbers import real
 
 _DOUBT = 9e-5
 """The absolute error that all the rounds together may add to a chance."""

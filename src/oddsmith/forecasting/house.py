@@ -35,10 +35,10 @@ from oddsmith.forecasting.stakings import Flat
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once, real
+from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
 from oddsmith.probability.floats.sums import Sum
-from oddsmith.probability.numbers import common_step
+from oddsmith.probability.numbers import common_step, real
 from oddsmith.probability.sums import sum_of_copies, sum_of_scattered
 
 _PARTS = 2**44

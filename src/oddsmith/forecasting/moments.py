@@ -13,9 +13,9 @@ from oddsmith.forecasting.scales import LinearScale, PointScale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
-from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known, real
+from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known
 from oddsmith.probability.floats.listings import FloatDistribution, Floats
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import Number, real
 
 UNBOUNDED = Missing.out_of_reach("it turns on results too rare and too large to bound")
 INFINITE = Missing.infinite("some players go on for ever")

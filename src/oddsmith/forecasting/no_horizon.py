@@ -33,10 +33,10 @@ from oddsmith.forecasting.stakings import (
 )
 from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.floats.chains import StateDistribution
-from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known, real
+from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known
 from oddsmith.probability.floats.listings import DEEP, FloatDistribution, Quantile, Split, TailMass
 from oddsmith.probability.floats.tails import Steps
-from oddsmith.probability.numbers import Bound, Number, magnitude
+from oddsmith.probability.numbers import Bound, Number, magnitude, real
 
 _MOST_BITS, _MOST_SIZES = 20_000, 50
 _ROUNDING = Decimal("1e-58")

@@ -13,9 +13,9 @@ from oddsmith.forecasting.outlooks import NamedFigures, Outlook
 from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
 from oddsmith.forecasting.stakings import Flat, Steady
 from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.floats.estimates import Estimate, Known, real
+from oddsmith.probability.floats.estimates import Estimate, Known
 from oddsmith.probability.floats.normal import chance_above
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import Number, real
 
 _NOT_TWO = Missing("does not apply: the wager does not have just two results")
 

@@ -15,9 +15,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from oddsmith.probability.floats.estimates import exp_less_one, real
+from oddsmith.probability.floats.estimates import exp_less_one
 from oddsmith.probability.floats.listings import FloatDistribution, Floats
-from oddsmith.probability.numbers import Bound, Number
+from oddsmith.probability.numbers import Bound, Number, real
 
 Amount: TypeAlias = Fraction | Decimal
 """An amount of money. It is a decimal if it is infinite, or known only to many digits."""

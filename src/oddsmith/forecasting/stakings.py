@@ -17,10 +17,9 @@ from typing import TypeAlias
 
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import LinearScale, LogScale, PointScale
-from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.floats.listings import DEEP, FloatDistribution, TailMass, shifted
 from oddsmith.probability.logarithms import whole_logs
-from oddsmith.probability.numbers import Bound, Number, common_step
+from oddsmith.probability.numbers import Bound, Number, common_step, real
 
 PlayerState: TypeAlias = tuple[Bound, int]
 """A player's points, and the size of the next bet where that has to be remembered."""

@@ -19,17 +19,10 @@ import numpy as np
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.floats.estimates import (
-    EPSILON,
-    LAST_DIGITS,
-    WIDE,
-    Estimate,
-    Known,
-    exp_less_one,
-    real,
-)
+from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known, exp_less_one
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.logarithms import whole_logs
+from oddsmith.probability.numbers import WIDE, real
 
 Prospect: TypeAlias = list[tuple[Fraction, Fraction]]
 """Nets, each with its chance."""

@@ -19,7 +19,8 @@ from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Estimate, Known, Tie, real
+from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Estimate, Known, Tie
+from oddsmith.probability.numbers import real
 
 _LARGEST = Decimal(sys.float_info.max)
 _WIDEST, _LAST_DIGITS = Decimal("0.05"), Decimal("1e-15")

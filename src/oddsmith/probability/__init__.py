@@ -2,7 +2,7 @@
 
 In the order to read them:
 
-- `numbers`: exact numbers, and helpers to sort and write them.
+- `numbers`: exact numbers and wide decimals, and helpers to sort and write them.
 - `figures`: a figure that is exact, bounded or missing, and interval arithmetic on such figures.
 - `distribution`: the distribution of one value, with bounds on any cases that were not listed.
 - `sums`: sums of independent values, as products of polynomials.

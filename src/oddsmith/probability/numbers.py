@@ -1,7 +1,8 @@
-"""Exact numbers (`int` and `Fraction`) of any size: sorting them, bounding their roots, writing them."""
+"""Numbers of any size: sorting them, bounding their roots, making them decimals, writing them plainly."""
 
 import math
 from collections.abc import Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -11,9 +12,13 @@ Number: TypeAlias = int | Fraction
 Bound: TypeAlias = Number | float
 """An end of a range. The only floats are the two infinities."""
 
+WIDE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN)
+"""Decimals of 60 digits, whose exponents are wide enough for any compounded wealth."""
+
 _STR_IS_SAFE = 10**600
 """`str` may refuse a longer number, and is slow well before it does."""
 _ROOT_BITS = 128
+_KEPT_BITS = 256
 
 
 def is_number(value: object) -> bool:
@@ -27,6 +32,15 @@ def tidy(number: Number) -> Number:
 
 def magnitude(number: Number | float) -> Fraction:
     return abs(Fraction(number))
+
+
+def real(number: Number | float | Decimal) -> Decimal:
+    """Any number as a decimal. Long ones are shortened first, since converting them whole is slow."""
+    if isinstance(number, float | Decimal):
+        return Decimal(number)
+    top, bottom = number.numerator, number.denominator
+    up, down = (max(part.bit_length() - _KEPT_BITS, 0) for part in (top, bottom))
+    return Decimal(top >> up) / Decimal(bottom >> down) * Decimal(2) ** (up - down)
 
 
 def order(value: Any) -> tuple[Any, ...]:

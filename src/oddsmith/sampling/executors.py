@@ -21,7 +21,7 @@ from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED
 from oddsmith.compiler.runtime.seats import play_seats
 from oddsmith.errors import UsageError
 from oddsmith.limits import meter, metered
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.sampling.arrays import ExactArray, exact
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job

@@ -11,14 +11,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import TypeAlias
 
 from oddsmith.probability.figures import Approximate
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import WIDE, Number, real
 
-WIDE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN)
 EPSILON = 2.0**-53
 """The most that one operation on floats is off by, as a share of its result."""
 FAINT = Decimal("1e-300")
@@ -29,16 +28,6 @@ LAST_DIGITS = Decimal("1e-55")
 """A bound on the rounding of a few operations on these decimals, relative to their terms."""
 
 _NINE_DIGITS = Decimal("1e-9")
-_BITS = 256
-
-
-def real(number: Number | float | Decimal) -> Decimal:
-    """Any number as a decimal. Long ones are shortened first, since converting them whole is slow."""
-    if isinstance(number, float | Decimal):
-        return Decimal(number)
-    top, bottom = number.numerator, number.denominator
-    up, down = (max(part.bit_length() - _BITS, 0) for part in (top, bottom))
-    return Decimal(top >> up) / Decimal(bottom >> down) * Decimal(2) ** (up - down)
 
 
 def exp_less_one(power: Decimal) -> Decimal:

@@ -14,7 +14,8 @@ from typing import Any
 from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import Missing, Quantity, ratio, times
-from oddsmith.probability.floats.estimates import WIDE, Estimate, real
+from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.audit.logs import LogTotals
 from oddsmith.questions.audit.results import FinerVerdict

@@ -17,11 +17,11 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import WIDE, Estimate
+from oddsmith.probability.floats.estimates import Estimate
 from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.floats.tails import Steps
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import WIDE, Number
 from oddsmith.questions.audit.chernoff import RoundGroup, chance_of_reaching
 from oddsmith.questions.audit.matches import Counts, MatchedLog
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes

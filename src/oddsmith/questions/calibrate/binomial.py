@@ -11,7 +11,7 @@ from functools import cache
 from itertools import count
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import real
+from oddsmith.probability.numbers import real
 
 ERROR = Decimal("1e-24")
 """A bound on the relative error of any chance from this module."""
@@ -31,7 +31,7 @@ def more_than(wins: int, tries: int, p: Fraction) -> Decimal:
     """The chance of more than this number of wins.
 
     >>> from decimal import localcontext
-    >>> from oddsmith.probability.floats.estimates import WIDE
+    >>> from oddsmith.probability.numbers import WIDE
     >>> with localcontext(WIDE):
     ...     float(more_than(8, 10, Fraction(1, 2)) * 2**10)
     11.0

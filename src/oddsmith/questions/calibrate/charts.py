@@ -24,7 +24,7 @@ from oddsmith.presentation.charts.palette import BLUE, GREEN, INK, ORANGE, VERMI
 from oddsmith.presentation.charts.units import PERCENT
 from oddsmith.presentation.numbers import chance, counted, read
 from oddsmith.probability.figures import enclosure
-from oddsmith.probability.floats.estimates import WIDE, real
+from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.calibrate import binomial
 from oddsmith.questions.calibrate.phrases import kinds, safe_odds, setting, to_one
 from oddsmith.questions.calibrate.results import CalibratedWager, CalibrationFigures

@@ -33,8 +33,8 @@ from oddsmith.probability.figures import (
     root,
     times,
 )
-from oddsmith.probability.floats.estimates import WIDE, Estimate, Known
-from oddsmith.probability.numbers import is_number, root_bounds
+from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.numbers import WIDE, is_number, root_bounds
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.calibrate.answer import Calibration
 from oddsmith.questions.calibrate.results import CalibratedWager, SigmaRow

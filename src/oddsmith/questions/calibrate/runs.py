@@ -17,7 +17,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import FAINT, Estimate, Known, real
+from oddsmith.probability.floats.estimates import FAINT, Estimate, Known
+from oddsmith.probability.numbers import real
 from oddsmith.questions.calibrate import binomial
 
 NEGLIGIBLE = Decimal("1e-15")

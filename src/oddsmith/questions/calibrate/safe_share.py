@@ -16,7 +16,8 @@ from functools import cache
 from statistics import NormalDist
 from typing import TypeVar
 
-from oddsmith.probability.floats.estimates import Estimate, real
+from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.numbers import real
 from oddsmith.questions.calibrate import binomial
 from oddsmith.questions.calibrate.runs import NEGLIGIBLE, RunOfRounds
 

@@ -23,7 +23,8 @@ from oddsmith.presentation.numbers import Money
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
+from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.compare.answer import Comparison
 from oddsmith.questions.compare.results import ComparedWager

@@ -25,8 +25,8 @@ from oddsmith.presentation.charts.description import (
 from oddsmith.presentation.charts.palette import BLACK, BLUE, GREY, VERMILION
 from oddsmith.presentation.charts.units import PERCENT, AxisUnit
 from oddsmith.presentation.numbers import Money, Shown, central, chance, read
-from oddsmith.probability.floats.estimates import real
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, gathered
+from oddsmith.probability.numbers import real
 from oddsmith.questions.forecast.distribution import ending_of, listing_of, significant_rows
 from oddsmith.questions.forecast.lattices import spacing, usual_step
 from oddsmith.questions.forecast.sentences import setting

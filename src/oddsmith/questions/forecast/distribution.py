@@ -21,9 +21,9 @@ from oddsmith.limits import meter, metered
 from oddsmith.presentation.estimates import size_note
 from oddsmith.presentation.json_form import Json, JsonRows, flat
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE, WIDE, real
+from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE
 from oddsmith.probability.floats.listings import FloatDistribution
-from oddsmith.probability.numbers import Bound
+from oddsmith.probability.numbers import WIDE, Bound, real
 
 if TYPE_CHECKING:
     from oddsmith.questions.forecast.results import ForecastFigures

@@ -6,7 +6,7 @@ from decimal import localcontext
 
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.records import record_fields
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import plan_of, setting_of

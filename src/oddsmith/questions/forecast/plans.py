@@ -17,7 +17,8 @@ from oddsmith.model.game import Game, Play
 from oddsmith.presentation.numbers import decimal, percent
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate, real
+from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.numbers import real
 from oddsmith.questions.options import check_counts
 
 ROUNDS = 100

@@ -16,7 +16,8 @@ from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.estimates import float_fields, is_chance, within_tolerance
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import EPSILON, Estimate, real
+from oddsmith.probability.floats.estimates import EPSILON, Estimate
+from oddsmith.probability.numbers import real
 from oddsmith.questions.forecast.results import SECTIONS
 
 

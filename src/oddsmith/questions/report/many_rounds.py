@@ -24,8 +24,7 @@ from oddsmith.presentation.bounds import Rough, SizeNote
 from oddsmith.presentation.records import noted, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
-from oddsmith.probability.floats.estimates import WIDE
-from oddsmith.probability.numbers import Number, tidy
+from oddsmith.probability.numbers import WIDE, Number, tidy
 from oddsmith.questions.analyze.slots.method import Z
 from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.forecast.sections import Sections

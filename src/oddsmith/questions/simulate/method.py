@@ -16,8 +16,7 @@ from oddsmith.presentation.estimates import float_fields, within_tolerance
 from oddsmith.presentation.numbers import Money, counted
 from oddsmith.presentation.records import record_fields
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import WIDE
-from oddsmith.probability.numbers import Number
+from oddsmith.probability.numbers import WIDE, Number
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import setting_of
 from oddsmith.questions.forecast.sections import record_of

@@ -21,7 +21,7 @@ from oddsmith.language.edits import inputs_of
 from oddsmith.limits import meter
 from oddsmith.model.game import Game
 from oddsmith.presentation.json_form import as_float
-from oddsmith.probability.floats.estimates import WIDE, real
+from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.simulate.players import SHOWN
 from oddsmith.questions.simulate.results import no_players
 from oddsmith.questions.simulate.scene import LastPoint

@@ -17,8 +17,8 @@ import numpy as np
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, NamedFigures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import CHANCES, NO_BANKROLL, applying
-from oddsmith.probability.floats.estimates import WIDE, Estimate, Known, real
-from oddsmith.probability.numbers import root_bounds
+from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.numbers import WIDE, real, root_bounds
 from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.histograms import Histogram

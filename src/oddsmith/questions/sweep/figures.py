@@ -24,7 +24,8 @@ from oddsmith.presentation.records import Computed, Record, record_fields
 from oddsmith.presentation.rows import Rows, distribution_of
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import WIDE, Known
+from oddsmith.probability.floats.estimates import Known
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.analyze.idle_rules import LiveRules
 from oddsmith.questions.analyze.measures import analyze_measure
 from oddsmith.questions.analyze.nets import count_wagers, expressions

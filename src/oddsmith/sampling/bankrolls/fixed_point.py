@@ -14,8 +14,7 @@ from oddsmith.compiler.runtime import bankrolls as words
 from oddsmith.compiler.runtime.bankrolls import FINE, FINE_BITS, MONEY, POINTS, SLACK
 from oddsmith.compiler.runtime.seats import Settle
 from oddsmith.compiler.words import fits
-from oddsmith.probability.floats.estimates import real
-from oddsmith.probability.numbers import Number, common_step
+from oddsmith.probability.numbers import Number, common_step, real
 from oddsmith.sampling.arrays import ExactArray, with_room
 from oddsmith.sampling.bankrolls.terms import Bankrolls, Standing
 

@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from oddsmith.compiler.runtime import bankrolls as words
 from oddsmith.compiler.runtime.bankrolls import DIGITS, MONEY, PLAYED, POWER, PRIME, RESIDUE, UNIT_BITS
 from oddsmith.compiler.runtime.seats import Settle
-from oddsmith.probability.floats.estimates import real
-from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.probability.numbers import Number, magnitude, real
 from oddsmith.sampling.arrays import ExactArray, with_room
 from oddsmith.sampling.bankrolls.terms import Bankrolls, Standing
 

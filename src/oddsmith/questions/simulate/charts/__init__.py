@@ -12,7 +12,7 @@ from decimal import localcontext
 
 from oddsmith.presentation.charts.chart import check_plot
 from oddsmith.presentation.charts.description import Description
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.simulate.charts.histogram import histogram_chart
 from oddsmith.questions.simulate.charts.house import house_chart
 from oddsmith.questions.simulate.charts.paths import average_chart, paths_chart

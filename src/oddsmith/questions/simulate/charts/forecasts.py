@@ -20,10 +20,10 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import Staking, Steady
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate, Known, real
+from oddsmith.probability.floats.estimates import Estimate, Known
 from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.floats.normal import by_normal_curve
-from oddsmith.probability.numbers import Bound
+from oddsmith.probability.numbers import Bound, real
 
 LEVELS = (Fraction(1, 20), Fraction(1, 2), Fraction(19, 20))
 

@@ -22,7 +22,7 @@ from oddsmith.limits import briefly, meter
 from oddsmith.presentation.charts.description import Dash, Guide, Ribbon
 from oddsmith.presentation.charts.palette import BLACK, ORANGE, VERMILION
 from oddsmith.presentation.numbers import Money, percent
-from oddsmith.probability.floats.estimates import real
+from oddsmith.probability.numbers import real
 from oddsmith.questions.simulate.charts import forecasts
 from oddsmith.questions.simulate.charts.forecasts import FORECAST_SHARE, LEVELS, Snapshot, start_of, value_of
 from oddsmith.questions.simulate.charts.frames import why_unknown

@@ -10,7 +10,7 @@ from fractions import Fraction
 from oddsmith.errors import UsageError
 from oddsmith.model.game import Game
 from oddsmith.presentation.records import noted
-from oddsmith.probability.floats.estimates import WIDE
+from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.pricing.params import one_param
 from oddsmith.questions.solve.answer import Solution

@@ -20,7 +20,8 @@ from oddsmith.limits import metered
 from oddsmith.presentation.bounds import Rough
 from oddsmith.presentation.estimates import is_chance
 from oddsmith.probability.figures import Approximate, enclosure
-from oddsmith.probability.floats.estimates import Estimate, real
+from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.numbers import real
 from oddsmith.questions.analyze.idle_rules import IdleRuleError
 from oddsmith.questions.solve.until.conditions import Condition, Endpoint
 from oddsmith.questions.sweep.figures import FoundFigure, UnknownFigureError

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, groupby
 
-from oddsmith.probability.floats.estimates import real
+from oddsmith.probability.numbers import real
 from oddsmith.questions.solve.until.conditions import Condition
 from oddsmith.questions.solve.until.probes import BRIEF, FAIR, FULL, Probe, Prober, ProbeVerdict
 
