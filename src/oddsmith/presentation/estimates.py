@@ -60,7 +60,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
 
 
 def float_fields(
-    figures: Mapping[str, Known | Missing], *, exact: bool = False, judged: bool = False
+    figures: Mapping[str, Known | Decimal | Missing], *, exact: bool = False, judged: bool = False
 ) -> dict[str, Any]:
     """The keyword arguments of a `Record` that holds these figures. With `exact`, fractions are kept.
 
@@ -94,7 +94,7 @@ def _bounds(name: str, estimate: Estimate) -> Bounds:
     return Bounds(*map(Fraction, (max(low, 0.0), min(high, 1.0)) if is_chance(name) else (low, high)))
 
 
-def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
+def _public(figure: Known | Decimal | Missing, exact: bool, name: str) -> tuple[Any, str]:
     """A figure as users get it, and its note or "". A chance that may be under 1 is never rounded to 1."""
     is_a_chance, is_a_quantile = is_chance(name), _is_quantile(name)
     if isinstance(figure, Missing):
@@ -110,7 +110,7 @@ def _public(figure: Known | Missing, exact: bool, name: str) -> tuple[Any, str]:
         return 0.0, SizeNote(estimate.value if has_three_digits else None)
     if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
         return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
-    is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else figure.low < 1)
+    is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else estimate.low < 1)
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""
 
 

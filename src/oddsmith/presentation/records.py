@@ -6,6 +6,7 @@ record's fields, `quantity` turns a field back, and `to_json` writes a record.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from oddsmith.presentation.bounds import Bounds, Rough, is_rough
 from oddsmith.presentation.document import Grid, as_html
 from oddsmith.presentation.json_form import BESIDE, Json, as_float, note, put, put_bounds
 from oddsmith.presentation.numbers import decimal, fraction
-from oddsmith.probability.figures import Approximate, Irrational, Missing, Quantity
+from oddsmith.probability.figures import Approximate, Missing, Quantity
 
 Figure: TypeAlias = Fraction | Approximate | None
 """Exact, or within a bound, or None with the reason under `notes` and what is known under `bounds`."""
@@ -50,8 +51,8 @@ class Record:
 def record_fields(**figures: Any) -> dict[str, Any]:
     """The keyword arguments of a `Record` that holds these figures, with its `notes` and `bounds`.
 
-    A figure that is missing, or too rough to use, becomes None with a note. An `Irrational` becomes a
-    float.
+    A figure that is missing, or too rough to use, becomes None with a note. A `Decimal`, such as an
+    irrational root, becomes a float.
 
     >>> made = record_fields(mean=Fraction(7, 2), rtp=Missing("there is no stake"))
     >>> made["mean"], made["rtp"], made["notes"]["rtp"]
@@ -59,8 +60,8 @@ def record_fields(**figures: Any) -> dict[str, Any]:
     """
     bounds = {}
     for name, figure in figures.items():
-        if isinstance(figure, Irrational):
-            number, note = as_float(figure.value.numerator, figure.value.denominator)
+        if isinstance(figure, Decimal):
+            number, note = as_float(*figure.as_integer_ratio())
             figures[name] = Missing(note) if note else number
         elif isinstance(figure, Approximate) and is_rough(name, figure):
             bounds[name] = Bounds(figure.low, figure.high)

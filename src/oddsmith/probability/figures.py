@@ -16,12 +16,13 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
 from oddsmith.advice import Infinite, OutOfReach
-from oddsmith.probability.numbers import Number, root_bounds
+from oddsmith.probability.numbers import WIDE, Number, real, root_bounds
 
 TIGHT = Fraction(1, 10**10)
 """The widest that a bound should be, as a share of its figure."""
@@ -142,21 +143,18 @@ def sharing(total: Quantity, parts: Sequence[Quantity]) -> list[Quantity]:
     return [*parts[:i], overlap(parts[i], left), *parts[i + 1 :]]
 
 
-@dataclass(frozen=True)
-class Irrational:
-    """An irrational figure, such as the square root of an exact variance.
-
-    `value` is right to more digits than a float can show, so it is reported as a float with no bounds.
-    """
-
-    value: Fraction
-
-
-def root(square: Quantity) -> Quantity | Irrational:
-    """The square root: a fraction if it is one, an interval if `square` is, and otherwise `Irrational`."""
+def bounded_root(square: Quantity) -> Quantity:
+    """The square root: a fraction if it is one, and otherwise an interval."""
     if isinstance(square, Missing):
         return square
-    if isinstance(square, Approximate):
-        return between(root_bounds(square.low)[0], root_bounds(square.high)[1])
+    ends = enclosure(square)
+    return between(root_bounds(ends.low)[0], root_bounds(ends.high)[1])
+
+
+def root(square: Quantity) -> Quantity | Decimal:
+    """The square root to report. An irrational root of an exact figure is a decimal, right to 38 digits."""
+    if not isinstance(square, Fraction):
+        return bounded_root(square)
     low, high = root_bounds(square)
-    return low if low == high else Irrational(low)
+    with localcontext(WIDE):
+        return low if low == high else real(low)

@@ -22,19 +22,18 @@ from oddsmith.model.values import Table
 from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import (
-    Irrational,
     Missing,
     Quantity,
     between,
+    bounded_root,
     enclosure,
     minus,
     plus,
     ratio,
-    root,
     times,
 )
 from oddsmith.probability.floats.estimates import Estimate, Known
-from oddsmith.probability.numbers import WIDE, is_number, root_bounds
+from oddsmith.probability.numbers import WIDE, is_number
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.calibrate.answer import Calibration
 from oddsmith.questions.calibrate.results import CalibratedWager, SigmaRow
@@ -117,11 +116,7 @@ def _safe_odds(runs: Sequence[RunOfRounds], risk: Fraction) -> Quantity:
 
 def _sd(terms: Terms, rounds: int) -> Quantity:
     """The standard deviation of the share of wins: √(p(1 − p) / N)."""
-    sd = root(variance := times(times(terms.p_win, minus(1, terms.p_win)), Fraction(1, rounds)))
-    if isinstance(sd, Irrational):
-        assert isinstance(variance, Fraction)
-        return between(*root_bounds(variance))
-    return sd
+    return bounded_root(times(times(terms.p_win, minus(1, terms.p_win)), Fraction(1, rounds)))
 
 
 def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:

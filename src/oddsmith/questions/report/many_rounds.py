@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -23,8 +23,8 @@ from oddsmith.model.game import Play
 from oddsmith.presentation.bounds import Rough, SizeNote
 from oddsmith.presentation.records import noted, record_fields
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Irrational, Missing, Quantity, minus, plus, root, times
-from oddsmith.probability.numbers import WIDE, Number, tidy
+from oddsmith.probability.figures import Missing, Quantity, minus, plus, root, times
+from oddsmith.probability.numbers import WIDE, Number, real, tidy
 from oddsmith.questions.analyze.slots.method import Z
 from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.forecast.sections import Sections
@@ -81,12 +81,10 @@ class FlatPlay:
     def _band(self, rounds: int) -> dict[str, Any]:
         """The normal approximation to the return of so many rounds: the mean ± zσ/√N."""
         margin = root(times(self.net.variance, (Z / (self.stake or 1)) ** 2 / rounds))
-        size, mean = (
-            margin.value if isinstance(margin, Irrational) else margin,
-            self._as_return(self.net.mean),
-        )
+        size = Fraction(margin) if isinstance(margin, Decimal) else margin
+        mean = self._as_return(self.net.mean)
         ends = {"low": minus(mean, size), "high": plus(mean, size)}
-        rounded = _rounded if isinstance(margin, Irrational) else lambda end: end
+        rounded = _rounded if isinstance(margin, Decimal) else lambda end: end
         return {"margin": margin} | {name: rounded(end) for name, end in ends.items()}
 
     def _quantiles(self, rounds: int) -> dict[str, Any]:
@@ -152,6 +150,7 @@ def _quantity(figure: Any, note: str) -> Quantity:
     return Fraction(repr(figure)) if isinstance(figure, float) else figure
 
 
-def _rounded(figure: Quantity) -> Quantity | Irrational:
-    """Marks a fraction that only approximates a real number, so that the result gives it as a float."""
-    return Irrational(figure) if isinstance(figure, Fraction) else figure
+def _rounded(figure: Quantity) -> Quantity | Decimal:
+    """A fraction that only approximates a real number as a decimal, which the result gives as a float."""
+    with localcontext(WIDE):
+        return real(figure) if isinstance(figure, Fraction) else figure

@@ -14,8 +14,7 @@ from oddsmith.model.values import Table, Value
 from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.rows import ObservedRows
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Irrational, Missing, enclosure, ratio, root
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.figures import Missing, enclosure, ratio, root
 from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, value_figures
 from oddsmith.questions.analyze.pay_tables import PayTable
 from oddsmith.questions.analyze.results import PayResult
@@ -77,21 +76,16 @@ class Observer:
     def _figures(self, values: Distribution, figures: Mapping[str, Any]) -> dict[str, Any]:
         """The figures as they are reported, with the standard error of the mean of `values`."""
         error = root(ratio(values.variance, self.rounds - 1, "one round shows no spread"))
-        return self._floated({**figures, "standard_error": error})
-
-    def _floated(self, figures: Mapping[str, Any]) -> dict[str, Any]:
-        known = {
-            name: Estimate.of(x.value) if isinstance(x, Irrational) else x for name, x in figures.items()
-        }
-        return float_fields(known, exact=self.exact)
+        return float_fields({**figures, "standard_error": error}, exact=self.exact)
 
     def _pay(self, pay: PayResult) -> ObservedPay:
         figures = {name: getattr(pay, name) for name in _PAY_FIGURES}
         if pay.net is None:
             figures["net"] = figures["prize"] = Missing("the rule never applied")
         return ObservedPay(
-            **self._floated(
-                {name: Missing(pay.notes[name]) if x is None else x for name, x in figures.items()}
+            **float_fields(
+                {name: Missing(pay.notes[name]) if x is None else x for name, x in figures.items()},
+                exact=self.exact,
             ),
             label=pay.label,
             value=pay.value,
