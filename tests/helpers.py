@@ -27,8 +27,8 @@ def covers(figure, truth, slack=0):
     """Whether a figure is `truth`, or has bounds around it no wider than 1e-10 of it."""
     if not isinstance(figure, oddsmith.Approximate):
         return abs(figure - truth) <= slack
-    is_tight = figure.high - figure.low <= abs(figure.value) / 10**10
-    return is_tight and figure.low - slack <= truth <= figure.high + slack
+    has_ten_digits = figure.high - figure.low <= abs(figure.value) / 10**10
+    return has_ten_digits and figure.low - slack <= truth <= figure.high + slack
 
 
 def figure(forecast, name):

@@ -26,7 +26,7 @@ from oddsmith.forecasting.outlooks import (
     NamedFigures,
     Outlook,
     amount,
-    are_sharp,
+    have_nine_digits,
     within_reach,
 )
 from oddsmith.forecasting.players import plays_to_the_end
@@ -181,7 +181,7 @@ def p_loses(outlook: Outlook) -> NamedFigures:
     def is_enough(figures: NamedFigures) -> bool:
         chance = figures["p_loses"]
         is_close = isinstance(chance, Estimate) and chance.error < TOLERANCE / 2
-        return are_sharp(figures) or (outlook.plan.share is not None and is_close)
+        return have_nine_digits(figures) or (outlook.plan.share is not None and is_close)
 
     return _of_pool(outlook, ("p_loses",), lambda pool: {"p_loses": pool.p_loses()}, is_enough)
 
@@ -193,7 +193,7 @@ def amounts(outlook: Outlook) -> NamedFigures:
         return {name: pool.quantile(Fraction(level)) for name, level in zip(QUANTILES, LEVELS, strict=True)}
 
     return _of_pool(
-        outlook, QUANTILES, find, lambda found: outlook.plan.share is not None or are_sharp(found)
+        outlook, QUANTILES, find, lambda found: outlook.plan.share is not None or have_nine_digits(found)
     )
 
 

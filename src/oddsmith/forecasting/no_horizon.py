@@ -79,7 +79,7 @@ def chance_of_reaching(staking: Flat, stop: int) -> Known | None:
         return z ** abs(stop)
     power = real(z) ** abs(stop)
     estimate = Estimate.around(power, power * abs(stop) * _ROUNDING)
-    return estimate if estimate.low > 0 and estimate.is_sharp else None
+    return estimate if estimate.low > 0 and estimate.has_nine_digits else None
 
 
 def _rational_root(steps: Mapping[int, int]) -> Fraction | None:

@@ -139,9 +139,9 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
     return INFINITE if low == high else UNLISTED
 
 
-def are_sharp(figures: NamedFigures) -> bool:
-    return all(figure.is_sharp for figure in figures.values() if isinstance(figure, Estimate))
+def have_nine_digits(figures: NamedFigures) -> bool:
+    return all(figure.has_nine_digits for figure in figures.values() if isinstance(figure, Estimate))
 
 
 def _are_complete(figures: NamedFigures) -> bool:
-    return are_sharp(figures) and not any(isinstance(figure, Missing) for figure in figures.values())
+    return have_nine_digits(figures) and not any(isinstance(figure, Missing) for figure in figures.values())

@@ -15,7 +15,7 @@ from oddsmith.forecasting.outlooks import (
     NamedFigures,
     Outlook,
     amount,
-    are_sharp,
+    have_nine_digits,
     within_reach,
 )
 from oddsmith.forecasting.plans import Plan
@@ -36,7 +36,7 @@ AMOUNTS = (*QUANTILES, "median_net", *_WEALTHS)
 
 def chances(outlook: Outlook) -> NamedFigures:
     """The chances of ending behind, even or ahead, of ruin, of the target and of beating the pool."""
-    found = outlook.finest(partial(_chances, outlook.plan), are_sharp)
+    found = outlook.finest(partial(_chances, outlook.plan), have_nine_digits)
     return applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
@@ -44,7 +44,9 @@ def means(outlook: Outlook) -> NamedFigures:
     """The mean net, the mean wealth and the standard deviation."""
 
     def is_enough(figures: NamedFigures) -> bool:
-        return are_sharp(figures) and (UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest))
+        return have_nine_digits(figures) and (
+            UNBOUNDED not in figures.values() or bool(outlook.plan.net.rest)
+        )
 
     plan = outlook.plan
     is_free = (plan.bankroll, plan.target, plan.max_bet) == (None,) * 3 and not plan.net.rest
@@ -61,7 +63,7 @@ def means(outlook: Outlook) -> NamedFigures:
 
 def amounts(outlook: Outlook) -> NamedFigures:
     """The quantiles and medians of the net and of the wealth."""
-    found = outlook.finest(_amounts, are_sharp)
+    found = outlook.finest(_amounts, have_nine_digits)
     if any(isinstance(figure, Tie) for figure in found.values()) and outlook.tie_breaker:
         found = _amounts(outlook.tie_breaker)
     return applying(outlook.plan, found or dict.fromkeys(AMOUNTS, outlook.failure))

@@ -108,7 +108,7 @@ def _public(figure: Known | Decimal | Missing, exact: bool, name: str) -> tuple[
     if 0 < size < FAINT:
         has_three_digits = estimate.error < abs(estimate.value) / 1_000
         return 0.0, SizeNote(estimate.value if has_three_digits else None)
-    if not estimate.is_sharp or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
+    if not estimate.has_nine_digits or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
         return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else estimate.low < 1)
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""

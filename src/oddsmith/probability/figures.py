@@ -24,9 +24,8 @@ from typing import TypeAlias
 from oddsmith.advice import Infinite, OutOfReach
 from oddsmith.probability.numbers import WIDE, Number, real, root_bounds
 
-TIGHT = Fraction(1, 10**10)
-"""The widest that a bound should be, as a share of its figure."""
-_NEGLIGIBLE = Fraction(1, 10**15)
+_TEN_DIGITS = Fraction(1, 10**10)
+_TINY_ERROR = Fraction(1, 10**15)
 
 
 @dataclass(frozen=True)
@@ -80,16 +79,18 @@ def enclosure(figure: Number | Approximate) -> Approximate:
     return Approximate(Fraction(figure), Fraction(figure), Fraction(figure))
 
 
-def is_tight(figure: Quantity) -> bool:
-    """Whether it is exact, or its interval is no wider than `TIGHT` times its size."""
+def has_ten_digits(figure: Quantity) -> bool:
+    """Whether it is exact, or its interval is no wider than 1e-10 of its size."""
     if isinstance(figure, Approximate):
-        return figure.high - figure.low <= TIGHT * min(abs(figure.low), abs(figure.high))
+        return figure.high - figure.low <= _TEN_DIGITS * min(abs(figure.low), abs(figure.high))
     return not isinstance(figure, Missing)
 
 
-def is_sharp(figure: Quantity) -> bool:
-    """Whether it is tight, or too near 0 for that to matter."""
-    return is_tight(figure) or (isinstance(figure, Approximate) and figure.high - figure.low < _NEGLIGIBLE)
+def has_ten_digits_or_tiny_error(figure: Quantity) -> bool:
+    """Whether it has ten digits or, which will do for a figure near 0, an interval narrower than 1e-15."""
+    return has_ten_digits(figure) or (
+        isinstance(figure, Approximate) and figure.high - figure.low < _TINY_ERROR
+    )
 
 
 def _lifted(

@@ -76,7 +76,7 @@ class Estimate:
         return Decimal(0) if self.low == self.high else max(self.value - self.low, self.high - self.value)
 
     @property
-    def is_sharp(self) -> bool:
+    def has_nine_digits(self) -> bool:
         """Whether it is right to nine digits, or too small to have any."""
         return self.error <= _NINE_DIGITS * abs(self.value) or max(-self.low, self.high) < FAINT
 

@@ -122,7 +122,11 @@ class Sum:
         best = Split(Estimate.within(0, 0, 1), could_tie, Estimate.within(0, 0, 1))
         for attempt in self._attempts(value, place / copies):
             best = cross_checked(Split(*map(Estimate.sharpened, best, attempt)))
-            if best.below.is_sharp and best.above.is_sharp and (best.at.is_sharp or not ties):
+            if (
+                best.below.has_nine_digits
+                and best.above.has_nine_digits
+                and (best.at.has_nine_digits or not ties)
+            ):
                 break
         return best
 

@@ -10,7 +10,7 @@ from oddsmith.model.game import Measure
 from oddsmith.presentation.records import record_fields
 from oddsmith.presentation.rows import Rows, why_uncounted
 from oddsmith.probability.distribution import LEFT_OUT, Distribution
-from oddsmith.probability.figures import Missing, is_tight, root
+from oddsmith.probability.figures import Missing, has_ten_digits, root
 from oddsmith.questions.analyze.results import MeasureResult
 
 NOT_ONE_ROLL = Missing("does not apply: it does not depend on just one roll(x, n)")
@@ -55,7 +55,7 @@ def is_listed_enough(values: Distribution) -> bool:
     """Whether enough of a distribution is listed that following loops further would not matter."""
     if values.unlisted >= LEFT_OUT:
         return False
-    if values.numeric and not (is_tight(values.mean) and is_tight(values.variance)):
+    if values.numeric and not (has_ten_digits(values.mean) and has_ten_digits(values.variance)):
         return False
     # If the middle row is exact and the last is not, then going further may make the last rows exact too.
     middle, last = (values.at(values.shown[i]) for i in (len(values.shown) // 2, -1))

@@ -17,7 +17,7 @@ from oddsmith.model import operators as op
 from oddsmith.model.game import Program, Wager
 from oddsmith.model.nodes import Apply, Const, Expr
 from oddsmith.probability.distribution import LEFT_OUT, Distribution
-from oddsmith.probability.figures import Missing, is_sharp, is_tight
+from oddsmith.probability.figures import Missing, has_ten_digits, has_ten_digits_or_tiny_error
 from oddsmith.questions.analyze.measures import is_listed_enough
 
 BAND_EDGES = (0, 1, 2, 5, 10, 20, 50, 100)
@@ -44,7 +44,7 @@ def count_by_rule(
     figures need.
     """
     needs_only_figures = question.adds_spins and not in_full and not any(rule.by for rule in wager.rules)
-    is_good = is_sharp if question.adds_spins else is_tight
+    is_good = has_ten_digits_or_tiny_error if question.adds_spins else has_ten_digits
 
     @cache
     def by_line(counted: Counted) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
@@ -54,7 +54,7 @@ def count_by_rule(
         net, by_rule = by_line(counted)
         if needs_only_figures:
             of_rules = (figure for part in by_rule.values() for figure in (part.mass, part.mean))
-            return _has_its_figures(net, wager.stake) and all(map(is_sharp, of_rules))
+            return _has_its_figures(net, wager.stake) and all(map(has_ten_digits_or_tiny_error, of_rules))
         rules = ([part for (rule, _), part in by_rule.items() if rule == i] for i in range(len(wager.rules)))
         return is_listed_enough(net) and all(
             map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
@@ -68,7 +68,7 @@ def _has_its_figures(net: Distribution, stake: Fraction) -> bool:
     edges = (net.below((edge - 1) * stake) for edge in BAND_EDGES[1:])
     chances = map(net.probability, (net.above(0), net.at(0), net.above(-stake), *edges))
     has_ends = not any(isinstance(end, Missing) for end in (net.least(), net.greatest()))
-    return all(map(is_sharp, [net.mean, net.variance, *chances])) and (
+    return all(map(has_ten_digits_or_tiny_error, [net.mean, net.variance, *chances])) and (
         has_ends or net.is_endless or net.unlisted < LEFT_OUT
     )
 

@@ -20,7 +20,17 @@ from oddsmith.model.values import Table
 from oddsmith.presentation.records import record_fields
 from oddsmith.presentation.rows import Rows, why_uncounted
 from oddsmith.probability.distribution import LEFT_OUT, Distribution, KnownFigures
-from oddsmith.probability.figures import Missing, Quantity, is_sharp, minus, overlap, plus, ratio, root, times
+from oddsmith.probability.figures import (
+    Missing,
+    Quantity,
+    has_ten_digits_or_tiny_error,
+    minus,
+    overlap,
+    plus,
+    ratio,
+    root,
+    times,
+)
 from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, count_values, outcomes_of
 from oddsmith.questions.analyze.nets import count_by_rule, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE, PayTable
@@ -121,11 +131,13 @@ def _paid(part: Expr, engine: Engine) -> Distribution:
 
     def fine(counted: Counted) -> bool:
         paid = counted.distribution
-        return is_sharp(paid.mean) and is_sharp(paid.probability(paid.above(0)))
+        return has_ten_digits_or_tiny_error(paid.mean) and has_ten_digits_or_tiny_error(
+            paid.probability(paid.above(0))
+        )
 
     paid = engine.count(question, fine).distribution
     match part:
-        case Apply(op.ADD | op.SUBTRACT as operator, sides) if not is_sharp(paid.mean):
+        case Apply(op.ADD | op.SUBTRACT as operator, sides) if not has_ten_digits_or_tiny_error(paid.mean):
             # Two wins, such as the capped total and the base game's, may not be countable jointly.
             # Their means add all the same.
             mean = (plus if operator is op.ADD else minus)(*(_paid(side, engine).mean for side in sides))

@@ -80,7 +80,7 @@ class RunOfRounds:
         if (most := self._at_most(share)) < FAINT:
             return _TOO_SMALL
         found = self.estimate_above(share, most * NEGLIGIBLE)
-        return found if found.is_sharp else self.estimate_above(share, FAINT * NEGLIGIBLE)
+        return found if found.has_nine_digits else self.estimate_above(share, FAINT * NEGLIGIBLE)
 
     def estimate_above(self, share: Fraction, rare: Decimal) -> Estimate:
         """The same chance with error bounds, summed over `cutoffs`.

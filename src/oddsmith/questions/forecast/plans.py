@@ -127,7 +127,7 @@ def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
     if best == 0:
         warnings.append("this wager gains nothing on average, so the Kelly rule bets nothing.")
     if isinstance(best, Estimate) and best.low < 1:
-        if not best.is_sharp or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
+        if not best.has_nine_digits or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
             raise LimitError("the Kelly fraction is too near its limit to be staked", "Choose a share.")
         return replace(plan, share=Fraction(f"{best.low * (1 - best.low.scaleb(-30)):.30e}"), is_rounded=True)
     return replace(plan, share=min(best, Fraction(1)) if isinstance(best, Fraction) else Fraction(1))

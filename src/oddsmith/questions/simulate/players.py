@@ -137,8 +137,8 @@ class _Holdings:
 
 def _shown(figure: Known) -> Known:
     """The figure without its bounds, if they agree to nine digits."""
-    is_sharp = isinstance(figure, Estimate) and figure.is_sharp
-    return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if is_sharp else figure
+    has_nine_digits = isinstance(figure, Estimate) and figure.has_nine_digits
+    return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if has_nine_digits else figure
 
 
 def _scaled(amount: Fraction, scale: Fraction | Decimal) -> Fraction | Decimal:

@@ -9,7 +9,7 @@ from oddsmith.advice import SetParam, Text, joined
 from oddsmith.errors import LimitError, OddsmithError, UsageError, listed
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, counted, decimal, percent, rounded_up, with_fraction
-from oddsmith.probability.figures import Approximate, enclosure, is_tight
+from oddsmith.probability.figures import Approximate, enclosure, has_ten_digits
 from oddsmith.probability.numbers import decimal_text, number_text
 from oddsmith.questions.solve.edge_function import EdgeFunction, practical_values
 from oddsmith.questions.solve.guesses import near
@@ -128,7 +128,9 @@ class EdgeExplainer:
             return
         if search.is_flat:
             yield "Other values close to it do the same."
-        if others := [self._value(root) for root in search.roots()[1:] if is_tight(root)][:_MOST_OTHERS]:
+        if others := [self._value(root) for root in search.roots()[1:] if has_ten_digits(root)][
+            :_MOST_OTHERS
+        ]:
             yield f"Further from the present value, the search also found {listed(others)}."
 
     def _figure(self, x: Fraction) -> str:

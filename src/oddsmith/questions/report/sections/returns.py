@@ -17,7 +17,7 @@ from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
 from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, derived
 from oddsmith.presentation.paged.contents import EditingHint, SectionBlock, figure_grid
 from oddsmith.presentation.records import Figure
-from oddsmith.probability.figures import Missing, enclosure, is_sharp, ratio
+from oddsmith.probability.figures import Missing, enclosure, has_ten_digits_or_tiny_error, ratio
 from oddsmith.questions.analyze.results import PayResult, WagerResult
 from oddsmith.questions.analyze.working import pays_to_show
 from oddsmith.questions.report.formats import COUNT, NUMBER, ONE_IN, PROBABILITY, SHARE, money
@@ -125,7 +125,7 @@ class ReturnTable:
         constant.
         """
         variance = self.wager.variance
-        if not self._is_live or variance is None or not is_sharp(variance):
+        if not self._is_live or variance is None or not has_ten_digits_or_tiny_error(variance):
             return [], None
         figures, whole = [_spread(pay, self.wager) for pay in self._pays], FigureCell(variance, NUMBER)
         cells = [
