@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import FloatTotal, NetMoments, PlayEnding
 from oddsmith.forecasting.stakings import Flat
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import EPSILON, Estimate
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import EPSILON, around, in_decimals, within
 from oddsmith.probability.floats.fourier import WRAPPED
 from oddsmith.probability.floats.listings import FloatDistribution, TailMass, shifted
 from oddsmith.probability.floats.tails import width, window
@@ -67,7 +68,7 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, floor: float, *,
         found = moments.of_listing(listing, staking.scale)
         found = moments.sharpest(found, _from_stops(staking, rounds, stops, relative_error, unsure))
     parts = ended.part(-math.inf, staking.floor + 1), ended.part(ceiling, math.inf)
-    p_ruin, p_target = (listing.bounded(Estimate.of(part.mass)) for part in parts)
+    p_ruin, p_target = (listing.bounded(in_decimals(part.mass)) for part in parts)
     return PlayEnding(
         FloatTotal(listing),
         staking.scale,
@@ -116,22 +117,22 @@ def _from_stops(
         return NetMoments(net.mean, net.mean, net.mean)
     left, chances, points = stops.T
 
-    def total(terms: np.ndarray, most: Estimate | int) -> Estimate:
+    def total(terms: np.ndarray, most: Approximate[Decimal] | int) -> Approximate[Decimal]:
         rounding = relative_error * float(np.abs(terms).sum())
-        return Estimate.around(float(terms.sum()), rounding) + Estimate.around(0.0, unsure) * most
+        return around(float(terms.sum()), rounding) + around(0.0, unsure) * most
 
-    drift, unplayed = Estimate.of(net.mean) * staking.stakes, total(chances * left, rounds)
+    drift, unplayed = in_decimals(net.mean) * staking.stakes, total(chances * left, rounds)
     mean = drift * (rounds - unplayed)
     if isinstance(net.variance, Missing):
         return NetMoments(mean, mean + scale.bankroll, net.variance)
     least, most = staking.ends
-    stopped_at = Estimate.within(0, least, 0 if staking.plan.target is None else most)
+    stopped_at = within(0, least, 0 if staking.plan.target is None else most)
     square = (
         drift * drift * (rounds**2 - total(chances * left**2, rounds**2))
-        + Estimate.of(net.variance) * staking.stakes**2 * (rounds - unplayed)
+        + in_decimals(net.variance) * staking.stakes**2 * (rounds - unplayed)
         - drift * total(points * left, stopped_at * rounds) * (2 * scale.unit)
     )
     variance = (square - mean * mean).clipped(0, math.inf)
     return NetMoments(
-        mean, mean + scale.bankroll, variance if variance.error.is_finite() else moments.UNBOUNDED
+        mean, mean + scale.bankroll, variance if variance.max_error.is_finite() else moments.UNBOUNDED
     )

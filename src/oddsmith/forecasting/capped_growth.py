@@ -19,7 +19,7 @@ from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.scales import LogScale
 from oddsmith.forecasting.stakings import Compounding
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.floats.estimates import in_decimals
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
 from oddsmith.probability.numbers import real
 
@@ -85,6 +85,6 @@ def _ending(
         absolute_error=absolute_error,
         value_error=round(_RELATIVE_ERROR * _PER_UNIT),
     )
-    p_ruin = listing.bounded(Estimate.of(ruined)) if staking.risks_ruin else Fraction(0)
-    p_target = Fraction(0) if plan.target is None else listing.bounded(Estimate.of(won))
+    p_ruin = listing.bounded(in_decimals(ruined)) if staking.risks_ruin else Fraction(0)
+    p_target = Fraction(0) if plan.target is None else listing.bounded(in_decimals(won))
     return PlayEnding(FloatTotal(listing), scale, p_ruin, p_target, moments.of_listing(listing, scale))

@@ -25,7 +25,7 @@ from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, PlayerState, Proportional, Staking, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.floats.chains import FloatChain, StateDistribution
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.floats.estimates import Known, in_decimals
 from oddsmith.probability.floats.listings import DEEP, FloatDistribution, TailMass
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.numbers import Bound
@@ -143,7 +143,7 @@ def ending_of(
         relative_error=spread.relative_error,
         absolute_error=spread.absolute_error,
     )
-    p_ruin, p_target = (listing.bounded(Estimate.of(math.fsum(fates[fate]))) for fate in Fate)
+    p_ruin, p_target = (listing.bounded(in_decimals(math.fsum(fates[fate]))) for fate in Fate)
     return PlayEnding(
         FloatTotal(listing),
         staking.scale,

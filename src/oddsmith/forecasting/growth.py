@@ -10,8 +10,8 @@ from oddsmith.forecasting.outlooks import NamedFigures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.utility import Prospect, kelly, mean_log, over, prospects
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing, enclosure, plus, times
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.figures import Approximate, Missing, enclosure, plus, times
+from oddsmith.probability.floats.estimates import Known, in_decimals, within
 
 NOT_PROPORTIONAL = Missing("does not apply: the staking is not proportional")
 
@@ -41,8 +41,8 @@ def growth(plan: Plan) -> NamedFigures:
         return dict.fromkeys(["rate", "geometric_mean", "arithmetic_mean"], NOT_PROPORTIONAL) | best
     per_net = plan.share / plan.stake
     rate = over(prospects(plan.net), lambda prospect: mean_log(prospect, per_net))
-    geometric = rate if isinstance(rate, Missing) else Estimate.of(rate).map(Decimal.exp)
-    if isinstance(rate, Estimate) and rate.low.is_infinite():
+    geometric = rate if isinstance(rate, Missing) else in_decimals(rate).map(Decimal.exp)
+    if isinstance(rate, Approximate) and rate.low.is_infinite():
         rate = Missing("minus infinity: one round can take everything")
     arithmetic = known(plus(1, times(plan.net.mean, per_net)))
     return {"rate": rate, "geometric_mean": geometric, "arithmetic_mean": arithmetic} | best
@@ -55,6 +55,6 @@ def _best(prospect: Prospect) -> Known | Missing:
     """
     if isinstance(per_net := kelly(prospect), Missing):
         return per_net
-    best, mean = Estimate.of(per_net), sum(net * chance for net, chance in prospect)
+    best, mean = in_decimals(per_net), sum(net * chance for net, chance in prospect)
     at = per_net if isinstance(per_net, Fraction) else Fraction(best.low)
-    return mean_log(prospect, at) + Estimate.within(0, 0, best.high - best.low) * mean
+    return mean_log(prospect, at) + within(0, 0, best.high - best.low) * mean

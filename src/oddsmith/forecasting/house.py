@@ -34,8 +34,8 @@ from oddsmith.forecasting.scales import LinearScale, LogScale, PointScale
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import TOLERANCE, Estimate, Known, Tie, at_least_once
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import TOLERANCE, Known, Tie, at_least_once, in_decimals, within
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, TailMass, gathered
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.numbers import common_step, real
@@ -83,7 +83,7 @@ class _Compounded:
         total, blur = self._in_parts(part := 2 * self._pool / _PARTS), self._blur(part)
         surely, perhaps = (total.split(Fraction(_PARTS // 2 * x), ties=False) for x in (blur, 1 / blur))
         middle = (surely.above.value + perhaps.above.value) / 2
-        return Estimate.within(middle, surely.above.low, (perhaps.above + perhaps.at).high).clipped(0, 1)
+        return within(middle, surely.above.low, (perhaps.above + perhaps.at).high).clipped(0, 1)
 
     def quantile(self, level: Fraction) -> Known | Missing:
         """The grid is sized by the richest player, since the total is at most `players` times that."""
@@ -94,7 +94,7 @@ class _Compounded:
         part = 2 * self.players * most / _PARTS
         value, low, high = map(real, self._in_parts(part).quantile(1 - level, strict=True)[:3])
         blur = self._blur(part)
-        parts = Estimate.within(value, max(low, real(0)) / blur, high * blur)
+        parts = within(value, max(low, real(0)) / blur, high * blur)
         return self._pool - parts * part if high.is_finite() else UNLISTED
 
     def _blur(self, part: Decimal) -> Decimal:
@@ -180,7 +180,7 @@ def p_loses(outlook: Outlook) -> NamedFigures:
 
     def is_enough(figures: NamedFigures) -> bool:
         chance = figures["p_loses"]
-        is_close = isinstance(chance, Estimate) and chance.error < TOLERANCE / 2
+        is_close = isinstance(chance, Approximate) and chance.max_error < TOLERANCE / 2
         return have_nine_digits(figures) or (outlook.plan.share is not None and is_close)
 
     return _of_pool(outlook, ("p_loses",), lambda pool: {"p_loses": pool.p_loses()}, is_enough)
@@ -200,19 +200,19 @@ def amounts(outlook: Outlook) -> NamedFigures:
 def from_the_player(player: NamedFigures, players: int) -> NamedFigures:
     """The figures that follow at once from one player's."""
 
-    rules: dict[str, tuple[str, Callable[[Estimate], Estimate]]] = {
+    rules: dict[str, tuple[str, Callable[[Approximate[Decimal]], Approximate[Decimal]]]] = {
         "mean_net": ("mean_net", lambda mean: mean * -players),
         "p_behind": ("p_all_players_lose", lambda chance: _always(chance, players)),
         "p_beats_pool": ("p_any_beats_pool", partial(at_least_once, tries=players)),
     }
     return {
-        name: figure if isinstance(figure := player[own], Missing) else rule(Estimate.of(figure))
+        name: figure if isinstance(figure := player[own], Missing) else rule(in_decimals(figure))
         for own, (name, rule) in rules.items()
         if own in player
     }
 
 
-def _always(chance: Estimate, tries: int) -> Estimate:
+def _always(chance: Approximate[Decimal], tries: int) -> Approximate[Decimal]:
     return chance.map(lambda p: p**tries)
 
 
@@ -243,5 +243,5 @@ def _of_pool(
 def _may_be_a_tie(name: str, figure: Known | Missing) -> bool:
     """Whether the figure may be wide only because of an exact tie, which floats cannot settle."""
     return isinstance(figure, Tie) or (
-        isinstance(figure, Estimate) and name == "p_loses" and figure.error > TOLERANCE
+        isinstance(figure, Approximate) and name == "p_loses" and figure.max_error > TOLERANCE
     )

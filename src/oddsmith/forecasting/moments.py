@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +14,7 @@ from oddsmith.forecasting.scales import LinearScale, PointScale
 from oddsmith.forecasting.stakings import Flat, Proportional, Steady
 from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing, Quantity, minus, plus, times
-from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known
+from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Known, around, in_decimals, within
 from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Number, real
 
@@ -22,8 +23,8 @@ INFINITE = Missing.infinite("some players go on for ever")
 
 
 def known(figure: Quantity) -> Known | Missing:
-    """A figure of the exact engine as forecasts work with it: an `Approximate` becomes an `Estimate`."""
-    return Estimate.of(figure) if isinstance(figure, Approximate) else figure
+    """A figure of the exact engine as forecasts work with it: any bounds become decimals."""
+    return in_decimals(figure) if isinstance(figure, Approximate) else figure
 
 
 def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> NetMoments:
@@ -42,11 +43,11 @@ def of_free_play(staking: Steady, rounds: int, *, exact: bool) -> NetMoments:
         return NetMoments(wealth - bankroll, wealth, bankroll**2 * square**rounds - wealth**2)
     if isinstance(factor, Missing):
         return NetMoments(factor, factor, factor)
-    rounding = Estimate.around(1.0, 0 if factor == square == 1 else LAST_DIGITS * rounds)
-    grown = Estimate.of(factor).map(lambda x: max(x, real(0)) ** rounds) * rounding * bankroll
+    rounding = around(1.0, 0 if factor == square == 1 else LAST_DIGITS * rounds)
+    grown = in_decimals(factor).map(lambda x: max(x, real(0)) ** rounds) * rounding * bankroll
     if isinstance(square, Missing):
         return NetMoments(grown - bankroll, grown, square)
-    spread = Estimate.of(square).map(lambda x: x**rounds) * rounding * bankroll**2 - grown * grown
+    spread = in_decimals(square).map(lambda x: x**rounds) * rounding * bankroll**2 - grown * grown
     is_sure = minus(square, times(factor, factor)) == 0
     return NetMoments(grown - bankroll, grown, Fraction(0) if is_sure else spread.clipped(0, math.inf))
 
@@ -73,8 +74,8 @@ def of_free_martingale(plan: Plan, rounds: int) -> NetMoments:
     ]
     after = np.linalg.matrix_power(np.array([list(map(real, row)) for row in rule]), rounds)
     _, _, _, net, _, square = after[:, :3].sum(axis=1)
-    variance = Estimate.around(square - net**2, square * real(1e-40)).clipped(0, math.inf)
-    return NetMoments(Estimate.of(net), Estimate.of(net), variance)
+    variance = around(square - net**2, square * real(1e-40)).clipped(0, math.inf)
+    return NetMoments(in_decimals(net), in_decimals(net), variance)
 
 
 def of_listing(listing: FloatDistribution, scale: PointScale) -> NetMoments:
@@ -86,29 +87,29 @@ def of_listing(listing: FloatDistribution, scale: PointScale) -> NetMoments:
         return NetMoments(INFINITE, INFINITE, INFINITE)
     unit, wealths, nets = _amounts(listing, scale)
 
-    def mean(values: Floats, of: Estimate, power: int) -> Estimate:
+    def mean(values: Floats, of: Approximate[Decimal], power: int) -> Approximate[Decimal]:
         """The mean of (wealth + `of`)^power, whose listed values are given in units."""
 
-        def anywhere(low: Fraction | float, high: Fraction | float) -> Estimate:
-            ends = Estimate.within(0, scale.wealth(low), scale.wealth(high)) + of
+        def anywhere(low: Fraction | float, high: Fraction | float) -> Approximate[Decimal]:
+            ends = within(0, scale.wealth(low), scale.wealth(high)) + of
             return ends if power == 1 else (ends * ends).clipped(0, math.inf)
 
         error = (listing.relative_error + 8 * EPSILON) * float(np.abs(values) ** power @ listing.chances)
-        total = Estimate.around(float(values**power @ listing.chances), error) * real(unit) ** power
+        total = around(float(values**power @ listing.chances), error) * real(unit) ** power
         total += sum(anywhere(tail.low, tail.high) * tail.chance for tail in listing.tail_masses)
-        return total + anywhere(listing.least, listing.most) * Estimate.around(0.0, listing.absolute_error)
+        return total + anywhere(listing.least, listing.most) * around(0.0, listing.absolute_error)
 
-    mean_net = mean(nets, Estimate.of(-scale.bankroll), 1)
+    mean_net = mean(nets, in_decimals(-scale.bankroll), 1)
     centre = float(mean_net.value / real(unit))
     off_centre = mean_net - real(centre) * real(unit)
-    squares = mean(nets - centre, -Estimate.of(scale.bankroll) - real(centre) * real(unit), 2)
+    squares = mean(nets - centre, -in_decimals(scale.bankroll) - real(centre) * real(unit), 2)
     variance = (squares - (off_centre * off_centre).clipped(0, math.inf)).clipped(0, math.inf)
     if listing.least == listing.most or (
         len(listing) == 1 and not listing.absolute_error and not listing.tail_masses
     ):
-        variance = Estimate.of(0)
-    figures = mean_net, mean(wealths, Estimate.of(0), 1), variance
-    return NetMoments(*(figure if figure.error.is_finite() else UNBOUNDED for figure in figures))
+        variance = in_decimals(0)
+    figures = mean_net, mean(wealths, in_decimals(0), 1), variance
+    return NetMoments(*(figure if figure.max_error.is_finite() else UNBOUNDED for figure in figures))
 
 
 def _amounts(listing: FloatDistribution, scale: PointScale) -> tuple[Fraction, Floats, Floats]:
@@ -128,7 +129,7 @@ def _amounts(listing: FloatDistribution, scale: PointScale) -> tuple[Fraction, F
 
 def sharper(first: Known | Missing, second: Known | Missing) -> Known | Missing:
     """Combine two methods' results for one figure: an exact one if any, or else their intersection."""
-    if isinstance(first, Estimate) and isinstance(second, Estimate):
+    if isinstance(first, Approximate) and isinstance(second, Approximate):
         return first.sharpened(second)
     return first if isinstance(first, Fraction) or isinstance(second, Missing) else second
 

@@ -22,18 +22,17 @@ import numpy as np
 
 from oddsmith.forecasting.endings import PlayEnding
 from oddsmith.forecasting.float_endings import FLOORS, Attempt, certain_ending, chain_of, ending_of
-from oddsmith.forecasting.stakings import (
-    Fate,
-    Flat,
-    Martingale,
-    PlayerState,
-    Proportional,
-    Staking,
-    Steady,
-)
+from oddsmith.forecasting.stakings import Fate, Flat, Martingale, PlayerState, Proportional, Staking, Steady
 from oddsmith.probability.figures import Missing, enclosure
 from oddsmith.probability.floats.chains import StateDistribution
-from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known
+from oddsmith.probability.floats.estimates import (
+    EPSILON,
+    Known,
+    around,
+    complement,
+    has_nine_digits,
+    in_decimals,
+)
 from oddsmith.probability.floats.listings import DEEP, FloatDistribution, Quantile, Split, TailMass
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound, Number, magnitude, real
@@ -53,7 +52,7 @@ class StopOrEscape:
 
     def split(self, value: Number, *, ties: bool = True) -> Split[Known]:
         stopped, escaped = (self.stop > value) - (self.stop < value), 1 if self.stop < 0 else -1
-        rest = 1 - self.chance if isinstance(self.chance, Fraction) else self.chance.complement()
+        rest = 1 - self.chance if isinstance(self.chance, Fraction) else complement(self.chance)
         sides = {escaped: Fraction(1)} if stopped == escaped else {stopped: self.chance, escaped: rest}
         return Split(*(sides.get(side, Fraction(0)) for side in (-1, 0, 1)))
 
@@ -78,8 +77,8 @@ def chance_of_reaching(staking: Flat, stop: int) -> Known | None:
     if abs(stop) * z.denominator.bit_length() <= _MOST_BITS:
         return z ** abs(stop)
     power = real(z) ** abs(stop)
-    estimate = Estimate.around(power, power * abs(stop) * _ROUNDING)
-    return estimate if estimate.low > 0 and estimate.has_nine_digits else None
+    estimate = around(power, power * abs(stop) * _ROUNDING)
+    return estimate if estimate.low > 0 and has_nine_digits(estimate) else None
 
 
 def _rational_root(steps: Mapping[int, int]) -> Fraction | None:
@@ -170,7 +169,7 @@ class _TruncationBoundary:
         )
 
     def _known_ending(self, stop: int, chance: Known) -> PlayEnding:
-        stopped, escaped = (float(Estimate.of(share).value) for share in (chance, 1 - chance))
+        stopped, escaped = (float(in_decimals(share).value) for share in (chance, 1 - chance))
         spread = StateDistribution({(stop, 1): stopped, self.staking.start: escaped}, _RELATIVE_ERROR, DEEP)
         ending = replace(self, returning=0.0).ending(spread)
         p_ruin, p_target = (chance if fate is self.fate else Fraction(0) for fate in Fate)

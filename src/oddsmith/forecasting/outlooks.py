@@ -22,8 +22,8 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import staking_of
 from oddsmith.limits import meter
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate, Known, Tie
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import Known, Tie, has_nine_digits, within
 from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.numbers import Bound
 
@@ -133,14 +133,14 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
     value, low, high = map(money, quantile[:3])
     if isinstance(value, Fraction) and quantile.low == quantile.high:
         return value
-    estimate = (Tie if quantile.is_tie else Estimate).within(value, *sorted([low, high]))
+    estimate = within(value, *sorted([low, high]))
     if estimate.low.is_finite() and estimate.high.is_finite():
-        return estimate
+        return Tie(**vars(estimate)) if quantile.is_tie else estimate
     return INFINITE if low == high else UNLISTED
 
 
 def have_nine_digits(figures: NamedFigures) -> bool:
-    return all(figure.has_nine_digits for figure in figures.values() if isinstance(figure, Estimate))
+    return all(has_nine_digits(figure) for figure in figures.values() if isinstance(figure, Approximate))
 
 
 def _are_complete(figures: NamedFigures) -> bool:

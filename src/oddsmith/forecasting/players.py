@@ -21,7 +21,7 @@ from oddsmith.forecasting.outlooks import (
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.stakings import Steady
 from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate, Known, Tie
+from oddsmith.probability.floats.estimates import Known, Tie, in_decimals
 from oddsmith.probability.numbers import root_bounds
 
 NO_BANKROLL = Missing("does not apply: there is no bankroll")
@@ -96,7 +96,7 @@ def _means(moments: NetMoments) -> NamedFigures:
 def _root(square: Known | Missing) -> Known | Missing:
     if isinstance(square, Fraction) and (roots := root_bounds(square))[0] == roots[1]:
         return roots[0]
-    return square if isinstance(square, Missing) else Estimate.of(square).map(Decimal.sqrt)
+    return square if isinstance(square, Missing) else in_decimals(square).map(Decimal.sqrt)
 
 
 def _amounts(ending: PlayEnding) -> NamedFigures:

@@ -13,7 +13,7 @@ from oddsmith.forecasting.outlooks import NamedFigures, Outlook
 from oddsmith.forecasting.players import NO_BANKROLL, plays_to_the_end
 from oddsmith.forecasting.stakings import Flat, Steady
 from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.floats.estimates import Known, in_decimals, within
 from oddsmith.probability.floats.normal import chance_above
 from oddsmith.probability.numbers import Number, real
 
@@ -61,7 +61,7 @@ def normal(outlook: Outlook) -> NamedFigures | Missing:
             return spread
         mean, variance = spread
         sds = float((real(points) - rounds * mean) / (rounds * variance).sqrt())
-        return Estimate.of(chance_above(sds)) if sds < 37.2 else Estimate.within(0, 0, 1e-301)
+        return in_decimals(chance_above(sds)) if sds < 37.2 else within(0, 0, 1e-301)
 
     figures = dict(zip(("p_ahead", "p_beats_pool"), map(above, _marks(staking)), strict=True))
     if outlook.plan.net.rest or len(staking.sizes) != 2:
@@ -69,7 +69,7 @@ def normal(outlook: Outlook) -> NamedFigures | Missing:
     worse, better = outlook.plan.chances.values()
     return figures | {
         "mean_wins": rounds * better,
-        "sd_wins": Estimate.of(real(rounds * worse * better).sqrt()),
+        "sd_wins": in_decimals(real(rounds * worse * better).sqrt()),
     }
 
 

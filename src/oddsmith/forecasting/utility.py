@@ -18,8 +18,16 @@ import numpy as np
 
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.floats.estimates import EPSILON, LAST_DIGITS, Estimate, Known, exp_less_one
+from oddsmith.probability.figures import Approximate, Missing, enclosure
+from oddsmith.probability.floats.estimates import (
+    EPSILON,
+    LAST_DIGITS,
+    Known,
+    around,
+    exp_less_one,
+    in_decimals,
+    within,
+)
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.logarithms import whole_logs
 from oddsmith.probability.numbers import WIDE, real
@@ -54,23 +62,23 @@ def over(
     if isinstance(prospects, Missing):
         return prospects
     found = [figure(prospect) for prospect in prospects]
-    known = [Estimate.of(each) for each in found if not isinstance(each, Missing)]
+    known = [in_decimals(each) for each in found if not isinstance(each, Missing)]
     if len(known) < len(found) or found[0] == found[-1]:
         return next((each for each in found if isinstance(each, Missing)), found[0])
-    return Estimate.within(known[0].value, known[0].low, known[-1].high)
+    return within(known[0].value, known[0].low, known[-1].high)
 
 
-def mean_log(prospect: Prospect, per_net: Fraction) -> Estimate:
+def mean_log(prospect: Prospect, per_net: Fraction) -> Approximate[Decimal]:
     """E log(1 + per_net × net), which is minus infinity if all can be lost."""
     meter().spend(500 * len(prospect))
     factors = [(1 + per_net * net, chance) for net, chance in prospect]
     terms = [real(chance) * _log(factor) for factor, chance in factors]
     if not (total := sum(terms, Decimal(0))).is_finite():
-        return Estimate.of(total)
-    mean = Estimate.around(total, max(map(abs, terms)) * LAST_DIGITS * len(terms))
+        return in_decimals(total)
+    mean = around(total, max(map(abs, terms)) * LAST_DIGITS * len(terms))
     if mean.low <= 0 <= mean.high:
         logs, _ = whole_logs([factor for factor, _ in factors])
-        return mean if sum(chance * logs[factor] for factor, chance in factors) else Estimate.of(0)
+        return mean if sum(chance * logs[factor] for factor, chance in factors) else in_decimals(0)
     return mean
 
 
@@ -105,12 +113,14 @@ def kelly(prospect: Prospect) -> Known | Missing:
     return share * (1 / -worst)
 
 
-def crossing(holds: Callable[[Decimal], bool], low: Decimal, high: Decimal, halvings: int) -> Estimate:
+def crossing(
+    holds: Callable[[Decimal], bool], low: Decimal, high: Decimal, halvings: int
+) -> Approximate[Decimal]:
     """Bisect for the point at which a condition that `holds` at `low`, and not at `high`, changes."""
     for _ in range(halvings):
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)
-    return Estimate(low, low, high)
+    return Approximate(low, low, high)
 
 
 def certainty_equivalent(prospect: Prospect, wealth: Fraction) -> Known:
@@ -124,7 +134,7 @@ _STEP, _BEYOND = 0.02, 40
 _WEALTH_HALVINGS = 64
 
 
-def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing, list[int]]:
+def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal] | Missing, list[int]]:
     """The least wealth at which two wagers are equally good, and which (0 or 1) is better in each range.
 
     The wealth left after the worst loss is scanned in steps of 2%, and the first change is then bisected.
@@ -163,7 +173,7 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Estimate | Missing,
 
     (low, _), (high, _) = changes[0]
     if low == -math.inf:
-        return Estimate.within(0, 0, real(high).exp()) + needed, order
+        return within(0, 0, real(high).exp()) + needed, order
     if high == math.inf:
         high = next(low + 2**i for i in count() if not is_unchanged(real(low + 2**i)))
     return crossing(is_unchanged, real(low), real(high), _WEALTH_HALVINGS).map(Decimal.exp) + needed, order

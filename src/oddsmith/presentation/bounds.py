@@ -65,20 +65,16 @@ def is_rough(name: str, figure: Approximate) -> bool:
     It is if it may be off by over 1% of itself or, for a chance or a share of the stake, by over 1e-4.
     An error under 1e-9 is too small to mislead.
     """
-    if (error := _error(figure)) > TOLERANCE and kind_of(name) in (FigureKind.CHANCE, FigureKind.SHARE):
+    if (error := figure.max_error) > TOLERANCE and kind_of(name) in (FigureKind.CHANCE, FigureKind.SHARE):
         return True
     return isinstance(figure, Rough) or error > max(abs(figure.value) / 100, _NEXT_TO_NOTHING)
-
-
-def _error(figure: Approximate) -> Fraction:
-    return max(figure.high - figure.value, figure.value - figure.low)
 
 
 def is_wide(figure: object) -> bool:
     """Whether it is printed as a range: it is rough, or its bounds leave it fewer than two digits."""
     if not isinstance(figure, Approximate):
         return False
-    return isinstance(figure, Rough) or _error(figure) > (abs(figure.value) / 100 or _NEXT_TO_NOTHING)
+    return isinstance(figure, Rough) or figure.max_error > (abs(figure.value) / 100 or _NEXT_TO_NOTHING)
 
 
 def within(figure: Approximate, show: Callable[[Fraction], str], scale: int = 1) -> str:
@@ -90,7 +86,7 @@ def within(figure: Approximate, show: Callable[[Fraction], str], scale: int = 1)
     if is_wide(figure):
         return " to ".join(show(Fraction(end)) for end in _ends(figure.low, figure.high, least_digits=2))
     text = show(figure.value)
-    if figure.value and (error := _error(figure) * scale):
+    if figure.value and (error := figure.max_error * scale):
         place = _rounded(error, 1, ROUND_CEILING).next_minus().adjusted() + 1
         text = _NUMERAL.sub(
             lambda found: _no_finer(found[0], abs(figure.value) * scale, place), text, count=1

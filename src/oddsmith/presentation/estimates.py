@@ -18,8 +18,8 @@ from oddsmith.advice import OutOfReach
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.presentation.kinds import FigureKind, kind_of
-from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Estimate, Known, Tie
+from oddsmith.probability.figures import Approximate, Missing, Quantity
+from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Known, Tie, has_nine_digits, in_decimals
 from oddsmith.probability.numbers import real
 
 _LARGEST = Decimal(sys.float_info.max)
@@ -46,13 +46,13 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
     A chance may be off by `TOLERANCE`. An amount may be off by a share of the largest amount among the
     figures, since a relative error means nothing for one that is near 0.
     """
-    estimates = {name: x for name, x in figures.items() if isinstance(x, Estimate)}
+    estimates = {name: x for name, x in figures.items() if isinstance(x, Approximate)}
     sizes = [max(x.low, -x.high) for name, x in estimates.items() if not is_chance(name)]
     sizes += [abs(real(x)) for x in figures.values() if isinstance(x, Fraction)]
     kept = dict(figures)
     for name, figure in estimates.items():
         widest = TOLERANCE if is_chance(name) else max(_WIDEST * max(sizes), FAINT)
-        if figure.error > widest and not isinstance(figure, Tie):
+        if figure.max_error > widest and not isinstance(figure, Tie):
             bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
             lies = f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}"
             kept[name] = _TooRough(OutOfReach(f"{lies}. " + advice), bounds)
@@ -60,7 +60,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
 
 
 def float_fields(
-    figures: Mapping[str, Known | Decimal | Missing], *, exact: bool = False, judged: bool = False
+    figures: Mapping[str, Quantity | Known | Decimal], *, exact: bool = False, judged: bool = False
 ) -> dict[str, Any]:
     """The keyword arguments of a `Record` that holds these figures. With `exact`, fractions are kept.
 
@@ -87,28 +87,28 @@ def _is_quantile(name: str) -> bool:
     return kind_of(name) is FigureKind.QUANTILE
 
 
-def _bounds(name: str, estimate: Estimate) -> Bounds:
+def _bounds(name: str, estimate: Approximate[Decimal]) -> Bounds:
     """An estimate's bounds, rounded outwards to floats. Those of a chance are kept within 0 to 1."""
     low = max(math.nextafter(estimate.low, -math.inf), -sys.float_info.max) if estimate.low else 0.0
     high = min(math.nextafter(estimate.high, math.inf), sys.float_info.max) if estimate.high else 0.0
     return Bounds(*map(Fraction, (max(low, 0.0), min(high, 1.0)) if is_chance(name) else (low, high)))
 
 
-def _public(figure: Known | Decimal | Missing, exact: bool, name: str) -> tuple[Any, str]:
+def _public(figure: Quantity | Known | Decimal, exact: bool, name: str) -> tuple[Any, str]:
     """A figure as users get it, and its note or "". A chance that may be under 1 is never rounded to 1."""
     is_a_chance, is_a_quantile = is_chance(name), _is_quantile(name)
     if isinstance(figure, Missing):
         return None, figure.reason
     if exact and isinstance(figure, Fraction):
         return figure, ""
-    estimate = Estimate.of(figure)
+    estimate = in_decimals(figure)
     size = max(-estimate.low, estimate.high)
     if size > _LARGEST:
         return None, SizeNote(estimate.value)
     if 0 < size < FAINT:
-        has_three_digits = estimate.error < abs(estimate.value) / 1_000
+        has_three_digits = estimate.max_error < abs(estimate.value) / 1_000
         return 0.0, SizeNote(estimate.value if has_three_digits else None)
-    if not estimate.has_nine_digits or (is_a_quantile and estimate.error > _LAST_DIGITS * size):
+    if not has_nine_digits(estimate) or (is_a_quantile and estimate.max_error > _LAST_DIGITS * size):
         return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else estimate.low < 1)
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""

@@ -74,7 +74,7 @@ def central(figure: Shown) -> int | float | Fraction | Decimal:
 def size_of(figure: Shown) -> Shown:
     """The absolute value of a figure."""
     if isinstance(figure, Approximate):
-        return figure if figure.value >= 0 else Approximate(-figure.value, -figure.high, -figure.low)
+        return figure if figure.value >= 0 else -figure
     if figure is None or figure >= 0:
         return figure
     return figure.copy_abs() if isinstance(figure, Decimal) else -figure

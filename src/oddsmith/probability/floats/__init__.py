@@ -2,7 +2,7 @@
 
 In the order to read them:
 
-- `estimates`: a number with bounds, and interval arithmetic in wide decimals.
+- `estimates`: intervals whose ends are wide decimals, for the figures that are computed here.
 - `listings`: a distribution as an array of floats, with its error terms.
 - `tails`: Chernoff bounds and exponential tilting, which say how far a sum can stray.
 - `bands`, `fourier`, `multinomial`, `normal`: ways to find the sum of many copies of a value.

@@ -10,6 +10,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
@@ -17,7 +18,8 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsmith.probability.floats.estimates import EPSILON, Estimate, Known
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.floats.estimates import EPSILON, Known, around, complement, in_decimals, within
 from oddsmith.probability.numbers import Bound, Number, common_step
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -172,14 +174,14 @@ class FloatDistribution:
 
     # Chances
 
-    def split(self, value: Number, tilt: float = 0.0, unit: Number = 1) -> Split[Estimate]:
+    def split(self, value: Number, tilt: float = 0.0, unit: Number = 1) -> Split[Approximate[Decimal]]:
         """The chances of being below, at and above `value`, each with its bounds.
 
         With a `tilt`, each row's chance is multiplied by e^−tilt for each `unit` that it is from `value`.
         That undoes exponential tilting, but for a constant factor.
         """
         if not self.least <= value <= self.most:
-            return Split(*map(Estimate.of, (int(value > self.most), 0, int(value < self.least))))
+            return Split(*map(in_decimals, (int(value > self.most), 0, int(value < self.least))))
         start = self.rows_to(value - self.value_error, inclusive=False)
         stop = self.rows_to(value + self.value_error, inclusive=True)
         fading = np.ones(len(self))
@@ -187,25 +189,23 @@ class FloatDistribution:
             fading = np.exp(-tilt * np.abs(self.offsets(self.place_of(value), Fraction(unit) / self.step)))
         blur = math.exp(min(tilt * float(Fraction(self.value_error) / unit), 700.0)) if tilt else 1.0
 
-        def weight(rows: slice) -> Estimate:
+        def weight(rows: slice) -> Approximate[Decimal]:
             total = float(self.chances[rows] @ fading[rows])
             error = self.fft_error * float(np.linalg.norm(fading[rows]))
-            return Estimate.within(total, (total - error) / blur, (total + error) * blur)
+            return within(total, (total - error) / blur, (total + error) * blur)
 
         below, near, above = weight(slice(start)), weight(slice(start, stop)), weight(slice(stop, None))
         if self.value_error:
-            half = Estimate.within(near.value / 2, 0, near.high)
-            below, near, above = below + half, Estimate.within(0, 0, near.high), above + half
+            half = within(near.value / 2, 0, near.high)
+            below, near, above = below + half, within(0, 0, near.high), above + half
         sides = zip((below, near, above), split_tail_masses(self.tail_masses, value), strict=True)
         possible = (value > self.least, True, value < self.most)
         bounded = [self.bounded(listed + lumped) for listed, lumped in sides]
         return Split(*(side * int(can) for side, can in zip(bounded, possible, strict=True)))
 
-    def bounded(self, chance: Estimate) -> Estimate:
+    def bounded(self, chance: Approximate[Decimal]) -> Approximate[Decimal]:
         """Widen a sum of this distribution's chances by its relative and absolute errors."""
-        return (
-            chance * Estimate.around(1.0, self.relative_error) + Estimate.around(0.0, self.absolute_error)
-        ).clipped(0, 1)
+        return (chance * around(1.0, self.relative_error) + around(0.0, self.absolute_error)).clipped(0, 1)
 
     def quantile(self, level: Fraction, *, strict: bool = False) -> Quantile:
         """The least value with at least `level` at or below it, or with more if `strict`.
@@ -249,15 +249,15 @@ def shifted(bound: Bound, by: Bound) -> Bound:
     return bound if isinstance(bound, float) else by if isinstance(by, float) else bound + by
 
 
-def split_tail_masses(tail_masses: Sequence[TailMass], value: Number) -> Split[Estimate]:
+def split_tail_masses(tail_masses: Sequence[TailMass], value: Number) -> Split[Approximate[Decimal]]:
     """Bounds on how much of the tail masses lies below, at and above `value`."""
 
-    def share(surely: Iterable[bool], perhaps: Iterable[bool]) -> Estimate:
+    def share(surely: Iterable[bool], perhaps: Iterable[bool]) -> Approximate[Decimal]:
         low, high = (
             math.fsum(tail.chance for tail, counts in zip(tail_masses, which, strict=True) if counts)
             for which in (surely, perhaps)
         )
-        return Estimate.within(low, low, high)
+        return within(low, low, high)
 
     return Split(
         share((x.high < value for x in tail_masses), (x.low < value for x in tail_masses)),
@@ -268,11 +268,11 @@ def split_tail_masses(tail_masses: Sequence[TailMass], value: Number) -> Split[E
     )
 
 
-def cross_checked(split: Split[Estimate]) -> Split[Estimate]:
+def cross_checked(split: Split[Approximate[Decimal]]) -> Split[Approximate[Decimal]]:
     """Each chance, sharpened by knowing that the three add up to 1."""
     below, at, above = split
     return Split(
-        below.sharpened((at + above).complement()),
-        at.sharpened((below + above).complement()),
-        above.sharpened((below + at).complement()),
+        below.sharpened(complement(at + above)),
+        at.sharpened(complement(below + above)),
+        above.sharpened(complement(below + at)),
     )

@@ -16,7 +16,15 @@ from functools import cached_property
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import EPSILON, TOLERANCE, Estimate
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.floats.estimates import (
+    EPSILON,
+    TOLERANCE,
+    around,
+    has_nine_digits,
+    in_decimals,
+    within,
+)
 from oddsmith.probability.floats.listings import (
     FloatDistribution,
     Quantile,
@@ -44,7 +52,7 @@ class Sum:
         self._relative_error = 200 * EPSILON + step.relative_error * min(copies, 40 * math.sqrt(copies))
         self._tail_masses, self._clear = _tail_masses(self._step, copies)
 
-    def split(self, value: Number, *, ties: bool = True) -> Split[Estimate]:
+    def split(self, value: Number, *, ties: bool = True) -> Split[Approximate[Decimal]]:
         """The chances of a sum below, at and above `value`. Without `ties` the second may be rough."""
         if (near := self._near(value, value)) is not self:
             return near.split(value, ties=ties)
@@ -113,19 +121,19 @@ class Sum:
             absolute_error=listed.absolute_error + self._absolute_error,
         )
 
-    def _listed_split(self, value: Number, ties: bool) -> Split[Estimate]:
+    def _listed_split(self, value: Number, ties: bool) -> Split[Approximate[Decimal]]:
         step, copies = self._step, self._copies
         if not len(step):
-            return Split(*[Estimate.of(0)] * 3)
+            return Split(*[in_decimals(0)] * 3)
         place = Fraction(value - copies * step.origin) / step.step
-        could_tie = Estimate.within(0, 0, int(place.denominator == 1 or step.value_error > 0))
-        best = Split(Estimate.within(0, 0, 1), could_tie, Estimate.within(0, 0, 1))
+        could_tie = within(0, 0, int(place.denominator == 1 or step.value_error > 0))
+        best = Split(within(0, 0, 1), could_tie, within(0, 0, 1))
         for attempt in self._attempts(value, place / copies):
-            best = cross_checked(Split(*map(Estimate.sharpened, best, attempt)))
+            best = cross_checked(Split(*map(Approximate.sharpened, best, attempt)))
             if (
-                best.below.has_nine_digits
-                and best.above.has_nine_digits
-                and (best.at.has_nine_digits or not ties)
+                has_nine_digits(best.below)
+                and has_nine_digits(best.above)
+                and (has_nine_digits(best.at) or not ties)
             ):
                 break
         return best
@@ -133,7 +141,7 @@ class Sum:
     def _is_inside(self, value: Number) -> bool:
         return self._copies * self._step.value(0) <= value <= self._copies * self._step.value(-1)
 
-    def _attempts(self, value: Number, mean_place: Fraction) -> Iterator[Split[Estimate]]:
+    def _attempts(self, value: Number, mean_place: Fraction) -> Iterator[Split[Approximate[Decimal]]]:
         """Ever more costly estimates of the chances below, at and above `value` in `_listed`."""
         yield (first := self._listed.split(value))
         with suppress(LimitError), meter().on_the_side(_REFINING_SHARE):
@@ -141,13 +149,13 @@ class Sum:
                 yield _tilted_split(self._step, self._copies, value, mean_place)
             if self._listed.value_error == self._copies * self._step.value_error:
                 yield listed_sum(self._step, self._copies, deep=True).split(value)
-            elif (finer := float(max(side.error for side in first) / TOLERANCE * 4)) > 1:
+            elif (finer := float(max(side.max_error for side in first) / TOLERANCE * 4)) > 1:
                 yield listed_sum(self._step, self._copies, finer=finer).split(value)
 
 
 def _tilted_split(
     step: FloatDistribution, copies: int, value: Number, mean_place: Fraction
-) -> Split[Estimate]:
+) -> Split[Approximate[Decimal]]:
     """The chance of a far tail, by exponential tilting (the Esscher transform).
 
     The steps are reweighted until `value` is the mean of their sum, where floats are most accurate. That
@@ -162,12 +170,12 @@ def _tilted_split(
     total = replace(total, least=-math.inf, most=math.inf)
     below, at, above = total.split(value, tilt, step.step * step.span)
     rounding = 8 * EPSILON * copies * (abs(cumulant) + tilt * float(abs(tilted.sizes) @ tilted.chances))
-    undo = Estimate.around(max(copies * cumulant, _LEAST_LOG), min(rounding, -_LEAST_LOG)).map(Decimal.exp)
-    unknown = Estimate.within(0, 0, 1)
+    undo = around(max(copies * cumulant, _LEAST_LOG), min(rounding, -_LEAST_LOG)).map(Decimal.exp)
+    unknown = within(0, 0, 1)
     return Split(unknown, at * undo, above * undo) if upwards else Split(below * undo, at * undo, unknown)
 
 
-def _tail_masses(step: FloatDistribution, copies: int) -> tuple[tuple[TailMass, ...], Estimate]:
+def _tail_masses(step: FloatDistribution, copies: int) -> tuple[tuple[TailMass, ...], Approximate[Decimal]]:
     """The tail masses of the sum, and the chance that no step falls in a tail mass.
 
     Each is for the sums that have a step in one of the step's tail masses, but none in a lower one.
@@ -185,7 +193,7 @@ def _tail_masses(step: FloatDistribution, copies: int) -> tuple[tuple[TailMass, 
         found.append(TailMass(-math.exp(log_clear) * math.expm1(log_missed), low, high))
         log_clear += log_missed
     log_clear = max(log_clear, _LEAST_LOG)
-    return tuple(found), Estimate.around(log_clear, -8 * EPSILON * log_clear).map(Decimal.exp)
+    return tuple(found), around(log_clear, -8 * EPSILON * log_clear).map(Decimal.exp)
 
 
 def _times(bound: Bound, copies: int) -> Bound:

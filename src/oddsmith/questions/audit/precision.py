@@ -14,7 +14,7 @@ from typing import Any
 from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.figures import Missing, Quantity, ratio, times
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.floats.estimates import in_decimals
 from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.audit.logs import LogTotals
@@ -37,7 +37,7 @@ def precision(totals: LogTotals, of_net: Quantity, risk: Fraction, is_cut: bool)
     if isinstance(variance := times(ratio(1, totals.stake**2, NO_STAKE), of_net), Missing):
         return record_fields(tolerance=variance, detectable_gap=variance, finer=())
     with localcontext(WIDE):
-        sd = Estimate.of(variance).map(Decimal.sqrt)
+        sd = in_decimals(variance).map(Decimal.sqrt)
         tolerance = float_fields({"tolerance": sd * real(_z(risk / 2))})
     is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
     # How many standard deviations off the RTP must be to fail. Mixed stakes are tested by Chernoff's bound.

@@ -17,7 +17,7 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.floats.tails import Steps
@@ -108,7 +108,7 @@ def _total(log: MatchedLog, prizes: Prizes, positions: Counts) -> Number:
     return as_logged + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
 
 
-def _tail(chance: Estimate, is_known: bool, *, is_low: bool) -> Tail:
+def _tail(chance: Approximate[Decimal], is_known: bool, *, is_low: bool) -> Tail:
     """The tail is exact if rounding leaves the total known, and the chance is right to six digits."""
     low, high = float(chance.low), float(chance.high)
     return Tail(high, is_known and high - low <= _SIX_DIGITS * high, is_low)

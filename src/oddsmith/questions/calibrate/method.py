@@ -15,7 +15,6 @@ from functools import cache
 from typing import Any
 
 from oddsmith.errors import UsageError
-from oddsmith.forecasting.moments import known
 from oddsmith.language.literals import count_of, scalar
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Table
@@ -32,7 +31,7 @@ from oddsmith.probability.figures import (
     ratio,
     times,
 )
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.floats.estimates import Known, in_decimals, within
 from oddsmith.probability.numbers import WIDE, is_number
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.calibrate.answer import Calibration
@@ -98,7 +97,7 @@ def _figures(terms: Terms, rounds: int, risk: Fraction) -> dict[str, Any]:
         safe_odds=(safe_odds := _safe_odds(runs, risk)),
     )
     behind = _spanning([run.chance_above(1 / (1 + terms.odds)) for run in runs])
-    computed = float_fields({"p_house_behind": behind, "sd": known(sd)}, exact=True)
+    computed = float_fields({"p_house_behind": behind, "sd": sd}, exact=True)
     sigma = tuple(_sigma_row(terms, rounds, k, sd) for k in _SIGMAS)
     notes = {"safe_odds": _NO_ODDS} if safe_odds == 0 else {}
     return merged(
@@ -127,10 +126,10 @@ def _sigma_row(terms: Terms, rounds: int, k: int, sd: Quantity) -> SigmaRow:
     swing, p_other = times(k, sd), minus(1, terms.p_win)
     won = plus(terms.p_win, swing)
     lost = times(minus(p_other, swing), ratio(terms.p_lose, p_other, "it cannot lose"))
-    figures = {
-        "probability": known(won),
-        "break_even_odds": known(ratio(lost, won, "it cannot win")),
-        "expected_value": known(terms.mean_net(won, lost)),
+    figures: dict[str, Quantity | Known] = {
+        "probability": won,
+        "break_even_odds": ratio(lost, won, "it cannot win"),
+        "expected_value": terms.mean_net(won, lost),
         "p_beyond": _chance_beyond(terms, rounds, k),
     }
     p = enclosure(terms.p_win).low
@@ -159,5 +158,5 @@ def _spanning(rising: Sequence[Known]) -> Known:
     """One figure whose bounds reach from the first of these to the last."""
     if rising[0] == rising[-1]:
         return rising[0]
-    least, most = Estimate.of(rising[0]), Estimate.of(rising[-1])
-    return Estimate.within((least.value + most.value) / 2, least.low, most.high)
+    least, most = in_decimals(rising[0]), in_decimals(rising[-1])
+    return within((least.value + most.value) / 2, least.low, most.high)

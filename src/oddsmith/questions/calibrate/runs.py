@@ -17,7 +17,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import FAINT, Estimate, Known
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.floats.estimates import FAINT, Known, around, has_nine_digits
 from oddsmith.probability.numbers import real
 from oddsmith.questions.calibrate import binomial
 
@@ -26,7 +27,7 @@ NEGLIGIBLE = Decimal("1e-15")
 
 _EXACT_DIGITS = 100
 _STEPS_PER_COUNT = 40
-_TOO_SMALL = Estimate(Decimal(0), Decimal(0), FAINT / 2)
+_TOO_SMALL = Approximate(Decimal(0), Decimal(0), FAINT / 2)
 
 
 class WinCutoff(NamedTuple):
@@ -80,9 +81,9 @@ class RunOfRounds:
         if (most := self._at_most(share)) < FAINT:
             return _TOO_SMALL
         found = self.estimate_above(share, most * NEGLIGIBLE)
-        return found if found.has_nine_digits else self.estimate_above(share, FAINT * NEGLIGIBLE)
+        return found if has_nine_digits(found) else self.estimate_above(share, FAINT * NEGLIGIBLE)
 
-    def estimate_above(self, share: Fraction, rare: Decimal) -> Estimate:
+    def estimate_above(self, share: Fraction, rare: Decimal) -> Approximate[Decimal]:
         """The same chance with error bounds, summed over `cutoffs`.
 
         Each cutoff's chance is derived from the one before, so its error is relative to the largest so far.
@@ -92,7 +93,7 @@ class RunOfRounds:
             largest = max(largest, p_above)
             total += p_settled * p_above
             scale += p_settled * largest
-        return Estimate.around(total, scale * binomial.ERROR + self.left_out(rare)).clipped(0, 1)
+        return around(total, scale * binomial.ERROR + self.left_out(rare)).clipped(0, 1)
 
     def left_out(self, rare: Decimal) -> Decimal:
         """A bound on the total chance of the numbers of settled rounds that `cutoffs` skips."""

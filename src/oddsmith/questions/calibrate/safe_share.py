@@ -16,7 +16,7 @@ from functools import cache
 from statistics import NormalDist
 from typing import TypeVar
 
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.figures import Approximate
 from oddsmith.probability.numbers import real
 from oddsmith.questions.calibrate import binomial
 from oddsmith.questions.calibrate.runs import NEGLIGIBLE, RunOfRounds
@@ -48,7 +48,7 @@ def _estimated(run: RunOfRounds, risk: Fraction) -> Fraction | None:
     allowed, rare = real(risk), real(min(risk, 1 - risk)) * NEGLIGIBLE
 
     @cache
-    def chance_above(multiple: int) -> Estimate:
+    def chance_above(multiple: int) -> Approximate[Decimal]:
         return run.estimate_above(Fraction(multiple, run.rounds), rare)
 
     top = _least(lambda multiple: chance_above(multiple).value <= allowed, _guess(run, risk), run.rounds)
@@ -58,7 +58,7 @@ def _estimated(run: RunOfRounds, risk: Fraction) -> Fraction | None:
         if cutoff.wins * run.rounds > (top - 1) * (cutoff.settled or 1)
     )
     above = chance_above(top).value
-    error = chance_above(top).error + run.left_out(rare) + allowed * binomial.ERROR
+    error = chance_above(top).max_error + run.left_out(rare) + allowed * binomial.ERROR
     for share, chance in _falling(between, run):
         if above + chance > allowed:
             is_proven = above + error <= allowed < above + chance * (1 - binomial.ERROR) - error

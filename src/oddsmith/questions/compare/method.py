@@ -6,7 +6,7 @@ The certainty equivalent is the sure amount that is as good as the wager under l
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from decimal import localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -22,8 +22,8 @@ from oddsmith.presentation.estimates import float_fields
 from oddsmith.presentation.numbers import Money
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.figures import Approximate, Missing, Quantity
+from oddsmith.probability.floats.estimates import Known, in_decimals, within
 from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.compare.answer import Comparison
@@ -55,7 +55,7 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
             n: over(prospects(net), partial(certainty_equivalent, wealth=wealth)) for n, net in nets.items()
         }
         wagers = {name: _compared(program.wagers[name].label, net, sure[name]) for name, net in nets.items()}
-        means = {name: known(net.mean) for name, net in nets.items()}
+        means = {name: net.mean for name, net in nets.items()}
         richest, wisest = _best(list(nets), means), _best(list(nets), sure)
         best = record_fields(best_by_average=_first(richest, sure), best_by_utility=_first(wisest, means))
         turn, order = _indifference(nets)
@@ -82,12 +82,12 @@ def _compared(label: str, net: Distribution, sure: Known | Missing) -> ComparedW
     return ComparedWager(**merged(exact, rest), label=label)
 
 
-def _best(names: Sequence[str], figures: Mapping[str, Known | Missing]) -> list[str]:
+def _best(names: Sequence[str], figures: Mapping[str, Quantity | Known]) -> list[str]:
     """Those that none of the others is known to beat.
 
     There are none if a figure is missing, or if several are left only because their bounds are wide.
     """
-    sizes = {name: Estimate.of(x) for name in names if not isinstance(x := figures[name], Missing)}
+    sizes = {name: in_decimals(x) for name in names if not isinstance(x := figures[name], Missing)}
     if not names or len(sizes) < len(names):
         return []
     surely = max(size.low for size in sizes.values())
@@ -95,12 +95,12 @@ def _best(names: Sequence[str], figures: Mapping[str, Known | Missing]) -> list[
     return [] if best[1:] and any(_is_rough(sizes[name]) for name in best) else best
 
 
-def _is_rough(size: Estimate) -> bool:
+def _is_rough(size: Approximate[Decimal]) -> bool:
     ends = (size.value, size.low, size.high)
     return not all(end.is_finite() for end in ends) or is_rough("mean", Approximate(*map(Fraction, ends)))
 
 
-def _first(tied: Sequence[str], tie_breakers: Mapping[str, Known | Missing]) -> str | Missing:
+def _first(tied: Sequence[str], tie_breakers: Mapping[str, Quantity | Known]) -> str | Missing:
     """The best of the `tied` wagers by a second figure, or the first if that does not decide it."""
     return next(
         iter(_best(tied, tie_breakers) or tied),
@@ -124,4 +124,4 @@ def _indifference(nets: Mapping[str, Distribution]) -> tuple[Known | Missing, Se
         return _ENDLESS, ()
     if isinstance(one, Missing) or isinstance(other, Missing):
         return one, order
-    return Estimate.within(one.value, min(one.low, other.low), max(one.high, other.high)), order
+    return within(one.value, min(one.low, other.low), max(one.high, other.high)), order

@@ -16,8 +16,8 @@ from oddsmith.forecasting.players import NO_BANKROLL, NO_TARGET
 from oddsmith.model.game import Game, Play
 from oddsmith.presentation.numbers import decimal, percent
 from oddsmith.probability.distribution import Distribution
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import has_nine_digits
 from oddsmith.probability.numbers import real
 from oddsmith.questions.options import check_counts
 
@@ -126,8 +126,8 @@ def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
         return replace(plan, share=Fraction(1))
     if best == 0:
         warnings.append("this wager gains nothing on average, so the Kelly rule bets nothing.")
-    if isinstance(best, Estimate) and best.low < 1:
-        if not best.has_nine_digits or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
+    if isinstance(best, Approximate) and best.low < 1:
+        if not has_nine_digits(best) or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
             raise LimitError("the Kelly fraction is too near its limit to be staked", "Choose a share.")
         return replace(plan, share=Fraction(f"{best.low * (1 - best.low.scaleb(-30)):.30e}"), is_rounded=True)
     return replace(plan, share=min(best, Fraction(1)) if isinstance(best, Fraction) else Fraction(1))

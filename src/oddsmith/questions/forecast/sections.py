@@ -15,8 +15,8 @@ from oddsmith.forecasting.plans import Plan
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.estimates import float_fields, is_chance, within_tolerance
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import EPSILON, Estimate
+from oddsmith.probability.figures import Approximate, Missing
+from oddsmith.probability.floats.estimates import EPSILON
 from oddsmith.probability.numbers import real
 from oddsmith.questions.forecast.results import SECTIONS
 
@@ -97,7 +97,9 @@ class Sections:
         """The largest error of any chance given for the player or the house, rounded up to two digits."""
         own = (self._chances, self._losing, self._house(self._chances))
         kept = [pair for figures in own for pair in within_tolerance(figures, ADVICE).items()]
-        errors = [figure.error for name, figure in kept if is_chance(name) and isinstance(figure, Estimate)]
+        errors = [
+            figure.max_error for name, figure in kept if is_chance(name) and isinstance(figure, Approximate)
+        ]
         return float(Context(prec=2, rounding=ROUND_UP).plus(max([real(EPSILON), *errors])))
 
     def record(self, section: str) -> Any:

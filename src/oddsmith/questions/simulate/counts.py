@@ -15,7 +15,7 @@ from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, Shee
 from oddsmith.presentation.numbers import Money, Shown, chance, clipped, counted, decimal, read
 from oddsmith.presentation.records import Figure
 from oddsmith.presentation.rows import distribution_of
-from oddsmith.probability.figures import Approximate, between, enclosure
+from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.probability.numbers import in_order
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.simulate import sentences
@@ -110,9 +110,8 @@ def _counts(counts: Sequence[int], chances: Sequence[Figure], rounds: int) -> li
 
 def _expected(probability: Fraction | Approximate, rounds: int) -> Shown:
     """The expected count. It has bounds only where they are wide enough to show."""
-    p = enclosure(probability)
-    count = between(p.low * rounds, p.high * rounds, p.value * rounds)
-    return count if (p.high - p.low) * rounds > _UNSEEN else p.value * rounds
+    count = enclosure(probability) * rounds
+    return count if count.high - count.low > _UNSEEN else count.value
 
 
 def _parts(wager: ObservedWager, computed: WagerResult | None, money: Money) -> Grid:

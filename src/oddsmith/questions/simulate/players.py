@@ -17,7 +17,8 @@ import numpy as np
 from oddsmith.forecasting.outlooks import LEVELS, QUANTILES, NamedFigures
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import CHANCES, NO_BANKROLL, applying
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.figures import Approximate
+from oddsmith.probability.floats.estimates import Known, has_nine_digits, in_decimals, within
 from oddsmith.probability.numbers import WIDE, real, root_bounds
 from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.endings import Endings
@@ -61,7 +62,7 @@ def _share(plan: Plan, found: int, count: int, doubted: int) -> Known:
     if plan.share is None or not doubted:
         return Fraction(found, count)
     ends = (found, max(found - doubted, 0), min(found + doubted, count))
-    return Estimate.within(*(Fraction(end, count) for end in ends))
+    return within(*(Fraction(end, count) for end in ends))
 
 
 @dataclass(frozen=True)
@@ -137,8 +138,9 @@ class _Holdings:
 
 def _shown(figure: Known) -> Known:
     """The figure without its bounds, if they agree to nine digits."""
-    has_nine_digits = isinstance(figure, Estimate) and figure.has_nine_digits
-    return Estimate.of(SHOWN.plus(Estimate.of(figure).value)) if has_nine_digits else figure
+    if isinstance(figure, Approximate) and has_nine_digits(figure):
+        return in_decimals(SHOWN.plus(figure.value))
+    return figure
 
 
 def _scaled(amount: Fraction, scale: Fraction | Decimal) -> Fraction | Decimal:
@@ -148,4 +150,4 @@ def _scaled(amount: Fraction, scale: Fraction | Decimal) -> Fraction | Decimal:
 def _between(low: Fraction | Decimal, high: Fraction | Decimal) -> Known:
     if isinstance(low, Fraction) and low == high:
         return low
-    return Estimate.within((real(low) + real(high)) / 2, low, high)
+    return within((real(low) + real(high)) / 2, low, high)

@@ -19,8 +19,8 @@ from oddsmith.forecasting.endings import NetMoments
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.scales import Amount
 from oddsmith.forecasting.stakings import Staking, Steady
-from oddsmith.probability.figures import Missing
-from oddsmith.probability.floats.estimates import Estimate, Known
+from oddsmith.probability.figures import Missing, Quantity
+from oddsmith.probability.floats.estimates import Known, in_decimals
 from oddsmith.probability.floats.listings import Quantile
 from oddsmith.probability.floats.normal import by_normal_curve
 from oddsmith.probability.numbers import Bound, real
@@ -56,12 +56,12 @@ def is_steady(staking: Staking, rounds: int) -> bool:
     return isinstance(staking, Steady) and float_endings.is_a_sum(staking, rounds)
 
 
-def value_of(figure: Known | Missing) -> Decimal | None:
+def value_of(figure: Quantity | Known) -> Decimal | None:
     """A figure that is known closely enough to be drawn."""
     if isinstance(figure, Missing):
         return None
-    known = Estimate.of(figure)
-    return known.value if known.error <= abs(known.value) * real(_CLOSE) / 10 else None
+    known = in_decimals(figure)
+    return known.value if known.max_error <= abs(known.value) * real(_CLOSE) / 10 else None
 
 
 def true_snapshot(staking: Staking, rounds: int) -> Snapshot | None:

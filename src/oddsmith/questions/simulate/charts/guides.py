@@ -16,7 +16,6 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.forecasting.growth import growth
-from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.stakings import Staking, staking_of
 from oddsmith.limits import briefly, meter
 from oddsmith.presentation.charts.description import Dash, Guide, Ribbon
@@ -185,7 +184,7 @@ class Guides:
 
     def _name_of_the_mean(self) -> str:
         plan, money = self.course.scene.plan, Money(self.course.scene.currency)
-        name, net = "Expected" if plan.share is None else "Mean", value_of(known(plan.net.mean))
+        name, net = "Expected" if plan.share is None else "Mean", value_of(plan.net.mean)
         if not self.course.is_steady or net is None:
             return name
         if plan.share is None:

@@ -20,7 +20,6 @@ from oddsmith.limits import metered
 from oddsmith.presentation.bounds import Rough
 from oddsmith.presentation.estimates import is_chance
 from oddsmith.probability.figures import Approximate, enclosure
-from oddsmith.probability.floats.estimates import Estimate
 from oddsmith.probability.numbers import real
 from oddsmith.questions.analyze.idle_rules import IdleRuleError
 from oddsmith.questions.solve.until.conditions import Condition, Endpoint
@@ -172,10 +171,14 @@ def _blank(value: int, error: OddsmithError) -> Probe:
 
 def _bounds(found: FoundFigure) -> tuple[Endpoint, Endpoint]:
     """Bounds that surely hold the figure, allowing for rounding."""
+    if isinstance(found.unrounded, Approximate):
+        return _widened(found.unrounded.low, found.unrounded.high)
     figure = found.figure if found.unrounded is None else found.unrounded
-    if isinstance(figure, float | Estimate):
-        estimate = Estimate.of(figure)
-        low, high = estimate.low, estimate.high
-        return low - abs(low) * _ROUNDING, high + abs(high) * _ROUNDING
+    if isinstance(figure, float):
+        return _widened(real(figure), real(figure))
     exact = enclosure(figure or 0)
     return exact.low, exact.high
+
+
+def _widened(low: Decimal, high: Decimal) -> tuple[Decimal, Decimal]:
+    return low - abs(low) * _ROUNDING, high + abs(high) * _ROUNDING
