@@ -5,7 +5,7 @@ It sets the figures of `analyze` beside a simulation, and adds what the trade ex
 - `results`, `options`: what it finds, and what it is asked.
 - `method`: gathers the figures, from `many_rounds` (confidence and ruin), `cross_check` (the simulation
   against the exact figures), `requirements` (the user's limits) and `provenance` (hash and settings).
-- `outline`, `sections/`, `formats`: what the sheet says, as a document for `presentation.paged` to write.
+- `outline`, `sections/`, `formats`: what the sheet says, as a document for `presentation.writers` to write.
 - `files`: saving it as .html or .xlsx.
 - `answer`: the public `Report`.
 """

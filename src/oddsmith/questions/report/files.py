@@ -23,9 +23,9 @@ def save(report: ReportFigures, place: Destination) -> None:
 def content_of(report: ReportFigures, ending: str) -> bytes:
     """The bytes of the file whose name has this ending: ".html" or ".xlsx"."""
     if ending == ".html":
-        from oddsmith.presentation.paged.page import page
+        from oddsmith.presentation.writers.page import page
 
         return page(outline(report)).encode()
-    from oddsmith.presentation.paged.workbook import workbook
+    from oddsmith.presentation.writers.workbook import workbook
 
     return workbook(outline(report))

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from functools import partial
 
+from oddsmith.presentation.cells import NumberFormat
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal
-from oddsmith.presentation.paged.cells import NumberFormat
 from oddsmith.questions.analyze.slots.text import fine_percent, one_in
 
 

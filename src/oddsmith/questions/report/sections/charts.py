@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.presentation.charts.chart import description_of
 from oddsmith.presentation.document import Note
-from oddsmith.presentation.paged.contents import SectionBlock
+from oddsmith.presentation.writers.contents import SectionBlock
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.report.results import ReportFigures
 from oddsmith.questions.simulate.answer import Simulation

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from oddsmith.model.values import spelling
+from oddsmith.presentation.cells import FigureCell
 from oddsmith.presentation.document import Answer, Column, Grid, Note
 from oddsmith.presentation.numbers import COUNTABLE, central, decimal
-from oddsmith.presentation.paged.cells import FigureCell
-from oddsmith.presentation.paged.contents import SectionBlock, figure_grid
 from oddsmith.presentation.rows import Row, distribution_of
+from oddsmith.presentation.writers.contents import SectionBlock, figure_grid
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import endless_note, landmarks
 from oddsmith.questions.analyze.verdicts import of_measure

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from oddsmith.errors import listed
 from oddsmith.presentation.numbers import decimal
-from oddsmith.presentation.paged.contents import Facts, SectionBlock
+from oddsmith.presentation.writers.contents import Facts, SectionBlock
 from oddsmith.questions.report.cross_check import RISK
 from oddsmith.questions.report.many_rounds import BANKROLLS
 from oddsmith.questions.report.results import ReportFigures

@@ -7,9 +7,9 @@ from itertools import takewhile, zip_longest
 from oddsmith.model.game import program_of
 from oddsmith.model.reels import Reels
 from oddsmith.model.values import spelling
+from oddsmith.presentation.cells import ORDINARY, EditablePays, FigureCell, NumberFormat, derived
 from oddsmith.presentation.document import Answer, Column, Grid, Note
-from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, NumberFormat, derived
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     DocumentSection,
     EditingHint,
     Heading,

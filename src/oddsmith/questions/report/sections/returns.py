@@ -12,11 +12,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.cells import ORDINARY, EditablePays, FigureCell, derived
 from oddsmith.presentation.document import Column, Grid, Note
 from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
-from oddsmith.presentation.paged.cells import ORDINARY, EditablePays, FigureCell, derived
-from oddsmith.presentation.paged.contents import EditingHint, SectionBlock, figure_grid
 from oddsmith.presentation.records import Figure
+from oddsmith.presentation.writers.contents import EditingHint, SectionBlock, figure_grid
 from oddsmith.probability.figures import Missing, enclosure, has_ten_digits_or_tiny_error, ratio
 from oddsmith.questions.analyze.results import PayResult, WagerResult
 from oddsmith.questions.analyze.working import pays_to_show

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from oddsmith.language.params import head_of
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     Facts,
     Heading,
     Paragraph,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from oddsmith.errors import listed
+from oddsmith.presentation.cells import FigureCell, NumberFormat
 from oddsmith.presentation.document import Column, Grid, Note
 from oddsmith.presentation.numbers import MOST_ROWS, counted
-from oddsmith.presentation.paged.cells import FigureCell, NumberFormat
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     Callout,
     Heading,
     SectionBlock,

@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
+from oddsmith.presentation.cells import EditablePays, FigureCell
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, decimal
-from oddsmith.presentation.paged.cells import EditablePays, FigureCell
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     Callout,
     EditingHint,
     Facts,

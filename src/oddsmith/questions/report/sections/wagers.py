@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from oddsmith.presentation.cells import FigureCell, derived
 from oddsmith.presentation.document import Answer, Column, Grid, Note
 from oddsmith.presentation.numbers import Money, decimal
-from oddsmith.presentation.paged.cells import FigureCell, derived
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     DocumentSection,
     Heading,
     SectionBlock,

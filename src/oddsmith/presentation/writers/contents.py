@@ -12,10 +12,10 @@ from typing import TypeAlias
 
 from oddsmith.errors import listed
 from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.cells import EditablePays, FigureCell
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Prose
 from oddsmith.presentation.numbers import rounded_up
-from oddsmith.presentation.paged.cells import EditablePays, FigureCell
 from oddsmith.probability.figures import Approximate
 
 

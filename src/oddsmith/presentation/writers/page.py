@@ -10,7 +10,7 @@ from oddsmith.errors import printable
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import picture
 from oddsmith.presentation.document import Answer, Grid, GridCell, Note
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     Callout,
     Facts,
     Heading,

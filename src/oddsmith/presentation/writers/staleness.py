@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
-from oddsmith.presentation.paged.cells import EditablePays, FigureCell
+from oddsmith.presentation.cells import EditablePays, FigureCell
 
 STALE = "no longer holds"
 

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, TypeAlias
 from matplotlib.image import imread
 
 from oddsmith.errors import cells, printable
+from oddsmith.presentation.cells import EditablePays, FigureCell
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import DPI, picture
 from oddsmith.presentation.document import Answer, Grid, Note
-from oddsmith.presentation.paged.cells import EditablePays, FigureCell
-from oddsmith.presentation.paged.contents import (
+from oddsmith.presentation.writers.contents import (
     Callout,
     DocumentSection,
     EditingHint,
@@ -30,7 +30,7 @@ from oddsmith.presentation.paged.contents import (
     Unaffected,
     footnotes,
 )
-from oddsmith.presentation.paged.staleness import STALE
+from oddsmith.presentation.writers.staleness import STALE
 
 CellStyle: TypeAlias = Mapping[str, Any]
 """XlsxWriter's properties of a format."""
