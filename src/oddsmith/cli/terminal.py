@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from oddsmith.errors import printable
-from oddsmith.presentation.document import Answer, Sheet, text_blocks
+from oddsmith.presentation.document import Answer, Sheet
+from oddsmith.presentation.writers.terminal import text_blocks
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -8,8 +8,8 @@ In the order to read them:
 - `rows`: a distribution as a sequence of records.
 - `json_form`: figures as JSON, and JSON as the rows of a CSV file.
 - `numbers`: figures as text.
-- `document`: the document model (sentences and grids), with its terminal and notebook forms.
+- `document`: the document model (prose, grids and charts). `cells` adds figures that a workbook can compute.
+- `writers/`: a document as text, notebook HTML, a page or a workbook.
 - `answers`: `Result`, the base of what each command returns.
-- `paged/`: long documents of the same blocks, with their HTML and workbook forms.
 - `charts/`: a chart as plain data, drawn by matplotlib or plotly.
 """

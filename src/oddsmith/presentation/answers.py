@@ -7,9 +7,10 @@ from typing import Any, TypeVar, cast
 
 from oddsmith.errors import UsageError, listed
 from oddsmith.model.values import Table
-from oddsmith.presentation import document
+from oddsmith.presentation.document import Note, Sheet
 from oddsmith.presentation.records import Record
 from oddsmith.presentation.rows import Rows
+from oddsmith.presentation.writers.terminal import as_text
 
 _Whole = TypeVar("_Whole")
 
@@ -30,19 +31,21 @@ class Result(ABC):
         """What `--csv` prints."""
 
     @abstractmethod
-    def _sheet(self) -> document.Sheet: ...
+    def _sheet(self) -> Sheet: ...
 
     def __str__(self) -> str:
-        return document.as_text(sheet_of(self))
+        return as_text(sheet_of(self))
 
     def _repr_html_(self) -> str:
-        return document.as_html([*map(document.Note, self.warnings), *sheet_of(self)])
+        from oddsmith.presentation.writers.notebook import as_html
+
+        return as_html([*map(Note, self.warnings), *sheet_of(self)])
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(str(self))
 
 
-def sheet_of(result: Result) -> document.Sheet:
+def sheet_of(result: Result) -> Sheet:
     """The sentences and grids that a result prints."""
     return with_ranges(result)._sheet()
 

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
-from oddsmith.presentation.document import GridFigure
+from oddsmith.presentation.document import EditablePays, GridFigure
 from oddsmith.presentation.numbers import Shown, fraction, read
 from oddsmith.presentation.records import Record
 
@@ -31,10 +30,6 @@ class NumberFormat:
     """Its number format in a workbook."""
     is_count: bool = False
     """Whether every digit matters, so that a number too long for a workbook is written as text."""
-
-    @property
-    def is_share(self) -> bool:
-        return self.pattern.endswith("%")
 
 
 @dataclass(frozen=True)
@@ -75,6 +70,10 @@ class FigureCell(GridFigure):
         figure = read(record, name)
         return cls(figure, style, record.notes.get(name, "") if figure is None else "")
 
+    @property
+    def is_share(self) -> bool:
+        return self.style.pattern.endswith("%")
+
     def __str__(self) -> str:
         return self.style.words(self.figure)
 
@@ -102,7 +101,3 @@ class FigureCell(GridFigure):
 def derived(cell: FigureCell, template: str, source: FigureCell, *others: FigureCell) -> FigureCell:
     """`cell`, with a formula over `source` and `others` only if `source` can change in a workbook."""
     return cell.follows(template, source, *others) if source.formula or source.is_input else cell
-
-
-EditablePays: TypeAlias = tuple[FigureCell, ...]
-"""Cells that a workbook offers for editing."""

@@ -1,37 +1,70 @@
-"""The document model: a `Sheet` is a list of blocks, each a sentence or a grid.
+"""The document model: a `Sheet` is a list of blocks, each a piece of prose, a grid or a chart.
 
-Every result describes itself as a sheet. This file writes one for a terminal (`as_text`) and for a notebook
-(`as_html`), and the workbench sends the same blocks as JSON. `paged/` adds the blocks that only a long
-document needs, and writes web pages and workbooks.
+Every result describes itself as a sheet, and a `PagedDocument`, such as a PAR sheet, has one in each section.
+Each of the `writers` can set every kind of block.
 """
 
 from __future__ import annotations
 
-import html
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from oddsmith.errors import cells, printable
+from oddsmith.errors import listed
+from oddsmith.presentation.bounds import is_wide
+from oddsmith.presentation.numbers import Shown, error_bound, rounded_up
+from oddsmith.probability.figures import Approximate
 
-_BAR_WIDTH = 24
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+if TYPE_CHECKING:
+    from oddsmith.presentation.charts.description import Description
 
 
 @dataclass(frozen=True)
 class Prose:
-    """A block of text. Its subclass says what part the text plays, and so how each form sets it."""
+    """A block of text. Its subclass says what part the text plays, and so how each writer sets it."""
 
     text: str
+    _: KW_ONLY
+    is_constant: bool = False
+    """Whether it stays true when a workbook's pays are edited."""
+
+
+class Heading(Prose):
+    """The title of the blocks that follow."""
+
+
+class Paragraph(Prose):
+    """Ordinary text."""
 
 
 class Answer(Prose):
     """The answer to the question, set in bold."""
 
 
+@dataclass(frozen=True)
+class Verdict(Answer):
+    """An answer that is good or bad news. A page or a workbook sets it in a coloured box."""
+
+    is_good: bool | None
+    """None for neither good nor bad."""
+
+
 class Note(Prose):
     """A remark on the answer or on the table above it."""
+
+
+class EditingHint(Prose):
+    """Says which pays may be edited, and what follows from that. Only a workbook shows it."""
+
+
+class Preformatted(Prose):
+    """Text that keeps its lines and spaces."""
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.expandtabs(4).split("\n")
 
 
 @dataclass(frozen=True)
@@ -43,14 +76,25 @@ class Bar:
 
 
 class GridFigure(ABC):
-    """A figure in a grid that keeps its number, for a workbook to store. See `paged.cells.FigureCell`."""
+    """A figure in a grid that keeps its number, for a workbook to store. See `cells.FigureCell`."""
+
+    figure: Shown
+    reason: str
+    """Why there is no figure, or ""."""
+
+    @property
+    @abstractmethod
+    def is_share(self) -> bool:
+        """Whether it is written as a percentage."""
 
     @abstractmethod
     def __str__(self) -> str:
-        """The figure as every other form shows it."""
+        """The figure as every other writer shows it."""
 
 
 GridCell: TypeAlias = str | Bar | GridFigure
+EditablePays: TypeAlias = tuple[GridFigure, ...]
+"""Cells that a workbook offers for editing."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +142,26 @@ class Grid:
             constant=frozenset(i for i, is_constant in enumerate(constant) if is_constant),
         )
 
+    @classmethod
+    def of_figures(cls, *columns: Column, has_total: bool = False) -> Grid:
+        """Like `of`, but a column is set to the right only if it holds a `GridFigure`."""
+        sides = (">" if any(isinstance(cell, GridFigure) for cell in x.cells) else "<" for x in columns)
+        aligned = (replace(column, align=side) for column, side in zip(columns, sides, strict=True))
+        return cls.of(*aligned, has_total=has_total)
+
+    @classmethod
+    def of_facts(cls, pairs: Iterable[Sequence[str]], *, is_constant: bool = False) -> Grid:
+        """A list of names, each with a text that may be long."""
+        return cls([], list(pairs), "<<", constant=frozenset({0, 1} if is_constant else {0}))
+
+    @property
+    def is_facts(self) -> bool:
+        return not self.heading and self.align == "<<"
+
     def without_working(self) -> Grid:
         """Without the columns that only a workbook shows."""
+        if not self.working:
+            return self
         kept = [i for i in range(len(self.align)) if i not in self.working]
         return Grid(
             [self.heading[i] for i in kept if self.heading],
@@ -109,84 +171,83 @@ class Grid:
             constant=frozenset(new for new, old in enumerate(kept) if old in self.constant),
         )
 
-    def written(self) -> Grid:
-        """With each `GridFigure` as its text. A result's sheet needs this, since it may be sent as JSON."""
-        rows = [[str(cell) if isinstance(cell, GridFigure) else cell for cell in row] for row in self.rows]
-        return replace(self, rows=rows)
+    def footnotes(self) -> Iterator[Note]:
+        """Why each missing `GridFigure` is missing, and how far off the approximate ones can be."""
+        cells = [
+            (heading, cell)
+            for i, heading in enumerate(self.heading)
+            for row in self.rows
+            if isinstance(cell := row[i], GridFigure)
+        ]
+        for reason in dict.fromkeys(cell.reason for _, cell in cells if cell.reason):
+            yield Note(f"– {sentence(reason)}")
+        widest: dict[tuple[str, bool], Fraction] = {}
+        for heading, cell in cells:
+            if isinstance(figure := cell.figure, Approximate) and not is_wide(figure):
+                key = heading, cell.is_share
+                error = max(figure.high - figure.value, figure.value - figure.low)
+                widest[key] = max(widest.get(key, error), error)
+        if widest:
+            bounds = (_bound(error, *key) for key, error in widest.items())
+            yield Note(f"≈ Before rounding, off by at most {listed(bounds)}.")
 
 
-SheetBlock: TypeAlias = Answer | Note | Grid
-"""What every form of a document can show."""
+def _bound(error: Fraction, heading: str, is_share: bool) -> str:
+    size = f"{rounded_up(100 * error)} points" if is_share else rounded_up(error)
+    return f'{size} under "{heading}"'
+
+
+def sentence(words: str) -> str:
+    """`words` with a capital letter and a full stop."""
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}."
+
+
+def bounds_note(*records: Any) -> list[Note]:
+    """A note that bounds the error of the figures marked "≈" in these records, or none if none is."""
+    figures = (getattr(record, own.name) for record in records for own in fields(record) if own.init)
+    marked = [x for x in figures if isinstance(x, Approximate) and not is_wide(x) and x.low < x.high]
+    return (
+        [Note(f"Before rounding, a figure marked ≈ is off by at most {error_bound(*marked)}.")]
+        if marked
+        else []
+    )
+
+
+SheetBlock: TypeAlias = "Prose | Grid | Description"
+"""A `Description` is a chart."""
 Sheet: TypeAlias = list[SheetBlock]
 
 
-def text_blocks(sheet: Sheet) -> Iterator[tuple[SheetBlock, str]]:
-    """Each block with its text. A blank line parts the blocks, except for sentences of the same type."""
-    for block, following in zip(sheet, [*sheet[1:], None], strict=True):
-        close = following is None or (type(block) is type(following) and not isinstance(block, Grid))
-        text = (
-            _grid_text(block)
-            if isinstance(block, Grid)
-            else "  " * isinstance(block, Note) + printable(block.text)
-        )
-        yield block, text + ("\n" if close else "\n\n")
+def for_reading(blocks: Iterable[SheetBlock]) -> Iterator[SheetBlock]:
+    """The blocks as every writer but the workbook's shows them.
 
-
-def as_text(sheet: Sheet) -> str:
-    """A sheet as a terminal shows it.
-
-    >>> print(as_text([Answer("It is fair."), Grid.of(Column("Face", ["six"], "<"), Column("Net", ["+5"]))]))
-    It is fair.
-    <BLANKLINE>
-      Face   Net
-      six     +5
+    Hints on editing and columns of working are left out, and each grid is followed by its footnotes.
     """
-    return "".join(text for _, text in text_blocks(sheet)).rstrip()
+    for block in blocks:
+        if isinstance(block, Grid):
+            yield (grid := block.without_working())
+            yield from grid.footnotes()
+        elif not isinstance(block, EditingHint):
+            yield block
 
 
-def _grid_text(grid: Grid) -> str:
-    rows = [[_cell_text(cell) for cell in row] for row in (grid.heading, *grid.rows) if row]
-    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
+@dataclass(frozen=True)
+class DocumentSection:
+    """A numbered part of a page, or one worksheet of a workbook."""
 
-    def padded(text: str, width: int, align: str) -> str:
-        space = " " * (width - cells(text))
-        return text + space if align == "<" else space + text
-
-    return "\n".join(("  " + "   ".join(map(padded, row, widths, grid.align))).rstrip() for row in rows)
-
-
-def _cell_text(cell: GridCell) -> str:
-    if not isinstance(cell, Bar):
-        return printable(str(cell))
-    whole, part = divmod(round(cell.length * _BAR_WIDTH * 8), 8)
-    return "█" * whole + _EIGHTHS[part].strip()
+    title: str
+    blocks: Sequence[SheetBlock]
+    rests_on: EditablePays | None = None
+    """The pays whose editing outdates what it says. None means every pay in the workbook."""
 
 
-def as_html(sheet: Sheet) -> str:
-    """A sheet as a fragment of HTML, for a notebook."""
-    # The classes keep a notebook from reading "$5 ... $10" as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block_html, sheet))}</div>'
+@dataclass(frozen=True)
+class PagedDocument:
+    """A whole document, to be written as a page or a workbook."""
 
-
-def _block_html(block: SheetBlock) -> str:
-    if isinstance(block, Answer):
-        return f"<p><strong>{html.escape(block.text)}</strong></p>"
-    if isinstance(block, Note):
-        return f'<p style="white-space:pre-wrap">{html.escape(block.text)}</p>'
-
-    def row(tag: str, contents: Sequence[GridCell]) -> str:
-        sides = ("left" if align == "<" else "right" for align in block.align)
-        inside = (
-            f'<{tag} style="text-align:{side}">{_cell_html(c)}</{tag}>'
-            for c, side in zip(contents, sides, strict=True)
-        )
-        return f"<tr>{''.join(inside)}</tr>"
-
-    heading = f"<thead>{row('th', block.heading)}</thead>" if block.heading else ""
-    return f"<table>{heading}<tbody>{''.join(row('td', line) for line in block.rows)}</tbody></table>"
-
-
-def _cell_html(cell: GridCell) -> str:
-    if not isinstance(cell, Bar):
-        return html.escape(str(cell))
-    return f'<div style="background:#0072b2;height:0.9em;width:{12 * cell.length:.2f}em"></div>'
+    title: str
+    kind: str
+    """What sort of document it is, such as "PAR sheet". It is never a user's text."""
+    imprint: str
+    """For the foot of every page. It never holds a user's text."""
+    sections: Sequence[DocumentSection]

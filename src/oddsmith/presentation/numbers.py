@@ -5,14 +5,13 @@ are wide, is a range: see `bounds.within`. A missing one is a dash.
 """
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddsmith.presentation.bounds import SizeNote, is_wide, within
 from oddsmith.presentation.charts.units import in_currency
-from oddsmith.presentation.document import Note
 from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.numbers import decimal_text, magnitude, number_text, scientific
 
@@ -181,17 +180,6 @@ def chance(probability: Shown) -> str:
 
 def _one_in(times: Fraction) -> str:
     return f"1 in {decimal(times, places=0) if times < 10**12 else scientific(*times.as_integer_ratio())}"
-
-
-def bounds_note(*records: Any) -> list[Note]:
-    """A note that bounds the error of the figures marked "≈" in these records, or none if none is."""
-    figures = (getattr(record, own.name) for record in records for own in fields(record) if own.init)
-    marked = [x for x in figures if isinstance(x, Approximate) and not is_wide(x) and x.low < x.high]
-    return (
-        [Note(f"Before rounding, a figure marked ≈ is off by at most {error_bound(*marked)}.")]
-        if marked
-        else []
-    )
 
 
 def error_bound(*figures: Approximate) -> str:

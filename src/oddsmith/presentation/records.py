@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import Bounds, Rough, is_rough
-from oddsmith.presentation.document import Grid, as_html
+from oddsmith.presentation.document import Grid
 from oddsmith.presentation.json_form import BESIDE, Json, as_float, note, put, put_bounds
 from oddsmith.presentation.numbers import decimal, fraction
 from oddsmith.probability.figures import Approximate, Missing, Quantity
@@ -40,6 +40,8 @@ class Record:
         return {}
 
     def _repr_html_(self) -> str:
+        from oddsmith.presentation.writers.notebook import as_html
+
         figures = {name: value for name, value in vars(self).items() if type(value) in _FIGURES}
         rows = [
             (name, decimal(x, digits=6), fraction(x) or self.notes.get(name, ""))

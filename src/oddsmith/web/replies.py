@@ -11,7 +11,7 @@ from pydantic import Field
 from oddsmith.errors import Diagnostic, OddsmithError, Place
 from oddsmith.presentation.charts import pages
 from oddsmith.presentation.charts.chart import Chart, description_of
-from oddsmith.presentation.document import Answer, Grid, Note, SheetBlock
+from oddsmith.presentation.document import Answer, Grid, GridFigure, Heading, Prose, SheetBlock, for_reading
 from oddsmith.web.wording import for_a_page, for_the_owner
 
 Json: TypeAlias = dict[str, Any]
@@ -23,6 +23,9 @@ class Look:
 
     width: Annotated[int, Field(ge=200, le=2_000)]
     dark: bool
+
+
+_USUAL_LOOK = Look(800, dark=False)
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,27 @@ def reply(blocks: Iterable[SheetBlock | Json | None], warnings: Iterable[str] = 
     """An answer, in the order that it is read. A block that is None is left out."""
     return {
         "warnings": [notice for notice in map(Notice.of, warnings) if notice.message],
-        "blocks": [shown for block in blocks if block and (shown := _block(block))],
+        "blocks": [shown for block in blocks if block for shown in _shown(block) if shown],
     }
 
 
-def _block(block: SheetBlock | Json) -> Json | None:
+def _shown(block: SheetBlock | Json) -> Iterable[Json | None]:
+    return [block] if isinstance(block, dict) else map(_block, for_reading([block]))
+
+
+def _block(block: SheetBlock) -> Json | None:
     match block:
+        case Heading(text):
+            return {"kind": "heading", "text": text}
         case Answer(text):
             return {"kind": "answer", "text": text}
-        case Note(text):
+        case Prose(text):
             words = for_a_page(text)
             return {"kind": "note", "text": words, "owners_hint": for_the_owner(text)} if words else None
         case Grid():
-            return {"kind": "table", "heading": block.heading, "rows": block.rows, "align": block.align}
-    return block
+            rows = [[str(x) if isinstance(x, GridFigure) else x for x in row] for row in block.rows]
+            return {"kind": "table", "heading": block.heading, "rows": rows, "align": block.align}
+    return chart_block(Chart(block), _USUAL_LOOK)
 
 
 def chart_block(chart: Chart, look: Look) -> Json:

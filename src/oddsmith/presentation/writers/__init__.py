@@ -1,9 +1,10 @@
-"""Long documents, such as a PAR sheet, written as a web page or as a workbook whose pays can be edited.
+"""The forms of a document. Each of these sets the blocks of `presentation.document` in its own way.
 
-They are made of the blocks of `presentation.document` and a few more. In the order to read them:
+- `terminal`: plain text.
+- `notebook`: a fragment of HTML, with no style sheet.
+- `page`: a whole HTML file that prints well. `markup` has what it shares with `notebook`.
+- `workbook`: an .xlsx file whose pays can be edited. `worksheets` lays out its sections, and `staleness`
+  marks what an edit outdates.
 
-- `contents`: the further blocks, and the sections that hold them.
-- `cells`: a figure in a grid, with its number format and its spreadsheet formula.
-- `page`: the HTML form.
-- `workbook`: the .xlsx form. `worksheets` lays out its sections, and `staleness` marks what an edit outdates.
+The workbench sends the same blocks as JSON: see `web/replies.py`.
 """

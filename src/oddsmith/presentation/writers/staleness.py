@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
-from oddsmith.presentation.cells import EditablePays, FigureCell
+from oddsmith.presentation.cells import FigureCell
+from oddsmith.presentation.document import EditablePays, GridFigure
 
 STALE = "no longer holds"
 
@@ -23,7 +24,7 @@ class ChangeTracker:
 
     def __init__(self, book: Any, pays: Mapping[FigureCell, tuple[str, float]]) -> None:
         """`pays` has the address and the value of every pay that is offered for editing."""
-        self._rows = {pay: row for row, pay in enumerate(pays, 2)}
+        self._rows: dict[GridFigure, int] = {pay: row for row, pay in enumerate(pays, 2)}
         self._tests: dict[int, tuple[EditablePays | None, str]] = {}
         self._texts: dict[str, str] = {}
         if not pays:

@@ -18,9 +18,9 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from oddsmith.errors import printable
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.cells import MOST_IN_A_CELL, ORDINARY, FigureCell
+from oddsmith.presentation.document import PagedDocument
 from oddsmith.presentation.json_form import as_float
 from oddsmith.presentation.numbers import central
-from oddsmith.presentation.writers.contents import PagedDocument
 from oddsmith.presentation.writers.staleness import ChangeTracker
 from oddsmith.presentation.writers.worksheets import FONT, FormatCache, PlacedCell, Worksheet
 from oddsmith.probability.figures import Approximate

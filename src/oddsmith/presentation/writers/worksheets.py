@@ -14,23 +14,26 @@ from typing import Any, NamedTuple, TypeAlias
 from matplotlib.image import imread
 
 from oddsmith.errors import cells, printable
-from oddsmith.presentation.cells import EditablePays, FigureCell
+from oddsmith.presentation.cells import FigureCell
 from oddsmith.presentation.charts.description import Description
 from oddsmith.presentation.charts.pictures import DPI, picture
-from oddsmith.presentation.document import Answer, Grid, Note
-from oddsmith.presentation.writers.contents import (
-    Callout,
+from oddsmith.presentation.document import (
+    Answer,
     DocumentSection,
+    EditablePays,
     EditingHint,
-    Facts,
+    Grid,
+    GridCell,
     Heading,
+    Note,
     Paragraph,
     Preformatted,
-    SectionBlock,
-    Unaffected,
-    footnotes,
+    Prose,
+    SheetBlock,
+    Verdict,
 )
 from oddsmith.presentation.writers.staleness import STALE
+from oddsmith.presentation.writers.terminal import cell_text
 
 CellStyle: TypeAlias = Mapping[str, Any]
 """XlsxWriter's properties of a format."""
@@ -125,26 +128,24 @@ class Worksheet:
         self._sheet.conditional_format(0, 0, self._row, _LAST_COLUMN, rule)
         return self._entries
 
-    def _block(self, block: SectionBlock, rests_on: EditablePays | None) -> None:
+    def _block(self, block: SheetBlock, rests_on: EditablePays | None) -> None:
+        if isinstance(block, Prose) and block.is_constant:
+            rests_on = ()
         match block:
-            case Unaffected(inner):
-                self._block(inner, ())
             case Heading(text):
                 self._row += self._row > 2
                 self._across(text, {"bold": True, "font_size": 12, "font_color": _NAVY})
             case EditingHint(text):
                 self._across(text, _SENTENCES[EditingHint])
-            case Paragraph(text) | Answer(text) | Note(text):
-                self._across(text, _SENTENCES[type(block)], rests_on)
-            case Callout(text, is_good):
+            case Verdict(text, is_good):
                 self._across(text, {"bg_color": _MOODS[is_good], "bold": is_good is False}, rests_on)
             case Preformatted():
                 for line in block.lines:
                     self._across(line, _LISTING, rests_on)
-            case Facts(pairs):
-                for name, text in pairs:
-                    label = _PendingCell(name, {**_RULED, "font_color": "#555555"})
-                    self._rows([label, _PendingCell(text, _RULED, rests_on, columns=_PROSE - 1)])
+            case Prose(text):
+                self._across(text, _SENTENCES[type(block)], rests_on)
+            case Grid(is_facts=True):
+                self._facts(block, () if 1 in block.constant else rests_on)
             case Grid():
                 self._table(block, rests_on)
             case Description():
@@ -157,23 +158,28 @@ class Worksheet:
         """A row of text that spans the page. It becomes `instead` once a pay that it rests on is edited."""
         self._rows([_PendingCell(text, look, rests_on, instead, _PROSE)])
 
+    def _facts(self, facts: Grid, rests_on: EditablePays | None) -> None:
+        for name, text in facts.rows:
+            label = _PendingCell(_content(name), {**_RULED, "font_color": "#555555"})
+            self._rows([label, _PendingCell(_content(text), _RULED, rests_on, columns=_PROSE - 1)])
+
     def _table(self, table: Grid, rests_on: EditablePays | None) -> None:
         sides = [
             {"align": "left", "indent": int(i > 0)} if side == "<" else {"align": "right"}
             for i, side in enumerate(table.align)
         ]
-        self._rows([_PendingCell(x, {**_HEAD, **side}) for x, side in zip(table.heading, sides, strict=True)])
+        if table.heading:
+            self._rows([_PendingCell(x, {**_HEAD, **sides[i]}) for i, x in enumerate(table.heading)])
         for number, row in enumerate(table.rows, 1):
             look, slots = _TOTAL if table.has_total and number == len(table.rows) else _RULED, []
-            for i, cell in enumerate(row):
-                assert isinstance(cell, FigureCell | str), "a paged document has no bars"
+            for i, cell in enumerate(map(_content, row)):
                 if isinstance(cell, FigureCell):
                     own = rests_on if cell.rests_on is None else cell.rests_on
                 else:
                     own = rests_on if cell and i not in table.constant else ()
                 slots.append(_PendingCell(cell, {**look, **sides[i]}, own))
             self._rows(slots)
-        for note in footnotes(table):
+        for note in table.footnotes():
             self._block(note, rests_on)
         self._end_row(0.4)
 
@@ -216,6 +222,10 @@ class Worksheet:
         points = len(imread(io.BytesIO(drawn))) / DPI * 72 * _CHART_SCALE
         for _ in range(math.ceil(points / _LINE)):
             self._end_row(1)
+
+
+def _content(cell: GridCell) -> FigureCell | str:
+    return cell if isinstance(cell, FigureCell | str) else cell_text(cell)
 
 
 def _wrapped(slot: _PendingCell, column: int) -> list[str]:

@@ -12,12 +12,11 @@ from fractions import Fraction
 
 from oddsmith.advice import ChooseWager, SeeTable, Text, Tip
 from oddsmith.model.values import spelling
-from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, Sheet, SheetBlock
+from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, Sheet, SheetBlock, bounds_note
 from oddsmith.presentation.numbers import (
     COUNTABLE,
     MOST_ROWS,
     Money,
-    bounds_note,
     chance,
     clipped,
     decimal,

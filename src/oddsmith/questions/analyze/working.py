@@ -57,7 +57,7 @@ def _out_of(part: Shown, whole: int | None) -> str:
 def working(wager: WagerResult, money: Money, exact: bool) -> Iterator[SheetBlock]:
     """The tables that follow a wager's verdict."""
     yield from pay_table(wager, money)
-    yield Grid([], list(_figures(wager, money, exact)), "<<")
+    yield Grid.of_facts(_figures(wager, money, exact))
     yield from parts(wager, money)
 
 

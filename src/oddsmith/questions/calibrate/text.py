@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
-from oddsmith.presentation.numbers import Money, Shown, bounds_note, central, chance, decimal, fraction, read
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, bounds_note
+from oddsmith.presentation.numbers import Money, Shown, central, chance, decimal, fraction, read
 from oddsmith.questions.calibrate.phrases import (
     any_odds_are_safe,
     digits_for,

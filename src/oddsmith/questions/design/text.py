@@ -8,11 +8,10 @@ from fractions import Fraction
 
 from oddsmith.errors import listed
 from oddsmith.model.values import show
-from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock, bounds_note
 from oddsmith.presentation.numbers import (
     MOST_ROWS,
     Money,
-    bounds_note,
     chance,
     clipped,
     counted,

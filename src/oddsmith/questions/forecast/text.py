@@ -100,7 +100,7 @@ def _amounts(forecast: ForecastFigures, money: Money) -> Grid:
 
 
 def _workings(forecast: ForecastFigures, money: Money) -> Grid:
-    return Grid([], list(_working_lines(forecast, money)), "<<")
+    return Grid.of_facts(_working_lines(forecast, money))
 
 
 def _working_lines(forecast: ForecastFigures, money: Money) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The sections of a PAR sheet, in order."""
 
 from oddsmith.presentation.answers import with_ranges
-from oddsmith.presentation.writers.contents import DocumentSection, PagedDocument
+from oddsmith.presentation.document import DocumentSection, PagedDocument
 from oddsmith.questions.report.results import ReportFigures
 from oddsmith.questions.report.sections import (
     charts,

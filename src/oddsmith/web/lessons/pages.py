@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from oddsmith import catalog
 from oddsmith.presentation.charts.chart import Chart
-from oddsmith.presentation.document import SheetBlock
+from oddsmith.presentation.document import Heading, SheetBlock
 from oddsmith.web import source
 from oddsmith.web.controls import changed
 from oddsmith.web.lessons.lesson import Section, Topic
@@ -44,7 +44,7 @@ def explanation(sections: Sequence[Section], look: Look) -> Json:
 
 
 def _blocks(section: Section, look: Look) -> Iterator[SheetBlock | Json]:
-    yield {"kind": "heading", "text": section.title}
+    yield Heading(section.title)
     for part in section.parts:
         if isinstance(part, Chart):
             yield chart_block(part, look)

@@ -5,11 +5,10 @@ from fractions import Fraction
 
 from oddsmith.errors import listed
 from oddsmith.presentation.bounds import is_wide, within
-from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
+from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock, bounds_note
 from oddsmith.presentation.numbers import (
     Money,
     Shown,
-    bounds_note,
     chance,
     clipped,
     counted,
@@ -31,7 +30,7 @@ def of_wager(
 ) -> Iterator[SheetBlock]:
     """The headline and tables of a wager. It must have a stake, and an RTP that is known."""
     yield Answer(f"{title}: {', '.join(_headlines(wager, slot))}.")
-    yield Grid([], list(_figures(wager, slot, money, exact)), "<<")
+    yield Grid.of_facts(_figures(wager, slot, money, exact))
     if len(wager.pays) > 2:
         yield from pay_table(wager, money)
     yield from parts(wager, money)

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from oddsmith.model.values import spelling
 from oddsmith.presentation.cells import FigureCell
-from oddsmith.presentation.document import Answer, Column, Grid, Note
+from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import COUNTABLE, central, decimal
 from oddsmith.presentation.rows import Row, distribution_of
-from oddsmith.presentation.writers.contents import SectionBlock, figure_grid
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import endless_note, landmarks
 from oddsmith.questions.analyze.verdicts import of_measure
@@ -18,7 +17,7 @@ from oddsmith.questions.report.results import ReportFigures
 _MOST_ROWS = 60
 
 
-def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
+def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
     for name, measure in report.analysis.measures.items() if report.analysis else ():
         yield Answer(of_measure(name, measure))
         if listing_of(measure) is None:
@@ -42,7 +41,7 @@ def _table(measure: MeasureResult, rows: Sequence[Row]) -> Grid:
         rows if distribution_of(measure.distribution).numeric else (),
     )
     chances = [FigureCell(row.probability, PROBABILITY) for row in rows]
-    return figure_grid(
+    return Grid.of_figures(
         Column("Value", [spelling(row.value, measure.is_truth) for row in rows], is_constant=False),
         Column(
             f"Ways in {decimal(outcomes)}",

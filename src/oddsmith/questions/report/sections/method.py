@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from oddsmith.errors import listed
+from oddsmith.presentation.document import Grid, SheetBlock
 from oddsmith.presentation.numbers import decimal
-from oddsmith.presentation.writers.contents import Facts, SectionBlock
 from oddsmith.questions.report.cross_check import RISK
 from oddsmith.questions.report.many_rounds import BANKROLLS
 from oddsmith.questions.report.results import ReportFigures
@@ -49,8 +49,8 @@ _HASH = (
 )
 
 
-def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
-    yield Facts(list(_methods(report)))
+def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
+    yield Grid.of_facts(_methods(report))
 
 
 def _methods(report: ReportFigures) -> Iterator[tuple[str, str]]:

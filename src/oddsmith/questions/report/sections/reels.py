@@ -7,14 +7,17 @@ from itertools import takewhile, zip_longest
 from oddsmith.model.game import program_of
 from oddsmith.model.reels import Reels
 from oddsmith.model.values import spelling
-from oddsmith.presentation.cells import ORDINARY, EditablePays, FigureCell, NumberFormat, derived
-from oddsmith.presentation.document import Answer, Column, Grid, Note
-from oddsmith.presentation.writers.contents import (
+from oddsmith.presentation.cells import ORDINARY, FigureCell, NumberFormat, derived
+from oddsmith.presentation.document import (
+    Answer,
+    Column,
     DocumentSection,
+    EditablePays,
     EditingHint,
+    Grid,
     Heading,
-    SectionBlock,
-    figure_grid,
+    Note,
+    SheetBlock,
 )
 from oddsmith.questions.analyze.slots.results import ReelsResult, WinResult
 from oddsmith.questions.analyze.slots.text import how_to_read, of_shape, win_label
@@ -73,7 +76,7 @@ def _has_rival_readings(model: Reels) -> bool:
 
 def _blocks(
     reels: ReelsResult, model: Reels, pays: Sequence[FigureCell], amount: NumberFormat
-) -> Iterator[SectionBlock]:
+) -> Iterator[SheetBlock]:
     yield Answer(of_shape(model.name, reels))
     yield from (Heading("Symbols on each reel"), _symbols(reels))
     if reels.wins:
@@ -92,7 +95,7 @@ def _blocks(
 def _symbols(reels: ReelsResult) -> Grid:
     names = [row.symbol + f" ({row.role})" * (row.role != "plain") for row in reels.symbols]
     by_reel = zip(*(row.counts for row in reels.symbols), reels.stops, strict=True)
-    return figure_grid(
+    return Grid.of_figures(
         Column("Symbol", [*names, "Stops"]),
         *(Column(f"Reel {i}", [FigureCell(n, COUNT) for n in counts]) for i, counts in enumerate(by_reel, 1)),
         has_total=True,
@@ -106,7 +109,7 @@ def _wins(reels: ReelsResult, pays: Sequence[FigureCell], stake: FigureCell, amo
     mean, rtp = FigureCell(reels.mean, amount), FigureCell.of(reels, "rtp", SHARE)
     if any(pay.is_input for pay in pays):
         mean, rtp = mean.follows("SUM({0})", means), rtp.follows("SUM({0})", returns)
-    return figure_grid(
+    return Grid.of_figures(
         Column("Win", [*map(win_label, wins), "All"]),
         Column("Pays", [*pays, ""]),
         Column("Hits in the cycle", [*(FigureCell(win.hits, COUNT) for win in wins), ""]),
@@ -130,7 +133,7 @@ def _win(
 
 def _strips(model: Reels) -> Grid:
     rows = list(zip_longest(*(map(spelling, strip) for strip in model.strips), fillvalue=""))
-    return figure_grid(
+    return Grid.of_figures(
         Column("Stop", [str(stop) for stop in range(1, len(rows) + 1)]),
         *(Column(f"Reel {i}", strip) for i, strip in enumerate(zip(*rows, strict=True), 1)),
     )

@@ -12,11 +12,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oddsmith.presentation.bounds import is_wide
-from oddsmith.presentation.cells import ORDINARY, EditablePays, FigureCell, derived
-from oddsmith.presentation.document import Column, Grid, Note
+from oddsmith.presentation.cells import ORDINARY, FigureCell, derived
+from oddsmith.presentation.document import Column, EditablePays, EditingHint, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import COUNTABLE, MOST_ROWS
 from oddsmith.presentation.records import Figure
-from oddsmith.presentation.writers.contents import EditingHint, SectionBlock, figure_grid
 from oddsmith.probability.figures import Missing, enclosure, has_ten_digits_or_tiny_error, ratio
 from oddsmith.questions.analyze.results import PayResult, WagerResult
 from oddsmith.questions.analyze.working import pays_to_show
@@ -93,7 +92,7 @@ class ReturnTable:
             FigureCell.of(reported, "volatility_index", NUMBER), "{0}*{1}", self.sd_per_stake, self.z
         )
 
-    def blocks(self) -> Iterator[SectionBlock]:
+    def blocks(self) -> Iterator[SheetBlock]:
         yield self._table()
         if left := len(self._all_pays) - len(self._pays):
             yield Note(f"{left:,} more rows are in the totals. For all of them, use analyze --csv pays.")
@@ -144,7 +143,7 @@ class ReturnTable:
         rtp = self._live(FigureCell.of(wager, "rtp", SHARE), "SUM({0})", returns)
         has_values = self._reel_pays and any(pay.value is not None for pay in self._pays)
         has_ways = wager.outcomes is not None and wager.outcomes < COUNTABLE
-        return figure_grid(
+        return Grid.of_figures(
             Column("Result", [*labels, "Total"], is_constant=not has_values),
             Column("Net", [*(row.net for row in rows), ""]),
             Column("Prize", [*(row.prize for row in rows), ""] if wager.stake else []),

@@ -3,14 +3,7 @@
 from collections.abc import Iterator
 
 from oddsmith.language.params import head_of
-from oddsmith.presentation.writers.contents import (
-    Facts,
-    Heading,
-    Paragraph,
-    Preformatted,
-    SectionBlock,
-    Unaffected,
-)
+from oddsmith.presentation.document import Grid, Heading, Paragraph, Preformatted, SheetBlock
 from oddsmith.questions.report.provenance import text_of, written
 from oddsmith.questions.report.results import ReportFigures
 
@@ -20,15 +13,15 @@ _HOW_TO_READ = (
 )
 
 
-def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
+def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
     game, changed = report._game, set(map(head_of, report.settings))
     if game.params:
         values = [
             (name, written(value) + " (changed by --set)" * (name in changed))
             for name, value in game.params.items()
         ]
-        yield from (Heading("Params in force"), Facts(values))
+        yield from (Heading("Params in force"), Grid.of_facts(values))
     yield Heading("The game as written" + ", before --set" * bool(changed))
     if game.wagers:
-        yield Unaffected(Paragraph(_HOW_TO_READ))
-    yield Unaffected(Preformatted(text_of(game).strip()))
+        yield Paragraph(_HOW_TO_READ, is_constant=True)
+    yield Preformatted(text_of(game).strip(), is_constant=True)

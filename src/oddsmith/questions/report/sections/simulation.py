@@ -4,15 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from oddsmith.errors import listed
 from oddsmith.presentation.cells import FigureCell, NumberFormat
-from oddsmith.presentation.document import Column, Grid, Note
+from oddsmith.presentation.document import Column, Grid, Heading, Note, SheetBlock, Verdict
 from oddsmith.presentation.numbers import MOST_ROWS, counted
-from oddsmith.presentation.writers.contents import (
-    Callout,
-    Heading,
-    SectionBlock,
-    Unaffected,
-    figure_grid,
-)
 from oddsmith.probability.figures import Missing, times
 from oddsmith.questions.analyze.results import PartResult, WagerResult
 from oddsmith.questions.report.formats import COUNT, NUMBER, ONE_IN, ROUGH, SHARE, money
@@ -31,7 +24,7 @@ _ESTIMATES = (
 )
 
 
-def verdict(report: ReportFigures) -> Callout:
+def verdict(report: ReportFigures) -> Verdict:
     """Whether the simulation agrees with the exact figures."""
     played = f"A simulation of {counted(report.rounds, 'round')}"
     wrong, unchecked = (
@@ -39,19 +32,20 @@ def verdict(report: ReportFigures) -> Callout:
     )
     if wrong:
         said = f"{played} DISAGREES with the exact figures of {listed(wrong, most=5)}."
-        return Callout(f"{said} Do not rely on this sheet until that is explained.", False)
+        return Verdict(f"{said} Do not rely on this sheet until that is explained.", False)
     if report.verdict != AGREES:
-        return Callout(f"{played} had no exact figures to check.", None)
+        return Verdict(f"{played} had no exact figures to check.", None)
     rest = f" It could not check {listed(unchecked, most=5)}." if unchecked else ""
-    return Callout(f"{played} agrees with the exact figures.{rest}", True)
+    return Verdict(f"{played} agrees with the exact figures.{rest}", True)
 
 
-def blocks(report: ReportFigures) -> Iterator[SectionBlock]:
+def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
     observed, known = report.simulation.wagers, report.analysis.wagers if report.analysis else {}
     if report.analysis:
         yield verdict(report)
     if report.checks:
-        yield from (table_of_checks(report), Unaffected(Note(_P_VALUE if report.analysis else _ESTIMATES)))
+        yield table_of_checks(report)
+        yield Note(_P_VALUE if report.analysis else _ESTIMATES, is_constant=True)
     for name, wager in observed.items() if len(observed) <= _FEW_WAGERS or not known else ():
         yield Heading(f"What came up: {wager.label}")
         yield from _counts(wager, known.get(name), report)
@@ -69,7 +63,7 @@ def table_of_checks(report: ReportFigures) -> Grid:
     def figure(check: CrossCheck, name: str) -> FigureCell:
         return FigureCell.of(check, name, styles[check.figure])
 
-    return figure_grid(
+    return Grid.of_figures(
         Column("Wager or measure", [x.name if x.figure == "mean" else labels[x.name] for x in checks]),
         Column("Figure", [_FIGURES[check.figure] for check in checks], is_constant=True),
         Column("Exact", [figure(check, "computed") for check in judged]),
@@ -80,7 +74,7 @@ def table_of_checks(report: ReportFigures) -> Grid:
     )
 
 
-def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[SectionBlock]:
+def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigures) -> Iterator[SheetBlock]:
     """How often each result of a wager came up, beside how often it was expected to."""
     chances = {(pay._rule, pay.value): pay.probability for pay in (known.pays if known else ())}
     seen = {(pay._rule, pay.value): pay for pay in wager.pays}
@@ -89,7 +83,7 @@ def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigur
     lines = list(labels)[:MOST_ROWS]
     expected = (times(chances.get(line) or 0, report.rounds) for line in lines if known)
     gain = money(report.currency, signed=True)
-    yield figure_grid(
+    yield Grid.of_figures(
         Column("Result", [labels[line] for line in lines]),
         Column("Mean net", [FigureCell.of(seen[line], "net", gain) for line in lines if not known]),
         Column("Expected", [FigureCell(None if isinstance(x, Missing) else x, ONE_IN) for x in expected]),
@@ -101,7 +95,7 @@ def _counts(wager: ObservedWager, known: WagerResult | None, report: ReportFigur
 
 def _parts(wager: ObservedWager, known: Mapping[str, PartResult], amount: NumberFormat) -> Grid:
     parts = wager.parts.values()
-    return figure_grid(
+    return Grid.of_figures(
         Column("Part", list(wager.parts)),
         Column("Exact mean", [FigureCell.of(part, "mean", amount) for part in known.values()]),
         Column("Observed", [FigureCell.of(part, "mean", amount) for part in parts]),

@@ -6,21 +6,22 @@ from dataclasses import asdict
 
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
-from oddsmith.presentation.cells import EditablePays, FigureCell
-from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
-from oddsmith.presentation.numbers import Money, decimal
-from oddsmith.presentation.writers.contents import (
-    Callout,
+from oddsmith.presentation.cells import FigureCell
+from oddsmith.presentation.document import (
+    Answer,
+    Column,
+    EditablePays,
     EditingHint,
-    Facts,
+    Grid,
     Heading,
+    Note,
     Paragraph,
     Preformatted,
-    SectionBlock,
-    Unaffected,
-    figure_grid,
-    footnotes,
+    Sheet,
+    SheetBlock,
+    Verdict,
 )
+from oddsmith.presentation.numbers import Money, decimal
 from oddsmith.questions.analyze import verdicts
 from oddsmith.questions.report.formats import COUNT, ONE_IN, SHARE
 from oddsmith.questions.report.results import MET, NOT_MET, UNDECIDED, ReportFigures
@@ -39,21 +40,21 @@ _SETTINGS = {
 
 def blocks(
     report: ReportFigures, returns: Mapping[str, ReturnTable], reel_pays: EditablePays
-) -> Iterator[SectionBlock]:
+) -> Iterator[SheetBlock]:
     yield from map(Answer, _answers(report))
     if report._game.description:
         yield Paragraph(" ".join(report._game.description.split()))
     yield from _verdicts(report)
     if returns:
         yield _overview(report, returns)
-        yield from map(Unaffected, _of_z(report))
+        yield from _of_z(report)
     elif report.checks and not report.analysis:
         yield simulation.table_of_checks(report)
     if reel_pays or any(own.rests_on for own in returns.values()):
         yield EditingHint(_KEY)
     if report.requirements:
         yield from (Heading("Requirements"), _requirements(report))
-    yield from (Heading("About this sheet"), Unaffected(Facts(list(_facts(report)))))
+    yield from (Heading("About this sheet"), Grid.of_facts(_facts(report), is_constant=True))
     if report.warnings:
         yield Heading("Warnings")
         yield from map(Preformatted, report.warnings)
@@ -64,11 +65,10 @@ def in_brief(report: ReportFigures) -> Sheet:
     tables = [_overview(report, returns)] if (returns := returns_of(report)) else []
     tables += [simulation.table_of_checks(report)] if report.checks and not report.analysis else []
     tables += [_requirements(report)] if report.requirements else []
-    sheet: Sheet = [*map(Answer, [*_answers(report), *(verdict.text for verdict in _verdicts(report))])]
-    for table in tables:
-        sheet += [table.written(), *footnotes(table)]
     return [
-        *sheet,
+        *map(Answer, _answers(report)),
+        *_verdicts(report),
+        *tables,
         *_of_z(report),
         Note(f"The game's SHA-256 is {report.sha256}."),
         Note(f"To make the same sheet again, use --seed {report.seed}."),
@@ -84,18 +84,19 @@ def _answers(report: ReportFigures) -> Iterator[str]:
         yield from (verdicts.of_measure(f"{report.name}, {k}", x) for k, x in analysis.measures.items())
 
 
-def _verdicts(report: ReportFigures) -> Iterator[Callout]:
+def _verdicts(report: ReportFigures) -> Iterator[Verdict]:
     if report.analysis:
         yield simulation.verdict(report)
     if counts := Counter(each.verdict for each in report.requirements):
         found = listed(f"{counts[x]:,} {x}" for x in (NOT_MET, UNDECIDED, MET) if counts[x])
-        yield Callout(f"Requirements: {found}.", set(counts) == {MET})
+        yield Verdict(f"Requirements: {found}.", set(counts) == {MET})
 
 
 def _of_z(report: ReportFigures) -> Iterator[Note]:
     """A note on the overview's last columns, if any wager has a volatility index."""
     if any(wager.stake for wager in report.wagers.values()):
-        yield Note(f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.')
+        text = f'The volatility index has z = {decimal(report.z)}, and "1 in" is for the top award.'
+        yield Note(text, is_constant=True)
 
 
 def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Grid:
@@ -113,7 +114,7 @@ def _overview(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Grid
     )
     slots = report.analysis.slots if report.analysis else {}
     rows = [_overview_row(own, name in slots) for name, own in returns.items()]
-    return figure_grid(
+    return Grid.of_figures(
         Column("Wager", [own.wager.label for own in returns.values()]),
         *map(Column, headings, zip(*rows, strict=True)),
     )
@@ -138,7 +139,7 @@ def _overview_row(own: ReturnTable, is_slot: bool) -> list[FigureCell | str]:
 
 def _requirements(report: ReportFigures) -> Grid:
     rows = report.requirements
-    return figure_grid(
+    return Grid.of_figures(
         Column("Wager", [report.simulation.wagers[row.wager].label for row in rows]),
         Column("Requirement", [_SETTINGS[row.setting][0] for row in rows], is_constant=True),
         Column("Limit", [FigureCell.constant(row.limit, _SETTINGS[row.setting][1]) for row in rows]),

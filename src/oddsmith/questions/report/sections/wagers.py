@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from oddsmith.presentation.cells import FigureCell, derived
-from oddsmith.presentation.document import Answer, Column, Grid, Note
-from oddsmith.presentation.numbers import Money, decimal
-from oddsmith.presentation.writers.contents import (
+from oddsmith.presentation.document import (
+    Answer,
+    Column,
     DocumentSection,
+    Grid,
     Heading,
-    SectionBlock,
-    figure_grid,
+    Note,
+    SheetBlock,
     sentence,
 )
+from oddsmith.presentation.numbers import Money, decimal
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.results import Band, SlotResult
 from oddsmith.questions.analyze.slots.text import band_label
@@ -28,7 +30,7 @@ def sections(report: ReportFigures, returns: Mapping[str, ReturnTable]) -> Itera
         yield DocumentSection(f"Wager: {own.wager.label}", list(blocks), own.rests_on)
 
 
-def _blocks(returns: ReturnTable, slot: SlotResult | None, money: Money) -> Iterator[SectionBlock]:
+def _blocks(returns: ReturnTable, slot: SlotResult | None, money: Money) -> Iterator[SheetBlock]:
     yield Answer(of_returns(returns.wager.label, [returns.wager], money))
     yield from (Heading("Return table"), *returns.blocks())
     yield from (Heading("Figures"), _figures(returns, slot is not None))
@@ -44,7 +46,7 @@ def _blocks(returns: ReturnTable, slot: SlotResult | None, money: Money) -> Iter
 
 def _figures(returns: ReturnTable, is_slot: bool) -> Grid:
     named = dict(_named(returns, is_slot))
-    return figure_grid(
+    return Grid.of_figures(
         Column("Figure", list(named)),
         Column("Value", list(named.values())),
         Column("Exactly", ["" if cell is returns.z else cell.exactly for cell in named.values()]),
@@ -82,7 +84,7 @@ def _other_edges(wager: WagerResult) -> Iterator[tuple[str, FigureCell]]:
 
 def _parts(returns: ReturnTable) -> Grid:
     parts = returns.wager.parts.values()
-    return figure_grid(
+    return Grid.of_figures(
         Column("Part", list(returns.wager.parts)),
         Column("Mean", [FigureCell.of(part, "mean", returns.amount) for part in parts]),
         Column("RTP", [FigureCell.of(part, "rtp", SHARE) for part in parts if returns.wager.stake]),
@@ -91,7 +93,7 @@ def _parts(returns: ReturnTable) -> Grid:
 
 
 def _bands(bands: Sequence[Band]) -> Grid:
-    return figure_grid(
+    return Grid.of_figures(
         Column("Win, in stakes", list(map(band_label, bands))),
         Column("Probability", [FigureCell.of(band, "probability", PROBABILITY) for band in bands]),
         Column("1 in", [FigureCell.of(band, "one_in", ONE_IN) for band in bands]),
@@ -102,7 +104,7 @@ def _bands(bands: Sequence[Band]) -> Grid:
 def _confidence(returns: ReturnTable) -> Grid:
     headings = ("Rounds", "Margin, ±", "Normal low", "Normal high", "True 5%", "True 95%")
     rows = [_confidence_row(row, returns) for row in returns.reported.confidence]
-    return figure_grid(*map(Column, headings, zip(*rows, strict=True)))
+    return Grid.of_figures(*map(Column, headings, zip(*rows, strict=True)))
 
 
 def _confidence_row(row: ConfidenceRow, returns: ReturnTable) -> list[FigureCell]:
@@ -128,7 +130,7 @@ def _ruin(returns: ReturnTable) -> Grid | Note:
         return Note(sentence(returns.reported.notes["ruin"]))
     chances = {(row.rounds, row.bankroll): FigureCell.of(row, "p_ruin", CHANCE) for row in rows}
     horizons, bankrolls = (sorted(set(keys)) for keys in zip(*chances, strict=True))
-    return figure_grid(
+    return Grid.of_figures(
         Column(
             "Bankroll",
             [
