@@ -215,7 +215,7 @@ def test_no_time_at_all_is_not_a_proof(monkeypatch):
 
 def test_what_the_solver_prints_stays_out_of_the_json():
     script = (
-        "import ctypes\nfrom oddsmith.cli.streams import hushed\n"
+        "import ctypes\nfrom oddsmith.cli.commands.design import hushed\n"
         "with hushed(): ctypes.CDLL(None).puts(b'noise')\nprint('{}')"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout == b"{}\n"

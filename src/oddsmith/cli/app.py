@@ -20,9 +20,9 @@ def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
     except BaseException as error:
         if not _is_from_ctrl_c(error):
             raise
-        from oddsmith.cli.streams import show_error
+        from oddsmith.cli.messages import show_message
 
-        show_error("Stopped.")
+        show_message("Stopped.")
         return INTERRUPTED
     finally:
         sys.unraisablehook = usual_hook

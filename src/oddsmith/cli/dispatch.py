@@ -1,13 +1,15 @@
 """Running a command, and turning its errors into a message and an exit status."""
 
 import gc
+import io
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 import oddsmith
-from oddsmith.cli import commands, streams
+from oddsmith.cli import commands
+from oddsmith.cli.messages import show_message
 from oddsmith.cli.statuses import MISTAKE, PIPE_CLOSED
 from oddsmith.errors import printable
 
@@ -27,11 +29,13 @@ for name, command in commands.COMMANDS.items():
 
 def run_command(arguments: Sequence[str] | None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    streams.prepare()
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         run, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         status: int | None = run(*given.args, **given.kwargs)
-        sys.stdout.flush()
+        print(end="", flush=True)
     except CycloptsError as error:
         return _fail(f"{printable(str(error))}\nFor the commands and their options, use --help.")
     except oddsmith.OddsmithError as error:
@@ -39,7 +43,7 @@ def run_command(arguments: Sequence[str] | None) -> int:
     except MemoryError:
         return _fail("this machine's limit on memory was reached")
     except OSError as error:
-        streams.abandon(sys.stdout)
+        sys.stdout = None  # Or Python would flush it again on its way out, and complain again.
         return (
             PIPE_CLOSED
             if isinstance(error, BrokenPipeError)
@@ -49,5 +53,5 @@ def run_command(arguments: Sequence[str] | None) -> int:
 
 
 def _fail(message: str) -> int:
-    streams.show_error(message)
+    show_message(message)
     return MISTAKE

@@ -1,7 +1,7 @@
 """Showing that long work is going on."""
 
 import math
-import sys
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ _UNITS = ((86_400, "days"), (3_600, "h"), (60, "min"), (1, "s"))
 @contextmanager
 def progress() -> Iterator[None]:
     """Only on a terminal."""
-    if not sys.stderr.isatty():
+    if not os.isatty(2):
         yield
         return
     from rich.console import Console

@@ -1,11 +1,13 @@
 """What commands print: sheets, JSON, CSV and warnings."""
 
 import csv
+import io
 import json
-import sys
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from oddsmith.cli.messages import show_message
 from oddsmith.errors import printable
 from oddsmith.presentation.document import Answer, Sheet
 from oddsmith.presentation.writers.terminal import text_blocks
@@ -16,12 +18,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def show_sheet(sheet: Sheet) -> None:
     """On a terminal, the answer's sentences are bold."""
     for block, text in text_blocks(sheet):
-        if isinstance(block, Answer) and sys.stdout.isatty():
+        if isinstance(block, Answer) and os.isatty(1):
             from rich.console import Console
 
             Console().print(text, style="bold", end="", markup=False, emoji=False, highlight=False)
         else:
-            sys.stdout.write(text)
+            print(text, end="")
 
 
 def show_json(whole: Mapping[str, Any]) -> None:
@@ -29,9 +31,10 @@ def show_json(whole: Mapping[str, Any]) -> None:
 
 
 def show_csv(rows: Sequence[Mapping[str, Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerows([list(row) for row in rows[:1]])
     writer.writerows([_inert(cell) for cell in row.values()] for row in rows)
+    print(text.getvalue(), end="")
 
 
 def _inert(cell: object) -> object:
@@ -44,4 +47,4 @@ def _inert(cell: object) -> object:
 
 def show_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        print("warning:", "\n".join(map(printable, warning.split("\n"))), file=sys.stderr)
+        show_message("warning: " + "\n".join(map(printable, warning.split("\n"))))

@@ -1,5 +1,8 @@
 """The command `design`: its options, passed on to `oddsmith.design`."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +20,6 @@ from oddsmith.cli.options import (
     loaded,
 )
 from oddsmith.cli.progress import progress
-from oddsmith.cli.streams import hushed
 from oddsmith.questions.design import results
 
 
@@ -57,3 +59,19 @@ def run(
             force=force,
         )
     showing.show(result, output)
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Drop what a library prints from C. SciPy's solver lets slip a line that would spoil the JSON."""
+    import ctypes
+
+    saved = os.dup(1)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+        yield
+    finally:
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
