@@ -14,8 +14,8 @@ from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.probability.numbers import WIDE
-from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.nets.counts import count_nets
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.charts import chart_of
 from oddsmith.questions.simulate.scene import Frequencies, Scene, Trail

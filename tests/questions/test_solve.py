@@ -11,7 +11,7 @@ import oddsmith
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import program_of
 from oddsmith.probability.figures import between
-from oddsmith.questions.analyze.nets import count_nets
+from oddsmith.questions.nets.counts import count_nets
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.solve.guesses import simplest
 from oddsmith.questions.solve.method import solve_for_edge

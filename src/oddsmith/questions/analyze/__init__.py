@@ -5,9 +5,8 @@ The engine in `exact/` counts distributions. This package chooses what to count,
 - `results.py`: the figures, as plain data.
 - `method.py`: goes through the wagers and measures of a game.
 - `measures.py`: the distribution and figures of one measure.
-- `nets.py`: the distribution of a wager's net, in all and by rule. Most other commands start here.
-- `wagers.py` and `pay_tables.py`: a wager's figures, and the rows of its pay table.
-- `idle_rules.py` and `added_keys.py`: checks for rules and settings that have no effect.
+- `wagers.py` and `pay_tables.py`: a wager's figures and pay table, from the counts of `questions/nets/`.
+- `added_keys.py`: a check for settings that have no effect.
 - `slots/`: the further figures of a game with reels, and their text.
 - `text.py`: the printed answer, made of the sentences in `verdicts.py` and the tables in `working.py`.
 - `charts/`: the charts.

@@ -13,7 +13,7 @@ from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value, spelling
 from oddsmith.probability.numbers import is_number
-from oddsmith.questions.analyze.nets import expressions
+from oddsmith.questions.nets.counts import expressions
 
 _SHARE_OF_STEPS = 0.1
 

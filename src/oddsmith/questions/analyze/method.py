@@ -15,11 +15,11 @@ from oddsmith.model.game import Game, Program, program_of
 from oddsmith.model.nodes import Expr
 from oddsmith.model.values import Table
 from oddsmith.questions.analyze.answer import Analysis, truncation_warnings
-from oddsmith.questions.analyze.idle_rules import idle_rules
 from oddsmith.questions.analyze.measures import analyze_measure
-from oddsmith.questions.analyze.nets import expressions
 from oddsmith.questions.analyze.slots.method import analyze_slots, wide_bound_warnings
 from oddsmith.questions.analyze.wagers import analyze_wager
+from oddsmith.questions.nets.counts import expressions
+from oddsmith.questions.nets.idle_rules import idle_rules
 from oddsmith.questions.wager_choice import select_wagers
 
 _MEASURE_SHARE = 0.1

@@ -32,9 +32,9 @@ from oddsmith.probability.figures import (
     times,
 )
 from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, count_values, outcomes_of
-from oddsmith.questions.analyze.nets import count_by_rule, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE, PayTable
 from oddsmith.questions.analyze.results import PartResult, WagerResult
+from oddsmith.questions.nets.counts import count_by_rule, expressions
 
 
 def _net_in_full(wager: Wager, engine: Engine, question: Question, limits: Limits) -> Distribution:

@@ -28,8 +28,6 @@ from oddsmith.probability.figures import Missing, Quantity, between, plus, times
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Number, tidy
-from oddsmith.questions.analyze.idle_rules import checked_nets
-from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.audit.chernoff import KNOTS, RoundGroup
 from oddsmith.questions.audit.formulas import RationalArray, batches, count_formulas
 from oddsmith.questions.audit.logs import LogEntry, LogTotals
@@ -45,6 +43,8 @@ from oddsmith.questions.audit.matches import (
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Flags, Prizes, Ranges
 from oddsmith.questions.audit.stakes import STAKE, at_stake, with_open_stake
 from oddsmith.questions.audit.total import Tail, bounded_tail, smaller_tail
+from oddsmith.questions.nets.checked import checked_nets
+from oddsmith.questions.nets.counts import count_nets
 
 _CELLS = 2_000_000
 """How many nets are held at once: one for each formula, at each of some stakes."""

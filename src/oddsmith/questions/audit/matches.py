@@ -28,9 +28,9 @@ from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.analyze.measures import is_listed_enough
-from oddsmith.questions.analyze.nets import expressions
 from oddsmith.questions.audit.logs import LogEntry
 from oddsmith.questions.audit.prizes import Flags, Prizes, Ranges, may_be_unlisted
+from oddsmith.questions.nets.counts import expressions
 
 Counts: TypeAlias = NDArray[np.int64]
 

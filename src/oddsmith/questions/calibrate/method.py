@@ -33,12 +33,12 @@ from oddsmith.probability.figures import (
 )
 from oddsmith.probability.floats.estimates import Known, in_decimals, within
 from oddsmith.probability.numbers import WIDE, is_number
-from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.calibrate.answer import Calibration
 from oddsmith.questions.calibrate.results import CalibratedWager, SigmaRow
 from oddsmith.questions.calibrate.runs import RunOfRounds
 from oddsmith.questions.calibrate.safe_share import safe_share
 from oddsmith.questions.calibrate.terms import Terms, suitable
+from oddsmith.questions.nets.checked import checked_nets
 from oddsmith.questions.wager_choice import some_wagers
 
 _SIGMAS = (1, 2, 3)

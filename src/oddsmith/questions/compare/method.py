@@ -25,9 +25,9 @@ from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing, Quantity
 from oddsmith.probability.floats.estimates import Known, in_decimals, within
 from oddsmith.probability.numbers import WIDE, real
-from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.compare.answer import Comparison
 from oddsmith.questions.compare.results import ComparedWager
+from oddsmith.questions.nets.checked import checked_nets
 from oddsmith.questions.options import amount_of
 from oddsmith.questions.wager_choice import some_wagers
 

@@ -7,11 +7,11 @@ from decimal import localcontext
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.records import record_fields
 from oddsmith.probability.numbers import WIDE
-from oddsmith.questions.analyze.idle_rules import checked_nets
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.plans import plan_of, setting_of
 from oddsmith.questions.forecast.results import SECTIONS
 from oddsmith.questions.forecast.sections import Sections
+from oddsmith.questions.nets.checked import checked_nets
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.wager_choice import one_wager, title_of
 

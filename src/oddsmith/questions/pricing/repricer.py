@@ -17,10 +17,10 @@ from oddsmith.model.game import Game, Wager, program_of
 from oddsmith.model.nodes import Apply
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution
-from oddsmith.questions.analyze.idle_rules import idle_rules
-from oddsmith.questions.analyze.nets import count_by_rule, expressions
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.wagers import analyze_wager
+from oddsmith.questions.nets.counts import count_by_rule, expressions
+from oddsmith.questions.nets.idle_rules import idle_rules
 
 
 @dataclass(frozen=True)

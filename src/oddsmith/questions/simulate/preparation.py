@@ -25,10 +25,10 @@ from oddsmith.probability.figures import Missing
 from oddsmith.probability.numbers import Number
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.method import analyze_round
-from oddsmith.questions.analyze.nets import count_nets
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.questions.forecast.method import forecast_play
 from oddsmith.questions.forecast.plans import plan_of
+from oddsmith.questions.nets.counts import count_nets
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.simulate.options import RunOptions
 from oddsmith.questions.wager_choice import select_wagers

@@ -26,9 +26,7 @@ from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import Known
 from oddsmith.probability.numbers import WIDE
-from oddsmith.questions.analyze.idle_rules import LiveRules
 from oddsmith.questions.analyze.measures import analyze_measure
-from oddsmith.questions.analyze.nets import count_wagers, expressions
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.analyze.slots.method import analyze_slots, reels_behind
 from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
@@ -37,6 +35,8 @@ from oddsmith.questions.analyze.wagers import analyze_wager
 from oddsmith.questions.forecast.plans import plan_of
 from oddsmith.questions.forecast.results import SECTIONS
 from oddsmith.questions.forecast.sections import Sections
+from oddsmith.questions.nets.counts import count_wagers, expressions
+from oddsmith.questions.nets.idle_rules import LiveRules
 from oddsmith.questions.options import number_of
 from oddsmith.questions.wager_choice import one_wager, select_wagers
 

@@ -19,7 +19,7 @@ from oddsmith.presentation.numbers import counted
 from oddsmith.presentation.records import noted
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.added_keys import check_added_keys
-from oddsmith.questions.analyze.idle_rules import IdleRuleError
+from oddsmith.questions.nets.idle_rules import IdleRuleError
 from oddsmith.questions.options import AMOUNTS, PlayOptions
 from oddsmith.questions.sweep.answer import Sweep
 from oddsmith.questions.sweep.figures import UnknownFigureError

@@ -15,8 +15,8 @@ from oddsmith.errors import UsageError
 from oddsmith.model.game import Game, Play, program_of
 from oddsmith.model.values import Value
 from oddsmith.presentation.numbers import Money, decimal, percent
-from oddsmith.questions.analyze.idle_rules import LiveRules, idle_rules
 from oddsmith.questions.forecast.plans import ROUNDS, staking_for
+from oddsmith.questions.nets.idle_rules import LiveRules, idle_rules
 from oddsmith.questions.options import AMOUNTS, PlayOptions
 from oddsmith.questions.sweep.figures import FigureFinder, figure_path
 from oddsmith.questions.sweep.ranges import Varied

@@ -15,8 +15,8 @@ from oddsmith.presentation.charts.description import Axis, Description, Heatmap,
 from oddsmith.presentation.charts.text_fit import fitted
 from oddsmith.presentation.numbers import Money
 from oddsmith.probability.numbers import in_order, is_number, order
-from oddsmith.questions.analyze.nets import expressions
 from oddsmith.questions.analyze.results import MeasureResult, PayResult, WagerResult
+from oddsmith.questions.nets.counts import expressions
 
 _MOST_PANELS = 4
 _MOST_KEYS = 24

@@ -33,11 +33,11 @@ from oddsmith.probability.figures import (
     times,
 )
 from oddsmith.probability.numbers import Bound
-from oddsmith.questions.analyze.nets import BAND_EDGES, expressions
 from oddsmith.questions.analyze.pay_tables import NO_STAKE
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
 from oddsmith.questions.analyze.slots.results import Band, ReelsResult, SlotResult
+from oddsmith.questions.nets.counts import BAND_EDGES, expressions
 
 
 def reels_behind(expr: Expr, body: Body) -> set[str]:

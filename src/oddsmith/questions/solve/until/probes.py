@@ -21,7 +21,7 @@ from oddsmith.presentation.bounds import Rough
 from oddsmith.presentation.estimates import is_chance
 from oddsmith.probability.figures import Approximate, enclosure
 from oddsmith.probability.numbers import real
-from oddsmith.questions.analyze.idle_rules import IdleRuleError
+from oddsmith.questions.nets.idle_rules import IdleRuleError
 from oddsmith.questions.solve.until.conditions import Condition, Endpoint
 from oddsmith.questions.sweep.figures import FoundFigure, UnknownFigureError
 from oddsmith.questions.sweep.surveys import Survey

@@ -9,7 +9,7 @@ A *switch* is a true-or-false param. A *family* is all the wagers that one secti
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from oddsmith.errors import GameError, LimitError, OddsmithError, describe, listed
@@ -21,8 +21,7 @@ from oddsmith.model.game import Game, Program, Wager, program_of
 from oddsmith.model.nodes import OPEN, Apply, Body, Cond, Const, Draw, Equipment, Let, Node, Spin, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.values import Value
-from oddsmith.probability.distribution import Distribution
-from oddsmith.questions.analyze.nets import count_by_rule, count_wagers, expressions
+from oddsmith.questions.nets.counts import count_by_rule, expressions
 
 _SHARE_OF_STEPS = 0.1
 _WINS = (op.WIN, op.LINE_WIN, op.SCATTER_WIN)
@@ -33,13 +32,6 @@ LiveRules = Mapping[str, set[int]]
 
 class IdleRuleError(GameError):
     """A rule can never apply, whatever is set. Trying other values of the params is of no use."""
-
-
-def checked_nets(game: Game, names: Iterable[str], warnings: list[str]) -> dict[str, Distribution]:
-    """The distribution of each wager's net, with its rules checked from the same count."""
-    nets, applied = count_wagers(program_of(game), names, warnings)
-    warnings += idle_rules(game, applied, tries_others=False)
-    return nets
 
 
 def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> list[str]:
