@@ -14,7 +14,7 @@ from oddsmith.errors import Diagnostic, OddsmithError, Place
 from oddsmith.limits import Limits, metered
 from oddsmith.web import play, questions
 from oddsmith.web.replies import Look, Notice
-from oddsmith.web.source import Source, bundled
+from oddsmith.web.source import HeldGame, bundled
 from oddsmith.web.wording import for_a_page
 
 LOOK = Look(800, dark=False)
@@ -36,7 +36,7 @@ MEASURED = DIE + '[measures]\nx = "x"\n'
 
 def source_of(game):
     path = catalog.bundled().get(game)
-    return bundled(game, path) if path else Source(name="game.toml", text=game)
+    return bundled(game, path) if path else HeldGame(name="game.toml", text=game)
 
 
 def outline(source):

@@ -29,7 +29,7 @@ from oddsmith.web.controls import controls_of
 from oddsmith.web.endpoints import OwnersVisit, Visit
 from oddsmith.web.folder import Folder
 from oddsmith.web.replies import Look, RefusedError
-from oddsmith.web.source import File, Source
+from oddsmith.web.source import Attachment, HeldGame
 from oddsmith.web.turns import Turns
 
 pytestmark = pytest.mark.xdist_group("workbench")
@@ -43,7 +43,7 @@ def bundled(name):
 
 
 def slot(strips=EVEN_STRIPS, text=SLOT):
-    return Source.of("slot.toml", text, {"reels.csv": strips.encode()} if strips else {})
+    return HeldGame.of("slot.toml", text, {"reels.csv": strips.encode()} if strips else {})
 
 
 def tables_of(answer):
@@ -245,7 +245,7 @@ def test_neither_the_decks_nor_a_negative_prize_is_offered():
         "tie": ["tie_odds"],
     }
     text = STALL.replace("prize = 3", "prize = 9, small = 1").replace("}]", '}, { prize = "small" }]')
-    assert fairness.offers(Source.of("a", text, {}), None)["offers"] == [
+    assert fairness.offers(HeldGame.of("a", text, {}), None)["offers"] == [
         {"name": "prize", "value": "1", "about": None, "is_exact": True}  # `small` would be -3/5.
     ]
 
@@ -324,7 +324,7 @@ def test_a_zip_of_a_folder_opens_and_one_that_swells_does_not():
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for name, text in files.items():
                 archive.writestr(name, text)
-        return [File(name="a.zip", content=base64.b64encode(content.getvalue()))]
+        return [Attachment(name="a.zip", content=base64.b64encode(content.getvalue()))]
 
     game = source.opened(
         zipped({"a/game.toml": SLOT, "a/reels.csv": EVEN_STRIPS, "__MACOSX/a/._game.toml": ""})

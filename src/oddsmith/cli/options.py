@@ -26,7 +26,7 @@ Wagers: TypeAlias = Annotated[
 ]
 OutOf: TypeAlias = Annotated[str | None, Parameter(help="Count ways in this many rounds.")]
 Exact: TypeAlias = Annotated[bool, Parameter(help="Give every fraction, however long.")]
-Json: TypeAlias = Annotated[bool, Parameter(help="Print one JSON object.")]
+AsJson: TypeAlias = Annotated[bool, Parameter(help="Print one JSON object.")]
 Force: TypeAlias = Annotated[
     bool, Parameter(help="Replace a .toml, .csv or .xlsx file that is already there.")
 ]
@@ -38,7 +38,7 @@ RaisedLimits: TypeAlias = Annotated[
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Output:
-    json: Json = False
+    json: AsJson = False
     csv: Annotated[str | None, Parameter(help="Print the table of this name as CSV.")] = None
 
     def check(self, tables: Sequence[str]) -> None:

@@ -81,26 +81,26 @@ class Counted:
             )
         return replace(listed, known=known)
 
-    def by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
+    def by_rule(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
         """For a result of (rule, by, net): the distribution of the net, and its part in each row of the pay
         table.
         """
-        net, lines = self._by_line(rules)
+        net, parts = self._by_rule(rules)
         if self._unlisted is None:
-            return net, lines
-        own_net, own_lines = self._unlisted.by_line(rules)
+            return net, parts
+        own_net, own_parts = self._unlisted.by_rule(rules)
         net = self._unlisted._informs(net, own_net)
         # If a `by` is abstract, the two counts split the cases differently, and cannot be compared.
-        alike = own_lines if own_lines.keys() >= lines.keys() else {}
-        means = [overlap(part.mean, alike[line].mean) if alike else part.mean for line, part in lines.items()]
+        alike = own_parts if own_parts.keys() >= parts.keys() else {}
+        means = [overlap(part.mean, alike[key].mean) if alike else part.mean for key, part in parts.items()]
         known = map(KnownFigures, sharing(net.mean, means))
-        return net, {line: replace(part, known=next(known)) for line, part in lines.items()}
+        return net, {key: replace(part, known=next(known)) for key, part in parts.items()}
 
-    def _by_line(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
+    def _by_rule(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
         """A state whose rule or `by` is abstract goes to every row that it could be in, as uncertain if
         several.
         """
-        whole, lines = _Part(), defaultdict[RuleOutcome, _Part](_Part)
+        whole, parts = _Part(), defaultdict[RuleOutcome, _Part](_Part)
         unsure = []
         for (grade, result), row in self._states.rows.items():
             rule, by, net = (ANYTHING,) * 3 if result is ANYTHING else result
@@ -108,9 +108,9 @@ class Counted:
             if is_abstract(rule) or is_abstract(by):
                 unsure.append((rule, by, remainder(net, row[0], grade != DOUBTFUL)))
             else:
-                lines[rule, by].add(net, row[0], certain=grade != DOUBTFUL)
+                parts[rule, by].add(net, row[0], certain=grade != DOUBTFUL)
         listed = defaultdict(list)
-        for rule, by in lines:
+        for rule, by in parts:
             listed[rule].append(by)
         for rule, by, part in unsure:
             possible = [
@@ -119,10 +119,10 @@ class Counted:
                 if _could_be(rule, position)
                 for value in {None, *(value for value in listed[position] if _could_be(by, value))}
             ]
-            for line in possible:
-                lines[line].rest.append(part if len(possible) == 1 else replace(part, certain=False))
+            for key in possible:
+                parts[key].rest.append(part if len(possible) == 1 else replace(part, certain=False))
         over = self._states.denominator
-        return whole.over(over), {line: part.over(over) for line, part in lines.items()}
+        return whole.over(over), {key: part.over(over) for key, part in parts.items()}
 
 
 class _Part:

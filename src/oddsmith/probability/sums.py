@@ -11,24 +11,24 @@ import flint
 
 from oddsmith.limits import meter
 
-Weights = Mapping[int, int]
+ValueWeights = Mapping[int, int]
 
 _SPARSEST = 64
 """A polynomial is not worth using if it has more than about this many terms for each value."""
 _COPIES_HELD = 6  # FLINT's workspace, then the engine's table, then the running totals.
 
 
-def _step(*supports: Weights) -> int:
+def _step(*supports: ValueWeights) -> int:
     """The spacing of the lattice on which all these values lie."""
     lows = [(weights, min(weights)) for weights in supports]
     return math.gcd(*(value - low for weights, low in lows for value in weights)) or 1
 
 
-def _width(weights: Weights, step: int) -> int:
+def _width(weights: ValueWeights, step: int) -> int:
     return (max(weights) - min(weights)) // step
 
 
-def _polynomial(weights: Weights, step: int) -> flint.fmpz_poly:
+def _polynomial(weights: ValueWeights, step: int) -> flint.fmpz_poly:
     values = range(min(weights), max(weights) + 1, step)
     return flint.fmpz_poly([weights.get(value, 0) for value in values])
 
@@ -44,7 +44,7 @@ def _afford(terms: int, bits: float) -> None:
     meter().spend(terms * (1 + int(bits) // 200))
 
 
-def sum_of_copies(weights: Weights, copies: int) -> dict[int, int] | None:
+def sum_of_copies(weights: ValueWeights, copies: int) -> dict[int, int] | None:
     """The sum of independent copies of one value, or None if its values are too scattered.
 
     >>> sum_of_copies({0: 1, 1: 1}, 3)
@@ -58,7 +58,7 @@ def sum_of_copies(weights: Weights, copies: int) -> dict[int, int] | None:
     return _weights(_polynomial(weights, step) ** copies, min(weights) * copies, step)
 
 
-def sum_of_two(first: Weights, second: Weights) -> dict[int, int] | None:
+def sum_of_two(first: ValueWeights, second: ValueWeights) -> dict[int, int] | None:
     """The sum of two independent values, or None if their values are too scattered."""
     step = _step(first, second)
     terms = _width(first, step) + _width(second, step) + 1
@@ -69,7 +69,7 @@ def sum_of_two(first: Weights, second: Weights) -> dict[int, int] | None:
     return _weights(product, min(first) + min(second), step)
 
 
-def sum_of_scattered(weights: Weights, copies: int) -> dict[int, int]:
+def sum_of_scattered(weights: ValueWeights, copies: int) -> dict[int, int]:
     """The sum of independent copies of any value, a copy at a time."""
     totals, bits = {0: 1}, copies * sum(weights.values()).bit_length()
     for _ in range(copies):

@@ -16,11 +16,12 @@ from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.charts.description import Axis, ChartMark, Description, Guide, Line, Panel
 from oddsmith.presentation.charts.units import AxisUnit
 from oddsmith.presentation.document import Answer
+from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.numbers import Money, central, counted
 from oddsmith.web.access import Visitor
 from oddsmith.web.play import Throws
-from oddsmith.web.replies import Json, Look, chart_block, reply
-from oddsmith.web.source import Source
+from oddsmith.web.replies import Look, chart_block, reply
+from oddsmith.web.source import HeldGame
 
 _MOST_AT_ONE_ADDRESS = 100
 """A whole class may be behind one router. Past this many, the pupil who was seen longest ago is forgotten."""
@@ -62,7 +63,7 @@ class Classroom:
     def __init__(self, link: str) -> None:
         self.link = link
         self._was_cleared = False
-        self.shared: dict[str, tuple[str, Source]] = {}
+        self.shared: dict[str, tuple[str, HeldGame]] = {}
         """The title and the source of each game that the teacher shares."""
         self.pools: dict[str, Pool] = {}
         self._titles: dict[str, str] = {}
@@ -78,7 +79,7 @@ class Classroom:
             for guesses in self._guesses.values():
                 guesses.pop(forgotten, None)
 
-    def give_out(self, title: str, source: Source) -> None:
+    def give_out(self, title: str, source: HeldGame) -> None:
         self._titles[source.digest] = title
 
     def guess(self, pupil: Visitor, lesson: str, choice: int, is_new: bool) -> None:
@@ -89,7 +90,7 @@ class Classroom:
         if is_new or not self._was_cleared:
             self._guesses[lesson].setdefault(pupil, choice)
 
-    def pool(self, pupil: Visitor, source: Source, seed: int, throws: Throws) -> bool:
+    def pool(self, pupil: Visitor, source: HeldGame, seed: int, throws: Throws) -> bool:
         """Add a pupil's throws to the class's. False if the pupil has changed the game."""
         if (title := self._titles.get(source.digest)) is None:
             return False

@@ -16,11 +16,11 @@ from oddsmith.language import edits
 from oddsmith.language.document import Document, Entry, plain_text
 from oddsmith.language.params import ParamPath, dotted, read_ranges, replaced
 from oddsmith.model.game import Range
+from oddsmith.presentation.json_form import Json
 from oddsmith.probability.numbers import Number, decimal_text, magnitude, number_text, tidy
 from oddsmith.questions.options import number_of
 from oddsmith.questions.pricing.params import numbers_in
-from oddsmith.web.replies import Json
-from oddsmith.web.source import Source
+from oddsmith.web.source import HeldGame
 
 _PLACES = 15
 _SLIDES_UP_TO = 10**12
@@ -68,7 +68,7 @@ def controls_of(document: Document) -> list[Control]:
     return controls
 
 
-def changed(source: Source, name: str, typed: str) -> Source:
+def changed(source: HeldGame, name: str, typed: str) -> HeldGame:
     """The game with this number in place of the one called `name`, and all else as it was written."""
     document = source.document()
     control = next((control for control in controls_of(document) if control.name == name), None)

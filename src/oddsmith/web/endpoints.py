@@ -18,6 +18,7 @@ import segno
 from oddsmith import catalog
 from oddsmith.limits import Limits, metered
 from oddsmith.presentation.document import Note
+from oddsmith.presentation.json_form import Json
 from oddsmith.web import classroom, play, source
 from oddsmith.web.access import OWNER, Access, Visitor
 from oddsmith.web.classroom import Classroom
@@ -25,9 +26,9 @@ from oddsmith.web.folder import Card, Folder, cards_of
 from oddsmith.web.lessons import TOPICS, pages
 from oddsmith.web.lessons.lesson import Topic
 from oddsmith.web.questions import HEAVY, QUESTIONS
-from oddsmith.web.replies import Json, Look, Notice, RefusedError, reply
+from oddsmith.web.replies import Look, Notice, RefusedError, reply
 from oddsmith.web.requests import call
-from oddsmith.web.source import Source, digest_of
+from oddsmith.web.source import HeldGame, digest_of
 from oddsmith.web.workers import Workers
 
 T = TypeVar("T")
@@ -93,18 +94,18 @@ class Visit:
             "shared": [Card(key, title, "") for key, (title, _) in shared.items()],
         }
 
-    async def bundled(self, key: str) -> Source | None:
+    async def bundled(self, key: str) -> HeldGame | None:
         if (path := catalog.bundled().get(key)) is None:
             return None
         title = next(card.title for card in await self.workbench.once(_bundled_cards) if card.key == key)
         return self._given_out(title, await self.workbench.once(source.bundled, key, path))
 
-    async def shared(self, key: str) -> Source | None:
+    async def shared(self, key: str) -> HeldGame | None:
         found = self.workbench.classroom.shared.get(key) if self.workbench.classroom else None
         return self._given_out(*found) if found else None
 
     async def played(
-        self, source: Source, wager: str | None, table: play.Sitting, chart: str, look: Look
+        self, source: HeldGame, wager: str | None, table: play.Sitting, chart: str, look: Look
     ) -> Json:
         answer, throws = await self.compute(play.played, source, wager, table, chart, look, is_heavy=True)
         if throws and (room := self.workbench.classroom) and not self.visitor.is_owner:
@@ -129,7 +130,7 @@ class Visit:
         if (room := self.workbench.classroom) and not self.visitor.is_owner and 0 <= choice < len(choices):
             room.guess(self.visitor, lesson, choice, is_new)
 
-    def _given_out(self, title: str, game: Source) -> Source:
+    def _given_out(self, title: str, game: HeldGame) -> HeldGame:
         if self.workbench.classroom:
             self.workbench.classroom.give_out(title, game)
         return game
@@ -155,10 +156,10 @@ class OwnersVisit(Visit):
     async def read(self, folder: str, key: str, strips: list[str], known: str | None = None) -> Json | None:
         return await asyncio.to_thread(self._folder(folder).read, key, strips, known)
 
-    async def save(self, folder: str, key: str, source: Source, version: str | None, replace: bool) -> Json:
+    async def save(self, folder: str, key: str, source: HeldGame, version: str | None, replace: bool) -> Json:
         return await asyncio.to_thread(self._folder(folder).save, key, source, version, replace)
 
-    async def save_as(self, folder: str, name: str, source: Source, replace: bool) -> Json:
+    async def save_as(self, folder: str, name: str, source: HeldGame, replace: bool) -> Json:
         return await asyncio.to_thread(self._folder(folder).save_as, name, source, replace)
 
     async def invitation(self) -> Json:
@@ -174,7 +175,7 @@ class OwnersVisit(Visit):
             await self.compute(classroom.pooled, deepcopy(pool), look) if pool and pool.count else reply([])
         )
 
-    async def share(self, draft: str, title: str, source: Source) -> None:
+    async def share(self, draft: str, title: str, source: HeldGame) -> None:
         """Pupils get a copy of the game as it is now. Sharing the same `draft` again replaces that."""
         copy = source.model_copy(update={"strips": await self.compute(source.strips_to_keep)})
         self._classroom.shared[digest_of(draft.encode())[:12]] = title, copy

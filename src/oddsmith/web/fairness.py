@@ -9,19 +9,19 @@ from fractions import Fraction
 from oddsmith import api
 from oddsmith.errors import OddsmithError
 from oddsmith.model.game import Game, program_of
+from oddsmith.presentation.json_form import Json
 from oddsmith.probability.numbers import Number
 from oddsmith.questions.pricing.influence import influence
 from oddsmith.questions.pricing.params import Param
 from oddsmith.questions.wager_choice import one_wager
 from oddsmith.web.controls import Control, controls_of, written
-from oddsmith.web.replies import Json
-from oddsmith.web.source import Source
+from oddsmith.web.source import HeldGame
 
 _NEAR_ENOUGH = Context(prec=10)
 _MOST_OFFERS, _SECONDS, _LONGEST = 8, 1, 8
 
 
-def offers(source: Source, wager: str | None, first: str | None = None, tried: int = 0) -> Json:
+def offers(source: HeldGame, wager: str | None, first: str | None = None, tried: int = 0) -> Json:
     """Numbers, each with the value that makes the wager fair. `first` names the one to try first.
 
     It stops after about a second if it has found some, or after several if not, and says how many were

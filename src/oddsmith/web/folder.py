@@ -14,8 +14,8 @@ from oddsmith.language import document
 from oddsmith.language.reels.strip_files import inside, relative
 from oddsmith.language.schema import GameFile
 from oddsmith.limits import Limits, meter, metered
-from oddsmith.web.replies import Json
-from oddsmith.web.source import Source, digest_of
+from oddsmith.presentation.json_form import Json
+from oddsmith.web.source import HeldGame, digest_of
 
 _IN_ITS_OWN_FOLDER = "/game.toml"
 _LONGEST_TO_EDIT = 16
@@ -56,11 +56,11 @@ class Folder:
             return None
         found = {name: content for name in strips if (content := _strips(path.parent, name)) is not None}
         with metered(Limits(file_size=_LONGEST_TO_EDIT * meter().limits.file_size)):
-            source = Source.of(key, saved := document.saved_text(path, key), found)
+            source = HeldGame.of(key, saved := document.saved_text(path, key), found)
         stamp = (version := digest_of(saved.encode())) + source.digest
         return {"stamp": stamp} | ({} if stamp == known else {"source": source, "version": version})
 
-    def save(self, key: str, source: Source, version: str | None, replace: bool = False) -> Json:
+    def save(self, key: str, source: HeldGame, version: str | None, replace: bool = False) -> Json:
         """Write a game back to its file, which was at `version` when it was read. Unfinished work saves too.
 
         Strips on the disk are never replaced, since the page follows those. Any that are missing are written.
@@ -71,7 +71,7 @@ class Folder:
         strips = _places(path, source.strips_to_keep())
         return _write(key, path, source, {at: content for at, content in strips.items() if not at.exists()})
 
-    def save_as(self, name: str, source: Source, replace: bool = False) -> Json:
+    def save_as(self, name: str, source: HeldGame, replace: bool = False) -> Json:
         """Write a copy. One that has strips gets a folder of its own, so it cannot take another game's."""
         stem = _plain(name.strip()).removesuffix(".toml")
         named, kept = source.strips_named(), source.strips_to_keep()
@@ -145,7 +145,7 @@ def _places(game: Path, strips: Mapping[str, bytes]) -> dict[Path, bytes]:
     return places
 
 
-def _write(key: str, path: Path, source: Source, strips: Mapping[Path, bytes]) -> Json:
+def _write(key: str, path: Path, source: HeldGame, strips: Mapping[Path, bytes]) -> Json:
     """New files are taken away again if any cannot be written, so a game is never left without its strips."""
     contents = {**strips, path: source.saved.encode()}
     new = [at for at in contents if not os.path.lexists(at)]

@@ -13,11 +13,12 @@ from typing_extensions import TypedDict
 from oddsmith import api
 from oddsmith.presentation.answers import with_ranges
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
+from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.numbers import Money, Shown, counted, read
 from oddsmith.questions.simulate import counts
 from oddsmith.questions.simulate.answer import Simulation
-from oddsmith.web.replies import Json, Look, chart_block, reply
-from oddsmith.web.source import Source
+from oddsmith.web.replies import Look, chart_block, reply
+from oddsmith.web.source import HeldGame
 
 
 class Options(TypedDict, total=False):
@@ -54,7 +55,7 @@ class Throws:
 
 
 def played(
-    source: Source, wager: str | None, table: Sitting, chart: str, look: Look
+    source: HeldGame, wager: str | None, table: Sitting, chart: str, look: Look
 ) -> tuple[Json, Throws | None]:
     """The page's answer, and what a class would pool."""
     game = source.game()

@@ -18,17 +18,18 @@ from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.answers import sheet_of, with_ranges
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
+from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.numbers import decimal, read
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.web import fairness, play
 from oddsmith.web.controls import changed, controls_of, written
-from oddsmith.web.replies import Json, Look, Notice, chart_block, reply
-from oddsmith.web.source import File, Source, opened, stem_of, zipped
+from oddsmith.web.replies import Look, Notice, chart_block, reply
+from oddsmith.web.source import Attachment, HeldGame, opened, stem_of, zipped
 
 _MOST_CONTROLS = 500
 
 
-def outline(source: Source, changes: dict[str, str]) -> Json:
+def outline(source: HeldGame, changes: dict[str, str]) -> Json:
     """The text with the changes written into it, and what a page needs to lay the game out.
 
     As much is given as can be: a game that has a `mistake` may still have its `controls`.
@@ -66,25 +67,25 @@ def _analysis(game: Game, wager: str | None) -> Analysis:
     return api.analyze(game, wager=wager or ())
 
 
-def working(source: Source, wager: str | None) -> Json:
+def working(source: HeldGame, wager: str | None) -> Json:
     """The verdict, and then its working."""
     analysis = _analysis(source.game(), wager)
     return reply(sheet_of(analysis), analysis.warnings)
 
 
-def chances(source: Source, wager: str | None, chart: str, look: Look) -> Json:
+def chances(source: HeldGame, wager: str | None, chart: str, look: Look) -> Json:
     """The chart of one round. It is asked for apart from the working, which for a slot is far quicker."""
     return reply([chart_block(_analysis(source.game(), wager).plot(chart=chart), look)])
 
 
-def forecast(source: Source, wager: str | None, options: play.Options, look: Look) -> Json:
+def forecast(source: HeldGame, wager: str | None, options: play.Options, look: Look) -> Json:
     result = api.forecast(source.game(), wager=wager or (), **options)
     opening = list(takewhile(lambda block: isinstance(block, Answer), sheet := sheet_of(result)))
     return reply([*opening, _any_chart(result.plot, look), *sheet[len(opening) :]], result.warnings)
 
 
 def surface(
-    source: Source, wager: str | None, options: play.Options, vary: list[str], show: str, look: Look
+    source: HeldGame, wager: str | None, options: play.Options, vary: list[str], show: str, look: Look
 ) -> Json:
     sweep = api.sweep(source.game(), vary=vary, show=show, wager=wager or (), **options)
     return reply([chart_block(sweep.plot(), look)], sweep.warnings)
@@ -136,11 +137,11 @@ def _any_chart(plot: Callable[[], Chart], look: Look) -> Json | SheetBlock:
         return Note(Text("There is no chart: ", error.message, "."))
 
 
-def par_sheet(source: Source, wager: str | None, ending: Literal[".html", ".xlsx"]) -> File:
+def par_sheet(source: HeldGame, wager: str | None, ending: Literal[".html", ".xlsx"]) -> Attachment:
     from oddsmith.questions.report.files import content_of
 
     report = api.report(source.game(), wager=wager or ())
-    return File.of(f"{stem_of(source)}-par-sheet{ending}", content_of(report, ending))
+    return Attachment.of(f"{stem_of(source)}-par-sheet{ending}", content_of(report, ending))
 
 
 QUESTIONS: dict[str, Callable[..., Any]] = {

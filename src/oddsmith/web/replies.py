@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated
 
 from pydantic import Field
 
@@ -12,9 +12,8 @@ from oddsmith.errors import Diagnostic, OddsmithError, Place
 from oddsmith.presentation.charts import pages
 from oddsmith.presentation.charts.chart import Chart, description_of
 from oddsmith.presentation.document import Answer, Grid, GridFigure, Heading, Prose, SheetBlock, for_reading
+from oddsmith.presentation.json_form import Json
 from oddsmith.web.wording import for_a_page, for_the_owner
-
-Json: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from oddsmith.model.game import Game
 _REELS = re.compile(r"""\breels\s*=\s*["']([^"'\n]+\.[a-zA-Z]+)["']""")
 
 
-class Source(BaseModel, frozen=True):
+class HeldGame(BaseModel, frozen=True):
     """Nothing here leads to the disk, so a game from anyone can be read safely."""
 
     name: str
@@ -39,7 +39,7 @@ class Source(BaseModel, frozen=True):
     """As its file has them, after a byte order mark if the file begins with one."""
 
     @classmethod
-    def of(cls, name: str, saved: str, strips: Mapping[str, bytes]) -> Source:
+    def of(cls, name: str, saved: str, strips: Mapping[str, bytes]) -> HeldGame:
         """From the text as it is in the file."""
         text, line_end = document.plain_text(saved), saved_like(saved, "\n")
         return cls.model_construct(name=name, text=text, strips=dict(strips), line_end=line_end)
@@ -82,19 +82,19 @@ class Source(BaseModel, frozen=True):
         return self.strips
 
 
-class File(BaseModel, frozen=True):
+class Attachment(BaseModel, frozen=True):
     """A file on its way to or from the browser."""
 
     name: str
     content: Base64Bytes
 
     @classmethod
-    def of(cls, name: str, content: bytes) -> File:
+    def of(cls, name: str, content: bytes) -> Attachment:
         return cls(name=name, content=b64encode(content))
 
 
 @lru_cache(maxsize=2)
-def _game(source: Source, limits: Limits) -> Game:
+def _game(source: HeldGame, limits: Limits) -> Game:
     return build(source.document(), {})
 
 
@@ -102,30 +102,30 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def bundled(name: str, path: Path) -> Source:
+def bundled(name: str, path: Path) -> HeldGame:
     """The bundled game `name`, whose file is at `path`."""
     saved = document.saved_text(path, name)
     strips = strip_names(document.parse(saved, name))
-    return Source.of(f"{name}.toml", saved, {each: (path.parent / each).read_bytes() for each in strips})
+    return HeldGame.of(f"{name}.toml", saved, {each: (path.parent / each).read_bytes() for each in strips})
 
 
-def zipped(source: Source) -> File:
+def zipped(source: HeldGame) -> Attachment:
     """The game and its strips as one download."""
     name = PurePosixPath(source.name)
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(name.name or "game.toml", source.saved)
         for path, strips in source.strips_to_keep().items():
             archive.writestr(path, strips)
-    return File.of(f"{stem_of(source)}.zip", content.getvalue())
+    return Attachment.of(f"{stem_of(source)}.zip", content.getvalue())
 
 
-def stem_of(source: Source) -> str:
+def stem_of(source: HeldGame) -> str:
     """What the game's downloads are named after. For `slot/game.toml` that is its folder."""
     name = PurePosixPath(source.name)
     return (name.parent.name if name.name == "game.toml" else "") or name.stem
 
 
-def opened(files: list[File]) -> Source:
+def opened(files: list[Attachment]) -> HeldGame:
     """The game among the files that a user chose, with the strips that it names. Any may be in a zip file."""
     contents: dict[str, bytes] = {}
     for file in files:
@@ -137,7 +137,7 @@ def opened(files: list[File]) -> Source:
             "Choose one .toml file together with its strips, or a .zip file that holds them.",
         )
     path = PurePosixPath(games[0])
-    source = Source.of(path.name, document.saved_text(contents.pop(games[0]), path.name), {})
+    source = HeldGame.of(path.name, document.saved_text(contents.pop(games[0]), path.name), {})
     others = {name.removeprefix(f"{path.parent}/"): content for name, content in contents.items()}
     source = source.model_copy(update={"strips": others | _matched(source.strips_named(), others)})
     return source.model_copy(update={"strips": source.strips_to_keep()})
@@ -151,7 +151,7 @@ def _matched(paths: list[str], files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {path: files[key] for path, key in keys.items() if key in files}
 
 
-def _unzipped(file: File) -> dict[str, bytes]:
+def _unzipped(file: Attachment) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
             members = [each for each in archive.infolist() if _is_a_users_file(each)]

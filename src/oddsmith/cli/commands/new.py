@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from oddsmith import catalog
 from oddsmith.cli import terminal
-from oddsmith.cli.options import Force, Json
+from oddsmith.cli.options import AsJson, Force
 from oddsmith.language import document, edits
 from oddsmith.presentation.document import Note
 
@@ -19,7 +19,7 @@ def run(
     *,
     like: Annotated[str, Parameter(help="The game to copy.")] = "chuck-a-luck",
     force: Force = False,
-    json: Json = False,
+    json: AsJson = False,
 ) -> None:
     edits.copy(document.read(*catalog.find(like)), file, force=force)
     if json:

@@ -52,7 +52,7 @@ def analyze_wager(wager: Wager, engine: Engine, out_of: int | None) -> tuple[Wag
     outcomes = out_of or _outcomes(question, net, by_rule)
     ways_in_all = outcomes or why_uncounted(net)
     unordered = question.combinations and engine.count_combinations(question)
-    unordered_net, unordered_by_rule = unordered.by_line(len(wager.rules)) if unordered else (None, None)
+    unordered_net, unordered_by_rule = unordered.by_rule(len(wager.rules)) if unordered else (None, None)
     uncounted = Missing.out_of_reach("there are too many to count") if question.combinations else NOT_ONE_ROLL
     at_risk = count_values(engine.question(wagered), engine).mean if wager.has_raises else stake
     figures = record_fields(

@@ -179,11 +179,13 @@ def check_raises(
 
 def _paired(program: Program, wager: Wager, wagered: Ranges, nets: Ranges) -> tuple[Flags, Flags]:
     """The rounds whose (money wagered, net) is a listed outcome, and those that could be an unlisted one."""
-    engine, line = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], wager.net))
+    engine, outcome = Engine(program.round), Apply(op.LIST, (Const(0), expressions(wager)[1], wager.net))
     with pointing_at(wager.rules[0].span):
-        counted = engine.count(engine.question(line), lambda counted: is_listed_enough(counted.by_line(1)[0]))
+        counted = engine.count(
+            engine.question(outcome), lambda counted: is_listed_enough(counted.by_rule(1)[0])
+        )
     is_listed, is_unlisted = np.zeros((2, len(nets.lows)), bool)
-    for (_, amount), part in counted.by_line(1)[1].items():
+    for (_, amount), part in counted.by_rule(1)[1].items():
         meter().spend(100 + len(is_listed) // 10)
         rows = wagered.hold([amount]) if is_number(amount) else ~is_listed
         is_listed[rows] |= nets.only(rows).hold([net for net in part.values if part.weights[net]])

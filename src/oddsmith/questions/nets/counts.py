@@ -47,11 +47,11 @@ def count_by_rule(
     is_good = has_ten_digits_or_tiny_error if question.adds_spins else has_ten_digits
 
     @cache
-    def by_line(counted: Counted) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
-        return counted.by_line(len(wager.rules))
+    def split(counted: Counted) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
+        return counted.by_rule(len(wager.rules))
 
     def fine(counted: Counted) -> bool:
-        net, by_rule = by_line(counted)
+        net, by_rule = split(counted)
         if needs_only_figures:
             of_rules = (figure for part in by_rule.values() for figure in (part.mass, part.mean))
             return _has_its_figures(net, wager.stake) and all(map(has_ten_digits_or_tiny_error, of_rules))
@@ -60,7 +60,7 @@ def count_by_rule(
             map(is_good, (Distribution.of_parts(parts).mass for parts in rules if parts))
         )
 
-    return by_line(engine.count(question, fine))
+    return split(engine.count(question, fine))
 
 
 def _has_its_figures(net: Distribution, stake: Fraction) -> bool:

@@ -53,10 +53,10 @@ class Repricer:
         wager, engine = self._turn_to(game), self._engine
         with pointing_at(wager.rules[0].span):
             rough = engine.count_roughly(question := engine.question(expressions(wager)[0]))
-            net, lines = (None, {}) if rough is None else rough.by_line(len(wager.rules))
+            net, by_rule = (None, {}) if rough is None else rough.by_rule(len(wager.rules))
             if net is None or not isinstance(net.variance, Fraction):
-                net, lines = count_by_rule(wager, engine, question)
-        self._check_rules(game, {position for position, _ in lines})
+                net, by_rule = count_by_rule(wager, engine, question)
+        self._check_rules(game, {position for position, _ in by_rule})
         return Priced(game, wager.stake, net, (*game.warnings, *engine.warnings()))
 
     def figures(self, game: Game) -> WagerResult:

@@ -46,19 +46,19 @@ class Observer:
         return cls(answers, totals.rounds, exact)
 
     def wager(self, name: str, wager: Wager) -> ObservedWager:
-        nets, lines, wagered = Counter[Value](), defaultdict[RuleOutcome, Counter[Value]](Counter), 0
+        nets, of_rules, wagered = Counter[Value](), defaultdict[RuleOutcome, Counter[Value]](Counter), 0
         for (rule, net, at_risk, by), count in self.answers[Observable("wager", name)].items():
             nets[net] += count
-            lines[rule, by][net] += count
+            of_rules[rule, by][net] += count
             wagered += at_risk * count
-        net, by_line = self._counted(nets), {line: self._counted(counts) for line, counts in lines.items()}
+        net, by_rule = self._counted(nets), {key: self._counted(counts) for key, counts in of_rules.items()}
         parts = {part: self._counted(self.answers[Observable("part", name, part)]) for part in wager.parts}
         return ObservedWager(
             **self._figures(net, net_figures(net, wager.stake, Fraction(wagered, self.rounds))),
             label=wager.label,
             sides=wager.sides,
             stake=wager.stake,
-            pays=tuple(map(self._pay, PayTable(wager, self.rounds, by_line, None, NOT_ONE_ROLL).rows())),
+            pays=tuple(map(self._pay, PayTable(wager, self.rounds, by_rule, None, NOT_ONE_ROLL).rows())),
             parts=Table(
                 {k: ObservedPart(**self._figures(x, part_figures(x, wager.stake))) for k, x in parts.items()}
             ),

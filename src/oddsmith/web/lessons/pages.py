@@ -9,10 +9,11 @@ from markdown_it import MarkdownIt
 from oddsmith import catalog
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.document import Heading, SheetBlock
+from oddsmith.presentation.json_form import Json
 from oddsmith.web import source
 from oddsmith.web.controls import changed
 from oddsmith.web.lessons.lesson import Section, Topic
-from oddsmith.web.replies import Json, Look, chart_block, reply
+from oddsmith.web.replies import Look, chart_block, reply
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
