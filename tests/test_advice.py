@@ -10,6 +10,7 @@ import pytest
 import oddsmith
 from oddsmith import catalog
 from oddsmith.advice import RaiseLimit, SeeTable, Text, Tip, advice_in, joined
+from oddsmith.cli.commands import COMMANDS
 from oddsmith.errors import Diagnostic, OddsmithError, Place
 from oddsmith.limits import Limits, metered
 from oddsmith.web import play, questions
@@ -156,6 +157,12 @@ def test_a_page_gives_advice_that_a_pupil_can_follow(question, game, given, expe
 @pytest.mark.parametrize("tip", Tip)
 def test_a_page_has_its_own_words_for_every_tip(tip):
     assert not FOR_PROGRAMMERS.search(for_a_page(Text(tip)))
+
+
+def test_every_option_that_a_tip_names_exists(run):
+    helps = "".join(run(command, "--help").out for command in COMMANDS)
+    named = {option for tip in Tip for option in re.findall(r"--[a-z-]+", tip.value)}
+    assert named - set(re.findall(r"--[a-z-]+", helps)) == set()
 
 
 def test_a_warning_reaches_a_page_with_its_place_apart():

@@ -48,6 +48,46 @@ class Tip(Enum):
     SHOW_MANY_ROUNDS = "Show one of forecast, such as player.p_ahead."
     COPY_THE_VALUES = "Leave out --out, and copy the new values into the game."
     LIKE_PYTHON = "A script is written like Python."
+    FORCE = "To replace it, use --force, or force=True in Python."
+    LEAVE_OUT_EXACT = "Without --exact it takes far less."
+    FORM_OF_A_SETTING = "For example: --set prize=60"
+    NAME_THE_PAYOUT = "Give the payout's heading with --payout-column, or the profit's with --net-column."
+    NAME_THE_NET = "--net-column is the heading of the profit."
+    PAYOUT_OR_NET = "Give only one of --payout-column and --net-column."
+    NAME_THE_STAKE = "If the stake has another name, give it with --stake-column."
+    NAME_THE_WAGERED = "If it has another name, give it with --wagered-column."
+    ALLOW_NO_ROUNDING = "The tests excuse that, unless you give --rounding 0."
+    SEE_THE_IMPOSSIBLE = "For more of these, use --csv impossible."
+    GIVE_A_NET_COLUMN = "A payout is all that came back, stake included: for a profit, use --net-column."
+    CHECK_THE_AUDIT = "Check --wager, --set and --rounding too."
+    GIVE_THE_HOUSES_ROUNDS = "Give the rounds that the house will play, as in --rounds 1000."
+    SEE_EACH_WAGER = "For each, use --csv wagers."
+    GIVE_THE_WEALTH = "Give it, as in --wealth 200000."
+    CHOOSE_TWO_WAGERS = "To find the wealth at which the choice changes, pick two with --wager."
+    GIVE_A_RANGE_OF_RTP = "Give a range, such as --rtp 95.9%..96.1%."
+    WIDEN_THE_TARGETS = "Widen the targets, take a smaller --step, or free more params."
+    SEARCH_FOR_LONGER = "One may exist: raise --time-limit to search for longer."
+    FREE_SOME_PARAMS = "Name some, as in --free one,two,three."
+    SOLVE_INSTEAD = "To find one value for a chosen edge, use solve."
+    TAKE_A_LARGER_STEP = "Take a larger --step, or less extreme targets."
+    FORMS_OF_AN_RTP = "For example: --rtp 96%..97%, or --rtp 0.96..0.97."
+    SAVE_THE_GAME = "To save it, add --out FILE."
+    PLOT_INSTEAD = "A chart with --plot has no such limit."
+    GIVE_BOTH_ENDS = "Give a number of rounds, or both a --bankroll and a --target. Or use forecast."
+    ASK_ABOUT_MANY_ROUNDS = (
+        'Leave out the options of play, or ask about many rounds: --until "player.p_ruin <= 1%".'
+    )
+    LEAVE_OUT_THE_EDGE = "Leave out --edge to make it fair."
+    FORM_OF_A_CONDITION = (
+        'Give a figure, one of <=, <, >= and >, and a number, in quotes: --until "player.p_ruin <= 1%".'
+    )
+    SEARCH_FURTHER = (
+        "To search further, raise the limit on steps: --limit steps=N, or Limits(steps=N) in Python."
+    )
+    SWEEP_FOR_FRACTIONS = "--until finds only whole values. For others, use sweep."
+    VARY_TWO_NAMES = "Add a second --vary, or choose lines."
+    ONE_DECIMAL_MARK = "Write every amount in one way, and give --decimal to match."
+    CHOOSE_THE_SHEETS = "Give --sheet once for each sheet to read."
 
 
 @dataclass(frozen=True)
@@ -102,7 +142,17 @@ class KeyName:
     key: str
 
 
-Advice: TypeAlias = Tip | RaiseLimit | ChooseWager | GiveOption | SeeTable | SetParam | SlowPlay | KeyName
+@dataclass(frozen=True)
+class Option:
+    """An option of a command, perhaps with its value, inside a sentence that is not always the same."""
+
+    name: str
+    value: str = ""
+
+
+Advice: TypeAlias = (
+    Tip | RaiseLimit | ChooseWager | GiveOption | SeeTable | SetParam | SlowPlay | KeyName | Option
+)
 Wording: TypeAlias = Callable[[Advice], str]
 
 
@@ -129,6 +179,8 @@ def in_a_terminal(advice: Advice) -> str:
             return f"some rounds ran on the evaluator, which is exact but far slower, because {reason}."
         case KeyName(key):
             return key
+        case Option(name, value):
+            return f"--{name.replace('_', '-')} {value}".rstrip()
     assert_never(advice)
 
 
@@ -188,7 +240,7 @@ def worded(text: str, wording: Wording) -> str:
     said: set[str] = set()
 
     def once(advice: Advice) -> str:
-        if (words := wording(advice)) in said and not isinstance(advice, KeyName):
+        if (words := wording(advice)) in said and not isinstance(advice, KeyName | Option):
             return ""
         said.add(words)
         return words

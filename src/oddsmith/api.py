@@ -11,6 +11,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsmith import catalog, files
+from oddsmith.advice import Option, Text
 from oddsmith.errors import GameError, UsageError, keeping, pointing_at
 from oddsmith.language import document, edits
 from oddsmith.language.document import Document, Entry
@@ -286,7 +287,9 @@ def solve(
 
             return solve_for_edge(game, str(param), edge, _names(wager), options)
         if edge is not None:
-            raise UsageError("--edge and --until cannot be used together", "Choose one.")
+            raise UsageError(
+                Text(Option("edge"), " and ", Option("until"), " cannot be used together"), "Choose one."
+            )
         from oddsmith.questions.solve.until.method import solve_until
 
         return solve_until(game, str(param), str(until), _names(wager), options)

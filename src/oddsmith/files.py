@@ -18,6 +18,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed
 
 File: TypeAlias = str | os.PathLike[str]
@@ -107,9 +108,7 @@ class Destination:
             )
         if path.exists() and not self._may_replace():
             state = "already exists" if self.original is None else "has changed since it was read"
-            raise UsageError(
-                f"{path} {state}", "Choose another name. To replace it, use --force, or force=True in Python."
-            )
+            raise UsageError(f"{path} {state}", Text("Choose another name. ", Tip.FORCE))
 
 
 def path_of(file: File) -> Path:

@@ -94,7 +94,7 @@ class Outlook:
         try:
             return exact_ending(self.staking)
         except LimitError as error:
-            raise LimitError(error.message, "Without --exact it takes far less.\n" + error.hint) from None
+            raise LimitError(error.message, Text(Tip.LEAVE_OUT_EXACT, "\n") + error.hint) from None
 
     def _endings(self) -> Iterator[PlayEnding]:
         staking, rounds = self.staking, self.plan.rounds

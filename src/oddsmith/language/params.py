@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 
 import tomli
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import GameError, UsageError, listed, suggest
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.literals import TRUTHS, spelled, ungrouped, value_of
@@ -79,7 +80,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
     """`name=value` from the command line. The value is TOML, or else text."""
     name, equals, written = (part.strip() for part in text.partition("="))
     if not equals or not name or not written:
-        raise UsageError(f'"{text}" is not of the form name=value', "For example: --set prize=60")
+        raise UsageError(f'"{text}" is not of the form name=value', Text(Tip.FORM_OF_A_SETTING))
     try:
         (value,) = tomli.loads(f"value = {written}", parse_float=Decimal).values()
     except (ValueError, ArithmeticError, RecursionError):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from oddsmith.advice import Option, Text
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.loader import source_of
 from oddsmith.language.params import keys_to
@@ -20,7 +21,7 @@ def requirements(game: Game, asked: Sequence[str], left_open: Collection[str]) -
     """Each condition's text, and its expression, in which the params `left_open` are still names."""
     document, settable = source_of(game).document, program_of(game).settable
     own = [Entry(document) / "require" / i for i in range(len(document.data.get("require", ())))]
-    given = [Entry(Document("--require", {"": _indexed(text, settable)})) / "" for text in asked]
+    given = [Entry(Document(Text(Option("require")), {"": _indexed(text, settable)})) / "" for text in asked]
     reader = Reader(Scope(Shared.of(settable, left_open), no_draws="a condition on the params"))
     texts = [*(entry.value for entry in own), *asked]
     return [(text, truth(reader.term(entry)).expr) for text, entry in zip(texts, own + given, strict=True)]

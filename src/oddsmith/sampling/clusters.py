@@ -18,6 +18,7 @@ from time import monotonic
 from typing import Any
 
 import oddsmith
+from oddsmith.advice import Option, Text
 from oddsmith.errors import OddsmithError, UsageError, listed
 from oddsmith.sampling.executors import ChunkWorker, Executor, ExecutorError
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
@@ -65,7 +66,8 @@ def _connected(address: str) -> Iterator[Any]:
         import distributed
     except ImportError:
         raise UsageError(
-            "--scheduler needs Dask", "Install the extra: pip install '.[cluster]' in a clone."
+            Text(Option("scheduler"), " needs Dask"),
+            "Install the extra: pip install '.[cluster]' in a clone.",
         ) from None
     connect: Any = distributed.Client
     attempt = Future[Any]()

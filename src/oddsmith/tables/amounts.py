@@ -10,10 +10,12 @@ import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 
+from oddsmith.advice import Option, Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.tables.currencies import CURRENCY, Currency
 from oddsmith.tables.pages import SourceCell, TableSpan
 
+_ASKED_FOR = Text(Option("decimal"), " asks for")
 MARKS = {"point": ".", "comma": ","}
 """The decimal marks, by name."""
 
@@ -114,7 +116,8 @@ class Amounts:
             point, comma = (f"{found[mark].normalize():f}" for mark in ".,")
             raise UsageError(
                 f'"{spot.quote()}" could be read two ways, and no other amount in the file settles it',
-                f"Use --decimal point to read it as {point}, or --decimal comma to read it as {comma}.",
+                Text("Use ", Option("decimal", "point"), f" to read it as {point}, or ")
+                + Text(Option("decimal", "comma"), f" to read it as {comma}."),
                 spot,
             )
         return self._sure | {cell: found[self._mark or "."] for cell, found in self._in_doubt.items()}
@@ -125,10 +128,10 @@ class Amounts:
             self._mark, self._settled_by = mark, spot()
         elif mark != self._mark:
             name, other = next(name for name in MARKS if MARKS[name] == self._mark), self._settled_by
-            cause = f'"{other.quote()}" at {other.where.heading()} has' if other else "--decimal asks for"
+            cause = f'"{other.quote()}" at {other.where.heading()} has' if other else _ASKED_FOR
             raise UsageError(
-                f'"{spot().quote()}" cannot be read with a decimal {name}, which {cause}',
-                "Write every amount in one way, and give --decimal to match.",
+                f'"{spot().quote()}" cannot be read with a decimal {name}, which ' + cause,
+                Text(Tip.ONE_DECIMAL_MARK),
                 spot(),
             )
 

@@ -16,6 +16,7 @@ from functools import cached_property
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.tables.amounts import plain, readings
 from oddsmith.tables.currencies import UNIT
@@ -92,7 +93,7 @@ def _fittest(tops: Mapping[Page, SourceRow], needed: Collection[str]) -> Page:
         titles = listed(str(page.sheet) for page in fitting)
         raise UsageError(
             f"{fitting[0].source.rpartition('[')[0]} has these columns on the sheets {titles}",
-            "Give --sheet once for each sheet to read.",
+            Text(Tip.CHOOSE_THE_SHEETS),
         )
     return max(tops, key=lambda page: names_in(tops[page][1], needed))
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from oddsmith.advice import Option, Text
 from oddsmith.errors import UsageError, listed, pointing_at
 from oddsmith.limits import meter
 from oddsmith.tables.amounts import Amounts, plain, readings
@@ -93,7 +94,11 @@ def _check_left_out(page: Page, header: Header, read: RowCounts) -> None:
     if figures and (has_stakes or (is_alike and (is_headed or len(stakes) > _LONG_SHEET))):
         raise UsageError(
             f"{page.source} seems to hold rounds too, but lacks the columns {listed(header.columns)}",
-            f'Give it those headings. To leave it out, give --sheet "{header.page.sheet}".',
+            Text(
+                "Give it those headings. To leave it out, give ",
+                Option("sheet", f'"{header.page.sheet}"'),
+                ".",
+            ),
         )
 
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsmith.advice import Option, Text
 from oddsmith.errors import UsageError
 from oddsmith.tables.labels import (
     BARE,
@@ -42,7 +43,7 @@ _MANY_ROUNDS, _MANY_SUBTOTALS = 8, 3
 """Play seldom gives the exact sums of this many rounds, or of this many groups one after another."""
 _ODD_ROW = 3
 """A mark in mid-log sets rows apart if this many rows lack it for each that has it."""
-_CONFIRM = "Give --last-row total to leave {0} out, or --last-row round to count {0}."
+_AS_A_TOTAL, _AS_A_ROUND = Option("last-row", "total"), Option("last-row", "round")
 
 
 class AmountRows(NamedTuple):
@@ -87,7 +88,7 @@ class TotalsSearch:
         self._refuse_other_labels()
         self._refuse_strays()
         if self._last_doubt:  # It is asked last, since the answer "round" also vouches for the strays.
-            raise UsageError(self._last_doubt, _CONFIRM.format("it"), self.spot(self._last))
+            raise UsageError(self._last_doubt, _how_to_confirm("it"), self.spot(self._last))
         self._find_unmarked()
         return self
 
@@ -181,10 +182,10 @@ class TotalsSearch:
         is_round = self._has_money[self.table.order]
         is_round[self.found] = False
         worded, gapped = (self._set_apart(is_round, *kinds) for kinds in ([TEXT, PHRASE], [GAP]))
-        strays, confirm = np.union1d(worded, gapped), "give --last-row round."
+        strays, confirm = np.union1d(worded, gapped), Text("give ", _AS_A_ROUND, ".")
         if len(under := self._under_grand_total(is_round)):
             is_stray = np.isin(under, strays).any()
-            advice = "Remove the rows under it." + ("" if is_stray else f" If they are rounds, {confirm}")
+            advice = "Remove the rows under it." + ("" if is_stray else " If they are rounds, " + confirm)
             if is_stray or self.last_row != "round":
                 raise UsageError("this row is under the grand total", advice, self.spot(int(under[0])))
         for rows, why in [
@@ -196,7 +197,7 @@ class TotalsSearch:
                 self._doubt(self._last, message)
             elif len(rows) and self.last_row != "round":
                 others = f" and the {len(strays) - 1:,} more that are set apart" if len(strays) > 1 else ""
-                advice = f'Remove it, or label a total "Total". To count it{others}, {confirm}'
+                advice = f'Remove it, or label a total "Total". To count it{others}, ' + confirm
                 raise UsageError(message, advice, self.spot(int(rows[0])))
 
     def _set_apart(self, is_round: NDArray[np.bool_], *kinds: str) -> Positions:
@@ -265,15 +266,15 @@ class TotalsSearch:
         """The error for a last row that could be a total or a round."""
         message = "this row could be a total or a round: it equals the sums of "
         if count == 1:
-            return UsageError(f"{message}the rows above", _CONFIRM.format("it"), self.spot(last))
+            return UsageError(f"{message}the rows above", _how_to_confirm("it"), self.spot(last))
         others = f"rows above, as do {count - 1:,} more from line {self.spot(first).where.line} on"
-        return UsageError(message + others, _CONFIRM.format("them"), self.spot(last))
+        return UsageError(message + others, _how_to_confirm("them"), self.spot(last))
 
 
 def unlabelled_total(side: str, spot: TableSpan) -> UsageError:
     return UsageError(
         f"this row seems to be a total: it equals the sums of the rows {side}",
-        'Remove each total, or label it "Total". If every row is a round, give --last-row round.',
+        Text('Remove each total, or label it "Total". If every row is a round, give ', _AS_A_ROUND, "."),
         spot,
     )
 
@@ -344,3 +345,7 @@ def _is_unlikely(table: AmountRows, rows: list[int]) -> bool:
     is_telling = len(rows) >= _MANY_SUBTOTALS or rows[-1] >= _MANY_ROUNDS or not in_streaks
     is_new_stake = not np.isin(own[:, 0], played).any()
     return bool((is_telling and is_new_stake) or (len(rows) >= _MANY_SUBTOTALS and not in_streaks))
+
+
+def _how_to_confirm(rows: str) -> Text:
+    return Text("Give ", _AS_A_TOTAL, f" to leave {rows} out, or ", _AS_A_ROUND, f" to count {rows}.")

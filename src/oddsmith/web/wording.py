@@ -1,6 +1,6 @@
 """The page's words for each piece of advice. They name its own tabs and boxes, and a pupil can follow them.
 
-Advice that cannot be followed from a page has no words, and is left out.
+Advice that cannot be followed from a page has no words here, and is left out.
 """
 
 from typing import assert_never
@@ -10,12 +10,14 @@ from oddsmith.advice import (
     ChooseWager,
     GiveOption,
     KeyName,
+    Option,
     RaiseLimit,
     SeeTable,
     SetParam,
     SlowPlay,
     Tip,
     advice_in,
+    in_a_terminal,
     worded,
 )
 from oddsmith.errors import listed
@@ -32,20 +34,17 @@ _TIPS = {
     Tip.CHOOSE_ANOTHER_WAGER: "Choose another in the list of wagers.",
     Tip.STAKE_FLAT: "Make the staking flat.",
     Tip.GIVE_AN_END: "Put a number in the box for Rounds, Bankroll or Target.",
+    Tip.GIVE_BOTH_ENDS: "Put a number in the box for Rounds, or in both Bankroll and Target.",
     Tip.GIVE_ONLY_ROUNDS: "Under [play] in the game file, keep only the rounds and the players.",
     Tip.PLAY_ON_CREDIT: "Or take the bankroll out of [play] in the game file.",
-    Tip.REPEAT_THE_TABLE: "",
     Tip.MORE_PLAYERS: "Add more players.",
-    Tip.MORE_REPEATS: "",
     Tip.CHART_THE_AVERAGE: 'Try the chart "Average per round".',
     Tip.CHART_THE_PATHS: 'Play fewer rounds, or choose the chart "Running total".',
     Tip.SEE_THE_LONG_DISTRIBUTION: "It has too many values to list here.",
-    Tip.SEE_THE_BOUNDS: "",
     Tip.RAISE_THE_LIMITS_ON_LISTING: "Try a smaller game.",
     Tip.FORMS_OF_A_RANGE: "For example: 1..6, or 1..2:9 for nine even steps, or 1,2,5.",
     Tip.SHOW_MANY_ROUNDS: "Choose another Height, or another number for Across or Along.",
     Tip.COPY_THE_VALUES: "Change the number in the game file instead.",
-    Tip.LIKE_PYTHON: "",
 }
 _LABELS = {
     "rounds": "Rounds",
@@ -69,7 +68,7 @@ _SMALLER = {
 def on_a_page(advice: Advice) -> str:
     match advice:
         case Tip():
-            return _TIPS[advice]
+            return _TIPS.get(advice, "")
         case RaiseLimit(name):
             return _SMALLER.get(name, "Try a smaller game, or smaller numbers.")
         case ChooseWager(to_see):
@@ -83,6 +82,8 @@ def on_a_page(advice: Advice) -> str:
             return f"Change {name} under Numbers, and try again."
         case KeyName(key):
             return _LABELS.get(key.replace("-", "_"), key)
+        case Option():
+            return in_a_terminal(advice)
         case SeeTable() | SlowPlay():
             return ""
     assert_never(advice)

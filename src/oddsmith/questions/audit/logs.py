@@ -13,6 +13,7 @@ from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import Place, UsageError
 from oddsmith.limits import meter
 from oddsmith.model.game import Wager
@@ -116,23 +117,19 @@ def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
     is_needed = wager.has_raises
     why = "This wager has raises, so a log must give all that was put at risk in each round. " * is_needed
     if layout.net_column is None:
-        advice = "Give the payout's heading with --payout-column, or the profit's with --net-column."
+        advice = Text(Tip.NAME_THE_PAYOUT)
         role, result = "payout", WantedColumn(str(layout.payout_column), advice)
     elif layout.payout_column == "payout":
         role, result = (
             "net",
-            WantedColumn(str(layout.net_column), "--net-column is the heading of the profit."),
+            WantedColumn(str(layout.net_column), Text(Tip.NAME_THE_NET)),
         )
     else:
-        raise UsageError(
-            "a log gives the payout or the net", "Give only one of --payout-column and --net-column."
-        )
-    stake = WantedColumn(
-        str(layout.stake_column), "If the stake has another name, give it with --stake-column."
-    )
+        raise UsageError("a log gives the payout or the net", Text(Tip.PAYOUT_OR_NET))
+    stake = WantedColumn(str(layout.stake_column), Text(Tip.NAME_THE_STAKE))
     wagered = WantedColumn(
         str(layout.wagered_column or "wagered"),
-        f"{why}If it has another name, give it with --wagered-column.",
+        Text(why, Tip.NAME_THE_WAGERED),
         is_optional=not is_needed and layout.wagered_column is None,
     )
     for other, column in [("stake", stake), ("money wagered", wagered)]:

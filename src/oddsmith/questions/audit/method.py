@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.advice import Tip, replaced
+from oddsmith.advice import Text, Tip, replaced
 from oddsmith.errors import LimitError
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.numbers import percent
@@ -84,7 +84,7 @@ def _cautions(totals: LogTotals, compared: LogComparison, is_cut: bool) -> Itera
         share = percent(compared.prizes.unlisted)
         yield f"{share} of this wager's results are not listed. Only how often they came up was tested."
     if shift := _rounding_shift(totals, compared):
-        yield f"the rounding of payouts {moved(shift)}. The tests excuse that, unless you give --rounding 0."
+        yield Text(f"the rounding of payouts {moved(shift)}. ", Tip.ALLOW_NO_ROUNDING)
 
 
 def _rounding_shift(totals: LogTotals, compared: LogComparison) -> float:

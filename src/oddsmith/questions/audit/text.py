@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip
 from oddsmith.presentation.charts.units import in_currency
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, central, counted, decimal, percent, read
@@ -38,7 +39,7 @@ def _impossible(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
         Column("Rounds", [f"{row.count:,}" for row in rows]),
     )
     if audit.impossible[_MOST_SHOWN:]:
-        yield Note("For more of these, use --csv impossible.")
+        yield Note(Text(Tip.SEE_THE_IMPOSSIBLE))
     if any(row.payout and not row.stake for row in rows) and audit._stake:
         yield Note("What a free round wins belongs in the payout of the round that earned it.")
     if audit._is_scaled and any(row.stake not in (0, audit._stake) for row in rows):
@@ -46,10 +47,7 @@ def _impossible(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
             f"The game's prizes are for a stake of {money(audit._stake)}, and grow with the stake. "
             'Write one that is the same at every stake like this: prize = "50 + 0 * stake".'
         )
-    yield Note(
-        "A payout is all that came back, stake included: for a profit, use --net-column. "
-        "Check --wager, --set and --rounding too."
-    )
+    yield Note(Text(Tip.GIVE_A_NET_COLUMN, " ", Tip.CHECK_THE_AUDIT))
 
 
 def _prizes(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:

@@ -9,6 +9,7 @@ from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.presentation.charts.description import (
     Axis,
@@ -88,7 +89,7 @@ def bell_chart(calibration: CalibrationFigures) -> Description:
         panels = [_panel(name, wager, rounds) for name, wager in shown[:_MOST_PANELS]]
         notes = [*_notes([wager for _, wager in shown[:_MOST_PANELS]], rounds)]
     if len(shown) > _MOST_PANELS:
-        notes.append(f"These are {_MOST_PANELS} of {len(shown)} different wagers. Choose with --wager.")
+        notes.append(Text(f"These are {_MOST_PANELS} of {len(shown)} different wagers. ", Tip.CHOOSE_A_WAGER))
     subtitle = f"The break-even odds at each σ, and what the house can afford {setting(calibration)}"
     return Description(f"{calibration.name}: the player's share of wins", panels, subtitle, notes)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from oddsmith.advice import Text, Tip
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, bounds_note
 from oddsmith.presentation.numbers import Money, Shown, central, chance, decimal, fraction, read
 from oddsmith.questions.calibrate.phrases import (
@@ -106,7 +107,7 @@ def _notes(calibration: CalibrationFigures, shown: Kinds) -> Iterator[str]:
         yield "A share above 1 is not a probability, and the negative odds beside it mean nothing."
     if calibration.rounds == 1:
         yield "This table is often worked for one round and then used to set odds, which is a mistake:"
-        yield "the swing shrinks as 1/√N. Give the rounds that the house will play, as in --rounds 1000."
+        yield Text("the swing shrinks as 1/√N. ", Tip.GIVE_THE_HOUSES_ROUNDS)
     if any(wager.safe_odds == 0 for wager in wagers):
         yield "No odds are safe where the chance that the player wins and never loses is above the risk."
     if any(map(any_odds_are_safe, wagers)):
@@ -116,4 +117,4 @@ def _notes(calibration: CalibrationFigures, shown: Kinds) -> Iterator[str]:
     if any(wager.losing_net != -wager.stake for wager in wagers):
         yield "A loss is not the stake here, so odds are what a win gains for each 1 that a loss costs."
     if len(shown) < len(wagers):
-        yield "Wagers with the same chances and pays are shown once. For each, use --csv wagers."
+        yield Text("Wagers with the same chances and pays are shown once. ", Tip.SEE_EACH_WAGER)

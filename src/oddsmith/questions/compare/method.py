@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.forecasting.moments import known
 from oddsmith.forecasting.plans import worst_of
@@ -40,9 +41,7 @@ def compare_wagers(game: Game, chosen: Sequence[str], given: Any) -> Comparison:
     """Compare wagers for someone with the wealth `given`, or with the game's bankroll if that is None."""
     program, warnings, money = program_of(game), list(game.warnings), Money(game.currency)
     if (wealth := program.play.bankroll if given is None else amount_of(given, "wealth")) is None:
-        raise UsageError(
-            "a comparison needs the wealth of whoever chooses", "Give it, as in --wealth 200000."
-        )
+        raise UsageError("a comparison needs the wealth of whoever chooses", Text(Tip.GIVE_THE_WEALTH))
     nets = checked_nets(game, some_wagers(program, chosen), warnings)
     for name, net in nets.items():
         if not isinstance(worst := worst_of(net), float) and wealth < -worst:

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from functools import partial
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import listed
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import Money, read
@@ -36,7 +37,7 @@ def explain(comparison: ComparisonFigures) -> Sheet:
     ]
     if len(wagers) > 2:
         notes += textwrap.wrap(comparison._about, _WIDTH)
-        notes.append("To find the wealth at which the choice changes, pick two with --wager.")
+        notes.append(Text(Tip.CHOOSE_TWO_WAGERS))
     verdict, *reasons = _verdict(comparison, money)
     answers = [f"{comparison.name}: {verdict}", *reasons, *_by_wealth(comparison, money)]
     return [*map(Answer, answers), grid, *map(Note, notes)]

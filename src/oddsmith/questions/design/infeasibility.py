@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 
+from oddsmith.advice import Option, Text, Tip, joined
 from oddsmith.errors import GameError, UsageError, listed
 from oddsmith.model.values import show
 from oddsmith.presentation.numbers import decimal
@@ -45,16 +46,12 @@ def no_table(request: DesignRequest, moments: MomentForms, *, is_proven: bool) -
         )
     hints = [*(f"{idle}." for idle in request.idle()), *diagnosis.explanation()]
     if targets.low == targets.high:
-        hints.append("Few tables hit one figure exactly. Give a range, such as --rtp 95.9%..96.1%.")
+        hints.append(Text("Few tables hit one figure exactly. ", Tip.GIVE_A_RANGE_OF_RTP))
     if is_proven and not request.caveat:
-        advice = "Widen the targets, take a smaller --step, or free more params."
-        return UsageError(f"no choice of {names} gives {aim}", "\n".join([*hints, advice]))
-    why = (
-        f"One may exist: {request.caveat}."
-        if request.caveat
-        else "One may exist: raise --time-limit to search for longer."
-    )
-    return UsageError(f"no choice of {names} was found that gives {aim}", "\n".join([*hints, why]))
+        advice = Text(Tip.WIDEN_THE_TARGETS)
+        return UsageError(f"no choice of {names} gives {aim}", joined("\n", [*hints, advice]))
+    why = f"One may exist: {request.caveat}." if request.caveat else Text(Tip.SEARCH_FOR_LONGER)
+    return UsageError(f"no choice of {names} was found that gives {aim}", joined("\n", [*hints, why]))
 
 
 def either_side(request: DesignRequest, moments: MomentForms, problem: Problem) -> list[SearchResult]:
@@ -138,7 +135,8 @@ class _Diagnosis:
     def _obstacles(self) -> Iterator[str]:
         """Sentences on negative entries, and on a constraint without which there would be a table."""
         if negative := [param.name for param in self.request.space.free if param.value < 0]:
-            yield f"No free entry may stay negative, so leave {listed(negative, most=_FEW)} out of --free."
+            names = listed(negative, most=_FEW)
+            yield Text(f"No free entry may stay negative, so leave {names} out of ", Option("free"), ".")
         for constraint in self.request.constraints[:_FEW]:
             others = [other for other in self.problem.constraints if other is not constraint]
             if _short_search(self.request, replace(self.problem, constraints=others, gap=1)).point:

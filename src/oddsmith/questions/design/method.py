@@ -14,6 +14,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
+from oddsmith.advice import Option, Text
 from oddsmith.errors import GameError, UsageError, keeping, listed
 from oddsmith.files import Destination
 from oddsmith.language import edits
@@ -112,8 +113,9 @@ def _side_effects(request: DesignRequest, made: Game, changes: Sequence[Change])
         (a.param, b.param) for a, b in permutations(separate, 2) if a.old < b.old and a.new > b.new
     ]:
         low, high = turned[0]
-        yield f"{high} is now less than {low}. To keep their order, add --require '{low} <= {high}'."
+        order = Option("require", f"'{low} <= {high}'")
+        yield Text(f"{high} is now less than {low}. To keep their order, add ", order, ".")
     for param, change in zip(request.space.free, changes, strict=True):
         if (span := param.range) and change.new != change.old and not span.low <= change.new <= span.high:
-            limits = f"{show(span.low)} <= {param.name} <= {show(span.high)}"
-            yield f"{param.name} leaves its suggested range. To keep it in, add --require '{limits}'."
+            limits = Option("require", f"'{show(span.low)} <= {param.name} <= {show(span.high)}'")
+            yield Text(f"{param.name} leaves its suggested range. To keep it in, add ", limits, ".")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from oddsmith.advice import Option, Text, Tip
 from oddsmith.errors import UsageError, listed
 from oddsmith.language.params import dotted
 from oddsmith.limits import meter
@@ -80,7 +81,7 @@ def request_for(game: Game, wager: str, names: Sequence[str], targets: Targets) 
     """The request to change the params `names`. Those that change the chances or the stake are refused."""
     parts = [part.strip() for name in names for part in name.split(",") if part.strip()]
     if not (free := list(dict.fromkeys(param for part in parts for param in params_in(game, part)))):
-        raise UsageError("no param is free to change", "Name some, as in --free one,two,three.")
+        raise UsageError("no param is free to change", Text(Tip.FREE_SOME_PARAMS))
     meter().check("free", len(free), "this frees {} entries")
     effects = influence(game, wager, free)
     _refuse(free, effects.of_chances, "the chances, and design can change only what is paid")
@@ -100,7 +101,7 @@ def _refuse(free: Sequence[Param], names: frozenset[str], what: str) -> None:
         them = "them" if found[1:] else "it"
         raise UsageError(
             f"{listed(found, most=6)} {'change' if found[1:] else 'changes'} {what}",
-            f"Leave {them} out of --free. To find one value for a chosen edge, use solve.",
+            Text(f"Leave {them} out of ", Option("free"), ". ", Tip.SOLVE_INSTEAD),
         )
 
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import LimitError
 from oddsmith.probability.numbers import Number, magnitude
 from oddsmith.questions.design.algebra import (
@@ -110,7 +111,7 @@ def search(problem: Problem, seconds: float) -> SearchResult:
     except OverflowError:
         raise LimitError(
             f"this needs pays or targets past the limit of {MOST_STEPS:.0e} steps".replace("+", ""),
-            "Take a larger --step, or less extreme targets.",
+            Text(Tip.TAKE_A_LARGER_STEP),
         ) from None
 
 

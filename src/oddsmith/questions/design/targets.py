@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.model.values import show
 from oddsmith.presentation.records import quantity
@@ -15,7 +16,7 @@ from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.options import Written, amount_of, number_of
 from oddsmith.questions.pricing.params import MEANT_AS_PERCENT
 
-_EXAMPLE = "For example: --rtp 96%..97%, or --rtp 0.96..0.97."
+_EXAMPLE = Text(Tip.FORMS_OF_AN_RTP)
 _FOREVER = Fraction(10**9)
 
 

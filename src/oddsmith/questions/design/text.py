@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import listed
 from oddsmith.model.values import show
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock, bounds_note
@@ -44,7 +45,7 @@ def explain(design: DesignFigures) -> Sheet:
         ],
         "<>>",
     )
-    saved = f"The game with this table is in {design._out}." if design._out else "To save it, add --out FILE."
+    saved = f"The game with this table is in {design._out}." if design._out else Text(Tip.SAVE_THE_GAME)
     return [
         *map(Answer, _verdict(design)),
         *([values] if changes else []),

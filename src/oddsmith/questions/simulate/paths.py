@@ -15,6 +15,7 @@ from functools import cache
 from itertools import starmap
 from typing import Any
 
+from oddsmith.advice import Text, Tip
 from oddsmith.compiler.runtime.seats import FULL_DETAIL
 from oddsmith.files import Destination, File, OutputKind, encoded, path_of
 from oddsmith.language.edits import inputs_of
@@ -36,7 +37,7 @@ def check_size(job: Job, rounds: int | None = None) -> None:
     if not job.script.wagers:
         raise no_players()
     cells = job.bankrolls.terms.players * (job.rounds or rounds or 0)
-    hint = "Ask for fewer rounds or players. A chart with --plot has no such limit."
+    hint = Text("Ask for fewer rounds or players. ", Tip.PLOT_INSTEAD)
     meter().check("items", cells, "the paths would have at least {} entries", hint)
 
 

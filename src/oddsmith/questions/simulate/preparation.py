@@ -191,7 +191,7 @@ def _check_that_all_stop(forecast: Forecast) -> None:
     ):
         raise UsageError(
             f"with rounds = inf a player has a chance of {chance(endless)} of never stopping",
-            "Give a number of rounds, or both a --bankroll and a --target. Or use forecast.",
+            Text(Tip.GIVE_BOTH_ENDS),
         )
 
 

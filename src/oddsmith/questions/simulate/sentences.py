@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.advice import Option, Text
 from oddsmith.presentation.charts.units import in_currency
 from oddsmith.presentation.numbers import Money, Shown, central, chance, counted, percent, read, size_of
 from oddsmith.presentation.records import Record
@@ -147,4 +148,4 @@ def how_it_ran(simulation: SimulationFigures) -> Iterator[str]:
     at = f", at {speed} a second" if simulation.rounds_played >= rate / 10 else ""
     played = counted(simulation.rounds_played, "round")
     again = "To play all of it" if simulation.partial else "To play the same again"
-    yield f"{played} played {engine}{at}. {again}, use --seed {simulation.seed}."
+    yield Text(f"{played} played {engine}{at}. {again}, use ", Option("seed", str(simulation.seed)), ".")

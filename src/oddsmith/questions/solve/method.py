@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from oddsmith.advice import Text, Tip
+from oddsmith.advice import Option, Text, Tip
 from oddsmith.errors import UsageError, listed
 from oddsmith.language.literals import scalar
 from oddsmith.model.game import Game, program_of
@@ -81,8 +81,8 @@ def solve_for_edge(
 
 
 def _refuse_options(options: PlayOptions) -> None:
-    if given := [f"--{name.replace('_', '-')}" for name, raw in options._asdict().items() if raw is not None]:
-        hint = 'Leave out the options of play, or ask about many rounds: --until "player.p_ruin <= 1%".'
+    if given := [Text(Option(name)) for name, raw in options._asdict().items() if raw is not None]:
+        hint = Text(Tip.ASK_ABOUT_MANY_ROUNDS)
         raise UsageError(f"the house edge is a figure of one round, whatever {listed(given)} may be", hint)
 
 
@@ -102,7 +102,7 @@ def _check_effect(game: Game, wager: str, param: Param, effect: Influence, aim: 
     if effect.unused:
         raise UsageError(f'{param.name} does not affect the wager "{wager}"', _users_of(game, param))
     if aim is not None and not (program_of(game).wagers[wager].stake or effect.staked):
-        hint = "Leave out --edge to make it fair."
+        hint = Text(Tip.LEAVE_OUT_THE_EDGE)
         raise UsageError(f'the wager "{wager}" has a stake of 0, and so no house edge', hint)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.model.values import Value
 from oddsmith.presentation.records import Computed, Record
@@ -46,4 +47,4 @@ class SweepFigures:
 def check_chart(chart: str | None, names: int) -> None:
     """Refuse a chart that needs more varied names than there are."""
     if names == 1 and chart not in (None, "lines"):
-        raise UsageError(f"a {chart} needs two varied names", "Add a second --vary, or choose lines.")
+        raise UsageError(f"a {chart} needs two varied names", Text(Tip.VARY_TWO_NAMES))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
+from oddsmith.advice import Option, Text
 from oddsmith.errors import listed
 from oddsmith.limits import Limits
 from oddsmith.presentation.cells import FigureCell
@@ -71,7 +72,7 @@ def in_brief(report: ReportFigures) -> Sheet:
         *tables,
         *_of_z(report),
         Note(f"The game's SHA-256 is {report.sha256}."),
-        Note(f"To make the same sheet again, use --seed {report.seed}."),
+        Note(Text("To make the same sheet again, use ", Option("seed", str(report.seed)), ".")),
     ]
 
 

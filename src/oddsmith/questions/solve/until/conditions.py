@@ -9,6 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
+from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError
 from oddsmith.language.literals import ungrouped
 from oddsmith.model.values import show
@@ -23,7 +24,7 @@ _TESTS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.
 _WORDS = {"<=": "at most", "<": "below", ">=": "at least", ">": "above"}
 _TYPOGRAPHY, _MIRROR = str.maketrans({"≤": "<=", "≥": ">=", "−": "-"}), str.maketrans("<>", "><")
 _FORM = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)")
-_EXAMPLE = 'Give a figure, one of <=, <, >= and >, and a number, in quotes: --until "player.p_ruin <= 1%".'
+_EXAMPLE = Text(Tip.FORM_OF_A_CONDITION)
 
 
 @dataclass(frozen=True)

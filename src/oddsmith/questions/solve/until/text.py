@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import LimitError, OddsmithError, UnmetError, UsageError
 from oddsmith.presentation.document import Answer, Note, Sheet
 from oddsmith.presentation.numbers import Money, Shown, as_noted, decimal
@@ -28,7 +29,7 @@ from oddsmith.questions.sweep.figure_names import described, writer
 from oddsmith.questions.sweep.ranges import Varied
 from oddsmith.questions.sweep.surveys import Survey
 
-_MORE_WORK = "To search further, raise the limit on steps: --limit steps=N, or Limits(steps=N) in Python."
+_MORE_WORK = Text(Tip.SEARCH_FURTHER)
 _ENDLESS = "Play without end ruins anyone who gains nothing on average. Give a number of rounds."
 
 
@@ -95,7 +96,7 @@ class UntilExplainer:
         if not own:
             return UsageError(
                 f"no whole {self._noun} that was tried is allowed: {errors[0].message}",
-                "--until finds only whole values. For others, use sweep.",
+                Text(Tip.SWEEP_FOR_FRACTIONS),
             )
         commonest = Counter(error.message for error in own).most_common(1)[0][0]
         return next(error for error in own if error.message == commonest)
@@ -105,7 +106,7 @@ class UntilExplainer:
         if first.value <= -FURTHEST:
             return UsageError(f"there is no least {self._noun}: {self._goal} even at {self._value(first)}")
         cause = f"the search reached its limit on work before it found the least {self._noun}"
-        return LimitError(cause, f"{self._surely()}\n{_MORE_WORK}")
+        return LimitError(cause, f"{self._surely()}\n" + _MORE_WORK)
 
     def _too_near(self, tie: Probe) -> OddsmithError:
         return UsageError(
@@ -132,7 +133,7 @@ class UntilExplainer:
             why, lines = self._trend(own, is_cut_short), [self._nearest()]
         lines += [f"Beyond that, {beyond[0].message}." if beyond else "", self.survey.held()]
         lines += [_MORE_WORK] * (self.search.is_spent or (is_cut_short and len(moves) != 1))
-        return UsageError(f"{cause}: {why}" if why else cause, "\n".join(filter(None, lines)))
+        return UsageError(f"{cause}: {why}" if why else cause, joined("\n", lines))
 
     def _trend(self, own: Sequence[Probe], is_cut_short: bool) -> str:
         """Why the figure's trend does not lead to the threshold, or "" if there is nothing to say."""
