@@ -28,9 +28,17 @@ class Group(tuple):
         return super().__new__(cls, sorted(members, key=lambda x: (isinstance(x, str), x)))
 
     def __getattr__(self, name):
-        if name not in Card._fields:
+        if name not in (*Card._fields, *Symbol.ATTRIBUTES):
             raise AttributeError(name)
         return Group(getattr(card, name) for card in self)
+
+
+class Symbol(str):
+    """A face of text with attributes."""
+
+    ATTRIBUTES = ("hits", "stars")
+    hits = property(lambda face: face.count("hit"))
+    stars = property(lambda face: "star" in face)
 
 
 class Equipment:

@@ -3,12 +3,16 @@
 import random
 import re
 
-from brute_force import Equipment, deck
+from brute_force import Equipment, Symbol, deck
 
-PARAMS = {"pays": {0: 1, 1: 3, 2: -2, 3: 5}, "ladder": [2, 0, 1]}
+PARAMS = {"pays": {0: 1, 1: 3, 2: -2, 3: 5}, "ladder": [2, 0, 1], "hits_on": {"hit hit": 2, "hit star": 1}}
 EQUIPMENT = {
     "urn": {"faces": {"0": 2, "1": 1, "3": 2}},
     "wheel": {"faces": ["00", "0..2"]},
+    "attack": {
+        "faces": {"hit hit": 1, "hit star": 2, "blank": 1},
+        "attributes": {"hits": "hits_on.get(face, 0)", "stars": "hits == 1"},
+    },
     "pack": {"ranks": "13..14", "attributes": {"points": "rank % 2"}},
     "shoe": {"decks": 2, "ranks": [2], "attributes": {"points": "rank % 2"}},
 }
@@ -17,6 +21,7 @@ CONSTANTS = {
     "ladder": tuple(PARAMS["ladder"]),
     "urn": Equipment([0, 0, 1, 3, 3]),
     "wheel": Equipment(["00", 0, 1, 2]),
+    "attack": Equipment(map(Symbol, ["hit hit", "hit star", "hit star", "blank"])),
     "pack": deck([13, 14]),
     "shoe": deck([2], decks=2),
 }
@@ -67,12 +72,16 @@ DRAWING = {
         roll(d2); roll(d3); roll(urn); deal(urn); roll([0, <N>]); roll(long_die); until(<N>)
         sum(roll(d3, 2)); count(roll(wheel, 2), '00'); deal(pack).rank; roll(join(<G>, 1))
         max([roll(d2), roll(d2)]); distinct(join(deal(urn), deal(urn))); redraw(<N>)
+        roll(attack).hits; sum(f.hits + (f == 'blank') for f in deal(attack, 2))
     """),
     "T": options("""
         chance(1 / 3); (roll(coin) == 'heads'); (roll(wheel) == 0); (deal(shoe).color == 'red')
-        (deal(pack).suit != <c>.suit)
+        (deal(pack).suit != <c>.suit); deal(attack).stars
     """),
-    "G": options("roll(d3, 2); roll(d2, 3); deal(urn, 2); roll(urn, floor(<N>) % 3); roll(long_die, 2)"),
+    "G": options("""
+        roll(d3, 2); roll(d2, 3); deal(urn, 2); roll(urn, floor(<N>) % 3); roll(long_die, 2)
+        roll(attack, 2).hits
+    """),
     "C": options("deal(pack); deal(pack); roll(pack); deal(shoe)"),
     "H": options("deal(pack, 2); deal(shoe, 2); roll(shoe, 1)"),
 }

@@ -61,6 +61,9 @@ MISTAKES = [
     (faces('«"0..2 ** 52"»'), "limit"),
     (M + 'equipment.deck.ranks = «"1..13"»\n', "ace 14"),
     (M + 'equipment.deck.attributes.p = "«1 / (rank - 2)»"\n', "2 of clubs"),
+    (faces("[1, 2]") + 'equipment.die.attributes.p = "«1 / (face - 2)»"\n', "for the face 2"),
+    (faces("[1, 2]") + 'equipment.die.attributes.«face» = "1"\n', "the face itself"),
+    (faces("['hit', 'miss']") + "equipment.die.attributes.p = \"face == «'Hit'»\"\n", 'Did you mean "hit"?'),
     (M + "equipment.«base».reels = []\n", 'no "rows"'),
     # Scripts
     (script("«import os»"), "import"),

@@ -112,6 +112,22 @@ TABLES = {
     }
 }
 URNS = {"equipment": {"big": {"faces": {"win": 10**9, "lose": 3 * 10**9}}, "mid": {"faces": "1..70000"}}}
+FACES = {
+    "equipment": {
+        "symbols": {
+            "faces": [["hit", "hit"], ["star"], []],
+            "attributes": {"hits": "count(face, 'hit')", "rest": "[x for x in face if x != 'hit']"},
+        },
+        "scattered": {
+            "faces": [-3, 0.5, 10**6],
+            "attributes": {"twice": "2 * face", "word": "'low' if twice < 2 else 7"},
+        },
+        "tokens": {
+            "faces": {"skull": 2, "1": 1},
+            "attributes": {"worth": "-1 / 2 if face == 'skull' else face"},
+        },
+    }
+}
 CORNERS = {
     "fractions that vary": (
         "a, b = roll(d6), roll(d6) - 8",
@@ -152,6 +168,11 @@ CORNERS = {
         "n = 0\nwhile deal(d4) < 4:\n    n += 1\n    if n % 3 == 0:\n        shuffle(d4)\nshuffle(d6)",
         "n",
         {},
+    ),
+    "attributes of faces": (
+        "a, b, c = roll(symbols, 2), roll(scattered), deal(tokens)",
+        "sum(a.hits); a.rest; b.twice; b.word; c.worth; c",
+        FACES,
     ),
     "poker": ("h = poker(deal(deck, 5))", "h.category; h.ranks[0]; len(h.ranks)", {"equipment": DECK}),
 }

@@ -86,10 +86,10 @@ def _die(draw: Draw) -> Die:
     match draw.source:
         case Equipment() if draw.deals:
             raise UsageError("it deals, so that one draw depends on another")
-        case Equipment(name, faces, countable=True, attributes=None):
+        case Equipment(name, faces, countable=True, is_cards=False):
             _check_size(draw.source.size)
             return Die(name, [face for face, copies in faces.items() for _ in range(copies)])
-        case Equipment(name, attributes=None):
+        case Equipment(name, is_cards=False):
             raise UsageError(f'the faces of "{name}" have shares, and so are not equally likely cases')
         case Pick(Const(options)):
             _check_size(len(options))

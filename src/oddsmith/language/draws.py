@@ -8,7 +8,7 @@ from typing import Protocol
 
 from oddsmith.errors import GameError, Span, listed, suggest
 from oddsmith.language.faces import check_drawn
-from oddsmith.language.kinds import TRUTH, Kind, Shape, drawn_from, given, kind_of_face
+from oddsmith.language.kinds import TRUTH, Kind, Shape, drawn_from
 from oddsmith.language.scope import FRESH, Scope, ScriptFunction
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, member_of, number
@@ -125,9 +125,7 @@ def _source(lowerer: Lowerer, verb: str, node: ast.expr, span: Span) -> tuple[So
     if equipment := scope.equipment(name):
         if verb == "deal":
             _check_countable(equipment, verb, span)
-        origin = name if name in scope.shared.equipment else "a built-in die"
-        kind = drawn_from(origin, kind_of_face(equipment), equipment.faces)
-        return equipment, given(kind) if name in scope.shared.given_faces else kind
+        return equipment, scope.shared.kind_of_face(equipment)
     if verb == "roll" and name in scope.functions and not scope.holds_value(name):
         with scope.capture() as body:
             face = lowerer.inline(scope.functions[name], [], span)

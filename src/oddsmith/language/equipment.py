@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from oddsmith.errors import Fault, GameError, pointing_at
@@ -19,19 +20,29 @@ from oddsmith.model.nodes import Equipment, Name
 from oddsmith.model.operators import sized
 from oddsmith.model.values import Table, Value, brief
 
+_FACE = "face"
+
 
 def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: Reader) -> Equipment:
     """One section of `[equipment]`, which has either `faces` or the keys of a deck."""
-    is_deck = any(key is not None for key in (section.decks, section.ranks, section.attributes))
+    is_deck = section.decks is not None or section.ranks is not None
+    is_deck |= section.attributes is not None and section.faces is None
     if is_deck == (section.faces is not None):
         raise GameError(
             f'"{name}" needs either faces or decks' + (", not both" if is_deck else ""),
             'For a die, wheel or urn write faces = "1..6". For cards write decks = 1. A slot has reels.',
             entry.key,
         )
-    if is_deck:
-        return _deck(name, section, entry, reader)
-    entry /= "faces"
+    equipment = (
+        _deck(name, section, entry, reader) if is_deck else _faced(name, section, entry / "faces", reader)
+    )
+    if section.attributes:
+        return _with_attributes(equipment, section.attributes, entry / "attributes", reader)
+    return equipment
+
+
+def _faced(name: str, section: EquipmentSection, entry: Entry, reader: Reader) -> Equipment:
+    """Equipment whose faces are written out: a die, wheel, urn or deck of the game's own."""
     if isinstance(section.faces, Mapping):
         equipment = _weighted(name, entry, reader)
     else:
@@ -99,27 +110,41 @@ def _deck(name: str, section: EquipmentSection, entry: Entry, reader: Reader) ->
         "suit": Table({card: SUITS[card % 4] for card in cards}),
         "color": Table({card: COLORS[card % 4] for card in cards}),
     }
-    for key in section.attributes or {}:
-        derived = entry / "attributes" / key
-        if script_name(derived) in attributes:
-            raise GameError(f'a card already has "{key}"', 'Use another name, such as "points".', derived.key)
-        attributes[script_name(derived)] = _derived(derived, attributes, reader)
-    return Equipment(name, Table(dict.fromkeys(cards, decks)), attributes=attributes)
+    return Equipment(name, Table(dict.fromkeys(cards, decks)), attributes=attributes, is_cards=True)
 
 
-def _derived(entry: Entry, attributes: Mapping[str, Table], reader: Reader) -> Table:
-    """A user's attribute, such as points, evaluated for each card from the attributes before it."""
+def _with_attributes(equipment: Equipment, keys: Iterable[str], entry: Entry, reader: Reader) -> Equipment:
+    """`equipment` with the user's attributes, such as points.
+
+    Each is worked out from those before it, and from `face` unless that is a card.
+    """
+    attributes = dict(equipment.attributes or {})
+    tables = dict(attributes) or {_FACE: Table(zip(equipment.faces, equipment.faces, strict=True))}
     known = {name: Term(Name(name), kind_of_any(table.values())) for name, table in attributes.items()}
-    attribute = expect(reader.seeing(known).term(entry), "an attribute", Shape.PLAIN, Shape.LIST)
+    known = known or {_FACE: Term(Name(_FACE), reader.scope.shared.kind_of_face(equipment))}
+    for key in keys:
+        if (name := script_name(entry / key)) in tables:
+            raise GameError(
+                f'a card already has "{key}"' if equipment.is_cards else f'"{key}" is the face itself',
+                'Use another name, such as "points".',
+                (entry / key).key,
+            )
+        attributes[name] = tables[name] = _derived(equipment, entry / key, tables, reader.seeing(known))
+        known[name] = Term(Name(name), kind_of_any(tables[name].values()))
+    return replace(equipment, attributes=attributes)
+
+
+def _derived(equipment: Equipment, entry: Entry, tables: Mapping[str, Table], reader: Reader) -> Table:
+    """One attribute of each face. `tables` has the same for each name that it may read."""
+    attribute = expect(reader.term(entry), "an attribute", Shape.PLAIN, Shape.LIST)
     reader.scope.lint.allow(attribute.kind)
     reader.scope.lint.note_alternatives(attribute.kind)
-    values = {}
-    for card in attributes["rank"]:
+    value_of, values = reader.function(entry, attribute.expr), {}
+    for face in equipment.faces:
         try:
-            values[card] = reader.fixed(
-                entry, attribute.expr, {name: table[card] for name, table in attributes.items()}
-            )
+            values[face] = value_of({name: table[face] for name, table in tables.items()})
         except Fault as fault:
-            fault.hint = f"It happens for the {card_name(card)}.\n{fault.hint}"
+            shown = card_name(face) if equipment.is_cards else f"face {brief(face)}"
+            fault.hint = f"It happens for the {shown}.\n{fault.hint}"
             raise
     return Table(values)

@@ -143,14 +143,14 @@ def _poker(call: Call) -> Term:
     card = member_of(call.first, "poker")
     if card.shape not in (Shape.CARD, Shape.NEVER):
         raise GameError("poker needs the cards themselves", "For example: poker(deal(deck, 5)).", call.span)
-    for deck in card.kind.decks:
+    for deck in card.kind.equipment:
         if len(deck.faces) < 4 * len(RANKS):
             raise GameError(
                 f'poker needs all 13 ranks, and "{deck.name}" lacks some',
                 "Short decks have other rules. Write them with pattern(), longest_run() and distinct().",
                 call.span,
             )
-        if deck.size > len(deck.faces) or len(card.kind.decks) > 1:
+        if deck.size > len(deck.faces) or len(card.kind.equipment) > 1:
             raise GameError(
                 "poker needs cards from one deck",
                 "For several decks, write the hands with pattern(), longest_run() and distinct().",

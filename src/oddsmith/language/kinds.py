@@ -48,8 +48,8 @@ class Kind:
     """Whether it is always a list that `pattern` made."""
     origins: frozenset[str] = frozenset()
     """What a face, or a total of faces, may have been drawn from. "" stands for any other value."""
-    decks: frozenset[Equipment] = frozenset()
-    """Where a card may have come from."""
+    equipment: frozenset[Equipment] = frozenset()
+    """Where a card, or a face with attributes, may have come from. It is empty if it may be anything else."""
     reels: frozenset[Reels] = frozenset()
     """Where a screen may have come from."""
     inner: Kind | None = None
@@ -108,7 +108,9 @@ def common(kinds: Iterable[Kind]) -> Kind:
         origins=frozenset().union(*(kind.origins or {""} for kind in options))
         if any(kind.origins for kind in options)
         else frozenset(),
-        decks=frozenset().union(*(kind.decks for kind in options)),
+        equipment=frozenset().union(*(kind.equipment for kind in options))
+        if all(kind.equipment for kind in options)
+        else frozenset(),
         reels=frozenset().union(*(kind.reels for kind in options)),
         inner=common(inners) if inners else None,
         fields=fields if all(kind.fields for kind in options) else (),
@@ -162,6 +164,5 @@ def total_of(*items: Kind) -> Kind:
 
 
 def kind_of_face(equipment: Equipment) -> Kind:
-    if equipment.attributes is None:
-        return kind_of_any(equipment.faces)
-    return Kind(Shape.CARD, decks=frozenset([equipment]))
+    kind = Kind(Shape.CARD) if equipment.is_cards else kind_of_any(equipment.faces)
+    return replace(kind, equipment=frozenset([equipment])) if equipment.attributes else kind

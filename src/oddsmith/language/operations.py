@@ -33,7 +33,7 @@ from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.cards import CATEGORIES
 from oddsmith.model.nodes import Apply, Const
-from oddsmith.model.values import Table
+from oddsmith.model.values import Table, Value
 
 _ARITHMETIC = {
     ast.Add: op.ADD,
@@ -142,17 +142,17 @@ def unpacked(whole: Term, count: int, span: Span | None) -> list[Term]:
 
 
 def attribute(value: Term, name: str, span: Span) -> Term:
-    """An attribute of a card, poker hand or screen, or of each member of a list or group of them."""
+    """An attribute of a card, face, poker hand or screen, or of each member of a list or group of them."""
+    if value.kind.equipment:
+        table, is_card = _attribute_table(value.kind, name, span), value.shape is Shape.CARD
+        kind = replace(kind_of_any(table.values()), is_rank=is_card and name == "rank")
+        kind = drawn_from(f"a {'card' if is_card else 'face'}'s {name}", kind, table.values())
+        return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind, span)
     if value.shape in (Shape.LIST, Shape.GROUP):
         reducer = reducers.LIST if value.shape is Shape.LIST else reducers.GROUP
         return fold(
             reducer, value, name, lambda member: attribute(member, name, span), collected(value.shape)
         )
-    if value.shape is Shape.CARD:
-        table = _card_attribute(value.kind, name, span)
-        kind = replace(kind_of_any(table.values()), is_rank=name == "rank")
-        kind = drawn_from(f"a card's {name}", kind, table.values())
-        return Term(Apply(op.ATTRIBUTE, (Const(table), value.expr)), kind, span)
     if value.shape is Shape.SCREEN:
         return apply(_screen_attribute(name, span), [value], NUMBER, span)
     if value.shape is Shape.NEVER:
@@ -161,7 +161,9 @@ def attribute(value: Term, name: str, span: Span) -> Term:
         hint = f'To look in a table, write ["{name}"].' if value.shape is Shape.TABLE else ""
         raise GameError(
             f'{value.shape.value} has no attribute "{name}"',
-            hint or "Only cards, poker hands and screens have attributes.",
+            hint
+            or "Cards, poker hands and screens have attributes. So has a value that is always a face of "
+            "equipment with the key attributes.",
             span,
         )
     if name == "category":
@@ -179,18 +181,19 @@ def _screen_attribute(name: str, span: Span) -> op.Operator:
     return _WINS[name]
 
 
-def _card_attribute(kind: Kind, name: str, span: Span) -> Table:
-    """The table from card to attribute, merged over all the decks that the card may come from."""
-    merged: dict[int, object] = {}
-    for deck in kind.decks:
-        attributes = deck.attributes or {}
+def _attribute_table(kind: Kind, name: str, span: Span) -> Table:
+    """The table from face to attribute, merged over all the equipment that the face may come from."""
+    merged: dict[Value, Value] = {}
+    face, sources = ("card", "decks") if kind.shape is Shape.CARD else ("face", "pieces of equipment")
+    for equipment in sorted(kind.equipment, key=lambda equipment: equipment.name):
+        attributes = equipment.attributes or {}
         if name not in attributes:
             hint = suggest(name, attributes, f"They have {listed(attributes)}.")
-            raise GameError(f'the cards of "{deck.name}" have no attribute "{name}"', hint, span)
-        if any(merged.setdefault(card, value) != value for card, value in attributes[name].items()):
+            raise GameError(f'the {face}s of "{equipment.name}" have no attribute "{name}"', hint, span)
+        if any(merged.setdefault(key, value) != value for key, value in attributes[name].items()):
             raise GameError(
-                f'this card may come from decks that disagree about "{name}"',
-                f"Take .{name} of each deck's cards before joining them.",
+                f'this {face} may come from {sources} that disagree about "{name}"',
+                f"Take .{name} of the {face}s of each before joining them.",
                 span,
             )
     return Table(merged)

@@ -20,7 +20,7 @@ from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import parse_expression
 from oddsmith.language.terms import Term, constant, number
 from oddsmith.limits import meter
-from oddsmith.model.evaluator import evaluate
+from oddsmith.model.evaluator import Compiled, compiled
 from oddsmith.model.nodes import Expr
 from oddsmith.model.operators import RANGE, whole
 from oddsmith.model.values import Table, Value
@@ -55,15 +55,20 @@ class Reader:
         node, snippet = parse_expression(entry, text, start)
         return Statements(self.scope, snippet).lower(node)
 
-    def fixed(self, entry: Entry, expr: Expr, names: Mapping[str, Value] | None = None) -> Value:
-        """Evaluate an expression that is settled before the round. `entry` is where it is written.
+    def fixed(self, entry: Entry, expr: Expr) -> Value:
+        """Evaluate an expression that is settled before the round. `entry` is where it is written."""
+        return self.function(entry, expr)({})
+
+    def function(self, entry: Entry, expr: Expr) -> Compiled:
+        """An expression that is settled before the round, as a function of the other names that it sees.
 
         If it reads a param that was left open, that is recorded in `Shared.fixed`.
         """
         shared = self.scope.shared
         if not expr.reads.isdisjoint(shared.open):
             shared.fixed.append((entry, expr))
-        return evaluate(expr, {**shared.open, **(names or {})})
+        compute = compiled(expr)
+        return lambda names: compute(shared.open | names)
 
     def number(self, entry: Entry, what: str) -> Fraction:
         """A number that depends only on the params."""

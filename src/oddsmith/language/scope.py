@@ -17,7 +17,7 @@ from typing import Any
 from oddsmith.errors import GameError, Span, suggest
 from oddsmith.language.document import Entry
 from oddsmith.language.functions import BUILT_IN
-from oddsmith.language.kinds import NEVER, Kind, Shape, common
+from oddsmith.language.kinds import NEVER, Kind, Shape, common, drawn_from, given, kind_of_face
 from oddsmith.language.lint import Lint
 from oddsmith.language.syntax import Snippet
 from oddsmith.language.terms import Term, constant, param
@@ -73,6 +73,12 @@ class Shared:
         left_open = [name for name in left_open if name in params]
         names = {name: Term(Name(OPEN + name), terms[name].kind) for name in left_open}
         return cls(terms | names, {OPEN + name: params[name] for name in left_open})
+
+    def kind_of_face(self, equipment: Equipment) -> Kind:
+        """The kind of a face that is drawn from `equipment`."""
+        origin = equipment.name if equipment.name in self.equipment else "a built-in die"
+        kind = drawn_from(origin, kind_of_face(equipment), equipment.faces)
+        return given(kind) if equipment.name in self.given_faces else kind
 
     def built_in(self, name: str) -> Equipment | None:
         """The coin, or a die such as d6, if `name` is one."""

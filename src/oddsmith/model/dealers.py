@@ -75,6 +75,6 @@ def _told(draw: Draw, faces: list[Value]) -> str:
 
 
 def _shown(face: Value, draw: Draw) -> str:
-    if isinstance(draw.source, Equipment) and draw.source.attributes:
+    if isinstance(draw.source, Equipment) and draw.source.is_cards:
         return f"the {card_name(face)}"
     return spelling(face, is_truth=True) if isinstance(face, bool) else brief(face)

@@ -155,7 +155,9 @@ class Equipment:
     countable: bool = True
     """Whether the weights count equally likely items, and are not only in proportion."""
     attributes: Mapping[str, Table] | None = field(default=None, compare=False)
-    """For a deck, each attribute of each card."""
+    """Each attribute of each face, if it has any."""
+    is_cards: bool = False
+    """Whether its faces are playing cards, which a script sees only through their attributes."""
 
     @cached_property
     def size(self) -> int:

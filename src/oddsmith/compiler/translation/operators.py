@@ -153,7 +153,7 @@ def _get(to: Writer, table: Operand, key: Operand, default: Operand) -> Operand:
     return Operand(form, found)
 
 
-# Cards
+# Faces and cards
 
 
 def item_of(to: Writer, values: tuple[object, ...], position: str) -> Operand:
@@ -162,12 +162,22 @@ def item_of(to: Writer, values: tuple[object, ...], position: str) -> Operand:
     return to.made(item_form(items), f"memory[{to.word(items)} + 1 + ({position})]")
 
 
-def _attribute(to: Writer, table: Operand, card: Operand) -> Operand:
-    """A card's attribute, such as its rank, from an array indexed by the card."""
-    filler = next(iter(table.value.values()))
-    return item_of(
-        to, tuple(table.value.get(each, filler) for each in range(max(table.value) + 1)), to.whole(card)
-    )
+def attribute(to: Writer, table: Table, face: Operand) -> Operand:
+    """A face's attribute, such as a card's rank.
+
+    Small whole faces index an array, other numbers and texts are hashed, and lists are searched for.
+    """
+    if face.form == forms.NEVER:
+        return NOTHING
+    if all(type(key) is int and 0 <= key <= _MOST_LISTED for key in table):
+        filler = next(iter(table.values()))
+        return item_of(to, tuple(table.get(each, filler) for each in range(max(table) + 1)), to.whole(face))
+    if isinstance(face.form, Plain):
+        return _look_up(to, constant(table), face)
+    position = to.let("0")
+    with to.each(constant(tuple(table))) as (index, each):
+        to.line(f"if {to.compared(each, '==', face)}: {position} = {index}")
+    return item_of(to, tuple(table.values()), position)
 
 
 OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
@@ -198,7 +208,6 @@ OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
     op.UNPACK: _unpack,
     op.LOOK_UP: _look_up,
     op.GET: _get,
-    op.ATTRIBUTE: _attribute,
     op.CATEGORY: lambda to, hand: item_of(to, CATEGORIES, f"{hand.name} >> {2 * cards.FIELD}"),
     op.RANKS: lambda to, hand: to.made(Items(WHOLE), to.call(cards.ranks_of, "memory", hand.name)),
     op.WIN: screens.win,

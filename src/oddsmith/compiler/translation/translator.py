@@ -23,7 +23,7 @@ from oddsmith.compiler.runtime.randomness import below
 from oddsmith.compiler.translation import screens
 from oddsmith.compiler.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError, takes_room
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer, constant, item_form
-from oddsmith.compiler.translation.operators import OPERATORS, as_group, item_of
+from oddsmith.compiler.translation.operators import OPERATORS, as_group, attribute, item_of
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -149,6 +149,8 @@ class Translator:
                 return constant(value)
             case Name(name):
                 return self.members.get(name) or self.to.load(self.variables.get(name, name))
+            case Apply(op.ATTRIBUTE, (Const(table), face)):
+                return attribute(self.to, table, self.value(face))
             case Apply(operator, arguments):
                 operands = list(map(self.value, arguments))
                 if all(operand.form != NEVER for operand in operands):

@@ -71,7 +71,7 @@ def _representatives(deck: Equipment, looks: Callable[[Value], Hashable]) -> Rep
 
 def _by_attributes(deck: Equipment, body: Body) -> Representatives:
     """A coarse first pass: a card is observed only through the attributes that are read, and by `poker`."""
-    tables, is_seen_whole = set(), deck.attributes is None
+    tables, is_seen_whole = set(), not deck.is_cards
     for node in walk(body):
         match node:
             case Apply(op.ATTRIBUTE, (Const(table), _)):

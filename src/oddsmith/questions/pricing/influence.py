@@ -204,8 +204,9 @@ class _Tracer:
                 # A line pays the best of its readings, which is not linear in the pays.
                 pays = _Trace(frozenset([(self.paid_by[reels.name], "pays")]))
                 return self._curve(pays, *(self._equipped(*fixed) for fixed in self.equipment[reels.name]))
-            case Equipment(name):
-                return _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
+            case Equipment(name, attributes=attributes):
+                face = _joined(self._equipped(place, expr) for place, expr in self.equipment[name])
+                return self._curve(face) if attributes else face  # An attribute is any function of its face.
 
     def _equipped(self, place: ParamPath, expr: Expr) -> _Trace:
         """What one entry of some equipment's section adds to the trace of a value drawn from it.
