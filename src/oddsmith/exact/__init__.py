@@ -9,6 +9,8 @@ Read in this order:
 - `engine`: the entry point, which prepares the round and decides how hard to try.
 - `states`: the table.
 - `transitions`: what each statement does to it.
+- `steps`: from a state to its weighted successors, for draws and for the passes of loops.
+- `columns`: running the statements that do not draw, on many states at once.
 - `factors`: keeping independent names in separate tables.
 - `results`: reading distributions from the last table.
 - `rewrite/`: changes to the round, made beforehand, that make it cheaper to count.

@@ -2,15 +2,19 @@
 
 A **state** gives a value to each live name. Its chance is a whole weight over the table's one denominator, so
 no fractions are reduced along the way. Equal states are merged by adding their weights.
+
+Between one table and the next, states travel in a `Batch`, which holds them by column and merges nothing. A
+`StatesBuilder` makes the next table from those.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from operator import itemgetter
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.limits import meter
@@ -34,9 +38,18 @@ The script cannot read those counts, so it runs once for each state and not once
 shoe. With no cards dealt, this is `{0: weight}`.
 """
 
+ORIGINS = 4_096
+"""The remainder of a key of `Weights` by this is no count of cards. It is 0, unless several starting states
+are being followed at once, and then it tells which of them the weight came from. See `steps.successors`.
+"""
+
 ROW_COST = 12
 """The steps that it takes to handle one state."""
-_BATCH = 20_000
+BATCH = 4_000
+"""About how many states are worked on at a time."""
+_STEPS_AT_A_TIME = 20_000
+_WORD = 60
+"""Dividing weights by a factor with fewer bits than this costs more than it saves."""
 
 
 @dataclass(frozen=True)
@@ -95,39 +108,121 @@ def add_into(total: Weights, weights: Weights, times: int = 1, shift: int = 0) -
         total[dealt + shift] = total.get(dealt + shift, 0) + weight * times
 
 
+def picker(positions: Sequence[int]) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
+    """A function that gives the items at these positions, as a tuple however few they are."""
+    return (
+        itemgetter(*positions) if len(positions) > 1 else lambda items: tuple([items[i] for i in positions])
+    )
+
+
+class Batch(NamedTuple):
+    """Some states, by column. The same state may be there more than once.
+
+    Row `i` has the chance `weights[i] / over`, times its `dealt[i]` if cards have been dealt. Those dicts may
+    belong to a table, and are never changed.
+    """
+
+    columns: Mapping[str, Sequence[Value]]
+    weights: Sequence[int]
+    dealt: Sequence[Weights] | None
+    over: int
+
+    @classmethod
+    def of(cls, states: States) -> Batch:
+        """All the states of a table that is not empty."""
+        columns = dict(zip(states.names, zip(*states.rows), strict=True))  # noqa: B905
+        rows = states.rows.values()
+        if any(map(any, rows)):
+            return cls(columns, [1] * len(rows), list(rows), states.denominator)
+        return cls(columns, list(map(itemgetter(0), rows)), None, states.denominator)
+
+    def keys(self, names: Iterable[str]) -> Iterator[Key]:
+        """For each row, its values of one or more names."""
+        return zip(*map(self.columns.__getitem__, names))  # noqa: B905
+
+    def names(self, row: int) -> Names:
+        return {name: column[row] for name, column in self.columns.items()}
+
+    def only(self, names: Iterable[str]) -> Batch:
+        """Just these columns. A state that is left with no abstract value becomes concrete."""
+        columns = {name: self.columns[name] for name in names}
+        if ABSTRACT in columns[GRADE]:
+            columns[GRADE] = tuple(
+                CONCRETE if grade == ABSTRACT and not is_abstract(key) else grade
+                for grade, key in zip(columns[GRADE], self.keys(columns), strict=True)
+            )
+        return Batch(columns, self.weights, self.dealt, self.over)
+
+    def at(self, rows: Sequence[int]) -> Batch:
+        """These rows, each as often as it is listed."""
+        pick = picker(rows)
+        columns = {name: pick(column) for name, column in self.columns.items()}
+        return Batch(columns, pick(self.weights), self.dealt and pick(self.dealt), self.over)
+
+    def pieces(self) -> Iterator[Batch]:
+        """The same rows, `BATCH` at a time."""
+        if len(self.weights) <= BATCH:
+            yield self
+            return
+        for start in range(0, len(self.weights), BATCH):
+            part = slice(start, start + BATCH)
+            columns = {name: column[part] for name, column in self.columns.items()}
+            yield Batch(columns, self.weights[part], self.dealt and self.dealt[part], self.over)
+
+
 class StatesBuilder:
     """Builds a table over `names`: it takes states, drops other names, and merges those that are equal."""
 
     def __init__(self, names: Iterable[str], denominator: int = 1, forget: int = 0) -> None:
         """`forget` masks the dealt counts of the decks that will not be dealt from again."""
         self.names = (GRADE, *sorted(names))
-        self._key = itemgetter(*self.names) if self.names[1:] else lambda names: (names[GRADE],)
         self._denominator, self._forget = denominator, forget
         self._parts: dict[int, dict[Key, Weights]] = {}
+        """The states so far, by what their weights are to be divided by."""
+        self._undealt: dict[int, dict[Key, int]] = {}
+        """The same for states with no cards dealt, which need only one number each."""
         self._size = self._work = 0
 
     def add(self, names: Names, weights: Weights, times: int = 1, over: int = 1) -> None:
         """Add a state, with its weights multiplied by `times / over`."""
-        key = self._key(names)
+        key = tuple(map(names.__getitem__, self.names))
         if key[0] == ABSTRACT and not is_abstract(key):
             key = (CONCRETE, *key[1:])
-        self._work += ROW_COST + len(weights)
-        if self._forget:
-            weights = self._forgotten(weights)
-        rows = self._parts.get(over) or self._parts.setdefault(over, {})
-        if (row := rows.get(key)) is None:
-            rows[key] = dict(weights) if times == 1 else {dealt: w * times for dealt, w in weights.items()}
-            self._size += len(weights)
-        else:
-            before = len(row)
-            add_into(row, weights, times)
-            self._size += len(row) - before
-        if self._work > _BATCH:
-            self._take_stock(over)
+        self._add_dealt([(key, times, weights)], over)
+
+    def add_batch(self, batch: Batch) -> None:
+        keys = batch.only(self.names).keys(self.names)
+        if batch.dealt:
+            self._add_dealt(zip(keys, batch.weights, batch.dealt, strict=True), batch.over)
+            return
+        totals = self._undealt.setdefault(batch.over, {})
+        before, so_far = len(totals), totals.get
+        for key, weight in zip(keys, batch.weights, strict=True):
+            totals[key] = so_far(key, 0) + weight
+        self._size += len(totals) - before
+        self._work += ROW_COST * len(batch.weights)
+        self._take_stock(batch.over)
 
     def add_all(self, states: States) -> None:
-        for names, weights in states:
-            self.add(names, weights, over=states.denominator)
+        for batch in Batch.of(states).pieces() if states.rows else ():
+            self.add_batch(batch)
+
+    def _add_dealt(self, states: Iterable[tuple[Key, int, Weights]], over: int) -> None:
+        rows, forget = self._parts.setdefault(over, {}), self._forget
+        for key, times, weights in states:
+            self._work += ROW_COST + len(weights)
+            if forget:
+                weights = self._forgotten(weights)
+            if (row := rows.get(key)) is None:
+                rows[key] = weights.copy() if times == 1 else {t: w * times for t, w in weights.items()}
+                self._size += len(weights)
+            else:
+                before = len(row)
+                for dealt, weight in weights.items():
+                    row[dealt] = row.get(dealt, 0) + weight * times
+                self._size += len(row) - before
+            if self._work > _STEPS_AT_A_TIME:
+                self._take_stock(over)
 
     def _forgotten(self, weights: Weights) -> Weights:
         kept: Weights = {}
@@ -148,15 +243,44 @@ class StatesBuilder:
 
     def finish(self) -> States:
         """The table, with all its weights brought to one denominator."""
-        common = math.lcm(*self._parts)
+        common = math.lcm(*self._parts, *self._undealt)
         self._take_stock(common)
+        totals = self._undealt.pop(common, {})
+        for over, others in self._undealt.items():
+            scale = common // over
+            for key, weight in others.items():
+                totals[key] = totals.get(key, 0) + weight * scale
+            self._work = len(others)
+            self._take_stock(common)
         rows = self._parts.pop(common, {})
+        if rows:
+            self._parts[common] = {key: {0: weight} for key, weight in totals.items()}
+        else:
+            rows = {key: {0: weight} for key, weight in totals.items()}
         for over, part in self._parts.items():
+            scale = common // over
             for key, weights in part.items():
-                add_into(rows.setdefault(key, {}), weights, common // over)
+                add_into(rows.setdefault(key, {}), weights, scale)
             self._work = sum(map(len, part.values()))
             self._take_stock(common)
-        return States(self.names, rows, self._denominator * common)
+        return States(self.names, rows, _cancel(rows, self._denominator * common))
+
+
+def _cancel(rows: Mapping[Key, Weights], denominator: int) -> int:
+    """Divide the weights in place by a large factor that they share with `denominator`, and give the rest.
+
+    Such factors come from adding up parts that have different denominators.
+    """
+    shared, weights = denominator, chain.from_iterable(map(dict.values, rows.values()))
+    least, at_a_time = max(_WORD, denominator.bit_length() // 8), 4
+    while shared.bit_length() > least and (some := list(islice(weights, at_a_time))):
+        shared, at_a_time = math.gcd(shared, *some), min(4 * at_a_time, BATCH)
+    if shared.bit_length() <= least:
+        return denominator
+    for row in rows.values():
+        for dealt in row:
+            row[dealt] //= shared
+    return denominator // shared
 
 
 def shown_name(name: str) -> str:

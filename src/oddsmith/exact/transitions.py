@@ -1,8 +1,9 @@
 """The transfer functions: what each kind of statement does to a table of states.
 
-Statements that neither draw nor loop are run on each state by the evaluator. An `If` splits the table, runs
-both branches and merges them. Draws go to `exact.draws`, and loops to `exact.loops`. Each statement is turned
-into a closure once, since the body of a loop is run many times.
+A draw (`exact.draws`) turns the table into batches of successors. The statements after it that neither draw
+nor loop are run on those (`exact.columns`), and only then are equal states merged into a table again. Any
+other `If` splits the table, runs both branches and merges them. Loops go to `exact.loops`. Each statement is
+turned into a closure once, since the body of a loop is run many times.
 """
 
 from __future__ import annotations
@@ -11,12 +12,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import groupby
-from typing import Any, TypeAlias
+from itertools import compress
+from operator import itemgetter, not_
+from typing import Any, TypeAlias, assert_never
 
-from oddsmith.errors import Fault, pointing_at
+from oddsmith.errors import pointing_at
 from oddsmith.exact.bounds.evaluator import abstract_runs, possible_truths
 from oddsmith.exact.bounds.sum_expansion import lacks_pgf
+from oddsmith.exact.columns import Calculation, column_of
 from oddsmith.exact.draws.deals import DealStep
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import ROLLED, CountingRule
@@ -25,16 +28,14 @@ from oddsmith.exact.loops.loop import LoopSolver
 from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.loops.shapes import accumulators
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
-from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights, add_into
-from oddsmith.limits import meter
-from oddsmith.model.evaluator import action, compiled
-from oddsmith.model.nodes import Block, Body, Draw, If, Let, Loop, Statement, Trial, writes
-from oddsmith.model.traversal import shuffles, statements, walk
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Batch, Key, States, StatesBuilder, add_into
+from oddsmith.model.nodes import Block, Body, Draw, Exit, Expr, If, Let, Loop, Statement, Trial, writes
+from oddsmith.model.traversal import shuffles, statements
 from oddsmith.model.values import Names
 
 _Exits: TypeAlias = dict[int | None, list[States]]
 """The states that are on their way out of a block, by its label."""
-_Step: TypeAlias = Callable[[States, _Exits], States]
+_Transfer: TypeAlias = Callable[[States, _Exits], States]
 """Gives the states that go on to the next statement, and adds those that leave a block to the exits."""
 
 _NOWHERE = States((GRADE,), {}, 1)
@@ -51,7 +52,7 @@ class Propagator:
     counting: CountingRule = ROLLED
     _at_exit: dict[int | None, frozenset[str]] = field(default_factory=dict)
     """The names that are live after each block, by its label."""
-    _planned: dict[tuple[int, ...], tuple[Body, _Step]] = field(default_factory=dict)
+    _planned: dict[tuple[int, ...], tuple[Body, _Transfer]] = field(default_factory=dict)
 
     def run(self, body: Body, states: States) -> dict[int | None, States]:
         """Run `body`. It gives the states that leave by each label, and under None those that reach the
@@ -64,10 +65,12 @@ class Propagator:
         leaving = {label: self._merged(parts, self._at_exit[label]) for label, parts in exits.items()}
         return leaving | {None: bottom}
 
-    def _builder(self, states: States, keep: frozenset[str], written: frozenset[str]) -> StatesBuilder:
+    def _builder(
+        self, states: States, keep: frozenset[str], written: frozenset[str], denominator: int = 1
+    ) -> StatesBuilder:
         """A builder for what follows `states`, once the names `written` are set and only `keep` are live."""
         forget = self.shoes.bits(name for name in states.names if name not in keep)
-        return StatesBuilder(keep & written.union(states.names), states.denominator, forget)
+        return StatesBuilder(keep & written.union(states.names), denominator, forget)
 
     def _merged(self, parts: list[States], keep: frozenset[str]) -> States:
         """The sum of some tables, over only the names in `keep`."""
@@ -80,22 +83,10 @@ class Propagator:
             merged.add_all(part)
         return merged.finish()
 
-    def _body(self, body: Body) -> _Step:
-        steps: list[tuple[_Step, Statement]] = []
-        # Deterministic statements run together as one step. But lazy sums are expanded as late as
-        # possible, so with those each statement is a step of its own.
-        runs = (
-            [(_is_deterministic(s), [s]) for s in body]
-            if self.truncation.sums
-            else groupby(body, key=_is_deterministic)
-        )
-        for is_deterministic, run in runs:
-            part = tuple(run)
-            steps += (
-                [(self._deterministic(part), part[-1])]
-                if is_deterministic
-                else [(self._statement(s), s) for s in part]
-            )
+    def _body(self, body: Body) -> _Transfer:
+        # Lazy sums are expanded as late as possible, so with those each statement is a step of its own.
+        runs = [(statement,) for statement in body] if self.truncation.sums else _runs(body)
+        steps = [(self._run_of(run), run[0] if isinstance(run[0], Draw) else run[-1]) for run in runs]
 
         def run_steps(states: States, exits: _Exits) -> States:
             for step, statement in steps:
@@ -122,88 +113,60 @@ class Propagator:
         )
         return states if isinstance(statement, Block) else sums.expanded(states, control, lambda _: True)
 
-    def _deterministic(self, body: Body) -> _Step:
-        """The step for statements that neither draw nor loop. Each concrete state leads to just one other."""
-        run, written, cost = action(body), writes(body), sum(1 for _ in walk(body))
-        keeps = {label: self._at_exit[label] for statement in body for label in statement.exits} | {
-            None: body[-1].keep
-        }
-
-        def step(states: States, exits: _Exits) -> States:
-            into = _Builders(lambda label: self._builder(states, keeps[label], written))
-            meter().spend(cost * len(states.rows) // 2)
-            for names, weights in states:
-                if names[GRADE] == CONCRETE:
-                    try:
-                        label = run(names)
-                    except Fault as fault:
-                        raise fault.given(names) from None
-                    into[label].add(names, weights)
-                    continue
-                ways = list(abstract_runs(body, names))
-                for label, after in ways:
-                    into[label].add(after | {GRADE: DOUBTFUL} if len(ways) > 1 else after, weights)
-            return into.finish(exits)
-
-        return step
-
-    def _statement(self, statement: Statement) -> _Step:
+    def _run_of(self, run: Body) -> _Transfer:
+        if _is_deterministic(statement := run[0]):
+            return self._straight(run)
         match statement:
+            case Draw() | Exit():
+                return self._straight(run)
             case Let():  # A shuffle. With the old stock go the counts of the cards dealt.
-                refill, others = self._deterministic((statement,)), statement.keep - statement.writes
+                refill, others = self._straight(run), statement.keep - statement.writes
                 return lambda states, exits: refill(self._merged([states], others), exits)
-            case Draw():
-                return self._draw(statement)
             case If():
                 return self._if(statement)
             case Block(label, body):
                 self._at_exit[label] = statement.keep
-                run = self._body(body)
+                inside = self._body(body)
                 return lambda states, exits: self._merged(
-                    [run(states, exits), *exits.pop(label, [])], statement.keep
+                    [inside(states, exits), *exits.pop(label, [])], statement.keep
                 )
             case Loop():
                 return self._loop(statement)
-        raise TypeError(statement)
+            case _:
+                assert_never(statement)
 
-    def _draw(self, draw: Draw) -> _Step:
-        deck = draw.deck
-        rolling = partial(RollStep, draw, self.counting, self.play, as_sums=bool(self.truncation.sums))
-        drawing = DealStep(draw, self.shoes[deck.stock]) if deck else rolling()
-
-        def step(states: States, _: _Exits) -> States:
-            drawing.apply(states, into := self._builder(states, draw.keep, draw.writes))
-            return into.finish()
-
-        return step
-
-    def _if(self, statement: If) -> _Step:
-        test = compiled(statement.test)
-        branches = {True: self._body(statement.then), False: self._body(statement.otherwise)}
+    def _straight(self, run: Body) -> _Transfer:
+        """Statements that neither draw nor loop, but for the first, which may be a `Draw`."""
+        first, written = run[0], writes(run)
+        drawing = self._drawing(first) if isinstance(first, Draw) else None
+        calculation = Calculation(run[1:] if drawing else run)
+        keeps = {label: self._at_exit[label] for s in run for label in s.exits} | {None: run[-1].keep}
 
         def step(states: States, exits: _Exits) -> States:
-            sides: dict[bool, dict[Key, Weights]] = {True: {}, False: {}}
-            for key, (names, weights) in zip(states.rows, states, strict=True):
-                try:
-                    ways = (
-                        [bool(test(names))] if key[0] == CONCRETE else possible_truths(statement.test, names)
-                    )
-                except Fault as fault:
-                    raise fault.given(names) from None
-                for holds in ways:
-                    if key[0] == CONCRETE:
-                        sides[holds][key] = weights
-                    else:
-                        graded = (DOUBTFUL, *key[1:]) if len(ways) > 1 else key
-                        add_into(sides[holds].setdefault(graded, {}), weights)
-            return self._merged(
-                [run(replace(states, rows=sides[holds]), exits) for holds, run in branches.items()],
-                statement.keep,
-            )
+            into = _Builders(lambda label: self._builder(states, keeps[label], written))
+            before = Batch.of(states)
+            for batch in drawing.after(before, first.keep) if drawing else before.pieces():
+                calculation.apply(batch, into.__getitem__)
+            return into.finish(exits)
 
         return step
 
-    def _loop(self, loop: Loop) -> _Step:
+    def _drawing(self, draw: Draw) -> RollStep | DealStep:
+        if draw.deck:
+            return DealStep(draw, self.shoes[draw.deck.stock])
+        return RollStep(draw, self.counting, self.play, as_sums=bool(self.truncation.sums))
+
+    def _if(self, statement: If) -> _Transfer:
+        tests = column_of(statement.test)
+        if_so, if_not = self._body(statement.then), self._body(statement.otherwise)
+
+        def step(states: States, exits: _Exits) -> States:
+            yes, no = _sides(states, statement.test, tests)
+            return self._merged([if_so(yes, exits), if_not(no, exits)], statement.keep)
+
+        return step
+
+    def _loop(self, loop: Loop) -> _Transfer:
         keeps: dict[int | None, frozenset[str]] = {label: self._at_exit[label] for label in loop.exits}
         specializer = LoopSpecializer(loop, self.shoes, frozenset().union(*keeps.values()))
 
@@ -214,7 +177,9 @@ class Propagator:
 
         def step(states: States, exits: _Exits) -> States:
             states = self._merged([states], loop.keep)
-            into = _Builders(lambda label: self._builder(states, keeps[label], loop.writes))
+            into = _Builders(
+                lambda label: self._builder(states, keeps[label], loop.writes, states.denominator)
+            )
             for version, part in specializer.split(states):
                 solver(version, part.names).apply(part, into.__getitem__)
             return into.finish(exits)
@@ -237,6 +202,38 @@ class _Builders(dict[int | None, StatesBuilder]):
         for label, builder in self.items():
             exits[label].append(builder.finish())
         return bottom
+
+
+def _runs(body: Body) -> list[Body]:
+    """`body` in parts. Statements that neither draw nor loop stay together, with any `Draw` just before."""
+    runs: list[list[Statement]] = []
+    is_open = False
+    for statement in body:
+        is_deterministic = _is_deterministic(statement)
+        if not (is_open and is_deterministic):
+            runs.append([])
+        runs[-1].append(statement)
+        is_open = is_deterministic or isinstance(statement, Draw)
+    return list(map(tuple, runs))
+
+
+def _sides(states: States, test: Expr, tests: Callable[[Batch], Key]) -> tuple[States, States]:
+    """The states in which `test` holds, and those in which it fails. An undecided one is doubtful in both."""
+    graded = any(map(itemgetter(0), states.rows))
+    concrete = states.where(lambda key: key[0] == CONCRETE) if graded else states
+    truths = tests(Batch.of(concrete)) if concrete.rows else ()
+    sides = {
+        True: dict(compress(concrete.rows.items(), truths)),
+        False: dict(compress(concrete.rows.items(), map(not_, truths))),
+    }
+    for names, weights in states.where(lambda key: key[0] != CONCRETE) if graded else ():
+        ways = possible_truths(test, names)
+        key = tuple((names | {GRADE: DOUBTFUL} if len(ways) > 1 else names).values())
+        for holds in ways:
+            add_into(sides[holds].setdefault(key, {}), weights)
+    return States(states.names, sides[True], states.denominator), States(
+        states.names, sides[False], states.denominator
+    )
 
 
 def _loses_a_pgf(statement: Statement, names: Names) -> bool:

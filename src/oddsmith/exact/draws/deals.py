@@ -5,42 +5,85 @@ weights. A deal adds to those counts, unless it is the last from its deck, when 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from math import comb
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from oddsmith.exact.bounds.affine_forms import ANYTHING, is_endless
+from oddsmith.exact.bounds.evaluator import abstract_value
 from oddsmith.exact.draws.dealt_counts import CardField, Shoe
 from oddsmith.exact.draws.methods import DEALT, DrawnPool
-from oddsmith.exact.draws.step import DrawStep, Face
-from oddsmith.exact.states import Key, StatesBuilder, Weights, add_into
+from oddsmith.exact.draws.step import Drawing, Face
+from oddsmith.exact.states import BATCH, DOUBTFUL, GRADE, ROW_COST, Batch, Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import count_of, run_out
 from oddsmith.model.nodes import Draw
 from oddsmith.model.values import Names
 
 _DealtWeights: TypeAlias = list[tuple[int, int]]
-"""Dealt counts with their weights. All have the same number of cards left, and agree on other decks."""
+"""Dealt counts with their weights. All have as many cards left and, for a last deal, agree on all else."""
 _Hands: TypeAlias = list[tuple[Key, int, list[tuple[CardField, int]]]]
 """Each hand: what it sets the names to, what it adds to the dealt counts, and the cards that it takes."""
 
 _SMALL_HAND = 7
 
 
-class DealStep(DrawStep):
+class _Deal(NamedTuple):
+    """What a deal can set its names to, with weights that are to be divided by `cases`."""
+
+    cases: int
+    grade: int
+    after: dict[Key, Weights]
+
+
+class DealStep(Drawing):
     """A deal from one deck. It has quick routes for one card and for a small hand."""
 
     def __init__(self, draw: Draw, shoe: Shoe) -> None:
         super().__init__(draw)
         self._shoe, self._is_last = shoe, shoe.deck.stock not in draw.keep
         self._fields = shoe.fields(tracked=not self._is_last)
-        self._outcomes: dict[tuple[Key, int], Mapping[Key, Weights]] = {}
-        self._hands: dict[Key, _Hands] = {}
+        self._outcomes: dict[tuple[int, Key, int], Mapping[Key, Weights]] = {}
+        self._hands: dict[tuple[int, Key], _Hands] = {}
+        self._to_do = 0
 
-    def from_state(self, names: Names, weights: Weights, into: StatesBuilder) -> None:
+    def after(self, batch: Batch, keep: Collection[str]) -> Iterator[Batch]:
+        """The successors of every state of `batch`, some at a time, with the names in `keep`."""
+        all_dealt = batch.dealt or [{0: 1}] * len(batch.weights)
+        kept = batch._replace(columns={name: batch.columns[name] for name in batch.columns if name in keep})
+        waiting: dict[int, list[tuple[int, Key, Weights]]] = defaultdict(list)
+        self._to_do, size = sum(map(len, all_dealt)), 0
+        for row, weights in enumerate(all_dealt):
+            for cases, grade, after in self._from_state(batch.names(row), weights):
+                waiting[cases] += [(row, (grade, *values), dealt) for values, dealt in after.items() if dealt]
+                size += sum(map(len, after.values()))
+            self._to_do -= len(weights)
+            if size > BATCH or not self._to_do:
+                for cases, found in waiting.items():
+                    rows, values, dealt = zip(*found, strict=True)
+                    copies = kept.at(rows)
+                    drawn = zip((GRADE, *self.targets), zip(*values), strict=False)  # noqa: B905
+                    columns = {**copies.columns, **dict(drawn)}
+                    yield Batch(columns, copies.weights, dealt, batch.over * cases).only(columns)
+                waiting, size = defaultdict(list), 0
+
+    def _from_state(self, names: Names, weights: Weights) -> list[_Deal]:
+        # What is left of a deck is not known in a doubtful state.
+        if names[GRADE] != DOUBTFUL and (deals := self.followed(names, partial(self._deals, weights))):
+            return deals
+        if self.draw.count and is_endless(abstract_value(self.draw.count, names)):
+            meter().unchecked.add(self.draw.span)
+        return [_Deal(1, DOUBTFUL, {(ANYTHING,) * len(self.targets): weights})]
+
+    def _deals(self, weights: Weights, names: Names) -> list[_Deal]:
+        """The deal from one state, for each number of cards that may be left there."""
         shoe, count = self._shoe, count_of(self.draw, names)
+        others = ~shoe.bits if self._is_last else 0
         alike: dict[tuple[int, int], _DealtWeights] = defaultdict(list)
         for dealt, weight in weights.items():
-            alike[shoe.left(dealt), dealt & ~shoe.bits].append((dealt, weight))
+            alike[shoe.left(dealt), dealt & others].append((dealt, weight))
+        deals = []
         for (left, _), dealt_weights in alike.items():
             if count > left:
                 raise run_out(shoe.deck, count, left)
@@ -50,10 +93,8 @@ class DealStep(DrawStep):
                 after = self._small_hand(names, count, dealt_weights)
             else:
                 after = self._any_hand(names, count, dealt_weights)
-            cases = comb(left, count)
-            for values, following in after.items():
-                if following:
-                    into.add(names | dict(zip(self.targets, values)), following, over=cases)  # noqa: B905
+            deals.append(_Deal(comb(left, count), names[GRADE], after))
+        return deals
 
     def _one_card(self, dealt_weights: _DealtWeights) -> dict[Key, Weights]:
         mask = self._shoe.mask
@@ -85,7 +126,7 @@ class DealStep(DrawStep):
         The dealt counts keep every hand apart anyway. So list the hands once, and weigh them for each shoe.
         """
         mask = self._shoe.mask
-        if (read := self.read(names)) not in self._hands:
+        if (read := (count, self.read(names))) not in self._hands:
             self._hands[read] = [
                 (values, added, [(field, n) for field in self._fields if (n := added >> field.shift & mask)])
                 for values, row in self._from_shoe(names, count, 0).items()
@@ -114,7 +155,7 @@ class DealStep(DrawStep):
 
     def _from_shoe(self, names: Names, count: int, dealt: int) -> Mapping[Key, Weights]:
         """What the deal can set its names to once `dealt` are gone, by what it adds to the dealt counts."""
-        if (key := (self.read(names), dealt)) not in self._outcomes:
+        if (key := (count, self.read(names), dealt)) not in self._outcomes:
             pool = DrawnPool(count, DEALT, self._shoe.left(dealt))
             faces = [
                 Face(face, left, unit=unit)
@@ -122,6 +163,15 @@ class DealStep(DrawStep):
                 if (left := stock - (dealt >> shift & self._shoe.mask))
             ]
             rows = self.summarised(pool, faces, names)
-            self.foresee(sum(map(len, rows.values())))
+            self._foresee(sum(map(len, rows.values())))
             self._outcomes[key] = rows
         return self._outcomes[key]
+
+    def _foresee(self, outcomes: int) -> None:
+        """Refuse early if the states still to come would cost too much, with this many outcomes each.
+
+        That can be told only if the deal reads no name but its deck's stock.
+        """
+        if len(self.draw.reads) == 1:
+            what = f"this draw has {outcomes:,} results from each of {self._to_do:,} states: {{}} steps"
+            meter().check("steps", outcomes * self._to_do * ROW_COST, what)

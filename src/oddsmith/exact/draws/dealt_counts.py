@@ -6,6 +6,7 @@ One integer is quick to hash, and dealing a card is one addition.
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from oddsmith.exact.states import ORIGINS
 from oddsmith.model.nodes import Body, Equipment
 from oddsmith.model.traversal import draws
 from oddsmith.model.values import Value
@@ -53,7 +54,7 @@ class Shoes(dict[str, Shoe]):
 
     @classmethod
     def of(cls, body: Body) -> "Shoes":
-        shoes, end = cls(), 0
+        shoes, end = cls(), ORIGINS.bit_length() - 1
         for deck in (draw.deck for draw in draws(body)):
             if deck and deck.stock not in shoes:
                 shoes[deck.stock] = Shoe(deck, end)

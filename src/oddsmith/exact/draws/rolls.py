@@ -1,15 +1,17 @@
 """Drawing with replacement: dice, wheels, chances, spins, and functions that are rolled like dice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from oddsmith.exact.bounds.affine_forms import is_abstract
+from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract
 from oddsmith.exact.bounds.lazy_sums import total_of_copies
 from oddsmith.exact.bounds.pools import abstract_summary
 from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, DrawnPool
-from oddsmith.exact.draws.step import DrawStep, Face, item_of
+from oddsmith.exact.draws.step import Drawing, Face, item_of
 from oddsmith.exact.reels.screens import screens
-from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, States, StatesBuilder, Weights
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Batch, Key, States
+from oddsmith.exact.steps import Step, Successors
+from oddsmith.limits import meter
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import count_of, faces_of
 from oddsmith.model.nodes import Draw, Fold, Spin, Trial
@@ -22,38 +24,48 @@ class _Outcomes(NamedTuple):
     cases: int
 
 
-class RollStep(DrawStep):
-    """A roll. Its outcomes depend only on the names that it reads, and are cached by their values."""
+class RollStep(Step, Drawing):
+    """A roll. Its outcomes are counted once for each number of dice and each value of what else it reads."""
 
     def __init__(
         self, draw: Draw, counting: CountingRule, play: Callable[[Trial], States], *, as_sums: bool
     ) -> None:
-        super().__init__(draw)
+        Drawing.__init__(self, draw)
+        Step.__init__(self, sorted(draw.reads), self.targets)
         self._counting, self._play, self._as_sums = counting, play, as_sums
-        self._known: dict[Key, _Outcomes] = {}
+        self._counted: dict[tuple[int, Key], _Outcomes] = {}
 
-    def from_state(self, names: Names, weights: Weights, into: StatesBuilder) -> None:
-        if (read := self.read(names)) not in self._known:
-            self._known[read] = self._outcomes(names)
-            self.foresee(len(self._known[read].rows))
-        rows, cases = self._known[read]
-        for values, ways, grade in rows:
-            names.update(zip(self.targets, values))  # noqa: B905
-            into.add(names | {GRADE: max(names[GRADE], grade)} if grade else names, weights, ways, cases)
+    def work_out(self, batch: Batch, rows: Sequence[int]) -> Iterator[Successors[Key]]:
+        for names in map(batch.names, rows):
+            least = names[GRADE]
+            found = self.followed(names, self._outcomes)
+            found = found or _Outcomes([((ANYTHING,) * len(self.targets), 1, least)], 1)
+            meter().spend(50 + len(found.rows))
+            ways: dict[Key, int] = {}
+            for values, weight, grade in found.rows:
+                key = (max(grade, least), *values)
+                ways[key] = ways.get(key, 0) + weight
+            yield Successors(ways, found.cases)
 
     def _outcomes(self, names: Names) -> _Outcomes:
-        source, count = self.draw.source, count_of(self.draw, names)
+        count = count_of(self.draw, names)
+        if (key := (count, self.read(names))) not in self._counted:
+            self._counted[key] = self._count(count, names)
+        return self._counted[key]
+
+    def _count(self, count: int, names: Names) -> _Outcomes:
+        source = self.draw.source
         if isinstance(source, Trial):
             return self._of_trials(self._play(source), count, names) if count else self._group([], 0, names)
         if isinstance(source, Spin):
             seen = screens(source, names, as_sums=self._as_sums)
             grades = [ABSTRACT * (self._as_sums and is_abstract(screen)) for screen in seen]
-            return _Outcomes(list(zip(zip(seen), seen.values(), grades, strict=True)), source.reels.cycle)
+            values = [(screen,) * len(self.targets) for screen in seen]
+            return _Outcomes(list(zip(values, seen.values(), grades, strict=True)), source.reels.cycle)
         faces = faces_of(source, names)
         if self.draw.count is None:
-            return _Outcomes(
-                [((face,), weight, CONCRETE) for face, weight in faces.items()], sum(faces.values())
-            )
+            rows = [((face,) * len(self.targets), weight, CONCRETE) for face, weight in faces.items()]
+            return _Outcomes(rows, sum(faces.values()))
         once = self._counting is COMBINATIONS
         return self._group(
             [Face(face, 1 if once else weight) for face, weight in faces.items()], count, names

@@ -1,22 +1,23 @@
-"""One draw applied to a table of states: the part that rolling and dealing share."""
+"""What rolling and dealing share: what a draw reads, and how its summaries are counted."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, is_endless
+from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract
 from oddsmith.exact.bounds.evaluator import abstract_value, possible_truths
 from oddsmith.exact.draws import poker
 from oddsmith.exact.draws.methods import DrawnPool
 from oddsmith.exact.draws.pools import SKIPPED, Summary, attempt, summarise, summary_of
-from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, ROW_COST, Key, States, StatesBuilder, Weights
+from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Key, Weights
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import compiled, reducer_of
-from oddsmith.model.nodes import Draw, Fold
+from oddsmith.model.nodes import DRAWN, Draw, Fold
 from oddsmith.model.values import Names, Value
+
+_Found = TypeVar("_Found")
 
 
 class Face(NamedTuple):
@@ -29,57 +30,35 @@ class Face(NamedTuple):
     """What dealing it adds to the packed dealt counts."""
 
 
-class DrawStep(ABC):
-    """Applies one `Draw` to each state. `targets` are the names that it sets, and `folds` its summaries."""
+class Drawing:
+    """The parts of one `Draw`. `targets` are the names that it sets, and `folds` its summaries."""
 
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
         self.targets = [let.name for let in draw.lets]
         self.folds = [let.value for let in draw.lets if isinstance(let.value, Fold)]
-        self.reads = sorted(draw.reads)
-        self._to_do = 0
-
-    @abstractmethod
-    def from_state(self, names: Names, weights: Weights, into: StatesBuilder) -> None:
-        """Add the states that follow one state. `names` may be changed."""
-
-    def apply(self, states: States, into: StatesBuilder) -> None:
-        """Add the states that follow `states`. A draw that depends on an abstract value gives `ANYTHING`."""
-        self._to_do = states.size
-        for names, weights in states:
-            grade = names[GRADE]
-            # What is left of a deck is not known in a doubtful state.
-            lost = grade and (is_abstract(self.read(names)) or (self.draw.deals and grade == DOUBTFUL))
-            try:
-                if not lost:
-                    self.from_state(dict(names), weights, into)
-            except Fault as fault:
-                if not (lost := grade == DOUBTFUL):
-                    raise fault.given(names) from None
-            if (
-                lost
-                and self.draw.deals
-                and self.draw.count
-                and is_endless(abstract_value(self.draw.count, names))
-            ):
-                meter().unchecked.add(self.draw.span)
-            if lost:
-                unknown = dict.fromkeys(self.targets, ANYTHING)
-                into.add(names | unknown | {GRADE: DOUBTFUL if self.draw.deals else grade}, weights)
-            self._to_do -= len(weights)
+        self._reads = sorted(draw.reads)
+        parts = [child for child in draw.children if child is not draw.count]
+        self._reads_besides_count = sorted({name for part in parts for name in part.reads} - {DRAWN})
 
     def read(self, names: Names) -> Key:
-        """The values on which the outcomes depend."""
-        return tuple([names[name] for name in self.reads])
+        """The values on which the outcomes depend, other than the number drawn."""
+        return tuple([names[name] for name in self._reads_besides_count])
 
-    def foresee(self, outcomes: int) -> None:
-        """Refuse early if the states still to come would cost too much, with this many outcomes each.
+    def followed(self, names: Names, outcomes: Callable[[Names], _Found]) -> _Found | None:
+        """The `outcomes` from one state. None if the draw cannot be followed, and so may give anything.
 
-        That can be told only if the draw reads no name but its deck's stock.
+        That is so if it depends on an abstract value, or fails in a state that may never be reached.
         """
-        if len(self.reads) == self.draw.deals:
-            what = f"this draw has {outcomes:,} results from each of {self._to_do:,} states: {{}} steps"
-            meter().check("steps", outcomes * self._to_do * ROW_COST, what)
+        grade = names[GRADE]
+        if grade and any(is_abstract(names[name]) for name in self._reads):
+            return None
+        try:
+            return outcomes(names)
+        except Fault as fault:
+            if grade == DOUBTFUL:
+                return None
+            raise fault.given(names) from None
 
     def summarised(self, pool: DrawnPool, faces: Sequence[Face], names: Names) -> Mapping[Key, Weights]:
         """The weight of each joint result of the draw's summaries, by what it adds to the dealt counts."""

@@ -22,9 +22,10 @@ from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
 from oddsmith.exact.loops.expansion import Gain, expand, gain_of
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_tails
-from oddsmith.exact.loops.passes import ExitState, LoopState, Passes, Runner
+from oddsmith.exact.loops.passes import ExitState, LoopState, Passes
 from oddsmith.exact.loops.shapes import Countdown
 from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
+from oddsmith.exact.steps import Runner
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.values import Names, brief
 from oddsmith.probability.markov import ChainMove, State, TransitionRow

@@ -6,7 +6,7 @@ states are endless or too many, the loop is only expanded, and less is known of 
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from operator import add
 from typing import TypeAlias
@@ -33,8 +33,6 @@ MovesOf: TypeAlias = Callable[[State], TransitionRow | None]
 """Gives a state's moves, or None for an absorbing state."""
 
 _SETTLING_PASSES = 20
-_SAMPLE = 20
-"""How many states are timed to estimate the cost of a whole level of the search."""
 
 
 class GrowthDetector:
@@ -72,12 +70,21 @@ class GrowthDetector:
 
 
 def reachable(
-    start: Iterable[State], moves_of: MovesOf, is_endless: Callable[[Iterable[State]], bool] = lambda _: False
+    start: Iterable[State],
+    moves_of: MovesOf,
+    is_endless: Callable[[Iterable[State]], bool] = lambda _: False,
+    expect: Callable[[Iterable[State]], None] = lambda _: None,
 ) -> dict[State, TransitionRow] | None:
-    """Every transient state that play can reach, with its moves. None once they are judged endless."""
+    """Every transient state that play can reach, with its moves. None once they are judged endless.
+
+    `expect` is told of each level of the search before its moves are asked for.
+    """
     nodes: dict[State, TransitionRow] = {}
     level = list(start)
-    while found := dict(_nodes_of(level, moves_of)):
+    while True:
+        expect(level)
+        if not (found := {state: node for state in level if (node := moves_of(state))}):
+            return nodes
         if is_endless(found):
             return None
         nodes |= found
@@ -85,20 +92,6 @@ def reachable(
             {move.target: None for node in found.values() for move in node.moves if move.target not in nodes}
         )
         meter().check("loop_states", len(nodes), "this loop has at least {} states")
-    return nodes
-
-
-def _nodes_of(level: list[State], moves_of: MovesOf) -> Iterator[tuple[State, TransitionRow]]:
-    """The moves of each transient state of one level. It gives up if a sample costs too much."""
-    for done, state in enumerate(level):
-        if done == _SAMPLE:  # The very first may pay for work that the others share.
-            start = meter().steps
-        if done == 2 * _SAMPLE:
-            meter().check(
-                "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
-            )
-        if node := moves_of(state):
-            yield state, node
 
 
 _EXPLORING_SHARE = 0.25
@@ -121,7 +114,7 @@ def chain_outcomes(
     if (key := passes.loop) not in truncation.unsolved:
         try:
             with meter().on_the_side(_EXPLORING_SHARE):
-                nodes = reachable(start, moves_of, GrowthDetector(passes).is_endless)
+                nodes = reachable(start, moves_of, GrowthDetector(passes).is_endless, passes.expect)
             chain = Chain(nodes or {})
             _check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)

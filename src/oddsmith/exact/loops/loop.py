@@ -17,8 +17,9 @@ from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.branching_process import BranchingSolver
 from oddsmith.exact.loops.chains import chain_outcomes
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation
-from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes, Runner
-from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, Key, States, StatesBuilder
+from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
+from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, ORIGINS, Key, States, StatesBuilder
+from oddsmith.exact.steps import Runner
 from oddsmith.model.nodes import Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
@@ -52,9 +53,9 @@ class LoopSolver:
                 self._lose(names, weights, 1, into)
                 continue
             for dealt, weight in weights.items():
-                inside, outside = (dealt, 0) if self._deals else (0, dealt)
+                outside = dealt % ORIGINS if self._deals else dealt
                 others = tuple(names[name] for name in self._others)
-                groups[others, outside][passes.number(LoopState(values, inside))] += weight
+                groups[others, outside][passes.number(LoopState(values, dealt - outside))] += weight
         for (others, dealt), start in groups.items():
             self._from_group(dict(zip(self._others, others, strict=True)), dealt, start, into)
 

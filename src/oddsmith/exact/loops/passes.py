@@ -1,29 +1,28 @@
 """A loop as a Markov chain: one pass of its body is one step.
 
-The chain is built lazily. The body is run, by the ordinary engine, from one state at a time, with the
+The chain is built lazily. The body is run, by the ordinary engine, from many states at a time, with the
 accumulators at 0. What they hold after the pass is then the gain of that move.
 """
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from oddsmith.exact.bounds.affine_forms import detached, is_abstract
 from oddsmith.exact.loops.expansion import Gain, gain_of
 from oddsmith.exact.loops.shapes import countdown, non_control_names
-from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, States, shown_name
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, shown_name
+from oddsmith.exact.steps import Runner, successors
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Loop
+from oddsmith.model.nodes import Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
-Runner: TypeAlias = Callable[[Body, States], dict[int | None, States]]
-"""Runs statements, and gives the states that leave by each label, or by None at the bottom."""
+_SAMPLE = 20
+"""How many states are timed to estimate the cost of a whole level of a search."""
 
 
 class LoopState(NamedTuple):
@@ -64,7 +63,8 @@ class Passes:
         self._meanings: list[LoopState | ExitState | None] = [None]
         self._numbers: dict[LoopState | ExitState, int] = {}
         self.gain = cache(self._new_gain)
-        self.node = cache(self._node)
+        self._nodes: dict[State, TransitionRow] = {}
+        self._expected: list[State] = []
 
     def number(self, meaning: LoopState | ExitState) -> int:
         if meaning not in self._numbers:
@@ -95,30 +95,49 @@ class Passes:
         name = max(filter(None, counts), key=counts.__getitem__, default="")
         return f'What grew most is "{name}", which took {counts[name]:,} values.' if name else ""
 
-    def _node(self, state: State) -> TransitionRow | None:
+    def expect(self, states: Iterable[State]) -> None:
+        """Say whose moves will be asked for next, so that `node` can find them all together."""
+        self._expected = list(states)
+
+    def node(self, state: State) -> TransitionRow | None:
         """The moves of one pass from `state`, in lowest terms. None if `state` is absorbing."""
-        if not isinstance(going := self.meaning(state), LoopState):
-            return None
-        start = States.of(self.names(going) | dict.fromkeys(self.accumulators, 0), going.dealt)
-        leaving = self._run(self.loop.body, start)
-        denominator = math.lcm(*(states.denominator for states in leaving.values()))
-        moves: dict[tuple[int, Key], int] = defaultdict(int)
-        nothing = (0,) * len(self.accumulators)
-        for label, states in leaving.items():
-            scale = denominator // states.denominator
-            meter().spend(300 + 30 * states.size)
-            for names, weights in states:
-                added = tuple([names.pop(name, 0) for name in self.accumulators])
-                for dealt, weight in weights.items():
-                    target = self._target(label, names, dealt) if self.gain(added) else LOST
-                    moves[target, added if target != LOST else nothing] += weight * scale
-        shared = math.gcd(denominator, *moves.values())
-        found = [
-            ChainMove(target, weight // shared, gain)
-            for (target, added), weight in moves.items()
-            if (gain := self.gain(added))
+        if state not in self._nodes and isinstance(self.meaning(state), LoopState):
+            expected, self._expected = self._expected, []
+            self._explore(expected if state in expected else [state])
+        return self._nodes.get(state)
+
+    def _explore(self, states: list[State]) -> None:
+        """Find the moves of all these states. If they are many, it gives up when a sample costs too much."""
+        level = [
+            (state, going)
+            for state in states
+            if state not in self._nodes and isinstance(going := self.meaning(state), LoopState)
         ]
-        return TransitionRow(denominator // shared, found)
+        if len(level) > 10 * _SAMPLE:
+            self._find_moves(level[:_SAMPLE])  # The very first may pay for work that the others share.
+            start = meter().steps
+            self._find_moves(level[_SAMPLE : 2 * _SAMPLE])
+            meter().check(
+                "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
+            )
+            level = level[2 * _SAMPLE :]
+        self._find_moves(level)
+
+    def _find_moves(self, level: list[tuple[State, LoopState]]) -> None:
+        names, nothing = (GRADE, *self.carried, *self.accumulators), (0,) * len(self.accumulators)
+        starts = [((CONCRETE, *going.values, *nothing), going.dealt) for _, going in level]
+        found, gain = successors(self._run, self.loop.body, names, starts, self._ending), self.gain
+        for (state, _), each in zip(level, found, strict=True):
+            moves = [
+                ChainMove(to, weight, of) for (to, added), weight in each.ways.items() if (of := gain(added))
+            ]
+            self._nodes[state] = TransitionRow(each.over, moves)
+
+    def _ending(self, label: int | None, names: Names, dealt: int) -> tuple[int, Key]:
+        """The state in which a pass ends, and what it has added to the accumulators."""
+        added = tuple([names.get(name, 0) for name in self.accumulators])
+        target = self._target(label, names, dealt) if self.gain(added) else LOST
+        return target, added if target != LOST else (0,) * len(added)
 
     def _new_gain(self, added: Key) -> Gain | None:
         if gain := gain_of(added):
@@ -135,7 +154,11 @@ class Passes:
                 if grade == DOUBTFUL or (grade and is_abstract(values))
                 else self.number(LoopState(values, dealt))
             )
-        held = tuple((name, detached(value)) for name, value in names.items() if name != GRADE)
+        held = tuple(
+            (name, detached(value))
+            for name, value in names.items()
+            if name != GRADE and name not in self.accumulators
+        )
         return self.number(
             ExitState(label, held, dealt, grade if grade != ABSTRACT or is_abstract(held) else CONCRETE)
         )
