@@ -15,6 +15,7 @@ Read in this order:
 - `results`: reading distributions from the last table.
 - `rewrite/`: changes to the round, made beforehand, that make it cheaper to count.
 - `draws/`, `reels/` and `loops/`: how dice and cards, slot screens, and loops are counted.
+- `lazy/`: draws that are revealed only as far as the script asks about them.
 - `bounds/`: the cases of an endless loop that are not listed.
 
 Four files stand aside from the count. `checks` finds statements that no figure needs but that could fail,

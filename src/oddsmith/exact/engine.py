@@ -30,6 +30,7 @@ from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.rewrite.card_classes import with_card_classes
 from oddsmith.exact.rewrite.fusion import fused
+from oddsmith.exact.rewrite.lazy_blocks import with_lazy_blocks
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explain
@@ -176,7 +177,8 @@ class Engine:
 
     def _question(self, body: Body, expr: Expr) -> Question:
         as_written = sliced((*body, Let(RESULT, expr, span=expr.span)))
-        return Question(as_written, with_screens_as_lists(with_card_classes(fused(as_written))))
+        plan = with_screens_as_lists(with_card_classes(fused(as_written)))
+        return Question(as_written, with_lazy_blocks(plan))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
         """Run the statements that could fail but that none of `exprs` depends on, to raise their faults."""

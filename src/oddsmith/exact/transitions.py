@@ -24,10 +24,12 @@ from oddsmith.exact.draws.deals import DealStep
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import ROLLED, CountingRule
 from oddsmith.exact.draws.rolls import RollStep
+from oddsmith.exact.lazy.step import LazyStep
 from oddsmith.exact.loops.loop import LoopSolver
 from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.loops.shapes import accumulators
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
+from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Batch, Key, States, StatesBuilder, add_into
 from oddsmith.model.nodes import Block, Body, Draw, Exit, Expr, If, Let, Loop, Statement, Trial, writes
 from oddsmith.model.traversal import shuffles, statements
@@ -124,6 +126,8 @@ class Propagator:
                 return lambda states, exits: refill(self._merged([states], others), exits)
             case If():
                 return self._if(statement)
+            case LazyBlock() if self.counting is ROLLED:
+                return self._lazy(statement)
             case Block(label, body):
                 self._at_exit[label] = statement.keep
                 inside = self._body(body)
@@ -163,6 +167,19 @@ class Propagator:
         def step(states: States, exits: _Exits) -> States:
             yes, no = _sides(states, statement.test, tests)
             return self._merged([if_so(yes, exits), if_not(no, exits)], statement.keep)
+
+        return step
+
+    def _lazy(self, block: LazyBlock) -> _Transfer:
+        keeps = {label: self._at_exit[label] for label in block.exits} | {None: block.keep}
+        lazily, by_listing = LazyStep(block, keeps, self.shoes, self.play), self._body(block.body)
+
+        def step(states: States, exits: _Exits) -> States:
+            if (leaving := lazily.leaving(states)) is None:
+                return by_listing(states, exits)
+            for label in block.exits:
+                exits[label].append(leaving[label])
+            return leaving[None]
 
         return step
 

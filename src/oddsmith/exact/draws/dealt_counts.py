@@ -44,6 +44,11 @@ class Shoe:
             for (face, stock), shift in zip(self.deck.faces.items(), self._shifts, strict=True)
         ]
 
+    def faces_left(self, dealt: int) -> dict[Value, int]:
+        """The number of cards of each kind that are left in this deck."""
+        stock = zip(self.deck.faces.items(), self._shifts, strict=True)
+        return {face: full - (dealt >> shift & self.mask) for (face, full), shift in stock}
+
     def left(self, dealt: int) -> int:
         """The number of cards left in this deck."""
         return self.deck.size - (dealt >> self.shift & self.mask)

@@ -1,10 +1,11 @@
 """Fusion (deforestation): rewriting a slice so that a group which is only summarised is never listed.
 
-`dice = roll(d6, 10)` has 3,003 groups, but `sum(dice)` has only 51 values. `fused` makes three passes:
+`dice = roll(d6, 10)` has 3,003 groups, but `sum(dice)` has only 51 values. `fused` makes four passes:
 
 1. `with_folds_composed` makes one fold of a fold over a fold, so that the group in between is never made.
-2. `without_joins` gets rid of `join` where it can, since that needs each of its parts to be listed.
-3. Each fold of a drawn group, a **summary**, moves into the draw, where `exact.draws.pools` counts it.
+2. `growing_lists` keeps only what is read of a list that is added to.
+3. `without_joins` gets rid of `join` where it can, since that needs each of its parts to be listed.
+4. Each fold of a drawn group, a **summary**, moves into the draw, where `exact.draws.pools` counts it.
 """
 
 from collections import Counter, defaultdict
@@ -14,6 +15,7 @@ from itertools import chain, islice
 from typing import Any, TypeGuard
 
 from oddsmith.exact.draws.pools import attempt
+from oddsmith.exact.rewrite.growing_lists import with_lists_digested
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import evaluate
@@ -39,10 +41,12 @@ from oddsmith.model.traversal import can_fail, substitute, walk, with_member
 
 
 def fused(body: Body) -> Body:
-    """The slice `body` after all three passes. The result is a slice too."""
-    if not any(isinstance(node, Fold) for node in walk(body)):
+    """The slice `body` after all four passes. The result is a slice too."""
+    if not any(isinstance(node, Fold) or _is_append(node) for node in walk(body)):
         return body
     body = sliced(with_folds_composed(body))
+    if (digested := with_lists_digested(body)) is not body:
+        body = sliced(with_folds_composed(digested))
     if any(map(is_join, walk(body))):
         body = sliced(without_joins(body))
     return sliced(_moved_into_draws(body, _summaries(body)))
@@ -149,6 +153,8 @@ class _Composer:
         match node := node.map(self.rewrite):
             case Apply(op.CATEGORY, (hand,)) if _is_poker(hand := self._resolved(hand)):
                 return replace(hand, reducer=reducers.POKER_CATEGORY)
+            case Apply(op.LENGTH, (Fold() as items,)) if _is_collection(items):
+                return composed(Fold(reducers.SUM, items, "#counted", Const(1), span=node.span))
             case Apply(op.JOIN, parts):
                 return replace(
                     node, arguments=tuple(chain(*(_joined(self._resolved(part)) for part in parts)))
@@ -202,8 +208,12 @@ def is_join(node: Node) -> TypeGuard[Apply]:
     return isinstance(node, Apply) and node.operator is op.JOIN
 
 
-def _is_group(node: Node) -> TypeGuard[Fold]:
-    return isinstance(node, Fold) and node.reducer is reducers.GROUP
+def _is_append(node: Node) -> bool:
+    return isinstance(node, Apply) and node.operator in (op.CONCATENATE, op.JOIN)
+
+
+def _is_collection(node: Node) -> TypeGuard[Fold]:
+    return isinstance(node, Fold) and node.reducer in (reducers.GROUP, reducers.LIST, reducers.SORTED)
 
 
 def _is_poker(node: Node) -> TypeGuard[Fold]:
@@ -215,7 +225,7 @@ def composed(outer: Fold) -> Fold:
     same.
     """
     inner, member = outer.source, outer.member
-    if not _is_group(inner) or member in inner.reads:
+    if not _is_collection(inner) or member in inner.reads:
         return outer
     if inner.best is not None:
         as_they_are = outer.item == Name(member) and outer.where is None and outer.best is None

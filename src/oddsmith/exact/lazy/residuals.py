@@ -1,0 +1,274 @@
+"""Residuals: expressions in unknowns, which simplify as the unknowns are given values.
+
+Equal residuals are one object (hash-consing), so they are quick to compare, and what one becomes is worked
+out once. A value with no unknown in it is just that value. Where an operator faults, the value is a
+`Failure`. Simplifying may drop it, so whoever builds a residual must keep its own check for faults.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from oddsmith.exact.draws.pools import attempt
+from oddsmith.limits import meter
+from oddsmith.model import operators as op
+from oddsmith.model.operators import Failure, Operator
+from oddsmith.model.reducers import ALL, ANY, GROUP, LIST, MAX, MIN, SUM, Reducer
+from oddsmith.model.values import Value, group
+from oddsmith.probability.numbers import Number
+
+Range: TypeAlias = tuple[Number, Number] | None
+"""The least and the most that a value can be. None if that is not known, or it need not be a number."""
+Entry: TypeAlias = tuple[Value, Value]
+"""An item of a fold, and its number of copies. Either may be a residual."""
+
+_NUMBERS = (int, bool, Fraction)
+_TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT, op.CONTAINS)
+_BATCH = 20_000
+
+
+class Form(Enum):
+    """What a residual is, if it is not an operator or a reducer applied to its parts."""
+
+    UNKNOWN = "an unknown, with no parts"
+    CHOICE = "the second part if the first holds, and otherwise the third"
+    PENDING = "the entries that a fold has yet to take: its reducer, and then items and copies in turn"
+
+
+class Residual:
+    """An expression with at least one unknown. `unknowns` has a bit set for each.
+
+    If its `form` is a reducer, its parts are the fold's state so far and its `PENDING` entries.
+    """
+
+    __slots__ = ("form", "parts", "range", "unknowns")
+
+    def __init__(self, form: Form | Operator | Reducer, parts: Any, unknowns: int, range_: Range) -> None:
+        self.form, self.parts, self.unknowns, self.range = form, parts, unknowns, range_
+
+
+class NotLazy(Exception):  # noqa: N818
+    """This stretch cannot be counted with lazy draws, or would be counted sooner by listing."""
+
+
+def range_of(value: Value) -> Range:
+    if type(value) is Residual:
+        return value.range
+    return (value, value) if type(value) in _NUMBERS else None
+
+
+def is_known(value: Value) -> bool:
+    return type(value) is not Residual and type(value) is not Failure
+
+
+def has_form(value: Value, *forms: Form | Operator | Reducer) -> bool:
+    return type(value) is Residual and value.form in forms
+
+
+def pending_of(fold: Residual) -> Iterator[Entry]:
+    parts = fold.parts[1].parts
+    return zip(parts[1::2], parts[2::2], strict=True)
+
+
+class Algebra:
+    """Makes residuals in their simplest form, and gives up once it has taken `budget` steps.
+
+    >>> algebra = Algebra(budget=1_000)
+    >>> x, y = algebra.unknown((1, 6)), algebra.unknown((1, 6))
+    >>> is_high = algebra.apply(op.LESS, 6, algebra.fold(SUM, [(x, 1), (y, 1)]))
+    >>> algebra.given(x, 6)[is_high], algebra.given(y, 2)[algebra.given(x, 3)[is_high]]
+    (True, False)
+    """
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self._residuals: dict[tuple[Any, ...], Residual] = {}
+        self._given: dict[tuple[Residual, Value], _Given] = {}
+        self._bits = self._owed = 0
+
+    def spend(self, steps: int) -> None:
+        self._owed += steps
+        if self._owed > _BATCH:
+            meter().spend(self._owed)
+            self.budget, self._owed = self.budget - self._owed, 0
+            if self.budget < 0:
+                raise NotLazy
+
+    def unknown(self, range_: Range) -> Residual:
+        self._bits += 1
+        return Residual(Form.UNKNOWN, (), 1 << self._bits, range_)
+
+    def given(self, unknown: Residual, value: Value) -> dict[Value, Value]:
+        """A table of what any residual or value becomes once `unknown` is `value`. It fills itself in."""
+        if (table := self._given.get((unknown, value))) is None:
+            table = self._given[unknown, value] = _Given(self, unknown, value)
+        return table
+
+    def apply(self, operator: Operator, *operands: Value) -> Value:
+        kinds = list(map(type, operands))
+        if Failure in kinds:
+            return operands[kinds.index(Failure)]
+        if Residual not in kinds:
+            return attempt(operator.apply, *operands)
+        if operator is op.MULTIPLY and kinds != [Residual, Residual]:
+            item, times = operands if kinds[0] is Residual else operands[::-1]
+            return self.fold(SUM, [(item, times)])
+        return self._made(operator, operands, _truths(operator, operands) if operator in _TESTS else None)
+
+    def choice(self, test: Value, yes: Value, no: Value) -> Value:
+        if type(test) is not Residual:
+            return test if type(test) is Failure else yes if test else no
+        if yes == no:
+            return yes
+        one, other = range_of(yes), range_of(no)
+        return self._made(Form.CHOICE, (test, yes, no), one and other and _hull((one, other)))
+
+    def fold(self, reducer: Reducer, entries: Iterable[Entry]) -> Value:
+        """The fold of these entries.
+
+        For a sum the copies must be known: they are its coefficients. For a reducer that is `in_order` the
+        items must be known, different and sorted.
+        """
+        return self.resumed(reducer, reducer.start, self.sorted_out(reducer, entries))
+
+    def sorted_out(self, reducer: Reducer, entries: Iterable[Entry]) -> tuple[list[Entry], Residual | None]:
+        """The entries that the fold can take now, and the rest as `PENDING`."""
+        ready: list[Entry] = []
+        pending: list[Entry] = []
+        is_ordered = reducer.in_order or reducer is LIST
+        for item, copies in _flattened(reducer, entries):
+            if type(copies) is Residual or type(item) is Residual:
+                pending.append((item, copies))
+            else:
+                (pending if is_ordered and pending else ready).append((item, copies))
+        if reducer is SUM:
+            pending = _collected(pending)
+        if not pending:
+            return ready, None
+        parts = (reducer, *[part for entry in pending for part in entry])
+        self.spend(4 * len(parts))
+        return ready, self._interned(Form.PENDING, parts, _range_of_pending(reducer, pending))
+
+    def resumed(self, reducer: Reducer, state: Value, entries: tuple[list[Entry], Residual | None]) -> Value:
+        """A fold that has reached `state`, with `entries`, as `sorted_out` gives them, still to take."""
+        ready, pending = entries
+        for item, copies in ready:
+            if type(item) is Failure or type(copies) is Failure:
+                return item if type(item) is Failure else copies
+            state = reducer.step(state, item, copies)
+        if pending is None:
+            return attempt(reducer.finish, state)
+        if reducer is SUM and not state and pending.parts[2:] == (1,):
+            return pending.parts[1]
+        parts = (group(state) if reducer is GROUP else state, pending)
+        return self._made(reducer, parts, _range_of_fold(reducer, state, pending.range))
+
+    def _made(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Value:
+        """The residual with this form and these parts or, if its range leaves just one value, that value."""
+        return range_[0] if range_ and range_[0] == range_[1] else self._interned(form, parts, range_)
+
+    def _interned(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Residual:
+        if (residual := self._residuals.get((form, parts))) is None:
+            unknowns = 0
+            for part in parts:
+                if type(part) is Residual:
+                    unknowns |= part.unknowns
+            residual = self._residuals[form, parts] = Residual(form, parts, unknowns, range_)
+        return residual
+
+
+class _Given(dict[Value, Value]):
+    """What each residual becomes when one unknown gets a value."""
+
+    def __init__(self, algebra: Algebra, unknown: Residual, value: Value) -> None:
+        self._algebra, self._bit = algebra, unknown.unknowns
+        self[unknown] = value
+
+    def __missing__(self, old: Value) -> Value:
+        if type(old) is not Residual or not old.unknowns & self._bit:
+            return old
+        algebra, form, bit = self._algebra, old.form, self._bit
+        algebra.spend(30)
+        if form is Form.CHOICE and is_known(test := self[old.parts[0]]):
+            new = self[old.parts[1 if test else 2]]
+        else:
+            parts = [self[p] if type(p) is Residual and p.unknowns & bit else p for p in old.parts]
+            if type(form) is Operator:
+                new = algebra.apply(form, *parts)
+            elif type(form) is Reducer:
+                new = algebra.resumed(form, *parts)
+            elif form is Form.CHOICE:
+                new = algebra.choice(*parts)
+            else:
+                new = algebra.sorted_out(parts[0], zip(parts[1::2], parts[2::2], strict=True))
+        self[old] = new
+        return new
+
+
+def _flattened(reducer: Reducer, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The entries that can matter. A sum within a sum is taken apart, as is a `max` within a `max`."""
+    for item, copies in entries:
+        if copies == 0 or (reducer is ANY and item == 0) or (reducer is ALL and item == 1):
+            continue
+        if reducer in (SUM, MIN, MAX) and has_form(item, reducer) and is_known(copies):
+            if item.parts[0] is not None:
+                yield item.parts[0], copies
+            for inner, times in pending_of(item):
+                yield inner, times * copies if reducer is SUM else times
+        else:
+            yield item, copies
+
+
+def _collected(entries: list[Entry]) -> list[Entry]:
+    """The terms of a sum, with like terms added up."""
+    times: dict[Value, Value] = {}
+    for item, copies in entries:
+        times[item] = times.get(item, 0) + copies
+    return [entry for entry in times.items() if entry[1]]
+
+
+def _truths(test: Operator, operands: tuple[Value, ...]) -> Range:
+    """The range of a test, as far as the ranges of its operands decide it."""
+    left, right = range_of(operands[0]), (0, 0) if test is op.NOT else range_of(operands[1])
+    if not left or not right:
+        return False, True
+    if test is op.EQUAL or test is op.NOT:
+        return False, left[0] <= right[1] and right[0] <= left[1]
+    return test.apply(left[1], right[0]), test.apply(left[0], right[1])
+
+
+def _hull(ranges: Iterable[tuple[Number, Number]]) -> Range:
+    lows, highs = zip(*ranges, strict=True)
+    return min(lows), max(highs)
+
+
+def _range_of_pending(reducer: Reducer, entries: list[Entry]) -> Range:
+    """The range of the sum of the entries or, for `min` and `max`, of their items."""
+    if reducer not in (SUM, MIN, MAX):
+        return None
+    ranges = [range_ for item, _ in entries if (range_ := range_of(item))]
+    if len(ranges) < len(entries):
+        return None
+    if reducer is not SUM:
+        return _hull(ranges)
+    low: Number = 0
+    high: Number = 0
+    for (least, most), (_, times) in zip(ranges, entries, strict=True):
+        low += (least if times > 0 else most) * times
+        high += (most if times > 0 else least) * times
+    return low, high
+
+
+def _range_of_fold(reducer: Reducer, state: Value, pending: Range) -> Range:
+    if reducer is ANY or reducer is ALL:
+        return (state, True) if reducer is ANY else (False, state)
+    if not pending:
+        return None
+    if reducer is SUM:
+        return state + pending[0], state + pending[1]
+    if state is None:
+        return pending
+    return (state, max(state, pending[1])) if reducer is MAX else (min(state, pending[0]), state)

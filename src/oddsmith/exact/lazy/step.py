@@ -1,0 +1,98 @@
+"""A `LazyBlock` applied to a table of states."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from oddsmith.exact.draws.dealt_counts import Shoes
+from oddsmith.exact.lazy.residuals import Algebra, NotLazy
+from oddsmith.exact.lazy.reveals import Revealer, Ways
+from oddsmith.exact.lazy.symbolic import SymbolicRun, is_unsettled
+from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
+from oddsmith.exact.states import CONCRETE, Key, States, StatesBuilder
+from oddsmith.limits import meter
+from oddsmith.model import operators as op
+from oddsmith.model.evaluator import faces_of
+from oddsmith.model.nodes import Draw, Spin, Trial
+from oddsmith.model.traversal import draws
+from oddsmith.model.values import Names, Value
+
+_STEPS_PER_COMBINATION = 100
+"""Lazy draws may take this many steps for each state that listing would make, before they are given up."""
+_MOST_SHARE = 0.2
+
+
+@dataclass
+class LazyStep:
+    """`keeps` has the names that are live after the block, by each label that it can be left by."""
+
+    block: LazyBlock
+    keeps: Mapping[int | None, frozenset[str]]
+    shoes: Shoes
+    play: Callable[[Trial], States]
+    _has_given_up: bool = False
+    _counted: dict[tuple[Key, int], tuple[Ways, int]] = field(default_factory=dict)
+
+    def leaving(self, states: States) -> dict[int | None, States] | None:
+        """The states that leave by each label. None if the block must be counted by listing."""
+        if self._has_given_up or any(key[0] != CONCRETE for key in states.rows):
+            return None
+        try:
+            return self._leaving(states)
+        except NotLazy:
+            self._has_given_up = True
+            return None
+
+    def _leaving(self, states: States) -> dict[int | None, States]:
+        block, most = self.block, meter().limits.steps * _MOST_SHARE
+        algebra = Algebra(int(min(block.combinations * states.size * _STEPS_PER_COMBINATION, most)))
+        stocks = {draw.deck.stock for draw in draws(block.body) if draw.deck}
+        if any(stocks & keep for keep in self.keeps.values()):
+            raise NotLazy  # Which cards were dealt is not kept, and some way out of the block needs it.
+        reads = [name for name in states.names if name in block.reads | block.writes]
+        sets = {label: sorted(keep & block.writes) for label, keep in self.keeps.items()}
+        own_bits, revealers = self.shoes.bits(stocks), dict[Key, Revealer]()
+        into = {
+            label: StatesBuilder(
+                keep & block.writes.union(states.names),
+                states.denominator,
+                forget=self.shoes.bits(set(states.names) - keep),
+            )
+            for label, keep in self.keeps.items()
+        }
+        for names, weights in states:
+            read = tuple([names[name] for name in reads])
+            for dealt, weight in weights.items():
+                if (key := (read, dealt & own_bits)) not in self._counted:
+                    if read not in revealers:
+                        revealers[read] = self._revealer(algebra, {name: names[name] for name in reads}, sets)
+                    decks = {stock: self.shoes[stock].faces_left(dealt) for stock in stocks}
+                    self._counted[key] = revealers[read].count(decks)
+                found, cases = self._counted[key]
+                for result, ways in found.items():
+                    if isinstance(result, op.Failure):
+                        raise result.fault
+                    label, *values = result[1]
+                    after = names | dict(zip(sets[label], values, strict=True))
+                    into[label].add(after, {dealt: weight}, ways, cases)
+        return {label: builder.finish() for label, builder in into.items()}
+
+    def _revealer(self, algebra: Algebra, names: Names, sets: Mapping[int | None, list[str]]) -> Revealer:
+        """The revealer of one residual: the check for faults, then the label and the values of its `sets`."""
+        run, result = SymbolicRun(algebra, self._faces), None
+        for label, (taken, after) in run.run(self.block.body, names).items():
+            values = [after[name] for name in sets[label]]
+            if any(map(is_unsettled, values)):
+                raise NotLazy
+            ending = algebra.apply(op.LIST, label, *values)
+            result = ending if result is None else algebra.choice(taken, ending, result)
+        return Revealer(run, algebra.apply(op.LIST, run.check(), result))
+
+    def _faces(self, draw: Draw, names: Names) -> Mapping[Value, int]:
+        if not isinstance(draw.source, Trial | Spin):
+            return faces_of(draw.source, names)
+        rows = self.play(draw.source).rows if isinstance(draw.source, Trial) else {}
+        if not rows or any(grade != CONCRETE for grade, _ in rows):
+            raise NotLazy
+        return {face: weights[0] for (_, face), weights in rows.items()}

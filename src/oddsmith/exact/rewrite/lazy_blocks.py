@@ -1,0 +1,208 @@
+"""Marking the stretches of a slice that are best counted with lazy draws (see `exact.lazy`).
+
+A name **holds** a draw if its value is the draw's result as it fell, or a list or group made from that. While
+names hold several draws at once, the table of states lists every combination of their results. A stretch runs
+from a draw until little is held again, and is marked if the combinations on the way are many.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from oddsmith.model import operators as op
+from oddsmith.model import reducers
+from oddsmith.model.nodes import (
+    NO_EXITS,
+    Apply,
+    Block,
+    Body,
+    Chance,
+    Cond,
+    Const,
+    Draw,
+    Equipment,
+    Expr,
+    Fold,
+    If,
+    Let,
+    Loop,
+    Name,
+    Pick,
+    Spin,
+    Statement,
+)
+from oddsmith.model.slices import sliced
+from oddsmith.model.traversal import draws, statements, walk
+
+MANY = 3_000
+"""The number of combinations from which a stretch is marked."""
+_FEW = 100
+_MOST_SUMS = 3
+"""A group with more sums and counts than this taken of it is as good as listed."""
+_SOME = 12
+"""A guess at a number of faces or of dice that is not known until play."""
+_COLLECTING = (op.LIST, op.JOIN, op.CONCATENATE, op.UNPACK, op.SETTLE)
+
+
+@dataclass(frozen=True)
+class LazyBlock(Block):
+    """A block to count with lazy draws. It means the same as any other block."""
+
+    combinations: int = 0
+    """About how many states listing its draws would take."""
+
+
+def with_lazy_blocks(body: Body) -> Body:
+    """The slice `body`, with each such stretch in a `LazyBlock`. The result is a slice too."""
+    marked = _marked(body)
+    return sliced(marked) if any(isinstance(s, LazyBlock) for s in statements(marked)) else body
+
+
+def _marked(body: Body) -> Body:
+    done: list[Statement] = []
+    while len(done) < len(body):
+        start = len(done)
+        stretch, combinations = _stretch(body[start:])
+        if combinations >= MANY and (parts := _split(stretch)):
+            before, inside = parts
+            block = LazyBlock(NO_EXITS, inside, combinations, span=inside[0].span)
+            return (*done, *_marked(before), block, *_marked(body[start + len(stretch) :]))
+        done += map(_marked_inside, stretch if combinations < MANY else stretch[:1])
+    return tuple(done)
+
+
+def _marked_inside(statement: Statement) -> Statement:
+    match statement:
+        case If(_, then, otherwise) if draws((statement,)):
+            return replace(statement, then=_marked(then), otherwise=_marked(otherwise))
+        case Block(body=body) | Loop(body=body) if draws(body):
+            return replace(statement, body=_marked(body))
+    return statement
+
+
+def _stretch(body: Body) -> tuple[Body, int]:
+    """The stretch that starts `body`, and the most combinations that are held in it at once.
+
+    The latter is 0 if they are still held at the end, or the stretch's decks are dealt from after it.
+    """
+    held, most, stocks = _Held(), 1, set[str]()
+    for end, statement in enumerate(body, 1):
+        for inner in statements((statement,)):
+            held.follow(inner)
+            most = max(most, held.combinations(inner.keep))
+            stocks |= {inner.deck.stock} if isinstance(inner, Draw) and inner.deck else set()
+        if not held.draws(statement.keep) and (most < MANY or end == 1):
+            return body[:end], 0
+        if most >= MANY and held.combinations(statement.keep) <= _FEW and not stocks & statement.keep:
+            return body[:end], most
+    return body[: 1 if most >= MANY else None], 0
+
+
+class _Held:
+    """The draws that each name holds, as play goes through the statements."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, set[int]] = {}
+        self._results: list[int] = []
+        self._collected: set[int] = set()
+        """The draws that count. A rolled face counts once it is in a list and so leaves its own table."""
+
+    def follow(self, statement: Statement) -> None:
+        if isinstance(statement, Draw):
+            own = {len(self._results)} if _is_listed(statement) else set()
+            self._results.append(_results(statement) if own else 1)
+            self._collected |= own if statement.count or statement.deals else set()
+            self._by_name |= dict.fromkeys(statement.writes, own)
+        elif isinstance(statement, Let):
+            self._by_name[statement.name] = own = self.draws(_collected_names(statement.value))
+            self._collected |= set() if isinstance(statement.value, Name) else own
+
+    def draws(self, names: Iterable[str]) -> set[int]:
+        return {draw for name in names for draw in self._by_name.get(name, ())}
+
+    def combinations(self, names: Iterable[str]) -> int:
+        return math.prod(self._results[draw] for draw in self.draws(names) & self._collected)
+
+
+def _collected_names(expr: Expr) -> set[str]:
+    """The names whose whole values are in the value of `expr`."""
+    match expr:
+        case Name(name):
+            return {name}
+        case Apply(operator, parts) if operator in _COLLECTING:
+            return set().union(*map(_collected_names, parts))
+        case Cond(_, parts):
+            return set().union(*map(_collected_names, parts))
+        case Fold(reducer, best=None) if _collects(reducer):
+            return set(expr.reads)
+    return set()
+
+
+def _collects(reducer: reducers.Reducer) -> bool:
+    return reducer.collects and not reducer.can_fail
+
+
+def _is_listed(draw: Draw) -> bool:
+    """Whether the names that a draw sets tell most of its results apart."""
+    folds = [let.value for let in draw.lets if isinstance(let.value, Fold)]
+    sums = [fold for fold in folds if fold.reducer in (reducers.SUM, reducers.ANY, reducers.ALL)]
+    is_listed = not folds or len(sums) > _MOST_SUMS or any(_collects(fold.reducer) for fold in folds)
+    return is_listed and not isinstance(draw.source, Spin)
+
+
+def _results(draw: Draw) -> int:
+    """About how many results a draw has."""
+    match draw.source:
+        case Equipment(faces=options) | Pick(Const(options)):
+            faces = len(set(options))
+        case _:
+            faces = 2 if isinstance(draw.source, Chance) else _SOME
+    return math.comb(faces + _most(draw.count or Const(1)) - 1, max(faces - 1, 0))
+
+
+def _most(count: Expr) -> int:
+    """A guess at the most that a number of dice can be."""
+    match count:
+        case Const(int(dice)):
+            return min(max(dice, 1), MANY)
+        case Apply(op.LEAST, parts):
+            return min(map(_most, parts))
+        case Apply(op.SUBTRACT, (whole, _)):
+            return _most(whole)
+    return _SOME
+
+
+def _split(stretch: Body) -> tuple[Body, Body] | None:
+    """The statements to move before the block, and those to keep in it. None if it cannot be lazy.
+
+    A draw that is already summarised is counted better as it is, so it goes first if it can.
+    """
+    before: list[Statement] = []
+    inside: list[Statement] = []
+    for statement in stretch:
+        must_leave = any(map(_is_beyond_unknowns, statements((statement,))))
+        wants_to = must_leave or any(not d.deals and not _is_listed(d) for d in draws((statement,)))
+        if wants_to and inside and all(_commute(statement, other) for other in inside):
+            before.append(statement)
+        elif must_leave:
+            return None
+        else:
+            inside.append(statement)
+    has_poker = any(isinstance(n, Fold) and n.reducer.collects and n.reducer.can_fail for n in walk(stretch))
+    return None if has_poker else (tuple(before), tuple(inside))
+
+
+def _is_beyond_unknowns(statement: Statement) -> bool:
+    """Whether it is random in a way that a fixed set of unknowns cannot stand for."""
+    match statement:
+        case Draw(Spin()) | Let(shuffles=True):
+            return True
+    return isinstance(statement, Loop) and bool(draws(statement.body))
+
+
+def _commute(one: Statement, other: Statement) -> bool:
+    touches = one.writes & (other.reads | other.writes) or other.writes & one.reads
+    shares_deck = any(draw.deck and draw.deck.stock in other.reads for draw in draws((one,)))
+    return not (touches or shares_deck or one.exits or other.exits)
