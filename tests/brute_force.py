@@ -5,6 +5,7 @@ name and every card in every state.
 """
 
 import ast
+import contextlib
 import itertools
 import math
 from collections import Counter, defaultdict, namedtuple
@@ -81,6 +82,14 @@ def extreme(function):
     return lambda *values: function(numbers(values if values[1:] else values[0]))
 
 
+def with_item(items, keys, change):
+    if not keys:
+        return change(items)
+    items = list(items)
+    items[keys[0]] = with_item(items[keys[0]], keys[1:], change)
+    return tuple(items)
+
+
 def divide(a, b):
     return Fraction(number(a)) / number(b)
 
@@ -102,6 +111,9 @@ FUNCTIONS = {
     "pattern": lambda values: tuple(sorted(Counter(values).values(), reverse=True)),
     "longest_run": longest_run,
     "divide": divide,
+    "with_item": with_item,
+    "together": contextlib.nullcontext(),
+    "list": tuple,
     "mapped": lambda source, function: type(source)(function(source)),
 }
 
@@ -118,6 +130,25 @@ class Exactly(ast.NodeTransformer):
     def visit_BoolOp(self, node):
         return ast.Call(ast.Name("bool", ast.Load()), [self.generic_visit(node)], [])
 
+    def visit_Assign(self, node):
+        """Lists are tuples here, so to set an item is to make a new one."""
+        if not any(isinstance(part, ast.Subscript) for part in ast.walk(node.targets[0])):
+            return self.generic_visit(node)
+        (target,) = self.generic_visit(node).targets
+        if isinstance(target, ast.Tuple):
+            sets = [set_item(item, f"_new[{i}]") for i, item in enumerate(target.elts)]
+        else:
+            sets = [set_item(target, "_new")]
+        return one_step(f"_new = {ast.unparse(node.value)}", *sets, "del _new")
+
+    def visit_AugAssign(self, node):
+        if not isinstance(self.generic_visit(node).target, ast.Subscript):
+            return node
+        change = self.visit(ast.BinOp(ast.Name("_old"), node.op, ast.Name("_by")))
+        return one_step(
+            set_item(node.target, f"(lambda _by: {ast.unparse(change)})({ast.unparse(node.value)})")
+        )
+
     def visit_List(self, node):
         return ast.Tuple(self.generic_visit(node).elts, node.ctx)
 
@@ -129,6 +160,18 @@ class Exactly(ast.NodeTransformer):
         return ast.Call(ast.Name("mapped", ast.Load()), [source, function], [])
 
     visit_GeneratorExp = visit_ListComp  # noqa: N815
+
+
+def set_item(target, value):
+    """A line that gives `target` a value, in which `_old` is the item that was there."""
+    keys = []
+    while isinstance(target, ast.Subscript):
+        target, keys = target.value, [ast.unparse(target.slice), *keys]
+    return f"{target.id} = with_item({target.id}, [{', '.join(keys)}], lambda _old: {value})"
+
+
+def one_step(*lines):
+    return ast.With([ast.withitem(ast.Name("together"))], ast.parse("\n".join(lines)).body)
 
 
 def parse(text):

@@ -32,7 +32,8 @@ def options(text):
 
 
 # <N> is a number, <T> a test, <G> a group, <C> a card, <H> a group of cards and <x> an item made
-# from a comprehension's member. <n>, <g>, <c> and <h> are names that hold those.
+# from a comprehension's member. <n>, <g>, <c> and <h> are names that hold those. <l> names a list of three
+# numbers, <m> one of two such lists, and <I> is a position in a list of three.
 PURE = {
     "N": options("""
         <n>; <n>; <n>; <n>; <n>; <n>; <n>; <n>; 0; 1; 2; 3; -1; <T>
@@ -42,6 +43,7 @@ PURE = {
         sum(<G>); sum(<G>); prod(<G>); len(<G>); count(<G>, <N>); distinct(<G>); longest_run(<G>)
         max(join(<G>, 0)); sum(highest(<G>, 2)); sum(lowest(<G>, 1)); len(pattern(<G>))
         sum(<x> for x in <G>); sum(<x> for x in <G>); distinct([<n>, <n>, <N>])
+        <l>[<I>]; max(<l>); <m>[-1][<I>]; sum(<m>[0]); bumped(list(<l>), <I>)
         <C>.rank; <C>.points; distinct(<H>.suit); count(<H>.color, 'red')
         sum(c.rank for c in <H> if c.suit != 'clubs')
     """),
@@ -57,6 +59,7 @@ PURE = {
         join([x + y for x in <G> for y in (0, 1)])
     """),
     "C": ["<c>"],
+    "I": options("0; -1; floor(<N>) % 3; floor(<N>) % 3 - 3"),
     "H": options("<h>; <h>; join(<H>, <C>); [c for c in <H> if c.color == 'red']"),
     "x": options("""
         x; (x > 1); (x % 2); (x * <n>); (x == <n>); twice(x); pays.get(x, 7); (x in <g>); count(<g>, x + 1)
@@ -66,6 +69,7 @@ PURE = {
 RISKY = {
     "N": options("(6 / <N>); pays[<N>]; max(<G>); min(<G>); sorted(<G>)[-1]; sum(highest(<G>, <N>))"),
     "x": options("(2 // x); pays[x]"),
+    "I": ["floor(<N>)"],
 }
 DRAWING = {
     "N": options("""
@@ -82,11 +86,13 @@ DRAWING = {
         roll(d3, 2); roll(d2, 3); deal(urn, 2); roll(urn, floor(<N>) % 3); roll(long_die, 2)
         roll(attack, 2).hits
     """),
+    "I": options("roll(d3) - 1; -roll(d2)"),
     "C": options("deal(pack); deal(pack); roll(pack); deal(shoe)"),
     "H": options("deal(pack, 2); deal(shoe, 2); roll(shoe, 1)"),
 }
-LEAVES = {"N": "<n>", "T": "(<n> > 1)", "G": "<g>", "C": "<c>", "H": "<h>", "x": "x"}
+LEAVES = {"N": "<n>", "T": "(<n> > 1)", "G": "<g>", "C": "<c>", "H": "<h>", "x": "x", "I": "1"}
 STARTS = {"n": "roll(d3)", "g": "roll(d3, 3)", "c": "deal(pack)", "h": "deal(pack, 2)"}
+STARTS |= {"l": "[0, roll(d2), 1]", "m": "[[0] * 3, ladder]"}
 FUNCTIONS = """
 def twice(v):
     if v > 2:
@@ -107,6 +113,11 @@ def until(goal):
         if roll(d2) >= goal:
             return tries
     return -1
+
+def bumped(items, at):
+    if at:
+        items[at] += 2
+    return items[0] + sum(items)
 
 def redraw(least):
     if deal(urn) < least:
@@ -141,7 +152,9 @@ class Writer:
         names = self.names[kind]
         if not names or (kind == "n" and len(names) < 3 and self.random.random() < 0.2):
             names.append(f"{kind}{len(names)}")
-            start = self.random.choice([STARTS[kind], {"n": "0", "g": "join()"}.get(kind, STARTS[kind])])
+            start = self.random.choice(
+                [STARTS[kind], {"n": "0", "g": "join()", "l": "ladder"}.get(kind, STARTS[kind])]
+            )
             self.opening.append(f"{names[-1]} = {start}")
         return self.random.choice(names)
 
@@ -151,6 +164,7 @@ class Writer:
     def statement(self, depth, in_loop):
         simple = ["<n> = <N>", "<n> += <N>", "<n> += <N>", "<n> -= <N>", "<g> = <G>", "<n>, <n> = <N>, <N>"]
         simple += ["<g> = join(<g>, roll(d2))"] + ["<h> = <H>", "<c> = <C>"] * self.cards
+        simple += ["<l>[<I>] = <N>", "<l>[<I>] += <N>", "<m>[<T>][<I>] -= <N>", "<l>[0], <l>[<I>] = <N>, <N>"]
         simple += ["shuffle(urn)", "<n> += deal(urn)"] + ["shuffle(pack)"] * 2 * self.cards
         kind = self.random.choice(
             ["simple"] * 4 + ["if", "if", "for", "while", "fresh"] * bool(depth) + ["jump"] * 2 * in_loop

@@ -174,6 +174,13 @@ CORNERS = {
         "sum(a.hits); a.rest; b.twice; b.word; c.worth; c",
         FACES,
     ),
+    "items that are set": (
+        "a, b = [[0] * 2, [1]], ['orc', [1, 2]]\nwhile chance(1 / 2) and a[1][0] > 1 / 8:\n"
+        "    a[roll(d2) - 1][-1] /= 2\nb[1][roll(d2) - 1] = 'x'\nb[0] = roll(d2) / 3\n"
+        "c = [join(), join()]\nc[roll(d2) - 1] = roll(d2, 2)",
+        "a; b[0]; b[1]; c",
+        {},
+    ),
     "poker": ("h = poker(deal(deck, 5))", "h.category; h.ranks[0]; len(h.ranks)", {"equipment": DECK}),
 }
 

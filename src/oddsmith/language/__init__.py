@@ -19,6 +19,7 @@ The round's script:
     scope         the symbol table
     expressions   lowering expressions, with `operations`, `functions` and `draws`
     statements    lowering statements, loops and calls
+    aliases       lists that Python would change under another name
     lint          comparisons that can never be true
 
 `edits` and `toml_writer` write a game back with new params. `notation/` turns dice notation into a game.

@@ -62,8 +62,13 @@ class Expressions(ABC):
                 raise meter().refusal(
                     "code", "with its functions and loops written out, the script has more parts"
                 )
-            lowered = replace(self._lower(node, span), span=span)
+            return self.noted(node, replace(self._lower(node, span), span=span))
+
+    def noted(self, node: ast.expr, lowered: Term) -> Term:
+        """`lowered`, once its kind is recorded as that of `node`."""
         self.kinds[node] = lowered.kind
+        if lowered.shape in (Shape.LIST, Shape.GROUP, Shape.MIXED):
+            self.scope.shared.aliases.lists.add(node)
         return lowered
 
     def _lower(self, node: ast.expr, span: Span) -> Term:
@@ -253,17 +258,21 @@ class Expressions(ABC):
 
     def _bind(self, target: ast.expr, value: Term) -> None:
         for name, part in self.destructured(target, value):
+            if not isinstance(name, ast.Name):
+                raise GameError("a comprehension can set only names", "Write for x in ...", part.span)
             self.scope.flow[name.id] = part
 
-    def destructured(self, target: ast.expr, value: Term) -> list[tuple[ast.Name, Term]]:
-        """Each name in `target`, with its part of `value`."""
+    def destructured(self, target: ast.expr, value: Term) -> list[tuple[ast.Name | ast.Subscript, Term]]:
+        """Each name or item in `target`, with its part of `value`."""
         span = self.snippet.span(target)
         if isinstance(target, ast.Name):
             if target.id == "stake":
                 raise GameError('"stake" is reserved for the stake of a wager', "Use another name.", span)
             return [(target, value)]
+        if isinstance(target, ast.Subscript):
+            return [(target, value)]
         if not isinstance(target, ast.Tuple | ast.List):
-            raise GameError("only a name can be set", "Lists and tables never change. Make a new list.", span)
+            raise GameError("an attribute cannot be set", "Keep the new value in a name of its own.", span)
         parts = zip(target.elts, operations.unpacked(value, len(target.elts), span), strict=True)
         return [pair for inner, part in parts for pair in self.destructured(inner, part)]
 

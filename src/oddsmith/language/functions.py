@@ -124,6 +124,11 @@ def _sorted(call: Call) -> Term:
     return fold(reducers.SORTED, call.first, "sorted", lambda x: ordered(x, "sorted"), collected(Shape.LIST))
 
 
+def _list(call: Call) -> Term:
+    """A copy of a list, which is the list itself, since lists are values. `language.aliases` heeds it."""
+    return expect(call.first, "list", Shape.LIST) if call.arguments else list_of([], call.span)
+
+
 def _join(call: Call) -> Term:
     many = (Shape.LIST, Shape.GROUP, Shape.NEVER)
     parts = [part if part.shape in many else list_of([part], part.span) for part in call.arguments]
@@ -184,6 +189,7 @@ BUILT_IN = {
     "highest": BuiltIn(_best, "(group, how_many)", 2, 2),
     "lowest": BuiltIn(_best, "(group, how_many)", 2, 2),
     "sorted": BuiltIn(_sorted, "(group)"),
+    "list": BuiltIn(_list, "(items)", 0),
     "join": BuiltIn(_join, "(a, b, ...)", 0, None),
     "range": BuiltIn(_range, "(stop) or (start, stop, step)", 1, 3),
     "poker": BuiltIn(_poker, "(cards)"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from oddsmith.errors import GameError, Span, listed, suggest
 from oddsmith.language.kinds import (
+    NEVER,
     NUMBER,
     NUMBERS,
     TRUTH,
@@ -27,12 +28,13 @@ from oddsmith.language.terms import (
     negation,
     number,
     ordered,
+    term,
     visible,
 )
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.cards import CATEGORIES
-from oddsmith.model.nodes import Apply, Const
+from oddsmith.model.nodes import Apply, Const, Fold
 from oddsmith.model.values import Table, Value
 
 _ARITHMETIC = {
@@ -45,22 +47,34 @@ _ARITHMETIC = {
     ast.Pow: op.POWER,
 }
 _WINS = {"win": op.WIN, "line_win": op.LINE_WIN, "scatter_win": op.SCATTER_WIN}
+_UNCHANGING = {
+    Shape.GROUP: ("a group has no order, so it has no item to set", "Use sorted() to make a list of it."),
+    Shape.TABLE: ("a table never changes", "Keep what changes in a list, and its positions in the table."),
+}
 _ORDERS = {ast.Lt: (op.LESS, 1), ast.LtE: (op.AT_MOST, 1), ast.Gt: (op.LESS, -1), ast.GtE: (op.AT_MOST, -1)}
 
 
 def arithmetic(symbol: ast.operator, left: Term, right: Term, span: Span | None) -> Term:
-    """`left + right` and the like. `+` also joins two lists."""
+    """`left + right` and the like. `+` also joins two lists, and `*` repeats one."""
     operator = _ARITHMETIC[type(symbol)]
     shapes = {left.shape, right.shape} - {Shape.NEVER}
     if operator is op.ADD and shapes == {Shape.LIST}:
         kind = Kind(Shape.LIST, inner=common([left.kind.item, right.kind.item]))
         return apply(op.CONCATENATE, [left, right], kind, span)
+    if operator is op.MULTIPLY and (left.shape is Shape.LIST) != (right.shape is Shape.LIST):
+        return _repeated(*((left, right) if left.shape is Shape.LIST else (right, left)), span)
     if operator is op.ADD and Shape.GROUP in shapes:
         raise GameError("+ cannot add a group", "Use sum() for its total, or join() to add members.", span)
     if operator is op.ADD and not shapes:
         return left
     kind = total_of(left.kind, right.kind) if operator is op.ADD else NUMBER
     return apply(operator, [number(side, operator.name) for side in (left, right)], kind, span)
+
+
+def _repeated(items: Term, times: Term, span: Span | None) -> Term:
+    copies = apply(op.RANGE, [number(times, "repeating a list")], NUMBERS, span)
+    expr = Fold(reducers.FLATTEN, copies.expr, "·copy", items.expr, span=span)
+    return term(expr, Kind(Shape.LIST, inner=items.kind.item), span)
 
 
 def comparison(symbol: ast.cmpop, left: Term, right: Term, span: Span, lint: Lint) -> Term:
@@ -130,6 +144,32 @@ def index(whole: Term, key: Term, span: Span | None) -> Term:
     if whole.shape is Shape.LIST:
         return apply(op.INDEX, [whole, expect(key, "a position", Shape.PLAIN)], kind, span)
     return apply(op.LOOK_UP, [whole, expect(key, "a table's key", Shape.PLAIN)], kind, span)
+
+
+def changeable(whole: Term, span: Span) -> Term:
+    """`whole`, if it is a list, and so has items that can be set."""
+    if whole.shape in _UNCHANGING:
+        raise GameError(*_UNCHANGING[whole.shape], span)
+    return expect(whole, "setting an item", Shape.LIST)
+
+
+def with_item(whole: Term, keys: list[Term], item: Term, span: Span) -> Term:
+    """`whole`, with `item` in place of what `keys` lead to. As with a name, that must keep its shape."""
+    if not keys:
+        if Shape.NEVER not in (whole.shape, item.shape) and whole.shape not in (item.shape, Shape.MIXED):
+            message = f"this item was {whole.shape.value}, and cannot become {item.shape.value}"
+            raise GameError(message, "Start it as the same kind. An empty group is join().", span)
+        return item
+    key, *inner = keys
+    item = with_item(index(changeable(whole, span), key, span), inner, item, span)
+    kind = Kind(Shape.LIST, inner=common([whole.kind.item, item.kind]))
+    if fields := dict(whole.kind.fields):
+        hit = [key.expr.value] if isinstance(key.expr, Const) else list(fields)
+        for position in fields:
+            if position in hit or position - len(fields) in hit:
+                fields[position] = common([fields[position], item.kind])
+        kind = container(Shape.LIST, fields)
+    return apply(op.WITH_ITEM, [whole, key, item], NEVER if whole.shape is Shape.NEVER else kind, span)
 
 
 def unpacked(whole: Term, count: int, span: Span | None) -> list[Term]:

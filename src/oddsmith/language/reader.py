@@ -53,7 +53,9 @@ class Reader:
                 "these commas do not mark thousands", "Write 1.5 with a point, and 1000 or 1,000.", entry
             )
         node, snippet = parse_expression(entry, text, start)
-        return Statements(self.scope, snippet).lower(node)
+        lowered = Statements(self.scope, snippet).lower(node)
+        self.scope.shared.aliases.check_after(node, snippet)
+        return lowered
 
     def fixed(self, entry: Entry, expr: Expr) -> Value:
         """Evaluate an expression that is settled before the round. `entry` is where it is written."""

@@ -15,6 +15,7 @@ from itertools import count
 from typing import Any
 
 from oddsmith.errors import GameError, Span, suggest
+from oddsmith.language.aliases import Aliases
 from oddsmith.language.document import Entry
 from oddsmith.language.functions import BUILT_IN
 from oddsmith.language.kinds import NEVER, Kind, Shape, common, drawn_from, given, kind_of_face
@@ -32,7 +33,6 @@ DRAWS = ("roll", "deal", "chance", "spin", "shuffle")
 _DIE = re.compile(r"d[1-9][0-9]{0,99}")
 _FROM_PYTHON = {
     "set": "For a group, start from join() and add with join(group, x). distinct() counts its values.",
-    "list": "Write [] for an empty list, or sorted(group).",
     "int": "Use floor() or ceil(). True and false already count as 1 and 0.",
     "round": "Use floor(x + 1 / 2).",
     "zip": "Go by position: for i in range(len(a)), with a[i] and b[i].",
@@ -62,6 +62,7 @@ class Shared:
     paid_by: dict[str, str] = field(default_factory=dict)
     """For each set of reels, the one whose pays it has: itself, or one that it is like."""
     lint: Lint = field(default_factory=Lint)
+    aliases: Aliases = field(default_factory=Aliases)
     serial: Iterator[int] = field(default_factory=count)
     size: int = 0
     _built_in: dict[str, Equipment] = field(default_factory=dict)

@@ -10,6 +10,8 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from typing import cast
 
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
@@ -17,7 +19,7 @@ from oddsmith.language.draws import lower_shuffle
 from oddsmith.language.expressions import Expressions
 from oddsmith.language.kinds import NEVER, NUMBER, TRUTH, Shape, common
 from oddsmith.language.scope import Flow, JumpTarget, Scope, ScriptFunction
-from oddsmith.language.syntax import assigned_names
+from oddsmith.language.syntax import assigned_names, changed_lists, path_of
 from oddsmith.language.terms import Term, apply, constant, either, expect, length, term
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
@@ -46,6 +48,7 @@ class Statements(Expressions):
                 self._define(node)
             else:
                 self._run([node])
+        self.scope.shared.aliases.check_round(body, self.snippet)
 
     def _run(self, body: list[ast.stmt]) -> None:
         for node in body:
@@ -58,6 +61,10 @@ class Statements(Expressions):
             case ast.Assign(targets, value):
                 self.assigning = frozenset(name.id + self.scope.suffix for name in assigned_names([node]))
                 self._assign(targets, self.lower(value))
+            case ast.AugAssign(ast.Subscript() as target, symbol, value):
+                whole, keys = self._path(target)
+                old = self.noted(target, reduce(partial(operations.index, span=span), keys, whole))
+                self._set_item(target, keys, operations.arithmetic(symbol, old, self.lower(value), span))
             case ast.AugAssign(target, symbol, value):
                 old, change = self.lower(target), self.lower(value)
                 self._assign([target], operations.arithmetic(symbol, old, change, span))
@@ -84,11 +91,31 @@ class Statements(Expressions):
         if len(targets) > 1 and not isinstance(value.expr, Const):
             value = scope.store(scope.temporary(), value)
         pairs = [pair for target in targets for pair in self.destructured(target, value)]
-        names = [name.id + scope.suffix for name, _ in pairs]
+        names = [getattr(path_of(target)[0], "id", "") + scope.suffix for target, _ in pairs]
         if any(part.expr.reads.intersection(names[:i]) for i, (_, part) in enumerate(pairs)):
-            pairs = [(name, scope.store(scope.temporary(), part, alone=False)) for name, part in pairs]
-        for name, part in pairs:
-            scope.assign(name.id, part, self.snippet.span(name), alone=len(pairs) == 1)
+            pairs = [(target, scope.store(scope.temporary(), part, alone=False)) for target, part in pairs]
+        for target, part in pairs:
+            if isinstance(target, ast.Name):
+                scope.assign(target.id, part, self.snippet.span(target), alone=len(pairs) == 1)
+            else:
+                self._set_item(target, self._path(target)[1], part)
+
+    def _path(self, target: ast.Subscript) -> tuple[Term, list[Term]]:
+        """The list of which `target` is an item at some depth, and the keys to it, each worked out once."""
+        scope, span, (name, nodes) = self.scope, self.snippet.span(target), path_of(target)
+        if not isinstance(name, ast.Name):
+            raise GameError("only an item of a named list can be set", "Give the list a name first.", span)
+        whole = operations.changeable(self.lower(name), span)
+        if name.id not in {*scope.flow, *scope.own} and name.id in scope.shared.params:
+            hint = f"Start from a copy, items = {name.id}, and set the items of that."
+            raise GameError(f'"{name.id}" is a param, and a param never changes', hint, span)
+        keys = self.operands(nodes)
+        return whole, [key if key.is_atom else scope.store(scope.temporary(), key) for key in keys]
+
+    def _set_item(self, target: ast.Subscript, keys: list[Term], item: Term) -> None:
+        """Give the name in `target` a new list, which differs in the item that `keys` lead to."""
+        name, span = cast(ast.Name, path_of(target)[0]).id, self.snippet.span(target)
+        self.scope.assign(name, operations.with_item(self.scope.read(name, span), keys, item, span), span)
 
     def _branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None]) -> None:
         """Lower an `if`. With a constant test, both sides are checked and only one is kept."""
@@ -182,7 +209,7 @@ class Statements(Expressions):
         """
         scope = self.scope
         self._branch(test(), lambda: None, lambda: scope.jump(end))
-        changed = {name.id for name in assigned_names([node])}.union(also_changed)
+        changed = {name.id for name in assigned_names([node])}.union(changed_lists(node), also_changed)
         start: Flow = {
             name: Term(Name(name + scope.suffix), held.kind) if name in changed else held
             for name, held in scope.flow.items()
@@ -248,10 +275,11 @@ class Statements(Expressions):
     def _expand(self, function: ScriptFunction, arguments: list[Term], live: bool) -> tuple[Term, Scope]:
         """Lower the body of a function for these arguments, in a scope of its own."""
         outer, node = self.scope, function.node
+        given = {argument.arg for argument in node.args.args}
         scope = Scope(
             outer.shared,
             functions=dict(function.above),
-            own=frozenset(name.id for name in assigned_names(node.body)),
+            own=frozenset(name.id for name in assigned_names(node.body)) | changed_lists(node) & given,
             unseen={**dict.fromkeys(outer.own, _SEES), **outer.unseen},
             suffix=outer.temporary(),
             live=live,

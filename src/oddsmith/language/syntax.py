@@ -271,6 +271,21 @@ def literal(node: ast.Constant, snippet: Snippet) -> Value:
         return scalar(node.value)
 
 
+def path_of(node: ast.expr) -> tuple[ast.expr, list[ast.expr]]:
+    """What `node` is an item of, and the keys that lead to it: for `grid[i][j]`, `grid` with `i` and `j`."""
+    if not isinstance(node, ast.Subscript):
+        return node, []
+    whole, keys = path_of(node.value)
+    return whole, [*keys, node.slice]
+
+
+def changed_lists(node: ast.AST) -> set[str]:
+    """The names of the lists of which `node` sets an item."""
+    items = (item for item in ast.walk(node) if isinstance(item, ast.Subscript))
+    wholes = (path_of(item)[0] for item in items if isinstance(item.ctx, ast.Store))
+    return {whole.id for whole in wholes if isinstance(whole, ast.Name)}
+
+
 def assigned_names(body: list[ast.stmt]) -> Iterator[ast.Name]:
     """The names that these statements set, leaving out those inside functions."""
     for statement in body:

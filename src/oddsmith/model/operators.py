@@ -98,6 +98,14 @@ def _index(items: tuple[Value, ...], position: Value) -> Value:
     return items[int(position)]
 
 
+def _with_item(items: tuple[Value, ...], position: Value, item: Value) -> tuple[Value, ...]:
+    """`items`, with `item` in place of the one at `position`."""
+    _index(items, position)
+    _afford_items(len(items))
+    at = int(position) % len(items)
+    return (*items[:at], item, *items[at + 1 :])
+
+
 def _look_up(table: Table, key: Value) -> Value:
     if key not in table:
         keys = listed(map(brief, table)) or "none"
@@ -166,6 +174,7 @@ JOIN = Operator("join", lambda *parts: group(concatenate(*parts)))
 RANGE = Operator("range", _range, can_fail=True)
 LENGTH = Operator("len", len)
 INDEX = Operator("index", _index, can_fail=True)
+WITH_ITEM = Operator("with item", _with_item, can_fail=True)
 UNPACK = Operator("unpack", _unpack, can_fail=True)
 LOOK_UP = Operator("look up", _look_up, can_fail=True)
 GET = Operator("get", dict.get)

@@ -54,6 +54,15 @@ def part_of(memory: Words, items: int, start: int, length: int) -> int:
     return part
 
 
+def with_item(memory: Words, items: int, length: int, position: int, item: int) -> int:
+    """A new list, with `item` in place of the one at `position`."""
+    if not -length <= position < length:
+        raise Halt(FAULT)
+    made = part_of(memory, items, 0, length)
+    memory[made + 1 + position + (length if position < 0 else 0)] = item
+    return made
+
+
 @noinline
 def flattened(memory: Words, lists: int) -> int:
     whole = new_list(memory, 0)

@@ -80,6 +80,19 @@ def _index(to: Writer, items: Operand, position: Operand) -> Operand:
     return to.made(item_form(items), code)
 
 
+def _with_item(to: Writer, items: Operand, position: Operand, item: Operand) -> Operand:
+    if isinstance(items.form, Fields):
+        if _field(to, items, position) is NOTHING:
+            return NOTHING
+        fields = to.fields(items)
+        fields[int(position.value)] = item
+        return list_of(to, *fields)
+    item = to.settled(item)
+    form = Items(forms.shared(item_form(items), item.form), getattr(items.form, "length", None))
+    words = to.word(items, form), to.length(items), to.whole(position), to.word(item, form.item)
+    return to.made(form, to.call(lists.with_item, "memory", *words))
+
+
 def _field(to: Writer, whole: Operand, key: Operand, default: Operand | None = None) -> Operand:
     """An item of a record. The key must be a constant, since the item's form depends on it."""
     assert isinstance(whole.form, Fields)
@@ -205,6 +218,7 @@ OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
     op.RANGE: _range,
     op.LENGTH: _length,
     op.INDEX: _index,
+    op.WITH_ITEM: _with_item,
     op.UNPACK: _unpack,
     op.LOOK_UP: _look_up,
     op.GET: _get,

@@ -39,6 +39,8 @@ def apply(operator: op.Operator, values: list[Value]) -> Value:
 
 def could_go_wrong(operator: op.Operator, values: list[Value]) -> bool:
     """Whether an unbounded number is used as a position or key, or as a divisor that could be 0."""
+    if operator is op.WITH_ITEM:
+        return is_endless(values[1])
     if not values or not is_endless(last := values[-1]):
         return False
     divides = operator in (op.DIVIDE, op.QUOTIENT, op.MODULO) and last.low <= 0 <= last.high
@@ -151,6 +153,12 @@ def _of_list(function: Callable[..., Value]) -> Callable[..., Value]:
     )
 
 
+def _with_item(items: Value, position: Value, item: Value) -> Value:
+    return (
+        ANYTHING if items is ANYTHING or is_abstract(position) else op.WITH_ITEM.apply(items, position, item)
+    )
+
+
 def _chained(*parts: Value) -> Value:
     return ANYTHING if any(part is ANYTHING for part in parts) else tuple(chain(*parts))
 
@@ -175,6 +183,7 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.CONCATENATE: _chained,
     op.JOIN: _chained,
     **{operator: _of_list(operator.apply) for operator in (op.LENGTH, op.INDEX, op.UNPACK)},
+    op.WITH_ITEM: _with_item,
     op.GET: _get,
     op.NUMBERS: op.NUMBERS.apply,
     op.SETTLE: op.SETTLE.apply,

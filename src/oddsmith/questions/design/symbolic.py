@@ -34,7 +34,7 @@ from oddsmith.questions.design.algebra import (
 )
 from oddsmith.questions.pricing.params import entries
 
-_OF_SHAPE = (op.LENGTH, op.UNPACK, op.INDEX, op.LOOK_UP, op.GET)
+_OF_SHAPE = (op.LENGTH, op.UNPACK, op.INDEX, op.WITH_ITEM, op.LOOK_UP, op.GET)
 """These look at a list or table, and a key, but not at the items."""
 
 

@@ -245,6 +245,8 @@ class _Tracer:
         operator, carrying = expr.operator, [bool(self.carried(trace)) for trace in traces]
         if operator in (op.INDEX, op.LOOK_UP, op.GET):
             return _joined([self.test(traces[1]), self._item(traces[0], expr.arguments[1]), *traces[2:]])
+        if operator is op.WITH_ITEM:
+            return self.test(traces[1]) | _Trace(mixed=self.carried(traces[0], traces[2]))
         if operator in (op.NUMBERS, op.UNPACK):
             return traces[0]
         if operator is op.LIST:
