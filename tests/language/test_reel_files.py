@@ -14,7 +14,7 @@ from oddsmith.language import document, edits
 from oddsmith.language.loader import lowered, source_of
 from oddsmith.model.game import program_of
 from oddsmith.model.reels import Screen
-from oddsmith.questions.sweep.ranges import varied
+from oddsmith.questions.ranges import varied
 
 KEYS = {
     "reels": '["A 7 S 00", "W A 7 S", "A 7 S"]',

@@ -1,7 +1,6 @@
 """`sweep`: one figure of `analyze` or `forecast`, at each point of a range or grid of one or two names.
 
 - `results.py`: the figures, as plain data.
-- `ranges.py`: reads what is varied, such as `win=1..2:10`.
 - `figures.py`: computes one figure of one game, given its dotted name.
 - `surveys.py`: that figure as a function of the varied names. `solve --until` uses it too.
 - `method.py`: evaluates it at every point.

@@ -21,9 +21,9 @@ from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.nets.idle_rules import IdleRuleError
 from oddsmith.questions.options import AMOUNTS, PlayOptions
+from oddsmith.questions.ranges import Varied, Vary, varied
 from oddsmith.questions.sweep.answer import Sweep
 from oddsmith.questions.sweep.figures import UnknownFigureError
-from oddsmith.questions.sweep.ranges import Varied, Vary, varied
 from oddsmith.questions.sweep.results import SweepRow
 from oddsmith.questions.sweep.surveys import Survey
 

@@ -18,8 +18,8 @@ from oddsmith.presentation.numbers import Money, decimal, percent
 from oddsmith.questions.forecast.plans import ROUNDS, staking_for
 from oddsmith.questions.nets.idle_rules import LiveRules, idle_rules
 from oddsmith.questions.options import AMOUNTS, PlayOptions
+from oddsmith.questions.ranges import Varied
 from oddsmith.questions.sweep.figures import FigureFinder, figure_path
-from oddsmith.questions.sweep.ranges import Varied
 from oddsmith.questions.wager_choice import title_of
 
 _KEPT = 1_000

@@ -13,13 +13,13 @@ from oddsmith.presentation.records import noted
 from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.options import PlayOptions
 from oddsmith.questions.pricing.params import one_param
+from oddsmith.questions.ranges import Varied, varied
 from oddsmith.questions.solve.answer import Solution
 from oddsmith.questions.solve.results import NearbyValue
 from oddsmith.questions.solve.until.conditions import check_units, condition_of
 from oddsmith.questions.solve.until.probes import FULL, Probe, Prober
 from oddsmith.questions.solve.until.search import FURTHEST, IntegerSearch, known
 from oddsmith.questions.solve.until.text import UntilExplainer
-from oddsmith.questions.sweep.ranges import Varied, varied
 from oddsmith.questions.sweep.surveys import Survey
 
 

@@ -13,6 +13,7 @@ from oddsmith.errors import LimitError, OddsmithError, UnmetError, UsageError
 from oddsmith.presentation.document import Answer, Note, Sheet
 from oddsmith.presentation.numbers import Money, Shown, as_noted, decimal
 from oddsmith.questions.options import AMOUNTS, COUNTS
+from oddsmith.questions.ranges import Varied
 from oddsmith.questions.solve.until.conditions import Condition
 from oddsmith.questions.solve.until.probes import Probe, ProbeVerdict
 from oddsmith.questions.solve.until.search import (
@@ -26,7 +27,6 @@ from oddsmith.questions.solve.until.search import (
     nearest,
 )
 from oddsmith.questions.sweep.figure_names import described, writer
-from oddsmith.questions.sweep.ranges import Varied
 from oddsmith.questions.sweep.surveys import Survey
 
 _MORE_WORK = Text(Tip.SEARCH_FURTHER)
