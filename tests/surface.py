@@ -19,6 +19,7 @@ FOR_DEVELOPERS = {"architecture.md", "benchmarks.md", "methods.md"}
 RELEASED = Path(__file__).with_name("released") / "surface.txt"
 
 NAMED = {"wagers", "measures", "parts", "slots", "reels", "params", "files", "settings", "vary", "readings"}
+NAMED |= {"at"}
 """JSON objects whose keys are the user's names."""
 BY_FIGURE = {"exact", "bounds", "notes"}
 """Those that are there only when they have something to say."""
@@ -38,6 +39,7 @@ def results():
         (log := Path(folder, "log.csv")).write_text("stake,payout\n" + "10,0\n10,50\n" * 30 + "10,7\n")
         yield "audit", oddsmith.audit("die-stall", log)
     yield "analyze", oddsmith.analyze(SLOT)
+    yield "analyze", oddsmith.analyze(SLOT | {"params": {"NAME": 1}}, vary="NAME=1,2")
     yield "dice", oddsmith.dice("d2")
     yield "forecast", oddsmith.forecast("coin-toss", rounds=3, players=2)
     yield "simulate", oddsmith.simulate(SLOT, rounds=9, players=2, bankroll=20, repeats=2, seed=1)

@@ -43,6 +43,8 @@ from .questions.forecast.results import (
 )
 from .questions.report.answer import Report
 from .questions.report.results import ConfidenceRow, CrossCheck, ReportedWager, Requirement, RuinRow
+from .questions.side_by_side.answer import SideBySide
+from .questions.side_by_side.results import Variant
 from .questions.simulate.answer import Simulation
 from .questions.simulate.results import ObservedMeasure, ObservedPart, ObservedPay, ObservedWager
 from .questions.solve.answer import Solution
@@ -94,6 +96,7 @@ __all__ = [
     "Requirement",
     "Row",
     "RuinRow",
+    "SideBySide",
     "SigmaRow",
     "Simulation",
     "SlotResult",
@@ -103,6 +106,7 @@ __all__ = [
     "SymbolResult",
     "ThresholdsResult",
     "UsageError",
+    "Variant",
     "WagerResult",
     "WinResult",
     "analyze",

@@ -45,6 +45,9 @@ class Tip(Enum):
     SEE_THE_BOUNDS = "The table gives their bounds."
     RAISE_THE_LIMITS_ON_LISTING = "To list more, raise the limits steps, rows and loop_states."
     FORMS_OF_A_RANGE = "For example: --vary win=1.1..2:10, --vary dice=1..6 or --vary lose=0.1,0.5."
+    FORM_OF_LISTS = 'For example: --vary "faces=[1,2,3],[2,2,2]".'
+    SWEEP_AN_OPTION = "To vary how a game is played over many rounds, use sweep."
+    CHOOSE_WHAT_TO_DRAW = "Choose with --wager or --measure."
     SHOW_MANY_ROUNDS = "Show one of forecast, such as player.p_ahead."
     COPY_THE_VALUES = "Leave out --out, and copy the new values into the game."
     LIKE_PYTHON = "A script is written like Python."

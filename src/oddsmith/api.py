@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from oddsmith import catalog, files
 from oddsmith.advice import Option, Text
@@ -23,7 +23,7 @@ from oddsmith.model.values import brief
 from oddsmith.probability.numbers import is_number
 from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.analyze.answer import Analysis
-from oddsmith.questions.analyze.method import analyze_round
+from oddsmith.questions.analyze.method import analyze_only, analyze_round
 from oddsmith.questions.options import PlayOptions, Written
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from oddsmith.questions.compare.answer import Comparison
     from oddsmith.questions.design.answer import Design
     from oddsmith.questions.forecast.answer import Forecast
+    from oddsmith.questions.ranges import Vary
     from oddsmith.questions.report.answer import Report
+    from oddsmith.questions.side_by_side.answer import SideBySide
     from oddsmith.questions.simulate.answer import Simulation
     from oddsmith.questions.solve.answer import Solution
     from oddsmith.questions.sweep.answer import Sweep
@@ -95,26 +97,61 @@ def games() -> tuple[str, ...]:
     return tuple(catalog.bundled())
 
 
+@overload
 def analyze(
     game: Game | GameSource,
     /,
     *,
     wager: str | Iterable[str] = (),
+    measure: str | Iterable[str] = (),
+    vary: None = None,
     out_of: int | float | str | None = None,
     exact: bool = False,
-) -> Analysis:
+) -> Analysis: ...
+@overload
+def analyze(
+    game: Game | GameSource,
+    /,
+    *,
+    wager: str | Iterable[str] = (),
+    measure: str | Iterable[str] = (),
+    vary: Vary,
+    out_of: int | float | str | None = None,
+    exact: bool = False,
+) -> SideBySide: ...
+def analyze(
+    game: Game | GameSource,
+    /,
+    *,
+    wager: str | Iterable[str] = (),
+    measure: str | Iterable[str] = (),
+    vary: Vary | None = None,
+    out_of: int | float | str | None = None,
+    exact: bool = False,
+) -> Analysis | SideBySide:
     """The exact figures of one round, for each wager and measure.
 
-    `wager` picks wagers, or families of them, by name. `out_of` is the number of rounds that ways
-    are counted in. `exact` gives every fraction in print and in JSON, however long.
+    `wager` picks wagers, or families of them, by name, and `measure` picks measures. `out_of` is the number
+    of rounds that ways are counted in. `exact` gives every fraction in print and in JSON, however long.
 
     >>> analyze("craps").wagers["pass"].house_edge
     Fraction(7, 495)
+
+    `vary` gives values for one or two params, as `sweep` takes them. The result has an analysis for each.
+
+    >>> [each.analysis.measures["total"].mean for each in analyze("dice-sum", vary="dice=2,4").variants]
+    [Fraction(7, 1), Fraction(14, 1)]
     """
     with metered((game := _loaded(game)).limits):
-        return analyze_round(
-            game, _names(wager), None if out_of is None else count_of(out_of, "out-of"), exact
-        )
+        wagers, measures = _names(wager), _names(measure)
+        outcomes = None if out_of is None else count_of(out_of, "out-of")
+        if vary is not None:
+            from oddsmith.questions.side_by_side.method import analyze_variants
+
+            return analyze_variants(game, vary, wagers, measures, outcomes, exact)
+        if measures:
+            return analyze_only(game, wagers, measures, outcomes, exact)
+        return analyze_round(game, wagers, outcomes, exact)
 
 
 def dice(

@@ -12,7 +12,9 @@ A command's function in `api.py` loads the game and calls that folder's `method`
 `answer`, so the imports make no circle.
 
 Start with `analyze/`: the other commands build on its exact figures of one round. `dice/` has only a method,
-as its answer is that of `analyze`. Two folders are no commands: `nets/` counts each wager's net for all of
-them, and `pricing/` is what `solve` and `design` share. `options.py` reads the options that say how a game is
-played, and `wager_choice.py` finds the wagers that a request is about.
+as its answer is that of `analyze`, and `side_by_side/` is `analyze --vary`. Two folders are no commands:
+`nets/` counts each wager's net for all of them, and `pricing/` is what `solve` and `design` share.
+
+`options.py` reads the options that say how a game is played, and `wager_choice.py` finds the wagers that a
+request is about. `ranges.py` reads the values to vary over, and `points.py` names and limits each of them.
 """

@@ -1,7 +1,8 @@
-"""Parsing what a sweep varies: a name, and a list of values and ranges.
+"""Parsing what `sweep` and `analyze` vary: a name, and a list of values and ranges.
 
 `dice=1..6` is whole numbers, `win=1.1..2:10` is ten evenly spaced values, and `lose=0.1,0.5` is a list. A
-comma may also mark thousands, and text that could be read both ways is refused.
+comma may also mark thousands, and text that could be read both ways is refused. Values that are themselves
+lists or tables are written as in TOML: `faces=[1,2,3],[2,2,2]`.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from oddsmith.advice import Text, Tip
 from oddsmith.errors import UsageError, listed, suggest
 from oddsmith.language.literals import count_of, scalar, ungrouped
 from oddsmith.language.loader import check_typed
-from oddsmith.language.params import head_of, keys_to, value_at, with_settings
+from oddsmith.language.params import head_of, keys_to, parse_setting, value_at, with_settings
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value
@@ -40,8 +41,12 @@ class Varied:
     """The option of play that the name stands for, or None if it is a param."""
 
 
-def varied(game: Game, vary: Vary) -> list[Varied]:
-    """Read and check one or two names, given as "name=values" or as a mapping from name to values."""
+def varied(game: Game, vary: Vary, *, params_only: bool = False) -> list[Varied]:
+    """Read and check one or two names, given as "name=values" or as a mapping from name to values.
+
+    `params_only` is for an analysis of one round, which no option of play affects.
+    """
+    article, noun = ("an", "analysis") if params_only else ("a", "sweep")
     if isinstance(vary, Mapping):
         pairs = list(vary.items())
     else:
@@ -52,27 +57,44 @@ def varied(game: Game, vary: Vary) -> list[Varied]:
             raise UsageError(f'"{bare[0]}" is not of the form name=values', _FORMS)
         pairs = [(name.strip(), values) for name, _, values in (text.partition("=") for text in texts)]
     if not 1 <= len(pairs) <= 2:
-        raise UsageError(f"a sweep varies one or two names, not {len(pairs)}", _FORMS)
-    found = [_varied(game, str(name), values) for name, values in pairs]
+        raise UsageError(f"{article} {noun} varies one or two names, not {len(pairs)}", _FORMS)
+    if params_only:
+        for name, _ in pairs:
+            _check_is_param(game, str(name))
+    found = [_varied(game, str(name), values, noun) for name, values in pairs]
     if len({each.option or (each.name,) for each in found}) < len(found):
         raise UsageError(f'"{found[0].name}" is varied twice', "Give all its values at once, with commas.")
-    meter().check("points", math.prod(len(each.values) for each in found), "this sweep has {} points")
+    meter().check("points", math.prod(len(each.values) for each in found), f"this {noun} has {{}} points")
     return found
 
 
-def _varied(game: Game, name: str, written: Any) -> Varied:
+def _check_is_param(game: Game, name: str) -> None:
+    settable = program_of(game).settable
+    if head_of(name) not in settable and _as_an_option(name) in PlayOptions._fields:
+        raise UsageError(f'"{name}" does not affect one round', Text(Tip.SWEEP_AN_OPTION))
+    keys_to(settable, name)
+
+
+def _as_an_option(name: str) -> str:
+    return name.removeprefix("play.").replace("-", "_")
+
+
+def _varied(game: Game, name: str, written: Any, noun: str) -> Varied:
     """Read one name and its values.
 
     If a param has the name of an option of play, the name means the param, and "play.NAME" means the option.
     """
     settable = program_of(game).settable
-    own = None if head_of(name) in settable else name.removeprefix("play.").replace("-", "_")
+    own = None if head_of(name) in settable else _as_an_option(name)
     if own is not None and own not in PlayOptions._fields:
         known = [*(key if key in game.params else f"{key}.pays" for key in settable), *PlayOptions._fields]
         raise UsageError(
             f'"{name}" cannot be varied', suggest(name, known, f"Choose {listed(known, 'or', 20)}.")
         )
-    if isinstance(written, str):
+    if isinstance(written, str) and own is None and written.lstrip().startswith(("[", "{")):
+        if not isinstance(values := parse_setting(f"{name}=[{written}]")[1], list):
+            raise UsageError(f'cannot read the lists or tables in "{written}"', Text(Tip.FORM_OF_LISTS))
+    elif isinstance(written, str):
         parts = _parts(written)
         values = [value for part in parts for value in _values(part, own in COUNTS)]
         for end in (end.strip() for part in parts for end in part.partition(":")[0].split("..")):
@@ -85,8 +107,11 @@ def _varied(game: Game, name: str, written: Any) -> Varied:
         for value in written if isinstance(written, Iterable) else [written]:
             if own:
                 option(own, value)
-            values.append("inf" if isinstance(value, float) and value == math.inf else scalar(value))
-            meter().check("points", len(values), "this sweep has at least {} points")
+            if isinstance(value, list | tuple | range | Mapping):
+                values.append(value)
+            else:
+                values.append("inf" if isinstance(value, float) and value == math.inf else scalar(value))
+            meter().check("points", len(values), f"this {noun} has at least {{}} points")
     if not values:
         raise UsageError(f'"{name}" is given no values', _FORMS)
     if own is None:

@@ -1,5 +1,9 @@
 """The command `analyze`: its options, passed on to `oddsmith.analyze`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 import oddsmith
 from oddsmith.cli import showing
 from oddsmith.cli.options import (
@@ -25,6 +29,11 @@ def run(
     *,
     settings: Settings = (),
     wager: Wagers = (),
+    measure: Annotated[tuple[str, ...], Parameter(help="Only this measure. Repeats.")] = (),
+    vary: Annotated[
+        tuple[str, ...],
+        Parameter(help="A param and its values, to set side by side: dice=2..4 or sides=6,8. Once or twice."),
+    ] = (),
     out_of: OutOf = None,
     exact: Exact = False,
     limit: RaisedLimits = (),
@@ -33,6 +42,10 @@ def run(
 ) -> None:
     output.check(answer.ALL_TABLES)
     with progress():
-        drawing.check(answer.CHARTS, played := loaded(game, settings, limit))
-        result = oddsmith.analyze(played, wager=wager, out_of=out_of, exact=exact)
+        drawing.check(
+            answer.CHANCE_CHARTS if vary else answer.CHARTS, played := loaded(game, settings, limit)
+        )
+        result = oddsmith.analyze(
+            played, wager=wager, measure=measure, vary=vary or None, out_of=out_of, exact=exact
+        )
     showing.show(result, output, drawing)

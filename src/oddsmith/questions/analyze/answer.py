@@ -24,7 +24,9 @@ SLOT_TABLES = ("slots", "bands", "reels", "symbols", "wins")
 TABLES = ("wagers", "pays", "parts", "measures", "distribution")
 """The tables that a simulation has too."""
 ALL_TABLES = (*TABLES, *SLOT_TABLES)
-CHARTS = ("exactly", "at_least", "at_most", "grid")
+CHANCE_CHARTS = ("exactly", "at_least", "at_most")
+CHARTS = (*CHANCE_CHARTS, "grid")
+WRITING_OUT = "writing out the rows of these distributions"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +35,7 @@ class Analysis(Result, AnalysisFigures):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        results: list[WagerResult | MeasureResult] = [*self.wagers.values(), *self.measures.values()]
-        size = sum(result.distribution._json_size(self._exact) for result in results)
-        Meter(self._game.limits).reserve(size, "writing out the rows of these distributions")
+        Meter(self._game.limits).reserve(json_size(self), WRITING_OUT)
         return {
             "name": self.name,
             "currency": self.currency,
@@ -75,6 +75,12 @@ class Analysis(Result, AnalysisFigures):
 
     def _sheet(self) -> Sheet:
         return explain(self, self._exact)
+
+
+def json_size(analysis: Analysis) -> int:
+    """About the bytes that the JSON of its distributions takes."""
+    results: list[WagerResult | MeasureResult] = [*analysis.wagers.values(), *analysis.measures.values()]
+    return sum(result.distribution._json_size(analysis._exact) for result in results)
 
 
 def _without_distributions(results: Mapping[str, WagerResult | MeasureResult]) -> Json:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
-from oddsmith.errors import LimitError, as_warning, pointing_at
+from oddsmith.errors import LimitError, UsageError, as_warning, listed, pointing_at, suggest
 from oddsmith.exact.engine import Engine
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, Program, program_of
@@ -32,8 +32,34 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
     `out_of` is the number of outcomes to count ways out of, if the user chose one. `exact` asks for long
     fractions to be written in full. It does not change how anything is counted.
     """
+    program = program_of(game)
+    names = select_wagers(program, chosen)
+    return _analysis(game, names, list(program.measures), out_of, exact, spares_measures=bool(chosen))
+
+
+def analyze_only(
+    game: Game, wagers: Sequence[str], measures: Sequence[str], out_of: int | None, exact: bool
+) -> Analysis:
+    """Like `analyze_round`, but of nothing except the wagers and measures that are named."""
+    program = program_of(game)
+    names = select_wagers(program, wagers) if wagers else []
+    return _analysis(game, names, _select_measures(program, measures), out_of, exact, spares_measures=False)
+
+
+def _select_measures(program: Program, chosen: Sequence[str]) -> list[str]:
+    for name in chosen:
+        if name not in program.measures:
+            known = f"Its measures are {listed(program.measures)}." if program.measures else "It has none."
+            raise UsageError(f'the game has no measure "{name}"', suggest(name, program.measures, known))
+    return [name for name in program.measures if name in chosen]
+
+
+def _analysis(
+    game: Game, names: list[str], measured: list[str], out_of: int | None, exact: bool, spares_measures: bool
+) -> Analysis:
+    """With `spares_measures`, a measure that is costly to count is left out, with a warning."""
     program, warnings = program_of(game), list(game.warnings)
-    names, engine = select_wagers(program, chosen), Engine(program.round)
+    engine = Engine(program.round)
     try:
         engine.check_the_rest(_all_expressions(program))
     except LimitError as error:
@@ -45,16 +71,17 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
         with pointing_at(program.wagers[name].rules[0].span):
             wagers[name], applied[name] = analyze_wager(program.wagers[name], engine, out_of)
     measures = {}
-    for name, measure in program.measures.items():
+    for name in measured:
+        measure = program.measures[name]
         try:
             # Whoever asks for certain wagers should get them, however large the measures are.
             with (
                 pointing_at(measure.span),
-                meter().on_the_side(_MEASURE_SHARE) if chosen else nullcontext(),
+                meter().on_the_side(_MEASURE_SHARE) if spares_measures else nullcontext(),
             ):
                 measures[name] = analyze_measure(measure, engine, out_of)
         except LimitError as error:
-            if not chosen:
+            if not spares_measures:
                 raise
             warnings.append(as_warning(error, f'the measure "{name}" is left out:'))
     warnings += [*engine.warnings(), *idle_rules(game, applied)]

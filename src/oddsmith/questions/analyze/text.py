@@ -22,7 +22,7 @@ from oddsmith.presentation.numbers import (
     decimal,
     fraction,
 )
-from oddsmith.presentation.rows import Row, distribution_of
+from oddsmith.presentation.rows import Row, Rows, distribution_of
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze import verdicts
 from oddsmith.questions.analyze.results import AnalysisFigures, MeasureResult
@@ -53,7 +53,7 @@ def _of_wagers(analysis: AnalysisFigures, money: Money, exact: bool) -> Iterator
     """A summary if there are several wagers, and the working of each unless there are many."""
     wagers = analysis.wagers
     if len(wagers) > 1:
-        yield Answer(verdicts.of_many(analysis.name, wagers))
+        yield Answer(verdicts.of_many(analysis.name, list(wagers.values())))
         yield summary(list(wagers.values()), money, exact)
     if len(wagers) > _FEW_WAGERS:
         yield from bounds_note(*wagers.values())
@@ -78,13 +78,8 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
             *bounds_note(measure),
         )
         return
-    is_sampled = brief and len(everything) > _BRIEF and distribution_of(everything).numeric
-    if is_sampled:
-        rows = landmarks(everything, has_end=not measure.unresolved)
-    else:
-        rows = (
-            _without_far_tails(everything) if measure.unresolved or len(everything) > _LONG else everything[:]
-        )
+    is_sampled = brief and is_too_long_for_a_slot(everything)
+    rows = landmarks(everything, has_end=not measure.unresolved) if is_sampled else rows_to_show(measure)
     # Text has no order of its own, so it goes from the likeliest down, and has no running totals.
     texts = sorted((row for row in rows if isinstance(row.value, str)), key=_height, reverse=True)
     ordered = [row for row in rows if not isinstance(row.value, str)]
@@ -106,6 +101,17 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
         yield Note(Text(f"These are {len(rows):,} of {len(everything):,} values. ", SeeTable("distribution")))
     yield from endless_note(measure)
     yield from bounds_note(measure, *rows)
+
+
+def is_too_long_for_a_slot(rows: Rows) -> bool:
+    """Whether it has more numbers than the answer for a game with reels has room for."""
+    return len(rows) > _BRIEF and distribution_of(rows).numeric
+
+
+def rows_to_show(measure: MeasureResult) -> list[Row]:
+    """All of a short distribution, or the middle of a long or endless one."""
+    rows = measure.distribution
+    return _without_far_tails(rows) if measure.unresolved or len(rows) > _LONG else rows[:]
 
 
 def endless_note(measure: MeasureResult) -> Iterator[Note]:

@@ -1,7 +1,7 @@
 """The sentence that opens an answer: whether a wager is fair and whom it favours, or a measure's mean."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -54,17 +54,17 @@ def _outcome(wager: WagerResult) -> tuple[str, str]:
     return (f"favours {favoured}", f"favour {favoured}") if leaning else ("is fair", "are fair")
 
 
-def of_many(title: str, wagers: Mapping[str, WagerResult]) -> str:
+def of_many(title: str, wagers: Sequence[WagerResult], noun: str = "wager") -> str:
     """How many of the wagers favour each side, and the range of their house edges."""
-    counts = Counter(map(_outcome, wagers.values()))
+    counts = Counter(map(_outcome, wagers))
     if len(counts) == 1:
         every = "both" if len(wagers) == 2 else f"all {len(wagers)}"
-        sentence = f"{every} wagers {counts.popitem()[0][1]}"
+        sentence = f"{every} {noun}s {counts.popitem()[0][1]}"
     else:
         sentence = (
-            f"of {len(wagers)} wagers, {listed(f'{n} {words[n > 1]}' for words, n in counts.most_common())}"
+            f"of {len(wagers)} {noun}s, {listed(f'{n} {words[n > 1]}' for words, n in counts.most_common())}"
         )
-    edges = [(w.house_edge, w.label) for w in wagers.values() if isinstance(w.house_edge, Fraction)]
+    edges = [(w.house_edge, w.label) for w in wagers if isinstance(w.house_edge, Fraction)]
     if len(edges) < len(wagers):
         return f"{title}: {sentence}."
     (least, best), (most, worst) = (extreme(edges, key=lambda edge: edge[0]) for extreme in (min, max))

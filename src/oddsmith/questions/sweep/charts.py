@@ -39,8 +39,8 @@ from oddsmith.presentation.numbers import Shown, central, counted, read
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import Floats
 from oddsmith.probability.numbers import is_number
+from oddsmith.questions.points import label
 from oddsmith.questions.sweep.figure_names import described, is_chance
-from oddsmith.questions.sweep.text import label
 
 if TYPE_CHECKING:
     from oddsmith.questions.sweep.results import SweepFigures

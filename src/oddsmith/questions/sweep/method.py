@@ -7,28 +7,23 @@ goes on, unless the fault would be the same at every point or no point has a val
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import product
 
-from oddsmith.errors import GameError, OddsmithError, UnmetError, as_warning
-from oddsmith.language.params import holds, keys_to
-from oddsmith.limits import meter
-from oddsmith.model.game import Game, program_of
+from oddsmith.errors import OddsmithError, UnmetError, as_warning
+from oddsmith.model.game import Game
 from oddsmith.model.values import Table, Value
 from oddsmith.presentation.numbers import counted
 from oddsmith.presentation.records import noted
 from oddsmith.probability.figures import enclosure
-from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.nets.idle_rules import IdleRuleError
 from oddsmith.questions.options import AMOUNTS, PlayOptions
-from oddsmith.questions.ranges import Varied, Vary, varied
+from oddsmith.questions.points import budget_of_a_point, check_key
+from oddsmith.questions.ranges import Vary, varied
 from oddsmith.questions.sweep.answer import Sweep
 from oddsmith.questions.sweep.figures import UnknownFigureError
 from oddsmith.questions.sweep.results import SweepRow
 from oddsmith.questions.sweep.surveys import Survey
 
-_ALL_POINTS = 10
-"""All the points together get this many times the limit on steps."""
 _MOST_WARNINGS = 5
 
 
@@ -39,14 +34,12 @@ def sweep_over(
     survey = Survey(game, names := varied(game, vary), show, chosen, options)
     warnings = list(survey.warnings)
     if len(params := [name for name in names if not name.option]) == 1:
-        _check_key(game, params[0])
+        check_key(game, params[0])
 
     def row(values: Sequence[Value]) -> SweepRow:
         at, mean = Table({name.name: value for name, value in zip(names, values, strict=True)}), None
         try:
-            if meter().steps > _ALL_POINTS * game.limits.steps:
-                raise meter().refusal("steps", "the points before this one took ten times the steps")
-            with meter().on_the_side(1):
+            with budget_of_a_point():
                 finder, play = survey.at(values, warnings)
                 mean = finder.expected_value
                 value, note, _ = finder.figure(play, warnings, exact=exact)
@@ -81,11 +74,3 @@ def sweep_over(
         _money=frozenset(name.name for name in names if name.option in AMOUNTS),
         _exact=exact,
     )
-
-
-def _check_key(game: Game, param: Varied) -> None:
-    """Refuse to vary a key that the game lacks and never looks up."""
-    program = program_of(game)
-    if not holds(program.settable, keys_to(program.settable, param.name)):
-        with suppress(GameError):  # The sweep reports a value that the game refuses.
-            check_added_keys(program.reload({param.name: param.values[0]}))

@@ -7,17 +7,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from oddsmith.advice import SeeTable, Text
-from oddsmith.errors import listed
-from oddsmith.model.values import Value, spelling
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
-from oddsmith.presentation.numbers import MOST_ROWS, Shown, central, clipped, counted, decimal, fraction, read
-from oddsmith.probability.numbers import decimal_text, is_number
+from oddsmith.presentation.numbers import MOST_ROWS, Shown, central, counted, fraction, read
+from oddsmith.questions.points import label, point_text
 from oddsmith.questions.sweep.figure_names import described, writer
 
 if TYPE_CHECKING:
     from oddsmith.questions.sweep.results import SweepFigures, SweepRow
 
-_MOST_COLUMNS, _MOST_PLACES = 12, 12
+_MOST_COLUMNS = 12
 
 
 def explain(sweep: SweepFigures) -> Sheet:
@@ -49,16 +47,9 @@ def explain(sweep: SweepFigures) -> Sheet:
     ]
 
 
-def label(value: Value) -> str:
-    """A varied value as text. A short decimal is given in full, so that close values can be told apart."""
-    if isinstance(value, bool) or not is_number(value):
-        return clipped(spelling(value, isinstance(value, bool)))
-    return decimal(value, digits=5, places=_MOST_PLACES if decimal_text(value, _MOST_PLACES) else 2)
-
-
 def _range(sweep: SweepFigures, show: Callable[[Shown], str]) -> str:
     def at(figure: Shown, row: SweepRow) -> str:
-        return f"{show(figure)} ({listed(f'{name} = {label(x)}' for name, x in row.at.items())})"
+        return f"{show(figure)} ({point_text(row.at)})"
 
     if not (known := [(figure, row) for row in sweep.rows if (figure := read(row, "value")) is not None]):
         return "has no value at any point"

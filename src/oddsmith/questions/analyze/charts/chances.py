@@ -35,15 +35,23 @@ _MOST_PRIZES = 500
 """A longer prize table is drawn in bands, as a slot's wins are."""
 
 
-def chance_chart(
+def analysis_chart(
     game: Game, wagers: Mapping[str, WagerResult], measures: Mapping[str, MeasureResult], chart: str
 ) -> Description:
+    return chance_chart(
+        game, [*((wager.label, wager) for wager in wagers.values()), *measures.items()], chart
+    )
+
+
+def chance_chart(
+    game: Game, results: Sequence[tuple[str, WagerResult | MeasureResult]], chart: str, measure: str = ""
+) -> Description:
+    """A series for each named result. If they are all of one `measure`, their names may be anything."""
     kinds: dict[ValueKind, list[tuple[str, Rows]]] = defaultdict(list)
     sized: dict[ValueKind, list[SizeSeries]] = defaultdict(list)
     pairs: list[PairTable] = []
     left_out: dict[str, list[str]] = defaultdict(list)
-    results: list[tuple[str, WagerResult | MeasureResult]] = [(w.label, w) for w in wagers.values()]
-    for name, result in [*results, *measures.items()]:
+    for name, result in results:
         kind = _kind(result)
         if not result.distribution:
             left_out["no value could be listed"].append(name)
@@ -51,7 +59,8 @@ def chance_chart(
             left_out["the values are not numbers"].append(name)
         elif kind is ValueKind.TEXT and are_pairs(result.distribution):
             if len(pairs) < _MOST_HEATMAPS:
-                pairs.append(PairTable.of(name, result.distribution, program_of(game).measures[name].value))
+                written = program_of(game).measures[measure or name].value
+                pairs.append(PairTable.of(name, result.distribution, written))
             else:
                 left_out[f"a chart holds {_MOST_HEATMAPS} heatmaps"].append(name)
         elif _suits_bands(game, result.distribution) and (sizes := SizeSeries.of(name, result)):
@@ -84,8 +93,11 @@ def chance_chart(
     what = "value" if ValueKind.NET not in kinds else "net" if len(kinds) == 1 and not pairs else "result"
     if sized:
         what = "result" if kinds or pairs else "size of win" if ValueKind.NET in sized else "size"
-    title = f"{fitted(game.name, 38)}: {_TITLES[chart].format(what)}"
-    return Description(title, panels, notes=list(dict.fromkeys(notes)))
+    return Description(chart_title(game, chart, what), panels, notes=list(dict.fromkeys(notes)))
+
+
+def chart_title(game: Game, chart: str, what: str) -> str:
+    return f"{fitted(game.name, 38)}: {_TITLES[chart].format(what)}"
 
 
 def _suits_bands(game: Game, rows: Rows) -> bool:
