@@ -158,6 +158,17 @@ def test_the_chart_has_a_panel_for_each_measure_that_it_can_draw():
     assert [word for word in ("wins", "both", "defenders = 3") if word not in " ".join(running.notes)] == []
 
 
+def test_a_full_chart_starts_with_what_differs():
+    game = {
+        "round": "x = roll(d6)",
+        "params": {"n": 1},
+        "measures": dict.fromkeys("abcd", "x") | {"e": "x + n"},
+    }
+    chart = description_of(oddsmith.analyze(game, vary="n=1,2").plot())
+    assert [panel.title for panel in chart.panels] == ["e", "a", "b", "c"]
+    assert chart.notes[0].startswith("Left out: d,")
+
+
 def test_many_variants_get_a_row_each():
     assert ["13", "45.5", "45", "6.158"] in lines(
         oddsmith.analyze("dice-sum", vary="dice=1..13")

@@ -29,6 +29,8 @@ def variants_chart(whole: SideBySideFigures, chart: str) -> Description:
     measures = by_name(whole, lambda analysis: analysis.measures)
     subjects: list[tuple[str, _Results]] = [(own[0][1].label, own) for own in wagers.values()]
     subjects += measures.items()
+    if len(subjects) > _MOST_PANELS:
+        subjects.sort(key=lambda subject: _look_alike(subject[1]))
     names = _series_names(whole.variants)
     titles = set[str]()
     panels, notes, crowded_out, errors = list[Panel](), list[str](), list[str](), list[UsageError]()
@@ -56,6 +58,13 @@ def variants_chart(whole: SideBySideFigures, chart: str) -> Description:
         notes.append(f"There are no figures at {listed([fitted(x, _NAME_ROOM) for x in missing], 'or', 5)}.")
     title = titles.pop() if len(titles) == 1 else chart_title(whole._game, chart, "result")
     return Description(title, panels, f"By {listed(whole.vary)}", notes)
+
+
+def _look_alike(results: _Results) -> bool:
+    """Whether every variant has the same mean and variance, so that the panel would show little."""
+    means = (x.expected_value if isinstance(x, WagerResult) else x.mean for _, x in results)
+    moments = [(mean, x.variance) for mean, (_, x) in zip(means, results, strict=True)]
+    return all(pair == moments[0] and None not in pair for pair in moments)
 
 
 def _series_names(variants: Sequence[Variant]) -> dict[int, str]:
