@@ -142,7 +142,7 @@ def analyze(
     >>> [each.analysis.measures["total"].mean for each in analyze("dice-sum", vary="dice=2,4").variants]
     [Fraction(7, 1), Fraction(14, 1)]
     """
-    with metered((game := _loaded(game)).limits):
+    with metered((game := _loaded(game)).limits, exact=exact):
         wagers, measures = _names(wager), _names(measure)
         outcomes = None if out_of is None else count_of(out_of, "out-of")
         if vary is not None:
@@ -174,7 +174,7 @@ def dice(
     from oddsmith.questions.dice.method import analyze_dice
 
     place = None if out is None else files.Destination(files.path_of(out), edits.GAME, force=force)
-    with metered(limits or Limits()):
+    with metered(limits or Limits(), exact=exact):
         result, written = analyze_dice(
             notations, None if out_of is None else count_of(out_of, "out-of"), exact
         )
@@ -208,7 +208,7 @@ def forecast(
     from oddsmith.questions.forecast.method import forecast_play
 
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
-    with metered((game := _loaded(game)).limits):
+    with metered((game := _loaded(game)).limits, exact=exact):
         return forecast_play(game, _names(wager), options, exact)
 
 
@@ -245,7 +245,7 @@ def simulate(
     from oddsmith.questions.simulate.paths import destination
 
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target)
-    with metered((game := _loaded(game)).limits):
+    with metered((game := _loaded(game)).limits, exact=exact):
         place = None if paths is None else destination(paths, game, force)
         running = RunOptions.of(repeats, seed, threads, scheduler, place)
         return simulate_play(game, _names(wager), options, running, exact)

@@ -64,8 +64,10 @@ round_progress: ContextVar[Callable[[int, float], None]] = ContextVar("onlooker"
 class Meter:
     """Counts the work of one request, and refuses whatever passes a limit."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, exact: bool = False) -> None:
         self.limits = limits
+        self.exact = exact
+        """Whether the request insists on fractions, so that a round is never counted in floats."""
         self.steps = 0
         self.unchecked: set[Span | None] = set()
         """Places in the game that could raise a fault in cases which the exact engine did not list."""
@@ -131,10 +133,10 @@ def meter() -> Meter:
 
 
 @contextmanager
-def metered(limits: Limits) -> Iterator[Meter]:
+def metered(limits: Limits, *, exact: bool = False) -> Iterator[Meter]:
     """Run the work inside under a new meter. Running out of stack or memory becomes a `LimitError`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.nesting))
-    running = Meter(limits)
+    running = Meter(limits, exact)
     token = _current.set(running)
     try:
         yield running
@@ -152,8 +154,8 @@ def briefly(share: float) -> Iterator[Meter]:
 
     Unlike `Meter.on_the_side`, it lowers the limit itself, so budgets taken inside it shrink in proportion.
     """
-    limits = meter().limits
-    with suppress(LimitError), metered(replace(limits, steps=math.ceil(limits.steps * share))) as own:
+    lower = replace(meter().limits, steps=math.ceil(meter().limits.steps * share))
+    with suppress(LimitError), metered(lower, exact=meter().exact) as own:
         yield own
 
 

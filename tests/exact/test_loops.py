@@ -167,7 +167,7 @@ def test_a_loop_that_runs_long_is_listed_with_bounds():
 def test_a_chain_too_large_to_solve_has_bounds_and_a_warning():
     script = "purse = 2\nwhile 0 < purse < 60:\n    purse += 1 if chance(1 / 4) else -1"
     game = oddsmith.load({"round": script, "measures": {"m": "purse == 0"}}, limits=oddsmith.Limits(cycle=10))
-    result = oddsmith.analyze(game)
+    result = oddsmith.analyze(game, exact=True)
     assert covers(result.measures["m"].mean, 1 - F(3**2 - 1, 3**60 - 1))
     assert "cycle" in result.warnings[0]
 

@@ -98,6 +98,12 @@ class _Strategy(NamedTuple):
     """If this is set, the wins of reels are kept as lazy sums, and expanded this far."""
     is_brief: bool = False
     """Whether it has only a share of the steps. A loop that it cannot solve may yet be solved with all."""
+    is_trial: bool = False
+    """Whether it is for a function that is rolled like a die, whose errors would count again at each roll."""
+
+    @property
+    def may_round(self) -> bool:
+        return not (meter().exact or self.horizon or self.is_brief or self.is_trial)
 
     @property
     def memo_key(self) -> tuple[bool, bool]:
@@ -261,19 +267,20 @@ class Engine:
         return None
 
     def _attempt(self, question: Question, strategy: _Strategy) -> tuple[_Attempt, bool]:
-        """Count once. It also gives whether the expansion of some loop stopped short of the cutoff."""
+        """Count once. It also gives whether a smaller cutoff would be of no use."""
         (unchecked := meter().unchecked).clear()
         try:
-            states, gave_up = self._run(question.plan, strategy)
+            states, truncation = self._run(question.plan, strategy)
             if strategy.horizon and strategy.horizon.length:
                 states = self._sum_expander(strategy.horizon).expanded(states, [RESULT], lambda _: True)
         except Fault as fault:
             explain(fault, question.as_written)
             raise
-        return _Attempt(Counted(states), strategy, set(unchecked)), gave_up
+        counted = Counted(states, truncation.rounding)
+        return _Attempt(counted, strategy, set(unchecked)), truncation.gave_up or bool(truncation.rounding)
 
-    def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, bool]:
-        """The table that holds `RESULT` after `plan`, and whether some expansion gave up.
+    def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, LoopTruncation]:
+        """The table that holds `RESULT` after `plan`, and the record of how its loops fared.
 
         The **opening**, which is the plan up to its last draw, is cached, so questions with the same draws
         share it.
@@ -282,7 +289,7 @@ class Engine:
         factors, propagator = self._opening(plan[:last_draw], strategy)
         for statement in plan[last_draw:]:
             factors = advance(factors, statement, propagator)
-        return next(table for table in factors if RESULT in table.names), propagator.truncation.gave_up
+        return next(table for table in factors if RESULT in table.names), propagator.truncation
 
     def _run_opening(self, opening: Body, strategy: _Strategy) -> tuple[Factors, Propagator]:
         """The tables after `opening`, and the propagator with which to go on from them."""
@@ -290,12 +297,15 @@ class Engine:
             strategy.cutoff,
             self._unsolved[strategy.memo_key],
             sums=strategy.horizon and self._sum_expander(strategy.horizon),
+            may_round=strategy.may_round,
         )
 
         @cache
         def play(trial: Trial) -> States:
-            states, gave_up = self._run(self._trial(trial).plan, strategy._replace(counting=ROLLED))
-            truncation.gave_up |= gave_up
+            states, own = self._run(
+                self._trial(trial).plan, strategy._replace(counting=ROLLED, is_trial=True)
+            )
+            truncation.gave_up |= own.gave_up
             return states
 
         propagator = Propagator(Shoes.of(opening), truncation, play, strategy.counting)
@@ -307,6 +317,7 @@ class Engine:
         factors: Factors = ()
         for statement in opening:
             factors = advance(factors, statement, propagator)
+        truncation.may_round = False  # Questions share it from here, and one's error is not another's.
         return factors, propagator
 
     def _trial_question(self, trial: Trial) -> Question:

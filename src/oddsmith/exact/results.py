@@ -19,7 +19,7 @@ from oddsmith.exact.states import CONCRETE, DOUBTFUL, States
 from oddsmith.model.values import Value
 from oddsmith.probability.distribution import Distribution, KnownFigures, Remainder
 from oddsmith.probability.figures import Missing, overlap, sharing
-from oddsmith.probability.numbers import is_number
+from oddsmith.probability.numbers import Number, is_number
 
 RuleOutcome: TypeAlias = tuple[int, Value]
 """A row of a pay table: a rule's position, and its `by` value, which is None without `by` or if unlisted."""
@@ -33,6 +33,8 @@ class Counted:
     """The result of counting one question: a table whose only name is the result."""
 
     _states: States
+    _rounding: Number = 0
+    """If a loop was counted in floats, the share by which each true weight may be more than the table's."""
     _unlisted: Counted | None = None
     """The same count with its lazy sums unexpanded, which keeps their moments exact."""
 
@@ -42,8 +44,8 @@ class Counted:
 
     @cached_property
     def is_endless(self) -> bool:
-        """Whether some cases are not listed, but only bounded."""
-        return any(grade != CONCRETE for grade, _ in self._states.rows)
+        """Whether some cases are not listed, or their chances are only bounded."""
+        return bool(self._rounding) or any(grade != CONCRETE for grade, _ in self._states.rows)
 
     @cached_property
     def listed(self) -> Fraction:
@@ -59,7 +61,7 @@ class Counted:
                 weights[value] = row[0]
             else:
                 rest.append(remainder(value, row[0], grade != DOUBTFUL))
-        whole = Distribution(weights, self._states.denominator, rest)
+        whole = Distribution(weights, self._states.denominator, rest).widened(self._rounding)
         return (
             whole if self._unlisted is None else self._unlisted._informs(whole, self._unlisted.distribution)
         )
@@ -121,8 +123,9 @@ class Counted:
             ]
             for key in possible:
                 parts[key].rest.append(part if len(possible) == 1 else replace(part, certain=False))
-        over = self._states.denominator
-        return whole.over(over), {key: part.over(over) for key, part in parts.items()}
+        over, rounding = self._states.denominator, self._rounding
+        by_key = {key: part.over(over).widened(rounding) for key, part in parts.items()}
+        return whole.over(over).widened(rounding), by_key
 
 
 class _Part:

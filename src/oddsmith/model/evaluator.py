@@ -188,7 +188,7 @@ def _loop(loop: Loop, drawer: Drawer | None) -> Action:
                 meter().spend(cost)
                 if (label := one_pass(names)) is not None:
                     return label
-            raise meter().refusal("loop_states", "this loop may never end: it makes more passes")
+            raise meter().refusal("loop_states", "this loop makes more passes", "Check that it can end.")
 
     return run
 

@@ -21,6 +21,7 @@ from oddsmith.probability.numbers import is_number
 
 _ENDLESS = Missing("the outcomes are endless")
 _UNLISTED = Missing.out_of_reach("not every outcome was listed")
+_ROUNDED = Missing.out_of_reach("the chances were counted in floating point")
 
 _ROW_BYTES = 2_500
 """About the memory that a row of JSON takes, apart from its fractions."""
@@ -153,7 +154,7 @@ class ObservedRows(Rows):
 
 def why_uncounted(values: Distribution) -> Missing:
     """The reason that a distribution has no number of outcomes, and so no ways."""
-    return _ENDLESS if values.is_endless else _UNLISTED
+    return _ENDLESS if values.is_endless else _ROUNDED if values.is_rounded else _UNLISTED
 
 
 def distribution_of(rows: Rows) -> Distribution:

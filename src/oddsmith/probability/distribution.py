@@ -10,7 +10,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -53,6 +53,8 @@ class Remainder:
     mean: Number | None = None
     square: Number | None = None
     certain: bool = True
+    is_rounding: bool = False
+    """Whether it stands for no cases of its own, but for what rounding may have taken from other weights."""
 
     @property
     def is_endless(self) -> bool:
@@ -101,6 +103,33 @@ class Distribution:
                 weights[value] += weight
         return cls(dict(weights), part.denominator, rest)
 
+    def widened(self, share: Number) -> Distribution:
+        """This distribution, if each of its true weights may be more than it says by this share.
+
+        >>> coin = Distribution({0: 499, 1: 499}, 1000).widened(Fraction(1, 200))
+        >>> coin.at(1), coin.unresolved
+        ((499, 501), Fraction(0, 1))
+        """
+        if not share:
+            return self
+        parts = [*(Remainder(weight, value, value) for value, weight in self.weights.items()), *self.rest]
+        top, bottom = share.numerator, share.denominator
+        doubt = [
+            replace(part, weight=part.weight * top // bottom + 1, certain=False, is_rounding=True)
+            for part in parts
+        ]
+        return replace(self, rest=[*self.rest, *doubt])
+
+    @cached_property
+    def is_rounded(self) -> bool:
+        """Whether it was counted in floats, so that every weight has bounds."""
+        return any(part.is_rounding for part in self.rest)
+
+    @cached_property
+    def has_tail(self) -> bool:
+        """Whether some cases are not listed."""
+        return not all(part.is_rounding for part in self.rest)
+
     @cached_property
     def values(self) -> list[Any]:
         """The listed values, rising, with numbers before text."""
@@ -121,6 +150,14 @@ class Distribution:
     def unlisted(self) -> Fraction:
         """The probability that the listed values do not account for."""
         return 1 - Fraction(sum(self.weights.values()), self.denominator)
+
+    @cached_property
+    def _tail(self) -> Fraction:
+        """The probability of the cases that are not listed. It is `unlisted`, but for rounding."""
+        if not self.is_rounded:
+            return self.unlisted
+        tail = sum(part.weight for part in self.rest if not part.is_rounding)
+        return min(self.unlisted, Fraction(tail, self.denominator))
 
     @cached_property
     def mass(self) -> Fraction | Approximate:
@@ -151,7 +188,14 @@ class Distribution:
 
     @cached_property
     def variance(self) -> Quantity:
-        return at_least(minus(self.mean_square, times(self.mean, self.mean)), 0)
+        variance = at_least(minus(self.mean_square, times(self.mean, self.mean)), 0)
+        if not self.is_rounded or not isinstance(self.mean, Approximate):
+            return variance
+        # The two terms nearly cancel if the mean is large, and their errors do not. So measure from near it.
+        centre = round(self.mean.value)
+        rest = [_moved(part, -centre) for part in self.rest]
+        moved = Distribution({value - centre: w for value, w in self.weights.items()}, self.denominator, rest)
+        return overlap(variance, minus(moved.mean_square, times(moved.mean, moved.mean)))
 
     def _expectation(self, power: int, known: Quantity) -> Quantity:
         """E[value^power], with each remainder bounded, and narrowed by what is `known` already."""
@@ -202,7 +246,13 @@ class Distribution:
     def above(self, value: Any, *, inclusive: bool = False) -> Share:
         """The weight of the values over `value`."""
         least, most = self.below(value, inclusive=not inclusive)
-        return self.denominator - most, self.denominator - least
+        if not self.is_rounded:
+            return self.denominator - most, self.denominator - least
+        # Taken from 1, a small chance would get the error of all the others.
+        key, bisect, highs = order(value), bisect_left if inclusive else bisect_right, self._ends[1]
+        listed = self._running[-1] - self._running[bisect(self._keys, key)]
+        possible = highs.possible[-1] - highs.possible[bisect(highs.keys, key)]
+        return self.denominator - most, min(self.denominator - least, listed + possible)
 
     def at(self, value: Any) -> Share:
         """The weight of `value`."""
@@ -242,9 +292,9 @@ class Distribution:
             under, upto = running[value]
             rungs.append((value, (upto - under,) * 2, (whole - under,) * 2, (upto, upto)))
         for value in self.shown[clear:]:
-            rungs.append(
-                (value, self.at(value), self.above(value, inclusive=True), self.below(value, inclusive=True))
-            )
+            least, most = self.below(value, inclusive=True)
+            at_most = max(least, whole - self.above(value)[1]) if self.is_rounded else least, most
+            rungs.append((value, self.at(value), self.above(value, inclusive=True), at_most))
         return rungs
 
     @cached_property
@@ -256,7 +306,7 @@ class Distribution:
         if not self.rest:
             return self.values
         values, first, last = self.values, 0, len(self.values)
-        spare = math.ceil((LEFT_OUT - self.unlisted) * self.denominator)
+        spare = math.ceil((LEFT_OUT - self._tail) * self.denominator)
         rises = any(part.high == math.inf for part in self.rest)
         falls = any(part.low == -math.inf for part in self.rest)
         while self.numeric and (rises or falls) and last - first > 1:
@@ -271,7 +321,8 @@ class Distribution:
     @cached_property
     def unresolved(self) -> Fraction:
         """The probability that `shown` leaves out."""
-        return 1 - Fraction(sum(self.weights[value] for value in self.shown), self.denominator)
+        hidden = self._running[-1] - sum(self.weights[value] for value in self.shown)
+        return self._tail + Fraction(hidden, self.denominator)
 
     @cached_property
     def least_denominator(self) -> int:
@@ -319,6 +370,15 @@ def _weighted_sum(weights: Mapping[Any, int], power: int) -> Number:
     for value, weight in weights.items():
         by_denominator[value.denominator] += value.numerator**power * weight
     return sum(Fraction(total, bottom**power) for bottom, total in by_denominator.items())
+
+
+def _moved(part: Remainder, by: int) -> Remainder:
+    """The remainder with `by` added to its value."""
+    mean, square = part.mean, part.square
+    if square is not None:
+        square += by**2 + 2 * (abs(by) * root_bounds(square)[1] if mean is None else by * mean)
+    low, high = (end if isinstance(end, float) else end + by for end in (part.low, part.high))
+    return replace(part, low=low, high=high, mean=None if mean is None else mean + by, square=square)
 
 
 def _moment_range(part: Remainder, power: int) -> tuple[Bound, Bound]:

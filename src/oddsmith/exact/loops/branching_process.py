@@ -59,7 +59,7 @@ class BranchingSolver:
         over = math.lcm(*(outcome.over for outcome in outcomes))
         moves = [
             ChainMove(end, weight * (over // own), gain)
-            for end, added, weight, own in outcomes
+            for end, added, weight, own, _ in outcomes
             if (gain := self._passes.gain(added))
         ]
         return TransitionRow(over, moves)

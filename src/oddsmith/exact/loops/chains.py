@@ -15,7 +15,7 @@ from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.bounds.affine_forms import ANYTHING, interval
-from oddsmith.exact.loops import wide_accumulators
+from oddsmith.exact.loops import rounded, wide_accumulators
 from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance, with_tails
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
@@ -103,7 +103,7 @@ _NO_GAIN = Moments.of(())
 
 
 def chain_outcomes(
-    passes: Passes, moves_of: MovesOf, start: Mapping[State, int], truncation: LoopTruncation
+    passes: Passes, moves_of: MovesOf, start: Mapping[State, int], truncation: LoopTruncation, may_round: bool
 ) -> list[LoopOutcome]:
     """The outcomes of a loop that starts in these states with these weights.
 
@@ -118,6 +118,13 @@ def chain_outcomes(
             chain = Chain(nodes or {})
             _check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
+            if (
+                nodes
+                and may_round
+                and largest > meter().limits.cycle
+                and not any(g.is_abstract for g in passes.gains)
+            ):
+                return rounded.of_chain(passes, nodes, start)
             meter().check("cycle", largest, "play can circle among {} states of this loop")
         except LimitError as error:
             point(error, passes.loop.span)
@@ -148,8 +155,9 @@ def _only_listed(
     sure = [state for state, end in ends.items() if isinstance(end, ExitState) and end.grade != DOUBTFUL]
     left = expansion.denominator - sum(sum(expansion.ends[state].values()) for state in sure)
     if expansion.gave_up and left >= LEFT_OUT * expansion.denominator:
+        verdict = "is too large to solve" if why else "may never end, or is too large to solve"
         why = why or meter().refusal("loop_states", "it has endlessly many states", passes.widest())
-        raise LimitError(f"this loop may never end, or is too large to solve: {why.message}", why.hint)
+        raise LimitError(f"this loop {verdict}: {why.message}", why.hint)
     truncation.gave_up |= expansion.gave_up
     outcomes = [outcome for outcome in listed_in(expansion) if outcome.end != LOST]
     if not left:

@@ -18,12 +18,14 @@ from oddsmith.exact.loops.branching_process import BranchingSolver
 from oddsmith.exact.loops.chains import chain_outcomes
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
+from oddsmith.exact.loops.stepping import Stepper
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, ORIGINS, Key, States, StatesBuilder
 from oddsmith.exact.steps import Runner
 from oddsmith.model.nodes import Loop
 from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import State
+from oddsmith.probability.numbers import Number
 
 
 class LoopSolver:
@@ -41,6 +43,7 @@ class LoopSolver:
         self._others = [name for name in names if name not in self._passes.carried]
         self._branching, countdown = BranchingSolver(self._passes, run, truncation), self._passes.countdown
         self._added_to = [*self._passes.accumulators, *(countdown.kept if countdown else ())]
+        self._stepper = Stepper.of(self._passes)
         self._outcomes = cache(self._find_outcomes)
 
     def apply(self, states: States, into: Callable[[int], StatesBuilder]) -> None:
@@ -56,14 +59,17 @@ class LoopSolver:
                 outside = dealt % ORIGINS if self._deals else dealt
                 others = tuple(names[name] for name in self._others)
                 groups[others, outside][passes.number(LoopState(values, dealt - outside))] += weight
-        for (others, dealt), start in groups.items():
+        roundings = [
             self._from_group(dict(zip(self._others, others, strict=True)), dealt, start, into)
+            for (others, dealt), start in groups.items()
+        ]
+        self._truncation.rounding += max(roundings, default=0) * (1 + self._truncation.rounding)
 
     def _from_group(
         self, names: Names, dealt: int, start: Mapping[State, int], into: Callable[[int], StatesBuilder]
-    ) -> None:
+    ) -> Number:
         """Run the loop for the rows that agree on `names`, which are outside the chain's state, and on
-        `dealt`.
+        `dealt`. It gives the `LoopOutcome.rounding` of the result.
 
         `start` has their weights by state of the chain. Dividing out the common factor lets groups whose
         weights are in proportion share one cached solution.
@@ -75,7 +81,7 @@ class LoopSolver:
             if names[GRADE] != DOUBTFUL:
                 raise
             outcomes = [LoopOutcome(LOST, (), 1, 1)]
-        for state, added, weight, over in outcomes:
+        for state, added, weight, over, _ in outcomes:
             if not isinstance(end := self._passes.meaning(state), ExitState):
                 self._lose(names, {dealt: total * weight}, over, into)
                 continue
@@ -85,6 +91,7 @@ class LoopSolver:
             }
             after[GRADE] = max(names[GRADE], end.grade, ABSTRACT * is_abstract(added))
             into(end.label).add(after, {dealt + end.dealt: total * weight}, over=over)
+        return max({outcome.rounding for outcome in outcomes}, default=0)
 
     def _lose(
         self, names: Names, weights: dict[int, int], over: int, into: Callable[[int], StatesBuilder]
@@ -95,10 +102,17 @@ class LoopSolver:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
     def _find_outcomes(self, start: tuple[tuple[State, int], ...]) -> list[LoopOutcome]:
-        """Solve the loop as a branching process if that suits every starting state, and else as a chain."""
-        each = [self._branching.outcomes(state) for state, _ in start]
-        if any(outcomes is None for outcomes in each):
-            return chain_outcomes(self._passes, self._branching.node, dict(start), self._truncation)
+        """Step the loop if it is bounded. Otherwise it is a branching process, if that suits every starting
+        state, or else a chain.
+        """
+        with self._truncation.in_fractions() as may_round:
+            if self._stepper and (stepped := self._stepper.outcomes(dict(start), may_round)) is not None:
+                return stepped
+            each = [self._branching.outcomes(state) for state, _ in start]
+            if any(outcomes is None for outcomes in each):
+                return chain_outcomes(
+                    self._passes, self._branching.node, dict(start), self._truncation, may_round
+                )
         total = sum(weight for _, weight in start)
         return [
             outcome._replace(weight=outcome.weight * weight, over=outcome.over * total)

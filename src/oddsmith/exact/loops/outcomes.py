@@ -7,7 +7,8 @@ and mean square are therefore exact: those of the whole loop, less those of the 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -31,6 +32,8 @@ class LoopOutcome(NamedTuple):
     added: Key
     weight: int
     over: int
+    rounding: Number = 0
+    """If it was counted in floats, the true chance may be more by this share."""
 
 
 @dataclass
@@ -47,6 +50,22 @@ class LoopTruncation:
     """Whether some expansion stopped short of the cutoff, so that a smaller cutoff would not help."""
     sums: SumExpander | None = None
     """If this is set, the wins of reels are kept as lazy sums, and it expands them where that is needed."""
+    may_round: bool = False
+    """Whether a loop that is too costly in fractions may be counted in floats."""
+    rounding: Number = 0
+    """If some were, each weight after them is a lower bound, and the truth is at most this share more."""
+
+    @contextmanager
+    def in_fractions(self) -> Iterator[bool]:
+        """Forbid floats in the loops inside one loop, whose error would count again at each of its passes.
+
+        It gives whether the outer loop itself may use them.
+        """
+        before, self.may_round = self.may_round, False
+        try:
+            yield before
+        finally:
+            self.may_round = before
 
 
 def with_chance(end: State, added: Key, chance: Number) -> LoopOutcome:

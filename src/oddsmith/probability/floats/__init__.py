@@ -10,6 +10,7 @@ In the order to read them:
 - `sums`: that sum as callers use it, refined until a chance keeps its digits far into the tails.
 - `walks`: random walks between absorbing barriers.
 - `chains`: Markov chains, for play that is neither a sum nor a walk.
+- `flows`, `systems`: the loops of one round that are too large for fractions, stepped or solved.
 
 In this package a `floor` is usually a chance below which entries are dropped and counted as error.
 """

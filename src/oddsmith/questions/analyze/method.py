@@ -30,7 +30,7 @@ def analyze_round(game: Game, chosen: Sequence[str], out_of: int | None, exact: 
     """The figures of the `chosen` wagers, or of all if none is chosen, and of the measures.
 
     `out_of` is the number of outcomes to count ways out of, if the user chose one. `exact` asks for long
-    fractions to be written in full. It does not change how anything is counted.
+    fractions to be written in full.
     """
     program = program_of(game)
     names = select_wagers(program, chosen)

@@ -115,10 +115,14 @@ def rows_to_show(measure: MeasureResult) -> list[Row]:
 
 
 def endless_note(measure: MeasureResult) -> Iterator[Note]:
-    """A note of the chance that is left out, if the distribution is endless."""
+    """A note of the chance that is left out, if any is."""
     if measure.unresolved:
-        left_out = decimal(measure.unresolved, digits=2)
-        yield Note(f"The distribution is endless. Its full list leaves out a chance of {left_out}.")
+        left_out, rows = decimal(measure.unresolved, digits=2), measure.distribution
+        is_rounded = not rows._is_pending and distribution_of(rows).is_rounded
+        cause = (
+            "The rarest values were not followed. The" if is_rounded else "The distribution is endless. Its"
+        )
+        yield Note(f"{cause} full list leaves out a chance of {left_out}.")
 
 
 def _height(row: Row) -> Fraction:

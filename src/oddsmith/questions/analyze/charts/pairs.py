@@ -84,5 +84,5 @@ def _likeliest(whole: Distribution, side: int) -> set[Value]:
     totals = Counter[Value]()
     for pair in whole.shown:
         totals[pair[side]] += whole.weights[pair]
-    least = totals.total() // FAR_TAIL if whole.rest else 0
+    least = totals.total() // FAR_TAIL if whole.has_tail else 0
     return {value for value, weight in totals.most_common(_MOST_ALONG) if weight >= least}

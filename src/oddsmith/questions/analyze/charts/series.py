@@ -74,12 +74,13 @@ class ChanceSeries:
         `chosen` says which values are shown, if they are not numbers and not simply the likeliest.
         """
         whole, values = self.distribution, list(self.shares)
-        if left_out := whole.denominator - sum(whole.weights[value] for value in values):
+        hidden = sum(whole.weights[x] for x in whole.shown) - sum(whole.weights[x] for x in values)
+        if left_out := whole.unresolved + Fraction(hidden, whole.denominator):
             shown = chosen or f"the {len(values):,} likeliest values"
             if whole.numeric:
                 shown = f"the values from {spell(values[0])} to {spell(values[-1])}"
-            cause = " is endless, and the chart" if whole.rest else ": the chart"
-            rest = chance(Fraction(left_out, whole.denominator))
+            cause = " is endless, and the chart" if whole.rest and not whole.is_rounded else ": the chart"
+            rest = chance(left_out)
             yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {rest}."
         if doubt := max(most - least for least, most in self.shares.values()):
             bound = rounded_up(Fraction(doubt, whole.denominator))
@@ -114,14 +115,14 @@ def far_end(whole: Distribution, values: Sequence[Value]) -> Value | None:
 
 def is_prize_table(whole: Distribution) -> bool:
     """Whether it has a long tail that ends in a top prize, or a worst loss, which a chart must show."""
-    end = None if whole.rest else far_end(whole, whole.shown)
+    end = None if whole.has_tail else far_end(whole, whole.shown)
     return end is not None and whole.weights[end] * _RAREST_PRIZE > whole.denominator
 
 
 def _middle(whole: Distribution) -> list[Value]:
     """The values to show. A long or endless distribution loses its far tails, unless it is a prize table."""
     values = whole.shown
-    if (len(values) <= _LONG and not whole.rest) or is_prize_table(whole):
+    if (len(values) <= _LONG and not whole.has_tail) or is_prize_table(whole):
         return values
     weights = [whole.weights[value] for value in values]
     tail = sum(weights) // FAR_TAIL

@@ -60,7 +60,7 @@ class SizeSeries:
     def values(self) -> list[Number]:
         """Those with a size above 0, short of an endless tail."""
         whole, shown = self.whole, self.whole.shown
-        far = whole.denominator // _FAR_TAIL if whole.rest else 0
+        far = whole.denominator // _FAR_TAIL if whole.has_tail else 0
         end = bisect_left(shown, True, key=lambda value: whole.above(value, inclusive=True)[0] < far)
         return shown[shown[0] == self.value(0) : end]
 

@@ -1,0 +1,146 @@
+"""Counting a bounded loop by moving its weights along the moves of one pass after another.
+
+Each state holds the generating function of the accumulators: a sparse polynomial in FLINT, with a term for
+each total. A pass multiplies it by the polynomial of each move. Where that is set to cost too much, the same
+passes are made in floats, by `rounded`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import flint
+
+from oddsmith.advice import joined
+from oddsmith.errors import LimitError, point
+from oddsmith.exact.loops import rounded
+from oddsmith.exact.loops.counters import Counters, counters
+from oddsmith.exact.loops.outcomes import LoopOutcome
+from oddsmith.exact.loops.passes import Passes
+from oddsmith.exact.loops.schedules import AbstractGainError, Kind, Pass, Scheduler
+from oddsmith.exact.loops.totals import Packing
+from oddsmith.exact.states import Key
+from oddsmith.limits import meter
+from oddsmith.probability.markov import State
+
+_POLYNOMIALS = flint.fmpz_mpoly_ctx.get(("x",), "lex")
+_FRACTIONS_SHARE = 0.3
+"""The share of the limit on steps past which floats are used, where they are allowed."""
+_EXPLORING_SHARE = 0.5
+_TERMS_PER_MOVE = 15
+"""Making a move at all costs about as much as this many terms."""
+_BITS_PER_STEP = 6_000
+
+
+class Stepper:
+    """Counts one bounded loop."""
+
+    def __init__(self, passes: Passes, found: Counters) -> None:
+        self._passes, self._scheduler = passes, Scheduler(passes, found)
+        self._is_beaten = False
+        self._spent = 0
+
+    @classmethod
+    def of(cls, passes: Passes) -> Stepper | None:
+        """None unless the loop is bounded."""
+        found = counters(passes.loop, passes.carried)
+        return cls(passes, found) if found else None
+
+    def outcomes(self, start: Mapping[State, int], may_round: bool) -> list[LoopOutcome] | None:
+        """The outcomes from these states with these weights, or None if the loop is better taken as a chain.
+
+        That is so if a pass gains an abstract amount, or if the loop is too long or too large to follow to
+        its bound, but may stop well before.
+        """
+        scheduler = self._scheduler
+        groups: dict[Key, dict[State, int]] = defaultdict(dict)
+        for state, weight in start.items():
+            groups[tuple(scheduler.counts(state).items())][scheduler.bare(state)] = weight
+        lengths = [scheduler.most_passes(dict(counts)) for counts in groups]
+        if self._is_beaten or any(most is None or most > meter().limits.loop_states + 1 for most in lengths):
+            return None
+        try:
+            with meter().on_the_side(_EXPLORING_SHARE):
+                schedules = [scheduler.schedule(group, dict(counts)) for counts, group in groups.items()]
+        except (AbstractGainError, LimitError) as error:
+            if isinstance(error, LimitError) and not scheduler.can_stop_early:
+                point(error, self._passes.loop.span)
+                error.hint = joined("\n", [self._passes.widest(), error.hint])
+                raise
+            self._is_beaten = True
+            return None
+        return [
+            outcome
+            for group, schedule in zip(groups.values(), schedules, strict=True)
+            for outcome in self._stepped(group, sum(start.values()), schedule, may_round)
+        ]
+
+    def _stepped(
+        self, start: Mapping[State, int], over: int, schedule: Sequence[Pass], may_round: bool
+    ) -> list[LoopOutcome]:
+        gains = [gain.first for gain in self._passes.gains]
+        packing = Packing(gains, len(self._passes.accumulators), len(schedule))
+        first_step, allowed = meter().steps, _FRACTIONS_SHARE * meter().limits.steps - self._spent
+        exact = self._in_fractions(start, over, schedule, packing, allowed if may_round else math.inf)
+        self._spent += meter().steps - first_step
+        if exact is None:
+            return rounded.of_schedule(self._passes, self._scheduler, schedule, packing, start, over)
+        return exact
+
+    def _in_fractions(
+        self,
+        start: Mapping[State, int],
+        over: int,
+        schedule: Sequence[Pass],
+        packing: Packing,
+        allowed: float,
+    ) -> list[LoopOutcome] | None:
+        """The exact outcomes, or None as soon as they are set to take more steps than are `allowed`.
+
+        Exponents cannot be negative, so each pass takes the least gain off every move. With only one gain,
+        the polynomials are then plain numbers.
+        """
+        packed = {gain.first: packing.pack(gain.first) for gain in self._passes.gains}
+        least, is_plain = min(packed.values(), default=0), len(packed) <= 1
+
+        @cache
+        def moves_of(kind: Kind, state: State) -> list[tuple[State, Any]]:
+            terms: dict[State, dict[tuple[int, ...], int]] = defaultdict(dict)
+            for target, weight, gain in kind.rows[state].moves:
+                terms[target][packed[gain.first] - least,] = weight
+            return [
+                (to, each[0,] if is_plain else _POLYNOMIALS.from_dict(each)) for to, each in terms.items()
+            ]
+
+        going: dict[State, Any] = {s: w if is_plain else _POLYNOMIALS.constant(w) for s, w in start.items()}
+        outcomes, to_come = list[LoopOutcome](), sum(each.moves for each in schedule)
+        for made, each in enumerate(schedule, 1):
+            rows = each.kind.rows
+            terms = each.moves if is_plain else sum(len(w) * len(rows[s].moves) for s, w in going.items())
+            cost = (terms + _TERMS_PER_MOVE * each.moves) * (1 + over.bit_length() / _BITS_PER_STEP)
+            if cost * to_come / each.moves > allowed:
+                return None
+            meter().spend(math.ceil(cost))
+            allowed, to_come = allowed - cost, to_come - each.moves
+            common = math.lcm(*{rows[state].denominator for state in going})
+            following: dict[State, Any] = {}
+            for state, weight in going.items():
+                scale = common // rows[state].denominator
+                for target, move in moves_of(each.kind, state):
+                    more = weight * (move if scale == 1 else move * scale)
+                    following[target] = following[target] + more if target in following else more
+            going, over = following, over * common
+            for end in each.kind.ends.intersection(going):
+                arrived, true_end = going.pop(end), self._scheduler.end(end, [each])
+                outcomes += (
+                    LoopOutcome(true_end, packing.unpack(int(power) + made * least), int(weight), over)
+                    for (power,), weight in ([((0,), arrived)] if is_plain else arrived.terms())
+                )
+            if not is_plain:
+                held = len(outcomes) + sum(map(len, going.values()))
+                meter().check("states", held, "following this loop needs {} states at once")
+        return outcomes
