@@ -7,6 +7,7 @@ Work is counted in steps, not seconds, so the limit on it is the same on every m
 
 from __future__ import annotations
 
+import gc
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ from dataclasses import dataclass, fields, replace
 from oddsmith.advice import RaiseLimit, joined
 from oddsmith.errors import LimitError, Span, UsageError
 
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Importing and counting make very many objects, and hardly any cycles for the garbage collector."""
 _STEPS_BEFORE_CHECKS, _STEPS_BETWEEN_CHECKS = 600_000, 200_000
 _FRAMES_PER_LEVEL = 20
 _MEGABYTE = 2**20
@@ -137,8 +140,9 @@ def metered(limits: Limits, *, exact: bool = False) -> Iterator[Meter]:
     """Run the work inside under a new meter. Running out of stack or memory becomes a `LimitError`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.nesting))
     running = Meter(limits, exact)
-    token = _current.set(running)
+    token, thresholds = _current.set(running), gc.get_threshold()
     try:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS if thresholds[0] else 0)
         yield running
     except RecursionError:
         raise running.refusal("nesting", "the game is nested too deeply") from None
@@ -146,6 +150,7 @@ def metered(limits: Limits, *, exact: bool = False) -> Iterator[Meter]:
         raise LimitError("this machine's limit on memory was reached") from None
     finally:
         _current.reset(token)
+        gc.set_threshold(*thresholds)
 
 
 @contextmanager

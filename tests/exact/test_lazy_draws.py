@@ -5,7 +5,7 @@ import random
 import re
 from collections import Counter
 from fractions import Fraction as F  # noqa: N817
-from math import comb
+from math import comb, perm
 
 import pytest
 import random_scripts
@@ -29,6 +29,8 @@ DRAWS = options("""
     a, s, b = deal(urn, 2), deal(urn), deal(urn, 2)
     s, a, b = deal(pack).points, deal(pack, 2).points, [c.rank - 12 for c in deal(pack, 1)]
     a, b, s = join(deal(urn), deal(urn), deal(urn)), roll(long_die, 2), roll(d2)
+    a, s = roll(d3, 2), roll(d2) | b = roll(d3, count(a, 1) + s - 1)
+    a, s = roll(d2, 2), roll(d2) | b = join(roll(d2, sum(a) - 2), roll(d3))
     s = roll(d3) - 1 | a, b = roll(d3, s), roll([0, 2, 2], 2)
 """)
 FORMS = {
@@ -77,6 +79,7 @@ READS = options("""
     sum(items); count(items, 2); len(items); prod(items); max(items); min(x % 2 for x in items); items[0]
     items[-2]; items[1]; sum(highest(items, 2)); sum(lowest(items, n % 3)); distinct(items); pattern(items)
     longest_run(items); (n in items); count(items, n); len([x for x in items if x > 1]); sorted(items)
+    2 * count(items, 1) - sum(items) * 3 + count(items, 2)
     any(x > 2 for x in items); all(x > n for x in items); sum(6 / (x - 3) for x in items)
 """)
 
@@ -237,6 +240,26 @@ def test_lucky_ladies_with_every_card_dealt_first(order, top):
     shoe = {"decks": 6, "attributes": {"points": "11 if rank == 14 else min(rank, 10)"}}
     pays = [{"when": when, "odds": f"{to_one} to 1"} for when, to_one in odds.items()]
     assert wager(script, pays, {"equipment": {"shoe": shoe}}).house_edge == F(6379493, 25818598)
+
+
+def test_cards_that_are_each_looked_at_in_their_own_way():
+    """Nine cards are turned while calling "two" to "ten". The chance is by inclusion and exclusion."""
+    script = "matches = 0\nfor called in range(2, 11):\n    matches += deal(deck).rank == called"
+    none = sum(F((-4) ** k * comb(9, k), perm(52, k)) for k in range(10))
+    assert measure(script, "matches == 0", FEW_STATES, equipment=DECK).mean == none
+
+
+def test_pools_that_are_each_scored_and_then_compared():
+    score = "max(count({0}, v) * 100 + v for v in range(1, 11))"
+    a, b = (chances(measure(f"g = roll(d10, {n})", score.format("g"))) for n in (3, 9))
+    wins = f"{score.format('a')} > {score.format('b')}"
+    expected = sum(p * q for x, p in a.items() for y, q in b.items() if x > y)
+    assert measure("a, b = roll(d10, 3), roll(d10, 9)", wins, FEW_STATES).mean == expected
+
+
+def test_a_pool_whose_misses_are_rolled_again():
+    script = "kept = [x for x in roll(d6, 20) if x >= 4]\nfinal = join(kept, roll(d6, 20 - len(kept)))"
+    assert measure(script, "sorted(final)[-2] == 6", FEW_STATES).mean == 1 - F(3**20 + 20 * 3**19, 4**20)
 
 
 @pytest.mark.parametrize("tosses", [20, 120])

@@ -12,9 +12,7 @@ from oddsmith.cli import commands
 from oddsmith.cli.messages import show_message
 from oddsmith.cli.statuses import MISTAKE, PIPE_CLOSED
 from oddsmith.errors import printable
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""Importing and counting make very many objects, and hardly any cycles to collect."""
+from oddsmith.limits import OBJECTS_BETWEEN_COLLECTIONS
 
 app = App(
     name="oddsmith",
@@ -28,7 +26,7 @@ for name, command in commands.COMMANDS.items():
 
 
 def run_command(arguments: Sequence[str] | None) -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

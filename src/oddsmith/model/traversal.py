@@ -23,6 +23,7 @@ from oddsmith.model.nodes import (
     Statement,
     Trial,
 )
+from oddsmith.model.operators import DIVIDE, MODULO, QUOTIENT
 
 
 def walk(body: Body) -> Iterator[Node]:
@@ -68,10 +69,15 @@ def can_fail(expr: Node) -> bool:
     """Whether evaluating `expr` might raise a fault or never end. It errs towards yes."""
     return any(
         isinstance(node, Loop)
-        or (isinstance(node, Apply) and node.operator.can_fail)
+        or (isinstance(node, Apply) and node.operator.can_fail and not _is_safe_division(node))
         or (isinstance(node, Fold) and (node.reducer.can_fail or not _is_count(node.best or Const(0))))
         for node in expr.walk()
     )
+
+
+def _is_safe_division(node: Apply) -> bool:
+    divisor = node.arguments[-1]
+    return node.operator in (DIVIDE, QUOTIENT, MODULO) and isinstance(divisor, Const) and divisor.value != 0
 
 
 def _is_count(expr: Expr) -> bool:

@@ -10,7 +10,7 @@ Two pools of eight dice have 1.7 million pairs of groups, but comparing them tak
 2. `symbolic` runs it once without drawing (symbolic execution). A single draw gives an **unknown**, and a
    group gives one unknown for each face: how many members show it. The results are expressions in those.
 3. `reveals` gives the unknowns their values one at a time, each with its binomial or hypergeometric weight.
-   All the groups go through the faces together: the sixes of `a`, the sixes of `b`, the fives of `a`, ...
+   `groups` go through the faces together: the sixes of `a`, the sixes of `b`, the fives of `a`, ...
 4. What is left of the results after each is a **residual** (partial evaluation). `residuals` simplifies it:
    if `a` has two sixes and `b` none, two comparisons are won, whatever the other dice show. Cases with equal
    residuals merge, so the sixes are forgotten. Once a residual is a constant, nothing more is drawn.

@@ -8,9 +8,9 @@ position, such as `sorted(dice)[2]`, is the first entry at which the running tot
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from operator import eq
 
@@ -18,12 +18,15 @@ from oddsmith.exact.lazy.residuals import (
     Algebra,
     Entry,
     Form,
+    NotLazy,
     Residual,
     has_form,
     is_known,
     pending_of,
     range_of,
+    unknowns_of,
 )
+from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.reducers import GROUP, LIST, SUM, Reducer
 from oddsmith.model.values import Value
@@ -32,10 +35,12 @@ from oddsmith.probability.numbers import in_order, order
 
 @dataclass(frozen=True, eq=False)
 class UnseenGroup:
-    """A drawn group of `count` members. `deck` is the stock that it was dealt from, if it was dealt."""
+    """A drawn group. `deck` is the stock that it was dealt from, if it was dealt."""
 
     weights: Mapping[Value, int]
-    count: int
+    count: Value
+    """The number of members. For a rolled group it may depend on earlier draws."""
+    most: int
     deck: str | None
     copies: dict[Value, Residual]
     """For each face, from the lowest up, the unknown number of members that show it."""
@@ -46,6 +51,15 @@ class UnseenGroup:
     def faces(self) -> list[Value]:
         return list(self.copies)
 
+    @cached_property
+    def unknowns(self) -> int:
+        return unknowns_of(*self.copies.values(), *self.so_far.values())
+
+    @property
+    def source(self) -> Hashable:
+        """What its members come out of: its deck, which it may share, or else itself."""
+        return self.deck or self
+
 
 @dataclass
 class Lists:
@@ -53,6 +67,8 @@ class Lists:
 
     algebra: Algebra
     groups: list[UnseenGroup] = field(default_factory=list)
+    read_in_items: set[UnseenGroup] = field(default_factory=set)
+    """The groups that are read as a whole by the items of a fold over another: `count(a, max(b))`."""
     _falling: bool | None = None
     _places: dict[Residual, tuple[UnseenGroup, int]] = field(default_factory=dict)
     """For each unknown number of copies, its group and the position of its face."""
@@ -67,15 +83,17 @@ class Lists:
             self._falling = wish
         return self._falling
 
-    def drawn(self, weights: Mapping[Value, int], count: int, deck: str | None) -> Value:
+    def drawn(self, weights: Mapping[Value, int], count: Value, deck: str | None) -> Value:
         """A new group of `count` members with these faces."""
-        if not count:
+        if count == 0:
             return ()
+        if not (sizes := range_of(count)) or sizes[1] > meter().limits.dice or (deck and not is_known(count)):
+            raise NotLazy
         self.algebra.spend(50 * len(weights))
-        copies, so_far = (
-            {face: self.algebra.unknown((0, count)) for face in in_order(weights)} for _ in "ab"
-        )
-        self.groups.append(unseen := UnseenGroup(weights, count, deck, copies, so_far))
+        faces, most = in_order(weights), max(int(sizes[1]), 0)
+        copies = {face: self.algebra.unknown((0, most)) for face in faces}
+        so_far = {face: self.algebra.unknown((0, most)) for face in faces}
+        self.groups.append(unseen := UnseenGroup(weights, count, most, deck, copies, so_far))
         self._places |= {unknown: (unseen, position) for position, unknown in enumerate(copies.values())}
         return self.algebra.fold(GROUP, copies.items())
 
@@ -104,6 +122,10 @@ class Lists:
     def fold(self, reducer: Reducer, entries: Sequence[Entry]) -> Value:
         """`reducer` of the members that `entries` stand for."""
         algebra = self.algebra
+        for item, copies in entries:
+            if type(item) is Residual and copies in self._places:
+                others = (unseen for unseen in self.groups if unseen is not self._places[copies][0])
+                self.read_in_items.update(g for g in others if (g.unknowns & item.unknowns).bit_count() > 1)
         if reducer is SUM and all(item == 1 for item, _ in entries):
             return self.size(entries)
         if reducer is SUM:
@@ -111,7 +133,7 @@ class Lists:
         if not reducer.in_order:
             return algebra.fold(reducer, entries)
         if not all(is_known(item) for item, _ in entries):
-            return algebra.apply(op.Operator(reducer.name, reducer.of), algebra.fold(GROUP, entries))
+            return algebra.apply(_on_members(reducer), algebra.fold(GROUP, entries))
         by_item = defaultdict(list)
         for item, copies in entries:
             by_item[item].append((copies, 1))
@@ -178,16 +200,18 @@ class Lists:
             totals.append(self.algebra.fold(SUM, [(term, 1) for term in terms]))
         return totals
 
-    def best(self, entries: Sequence[Entry], count: int, *, highest: bool) -> list[Entry] | None:
-        """The entries of the `count` highest or lowest members. None unless the items are known."""
+    def best(self, reducer: Reducer, entries: Sequence[Entry], count: int, *, highest: bool) -> Value:
+        """`reducer` of the `count` highest or lowest members."""
         if (rising := _sorted(entries)) is None:
-            return None
+            kept = self.fold(_keeping_best(count, highest), entries)
+            return self.algebra.apply(_on_members(reducer), kept)
         size = self.size(entries)
         most = range_of(size)
-        return [
+        best = [
             (self.item_at(rising, -1 - i if highest else i), self.algebra.apply(op.LESS, i, size))
             for i in range(min(count, int(most[1])) if most else count)
         ]
+        return self.fold(reducer, best)
 
     def flattened(self, entries: Sequence[Entry], *, ordered: bool) -> list[Entry] | None:
         """The entries of a list of lists, laid end to end. None if they cannot be told yet."""
@@ -207,6 +231,21 @@ class Lists:
         if entries is None or not is_known(size := self.size(entries)):
             return None
         return [self.item_at(entries, position) for position in range(size)]
+
+
+@cache
+def _on_members(reducer: Reducer) -> op.Operator:
+    return op.Operator(reducer.name, reducer.of)
+
+
+@cache
+def _keeping_best(count: int, highest: bool) -> Reducer:
+    """A reducer that takes members in any order, and keeps the best so far."""
+
+    def step(kept: tuple[Value, ...], item: Value, copies: int) -> tuple[Value, ...]:
+        return tuple(in_order([*kept, *[item] * copies])[:: -1 if highest else 1][:count])
+
+    return Reducer("best", (), step)
 
 
 def _sorted(entries: Sequence[Entry]) -> list[Entry] | None:

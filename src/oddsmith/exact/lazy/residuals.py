@@ -7,7 +7,7 @@ out once. A value with no unknown in it is just that value. Where an operator fa
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -35,6 +35,7 @@ class Form(Enum):
 
     UNKNOWN = "an unknown, with no parts"
     CHOICE = "the second part if the first holds, and otherwise the third"
+    TOGETHER = "a tuple of the parts, any of which may fail without spoiling the others"
     PENDING = "the entries that a fold has yet to take: its reducer, and then items and copies in turn"
 
 
@@ -73,6 +74,37 @@ def pending_of(fold: Residual) -> Iterator[Entry]:
     return zip(parts[1::2], parts[2::2], strict=True)
 
 
+def unknowns_of(*values: Value) -> int:
+    unknowns = 0
+    for value in values:
+        if type(value) is Residual:
+            unknowns |= value.unknowns
+    return unknowns
+
+
+def views(whole: Value, unknowns: int) -> tuple[Residual, ...]:
+    """The largest parts of `whole` that have only these unknowns: all that it reads of them."""
+    return tuple(
+        _outermost(whole, unknowns, lambda p: p.form is not Form.PENDING and not p.unknowns & ~unknowns)
+    )
+
+
+def reads_only(whole: Value, unknowns: int, parts: tuple[Residual, ...]) -> bool:
+    """Whether `whole` has these unknowns nowhere but in `parts`."""
+    return all(part in parts for part in _outermost(whole, unknowns, lambda p: p in parts or not p.parts))
+
+
+def _outermost(whole: Value, unknowns: int, is_wanted: Callable[[Residual], bool]) -> Iterator[Residual]:
+    seen, waiting = set(), [whole]
+    while waiting:
+        if type(part := waiting.pop()) is Residual and part.unknowns & unknowns and part not in seen:
+            seen.add(part)
+            if is_wanted(part):
+                yield part
+            else:
+                waiting += part.parts
+
+
 class Algebra:
     """Makes residuals in their simplest form, and gives up once it has taken `budget` steps.
 
@@ -86,7 +118,7 @@ class Algebra:
     def __init__(self, budget: int) -> None:
         self.budget = budget
         self._residuals: dict[tuple[Any, ...], Residual] = {}
-        self._given: dict[tuple[Residual, Value], _Given] = {}
+        self._given: dict[tuple[tuple[Residual, ...], tuple[Value, ...]], _Given] = {}
         self._bits = self._owed = 0
 
     def spend(self, steps: int) -> None:
@@ -103,9 +135,16 @@ class Algebra:
 
     def given(self, unknown: Residual, value: Value) -> dict[Value, Value]:
         """A table of what any residual or value becomes once `unknown` is `value`. It fills itself in."""
-        if (table := self._given.get((unknown, value))) is None:
-            table = self._given[unknown, value] = _Given(self, unknown, value)
+        return self.given_all((unknown,), (value,))
+
+    def given_all(self, parts: tuple[Residual, ...], values: tuple[Value, ...]) -> dict[Value, Value]:
+        """The same for several unknowns, or for all the `views` of some."""
+        if (table := self._given.get((parts, values))) is None:
+            table = self._given[parts, values] = _Given(self, parts, values)
         return table
+
+    def together(self, *parts: Value) -> Value:
+        return self._interned(Form.TOGETHER, parts, None) if Residual in map(type, parts) else parts
 
     def apply(self, operator: Operator, *operands: Value) -> Value:
         kinds = list(map(type, operands))
@@ -172,36 +211,34 @@ class Algebra:
 
     def _interned(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Residual:
         if (residual := self._residuals.get((form, parts))) is None:
-            unknowns = 0
-            for part in parts:
-                if type(part) is Residual:
-                    unknowns |= part.unknowns
-            residual = self._residuals[form, parts] = Residual(form, parts, unknowns, range_)
+            residual = self._residuals[form, parts] = Residual(form, parts, unknowns_of(*parts), range_)
         return residual
 
 
 class _Given(dict[Value, Value]):
-    """What each residual becomes when one unknown gets a value."""
+    """What each residual becomes when some of its parts get values."""
 
-    def __init__(self, algebra: Algebra, unknown: Residual, value: Value) -> None:
-        self._algebra, self._bit = algebra, unknown.unknowns
-        self[unknown] = value
+    def __init__(self, algebra: Algebra, parts: tuple[Residual, ...], values: tuple[Value, ...]) -> None:
+        super().__init__(zip(parts, values, strict=True))
+        self._algebra, self._unknowns = algebra, unknowns_of(*parts)
 
     def __missing__(self, old: Value) -> Value:
-        if type(old) is not Residual or not old.unknowns & self._bit:
+        if type(old) is not Residual or not old.unknowns & self._unknowns:
             return old
-        algebra, form, bit = self._algebra, old.form, self._bit
+        algebra, form, bits = self._algebra, old.form, self._unknowns
         algebra.spend(30)
         if form is Form.CHOICE and is_known(test := self[old.parts[0]]):
             new = self[old.parts[1 if test else 2]]
         else:
-            parts = [self[p] if type(p) is Residual and p.unknowns & bit else p for p in old.parts]
+            parts = [self[p] if type(p) is Residual and p.unknowns & bits else p for p in old.parts]
             if type(form) is Operator:
                 new = algebra.apply(form, *parts)
             elif type(form) is Reducer:
                 new = algebra.resumed(form, *parts)
             elif form is Form.CHOICE:
                 new = algebra.choice(*parts)
+            elif form is Form.TOGETHER:
+                new = algebra.together(*parts)
             else:
                 new = algebra.sorted_out(parts[0], zip(parts[1::2], parts[2::2], strict=True))
         self[old] = new

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from oddsmith.errors import LimitError
 from oddsmith.exact.draws.dealt_counts import Shoes
+from oddsmith.exact.lazy.groups import Ways
 from oddsmith.exact.lazy.residuals import Algebra, NotLazy
-from oddsmith.exact.lazy.reveals import Revealer, Ways
+from oddsmith.exact.lazy.reveals import Revealer
 from oddsmith.exact.lazy.symbolic import SymbolicRun, is_unsettled
 from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
 from oddsmith.exact.states import CONCRETE, Key, States, StatesBuilder
@@ -41,8 +43,13 @@ class LazyStep:
         try:
             return self._leaving(states)
         except NotLazy:
-            self._has_given_up = True
-            return None
+            pass
+        except LimitError as error:
+            # A value may pass a limit where play never works it out.
+            if error.limit in ("steps", "memory"):
+                raise
+        self._has_given_up = True
+        return None
 
     def _leaving(self, states: States) -> dict[int | None, States]:
         block, most = self.block, meter().limits.steps * _MOST_SHARE

@@ -45,6 +45,7 @@ from oddsmith.model.nodes import (
     Let,
     Loop,
     Name,
+    Node,
     Statement,
 )
 from oddsmith.model.reducers import GROUP, LIST, SUM
@@ -104,10 +105,13 @@ class SymbolicRun:
 
     def _checked(self, value: Value) -> Value:
         """`value`, after noting that it is a fault if it fails."""
-        check = self.algebra.apply(_PASSED, value)
+        self.checks.append(self._if_reached(self.algebra.apply(_PASSED, value)))
+        return value
+
+    def _if_reached(self, value: Value) -> Value:
+        """`value` if play gets here, and otherwise 0."""
         for test in reversed(self._path):
-            check = self.algebra.choice(test, check, 0)
-        self.checks.append(check)
+            value = self.algebra.choice(test, value, 0)
         return value
 
     def _not(self, test: Value) -> Value:
@@ -194,14 +198,17 @@ class SymbolicRun:
 
     def _draw(self, draw: Draw, names: Names) -> Value:
         deck = draw.deck.stock if draw.deck else None
-        if not all(is_known(names[name]) for name in replace(draw, lets=()).reads - {deck}):
+        if isinstance(draw.source, Node) and not all(is_known(names[name]) for name in draw.source.reads):
             raise NotLazy
         try:
-            weights, count = self._faces(draw, names), count_of(draw, names)
+            weights = self._faces(draw, names)
         except Fault:
             raise NotLazy from None
         if draw.count is not None:
-            return self.lists.drawn(weights, count, deck)
+            counting = op.Operator("count", lambda n: count_of(replace(draw, count=Const(n)), {}))
+            count = self.value(draw.count, names)
+            checked = self._checked(self.algebra.apply(counting, count))
+            return self.lists.drawn(weights, checked if is_known(count) else self._if_reached(count), deck)
         range_ = (min(weights), max(weights)) if all(map(is_number, weights)) else None
         self.singles.append(UnseenFace(weights, deck, self.algebra.unknown(range_)))
         return self.singles[-1].face
@@ -345,21 +352,20 @@ class SymbolicRun:
             source = self.value(fold.source, names)
         entries = lists.entries(source, ordered=is_ordered)
         entries = entries and self._items(fold, entries, dict(names))
-        if entries is not None and fold.best:
-            count = self.value(fold.best, names)
-            is_count = isinstance(count, int) and count >= 0
-            entries = lists.best(entries, count, highest=fold.highest) if is_count else None
         if entries is not None and reducer is reducers.FLATTEN:
             reducer, entries = LIST if is_ordered else GROUP, lists.flattened(entries, ordered=is_ordered)
-        if entries is None:
+        count = self.value(fold.best, names) if fold.best else 1
+        if entries is None or not isinstance(count, int) or count < 1:
             return self._deferred(fold, names)
-        if reducer in _EXTREMES.values():
-            with self._provided(self._not(lists.size(entries))):
-                self._checked(attempt(compiled(replace(fold, source=Const(()), best=None)), {}))
-            return lists.fold(reducer, entries)
-        return (
-            self._checked(lists.fold(reducer, entries)) if reducer.can_fail else lists.fold(reducer, entries)
-        )
+        if fold.best:
+            value = lists.best(reducer, entries, count, highest=fold.highest)
+        else:
+            value = lists.fold(reducer, entries)
+        if reducer not in _EXTREMES.values():
+            return self._checked(value) if reducer.can_fail else value
+        with self._provided(self._not(lists.size(entries))):
+            self._checked(attempt(compiled(replace(fold, source=Const(()), best=None)), {}))
+        return value
 
     def _items(self, fold: Fold, entries: list[Entry], names: Names) -> list[Entry]:
         """The entries of a fold's items, from those of its members."""

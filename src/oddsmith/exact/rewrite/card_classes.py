@@ -12,7 +12,7 @@ first card is known there are only two classes: those that match it, and those t
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -98,8 +98,9 @@ class CardClassifier:
         self._numbers: dict[Hashable, int] = {}
         """A number for each key that `_of` makes, since nested keys would take exponentially long to hash."""
 
-    def representatives(self, deck: Equipment) -> Representatives:
-        lets = [let for draw in draws(self._body) if draw.deck == deck for let in draw.lets]
+    def representatives(self, deck: Equipment, deals: Iterable[Draw] = ()) -> Representatives:
+        """The classes that these `deals` tell apart, or else all the deals from `deck`."""
+        lets = [let for draw in deals or draws(self._body) if draw.deck == deck for let in draw.lets]
         singles = [let.name for let in lets if not isinstance(let.value, Fold)]
         of_members = [
             (fold.member, compiled(view))

@@ -16,7 +16,7 @@ its own, a **digest**, which can be brought up to date from its old value and th
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -64,6 +64,7 @@ def with_lists_digested(body: Body) -> Body:
     appends = Counter(let.name for let in lets if _is_append(let))
     if not appends:
         return body
+    body = tuple(_with_sums_added(statement, appends) for statement in body)
     reads, found = Counter[str](), defaultdict[str, list[_Digest]](list)
     for node in walk(body):
         if isinstance(node, Name):
@@ -86,6 +87,24 @@ def with_lists_digested(body: Body) -> Body:
         return node
 
     return tuple(map(rewrite, body)) if digests else body
+
+
+def _with_sums_added(node: Any, lists: Container[str]) -> Any:
+    """`2 * count(items, 6) + count(items, 8)` as one sum over `items`, which then needs only one digest."""
+    node = node.map(lambda child: _with_sums_added(child, lists))
+    if not isinstance(node, Apply) or node.operator not in (op.ADD, op.SUBTRACT, op.MULTIPLY):
+        return node
+    match sorted(node.arguments, key=lambda side: isinstance(side, Const)):
+        case [Fold(source=Name(name)) as one, other] if name in lists and _is_plain_sum(one):
+            is_like = isinstance(other, Fold) and other.source == one.source and _is_plain_sum(other)
+            if isinstance(other, Const) if node.operator is op.MULTIPLY else is_like:
+                items = (with_member(s, _MEMBER).item if isinstance(s, Fold) else s for s in node.arguments)
+                return replace(one, member=_MEMBER, item=replace(node, arguments=tuple(items)))
+    return node
+
+
+def _is_plain_sum(fold: Fold) -> bool:
+    return fold.reducer is reducers.SUM and not (fold.where or fold.best or fold.item.reads - {fold.member})
 
 
 def _redirected(draw: Draw, digests: dict[str, Any], rewrite: Callable[[Any], Any]) -> Node:

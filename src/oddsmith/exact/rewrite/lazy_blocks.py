@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from oddsmith.exact.rewrite.card_classes import CardClassifier, decks_of
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.nodes import (
@@ -33,11 +34,12 @@ from oddsmith.model.nodes import (
     Spin,
     Statement,
 )
-from oddsmith.model.slices import sliced
+from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import draws, statements, walk
 
 MANY = 3_000
 """The number of combinations from which a stretch is marked."""
+_MANY_DECKS = 20_000
 _FEW = 100
 _MOST_SUMS = 3
 """A group with more sums and counts than this taken of it is as good as listed."""
@@ -56,38 +58,53 @@ class LazyBlock(Block):
 
 def with_lazy_blocks(body: Body) -> Body:
     """The slice `body`, with each such stretch in a `LazyBlock`. The result is a slice too."""
-    marked = _marked(body)
+    marked = _marked(body, {deck.stock for deck in decks_of(body) if _is_held(deck, body)})
     return sliced(marked) if any(isinstance(s, LazyBlock) for s in statements(marked)) else body
 
 
-def _marked(body: Body) -> Body:
+def _is_held(deck: Equipment, body: Body) -> bool:
+    """Whether the deck itself holds the cards dealt from it, by the many ways in which they can be missing.
+
+    Lazy draws help with that only if each deal tells apart far fewer kinds of card than all of them do.
+    """
+    deals, kinds = [draw for draw in draws(body) if draw.deck == deck], len(deck.faces)
+    if math.comb(kinds + sum(_most(draw.count or Const(1)) for draw in deals[:-1]), kinds) < _MANY_DECKS:
+        return False
+    classifier = CardClassifier(body, seen_later={RESULT}, known={})
+    return all(
+        2 * len(set(classifier.representatives(deck, [draw]).values())) <= kinds for draw in deals[-2:]
+    )
+
+
+def _marked(body: Body, stocks: set[str]) -> Body:
+    """`stocks` are those of the decks that hold what is dealt from them."""
     done: list[Statement] = []
     while len(done) < len(body):
         start = len(done)
-        stretch, combinations = _stretch(body[start:])
+        stretch, combinations = _stretch(body[start:], _Held(stocks))
         if combinations >= MANY and (parts := _split(stretch)):
             before, inside = parts
             block = LazyBlock(NO_EXITS, inside, combinations, span=inside[0].span)
-            return (*done, *_marked(before), block, *_marked(body[start + len(stretch) :]))
-        done += map(_marked_inside, stretch if combinations < MANY else stretch[:1])
+            return (*done, *_marked(before, stocks), block, *_marked(body[start + len(stretch) :], stocks))
+        done += (_marked_inside(s, stocks) for s in (stretch if combinations < MANY else stretch[:1]))
     return tuple(done)
 
 
-def _marked_inside(statement: Statement) -> Statement:
+def _marked_inside(statement: Statement, stocks: set[str]) -> Statement:
     match statement:
         case If(_, then, otherwise) if draws((statement,)):
-            return replace(statement, then=_marked(then), otherwise=_marked(otherwise))
+            return replace(statement, then=_marked(then, stocks), otherwise=_marked(otherwise, stocks))
         case Block(body=body) | Loop(body=body) if draws(body):
-            return replace(statement, body=_marked(body))
+            return replace(statement, body=_marked(body, stocks))
     return statement
 
 
-def _stretch(body: Body) -> tuple[Body, int]:
+def _stretch(body: Body, held: _Held) -> tuple[Body, int]:
     """The stretch that starts `body`, and the most combinations that are held in it at once.
 
     The latter is 0 if they are still held at the end, or the stretch's decks are dealt from after it.
     """
-    held, most, stocks = _Held(), 1, set[str]()
+    most, stocks = 1, set[str]()
     for end, statement in enumerate(body, 1):
         for inner in statements((statement,)):
             held.follow(inner)
@@ -103,7 +120,8 @@ def _stretch(body: Body) -> tuple[Body, int]:
 class _Held:
     """The draws that each name holds, as play goes through the statements."""
 
-    def __init__(self) -> None:
+    def __init__(self, stocks: set[str]) -> None:
+        self._stocks = stocks
         self._by_name: dict[str, set[int]] = {}
         self._results: list[int] = []
         self._collected: set[int] = set()
@@ -111,10 +129,11 @@ class _Held:
 
     def follow(self, statement: Statement) -> None:
         if isinstance(statement, Draw):
-            own = {len(self._results)} if _is_listed(statement) else set()
-            self._results.append(_results(statement) if own else 1)
+            own = {len(self._results)}
+            self._results.append(_results(statement))
             self._collected |= own if statement.count or statement.deals else set()
-            self._by_name |= dict.fromkeys(statement.writes, own)
+            self._by_name |= dict.fromkeys(statement.writes, own if _is_listed(statement) else set())
+            self._by_name |= {stock: own | self.draws([stock]) for stock in self._stocks & statement.reads}
         elif isinstance(statement, Let):
             self._by_name[statement.name] = own = self.draws(_collected_names(statement.value))
             self._collected |= set() if isinstance(statement.value, Name) else own
