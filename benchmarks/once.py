@@ -1,4 +1,4 @@
-"""Time one task once: `python once.py TASK SIDE`, or `TASK ROUNDS` for long play. It prints a line of JSON.
+"""Time one task once: `python once.py TASK SIDE`, or `TASK SIZE` if it has no peer. It prints JSON.
 
 Each run has a process of its own, so that nothing is cached on either side. Imports are not timed.
 """
@@ -11,7 +11,7 @@ import sys
 import time
 
 import large_slots
-from tasks import LONG_PLAY, SLOT_IMPORTS, TASKS, Task, prize_chances
+from tasks import GROWTH, LONG_PLAY, SLOT_IMPORTS, TASKS, Task, no_answer, prize_chances
 
 
 def ours(task):
@@ -35,9 +35,11 @@ def prepared(name, side):
     if name in large_slots.MACHINES:
         title, game = large_slots.MACHINES[name]
         return ours(Task(title, game(), prize_chances, imports=SLOT_IMPORTS))
+    if name in GROWTH:
+        return ours(GROWTH[name][2](int(side)))
     if name in LONG_PLAY:
         title, game, wager = LONG_PLAY[name]
-        return ours(Task(title, game, lambda _: {}, forecast={"wager": wager, "rounds": side}))
+        return ours(Task(title, game, no_answer, forecast={"wager": wager, "rounds": side}))
     return ours(TASKS[name]) if side == "oddsmith" else getattr(importlib.import_module(f"peer_{side}"), name)
 
 

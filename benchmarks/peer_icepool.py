@@ -6,6 +6,7 @@ A task returns a function that gives the answer, so that putting it in our form 
 import sys
 import tomllib
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -240,3 +241,77 @@ def slot():
             lambda s, w, reel=reel: step(s, w, reel), state, windows(STRIPS[reel]), star=False
         )
     return chances(state)
+
+
+# The games in `tabletop/`
+
+
+def risk_battle():
+    @cache
+    def losses(attackers, defenders):
+        pairs = min(attackers, defenders)
+        attack, defence = (d(6).pool(dice).highest(pairs) for dice in (attackers, defenders))
+        return attack.sort_pair(">", defence).size().map(lambda won: (pairs - won, won))
+
+    def throw(a, b):
+        return losses(min(a, 3), min(b, 2)).map(lambda x, y: (a - x, b - y)) if a and b else (a, b)
+
+    return chances(Die([(20, 20)]).map(throw, repeat="inf").map(lambda a, b: int(b == 0)))
+
+
+def roll_and_keep():
+    every = chances(d(10).explode(depth=14).highest(10, 5))
+    return lambda: {total: chance for total, chance in every().items() if int(total) <= 100}
+
+
+class Uncancelled(MultisetEvaluator):
+    def next_state(self, best, order, face, action, danger):
+        score = face if face < 6 else 5 + action - danger
+        return max(best or 0, score if action > danger else 0)
+
+
+def cancelling_pools():
+    return chances(Uncancelled().evaluate(d(6).pool(11), d(6).pool(11)))
+
+
+def paired_pools():
+    return chances(d(6).pool(8).sort_pair(">", d(6).pool(8)).size())
+
+
+def better_scores():
+    score = d(6).highest(4, 3)
+    return chances(score.pool(6).sort_pair(">=", score.pool(6)).size().map(lambda pairs: int(pairs == 6)))
+
+
+def best_scores():
+    return chances((3 @ d(6)).highest(12, 6))
+
+
+class BestSet(MultisetEvaluator):
+    def next_state(self, best, order, face, count):
+        return max(best or 0, count * 10 + face - 1)
+
+
+def best_set():
+    return chances(BestSet().evaluate(d(10).pool(10)))
+
+
+def five_alike():
+    def throw(kept):
+        return kept if kept == 5 else (d(6).pool(5 - kept) + [1] * kept).largest_count()
+
+    return chances(d(6).pool(5).largest_count().map(throw, repeat=2).map(lambda kept: int(kept == 5)))
+
+
+class SharedRanks(MultisetEvaluator):
+    def next_state(self, shared, order, rank, counts):
+        return (shared or 0) + all(counts)
+
+
+def shared_ranks():
+    return chances(SharedRanks().evaluate(Deck(range(13), times=4).deal((5, 5))))
+
+
+def graded_pool():
+    counts = 4 @ d(6).map(lambda face: icepool.vectorize(face == 6, face >= 4))
+    return chances(counts.map(lambda sixes, high: 3 if sixes > 1 else 2 if sixes else 1 if high else 0))

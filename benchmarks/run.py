@@ -13,7 +13,7 @@ import setting_odds
 import simulating
 import starting
 import workbench
-from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
+from tasks import GROWTH, LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
 ROUNDS, MOST_GROWTH = (10**4, 10**5, 10**6, 10**7), 20
 """Ten times the rounds may cost this many times the time."""
@@ -58,6 +58,18 @@ def scale(name, repeats):
     return [*cells, f"{growth:.2g}", f"{MOST_GROWTH}", " ".join([f"{peak:.0f} MB", *faults])], not faults
 
 
+def grow(name, repeats):
+    """The same for a game at two sizes, each run at most three times."""
+    title, size, _ = GROWTH[name]
+    cells, seconds = [title], []
+    for scaled in (size, 10 * size):
+        runs = [once(name, str(scaled)) for _ in range(min(repeats, 3))]
+        seconds.append(statistics.median(run["seconds"] for run in runs))
+        peak = max(run["megabytes"] for run in runs)
+        cells.append(f"{scaled:,}: {seconds[-1]:.2f} s, {peak:.0f} MB")
+    return [*cells, f"{seconds[1] / seconds[0]:.2g}"], peak < MOST_MEGABYTES
+
+
 def cost(name, repeats):
     """The same for a large slot machine, which is run at most three times."""
     runs = [once(name, "oddsmith") for _ in range(min(repeats, 3))]
@@ -83,6 +95,7 @@ def main():
     known = [
         *TASKS,
         *LONG_PLAY,
+        *GROWTH,
         *large_slots.MACHINES,
         *SIMULATIONS,
         *setting_odds.PAIRS,
@@ -101,6 +114,8 @@ def main():
     growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
     compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
     scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
+    sizes = ["Game", "At the usual size", "At ten times the size", "Growth in time"]
+    grown = table(sizes, grow, [name for name in chosen if name in GROWTH], options.repeats)
     slots = [name for name in chosen if name in large_slots.MACHINES]
     counted = table(["Machine", "Time", "Peak memory"], cost, slots, options.repeats)
     raced = table(
@@ -111,7 +126,7 @@ def main():
     commands = [name for name in chosen if name in starting.COMMANDS]
     started = table(starting.HEADING, starting.weigh, commands, options.repeats)
     served = "workbench" not in chosen or workbench.measure(table, options.repeats)
-    return 0 if all([compared, scaled, counted, raced, priced, started, served]) else 1
+    return 0 if all([compared, scaled, grown, counted, raced, priced, started, served]) else 1
 
 
 if __name__ == "__main__":

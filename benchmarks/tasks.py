@@ -15,7 +15,14 @@ SLOT_IMPORTS = ("oddsmith.exact.reels.screen_counts", "oddsmith.tables.text")
 
 def chances(result: Any) -> Answer:
     (measure,) = result.measures.values()
-    return {str(row.value): row.probability for row in measure.distribution}
+    return {
+        str(int(row.value) if measure.is_truth else row.value): row.probability
+        for row in measure.distribution
+    }
+
+
+def no_answer(_: Any) -> Answer:
+    return {}
 
 
 def poker_chances(result: Any) -> Answer:
@@ -109,6 +116,59 @@ TASKS = {
         forecast={"rounds": "inf", "bankroll": 1000, "target": 2000, "exact": True},
     ),
 }
+
+
+def first_chances(result: Any) -> Answer:
+    """The peer stops a die exploding after 14 tens, so only its lower totals are exact."""
+    return {value: chance for value, chance in chances(result).items() if int(value) <= 100}
+
+
+def tabletop(name: str, title: str, target: float | None, answer: Callable[[Any], Answer] = chances) -> Task:
+    return Task(title, str(Path(__file__).with_name("tabletop") / f"{name}.toml"), answer, {}, target)
+
+
+TASKS |= {
+    "risk_battle": tabletop("risk-battle", "Risk, 20 against 20", 2),
+    "roll_and_keep": tabletop("roll-and-keep", "Best 5 of 10 exploding d10", 1, first_chances),
+    "cancelling_pools": tabletop("cancelling-pools", "Two pools of 11d6 that cancel", 1),
+    "paired_pools": tabletop("paired-pools", "Two pools of 8d6, paired off", 1),
+    "better_scores": tabletop("better-scores", "Two sets of ability scores", 1),
+    "best_scores": tabletop("best-scores", "Best 6 of 12 ability scores", 0.3),
+    "best_set": tabletop("best-set", "Best set in 10d10", 0.3),
+    "five_alike": tabletop("five-alike", "Five alike in three throws", 0.3),
+    "shared_ranks": tabletop("shared-ranks", "Ranks that two hands share", 0.3),
+    "graded_pool": tabletop("graded-pool", "A graded pool of 4d6", None),
+}
+
+
+def board(squares: int) -> dict[str, Any]:
+    """Snakes and ladders on any number of squares: a ladder or a snake starts on every seventh."""
+    jumps = {str(n): n + 17 if n % 2 else n // 2 + 1 for n in range(7, squares - 17, 7)}
+    script = """
+square, turns = 0, 0
+while square < last:
+    turns += 1
+    square += roll(d6)
+    square = jumps.get(square, square)
+"""
+    jumps = {start: max(end, int(start) - 20) for start, end in jumps.items()}
+    return {"round": script, "params": {"last": squares, "jumps": jumps}, "measures": {"turns": "turns"}}
+
+
+GROWTH: dict[str, tuple[str, int, Callable[[int], Task]]] = {
+    "growing_risk": (
+        "Risk, armies a side",
+        20,
+        lambda n: Task("", "risk", no_answer, {"attackers": n, "defenders": n}),
+    ),
+    "growing_board": ("Snakes and ladders, squares", 100, lambda n: Task("", board(n), no_answer)),
+    "growing_pity": (
+        "Pity counter, pulls",
+        1000,
+        lambda n: Task("", "pity-counter", no_answer, {"pulls": n}),
+    ),
+}
+"""Games that are measured against themselves at ten times the size: a title, a size, and the task."""
 
 LONG_PLAY = {
     "long_chuck_a_luck": ("Chuck-a-luck", "chuck-a-luck", "number"),

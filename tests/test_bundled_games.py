@@ -117,6 +117,61 @@ def test_la_partage_halves_the_edge():
     assert result.wagers["red"].house_edge == F(1, 38)
 
 
+def test_opposed_pools():
+    expected = Counter(
+        sum(x > y for x, y in zip(sorted(dice[:3])[1:], sorted(dice[3:]), strict=True))
+        for dice in product(range(6), repeat=5)
+    )
+    assert expected == {0: 2275, 1: 2611, 2: 2890}  # These are the published ways for one throw in Risk.
+    small = oddsmith.load("opposed-pools", attack=3, defence=2)
+    assert ways(oddsmith.analyze(small).measures["hits"]) == expected
+
+
+def test_symbol_dice():
+    expected = Counter()
+    for blow in product(["h", "h", "hh", "hs", "s", ""], repeat=4):
+        for block in product([0, 0, 0, 1, 1, 2], repeat=2):
+            through = max(0, "".join(blow).count("h") - sum(block))
+            expected[through + (through > 0 and "".join(blow).count("s") >= 2)] += 1
+    assert ways(analysis("symbol-dice").measures["damage"]) == expected
+
+
+def test_an_opening_hand():
+    bad = 1 - sum(F(comb(24, lands) * comb(36, 7 - lands), comb(60, 7)) for lands in range(2, 6))
+    assert analysis("opening-hand").measures["mulligans"].mean == bad + bad**2
+
+
+def test_risk():
+    @cache
+    def losses(attack, defence):
+        throws = product(range(6), repeat=attack + defence)
+        pairs = (zip(sorted(t[:attack])[::-1], sorted(t[attack:])[::-1], strict=False) for t in throws)
+        return Counter(sum(x > y for x, y in throw) for throw in pairs)
+
+    @cache
+    def conquers(a, d):
+        if not a or not d:
+            return F(not d)
+        throws, fought = losses(min(a, 3), min(d, 2)), min(a, d, 2)
+        return sum(n * conquers(a - fought + won, d - won) for won, n in throws.items()) / throws.total()
+
+    assert analysis("risk").measures["conquered"].mean == conquers(10, 10)
+
+
+def test_a_pity_counter():
+    states, mean = {(0, False): 1.0}, 0
+    for _ in range(120):
+        following = Counter()
+        for (since, sure), p in states.items():
+            rare = min(1, 0.006 + 0.06 * max(0, since - 72))
+            featured = rare if sure else rare / 2
+            following += {(since + 1, sure): p * (1 - rare), (0, False): p * featured}
+            following += {(0, True): p * (rare - featured)}
+            mean += p * featured
+        states = following
+    assert float(analysis("pity-counter").measures["featured"].mean) == pytest.approx(mean, rel=1e-12)
+
+
 def reels_in_file(name):
     return tomllib.loads(catalog.bundled()[name].read_text("utf-8"))["equipment"]["base"]
 
