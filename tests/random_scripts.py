@@ -33,7 +33,7 @@ def options(text):
 
 # <N> is a number, <T> a test, <G> a group, <C> a card, <H> a group of cards and <x> an item made
 # from a comprehension's member. <n>, <g>, <c> and <h> are names that hold those. <l> names a list of three
-# numbers, <m> one of two such lists, and <I> is a position in a list of three.
+# numbers, <m> one of two such lists, <I> is a position in a list of three, and <y> an item that draws.
 PURE = {
     "N": options("""
         <n>; <n>; <n>; <n>; <n>; <n>; <n>; <n>; 0; 1; 2; 3; -1; <T>
@@ -59,6 +59,7 @@ PURE = {
         join([x + y for x in <G> for y in (0, 1)])
     """),
     "C": ["<c>"],
+    "y": options("roll(d2); deal(urn); chance(1 / 3); long_die(); (x + roll(d2)); until(x); (x > deal(urn))"),
     "I": options("0; -1; floor(<N>) % 3; floor(<N>) % 3 - 3"),
     "H": options("<h>; <h>; join(<H>, <C>); [c for c in <H> if c.color == 'red']"),
     "x": options("""
@@ -76,6 +77,8 @@ DRAWING = {
         roll(d2); roll(d3); roll(urn); deal(urn); roll([0, <N>]); roll(long_die); until(<N>)
         sum(roll(d3, 2)); count(roll(wheel, 2), '00'); deal(pack).rank; roll(join(<G>, 1))
         max([roll(d2), roll(d2)]); distinct(join(deal(urn), deal(urn))); redraw(<N>)
+        sum(<y> for x in <G>); max(roll(d2) * <n> for _ in range(2)); [<y> for x in (1, 2)][-1]
+        count([<y> for x in <l> if chance(1 / 2)], 1); sum(long_die() for _ in range(floor(<N>) % 3))
         roll(attack).hits; sum(f.hits + (f == 'blank') for f in deal(attack, 2))
     """),
     "T": options("""
@@ -84,13 +87,22 @@ DRAWING = {
     """),
     "G": options("""
         roll(d3, 2); roll(d2, 3); deal(urn, 2); roll(urn, floor(<N>) % 3); roll(long_die, 2)
-        roll(attack, 2).hits
+        roll(attack, 2).hits; [<y> for x in <G> if <x>]; join([<y> for x in (0, 1) for y in roll(d2, x)])
     """),
     "I": options("roll(d3) - 1; -roll(d2)"),
     "C": options("deal(pack); deal(pack); roll(pack); deal(shoe)"),
     "H": options("deal(pack, 2); deal(shoe, 2); roll(shoe, 1)"),
 }
-LEAVES = {"N": "<n>", "T": "(<n> > 1)", "G": "<g>", "C": "<c>", "H": "<h>", "x": "x", "I": "1"}
+LEAVES = {
+    "N": "<n>",
+    "T": "(<n> > 1)",
+    "G": "<g>",
+    "C": "<c>",
+    "H": "<h>",
+    "x": "x",
+    "y": "roll(d2)",
+    "I": "1",
+}
 STARTS = {"n": "roll(d3)", "g": "roll(d3, 3)", "c": "deal(pack)", "h": "deal(pack, 2)"}
 STARTS |= {"l": "[0, roll(d2), 1]", "m": "[[0] * 3, ladder]"}
 FUNCTIONS = """

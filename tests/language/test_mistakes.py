@@ -84,7 +84,10 @@ MISTAKES = [
     (script("x = «deal(deck)» > 10"), ".rank"),
     (script("x = distinct(«deal(deck, 2)»)"), "attributes"),
     (script("x = «deal(deck).rnak»"), 'Did you mean "rank"?'),
-    (script("x = [«roll(d6)» for i in (1, 2)]"), "comprehension"),
+    (
+        script("def f(a):", "    «shuffle(deck)»", "    return a", "x = [f(a) for a in roll(d6, 2)]"),
+        "over a group",
+    ),
     (script("x = roll(«6»)"), "d6"),
     (script("x = «deal([1, 2])»"), "equipment"),
     (script("def f():", "    return «x»", "x = 1"), "sees its arguments"),

@@ -17,7 +17,7 @@ The round's script:
     syntax        parsing, with Python's `ast`
     kinds, terms  static types; a lowered expression with its type
     scope         the symbol table
-    expressions   lowering expressions, with `operations`, `functions` and `draws`
+    expressions   lowering expressions, with `operations`, `functions`, `draws` and `comprehensions`
     statements    lowering statements, loops and calls
     aliases       lists that Python would change under another name
     lint          comparisons that can never be true

@@ -14,6 +14,7 @@ from itertools import pairwise, product
 
 from oddsmith.errors import GameError, Span, pointing_at
 from oddsmith.language import operations
+from oddsmith.language.comprehensions import Comprehension
 from oddsmith.language.draws import lower_draw
 from oddsmith.language.functions import BUILT_IN, Call, get
 from oddsmith.language.kinds import NUMBER, Kind, Shape
@@ -21,18 +22,14 @@ from oddsmith.language.scope import DRAWS, FRESH, Scope, ScriptFunction
 from oddsmith.language.syntax import Snippet, literal
 from oddsmith.language.terms import (
     Term,
-    as_options,
     conditional,
     constant,
     either,
-    member_of,
     negation,
-    term,
     truth,
 )
 from oddsmith.limits import meter
-from oddsmith.model import reducers
-from oddsmith.model.nodes import Const, Fold, If, Let, Name
+from oddsmith.model.nodes import Const, If, Let, Name
 from oddsmith.probability.numbers import is_number
 
 Lazy = Callable[[], Term]
@@ -48,10 +45,22 @@ class Expressions(ABC):
     """The names that the current statement sets."""
     kinds: dict[ast.expr, Kind] = field(default_factory=dict, kw_only=True)
     """The kind of each piece of syntax, as it was last lowered."""
+    summarised: set[ast.expr] = field(default_factory=set, kw_only=True)
+    """The arguments of the built-in functions that take no notice of a list's order."""
 
     @abstractmethod
     def inline(self, function: ScriptFunction, arguments: list[Term], span: Span) -> Term:
         """Lower a call of one of the script's own functions."""
+
+    @abstractmethod
+    def branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None]) -> None:
+        """Lower an `if`."""
+
+    @abstractmethod
+    def for_each(
+        self, items: Term, one_pass: Callable[[Term], None], nodes: list[ast.expr], changed: str, span: Span
+    ) -> None:
+        """Lower a loop over a list, whose passes work out `nodes` and set the name `changed`."""
 
     def lower(self, node: ast.expr) -> Term:
         """The term for `node`. It counts towards the limit on the size of the lowered script."""
@@ -106,7 +115,7 @@ class Expressions(ABC):
             case ast.Attribute(value, name):
                 return operations.attribute(self.lower(value), name, span)
             case ast.ListComp(item, clauses) | ast.GeneratorExp(item, clauses):
-                return self._comprehension(item, clauses, span)
+                return Comprehension(self, item, clauses, span, node in self.summarised).lowered()
             case ast.Call(ast.Name(name) as callee, arguments):
                 return self._call(name, arguments, self.snippet.span(callee), span)
             case ast.Call(ast.Attribute(table, "get"), [key, default]):
@@ -122,6 +131,10 @@ class Expressions(ABC):
     def test(self, node: ast.expr) -> Term:
         """Lower `node` as a condition."""
         return truth(self.lower(node))
+
+    def all_of(self, tests: list[ast.expr], span: Span) -> Term:
+        """Lower conditions that must all hold."""
+        return self._connect(tests, settles=False, span=span)
 
     def operands(self, nodes: Sequence[ast.expr]) -> list[Term]:
         """Lower operands from left to right.
@@ -238,25 +251,8 @@ class Expressions(ABC):
             span,
         )
 
-    def _comprehension(self, item: ast.expr, clauses: list[ast.comprehension], span: Span) -> Term:
-        """Lower a comprehension to a `Fold`. It gives a group if it runs over one, and otherwise a list."""
-        scope, (clause, *inner) = self.scope, clauses
-        source, member = as_options(self.lower(clause.iter)), scope.temporary()
-        with scope.pure("a comprehension, except in what it runs over"):
-            self._bind(clause.target, member_of(source, "a comprehension", member))
-            where = self._connect(clause.ifs, settles=False, span=span).expr if clause.ifs else None
-            value = self._comprehension(item, inner, span) if inner else self.lower(item)
-        unordered = source.shape is Shape.GROUP or (bool(inner) and value.shape is Shape.GROUP)
-        reducer = reducers.GROUP if unordered else reducers.LIST
-        expr = Fold(reducers.FLATTEN if inner else reducer, source.expr, member, value.expr, where, span=span)
-        if inner:
-            expr = Fold(reducer, expr, member, Name(member), span=span)
-        kind = Kind(Shape.GROUP if unordered else Shape.LIST, inner=value.kind.item if inner else value.kind)
-        return term(
-            expr, replace(kind, shape=Shape.NEVER, inner=None) if source.shape is Shape.NEVER else kind, span
-        )
-
-    def _bind(self, target: ast.expr, value: Term) -> None:
+    def bind(self, target: ast.expr, value: Term) -> None:
+        """Let the names of a comprehension stand for the parts of `value`."""
         for name, part in self.destructured(target, value):
             if not isinstance(name, ast.Name):
                 raise GameError("a comprehension can set only names", "Write for x in ...", part.span)
@@ -292,4 +288,6 @@ class Expressions(ABC):
         built_in = BUILT_IN[name]
         if not built_in.fewest <= len(nodes) <= (built_in.most or len(nodes)):
             raise GameError(f"{name} cannot take {len(nodes)} values", f"Write {name}{built_in.usage}.", span)
+        if built_in.ignores_order(len(nodes)):
+            self.summarised.add(nodes[0])
         return built_in.lower(Call(name, self.operands(nodes), span, scope.lint))

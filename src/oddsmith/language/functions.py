@@ -57,6 +57,10 @@ class BuiltIn:
     fewest: int = 1
     most: int | None = 1
 
+    def ignores_order(self, arguments: int) -> bool:
+        """Whether, in a call with so many arguments, the first could as well be a group as a list."""
+        return self.usage.startswith("(group") and arguments == self.fewest
+
 
 def _summary(reducer: reducers.Reducer, check: Callable[[Term, str], Term], kind: Kind) -> BuiltIn:
     """A function of a list or group, each member of which must pass `check`."""
@@ -192,5 +196,5 @@ BUILT_IN = {
     "list": BuiltIn(_list, "(items)", 0),
     "join": BuiltIn(_join, "(a, b, ...)", 0, None),
     "range": BuiltIn(_range, "(stop) or (start, stop, step)", 1, 3),
-    "poker": BuiltIn(_poker, "(cards)"),
+    "poker": BuiltIn(_poker, "(group of cards)"),
 }

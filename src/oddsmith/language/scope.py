@@ -98,6 +98,8 @@ class ScriptFunction:
     node: ast.FunctionDef
     snippet: Snippet
     above: Mapping[str, ScriptFunction]
+    draws: frozenset[str]
+    """Those of `DRAWS` that a call of it may come to."""
 
 
 @dataclass
@@ -188,6 +190,17 @@ class Scope:
         """Whether the built-in function of this name is not hidden by a value or function of the game."""
         return not self.holds_value(name) and name not in self.functions
 
+    def draws_in(self, node: ast.AST) -> frozenset[str]:
+        """Those of `DRAWS` that `node` calls, itself or through the script's functions."""
+        found: set[str] = set()
+        for part in ast.walk(node):
+            match part:
+                case ast.Name(name) if name in self.functions:
+                    found |= self.functions[name].draws
+                case ast.Call(ast.Name(name)) if name in DRAWS and name not in self.functions:
+                    found.add(name)
+        return frozenset(found)
+
     def equipment(self, name: str) -> Equipment | None:
         if self.holds_value(name) or name in self.functions or name in self.shared.reels:
             return None
@@ -246,14 +259,13 @@ class Scope:
             self.lowered, self.live = outer, was_live
 
     @contextmanager
-    def pure(self, where: str) -> Iterator[None]:
-        """Refuse draws inside, and forget the names that are bound there."""
-        outer, flow = self.no_draws, self.flow
-        self.no_draws, self.flow = outer or where, dict(flow)
+    def binding(self) -> Iterator[None]:
+        """Forget afterwards the names that are bound inside."""
+        flow, self.flow = self.flow, dict(self.flow)
         try:
             yield
         finally:
-            self.no_draws, self.flow = outer, flow
+            self.flow = flow
 
     def target(self) -> JumpTarget:
         return JumpTarget(next(self.shared.serial))

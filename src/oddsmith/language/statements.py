@@ -7,7 +7,7 @@ Calls of the script's own functions are inlined, and short `for` loops over cons
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
@@ -69,7 +69,7 @@ class Statements(Expressions):
                 old, change = self.lower(target), self.lower(value)
                 self._assign([target], operations.arithmetic(symbol, old, change, span))
             case ast.If(test, then, otherwise):
-                self._branch(self.test(test), lambda: self._run(then), lambda: self._run(otherwise))
+                self.branch(self.test(test), lambda: self._run(then), lambda: self._run(otherwise))
             case ast.While(orelse=[]):
                 self._while(node, span)
             case ast.For(orelse=[]):
@@ -117,7 +117,7 @@ class Statements(Expressions):
         name, span = cast(ast.Name, path_of(target)[0]).id, self.snippet.span(target)
         self.scope.assign(name, operations.with_item(self.scope.read(name, span), keys, item, span), span)
 
-    def _branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None]) -> None:
+    def branch(self, test: Term, yes: Callable[[], None], no: Callable[[], None]) -> None:
         """Lower an `if`. With a constant test, both sides are checked and only one is kept."""
         scope, before = self.scope, self.scope.flow
         known = bool(test.expr.value) if isinstance(test.expr, Const) else None
@@ -148,45 +148,71 @@ class Statements(Expressions):
 
     def _while(self, node: ast.While, span: Span) -> None:
         with self._block(self.scope.target()) as end:
-            self._repeat(node, span, end, lambda: self.test(node.test), lambda: None)
+            self._repeat(
+                lambda: self.test(node.test), lambda: self._one_pass(node, end), _changed(node), end, span
+            )
 
     def _for(self, node: ast.For, span: Span) -> None:
-        """Unroll a short loop over a constant list. Lower any other as a loop with an index."""
-        scope = self.scope
         items = expect(self.lower(node.iter), "for", Shape.LIST)
-        count = len(items.expr.value) if isinstance(items.expr, Const) else 0
-        with self._block(scope.target()) as end:
-            if 0 < count * self.copies <= _MOST_UNROLLED and not self._spins(node):
-                self.copies *= count
-                for position in range(count):
-                    self._assign([node.target], operations.index(items, constant(position), span))
-                    self._one_pass(node, end)
-                self.copies //= count
-                return
-            if not isinstance(items.expr, Const):
-                items = scope.store(scope.temporary(), items)
-            index = scope.temporary()
-            scope.assign(index, constant(0), span)
+        with self._block(self.scope.target()) as end:
 
-            def take_next() -> None:
-                taken = scope.read(index, span)
-                self._assign([node.target], apply(op.INDEX, [items, taken], items.kind.item, span))
-                scope.assign(index, apply(op.ADD, [taken, constant(1)], NUMBER, span), span)
+            def one_pass(item: Term, move_on: Callable[[], None]) -> None:
+                self._assign([node.target], item)
+                move_on()
+                self._one_pass(node, end)
 
-            def more() -> Term:
-                return apply(op.LESS, [scope.read(index, span), length(items)], TRUTH, span)
+            self._over(items, one_pass, [node], _changed(node), end, span)
 
-            self._repeat(node, span, end, more, take_next, index)
+    def for_each(
+        self, items: Term, one_pass: Callable[[Term], None], nodes: list[ast.expr], changed: str, span: Span
+    ) -> None:
+        def take(item: Term, move_on: Callable[[], None]) -> None:
+            item = item if item.is_atom else self.scope.store(self.scope.temporary(), item)
+            move_on()
+            one_pass(item)
 
-    def _spins(self, node: ast.AST) -> bool:
-        """Whether a loop spins reels, itself or through a function.
+        with self._block(self.scope.target()) as end:
+            self._over(items, take, nodes, {changed}, end, span)
 
-        Such a loop is not unrolled, so that the exact engine can treat its wins as one accumulator.
+    def _over(
+        self,
+        items: Term,
+        one_pass: Callable[[Term, Callable[[], None]], None],
+        nodes: Sequence[ast.AST],
+        changed: set[str],
+        end: JumpTarget,
+        span: Span,
+    ) -> None:
+        """Unroll a short loop over a constant list. Lower any other as a loop with an index.
+
+        `one_pass` gets the item, and a function that moves the index on, to call once the item is stored.
+        A loop that spins is not unrolled, so that the exact engine can treat its wins as one accumulator.
         """
-        called = _names_in(node)
-        for name, function in reversed(self.scope.functions.items()):
-            called |= _names_in(function.node) if name in called else set()
-        return "spin" in called and self.scope.is_built_in("spin")
+        scope = self.scope
+        count = len(items.expr.value) if isinstance(items.expr, Const) else 0
+        if 0 < count * self.copies <= _MOST_UNROLLED and not any("spin" in scope.draws_in(x) for x in nodes):
+            self.copies *= count
+            for position in range(count):
+                one_pass(operations.index(items, constant(position), span), lambda: None)
+            self.copies //= count
+            return
+        if not isinstance(items.expr, Const):
+            items = scope.store(scope.temporary(), items)
+        index = scope.temporary()
+        scope.assign(index, constant(0), span)
+
+        def next_pass() -> None:
+            taken = scope.read(index, span)
+            following = apply(op.ADD, [taken, constant(1)], NUMBER, span)
+            one_pass(
+                apply(op.INDEX, [items, taken], items.kind.item, span),
+                lambda: scope.assign(index, following, span),
+            )
+
+        def more() -> Term:
+            return apply(op.LESS, [scope.read(index, span), length(items)], TRUTH, span)
+
+        self._repeat(more, next_pass, {*changed, index}, end, span)
 
     def _one_pass(self, node: ast.While | ast.For, end: JumpTarget) -> None:
         with self._block(self.scope.target()) as end_of_pass:
@@ -196,20 +222,18 @@ class Statements(Expressions):
 
     def _repeat(
         self,
-        node: ast.While | ast.For,
-        span: Span,
-        end: JumpTarget,
         test: Callable[[], Term],
-        begin_pass: Callable[[], None],
-        *also_changed: str,
+        one_pass: Callable[[], None],
+        changed: set[str],
+        end: JumpTarget,
+        span: Span,
     ) -> None:
         """Lower a loop, finding the kinds of its variables by fixed-point iteration.
 
         The body is lowered again, with wider kinds, until those at its start cover those at its end.
         """
         scope = self.scope
-        self._branch(test(), lambda: None, lambda: scope.jump(end))
-        changed = {name.id for name in assigned_names([node])}.union(changed_lists(node), also_changed)
+        self.branch(test(), lambda: None, lambda: scope.jump(end))
         start: Flow = {
             name: Term(Name(name + scope.suffix), held.kind) if name in changed else held
             for name, held in scope.flow.items()
@@ -218,9 +242,8 @@ class Statements(Expressions):
             meter().check("nesting", attempt + 1, "this loop nests a list {} deep")
             scope.flow = dict(start)
             with scope.capture() as body:
-                begin_pass()
-                self._one_pass(node, end)
-                self._branch(test(), lambda: None, lambda: scope.jump(end))
+                one_pass()
+                self.branch(test(), lambda: None, lambda: scope.jump(end))
                 ends = scope.reached()
             wider = {
                 name: replace(held, kind=common([held.kind, *(flow[name].kind for flow in ends)]))
@@ -247,7 +270,7 @@ class Statements(Expressions):
                 'Write def name(a, b):, with no defaults. "stake" is reserved.',
                 span,
             )
-        function = ScriptFunction(node, self.snippet, dict(self.scope.functions))
+        function = ScriptFunction(node, self.snippet, dict(self.scope.functions), self.scope.draws_in(node))
         result, _ = self._expand(function, [Term(Name(name), NEVER) for name in names], live=False)
         self.scope.lint.allow(result.kind)
         self.scope.functions[node.name] = function
@@ -315,8 +338,9 @@ class Statements(Expressions):
         self.scope.jump(target)
 
 
-def _names_in(node: ast.AST) -> set[str]:
-    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+def _changed(loop: ast.While | ast.For) -> set[str]:
+    """The names that a loop sets, whole or an item at a time."""
+    return {name.id for name in assigned_names([loop])} | changed_lists(loop)
 
 
 _MISPLACED = {
