@@ -23,8 +23,7 @@ from oddsmith.presentation.charts.pages import figures
 from oddsmith.presentation.charts.palette import COLOURS, DARK, GREY, INK, LIGHT
 from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import fitted, width, wrapped
-from oddsmith.presentation.charts.units import AxisUnit
-from oddsmith.presentation.numbers import clipped
+from oddsmith.presentation.numbers import AxisUnit, clipped
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 BROWSER = os.environ.get("ODDSMITH_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)

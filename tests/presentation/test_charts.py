@@ -33,7 +33,7 @@ from oddsmith.presentation.charts.description import (
 )
 from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import flags, width
-from oddsmith.presentation.charts.units import NUMBER, PERCENT, AxisUnit
+from oddsmith.presentation.numbers import NUMBER, PERCENT, AxisUnit
 
 
 def described(result, chart=None):

@@ -7,7 +7,7 @@ In the order to read them:
 - `estimates`: figures computed in floats, turned into the fields of a record.
 - `rows`: a distribution as a sequence of records.
 - `json_form`: figures as JSON, and JSON as the rows of a CSV file.
-- `numbers`: figures as text.
+- `numbers`, `numerals`: every format in which a figure is written, and a written number in its parts.
 - `document`: the document model (prose, grids and charts). `cells` adds figures that a workbook can compute.
 - `writers/`: a document as text, notebook HTML, a page or a workbook.
 - `answers`: `Result`, the base of what each command returns.

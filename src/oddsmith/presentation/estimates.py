@@ -18,6 +18,7 @@ from oddsmith.advice import OutOfReach
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.presentation.kinds import FigureKind, kind_of
+from oddsmith.presentation.numbers import general
 from oddsmith.probability.figures import Approximate, Missing, Quantity
 from oddsmith.probability.floats.estimates import FAINT, TOLERANCE, Known, Tie, has_nine_digits, in_decimals
 from oddsmith.probability.numbers import real
@@ -54,7 +55,7 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
         widest = TOLERANCE if is_chance(name) else max(_WIDEST * max(sizes), FAINT)
         if figure.max_error > widest and not isinstance(figure, Tie):
             bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
-            lies = f"out of reach: it lies between {figure.low:.4g} and {figure.high:.4g}"
+            lies = f"out of reach: it lies between {general(figure.low, 4)} and {general(figure.high, 4)}"
             kept[name] = _TooRough(OutOfReach(f"{lies}. " + advice), bounds)
     return kept
 
@@ -112,8 +113,3 @@ def _public(figure: Quantity | Known | Decimal, exact: bool, name: str) -> tuple
         return Approximate(Fraction(float(estimate.value)), *_bounds(name, estimate)), ""
     is_in_doubt = is_a_chance and (figure < 1 if isinstance(figure, Fraction) else estimate.low < 1)
     return min(float(estimate.value), math.nextafter(1, 0) if is_in_doubt else math.inf) + 0.0, ""
-
-
-def size_note(figure: Decimal) -> str:
-    """The note for a figure outside a float's range, such as "1.13e579"."""
-    return SizeNote(figure)

@@ -7,7 +7,6 @@ its fraction, `bounds` its interval, and `notes` why it is missing or what size 
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -15,7 +14,7 @@ from oddsmith.model.values import Value, show
 from oddsmith.presentation.bounds import Bounds, SizeNote, is_rough
 from oddsmith.probability.distribution import Share
 from oddsmith.probability.figures import Approximate
-from oddsmith.probability.numbers import fraction_texts, is_number, number_text, scientific
+from oddsmith.probability.numbers import fraction_texts, is_number, number_text, three_digits
 
 Json: TypeAlias = dict[str, Any]
 
@@ -41,12 +40,8 @@ def as_float(top: int, bottom: int) -> tuple[float | None, str]:
     try:
         number = top / bottom
     except OverflowError:
-        return None, _size_note(top, bottom)
-    return (0, _size_note(top, bottom)) if abs(number) < _LEAST_FLOAT else (number, "")
-
-
-def _size_note(top: int, bottom: int) -> SizeNote:
-    return SizeNote(Decimal(scientific(top, bottom)))
+        return None, SizeNote(three_digits(top, bottom))
+    return (0, SizeNote(three_digits(top, bottom))) if abs(number) < _LEAST_FLOAT else (number, "")
 
 
 def put(into: Json, name: str, value: Any, *, exact: bool = True) -> None:

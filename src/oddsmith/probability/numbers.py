@@ -1,4 +1,4 @@
-"""Numbers of any size: sorting them, bounding their roots, making them decimals, writing them plainly."""
+"""Numbers of any size: sorting them, bounding their roots, rounding them, and writing them plainly."""
 
 import math
 from collections.abc import Sequence
@@ -104,8 +104,26 @@ def decimal_text(number: Number, places: int) -> str:
     return f"{'-' * (number < 0)}{number_text(whole)}.{part:0{places}d}".rstrip("0")
 
 
-def scientific(top: int, bottom: int = 1) -> str:
-    """`top / bottom` to three digits, however far outside a float's range: "1.13e579"."""
+def without_plus(number: float | Decimal, spec: str) -> str:
+    """`format(number, spec)`, but with an exponent as we write it: "1.13e579"."""
+    return format(number, spec).replace("+", "")
+
+
+def significant(number: float | Decimal, digits: int) -> Decimal:
+    """The nearest decimal with exactly so many significant digits.
+
+    >>> significant(2 / 3, 3), significant(0.5, 3)
+    (Decimal('0.667'), Decimal('0.500'))
+    """
+    return Decimal(f"{number:.{digits - 1}e}")
+
+
+def rounded_to(number: Fraction, digits: int, rounding: str) -> Decimal:
+    """A fraction to at most so many significant digits, by one of the `decimal` module's ways to round."""
+    return Context(prec=digits, rounding=rounding).divide(number.numerator, number.denominator)
+
+
+def three_digits(top: int, bottom: int = 1) -> Decimal:
+    """`top / bottom` to three digits. It goes by logarithms, so it is quick however long they are."""
     exponent, mantissa = divmod(math.log10(abs(top)) - math.log10(bottom), 1)
-    leading, _, carry = f"{10**mantissa:.2e}".partition("e")
-    return f"{'-' if top < 0 else ''}{leading}e{int(exponent) + int(carry)}"
+    return significant(10**mantissa * (-1 if top < 0 else 1), 3).scaleb(int(exponent), WIDE)

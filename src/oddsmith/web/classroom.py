@@ -14,10 +14,9 @@ from fractions import Fraction
 
 from oddsmith.presentation.charts.chart import Chart
 from oddsmith.presentation.charts.description import Axis, ChartMark, Description, Guide, Line, Panel
-from oddsmith.presentation.charts.units import AxisUnit
 from oddsmith.presentation.document import Answer
 from oddsmith.presentation.json_form import Json
-from oddsmith.presentation.numbers import Money, central, counted
+from oddsmith.presentation.numbers import AxisUnit, Money, central, counted
 from oddsmith.web.access import Visitor
 from oddsmith.web.play import Throws
 from oddsmith.web.replies import Look, chart_block, reply

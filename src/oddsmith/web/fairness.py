@@ -10,6 +10,7 @@ from oddsmith import api
 from oddsmith.errors import OddsmithError
 from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.json_form import Json
+from oddsmith.presentation.numbers import general
 from oddsmith.probability.numbers import Number
 from oddsmith.questions.pricing.influence import influence
 from oddsmith.questions.pricing.params import Param
@@ -67,5 +68,5 @@ def _offer(game: Game, wager: str, control: Control) -> Json | None:
     )
     if value < 0 <= control.value:
         return None
-    about = None if "/" not in written(value) else f"{float(value):,.6g}"
+    about = None if "/" not in written(value) else general(float(value), 6, grouped=True)
     return {"name": control.name, "value": written(value), "about": about, "is_exact": is_exact}

@@ -2,7 +2,7 @@
 
 In the order to read them:
 
-- `description`: what a chart shows, as panels, axes and marks. `units` and `palette` go with it.
+- `description`: what a chart shows, as panels, axes and marks. `palette` goes with it.
 - `chart`: the public `Chart`, which saves and shows a description.
 - `layout`: the sizes, colours and legend of a panel, which both renderers share. It uses `scales` (ranges and
   ticks), `text_fit` (wrapping and shortening) and `fields` (the geometry of heatmaps and surfaces).

@@ -15,7 +15,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
 from oddsmith.presentation.charts.palette import Colour
-from oddsmith.presentation.charts.units import NUMBER, AxisUnit
+from oddsmith.presentation.numbers import NUMBER, AxisUnit
 
 Values: TypeAlias = Sequence[float | None]
 Dash: TypeAlias = Literal["solid", "dash", "dot"]

@@ -12,17 +12,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from itertools import count, pairwise
 from typing import TypeAlias, TypeGuard
 
 from oddsmith.presentation.charts.description import Axis, signed_log
 from oddsmith.presentation.charts.text_fit import LINE, depth, fitted, widest_number, width, wrapped
-from oddsmith.presentation.charts.units import WIDE, AxisUnit
+from oddsmith.presentation.numbers import AxisUnit
+from oddsmith.probability.numbers import significant
 
 Ticks: TypeAlias = list[tuple[float, str]]
 """Each tick's coordinate and text."""
 
+_WIDE = Context(prec=28, Emax=MAX_EMAX, Emin=MIN_EMIN)
+"""Holds numbers far outside a float's range."""
 _MOST, _MOST_WHOLE = 10, 22
 
 
@@ -36,14 +39,14 @@ def logarithmic(low: float, high: float, unit: AxisUnit) -> Iterator[Ticks]:
     """Ways to mark the range from 10^`low` to 10^`high`, from the finest."""
     if high - low < 1:
         for step, numbers in _multiples(antilog(low), antilog(high), whole=False):
-            yield [(float(number.log10(WIDE)), unit(number, step)) for number in numbers]
+            yield [(float(number.log10(_WIDE)), unit(number, step)) for number in numbers]
         return
     if high - low < 3:
         powers = range(math.floor(low), math.ceil(high) + 1)
-        ticks = [(p + math.log10(m), unit(Decimal(m).scaleb(p, WIDE))) for p in powers for m in (1, 2, 5)]
+        ticks = [(p + math.log10(m), unit(Decimal(m).scaleb(p, _WIDE))) for p in powers for m in (1, 2, 5)]
         yield [(at, text) for at, text in ticks if low <= at <= high]
     for _, exponents in _multiples(Decimal(low), Decimal(high), whole=True):
-        yield [(float(power), unit(WIDE.power(10, power))) for power in exponents]
+        yield [(float(power), unit(_WIDE.power(10, power))) for power in exponents]
 
 
 def signed_logarithmic(low: float, high: float, knee: float, unit: AxisUnit) -> Iterator[Ticks]:
@@ -53,7 +56,7 @@ def signed_logarithmic(low: float, high: float, knee: float, unit: AxisUnit) -> 
         powers = [
             power for power in range(first + (stride + 1) // 2, first + reach + 1) if power % stride == 0
         ]
-        numbers = sorted([Decimal(0), *(Decimal(sign).scaleb(p, WIDE) for p in powers for sign in (-1, 1))])
+        numbers = sorted([Decimal(0), *(Decimal(sign).scaleb(p, _WIDE) for p in powers for sign in (-1, 1))])
         ticks = [(signed_log(float(number), knee), number) for number in numbers]
         if len(within := [(at, number) for at, number in ticks if low <= at <= high]) <= _MOST:
             yield [(at, unit(number)) for at, number in within]
@@ -67,18 +70,18 @@ def strides() -> Iterator[int]:
 def antilog(coordinate: float) -> Decimal:
     """10 to the power of `coordinate`, which may be far outside a float's range."""
     power, fraction = divmod(coordinate, 1)
-    return Decimal(10**fraction).scaleb(int(power), WIDE)
+    return Decimal(10**fraction).scaleb(int(power), _WIDE)
 
 
 def _multiples(low: Decimal, high: Decimal, whole: bool) -> Iterator[tuple[Decimal, list[Decimal]]]:
     """Steps of 1, 2 and 5 times a power of ten, each with its multiples in the range."""
-    power = WIDE.subtract(high, low).adjusted()
+    power = _WIDE.subtract(high, low).adjusted()
     for exponent in range(max(power - 2, 0) if whole else power - 2, max(power, 0) + 2):
         for leading in (1, 2, 5):
-            step = Decimal(leading).scaleb(exponent, WIDE)
-            first, last = math.ceil(WIDE.divide(low, step)), math.floor(WIDE.divide(high, step))
+            step = Decimal(leading).scaleb(exponent, _WIDE)
+            first, last = math.ceil(_WIDE.divide(low, step)), math.floor(_WIDE.divide(high, step))
             if last - first < (_MOST_WHOLE if whole and step == 1 else _MOST):
-                yield step, [WIDE.multiply(step, times) for times in range(first, last + 1)]
+                yield step, [_WIDE.multiply(step, times) for times in range(first, last + 1)]
             if last <= first:
                 return
 
@@ -182,10 +185,8 @@ class AxisScale:
     def _numbers(self, at: Sequence[float], each: bool, unit: AxisUnit) -> Iterator[tuple[Ticks, bool]]:
         """Choices of ticks for numbers, from the finest."""
         axis = self.axis
-        if each and len(at) <= _FEW:
-            own = [(x, self.reading(x)) for x in at]
-            if not any(text.startswith("≈") for _, text in own):
-                yield own, False
+        if each and len(at) <= _FEW and not any(self._number_at(x)[1] for x in at):
+            yield [(x, self.reading(x)) for x in at], False
         if axis.knee:
             choices = signed_logarithmic(self.low, self.high, axis.knee, unit)
         elif axis.log:
@@ -238,10 +239,15 @@ class AxisScale:
         """The value at a coordinate as text: whole, or to six digits with "≈" if that rounds it."""
         if names := self.axis.categories:
             return fitted(names[min(max(round(value), 0), len(names) - 1)], _LONGEST_READING)
+        number, is_rounded = self._number_at(value)
+        return self.axis.unit(number, is_rounded=is_rounded)
+
+    def _number_at(self, value: float) -> tuple[Decimal, bool]:
+        """The number to show for a coordinate, and whether it is off by more than a float's error."""
         if self.axis.knee:
             value = math.copysign(math.expm1(abs(value) * math.log(10)) * self.axis.knee, value)
         number = antilog(value) if self.axis.log else Decimal(value)
-        close, rounded = (WIDE.create_decimal(f"{number:.{digits - 1}e}") for digits in (13, 6))
+        close, rounded = significant(number, 13), significant(number, 6)
         if close == close.to_integral_value() and close.adjusted() < 12:
             rounded = close
-        return "≈" * (rounded != close) + self.axis.unit(rounded)
+        return rounded, rounded != close

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from decimal import ROUND_CEILING, Context, Decimal
-from fractions import Fraction
 
 from oddsmith.advice import Text, Tip
-from oddsmith.presentation.charts.units import in_currency
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
-from oddsmith.presentation.numbers import Money, Shown, central, counted, decimal, percent, read
+from oddsmith.presentation.numbers import Money, central, counted, decimal, p_value, percent, points, read
+from oddsmith.probability.numbers import significant
 from oddsmith.questions.audit.results import AuditedPrize, AuditFigures, ImpossiblePayout
 
 _MOST_SHOWN = 10
@@ -33,9 +31,9 @@ def _impossible(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
     has_raises = audit._has_raises or any(row.wagered != row.stake for row in rows)
     yield Grid.of(
         Column("First at", [f"{row.file}:{row.line}" for row in rows], "<"),
-        Column("Stake", [as_logged(row.stake, money) for row in rows]),
-        Column("Wagered", [as_logged(row.wagered, money) * has_raises for row in rows]),
-        Column("Impossible payout", [as_logged(row.payout, money) for row in rows]),
+        Column("Stake", [money.in_full(row.stake) for row in rows]),
+        Column("Wagered", [money.in_full(row.wagered) * has_raises for row in rows]),
+        Column("Impossible payout", [money.in_full(row.payout) for row in rows]),
         Column("Rounds", [f"{row.count:,}" for row in rows]),
     )
     if audit.impossible[_MOST_SHOWN:]:
@@ -59,7 +57,7 @@ def _prizes(audit: AuditFigures, money: Money) -> Iterator[SheetBlock]:
             ),
             Column("Rounds", [f"{row.count:,}" for row in rows]),
             Column("Expected", [expected(row) for row in rows]),
-            Column("p-value", [_p(row.p_value) for row in rows]),
+            Column("p-value", [p_value(row.p_value) for row in rows]),
             Column("", ["differs" * row.differs for row in rows], "<"),
         )
 
@@ -70,21 +68,15 @@ def _tests(audit: AuditFigures) -> Iterator[SheetBlock]:
     method = "the distribution of the total" if audit.rtp_method == "exact" else "a bound on the total"
     doubled = "twice the smaller, and it fails below " + decimal(1 - audit.confidence)
     rows = [
-        ("RTP" if audit._stake else "Total net", _p(audit.rtp_p_value), method),
-        ("Mix of prizes", _p(audit.mix_p_value), "the least above, each allowing for the number of rows"),
-        ("Both", _p(audit.p_value), "a payout is impossible" if audit.impossible else doubled),
+        ("RTP" if audit._stake else "Total net", p_value(audit.rtp_p_value), method),
+        (
+            "Mix of prizes",
+            p_value(audit.mix_p_value),
+            "the least above, each allowing for the number of rows",
+        ),
+        ("Both", p_value(audit.p_value), "a payout is impossible" if audit.impossible else doubled),
     ]
     yield Grid(["Test", "p-value", "From"], rows, "<><")
-
-
-def _p(p_value: float) -> str:
-    """A p-value to two digits, rounded up so that it is still an upper bound.
-
-    Digits past the ninth are rounding error, and are dropped first.
-    """
-    if 0 < p_value < 1e-12:
-        return "<1e-12"
-    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(f'{p_value:.9g}')):g}"
 
 
 def _money(audit: AuditFigures, money: Money) -> Iterator[str]:
@@ -94,7 +86,7 @@ def _money(audit: AuditFigures, money: Money) -> Iterator[str]:
     if not audit._is_scaled:
         yield "The wager is not proportional to its stake, so it was worked out at each stake in the log."
     if audit.rounded_rounds:
-        gain = money(float(f"{audit._rounding_gain:.6g}"), signed=True)
+        gain = money(float(significant(audit._rounding_gain, 6)), signed=True)
         yield (
             f"Rounding changed {counted(audit.rounded_rounds, 'payout')}, by about {gain} in all. "
             "The tests count each as the prize before rounding."
@@ -146,12 +138,6 @@ def level(audit: AuditFigures) -> str:
     return f"{decimal(100 * audit.confidence, digits=14)}%"
 
 
-def points(gap: Shown) -> str:
-    """A difference between two RTPs, in percentage points."""
-    text = percent(gap).replace(">99.99", "100").removesuffix("%")
-    return f"{text} point{'s' * (text != '1')}"
-
-
 def moved(shift: float) -> str:
     """The words for how far rounding moved the RTP."""
     return f"{'raised' if shift > 0 else 'lowered'} the RTP by about {points(abs(shift))}"
@@ -163,14 +149,6 @@ def nets(prize: AuditedPrize, money: Money) -> str:
     return "too rare to list" if prize.least_net is None else " to ".join(ends)
 
 
-def as_logged(amount: Fraction, money: Money) -> str:
-    """An amount with every digit, since the last may be what is wrong with it."""
-    if (amount * 10_000).denominator == 1:
-        return money(amount)
-    digits = f"{Decimal(abs(amount.numerator)) / amount.denominator:,f}"
-    return "−" * (amount < 0) + in_currency(money.currency, digits)
-
-
 def _impossible_sentences(audit: AuditFigures, money: Money) -> Iterator[str]:
     first, rounds = audit.impossible[0], audit.impossible_rounds
     yield f"The game cannot pay {_payout(first, audit, money)}, as it does at {first.file}:{first.line}."
@@ -179,10 +157,8 @@ def _impossible_sentences(audit: AuditFigures, money: Money) -> Iterator[str]:
 
 
 def _payout(row: ImpossiblePayout, audit: AuditFigures, money: Money) -> str:
-    raised = f" with {as_logged(row.wagered, money)} wagered" * (
-        audit._has_raises or row.wagered != row.stake
-    )
-    return f"{as_logged(row.payout, money)} on a stake of {as_logged(row.stake, money)}{raised}"
+    raised = f" with {money.in_full(row.wagered)} wagered" * (audit._has_raises or row.wagered != row.stake)
+    return f"{money.in_full(row.payout)} on a stake of {money.in_full(row.stake)}{raised}"
 
 
 def _total(audit: AuditFigures, money: Money) -> str:

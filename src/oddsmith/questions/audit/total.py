@@ -21,7 +21,7 @@ from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.floats.sums import Sum
 from oddsmith.probability.floats.tails import Steps
-from oddsmith.probability.numbers import WIDE, Number
+from oddsmith.probability.numbers import WIDE, Number, significant
 from oddsmith.questions.audit.chernoff import RoundGroup, chance_of_reaching
 from oddsmith.questions.audit.matches import Counts, MatchedLog
 from oddsmith.questions.audit.prizes import LEAST_CHANCE, Prizes
@@ -104,7 +104,7 @@ def _total(log: MatchedLog, prizes: Prizes, positions: Counts) -> Number:
     listed = positions >= 0
     counts = np.bincount(positions[listed], log.counts[listed], len(prizes.values))
     others = zip(log.counts[~listed].tolist(), log.nets[~listed].tolist(), strict=True)
-    as_logged = Fraction(sum(count * Decimal(f"{net:.12g}") for count, net in others))
+    as_logged = Fraction(sum(count * significant(net, 12) for count, net in others))
     return as_logged + sum(int(counts[i]) * prizes.values[i] for i in np.flatnonzero(counts))
 
 

@@ -22,8 +22,7 @@ from oddsmith.presentation.charts.description import (
     Stems,
 )
 from oddsmith.presentation.charts.palette import BLUE, GREEN, INK, ORANGE, VERMILION
-from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import chance, counted, read
+from oddsmith.presentation.numbers import PERCENT, chance, counted, read
 from oddsmith.probability.figures import enclosure
 from oddsmith.probability.numbers import WIDE, real
 from oddsmith.questions.calibrate import binomial

@@ -5,7 +5,6 @@ It is worked out by short searches of relaxed problems, each with a target or a 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from itertools import count
 from oddsmith.advice import Option, Text, Tip, joined
 from oddsmith.errors import GameError, UsageError, listed
 from oddsmith.model.values import show
-from oddsmith.presentation.numbers import decimal
+from oddsmith.presentation.numbers import decimal, fixed_percent
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.design.algebra import Point, below
@@ -165,8 +164,8 @@ class _Diagnosis:
     def _reached(self, point: Point, rtp: Fraction) -> str:
         """The return to two decimals, and to more as well if it needs them."""
         places = self._places(rtp)
-        closely = f", more closely {_percent(rtp, places)}" * (places > 2)
-        return f"{_percent(rtp, 2)}{closely}{self._values(point)}"
+        closely = f", more closely {fixed_percent(rtp, places)}" * (places > 2)
+        return f"{fixed_percent(rtp, 2)}{closely}{self._values(point)}"
 
     def _values(self, point: Point) -> str:
         space = self.request.space
@@ -174,8 +173,3 @@ class _Diagnosis:
         return (
             f" ({', '.join(f'{x.name} = {show(value)}' for x, value in pairs)})" if len(point) <= _FEW else ""
         )
-
-
-def _percent(share: Fraction, places: int) -> str:
-    whole, part = divmod(math.floor(abs(share) * 10 ** (places + 2) + Fraction(1, 2)), 10**places)
-    return f"{'−' * (share < 0)}{whole:,}.{part:0{places}d}%"

@@ -18,7 +18,7 @@ from itertools import count
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import LimitError
-from oddsmith.probability.numbers import Number, magnitude
+from oddsmith.probability.numbers import Number, magnitude, without_plus
 from oddsmith.questions.design.algebra import (
     Inequality,
     LinearForm,
@@ -110,7 +110,7 @@ def search(problem: Problem, seconds: float) -> SearchResult:
         return _Searcher(problem).search(seconds)
     except OverflowError:
         raise LimitError(
-            f"this needs pays or targets past the limit of {MOST_STEPS:.0e} steps".replace("+", ""),
+            f"this needs pays or targets past the limit of {without_plus(MOST_STEPS, '.0e')} steps",
             Text(Tip.TAKE_A_LARGER_STEP),
         ) from None
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from fractions import Fraction
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import listed
@@ -17,6 +15,7 @@ from oddsmith.presentation.numbers import (
     clipped,
     counted,
     decimal,
+    in_full,
     percent,
 )
 from oddsmith.questions.analyze.results import WagerResult
@@ -33,9 +32,9 @@ def explain(design: DesignFigures) -> Sheet:
     unchanged = [Note(f"{counted(others, 'other pay')} stayed the same.")] if changes and others else []
     values = Grid.of(
         Column("Param", [change.param for change in changes], "<"),
-        Column("Old", [_exactly(change.old) for change in changes]),
-        Column("New", [_exactly(change.new) for change in changes]),
-        Column("Change", [_exactly(x.new - x.old, signed=True) if x.new != x.old else "" for x in changes]),
+        Column("Old", [in_full(change.old) for change in changes]),
+        Column("New", [in_full(change.new) for change in changes]),
+        Column("Change", [in_full(x.new - x.old, signed=True) if x.new != x.old else "" for x in changes]),
     )
     figures = Grid(
         ["", "Old", "New"],
@@ -63,7 +62,7 @@ def _verdict(design: DesignFigures) -> Iterator[str]:
     if not moved:
         yield f"{title}: the table already meets the targets. It returns {percent(design.wager.rtp)}."
         return
-    what = counted(len(moved), "pay") if moved[1:] else f"{moved[0].param} to {_exactly(moved[0].new)}"
+    what = counted(len(moved), "pay") if moved[1:] else f"{moved[0].param} to {in_full(moved[0].new)}"
     returns = f"from {percent(design.old_wager.rtp)} to {percent(design.wager.rtp)}"
     yield f"{title}: changing {what} takes the return to player {returns}."
     aims = [f"a return of {targets.range}"]
@@ -73,12 +72,6 @@ def _verdict(design: DesignFigures) -> Iterator[str]:
         yield f"In steps of {show(targets.step)}, no nearer table meets {listed(aims)}."
     else:
         yield f"This table meets the targets, but may not be the nearest: {design._caveat}."
-
-
-def _exactly(value: Fraction, *, signed: bool = False) -> str:
-    """A pay is to be copied, so it is never rounded."""
-    text = re.sub(r"^\d+", lambda whole: f"{int(whole[0]):,}", show(abs(value)))
-    return ("−" if value < 0 else "+" * signed) + text
 
 
 def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[SheetBlock]:

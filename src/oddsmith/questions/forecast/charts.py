@@ -23,10 +23,19 @@ from oddsmith.presentation.charts.description import (
     Stems,
 )
 from oddsmith.presentation.charts.palette import BLACK, BLUE, GREY, VERMILION
-from oddsmith.presentation.charts.units import PERCENT, AxisUnit
-from oddsmith.presentation.numbers import Money, Shown, central, chance, read
+from oddsmith.presentation.numbers import (
+    PERCENT,
+    AxisUnit,
+    Money,
+    Shown,
+    central,
+    chance,
+    fixed,
+    general,
+    read,
+)
 from oddsmith.probability.floats.listings import FloatDistribution, Floats, gathered
-from oddsmith.probability.numbers import real
+from oddsmith.probability.numbers import real, significant
 from oddsmith.questions.forecast.distribution import ending_of, listing_of, significant_rows
 from oddsmith.questions.forecast.lattices import spacing, usual_step
 from oddsmith.questions.forecast.sentences import setting
@@ -92,12 +101,14 @@ def money_axis(name: str, currency: str, is_log: bool = False) -> Axis:
 
 def bar_note(width: float, money: Money, is_log: bool) -> str:
     """The note that says how wide a bar is. On a log axis, `width` is in powers of ten."""
-    covered = _factor(width) if is_log else f"a range of {money(float(f'{width:.4g}'))}"
+    covered = _factor(width) if is_log else f"a range of {money(float(significant(width, 4)))}"
     return f"Each bar covers {covered}."
 
 
 def _factor(decades: float) -> str:
-    return f"a factor of {10**decades:.4g}" if decades < 4 else f"about {decades:,.0f} powers of ten"
+    return (
+        f"a factor of {general(10**decades, 4)}" if decades < 4 else f"about {fixed(decades)} powers of ten"
+    )
 
 
 def _shown(listing: FloatDistribution, scale: PointScale, is_log: bool) -> _DrawnRows:

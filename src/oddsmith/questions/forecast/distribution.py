@@ -18,12 +18,12 @@ from oddsmith.forecasting.endings import ExactTotal, PlayEnding
 from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.scales import Amount, LinearScale, PointScale
 from oddsmith.limits import meter, metered
-from oddsmith.presentation.estimates import size_note
+from oddsmith.presentation.bounds import SizeNote
 from oddsmith.presentation.json_form import Json, JsonRows, flat
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE
 from oddsmith.probability.floats.listings import FloatDistribution
-from oddsmith.probability.numbers import WIDE, Bound, real
+from oddsmith.probability.numbers import WIDE, Bound, real, significant
 
 if TYPE_CHECKING:
     from oddsmith.questions.forecast.results import ForecastFigures
@@ -98,6 +98,7 @@ def _float_rows(whole: FloatDistribution, scale: PointScale, amounts: list[str])
             min(point + whole.value_error, whole.most),
         )
     error = max(whole.error + whole.relative_error, EPSILON * len(whole))
+    error_bound = float(significant(1.1 * error, 2))
     found = []
     for position, (low, high) in sorted(ranges.items()):
         made: Json = {}
@@ -107,7 +108,7 @@ def _float_rows(whole: FloatDistribution, scale: PointScale, amounts: list[str])
             if low != high:
                 made.setdefault("bounds", {})[name] = [_finite(money(low)), _finite(money(high))]
         made |= {"probability": float(chances[position]), "at_least": float(at_least[position])}
-        found.append(made | {"at_most": float(at_most[position]), "error_bound": float(f"{1.1 * error:.1e}")})
+        found.append(made | {"at_most": float(at_most[position]), "error_bound": error_bound})
     return found
 
 
@@ -116,7 +117,10 @@ def _put(row: Json, name: str, amount: Amount | None) -> None:
     row[name] = number = None if amount is None else _finite(amount)
     if amount and (number is None or abs(number) < FAINT):
         row[name] = number and 0
-        row.setdefault("notes", {})[name] = size_note(real(amount)).lower()
+        size = real(amount)
+        row.setdefault("notes", {})[name] = (
+            SizeNote(size) if size.is_finite() else "-" * (size < 0) + "infinity"
+        )
 
 
 def _finite(amount: Amount) -> float | None:

@@ -18,7 +18,7 @@ from oddsmith.presentation.numbers import decimal, percent
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import has_nine_digits
-from oddsmith.probability.numbers import real
+from oddsmith.probability.numbers import real, significant
 from oddsmith.questions.options import check_counts
 
 ROUNDS = 100
@@ -129,7 +129,9 @@ def _with_kelly(plan: Plan, warnings: list[str]) -> Plan:
     if isinstance(best, Approximate) and best.low < 1:
         if not has_nine_digits(best) or 1 + best.high * real(plan.worst / plan.stake) < _LEAST_KEPT:
             raise LimitError("the Kelly fraction is too near its limit to be staked", "Choose a share.")
-        return replace(plan, share=Fraction(f"{best.low * (1 - best.low.scaleb(-30)):.30e}"), is_rounded=True)
+        return replace(
+            plan, share=Fraction(significant(best.low * (1 - best.low.scaleb(-30)), 31)), is_rounded=True
+        )
     return replace(plan, share=min(best, Fraction(1)) if isinstance(best, Fraction) else Fraction(1))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from oddsmith.advice import Infinite, OutOfReach, Text
 from oddsmith.errors import listed
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
-from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fraction, percent, read
+from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fraction, general, percent, read
 from oddsmith.presentation.records import Record
 from oddsmith.questions.forecast.sentences import answers, setting
 
@@ -44,7 +44,7 @@ def explain(forecast: ForecastFigures) -> Sheet:
         *(grid for grid in grids if grid.rows),
         *_reasons(forecast),
         *_long_fractions(forecast),
-        Note(f"Before rounding, no chance is off by more than {forecast.error_bound:.2g}{aside}."),
+        Note(f"Before rounding, no chance is off by more than {general(forecast.error_bound, 2)}{aside}."),
     ]
 
 

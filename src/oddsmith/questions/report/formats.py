@@ -4,8 +4,7 @@ from fractions import Fraction
 from functools import partial
 
 from oddsmith.presentation.cells import NumberFormat
-from oddsmith.presentation.numbers import Money, Shown, chance, decimal
-from oddsmith.questions.analyze.slots.text import fine_percent, one_in
+from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fine_percent, one_in
 
 
 def _share(share: Shown) -> str:

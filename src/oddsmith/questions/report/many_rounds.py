@@ -37,10 +37,10 @@ BANKROLLS = (20, 50, 100)
 
 _QUANTILE_SHARE, _RUIN_SHARE = 0.25, 0.1
 """The share of the limit on steps that one forecast of each kind may use."""
-_TOO_COSTLY = (
-    "out of reach: it needs more work than a sheet gives to one figure. "
-    "Use forecast or simulate, or raise the limit steps"
-)
+_TOO_COSTLY = Missing.out_of_reach(
+    "it needs more work than a sheet gives to one figure. Use forecast or simulate, or raise the limit steps"
+).reason
+_NO_FLOAT = Missing.out_of_reach("no float can hold it")
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class FlatPlay:
         capped = FlatPlay(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
             chance = None
-            if note != _TOO_COSTLY:  # Another bankroll would be as much work.
+            if note is not _TOO_COSTLY:  # Another bankroll would be as much work.
                 play = Play(rounds=rounds, bankroll=bankroll, target=safe)
                 ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
             yield RuinRow(**noted("p_ruin", chance, note), bankroll=bankroll, rounds=rounds)
@@ -126,7 +126,7 @@ class FlatPlay:
                 figures |= {name: ends.figure for name, ends in figures["bounds"].items()}
                 return [(figures[name], _in_short(figures["notes"].get(name, ""))) for name in names]
         except UsageError as error:
-            return [(None, f"out of reach: {error.message}")] * len(names)
+            return [(None, Missing.out_of_reach(error.message).reason)] * len(names)
         return [(None, _TOO_COSTLY)] * len(names)
 
 
@@ -146,7 +146,7 @@ def _in_short(note: str) -> str:
 def _quantity(figure: Any, note: str) -> Quantity:
     """A forecast's figure and note, as something to calculate with."""
     if (figure is None or note) and not isinstance(figure, Rough):
-        return Missing("out of reach: no float can hold it" if isinstance(note, SizeNote) else note)
+        return _NO_FLOAT if isinstance(note, SizeNote) else Missing(note)
     return Fraction(repr(figure)) if isinstance(figure, float) else figure
 
 

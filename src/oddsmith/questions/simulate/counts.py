@@ -12,7 +12,7 @@ from oddsmith.advice import ChooseWager, SeeTable, Text
 from oddsmith.model.values import spelling
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.document import Answer, Bar, Column, Grid, Note, SheetBlock
-from oddsmith.presentation.numbers import Money, Shown, chance, clipped, counted, decimal, read
+from oddsmith.presentation.numbers import Gauge, Money, Shown, chance, clipped, counted, decimal, read
 from oddsmith.presentation.records import Figure
 from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.figures import Approximate, enclosure
@@ -20,7 +20,6 @@ from oddsmith.probability.numbers import in_order
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.simulate import sentences
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, SimulationFigures
-from oddsmith.questions.simulate.sentences import Gauge
 
 _FEW_WAGERS, _MOST_ROWS = 3, 40
 _UNSEEN = Fraction(1, 1_000)

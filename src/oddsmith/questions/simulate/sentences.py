@@ -2,64 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
 
 from oddsmith.advice import Option, Text
-from oddsmith.presentation.charts.units import in_currency
-from oddsmith.presentation.numbers import Money, Shown, central, chance, counted, percent, read, size_of
-from oddsmith.presentation.records import Record
-from oddsmith.probability.figures import Approximate
+from oddsmith.presentation.numbers import Gauge, Money, Shown, central, chance, counted, fixed, read, size_of
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
 from oddsmith.questions.forecast.sentences import setting, standing
 from oddsmith.questions.simulate.results import ObservedMeasure, ObservedWager, SimulationFigures
 
-_FINEST = 1e-13
 _MILLION = 1_000_000
-
-
-@dataclass(frozen=True)
-class Gauge:
-    """Writes a mean, and the exact figure beside it, to the second significant digit of the standard error.
-
-    Where the error is large or negligible, it writes them in the usual way.
-    """
-
-    error: Shown
-    money: Money
-    stake: Fraction = Fraction(1)
-
-    @classmethod
-    def of(cls, record: Record, money: Money, stake: Fraction = Fraction(1)) -> Gauge:
-        return cls(read(record, "standard_error"), money, stake)
-
-    def amount(self, figure: Shown, *, signed: bool = False) -> str:
-        if isinstance(figure, Approximate):
-            return f"≈{self.amount(figure.value, signed=signed)}"
-        if not isinstance(figure, float | Fraction) or not (text := self._digits(figure, Fraction(1))):
-            return self.money(figure, signed=signed)
-        return ("−" if figure < 0 else "+" * (signed and figure > 0)) + in_currency(self.money.currency, text)
-
-    def share(self, figure: Shown) -> str:
-        """A figure that is an amount over the stake, as a percentage."""
-        if isinstance(figure, Approximate):
-            return f"≈{self.share(figure.value)}"
-        if not isinstance(figure, float | Fraction) or not (
-            text := self._digits(100 * figure, 100 / self.stake)
-        ):
-            return percent(figure)
-        return f"{'−' * (figure < 0)}{text}%"
-
-    def _digits(self, figure: float | Fraction, scale: Fraction) -> str:
-        """The size of `figure` to the places of `scale` times the error, or "" if the usual way will do."""
-        if not isinstance(self.error, float | Fraction):
-            return ""
-        error, size = Fraction(self.error) * scale, abs(Fraction(figure))
-        if not max(size, Fraction(1)) * Fraction(_FINEST) < error < min(size / 10, Fraction(1)):
-            return ""
-        return f"{float(size):,.{1 - math.floor(math.log10(error))}f}"
 
 
 def of_wager(
@@ -143,7 +94,7 @@ def how_it_ran(simulation: SimulationFigures) -> Iterator[str]:
     if simulation.players > 1:
         yield "Each player draws separately, from full equipment. They share no throw, spin or deal."
     rate = simulation.rounds_per_second
-    speed = f"{rate / _MILLION:,.1f} million" if rate >= _MILLION else f"{rate:,.0f}"
+    speed = f"{fixed(rate / _MILLION, 1)} million" if rate >= _MILLION else fixed(rate)
     engine = "in machine code" if simulation.compiled else "on the evaluator"
     at = f", at {speed} a second" if simulation.rounds_played >= rate / 10 else ""
     played = counted(simulation.rounds_played, "round")

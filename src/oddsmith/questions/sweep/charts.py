@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -34,11 +33,10 @@ from oddsmith.presentation.charts.description import (
     signed_log,
 )
 from oddsmith.presentation.charts.palette import MOST_SERIES
-from oddsmith.presentation.charts.units import NUMBER, PERCENT, AxisUnit
-from oddsmith.presentation.numbers import Shown, central, counted, read
+from oddsmith.presentation.numbers import NUMBER, PERCENT, AxisUnit, Shown, central, counted, read
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.floats.listings import Floats
-from oddsmith.probability.numbers import is_number
+from oddsmith.probability.numbers import is_number, significant
 from oddsmith.questions.points import label
 from oddsmith.questions.sweep.figure_names import described, is_chance
 
@@ -131,7 +129,7 @@ def _knee(values: Floats) -> float:
 
 
 def _signed_log_note(axis: Axis, values: Floats) -> str:
-    least, most = (axis.unit(Decimal(f"{end:.3g}")) for end in (np.nanmin(values), np.nanmax(values)))
+    least, most = (axis.unit(significant(end, 3)) for end in (np.nanmin(values), np.nanmax(values)))
     return f"The scale counts powers of ten each side of 0, as values run from about {least} to {most}."
 
 

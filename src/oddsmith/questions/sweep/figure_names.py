@@ -7,7 +7,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
+from oddsmith.presentation.numbers import (
+    Money,
+    Shown,
+    chance_numeral,
+    decimal_numeral,
+    percent,
+    percent_numeral,
+)
+from oddsmith.presentation.numerals import Numeral
 
 FigureUnit: TypeAlias = Literal["share", "money", "number"]
 
@@ -100,9 +108,9 @@ def is_chance(show: str) -> bool:
     return show.rpartition(".")[2] in _CHANCES or re.fullmatch(_CHANCE_OF_A_VALUE, show) is not None
 
 
-def writer(show: str, currency: str) -> Callable[[Shown], str]:
+def writer(show: str, currency: str) -> Callable[[Shown], Numeral]:
     """How to write this figure for people."""
     _, kind = described(show)
     if kind == "share":
-        return chance if is_chance(show) else percent
-    return Money(currency) if kind == "money" else decimal
+        return chance_numeral if is_chance(show) else percent_numeral
+    return Money(currency).numeral if kind == "money" else decimal_numeral

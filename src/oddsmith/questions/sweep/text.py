@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from oddsmith.advice import SeeTable, Text
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
 from oddsmith.presentation.numbers import MOST_ROWS, Shown, central, counted, fraction, read
+from oddsmith.presentation.numerals import Numeral
 from oddsmith.questions.points import label, point_text
 from oddsmith.questions.sweep.figure_names import described, writer
 
@@ -22,7 +23,7 @@ def explain(sweep: SweepFigures) -> Sheet:
     """Two names get a two-way table if it fits and no fractions are wanted. Otherwise a point is a row."""
     words, show = described(sweep.show)[0], writer(sweep.show, sweep.currency)
     rows = sweep.rows[:MOST_ROWS]
-    cells = [show(read(row, "value")) for row in rows]
+    cells = [str(show(read(row, "value"))) for row in rows]
     (first, downs), *others = sweep.vary.items()
     if others and len(others[0][1]) <= _MOST_COLUMNS and len(rows) == len(sweep.rows) and not sweep._exact:
         (second, acrosses), size = others[0], len(others[0][1])
@@ -47,7 +48,7 @@ def explain(sweep: SweepFigures) -> Sheet:
     ]
 
 
-def _range(sweep: SweepFigures, show: Callable[[Shown], str]) -> str:
+def _range(sweep: SweepFigures, show: Callable[[Shown], Numeral]) -> str:
     def at(figure: Shown, row: SweepRow) -> str:
         return f"{show(figure)} ({point_text(row.at)})"
 

@@ -6,7 +6,7 @@ from math import log10
 
 from oddsmith import api
 from oddsmith.model.game import Game, program_of
-from oddsmith.presentation.numbers import Money, Shown, chance, decimal, percent
+from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fixed, fixed_percent, percent
 from oddsmith.questions.forecast.answer import Forecast
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
 from oddsmith.web.lessons.writing import SEED, estimate, exact, nearest, prose, raised, section, table
@@ -145,7 +145,7 @@ def _log_wealth(toss: _Toss) -> Section:
         The order of the tosses makes no difference. All that matters is the number of heads, h. Start with
         {toss.money(toss.start)}, multiply by {win} for each head, and by {lose} for each of the other tosses.
 
-        A **logarithm** counts powers of ten: log {10**3:,} = {log10(10**3):.0f}. It turns multiplying into
+        A **logarithm** counts powers of ten: log {10**3:,} = {fixed(log10(10**3))}. It turns multiplying into
         adding, so:
 
         > log wealth = log {start} + h × log {win} + ({toss.rounds} − h) × log {lose}
@@ -163,7 +163,7 @@ def _log_wealth(toss: _Toss) -> Section:
         f"""
         With so many tosses, that bell is very close to the smooth *normal* curve. A quantity whose log is
         normal is called **log-normal**, so wealth is nearly log-normal. The bell looks evenly balanced, but
-        each σ to the right multiplies your money by about {10 ** (step * estimate(normal.sd_wins)):.0f}.
+        each σ to the right multiplies your money by about {fixed(10 ** (step * estimate(normal.sd_wins)))}.
         """,
     )
 
@@ -181,7 +181,9 @@ def _heads_needed(toss: _Toss) -> Section:
 
     def solved(goal: Fraction) -> str:
         heads = (log10(goal) - shift) / step
-        return f"h must pass ({decimal(log10(goal))} + {decimal(-shift)}) ÷ {decimal(step)} ≈ {heads:.1f}"
+        return (
+            f"h must pass ({decimal(log10(goal))} + {decimal(-shift)}) ÷ {decimal(step)} ≈ {fixed(heads, 1)}"
+        )
 
     return section(
         "How many heads do you need?",
@@ -205,7 +207,7 @@ def _heads_needed(toss: _Toss) -> Section:
 
 def _roughly(probability: Shown) -> str:
     """The host's chances are known only between bounds, which a second decimal would pass."""
-    return f"{estimate(probability):.1%}"
+    return fixed_percent(estimate(probability), 1)
 
 
 def _the_host(toss: _Toss) -> Section:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 from oddsmith import api
 from oddsmith.model.game import Game
-from oddsmith.presentation.numbers import Shown, chance, decimal, percent
+from oddsmith.presentation.numbers import Shown, chance, decimal, fixed, fixed_percent, percent
 from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.calibrate.results import CalibratedWager
 from oddsmith.web.lessons.lesson import Guess, Playground, Puzzle, Section, Topic
@@ -223,11 +223,12 @@ def _mistake_in_sigma(priced: Game) -> Section:
         """,
         table(["Rounds", "σ", "Share at +2σ", "Break-even"], rows),
         f"""
-        With {many // few} times the rounds, the swing is {shrinking:.0f} times smaller. It shrinks as 1/√N.
+        With {many // few} times the rounds, the swing is {fixed(shrinking)} times smaller. It shrinks as
+        1/√N.
 
-        You may also hear that luck goes beyond +2σ about {estimate(one.p_beyond):.0%} of the time. That
-        figure belongs to *+1σ*. Beyond +2σ, a bell curve has only **{percent(NormalDist().cdf(-two.k))}**,
-        and our {_ROUNDS:,} rounds have {chance(two.p_beyond)}.
+        You may also hear that luck goes beyond +2σ about {fixed_percent(estimate(one.p_beyond), 0)}
+        of the time. That figure belongs to *+1σ*. Beyond +2σ, a bell curve has only
+        **{percent(NormalDist().cdf(-two.k))}**, and our {_ROUNDS:,} rounds have {chance(two.p_beyond)}.
         """,
     )
 

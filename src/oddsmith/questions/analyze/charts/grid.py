@@ -13,7 +13,7 @@ from oddsmith.model.values import Value, spelling
 from oddsmith.presentation.charts import palette
 from oddsmith.presentation.charts.description import Axis, Description, Heatmap, Panel
 from oddsmith.presentation.charts.text_fit import fitted
-from oddsmith.presentation.numbers import Money
+from oddsmith.presentation.numbers import Money, literal
 from oddsmith.probability.numbers import in_order, is_number, order
 from oddsmith.questions.analyze.results import MeasureResult, PayResult, WagerResult
 from oddsmith.questions.nets.counts import expressions
@@ -117,8 +117,7 @@ def _determines_result(values: Sequence[Value], results: Sequence[Value]) -> boo
 
 def spelled(value: Value, is_truth: bool = False) -> str:
     """A value as a label, with a true minus sign."""
-    text = spelling(value, is_truth)
-    return text.replace("-", "−") if is_number(value) else text
+    return literal(value) if is_number(value) and not is_truth else spelling(value, is_truth)
 
 
 def _panel(

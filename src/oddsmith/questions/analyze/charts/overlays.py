@@ -26,8 +26,7 @@ from oddsmith.presentation.charts.description import (
     signed_log,
 )
 from oddsmith.presentation.charts.palette import COLOURS
-from oddsmith.presentation.charts.units import PERCENT, AxisUnit
-from oddsmith.presentation.numbers import Money, chance, decimal
+from oddsmith.presentation.numbers import PERCENT, AxisUnit, Money, chance, decimal
 from oddsmith.probability.numbers import Number, common_step, in_order, is_number
 from oddsmith.questions.analyze.charts.series import MOST_NAMED, ChanceSeries, is_prize_table
 

@@ -12,8 +12,7 @@ from oddsmith.model.nodes import Apply, Expr, Name
 from oddsmith.model.operators import LIST
 from oddsmith.model.values import Value
 from oddsmith.presentation.charts.description import Axis, Heatmap, Panel
-from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import chance
+from oddsmith.presentation.numbers import PERCENT, chance
 from oddsmith.presentation.rows import Rows
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.numbers import in_order, is_number

@@ -15,8 +15,7 @@ from itertools import count, groupby, pairwise
 
 from oddsmith.presentation.charts.description import Axis, Bars, ChartMark, Line, Panel
 from oddsmith.presentation.charts.text_fit import fitted
-from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import chance, decimal, rounded_up
+from oddsmith.presentation.numbers import PERCENT, chance, decimal, rounded_up
 from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.distribution import Distribution, Share
 from oddsmith.probability.numbers import Number

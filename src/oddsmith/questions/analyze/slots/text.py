@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from oddsmith.errors import listed
-from oddsmith.presentation.bounds import is_wide, within
+from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock, bounds_note
 from oddsmith.presentation.numbers import (
     Money,
-    Shown,
     chance,
     clipped,
     counted,
     decimal,
     error_bound,
+    fine_percent,
+    one_in,
     percent,
     with_fraction,
 )
@@ -147,15 +148,3 @@ def how_to_read(sets: Collection[ReelsResult]) -> Iterator[str]:
         yield f"A hit is {listed([words for kind, words in _A_HIT.items() if kind in kinds], 'or')}."
         yield '"1 in" is the spins for each hit, on average.'
         yield "Wins are for one spin, with its wilds' multipliers, before any feature or cap in the script."
-
-
-def one_in(spins: Shown) -> str:
-    """The N of "1 in N": to three digits, or as a whole number if that has more."""
-    return decimal(spins, digits=3, places=0)
-
-
-def fine_percent(share: Shown) -> str:
-    """A percentage to the four decimals that a PAR sheet has."""
-    if isinstance(share, Approximate):
-        return within(share, fine_percent, scale=100)
-    return decimal(share * 100, places=4) + "%" if isinstance(share, Fraction) else percent(share)

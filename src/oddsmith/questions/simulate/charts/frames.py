@@ -11,6 +11,7 @@ from oddsmith.errors import UsageError
 from oddsmith.presentation.charts.description import Description, Guide, Panel, Series
 from oddsmith.presentation.numbers import Shown
 from oddsmith.probability.floats.listings import Floats
+from oddsmith.probability.numbers import significant
 from oddsmith.questions.simulate.scene import Scene, Trail
 
 LARGEST = 1e300
@@ -36,7 +37,7 @@ def why_unknown(scene: Scene) -> str:
 
 def sized(amount: Decimal) -> Shown:
     """As a float, or in three digits if it is outside a float's range."""
-    return float(amount) if not amount or abs(amount.adjusted()) < 300 else Decimal(f"{amount:.2e}")
+    return float(amount) if not amount or abs(amount.adjusted()) < 300 else significant(amount, 3)
 
 
 class AxisRange(NamedTuple):

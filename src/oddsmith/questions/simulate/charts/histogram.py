@@ -24,8 +24,7 @@ from oddsmith.presentation.charts.description import (
     Stems,
 )
 from oddsmith.presentation.charts.palette import BLACK, BLUE, SKY, VERMILION
-from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import Money, counted, decimal, percent
+from oddsmith.presentation.numbers import PERCENT, Money, counted, decimal, in_full, percent
 from oddsmith.probability.floats.listings import gathered
 from oddsmith.questions.forecast.charts import bar_note, money_axis
 from oddsmith.questions.simulate.charts.densities import DensityBars, NormalCurve, kernel_density, only, usual
@@ -157,7 +156,7 @@ def _curve_note(ends: Ends, curve: NormalCurve, source: str) -> str:
 def _ticks(ends: Ends, curve: NormalCurve) -> Iterator[Reference]:
     for k in _TICKS:
         mean = f"{'Geometric mean' if ends.is_log else 'Mean'} {ends.reading(curve.mean)}"
-        label = f"{k:+} sd".replace("-", "−") if k else mean
+        label = f"{in_full(k, signed=True)} sd" if k else mean
         yield Reference(label, curve.mean + k * curve.sd, is_faint=bool(k))
 
 

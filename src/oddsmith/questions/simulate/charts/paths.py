@@ -19,8 +19,7 @@ from oddsmith.presentation.charts.description import (
     Panel,
 )
 from oddsmith.presentation.charts.palette import BLUE, GREEN, GREY, PURPLE
-from oddsmith.presentation.charts.units import PERCENT
-from oddsmith.presentation.numbers import Money, counted
+from oddsmith.presentation.numbers import PERCENT, Money, counted
 from oddsmith.probability.numbers import real
 from oddsmith.questions.forecast.charts import money_axis
 from oddsmith.questions.simulate.charts.forecasts import height, start_of, value_of

@@ -212,12 +212,12 @@ class UntilExplainer:
         write, threshold = writer(self.condition.show, self.survey.game.currency), self.condition.threshold
         if probe.low == probe.high == threshold:
             return f"exactly {write(threshold)}"
-        text = write(_shown(probe))
+        figure = write(_shown(probe))
         if probe.verdict is ProbeVerdict.TOO_NEAR:
-            return text if text.startswith(("under", ">")) else f"about {text.removeprefix('≈')}"
-        if not _looks_like(text, write(threshold)):
-            return text
-        return f"{text} (just {'above' if probe.low > threshold else 'below'})"
+            return str(figure) if figure.limit else f"about {figure.unmarked}"
+        if not figure.looks_like(write(threshold)):
+            return str(figure)
+        return f"{figure} (just {'above' if probe.low > threshold else 'below'})"
 
 
 def _shown(probe: Probe) -> Shown:
@@ -225,13 +225,3 @@ def _shown(probe: Probe) -> Shown:
     if note and not figure:  # It is outside a float's range.
         return as_noted(figure, note)
     return probe.low if probe.low == probe.high and isinstance(probe.low, Fraction) else figure
-
-
-def _looks_like(figure: str, threshold: str) -> bool:
-    """Whether the two differ by no more than zeros at the end, as 1.00% and 1% do."""
-    return _bare(figure) == _bare(threshold)
-
-
-def _bare(text: str) -> str:
-    digits = text.removeprefix("≈").removesuffix("%")
-    return digits.rstrip("0").rstrip(".") if "." in digits else digits
