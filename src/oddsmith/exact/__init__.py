@@ -10,6 +10,7 @@ Read in this order:
 - `states`: the table.
 - `transitions`: what each statement does to it.
 - `steps`: from a state to its weighted successors, for draws and for the passes of loops.
+- `stretches`: several statements as one such step, where a loop has many states but few different passes.
 - `columns`: running the statements that do not draw, on many states at once.
 - `factors`: keeping independent names in separate tables.
 - `results`: reading distributions from the last table.

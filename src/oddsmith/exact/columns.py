@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import compress, repeat
 from operator import not_
 from types import FunctionType
@@ -54,6 +55,8 @@ _Values: TypeAlias = Callable[[_Columns, _Rows], Iterable[Value]]
 _Exits: TypeAlias = dict[int | None, list[int]]
 _Run: TypeAlias = Callable[[_Columns, _Rows, _Exits], _Rows]
 """Runs statements. It gives the rows that reach the bottom, and adds the others to the exits."""
+
+_REMEMBERED = 16_384
 
 
 class Calculation:
@@ -204,7 +207,8 @@ def _values(expr: Expr, distinct: frozenset[str] | None = None) -> _Values:
             own == member and member not in sought.reads and not can_fail(sought)
         ):
             return _values(Apply(op.CONTAINS, (source, sought)), distinct)
-        case Apply() | Fold() | Do() if expr.reads != distinct and _is_costly(expr):
+        case Apply(operator) if expr.reads != distinct and isinstance(operator.apply, FunctionType):
+            # An operator that is written in Python takes longer than looking its value up.
             return _once_each(expr)
         case Apply(operator, arguments) if arguments:
             function, parts = operator.apply, [_values(argument, distinct) for argument in arguments]
@@ -217,11 +221,6 @@ def _values(expr: Expr, distinct: frozenset[str] | None = None) -> _Values:
 
 def _read(column: Sequence[Value], rows: _Rows) -> Iterable[Value]:
     return column if type(rows) is range else map(column.__getitem__, rows)
-
-
-def _is_costly(expr: Apply | Fold | Do) -> bool:
-    """Whether it takes longer than looking its value up, as anything that is written in Python does."""
-    return not isinstance(expr, Apply) or isinstance(expr.operator.apply, FunctionType)
 
 
 def _once_each(expr: Expr) -> _Values:
@@ -243,13 +242,10 @@ def _once_each(expr: Expr) -> _Values:
 
 
 def _row_by_row(expr: Expr) -> _Values:
-    value, names = compiled(expr), [GRADE, *expr.reads]
-
-    def row_by_row(columns: _Columns, rows: _Rows) -> Iterable[Value]:
-        states = zip(*[_read(columns[name], rows) for name in names], strict=True)
-        return map(value, map(dict, map(zip, repeat(names), states)))
-
-    return row_by_row
+    """Leave `expr` to the evaluator. Its latest values are remembered from one batch to the next."""
+    evaluate, names = compiled(expr), [*expr.reads] or [GRADE]
+    value = lru_cache(_REMEMBERED)(lambda *read: evaluate(dict(zip(names, read))))  # noqa: B905
+    return lambda columns, rows: map(value, *[_read(columns[name], rows) for name in names])
 
 
 def _cond(expr: Cond, distinct: frozenset[str] | None) -> _Values:

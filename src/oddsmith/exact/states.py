@@ -82,6 +82,10 @@ class States:
     def size(self) -> int:
         return sum(map(len, self.rows.values()))
 
+    @property
+    def is_concrete(self) -> bool:
+        return not any(map(itemgetter(0), self.rows))
+
     def where(self, wanted: Callable[[Key], bool]) -> States:
         return States(
             self.names, {key: row for key, row in self.rows.items() if wanted(key)}, self.denominator

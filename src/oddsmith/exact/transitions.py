@@ -9,14 +9,14 @@ turned into a closure once, since the body of a loop is run many times.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import compress
-from operator import itemgetter, not_
-from typing import Any, TypeAlias, assert_never
+from itertools import accumulate, chain, compress, islice, takewhile
+from operator import not_
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
-from oddsmith.errors import pointing_at
+from oddsmith.errors import Fault, pointing_at
 from oddsmith.exact.bounds.evaluator import abstract_runs, possible_truths
 from oddsmith.exact.bounds.sum_expansion import lacks_pgf
 from oddsmith.exact.columns import Calculation, column_of
@@ -31,16 +31,35 @@ from oddsmith.exact.loops.shapes import accumulators
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
 from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Batch, Key, States, StatesBuilder, add_into
+from oddsmith.exact.stretches import Stretch, lengths, suits_stretches
+from oddsmith.limits import meter
 from oddsmith.model.nodes import Block, Body, Draw, Exit, Expr, If, Let, Loop, Statement, Trial, writes
-from oddsmith.model.traversal import shuffles, statements
+from oddsmith.model.traversal import draws, shuffles, statements
 from oddsmith.model.values import Names
 
 _Exits: TypeAlias = dict[int | None, list[States]]
 """The states that are on their way out of a block, by its label."""
 _Transfer: TypeAlias = Callable[[States, _Exits], States]
 """Gives the states that go on to the next statement, and adds those that leave a block to the exits."""
+_BatchTransfer: TypeAlias = Callable[[States, Batch, _Exits], States]
+"""The same, for a table that is also given as a batch."""
+_Keeps: TypeAlias = dict[int | None, frozenset[str]]
+"""The names that are live after each block, by its label, and at the bottom, under None."""
 
 _NOWHERE = States((GRADE,), {}, 1)
+_WORTH_STRETCHING = 20_000
+"""Stretches are looked for in statements that have taken this many steps, and are run again."""
+_MOST_SHORTCUTS = 3
+_PLAIN_PASSES = 10
+"""A loop that does not draw is simply run for about this many passes a state, before it goes to a solver."""
+
+
+class _Shortcut(NamedTuple):
+    """A stretch, the way to apply it, and the number of runs of statements that it stands for."""
+
+    stretch: Stretch
+    transfer: _BatchTransfer
+    runs: int
 
 
 @dataclass
@@ -52,9 +71,9 @@ class Propagator:
     play: Callable[[Trial], States]
     """Gives the distribution of a function that is rolled like a die."""
     counting: CountingRule = ROLLED
-    _at_exit: dict[int | None, frozenset[str]] = field(default_factory=dict)
-    """The names that are live after each block, by its label."""
+    _at_exit: _Keeps = field(default_factory=dict)
     _planned: dict[tuple[int, ...], tuple[Body, _Transfer]] = field(default_factory=dict)
+    _is_in_stretch: bool = False
 
     def run(self, body: Body, states: States) -> dict[int | None, States]:
         """Run `body`. It gives the states that leave by each label, and under None those that reach the
@@ -87,18 +106,43 @@ class Propagator:
 
     def _body(self, body: Body) -> _Transfer:
         # Lazy sums are expanded as late as possible, so with those each statement is a step of its own.
-        runs = [(statement,) for statement in body] if self.truncation.sums else _runs(body)
+        runs: list[Body] = [(s,) for s in body] if self.truncation.sums else _runs(body)
         steps = [(self._run_of(run), run[0] if isinstance(run[0], Draw) else run[-1]) for run in runs]
+        at_exit: _Keeps = {label: self._at_exit[label] for statement in body for label in statement.exits}
+        shortcuts: dict[int, list[_Shortcut]] = {}
+        spent = 0
 
         def run_steps(states: States, exits: _Exits) -> States:
-            for step, statement in steps:
-                if not states.rows:
-                    break
+            nonlocal spent
+            done, first_step = 0, meter().steps
+            while done < len(steps) and states.rows:
+                step, statement = steps[done]
                 with pointing_at(statement.span):
-                    states = step(self._ready_for(statement, states), exits)
+                    if spent > _WORTH_STRETCHING and done not in shortcuts:
+                        shortcuts[done] = self._shortcuts(runs[done:], frozenset(states.names), at_exit)
+                    taken = _by_shortcut(shortcuts.get(done, []), states, exits)
+                    states, length = taken or (step(self._ready_for(statement, states), exits), 1)
+                done += length
+            spent += meter().steps - first_step
             return states
 
         return run_steps
+
+    def _shortcuts(self, runs: list[Body], live: frozenset[str], at_exit: _Keeps) -> list[_Shortcut]:
+        """The stretches that start these runs, best first. Each takes in the calculation that follows it."""
+        if self.truncation.sums or self._is_in_stretch or not draws(runs[0]):
+            return []
+        body, ends = tuple(chain(*runs)), list(accumulate(map(len, runs)))
+        shortcuts = []
+        for length in islice(lengths(body, live), _MOST_SHORTCUTS):
+            inside = replace(self, _at_exit={}, _planned={}, _is_in_stretch=True)
+            stretch = Stretch(body[:length], inside.run)
+            end = length + len(list(takewhile(_is_deterministic, body[length:])))
+            keeps = at_exit | {None: body[end - 1].keep}
+            drawn = partial(stretch.after, keep=body[length - 1].keep)
+            finish = self._calculating(drawn, stretch.adding + body[length:end], writes(body[:end]), keeps)
+            shortcuts.append(_Shortcut(stretch, finish, ends.index(end) + 1))
+        return shortcuts
 
     def _ready_for(self, statement: Statement, states: States) -> States:
         """`states`, with each lazy sum expanded that `statement` does more to than add and scale."""
@@ -141,15 +185,23 @@ class Propagator:
 
     def _straight(self, run: Body) -> _Transfer:
         """Statements that neither draw nor loop, but for the first, which may be a `Draw`."""
-        first, written = run[0], writes(run)
-        drawing = self._drawing(first) if isinstance(first, Draw) else None
-        calculation = Calculation(run[1:] if drawing else run)
         keeps = {label: self._at_exit[label] for s in run for label in s.exits} | {None: run[-1].keep}
+        if isinstance(draw := run[0], Draw):
+            drawn = partial(self._drawing(draw).after, keep=draw.keep)
+            finish = self._calculating(drawn, run[1:], writes(run), keeps)
+        else:
+            finish = self._calculating(Batch.pieces, run, writes(run), keeps)
+        return lambda states, exits: finish(states, Batch.of(states), exits)
 
-        def step(states: States, exits: _Exits) -> States:
+    def _calculating(
+        self, drawn: Callable[[Batch], Iterable[Batch]], body: Body, written: frozenset[str], keeps: _Keeps
+    ) -> _BatchTransfer:
+        """Run `body`, which neither draws nor loops, on the batches that are `drawn` from a table."""
+        calculation = Calculation(body)
+
+        def step(states: States, before: Batch, exits: _Exits) -> States:
             into = _Builders(lambda label: self._builder(states, keeps[label], written))
-            before = Batch.of(states)
-            for batch in drawing.after(before, first.keep) if drawing else before.pieces():
+            for batch in drawn(before):
                 calculation.apply(batch, into.__getitem__)
             return into.finish(exits)
 
@@ -184,8 +236,9 @@ class Propagator:
         return step
 
     def _loop(self, loop: Loop) -> _Transfer:
-        keeps: dict[int | None, frozenset[str]] = {label: self._at_exit[label] for label in loop.exits}
+        keeps: _Keeps = {label: self._at_exit[label] for label in loop.exits}
         specializer = LoopSpecializer(loop, self.shoes, frozenset().union(*keeps.values()))
+        one_pass = None if draws(loop.body) else self._body(loop.body)
 
         @cache
         def solver(version: LoopVersion, names: tuple[str, ...]) -> LoopSolver:
@@ -194,6 +247,12 @@ class Propagator:
 
         def step(states: States, exits: _Exits) -> States:
             states = self._merged([states], loop.keep)
+            allowed = _PLAIN_PASSES * (len(states.rows) + _PLAIN_PASSES)
+            while one_pass and 0 < len(states.rows) <= allowed and states.is_concrete:
+                allowed -= len(states.rows)
+                states = one_pass(states, exits)
+            if not states.rows:
+                return states
             into = _Builders(
                 lambda label: self._builder(states, keeps[label], loop.writes, states.denominator)
             )
@@ -234,9 +293,23 @@ def _runs(body: Body) -> list[Body]:
     return list(map(tuple, runs))
 
 
+def _by_shortcut(shortcuts: list[_Shortcut], states: States, exits: _Exits) -> tuple[States, int] | None:
+    """The states after the first shortcut that pays for this table, and the runs that it stood for."""
+    if not shortcuts or not suits_stretches(states):
+        return None
+    batch = Batch.of(states)
+    for stretch, transfer, runs in shortcuts:
+        if viewed := stretch.viewed(batch):
+            try:
+                return transfer(states, viewed, exits), runs
+            except Fault:
+                break  # The statements meet it again, and can tell it by the script's own names.
+    return None
+
+
 def _sides(states: States, test: Expr, tests: Callable[[Batch], Key]) -> tuple[States, States]:
     """The states in which `test` holds, and those in which it fails. An undecided one is doubtful in both."""
-    graded = any(map(itemgetter(0), states.rows))
+    graded = not states.is_concrete
     concrete = states.where(lambda key: key[0] == CONCRETE) if graded else states
     truths = tests(Batch.of(concrete)) if concrete.rows else ()
     sides = {

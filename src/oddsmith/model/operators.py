@@ -13,6 +13,7 @@ from oddsmith.model.values import Table, Value, brief, group
 from oddsmith.probability.numbers import Number, tidy
 
 _SMALL = 2**63
+_FEW_ITEMS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +124,14 @@ def _unpack(items: tuple[Value, ...], wanted: int) -> tuple[Value, ...]:
 
 
 def _afford_items(count: int) -> None:
-    if count > 16:
+    if count > _FEW_ITEMS:
         meter().check("items", count, "a list here has {} items")
         meter().spend(count)
 
 
 def concatenate(*parts: tuple[Value, ...]) -> tuple[Value, ...]:
+    if len(parts) == 2 and len(parts[0]) + len(parts[1]) <= _FEW_ITEMS:
+        return parts[0] + parts[1]
     _afford_items(sum(map(len, parts)))
     return tuple(chain(*parts))
 

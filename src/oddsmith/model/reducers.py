@@ -4,7 +4,6 @@ A step takes a value together with its number of copies. That lets the exact eng
 show one face at once, without listing the groups (see `exact.draws.pools`).
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -54,7 +53,9 @@ class Reducer:
             return self.finish(tuple(values))
         state = self.start
         if self.in_order:
-            copies = Counter(values)
+            copies: dict[Value, int] = {}
+            for value in values:
+                copies[value] = copies.get(value, 0) + 1
             for value in in_order(copies)[:: -1 if self.falling else 1]:
                 state = self.step(state, value, copies[value])
         else:

@@ -32,6 +32,11 @@ def sliced(body: Body, used: set[int] | None = None) -> Body:
     return (*(Let(stock, Const(None), keep=stocks) for stock in sorted(stocks - {RESULT})), *body)
 
 
+def sliced_for(body: Body, after: Live) -> tuple[Body, Live]:
+    """The statements that the names `after` need, and the names that must be set before them."""
+    return _Liveness(set()).run(body, after)
+
+
 class _Liveness(BackwardAnalysis[Live]):
     """Drops each statement that sets no live name, unless it may leave a block or is pinned."""
 
