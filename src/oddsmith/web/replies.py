@@ -76,7 +76,7 @@ def _block(block: SheetBlock) -> Json | None:
             words = for_a_page(text)
             return {"kind": "note", "text": words, "owners_hint": for_the_owner(text)} if words else None
         case Grid():
-            rows = [[str(x) if isinstance(x, GridFigure) else x for x in row] for row in block.rows]
+            rows = [tuple(str(x) if isinstance(x, GridFigure) else x for x in row) for row in block.rows]
             return {"kind": "table", "heading": block.heading, "rows": rows, "align": block.align}
     return chart_block(Chart(block), _USUAL_LOOK)
 
