@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,8 @@ FAINT = 2.0**-400
 """The least chance that is held. The product of two is still a normal float."""
 _ROUNDING = 2**53
 """One operation on floats is off by at most one part in this."""
+_MOST_ROUNDINGS, _MARGIN = 2**32, 1 + 2**-18
+"""Up to that many roundings, their effects add to within this factor."""
 _PER_STEP, _OVERHEAD = 100, 150
 """The operations on arrays that count as one step of work, and the steps for starting on an array."""
 _LONGEST_HALF_LIFE, _BRIEF_WORK = 2_000, 10**8
@@ -56,6 +58,23 @@ class _Step(NamedTuple):
     terms: int
     """The most moves that lead to one state."""
     terms_at_ends: int
+
+
+class _Arrivals(NamedTuple):
+    """Chances of one end."""
+
+    totals: Wholes
+    chances: Floats
+    roundings: Floats
+    """Each chance is off by no more than if it had been through this many roundings."""
+
+    @classmethod
+    def merged(cls, parts: Sequence[_Arrivals]) -> _Arrivals:
+        """The sum of `parts`. Its error is the mean of theirs, by chance, and a rounding for each term."""
+        totals, chances, roundings = map(np.concatenate, zip(*parts, strict=True))
+        distinct, places, terms = np.unique(totals, return_inverse=True, return_counts=True)
+        sums = np.asarray(np.bincount(places, chances), float)
+        return cls(distinct, sums, np.bincount(places, chances * roundings) / sums * _MARGIN + terms)
 
 
 class Flow:
@@ -92,11 +111,10 @@ class Flow:
         for state, weight in start.items():
             self._table[self._index[state]] = max(weight / over, FAINT)
         self._steps: dict[int, _Step] = {}
-        self._arrived: dict[State, list[tuple[Wholes, Floats]]] = defaultdict(list)
+        self._arrived: dict[State, list[_Arrivals]] = defaultdict(list)
         self._piled = 0
-        self._roundings, self._last_roundings = 1, 0
-        """How many roundings a chance in the table has been through, and how many more one at an end has."""
-        self._made = 0
+        self._roundings = 1
+        """The most roundings that a chance in the table has been through."""
         self._raised = len(start)
         """Raising faint chances has added at most this many times `FAINT`, before rounding."""
         self._dropped = 0.0
@@ -136,10 +154,12 @@ class Flow:
         meter().spend(_OVERHEAD + 4 * cells // _PER_STEP)
         np.maximum(table, FAINT, out=table, where=table > 0)
         self._raised += cells
-        self._last_roundings = max(self._last_roundings, step.terms_at_ends + 1)
-        self._roundings, self._made = self._roundings + step.terms + 1, self._made + 1
+        # A sum of k products takes k roundings, and the chances of the moves took one more.
+        at_ends, self._roundings = (self._roundings + k + 1 for k in (step.terms_at_ends, step.terms))
+        if max(at_ends, self._roundings) > _MOST_ROUNDINGS:
+            raise LimitError("this loop is too long for floats to follow")
         for row in np.flatnonzero(table[size:].any(axis=1)).tolist():
-            self._set_aside(renamed(step.ends[row]), totals, table[size + row])
+            self._set_aside(renamed(step.ends[row]), totals, table[size + row], at_ends)
         self._keep(table[:size], totals)
 
     def _keep(self, table: Floats, totals: Wholes) -> None:
@@ -151,10 +171,12 @@ class Flow:
         kept = _as_slice(np.flatnonzero(~rare))
         self._table, self._totals = np.ascontiguousarray(table[:, kept]), totals[kept]
 
-    def _set_aside(self, end: State, totals: Wholes, chances: Floats) -> None:
+    def _set_aside(self, end: State, totals: Wholes, chances: Floats, roundings: int) -> None:
         reached = np.flatnonzero(chances)
         meter().spend(30 + len(reached) // 2)
-        self._arrived[end].append((totals[reached], chances[reached]))
+        self._arrived[end].append(
+            _Arrivals(totals[reached], chances[reached], np.full(len(reached), float(roundings)))
+        )
         self._piled += len(reached) + 20
         if self._piled > _PILE:
             self._merge()
@@ -162,28 +184,23 @@ class Flow:
     def _merge(self) -> None:
         for parts in self._arrived.values():
             if len(parts) > 1:
-                totals, places = np.unique(np.concatenate([each for each, _ in parts]), return_inverse=True)
-                chances = np.bincount(places, np.concatenate([each for _, each in parts]))
-                parts[:] = [(totals, np.asarray(chances, float))]
+                parts[:] = [_Arrivals.merged(parts)]
         self._piled = 0
-        held = sum(len(parts[0][0]) for parts in self._arrived.values())
+        held = sum(len(parts[0].totals) for parts in self._arrived.values())
         meter().check("states", held, "this loop can end in {} states")
 
     def ended(self) -> dict[tuple[State, int], Share]:
         """The least and the most weight of each end with each total, leaving out what was dropped."""
         self._merge()
-        # Adding up what reached an end at each step is one more rounding for each.
-        roundings = self._roundings + self._last_roundings + self._made
-        if 4 * roundings > _ROUNDING:
-            raise LimitError("this loop is too long for floats to follow")
-        raised, spare = 2 * self._raised * int(math.ldexp(FAINT, _BITS)), _ROUNDING - roundings
-        return {
-            (end, total): (max(weight - raised, 0) * spare // _ROUNDING, weight * _ROUNDING // spare + 1)
-            for end, [(totals, chances)] in self._arrived.items()
-            for total, weight in zip(
-                totals.tolist(), map(int, np.ldexp(chances, _BITS).tolist()), strict=True
-            )
-        }
+        raised, found = 2 * self._raised * int(math.ldexp(FAINT, _BITS)), {}
+        for end, [(totals, chances, roundings)] in self._arrived.items():
+            weights, counts = np.ldexp(chances, _BITS).tolist(), np.ceil(roundings * _MARGIN).tolist()
+            for total, weight, count in zip(
+                totals.tolist(), map(int, weights), map(int, counts), strict=True
+            ):
+                error = weight * count // _ROUNDING + 1
+                found[end, total] = max(weight - error - raised, 0), weight + error
+        return found
 
     def half_life(
         self, rows: Mapping[State, TransitionRow], ends: Collection[State], briefly: bool
