@@ -27,6 +27,8 @@ from oddsmith.model.nodes import Block, Const, Do, If, Loop, Name
 from oddsmith.model.traversal import draws, shuffles
 
 _MOST_UNROLLED = 100
+_MOST_ALIKE_UNROLLED = 24
+"""Past this many passes that are all alike, the exact engine is quicker with the loop."""
 _SEES = "A function sees its arguments, the params, the equipment and the functions above it."
 
 
@@ -190,7 +192,10 @@ class Statements(Expressions):
         """
         scope = self.scope
         count = len(items.expr.value) if isinstance(items.expr, Const) else 0
-        if 0 < count * self.copies <= _MOST_UNROLLED and not any("spin" in scope.draws_in(x) for x in nodes):
+        is_short = 0 < count * self.copies <= _MOST_UNROLLED and (
+            count <= _MOST_ALIKE_UNROLLED or not all(map(self._has_simple_passes, nodes))
+        )
+        if is_short and not any("spin" in scope.draws_in(x) for x in nodes):
             self.copies *= count
             for position in range(count):
                 one_pass(operations.index(items, constant(position), span), lambda: None)
@@ -213,6 +218,22 @@ class Statements(Expressions):
             return apply(op.LESS, [scope.read(index, span), length(items)], TRUTH, span)
 
         self._repeat(more, next_pass, {*changed, index}, end, span)
+
+    def _has_simple_passes(self, node: ast.AST) -> bool:
+        """Whether this is a `for` that ignores its item, deals nothing, changes only numbers and texts, and
+        cannot hold a `while`. Unrolling it would show the engines nothing more.
+        """
+        if not isinstance(node, ast.For):
+            return False
+        scope, inner = self.scope, [part for statement in node.body for part in ast.walk(statement)]
+        used = {part.id for part in inner if isinstance(part, ast.Name)}
+        items = {part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)}
+        return (
+            used.isdisjoint([*items, *scope.functions])
+            and "deal" not in scope.draws_in(node)
+            and not any(isinstance(part, ast.While) for part in inner)
+            and all(scope.flow[name].kind.shape is Shape.PLAIN for name in _changed(node) & scope.flow.keys())
+        )
 
     def _one_pass(self, node: ast.While | ast.For, end: JumpTarget) -> None:
         with self._block(self.scope.target()) as end_of_pass:
