@@ -5,7 +5,7 @@ import os
 import random
 import re
 from fractions import Fraction
-from math import comb
+from math import comb, factorial
 
 import pytest
 import random_scripts
@@ -185,6 +185,11 @@ def test_a_long_loop_that_is_cheap_stays_exact(no_chains):
     assert chances(found) == {k: F(comb(400, k) * 2 ** (400 - k), 3**400) for k in range(401)}
 
 
+def test_a_for_of_a_hundred_passes_is_stepped_too():
+    script = "n, s = 0, 0\nfor i in range(100):\n    s = (s + roll(d6)) % 6\n    n += s == 0"
+    assert measure(script, "n", Limits(code=500)).mean == F(100, 6)
+
+
 def test_passes_that_are_alike_share_their_moves(no_chains):
     script = "s = 0\nfor i in range(150):\n    s = 0 if i % 50 == 9 else min(s + chance(1 / 2), 60)"
     assert measure(script, "s", Limits(loop_states=200)).mean == 20
@@ -267,6 +272,32 @@ def test_a_slow_chain_is_solved_in_floats(start, goal, p):
 def test_a_rare_end_of_a_quick_chain_keeps_its_digits():
     found = measure(RUIN.format(start=1, goal=20, p="1 / 100"), "purse == 20", Limits(cycle=10)).mean
     assert covers(found, F(98, 99**20 - 1))
+
+
+ALBUM = """
+seen, bought = join(), 0
+while distinct(seen) < {size}:
+    card = roll({cards})
+    seen = seen if card in seen else join(seen, card)
+    bought += 1
+"""
+
+
+def test_states_with_the_same_future_are_merged():
+    # The coupon collector. With its 511 sets of cards kept apart, the steps would not suffice to list it.
+    found = measure(ALBUM.format(size=9, cards="range(9)"), "bought", Limits(steps=3_000_000))
+    assert found.mean == sum(F(9, k) for k in range(1, 10))
+    assert found.unresolved < 1e-12
+    assert found.distribution[1].probability == F(factorial(9) * 36, 9**10)
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_merging_states_changes_no_figure(seed, monkeypatch):
+    cards = random.Random(seed).choice(["[1, 2, 3, 4]", "[1, 1, 2, 3, 4]", "[1, 1, 2, 2, 3, 4]"])
+    script = ALBUM.format(size=2 + seed % 2, cards=cards) + "    bought += card == 1\n" * (seed // 2 % 2)
+    monkeypatch.setattr("oddsmith.exact.loops.chains._FEW_STATES", 0)
+    truth = truths(script, {"it": "bought"})["it"]
+    assert_bounds_hold(measure(script, "bought"), truth, slack=1 - sum(truth.values()))
 
 
 def test_every_output_takes_rounded_figures(in_floats):

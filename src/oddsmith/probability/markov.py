@@ -23,6 +23,7 @@ from oddsmith.probability.numbers import Bound, Number
 
 State: TypeAlias = Hashable
 _Flow: TypeAlias = dict[State, flint.fmpq]
+_ITSELF = object()
 
 
 class ChainMove(NamedTuple):
@@ -59,6 +60,28 @@ class Chain:
             if {move.target for state in cycle for move in self._nodes[state].moves} <= set(cycle):
                 return cycle[0]
         return None
+
+    def lumps(self) -> dict[State, State]:
+        """For each state, one that has the same future and can stand for it (ordinary lumpability).
+
+        Two states have the same future if they make the same moves, to states that do. That is tried from
+        the ends backwards, so states that share a cycle with others are left as they are.
+        """
+        lumps: dict[State, State] = {}
+        first: dict[Hashable, State] = {}
+        for part in reversed(self.components):
+            if len(part) > 1:
+                lumps |= zip(part, part, strict=True)
+                continue
+            denominator, moves = self._nodes[state := part[0]]
+            meter().spend(3 * len(moves))
+            weights: dict[Hashable, int] = defaultdict(int)
+            for target, weight, gain in moves:
+                weights[_ITSELF if target == state else lumps.get(target, target), id(gain)] += weight
+            shared = math.gcd(denominator, *weights.values())
+            future = denominator // shared, frozenset((move, w // shared) for move, w in weights.items())
+            lumps[state] = first.setdefault(future, state)
+        return lumps
 
     def most(self, start: Iterable[State], gained: Callable[[ChainMove], Bound]) -> dict[State, Bound]:
         """An upper bound on the total gained on reaching each state: a longest-path search.
@@ -150,6 +173,15 @@ class Chain:
         wanted = flint.fmpq_mat(size, 1, [inflow[state] for state in cycle])
         shares = flint.fmpq_mat(matrix).solve(wanted)
         return [(state, shares[i, 0] * self._nodes[state].denominator) for state, i in index.items()]
+
+
+def lumped(row: TransitionRow, lumps: Mapping[State, State]) -> TransitionRow:
+    """`row`, with each move led to the state that stands for its target."""
+    moves: dict[Hashable, ChainMove] = {}
+    for target, weight, gain in row.moves:
+        key = (to := lumps.get(target, target)), id(gain)
+        moves[key] = ChainMove(to, weight + (moves[key].weight if key in moves else 0), gain)
+    return TransitionRow(row.denominator, list(moves.values()))
 
 
 def _first(i: int) -> Callable[[Moments], Number]:

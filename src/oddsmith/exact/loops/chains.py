@@ -6,6 +6,7 @@ states are endless or too many, the loop is only expanded, and less is known of 
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from operator import add
@@ -25,7 +26,7 @@ from oddsmith.limits import meter
 from oddsmith.model.traversal import deals, spins
 from oddsmith.model.values import brief
 from oddsmith.probability.distribution import LEFT_OUT
-from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow
+from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, lumped
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number, is_number
 
@@ -100,6 +101,8 @@ _FOR_SLOTS = Text(
     Tip.SIMULATE,
 )
 _NO_GAIN = Moments.of(())
+_FEW_STATES = 50
+"""Up to this many, it is not worth looking for states to merge."""
 
 
 def chain_outcomes(
@@ -221,6 +224,8 @@ def _solved(
     4. Otherwise expand: to the end if there is no cycle, and else to the cutoff, with a tail.
     """
     size, total = len(passes.accumulators), sum(start.values())
+    if size and len(nodes) > _FEW_STATES:
+        nodes, chain, start = _lumped(nodes, chain, start)
     chances = {state: Fraction(weight, total) for state, weight in start.items()}
     if not size:
         return [with_chance(end, (), moments.mass) for end, moments in chain.ends(chances, 0).items()]
@@ -247,6 +252,19 @@ def _solved(
         return listed_in(expansion)
     reaches = [ranges(chain, start, axis) for axis in range(size)]
     return with_tails(expansion, chain.ends(chances, size), passes.gains, reaches)
+
+
+def _lumped(
+    nodes: dict[State, TransitionRow], chain: Chain, start: Mapping[State, int]
+) -> tuple[dict[State, TransitionRow], Chain, Mapping[State, int]]:
+    """The same chain and start, with one state for all that have the same future."""
+    lumps = chain.lumps()
+    if len(kept := dict.fromkeys(lumps.values())) == len(nodes):
+        return nodes, chain, start
+    fewer, weights = {state: lumped(nodes[state], lumps) for state in kept}, Counter[State]()
+    for state, weight in start.items():
+        weights[lumps[state]] += weight
+    return fewer, Chain(fewer), weights
 
 
 def _is_endless(nodes: dict[State, TransitionRow], chain: Chain, gains: set[Gain]) -> bool:
