@@ -105,7 +105,9 @@ def growing_script(seed):
     start = chooser.choice(["[1]", "[roll(d2), 2]", "sorted(roll(d2, 2))"])
     loop = chooser.choice(["for i in range(2):", "for i in range(roll(d2)):"])
     script = "\n    ".join([f"n, items = roll(d2), {start}\n{loop}", *chooser.sample(GROWING, 2)])
-    if chooser.random() < 0.3:
+    if (kind := chooser.random()) < 0.2:
+        script = f"n = roll(d2)\nitems = [{chooser.choice(['roll(d3)', 'deal(urn)'])} for i in range(3)]"
+    elif kind < 0.45:
         script = f"n, items = roll(d2), roll(d3, 2)\n{loop}\n    items = join(items, roll(d3, n))"
     reads = [read for read in READS if "join" not in script or "items[" not in read]
     return script, f"[{', '.join(chooser.sample(reads, 2))}]"
@@ -267,6 +269,22 @@ def test_tosses_kept_in_a_list(tosses):
     script = f"s = []\nfor i in range({tosses}):\n    s = s + [roll(coin)]"
     found = chances(measure(script, "count(s, 'heads')", FEW_STATES))
     assert found == {k: F(comb(tosses, k), 2**tosses) for k in range(tosses + 1)}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "days = [roll(d365) for person in range(23)]",
+        "days = []\nfor person in range(23):\n    day = roll(d365)\n    days += [day]",
+        "days = join()\nfor person in range(23):\n    days = join(days, roll(d365))",
+    ],
+)
+def test_birthdays_one_at_a_time(script):
+    assert measure(script, "distinct(days) == len(days)", FEW_STATES).mean == F(perm(365, 23), 365**23)
+
+
+def test_a_list_whose_order_is_read_is_no_pool():
+    assert measure("x = [roll(d6) for i in range(3)]", "x[0] + max(x)").mean == F(7, 2) + F(119, 24)
 
 
 def test_an_endless_list_that_is_only_summed():

@@ -15,7 +15,7 @@ from itertools import chain, islice
 from typing import Any, TypeGuard
 
 from oddsmith.exact.draws.pools import attempt
-from oddsmith.exact.rewrite.growing_lists import with_lists_digested
+from oddsmith.exact.rewrite.growing_lists import with_like_draws_pooled, with_lists_digested
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import evaluate
@@ -45,7 +45,7 @@ def fused(body: Body) -> Body:
     if not any(isinstance(node, Fold) or _is_append(node) for node in walk(body)):
         return body
     body = sliced(with_folds_composed(body))
-    if (digested := with_lists_digested(body)) is not body:
+    if (digested := with_lists_digested(with_like_draws_pooled(body))) is not body:
         body = sliced(with_folds_composed(digested))
     if any(map(is_join, walk(body))):
         body = sliced(without_joins(body))
@@ -155,6 +155,9 @@ class _Composer:
                 return replace(hand, reducer=reducers.POKER_CATEGORY)
             case Apply(op.LENGTH, (Fold() as items,)) if _is_collection(items):
                 return composed(Fold(reducers.SUM, items, "#counted", Const(1), span=node.span))
+            case Apply(op.LENGTH | op.INDEX | op.CONTAINS, (Name() as items, *others)):
+                if isinstance(original := self._meaning(items), Name):
+                    return replace(node, arguments=(original, *others))
             case Apply(op.JOIN, parts):
                 return replace(
                     node, arguments=tuple(chain(*(_joined(self._resolved(part)) for part in parts)))

@@ -18,11 +18,28 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
-from oddsmith.model.nodes import NO_EXITS, Apply, Block, Body, Const, Draw, Expr, Fold, Let, Name, Node
+from oddsmith.model.nodes import (
+    NO_EXITS,
+    Apply,
+    Block,
+    Body,
+    Const,
+    Draw,
+    Equipment,
+    Expr,
+    Fold,
+    Let,
+    Name,
+    Node,
+    Statement,
+    drawn_group,
+    writes,
+)
 from oddsmith.model.traversal import can_fail, statements, walk, with_member
 from oddsmith.model.values import group
 
@@ -87,6 +104,50 @@ def with_lists_digested(body: Body) -> Body:
         return node
 
     return tuple(map(rewrite, body)) if digests else body
+
+
+def with_like_draws_pooled(body: Body) -> Body:
+    """`body`, with a pool in place of a list that like draws fill one by one, if its order is not read."""
+    for start, (draw, let) in enumerate(pairwise(body)):
+        if isinstance(let, Let) and (one := _appended_draw(draw, let, to=Const(()))):
+            end = start + 2
+            while end + 1 < len(body) and body[end + 1].writes == let.writes:
+                if _appended_draw(body[end], body[end + 1], to=Name(let.name)) != one:
+                    break
+                end += 2
+            others = (*body[:start], *body[end:])
+            if let.name not in writes(others) and _is_unordered(let.name, others):
+                pool = replace(one, count=Const((end - start) // 2), lets=(Let(let.name, drawn_group()),))
+                return with_like_draws_pooled(
+                    (*body[:start], pool, *(_as_folds(s, let.name) for s in body[end:]))
+                )
+    return body
+
+
+def _appended_draw(draw: Statement, let: Statement, to: Expr) -> Draw | None:
+    """`draw` with no names, if it draws one face only for `let` to add it to the list `to`."""
+    match draw, let:
+        case Draw(Equipment(), None, lets=(Let(face),)) as one, Let(value=value, pinned=False):
+            if _parts(value) == (to, Apply(op.LIST, (Name(face),))) and face not in let.keep:
+                return replace(one, lets=(), keep=frozenset())
+    return None
+
+
+def _as_folds(node: Any, name: str) -> Any:
+    """`node`, with `len` and `in` of a list written as the folds that they are for a group."""
+    match node := node.map(lambda child: _as_folds(child, name)):
+        case Apply(op.LENGTH, (items,)) if items == Name(name):
+            return Fold(reducers.SUM, items, _MEMBER, Const(1))
+        case Apply(op.CONTAINS, (items, part)) if items == Name(name) and _MEMBER not in part.reads:
+            return Fold(reducers.ANY, items, _MEMBER, Apply(op.EQUAL, (Name(_MEMBER), part)))
+    return node
+
+
+def _is_unordered(name: str, body: Body) -> bool:
+    """Whether every read of a list is blind to its order."""
+    reads = (read for node in walk(body) if (read := _read(node)) and read[0] == name)
+    blind = sum(digest.combine is not op.CONCATENATE for _, digest, _ in reads)
+    return blind == sum(node == Name(name) for node in walk(body))
 
 
 def _with_sums_added(node: Any, lists: Container[str]) -> Any:
