@@ -100,6 +100,11 @@ class Meter:
         if self.steps > self._next_check:
             self._take_stock()
 
+    def expect(self, steps: float) -> None:
+        """Refuse now if work that is estimated at so many steps would pass the limit. Nothing is charged."""
+        if self.steps + steps > self._allowed:
+            raise self.refusal("steps", "counting this needs more steps of work")
+
     def _take_stock(self) -> None:
         """The periodic check: enforce the limits on steps and memory, and report progress."""
         if self.steps > self._allowed:

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from every_path import LEVELS, added, figures, quantile
 from helpers import agrees, figure
@@ -13,6 +14,8 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 import oddsmith
+from oddsmith.limits import step_progress
+from oddsmith.probability.floats.renewal import RenewalWalk
 
 pytestmark = pytest.mark.usefixtures("floats_only")
 
@@ -94,14 +97,65 @@ def test_no_horizon_in_fractions_and_in_floats(seed):
     )
 
 
-def test_a_wide_walk_by_transform_has_true_bounds(monkeypatch):
-    monkeypatch.setattr("oddsmith.forecasting.barrier_walks._HEAVY", 0)
-    monkeypatch.setattr("oddsmith.probability.floats.bands._WORTH_A_TRANSFORM", 0)
-    monkeypatch.setattr("oddsmith.forecasting.float_endings.FLOORS", ())
-    weights = {-5: 9, 0: 2, 4: 9}
-    result = oddsmith.forecast(bet(weights), rounds=300, bankroll=100)
-    chance = check(result, *walked(weights, 300, lambda net: net < -95))
-    assert agrees(result, "player.p_ruin", chance(lambda net: net < -95))
+@pytest.fixture
+def renewal_only(monkeypatch):
+    def walks(staking, step, rounds, _):
+        return [RenewalWalk(step, staking.floor, staking.whole_ceiling, rounds)]
+
+    monkeypatch.setattr("oddsmith.forecasting.float_endings.walks", walks)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_walk_with_a_long_tail_by_renewal(seed, side, renewal_only, monkeypatch):
+    rng = random.Random(seed)
+    monkeypatch.setattr("oddsmith.probability.floats.renewal._UNKNOWNS", rng.choice([1, 30, 400]))
+    monkeypatch.setattr("oddsmith.probability.floats.free_walks._Epoch._is_crowded", lambda *_: seed % 3 == 0)
+    weights = {-rng.randint(1, 6): 101, rng.randint(-2, 5): rng.randint(20, 90), rng.randint(9, 40): 5}
+    weights = {side * net: weight for net, weight in weights.items()}
+    rounds, bankroll = rng.randint(2, 70), rng.choice([None, 45, 90])
+    goal = rng.choice([1, 7, 60] + [None] * 2 * bool(bankroll))
+
+    def is_ruined(net):
+        return bankroll is not None and bankroll + net + min(*weights, -1) < 0
+
+    def has_won(net):
+        return goal is not None and net >= goal
+
+    target = goal and goal + (bankroll or 0)
+    result = oddsmith.forecast(bet(weights), rounds=rounds, bankroll=bankroll, target=target)
+    nets, whole = walked(weights, rounds, lambda net: is_ruined(net) or has_won(net))
+    chance = check(result, nets, whole)
+    assert agrees(result, "player.p_ruin", bankroll and chance(is_ruined))
+    assert agrees(result, "player.p_target", goal and chance(has_won))
+    assert result.error_bound < 1e-9
+    assert {row["net"] for row in result.table("distribution")} <= set(nets)
+
+
+@pytest.mark.parametrize(("rounds", "bankroll", "ways"), [(100_000, 3_000, 9), (10**9, 100, 5)])
+def test_ruin_after_very_many_rounds(rounds, bankroll, ways):
+    """By the hitting time theorem, ruin comes in round t with bankroll / t of the chance of that net then."""
+    wins = np.arange(min((rounds - bankroll) // 100 + 1, 10**5))
+    times = bankroll + 100 * wins
+    truth = (bankroll / times * stats.binom.pmf(wins, times, ways / 1_000)).sum()
+    game = bet({-1: 1_000 - ways, 99: ways}, steps=10_000_000)
+    result = oddsmith.forecast(game, rounds=rounds, bankroll=bankroll)
+    assert float(result.player.p_ruin) == approx(truth, rel=0, abs=1e-10)
+    assert result.error_bound < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("weights", "bankroll"),
+    [({-20: 4462, 0: 952, 19: 4586}, 10**6), ({-1: 10**7, 3: 10**5, 10**7: 1}, 10**7)],
+)
+def test_a_walk_out_of_reach_is_declined_before_the_work(weights, bankroll):
+    reported = []
+    token = step_progress.set(reported.append)
+    player = oddsmith.forecast(bet(weights), rounds=10**8, bankroll=bankroll).player
+    step_progress.reset(token)
+    assert player.p_ruin is None
+    assert "steps" in player.notes["p_ruin"]
+    assert max(reported, default=0) < 2_000_000
 
 
 @pytest.mark.parametrize("rounds", [2_000, 40_000, 10**6, 10**8])
@@ -332,6 +386,21 @@ def test_a_wager_with_endless_results_and_a_bankroll():
                 ends[first + second + third] += p * q * r  # The last round's gains are put at their mean.
     assert float(result.player.p_ruin) == approx(sum(p for net, p in ends.items() if net < -1), rel=1e-9)
     assert float(result.player.mean_net) == approx(sum(net * p for net, p in ends.items()), rel=1e-9)
+
+
+@pytest.mark.parametrize("target", [None, 30])
+@pytest.mark.parametrize("by_renewal", [False, True])
+def test_the_spread_of_endless_results_between_barriers(request, target, by_renewal):
+    if by_renewal:
+        request.getfixturevalue("renewal_only")
+    wealths, chances = np.arange(400), np.eye(400)[20]
+    playing = (wealths >= 2) & (wealths < (target or 400))
+    for _ in range(40):
+        chances = chances * ~playing + np.convolve(chances * playing, 0.5 ** np.arange(1, 70))[2:402]
+    player = oddsmith.forecast(GEOMETRIC, rounds=40, bankroll=20, target=target).player
+    mean = wealths @ chances
+    truths = chances[:2].sum(), mean, math.sqrt(wealths**2 @ chances - mean**2)
+    assert [float(x) for x in (player.p_ruin, player.mean_wealth, player.sd_net)] == approx(truths, rel=1e-7)
 
 
 def test_the_kelly_fraction_of_three_results():

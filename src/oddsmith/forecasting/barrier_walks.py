@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,14 +14,17 @@ from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import FloatTotal, NetMoments, PlayEnding
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.probability.figures import Approximate, Missing
-from oddsmith.probability.floats.estimates import EPSILON, around, in_decimals, within
+from oddsmith.probability.floats.estimates import EPSILON, around, in_decimals
 from oddsmith.probability.floats.fourier import WRAPPED
 from oddsmith.probability.floats.listings import FloatDistribution, TailMass, shifted
-from oddsmith.probability.floats.tails import width, window
-from oddsmith.probability.floats.walks import Walk
+from oddsmith.probability.floats.renewal import RenewalWalk
+from oddsmith.probability.floats.tails import window
+from oddsmith.probability.floats.walks import Walk, WalkEnd
+from oddsmith.probability.numbers import real
 
 _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
-_HEAVY = 60_000
+_QUICK = 2_000_000
+"""A walk that is convolved within so many steps of work needs no quicker method."""
 
 
 def step_to_walk(staking: Flat, rounds: int) -> FloatDistribution | None:
@@ -38,36 +42,46 @@ def step_to_walk(staking: Flat, rounds: int) -> FloatDistribution | None:
 
 
 def _is_narrow(step: FloatDistribution, staking: Flat, rounds: int) -> bool:
-    room = shifted(staking.ceiling, -staking.floor)
-    spread = min(width(window(step, rounds, WRAPPED)) * step.step, room)
+    totals = window(step, rounds, WRAPPED)
+    low, high = (rounds * step.origin + end * step.step for end in (totals.start, totals.stop))
+    spread = min(high, staking.ceiling) - max(low, staking.floor)
     return max(step.value(-1), 0) - min(step.value(0), 0) <= _WIDEST_STEP and spread <= _WIDEST_WALK
 
 
-def is_heavy(step: FloatDistribution, rounds: int) -> bool:
-    """Whether the walk spreads so wide that convolving it directly would be slow."""
-    return width(window(step, rounds, WRAPPED)) * step.step > _HEAVY
+def walks(
+    staking: Flat, step: FloatDistribution, rounds: int, floors: Sequence[float]
+) -> Iterator[Walk | RenewalWalk]:
+    """Ways to follow the walk, each finer than the last.
+
+    Convolution keeps the digits of every chance above its floor. Where it is slow, the renewal equation comes
+    first, whose errors are absolute.
+    """
+    course = step, staking.floor, staking.whole_ceiling, rounds
+    first = Walk(*course, floors[0])
+    if (cost := first.cost()) > _QUICK and (renewal := RenewalWalk(*course)).cost() < cost / 2:
+        yield renewal
+    yield first
+    yield from (Walk(*course, floor) for floor in floors[1:])
 
 
-def walked(staking: Flat, step: FloatDistribution, rounds: int, floor: float, *, rough: bool) -> PlayEnding:
-    """The ending of the walk. Chances under `floor` are dropped, and `rough` allows an FFT."""
-    ceiling = staking.whole_ceiling
-    walk = Walk(step, staking.floor, ceiling, floor, rough=rough)
-    ended, (least, most) = walk.run(rounds), staking.ends
-    relative_error, absolute_error = (
-        EPSILON * (2 * rounds + 400),
-        walk.absolute_error + step.absolute_error * rounds,
-    )
+def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | RenewalWalk) -> PlayEnding:
+    """The ending of the walk."""
+    end, (least, most) = walk.run(), staking.ends
     listing = replace(
-        ended.listing(), least=least, most=most, relative_error=relative_error, absolute_error=absolute_error
+        end.ended.listing(),
+        least=least,
+        most=most,
+        relative_error=EPSILON * (2 * rounds * (not end.blur) + 400),
+        absolute_error=end.dropped + step.absolute_error * rounds,
     )
-    if walk.stops is None:
-        found = moments.of_listing(listing, staking.scale)
-    else:
-        stops = np.array(walk.stops).reshape(-1, 3)
-        listing, unsure = _with_tail_masses(listing, staking, step, rounds, stops)
-        found = moments.of_listing(listing, staking.scale)
-        found = moments.sharpest(found, _from_stops(staking, rounds, stops, relative_error, unsure))
-    parts = ended.part(-math.inf, staking.floor + 1), ended.part(ceiling, math.inf)
+    rounding = listing.relative_error
+    if step.tail_masses:
+        listing = _with_tail_masses(listing, staking, step, rounds, end.stops)
+    found = moments.of_listing(_blurred(listing, end), staking.scale)
+    listing = replace(listing, absolute_error=listing.absolute_error + end.blur)
+    if step.tail_masses:
+        found = moments.sharpest(found, _by_wald(staking, rounds, end, rounding, listing.absolute_error))
+    parts = end.ended.part(-math.inf, staking.floor + 1), end.ended.part(staking.whole_ceiling, math.inf)
     p_ruin, p_target = (listing.bounded(in_decimals(part.mass)) for part in parts)
     return PlayEnding(
         FloatTotal(listing),
@@ -78,12 +92,25 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, floor: float, *,
     )
 
 
+def _blurred(listing: FloatDistribution, end: WalkEnd) -> FloatDistribution:
+    """The listing with the walk's blur, for taking moments. Only what was dropped can be anywhere."""
+    if not end.blur:
+        return listing
+    return replace(
+        listing,
+        least=max(listing.least, end.likely[0]),
+        most=min(listing.most, end.likely[1]),
+        tail_masses=(*listing.tail_masses, TailMass(listing.absolute_error, listing.least, listing.most)),
+        absolute_error=listing.absolute_error + end.blur,
+    )
+
+
 def _with_tail_masses(
     listing: FloatDistribution, staking: Flat, step: FloatDistribution, rounds: int, stops: np.ndarray
-) -> tuple[FloatDistribution, float]:
-    """Add the players who left the walk by a step in a tail mass, and give the absolute error too.
+) -> FloatDistribution:
+    """Add the players who left the walk by a step in a tail mass.
 
-    Those who cannot stop afterwards become a tail mass. The chance of the others is added to that error.
+    Those who cannot stop afterwards become a tail mass. The chance of the others is added to the error.
     """
     leak = math.fsum(tail.chance for tail in step.tail_masses)
     left, chances, _ = stops.T
@@ -102,37 +129,44 @@ def _with_tail_masses(
             absolute_error += met * tail.chance / leak
     return replace(
         listing, tail_masses=tuple(tail_masses), relative_error=relative_error, absolute_error=absolute_error
-    ), absolute_error
+    )
 
 
-def _from_stops(
-    staking: Flat, rounds: int, stops: np.ndarray, relative_error: float, unsure: float
-) -> NetMoments:
+def _by_wald(staking: Flat, rounds: int, end: WalkEnd, rounding: float, unsure: float) -> NetMoments:
     """The moments by optional stopping (Wald's identities), which needs no list of the large prizes.
 
-    They are those of play that never stops, less what those who stopped would have gone on to add.
+    Each round that is played adds its mean to the net. To the square of the net it adds its own mean square,
+    and twice its mean times the net so far. `unsure` is the chance that the walk does not account for.
     """
     net, scale = staking.plan.net, staking.scale
     if isinstance(net.mean, Missing):
         return NetMoments(net.mean, net.mean, net.mean)
-    left, chances, points = stops.T
 
-    def total(terms: np.ndarray, most: Approximate[Decimal] | int) -> Approximate[Decimal]:
-        rounding = relative_error * float(np.abs(terms).sum())
-        return around(float(terms.sum()), rounding) + around(0.0, unsure) * most
+    def total(terms: np.ndarray, missed: float | Decimal) -> Approximate[Decimal]:
+        return around(float(terms.sum()), real(rounding * float(np.abs(terms).sum())) + real(missed))
 
-    drift, unplayed = in_decimals(net.mean) * staking.stakes, total(chances * left, rounds)
-    mean = drift * (rounds - unplayed)
+    drift = in_decimals(net.mean) * (staking.stakes / scale.unit)
+    left, chances, points = end.stops.T
+    if (visits := end.visits) is None:
+        played = rounds - total(chances * left, unsure * rounds)
+    else:
+        played = total(visits.chances, unsure * (rounds + len(visits)))
+    mean = drift * played * scale.unit
     if isinstance(net.variance, Missing):
         return NetMoments(mean, mean + scale.bankroll, net.variance)
-    least, most = staking.ends
-    stopped_at = within(0, least, 0 if staking.plan.target is None else most)
-    square = (
-        drift * drift * (rounds**2 - total(chances * left**2, rounds**2))
-        + in_decimals(net.variance) * staking.stakes**2 * (rounds - unplayed)
-        - drift * total(points * left, stopped_at * rounds) * (2 * scale.unit)
-    )
-    variance = (square - mean * mean).clipped(0, math.inf)
+
+    each = in_decimals(net.variance) * (staking.stakes / scale.unit) ** 2 + drift * drift
+    farthest = real(max(-staking.ends[0], 0 if staking.plan.target is None else staking.whole_ceiling))
+    if visits is None:
+        # It is the sum for play that never stops, less what those who stopped would have gone on to add.
+        # The Cauchy–Schwarz inequality bounds how far past a target those unaccounted for have gone.
+        overshoot = (real(unsure) * rounds * each.high).sqrt() * (staking.plan.target is not None)
+        so_far = drift * (math.comb(rounds, 2) - total(chances * left * (left - 1) / 2, unsure * rounds**2))
+        so_far -= total(points * left, (real(unsure) * farthest + overshoot) * rounds)
+    else:
+        positions = np.arange(visits.start, visits.stop)
+        so_far = total(visits.chances * positions, played.max_error * farthest)
+    variance = ((each * played + drift * so_far * 2) * scale.unit**2 - mean * mean).clipped(0, math.inf)
     return NetMoments(
         mean, mean + scale.bankroll, variance if variance.max_error.is_finite() else moments.UNBOUNDED
     )

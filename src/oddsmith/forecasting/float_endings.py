@@ -19,7 +19,7 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import moments
-from oddsmith.forecasting.barrier_walks import is_heavy, step_to_walk, walked
+from oddsmith.forecasting.barrier_walks import step_to_walk, walked, walks
 from oddsmith.forecasting.capped_growth import thinned
 from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, PlayerState, Proportional, Staking, Steady
@@ -34,7 +34,6 @@ Attempt: TypeAlias = Callable[[], PlayEnding]
 
 FLOORS = (1e-11, 1e-28, DEEP)
 """The chances under which a state is dropped, in one attempt after another."""
-_ROUGH_FLOOR = 1e-17
 _SHORT_TRY = 0.08
 
 
@@ -43,15 +42,24 @@ def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
     if isinstance(staking, Steady) and is_a_sum(staking, rounds):
         yield partial(_summed, staking, rounds)
     elif isinstance(staking, Flat) and (step := step_to_walk(staking, rounds)):
-        if is_heavy(step, rounds):
-            yield partial(walked, staking, step, rounds, _ROUGH_FLOOR, rough=True)
-        yield from (partial(walked, staking, step, rounds, floor, rough=False) for floor in FLOORS[1:])
+        for walk in walks(staking, step, rounds, FLOORS[1:]):
+            yield partial(walked, staking, step, rounds, walk)
     elif isinstance(staking, Compounding):
         yield from _under_a_limit(staking, rounds)
     else:
-        chain = chain_of(staking)
+        chain, lasting = chain_of(staking), _lasting(staking, rounds) if isinstance(staking, Steady) else 0
         for floor in FLOORS:
-            yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor)), floor)
+            yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor, lasting)), floor)
+
+
+def _lasting(staking: Steady, rounds: int) -> int:
+    """For how many rounds play cannot stop, but by a result that is rare even in all the rounds."""
+    step = staking.step
+    usual = step.only(step.chances >= min(1 / rounds, step.chances.max(initial=0)))
+    if not len(usual) or any(tail.chance * rounds > 1 for tail in step.tail_masses):
+        return 0
+    sides = (-staking.floor, -usual.value(0)), (staking.ceiling, usual.value(-1))
+    return min([rounds, *(far // size for far, size in sides if size > 0 and not isinstance(far, float))])
 
 
 def _under_a_limit(staking: Compounding, rounds: int) -> Iterator[Attempt]:

@@ -40,6 +40,12 @@ def chances(outlook: Outlook) -> NamedFigures:
     return applying(outlook.plan, found or dict.fromkeys(CHANCES, outlook.failure))
 
 
+def risk_of_ruin(outlook: Outlook) -> NamedFigures:
+    """The chance of ruin alone, which often needs less work than the other chances."""
+    found = outlook.finest(lambda ending: {"p_ruin": ending.p_ruin}, have_nine_digits)
+    return applying(outlook.plan, found or {"p_ruin": outlook.failure})
+
+
 def means(outlook: Outlook) -> NamedFigures:
     """The mean net, the mean wealth and the standard deviation."""
 

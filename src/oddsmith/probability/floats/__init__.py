@@ -8,7 +8,9 @@ In the order to read them:
 - `bands`, `fourier`, `multinomial`, `normal`: ways to find the sum of many copies of a value.
 - `sum_methods`: the choice among those ways.
 - `sums`: that sum as callers use it, refined until a chance keeps its digits far into the tails.
-- `walks`: random walks between absorbing barriers.
+- `envelopes`: Chernoff bounds on where a random walk can be, and when.
+- `walks`: random walks between absorbing barriers, by convolution.
+- `renewal`: the same for long or wide walks, from `free_walks`, which have no barrier, with `products`.
 - `chains`: Markov chains, for play that is neither a sum nor a walk.
 - `flows`, `systems`: the loops of one round that are too large for fractions, stepped or solved.
 

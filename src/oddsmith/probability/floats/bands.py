@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.estimates import EPSILON
 from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Bound
 
 _LIFT = 2.0**500
 """Both factors are scaled up by this, because products near a float's floor are very slow."""
 _SPARSE, _PIECE = 12, 1_536
-_WORTH_A_TRANSFORM = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,9 @@ class DensePmf:
             chances[band.start - start : band.stop - start] += band.chances
         return DensePmf(start, chances)
 
+    def __neg__(self) -> DensePmf:
+        return DensePmf(1 - self.stop, self.chances[::-1])
+
     def listing(self) -> FloatDistribution:
         rows = np.flatnonzero(self.chances)
         return FloatDistribution(rows, self.chances[rows], self.start)
@@ -73,12 +73,11 @@ def make_room(size: int) -> None:
 class Convolver:
     """Adds independent copies of `step`, drops the tails under `floor`, and totals the error of that.
 
-    Direct convolution adds only positive numbers, so even a tiny chance keeps its digits. If `rough`, large
-    sums use a fast Fourier transform, which is far quicker but blurs chances under about 1e-16.
+    Direct convolution adds only positive numbers, so even a tiny chance keeps its digits.
     """
 
-    def __init__(self, step: DensePmf, floor: float, *, rough: bool = False) -> None:
-        self._floor, self._rough = floor, rough
+    def __init__(self, step: DensePmf, floor: float) -> None:
+        self._floor = floor
         self._powers = {1: (step, 0.0)}
         self.absolute_error = 0.0
 
@@ -100,25 +99,23 @@ class Convolver:
         return self._powers[copies]
 
     def _sum(self, first: DensePmf, second: DensePmf) -> tuple[DensePmf, float]:
-        """One convolution, by the cheapest method allowed, and the absolute error that it adds."""
+        """One convolution, by the cheaper method, and the absolute error that it adds."""
         if not first or not second:
             return NOTHING, 0.0
-        make_room(size := len(first) + len(second) - 1)
+        make_room(len(first) + len(second) - 1)
         long, short = first.chances, second.chances
         rows = np.flatnonzero(short)
-        sparse_cost, dense_cost = _SPARSE * len(rows) * len(long), len(long) * len(short)
-        floor, blur = self._floor, 0.0
-        if self._rough and min(sparse_cost, dense_cost) > _WORTH_A_TRANSFORM:
-            chances, grain = _transformed(long, short)
-            floor, blur = max(floor, grain), grain * size
-        elif sparse_cost < dense_cost:
-            meter().spend(sparse_cost // 1_000 + 20 * len(rows))
+        meter().spend(convolution_cost(len(long), len(short), len(rows)))
+        if _SPARSE * len(rows) < len(short):
             chances = spread_by(long, short, rows.tolist())
         else:
-            meter().spend(dense_cost // 700)
             chances = _convolved(long * _LIFT, short * _LIFT) / _LIFT**2
-        total, lost = trimmed(DensePmf(first.start + second.start, chances), floor)
-        return total, lost + blur
+        return trimmed(DensePmf(first.start + second.start, chances), self._floor)
+
+
+def convolution_cost(first: int, second: int, rows: int) -> int:
+    """The steps of work to convolve arrays of these lengths, where the second is 0 but for so many rows."""
+    return _SPARSE * rows * first // 1_000 + 20 * rows if _SPARSE * rows < second else first * second // 700
 
 
 def trimmed(band: DensePmf, floor: float) -> tuple[DensePmf, float]:
@@ -144,13 +141,3 @@ def _convolved(first: Floats, second: Floats) -> Floats:
         piece = np.convolve(first, second[start : start + _PIECE])
         chances[start : start + len(piece)] += piece
     return chances
-
-
-def _transformed(first: Floats, second: Floats) -> tuple[Floats, float]:
-    """The convolution by fast Fourier transform, and how far each of its entries may be off."""
-    size = len(first) + len(second) - 1
-    length = 1 << (size - 1).bit_length()
-    meter().spend(length // 2)
-    chances = np.fft.irfft(np.fft.rfft(first, length) * np.fft.rfft(second, length), length)[:size]
-    grain = EPSILON * math.log2(length) * float(np.linalg.norm(first) * np.linalg.norm(second))
-    return np.maximum(chances, 0), grain

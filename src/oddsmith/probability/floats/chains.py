@@ -86,8 +86,11 @@ class FloatChain(Generic[State]):
         self._targets = np.zeros((1, len(chances)), np.int32)
         self._explored, self._is_end = np.zeros(1, bool), np.zeros(1, bool)
 
-    def after(self, rounds: float, floor: float) -> StateDistribution[State]:
-        """Where it is after so many rounds. States whose chance is under `floor` are dropped on the way."""
+    def after(self, rounds: float, floor: float, lasting: float = 0) -> StateDistribution[State]:
+        """Where it is after so many rounds. States whose chance is under `floor` are dropped on the way.
+
+        If it is known to spread for `lasting` rounds, it is refused as soon as those would be too much work.
+        """
         chances: Floats
         going, chances, ended, absolute_error = np.zeros(1, int), np.ones(1), np.zeros(0), 0.0
         for played in count():
@@ -104,7 +107,8 @@ class FloatChain(Generic[State]):
             arrived = np.asarray(
                 np.bincount(targets - first, np.outer(chances, self._chances).ravel()), float
             )
-            meter().spend(400 + len(targets) // 6 + len(arrived) // 40)
+            meter().spend(work := 400 + len(targets) // 6 + len(arrived) // 40)
+            meter().expect(work * (lasting - played))
             absolute_error += float(arrived[arrived <= floor].sum()) + self._leak * float(chances.sum())
             if chances.min() * self._chances.min() < DEEP:
                 absolute_error += math.ulp(0) * len(targets)

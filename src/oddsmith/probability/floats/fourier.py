@@ -26,6 +26,11 @@ _NEGLIGIBLE = -70.0
 _MOST_TO_REFINE = 4_000_000
 
 
+def quick_length(least: int) -> int:
+    """A length of at least this, and not much more, whose factors are small so that it transforms quickly."""
+    return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27))
+
+
 def by_transform(step: FloatDistribution, copies: int) -> FloatDistribution:
     """The sum of `copies` places of `step`, over a window that holds all but `WRAPPED` of each tail."""
     make_room(width(totals := window(step, copies, WRAPPED)))

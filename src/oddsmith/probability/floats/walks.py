@@ -3,53 +3,106 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.bands import NOTHING, Convolver, DensePmf, make_room, spread_by, trimmed
-from oddsmith.probability.floats.listings import FloatDistribution, Floats
-from oddsmith.probability.floats.tails import Steps
+from oddsmith.probability.floats.bands import (
+    NOTHING,
+    Convolver,
+    DensePmf,
+    convolution_cost,
+    make_room,
+    spread_by,
+    trimmed,
+)
+from oddsmith.probability.floats.envelopes import Envelope
+from oddsmith.probability.floats.listings import FloatDistribution, Floats, shifted
 from oddsmith.probability.numbers import Bound
 
 _FEW_STEPS, _MANY_STEPS = 64, 512
 _SHORT, _WIDE = 16, 128
 
 
+@dataclass(frozen=True)
+class WalkEnd:
+    """Where a walk ends, stopped or not. A step in a tail mass leaves it, for the caller to account for."""
+
+    ended: DensePmf
+    stops: Floats
+    """If the step has tail masses, a row for each stop: the steps left, its chance, Σ chance × position."""
+    dropped: float
+    """The most chance that is missing, and could be anywhere."""
+    blur: float = 0.0
+    """How far the chances may be off in all, besides. If it is 0, rounding is a share of each chance."""
+    likely: tuple[Bound, Bound] = (-math.inf, math.inf)
+    """The blur lies between these positions."""
+    visits: DensePmf | None = None
+    """The expected steps from each position. If they are given, `stops` lacks those at the upper barrier."""
+
+
 class Walk:
-    """A walk that starts at 0, and stops at or below `low`, and at or above `high`.
+    """A walk of so many `steps` that starts at 0, and stops at or below `low`, and at or above `high`.
 
     Positions too far from a barrier to reach it take all their steps in one convolution. For the rest the
     steps are split into two halves, and each half is treated in the same way. Chances under `floor` are
-    dropped. A step that falls in a tail mass of `step` leaves the walk, for the caller to account for.
+    dropped. Only positive numbers are added, so even a tiny chance keeps its digits.
     """
 
-    def __init__(
-        self, step: FloatDistribution, low: Bound, high: Bound, floor: float, *, rough: bool
-    ) -> None:
+    def __init__(self, step: FloatDistribution, low: Bound, high: Bound, steps: int, floor: float) -> None:
         sizes = [int(size) for size in step.values()]
         self._once = DensePmf.of(sizes, step.chances)
         self._rows = np.flatnonzero(self._once.chances).tolist()
-        self._fall, self._rise = max(-sizes[0], 0), max(sizes[-1], 0)
-        self._steps = Steps(np.array(sizes) / max(self._fall, self._rise, 1), step.chances)
-        self._low, self._high, self._floor = low, high, floor
-        self._adder = Convolver(self._once, floor, rough=rough)
+        self._is_sparse = len(self._rows) <= _SHORT and len(self._once) <= _WIDE
+        self._leaf = _FEW_STEPS if len(self._once) <= _WIDE else _MANY_STEPS
+        self._fall, self._rise, self._spacing = max(-sizes[0], 0), max(sizes[-1], 0), int(step.step)
+        deviations = np.array(sizes) - np.average(sizes, weights=step.chances)
+        self._variance = float(np.average(deviations**2, weights=step.chances))
+        self._envelope = Envelope(np.array(sizes, float), step.chances, floor)
+        self._low, self._high, self._steps, self._floor = low, high, steps, floor
+        self._adder = Convolver(self._once, floor)
         self._reaches: dict[int, tuple[int, int]] = {}
         self._stopped = np.zeros(self._fall), np.zeros(self._rise)
-        self.stops: list[tuple[int, float, float]] | None = [] if step.tail_masses else None
-        """Kept if `step` has tail masses. For each stop: the steps left, its chance, Σ chance × position."""
+        self._stops: list[tuple[int, float, float]] | None = [] if step.tail_masses else None
 
-    def run(self, steps: int) -> DensePmf:
-        """Where it ends, stopped or not."""
-        going = self._advance(DensePmf(0, np.ones(1)), steps, 0)
+    def run(self) -> WalkEnd:
+        meter().expect(self.cost())
+        ended = self._advance(DensePmf(0, np.ones(1)), self._steps, 0)
         under, over = self._stopped
         if under.any():
-            going += DensePmf(int(self._low) + 1 - len(under), under)
-        return going + DensePmf(int(self._high), over) if over.any() else going
+            ended += DensePmf(int(self._low) + 1 - len(under), under)
+        if over.any():
+            ended += DensePmf(int(self._high), over)
+        return WalkEnd(ended, np.array(self._stops or []).reshape(-1, 3), self._adder.absolute_error)
 
-    @property
-    def absolute_error(self) -> float:
-        return self._adder.absolute_error
+    def cost(self) -> float:
+        """An estimate of the work of `run`, from the widths of its arrays and its time near each barrier."""
+        low, high, steps, envelope = self._low, self._high, self._steps, self._envelope
+        room = min(shifted(high, -low), 2**62)
+        last = min(envelope.times(low + 1, high - 1, steps).stop, steps)
+        if room < 2**62 and self._variance:  # Between two barriers it dies away as heat does in a rod.
+            last = min(last, math.ceil(-math.log(self._floor) * 2 * (room / math.pi) ** 2 / self._variance))
+        near = sum(len(envelope.times(x, x, last)) for x in (low, high) if not isinstance(x, float))
+        work, span = 0.0, steps
+        while span > self._leaf:
+            span -= span // 2
+            if (reach := sum(self._reach(span))) < room and span <= 2 * last:
+                width = len(envelope.positions(span, span))
+                rows = min(width // self._spacing, math.comb(span + min(len(self._rows), 9) - 1, span))
+                pieces = width + near / span * min(reach, room - reach) / 2
+                work += convolution_cost(int(pieces), width, rows)
+        reach = sum(self._reach(span))
+        one_by_one = last if reach >= room else min(near and near + span, last)
+        return work + one_by_one * self._step_cost(int(min(0.75 * reach, room)))
+
+    def _step_cost(self, width: int) -> int:
+        """The work of one step from so many positions."""
+        if len(self._once) <= _SHORT:
+            return 40 + width * len(self._once) // 300
+        if self._is_sparse:
+            return 40 + len(self._rows) * (15 + width // 150)
+        return 50 + width // 60 + convolution_cost(width, len(self._once), len(self._rows))
 
     def _advance(self, band: DensePmf, steps: int, later: int) -> DensePmf:
         """What is still walking after `steps` more. `later` is how many steps will follow those."""
@@ -65,7 +118,7 @@ class Walk:
                 total = total.part(self._low + 1, self._high)
                 self._adder.absolute_error += 4 * self._floor
         for near in filter(None, parts):
-            if steps <= (_FEW_STEPS if len(self._once) <= _WIDE else _MANY_STEPS):
+            if steps <= self._leaf:
                 total += self._one_by_one(near, steps, later)
             else:
                 rest = steps - steps // 2
@@ -75,9 +128,8 @@ class Walk:
     def _reach(self, steps: int) -> tuple[int, int]:
         """How far down and up it can go in so many steps, but for a chance under the floor."""
         if steps not in self._reaches:
-            unit = max(self._fall, self._rise, 1)
-            down, up = (math.ceil(s.reach(steps, self._floor) * unit) for s in (-self._steps, self._steps))
-            self._reaches[steps] = min(down, steps * self._fall), min(up, steps * self._rise)
+            positions = self._envelope.positions(0, steps)
+            self._reaches[steps] = -positions.start, positions.stop - 1
         return self._reaches[steps]
 
     def _one_by_one(self, band: DensePmf, steps: int, later: int) -> DensePmf:
@@ -86,10 +138,10 @@ class Walk:
         under, over = self._stopped
         for left in reversed(range(later, later + steps)):
             if len(once) <= _SHORT:
-                meter().spend(40 + len(chances) * len(once) // 300)
+                meter().spend(self._step_cost(len(chances)))
                 start, chances = start + once.start, np.convolve(chances, once.chances)
-            elif len(self._rows) <= _SHORT and len(once) <= _WIDE:
-                meter().spend(40 + len(self._rows) * (15 + len(chances) // 150))
+            elif self._is_sparse:
+                meter().spend(self._step_cost(len(chances)))
                 start, chances = start + once.start, spread_by(chances, once.chances, self._rows)
             else:
                 moved = self._adder.after(DensePmf(start, chances), 1)
@@ -112,6 +164,6 @@ class Walk:
         return band
 
     def _stop(self, start: int, chances: Floats, left: int) -> Floats:
-        if self.stops is not None:
-            self.stops.append((left, chances.sum(), float(chances @ (start + np.arange(len(chances))))))
+        if self._stops is not None:
+            self._stops.append((left, chances.sum(), float(chances @ (start + np.arange(len(chances))))))
         return chances

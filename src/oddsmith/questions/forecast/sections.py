@@ -84,6 +84,8 @@ class Sections:
         """A whole section, or enough of it to hold the figure `wanted`."""
         if section in _WHOLE:
             return _WHOLE[section](self.outlook)
+        if (section, wanted) == ("player", "p_ruin"):
+            return within_tolerance(players.risk_of_ruin(self.outlook), ADVICE)
         groups = (find() for names, find in self._groups(section) if wanted in (None, *names))
         return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 

@@ -35,8 +35,8 @@ RUIN_ROUNDS = (100, 250, 1_000)
 BANKROLLS = (20, 50, 100)
 """In stakes, or in worst losses where there is no stake."""
 
-_QUANTILE_SHARE, _RUIN_SHARE = 0.25, 0.1
-"""The share of the limit on steps that one forecast of each kind may use."""
+_SHARE = 0.25
+"""The share of the limit on steps that one forecast may use."""
 _TOO_COSTLY = Missing.out_of_reach(
     "it needs more work than a sheet gives to one figure. Use forecast or simulate, or raise the limit steps"
 ).reason
@@ -90,7 +90,7 @@ class FlatPlay:
     def _quantiles(self, rounds: int) -> dict[str, Any]:
         """The true 5% and 95% quantiles of the return of so many rounds."""
         names = {"true_low": "quantiles.0.05", "true_high": "quantiles.0.95"}
-        nets = self._forecast(Play(rounds=rounds), _QUANTILE_SHARE, *names.values())
+        nets = self._forecast(Play(rounds=rounds), *names.values())
         return {
             name: _rounded(self._as_return(_quantity(*net), rounds))
             for name, net in zip(names, nets, strict=True)
@@ -102,23 +102,20 @@ class FlatPlay:
         A player who can afford that loss in every round cannot be ruined. So play stops at that wealth, and
         larger wins are capped at it, which saves work and changes no chance.
         """
-        safe, note = (rounds + 1) * loss, ""
+        safe = (rounds + 1) * loss
         capped = FlatPlay(_capped(self.net, safe), self.stake)
         for bankroll in bankrolls:
-            chance = None
-            if note is not _TOO_COSTLY:  # Another bankroll would be as much work.
-                play = Play(rounds=rounds, bankroll=bankroll, target=safe)
-                ((chance, note),) = capped._forecast(play, _RUIN_SHARE, "p_ruin")
+            play = Play(rounds=rounds, bankroll=bankroll, target=safe)
+            ((chance, note),) = capped._forecast(play, "p_ruin")
             yield RuinRow(**noted("p_ruin", chance, note), bankroll=bankroll, rounds=rounds)
 
-    def _forecast(self, play: Play, share: float, *names: str) -> list[tuple[Any, str]]:
+    def _forecast(self, play: Play, *names: str) -> list[tuple[Any, str]]:
         """The named figures of the player, each with its note. One that is too rough to use is a `Rough`.
 
-        They must be of one group, which a forecast computes together. It may use `share` of the limit on
-        steps.
+        They must be of one group, which a forecast computes together.
         """
         try:
-            with briefly(share), localcontext(WIDE):
+            with briefly(_SHARE), localcontext(WIDE):
                 sections = Sections(plan_of(self.net, self.stake, play, []), exact=False)
                 found = sections.figures("player", names[0])
                 assert not isinstance(found, Missing)
