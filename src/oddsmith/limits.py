@@ -36,6 +36,7 @@ class Limits:
     digits: int = 4_000
     items: int = 1_000_000
     dice: int = 100_000
+    crowd: int = 100_000_000_000
     wagers: int = 2_000
     states: int = 2_000_000
     loop_states: int = 100_000

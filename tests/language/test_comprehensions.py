@@ -31,6 +31,7 @@ SCRIPTS = [
     "def f(n):\n    return [roll(d2) + i for i in range(n)]\nx = f(1) + f(roll(d2))",
     "x = 0\nwhile x < 2 and any(chance(1 / 2) for i in (1, 2)):\n    x += 1",
     "x = roll(d2) == 1 and all([chance(1 / i) for i in (2, 3)])",
+    "n = roll(d2)\nx = sum(n for _ in range(3) if deal(urn) > n)",
     "x = [roll(d2) for i in []]",
 ]
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from helpers import DECK, observed
 from scipy.stats import binom
 
 import oddsmith
+from oddsmith.model.traversal import draws
+from oddsmith.sampling.scripts import RoundScript
 
 SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
 FALSE_ALARM = 1e-7
@@ -92,6 +95,21 @@ def test_random_bounded_scripts(batch, on_the_evaluator):
     sections = {"params": random_scripts.PARAMS, "equipment": random_scripts.EQUIPMENT}
     played = [conforms(sections | {"round": a, "measures": b}, on_the_evaluator) for a, b in scripts]
     assert sum(bool(simulation and simulation.analysis) for simulation in played) >= 4
+
+
+@pytest.mark.parametrize("seed", range(SCALE))
+def test_random_scripts_with_every_roll_drawn_as_a_crowd(seed, on_the_evaluator, monkeypatch):
+    monkeypatch.setattr("oddsmith.sampling.crowds._FEWEST", 0)
+    monkeypatch.setattr("oddsmith.sampling.crowds._FEWEST_A_FACE", 0)
+    sections = {"params": random_scripts.PARAMS, "equipment": random_scripts.EQUIPMENT}
+    scripts = map(random_scripts.bounded_script, range(1_000 * seed, 1_000 * seed + 1_000))
+    games = (sections | {"round": script, "measures": measures} for script, measures in scripts)
+    with_crowds = (
+        game
+        for game in games
+        if any(draw.by_face for draw in draws(RoundScript(oddsmith.load(game), [], True).body))
+    )
+    assert sum(bool(conforms(game, on_the_evaluator)) for game in islice(with_crowds, 3)) >= 1
 
 
 @pytest.mark.parametrize("seed", range(len(random_scripts.LOOPS) * SCALE))
@@ -179,6 +197,18 @@ CORNERS = {
         "    a[roll(d2) - 1][-1] /= 2\nb[1][roll(d2) - 1] = 'x'\nb[0] = roll(d2) / 3\n"
         "c = [join(), join()]\nc[roll(d2) - 1] = roll(d2, 2)",
         "a; b[0]; b[1]; c",
+        {},
+    ),
+    "a crowd": (
+        "pool = roll(ticket, 3 * 10**9)\nrare = [t for t in pool if t != 'miss']\nn = count(pool, 'hit')",
+        "n; len(rare) - n; 'hit' in rare; distinct(pool); count(join(rare, 'hit'), 'hit'); "
+        "sum(highest([t == 'hit' for t in pool], 2)); prod(-1 for t in rare)",
+        {"equipment": {"ticket": {"faces": {"miss": 2 * 10**9, "hit": 1, "second": 2}}}},
+    ),
+    "crowds of a size that is drawn": (
+        "n = roll([0, 10**6])\na = sum(chance(2 / n) for _ in range(n))\n"
+        "b = count(roll(d2000, 10**6), 7)\ndef f():\n    return chance(1 - 1 / 10**6)\nc = roll(f, n)",
+        "a; b; len(c) - sum(c)",
         {},
     ),
     "poker": ("h = poker(deal(deck, 5))", "h.category; h.ranks[0]; len(h.ranks)", {"equipment": DECK}),

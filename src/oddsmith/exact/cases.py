@@ -8,6 +8,7 @@ from collections import Counter
 from typing import assert_never
 
 from oddsmith.exact.draws.methods import COMBINATIONS
+from oddsmith.limits import meter
 from oddsmith.model.nodes import Block, Body, Const, Draw, Equipment, Exit, If, Let, Loop, Pick, Spin, Trial
 from oddsmith.model.traversal import draws, shuffles
 
@@ -23,7 +24,7 @@ def equally_likely_cases(body: Body) -> int | None:
             dealt[draw.name] = 0
             continue
         count, faces = draw.count or Const(1), _faces(draw)
-        if not isinstance(count, Const) or faces is None:
+        if not isinstance(count, Const) or faces is None or count.value > meter().limits.dice:
             return None
         if draw.deck:
             cases *= math.comb(faces - dealt[draw.deck.stock], int(count.value))
@@ -68,7 +69,7 @@ def _faces(draw: Draw) -> int | None:
 def combinations(body: Body) -> int | None:
     """If the one draw is `roll(x, n)`, the number of its results without regard to order."""
     match draws(body):
-        case [Draw(source, Const(count), deals=False)] if _certain(body):
+        case [Draw(source, Const(count), deals=False)] if _certain(body) and count <= meter().limits.dice:
             match source:
                 case Equipment(faces=faces) | Pick(Const(faces)):
                     return COMBINATIONS.ways(len(set(faces)), int(count))

@@ -137,15 +137,19 @@ class Comprehension:
                     self._selected(reducers.SUM, source, plain, NUMBER),
                     source.shape is Shape.GROUP,
                 )
-        if (is_group or self.is_summarised) and rest == [self.item] and (pool := self._pool(times)):
+        tests = clause.ifs[len(plain) :]
+        if (is_group or self.is_summarised) and not self.clauses[1:] and (pool := self._pool(times, tests)):
             return pool
         passes = apply(op.RANGE, [times], NUMBERS, span)
-        return self._looped(passes, None, clause.ifs[len(plain) :], rest, is_group=is_group)
+        return self._looped(passes, None, tests, rest, is_group=is_group)
 
-    def _pool(self, times: Term) -> Term | None:
-        """The items as one draw of `times` faces. None if an item's draws depend on the round so far."""
+    def _pool(self, times: Term, tests: list[ast.expr]) -> Term | None:
+        """The items that pass `tests`, from one draw of `times` faces. None if one draw cannot give them."""
         scope, span = self.lowerer.scope, self.span
+        if tests and scope.draws_in(self.item):
+            return None
         with scope.capture() as captured:
+            where = self.lowerer.all_of(tests, span).expr if tests else None
             item = self.lowerer.lower(self.item)
         body, member, is_dealt = tuple(captured), scope.temporary(), False
         source: Source
@@ -157,13 +161,14 @@ class Comprehension:
                 # With nothing to draw, the chance is not worked out: it may be k / times.
                 is_drawn = apply(op.LESS, [constant(0), times], TRUTH, span).expr
                 source = Chance(term(Cond((is_drawn,), (chance, Const(0))), NUMBER, span).expr)
-            case _ if body and not deals(body) and _is_closed(body, value):
+            case _ if body and not where and not deals(body) and _is_closed(body, value):
                 source, value = Trial(body, value), Name(member)
             case _:
                 return None
         pool = Name(scope.temporary(FRESH))
         scope.emit(Draw(source, times.expr, is_dealt, (Let(pool.name, drawn_group()),), span=span))
-        items = pool if value == Name(member) else Fold(reducers.GROUP, pool, member, value, span=span)
+        as_drawn = value == Name(member) and not where
+        items = pool if as_drawn else Fold(reducers.GROUP, pool, member, value, where, span=span)
         return Term(items, Kind(Shape.GROUP, inner=item.kind), span)
 
     def _looped(

@@ -208,12 +208,12 @@ def faces_of(source: Equipment | Pick | Chance, names: Names) -> Mapping[Value, 
     return {face: weight for face, weight in weights.items() if weight}
 
 
-def count_of(draw: Draw, names: Names) -> int:
-    """How many faces a draw takes."""
+def count_of(draw: Draw, names: Names, limit: str = "dice") -> int:
+    """How many faces a draw takes. Where they will not be listed, the `limit` on that is "crowd"."""
     count = 1 if draw.count is None else whole(evaluate(draw.count, names), "the number to draw")
     if count < 0:
         raise Fault(f"cannot draw {brief(count)} times", "Draw 0 or more: max(n, 0).")
-    meter().check("dice", count, "this draws {} at once")
+    meter().check(limit, count, "this draws {} at once")
     return count
 
 

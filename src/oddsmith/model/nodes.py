@@ -274,6 +274,8 @@ class Draw(_Statement):
     count: Expr | None
     deals: bool
     lets: tuple[Let, ...]
+    by_face: bool = field(default=False, kw_only=True)
+    """Whether `DRAWN` is only a list of how many show each face. Only `sampling.crowds` makes such draws."""
     _parts = ("source", "count", "lets")
 
     @cached_property

@@ -4,7 +4,7 @@ A step takes a value together with its number of copies. That lets the exact eng
 show one face at once, without listing the groups (see `exact.draws.pools`).
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from oddsmith.errors import Fault
@@ -51,16 +51,21 @@ class Reducer:
         """Its result for these values."""
         if self.collects:
             return self.finish(tuple(values))
-        state = self.start
         if self.in_order:
             copies: dict[Value, int] = {}
             for value in values:
                 copies[value] = copies.get(value, 0) + 1
-            for value in in_order(copies)[:: -1 if self.falling else 1]:
-                state = self.step(state, value, copies[value])
-        else:
-            for value in values:
-                state = self.step(state, value, 1)
+            return self.of_copies(copies)
+        state = self.start
+        for value in values:
+            state = self.step(state, value, 1)
+        return self.finish(state)
+
+    def of_copies(self, copies: Mapping[Value, int]) -> Value:
+        """Its result for so many copies, one or more, of each value."""
+        state = self.start
+        for value in in_order(copies)[:: -1 if self.falling else 1] if self.in_order else copies:
+            state = self.step(state, value, copies[value])
         return self.finish(state)
 
     def of_best(self, count: Value, highest: bool) -> "Reducer":

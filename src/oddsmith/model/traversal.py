@@ -32,6 +32,15 @@ def walk(body: Body) -> Iterator[Node]:
         yield from statement.walk()
 
 
+def walk_with_trials(body: Body) -> Iterator[Node]:
+    """Every node of `body`, with those inside the functions that it rolls."""
+    for node in walk(body):
+        yield node
+        if isinstance(node, Draw) and isinstance(node.source, Trial):
+            yield from walk_with_trials(node.source.body)
+            yield from node.source.result.walk()
+
+
 def statements(body: Body) -> Iterator[Statement]:
     """The statements at every depth, but not those inside expressions and draws."""
     for statement in body:

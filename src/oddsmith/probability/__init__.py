@@ -6,6 +6,7 @@ In the order to read them:
 - `figures`: a figure that is exact, bounded or missing, and interval arithmetic on such figures.
 - `distribution`: the distribution of one value, with bounds on any cases that were not listed.
 - `sums`: sums of independent values, as products of polynomials.
+- `likely_counts`: binomial and multinomial chances near the mean, from below, for millions of trials.
 - `moments`: means and second moments of a vector of gains.
 - `markov`: absorbing Markov chains with rewards.
 - `generating_functions`: distributions kept as formulas, and expanded as power series on demand.

@@ -3,6 +3,7 @@
 Every figure depends on the seed alone, and not on how the work was shared out.
 
 - `scripts`: the round to be played, and what is observed of it.
+- `crowds`: rewriting it so that millions of dice are not drawn one by one.
 - `bankrolls/`: players' money, encoded for each staking.
 - `jobs`: a whole simulation, and the chunks that it is split into.
 - `scheduler`: the entry point, `run_job`, which sizes the chunks and hands them out.

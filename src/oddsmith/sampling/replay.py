@@ -9,19 +9,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
 
+from oddsmith.compiler.runtime.crowds import share_out
 from oddsmith.compiler.runtime.randomness import below, next_word
 from oddsmith.compiler.translation.screens import batches
 from oddsmith.compiler.words import MOST, Words
 from oddsmith.errors import Fault
 from oddsmith.limits import meter, metered
 from oddsmith.model.dealers import Dealer, Dealt, tell
-from oddsmith.model.evaluator import action, compiled, evaluate, faces_of
+from oddsmith.model.evaluator import action, compiled, count_of, evaluate, faces_of
 from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
 from oddsmith.model.reels import Reels, Screen
 from oddsmith.model.values import Names, Value
 from oddsmith.sampling.scripts import RoundScript
 
-_STEPS_IN_A_CELL = 100
+_STEPS_IN_A_CELL, _STEPS_IN_A_WALK = 100, 20
 
 
 class Replayer(Dealer):
@@ -45,6 +46,20 @@ class Replayer(Dealer):
             except Fault as fault:
                 tell(fault, self.story())
                 raise
+
+    def draw(self, draw: Draw, names: Names) -> Value:
+        if not draw.by_face:
+            return super().draw(draw, names)
+        source = draw.source
+        assert isinstance(source, Equipment | Chance)
+        count, faces = count_of(draw, names, "crowd"), faces_of(source, names)
+        weights = [faces.get(face, 0) for face in ((True, False) if isinstance(source, Chance) else faces)]
+        copies = [0] * len(weights)
+        steps = share_out(
+            self._random, lambda _, bound: self._below(bound), count, weights, len(weights), copies
+        )
+        meter().spend(_STEPS_IN_A_WALK * steps)
+        return tuple(copies)
 
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
         source = draw.source

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from oddsmith.compiler.translation.forms import VARIES, Plain, UncompilableError
 from oddsmith.compiler.translation.rounds import Translation, translate
@@ -16,6 +16,7 @@ from oddsmith.model.game import Game, Wager, program_of
 from oddsmith.model.nodes import Apply, Body, Const, Draw, Expr, Let, Statement
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.probability.numbers import Number, tidy
+from oddsmith.sampling.crowds import with_crowds
 
 NET = 1
 """The position of the net in a wager's outcome, which is (rule, net, money wagered, value of `by`)."""
@@ -45,7 +46,12 @@ class RoundScript:
 
     @cached_property
     def observables(self) -> dict[Observable, Expr]:
-        """The expression for each. The staked wager comes first."""
+        """The expression for each, to work out after `body`. The staked wager comes first."""
+        answers = cast(Apply, cast(Let, self._whole[-1]).value)
+        return dict(zip(self._as_written, answers.arguments, strict=True))
+
+    @cached_property
+    def _as_written(self) -> dict[Observable, Expr]:
         program = program_of(self.game)
         wagers = {name: program.wagers[name] for name in self.wagers}
         lines = {Observable("wager", name): _line(wager) for name, wager in wagers.items()}
@@ -60,14 +66,19 @@ class RoundScript:
     @cached_property
     def body(self) -> Body:
         """The round's statements, less those that program slicing shows are not needed."""
+        return self._whole[:-1]
+
+    @cached_property
+    def _whole(self) -> Body:
+        """`body`, and then a statement that lists the observables."""
 
         def pin(node: Any) -> Any:
             if not isinstance(node, Statement):
                 return node
             return replace(node.map(pin), pinned=self.is_whole or (isinstance(node, Draw) and node.deals))
 
-        answers = Let(RESULT, Apply(op.LIST, tuple(self.observables.values())))
-        return sliced((*map(pin, program_of(self.game).round), answers))[:-1]
+        answers = Let(RESULT, Apply(op.LIST, tuple(self._as_written.values())))
+        return sliced(with_crowds((*map(pin, program_of(self.game).round), answers)))
 
     @cached_property
     def translation(self) -> Translation | str:

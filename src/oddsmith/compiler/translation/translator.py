@@ -16,6 +16,7 @@ from itertools import accumulate
 from typing import assert_never
 
 from oddsmith.compiler.runtime import cards, lists, numbers
+from oddsmith.compiler.runtime.crowds import share_out
 from oddsmith.compiler.runtime.equipment import deal, face_of, shuffle
 from oddsmith.compiler.runtime.halts import ENDLESS, FAULT
 from oddsmith.compiler.runtime.lists import TOP
@@ -189,6 +190,8 @@ def drawn(within: Translator, draw: Draw) -> Operand:
     if draw.count is None:
         return _drawer(within, draw)()
     count = within.value(draw.count)
+    if draw.by_face:
+        return _by_face(within, draw, to.whole(count))
     times, one_face = to.whole(count), _drawer(within, draw)
     to.halt(FAULT, when=f"not 0 <= {times} <= {meter().limits.dice}")
     to.line(f"steps -= {times}")
@@ -197,6 +200,22 @@ def drawn(within: Translator, draw: Draw) -> Operand:
         face = to.settled(one_face())
         to.line(f"memory[{faces} + 1 + {index}] = {to.word(face)}")
     return Operand(Items(face.form, None if count.name else int(count.value)), faces)
+
+
+def _by_face(within: Translator, draw: Draw, times: str) -> Operand:
+    """Write a draw of how many of a crowd show each face. A chance has two faces: true, then false."""
+    to, source = within.to, draw.source
+    to.halt(FAULT, when=f"not 0 <= {times} <= {meter().limits.crowd}")
+    if isinstance(source, Chance):
+        hit, cases = _in_lowest_terms(to, within.value(source.probability))
+        weights, faces = to.stored([hit, f"{cases} - {hit}"]), 2
+    else:
+        assert isinstance(source, Equipment)
+        weights, faces = to.word(constant(tuple(source.faces.values()))), len(source.faces)
+    copies = to.let(to.call(lists.new_list, "memory", faces))
+    arrays = f"memory[{weights} + 1:], {faces}, memory[{copies} + 1:]"
+    to.line(f"steps -= {to.call(share_out, 'random', to.named(below), times, arrays)}")
+    return Operand(Items(WHOLE, faces), copies)
 
 
 def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
@@ -236,13 +255,17 @@ def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
 
 
 def _chance(to: Writer, probability: Operand) -> Operand:
-    """Write a Bernoulli trial, with the probability in lowest terms as on the evaluator."""
+    """Write a Bernoulli trial."""
+    hit, cases = _in_lowest_terms(to, probability)
+    return to.made(WHOLE, f"{to.call(below, 'random', cases)} < {hit}")
+
+
+def _in_lowest_terms(to: Writer, probability: Operand) -> tuple[str, str]:
+    """Code for the numerator and denominator of a chance, as the evaluator has them."""
     numerator, denominator = to.parts(probability)
     to.halt(FAULT, when=f"not 0 <= {numerator} <= {denominator}")
     shared = to.let(to.call(numbers.gcd, numerator, denominator)) if probability.name else 1
-    return to.made(
-        WHOLE, f"{to.call(below, 'random', f'{denominator} // {shared}')} < {numerator} // {shared}"
-    )
+    return f"{numerator} // {shared}", f"{denominator} // {shared}"
 
 
 def slots_for(deck: Equipment) -> int:

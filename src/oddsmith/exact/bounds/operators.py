@@ -74,7 +74,10 @@ def _multiply(left: Value, right: Value) -> Value:
 def _divide(left: Value, right: Value) -> Value:
     if is_number(right):
         return linear((op.DIVIDE.apply(1, right), left))
-    low = as_form(right).low
+    form = as_form(right)
+    low = form.low
+    if low == 0 and form.step and not form.base % form.step:
+        low = form.step  # To divide by 0 is a fault, and has no result to cover.
     return _multiply(left, interval(0, 1 / Fraction(low))) if low > 0 else ANYTHING
 
 
@@ -86,6 +89,8 @@ def _power(base: Value, exponent: Value) -> Value:
     a, b = as_form(base), as_form(exponent)
     if a.low >= 1 and b.low >= 0:
         return interval(op.POWER.apply(a.low, min(math.floor(b.low), _LARGEST_POWER)), math.inf)
+    if a.low >= 0 and a.high < math.inf and type(exponent) is int and 0 <= exponent <= _LARGEST_POWER:
+        return interval(op.POWER.apply(a.low, exponent), op.POWER.apply(a.high, exponent))
     return interval(0, 1) if a.low >= 0 and a.high <= 1 and b.low >= 0 else ANYTHING
 
 

@@ -18,8 +18,9 @@ from oddsmith.language.loader import lowered, source_of
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.game import Game, Program, Wager, program_of
-from oddsmith.model.nodes import OPEN, Apply, Body, Cond, Const, Draw, Equipment, Let, Node, Spin, Trial
+from oddsmith.model.nodes import OPEN, Apply, Cond, Const, Draw, Equipment, Let, Spin
 from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.traversal import walk_with_trials
 from oddsmith.model.values import Value
 from oddsmith.questions.nets.counts import count_by_rule, expressions
 
@@ -129,7 +130,7 @@ class _Settable:
             return [*self._game.params, *each] if positions else []
         tests = tuple(test for i in positions if (test := self._opened.wagers[name].rules[i].when))
         body = sliced((*self._opened.round, Let(RESULT, Apply(op.LIST, tests))))
-        nodes = list(_nodes(body))
+        nodes = list(walk_with_trials(body))
         sources = [node.source for node in nodes if isinstance(node, Draw)]
         drawn = {source.name for source in sources if isinstance(source, Equipment)}
         spun = [source.reels for source in sources if isinstance(source, Spin)]
@@ -142,14 +143,6 @@ class _Settable:
             owners = (self._paid_by[key] for key, reels in self._opened.reels.items() if reels in spun)
             pays = [f"{owner}.pays" for owner in dict.fromkeys(owners)]
         return [*(param for param in self._game.params if OPEN + param in reads), *pays, *each]
-
-
-def _nodes(body: Body) -> Iterator[Node]:
-    """Every node in `body`, including those inside the functions that it rolls."""
-    for node in (node for statement in body for node in statement.walk()):
-        yield node
-        if isinstance(node, Draw) and isinstance(node.source, Trial):
-            yield from _nodes((*node.source.body, Let(RESULT, node.source.result)))
 
 
 def _drop_those_that_apply_elsewhere(
