@@ -126,6 +126,11 @@ class Distribution:
         return any(part.is_rounding for part in self.rest)
 
     @cached_property
+    def has_ends(self) -> bool:
+        """Whether the cases that are not listed are known to lie between finite ends."""
+        return all(part.low != -math.inf and part.high != math.inf for part in self.rest)
+
+    @cached_property
     def has_tail(self) -> bool:
         """Whether some cases are not listed."""
         return not all(part.is_rounding for part in self.rest)

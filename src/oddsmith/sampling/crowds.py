@@ -194,7 +194,8 @@ class _Rewriter:
 
     def _over_pairs(self, fold: Fold) -> Fold:
         """The same fold, taking each value of a crowd once."""
-        item, where = (x and substitute(self._plain(x), fold.member, _VALUE) for x in (fold.item, fold.where))
+        item = substitute(self._plain(fold.item), fold.member, _VALUE)
+        where = fold.where and substitute(self._plain(fold.where), fold.member, _VALUE)
         return replace(fold, source=self._pairs(fold.source), member=_PAIR, item=item, where=where)
 
     def _summary(self, fold: Fold) -> Fold:

@@ -118,10 +118,12 @@ def endless_note(measure: MeasureResult) -> Iterator[Note]:
     """A note of the chance that is left out, if any is."""
     if measure.unresolved:
         left_out, rows = decimal(measure.unresolved, digits=2), measure.distribution
-        is_rounded = not rows._is_pending and distribution_of(rows).is_rounded
+        values = None if rows._is_pending else distribution_of(rows)
+        is_finite = values is not None and (values.is_rounded or values.has_ends)
         cause = (
-            "The rarest values were not followed. The" if is_rounded else "The distribution is endless. Its"
+            "The rarest values were not followed. The" if is_finite else "The distribution is endless. Its"
         )
+        cause = "It has too many values to follow. The" if is_finite and not rows else cause
         yield Note(f"{cause} full list leaves out a chance of {left_out}.")
 
 

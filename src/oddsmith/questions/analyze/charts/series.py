@@ -79,7 +79,9 @@ class ChanceSeries:
             shown = chosen or f"the {len(values):,} likeliest values"
             if whole.numeric:
                 shown = f"the values from {spell(values[0])} to {spell(values[-1])}"
-            cause = " is endless, and the chart" if whole.rest and not whole.is_rounded else ": the chart"
+            cause = (
+                " is endless, and the chart" if not (whole.has_ends or whole.is_rounded) else ": the chart"
+            )
             rest = chance(left_out)
             yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {rest}."
         if doubt := max(most - least for least, most in self.shares.values()):
