@@ -1,4 +1,4 @@
-"""A small slot whose multiplier grows with no top, so that its figures have wide bounds."""
+"""A small slot whose multiplier has no top and is applied in a way that bounds cannot follow."""
 
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ spins = 3 if count(screen, "S") >= 2 else 0
 times = 1
 while spins > 0:
     screen = spin(base)
-    win += times * screen.win
+    win += sum([screen.win for i in range(times)])
     if screen.win > 0:
         times += 1
     spins += 1 if count(screen, "S") >= 2 else -1

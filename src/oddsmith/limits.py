@@ -25,6 +25,11 @@ _FRAMES_PER_LEVEL = 20
 _MEGABYTE = 2**20
 _MOST, _MOST_NESTING = 10**15, 1_000
 
+LITTLE, MUCH = 0.05, 0.25
+"""The shares of the limit on steps that the exact engine gives to work which it can do without: the first if
+little is lost by giving it up, and the second if figures are.
+"""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:

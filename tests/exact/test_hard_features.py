@@ -9,6 +9,7 @@ import pytest
 
 import oddsmith
 from oddsmith.exact import engine
+from oddsmith.limits import briefly
 from oddsmith.presentation.answers import with_ranges
 from oddsmith.presentation.numbers import Money, chance, decimal, percent
 from oddsmith.probability.figures import between, enclosure
@@ -64,7 +65,7 @@ def truths(prize_of, machine=SMALL):
 @pytest.fixture
 def only_sums(monkeypatch):
     """As on a machine too large to list pass by pass."""
-    monkeypatch.setattr(engine, "_WITHOUT_SUMS_SHARE", 1e-12)
+    monkeypatch.setattr(engine, "briefly", lambda _: briefly(1e-12))
 
 
 @pytest.mark.parametrize(("script", "prize", "prize_of"), CASES)

@@ -24,8 +24,8 @@ from oddsmith.exact.checks import with_unused_pinned
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
+from oddsmith.exact.loops.normal_form import with_exits_outside, with_single_counts
 from oddsmith.exact.loops.outcomes import LoopTruncation
-from oddsmith.exact.loops.shapes import with_exits_outside
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.rewrite.card_classes import with_card_classes
@@ -34,7 +34,7 @@ from oddsmith.exact.rewrite.lazy_blocks import with_lazy_blocks
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explain
-from oddsmith.limits import briefly, meter
+from oddsmith.limits import LITTLE, MUCH, briefly, meter
 from oddsmith.model.nodes import Body, Const, Draw, Expr, Let, Loop, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.traversal import draws, spins, statements
@@ -54,11 +54,6 @@ _PRECISION = 1e-19
 """About how much chance the series of a lazy sum may lose to rounding."""
 _OF_COUNTING = ("states", "loop_states", "cycle", "rows", "steps", "memory")
 """The limits that only counting meets, so that their errors can suggest simulating."""
-_DEEPENING_SHARE = 0.1
-"""This and the other shares are the parts of the limit on steps that optional work may use."""
-_SUMS_SHARE, _WITHOUT_SUMS_SHARE = 1, 0.2
-_COMBINATIONS_SHARE = 0.02
-_CHECKING_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,13 +178,13 @@ class Engine:
 
     def _question(self, body: Body, expr: Expr) -> Question:
         as_written = sliced((*body, Let(RESULT, expr, span=expr.span)))
-        plan = with_screens_as_lists(with_card_classes(fused(as_written)))
+        plan = with_screens_as_lists(with_card_classes(fused(with_single_counts(as_written))))
         return Question(as_written, with_lazy_blocks(plan))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
         """Run the statements that could fail but that none of `exprs` depends on, to raise their faults."""
         if (pinned := with_unused_pinned(self._round, exprs)) is not self._round:
-            with meter().on_the_side(_CHECKING_SHARE):
+            with meter().on_the_side(MUCH):
                 self.count(self._question(pinned, Const(0)), lambda _: True)
 
     @_pointing_to_simulate()
@@ -205,7 +200,7 @@ class Engine:
         best = self._summed(question, is_fine, unlisted)
         if not best.is_settled(is_fine):
             # A script may do more with its wins than lazy sums can follow, and still be cheap to list.
-            with briefly(_WITHOUT_SUMS_SHARE):
+            with briefly(MUCH):
                 plain = self._deepened(question, is_fine, _BY_PASSES._replace(is_brief=True))
                 if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
                     best = plain._replace(counted=plain.counted.knowing(unlisted.counted))
@@ -225,7 +220,7 @@ class Engine:
     def _summed(self, question: Question, is_fine: Callable[[Counted], bool], unlisted: _Attempt) -> _Attempt:
         """Count with lazy sums, at one horizon after another. The count `unlisted` has their moments."""
         best = unlisted
-        with suppress(LimitError), meter().on_the_side(_SUMS_SHARE):
+        with suppress(LimitError), meter().on_the_side(1):
             for horizon in _HORIZONS:
                 found = self._attempt(question, _Strategy(_CUTOFFS[0], horizon=horizon))[0]
                 best = found._replace(counted=found.counted.knowing(unlisted.counted))
@@ -239,13 +234,13 @@ class Engine:
         """Count with one cutoff after another, and keep the last attempt that reached its cutoff, or the
         first.
 
-        Each attempt costs about as much as all before it, so none starts once half of the share is spent.
+        Each attempt costs about as much as all before it, so none starts once a little has been spent.
         """
         best, gave_up = self._attempt(question, strategy)
-        halfway = meter().steps + meter().limits.steps * _DEEPENING_SHARE / 2
-        with suppress(LimitError), meter().on_the_side(_DEEPENING_SHARE):
+        last_start = meter().steps + meter().limits.steps * LITTLE
+        with suppress(LimitError), meter().on_the_side(MUCH):
             for cutoff in _CUTOFFS[1:]:
-                if gave_up or best.is_settled(is_fine) or meter().steps > halfway:
+                if gave_up or best.is_settled(is_fine) or meter().steps > last_start:
                     break
                 deeper, gave_up = self._attempt(question, strategy._replace(cutoff=cutoff))
                 best = best if gave_up else deeper
@@ -262,7 +257,7 @@ class Engine:
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""
-        with suppress(LimitError), meter().on_the_side(_COMBINATIONS_SHARE):
+        with suppress(LimitError), meter().on_the_side(LITTLE):
             return self._attempt(question, _Strategy(_CUTOFFS[0], COMBINATIONS))[0].counted
         return None
 

@@ -1,6 +1,6 @@
 """Searching and rewriting the core's syntax trees."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from typing import Any, assert_never
@@ -52,6 +52,26 @@ def statements(body: Body) -> Iterator[Statement]:
                 pass
             case _:
                 assert_never(statement)
+
+
+def with_each_replaced(body: Body, replacement: Callable[[Statement], Body | None]) -> Body:
+    """`body`, with other statements in place of some at any depth. None keeps one, and goes on inside it."""
+
+    def replaced(statement: Statement) -> Body:
+        if (others := replacement(statement)) is not None:
+            return others
+        match statement:
+            case If(_, then, otherwise):
+                then, otherwise = (with_each_replaced(side, replacement) for side in (then, otherwise))
+                return (replace(statement, then=then, otherwise=otherwise),)
+            case Block() | Loop():
+                return (replace(statement, body=with_each_replaced(statement.body, replacement)),)
+            case Let() | Draw() | Exit():
+                return (statement,)
+            case _:
+                assert_never(statement)
+
+    return tuple(new for statement in body for new in replaced(statement))
 
 
 def draws(body: Body) -> list[Draw]:

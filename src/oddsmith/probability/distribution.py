@@ -388,8 +388,7 @@ def _moved(part: Remainder, by: int) -> Remainder:
 
 def _moment_range(part: Remainder, power: int) -> tuple[Bound, Bound]:
     """The range of the mean of value^power over a remainder, for each unit of its weight."""
-    if part.certain and part.mean is not None and part.square is not None:
-        moment = part.mean if power == 1 else part.square
+    if part.certain and part.mean is not None and (moment := (part.mean, part.square)[power - 1]) is not None:
         return moment, moment
     if power == 2:
         farthest = max(-part.low, part.high) ** 2

@@ -59,23 +59,3 @@ class Moments:
             for rows in zip(self.second, outer(self.first), strict=True)
         )
         return Moments(1, tuple(copies * mean for mean in self.first), second)
-
-
-def branching_total(one_pass: Moments) -> Moments:
-    """The moments of the total gain of a subcritical branching (Galton–Watson) process.
-
-    One pass of a loop, such as a free spin, can lead to further passes. Gain 0 of `one_pass` is the change
-    in the count of passes left, so the pass has K = change + 1 children, with E[K] < 1. For the other gains
-    X, the total is T = X + T1 + ... + TK. Then E[T] = E[X] / (1 − E[K]), and Cov(T) = Cov(X + K·E[T]) / (1
-    − E[K]).
-    """
-    fall = Fraction(-one_pass.first[0])
-    axes = range(1, len(one_pass.first))
-    mean = {i: one_pass.first[i] / fall for i in axes}
-
-    def second(i: int, j: int) -> Fraction:
-        covariance = one_pass.covariance
-        spread = covariance(i, j) + mean[i] * covariance(0, j) + mean[j] * covariance(i, 0)
-        return (spread + mean[i] * mean[j] * covariance(0, 0)) / fall + mean[i] * mean[j]
-
-    return Moments(1, tuple(mean.values()), tuple(tuple(second(i, j) for j in axes) for i in axes))

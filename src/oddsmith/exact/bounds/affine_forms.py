@@ -61,6 +61,8 @@ class RandomVariable:
     is_apart: bool = False
     """Whether it is known to be independent of the variables that have a `pgf`, although it has no moments.
     """
+    mean: Number | None = None
+    """Its exact mean, where it has no `moments` because its variance may be infinite."""
 
     @cached_property
     def given_a_sum(self) -> RandomVariable:
@@ -94,16 +96,23 @@ class AffineForm:
 
     @cached_property
     def mean(self) -> Number | None:
-        """Its exact mean, or None if some variable has no moments."""
+        """Its exact mean, if that of each variable is known."""
         means = [
-            Fraction(times * u.moments.first[u.axis], u.moments.mass) for u, times in self.terms if u.moments
+            (Fraction(u.moments.first[u.axis], u.moments.mass) if u.moments else u.mean, times)
+            for u, times in self.terms
         ]
-        return self.base + sum(means) if len(means) == len(self.terms) else None
+        known = [mean * times for mean, times in means if mean is not None]
+        return self.base + sum(known) if len(known) == len(means) else None
+
+    @property
+    def has_moments(self) -> bool:
+        """Whether its mean and its mean square are both exact."""
+        return all(variable.moments for variable, _ in self.terms)
 
     @cached_property
     def square(self) -> Number | None:
-        """The mean square where the mean is known, and otherwise a bound on it, if there is one."""
-        if self.mean is not None:
+        """The mean square if it `has_moments`, and otherwise a bound on that, if there is one."""
+        if self.mean is not None and self.has_moments:
             return self.mean**2 + covariance(self, self)
         size = _total(
             magnitude(self.base), [(_size(variable), magnitude(times)) for variable, times in self.terms]
@@ -161,7 +170,7 @@ def are_numbers(*values: Value) -> bool:
 
 
 def is_endless(value: Value) -> bool:
-    """Whether it is an unbounded number with exact moments, and not merely one of which little is known."""
+    """Whether it is an unbounded number with an exact mean, and not merely one of which little is known."""
     return isinstance(value, AffineForm) and value.mean is not None and math.inf in (-value.low, value.high)
 
 
@@ -223,7 +232,8 @@ def given_a_sum(value: Value) -> Value:
 def remainder(value: Value, weight: int, certain: bool) -> Remainder:
     """A row's result as an unlisted part of a `Distribution`. It is not `certain` if the row is doubtful."""
     if isinstance(value, AffineForm):
-        return Remainder(weight, value.low, value.high, value.mean, value.square, certain)
+        square = value.square if value.has_moments or value.mean is None else None
+        return Remainder(weight, value.low, value.high, value.mean, square, certain)
     if is_abstract(value):
         return Remainder(weight, -math.inf, math.inf, certain=certain)
     return Remainder(weight, value, value, certain=certain)

@@ -2,161 +2,106 @@
 
 The count of passes left has no limit, so the chain has endlessly many states. But if all passes are alike,
 each can be seen as the parent of the passes that it awards: one that changes the count by c has c + 1
-children. The loop's total is then the sum over independent family trees, one for each pass left at the start,
-and `probability.moments.branching_total` has its moments in closed form.
+children. The loop's total is then that of independent family trees, one for each pass left at the start, and
+`probability.affine_maps.of_family` has its moments.
 
-Passes are alike once the **phase** (the other names that a pass hands on, such as a multiplier) has stopped
-changing. Until then the loop runs as a chain, in which the whole branching process is one move.
+Passes may become alike only after a while, as when a multiplier reaches its top. Until then the loop runs as
+a chain, in which the whole branching process is one move.
 """
 
 from __future__ import annotations
 
 import math
-from fractions import Fraction
-from functools import cache
-from typing import NamedTuple
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache, partial
 
-from oddsmith.errors import Fault
+from oddsmith.errors import LimitError
 from oddsmith.exact.bounds import lazy_sums
-from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.loops import wide_accumulators
-from oddsmith.exact.loops.expansion import Gain, expand, gain_of
-from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_tails
-from oddsmith.exact.loops.passes import ExitState, LoopState, Passes
-from oddsmith.exact.loops.shapes import Countdown
-from oddsmith.exact.states import DOUBTFUL, GRADE, Key, States
-from oddsmith.exact.steps import Runner
-from oddsmith.model.evaluator import evaluate
-from oddsmith.model.values import Names, brief
+from oddsmith.exact.loops.countdowns import Countdowns, Descent
+from oddsmith.exact.loops.expansion import Expansion, moment_map
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listing, with_tails
+from oddsmith.exact.loops.passes import ExitState, Passes
+from oddsmith.limits import meter
+from oddsmith.probability.affine_maps import MomentMap, of_family
 from oddsmith.probability.markov import ChainMove, State, TransitionRow
-from oddsmith.probability.moments import Moments, branching_total
-from oddsmith.probability.numbers import Number
 
 
-class _Pass(NamedTuple):
-    """The results of one pass, as weights out of `over`. Each gain starts with the change in the count."""
-
-    gains: list[tuple[int, Gain]]
-    over: int
+def map_of_descent(descent: Descent, size: int) -> MomentMap | None:
+    """What a whole descent does to the moments of `size` names. It is always known for accumulators."""
+    by_children, over = defaultdict(list), sum(weight for _, weight, _ in descent.steps)
+    for change, weight, gain in descent.steps:
+        by_children[change + 1].append((weight, gain))
+    family = of_family({k: moment_map(cases, size, over) for k, cases in by_children.items()})
+    return family and family.repeated(descent.left)
 
 
 class BranchingSolver:
-    """Solves a countdown from any state after which all passes are alike.
+    """Solves a loop from any state that has a `Descent`. `outcomes` is the cached form of `_outcomes`."""
 
-    `outcomes` and `node` are the cached forms of `_outcomes` and `_node`.
-    """
+    def __init__(self, passes: Passes, truncation: LoopTruncation) -> None:
+        self._passes, self._truncation, self._countdowns = passes, truncation, Countdowns(passes)
+        self._spent = 0
+        self.outcomes = cache(self._outcomes)
 
-    def __init__(self, passes: Passes, run: Runner, truncation: LoopTruncation) -> None:
-        self._passes, self._run, self._truncation = passes, run, truncation
-        self._by_phase: dict[Key, _Pass | None] = {}
-        self.outcomes, self.node = cache(self._outcomes), cache(self._node)
-
-    def _node(self, state: State) -> TransitionRow | None:
-        """A state's moves: the whole rest of the loop if that can be solved from here, and else one pass."""
-        shape = self._passes.countdown
-        if not shape or shape.kept or (outcomes := self.outcomes(state)) is None:
+    def node(self, state: State) -> TransitionRow | None:
+        """A state's moves: a whole descent if it has one, and else one pass."""
+        if not self.has_descent(state):
             return self._passes.node(state)
-        over = math.lcm(*(outcome.over for outcome in outcomes))
+        over = math.lcm(*(outcome.over for outcome in self.outcomes(state)))
         moves = [
             ChainMove(end, weight * (over // own), gain)
-            for end, added, weight, own, _ in outcomes
+            for end, added, weight, own, _ in self.outcomes(state)
             if (gain := self._passes.gain(added))
         ]
         return TransitionRow(over, moves)
 
-    def _outcomes(self, state: State) -> list[LoopOutcome] | None:
-        """The outcomes of the loop from `state`, or None if it is no branching process from there.
+    def has_descent(self, state: State) -> bool:
+        return self._countdowns.descent(state) is not None
 
-        It is one if all passes are alike, the counters can run on without limit, and the count is whole and
-        falls by at most 1 a pass. An outcome adds to the accumulators, and then to the counters in
-        `Countdown.kept`.
+    def finishes(self, state: State) -> bool:
+        """Whether a descent from `state` takes play right out of the loop."""
+        descent = self._countdowns.descent(state)
+        return descent is not None and isinstance(self._passes.meaning(self._end(descent)), ExitState)
+
+    def _end(self, descent: Descent) -> State:
+        """Where a descent leads. With the test at the top, one more pass does nothing but leave."""
+        match self._passes.node(descent.end):
+            case TransitionRow(_, [ChainMove(target, _, gain)]) if not any(map(any, gain.second)):
+                return target
+        return descent.end
+
+    def _outcomes(self, state: State) -> list[LoopOutcome]:
+        """The outcomes of the descent from `state`."""
+        descent, size = self._countdowns.descent(state), len(self._passes.accumulators)
+        assert descent
+        whole = map_of_descent(descent, size)
+        assert whole
+        (left, steps, _), end, total = descent, self._end(descent), whole.from_zero()
+        gains = {gain for *_, gain in steps}
+        if self._truncation.sums and lazy_sums.can_be_summed(gains):
+            return [LoopOutcome(end, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
+        return [x._replace(end=end) for x in with_tails(self._expansion(descent), {0: total}, gains)]
+
+    def _expansion(self, descent: Descent) -> Expansion:
+        """List a descent on a chain whose state is just the count, and whose exit state is 0.
+
+        All of a loop's descents share one allowance of steps, so that listing never costs it its moments.
         """
-        passes, shape = self._passes, self._passes.countdown
-        if not shape or not isinstance(going := passes.meaning(state), LoopState):
-            return None
-        left = shape.left(before := passes.names(going))
-        if left <= 0 or not all(evaluate(test, before) for test in shape.provided):
-            return None
-        if (
-            key := tuple(before[name] for name in before if name not in shape.counters)
-        ) not in self._by_phase:
-            self._by_phase[key] = self._lasting_pass(shape, before)
-        if (each := self._by_phase[key]) is None:
-            return None
-        changes = [gain.first[0] for _, gain in each.gains]
-        if min(changes) < -1 or any(number.denominator != 1 for number in (left, *changes)):
-            self._truncation.unsolved.setdefault(passes.loop, None)
-            return None
-        if len(shape.counters) == 1:
-            before[min(shape.counters)] += -left if shape.counters <= shape.above.reads else left
-        end = passes.number(ExitState(shape.label, tuple(before.items()), 0))
-        return [outcome._replace(end=end) for outcome in _from(int(left), *each, self._truncation)]
+        (left, steps, _), first_step = descent, meter().steps
+        over = sum(weight for _, weight, _ in steps)
 
-    def _lasting_pass(self, shape: Countdown, before: Names) -> _Pass | None:
-        """The pass from `before`, if it keeps the phase and the counters can run on without limit."""
-        accumulators = self._passes.accumulators
-        after = self._run(shape.one_pass, States.of(before | dict.fromkeys(accumulators, 0)))[None]
-        rows = [(before | names, weights[0]) for names, weights in after]
-        if any(x[GRADE] == DOUBTFUL or any(is_abstract(x[name]) for name in shape.counters) for x, _ in rows):
-            return None
-        changes = [(weight, shape.left(names) - shape.left(before)) for names, weight in rows]
-        if not any(_runs_on(shape, before, names) for names, _ in rows):
-            return None
-        lasts = all(names[name] == before[name] for names, _ in rows for name in shape.phase)
-        if lasts or shape.ignores_phase:
-            _check_ends(Fraction(sum(weight * change for weight, change in changes), after.denominator))
-        gains = []
-        for (names, _), (weight, change) in zip(rows, changes, strict=True):
-            added = [*(names[name] for name in accumulators), *(names[c] - before[c] for c in shape.kept)]
-            if not lasts or (gain := gain_of([change, *added])) is None:
-                return None
-            gains.append((weight, gain))
-        return _Pass(gains, after.denominator)
+        def moves_of(due: State) -> TransitionRow | None:
+            assert isinstance(due, int)
+            moves = [ChainMove(due + change, weight, gain) for change, weight, gain in steps]
+            return TransitionRow(over, moves) if due else None
 
-
-def _runs_on(shape: Countdown, before: Names, after: Names) -> bool:
-    """Whether a pass moves the counters without lowering the count, so that they can grow for ever."""
-    return shape.left(after) >= shape.left(before) and any(after[x] != before[x] for x in shape.counters)
-
-
-def _check_ends(drift: Number) -> None:
-    """Raise a fault unless the count falls on average, which is to say that the process is subcritical."""
-    if drift >= 0:
-        raise Fault(
-            "this loop may never end" if drift else "this loop never ends on average",
-            f"What is left to go changes by {brief(drift)} a pass on average. It must fall.",
-        )
-
-
-def _from(
-    left: int, gains: list[tuple[int, Gain]], over: int, truncation: LoopTruncation
-) -> list[LoopOutcome]:
-    """The outcomes with `left` passes to go: moments from the closed form, and values from an expansion.
-
-    The expansion runs on a chain whose state is just the count, and whose exit state is 0.
-    """
-    one_pass = Moments.total(gains, len(gains[0][1].first), over)
-    if not (size := len(one_pass.first) - 1):
-        return [LoopOutcome(0, (), 1, 1)]
-    steps = [
-        (int(g.first[0]), weight, Gain(1, g.first[1:], (), g.forms[1:], g.is_abstract)) for weight, g in gains
-    ]
-
-    total = branching_total(one_pass).summed(left)
-    if truncation.sums and lazy_sums.can_be_summed(gain for *_, gain in steps):
-        return [LoopOutcome(0, (lazy_sums.total_of_branching(steps, left, total),), 1, 1)]
-
-    def moves_of(due: State) -> TransitionRow | None:
-        assert isinstance(due, int)
-        return (
-            TransitionRow(over, [ChainMove(due + change, weight, gain) for change, weight, gain in steps])
-            if due
-            else None
-        )
-
-    rises = wide_accumulators.only_rises([gain for *_, gain in steps])
-    expansion = expand({left: 1}, moves_of, size, truncation.cutoff, briefly=rises)
-    if expansion.gave_up and rises:
-        expansion = wide_accumulators.of_branching(steps, left, truncation.cutoff)
-    truncation.gave_up |= expansion.gave_up
-    return with_tails(expansion, {0: total}, {gain for *_, gain in steps})
+        by_value = partial(wide_accumulators.of_branching, steps, left)
+        with suppress(LimitError), meter().on_the_side(1 - self._spent / meter().limits.steps):
+            try:
+                return listing({left: 1}, moves_of, {gain for *_, gain in steps}, self._truncation, by_value)
+            finally:
+                self._spent += meter().steps - first_step
+        self._truncation.gave_up = True
+        return Expansion.of_nothing(len(self._passes.accumulators), [left])

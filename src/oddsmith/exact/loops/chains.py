@@ -2,72 +2,41 @@
 
 A breadth-first search finds the states that can be reached. `probability.markov` then solves for the chance
 of each exit state and the moments of the accumulators there, and `expansion` lists their values. If the
-states are endless or too many, the loop is only expanded, and less is known of its tail.
+states are endless or too many, the loop is left to `unsolved`.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from operator import add
 from typing import TypeAlias
 
 from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact.bounds import lazy_sums
-from oddsmith.exact.bounds.affine_forms import ANYTHING, interval
 from oddsmith.exact.loops import rounded, wide_accumulators
-from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
-from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance, with_tails
-from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
-from oddsmith.exact.loops.shapes import rising
-from oddsmith.exact.states import ABSTRACT, DOUBTFUL, Key, shown_name
-from oddsmith.limits import meter
-from oddsmith.model.traversal import deals, spins
+from oddsmith.exact.loops.expansion import Gain, count_passes, expand, ranges
+from oddsmith.exact.loops.growth import GrowthDetector
+from oddsmith.exact.loops.outcomes import (
+    LoopOutcome,
+    LoopTruncation,
+    listed_in,
+    listing,
+    with_chance,
+    with_tails,
+)
+from oddsmith.exact.loops.passes import LoopState, Passes
+from oddsmith.exact.states import Key, shown_name
+from oddsmith.limits import MUCH, meter
+from oddsmith.model.traversal import spins
 from oddsmith.model.values import brief
-from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, lumped
 from oddsmith.probability.moments import Moments
-from oddsmith.probability.numbers import Bound, Number, is_number
+from oddsmith.probability.numbers import Number
 
 MovesOf: TypeAlias = Callable[[State], TransitionRow | None]
 """Gives a state's moves, or None for an absorbing state."""
-
-_SETTLING_PASSES = 20
-
-
-class GrowthDetector:
-    """A heuristic that stops the search early when a loop seems to have endlessly many states.
-
-    A false alarm gives no wrong figure: the loop is then expanded without being solved.
-    """
-
-    def __init__(self, passes: Passes) -> None:
-        self._passes, self._made = passes, -1
-        self._controls, self._phases = set[Key](), set[Key]()
-        self._highest: Bound = -math.inf
-
-    def is_endless(self, found: Iterable[State]) -> bool:
-        """Take in the new states of one more level of the search, and judge.
-
-        The states seem endless if new ones still come after far more passes than there are distinct control
-        states. Some name that does not affect control must then be growing on a cycle.
-        """
-        new = [going for going in map(self._passes.meaning, found) if isinstance(going, LoopState)]
-        self._made += 1
-        self._controls.update(map(self._passes.control, new))
-        return self._keeps_rising(new) or self._made > 4 * len(self._controls) + _SETTLING_PASSES
-
-    def _keeps_rising(self, new: list[LoopState]) -> bool:
-        """Whether a countdown sets a new record after more passes than it has phases, and so rises on a
-        cycle.
-        """
-        if not (shape := self._passes.countdown):
-            return False
-        self._phases.update(self._passes.control(going, without=shape.counters) for going in new)
-        before = self._highest
-        self._highest = max(before, *(shape.left(self._passes.names(going)) for going in new))
-        return self._highest > before and self._made > len(self._phases) + _SETTLING_PASSES
 
 
 def reachable(
@@ -95,7 +64,6 @@ def reachable(
         meter().check("loop_states", len(nodes), "this loop has at least {} states")
 
 
-_EXPLORING_SHARE = 0.25
 _FOR_SLOTS = Text(
     "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n",
     Tip.SIMULATE,
@@ -107,19 +75,18 @@ _FEW_STATES = 50
 
 def chain_outcomes(
     passes: Passes, moves_of: MovesOf, start: Mapping[State, int], truncation: LoopTruncation, may_round: bool
-) -> list[LoopOutcome]:
-    """The outcomes of a loop that starts in these states with these weights.
+) -> list[LoopOutcome] | None:
+    """The outcomes of a loop that starts in these states with these weights, or None if it cannot be solved.
 
-    A loop that proves too large to solve is noted in `truncation.unsolved`, and is only expanded, now and in
-    later attempts.
+    That is noted in `truncation.unsolved`, so that later attempts do not try again.
     """
     is_of_spins = bool(truncation.sums and spins(passes.loop.body))
     if (key := passes.loop) not in truncation.unsolved:
         try:
-            with meter().on_the_side(_EXPLORING_SHARE):
+            with meter().on_the_side(MUCH):
                 nodes = reachable(start, moves_of, GrowthDetector(passes).is_endless, passes.expect)
             chain = Chain(nodes or {})
-            _check_ends(chain, passes)
+            check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
             if (
                 nodes
@@ -137,65 +104,10 @@ def chain_outcomes(
             if nodes:
                 return _solved(passes, nodes, chain, start, truncation)
             truncation.unsolved[key] = None
-    if is_of_spins:  # Passes that gain lazy sums cannot be expanded one by one.
-        return [LoopOutcome(LOST, (), 1, 1)]
-    return _only_listed(passes, start, truncation, truncation.unsolved[key])
+    return None
 
 
-def _only_listed(
-    passes: Passes, start: Mapping[State, int], truncation: LoopTruncation, why: LimitError | None
-) -> list[LoopOutcome]:
-    """The outcomes by expansion alone, for a chain that could not be solved because of `why`.
-
-    The tail has no known moments. It is an error if the expansion gives up while much chance is left.
-    """
-    try:
-        expansion = expand(start, passes.node, len(passes.accumulators), truncation.cutoff)
-    except LimitError as error:
-        error.hint = joined("\n", [passes.widest(), error.hint])
-        raise
-    ends = {state: passes.meaning(state) for state in expansion.ends}
-    sure = [state for state, end in ends.items() if isinstance(end, ExitState) and end.grade != DOUBTFUL]
-    left = expansion.denominator - sum(sum(expansion.ends[state].values()) for state in sure)
-    if expansion.gave_up and left >= LEFT_OUT * expansion.denominator:
-        verdict = "is too large to solve" if why else "may never end, or is too large to solve"
-        why = why or meter().refusal("loop_states", "it has endlessly many states", passes.widest())
-        raise LimitError(f"this loop {verdict}: {why.message}", why.hint)
-    truncation.gave_up |= expansion.gave_up
-    outcomes = [outcome for outcome in listed_in(expansion) if outcome.end != LOST]
-    if not left:
-        return outcomes
-    has_one_way_out = len(passes.loop.exits) == 1 and not deals(passes.loop.body)
-    end, added = _beyond(passes, expansion) if has_one_way_out and len(sure) == len(ends) else (LOST, ())
-    return [*outcomes, LoopOutcome(end, added, left, expansion.denominator)]
-
-
-def _beyond(passes: Passes, expansion: Expansion) -> tuple[State, Key]:
-    """The exit state and the gains of the tail of an unsolved loop that has one exit.
-
-    A name that only rises is at least the least value that it had when the expansion stopped. Nothing is
-    known of the others that the loop touches.
-    """
-    loop, only_rises = passes.loop, rising(passes.loop.body)
-    reached = [
-        passes.names(going)
-        for going in map(passes.meaning, expansion.left_at)
-        if isinstance(going, LoopState)
-    ]
-    names = dict.fromkeys(loop.writes.union(passes.carried).difference(passes.accumulators), ANYTHING)
-    for name in only_rises.intersection(passes.carried):
-        if reached and all(is_number(state[name]) and state[name] >= 0 for state in reached):
-            names[name] = interval(min(state[name] for state in reached), math.inf)
-    added = tuple(
-        interval(
-            min(accrued[i] for accrued in expansion.dropped) if name in only_rises else -math.inf, math.inf
-        )
-        for i, name in enumerate(passes.accumulators)
-    )
-    return passes.number(ExitState(min(loop.exits), tuple(names.items()), 0, ABSTRACT)), added
-
-
-def _check_ends(chain: Chain, passes: Passes) -> None:
+def check_ends(chain: Chain, passes: Passes) -> None:
     """Raise a fault if play can reach a state from which it can never leave the loop."""
     if (state := chain.trap()) is not None and isinstance(going := passes.meaning(state), LoopState):
         held = [
@@ -238,16 +150,12 @@ def _solved(
         return [with_chance(end, (accrued,), chance) for end, (chance, accrued) in totals.items()]
     if chain.cycles and not _is_endless(nodes, chain, passes.gains):
         return _with_accumulators_as_state(nodes, chances, size)
-    cutoff, rises = (
-        truncation.cutoff if chain.cycles else Fraction(0),
-        wide_accumulators.only_rises(passes.gains),
-    )
-    is_count = chain.cycles and len(passes.gains) == 1
-    expansion = count_passes(nodes, start, next(iter(passes.gains)), cutoff) if is_count else None
-    expansion = expansion or expand(start, nodes.get, size, cutoff, briefly=rises)
-    if expansion.gave_up and rises:
-        expansion = wide_accumulators.of_chain(nodes, start, cutoff)
-    truncation.gave_up |= expansion.gave_up
+    if chain.cycles:
+        by_value = partial(wide_accumulators.of_chain, nodes, start)
+        expansion = count_passes(nodes, start, passes.gains, truncation.cutoff)
+        expansion = expansion or listing(start, nodes.get, passes.gains, truncation, by_value)
+    else:
+        expansion = expand(start, nodes.get, size, Fraction(0))
     if not expansion.dropped:
         return listed_in(expansion)
     reaches = [ranges(chain, start, axis) for axis in range(size)]
@@ -269,13 +177,21 @@ def _lumped(
 
 def _is_endless(nodes: dict[State, TransitionRow], chain: Chain, gains: set[Gain]) -> bool:
     """Whether the accumulators can take endlessly many values: a gain is abstract, or a cycle gains."""
-    return any(gain.is_abstract for gain in gains) or any(
-        any(move.gain.first)
-        for cycle in map(set, chain.cycles)
-        for state in cycle
-        for move in nodes[state].moves
-        if move.target in cycle
-    )
+    return any(gain.is_abstract for gain in gains) or any(_gains(nodes, cycle) for cycle in chain.cycles)
+
+
+def _gains(nodes: dict[State, TransitionRow], cycle: list[State]) -> bool:
+    """Whether two ways from one of these states to another can gain different amounts."""
+    inside, waiting = set(cycle), [cycle[0]]
+    gained = {cycle[0]: tuple(0 * x for x in nodes[cycle[0]].moves[0].gain.first)}
+    while waiting:
+        for target, _, gain in nodes[state := waiting.pop()].moves:
+            if target in inside:
+                waiting += [] if target in gained else [target]
+                total = tuple(map(add, gained[state], gain.first))
+                if gained.setdefault(target, total) != total:
+                    return True
+    return False
 
 
 def _with_accumulators_as_state(

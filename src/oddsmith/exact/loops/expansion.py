@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -17,11 +17,12 @@ from operator import add
 from typing import TypeAlias
 
 from oddsmith.exact.bounds.affine_forms import AffineForm, as_form, covariance
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, meter
 from oddsmith.model.values import Value
+from oddsmith.probability.affine_maps import MomentMap, Pair
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, arrivals
 from oddsmith.probability.moments import Moments, Vector
-from oddsmith.probability.numbers import Bound, Number, common_step
+from oddsmith.probability.numbers import Bound, Number, common_step, tidy
 
 _MOST_BITS = 4_096
 """Past this many bits the denominator stops growing: weights are rounded down, and the tail takes the loss.
@@ -33,7 +34,6 @@ That is also done once anything has been dropped, since the listed weights are t
 """
 _DENSE_ENOUGH = 50
 """A product of dense matrices is about this much quicker for each entry than following a move."""
-_SHARE_OF_STEPS, _BRIEF_SHARE = 0.2, 0.03
 
 _Going: TypeAlias = dict[Vector, dict[State, int]]
 """The weights of the cases still running, by their accumulators and then their state."""
@@ -53,12 +53,36 @@ class Gain(Moments):
 def gain_of(values: Sequence[Value]) -> Gain | None:
     """The gain that adds these values. None if one of them is abstract and its moments are not known."""
     forms = tuple(map(as_form, values))
-    means = tuple(form.mean for form in forms if form.mean is not None)
+    means = tuple(tidy(form.mean) for form in forms if form.mean is not None and form.has_moments)
     if len(means) < len(forms):
         return None
     pairs = list(zip(forms, means, strict=True))
     second = tuple(tuple(x * y + covariance(a, b) for b, y in pairs) for a, x in pairs)
     return Gain(1, means, second, forms, any(form.terms for form in forms))
+
+
+def moment_map(cases: Iterable[tuple[int, Gain]], size: int, over: int) -> MomentMap:
+    """What moves with these weights and gains do to the moments of `size` names.
+
+    A gain has an amount to add to each name, or else all the rows of an affine map.
+    """
+
+    def products(weight: int, gain: Gain) -> Iterator[tuple[Pair, Pair, Number, Number]]:
+        width = len(gain.forms) // (size or 1)
+        ones = [(i, i) for i in range(1 if width > 1 else size + 1)]
+        axes = {(1 + k // width, k % width): k for k in range(len(gain.forms)) if gain.second[k][k]}
+        signed = {k for k in axes.values() if not gain.forms[k].low < 0 < gain.forms[k].high}
+        yield from ((a, b, weight, weight) for a in ones for b in ones)
+        for a, k in axes.items():
+            square, mean = weight * gain.second[k][k], weight * gain.first[k]
+            bound = max(mean, -mean) if k in signed else weight + square
+            yield from ((*pair, mean, bound) for b in ones for pair in ((a, b), (b, a)))
+            for b, j in axes.items():
+                mean = weight * gain.second[k][j]
+                is_signed = k == j or {k, j} <= signed
+                yield a, b, mean, max(mean, -mean) if is_signed else square + weight * gain.second[j][j]
+
+    return MomentMap.of(size, (product for case in cases for product in products(*case)), over)
 
 
 def ranges(chain: Chain, start: Collection[State], axis: int) -> dict[State, tuple[Bound, Bound]]:
@@ -91,6 +115,11 @@ class Expansion:
     gave_up: bool = False
     """Whether a limit stopped it before it reached the cutoff."""
 
+    @classmethod
+    def of_nothing(cls, size: int, start: Iterable[State]) -> Expansion:
+        """Every case is dropped where it starts."""
+        return cls(size, dropped={(0,) * size}, left_at=set(start))
+
     def holding(self, ended: Mapping[int, _Ended], denominator: int) -> Expansion:
         """Add the cases that stopped, which are keyed by the denominator at that time, and return this."""
         self.denominator = denominator
@@ -100,6 +129,20 @@ class Expansion:
                 weights = self.ends.setdefault(end, {})
                 weights[accrued] = weights.get(accrued, 0) + weight * scale
         return self
+
+    def continued(self, rounded: Expansion) -> Expansion:
+        """For one accumulator that only rises: the values that are exact here, then those of `rounded`."""
+        (low,), over = min(self.dropped), math.lcm(self.denominator, rounded.denominator)
+        if not any(accrued < low for rows in self.ends.values() for (accrued,) in rows):
+            return rounded
+        ended = {
+            (end, accrued): weight * (over // part.denominator)
+            for part in (self, rounded)
+            for end, rows in part.ends.items()
+            for accrued, weight in rows.items()
+            if (accrued[0] < low) == (part is self)
+        }
+        return Expansion(1, dropped={(low,)}, gave_up=rounded.gave_up).holding({over: ended}, over)
 
     def moments(self, end: State) -> Moments:
         """The chance and the moments of the listed cases that stop in `end`."""
@@ -129,14 +172,14 @@ def expand(
     moves_of: Callable[[State], TransitionRow | None],
     size: int,
     cutoff: Fraction,
-    *,
-    briefly: bool = False,
+    share: float = MUCH,
+    expect: Callable[[Iterable[State]], None] = lambda _: None,
 ) -> Expansion:
     """Expand a chain with `size` accumulators from the weights `start`. `moves_of` gives None for an exit
     state.
 
-    With a `cutoff` of 0 it goes on until every case has stopped. A caller that has another method to fall
-    back on passes `briefly`, to give up sooner.
+    With a `cutoff` of 0 it goes on until every case has stopped. Otherwise it gives up once it has spent
+    its `share` of the limit on steps. `expect` is told of new states before their moves are asked for.
 
     Toss a coin until it shows heads, and count the tosses:
 
@@ -146,18 +189,21 @@ def expand(
     >>> found.ends, found.denominator
     ({'heads': {(1,): 4, (2,): 2, (3,): 1}}, 8)
     """
-    share = _BRIEF_SHARE if briefly else _SHARE_OF_STEPS
-    return _Expander(moves_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start)
+    return _Expander(moves_of, cutoff, share * meter().limits.steps, Expansion(size)).run(start, expect)
 
 
 def count_passes(
-    nodes: Mapping[State, TransitionRow], start: Mapping[State, int], gain: Gain, cutoff: Fraction
+    nodes: Mapping[State, TransitionRow],
+    start: Mapping[State, int],
+    gains: Collection[Gain],
+    cutoff: Fraction,
 ) -> Expansion | None:
     """A quicker `expand`, by matrix products, for a loop whose every move has the same gain.
 
-    None if the gain is abstract, the matrix is too sparse to pay, or the weights grow too long.
+    None if the gains differ or are abstract, the matrix is too sparse to pay, or the weights grow too long.
     """
-    if gain.is_abstract or len(nodes) ** 2 > _DENSE_ENOUGH * sum(len(node.moves) for node in nodes.values()):
+    (gain, *others), moves = gains, sum(len(node.moves) for node in nodes.values())
+    if others or gain.is_abstract or len(nodes) ** 2 > _DENSE_ENOUGH * moves:
         return None
     expansion, ended = Expansion(len(gain.first)), dict[int, _Ended]()
     denominator = left = sum(start.values())
@@ -182,9 +228,10 @@ class _Expander:
     most_steps: float
     expansion: Expansion
 
-    def run(self, start: Mapping[State, int]) -> Expansion:
+    def run(self, start: Mapping[State, int], expect: Callable[[Iterable[State]], None]) -> Expansion:
         expansion, limits, first_step = self.expansion, meter().limits, meter().steps
         self._routes = cache(self._routes_from)
+        seen = set(start)
         going: _Going = {(0,) * expansion.size: dict(start)}
         denominator, passes = sum(start.values()), 0
         ended: dict[int, _Ended] = defaultdict(lambda: defaultdict(int))
@@ -195,7 +242,17 @@ class _Expander:
                 left = sum(sum(states.values()) for states in going.values())
                 if expansion.gave_up or left * self.cutoff.denominator < denominator * self.cutoff.numerator:
                     break
-            going, denominator = self._one_pass(going, denominator)
+            following, grown = self._one_pass(going, denominator)
+            if self.cutoff:
+                # New states cost the most, and their number can leap.
+                new = {state for states in following.values() for state in states} - seen
+                is_costly = spent * (1 + len(new) / len(seen)) > self.most_steps and len(new) > _CROWD
+                if is_costly or len(new) > limits.loop_states:
+                    expansion.gave_up = True
+                    break
+                seen |= new
+                expect(new)
+            going, denominator = following, grown
         for accrued, states in going.items():
             expansion.drop(accrued, states)
         return expansion.holding(ended, denominator)
@@ -204,9 +261,6 @@ class _Expander:
         """Move the cases that have stopped to `ended`, drop the negligible ones, and return the rest."""
         crowd = sum(map(len, going.values()))
         meter().check("states", crowd, "following this loop needs {} states at once")
-        if crowd > meter().limits.loop_states:
-            distinct = len({state for states in going.values() for state in states})
-            meter().check("loop_states", distinct, "one pass of this loop leads to {} states")
         meter().spend(crowd * 2)
         negligible = (
             int(denominator * self.cutoff / (crowd * 100 + 1))

@@ -1,7 +1,7 @@
 """The entry point for loops: from the table of states before a loop to the tables after it.
 
-It splits the names into the loop's state, its accumulators and the rest, and asks `branching_process` or else
-`chains` for the outcomes. Each outcome is then put back together with the names that the loop did not touch.
+It splits the names into the loop's state, its accumulators and the rest, and chooses how to find the
+outcomes. Each outcome is then put back together with the names that the loop did not touch.
 """
 
 from __future__ import annotations
@@ -12,13 +12,14 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import ANYTHING, AffineForm, is_abstract, linear
+from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, linear
 from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.branching_process import BranchingSolver
 from oddsmith.exact.loops.chains import chain_outcomes
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
 from oddsmith.exact.loops.stepping import Stepper
+from oddsmith.exact.loops.unsolved import UnsolvedLoop
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, ORIGINS, Key, States, StatesBuilder
 from oddsmith.exact.steps import Runner
 from oddsmith.model.nodes import Loop
@@ -41,9 +42,9 @@ class LoopSolver:
         accumulators = shapes.accumulators(loop.body) & touched
         self._passes = Passes(loop, sorted(touched - accumulators), sorted(accumulators), run)
         self._others = [name for name in names if name not in self._passes.carried]
-        self._branching, countdown = BranchingSolver(self._passes, run, truncation), self._passes.countdown
-        self._added_to = [*self._passes.accumulators, *(countdown.kept if countdown else ())]
         self._stepper = Stepper.of(self._passes)
+        self._branching = BranchingSolver(self._passes, truncation)
+        self._unsolved = UnsolvedLoop(self._passes, truncation)
         self._outcomes = cache(self._find_outcomes)
 
     def apply(self, states: States, into: Callable[[int], StatesBuilder]) -> None:
@@ -87,7 +88,8 @@ class LoopSolver:
                 continue
             after = names | dict(end.names)
             after |= {
-                name: _plus(after[name], more) for name, more in zip(self._added_to, added, strict=False)
+                name: _plus(after[name], more)
+                for name, more in zip(self._passes.accumulators, added, strict=False)
             }
             after[GRADE] = max(names[GRADE], end.grade, ABSTRACT * is_abstract(added))
             into(end.label).add(after, {dealt + end.dealt: total * weight}, over=over)
@@ -102,29 +104,24 @@ class LoopSolver:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
     def _find_outcomes(self, start: tuple[tuple[State, int], ...]) -> list[LoopOutcome]:
-        """Step the loop if it is bounded. Otherwise it is a branching process, if that suits every starting
-        state, or else a chain.
-        """
+        """The outcomes by the first that applies of: stepping, a branching process, a chain, and listing."""
+        weights, branching = dict(start), self._branching
         with self._truncation.in_fractions() as may_round:
-            if self._stepper and (stepped := self._stepper.outcomes(dict(start), may_round)) is not None:
+            if self._stepper and (stepped := self._stepper.outcomes(weights, may_round)) is not None:
                 return stepped
-            each = [self._branching.outcomes(state) for state, _ in start]
-            if any(outcomes is None for outcomes in each):
-                return chain_outcomes(
-                    self._passes, self._branching.node, dict(start), self._truncation, may_round
-                )
+            if any(not branching.has_descent(x) and self._unsolved.is_foreseen(x) for x in weights):
+                return self._unsolved.outcomes(weights)
+            if not all(map(branching.finishes, weights)):
+                solved = chain_outcomes(self._passes, branching.node, weights, self._truncation, may_round)
+                return self._unsolved.outcomes(weights) if solved is None else solved
         total = sum(weight for _, weight in start)
         return [
             outcome._replace(weight=outcome.weight * weight, over=outcome.over * total)
-            for outcomes, (_, weight) in zip(each, start, strict=True)
-            for outcome in outcomes or ()
+            for state, weight in start
+            for outcome in self._branching.outcomes(state)
         ]
 
 
 def _plus(before: Value, added: Value) -> Value:
     """The sum of two numbers, either of which may be abstract."""
-    return (
-        linear((1, before), (1, added))
-        if is_abstract(before) or isinstance(added, AffineForm)
-        else before + added
-    )
+    return linear((1, before), (1, added)) if is_abstract((before, added)) else before + added

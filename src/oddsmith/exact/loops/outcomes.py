@@ -7,7 +7,7 @@ and mean square are therefore exact: those of the whole loop, less those of the 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -16,11 +16,13 @@ from typing import NamedTuple
 from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import RandomVariable, form_of
 from oddsmith.exact.bounds.sum_expansion import SumExpander
-from oddsmith.exact.loops.expansion import Expansion, Gain
+from oddsmith.exact.loops.expansion import Expansion, Gain, expand
+from oddsmith.exact.loops.wide_accumulators import only_rises
 from oddsmith.exact.states import Key
+from oddsmith.limits import LITTLE, MUCH
 from oddsmith.model.nodes import Loop
 from oddsmith.model.values import Value
-from oddsmith.probability.markov import State
+from oddsmith.probability.markov import State, TransitionRow
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number
 
@@ -70,6 +72,27 @@ class LoopTruncation:
 
 def with_chance(end: State, added: Key, chance: Number) -> LoopOutcome:
     return LoopOutcome(end, added, chance.numerator, chance.denominator)
+
+
+def listing(
+    start: Mapping[State, int],
+    moves_of: Callable[[State], TransitionRow | None],
+    gains: set[Gain],
+    truncation: LoopTruncation,
+    by_value: Callable[[Fraction], Expansion],
+) -> Expansion:
+    """List the accumulators of a solved loop down to the cutoff: pass by pass, which is exact.
+
+    If that soon proves costly, and there is one accumulator which only rises, `by_value` lists the rest.
+    """
+    if not (size := len(next(iter(gains)).first)):
+        return Expansion(0)
+    rises = only_rises(gains)
+    expansion = expand(start, moves_of, size, truncation.cutoff, LITTLE if rises else MUCH)
+    if expansion.gave_up and rises:
+        expansion = expansion.continued(by_value(truncation.cutoff))
+    truncation.gave_up |= expansion.gave_up
+    return expansion
 
 
 def listed_in(expansion: Expansion) -> list[LoopOutcome]:

@@ -6,18 +6,16 @@ accumulators at 0. What they hold after the pass is then the gain of that move.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from oddsmith.exact.bounds.affine_forms import detached, is_abstract
 from oddsmith.exact.loops.expansion import Gain, gain_of
-from oddsmith.exact.loops.shapes import countdown, non_control_names
 from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, shown_name
 from oddsmith.exact.steps import Runner, successors
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Loop
-from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
@@ -57,9 +55,8 @@ class Passes:
 
     def __init__(self, loop: Loop, carried: Sequence[str], accumulators: Sequence[str], run: Runner) -> None:
         self.loop, self.carried, self.accumulators = loop, carried, accumulators
-        self.countdown = None if deals(loop.body) else countdown(loop)
         self.gains: set[Gain] = set()
-        self._run, self._non_control = run, non_control_names(loop)
+        self.run = run
         self._meanings: list[LoopState | ExitState | None] = [None]
         self._numbers: dict[LoopState | ExitState, int] = {}
         self.gain = cache(self._new_gain)
@@ -78,11 +75,6 @@ class Passes:
 
     def names(self, going: LoopState) -> Names:
         return dict(zip(self.carried, going.values, strict=True))
-
-    def control(self, going: LoopState, without: Collection[str] = ()) -> Key:
-        """The part of a state that affects control flow, leaving out the names in `without` too."""
-        names = self.names(going)
-        return going.dealt, *(names[x] for x in names if x not in self._non_control and x not in without)
 
     def widest(self) -> str:
         """A hint for an error message: which name has taken the most values."""
@@ -126,7 +118,7 @@ class Passes:
     def _find_moves(self, level: list[tuple[State, LoopState]]) -> None:
         names, nothing = (GRADE, *self.carried, *self.accumulators), (0,) * len(self.accumulators)
         starts = [((CONCRETE, *going.values, *nothing), going.dealt) for _, going in level]
-        found, gain = successors(self._run, self.loop.body, names, starts, self._ending), self.gain
+        found, gain = successors(self.run, self.loop.body, names, starts, self._ending), self.gain
         for (state, _), each in zip(level, found, strict=True):
             moves = [
                 ChainMove(to, weight, of) for (to, added), weight in each.ways.items() if (of := gain(added))
@@ -139,8 +131,12 @@ class Passes:
         target = self._target(label, names, dealt) if self.gain(added) else LOST
         return target, added if target != LOST else (0,) * len(added)
 
+    def gain_of(self, added: Key) -> Gain | None:
+        """The gain of a pass that leaves these values in the accumulators, if its moments are known."""
+        return gain_of(added)
+
     def _new_gain(self, added: Key) -> Gain | None:
-        if gain := gain_of(added):
+        if gain := self.gain_of(added):
             self.gains.add(gain)
         return gain
 

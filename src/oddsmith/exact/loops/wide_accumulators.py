@@ -13,7 +13,7 @@ from heapq import heappop, heappush
 
 from oddsmith.exact.bounds.lazy_sums import branching_pgf
 from oddsmith.exact.loops.expansion import Expansion, Gain
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, meter
 from oddsmith.probability.generating_functions import SeriesExpander
 from oddsmith.probability.markov import State, TransitionRow
 from oddsmith.probability.moments import Vector
@@ -21,7 +21,6 @@ from oddsmith.probability.numbers import Number, tidy
 
 _GUARD_BITS = 36
 _FIRST_LENGTH = 512
-_SHARE_OF_STEPS = 0.3
 
 
 def only_rises(gains: Collection[Gain]) -> bool:
@@ -61,7 +60,7 @@ def of_chain(nodes: Mapping[State, TransitionRow], start: Mapping[State, int], c
     waiting: dict[Number, dict[State, int]] = {0: first}
     ends: dict[State, dict[Number, int]] = defaultdict(dict)
     heap: list[Number] = [0]
-    last_step, enough = meter().steps + _SHARE_OF_STEPS * meter().limits.steps, int(cutoff * scale)
+    last_step, enough = meter().steps + MUCH * meter().limits.steps, int(cutoff * scale)
     for _ in range(meter().limits.rows):
         if not heap or left < enough or meter().steps > last_step:
             break
