@@ -61,6 +61,7 @@ class _DrawnRows:
     even_at: float
 
 
+@np.errstate(over="ignore")  # An amount past a float's range is infinite, and so off the scale.
 def distribution_chart(forecast: ForecastFigures) -> Description:
     is_log, money = forecast.share is not None, Money(forecast.currency)
     with ending_of(forecast) as ending:
