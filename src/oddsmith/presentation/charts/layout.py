@@ -82,6 +82,8 @@ _MARGIN, _HEADROOM = 0.03, 0.07
 NARROW = 44
 """A chart narrower than this has thin margins, and the label of its y axis on top."""
 _SOLID_EDGE, _LONGEST_BAR, _NARROWEST = 20, 32, 6
+_SOLID_TICK = 4.5
+"""A longer number on the floor of a surface would run into the label of its axis."""
 _TICK = 0.8
 """From an axis to the texts of its ticks."""
 _MOST_ROWS, _TALLEST, _ROOMY_ROW = 40, 60, 2.5
@@ -147,7 +149,7 @@ class Layout:
         """With the ticks of a three-dimensional panel. `at_x` and `at_y` are the marks' coordinates."""
         edge, longest = min(_SOLID_EDGE, 0.4 * self.breadth), self.breadth / 8
         x, y = (
-            scale.marked(edge, across=True, at=at, each=True, longest=longest)
+            scale.marked(edge, across=True, at=at, each=True, longest=min(longest, _SOLID_TICK))
             for scale, at in ((self.x, at_x), (self.y, at_y))
         )
         x, y = (replace(scale, label=fitted(scale.axis.label, 1.3 * edge)) for scale in (x, y))

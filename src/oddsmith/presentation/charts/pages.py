@@ -196,12 +196,13 @@ def _solid(layout: Layout) -> PlotlyJson:
 
 def _solid_axis(layout: Layout, scale: AxisScale) -> PlotlyJson:
     """One axis of a surface. The colour bar names z, whose label would run into long ticks."""
+    foot = 0.22 if scale is layout.z and layout.is_narrow else 0.06  # Keeps its lowest tick off the floor's.
     return {
         "title": {"text": scale.label.translate(_NO_TAGS), "font": {"size": pixels_per_em(layout)}},
         "tickvals": scale.places,
         "ticktext": [text.replace("\n", " ").translate(_NO_TAGS) for text in scale.texts],
         "tickfont": {"size": SMALL_EM},
-        "range": [-0.06, 1.06],
+        "range": [-foot, 1.06],
         "zeroline": False,
         "showbackground": True,
         "backgroundcolor": layout.theme.wall,
