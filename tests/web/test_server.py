@@ -24,7 +24,7 @@ from oddsmith import catalog
 from oddsmith.limits import metered
 from oddsmith.web import fairness, play, questions, server, source, workers
 from oddsmith.web.access import OWNER, Access, Visitor
-from oddsmith.web.classroom import Classroom
+from oddsmith.web.classroom import Classroom, Pool, pooled
 from oddsmith.web.controls import controls_of
 from oddsmith.web.endpoints import OwnersVisit, Visit
 from oddsmith.web.folder import Folder
@@ -257,6 +257,15 @@ def test_the_coin_toss_lists_each_players_end_and_says_at_what_stake_it_counts()
     assert sorted(row[2:] for row in endings) == [("+€5", "€15")] * heads + [("−€4", "€6")] * (10 - heads)
     assert "counted at a stake of €1" in str(answer["blocks"])
     assert (throws.count, throws.total) == (10, Fraction(5 * heads - 4 * (10 - heads), 10))
+    (pool := Pool("Coin toss", throws)).add(PUPIL, 1, throws)
+    assert "10 rounds, with each net counted at a stake of €1." in pooled(pool, LOOK)["blocks"][0]["text"]
+
+
+@pytest.mark.parametrize("prize", ["5e306", "1e308"])
+def test_a_forecast_past_the_range_of_a_float_gives_no_warning(prize):
+    game = HeldGame.of("a", STALL.replace("= 3", f"= {prize}").replace("< 100", "> 0"), {})
+    answer = questions.forecast(game, None, {"rounds": "100"}, LOOK)  # A warning would fail the test.
+    assert "behind 1 in 82,817,975" in answer["blocks"][0]["text"]  # (5/6)^100
 
 
 def test_more_play_leaves_the_past_as_it_was():

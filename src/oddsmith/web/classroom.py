@@ -120,7 +120,9 @@ class Classroom:
 def pooled(pool: Pool, look: Look) -> Json:
     """The class's average net so far, as a sentence and as a line that closes on the expected value."""
     money, expected, (count, total) = Money(pool.wager.currency), pool.wager.expected_value, pool.course[-1]
-    sentence = f"{counted(len(pool.pupils), 'pupil')} played {counted(count, 'round')}. "
+    sentence = (
+        f"{counted(len(pool.pupils), 'pupil')} played {counted(count, 'round')}{pool.wager.counted_at}. "
+    )
     sentence += f"The average net is {money(total / count, signed=True)} a round."
     xs = [math.log10(count) for count, _ in pool.course]
     marks: list[ChartMark] = [
@@ -131,6 +133,6 @@ def pooled(pool: Pool, look: Look) -> Json:
         level = float(central(expected))
         marks.append(Guide("Expected value", [min(xs[0], 1), max(xs[-1], 2)], [level, level], dash="dash"))
     y = Axis("Average net per round so far", AxisUnit(pool.wager.currency), from_zero=True)
-    panel = Panel(Axis("Rounds played by the class", log=True), y, marks)
+    panel = Panel(Axis("Rounds played by the class, log scale", log=True), y, marks)
     chart = Chart(Description(f"{pool.title}: everyone's throws", [panel]))
     return reply([Answer(sentence), chart_block(chart, look)])

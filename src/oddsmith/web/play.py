@@ -52,6 +52,8 @@ class Throws:
     total: Fraction
     """Of the nets."""
     expected_value: Shown
+    counted_at: str = ""
+    """Words that give that stake, if the bets themselves were of other sizes."""
 
 
 def played(
@@ -90,12 +92,15 @@ def _endings(run: Simulation) -> Iterator[SheetBlock]:
 
 def _counts(run: Simulation) -> Iterator[SheetBlock]:
     """What came up, without the sentence about one player's total that opens it in a terminal."""
-    for wager in run.wagers.values():
-        whose = " of all the players" * (run.players > 1)
-        at = f", with each net counted at a stake of {Money(run.currency)(wager.stake)}"
-        is_flat = run.staking == "flat" and not run.max_bet
-        yield Note(f"What came up in the {counted(run.rounds_played, 'round')}{whose}{at * (not is_flat)}:")
+    whose = " of all the players" * (run.players > 1)
+    yield Note(f"What came up in the {counted(run.rounds_played, 'round')}{whose}{_counted_at(run)}:")
     yield from (block for block in counts.of_wagers(run) if not isinstance(block, Answer))
+
+
+def _counted_at(run: Simulation) -> str:
+    [wager] = run.wagers.values()
+    is_flat = run.staking == "flat" and not run.max_bet
+    return "" if is_flat else f", with each net counted at a stake of {Money(run.currency)(wager.stake)}"
 
 
 def _throws(run: Simulation) -> Throws | None:
@@ -104,4 +109,4 @@ def _throws(run: Simulation) -> Throws | None:
         return None
     expected = read(run.analysis.wagers[name], "expected_value") if run.analysis else None
     total = wager.expected_value * run.rounds_played
-    return Throws(name, wager.label, run.currency, run.rounds_played, total, expected)
+    return Throws(name, wager.label, run.currency, run.rounds_played, total, expected, _counted_at(run))
