@@ -41,6 +41,11 @@ SLOW_ANSWERS = """{
         return response;
     };
 }"""
+HELD_ANSWERS = """() => {
+    const [quick, held] = [window.fetch, {}];
+    window.hold = question => { held[`/api/${question}`] = new Promise(go => window.release = go) };
+    window.fetch = (address, options) => quick(address, options).finally(() => held[address]);
+}"""
 
 
 @pytest.fixture
@@ -195,6 +200,26 @@ def test_save_as_sets_aside_a_draft_of_the_file_that_it_replaces(visit, workbenc
     verdict(page).to_contain_text("Die stall")
     press(page, "Games", "link")
     expect(page.locator(".draft")).to_contain_text("Unsaved")
+
+
+def test_cancel_stops_a_save_as_and_is_not_offered_once_it_is_writing(visit, mine, workbench):
+    page = visit(mine.page)
+    verdict(page).to_contain_text("(50%)")
+    page.evaluate(HELD_ANSWERS)
+    page.evaluate("() => hold('outline')")
+    box(page, "prize").fill("4")
+    save_as(page, "called-off")
+    page.locator(".saving").get_by_role("button", name="Cancel").click()
+    page.evaluate("() => release()")
+    verdict(page).to_contain_text("(33.33%)")
+    assert not (file := workbench.folder / "called-off.toml").exists()
+
+    page.evaluate("() => hold('save_as')")
+    press(page, "Try again")
+    expect(page.locator(".saving .when-busy:visible")).to_have_text("Working…", use_inner_text=True)
+    page.evaluate("() => release()")
+    page.wait_for_url("**/files/called-off.toml")
+    assert file.read_text() == STALL.replace("= 3", "= 4")
 
 
 def test_a_very_long_text_is_kept_and_saved(visit, mine):

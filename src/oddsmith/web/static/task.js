@@ -37,10 +37,11 @@ export class Task {
 
   constructor() {
     this.problem = h("div", { class: "when-refused", role: "alert" });
+    this.cancelling = button("Cancel", () => this.stop("cancelled"));
     this.element = h(
       "div",
       { class: "task", "data-state": "done" },
-      h("div", { class: "when-busy" }, "Working…", button("Cancel", () => this.stop("cancelled"))),
+      h("div", { class: "when-busy" }, "Working…", this.cancelling),
       h("div", { class: "when-cancelled" }, "Cancelled.", button("Try again", () => this.start(this.#latest))),
       this.problem,
     );
@@ -68,6 +69,12 @@ export class Task {
     this.#turn++;
     this.#running?.controller.abort();
     this.#enter(state);
+  }
+
+  /** Wait for a step that cannot be called back, such as a write to the disk. Cancel is not offered meanwhile. */
+  async seeThrough(step) {
+    this.cancelling.hidden = true;
+    return step.finally(() => (this.cancelling.hidden = false));
   }
 
   /** Resolves when it is no longer busy. */

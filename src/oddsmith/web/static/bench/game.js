@@ -78,15 +78,17 @@ export class Game extends EventTarget {
     this.#edit({}, { ...this.draft.changes, [name]: { typed } }, delay);
   }
 
-  /** Resolves once every number that can be in the text is there. */
-  async caughtUp() {
+  /** Resolves once every number that can be in the text is there. It throws if `signal` was aborted meanwhile. */
+  async caughtUp(signal) {
     if (Object.keys(this.draft.changes).length) await this.reading.settled();
+    signal.throwIfAborted();
   }
 
   /** The source, for work whose result must be about all that the page shows. */
-  async whole() {
+  async whole(signal) {
     await this.draft.refresh();
     await this.reading.settled();
+    signal.throwIfAborted();
     const [waiting] = Object.keys(this.draft.changes);
     if (waiting) throw new Refusal({ message: `the new ${waiting} is not in the game yet`, hint: "See to that first." });
     return this.draft.source;

@@ -13,6 +13,8 @@ const listed = (changes) => changes.map(([name, { typed }]) => `${name} = ${type
 
 export class Saving {
   #task = new Task();
+  /** Writing has a task of its own, so that a download never displaces a save that is waiting. */
+  #writing = new Task();
   #state = status();
   /** What was last done, and to which source. It is told only while that is still the game. */
   #done = null;
@@ -34,7 +36,7 @@ export class Saving {
       folder && has_class && button("Share with the class", () => this.#share()),
       this.discarding,
     );
-    this.element = h("div", { class: "saving" }, buttons, this.#state, this.#task.element);
+    this.element = h("div", { class: "saving" }, buttons, this.#state, this.#writing.element, this.#task.element);
     draft.addEventListener("state", () => this.#show());
     addEventListener("keydown", (event) => {
       if (!(event.ctrlKey || event.metaKey) || event.key !== "s") return;
@@ -65,22 +67,22 @@ export class Saving {
   }
 
   /** Whether the text has every number that was typed, or else the user agrees to go on without. */
-  async #isWhole() {
-    await this.game.caughtUp();
+  async #isWhole(signal) {
+    await this.game.caughtUp(signal);
     const waiting = listed(Object.entries(this.draft.changes));
     return !waiting || agreed(h("p", {}, `The file does not have ${waiting} yet.`), "Go on without");
   }
 
   /** Try `write`, and again with leave to replace if the user gives it. Null means that nothing was written. */
-  async #written(write) {
-    await this.game.caughtUp();
-    const result = await write(false);
+  async #written(write, signal) {
+    await this.game.caughtUp(signal);
+    const result = await this.#writing.seeThrough(write(false));
     if (!result.question) return result;
-    return (await agreed(h("p", {}, result.question), "Replace it")) ? write(true) : null;
+    return (await agreed(h("p", {}, result.question), "Replace it")) ? this.#writing.seeThrough(write(true)) : null;
   }
 
   #save() {
-    this.#task.start(() => this.#written((replace) => this.draft.save(replace)));
+    this.#writing.start((signal) => this.#written((replace) => this.draft.save(replace), signal));
   }
 
   async #saveAs() {
@@ -89,10 +91,10 @@ export class Saving {
     const words = `Save a copy in ${folder}. A game with strips gets a folder of its own there.`;
     const name = await asked(words, "File name", suggested, "Save");
     if (name === null) return;
-    this.#task.start(async () => {
+    this.#writing.start(async (signal) => {
       let source;
       const write = (replace) => ask("save_as", { folder, name, source: (source = draft.source), replace });
-      const result = (await this.#isWhole()) && (await this.#written(write));
+      const result = (await this.#isWhole(signal)) && (await this.#written(write, signal));
       if (!result) return;
       const id = FileDraft.idOf(result.key, folder);
       const isAllSaved = source === draft.source && !Object.keys(draft.changes).length;
@@ -107,7 +109,7 @@ export class Saving {
 
   #download() {
     this.#task.start(async (signal) => {
-      if (!(await this.#isWhole())) return;
+      if (!(await this.#isWhole(signal))) return;
       const { source } = this.draft;
       if (Object.keys(source.strips).length) downloadFile(await ask("zipped", { source }, signal));
       else downloadText(source);
@@ -115,8 +117,8 @@ export class Saving {
   }
 
   #copyLink() {
-    this.#task.start(async () => {
-      const source = await this.game.whole();
+    this.#task.start(async (signal) => {
+      const source = await this.game.whole(signal);
       const { game, strips: names } = this.game.outline ?? {};
       const named = game ? names : Object.keys(source.strips);
       const strips = Object.fromEntries(Object.entries(source.strips).filter(([name]) => named.includes(name)));
@@ -127,14 +129,14 @@ export class Saving {
   #report(ending) {
     this.menu.open = false;
     this.#task.start(async (signal) => {
-      const details = { source: await this.game.whole(), wager: this.game.wager, ending };
+      const details = { source: await this.game.whole(signal), wager: this.game.wager, ending };
       downloadFile(await ask("par_sheet", details, signal));
     });
   }
 
   #share() {
     this.#task.start(async (signal) => {
-      const source = await this.game.whole();
+      const source = await this.game.whole(signal);
       await ask("share", { draft: this.draft.id, title: this.draft.title ?? source.name, source }, signal);
       this.#done = { source, words: "Shared with the class" };
       this.#show();

@@ -75,8 +75,8 @@ function afterTheGuess(lesson, puzzle, game, next) {
   const [oneRound, explanation, opening] = [new OneRound(game), new Reply(FRAME), new Task()];
   const outputs = new Tabs(place, "outputs", { Play: new Play(game, puzzle.players), "One round": oneRound });
   const open = () =>
-    opening.start(async () => {
-      await game.caughtUp();
+    opening.start(async (signal) => {
+      await game.caughtUp(signal);
       location.assign(addressOfNew(draft.source, { wager: game.wager }, draft.changes));
     });
 
