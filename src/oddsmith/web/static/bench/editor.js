@@ -5,6 +5,8 @@ import { aside, h } from "../elements.js";
 
 const TOKEN = /(?<text>"(?:\\.|[^"\\])*"|'[^']*')|(?<comment>#.*)|(?<section>^\s*\[\[?[\w.-]+\]\]?)|(?<number>\b\d[\d_.]*)/g;
 const LONGEST_COLOURED = 2000;
+const INDENT = "    ";
+const HELP = "Ctrl-S saves. Edits are kept in this browser until then. Tab indents, and Esc then Tab leaves the editor.";
 
 function coloured(line) {
   const parts = [];
@@ -28,6 +30,8 @@ function difference(old, fresh) {
 export class Editor {
   #lines = [];
   #marked = null;
+  /** Tab indents only after a click or a key in here, so that tabbing through the page changes nothing. */
+  #takesTab = false;
   #copy = h("div", { class: "copy", "aria-hidden": "true" });
 
   constructor(game) {
@@ -39,12 +43,39 @@ export class Editor {
       autocomplete: "off",
       autocorrect: "off",
       oninput: () => game.type(this.field.value),
+      onkeydown: (event) => this.#press(event),
+      onclick: () => (this.#takesTab = true),
+      onblur: () => (this.#takesTab = document.activeElement === this.field && this.#takesTab),
     });
     const text = h("div", { class: "editor" }, h("div", {}, this.#copy, this.field));
-    this.element = h("div", { class: "editing" }, text, aside("Ctrl-S saves. Edits are kept in this browser until then."));
+    this.element = h("div", { class: "editing" }, text, aside(HELP));
     game.draft.addEventListener("state", () => this.#follow());
     game.on("mistake", () => this.#mark());
     this.#follow();
+  }
+
+  #press(event) {
+    if (["Shift", "Control", "Alt", "Meta"].includes(event.key)) return;
+    if (event.key !== "Tab") this.#takesTab = event.key !== "Escape";
+    else if (this.#takesTab && !(event.ctrlKey || event.altKey || event.metaKey)) {
+      event.preventDefault();
+      this.#indent(event.shiftKey);
+    }
+  }
+
+  /** Move the lines of the selection in or out by one step. Undo takes it back, as it does typing. */
+  #indent(isOutwards) {
+    const { value, selectionStart, selectionEnd } = this.field;
+    const isCaret = selectionStart === selectionEnd;
+    const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
+    const end = `${value}\n`.indexOf("\n", isCaret ? selectionEnd : selectionEnd - 1);
+    const lines = value.slice(start, end);
+    const moved = isOutwards ? lines.replace(/^( {1,4}|\t)/gm, "") : lines.replace(/^/gm, INDENT);
+    if (moved === lines) return;
+    const caret = Math.max(start, selectionStart + moved.length - lines.length);
+    this.field.setSelectionRange(start, end);
+    document.execCommand("insertText", false, moved);
+    this.field.setSelectionRange(...(isCaret ? [caret, caret] : [start, start + moved.length]));
   }
 
   /** Only what differs is replaced, so the caret stays where it is. */
@@ -75,6 +106,7 @@ export class Editor {
     const offset = this.#lines.slice(0, this.wrongLine).join("\n").length;
     this.field.setSelectionRange(offset, offset);
     this.field.focus({ preventScroll: true });
+    this.#takesTab = true;
     this.#marked.scrollIntoView({ block: "nearest" });
   }
 
