@@ -78,6 +78,24 @@ def test_mistakes_are_marked_where_they_are(visit):
     expect(page.locator(".wrong-line")).to_have_count(0)
 
 
+def test_tab_indents_in_the_editor_but_does_not_trap_the_keyboard(visit):
+    rewrite(page := visit("/games/die-stall"), "a\nb\nc")
+    editor = box(page, "Game file")
+    page.get_by_role("tab", name="Game file").focus()
+    for keys, text in (
+        ("Tab Tab", "a\nb\nc"),  # Only passing through.
+        ("Shift+Tab ControlOrMeta+End Tab d", "a\nb\n    cd"),
+        ("ControlOrMeta+Home Shift+ArrowDown Shift+ArrowDown Tab", "    a\n    b\n    cd"),
+        ("ControlOrMeta+a Shift+Tab", "a\nb\ncd"),
+        ("ControlOrMeta+z", "    a\n    b\n    cd"),
+        ("Escape Tab", "    a\n    b\n    cd"),
+    ):
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(editor).to_have_value(text)
+    expect(editor).not_to_be_focused()
+
+
 def test_a_new_game_is_saved_and_has_a_card_even_unfinished(visit, workbench):
     page = visit()
     press(page, "New game")
@@ -228,6 +246,19 @@ def test_on_a_phone_no_number_is_cut_and_focus_is_not_hidden(visit):
         assert page.locator(".banner").evaluate(
             f"banner => {is_clear} || !document.activeElement.closest('.bench')"
         )
+
+
+def test_no_line_ends_inside_a_figure(visit):
+    heights = """async (texts) => {
+        const { unbroken } = await import("/static/sheet.js");
+        const narrow = document.body.appendChild(document.createElement("div"));
+        narrow.style.width = "0";
+        return texts.map(text => (narrow.textContent = unbroken(text), narrow.offsetHeight));
+    }"""
+    one_line, two_lines, *figures = visit("/lessons").evaluate(
+        heights, ["5", "5 rounds", "−€5", "+$0.05", "−Rs 10", "1 in 36", "2.2 to 1", "50 ± 5"]
+    )
+    assert (two_lines, set(figures)) == (2 * one_line, {one_line})
 
 
 def test_a_huge_game_holds_up_no_other_and_can_be_cancelled(visit, workbench):

@@ -81,7 +81,10 @@ def chances(source: HeldGame, wager: str | None, chart: str, look: Look) -> Json
 def forecast(source: HeldGame, wager: str | None, options: play.Options, look: Look) -> Json:
     result = api.forecast(source.game(), wager=wager or (), **options)
     opening = list(takewhile(lambda block: isinstance(block, Answer), sheet := sheet_of(result)))
-    return reply([*opening, _any_chart(result.plot, look), *sheet[len(opening) :]], result.warnings)
+    drawn = _any_chart(result.plot, look)
+    said = Note(drawn["subtitle"]) if isinstance(drawn, dict) else None
+    rest = [block for block in sheet[len(opening) :] if block != said]
+    return reply([*opening, drawn, *rest], result.warnings)
 
 
 def surface(

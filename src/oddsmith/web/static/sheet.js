@@ -8,8 +8,11 @@ const DARK = matchMedia("(prefers-color-scheme: dark)");
 const WIDTH_STEP = 20;
 const PLOTLY = { displayModeBar: false, responsive: false };
 
-/** No line ends between a currency such as "Rs" and its amount. */
-export const unbroken = (text) => text.replace(/\b([A-Z][A-Za-z]{0,2}\.?) (?=\d)/g, "$1\u00a0");
+/** No line ends inside a figure such as "Rs 5", "1 in 36" or "z = 2", or between a sign and its "€". */
+export const unbroken = (text) =>
+  text
+    .replace(/(?:\b[A-Z][A-Za-z]{0,2}\.?|\d (?:in|to|±)|\bz =) (?=\d)/g, (joint) => joint.replaceAll(" ", "\u00a0"))
+    .replace(/[−+](?=\p{Sc})/gu, "$&\u2060");
 
 let plotly;
 
@@ -36,8 +39,8 @@ class Chart {
       this.plots[position] ??= h("div", { role: "img" });
       this.plots[position].setAttribute("aria-label", panel.title || title);
     });
-    const titled = panels.map((panel, position) => [h("p", { class: "panel-title" }, panel.title), this.plots[position]]);
-    arrange(this.element, [h("figcaption", {}, title), aside(subtitle), ...titled.flat(), aside(notes)]);
+    const titled = panels.map((panel, position) => [h("p", { class: "panel-title" }, unbroken(panel.title)), this.plots[position]]);
+    arrange(this.element, [h("figcaption", {}, title), aside(unbroken(subtitle)), ...titled.flat(), aside(unbroken(notes))]);
     // A surface keeps the angle that it was turned to. A flat chart lets a finger scroll the page.
     const manner = (layout) => (layout.scene ? { uirevision: true } : { dragmode: false });
     const draw = ({ data, layout }, at) => Plotly.react(this.plots[at], data, { ...layout, ...manner(layout) }, PLOTLY);
@@ -79,6 +82,12 @@ class Table {
       }
       groups.at(-1).push(column);
       left -= cells[column].offsetWidth;
+    }
+    // A last column is seldom understood alone: an exact figure belongs beside the one that was seen.
+    if (groups.at(-1)?.length === 2 && groups.at(-2)?.length > 3) {
+      const last = [first, groups.at(-2).at(-1), groups.at(-1)[1]];
+      const fits = last.reduce((width, column) => width + cells[column].offsetWidth, 0) < room;
+      if (fits) groups.splice(-2, 2, groups.at(-2).slice(0, -1), last);
     }
     fill(this.element, (groups.length ? groups : [[first]]).map((columns) => this.#of(columns)));
     for (const table of this.element.children) {

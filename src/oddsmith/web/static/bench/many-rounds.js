@@ -105,8 +105,9 @@ class Surface {
     const { controls, place, valid, oneWager } = this.game;
     if (!valid) return;
     // Stakes and pays come first. The numbers that the round uses are often counts, which make a dull surface.
-    const ordered = [...controls].sort((one, other) => one.is_in_the_round - other.is_in_the_round);
-    const ranges = new Map([...ordered.map(({ name, around }) => [name, around]), ...RANGES_OF_PLAY]);
+    const rangesOf = (are) => controls.filter((each) => each.is_in_the_round === are).map(({ name, around }) => [name, around]);
+    const [rounds, ...others] = RANGES_OF_PLAY;
+    const ranges = new Map([...rangesOf(false), rounds, ...rangesOf(true), ...others]);
     const all = [...ranges.keys()];
     const vary = this.axes.map(({ side, names, values }, position) => {
       const chosen = ranges.has(place.get(side)?.name) ? place.get(side) : { name: all[position] };
