@@ -105,10 +105,12 @@ def browser(tmp_path_factory):
     with sync_playwright() as playwright:
         if IS_FIREFOX:
             DOWNLOADS.folder = tmp_path_factory.mktemp("downloads")
-            settings = {"browser.download.folderList": 2, "browser.download.dir": str(DOWNLOADS.folder)}
-            settings["browser.sessionhistory.max_total_viewers"] = 0
             yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=BROWSER, firefox_user_prefs=settings
+                channel="moz-firefox",
+                executable_path=BROWSER,
+                downloads_path=DOWNLOADS.folder,
+                # Playwright loses track of a page that Back brings out of the browser's memory.
+                firefox_user_prefs={"browser.sessionhistory.max_total_viewers": 0},
             )
         else:
             yield playwright.chromium.launch(executable_path=BROWSER, args=["--enable-unsafe-swiftshader"])

@@ -61,11 +61,13 @@ def test_typing_key_by_key_past_a_marked_mistake_while_answers_are_late(visit, m
     page = visit(mine.page)
     expect(page.locator(".wrong-words")).to_have_text("fase")
     page.evaluate(SLOW_ANSWERS)
-    page.evaluate("() => { window.untilTyping = new Promise(begun => addEventListener('keyup', begun)) }")
+    (editor := box(page, "Game file")).evaluate(
+        "field => { window.untilTyping = new Promise(begun => field.addEventListener('keyup', begun)) }"
+    )
     press(page, "Numbers", "tab")
     box(page, "prize").fill("4")  # Its answer comes during the typing, with an older text.
     press(page, "Game file", "tab")
-    editor, before = box(page, "Game file"), broken.index("[wagers.six]")
+    before = broken.index("[wagers.six]")
     editor.evaluate("(field, at) => { field.focus(); field.setSelectionRange(at, at) }", before)
     pauses = random.Random(15)
     for key in (typed := '[wagers.one]\npays = [{ when = "face == 1", prize = 6 }]\n'):

@@ -66,13 +66,16 @@ export async function copyLink(contents) {
 
 /** What a link carries. It may come from anyone, so only so much is unpacked. */
 export async function contentsOfLink(code) {
-  let size = 0;
-  const limited = new TransformStream({
-    transform: (chunk, output) => ((size += chunk.length) > MOST_IN_A_LINK ? output.error() : output.enqueue(chunk)),
-  });
   try {
     const packed = new Blob([bytesOf(code.trim().replaceAll("-", "+").replaceAll("_", "/"))]).stream();
-    return await new Response(packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limited)).json();
+    const reader = packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(new TextDecoderStream()).getReader();
+    let text = "";
+    while (text.length <= MOST_IN_A_LINK) {
+      const { done, value } = await reader.read();
+      if (done) return JSON.parse(text);
+      text += value;
+    }
+    return null;
   } catch {
     return null;
   }
