@@ -31,6 +31,24 @@ def test_balls_in_boxes():
     assert measure(script, "max(boxes)").mean == F(sum(fullest), 4**6) == F(1443, 512)
 
 
+def test_items_that_an_endless_loop_only_adds_to_have_exact_moments():
+    """Either item alone is the number of heads before the first tail, where a head has the chance 1/3."""
+    script = "wins = [0, 0]\nwhile chance(1 / 2):\n    wins[roll(d2) - 1] += 1"
+    first, both = measure(script, "wins[0]"), measure(script, "sum(wins)")
+    assert (first.mean, first.variance, both.mean, both.variance) == (F(1, 2), F(3, 4), 1, 2)
+
+
+def test_one_item_is_counted_without_the_others():
+    script = "seen = [0] * 20\nfor i in range(100):\n    seen[roll(d20) - 1] += 1"
+    assert measure(script, "seen[-1]").mean == 5
+
+
+@pytest.mark.parametrize("line", ["a[1] = 1 / (roll(d2) - 1)", "a[roll(d2)] += 1", "a[2] = roll(d2)"])
+def test_an_item_that_nothing_reads_can_still_go_wrong(line):
+    with pytest.raises(oddsmith.GameError, match=r"division by zero|no item 2"):
+        measure(f"a = [roll(d2), 0]\n{line}", "a[0]")
+
+
 def test_a_position_is_drawn_once():
     found = chances(measure("a = [10, 20]\na[roll(d2) - 1] += 1", "a"))
     assert found == {(11, 20): F(1, 2), (10, 21): F(1, 2)}

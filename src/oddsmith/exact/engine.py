@@ -31,6 +31,7 @@ from oddsmith.exact.results import Counted
 from oddsmith.exact.rewrite.card_classes import with_card_classes
 from oddsmith.exact.rewrite.fusion import fused
 from oddsmith.exact.rewrite.lazy_blocks import with_lazy_blocks
+from oddsmith.exact.rewrite.short_lists import with_short_lists_split
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explain
@@ -178,7 +179,9 @@ class Engine:
 
     def _question(self, body: Body, expr: Expr) -> Question:
         as_written = sliced((*body, Let(RESULT, expr, span=expr.span)))
-        plan = with_screens_as_lists(with_card_classes(fused(with_single_counts(as_written))))
+        plan = with_screens_as_lists(
+            with_card_classes(fused(with_single_counts(with_short_lists_split(as_written))))
+        )
         return Question(as_written, with_lazy_blocks(plan))
 
     def check_the_rest(self, exprs: Iterable[Expr]) -> None:
