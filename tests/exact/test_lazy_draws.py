@@ -14,6 +14,7 @@ from helpers import DECK, chances, measure, wager
 from random_scripts import options
 
 import oddsmith
+from oddsmith.exact.engine import Engine
 from oddsmith.exact.lazy.step import LazyStep
 from oddsmith.exact.rewrite import fusion, lazy_blocks
 
@@ -295,3 +296,65 @@ def test_an_endless_list_that_is_only_summed():
 def test_a_fault_among_lazy_draws_is_shown_where_it_is():
     with pytest.raises(oddsmith.GameError, match=r"(?s)division by zero.*1 / \(a\[0\] - b\[7\] \+ 5\)"):
         measure(PAIRED + "x = 1 / (a[0] - b[7] + 5)", "x", FEW_STATES)
+
+
+def test_lazy_draws_keep_to_the_limit_on_states():
+    """The result has only two values, but on the way there are many partial sums."""
+    with pytest.raises(oddsmith.LimitError, match=r"past the limit of 50\b"):
+        measure(PAIRED, "sum(a[i] * b[i] for i in range(8)) % 2", oddsmith.Limits(states=50))
+
+
+@pytest.mark.parametrize(
+    ("script", "mean"),
+    [
+        ("a, b = sorted(roll(d6, 7)), sorted(roll(d6, 7))\nx = roll(a)\ny = roll(b)", 7),
+        ("a, b = sorted(roll(d2, 3000)), sorted(roll(d3, 4))\nx = min(a[0], 1)\ny = roll(b)", 3),
+        (
+            "p, q = roll(d150), roll(d150)\na = sorted(roll(d6, 11))\nx = p % 2\ny = q + 1\nx += a[5]",
+            F(161, 2),
+        ),
+    ],
+)
+def test_independent_draws_stay_apart_where_they_are_listed(script, mean):
+    assert measure(script, "x + y", FEW_STATES).mean == mean
+
+
+def test_a_hand_of_which_only_the_ranks_are_listed_is_not_worth_lazy_draws(monkeypatch):
+    monkeypatch.delattr(LazyStep, "leaving")
+    royal = "sorted(hand.rank) == (12, 13, 14) and distinct(hand.suit) == 1"
+    assert measure("hand = deal(deck, 3)", royal, equipment=DECK).mean == F(4, comb(52, 3))
+
+
+def test_the_lower_of_two_dice_with_very_many_faces():
+    assert measure("a = sorted(roll(d4500, 2))", "a[0]").mean == F(4501 * 9001, 6 * 4500)
+
+
+def test_a_residual_too_deep_to_follow_is_listed(monkeypatch):
+    def too_deep(*_):
+        raise RecursionError
+
+    monkeypatch.setattr("oddsmith.exact.lazy.reveals.Revealer.count", too_deep)
+    assert measure("a = sorted(roll(d6, 11))", "a[5]").mean == F(7, 2)
+
+
+def test_dice_far_too_large_for_lazy_draws_are_refused_before_they_fill_the_memory():
+    with pytest.raises(oddsmith.LimitError, match="must be listed"):
+        measure("a = sorted(roll(d40000, 3))", "a[1]", oddsmith.Limits(steps=20_000_000, memory=300))
+
+
+@pytest.mark.parametrize(("start", "read"), [("0, 1", "a"), ("[], [2]", "len(a)")])
+def test_many_swaps_that_each_depend_on_the_dice(start, read):
+    """There is a swap for each die that shows 1 to 10, and an odd number of those is as likely as not."""
+    swap = "if count(g, {}) > {}:\n    c = a\n    a = b\n    b = c\n"
+    swaps = "".join(swap.format(face, copies) for face in range(1, 11) for copies in range(4))
+    assert measure(f"a, b = {start}\ng = roll(d20, 4)\n{swaps}", read).mean == F(1, 2)
+
+
+def test_questions_share_what_comes_before_their_lazy_draws(monkeypatch):
+    openings, run = [], Engine._run_opening
+    monkeypatch.setattr(Engine, "_run_opening", lambda *given: openings.append(given[1]) or run(*given))
+    script = "s = sum(roll(d6, 2))\na = sorted(deal(balls, 7))"
+    game = {"round": script, "equipment": {"balls": {"faces": "1..23"}}}
+    found = oddsmith.analyze(game | {"measures": {f"m{i}": f"a[{i}] + s" for i in range(3)}})
+    assert [each.mean for each in found.measures.values()] == [3 + 7, 6 + 7, 9 + 7]
+    assert len([opening for opening in openings if opening]) == 1

@@ -513,7 +513,7 @@ def test_a_game_with_no_wager_has_its_measures(tmp_path, short):
 
 def test_a_game_too_large_to_count_has_only_the_simulation(run, short):
     game = """
-        round = "same = sorted(roll(d20, 8)) == sorted(roll(d20, 8))"
+        round = "same = prod(sorted(roll(d20, 8)) + [2]) == prod(roll(d20, 9))"
         wagers.it.pays = [{ when = "not same", net = 1 }]
     """
     options = ("--limit", "states=1000", "--rounds", "100", "--min-rtp", "50%", "--seed", "1")

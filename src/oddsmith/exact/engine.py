@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from itertools import count
@@ -281,10 +281,12 @@ class Engine:
         """The table that holds `RESULT` after `plan`, and the record of how its loops fared.
 
         The **opening**, which is the plan up to its last draw, is cached, so questions with the same draws
-        share it.
+        share it. The last statement is each question's own, even if it is a block of lazy draws.
         """
-        last_draw = max((i + 1 for i, statement in enumerate(plan) if draws((statement,))), default=0)
+        last_draw = max((i + 1 for i, statement in enumerate(plan[:-1]) if draws((statement,))), default=0)
         factors, propagator = self._opening(plan[:last_draw], strategy)
+        if draws(plan[-1:]):
+            propagator = replace(propagator, shoes=Shoes.of(plan))
         for statement in plan[last_draw:]:
             factors = advance(factors, statement, propagator)
         return next(table for table in factors if RESULT in table.names), propagator.truncation

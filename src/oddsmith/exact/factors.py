@@ -14,8 +14,12 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 from oddsmith.errors import pointing_at
+from oddsmith.exact.draws.methods import ROLLED
+from oddsmith.exact.lazy.step import LazyStep
+from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
 from oddsmith.exact.states import CONCRETE, GRADE, States, StatesBuilder
 from oddsmith.exact.transitions import Propagator
+from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Cond, Expr, Fold, Let, Name, Statement
 from oddsmith.model.traversal import can_fail
@@ -40,10 +44,28 @@ def advance(factors: Factors, statement: Statement, propagator: Propagator) -> F
             if halves := _split(statement, touched):
                 return advance(advance(factors, halves[0], propagator), halves[1], propagator)
             result = _convolved(statement, touched, propagator)
+        if isinstance(statement, LazyBlock) and (result := _lazily(statement, touched, propagator)) is None:
+            return reduce(lambda tables, inner: advance(tables, inner, propagator), statement.body, factors)
         if result is None:
-            joint = reduce(States.times, touched) if touched else States.of({})
-            result = propagator.run((statement,), joint)[None]
+            result = propagator.run((statement,), _joint(touched))[None]
     return (*others, result) if result.names[1:] else tuple(others)
+
+
+def _joint(tables: list[States]) -> States:
+    return reduce(States.times, tables) if tables else States.of({})
+
+
+def _lazily(block: LazyBlock, touched: list[States], propagator: Propagator) -> States | None:
+    """The table after `block`, by lazy draws. None if its statements are better run on their own tables.
+
+    Lazy draws need the product of all the tables that the block touches, which may cost more than they save.
+    """
+    most = min(block.combinations, meter().limits.states)
+    is_large = len(touched) > 1 and math.prod(table.size for table in touched) > most
+    if is_large or propagator.counting is not ROLLED:
+        return None
+    leaving = LazyStep(block, {None: block.keep}, propagator.shoes, propagator.play).leaving(_joint(touched))
+    return leaving[None] if leaving else None
 
 
 def _renamed(statement: Statement, touched: list[States]) -> States | None:

@@ -8,13 +8,14 @@ itself, and so does a group whose size depends on another's members.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from math import comb, perm, prod
-from typing import TypeAlias
+from math import perm, prod
+from typing import TypeAlias, TypeVar
 
 from oddsmith.exact.lazy.lists import Lists, UnseenGroup
 from oddsmith.exact.lazy.residuals import Algebra, NotLazy, Residual, reads_only, unknowns_of, views
+from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import order
 
@@ -24,6 +25,7 @@ Decks: TypeAlias = Mapping[str, Mapping[Value, int]]
 """For each deck, by its stock, how many cards of each face it has left."""
 _Left: TypeAlias = tuple[int, ...]
 """The number of members that each group has yet to show."""
+_Key = TypeVar("_Key")
 
 _FEW_VIEWS = 2
 
@@ -74,6 +76,7 @@ class Phase:
                 counted[seen] = self._revealed({self.algebra.together(*seen): 1}, sizes, decks)
             for values, ways in counted[seen].items():
                 found[self.algebra.given_all(seen, values)[residual]] += weight * ways
+            self.algebra.spend(5 * len(counted[seen]))
         return found
 
     def _revealed(self, residuals: Ways, sizes: _Left, decks: Decks) -> Ways:
@@ -85,6 +88,7 @@ class Phase:
             asking: dict[_Left, Ways] = defaultdict(dict)
             for left, residuals in table.items():
                 ways = self._ways_to_finish(left, rest)
+                self.algebra.spend(_cost(ways))
                 for residual, weight in residuals.items() if ways else ():
                     if type(residual) is Residual and residual.unknowns & unknowns:
                         asking[left][residual] = weight
@@ -117,13 +121,11 @@ class Phase:
         sharing = [(i, unseen) for i, unseen in enumerate(self.groups) if unseen.source == source]
         for i, unseen in sharing:
             following: dict[tuple[_Left, int], Ways] = defaultdict(lambda: defaultdict(int))
-            pair, ways_to_show = (unseen.copies[face], unseen.so_far[face]), perm if unseen.deck else pow
+            pair = unseen.copies[face], unseen.so_far[face]
             asked = unknowns_of(*(residual for residuals in by_taken.values() for residual in residuals))
             is_asked = [bool(unknown.unknowns & asked) for unknown in pair]
             for (left, taken), residuals in by_taken.items():
-                most = min(left[i], weight - taken) if unseen.deck else left[i]
-                for copies in range(left[i] if is_last else 0, most + 1):
-                    ways = comb(left[i], copies) * ways_to_show(weight - taken, copies)
+                for copies, ways in _ways_to_show(left[i], weight - taken, bool(unseen.deck), is_last):
                     after = (*left[:i], left[i] - copies, *left[i + 1 :])
                     into = following[after, 0 if i == sharing[-1][0] else taken + copies]
                     given = algebra.given_all(
@@ -131,9 +133,30 @@ class Phase:
                     )
                     for residual, before in residuals.items():
                         into[given[residual]] += before * ways
-                    algebra.spend(15 + len(residuals) * (5 + ways.bit_length() // 200))
-            by_taken = following
+                    algebra.spend(15 + len(residuals) * _cost(ways))
+            by_taken = within_limit(following)
         return {left: residuals for (left, _), residuals in by_taken.items()}
+
+
+def _ways_to_show(members: int, weight: int, is_dealt: bool, is_last: bool) -> Iterator[tuple[int, int]]:
+    """Each number of the `members` that can show a face with this weight, and the ways in which they can."""
+    copies = members if is_last else 0
+    ways = perm(weight, copies) if is_dealt else weight**copies
+    while ways:
+        yield copies, ways
+        ways = ways * (members - copies) * (weight - copies * is_dealt) // (copies + 1)
+        copies += 1
+
+
+def _cost(ways: int) -> int:
+    """The steps that it takes to multiply a weight by `ways`."""
+    return 5 + ways.bit_length() // 200 + (ways.bit_length() // 1_000) ** 2
+
+
+def within_limit(table: dict[_Key, Ways]) -> dict[_Key, Ways]:
+    """`table`, unless it holds more residuals than the limit on states allows."""
+    meter().check("states", sum(map(len, table.values())), "lazy draws hold {} states")
+    return table
 
 
 def phases_of(lists: Lists, result: Value) -> list[Phase]:

@@ -7,7 +7,7 @@ position, such as `sorted(dice)[2]`, is the first entry at which the running tot
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -89,7 +89,6 @@ class Lists:
             return ()
         if not (sizes := range_of(count)) or sizes[1] > meter().limits.dice or (deck and not is_known(count)):
             raise NotLazy
-        self.algebra.spend(50 * len(weights))
         faces, most = in_order(weights), max(int(sizes[1]), 0)
         copies = {face: self.algebra.unknown((0, most)) for face in faces}
         so_far = {face: self.algebra.unknown((0, most)) for face in faces}
@@ -108,9 +107,10 @@ class Lists:
 
     def _of_choice(self, test: Value, *lists: Value, ordered: bool) -> list[Entry] | None:
         """The entries of one list or another. Those with which both start are there either way."""
-        yes, no = (self.entries(value, ordered=ordered) for value in lists)
-        if yes is None or no is None:
+        yes = self.entries(lists[0], ordered=ordered)
+        if yes is None or (no := self.entries(lists[1], ordered=ordered)) is None:
             return None
+        self.algebra.spend(15 + 5 * len(yes + no))
         shared = sum(takewhile(bool, map(eq, yes, no)))
         choice = self.algebra.choice
         return [
@@ -155,13 +155,13 @@ class Lists:
 
     def size(self, entries: Sequence[Entry]) -> Value:
         """The number of members. It is known if they are all those of some groups."""
-        terms = [copies for _, copies in entries]
+        terms = Counter(copies for _, copies in entries)
         for unseen in self.groups:
-            while set(terms).issuperset(unseen.copies.values()):
-                for copies in unseen.copies.values():
-                    terms.remove(copies)
-                terms.append(unseen.count)
-        return self.algebra.fold(SUM, [(term, 1) for term in terms])
+            if times := min(terms[copies] for copies in unseen.copies.values()):
+                terms.subtract(dict.fromkeys(unseen.copies.values(), times))
+                terms[unseen.count] += times
+        self.algebra.spend(len(entries) + len(self._places))
+        return self.algebra.fold(SUM, terms.items())
 
     def item_at(self, entries: Sequence[Entry], position: int) -> Value:
         """The member at a position, which counts from the end if it is negative. There must be one."""

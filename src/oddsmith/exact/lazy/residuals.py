@@ -13,7 +13,6 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from oddsmith.exact.draws.pools import attempt
-from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.operators import Failure, Operator
 from oddsmith.model.reducers import ALL, ANY, GROUP, LIST, MAX, MIN, SUM, Reducer
@@ -27,7 +26,8 @@ Entry: TypeAlias = tuple[Value, Value]
 
 _NUMBERS = (int, bool, Fraction)
 _TESTS = (op.EQUAL, op.LESS, op.AT_MOST, op.NOT, op.CONTAINS)
-_BATCH = 20_000
+_BITS_PER_STEP = 100
+"""Each residual has a bit for every unknown, which is costly where there are very many."""
 
 
 class Form(Enum):
@@ -89,6 +89,17 @@ def views(whole: Value, unknowns: int) -> tuple[Residual, ...]:
     )
 
 
+def alternatives(value: Value) -> Iterator[Value]:
+    """All that `value` may turn out to be, by the choices at its top."""
+    seen, waiting = set(), [value]
+    while waiting:
+        if not has_form(part := waiting.pop(), Form.CHOICE):
+            yield part
+        elif part not in seen:
+            seen.add(part)
+            waiting += part.parts[1:]
+
+
 def reads_only(whole: Value, unknowns: int, parts: tuple[Residual, ...]) -> bool:
     """Whether `whole` has these unknowns nowhere but in `parts`."""
     return all(part in parts for part in _outermost(whole, unknowns, lambda p: p in parts or not p.parts))
@@ -106,31 +117,24 @@ def _outermost(whole: Value, unknowns: int, is_wanted: Callable[[Residual], bool
 
 
 class Algebra:
-    """Makes residuals in their simplest form, and gives up once it has taken `budget` steps.
+    """Makes residuals in their simplest form, and tells `spend` of the steps that it takes.
 
-    >>> algebra = Algebra(budget=1_000)
+    >>> algebra = Algebra(spend=lambda steps: None)
     >>> x, y = algebra.unknown((1, 6)), algebra.unknown((1, 6))
     >>> is_high = algebra.apply(op.LESS, 6, algebra.fold(SUM, [(x, 1), (y, 1)]))
     >>> algebra.given(x, 6)[is_high], algebra.given(y, 2)[algebra.given(x, 3)[is_high]]
     (True, False)
     """
 
-    def __init__(self, budget: int) -> None:
-        self.budget = budget
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self.spend = spend
         self._residuals: dict[tuple[Any, ...], Residual] = {}
         self._given: dict[tuple[tuple[Residual, ...], tuple[Value, ...]], _Given] = {}
-        self._bits = self._owed = 0
-
-    def spend(self, steps: int) -> None:
-        self._owed += steps
-        if self._owed > _BATCH:
-            meter().spend(self._owed)
-            self.budget, self._owed = self.budget - self._owed, 0
-            if self.budget < 0:
-                raise NotLazy
+        self._bits = 0
 
     def unknown(self, range_: Range) -> Residual:
         self._bits += 1
+        self.spend(25 + self._bits // _BITS_PER_STEP)
         return Residual(Form.UNKNOWN, (), 1 << self._bits, range_)
 
     def given(self, unknown: Residual, value: Value) -> dict[Value, Value]:
@@ -211,6 +215,7 @@ class Algebra:
 
     def _interned(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Residual:
         if (residual := self._residuals.get((form, parts))) is None:
+            self.spend(self._bits // _BITS_PER_STEP)
             residual = self._residuals[form, parts] = Residual(form, parts, unknowns_of(*parts), range_)
         return residual
 

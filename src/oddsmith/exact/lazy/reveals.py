@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from math import perm, prod
 from typing import NamedTuple, TypeAlias
 
-from oddsmith.exact.lazy.groups import Decks, Ways, phases_of
+from oddsmith.exact.lazy.groups import Decks, Ways, phases_of, within_limit
 from oddsmith.exact.lazy.lists import UnseenGroup
 from oddsmith.exact.lazy.residuals import NotLazy, Residual, unknowns_of, views
 from oddsmith.exact.lazy.symbolic import SymbolicRun, UnseenFace
@@ -66,7 +66,7 @@ class Revealer:
             raise NotLazy
         table: dict[_Dealt, Ways] = {(): {self._result: 1}}
         for single in self._singles:
-            table = self._after_single(table, single, decks)
+            table = within_limit(self._after_single(table, single, decks))
         found: Ways = defaultdict(int)
         for dealt, residuals in table.items():
             # The cards that were never asked about may be any.

@@ -42,7 +42,7 @@ class LazyStep:
             return None
         try:
             return self._leaving(states)
-        except NotLazy:
+        except (NotLazy, RecursionError):
             pass
         except LimitError as error:
             # A value may pass a limit where play never works it out.
@@ -53,7 +53,7 @@ class LazyStep:
 
     def _leaving(self, states: States) -> dict[int | None, States]:
         block, most = self.block, meter().limits.steps * _MOST_SHARE
-        algebra = Algebra(int(min(block.combinations * states.size * _STEPS_PER_COMBINATION, most)))
+        spend = _spending(int(min(block.combinations * states.size * _STEPS_PER_COMBINATION, most)))
         stocks = {draw.deck.stock for draw in draws(block.body) if draw.deck}
         if any(stocks & keep for keep in self.keeps.values()):
             raise NotLazy  # Which cards were dealt is not kept, and some way out of the block needs it.
@@ -69,11 +69,11 @@ class LazyStep:
             for label, keep in self.keeps.items()
         }
         for names, weights in states:
-            read = tuple([names[name] for name in reads])
+            read = tuple([(name, names[name]) for name in reads])
             for dealt, weight in weights.items():
                 if (key := (read, dealt & own_bits)) not in self._counted:
                     if read not in revealers:
-                        revealers[read] = self._revealer(algebra, {name: names[name] for name in reads}, sets)
+                        revealers[read] = self._revealer(Algebra(spend), dict(read), sets)
                     decks = {stock: self.shoes[stock].faces_left(dealt) for stock in stocks}
                     self._counted[key] = revealers[read].count(decks)
                 found, cases = self._counted[key]
@@ -103,3 +103,16 @@ class LazyStep:
         if not rows or any(grade != CONCRETE for grade, _ in rows):
             raise NotLazy
         return {face: weights[0] for (_, face), weights in rows.items()}
+
+
+def _spending(budget: int) -> Callable[[int], None]:
+    """A function that charges steps to the meter, and gives up once they come to more than `budget`."""
+    charge = meter().spend
+
+    def spend(steps: int) -> None:
+        nonlocal budget
+        charge(steps)
+        if (budget := budget - steps) < 0:
+            raise NotLazy
+
+    return spend

@@ -18,9 +18,9 @@ from oddsmith.exact.lazy.lists import Lists
 from oddsmith.exact.lazy.residuals import (
     Algebra,
     Entry,
-    Form,
     NotLazy,
     Residual,
+    alternatives,
     has_form,
     is_known,
     pending_of,
@@ -385,9 +385,7 @@ class SymbolicRun:
 
 def is_unsettled(value: Value) -> bool:
     """Whether `value` may be a summary that failed, and has not been read."""
-    if has_form(value, Form.CHOICE):
-        return any(map(is_unsettled, value.parts[1:]))
-    return type(value) is op.Failure or has_form(value, _UNSETTLED)
+    return any(type(each) is op.Failure or has_form(each, _UNSETTLED) for each in alternatives(value))
 
 
 def _certain_if_alone(flows: Flows) -> Flows:

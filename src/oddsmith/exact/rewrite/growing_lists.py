@@ -43,6 +43,8 @@ from oddsmith.model.nodes import (
 from oddsmith.model.traversal import can_fail, statements, walk, with_member
 from oddsmith.model.values import group
 
+_FEW_DIGESTS, _MOST_UPDATES = 4, 500
+"""Each append becomes an update of every digest. A list that would need too many of those is kept whole."""
 _MEMBER = "#member"
 _WHOLE = Name("#whole")
 _RUNNING = {
@@ -82,16 +84,17 @@ def with_lists_digested(body: Body) -> Body:
     if not appends:
         return body
     body = tuple(_with_sums_added(statement, appends) for statement in body)
-    reads, found = Counter[str](), defaultdict[str, list[_Digest]](list)
+    reads, found = Counter[str](), defaultdict[str, Counter[_Digest]](Counter)
     for node in walk(body):
         if isinstance(node, Name):
             reads[node.name] += 1
         elif (read := _read(node)) and read[0] in appends:
-            found[read[0]].append(read[1])
+            found[read[0]][read[1]] += 1
     digests = {
-        name: {digest: f"{name}#{i}'" for i, digest in enumerate(dict.fromkeys(found[name]))}
+        name: {digest: f"{name}#{i}'" for i, digest in enumerate(found[name])}
         for name in appends.keys() - {let.name for let in lets if let.pinned}
-        if reads[name] == appends[name] + len(found[name])
+        if reads[name] == appends[name] + found[name].total()
+        if len(found[name]) <= max(_FEW_DIGESTS, _MOST_UPDATES // appends[name])
     }
 
     def rewrite(node: Any) -> Any:

@@ -14,7 +14,9 @@ from dataclasses import dataclass, replace
 from oddsmith.exact.rewrite.card_classes import CardClassifier, decks_of
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
+from oddsmith.model.evaluator import compiled
 from oddsmith.model.nodes import (
+    DRAWN,
     NO_EXITS,
     Apply,
     Block,
@@ -35,7 +37,8 @@ from oddsmith.model.nodes import (
     Statement,
 )
 from oddsmith.model.slices import RESULT, sliced
-from oddsmith.model.traversal import draws, statements, walk
+from oddsmith.model.traversal import can_fail, draws, statements, walk
+from oddsmith.model.values import Value
 
 MANY = 3_000
 """The number of combinations from which a stretch is marked."""
@@ -43,6 +46,8 @@ _MANY_DECKS = 20_000
 _FEW = 100
 _MOST_SUMS = 3
 """A group with more sums and counts than this taken of it is as good as listed."""
+_MOST_RETRIES = 12
+"""How often the search starts again inside a stretch that cannot be marked. Each try may scan it all."""
 _SOME = 12
 """A guess at a number of faces or of dice that is not known until play."""
 _COLLECTING = (op.LIST, op.JOIN, op.CONCATENATE, op.UNPACK, op.SETTLE)
@@ -58,7 +63,7 @@ class LazyBlock(Block):
 
 def with_lazy_blocks(body: Body) -> Body:
     """The slice `body`, with each such stretch in a `LazyBlock`. The result is a slice too."""
-    marked = _marked(body, {deck.stock for deck in decks_of(body) if _is_held(deck, body)})
+    marked = _marked(body, {deck.stock for deck in decks_of(body) if _is_held(deck, body)}, is_top=True)
     return sliced(marked) if any(isinstance(s, LazyBlock) for s in statements(marked)) else body
 
 
@@ -76,17 +81,21 @@ def _is_held(deck: Equipment, body: Body) -> bool:
     )
 
 
-def _marked(body: Body, stocks: set[str]) -> Body:
+def _marked(body: Body, stocks: set[str], *, is_top: bool = False) -> Body:
     """`stocks` are those of the decks that hold what is dealt from them."""
     done: list[Statement] = []
-    while len(done) < len(body):
-        start = len(done)
-        stretch, combinations = _stretch(body[start:], _Held(stocks))
-        if combinations >= MANY and (parts := _split(stretch)):
+    retries = _MOST_RETRIES
+    while body:
+        stretch, combinations, has_ended = _stretch(body, _Held(stocks), is_top)
+        if has_ended and combinations >= MANY and (parts := _split(stretch)):
             before, inside = parts
-            block = LazyBlock(NO_EXITS, inside, combinations, span=inside[0].span)
-            return (*done, *_marked(before, stocks), block, *_marked(body[start + len(stretch) :], stocks))
-        done += (_marked_inside(s, stocks) for s in (stretch if combinations < MANY else stretch[:1]))
+            done += _marked(before, stocks, is_top=is_top)
+            done.append(LazyBlock(NO_EXITS, inside, combinations, span=inside[0].span))
+        else:
+            if combinations >= MANY and retries:
+                stretch, retries = stretch[:1], retries - 1
+            done += (_marked_inside(statement, stocks) for statement in stretch)
+        body = body[len(stretch) :]
     return tuple(done)
 
 
@@ -99,22 +108,27 @@ def _marked_inside(statement: Statement, stocks: set[str]) -> Statement:
     return statement
 
 
-def _stretch(body: Body, held: _Held) -> tuple[Body, int]:
-    """The stretch that starts `body`, and the most combinations that are held in it at once.
+def _stretch(body: Body, held: _Held, is_top: bool) -> tuple[Body, int, bool]:
+    """The stretch that starts `body`, the most combinations that are held in it at once, and whether it ends.
 
-    The latter is 0 if they are still held at the end, or the stretch's decks are dealt from after it.
+    It does not end while they are held, or its decks are still to be dealt from. At the top level, names that
+    no statement has brought together are in separate tables, and so do not combine (see `exact.factors`).
     """
-    most, stocks = 1, set[str]()
+    most, stocks, tables = 1, set[str](), dict[str, frozenset[str]]()
     for end, statement in enumerate(body, 1):
+        touched = statement.reads | statement.writes
+        table = touched.union(*(tables.get(name, ()) for name in touched))
+        tables |= dict.fromkeys(live := table & statement.keep, live)
+        most = max(most, held.combinations(table & (statement.reads | statement.keep - statement.writes)))
         for inner in statements((statement,)):
             held.follow(inner)
-            most = max(most, held.combinations(inner.keep))
+            most = max(most, held.combinations(inner.keep & table if is_top else inner.keep))
             stocks |= {inner.deck.stock} if isinstance(inner, Draw) and inner.deck else set()
         if not held.draws(statement.keep) and (most < MANY or end == 1):
-            return body[:end], 0
+            return body[:end], 0, True
         if most >= MANY and held.combinations(statement.keep) <= _FEW and not stocks & statement.keep:
-            return body[:end], most
-    return body[: 1 if most >= MANY else None], 0
+            return body[:end], most, True
+    return body, most, False
 
 
 class _Held:
@@ -175,10 +189,19 @@ def _results(draw: Draw) -> int:
     """About how many results a draw has."""
     match draw.source:
         case Equipment(faces=options) | Pick(Const(options)):
-            faces = len(set(options))
+            faces = _told_apart(set(options), draw)
         case _:
             faces = 2 if isinstance(draw.source, Chance) else _SOME
     return math.comb(faces + _most(draw.count or Const(1)) - 1, max(faces - 1, 0))
+
+
+def _told_apart(faces: set[Value], draw: Draw) -> int:
+    """How many kinds of face a draw lists. For `sorted(hand.rank)` that is 13 ranks, and not 52 cards."""
+    lists = [let.value for let in draw.lets if isinstance(let.value, Fold) and _collects(let.value.reducer)]
+    if not lists or any(f.reads != {DRAWN} or f.item == Name(f.member) or can_fail(f) for f in lists):
+        return len(faces)
+    listings = list(map(compiled, lists))
+    return len({tuple(listing({DRAWN: (face,)}) for listing in listings) for face in faces})
 
 
 def _most(count: Expr) -> int:
