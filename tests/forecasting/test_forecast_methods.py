@@ -145,6 +145,20 @@ def test_ruin_after_very_many_rounds(rounds, bankroll, ways):
 
 
 @pytest.mark.parametrize(
+    "weights", [{-3: 1, 3: 1}, {-2: 900, 5: 95, 265: 5}, {-1: 999, 999: 1}, {-1: 400, 1: 1}]
+)
+def test_a_walk_between_barriers_is_followed_only_until_it_is_over(weights, renewal_only):
+    """The chance of ruin from each wealth is the mean of those a round later."""
+    wealths = np.arange(-min(weights), 60)
+    moves = sum(w / sum(weights.values()) * np.eye(len(wealths), k=net) for net, w in weights.items())
+    at_once = (wealths < -2 * min(weights)) * weights[min(weights)] / sum(weights.values())
+    truth = np.linalg.solve(np.eye(len(wealths)) - moves, at_once)[wealths == 30].item()
+    result = oddsmith.forecast(bet(weights, steps=5_000_000), rounds=10**12, bankroll=30, target=60)
+    assert float(result.player.p_ruin) == approx(truth, rel=0, abs=result.error_bound)
+    assert result.error_bound < 1e-9
+
+
+@pytest.mark.parametrize(
     ("weights", "bankroll"),
     [({-20: 4462, 0: 952, 19: 4586}, 10**6), ({-1: 10**7, 3: 10**5, 10**7: 1}, 10**7)],
 )

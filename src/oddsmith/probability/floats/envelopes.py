@@ -7,11 +7,12 @@ import math
 import numpy as np
 
 from oddsmith.limits import meter
-from oddsmith.probability.floats.listings import Floats
+from oddsmith.probability.floats.listings import Floats, shifted
 from oddsmith.probability.floats.tails import Steps
 from oddsmith.probability.numbers import Bound
 
 _TILTS_PER_OCTAVE, _LEAST_OCTAVE = 6, -30
+_MARGIN = 1.2
 
 
 class Envelope:
@@ -29,8 +30,9 @@ class Envelope:
     """
 
     def __init__(self, sizes: Floats, chances: Floats, chance: float) -> None:
-        self.fall, self.rise = max(-int(sizes[0]), 0), max(int(sizes[-1]), 0)
-        unit = max(self.fall, self.rise, 1)
+        self._sizes, self._chances = sizes, chances
+        self._fall, self._rise = max(-int(sizes[0]), 0), max(int(sizes[-1]), 0)
+        unit = max(self._fall, self._rise, 1)
         steps = Steps(sizes / unit, chances / chances.sum()).fewer()
         tilts = np.exp2(np.arange(_LEAST_OCTAVE, math.log2(unit) + 10, 1 / _TILTS_PER_OCTAVE))
         tilts = np.concatenate([-tilts, tilts])
@@ -46,13 +48,36 @@ class Envelope:
         """Where it can be from step `first` to step `last`. By Doob's inequality that holds for the path."""
         heights = (np.maximum(first * self._cumulants, last * self._cumulants) + self._rarity) / self._tilts
         low, high = heights[self._tilts < 0].max(), heights[self._tilts > 0].min()
-        return range(max(math.floor(low), -last * self.fall), min(math.ceil(high), last * self.rise) + 1)
+        return range(max(math.floor(low), -last * self._fall), min(math.ceil(high), last * self._rise) + 1)
 
     def times(self, low: Bound, high: Bound, steps: int) -> range:
         """The times, up to `steps`, at which it can be from `low` to `high`."""
-        low, high = (min(max(end, -(2**200)), 2**200) for end in (low, high))
-        needed = self._tilts * np.where(self._tilts > 0, float(low), float(high)) - self._rarity
+        needed = self._needed(low, high)
         rising, falling = self._cumulants > 1e-200, self._cumulants < -1e-200
         first = (needed[rising] / self._cumulants[rising]).max(initial=0)
         last = (needed[falling] / self._cumulants[falling]).min(initial=steps)
         return range(math.floor(min(first, steps + 1)), math.ceil(max(last, -1)) + 1)
+
+    def lifetime(self, low: Bound, high: Bound, steps: int) -> int:
+        """An estimate, and no bound, of when a walk that stops at `low` and at `high` will have stopped.
+
+        Besides drifting out, it dies away between them as heat does in a rod, lengthened by its overshoot.
+        """
+        last = min(self.times(low + 1, high - 1, steps).stop, steps)
+        if (room := shifted(high, -low)) > 2**62:
+            return last
+        sizes = np.clip(self._sizes, -float(room), float(room))
+        deviations = np.abs(sizes - np.average(sizes, weights=self._chances))
+        square, cube = (float(np.average(deviations**power, weights=self._chances)) for power in (2, 3))
+        if not square:
+            return last
+        rates = square / 2 * (math.pi / (room + cube / square)) ** 2 - self._cumulants
+        lifetimes = -self._needed(low, high)[rates > 1e-200] / rates[rates > 1e-200]
+        return math.ceil(min(last, _MARGIN * lifetimes.min(initial=last) + 1))
+
+    def _needed(self, low: Bound, high: Bound) -> Floats:
+        """For each θ, the least that tK(θ) must be if the walk can be from `low` to `high` at time t."""
+        low, high = (min(max(end, -(2**200)), 2**200) for end in (low, high))
+        return np.asarray(
+            self._tilts * np.where(self._tilts > 0, float(low), float(high)) - self._rarity, float
+        )

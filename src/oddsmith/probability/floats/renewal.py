@@ -37,7 +37,8 @@ _UNTIMELY = 1e-14
 """The chance of coming to a strip before the times that are followed, or after them."""
 _UNKNOWNS = 400
 """The most unknowns that are solved for at once, by the inverse of a matrix."""
-_BYTES_PER_UNKNOWN = 80
+_BYTES = {1: 80, 2: 220}
+"""The memory for each time and each position in a strip, by the number of strips."""
 
 
 class RenewalWalk:
@@ -55,11 +56,11 @@ class RenewalWalk:
         sizes, chances = gathered(np.minimum(sizes, int(min(shifted(high, -low), int(sizes[-1])))), chances)
         self._span = int(sizes[-1] - sizes[0])
         self._free = FreeWalk(sizes, chances, leak, depth)
-        times = Envelope(sizes.astype(float), chances, _UNTIMELY).times
-        self._last = min(times(low + 1, high - 1, steps).stop, steps)
-        """By this time it has stopped, or has taken all its steps."""
+        envelope = Envelope(sizes.astype(float), chances, _UNTIMELY)
+        self._last = envelope.lifetime(low, high, steps)
+        """It is followed until this time. If that is early, whatever is still going counts as error."""
         starts = [int(start) for start in (low + 1 - depth, high) if not isinstance(start, float)]
-        self._strips = {x: when for x in starts if (when := times(x, x + depth - 1, self._last))}
+        self._strips = {x: when for x in starts if (when := envelope.times(x, x + depth - 1, self._last))}
         """The first position of each strip that it can reach, and when."""
         first = min((when.start for when in self._strips.values()), default=0)
         self._times = range(first, max((when.stop for when in self._strips.values()), default=0))
@@ -81,7 +82,9 @@ class RenewalWalk:
     def _end(self) -> WalkEnd:
         low, steps = self._low, self._steps
         taken, unsolved = self._taken()
-        ended, error = self._going(taken) if self._last == steps else (NOTHING, 0.0)
+        ended, error = self._going(taken)
+        if self._last < steps:
+            ended, error = NOTHING, 2 * (error + abs(ended.mass))
         stops = np.zeros((0, 3))
         if (start := low + 1 - self._depth) in taken:
             ended += DensePmf(int(start), (below := taken[int(start)]).sum(axis=0))
@@ -95,7 +98,7 @@ class RenewalWalk:
             ended, error = ended + over, error + rounding
         error += 2 * unsolved + 10 * _UNTIMELY
         # A chance under its share of the error may be mere rounding, at a position that cannot be reached.
-        kept = np.where(ended.chances > error / len(ended), ended.chances, 0)
+        kept = np.where(ended.chances * len(ended) > error, ended.chances, 0)
         error += float(np.maximum(ended.chances - kept, 0).sum())
         return WalkEnd(DensePmf(ended.start, kept), stops, 2 * WRAPPED, error, self._likely(), visits)
 
@@ -112,7 +115,7 @@ class RenewalWalk:
         times, depth, strips = self._times, self._depth, list(self._strips)
         if not strips:
             return {}, 0.0
-        meter().reserve(_BYTES_PER_UNKNOWN * len(times) * depth * len(strips) ** 2, "following this walk")
+        meter().reserve(_BYTES[len(strips)] * len(times) * depth, "following this walk")
         arrivals = [self._free.chances(times, range(start, start + depth)) for start in strips]
         returns = {
             gap: self._free.chances(range(len(times)), range(gap + 1 - depth, gap + depth))
@@ -126,8 +129,8 @@ class RenewalWalk:
         return {start: taken[strip].T for strip, start in enumerate(strips)}, error + rounding
 
     def _going(self, taken: dict[int, Floats]) -> tuple[DensePmf, float]:
-        """Where it is after all its steps, if it has not stopped."""
-        steps, times = self._steps, self._times
+        """Where it is at the last time, if it has not stopped."""
+        steps, times = self._last, self._times
         total, error = self._free.spread(range(steps, steps + 1), 0, np.ones((1, 1)), math.inf)
         left = range(steps + 1 - times.stop, steps + 1 - times.start)
         for start, weights in taken.items():

@@ -57,8 +57,6 @@ class Walk:
         self._is_sparse = len(self._rows) <= _SHORT and len(self._once) <= _WIDE
         self._leaf = _FEW_STEPS if len(self._once) <= _WIDE else _MANY_STEPS
         self._fall, self._rise, self._spacing = max(-sizes[0], 0), max(sizes[-1], 0), int(step.step)
-        deviations = np.array(sizes) - np.average(sizes, weights=step.chances)
-        self._variance = float(np.average(deviations**2, weights=step.chances))
         self._envelope = Envelope(np.array(sizes, float), step.chances, floor)
         self._low, self._high, self._steps, self._floor = low, high, steps, floor
         self._adder = Convolver(self._once, floor)
@@ -80,9 +78,7 @@ class Walk:
         """An estimate of the work of `run`, from the widths of its arrays and its time near each barrier."""
         low, high, steps, envelope = self._low, self._high, self._steps, self._envelope
         room = min(shifted(high, -low), 2**62)
-        last = min(envelope.times(low + 1, high - 1, steps).stop, steps)
-        if room < 2**62 and self._variance:  # Between two barriers it dies away as heat does in a rod.
-            last = min(last, math.ceil(-math.log(self._floor) * 2 * (room / math.pi) ** 2 / self._variance))
+        last = envelope.lifetime(low, high, steps)
         near = sum(len(envelope.times(x, x, last)) for x in (low, high) if not isinstance(x, float))
         work, span = 0.0, steps
         while span > self._leaf:
