@@ -141,6 +141,7 @@ def test_ruin_after_very_many_rounds(rounds, bankroll, ways):
     game = bet({-1: 1_000 - ways, 99: ways}, steps=10_000_000)
     result = oddsmith.forecast(game, rounds=rounds, bankroll=bankroll)
     assert float(result.player.p_ruin) == approx(truth, rel=0, abs=1e-10)
+    assert truth < 0.999 or "part ways" not in str(result)
     assert result.error_bound < 1e-8
 
 
@@ -155,7 +156,7 @@ def test_a_walk_between_barriers_is_followed_only_until_it_is_over(weights, rene
     truth = np.linalg.solve(np.eye(len(wealths)) - moves, at_once)[wealths == 30].item()
     result = oddsmith.forecast(bet(weights, steps=5_000_000), rounds=10**12, bankroll=30, target=60)
     assert float(result.player.p_ruin) == approx(truth, rel=0, abs=result.error_bound)
-    assert result.error_bound < 1e-9
+    assert result.error_bound < 1e-8
 
 
 @pytest.mark.parametrize(
@@ -415,6 +416,12 @@ def test_the_spread_of_endless_results_between_barriers(request, target, by_rene
     mean = wealths @ chances
     truths = chances[:2].sum(), mean, math.sqrt(wealths**2 @ chances - mean**2)
     assert [float(x) for x in (player.p_ruin, player.mean_wealth, player.sd_net)] == approx(truths, rel=1e-7)
+
+
+def test_prizes_that_are_not_listed_do_not_blur_a_ruin_that_they_rule_out():
+    """Only the worst result in every round loses it all."""
+    player = oddsmith.forecast(GEOMETRIC, rounds=200, bankroll=401, target=420).player
+    assert player.p_ruin == approx(2.0**-200, rel=1e-9, abs=0)
 
 
 def test_the_kelly_fraction_of_three_results():

@@ -20,11 +20,11 @@ from oddsmith.probability.floats.listings import FloatDistribution, TailMass, sh
 from oddsmith.probability.floats.renewal import RenewalWalk
 from oddsmith.probability.floats.tails import window
 from oddsmith.probability.floats.walks import Walk, WalkEnd
-from oddsmith.probability.numbers import real
+from oddsmith.probability.numbers import Bound, real
 
 _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
-_QUICK = 2_000_000
-"""A walk that is convolved within so many steps of work needs no quicker method."""
+_QUICK, _WORTH_SAVING = 2_000_000, 10_000_000
+"""Steps of work: a convolution that needs no quicker method, and a saving that is worth some digits."""
 
 
 def step_to_walk(staking: Flat, rounds: int) -> FloatDistribution | None:
@@ -58,8 +58,10 @@ def walks(
     """
     course = step, staking.floor, staking.whole_ceiling, rounds
     first = Walk(*course, floors[0])
-    if (cost := first.cost()) > _QUICK and (renewal := RenewalWalk(*course)).cost() < cost / 2:
-        yield renewal
+    if (cost := first.cost()) > _QUICK:
+        renewal = RenewalWalk(*course)
+        if cost - renewal.cost() > min(cost / 2, _WORTH_SAVING):
+            yield renewal
     yield first
     yield from (Walk(*course, floor) for floor in floors[1:])
 
@@ -74,7 +76,7 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
         relative_error=EPSILON * (2 * rounds * (not end.blur) + 400),
         absolute_error=end.dropped + step.absolute_error * rounds,
     )
-    rounding = listing.relative_error
+    rounding, own_error = listing.relative_error, listing.absolute_error + end.blur
     if step.tail_masses:
         listing = _with_tail_masses(listing, staking, step, rounds, end.stops)
     found = moments.of_listing(_blurred(listing, end), staking.scale)
@@ -83,6 +85,8 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
         found = moments.sharpest(found, _by_wald(staking, rounds, end, rounding, listing.absolute_error))
     parts = end.ended.part(-math.inf, staking.floor + 1), end.ended.part(staking.whole_ceiling, math.inf)
     p_ruin, p_target = (listing.bounded(in_decimals(part.mass)) for part in parts)
+    if all(_lowest_with(tail, step, rounds) > staking.floor for tail in step.tail_masses):
+        p_ruin = replace(listing, absolute_error=own_error).bounded(in_decimals(parts[0].mass))
     return PlayEnding(
         FloatTotal(listing),
         staking.scale,
@@ -90,6 +94,11 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
         p_target if staking.can_reach_target(rounds) else Fraction(0),
         found,
     )
+
+
+def _lowest_with(tail: TailMass, step: FloatDistribution, rounds: int) -> Bound:
+    """The fewest points that a player can come to after a step in this tail mass."""
+    return shifted(tail.low, (rounds - 1) * min(step.least, 0))
 
 
 def _blurred(listing: FloatDistribution, end: WalkEnd) -> FloatDistribution:
@@ -122,7 +131,7 @@ def _with_tail_masses(
         listing.relative_error * ever / max(met, leak),
     )
     for tail in step.tail_masses:
-        low = shifted(tail.low, (rounds - 1) * min(step.least, 0))
+        low = _lowest_with(tail, step, rounds)
         if low > staking.floor and staking.plan.target is None:
             tail_masses.append(TailMass(met * tail.chance / leak, low, listing.most))
         else:

@@ -79,17 +79,17 @@ class Walk:
         low, high, steps, envelope = self._low, self._high, self._steps, self._envelope
         room = min(shifted(high, -low), 2**62)
         last = envelope.lifetime(low, high, steps)
-        near = sum(len(envelope.times(x, x, last)) for x in (low, high) if not isinstance(x, float))
+        near = [len(envelope.times(x, x, last)) for x in (low, high) if not isinstance(x, float)]
         work, span = 0.0, steps
         while span > self._leaf:
             span -= span // 2
             if (reach := sum(self._reach(span))) < room and span <= 2 * last:
                 width = len(envelope.positions(span, span))
                 rows = min(width // self._spacing, math.comb(span + min(len(self._rows), 9) - 1, span))
-                pieces = width + near / span * min(reach, room - reach) / 2
+                pieces = width + sum(near) / span * min(reach, room - reach) / 2
                 work += convolution_cost(int(pieces), width, rows)
         reach = sum(self._reach(span))
-        one_by_one = last if reach >= room else min(near and near + span, last)
+        one_by_one = last if reach >= room else sum(min(times + span, last) for times in near if times)
         return work + one_by_one * self._step_cost(int(min(0.75 * reach, room)))
 
     def _step_cost(self, width: int) -> int:

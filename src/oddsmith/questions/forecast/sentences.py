@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from decimal import localcontext
 from typing import TYPE_CHECKING
 
 from oddsmith.errors import listed
 from oddsmith.presentation.numbers import Money, central, chance, counted, decimal, percent, read, size_of
+from oddsmith.probability.numbers import WIDE, real
 
 if TYPE_CHECKING:
     from oddsmith.presentation.numbers import Shown
@@ -116,7 +118,9 @@ def _part_ways(forecast: ForecastFigures) -> bool:
     if None in (figures := [read(forecast.player, name) for name in names]):
         return False
     average, lower, median, upper = map(central, figures)
-    if decimal(average) == decimal(median):
+    with localcontext(WIDE):
+        is_close = abs(real(average) - real(median)) * 10**6 < abs(real(median))
+    if is_close or decimal(average) == decimal(median):
         return False
     even = 0 if forecast.share is None else forecast.bankroll or 0
     return not lower <= average <= upper or average < even < median or median < even < average
