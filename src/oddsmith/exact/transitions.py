@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from oddsmith.errors import Fault, pointing_at
 from oddsmith.exact.bounds.evaluator import abstract_runs, possible_truths
-from oddsmith.exact.bounds.sum_expansion import lacks_pgf
+from oddsmith.exact.bounds.sum_expansion import spoils_a_sum
 from oddsmith.exact.columns import Calculation, column_of
 from oddsmith.exact.draws.deals import DealStep
 from oddsmith.exact.draws.dealt_counts import Shoes
@@ -331,7 +331,8 @@ def _sides(states: States, test: Expr, tests: Callable[[Batch], Key]) -> tuple[S
 def _loses_a_pgf(statement: Statement, names: Names) -> bool:
     """Whether running `statement` on unexpanded sums would branch, or give a value that cannot be listed."""
     (_, after), *other_ways = abstract_runs((statement,), names)
-    return bool(other_ways) or any(lacks_pgf(after.get(name)) for name in statement.writes)
+    read = tuple(names.get(name) for name in statement.reads)
+    return bool(other_ways) or any(spoils_a_sum(read, after.get(name)) for name in statement.writes)
 
 
 def _is_deterministic(statement: Statement) -> bool:

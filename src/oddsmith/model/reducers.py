@@ -43,6 +43,8 @@ class Reducer:
     can_fail: bool = False
     turned: Callable[[int], "Reducer"] | None = None
     """Given the number of members, the same reducer for the other direction."""
+    best: tuple["Reducer", int] | None = None
+    """If it applies another reducer to only the first few members that it meets: that one, and how many."""
 
     def __repr__(self) -> str:
         return self.name
@@ -96,6 +98,7 @@ class Reducer:
             falling=highest,
             done=lambda state: not state[0],
             turned=turned,
+            best=(self, int(count)),
         )
         return best
 

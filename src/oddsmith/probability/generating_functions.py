@@ -110,6 +110,14 @@ class Truncation:
             )
         return self.tidied(total)
 
+    def at(self, polynomial: Sequence[tuple[int, PowerSeries]], x: PowerSeries) -> PowerSeries:
+        """Σ coefficient × x^power over these pairs of a power and a coefficient. `x` is taken as exact."""
+        given, parts = PowerSeries(x.weights, x.over), []
+        for power, coefficient in polynomial:
+            cut = coefficient.stretched(1, self.length)
+            parts.append(self.times(cut, self.power(given, power)) if power else cut)
+        return self.total(parts)
+
     def shifted(self, series: PowerSeries, by: int) -> PowerSeries:
         """The series of X + `by`."""
         kept = series.weights.truncate(max(self.length - by, 0))
@@ -125,6 +133,30 @@ class Truncation:
         return PowerSeries(weights, 1 << self.bits, series.whole, (series.missing + lost) * _SAFETY)
 
 
+def _root(polynomial: Sequence[tuple[int, PowerSeries]], truncation: Truncation) -> PowerSeries:
+    """A series that is just under the least root of T = F(T), term by term. F has no negative coefficient.
+
+    Let A be the first half of T. The rest is so far out that its square is past the truncation, so it is
+    just the second half of F(A), divided by 1 − F′(A). Nothing there falls as A rises, so rounding down keeps
+    it under the truth. The reciprocal is itself the root of U = 1 + F′(A)·U.
+    """
+    if truncation.length <= _SHORT:
+        below = NEVER
+        while (above := truncation.at(polynomial, below)).listed > below.listed:
+            below = above
+        return below
+    half = replace(truncation, length=(truncation.length + 1) // 2)
+    first = _root(polynomial, half)
+    if [power for power, _ in polynomial] == [0, 1] and polynomial[0][1] is ZERO:
+        reciprocal = first
+    else:
+        slope = half.at([(power - 1, x.scaled(power)) for power, x in polynomial if power], first)
+        reciprocal = _root([(0, ZERO), (1, slope)], half)
+    rest = half.times(truncation.at(polynomial, first).lowered(half.length), reciprocal)
+    return truncation.total([first, truncation.shifted(rest, half.length)])
+
+
+_SHORT = 32
 _GUARD_BITS = 12
 _EXACT_BITS, _EXACT_BITS_IN_ALL = 640, 2**23
 
@@ -203,7 +235,7 @@ class SeriesExpander:
         if reached < length:
             bits = math.ceil(math.log2(length / self.precision)) + _GUARD_BITS
             truncation = Truncation(length, bits, min(_EXACT_BITS, _EXACT_BITS_IN_ALL // length))
-            self._known[law] = length, (found := self._listed(law, truncation, found))
+            self._known[law] = length, (found := self._listed(law, truncation))
         return found.stretched(1, length)
 
     def far_enough(self, law: GeneratingFunction, length: int, beyond: Fraction) -> tuple[int, PowerSeries]:
@@ -219,9 +251,9 @@ class SeriesExpander:
                 return length, series
             # A tail falls off about exponentially, and more slowly the further out it is.
             growth = math.log(beyond) / math.log(min(max(left, 1e-300), 0.5))
-            length = int(length * min(1.3 * growth, 3))
+            length = int(length * min(1.15 * growth, 4))
 
-    def _listed(self, law: GeneratingFunction, truncation: Truncation, shorter: PowerSeries) -> PowerSeries:
+    def _listed(self, law: GeneratingFunction, truncation: Truncation) -> PowerSeries:
         match law:
             case FiniteDistribution(weights, over):
                 return PowerSeries.of(dict(weights), over, truncation.length)
@@ -233,7 +265,7 @@ class SeriesExpander:
                 meter().check("rows", least, "this sum starts {} steps above 0")
                 return self.series(whole, truncation.length + least).lowered(least)
             case Branching():
-                return self._branched(law, replace(truncation, exact_bits=0), shorter)
+                return self._branched(law, replace(truncation, exact_bits=0))
             case ChainReward():
                 return self._through_chain(law, truncation)
 
@@ -259,20 +291,18 @@ class SeriesExpander:
                 parts.append(truncation.shifted(term, alike[0].least).scaled(alike[0].chance))
         return truncation.total(parts)
 
-    def _branched(self, law: Branching, truncation: Truncation, below: PowerSeries) -> PowerSeries:
-        """With φk for a pass that leads to k more, the total is T = Σ φk·T^k.
+    def _branched(self, law: Branching, truncation: Truncation) -> PowerSeries:
+        """With φk for a pass that leads to k more, the total is T = F(T) = Σ φk·T^k.
 
-        Iterating that from below rises to T. It shrinks any shortfall by μ, the mean of k. So T is
-        within the last rise and rounding, divided by 1 − μ.
+        Iterating that from below rises to T. It shrinks any shortfall by μ, the mean of k. So T is within the
+        last rise and rounding, divided by 1 − μ. It starts from what Newton's method gives, and so needs about
+        one turn.
         """
         passes = [(more, self.series(gains, truncation.length)) for more, gains in law.passes]
         slack = float(1 - sum(more * case.chance for more, gains in law.passes for case in gains.cases))
+        below = _root(passes, truncation)
         while True:
-            given = PowerSeries(below.weights, below.over)
-            above = truncation.total(
-                truncation.times(gains, truncation.power(given, more)) if more else gains
-                for more, gains in passes
-            )
+            above = truncation.at(passes, below)
             rise = max(float(above.listed - below.listed), 0)
             if rise <= max(self.precision * slack, 4 * above.missing):
                 return replace(above, whole=1, missing=(rise + above.missing) / slack * (1 + 1e-9))

@@ -58,6 +58,40 @@ def sum_of_copies(weights: ValueWeights, copies: int) -> dict[int, int] | None:
     return _weights(_polynomial(weights, step) ** copies, min(weights) * copies, step)
 
 
+def sum_of_highest(weights: ValueWeights, copies: int, kept: int) -> dict[int, int] | None:
+    """The sum of the `kept` highest of independent copies of one value. None if its values are too scattered.
+
+    The cases are split by the lowest value that is kept, and by how many copies are above that. The sum of
+    those is a power of the polynomial of the higher values. Exponents count down from the highest.
+
+    >>> sum_of_highest({1: 1, 2: 1}, copies=3, kept=2)
+    {4: 4, 3: 3, 2: 1}
+    """
+    step, top, below = _step(weights), max(weights), sum(weights.values())
+    if _width(weights, step) > _SPARSEST * len(weights) or not 0 < kept <= copies:
+        return None
+    bits, higher, total = copies * math.log2(below), flint.fmpz_poly(), flint.fmpz_poly()
+    for value in sorted(weights, reverse=True):
+        weight, fall, power = weights[value], (top - value) // step, flint.fmpz_poly([1])
+        below -= weight
+        for above, ways in enumerate(reversed(_with_few_lower(weight, below, copies - kept, copies))):
+            _afford(kept * fall + 1, bits)
+            power = power * higher if above else power
+            total += power.left_shift((kept - above) * fall) * (math.comb(copies, above) * ways)
+        higher[fall] = weight
+    return _weights(total, top * kept, -step)
+
+
+def _with_few_lower(equal: int, lower: int, most: int, copies: int) -> list[int]:
+    """The ways for n copies to be equal to a value or lower, with at `most` of them lower, for each n from
+    `most` + 1 to `copies`. The weights of those two are `equal` and `lower`.
+    """
+    found, too_many = [(equal + lower) ** most], lower ** (most + 1)
+    for n in range(most, copies):
+        found.append(found[-1] * (equal + lower) - math.comb(n, most) * equal ** (n - most) * too_many)
+    return found[1:]
+
+
 def sum_of_two(first: ValueWeights, second: ValueWeights) -> dict[int, int] | None:
     """The sum of two independent values, or None if their values are too scattered."""
     step = _step(first, second)

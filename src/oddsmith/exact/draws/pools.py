@@ -5,7 +5,7 @@ Two methods work together:
 - **Packing.** A summary that adds up member by member is a digit of one mixed-radix integer. Each face has a
   **code**, and the codes of the members are added, which updates all such summaries at once. A sum takes one
   digit. Any other summary can be read from how many members show each value, at a digit for each value. For
-  dice, the distribution of the total is a power of a polynomial.
+  dice, the distribution of the total is a power of a polynomial. So are the parts of a sum of the best.
 - **Folding by value**, a dynamic programme. `visit` takes the values in order, and chooses at each how many
   of the remaining members show it. It keeps only the reducer's state and the number of members left.
 
@@ -31,7 +31,7 @@ from oddsmith.model.operators import Failure
 from oddsmith.model.reducers import SUM, Reducer
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import common_step, in_order, tidy
-from oddsmith.probability.sums import sum_of_copies
+from oddsmith.probability.sums import sum_of_copies, sum_of_highest
 
 
 class Summary(NamedTuple):
@@ -61,6 +61,8 @@ def summarise(
     """
     for summary in summaries:
         _foresee(pool, summary)
+    if len(summaries) == 1 and pool.counting is ROLLED and (rows := _sum_of_best(pool, summaries[0], weights)):
+        return rows
     folded = _folded(summaries, pool.count)
     fields, packed = _fields(pool.count, summaries, folded)
     codes = list(units)
@@ -77,6 +79,18 @@ def summarise(
         power = sum_of_copies(by_value[SKIPPED], pool.count) if pool.counting is ROLLED else None
         table = [((), power or pool.spread(by_value[SKIPPED], whole=True)[pool.count])]
     return _unpacked(table, fields, order=[*folded, *packed])
+
+
+def _sum_of_best(pool: DrawnPool, summary: Summary, weights: Sequence[int]) -> dict[Key, Weights] | None:
+    """If the summary is the sum of the highest or lowest whole numbers rolled, its weights by polynomials."""
+    reducer = summary.sound_reducer
+    if not (reducer and reducer.best and reducer.best[0] is SUM and set(map(type, summary.items)) == {int}):
+        return None
+    sign, by_value = 1 if reducer.falling else -1, Counter[int]()
+    for item, weight in zip(summary.items, weights, strict=True):
+        by_value[sign * item] += weight
+    totals = sum_of_highest(by_value, pool.count, reducer.best[1]) or {}
+    return {(sign * total,): {0: weight} for total, weight in totals.items()}
 
 
 def _foresee(pool: DrawnPool, summary: Summary) -> None:
