@@ -14,6 +14,7 @@ from helpers import chances, covers, measure
 import oddsmith
 from oddsmith.exact import engine
 from oddsmith.exact.loops import countdowns, linear_names
+from oddsmith.limits import briefly
 from oddsmith.probability.figures import enclosure
 
 SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
@@ -208,6 +209,28 @@ def test_a_multiplier_with_no_top_on_reels():
     wager = oddsmith.analyze(oddsmith.load(game, limits=LARGER)).wagers["spin"]
     assert (wager.rtp, wager.hit_frequency) == (F(39775, 48552), HITS)
     assert float(wager.variance) == pytest.approx(80.6755148777169, rel=1e-13)
+
+
+def test_the_hit_frequency_comes_from_the_spins_that_win_nothing(monkeypatch):
+    """Of the 16 screens, 4 win and another 1 gives two more spins. So q = P(no win) = (11 + q^3) / 16."""
+    machine = {
+        "reels": ["A A K S", "A A Q S"],
+        "rows": 1,
+        "lines": [[1, 1]],
+        "scatter": "S",
+        "pays": {"A": {"2": 3}},
+    }
+    one_pass = (
+        '    s = spin(b)\n    win += times * s.win\n    times += 1\n    more = 3 * (count(s, "S") == 2)'
+    )
+    script = "win, times = 0, 1\n" + SPELLINGS[0].replace("START", "2").replace("PASS", one_pass)
+    game = {"round": script, "equipment": {"b": machine}, "wagers": {"w": {"pays": [{"prize": "win"}]}}}
+    monkeypatch.setattr(engine, "briefly", lambda _: briefly(1e-12))  # As on a machine too large to list.
+    nothing = 0
+    for _ in range(60):
+        nothing = (11 + nothing**3) / 16
+    wager = oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=20_000_000))).wagers["w"]
+    assert covers(wager.hit_frequency, 1 - nothing**2, slack=1e-15)
 
 
 @pytest.mark.parametrize("spelling", [1, 3])

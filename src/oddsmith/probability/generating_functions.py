@@ -137,8 +137,8 @@ def _root(polynomial: Sequence[tuple[int, PowerSeries]], truncation: Truncation)
     """A series that is just under the least root of T = F(T), term by term. F has no negative coefficient.
 
     Let A be the first half of T. The rest is so far out that its square is past the truncation, so it is
-    just the second half of F(A), divided by 1 − F′(A). Nothing there falls as A rises, so rounding down keeps
-    it under the truth. The reciprocal is itself the root of U = 1 + F′(A)·U.
+    just the second half of F(A), divided by 1 − F'(A). Nothing there falls as A rises, so rounding down keeps
+    it under the truth. The reciprocal is itself the root of U = 1 + F'(A)·U.
     """
     if truncation.length <= _SHORT:
         below = NEVER
@@ -295,8 +295,8 @@ class SeriesExpander:
         """With φk for a pass that leads to k more, the total is T = F(T) = Σ φk·T^k.
 
         Iterating that from below rises to T. It shrinks any shortfall by μ, the mean of k. So T is within the
-        last rise and rounding, divided by 1 − μ. It starts from what Newton's method gives, and so needs about
-        one turn.
+        last rise and rounding, divided by 1 − μ. It starts from what Newton's method gives, and so needs
+        about one turn.
         """
         passes = [(more, self.series(gains, truncation.length)) for more, gains in law.passes]
         slack = float(1 - sum(more * case.chance for more, gains in law.passes for case in gains.cases))

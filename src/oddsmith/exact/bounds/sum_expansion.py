@@ -183,7 +183,9 @@ def lacks_pgf(value: Value) -> bool:
 def spoils_a_sum(read: Key, result: Value) -> bool:
     """Whether `result` cannot be listed, and may owe that to a lazy sum among the values `read`."""
     unlisted = {variable for form in forms_in(read) for variable, _ in form.terms if not variable.pgf}
-    return lacks_pgf(result) and not (isinstance(result, AffineForm) and unlisted >= dict(result.terms).keys())
+    return lacks_pgf(result) and not (
+        isinstance(result, AffineForm) and unlisted >= dict(result.terms).keys()
+    )
 
 
 def _is_one_spin(form: AffineForm) -> bool:

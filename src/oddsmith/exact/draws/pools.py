@@ -61,7 +61,11 @@ def summarise(
     """
     for summary in summaries:
         _foresee(pool, summary)
-    if len(summaries) == 1 and pool.counting is ROLLED and (rows := _sum_of_best(pool, summaries[0], weights)):
+    if (
+        len(summaries) == 1
+        and pool.counting is ROLLED
+        and (rows := _sum_of_best(pool, summaries[0], weights))
+    ):
         return rows
     folded = _folded(summaries, pool.count)
     fields, packed = _fields(pool.count, summaries, folded)

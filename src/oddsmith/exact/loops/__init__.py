@@ -1,4 +1,4 @@
-"""Counting a loop exactly, as an absorbing Markov chain with rewards or as a branching process.
+"""Counting a loop exactly, as an absorbing Markov chain with rewards.
 
 A loop may run for ever, so it cannot be unrolled. Take this one:
 
@@ -24,13 +24,20 @@ A loop may run for ever, so it cannot be unrolled. Take this one:
    known only by its range and moments, and `exact.bounds` runs the rest of the round on it. The range starts
    at the least total that was still running, so only listed values above that need bounds.
 
-`loop` drives these steps for a table of states, and is the file to start with. Three kinds of loop take
-another route:
+`loop` drives these steps for a table of states, and is the file to start with. It takes the first of four
+**solvers** that suits what the passes do, whatever their spelling:
 
-- A countdown that can also go up, such as free spins that retrigger, has endlessly many states.
-  `branching_process` takes the place of step 3, and has the moments in closed form.
-- Any other loop with too many states skips step 3. Its tail has a chance and at best a range, so the figures
-  that depend on it have bounds or are missing.
-- An accumulator with too many values for step 4 is listed by `wide_accumulators` or, where it adds up the
-  wins of reels, kept unlisted by `exact.bounds.lazy_sums`.
+- `stepping`, if the loop is bounded (`counters`, `schedules`). It moves the weights from pass to pass, and
+  needs neither equations nor a tail.
+- `branching_process`, for a countdown that can also go up, such as free spins that retrigger. Its states are
+  endless, but its passes are alike, which `countdowns` proves by running one on a whole ray of counts.
+- `chains`, as above, unless `growth` finds that the states will never run out.
+- `unsolved`, for the rest. It skips step 3. If the names that grow are linear and never tested,
+  `linear_names` leaves them out of the state and has their exact moments. Otherwise `probes` finds their
+  ranges, and figures that depend on the tail have bounds or are missing.
+
+Step 4 is shared. An accumulator with too many values for it is listed by `wide_accumulators` or, where it
+adds up the wins of reels, kept unlisted by `exact.bounds.lazy_sums`. Where fractions would cost too much,
+`rounded` steps a loop or solves a chain in floats. Before any of this, `normal_form` rewrites loops so that
+more of their names are accumulators.
 """

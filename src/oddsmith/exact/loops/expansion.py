@@ -112,6 +112,8 @@ class Expansion:
     """The least and the greatest accumulators that any case had when it was dropped. Empty if none was."""
     left_at: set[State] = field(default_factory=set)
     """The states in which those cases were."""
+    floors: list[tuple[Bound, int, int]] = field(default_factory=list)
+    """For some of them: the least that the first accumulator had reached, a weight and its denominator."""
     gave_up: bool = False
     """Whether a limit stopped it before it reached the cutoff."""
 
@@ -238,23 +240,28 @@ class _Expander:
         while going := self._still_going(going, ended[denominator], denominator):
             if self.cutoff:
                 spent, passes = meter().steps - first_step, passes + 1
-                expansion.gave_up = passes > limits.loop_states or spent > self.most_steps
                 left = sum(sum(states.values()) for states in going.values())
-                if expansion.gave_up or left * self.cutoff.denominator < denominator * self.cutoff.numerator:
+                if left * self.cutoff.denominator < denominator * self.cutoff.numerator:
                     break
+                to_come = sum(len((self._routes(x) or (1, ()))[1]) for xs in going.values() for x in xs)
+                expansion.gave_up = passes > limits.loop_states or spent + 3 * to_come > self.most_steps
+                if expansion.gave_up:
+                    break
+            noted = len(expansion.floors)
             following, grown = self._one_pass(going, denominator)
             if self.cutoff:
                 # New states cost the most, and their number can leap.
                 new = {state for states in following.values() for state in states} - seen
                 is_costly = spent * (1 + len(new) / len(seen)) > self.most_steps and len(new) > _CROWD
                 if is_costly or len(new) > limits.loop_states:
-                    expansion.gave_up = True
+                    expansion.gave_up, expansion.floors = True, expansion.floors[:noted]
                     break
                 seen |= new
                 expect(new)
             going, denominator = following, grown
         for accrued, states in going.items():
             expansion.drop(accrued, states)
+            expansion.floors += [(x, sum(states.values()), denominator) for x in accrued[:1]]
         return expansion.holding(ended, denominator)
 
     def _still_going(self, going: _Going, ended: _Ended, denominator: int) -> _Going:
@@ -291,6 +298,16 @@ class _Expander:
             )
         return node.denominator, list(routes.items())
 
+    def _drop_abstract(self, accrued: Vector, state: State, weight: int, denominator: int) -> None:
+        """Drop the moves from `state` whose gains are abstract."""
+        self.expansion.drop(accrued, [state])
+        over, moves = self.moves_of(state) or (1, ())
+        self.expansion.floors += [
+            (accrued[0] + gain.forms[0].low, weight * ways, denominator * over)
+            for _, ways, gain in moves
+            if isinstance(gain, Gain) and gain.is_abstract
+        ]
+
     def _one_pass(self, going: _Going, denominator: int) -> tuple[_Going, int]:
         """The cases after one more pass, and their denominator. A move with an abstract gain is dropped."""
         routes = {state: self._routes(state) or (1, []) for states in going.values() for state in states}
@@ -305,7 +322,7 @@ class _Expander:
                 scaled = weight if over == common else weight * (common // over)
                 for gain, moves in by_gain:
                     if gain is None:
-                        self.expansion.drop(accrued, [state])
+                        self._drop_abstract(accrued, state, weight, denominator)
                         continue
                     if (into := targets.get(gain)) is None:
                         into = targets[gain] = following[tuple(map(add, accrued, gain))]

@@ -216,8 +216,19 @@ class LinearSolver:
             if not (split := self._split(outcome.end, outcome.added)) or split[0] not in rest:
                 return None
             _add(rest, *split, Fraction(-outcome.weight, outcome.over))
-        ranges = invariant({name: left.get(name, 0) for name in self._vector}, self._after_each_map)
+        ranges = self._ranges(left)
         return [self._tail(end, means, ranges, mass) for end, means in rest.items() if (mass := means[0, 0])]
+
+    def rises(self, left: Names) -> bool:
+        """Whether there is one accumulator, which no pass lowers from the states that `left` covers."""
+        if len(self._passes.accumulators) != 1:
+            return False
+        name = self._passes.accumulators[0]
+        steps = self._after_each_map(self._ranges(left) | {name: 0})
+        return all(as_form(after[name]).low >= 0 for after in steps)
+
+    def _ranges(self, left: Names) -> Names:
+        return invariant({name: left.get(name, 0) for name in self._vector}, self._after_each_map)
 
     def _after_each_map(self, names: Names) -> Iterator[Names]:
         before, width = (1, *names.values()), len(names) + 1

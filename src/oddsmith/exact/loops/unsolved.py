@@ -4,15 +4,19 @@ It is listed pass by pass all the same. What is known of its tail then comes fro
 from `linear_names` where that applies, and otherwise just the range of each name, from `probes`.
 """
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 
 from oddsmith.advice import joined
 from oddsmith.errors import LimitError
+from oddsmith.exact.bounds.affine_forms import as_form, interval
 from oddsmith.exact.loops.expansion import Expansion, expand
 from oddsmith.exact.loops.linear_names import LinearSolver
-from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in
+from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in, with_chance
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
 from oddsmith.exact.loops.probes import covering, ranges_at_exits
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL
@@ -21,6 +25,7 @@ from oddsmith.model.traversal import deals, spins
 from oddsmith.model.values import Names
 from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.markov import State
+from oddsmith.probability.numbers import Bound
 
 
 class UnsolvedLoop:
@@ -28,7 +33,8 @@ class UnsolvedLoop:
 
     def __init__(self, passes: Passes, truncation: LoopTruncation) -> None:
         self._passes, self._truncation = passes, truncation
-        self._has_lazy_gains = bool(truncation.sums and spins(passes.loop.body))
+        self._spins = bool(spins(passes.loop.body))
+        self._has_lazy_gains = self._spins and bool(truncation.sums)
 
     @cached_property
     def _linear(self) -> LinearSolver | None:
@@ -42,7 +48,7 @@ class UnsolvedLoop:
         """It is an error if the listing gives up with much chance left, unless the loop is known to end."""
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
-        expansion = self._expansion(start, LITTLE if totals else MUCH)
+        expansion = self._expansion(start, is_solved=bool(totals))
         self._truncation.gave_up |= expansion.gave_up
         listed = [outcome for outcome in listed_in(expansion) if self._is_sure(outcome.end)]
         if not (left := expansion.denominator - sum(outcome.weight for outcome in listed)):
@@ -53,15 +59,18 @@ class UnsolvedLoop:
         )
         if linear and totals and (tails := linear.tails(totals, listed, reached)):
             self._truncation.unsolved[passes.loop] = None
-            return listed + tails
+            return listed + (
+                self._in_bands(tails, expansion) if self._spins and linear.rises(reached) else tails
+            )
         if expansion.gave_up and left >= LEFT_OUT * expansion.denominator:
             raise self._refusal()
         return listed + self._bounded(reached, left, expansion.denominator)
 
-    def _expansion(self, start: Mapping[State, int], share: float) -> Expansion:
-        if self._has_lazy_gains:  # Lazy sums cannot be added up pass by pass.
-            return Expansion.of_nothing(len(self._passes.accumulators), start)
-        passes = self._passes
+    def _expansion(self, start: Mapping[State, int], *, is_solved: bool) -> Expansion:
+        """Lazy sums cannot be added pass by pass. With those, at most the spins that win none are listed."""
+        passes, share = self._passes, LITTLE if is_solved else MUCH
+        if self._has_lazy_gains and not is_solved:
+            return Expansion.of_nothing(len(passes.accumulators), start)
         try:
             return expand(
                 start, passes.node, len(passes.accumulators), self._truncation.cutoff, share, passes.expect
@@ -69,6 +78,33 @@ class UnsolvedLoop:
         except LimitError as error:
             error.hint = joined("\n", [passes.widest(), error.hint])
             raise
+
+    def _in_bands(self, tails: list[LoopOutcome], expansion: Expansion) -> list[LoopOutcome]:
+        """A large tail in parts, by the least that the one accumulator, which only rises, can be.
+
+        The parts have no exact moments. So this is for reels, whose moments the engine takes from a count in
+        which nothing is listed.
+        """
+        tail, *others = tails
+        end, chance = self._passes.meaning(tail.end), Fraction(tail.weight, tail.over)
+        if others or self._truncation.cutoff >= 1 or chance < LEFT_OUT:
+            return tails
+        assert isinstance(end, ExitState)
+        whole, weights = as_form(tail.added[0]), Counter[tuple[Bound, int]]()
+        for floor, weight, over in expansion.floors:
+            weights[max(_rounded_down(floor), whole.low), over] += weight
+        chances = defaultdict[Bound, Fraction](Fraction, {whole.low: chance})
+        for (floor, over), weight in weights.items():
+            chances[floor] += Fraction(weight, over)
+            chances[whole.low] -= Fraction(weight, over)
+        unsure = self._passes.number(end._replace(names=tuple(covering([dict(end.names)]).items())))
+        return [
+            with_chance(
+                unsure, (interval(floor, whole.high, whole.square and whole.square * chance / own),), own
+            )
+            for floor, own in chances.items()
+            if own
+        ]
 
     def _is_sure(self, state: State) -> bool:
         return isinstance(end := self._passes.meaning(state), ExitState) and end.grade != DOUBTFUL
@@ -99,3 +135,11 @@ class UnsolvedLoop:
         verdict = "is too large to solve" if why else "may never end, or is too large to solve"
         why = why or meter().refusal("loop_states", "it has endlessly many states", self._passes.widest())
         return LimitError(f"this loop {verdict}: {why.message}", why.hint)
+
+
+def _rounded_down(amount: Bound) -> Bound:
+    """If it is 1 or more, to four binary digits, so that there are few bands."""
+    if amount < 1:
+        return amount
+    spare = max(math.floor(amount).bit_length() - 4, 0)
+    return math.floor(amount) >> spare << spare
