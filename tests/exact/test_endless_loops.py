@@ -309,3 +309,13 @@ def test_rows_that_are_exact_stay_so_when_the_rest_are_rounded():
     rows = chances(result)
     assert (rows[0], rows[1]) == (F(1, 10), F(9, 600))
     assert enclosure(rows[200]).low < enclosure(rows[200]).high
+
+
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_the_best_of_several_dice(seed):
+    rng = random.Random(seed)
+    faces, dice, end = rng.choices(range(-4, 9), k=4), rng.randint(1, 4), rng.choice(["highest", "lowest"])
+    kept, truth = rng.randint(0, 5), defaultdict(F)
+    for shown in product(faces, repeat=dice):
+        truth[sum(sorted(shown, reverse=end == "highest")[:kept])] += F(1, 4**dice)
+    assert chances(measure(f"x = sum({end}(roll({faces}, {dice}), {kept}))", "x")) == truth

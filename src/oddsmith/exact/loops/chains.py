@@ -65,7 +65,7 @@ def reachable(
 
 
 _FOR_SLOTS = Text(
-    "Cap the win after the loop, not in its test. If a multiplier changes too, limit the retriggers.\n",
+    "Cap the win after the loop, not in its test. If a multiplier is reset, limit the retriggers.\n",
     Tip.SIMULATE,
 )
 _NO_GAIN = Moments.of(())
