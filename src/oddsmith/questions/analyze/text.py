@@ -147,4 +147,7 @@ def _without_far_tails(rows: Sequence[Row]) -> list[Row]:
     """The middle of a long distribution, cut short if it is still long."""
     first = bisect_left(rows, True, key=lambda row: enclosure(row.at_most or 0).high >= _FAR_TAIL)
     last = bisect_left(rows, True, key=lambda row: enclosure(row.at_least or 0).low < _FAR_TAIL)
+    if first:  # It rises from a far tail, so its likeliest values are not its first.
+        middle = bisect_left(rows, True, key=lambda row: enclosure(row.at_most or 0).high >= Fraction(1, 2))
+        first = max(first, min(middle - MOST_ROWS // 2, last - MOST_ROWS))
     return list(rows[first : min(last, first + MOST_ROWS)])
