@@ -222,6 +222,16 @@ def test_corner_of_the_language(corner, on_the_evaluator):
     assert conforms(game, on_the_evaluator).warnings == ()
 
 
+def test_a_long_list_whose_items_a_loop_sets_stays_in_machine_code():
+    """A copy for each item that is set would not fit. Nor may the list that the loop starts from change."""
+    script = "start = [0] * (1999 + roll(d1))\nseen = list(start)\nwhile seen[0] < 1000:\n"
+    script += "    for i in range(roll(d1)):\n        seen[0] += 1\n    seen[-roll(d6)] += 1 / 2"
+    played = oddsmith.simulate(
+        {"round": script, "measures": {"x": "sum(seen) - sum(start)"}}, rounds=20, seed=1
+    )
+    assert (played.compiled, played.warnings, played.measures["x"].mean) == (True, (), 1500)
+
+
 def test_hands_rank_as_the_evaluator_ranks_them(on_the_evaluator):
     """Large boards make the rare hands common."""
     script = "board = deal(deck, roll([3, 5, 10, 18]))\na = poker(join(board, deal(deck, 2)))"

@@ -1,7 +1,7 @@
 """Lists and groups, and the arena (a bump allocator) that holds them.
 
-A list is an address in `memory`, where its length is followed by its items. Lists are immutable, so they are
-shared and not copied. Nothing is freed singly: the arena is reset at the start of each round.
+A list is an address in `memory`, where its length is followed by its items. Lists are shared and not copied,
+so only a fresh copy is ever changed. Nothing is freed singly: the arena is reset at the start of each round.
 """
 
 from collections.abc import Callable
@@ -54,13 +54,12 @@ def part_of(memory: Words, items: int, start: int, length: int) -> int:
     return part
 
 
-def with_item(memory: Words, items: int, length: int, position: int, item: int) -> int:
-    """A new list, with `item` in place of the one at `position`."""
+def set_item(memory: Words, items: int, length: int, position: int, item: int) -> int:
+    """Change a list that nothing else holds, and return it."""
     if not -length <= position < length:
         raise Halt(FAULT)
-    made = part_of(memory, items, 0, length)
-    memory[made + 1 + position + (length if position < 0 else 0)] = item
-    return made
+    memory[items + 1 + position + (length if position < 0 else 0)] = item
+    return items
 
 
 @noinline

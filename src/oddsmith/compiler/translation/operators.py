@@ -80,17 +80,24 @@ def _index(to: Writer, items: Operand, position: Operand) -> Operand:
     return to.made(item_form(items), code)
 
 
-def _with_item(to: Writer, items: Operand, position: Operand, item: Operand) -> Operand:
+def copy_of(to: Writer, items: Operand) -> Operand:
+    return to.made(items.form, to.call(lists.part_of, "memory", to.word(items), 0, to.length(items)))
+
+
+def with_item(
+    to: Writer, items: Operand, position: Operand, item: Operand, *, is_own: bool = False
+) -> Operand:
+    """`items` with one item set. If nothing else holds the list, it `is_own`, and is changed where it is."""
     if isinstance(items.form, Fields):
         if _field(to, items, position) is NOTHING:
             return NOTHING
         fields = to.fields(items)
         fields[int(position.value)] = item
         return list_of(to, *fields)
-    item = to.settled(item)
+    items, item = items if is_own else copy_of(to, items), to.settled(item)
     form = Items(forms.shared(item_form(items), item.form), getattr(items.form, "length", None))
     words = to.word(items, form), to.length(items), to.whole(position), to.word(item, form.item)
-    return to.made(form, to.call(lists.with_item, "memory", *words))
+    return to.made(form, to.call(lists.set_item, "memory", *words))
 
 
 def _field(to: Writer, whole: Operand, key: Operand, default: Operand | None = None) -> Operand:
@@ -218,7 +225,7 @@ OPERATORS: dict[op.Operator, Callable[..., Operand]] = {
     op.RANGE: _range,
     op.LENGTH: _length,
     op.INDEX: _index,
-    op.WITH_ITEM: _with_item,
+    op.WITH_ITEM: with_item,
     op.UNPACK: _unpack,
     op.LOOK_UP: _look_up,
     op.GET: _get,

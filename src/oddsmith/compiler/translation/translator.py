@@ -9,6 +9,7 @@ two tables at the end.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -24,7 +25,14 @@ from oddsmith.compiler.runtime.randomness import below
 from oddsmith.compiler.translation import screens
 from oddsmith.compiler.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError, takes_room
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer, constant, item_form
-from oddsmith.compiler.translation.operators import OPERATORS, as_group, attribute, item_of
+from oddsmith.compiler.translation.operators import (
+    OPERATORS,
+    as_group,
+    attribute,
+    copy_of,
+    item_of,
+    with_item,
+)
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -73,6 +81,8 @@ class Translator:
     """For each block's label, the statement that leaves it."""
     is_sliced: bool = True
     """Whether slicing has noted the live names (`keep`) of the statements. In a function it has not."""
+    own_lists: frozenset[str] = frozenset()
+    """The names whose lists nothing else holds here, so that an item can be set without a copy."""
 
     def seeing(self, name: str, value: Operand) -> Translator:
         """An inner scope, in which `name` is bound to `value`."""
@@ -130,16 +140,25 @@ class Translator:
             self.run(rest)
 
     def _loop(self, loop: Loop) -> None:
-        """Each pass frees what the last one allocated, unless a live variable may point there."""
-        to, start = self.to, self.to.let(f"memory[{TOP}]")
-        carried = (to.held.get(self.variables.get(name, name), NEVER) for name in loop.keep & loop.writes)
+        """Each pass frees what the last one allocated, unless a live variable may point there.
+
+        A list whose items the loop sets is copied once before it, and not for each item.
+        """
+        to, own = self.to, set(self.own_lists)
+        for name in sorted(_lists_kept_within(loop) - own):
+            if isinstance((items := self.value(Name(name))).form, Items):
+                to.store(self.variables.get(name, name), copy_of(to, items))
+                own.add(name)
+        start = to.let(f"memory[{TOP}]")
+        held = {name: to.held.get(self.variables.get(name, name), NEVER) for name in loop.keep & loop.writes}
+        carried = (item_form(Operand(form)) if name in own else form for name, form in held.items())
         with to.under("while True"):
             if self.is_sliced and not any(map(takes_room, carried)):
                 to.line(f"memory[{TOP}] = {start}")
             to.line("steps -= 1")
             to.halt(ENDLESS + len(self.loops), when="steps < 0")
             self.loops.append(loop)
-            self.run(loop.body)
+            replace(self, own_lists=frozenset(own)).run(loop.body)
 
     # Expressions
 
@@ -155,6 +174,8 @@ class Translator:
             case Apply(operator, arguments):
                 operands = list(map(self.value, arguments))
                 if all(operand.form != NEVER for operand in operands):
+                    if operator is op.WITH_ITEM and arguments[0] in [Name(x) for x in self.own_lists]:
+                        return with_item(self.to, *operands, is_own=True)
                     return OPERATORS[operator](self.to, *operands)
                 self.to.halt(FAULT)
                 return NOTHING
@@ -179,6 +200,23 @@ class Translator:
     def result_of(self, body: Body, result: Expr) -> Operand:
         (inside := replace(self, is_sliced=False)).run(body)
         return inside.value(result)
+
+
+def _lists_kept_within(loop: Loop) -> set[str]:
+    """The names whose items `loop` sets, if it neither gives them another list nor hands their list on."""
+    changed, uses = set(), Counter[str]()
+    for node in loop.walk():
+        match node:
+            case Let(name, Apply(op.WITH_ITEM, (Name(whole), _, _))) if whole == name:
+                changed.add(name)
+                uses[name] -= 1
+            case Let(name) | Name(name):
+                uses[name] += 1
+            case Apply(op.INDEX | op.LENGTH | op.CONTAINS, (Name(name), *_)):
+                uses[name] -= 1
+            case Fold(reducer, Name(name)) if reducer in _RUNNING:
+                uses[name] -= 1
+    return {name for name in changed if not uses[name]}
 
 
 # Draws
