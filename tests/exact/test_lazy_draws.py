@@ -358,3 +358,12 @@ def test_questions_share_what_comes_before_their_lazy_draws(monkeypatch):
     found = oddsmith.analyze(game | {"measures": {f"m{i}": f"a[{i}] + s" for i in range(3)}})
     assert [each.mean for each in found.measures.values()] == [3 + 7, 6 + 7, 9 + 7]
     assert len([opening for opening in openings if opening]) == 1
+
+
+def test_a_pool_that_turns_out_to_be_small_is_listed(monkeypatch):
+    """A function that is rolled like a die is guessed to have many faces, and this one has two."""
+    found, leaving = [], LazyStep.leaving
+    monkeypatch.setattr(LazyStep, "leaving", lambda *given: found.append(leaving(*given)))
+    script = "def toss():\n    return roll(d2)\nt = roll(d100)\na = sorted(roll(toss, 5))"
+    assert measure(script, "t * a[2]").mean == F(101, 2) * F(3, 2)
+    assert found == [None]

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from math import comb, prod
 
-from oddsmith.errors import LimitError
+from oddsmith.errors import Fault, LimitError
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.lazy.groups import Ways
 from oddsmith.exact.lazy.residuals import Algebra, NotLazy
 from oddsmith.exact.lazy.reveals import Revealer
 from oddsmith.exact.lazy.symbolic import SymbolicRun, is_unsettled
-from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
+from oddsmith.exact.rewrite.lazy_blocks import MANY, LazyBlock
 from oddsmith.exact.states import CONCRETE, Key, States, StatesBuilder
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
-from oddsmith.model.evaluator import faces_of
+from oddsmith.model.evaluator import count_of, faces_of
 from oddsmith.model.nodes import Draw, Spin, Trial
 from oddsmith.model.traversal import draws
 from oddsmith.model.values import Names, Value
@@ -34,6 +35,8 @@ class LazyStep:
     shoes: Shoes
     play: Callable[[Trial], States]
     _has_given_up: bool = False
+    _budget: int = 0
+    """The steps that may still be taken. What one table of states leaves over is kept for the next."""
     _counted: dict[tuple[Key, int], tuple[Ways, int]] = field(default_factory=dict)
 
     def leaving(self, states: States) -> dict[int | None, States] | None:
@@ -53,7 +56,9 @@ class LazyStep:
 
     def _leaving(self, states: States) -> dict[int | None, States]:
         block, most = self.block, meter().limits.steps * _MOST_SHARE
-        spend = _spending(int(min(block.combinations * states.size * _STEPS_PER_COMBINATION, most)))
+        results = prod(self._most_results(draw, states) for draw in draws(block.body))
+        listed = min(block.combinations, results) * states.size
+        self._budget = int(min(self._budget + listed * _STEPS_PER_COMBINATION, most))
         stocks = {draw.deck.stock for draw in draws(block.body) if draw.deck}
         if any(stocks & keep for keep in self.keeps.values()):
             raise NotLazy  # Which cards were dealt is not kept, and some way out of the block needs it.
@@ -73,7 +78,7 @@ class LazyStep:
             for dealt, weight in weights.items():
                 if (key := (read, dealt & own_bits)) not in self._counted:
                     if read not in revealers:
-                        revealers[read] = self._revealer(Algebra(spend), dict(read), sets)
+                        revealers[read] = self._revealer(Algebra(self._spend), dict(read), sets)
                     decks = {stock: self.shoes[stock].faces_left(dealt) for stock in stocks}
                     self._counted[key] = revealers[read].count(decks)
                 found, cases = self._counted[key]
@@ -84,6 +89,24 @@ class LazyStep:
                     after = names | dict(zip(sets[label], values, strict=True))
                     into[label].add(after, {dealt: weight}, ways, cases)
         return {label: builder.finish() for label, builder in into.items()}
+
+    def _spend(self, steps: int) -> None:
+        meter().spend(steps)
+        self._budget -= steps
+        if self._budget < 0:
+            raise NotLazy
+
+    def _most_results(self, draw: Draw, states: States) -> int:
+        """The most results that `draw` has in any state. Marking the block could only guess at that."""
+        reads = sorted(draw.reads - {draw.deck.stock} if draw.deck else draw.reads)
+        if self.block.writes.intersection(reads):
+            return self.block.combinations
+        cases = {tuple([names[name] for name in reads]): names for names, _ in states} if reads else {(): {}}
+        try:
+            sizes = {(len(self._faces(draw, names)), count_of(draw, names)) for names in cases.values()}
+        except Fault:
+            return self.block.combinations
+        return max((comb(faces + min(count, MANY) - 1, faces - 1) for faces, count in sizes), default=1)
 
     def _revealer(self, algebra: Algebra, names: Names, sets: Mapping[int | None, list[str]]) -> Revealer:
         """The revealer of one residual: the check for faults, then the label and the values of its `sets`."""
@@ -103,16 +126,3 @@ class LazyStep:
         if not rows or any(grade != CONCRETE for grade, _ in rows):
             raise NotLazy
         return {face: weights[0] for (_, face), weights in rows.items()}
-
-
-def _spending(budget: int) -> Callable[[int], None]:
-    """A function that charges steps to the meter, and gives up once they come to more than `budget`."""
-    charge = meter().spend
-
-    def spend(steps: int) -> None:
-        nonlocal budget
-        charge(steps)
-        if (budget := budget - steps) < 0:
-            raise NotLazy
-
-    return spend
