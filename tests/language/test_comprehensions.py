@@ -33,6 +33,8 @@ SCRIPTS = [
     "x = roll(d2) == 1 and all([chance(1 / i) for i in (2, 3)])",
     "n = roll(d2)\nx = sum(n for _ in range(3) if deal(urn) > n)",
     "x = [roll(d2) for i in []]",
+    "x = [deal(urn) if a == 2 else a + roll(d2) for a in deal(urn, 2) if a < 3]",
+    "x = [c.rank if c.suit == 'clubs' else deal(pack).rank for c in deal(pack, 2)]",
 ]
 
 
@@ -59,6 +61,13 @@ def test_a_parlay():
 )
 def test_the_same_draw_for_each_member_is_counted_as_a_pool(total, mean):
     assert measure(f"x = {total}", "x", oddsmith.Limits(steps=2_000_000)).mean == mean
+
+
+@pytest.mark.parametrize("item", ["roll(d6) if d < 3 else d", "d if d > 2 else roll(d6) if d else 0"])
+def test_low_dice_that_are_rolled_again(item):
+    """Each die is then worth (3.5 + 3.5 + 3 + 4 + 5 + 6) / 6."""
+    script = f"dice = roll(d6, 30)\ntotal = sum({item} for d in dice)"
+    assert measure(script, "total", oddsmith.Limits(states=20_000)).mean == 30 * F(25, 6)
 
 
 def test_a_measure_still_cannot_draw():

@@ -3,6 +3,7 @@
 - One that does not draw is a `Fold`.
 - One that makes the same draws for each member, in an order that nothing sees, is a pool. So
   `sum(roll(d6) for _ in range(n))` becomes `sum(roll(d6, n))`.
+- One over a group whose item is `a if test else b` is two, joined. So dice that are rolled again are a pool.
 - Any other is a loop that adds each item to a temporary name.
 """
 
@@ -16,7 +17,7 @@ from oddsmith.errors import GameError, Span
 from oddsmith.language.kinds import NEVER, NUMBER, NUMBERS, TRUTH, Kind, Shape, common
 from oddsmith.language.operations import list_of
 from oddsmith.language.scope import FRESH, Scope
-from oddsmith.language.terms import Term, apply, as_options, constant, member_of, number, term
+from oddsmith.language.terms import Term, apply, as_options, constant, either, member_of, number, term
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
 from oddsmith.model.nodes import (
@@ -80,6 +81,8 @@ class Comprehension:
         if source.shape is not Shape.GROUP:
             member_of(source, "a comprehension")
             return self._looped(source, clause.target, clause.ifs, rest, is_group=False)
+        if rest == [self.item] and (sides := self._by_sides(source)):
+            return sides
         members = self._selected(reducers.SORTED, source, plain, replace(source.kind, shape=Shape.LIST))
         with scope.capture() as body:
             made = self._looped(members, clause.target, clause.ifs[len(plain) :], rest, is_group=True)
@@ -90,6 +93,24 @@ class Comprehension:
             raise GameError("a comprehension over a group cannot shuffle", hint, found[0].span)
         scope.emit(*body)
         return made
+
+    def _by_sides(self, source: Term) -> Term | None:
+        """`a if test else b` over a group, as the members that pass joined to those that do not."""
+        scope, item, (clause,) = self.lowerer.scope, self.item, self.clauses
+        if not isinstance(item, ast.IfExp) or scope.draws_in(item.test) or "shuffle" in scope.draws_in(item):
+            return None
+        members = ast.copy_location(ast.Name(scope.temporary(), ast.Load()), clause.iter)
+        fails = ast.copy_location(ast.UnaryOp(ast.Not(), item.test), item.test)
+        with scope.binding():
+            scope.flow[members.id] = scope.store(members.id, source)
+            sides = []
+            for side, test in ((item.body, item.test), (item.orelse, fails)):
+                own = ast.comprehension(clause.target, members, [*clause.ifs, test], 0)
+                sides.append(
+                    scope.store(scope.temporary(), replace(self, item=side, clauses=[own]).lowered())
+                )
+        yes, no = (member_of(side, "a comprehension") for side in sides)
+        return apply(op.JOIN, sides, Kind(Shape.GROUP, inner=either(yes, no, self.span)), self.span)
 
     def _part(self) -> Term:
         """What one member of the first clause gives: an item, or with further clauses a list or group."""
