@@ -19,7 +19,7 @@ from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.numbers import order
 
-Ways: TypeAlias = dict[Value, int]
+ResidualWays: TypeAlias = dict[Value, int]
 """The number of ways to come to each residual or value."""
 Decks: TypeAlias = Mapping[str, Mapping[Value, int]]
 """For each deck, by its stock, how many cards of each face it has left."""
@@ -50,12 +50,12 @@ class Phase:
         """`residual` as `after` wants it: paired with the sizes of the groups, which are known by then."""
         return self.algebra.together(self.algebra.together(*(g.count for g in self.groups)), residual)
 
-    def after(self, pairs: Ways, decks: Decks) -> Ways:
-        by_sizes: dict[_Left, Ways] = defaultdict(dict)
+    def after(self, pairs: ResidualWays, decks: Decks) -> ResidualWays:
+        by_sizes: dict[_Left, ResidualWays] = defaultdict(dict)
         for pair, weight in pairs.items():
             sizes, residual = pair.parts if type(pair) is Residual else pair
             by_sizes[sizes][residual] = weight
-        found: Ways = defaultdict(int)
+        found: ResidualWays = defaultdict(int)
         for sizes, residuals in by_sizes.items():
             if not all(isinstance(size, int) and size >= 0 for size in sizes):
                 raise NotLazy
@@ -67,9 +67,9 @@ class Phase:
                 found[residual] += ways * spare
         return found
 
-    def _apart(self, residuals: Ways, sizes: _Left, decks: Decks) -> Ways:
-        unknowns, counted = sum(g.unknowns for g in self.groups), dict[tuple[Residual, ...], Ways]()
-        found: Ways = defaultdict(int)
+    def _apart(self, residuals: ResidualWays, sizes: _Left, decks: Decks) -> ResidualWays:
+        unknowns, counted = sum(g.unknowns for g in self.groups), dict[tuple[Residual, ...], ResidualWays]()
+        found: ResidualWays = defaultdict(int)
         for residual, weight in residuals.items():
             seen = self.apart if reads_only(residual, unknowns, self.apart) else views(residual, unknowns)
             if seen not in counted:
@@ -79,13 +79,13 @@ class Phase:
             self.algebra.spend(5 * len(counted[seen]))
         return found
 
-    def _revealed(self, residuals: Ways, sizes: _Left, decks: Decks) -> Ways:
+    def _revealed(self, residuals: ResidualWays, sizes: _Left, decks: Decks) -> ResidualWays:
         unknowns, found = sum(g.unknowns for g in self.groups), defaultdict[Value, int](int)
         faces = {g.source: decks[g.deck] if g.deck else g.weights for g in self.groups}
         rest = {source: sum(weights.values()) for source, weights in faces.items()}
         table, stages = {sizes: residuals}, iter(self.stages)
         while True:
-            asking: dict[_Left, Ways] = defaultdict(dict)
+            asking: dict[_Left, ResidualWays] = defaultdict(dict)
             for left, residuals in table.items():
                 ways = self._ways_to_finish(left, rest)
                 self.algebra.spend(_cost(ways))
@@ -109,18 +109,18 @@ class Phase:
 
     def _after_face(
         self,
-        table: dict[_Left, Ways],
+        table: dict[_Left, ResidualWays],
         sizes: _Left,
         source: Hashable,
         face: Value,
         weight: int,
         is_last: bool,
-    ) -> dict[_Left, Ways]:
+    ) -> dict[_Left, ResidualWays]:
         """The table once each group from `source` has shown how many of its members have this face."""
         algebra, by_taken = self.algebra, {(left, 0): residuals for left, residuals in table.items()}
         sharing = [(i, unseen) for i, unseen in enumerate(self.groups) if unseen.source == source]
         for i, unseen in sharing:
-            following: dict[tuple[_Left, int], Ways] = defaultdict(lambda: defaultdict(int))
+            following: dict[tuple[_Left, int], ResidualWays] = defaultdict(lambda: defaultdict(int))
             pair = unseen.copies[face], unseen.so_far[face]
             asked = unknowns_of(*(residual for residuals in by_taken.values() for residual in residuals))
             is_asked = [bool(unknown.unknowns & asked) for unknown in pair]
@@ -153,7 +153,7 @@ def _cost(ways: int) -> int:
     return 5 + ways.bit_length() // 200 + (ways.bit_length() // 1_000) ** 2
 
 
-def within_limit(table: dict[_Key, Ways]) -> dict[_Key, Ways]:
+def within_limit(table: dict[_Key, ResidualWays]) -> dict[_Key, ResidualWays]:
     """`table`, unless it holds more residuals than the limit on states allows."""
     meter().check("states", sum(map(len, table.values())), "lazy draws hold {} states")
     return table

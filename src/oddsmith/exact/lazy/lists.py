@@ -16,8 +16,8 @@ from operator import eq
 
 from oddsmith.exact.lazy.residuals import (
     Algebra,
-    Entry,
-    Form,
+    Construct,
+    FoldEntry,
     NotLazy,
     Residual,
     has_form,
@@ -96,16 +96,16 @@ class Lists:
         self._places |= {unknown: (unseen, position) for position, unknown in enumerate(copies.values())}
         return self.algebra.fold(GROUP, copies.items())
 
-    def entries(self, value: Value, *, ordered: bool) -> list[Entry] | None:
+    def entries(self, value: Value, *, ordered: bool) -> list[FoldEntry] | None:
         """The entries of a list or group, in its own order if `ordered`. None if they cannot be told yet."""
         if type(value) is tuple or has_form(value, op.LIST):
             return [(item, 1) for item in (value if type(value) is tuple else value.parts)]
         if has_form(value, LIST, GROUP):
             entries = [*((item, 1) for item in value.parts[0]), *pending_of(value)]
             return _sorted(entries) if ordered and value.form is GROUP else entries
-        return self._of_choice(*value.parts, ordered=ordered) if has_form(value, Form.CHOICE) else None
+        return self._of_choice(*value.parts, ordered=ordered) if has_form(value, Construct.CHOICE) else None
 
-    def _of_choice(self, test: Value, *lists: Value, ordered: bool) -> list[Entry] | None:
+    def _of_choice(self, test: Value, *lists: Value, ordered: bool) -> list[FoldEntry] | None:
         """The entries of one list or another. Those with which both start are there either way."""
         yes = self.entries(lists[0], ordered=ordered)
         if yes is None or (no := self.entries(lists[1], ordered=ordered)) is None:
@@ -119,7 +119,7 @@ class Lists:
             *((item, choice(test, 0, copies)) for item, copies in no[shared:]),
         ]
 
-    def fold(self, reducer: Reducer, entries: Sequence[Entry]) -> Value:
+    def fold(self, reducer: Reducer, entries: Sequence[FoldEntry]) -> Value:
         """`reducer` of the members that `entries` stand for."""
         algebra = self.algebra
         for item, copies in entries:
@@ -153,7 +153,7 @@ class Lists:
                 self.is_falling(2 * asked[0][1] >= len(asked[0][0].faces))
         return value
 
-    def size(self, entries: Sequence[Entry]) -> Value:
+    def size(self, entries: Sequence[FoldEntry]) -> Value:
         """The number of members. It is known if they are all those of some groups."""
         terms = Counter(copies for _, copies in entries)
         for unseen in self.groups:
@@ -163,7 +163,7 @@ class Lists:
         self.algebra.spend(len(entries) + len(self._places))
         return self.algebra.fold(SUM, terms.items())
 
-    def item_at(self, entries: Sequence[Entry], position: int) -> Value:
+    def item_at(self, entries: Sequence[FoldEntry], position: int) -> Value:
         """The member at a position, which counts from the end if it is negative. There must be one."""
         if all(copies == 1 for _, copies in entries):
             return entries[position][0]
@@ -200,7 +200,7 @@ class Lists:
             totals.append(self.algebra.fold(SUM, [(term, 1) for term in terms]))
         return totals
 
-    def best(self, reducer: Reducer, entries: Sequence[Entry], count: int, *, highest: bool) -> Value:
+    def best(self, reducer: Reducer, entries: Sequence[FoldEntry], count: int, *, highest: bool) -> Value:
         """`reducer` of the `count` highest or lowest members."""
         if (rising := _sorted(entries)) is None:
             kept = self.fold(_keeping_best(count, highest), entries)
@@ -213,7 +213,7 @@ class Lists:
         ]
         return self.fold(reducer, best)
 
-    def flattened(self, entries: Sequence[Entry], *, ordered: bool) -> list[Entry] | None:
+    def flattened(self, entries: Sequence[FoldEntry], *, ordered: bool) -> list[FoldEntry] | None:
         """The entries of a list of lists, laid end to end. None if they cannot be told yet."""
         flat = []
         for inner, times in entries:
@@ -248,7 +248,7 @@ def _keeping_best(count: int, highest: bool) -> Reducer:
     return Reducer("best", (), step)
 
 
-def _sorted(entries: Sequence[Entry]) -> list[Entry] | None:
+def _sorted(entries: Sequence[FoldEntry]) -> list[FoldEntry] | None:
     if not all(is_known(item) for item, _ in entries):
         return None
     return sorted(entries, key=lambda entry: order(entry[0]))

@@ -19,9 +19,9 @@ from oddsmith.model.reducers import ALL, ANY, GROUP, LIST, MAX, MIN, SUM, Reduce
 from oddsmith.model.values import Value, group
 from oddsmith.probability.numbers import Number
 
-Range: TypeAlias = tuple[Number, Number] | None
+ValueRange: TypeAlias = tuple[Number, Number] | None
 """The least and the most that a value can be. None if that is not known, or it need not be a number."""
-Entry: TypeAlias = tuple[Value, Value]
+FoldEntry: TypeAlias = tuple[Value, Value]
 """An item of a fold, and its number of copies. Either may be a residual."""
 
 _NUMBERS = (int, bool, Fraction)
@@ -30,7 +30,7 @@ _BITS_PER_STEP = 100
 """Each residual has a bit for every unknown, which is costly where there are very many."""
 
 
-class Form(Enum):
+class Construct(Enum):
     """What a residual is, if it is not an operator or a reducer applied to its parts."""
 
     UNKNOWN = "an unknown, with no parts"
@@ -47,7 +47,9 @@ class Residual:
 
     __slots__ = ("form", "parts", "range", "unknowns")
 
-    def __init__(self, form: Form | Operator | Reducer, parts: Any, unknowns: int, range_: Range) -> None:
+    def __init__(
+        self, form: Construct | Operator | Reducer, parts: Any, unknowns: int, range_: ValueRange
+    ) -> None:
         self.form, self.parts, self.unknowns, self.range = form, parts, unknowns, range_
 
 
@@ -55,7 +57,7 @@ class NotLazy(Exception):  # noqa: N818
     """This stretch cannot be counted with lazy draws, or would be counted sooner by listing."""
 
 
-def range_of(value: Value) -> Range:
+def range_of(value: Value) -> ValueRange:
     if type(value) is Residual:
         return value.range
     return (value, value) if type(value) in _NUMBERS else None
@@ -65,11 +67,11 @@ def is_known(value: Value) -> bool:
     return type(value) is not Residual and type(value) is not Failure
 
 
-def has_form(value: Value, *forms: Form | Operator | Reducer) -> bool:
+def has_form(value: Value, *forms: Construct | Operator | Reducer) -> bool:
     return type(value) is Residual and value.form in forms
 
 
-def pending_of(fold: Residual) -> Iterator[Entry]:
+def pending_of(fold: Residual) -> Iterator[FoldEntry]:
     parts = fold.parts[1].parts
     return zip(parts[1::2], parts[2::2], strict=True)
 
@@ -85,7 +87,7 @@ def unknowns_of(*values: Value) -> int:
 def views(whole: Value, unknowns: int) -> tuple[Residual, ...]:
     """The largest parts of `whole` that have only these unknowns: all that it reads of them."""
     return tuple(
-        _outermost(whole, unknowns, lambda p: p.form is not Form.PENDING and not p.unknowns & ~unknowns)
+        _outermost(whole, unknowns, lambda p: p.form is not Construct.PENDING and not p.unknowns & ~unknowns)
     )
 
 
@@ -93,7 +95,7 @@ def alternatives(value: Value) -> Iterator[Value]:
     """All that `value` may turn out to be, by the choices at its top."""
     seen, waiting = set(), [value]
     while waiting:
-        if not has_form(part := waiting.pop(), Form.CHOICE):
+        if not has_form(part := waiting.pop(), Construct.CHOICE):
             yield part
         elif part not in seen:
             seen.add(part)
@@ -132,10 +134,10 @@ class Algebra:
         self._given: dict[tuple[tuple[Residual, ...], tuple[Value, ...]], _Given] = {}
         self._bits = 0
 
-    def unknown(self, range_: Range) -> Residual:
+    def unknown(self, range_: ValueRange) -> Residual:
         self._bits += 1
         self.spend(25 + self._bits // _BITS_PER_STEP)
-        return Residual(Form.UNKNOWN, (), 1 << self._bits, range_)
+        return Residual(Construct.UNKNOWN, (), 1 << self._bits, range_)
 
     def given(self, unknown: Residual, value: Value) -> dict[Value, Value]:
         """A table of what any residual or value becomes once `unknown` is `value`. It fills itself in."""
@@ -148,7 +150,7 @@ class Algebra:
         return table
 
     def together(self, *parts: Value) -> Value:
-        return self._interned(Form.TOGETHER, parts, None) if Residual in map(type, parts) else parts
+        return self._interned(Construct.TOGETHER, parts, None) if Residual in map(type, parts) else parts
 
     def apply(self, operator: Operator, *operands: Value) -> Value:
         kinds = list(map(type, operands))
@@ -167,9 +169,9 @@ class Algebra:
         if yes == no:
             return yes
         one, other = range_of(yes), range_of(no)
-        return self._made(Form.CHOICE, (test, yes, no), one and other and _hull((one, other)))
+        return self._made(Construct.CHOICE, (test, yes, no), one and other and _hull((one, other)))
 
-    def fold(self, reducer: Reducer, entries: Iterable[Entry]) -> Value:
+    def fold(self, reducer: Reducer, entries: Iterable[FoldEntry]) -> Value:
         """The fold of these entries.
 
         For a sum the copies must be known: they are its coefficients. For a reducer that is `in_order` the
@@ -177,10 +179,12 @@ class Algebra:
         """
         return self.resumed(reducer, reducer.start, self.sorted_out(reducer, entries))
 
-    def sorted_out(self, reducer: Reducer, entries: Iterable[Entry]) -> tuple[list[Entry], Residual | None]:
+    def sorted_out(
+        self, reducer: Reducer, entries: Iterable[FoldEntry]
+    ) -> tuple[list[FoldEntry], Residual | None]:
         """The entries that the fold can take now, and the rest as `PENDING`."""
-        ready: list[Entry] = []
-        pending: list[Entry] = []
+        ready: list[FoldEntry] = []
+        pending: list[FoldEntry] = []
         is_ordered = reducer.in_order or reducer is LIST
         for item, copies in _flattened(reducer, entries):
             if type(copies) is Residual or type(item) is Residual:
@@ -193,9 +197,11 @@ class Algebra:
             return ready, None
         parts = (reducer, *[part for entry in pending for part in entry])
         self.spend(4 * len(parts))
-        return ready, self._interned(Form.PENDING, parts, _range_of_pending(reducer, pending))
+        return ready, self._interned(Construct.PENDING, parts, _range_of_pending(reducer, pending))
 
-    def resumed(self, reducer: Reducer, state: Value, entries: tuple[list[Entry], Residual | None]) -> Value:
+    def resumed(
+        self, reducer: Reducer, state: Value, entries: tuple[list[FoldEntry], Residual | None]
+    ) -> Value:
         """A fold that has reached `state`, with `entries`, as `sorted_out` gives them, still to take."""
         ready, pending = entries
         for item, copies in ready:
@@ -209,11 +215,15 @@ class Algebra:
         parts = (group(state) if reducer is GROUP else state, pending)
         return self._made(reducer, parts, _range_of_fold(reducer, state, pending.range))
 
-    def _made(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Value:
+    def _made(
+        self, form: Construct | Operator | Reducer, parts: tuple[Value, ...], range_: ValueRange
+    ) -> Value:
         """The residual with this form and these parts or, if its range leaves just one value, that value."""
         return range_[0] if range_ and range_[0] == range_[1] else self._interned(form, parts, range_)
 
-    def _interned(self, form: Form | Operator | Reducer, parts: tuple[Value, ...], range_: Range) -> Residual:
+    def _interned(
+        self, form: Construct | Operator | Reducer, parts: tuple[Value, ...], range_: ValueRange
+    ) -> Residual:
         if (residual := self._residuals.get((form, parts))) is None:
             self.spend(self._bits // _BITS_PER_STEP)
             residual = self._residuals[form, parts] = Residual(form, parts, unknowns_of(*parts), range_)
@@ -232,7 +242,7 @@ class _Given(dict[Value, Value]):
             return old
         algebra, form, bits = self._algebra, old.form, self._unknowns
         algebra.spend(30)
-        if form is Form.CHOICE and is_known(test := self[old.parts[0]]):
+        if form is Construct.CHOICE and is_known(test := self[old.parts[0]]):
             new = self[old.parts[1 if test else 2]]
         else:
             parts = [self[p] if type(p) is Residual and p.unknowns & bits else p for p in old.parts]
@@ -240,9 +250,9 @@ class _Given(dict[Value, Value]):
                 new = algebra.apply(form, *parts)
             elif type(form) is Reducer:
                 new = algebra.resumed(form, *parts)
-            elif form is Form.CHOICE:
+            elif form is Construct.CHOICE:
                 new = algebra.choice(*parts)
-            elif form is Form.TOGETHER:
+            elif form is Construct.TOGETHER:
                 new = algebra.together(*parts)
             else:
                 new = algebra.sorted_out(parts[0], zip(parts[1::2], parts[2::2], strict=True))
@@ -250,7 +260,7 @@ class _Given(dict[Value, Value]):
         return new
 
 
-def _flattened(reducer: Reducer, entries: Iterable[Entry]) -> Iterator[Entry]:
+def _flattened(reducer: Reducer, entries: Iterable[FoldEntry]) -> Iterator[FoldEntry]:
     """The entries that can matter. A sum within a sum is taken apart, as is a `max` within a `max`."""
     for item, copies in entries:
         if copies == 0 or (reducer is ANY and item == 0) or (reducer is ALL and item == 1):
@@ -264,7 +274,7 @@ def _flattened(reducer: Reducer, entries: Iterable[Entry]) -> Iterator[Entry]:
             yield item, copies
 
 
-def _collected(entries: list[Entry]) -> list[Entry]:
+def _collected(entries: list[FoldEntry]) -> list[FoldEntry]:
     """The terms of a sum, with like terms added up."""
     times: dict[Value, Value] = {}
     for item, copies in entries:
@@ -272,7 +282,7 @@ def _collected(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in times.items() if entry[1]]
 
 
-def _truths(test: Operator, operands: tuple[Value, ...]) -> Range:
+def _truths(test: Operator, operands: tuple[Value, ...]) -> ValueRange:
     """The range of a test, as far as the ranges of its operands decide it."""
     left, right = range_of(operands[0]), (0, 0) if test is op.NOT else range_of(operands[1])
     if not left or not right:
@@ -282,12 +292,12 @@ def _truths(test: Operator, operands: tuple[Value, ...]) -> Range:
     return test.apply(left[1], right[0]), test.apply(left[0], right[1])
 
 
-def _hull(ranges: Iterable[tuple[Number, Number]]) -> Range:
+def _hull(ranges: Iterable[tuple[Number, Number]]) -> ValueRange:
     lows, highs = zip(*ranges, strict=True)
     return min(lows), max(highs)
 
 
-def _range_of_pending(reducer: Reducer, entries: list[Entry]) -> Range:
+def _range_of_pending(reducer: Reducer, entries: list[FoldEntry]) -> ValueRange:
     """The range of the sum of the entries or, for `min` and `max`, of their items."""
     if reducer not in (SUM, MIN, MAX):
         return None
@@ -304,7 +314,7 @@ def _range_of_pending(reducer: Reducer, entries: list[Entry]) -> Range:
     return low, high
 
 
-def _range_of_fold(reducer: Reducer, state: Value, pending: Range) -> Range:
+def _range_of_fold(reducer: Reducer, state: Value, pending: ValueRange) -> ValueRange:
     if reducer is ANY or reducer is ALL:
         return (state, True) if reducer is ANY else (False, state)
     if not pending:

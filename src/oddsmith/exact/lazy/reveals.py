@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from math import perm, prod
 from typing import NamedTuple, TypeAlias
 
-from oddsmith.exact.lazy.groups import Decks, Ways, phases_of, within_limit
+from oddsmith.exact.lazy.groups import Decks, ResidualWays, phases_of, within_limit
 from oddsmith.exact.lazy.lists import UnseenGroup
 from oddsmith.exact.lazy.residuals import NotLazy, Residual, unknowns_of, views
 from oddsmith.exact.lazy.symbolic import SymbolicRun, UnseenFace
@@ -59,15 +59,15 @@ class Revealer:
                 later[single.deck] = classes
         return planned[::-1]
 
-    def count(self, decks: Decks) -> tuple[Ways, int]:
+    def count(self, decks: Decks) -> tuple[ResidualWays, int]:
         """The ways to come to each value, and the number of cases that they are out of."""
         sizes = {deck: sum(faces.values()) for deck, faces in decks.items()}
         if any(count > sizes[deck] for deck, count in self._to_deal.items()):
             raise NotLazy
-        table: dict[_Dealt, Ways] = {(): {self._result: 1}}
+        table: dict[_Dealt, ResidualWays] = {(): {self._result: 1}}
         for single in self._singles:
             table = within_limit(self._after_single(table, single, decks))
-        found: Ways = defaultdict(int)
+        found: ResidualWays = defaultdict(int)
         for dealt, residuals in table.items():
             # The cards that were never asked about may be any.
             taken = Counter(deck for deck, _ in dealt) + _cards_in(self._groups)
@@ -82,12 +82,14 @@ class Revealer:
         cases *= prod(phase.cases for phase in self._phases)
         return found, cases * prod(perm(sizes[deck], count) for deck, count in self._to_deal.items())
 
-    def _after_single(self, table: dict[_Dealt, Ways], single: _Single, decks: Decks) -> dict[_Dealt, Ways]:
+    def _after_single(
+        self, table: dict[_Dealt, ResidualWays], single: _Single, decks: Decks
+    ) -> dict[_Dealt, ResidualWays]:
         (weights, deck, unknown), classes, coarser = single
         faces, stock = list(weights), Counter[int]()
         for face, first in zip(faces, classes, strict=True):
             stock[first] += decks[deck][face] if deck else weights[face]
-        following: dict[_Dealt, Ways] = defaultdict(lambda: defaultdict(int))
+        following: dict[_Dealt, ResidualWays] = defaultdict(lambda: defaultdict(int))
         for dealt, residuals in table.items():
             gone = [(own, coarser[position] if own == deck else position) for own, position in dealt]
             asking = []

@@ -8,7 +8,7 @@ from math import comb, prod
 
 from oddsmith.errors import Fault, LimitError
 from oddsmith.exact.draws.dealt_counts import Shoes
-from oddsmith.exact.lazy.groups import Ways
+from oddsmith.exact.lazy.groups import ResidualWays
 from oddsmith.exact.lazy.residuals import Algebra, NotLazy
 from oddsmith.exact.lazy.reveals import Revealer
 from oddsmith.exact.lazy.symbolic import SymbolicRun, is_unsettled
@@ -37,7 +37,7 @@ class LazyStep:
     _has_given_up: bool = False
     _budget: int = 0
     """The steps that may still be taken. What one table of states leaves over is kept for the next."""
-    _counted: dict[tuple[Key, int], tuple[Ways, int]] = field(default_factory=dict)
+    _counted: dict[tuple[Key, int], tuple[ResidualWays, int]] = field(default_factory=dict)
 
     def leaving(self, states: States) -> dict[int | None, States] | None:
         """The states that leave by each label. None if the block must be counted by listing."""

@@ -17,7 +17,7 @@ from oddsmith.exact.draws.pools import attempt
 from oddsmith.exact.lazy.lists import Lists
 from oddsmith.exact.lazy.residuals import (
     Algebra,
-    Entry,
+    FoldEntry,
     NotLazy,
     Residual,
     alternatives,
@@ -66,14 +66,14 @@ class UnseenFace(NamedTuple):
     face: Residual
 
 
-class Flow(NamedTuple):
+class WayOut(NamedTuple):
     """One way out of some statements: whether play takes it, and the names if it does."""
 
     taken: Value
     names: Names
 
 
-Flows = dict[int | None, Flow]
+WaysOut = dict[int | None, WayOut]
 """The flows by the label that they leave by, or by None for the bottom."""
 
 
@@ -119,27 +119,27 @@ class SymbolicRun:
 
     # Statements
 
-    def run(self, body: Body, names: Names) -> Flows:
-        flows: Flows = {None: Flow(True, dict(names))}
+    def run(self, body: Body, names: Names) -> WaysOut:
+        flows: WaysOut = {None: WayOut(True, dict(names))}
         for statement in body:
             if None in flows:
                 self._go_on(flows, lambda names: self._statement(statement, names))  # noqa: B023
         return flows
 
-    def _go_on(self, flows: Flows, run: Callable[[Names], Flows]) -> None:
+    def _go_on(self, flows: WaysOut, run: Callable[[Names], WaysOut]) -> None:
         """Take the flow that is still going through `run`."""
         going = flows.pop(None)
         with self._provided(going.taken):
             following = run(going.names)
         for label, (taken, names) in following.items():
-            self._add(flows, label, Flow(self.algebra.choice(going.taken, taken, False), names))
+            self._add(flows, label, WayOut(self.algebra.choice(going.taken, taken, False), names))
 
-    def _add(self, flows: Flows, label: int | None, flow: Flow) -> None:
+    def _add(self, flows: WaysOut, label: int | None, flow: WayOut) -> None:
         if flow.taken != 0 and (first := flows.setdefault(label, flow)) is not flow:
             taken = self.algebra.choice(first.taken, True, flow.taken)
-            flows[label] = Flow(taken, self._merged(first.taken, first.names, flow.names))
+            flows[label] = WayOut(taken, self._merged(first.taken, first.names, flow.names))
 
-    def _statement(self, statement: Statement, names: Names) -> Flows:
+    def _statement(self, statement: Statement, names: Names) -> WaysOut:
         match statement:
             case Let(name, value):
                 names[name] = self.lists.noted(self.value(value, names))
@@ -154,31 +154,31 @@ class SymbolicRun:
                     self._add(flows, None, flows.pop(label))
                 return _certain_if_alone(flows)
             case Loop(body):
-                flows = {None: Flow(True, names)}
+                flows = {None: WayOut(True, names)}
                 for _ in range(_MOST_PASSES):
                     self._go_on(flows, lambda names: self.run(body, names))
                     if None not in flows:
                         return _certain_if_alone(flows)
                 raise NotLazy
             case Exit(label):
-                return {label: Flow(True, names)}
+                return {label: WayOut(True, names)}
             case _:
                 assert_never(statement)
-        return {None: Flow(True, names)}
+        return {None: WayOut(True, names)}
 
-    def _if(self, test: Value, then: Body, otherwise: Body, names: Names) -> Flows:
+    def _if(self, test: Value, then: Body, otherwise: Body, names: Names) -> WaysOut:
         if type(test) is not Residual:
             return self.run(then if is_known(test) and test else otherwise, names)
         with self._provided(test):
             yes = self.run(then, names)
         with self._provided(self._not(test)):
             no = self.run(otherwise, names)
-        flows: Flows = {}
+        flows: WaysOut = {}
         for label in yes | no:
             one, other = yes.get(label), no.get(label)
             taken = self.algebra.choice(test, one.taken if one else False, other.taken if other else False)
             after = self._merged(test, one.names, other.names) if one and other else (yes | no)[label].names
-            flows[label] = Flow(taken, after)
+            flows[label] = WayOut(taken, after)
         return flows
 
     def _merged(self, test: Value, yes: Names, no: Names) -> Names:
@@ -367,7 +367,7 @@ class SymbolicRun:
             self._checked(attempt(compiled(replace(fold, source=Const(()), best=None)), {}))
         return value
 
-    def _items(self, fold: Fold, entries: list[Entry], names: Names) -> list[Entry]:
+    def _items(self, fold: Fold, entries: list[FoldEntry], names: Names) -> list[FoldEntry]:
         """The entries of a fold's items, from those of its members."""
         items = []
         for names[fold.member], copies in entries:
@@ -388,6 +388,6 @@ def is_unsettled(value: Value) -> bool:
     return any(type(each) is op.Failure or has_form(each, _UNSETTLED) for each in alternatives(value))
 
 
-def _certain_if_alone(flows: Flows) -> Flows:
+def _certain_if_alone(flows: WaysOut) -> WaysOut:
     """If there is only one way out, play takes it."""
-    return {label: Flow(True, names) for label, (_, names) in flows.items()} if len(flows) == 1 else flows
+    return {label: WayOut(True, names) for label, (_, names) in flows.items()} if len(flows) == 1 else flows

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import assert_never
 
 from oddsmith.exact.rewrite.card_classes import CardClassifier, decks_of
 from oddsmith.model import operators as op
@@ -26,6 +27,7 @@ from oddsmith.model.nodes import (
     Const,
     Draw,
     Equipment,
+    Exit,
     Expr,
     Fold,
     If,
@@ -101,11 +103,16 @@ def _marked(body: Body, stocks: set[str], *, is_top: bool = False) -> Body:
 
 def _marked_inside(statement: Statement, stocks: set[str]) -> Statement:
     match statement:
-        case If(_, then, otherwise) if draws((statement,)):
+        case Let() | Draw() | Exit():
+            return statement
+        case _ if not draws((statement,)):
+            return statement
+        case If(_, then, otherwise):
             return replace(statement, then=_marked(then, stocks), otherwise=_marked(otherwise, stocks))
-        case Block(body=body) | Loop(body=body) if draws(body):
+        case Block(body=body) | Loop(body=body):
             return replace(statement, body=_marked(body, stocks))
-    return statement
+        case _:
+            assert_never(statement)
 
 
 def _stretch(body: Body, held: _Held, is_top: bool) -> tuple[Body, int, bool]:

@@ -20,13 +20,13 @@ from oddsmith.errors import GameError, Place, listed, pointing_at
 from oddsmith.language.document import FixedSpan
 from oddsmith.language.notation import checks
 from oddsmith.language.notation.tree import (
+    Constant,
     DiceNode,
     DicePool,
     Explosion,
     Group,
     KeepOrDrop,
     Notation,
-    Numeral,
     Operation,
     Reroll,
     Roll,
@@ -193,14 +193,14 @@ class _Parser:
             checks.check_group(group)
             return group
         if self.sees(_SIDES):
-            return self._pool(Numeral(value=1, span=self.span(start)), start)
+            return self._pool(Constant(value=1, span=self.span(start)), start)
         if name := self.take(r"([a-z]+)\s*\("):
             return self._function(name)
         if self.take(r"\("):
             node = self.comparison()
             self._close(")")
         elif number := self.take(rf"{_UNSIGNED}(?!d(?![\d%f({{]))"):
-            node = Numeral(value=_number(number[0]), span=self.span(start))
+            node = Constant(value=_number(number[0]), span=self.span(start))
         else:
             raise self.stuck("a number or some dice should come here")
         return self._pool(node, start) if self.sees(_SIDES, spaced=False) else node
@@ -239,7 +239,7 @@ class _Parser:
             sides = self.comparison()
             self._close(")")
         elif plain := self.take(rf"%|{_DIGITS}"):
-            sides = Numeral(value=100 if plain[0] == "%" else int(plain[0]), span=self.span(start))
+            sides = Constant(value=100 if plain[0] == "%" else int(plain[0]), span=self.span(start))
         else:
             raise self.stuck("this number is too long")
         with pointing_at(span := self.span(start)):

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from oddsmith.errors import listed
 from oddsmith.language.notation.tree import (
+    Constant,
     DiceNode,
     DicePool,
     Group,
     Notation,
-    Numeral,
     Operation,
     Roll,
     Test,
@@ -78,7 +78,7 @@ def _rolls_in(node: DiceNode) -> Iterator[Roll]:
 
 
 def _phrase(node: DiceNode) -> str:
-    if isinstance(node, Numeral):
+    if isinstance(node, Constant):
         return show(node.value)
     if not isinstance(node, Operation):
         assert isinstance(node, Roll)

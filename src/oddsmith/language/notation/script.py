@@ -14,10 +14,10 @@ from typing import Any
 from oddsmith.errors import Span
 from oddsmith.language.notation.tree import (
     COMPARISONS,
+    Constant,
     DiceNode,
     DicePool,
     Group,
-    Numeral,
     Operation,
     Reroll,
     Roll,
@@ -55,7 +55,7 @@ class ScriptWriter:
     def total(self, node: DiceNode) -> str:
         """Write whatever works `node` out, and give the name or number that holds its value."""
         match node:
-            case Numeral():
+            case Constant():
                 return _number(node.value)
             case Operation(name=name, operands=operands):
                 values = list(map(self.total, operands))

@@ -80,7 +80,7 @@ class DiceNode:
 
 
 @dataclass(kw_only=True)
-class Numeral(DiceNode):
+class Constant(DiceNode):
     value: Number
 
 
@@ -193,7 +193,7 @@ def constant(node: DiceNode) -> Number | None:
         with pointing_at(node.span):
             result: Number = -values[0] if node.name == "negative" else _ARITHMETIC[node.name].apply(*values)
         return result
-    return node.value if isinstance(node, Numeral) else None
+    return node.value if isinstance(node, Constant) else None
 
 
 def has_dice(node: DiceNode) -> bool:
@@ -213,7 +213,7 @@ def addends(node: DiceNode) -> list[DiceNode]:
 def bounds(node: DiceNode) -> tuple[Bound, Bound]:
     """An interval that holds all its values. It is tight for sums of plain dice, and may be infinite."""
     match node:
-        case Numeral(value=value):
+        case Constant(value=value):
             return value, value
         case Operation(name="+" | "-" as name, operands=(left, right)):
             (a, b), (c, d) = bounds(left), bounds(right)
