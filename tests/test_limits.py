@@ -5,6 +5,9 @@ from helpers import DECK, measure
 
 import oddsmith
 from oddsmith import LimitError, Limits
+from oddsmith.exact.engine import Engine
+from oddsmith.limits import Meter, metered
+from oddsmith.model.game import program_of
 
 SMALL = [
     ("nesting", 5, "x = " + "-" * 10 + "1", "nested"),
@@ -58,6 +61,51 @@ def test_what_can_be_foreseen_is_refused_with_little_work(script):
     with pytest.raises(oddsmith.OddsmithError, match="limit") as caught:
         measure(script, "x", Limits(steps=5_000_000), equipment=DECK)
     assert "--limit steps" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("script", "what"),
+    [
+        ("x = prod(roll(d20, 30))", "the summaries of this draw"),
+        (
+            "a, b = 0, 0\nfor i in range(20):\n    a += roll(d30)\n    b += a\nx = a * a > b",
+            "for a, b grew to",
+        ),
+        (
+            "a = deal(deck, 9)\nx = distinct(a.suit) > poker(deal(deck, 5)).ranks[0] % len(a)",
+            "different hands",
+        ),
+    ],
+)
+def test_work_that_plainly_cannot_fit_is_refused_long_before_the_limit(script, what, monkeypatch):
+    used, spend = [], Meter.spend
+    monkeypatch.setattr(Meter, "spend", lambda self, steps: used.append(steps) or spend(self, steps))
+    with pytest.raises(LimitError, match=f"(?s){what}.*simulate"):
+        measure(script, "x", Limits(steps=3_000_000), equipment=DECK)
+    assert sum(used) < 1_000_000
+
+
+def test_running_out_of_steps_says_what_grew():
+    script = "a, b = roll(d60), roll(d60)\nb += a * 60\n" + "b += roll(d2)\n" * 20
+    with pytest.raises(LimitError, match=r"states for .*b had grown to \d,\d+, and counting this needs more"):
+        measure(script, "a + b", Limits(steps=500_000))
+
+
+def test_a_loop_that_is_too_large_says_what_grew_and_points_to_simulate():
+    script = "seen = join()\nx = 0\nwhile distinct(seen) < 20:\n    seen = join(seen, roll(d20))\n    x += 1"
+    with pytest.raises(LimitError, match=r'(?s)grew most is "seen".*use simulate') as caught:
+        measure(script, "x", Limits(loop_states=300))
+    assert str(caught.value).count("simulate") == 1
+
+
+def test_a_table_that_grows_and_then_empties_is_not_refused():
+    script = "t, n = 0, 0\nfor i in range(24):\n    if t < 60:\n        t += roll(d20)\n        n += t % 7"
+    with metered(Limits()) as meter:
+        engine = Engine(
+            (program := program_of(oddsmith.load({"round": script, "measures": {"n": "n"}}))).round
+        )
+        mean = engine.count(engine.question(program.measures["n"].value), bool).distribution.mean
+    assert measure(script, "n", Limits(steps=meter.steps * 3 // 2)).mean == mean
 
 
 def test_a_large_measure_does_not_stand_in_the_way_of_a_chosen_wager():

@@ -80,6 +80,8 @@ class Meter:
         self.steps = 0
         self.unchecked: set[Span | None] = set()
         """Places in the game that could raise a fault in cases which the exact engine did not list."""
+        self.grown = ""
+        """The latest large table of the count that is running, to be told of if the steps run out."""
         self._allowed = limits.steps
         self._next_check = min(_STEPS_BEFORE_CHECKS, self._allowed)
         self._memory_at_start: int | None = None
@@ -109,12 +111,12 @@ class Meter:
     def expect(self, steps: float) -> None:
         """Refuse now if work that is estimated at so many steps would pass the limit. Nothing is charged."""
         if self.steps + steps > self._allowed:
-            raise self.refusal("steps", "counting this needs more steps of work")
+            what = "counting this needs more steps of work"
+            raise self.refusal("steps", f"{self.grown}, and {what}" if self.grown else what)
 
     def _take_stock(self) -> None:
         """The periodic check: enforce the limits on steps and memory, and report progress."""
-        if self.steps > self._allowed:
-            raise self.refusal("steps", "counting this needs more steps of work")
+        self.expect(0)
         self._next_check = min(self.steps + _STEPS_BETWEEN_CHECKS, self._allowed)
         in_use = _memory_in_use()
         self._memory_at_start = self._memory_at_start or in_use

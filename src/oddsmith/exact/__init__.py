@@ -12,6 +12,7 @@ Read in this order:
 - `steps`: from a state to its weighted successors, for draws and for the passes of loops.
 - `stretches`: several statements as one such step, where a loop has many states but few different passes.
 - `columns`: running the statements that do not draw, on many states at once.
+- `pace`: refusing early what plainly cannot fit.
 - `factors`: keeping independent names in separate tables.
 - `results`: reading distributions from the last table.
 - `rewrite/`: changes to the round, made beforehand, that make it cheaper to count.

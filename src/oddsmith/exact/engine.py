@@ -26,6 +26,7 @@ from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
 from oddsmith.exact.loops.normal_form import with_exits_outside, with_single_counts
 from oddsmith.exact.loops.outcomes import LoopTruncation
+from oddsmith.exact.pace import Pace
 from oddsmith.exact.reels.views import with_screens_as_lists
 from oddsmith.exact.results import Counted
 from oddsmith.exact.rewrite.card_classes import with_card_classes
@@ -131,7 +132,7 @@ def _pointing_to_simulate() -> Iterator[None]:
     try:
         yield
     except LimitError as error:
-        if error.limit in _OF_COUNTING:
+        if error.limit in _OF_COUNTING and Text(Tip.SIMULATE) not in error.hint:
             error.hint = Text(error.hint, "\n", Tip.SIMULATE)
         raise
 
@@ -274,6 +275,8 @@ class Engine:
         except Fault as fault:
             explain(fault, question.as_written)
             raise
+        finally:
+            meter().grown = ""
         counted = Counted(states, truncation.rounding)
         return _Attempt(counted, strategy, set(unchecked)), truncation.gave_up or bool(truncation.rounding)
 
@@ -315,7 +318,9 @@ class Engine:
             if not any(key[0] == DOUBTFUL or lacks_pgf(key) for table in known for key in table.rows):
                 return known, propagator
         factors: Factors = ()
-        for statement in opening:
+        pace = Pace(opening)
+        for position, statement in enumerate(opening):
+            pace.before(position, factors)
             factors = advance(factors, statement, propagator)
         truncation.may_round = False  # Questions share it from here, and one's error is not another's.
         return factors, propagator

@@ -47,7 +47,9 @@ ROW_COST = 12
 """The steps that it takes to handle one state."""
 BATCH = 4_000
 """About how many states are worked on at a time."""
+KEEP_LESS = "Keep less: sum or count a group as soon as it is drawn."
 _STEPS_AT_A_TIME = 20_000
+_MANY = 1_000
 _WORD = 60
 """Dividing weights by a factor with fewer bits than this costs more than it saves."""
 
@@ -96,14 +98,23 @@ class States:
         size = self.size * other.size
         meter().check("states", size, "this brings together independent results, which make {} states")
         meter().reserve(size * (self.denominator * other.denominator).bit_length() // 8, "these states")
-        rows: dict[Key, Weights] = {}
+        names, rows = self.names + other.names[1:], dict[Key, Weights]()
+        _note(names, size)
+        # Concrete states with no cards dealt make the usual product, which is quick.
+        is_plain = other.is_concrete and not any(map(any, other.rows.values()))
+        tails = [(key[1:], weights[0]) for key, weights in other.rows.items()] if is_plain else []
         for key, weights in self.rows.items():
             meter().spend(len(other.rows) * ROW_COST)
+            if is_plain and len(weights) == 1:
+                ((dealt, weight),) = weights.items()
+                for tail, times in tails:
+                    rows[key + tail] = {dealt: weight * times}
+                continue
             for other_key, others in other.rows.items():
                 grade = max(key[0], other_key[0])
                 joint = {a + b: x * y for a, x in weights.items() for b, y in others.items()}
                 add_into(rows.setdefault((grade, *key[1:], *other_key[1:]), {}), joint)
-        return States(self.names + other.names[1:], rows, self.denominator * other.denominator)
+        return States(names, rows, self.denominator * other.denominator)
 
 
 def add_into(total: Weights, weights: Weights, times: int = 1, shift: int = 0) -> None:
@@ -238,12 +249,11 @@ class StatesBuilder:
     def _take_stock(self, over: int) -> None:
         """Charge the work done so far to the meter, and refuse a table that has grown too large."""
         bits = self._denominator.bit_length() + over.bit_length()
+        _note(self.names, self._size)
         meter().spend(self._work * (1 + bits // 10_000))
         self._work = 0
         if self._size > meter().limits.states:
-            held = ", ".join(name for name in map(shown_name, self.names) if name) or "its draws"
-            hint = "Keep less: sum or count a group as soon as it is drawn."
-            raise meter().refusal("states", f"the table of states for {held} grew", hint)
+            raise meter().refusal("states", f"{described(self.names)} grew", KEEP_LESS)
 
     def finish(self) -> States:
         """The table, with all its weights brought to one denominator."""
@@ -285,6 +295,23 @@ def _cancel(rows: Mapping[Key, Weights], denominator: int) -> int:
         for dealt in row:
             row[dealt] //= shared
     return denominator // shared
+
+
+def _note(names: Iterable[str], size: int) -> None:
+    """Tell the meter of a large table, so that it can say what grew if the steps run out."""
+    if size > _MANY:
+        meter().grown = f"{described(names)} had grown to {size:,}"
+
+
+def described(names: Iterable[str]) -> str:
+    """A table with these names, as a message calls it."""
+    held = dict.fromkeys(filter(None, map(source_name, names)))
+    return "the table of states for " + (", ".join(held) or "its draws")
+
+
+def source_name(name: str) -> str:
+    """The user's name that a name of the core is, or holds a summary of. "" if there is none."""
+    return shown_name(name.partition("#")[0])
 
 
 def shown_name(name: str) -> str:

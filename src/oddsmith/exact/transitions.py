@@ -28,6 +28,7 @@ from oddsmith.exact.lazy.step import LazyStep
 from oddsmith.exact.loops.loop import LoopSolver
 from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.loops.shapes import accumulators
+from oddsmith.exact.pace import Pace
 from oddsmith.exact.rewrite.card_classes import LoopSpecializer, LoopVersion
 from oddsmith.exact.rewrite.lazy_blocks import LazyBlock
 from oddsmith.exact.states import CONCRETE, DOUBTFUL, GRADE, Batch, Key, States, StatesBuilder, add_into
@@ -107,16 +108,18 @@ class Propagator:
     def _body(self, body: Body) -> _Transfer:
         # Lazy sums are expanded as late as possible, so with those each statement is a step of its own.
         runs: list[Body] = [(s,) for s in body] if self.truncation.sums else _runs(body)
-        steps = [(self._run_of(run), run[0] if isinstance(run[0], Draw) else run[-1]) for run in runs]
+        steps = [self._run_of(run) for run in runs]
+        leading = [run[0] if isinstance(run[0], Draw) else run[-1] for run in runs]
         at_exit: _Keeps = {label: self._at_exit[label] for statement in body for label in statement.exits}
         shortcuts: dict[int, list[_Shortcut]] = {}
         spent = 0
 
         def run_steps(states: States, exits: _Exits) -> States:
             nonlocal spent
-            done, first_step = 0, meter().steps
+            done, first_step, pace = 0, meter().steps, Pace(leading)
             while done < len(steps) and states.rows:
-                step, statement = steps[done]
+                step, statement = steps[done], leading[done]
+                pace.before(done, [states])
                 with pointing_at(statement.span):
                     if spent > _WORTH_STRETCHING and done not in shortcuts:
                         shortcuts[done] = self._shortcuts(runs[done:], frozenset(states.names), at_exit)

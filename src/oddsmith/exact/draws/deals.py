@@ -13,12 +13,12 @@ from typing import NamedTuple, TypeAlias
 from oddsmith.exact.bounds.affine_forms import ANYTHING, is_endless
 from oddsmith.exact.bounds.evaluator import abstract_value
 from oddsmith.exact.draws.dealt_counts import CardField, Shoe
-from oddsmith.exact.draws.methods import DEALT, DrawnPool
+from oddsmith.exact.draws.methods import DEALT, SMALLER, DrawnPool
 from oddsmith.exact.draws.step import Drawing, Face
 from oddsmith.exact.states import BATCH, DOUBTFUL, GRADE, ROW_COST, Batch, Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import count_of, run_out
-from oddsmith.model.nodes import Draw
+from oddsmith.model.nodes import Draw, drawn_group
 from oddsmith.model.values import Names
 
 _DealtWeights: TypeAlias = list[tuple[int, int]]
@@ -162,6 +162,10 @@ class DealStep(Drawing):
                 for face, stock, shift, unit in self._fields
                 if (left := stock - (dealt >> shift & self._shoe.mask))
             ]
+            if not self._is_last or drawn_group() in self.folds:  # Then every different hand is a result.
+                hands = comb(len(faces), count)
+                meter().check("states", hands, "this deal has at least {} different hands", SMALLER)
+                self._foresee(hands)
             rows = self.summarised(pool, faces, names)
             self._foresee(sum(map(len, rows.values())))
             self._outcomes[key] = rows

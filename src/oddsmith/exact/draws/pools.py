@@ -19,12 +19,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.errors import Fault
 from oddsmith.exact.draws.methods import ROLLED, SMALLER, Codes, DrawnPool, check_size
+from oddsmith.exact.pace import check_stages
 from oddsmith.exact.states import Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.operators import Failure
@@ -184,6 +185,7 @@ def _unpacked(
 
 _Table: TypeAlias = dict[int, dict[Value, Weights]]
 """By the number of members left and the state of the fold, the weight of each total of codes."""
+_TOO_MANY = "the summaries of this draw take so many values that it needs at least {} steps"
 
 
 def visit(pool: DrawnPool, reducer: Reducer, by_value: Mapping[Value, Codes]) -> dict[Value, Weights]:
@@ -192,9 +194,14 @@ def visit(pool: DrawnPool, reducer: Reducer, by_value: Mapping[Value, Codes]) ->
     has_codes = any(map(any, by_value.values()))
     table: _Table = {pool.count: {reducer.start: {0: 1}}}
     others = sum(sum(codes.values()) for codes in by_value.values())
-    for value in values + [SKIPPED] * (SKIPPED in by_value):
+    for done, value in enumerate(values + [SKIPPED] * (SKIPPED in by_value), 1):
         others -= sum(by_value[value].values())
-        table = _one_value(pool, reducer, table, value, by_value[value], others, can_stop=not has_codes)
+        # The table only grows, until the last value or until a deck runs short.
+        alike = (len(by_value) - done) // (2 if pool.counting.runs_out else 1)
+        watch = partial(check_stages, meter().steps, alike, _TOO_MANY, SMALLER)
+        table = _one_value(
+            pool, reducer, table, value, by_value[value], others, watch, can_stop=not has_codes
+        )
     return table[0]
 
 
@@ -205,12 +212,14 @@ def _one_value(
     value: Value,
     codes: Codes,
     others: int,
+    watch: Callable[[], None],
     *,
     can_stop: bool,
 ) -> _Table:
     """The table after choosing how many members show `value`. `others` is the weight of the values to come.
 
     With `can_stop`, a fold that is `done` takes whatever the remaining members may show, all at once.
+    `watch` is called now and then, and may refuse to go on.
     """
     step, done, weight = reducer.step, reducer.done, sum(codes.values())
     following: _Table = defaultdict(lambda: defaultdict(dict))
@@ -237,6 +246,7 @@ def _one_value(
                 for state, totals in after:
                     add_into(into[state], totals, ways * places, code)
         check_size(following[left].values())
+        watch()
     check_size(totals for states in following.values() for totals in states.values())
     return following
 

@@ -16,6 +16,7 @@ from functools import cache
 from operator import add
 from typing import TypeAlias
 
+from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import AffineForm, as_form, covariance
 from oddsmith.limits import MUCH, meter
 from oddsmith.model.values import Value
@@ -252,17 +253,29 @@ class _Expander:
             if self.cutoff:
                 # New states cost the most, and their number can leap.
                 new = {state for states in following.values() for state in states} - seen
-                is_costly = spent * (1 + len(new) / len(seen)) > self.most_steps and len(new) > _CROWD
-                if is_costly or len(new) > limits.loop_states:
+                expect(new)
+                if len(new) > limits.loop_states or not self._can_afford(new, self.most_steps - spent):
                     expansion.gave_up, expansion.floors = True, expansion.floors[:noted]
                     break
                 seen |= new
-                expect(new)
             going, denominator = following, grown
         for accrued, states in going.items():
             expansion.drop(accrued, states)
             expansion.floors += [(x, sum(states.values()), denominator) for x in accrued[:1]]
         return expansion.holding(ended, denominator)
+
+    def _can_afford(self, new: Collection[State], steps: float) -> bool:
+        """Find the moves of a crowd of new states, and say whether that could be done in so many steps."""
+        if len(new) > _CROWD:
+            try:
+                with meter().on_the_side(steps / meter().limits.steps):
+                    for state in new:
+                        self._routes(state)
+            except LimitError as error:
+                if error.limit != "steps":
+                    raise
+                return False
+        return True
 
     def _still_going(self, going: _Going, ended: _Ended, denominator: int) -> _Going:
         """Move the cases that have stopped to `ended`, drop the negligible ones, and return the rest."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from oddsmith.exact.bounds.affine_forms import detached, is_abstract
 from oddsmith.exact.loops.expansion import Gain, gain_of
-from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, shown_name
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key, source_name
 from oddsmith.exact.steps import Runner, successors
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Loop
@@ -21,6 +21,8 @@ from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
 _SAMPLE = 20
 """How many states are timed to estimate the cost of a whole level of a search."""
+_SHARING = 2 / 3
+"""The states of a whole level share more work than a sample does, so each costs this part as much."""
 
 
 class LoopState(NamedTuple):
@@ -61,13 +63,12 @@ class Passes:
         self._numbers: dict[LoopState | ExitState, int] = {}
         self.gain = cache(self._new_gain)
         self._nodes: dict[State, TransitionRow] = {}
-        self._expected: list[State] = []
+        self._expected: dict[State, None] = {}
 
     def number(self, meaning: LoopState | ExitState) -> int:
-        if meaning not in self._numbers:
-            self._numbers[meaning] = len(self._meanings)
+        if (number := self._numbers.setdefault(meaning, len(self._meanings))) == len(self._meanings):
             self._meanings.append(meaning)
-        return self._numbers[meaning]
+        return number
 
     def meaning(self, state: State) -> LoopState | ExitState | None:
         assert isinstance(state, int)
@@ -82,23 +83,22 @@ class Passes:
             *(meaning.values for meaning in self._meanings if isinstance(meaning, LoopState)), strict=True
         )
         counts = {
-            shown_name(name): len(set(column)) for name, column in zip(self.carried, columns, strict=True)
+            source_name(name): len(set(column)) for name, column in zip(self.carried, columns, strict=True)
         }
         name = max(filter(None, counts), key=counts.__getitem__, default="")
         return f'What grew most is "{name}", which took {counts[name]:,} values.' if name else ""
 
     def expect(self, states: Iterable[State]) -> None:
         """Say whose moves will be asked for next, so that `node` can find them all together."""
-        self._expected = list(states)
+        self._expected = dict.fromkeys(states)
 
     def node(self, state: State) -> TransitionRow | None:
         """The moves of one pass from `state`, in lowest terms. None if `state` is absorbing."""
         if state not in self._nodes and isinstance(self.meaning(state), LoopState):
-            expected, self._expected = self._expected, []
-            self._explore(expected if state in expected else [state])
+            self._explore(self._expected if state in self._expected else [state])
         return self._nodes.get(state)
 
-    def _explore(self, states: list[State]) -> None:
+    def _explore(self, states: Iterable[State]) -> None:
         """Find the moves of all these states. If they are many, it gives up when a sample costs too much."""
         level = [
             (state, going)
@@ -109,9 +109,7 @@ class Passes:
             self._find_moves(level[:_SAMPLE])  # The very first may pay for work that the others share.
             start = meter().steps
             self._find_moves(level[_SAMPLE : 2 * _SAMPLE])
-            meter().check(
-                "steps", (meter().steps - start) * len(level) // _SAMPLE, "one pass would take {} steps"
-            )
+            meter().expect((meter().steps - start) / _SAMPLE * len(level) * _SHARING)
             level = level[2 * _SAMPLE :]
         self._find_moves(level)
 
@@ -144,7 +142,7 @@ class Passes:
         """The number of the state in which a pass ends. A `label` of None means that the loop goes on."""
         grade = names[GRADE]
         if label is None:
-            values = tuple([names.get(name) for name in self.carried])
+            values = tuple(map(names.get, self.carried))
             return (
                 LOST
                 if grade == DOUBTFUL or (grade and is_abstract(values))

@@ -134,7 +134,9 @@ class UnsolvedLoop:
         why = self._truncation.unsolved.get(self._passes.loop)
         verdict = "is too large to solve" if why else "may never end, or is too large to solve"
         why = why or meter().refusal("loop_states", "it has endlessly many states", self._passes.widest())
-        return LimitError(f"this loop {verdict}: {why.message}", why.hint)
+        error = LimitError(f"this loop {verdict}: {why.message}", why.hint)
+        error.limit = why.limit
+        return error
 
 
 def _rounded_down(amount: Bound) -> Bound:
