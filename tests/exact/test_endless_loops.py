@@ -273,6 +273,7 @@ def test_the_last_pass_may_differ_from_the_others():
     """
     # A walk from 3 makes 6 passes, and is at 1 for 4/3 of them.
     assert measure(script, "win", LARGER).mean == 6 + 4 * F(4, 3)
+    assert measure(script, "min(win, 8)", LARGER).mean == 8 - F(3, 4) ** 3
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from operator import add
 from typing import TypeAlias
 
@@ -49,6 +49,11 @@ class Gain(Moments):
     forms: tuple[AffineForm, ...] = ()
     """The amount for each accumulator. It is abstract if, say, the pass holds an endless loop of its own."""
     is_abstract: bool = False
+
+    @cached_property
+    def at_least(self) -> Vector:
+        """For each amount, the point of its range that is nearest to 0."""
+        return tuple(tidy(Fraction(min(max(form.low, 0), form.high))) for form in self.forms)
 
 
 def gain_of(values: Sequence[Value]) -> Gain | None:
@@ -112,7 +117,7 @@ class Expansion:
     dropped: set[Vector] = field(default_factory=set)
     """The least and the greatest accumulators that any case had when it was dropped. Empty if none was."""
     left_at: set[State] = field(default_factory=set)
-    """The states in which those cases were."""
+    """The states in which those cases were, but for cases that were dropped for an abstract gain."""
     floors: list[tuple[Bound, int, int]] = field(default_factory=list)
     """For some of them: the least that the first accumulator had reached, a weight and its denominator."""
     gave_up: bool = False
@@ -312,14 +317,14 @@ class _Expander:
         return node.denominator, list(routes.items())
 
     def _drop_abstract(self, accrued: Vector, state: State, weight: int, denominator: int) -> None:
-        """Drop the moves from `state` whose gains are abstract."""
-        self.expansion.drop(accrued, [state])
+        """Drop the moves from `state` whose gains are abstract, with as much as those are sure to add."""
         over, moves = self.moves_of(state) or (1, ())
-        self.expansion.floors += [
-            (accrued[0] + gain.forms[0].low, weight * ways, denominator * over)
-            for _, ways, gain in moves
-            if isinstance(gain, Gain) and gain.is_abstract
-        ]
+        for _, ways, gain in moves:
+            if isinstance(gain, Gain) and gain.is_abstract:
+                self.expansion.drop(tuple(map(add, accrued, gain.at_least)))
+                self.expansion.floors.append(
+                    (accrued[0] + gain.forms[0].low, weight * ways, denominator * over)
+                )
 
     def _one_pass(self, going: _Going, denominator: int) -> tuple[_Going, int]:
         """The cases after one more pass, and their denominator. A move with an abstract gain is dropped."""

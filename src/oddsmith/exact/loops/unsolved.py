@@ -53,7 +53,7 @@ class UnsolvedLoop:
         listed = [outcome for outcome in listed_in(expansion) if self._is_sure(outcome.end)]
         if not (left := expansion.denominator - sum(outcome.weight for outcome in listed)):
             return listed
-        is_followed = all(map(self._is_sure, expansion.ends))
+        is_followed = all(map(self._is_sure, expansion.ends)) and not any(x.is_abstract for x in passes.gains)
         reached = self._covering(
             expansion if is_followed else Expansion.of_nothing(len(self._passes.accumulators), start)
         )
