@@ -294,6 +294,11 @@ def test_names_that_only_seem_to_grow_are_listed_in_full(script, mean):
     assert (result.mean, sum(chances(result).values())) == (mean, 1)
 
 
+def test_a_start_from_which_nothing_is_gained_leaves_the_other_rows_exact():
+    script = "x, step = 0, roll([0, 4])\nwhile chance(1 / 3):\n    x += step"
+    assert chances(measure(script, "x"))[4] == F(1, 9)
+
+
 def test_a_count_that_would_run_away_where_play_never_goes():
     script = "x = 3\nwhile x != 0 and x != 5:\n    x += 1 if chance(2 / 3) else -1"
     assert measure(script, "x == 5").mean == F(28, 31)

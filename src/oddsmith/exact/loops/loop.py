@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
+from typing import TypeAlias
 
 from oddsmith.errors import Fault
 from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract, linear
@@ -27,6 +28,10 @@ from oddsmith.model.traversal import deals
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.markov import State
 from oddsmith.probability.numbers import Number
+
+_Start: TypeAlias = tuple[tuple[State, int], ...]
+"""The states in which a loop may start, with their weights."""
+_FEW_STARTS = 8
 
 
 class LoopSolver:
@@ -103,23 +108,43 @@ class LoopSolver:
         for label in self._loop.exits:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
-    def _find_outcomes(self, start: tuple[tuple[State, int], ...]) -> list[LoopOutcome]:
+    def _find_outcomes(self, start: _Start) -> list[LoopOutcome]:
         """The outcomes by the first that applies of: stepping, a branching process, a chain, and listing."""
         weights, branching = dict(start), self._branching
         with self._truncation.in_fractions() as may_round:
             if self._stepper and (stepped := self._stepper.outcomes(weights, may_round)) is not None:
                 return stepped
-            if any(not branching.has_descent(x) and self._unsolved.is_foreseen(x) for x in weights):
-                return self._unsolved.outcomes(weights)
-            if not all(map(branching.finishes, weights)):
+            if len(parts := self._apart(start)) == 1:
+                if branching.finishes(start[0][0]) and not start[1:]:
+                    return branching.outcomes(start[0][0])
+                if any(not branching.has_descent(x) and self._unsolved.is_foreseen(x) for x in weights):
+                    return self._unsolved.outcomes(weights)
                 solved = chain_outcomes(self._passes, branching.node, weights, self._truncation, may_round)
                 return self._unsolved.outcomes(weights) if solved is None else solved
-        total = sum(weight for _, weight in start)
         return [
-            outcome._replace(weight=outcome.weight * weight, over=outcome.over * total)
-            for state, weight in start
-            for outcome in self._branching.outcomes(state)
+            outcome._replace(weight=outcome.weight * own, over=outcome.over * sum(weights.values()))
+            for part in parts
+            for own in [sum(weight for _, weight in part)]
+            for outcome in self._outcomes(part)
         ]
+
+    def _apart(self, start: _Start) -> list[_Start]:
+        """The starting states, in sets that are best solved one by one.
+
+        Each branching process is one. States that differ in a name which the loop never sets cannot meet, and
+        if they have a tail each, more of the listed chances are exact.
+        """
+        passes, parts = self._passes, defaultdict[Key, _Start](tuple)
+        if all(self._branching.finishes(state) for state, _ in start):
+            return [(each,) for each in start]
+        fixed = [i for i, name in enumerate(passes.carried) if name not in self._loop.writes]
+        if not (fixed and passes.accumulators) or self._truncation.sums or len(start) > _FEW_STARTS:
+            return [start]
+        for state, weight in start:
+            going = passes.meaning(state)
+            assert isinstance(going, LoopState)
+            parts[tuple(going.values[i] for i in fixed)] += ((state, weight),)
+        return list(parts.values())
 
 
 def _plus(before: Value, added: Value) -> Value:
