@@ -289,17 +289,28 @@ class Distribution:
         return Distribution({value: self.weights[value] for value in values}, self.denominator, rest)
 
     def ladder(self) -> list[tuple[Any, Share, Share, Share]]:
-        """A row for each value in `shown`: the value, and the weights of =, ≥ and ≤ that value."""
-        whole, running = self.denominator, dict(zip(self.values, pairwise(self._running), strict=True))
-        clear = bisect_left(self.shown, self._ends[0].keys[0], key=order) if self.rest else len(self.shown)
-        rungs = []
-        for value in self.shown[:clear]:
-            under, upto = running[value]
-            rungs.append((value, (upto - under,) * 2, (whole - under,) * 2, (upto, upto)))
-        for value in self.shown[clear:]:
-            least, most = self.below(value, inclusive=True)
-            at_most = max(least, whole - self.above(value)[1]) if self.is_rounded else least, most
-            rungs.append((value, self.at(value), self.above(value, inclusive=True), at_most))
+        """A row for each value in `shown`: the value, and the weights of =, ≥ and ≤ that value.
+
+        Between the ends of remainders, only the listed weights change from one row to the next.
+        """
+        shown, weights, rungs = self.shown, self.weights, []
+        keys = list(map(order, shown)) if self.rest else []
+        ends = {key for side in self._ends for key in side.keys}
+        cuts = {0, len(shown)}.union(
+            bisect(keys, key) for key in ends for bisect in (bisect_left, bisect_right)
+        )
+        for start, stop in pairwise(sorted(cuts)):
+            first = shown[start]
+            (listed, at), (low, high) = self.at(first), self.above(first, inclusive=True)
+            least, most = self.below(first, inclusive=True)
+            if self.is_rounded:
+                least = max(least, self.denominator - self.above(first)[1])
+            doubt, least, most = at - listed, least - listed, most - listed
+            for value in shown[start:stop]:
+                weight = weights[value]
+                least, most = least + weight, most + weight
+                rungs.append((value, (weight, weight + doubt), (low, high), (least, most)))
+                low, high = low - weight, high - weight
         return rungs
 
     @cached_property

@@ -120,6 +120,9 @@ class AffineForm:
         return None if isinstance(size, float) else math.ceil(size**2 * 2**32) / Fraction(2**32)
 
 
+_ABSTRACT = frozenset([AffineForm, _Anything])
+
+
 def _total(base: Number, terms: list[tuple[Bound, Number]]) -> Bound:
     """base + Σ bound × times, where no two of the products are opposite infinities."""
     for bound, times in terms:
@@ -160,9 +163,10 @@ def interval(low: Bound, high: Bound, square: Number | None = None) -> Value:
 
 def is_abstract(value: Value) -> bool:
     """Whether `value` stands for many values, or is a list with an item that does."""
-    return isinstance(value, AffineForm | _Anything) or (
-        type(value) is tuple and any(map(is_abstract, value))
-    )
+    if type(value) is not tuple:
+        return type(value) in _ABSTRACT
+    kinds = set(map(type, value))
+    return not kinds.isdisjoint(_ABSTRACT) or (tuple in kinds and any(map(is_abstract, value)))
 
 
 def are_numbers(*values: Value) -> bool:

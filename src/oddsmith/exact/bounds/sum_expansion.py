@@ -119,7 +119,8 @@ class SumExpander:
             meter().spend(len(values) * ROW_COST)
             names = dict(shape) if is_certain else shape | {GRADE: DOUBTFUL}
             for value, weight in values.items():
-                names.update((name, fill(value)) for name, fill in moving.items())
+                for name, fill in moving.items():
+                    names[name] = fill(value)
                 into.add(names, {dealt: weight}, over=over)
 
     def _length(self, span: Bound) -> int:
