@@ -15,7 +15,7 @@ from typing import Any
 
 import flint
 
-from oddsmith.advice import joined
+from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import LimitError, point
 from oddsmith.exact.loops import rounded
 from oddsmith.exact.loops.counters import Counters, counters
@@ -31,6 +31,8 @@ _POLYNOMIALS = flint.fmpz_mpoly_ctx.get(("x",), "lex")
 _FRACTIONS_SHARE = 0.3
 """The share of the limit on steps past which floats are used, where they are allowed."""
 _EXPLORING_SHARE = 0.5
+_TREND_SHARE = 0.03
+"""Growth is taken to go on only once this share of a budget is spent."""
 _TERMS_PER_MOVE = 15
 """Making a move at all costs about as much as this many terms."""
 _BITS_PER_STEP = 6_000
@@ -84,12 +86,17 @@ class Stepper:
     ) -> list[LoopOutcome]:
         gains = [gain.first for gain in self._passes.gains]
         packing = Packing(gains, len(self._passes.accumulators), len(schedule))
-        first_step, allowed = meter().steps, _FRACTIONS_SHARE * meter().limits.steps - self._spent
-        exact = self._in_fractions(start, over, schedule, packing, allowed if may_round else math.inf)
+        first_step, share = meter().steps, _FRACTIONS_SHARE if may_round else 1
+        exact = self._in_fractions(start, over, schedule, packing, share * meter().limits.steps - self._spent)
         self._spent += meter().steps - first_step
-        if exact is None:
+        if exact is not None:
+            return exact
+        if may_round:
             return rounded.of_schedule(self._passes, self._scheduler, schedule, packing, start, over)
-        return exact
+        hint = Text(Tip.LEAVE_OUT_EXACT) if meter().exact else ""
+        error = meter().refusal("steps", "in fractions, this loop needs more steps of work", hint)
+        point(error, self._passes.loop.span)
+        raise error
 
     def _in_fractions(
         self,
@@ -117,15 +124,13 @@ class Stepper:
             ]
 
         going: dict[State, Any] = {s: w if is_plain else _POLYNOMIALS.constant(w) for s, w in start.items()}
-        outcomes, to_come = list[LoopOutcome](), sum(each.moves for each in schedule)
+        outcomes, budget = list[LoopOutcome](), _Budget(schedule, allowed)
         for made, each in enumerate(schedule, 1):
             rows = each.kind.rows
             terms = each.moves if is_plain else sum(len(w) * len(rows[s].moves) for s, w in going.items())
             cost = (terms + _TERMS_PER_MOVE * each.moves) * (1 + over.bit_length() / _BITS_PER_STEP)
-            if cost * to_come / each.moves > allowed:
+            if not budget.affords(cost):
                 return None
-            meter().spend(math.ceil(cost))
-            allowed, to_come = allowed - cost, to_come - each.moves
             common = math.lcm(*{rows[state].denominator for state in going})
             following: dict[State, Any] = {}
             for state, weight in going.items():
@@ -144,3 +149,27 @@ class Stepper:
                 held = len(outcomes) + sum(map(len, going.values()))
                 meter().check("states", held, "following this loop needs {} states at once")
         return outcomes
+
+
+class _Budget:
+    """Forecasts the steps that a schedule will take, from how the cost of a move has grown so far."""
+
+    def __init__(self, schedule: Sequence[Pass], allowed: float) -> None:
+        self._moves, self._allowed = [each.moves for each in schedule], allowed
+        self._rates, self._spent = list[float](), 0.0
+        self._to_come = sum(self._moves)
+        self._waits = sum(moves * passes for passes, moves in enumerate(self._moves))
+        """The passes until each move that is to come, added up."""
+
+    def affords(self, cost: float) -> bool:
+        """Whether the rest is within budget, if the next pass costs this. If so, that is spent."""
+        made, rates = len(self._rates), self._rates
+        rates.append(cost / self._moves[made])
+        is_trend = made and self._spent > _TREND_SHARE * self._allowed
+        growth = max(rates[-1] - rates[made // 2], 0) / (made - made // 2) if is_trend else 0
+        if self._spent + rates[-1] * self._to_come + growth * self._waits > self._allowed:
+            return False
+        meter().spend(math.ceil(cost))
+        self._spent, self._to_come = self._spent + cost, self._to_come - self._moves[made]
+        self._waits -= self._to_come
+        return True
