@@ -274,6 +274,27 @@ def test_a_rare_end_of_a_quick_chain_keeps_its_digits():
     assert covers(found, F(98, 99**20 - 1))
 
 
+def test_a_chain_listed_in_floats_keeps_its_exact_moments(monkeypatch):
+    exact = measure(RACE, "turns")
+    monkeypatch.setattr("oddsmith.exact.loops.chains._FEW_MOVES", 0)
+    monkeypatch.setattr("oddsmith.exact.loops.chains.count_passes", lambda *_: None)
+    monkeypatch.setattr("oddsmith.exact.loops.outcomes.LITTLE", 0)
+    monkeypatch.setattr("oddsmith.exact.loops.wide_accumulators.of_chain", None)
+    found, truth = measure(RACE, "turns"), truths(RACE, {"it": "turns"})["it"]
+    assert (found.mean, found.variance) == (exact.mean, exact.variance)
+    assert_bounds_hold(found, truth, slack=1 - sum(truth.values()))
+    assert isinstance(found.distribution[0].probability, Approximate)
+    assert found.unresolved < 1e-12
+
+
+def test_exact_refuses_a_loop_that_fractions_cannot_afford():
+    game = {"round": PITY.format(pulls=300), "measures": {"m": "featured"}}
+    game = oddsmith.load(game, limits=Limits(steps=400_000))
+    assert isinstance(oddsmith.analyze(game).measures["m"].mean, Approximate)
+    with pytest.raises(oddsmith.LimitError, match="Without --exact"):
+        oddsmith.analyze(game, exact=True)
+
+
 ALBUM = """
 seen, bought = join(), 0
 while distinct(seen) < {size}:

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from itertools import combinations_with_replacement
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import flint
 
@@ -60,6 +60,10 @@ class Chain:
             if {move.target for state in cycle for move in self._nodes[state].moves} <= set(cycle):
                 return cycle[0]
         return None
+
+    def steps_to_solve(self, size: int) -> int:
+        """About the work of the linear systems that `ends` solves, for `size` gains."""
+        return sum(map(_steps_to_solve, self.cycles)) * (size + 1) * (size + 2) // 2
 
     def lumps(self) -> dict[State, State]:
         """For each state, one that has the same future and can stand for it (ordinary lumpability).
@@ -132,12 +136,8 @@ class Chain:
         """What flows into each state when every move is weighted by its gain."""
         inflow: _Flow = defaultdict(flint.fmpq)
         for flow, gain_of in terms:
-            for state in flow.keys() & self._nodes.keys():
-                denominator, moves = self._nodes[state]
-                share = flow[state] / denominator
-                for target, weight, gain in moves:
-                    if amount := weight * gain_of(gain):
-                        inflow[target] += share * (amount if isinstance(amount, int) else _rational(amount))
+            for part in self.components:
+                self._send(part, flow, inflow, (), gain_of)
         return inflow
 
     def _visits(self, inflow: _Flow) -> _Flow:
@@ -146,23 +146,57 @@ class Chain:
         for part in self.components:
             if self._is_cycle(part):
                 flow.update(self._circulate(part, flow))
-            inside = set(part)
-            for state in part:
-                denominator, moves = self._nodes[state]
-                share = flow[state] / denominator
-                meter().spend(len(moves) * (8 + share.q.bit_length() // 50))
-                for target, weight, _ in moves:
-                    if target not in inside:
-                        flow[target] += share * weight
+            self._send(part, flow, flow, set(part), lambda _: 1)
         return flow
+
+    def _send(
+        self,
+        part: list[State],
+        visits: _Flow,
+        into: _Flow,
+        skipped: Container[State],
+        gain_of: Callable[[Moments], Number],
+    ) -> None:
+        """Add what the moves from `part` bring to each target that is not `skipped`, weighted by their gains.
+
+        The visits within a cycle share a long denominator, so they are added over that and reduced once.
+        """
+        shares: list[Any] = [visits[state] / self._nodes[state].denominator for state in part]
+        if len(part) == 1:
+            meter().spend(len(self._nodes[part[0]].moves) * (shares[0].q.bit_length() // 50))
+            self._add(part, shares, into, skipped, gain_of)
+            return
+        over, sent = _common_denominator(shares), defaultdict[State, flint.fmpq](flint.fmpq)
+        self._add(part, [share.p * (over // share.q) for share in shares], sent, skipped, gain_of)
+        meter().spend(len(sent) * over.bit_length() // 25)
+        for target, amount in sent.items():
+            into[target] += amount / over
+
+    def _add(
+        self,
+        part: list[State],
+        shares: list[Any],
+        into: _Flow,
+        skipped: Container[State],
+        gain_of: Callable[[Moments], Number],
+    ) -> None:
+        for state, share in zip(part, shares, strict=True):
+            meter().spend(8 * len(moves := self._nodes[state].moves))
+            for target, weight, gain in moves:
+                if target not in skipped and (amount := weight * gain_of(gain)):
+                    into[target] += share * (amount if isinstance(amount, int) else _rational(amount))
 
     def _circulate(self, cycle: list[State], inflow: _Flow) -> Iterable[tuple[State, flint.fmpq]]:
         """The expected visits to the states of one component that has a cycle, by a linear system.
 
         The unknowns are visits / denominator, which keeps the matrix in whole numbers.
         """
+        if len(cycle) == 1:
+            denominator, moves = self._nodes[state := cycle[0]]
+            leaving = denominator - sum(weight for target, weight, _ in moves if target == state)
+            return [(state, inflow[state] * denominator / leaving)]
         size, index = len(cycle), {state: i for i, state in enumerate(cycle)}
-        meter().spend(size**3 // 400)
+        meter().spend(_steps_to_solve(cycle))
         matrix = flint.fmpz_mat(size, size)
         for state, column in index.items():
             denominator, moves = self._nodes[state]
@@ -170,9 +204,10 @@ class Chain:
             for target, weight, _ in moves:
                 if target in index:
                     matrix[index[target], column] -= weight
-        wanted = flint.fmpq_mat(size, 1, [inflow[state] for state in cycle])
-        shares = flint.fmpq_mat(matrix).solve(wanted)
-        return [(state, shares[i, 0] * self._nodes[state].denominator) for state, i in index.items()]
+        # Given fractions, FLINT would multiply each row of the matrix by a long denominator.
+        over = _common_denominator(inflow[state] for state in cycle)
+        shares = matrix.solve(flint.fmpz_mat(size, 1, [(inflow[state] * over).p for state in cycle]))
+        return [(state, shares[i, 0] * self._nodes[state].denominator / over) for state, i in index.items()]
 
 
 def lumped(row: TransitionRow, lumps: Mapping[State, State]) -> TransitionRow:
@@ -190,6 +225,18 @@ def _first(i: int) -> Callable[[Moments], Number]:
 
 def _second(i: int, j: int) -> Callable[[Moments], Number]:
     return lambda gain: gain.second[i][j]
+
+
+def _steps_to_solve(cycle: list[State]) -> int:
+    return len(cycle) ** 3 // 400
+
+
+def _common_denominator(numbers: Iterable[flint.fmpq]) -> flint.fmpz:
+    common = flint.fmpz(1)
+    for number in numbers:
+        if common % number.q:
+            common = common.lcm(number.q)
+    return common
 
 
 def _rational(number: Number) -> flint.fmpq:

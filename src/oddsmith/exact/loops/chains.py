@@ -16,7 +16,7 @@ from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.loops import rounded, wide_accumulators
-from oddsmith.exact.loops.expansion import Gain, count_passes, expand, ranges
+from oddsmith.exact.loops.expansion import Expansion, Gain, count_passes, expand, ranges
 from oddsmith.exact.loops.growth import GrowthDetector
 from oddsmith.exact.loops.outcomes import (
     LoopOutcome,
@@ -31,6 +31,7 @@ from oddsmith.exact.states import Key, shown_name
 from oddsmith.limits import MUCH, meter
 from oddsmith.model.traversal import spins
 from oddsmith.model.values import brief
+from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, lumped
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Number
@@ -71,6 +72,8 @@ _FOR_SLOTS = Text(
 _NO_GAIN = Moments.of(())
 _FEW_STATES = 50
 """Up to this many, it is not worth looking for states to merge."""
+_FEW_MOVES = 2_000
+"""Up to this many, it is not worth importing NumPy."""
 
 
 def chain_outcomes(
@@ -88,12 +91,9 @@ def chain_outcomes(
             chain = Chain(nodes or {})
             check_ends(chain, passes)
             largest = max(map(len, chain.cycles), default=0)
-            if (
-                nodes
-                and may_round
-                and largest > meter().limits.cycle
-                and not any(g.is_abstract for g in passes.gains)
-            ):
+            limits, steps = meter().limits, chain.steps_to_solve(len(passes.accumulators))
+            is_large = largest > limits.cycle or steps > limits.steps
+            if nodes and is_large and may_round and not any(gain.is_abstract for gain in passes.gains):
                 return rounded.of_chain(passes, nodes, start)
             meter().check("cycle", largest, "play can circle among {} states of this loop")
         except LimitError as error:
@@ -151,7 +151,7 @@ def _solved(
     if chain.cycles and not _is_endless(nodes, chain, passes.gains):
         return _with_accumulators_as_state(nodes, chances, size)
     if chain.cycles:
-        by_value = partial(wide_accumulators.of_chain, nodes, start)
+        by_value = partial(_by_value, passes, nodes, start)
         expansion = count_passes(nodes, start, passes.gains, truncation.cutoff)
         expansion = expansion or listing(start, nodes.get, passes.gains, truncation, by_value)
     else:
@@ -160,6 +160,18 @@ def _solved(
         return listed_in(expansion)
     reaches = [ranges(chain, start, axis) for axis in range(size)]
     return with_tails(expansion, chain.ends(chances, size), passes.gains, reaches)
+
+
+def _by_value(
+    passes: Passes, nodes: dict[State, TransitionRow], start: Mapping[State, int], cutoff: Fraction
+) -> Expansion:
+    """List one accumulator, with its weights rounded down. Floats are far quicker, but they lose more."""
+    if sum(len(row.moves) for row in nodes.values()) <= _FEW_MOVES:
+        return wide_accumulators.of_chain(nodes, start, cutoff)
+    in_floats = rounded.listing(passes, nodes, start)
+    if in_floats.listed > 1 - LEFT_OUT:
+        return in_floats
+    return max(in_floats, wide_accumulators.of_chain(nodes, start, cutoff), key=lambda each: each.listed)
 
 
 def _lumped(

@@ -152,6 +152,11 @@ class Expansion:
         }
         return Expansion(1, dropped={(low,)}, gave_up=rounded.gave_up).holding({over: ended}, over)
 
+    @property
+    def listed(self) -> Fraction:
+        """The chance of the listed cases."""
+        return Fraction(sum(sum(rows.values()) for rows in self.ends.values()), self.denominator)
+
     def moments(self, end: State) -> Moments:
         """The chance and the moments of the listed cases that stop in `end`."""
         rows = self.ends.get(end, {})

@@ -13,24 +13,23 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import count
 
 from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import interval
+from oddsmith.exact.loops.expansion import Expansion
 from oddsmith.exact.loops.outcomes import LoopOutcome
 from oddsmith.exact.loops.passes import ExitState, Passes
 from oddsmith.exact.loops.schedules import Kind, Pass, Scheduler
 from oddsmith.exact.loops.totals import Packing
 from oddsmith.exact.states import DOUBTFUL, Key
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, meter
 from oddsmith.probability.distribution import Share
 from oddsmith.probability.markov import State, TransitionRow
 from oddsmith.probability.moments import Vector
 from oddsmith.probability.numbers import Bound, Number, magnitude
 
-_BOUNDED_FLOOR, _ENDLESS_FLOOR = 2.0**-200, 2.0**-100
+_BOUNDED_FLOOR, _ENDLESS_FLOOR, _LISTING_FLOOR = 2.0**-200, 2.0**-100, 2.0**-60
 """A total of the accumulators is followed no further once its chance is under this."""
-_FLOATS_SHARE = 0.5
 _NINE_DIGITS = 10**10
 _PRECISION = 2**64
 """The rounding is a whole number over this."""
@@ -77,21 +76,16 @@ def of_chain(
     from oddsmith.probability.floats import flows
 
     size, over, most = len(passes.accumulators), sum(start.values()), meter().limits.loop_states
-    ends = {move.target for row in nodes.values() for move in row.moves if move.target not in nodes}
-    packing = Packing([gain.first for gain in passes.gains], size, most)
-    with meter().on_the_side(_FLOATS_SHARE):
+    ends, packing = _ends(nodes), Packing([gain.first for gain in passes.gains], size, most)
+    with meter().on_the_side(MUCH):
         flow = flows.Flow(nodes, start, over, packing.pack, packing.largest, _ENDLESS_FLOOR)
         half_life = flow.half_life(nodes, ends, briefly=not size)
         if half_life is None and not size:
             return _by_linear_system(passes, nodes, start)
-        for made in count(1):
-            meter().check("loop_states", made, "following this loop takes at least {} passes")
-            flow.step(nodes, ends)
-            if not flow.is_going:
-                break
+        flow.finish(nodes, ends)
     found = {(end, packing.unpack(total)): share for (end, total), share in flow.ended().items()}
     if not size and any(found.get((end, ()), (0, 0))[0] < flow.dropped * _NINE_DIGITS for end in ends):
-        with suppress(LimitError), meter().on_the_side(_FLOATS_SHARE):
+        with suppress(LimitError), meter().on_the_side(MUCH):
             return _by_linear_system(passes, nodes, start)
     if flow.dropped:
         # At least half of what is left stops in each half-life, so the passes to come have a mean square of
@@ -104,6 +98,24 @@ def of_chain(
             flow.dropped,
         )
     return _outcomes(passes, found, flows.ONE)
+
+
+def listing(passes: Passes, nodes: Mapping[State, TransitionRow], start: Mapping[State, int]) -> Expansion:
+    """Lower bounds for a chain that is also solved exactly, so that its tail can take what they lack."""
+    from oddsmith.probability.floats import flows
+
+    expansion = Expansion.of_nothing(len(passes.accumulators), start)
+    packing = Packing([gain.first for gain in passes.gains], expansion.size, meter().limits.loop_states)
+    flow = flows.Flow(nodes, start, sum(start.values()), packing.pack, packing.largest, _LISTING_FLOOR)
+    with suppress(LimitError), meter().on_the_side(MUCH):
+        flow.finish(nodes, _ends(nodes))
+    ended = {(end, packing.unpack(total)): low for (end, total), (low, _) in flow.ended().items() if low}
+    expansion.gave_up = True  # A smaller cutoff would not win back what rounding takes.
+    return expansion.holding({flows.ONE: ended}, flows.ONE)
+
+
+def _ends(nodes: Mapping[State, TransitionRow]) -> set[State]:
+    return {move.target for row in nodes.values() for move in row.moves if move.target not in nodes}
 
 
 def _by_linear_system(

@@ -24,18 +24,17 @@ from oddsmith.exact.loops.passes import Passes
 from oddsmith.exact.loops.schedules import AbstractGainError, Kind, Pass, Scheduler
 from oddsmith.exact.loops.totals import Packing
 from oddsmith.exact.states import Key
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, meter
 from oddsmith.probability.markov import State
 
 _POLYNOMIALS = flint.fmpz_mpoly_ctx.get(("x",), "lex")
 _FRACTIONS_SHARE = 0.3
 """The share of the limit on steps past which floats are used, where they are allowed."""
-_EXPLORING_SHARE = 0.5
 _TREND_SHARE = 0.03
 """Growth is taken to go on only once this share of a budget is spent."""
-_TERMS_PER_MOVE = 15
+_TERMS_PER_MOVE = 10
 """Making a move at all costs about as much as this many terms."""
-_BITS_PER_STEP = 6_000
+_BITS_PER_STEP, _MOVES_PER_STEP = 6_000, 8
 
 
 class Stepper:
@@ -66,7 +65,7 @@ class Stepper:
         if self._is_beaten or any(most is None or most > meter().limits.loop_states + 1 for most in lengths):
             return None
         try:
-            with meter().on_the_side(_EXPLORING_SHARE):
+            with meter().on_the_side(MUCH):
                 schedules = [scheduler.schedule(group, dict(counts)) for counts, group in groups.items()]
         except (AbstractGainError, LimitError) as error:
             if isinstance(error, LimitError) and not scheduler.can_stop_early:
@@ -119,15 +118,18 @@ class Stepper:
             terms: dict[State, dict[tuple[int, ...], int]] = defaultdict(dict)
             for target, weight, gain in kind.rows[state].moves:
                 terms[target][packed[gain.first] - least,] = weight
-            return [
-                (to, each[0,] if is_plain else _POLYNOMIALS.from_dict(each)) for to, each in terms.items()
-            ]
+            return [(to, _polynomial(each)) for to, each in terms.items()]
+
+        @cache
+        def breadth(kind: Kind, state: State) -> float:
+            """The steps for each term of a state: one for each target, and a little for each move."""
+            return len(moves_of(kind, state)) + len(kind.rows[state].moves) / _MOVES_PER_STEP
 
         going: dict[State, Any] = {s: w if is_plain else _POLYNOMIALS.constant(w) for s, w in start.items()}
         outcomes, budget = list[LoopOutcome](), _Budget(schedule, allowed)
         for made, each in enumerate(schedule, 1):
             rows = each.kind.rows
-            terms = each.moves if is_plain else sum(len(w) * len(rows[s].moves) for s, w in going.items())
+            terms = 0 if is_plain else sum(len(w) * breadth(each.kind, s) for s, w in going.items())
             cost = (terms + _TERMS_PER_MOVE * each.moves) * (1 + over.bit_length() / _BITS_PER_STEP)
             if not budget.affords(cost):
                 return None
@@ -149,6 +151,11 @@ class Stepper:
                 held = len(outcomes) + sum(map(len, going.values()))
                 meter().check("states", held, "following this loop needs {} states at once")
         return outcomes
+
+
+def _polynomial(terms: Mapping[tuple[int, ...], int]) -> Any:
+    """A constant is left a number, by which it is quicker to multiply."""
+    return terms[0,] if terms.keys() == {(0,)} else _POLYNOMIALS.from_dict(terms)
 
 
 class _Budget:

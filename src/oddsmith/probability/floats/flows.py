@@ -88,8 +88,7 @@ class Flow:
     >>> one = Moments.of([1])
     >>> toss = {"again": TransitionRow(3, [ChainMove("again", 2, one), ChainMove("out", 1, one)])}
     >>> flow = Flow(toss, {"again": 1}, 1, sum, 100, floor=1e-9)
-    >>> while flow.is_going:
-    ...     flow.step(toss, ["out"])
+    >>> flow.finish(toss, ["out"])
     >>> low, high = flow.ended()["out", 2]
     >>> 9 * low < 2 * ONE < 9 * high, round(low / ONE, 12)
     (True, 0.222222222222)
@@ -161,6 +160,13 @@ class Flow:
         for row in np.flatnonzero(table[size:].any(axis=1)).tolist():
             self._set_aside(renamed(step.ends[row]), totals, table[size + row], at_ends)
         self._keep(table[:size], totals)
+
+    def finish(self, rows: Mapping[State, TransitionRow], ends: Collection[State]) -> None:
+        """Make the same step until nothing is still going."""
+        made = 0
+        while self.is_going:
+            meter().check("loop_states", made := made + 1, "following this loop takes at least {} passes")
+            self.step(rows, ends)
 
     def _keep(self, table: Floats, totals: Wholes) -> None:
         """Make this the table, without the totals that are too rare."""
