@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from itertools import pairwise
 from typing import cast
 
 from oddsmith.errors import GameError, Span, pointing_at
@@ -209,10 +210,7 @@ class Statements(Expressions):
         def next_pass() -> None:
             taken = scope.read(index, span)
             following = apply(op.ADD, [taken, constant(1)], NUMBER, span)
-            one_pass(
-                apply(op.INDEX, [items, taken], items.kind.item, span),
-                lambda: scope.assign(index, following, span),
-            )
+            one_pass(_item(items, taken, span), lambda: scope.assign(index, following, span))
 
         def more() -> Term:
             return apply(op.LESS, [scope.read(index, span), length(items)], TRUTH, span)
@@ -357,6 +355,16 @@ class Statements(Expressions):
             kind = either(self.returned, value, span) if self.returned else value.kind
             self.returned = replace(self.scope.store(f"·result{target.label}", value), kind=kind)
         self.scope.jump(target)
+
+
+def _item(items: Term, index: Term, span: Span) -> Term:
+    """The item that a `for` takes. That of a range is worked out, so the engines see that it cannot fail."""
+    values, kind = list(items.expr.value) if isinstance(items.expr, Const) else [], items.kind.item
+    if set(map(type, values)) != {int} or len({b - a for a, b in pairwise(values)}) != 1:
+        return apply(op.INDEX, [items, index], kind, span)
+    if (step := values[1] - values[0]) != 1:
+        index = apply(op.MULTIPLY, [index, constant(step)], kind, span)
+    return apply(op.ADD, [index, constant(values[0])], kind, span)
 
 
 def _changed(loop: ast.While | ast.For) -> set[str]:
