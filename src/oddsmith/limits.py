@@ -98,6 +98,11 @@ class Meter:
         error.limit = limit
         return error
 
+    @property
+    def steps_left(self) -> int:
+        """How many more steps the work that is running may take."""
+        return self._allowed - self.steps
+
     def reserve(self, size: int, what: str) -> None:
         """Refuse before making something of `size` bytes that would not fit."""
         self.check("memory", size // _MEGABYTE, what + " would take {} MB of memory")

@@ -287,6 +287,20 @@ def test_a_chain_listed_in_floats_keeps_its_exact_moments(monkeypatch):
     assert found.unresolved < 1e-12
 
 
+def test_an_unused_item_costs_no_second_count():
+    script = "purse = 9\nfor i in range(200):\n    purse += roll([-1, 1])\n    if purse == 0:\n        break"
+    game = oddsmith.load({"round": script, "measures": {"m": "purse"}}, limits=Limits(steps=1_000_000))
+    analysis = oddsmith.analyze(game)
+    assert covers(analysis.measures["m"].mean, 9)  # A fair game, stopped in bounded time.
+    assert not analysis.warnings
+
+
+def test_a_long_chain_in_floats_has_a_mean():
+    script = "purse, n = 2, 0\nwhile 0 < purse < 500:\n    purse += 1 if chance(2 / 5) else -1\n    n += 1"
+    wins = (F(3, 2) ** 2 - 1) / (F(3, 2) ** 500 - 1)
+    assert covers(measure(script, "n", Limits(cycle=10)).mean, 5 * (2 - 500 * wins))
+
+
 def test_exact_refuses_a_loop_that_fractions_cannot_afford():
     game = {"round": PITY.format(pulls=300), "measures": {"m": "featured"}}
     game = oddsmith.load(game, limits=Limits(steps=400_000))

@@ -87,21 +87,28 @@ class Scheduler:
         """Every pass that play can make from these bare states."""
         fixed = tuple(value for name, value in counts.items() if name not in self._counters.steps)
         kinds, found = self._kinds.setdefault(fixed, {}), list[Pass]()
-        going, is_steady = set(start), False
+        going, new = set(start), None
         while going:
             now = self._counters.after(len(found), counts)
             kind = kinds.get(key := self._key(now)) or kinds.setdefault(key, Kind(now))
-            meter().spend(20)
-            if is_steady and kind is found[-1].kind:
-                found.append(Pass(now, kind, found[-1].moves))
-                continue
-            self._explore(kind, going.difference(kind.rows))
-            found.append(Pass(now, kind, sum(len(kind.rows[state].moves) for state in going)))
-            meter().spend(found[-1].moves // 2)
-            before, going = going, set().union(*map(kind.onward.__getitem__, going))
-            is_steady = going == before
+            # Once a pass keeps all its states, so does each like pass after it, so only new ones matter.
+            if new is not None and kind is found[-1].kind:
+                reached, moves = self._onward(kind, new)
+                found.append(Pass(now, kind, found[-1].moves + moves))
+                going |= (new := reached - going)
+            else:
+                reached, moves = self._onward(kind, going)
+                found.append(Pass(now, kind, moves))
+                going, new = reached, reached - going if reached >= going else None
             self.can_stop_early |= bool(going and kind.ends)
         return found
+
+    def _onward(self, kind: Kind, states: set[State]) -> tuple[set[State], int]:
+        """The states in which the loop goes on after a pass from these, and the number of their moves."""
+        self._explore(kind, states.difference(kind.rows))
+        moves = sum(len(kind.rows[state].moves) for state in states)
+        meter().spend(20 + moves // 2)
+        return set().union(*map(kind.onward.__getitem__, states)), moves
 
     def _key(self, counts: Names) -> Hashable:
         """What a pass sees of its counters. One in which a formula fails is of a kind of its own."""

@@ -30,6 +30,7 @@ from oddsmith.probability.markov import State
 _POLYNOMIALS = flint.fmpz_mpoly_ctx.get(("x",), "lex")
 _FRACTIONS_SHARE = 0.3
 """The share of the limit on steps past which floats are used, where they are allowed."""
+_SHARE_OF_WHAT_IS_LEFT = 0.8
 _TREND_SHARE = 0.03
 """Growth is taken to go on only once this share of a budget is spent."""
 _TERMS_PER_MOVE = 10
@@ -85,8 +86,12 @@ class Stepper:
     ) -> list[LoopOutcome]:
         gains = [gain.first for gain in self._passes.gains]
         packing = Packing(gains, len(self._passes.accumulators), len(schedule))
-        first_step, share = meter().steps, _FRACTIONS_SHARE if may_round else 1
-        exact = self._in_fractions(start, over, schedule, packing, share * meter().limits.steps - self._spent)
+        first_step, allowed = meter().steps, float(meter().steps_left)
+        if may_round:
+            allowed = min(
+                _FRACTIONS_SHARE * meter().limits.steps - self._spent, allowed * _SHARE_OF_WHAT_IS_LEFT
+            )
+        exact = self._in_fractions(start, over, schedule, packing, allowed)
         self._spent += meter().steps - first_step
         if exact is not None:
             return exact

@@ -20,7 +20,7 @@ import numpy as np
 from scipy import sparse
 
 from oddsmith.errors import LimitError
-from oddsmith.limits import meter
+from oddsmith.limits import LITTLE, meter
 from oddsmith.probability.distribution import Share
 from oddsmith.probability.floats.listings import Floats, Wholes
 from oddsmith.probability.markov import State, TransitionRow
@@ -37,7 +37,7 @@ _MOST_ROUNDINGS, _MARGIN = 2**32, 1 + 2**-18
 """Up to that many roundings, their effects add to within this factor."""
 _PER_STEP, _OVERHEAD = 100, 150
 """The operations on arrays that count as one step of work, and the steps for starting on an array."""
-_LONGEST_HALF_LIFE, _BRIEF_WORK = 2_000, 10**8
+_BRIEF_WORK, _BRIEF_PASSES = 10**8, 300
 _PILE = 1_000_000
 """Arrivals at the ends are merged once there are this many more."""
 
@@ -218,7 +218,10 @@ class Flow:
         step, size = self._step(rows, ends), len(self._index)
         moves = sum(product.matrix.nnz + _OVERHEAD * _PER_STEP for product in step.products)
         lasting = np.concatenate([np.ones(size), np.zeros(len(step.ends))])
-        for made in range(1, 1 + (min(_BRIEF_WORK // moves, 300) if briefly else _LONGEST_HALF_LIFE)):
+        work = _BRIEF_WORK if briefly else int(LITTLE * meter().limits.steps) * _PER_STEP
+        for made in range(
+            1, 1 + min(work // moves, _BRIEF_PASSES if briefly else meter().limits.loop_states)
+        ):
             meter().spend(moves // _PER_STEP)
             lasting[:size] = sum(lasting[targets] @ matrix for _, targets, matrix in step.products)
             if lasting.max() < 0.49:  # The rest of the half is far more than rounding can hide.
