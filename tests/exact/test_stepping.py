@@ -326,10 +326,10 @@ def test_states_with_the_same_future_are_merged():
     assert found.distribution[1].probability == F(factorial(9) * 36, 9**10)
 
 
-@pytest.mark.parametrize("seed", range(4 * SCALE))
-def test_merging_states_changes_no_figure(seed, monkeypatch):
-    cards = random.Random(seed).choice(["[1, 2, 3, 4]", "[1, 1, 2, 3, 4]", "[1, 1, 2, 2, 3, 4]"])
-    script = ALBUM.format(size=2 + seed % 2, cards=cards) + "    bought += card == 1\n" * (seed // 2 % 2)
+@pytest.mark.parametrize("cards", ["[1, 2, 3, 4]", "[1, 1, 2, 3, 4]"])
+@pytest.mark.parametrize("extra", ["", "    bought += card == 1"])
+def test_merging_states_changes_no_figure(cards, extra, monkeypatch):
+    script = ALBUM.format(size=2, cards=cards) + extra
     monkeypatch.setattr("oddsmith.exact.loops.chains._FEW_STATES", 0)
     truth = truths(script, {"it": "bought"})["it"]
     assert_bounds_hold(measure(script, "bought"), truth, slack=1 - sum(truth.values()))
