@@ -31,7 +31,7 @@ BET = '[wagers.bet]\nstake = 1\npays = [{ when = "x == 6", prize = 5 }]\n'
 IDLE = DIE + BET.replace("x == 6", "x == lucky") + "[params]\nlucky = 7\n"
 LARGE = 'round = "x = sum(roll(d20, 30))"\n[wagers.bet]\npays = [{ net = "x - 316" }]\n'
 LARGE_MEASURE = 'round = "x = roll(d6)\\ny = sum(roll(d100, 300))"\n' + BET + '[measures]\nall = "y"\n'
-WALK = 'round = "x = 3\\nwhile 0 < x < 6:\\n  x += 2 * roll(d2) - 3"\n' + BET
+WALK = 'round = "x = 1\\nwhile chance(0.01):\\n  x = (2 * x + 1) % 101"\n' + BET
 MEASURED = DIE + '[measures]\nx = "x"\n'
 
 
@@ -109,7 +109,7 @@ def test_no_bundled_game_passes_a_limit_in_a_programmers_words():
         (working, "five-coins", {}, "choose it in the list of wagers"),
         (working, LARGE, {"limits": {"steps": 10}}, "use the Play tab"),
         (working, LARGE_MEASURE, {"wager": "bet", "limits": {"steps": 5000}}, 'measure "all" is left out: '),
-        (working, WALK, {"limits": {"cycle": 2}}, "a loop was too large to solve"),
+        (working, WALK, {"limits": {"loop_states": 20}}, "a loop was too large to solve"),
         (working, 'round = "x = roll(d2000)"\n[measures]\nx = "x"', {}, "of 2,000 values."),
         (many_rounds, "five-coins", {}, "Choose one in the list of wagers."),
         (many_rounds, MEASURED, {}, "use the One round tab"),

@@ -40,7 +40,7 @@ from oddsmith.model.nodes import (
 from oddsmith.model.traversal import deals, shuffles
 
 
-class Lowerer(Protocol):
+class ExpressionLowerer(Protocol):
     """What a comprehension needs of `Expressions`, which imports this module."""
 
     scope: Scope
@@ -62,7 +62,7 @@ class Lowerer(Protocol):
 class Comprehension:
     """`[item for ...]`, with these `clauses`."""
 
-    lowerer: Lowerer
+    lowerer: ExpressionLowerer
     item: ast.expr
     clauses: list[ast.comprehension]
     span: Span

@@ -31,7 +31,7 @@ _SPARE_BITS = 80
 """The rest is this much smaller than the cutoff, since its values may be as large as the crowd."""
 
 
-class Rows(NamedTuple):
+class RollResults(NamedTuple):
     rows: list[tuple[Key, int, int]]
     """What a roll can set its names to, with the ways and the grade of each."""
     cases: int
@@ -58,7 +58,7 @@ class Crowd:
         """Whether it has few enough likely results. If not, only its ranges and moments are known."""
         return number_listed(self._count, list(self._kinds.values()), self._bits) <= meter().limits.rows
 
-    def rows(self) -> Rows:
+    def rows(self) -> RollResults:
         ways = (
             likely_counts(self._count, list(self._kinds.values()), self._bits) if self.can_be_listed else {}
         )
@@ -70,7 +70,7 @@ class Crowd:
         rows, cases = [(values, weight, CONCRETE) for values, weight in listed.items()], 1 << self._bits
         if rest := cases - listed.total():
             rows.append((self._rest(columns, listed, cases), rest, ABSTRACT))
-        return Rows(rows, cases)
+        return RollResults(rows, cases)
 
     def _rest(self, columns: list[Key], listed: Mapping[Key, int], cases: int) -> Key:
         """The abstract value of each summary, in the cases that are not `listed`."""

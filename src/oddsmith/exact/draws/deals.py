@@ -14,7 +14,7 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, is_endless
 from oddsmith.exact.bounds.evaluator import abstract_value
 from oddsmith.exact.draws.dealt_counts import CardField, Shoe
 from oddsmith.exact.draws.methods import DEALT, SMALLER, DrawnPool
-from oddsmith.exact.draws.step import Drawing, Face
+from oddsmith.exact.draws.step import DrawParts, Face
 from oddsmith.exact.states import BATCH, DOUBTFUL, GRADE, ROW_COST, Batch, Key, Weights, add_into
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import count_of, run_out
@@ -37,7 +37,7 @@ class _Deal(NamedTuple):
     after: dict[Key, Weights]
 
 
-class DealStep(Drawing):
+class DealStep(DrawParts):
     """A deal from one deck. It has quick routes for one card and for a small hand."""
 
     def __init__(self, draw: Draw, shoe: Shoe) -> None:

@@ -7,9 +7,9 @@ from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import ANYTHING, is_abstract
 from oddsmith.exact.bounds.lazy_sums import total_of_copies
 from oddsmith.exact.bounds.pools import abstract_summary
-from oddsmith.exact.draws.crowds import FEWEST, Crowd, Rows
+from oddsmith.exact.draws.crowds import FEWEST, Crowd, RollResults
 from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, DrawnPool
-from oddsmith.exact.draws.step import Drawing, Face, item_of
+from oddsmith.exact.draws.step import DrawParts, Face, item_of
 from oddsmith.exact.reels.screens import screens
 from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Batch, Key, States
 from oddsmith.exact.steps import Step, Successors
@@ -20,7 +20,7 @@ from oddsmith.model.nodes import Draw, Fold, Spin, Trial
 from oddsmith.model.values import Names, Value
 
 
-class RollStep(Step, Drawing):
+class RollStep(Step, DrawParts):
     """A roll. Its outcomes are counted once for each number of dice and each value of what else it reads."""
 
     def __init__(
@@ -32,17 +32,17 @@ class RollStep(Step, Drawing):
         *,
         as_sums: bool,
     ) -> None:
-        Drawing.__init__(self, draw)
+        DrawParts.__init__(self, draw)
         Step.__init__(self, sorted(draw.reads), self.targets)
         self._counting, self._play, self._as_sums = counting, play, as_sums
         self._cutoff = cutoff
-        self._counted: dict[tuple[int, Key], Rows] = {}
+        self._counted: dict[tuple[int, Key], RollResults] = {}
 
     def work_out(self, batch: Batch, rows: Sequence[int]) -> Iterator[Successors[Key]]:
         for names in map(batch.names, rows):
             least = names[GRADE]
             found = self.followed(names, self._outcomes)
-            found = found or Rows([((ANYTHING,) * len(self.targets), 1, least)], 1)
+            found = found or RollResults([((ANYTHING,) * len(self.targets), 1, least)], 1)
             meter().spend(50 + len(found.rows))
             ways: dict[Key, int] = {}
             for values, weight, grade in found.rows:
@@ -50,13 +50,13 @@ class RollStep(Step, Drawing):
                 ways[key] = ways.get(key, 0) + weight
             yield Successors(ways, found.cases)
 
-    def _outcomes(self, names: Names) -> Rows:
+    def _outcomes(self, names: Names) -> RollResults:
         count = count_of(self.draw, names, "crowd")
         if (key := (count, self.read(names))) not in self._counted:
             self._counted[key] = self._in_full_or_as_crowd(count, names)
         return self._counted[key]
 
-    def _in_full_or_as_crowd(self, count: int, names: Names) -> Rows:
+    def _in_full_or_as_crowd(self, count: int, names: Names) -> RollResults:
         """A roll that is too large to count in full may still be counted as a crowd.
 
         If raising a limit on size would give its whole distribution, moments alone are not offered instead.
@@ -82,7 +82,7 @@ class RollStep(Step, Drawing):
         is_concrete = all(face.grade == CONCRETE for face in faces)
         return Crowd(self.folds, faces, count, names, self._cutoff) if is_concrete else None
 
-    def _count(self, count: int, names: Names) -> Rows:
+    def _count(self, count: int, names: Names) -> RollResults:
         source = self.draw.source
         if isinstance(source, Trial):
             return self._of_trials(self._play(source), count, names) if count else self._group([], 0, names)
@@ -90,23 +90,23 @@ class RollStep(Step, Drawing):
             seen = screens(source, names, as_sums=self._as_sums)
             grades = [ABSTRACT * (self._as_sums and is_abstract(screen)) for screen in seen]
             values = [(screen,) * len(self.targets) for screen in seen]
-            return Rows(list(zip(values, seen.values(), grades, strict=True)), source.reels.cycle)
+            return RollResults(list(zip(values, seen.values(), grades, strict=True)), source.reels.cycle)
         faces = faces_of(source, names)
         if self.draw.count is None:
             rows = [((face,) * len(self.targets), weight, CONCRETE) for face, weight in faces.items()]
-            return Rows(rows, sum(faces.values()))
+            return RollResults(rows, sum(faces.values()))
         once = self._counting is COMBINATIONS
         return self._group(
             [Face(face, 1 if once else weight) for face, weight in faces.items()], count, names
         )
 
-    def _group(self, faces: list[Face], count: int, names: Names) -> Rows:
+    def _group(self, faces: list[Face], count: int, names: Names) -> RollResults:
         """The outcomes of the summaries of `count` dice with these faces."""
         if not self.folds:
-            return Rows([((), 1, CONCRETE)], 1)
+            return RollResults([((), 1, CONCRETE)], 1)
         pool = DrawnPool(count, self._counting, sum(face.weight for face in faces))
         rows = self.summarised(pool, faces, names)
-        return Rows([(values, ways[0], CONCRETE) for values, ways in rows.items()], pool.cases)
+        return RollResults([(values, ways[0], CONCRETE) for values, ways in rows.items()], pool.cases)
 
     def _total(self, faces: list[Face], count: int, names: Names) -> Value | None:
         """If the draw's one summary is a plain sum, that sum as a lazy sum."""
@@ -116,7 +116,7 @@ class RollStep(Step, Drawing):
                 return total_of_copies([(item(face), face.weight) for face in faces], count)
         return None
 
-    def _of_trials(self, trial: States, count: int, names: Names) -> Rows:
+    def _of_trials(self, trial: States, count: int, names: Names) -> RollResults:
         """The outcomes of rolling a function `count` times, where `trial` is the distribution of one call.
 
         The groups in which every item is concrete are counted as for any dice. The rest become one abstract
@@ -131,7 +131,7 @@ class RollStep(Step, Drawing):
         if not unlisted or not self.folds:
             return self._group(listed, count, names)
         if self._as_sums and (total := self._total(listed + unlisted, count, names)) is not None:
-            return Rows([((total,), 1, ABSTRACT)], 1)
+            return RollResults([((total,), 1, ABSTRACT)], 1)
         rows, seen = self._group(listed, count, names) if listed else ([], 0)
         values = tuple(
             abstract_summary(
@@ -146,4 +146,4 @@ class RollStep(Step, Drawing):
             for fold, item in zip(self.folds, items, strict=True)
         )
         cases = trial.denominator**count
-        return Rows([*rows, *[(values, cases - seen, ABSTRACT)] * (cases > seen)], cases)
+        return RollResults([*rows, *[(values, cases - seen, ABSTRACT)] * (cases > seen)], cases)

@@ -30,7 +30,7 @@ class Face(NamedTuple):
     """What dealing it adds to the packed dealt counts."""
 
 
-class Drawing:
+class DrawParts:
     """The parts of one `Draw`. `targets` are the names that it sets, and `folds` its summaries."""
 
     def __init__(self, draw: Draw) -> None:

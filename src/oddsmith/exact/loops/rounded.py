@@ -19,7 +19,7 @@ from oddsmith.exact.bounds.affine_forms import interval
 from oddsmith.exact.loops.expansion import Expansion
 from oddsmith.exact.loops.outcomes import LoopOutcome
 from oddsmith.exact.loops.passes import ExitState, Passes
-from oddsmith.exact.loops.schedules import Kind, Pass, Scheduler
+from oddsmith.exact.loops.schedules import LikePasses, Pass, Scheduler
 from oddsmith.exact.loops.totals import Packing
 from oddsmith.exact.states import DOUBTFUL, Key
 from oddsmith.limits import MUCH, meter
@@ -48,11 +48,11 @@ def of_schedule(
     """The outcomes of a bounded loop that starts in these states, with these weights out of `over`."""
     from oddsmith.probability.floats import flows  # NumPy is slow to import, and small games do without it.
 
-    by_kind: dict[Kind, list[Pass]] = defaultdict(list)
+    by_kind: dict[LikePasses, list[Pass]] = defaultdict(list)
     for each in schedule:
         by_kind[each.kind].append(each)
     states = {state: None for kind in by_kind for state in kind.rows}
-    flow = flows.Flow(states, start, over, packing.pack, packing.largest, _BOUNDED_FLOOR)
+    flow = flows.ChanceFlow(states, start, over, packing.pack, packing.largest, _BOUNDED_FLOOR)
     for each in schedule:
         flow.step(each.kind.rows, each.kind.ends, lambda end: scheduler.end(end, [each]))  # noqa: B023
         if not flow.is_going:
@@ -78,7 +78,7 @@ def of_chain(
     size, over, most = len(passes.accumulators), sum(start.values()), meter().limits.loop_states
     ends, packing = _ends(nodes), Packing([gain.first for gain in passes.gains], size, most)
     with meter().on_the_side(MUCH):
-        flow = flows.Flow(nodes, start, over, packing.pack, packing.largest, _ENDLESS_FLOOR)
+        flow = flows.ChanceFlow(nodes, start, over, packing.pack, packing.largest, _ENDLESS_FLOOR)
         half_life = flow.half_life(nodes, ends, briefly=not size)
         if half_life is None and not size:
             return _by_linear_system(passes, nodes, start)
@@ -106,7 +106,7 @@ def listing(passes: Passes, nodes: Mapping[State, TransitionRow], start: Mapping
 
     expansion = Expansion.of_nothing(len(passes.accumulators), start)
     packing = Packing([gain.first for gain in passes.gains], expansion.size, meter().limits.loop_states)
-    flow = flows.Flow(nodes, start, sum(start.values()), packing.pack, packing.largest, _LISTING_FLOOR)
+    flow = flows.ChanceFlow(nodes, start, sum(start.values()), packing.pack, packing.largest, _LISTING_FLOOR)
     with suppress(LimitError), meter().on_the_side(MUCH):
         flow.finish(nodes, _ends(nodes))
     ended = {(end, packing.unpack(total)): low for (end, total), (low, _) in flow.ended().items() if low}

@@ -27,7 +27,7 @@ _OUT_OF_PLACE = (OddsmithError, TypeError, KeyError, AttributeError)
 
 
 @dataclass(eq=False)
-class Kind:
+class LikePasses:
     """Passes that make the same moves."""
 
     counts: Names
@@ -41,7 +41,7 @@ class Kind:
 class Pass(NamedTuple):
     counts: Names
     """The counters at its top."""
-    kind: Kind
+    kind: LikePasses
     moves: int
     """How many moves there are from all the states in which play can be at its top."""
 
@@ -61,7 +61,7 @@ class Scheduler:
             label: {name: compiled(formula) for name, formula in formulas.items()}
             for label, formulas in counters.at_exit.items()
         }
-        self._kinds: dict[Hashable, dict[Hashable, Kind]] = {}
+        self._kinds: dict[Hashable, dict[Hashable, LikePasses]] = {}
         self._rows = 0
         self.can_stop_early = False
         """Whether some pass so far can both end the loop and go on."""
@@ -90,7 +90,7 @@ class Scheduler:
         going, new = set(start), None
         while going:
             now = self._counters.after(len(found), counts)
-            kind = kinds.get(key := self._key(now)) or kinds.setdefault(key, Kind(now))
+            kind = kinds.get(key := self._key(now)) or kinds.setdefault(key, LikePasses(now))
             # Once a pass keeps all its states, so does each like pass after it, so only new ones matter.
             if new is not None and kind is found[-1].kind:
                 reached, moves = self._onward(kind, new)
@@ -103,7 +103,7 @@ class Scheduler:
             self.can_stop_early |= bool(going and kind.ends)
         return found
 
-    def _onward(self, kind: Kind, states: set[State]) -> tuple[set[State], int]:
+    def _onward(self, kind: LikePasses, states: set[State]) -> tuple[set[State], int]:
         """The states in which the loop goes on after a pass from these, and the number of their moves."""
         self._explore(kind, states.difference(kind.rows))
         moves = sum(len(kind.rows[state].moves) for state in states)
@@ -122,7 +122,7 @@ class Scheduler:
         except _OUT_OF_PLACE:
             return frozenset(counts.items())
 
-    def _explore(self, kind: Kind, states: Collection[State]) -> None:
+    def _explore(self, kind: LikePasses, states: Collection[State]) -> None:
         """Run the body from each of these bare states."""
         self._rows += len(states)
         meter().check("loop_states", self._rows, "this loop has at least {} states")

@@ -21,7 +21,7 @@ from oddsmith.exact.loops import rounded
 from oddsmith.exact.loops.counters import Counters, counters
 from oddsmith.exact.loops.outcomes import LoopOutcome
 from oddsmith.exact.loops.passes import Passes
-from oddsmith.exact.loops.schedules import AbstractGainError, Kind, Pass, Scheduler
+from oddsmith.exact.loops.schedules import AbstractGainError, LikePasses, Pass, Scheduler
 from oddsmith.exact.loops.totals import Packing
 from oddsmith.exact.states import Key
 from oddsmith.limits import MUCH, meter
@@ -119,14 +119,14 @@ class Stepper:
         least, is_plain = min(packed.values(), default=0), len(packed) <= 1
 
         @cache
-        def moves_of(kind: Kind, state: State) -> list[tuple[State, Any]]:
+        def moves_of(kind: LikePasses, state: State) -> list[tuple[State, Any]]:
             terms: dict[State, dict[tuple[int, ...], int]] = defaultdict(dict)
             for target, weight, gain in kind.rows[state].moves:
                 terms[target][packed[gain.first] - least,] = weight
             return [(to, _polynomial(each)) for to, each in terms.items()]
 
         @cache
-        def breadth(kind: Kind, state: State) -> float:
+        def breadth(kind: LikePasses, state: State) -> float:
             """The steps for each term of a state: one for each target, and a little for each move."""
             return len(moves_of(kind, state)) + len(kind.rows[state].moves) / _MOVES_PER_STEP
 

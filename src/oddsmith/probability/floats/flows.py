@@ -77,7 +77,7 @@ class _Arrivals(NamedTuple):
         return cls(distinct, sums, np.bincount(places, chances * roundings) / sums * _MARGIN + terms)
 
 
-class Flow:
+class ChanceFlow:
     """The chance of each of these `states` with each total, from the weights `start`, out of `over`.
 
     `reward` gives the whole number that a move's gain adds to the total, which is never further than
@@ -87,7 +87,7 @@ class Flow:
     >>> from oddsmith.probability.moments import Moments
     >>> one = Moments.of([1])
     >>> toss = {"again": TransitionRow(3, [ChainMove("again", 2, one), ChainMove("out", 1, one)])}
-    >>> flow = Flow(toss, {"again": 1}, 1, sum, 100, floor=1e-9)
+    >>> flow = ChanceFlow(toss, {"again": 1}, 1, sum, 100, floor=1e-9)
     >>> flow.finish(toss, ["out"])
     >>> low, high = flow.ended()["out", 2]
     >>> 9 * low < 2 * ONE < 9 * high, round(low / ONE, 12)
