@@ -173,3 +173,16 @@ def test_parts_over_different_denominators_are_reduced():
     builder.add({states.GRADE: 0, "x": 2}, {0: over - 1}, over=over)
     table = builder.finish()
     assert (table.denominator, table.rows) == (over, {(0, 1): {0: 1}, (0, 2): {0: over - 1}})
+
+
+def test_a_duel_with_many_results_to_a_pass():
+    """Neither side's hit points are a countdown, and the search is not taken to cost more than it does."""
+    script = """
+hero, ogre = 30, 30
+while hero > 0 and ogre > 0:
+    ogre -= sum(roll(d6, 3)) if chance(1 / 2) else 0
+    hero -= sum(roll(d6, 3)) if chance(1 / 2) else 0
+"""
+    game = {"round": script, "measures": {"lead": "(hero > 0) - (ogre > 0)"}}
+    found = oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=20_000_000)))
+    assert (found.measures["lead"].mean, found.warnings) == (0, ())  # The two sides are alike.

@@ -58,7 +58,7 @@ def successors(
         found: list[dict[Result, int]] = [{} for _ in some]
         for label, states in leaving.items():
             scale = over // states.denominator
-            meter().spend(100 + 30 * states.size)
+            meter().spend(100 + 20 * len(states.rows) + 10 * states.size)
             for after, weights in states:
                 last = None
                 for marked, weight in weights.items():

@@ -59,6 +59,8 @@ class Countdowns:
             if (phase := (column, _without(going.values, column))) not in self._by_phase:
                 if not (onward := self._onward(state)):
                     return None
+                if _changes_phase(going, onward, column):
+                    continue
                 self._by_phase[phase] = self._countdowns(going, onward, column)
             for countdown in self._by_phase[phase]:
                 if descent := countdown.descent(going.values[column]):
@@ -79,6 +81,14 @@ class Countdowns:
             if own is not None and rises and (countdown := line.countdown(own)):
                 found.append(countdown)
         return found
+
+
+def _changes_phase(going: LoopState, onward: list[LoopState], column: int) -> bool:
+    """Whether a pass can change other names though the count stands still. It is a quick way to rule one out.
+
+    The last pass of a countdown may do that, by setting a flag, but only when the count runs out.
+    """
+    return any(after.values[column] == going.values[column] and after != going for after in onward)
 
 
 def _without(values: Key, column: int) -> Key:

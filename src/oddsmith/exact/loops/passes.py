@@ -21,8 +21,6 @@ from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
 _SAMPLE = 20
 """How many states are timed to estimate the cost of a whole level of a search."""
-_SHARING = 2 / 3
-"""The states of a whole level share more work than a sample does, so each costs this part as much."""
 
 
 class LoopState(NamedTuple):
@@ -106,11 +104,15 @@ class Passes:
             if state not in self._nodes and isinstance(going := self.meaning(state), LoopState)
         ]
         if len(level) > 10 * _SAMPLE:
-            self._find_moves(level[:_SAMPLE])  # The very first may pay for work that the others share.
-            start = meter().steps
-            self._find_moves(level[_SAMPLE : 2 * _SAMPLE])
-            meter().expect((meter().steps - start) / _SAMPLE * len(level) * _SHARING)
-            level = level[2 * _SAMPLE :]
+            # States that go together share work, so what counts is how much more a larger sample costs.
+            # The very first sample pays for work that all the others share.
+            costs = []
+            for size in (_SAMPLE, _SAMPLE, 3 * _SAMPLE):
+                start = meter().steps
+                self._find_moves(level[:size])
+                costs.append(meter().steps - start)
+                level = level[size:]
+            meter().expect((costs[2] - costs[1]) / (2 * _SAMPLE) * len(level))
         self._find_moves(level)
 
     def _find_moves(self, level: list[tuple[State, LoopState]]) -> None:
