@@ -103,6 +103,10 @@ class Meter:
         """How many more steps the work that is running may take."""
         return self._allowed - self.steps
 
+    def has_room_for(self, size: int) -> bool:
+        """Whether `reserve` would allow something of `size` bytes."""
+        return size // _MEGABYTE <= self.limits.memory
+
     def reserve(self, size: int, what: str) -> None:
         """Refuse before making something of `size` bytes that would not fit."""
         self.check("memory", size // _MEGABYTE, what + " would take {} MB of memory")

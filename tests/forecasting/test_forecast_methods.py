@@ -145,6 +145,28 @@ def test_ruin_after_very_many_rounds(rounds, bankroll, ways):
     assert result.error_bound < 1e-8
 
 
+@pytest.mark.parametrize("limits", [{"steps": 8_000_000}, {"steps": 8_000_000, "memory": 1}])
+def test_the_renewal_equation_costs_no_digits_that_convolution_can_afford(limits):
+    """By reflection, a fair walk that ends at 0 has touched −b as often as a free one ends at −2b."""
+    rounds, bankroll = 100_000, 100
+    player = oddsmith.forecast(bet({-1: 1, 1: 1}, **limits), rounds=rounds, bankroll=bankroll).player
+    free, touched = stats.binom.pmf([rounds // 2, rounds // 2 - bankroll], rounds, 0.5)
+    assert player.p_even == approx(free - touched, rel=1e-9, abs=0)
+
+
+def test_rounds_after_all_have_stopped_cost_no_digits():
+    player = oddsmith.forecast(bet({-1: 2, 1: 1}), rounds=10**9, bankroll=5, target=105).player
+    assert player.p_target == approx((2**5 - 1) / (2**105 - 1), rel=1e-9, abs=0)
+
+
+def test_a_walk_that_any_win_ends_is_not_declined_as_long():
+    """Ruin takes 50 losses in a row."""
+    game = bet({-20: 9_994, 17_569: 6}, steps=3_000_000)
+    player = oddsmith.forecast(game, rounds=100_000, bankroll=1_000, target=11_000).player
+    assert player.p_ruin == approx(0.9994**50, rel=1e-9)
+    assert player.p_even == 0
+
+
 @pytest.mark.parametrize(
     "weights", [{-3: 1, 3: 1}, {-2: 900, 5: 95, 265: 5}, {-1: 999, 999: 1}, {-1: 400, 1: 1}]
 )

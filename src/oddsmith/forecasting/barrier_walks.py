@@ -13,6 +13,7 @@ import numpy as np
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import FloatTotal, NetMoments, PlayEnding
 from oddsmith.forecasting.stakings import Flat
+from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import EPSILON, around, in_decimals
 from oddsmith.probability.floats.fourier import WRAPPED
@@ -24,7 +25,7 @@ from oddsmith.probability.numbers import Bound, real
 
 _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
 _QUICK, _WORTH_SAVING = 2_000_000, 10_000_000
-"""Steps of work: a convolution that needs no quicker method, and a saving that is worth some digits."""
+"""Steps of work: a convolution that needs no quicker method, and a saving that is worth trying for."""
 
 
 def step_to_walk(staking: Flat, rounds: int) -> FloatDistribution | None:
@@ -60,7 +61,8 @@ def walks(
     first = Walk(*course, floors[0])
     if (cost := first.cost()) > _QUICK:
         renewal = RenewalWalk(*course)
-        if cost - renewal.cost() > min(cost / 2, _WORTH_SAVING):
+        is_quicker = cost - renewal.cost() > min(cost / 2, _WORTH_SAVING)
+        if is_quicker and (meter().has_room_for(renewal.memory()) or cost > meter().limits.steps):
             yield renewal
     yield first
     yield from (Walk(*course, floor) for floor in floors[1:])
@@ -73,7 +75,7 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
         end.ended.listing(),
         least=least,
         most=most,
-        relative_error=EPSILON * (2 * rounds * (not end.blur) + 400),
+        relative_error=EPSILON * (2 * end.roundings + 400),
         absolute_error=end.dropped + step.absolute_error * rounds,
     )
     rounding, own_error = listing.relative_error, listing.absolute_error + end.blur
@@ -93,6 +95,7 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
         p_ruin if staking.can_be_ruined(rounds) else Fraction(0),
         p_target if staking.can_reach_target(rounds) else Fraction(0),
         found,
+        is_stopgap=bool(end.blur),
     )
 
 

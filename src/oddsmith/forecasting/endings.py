@@ -50,7 +50,10 @@ class PlayEnding:
     p_target: Known
     moments: NetMoments
     is_stopgap: bool = False
-    """Whether it holds only a certain fate and a range of points, which a later method may improve on."""
+    """Whether it stands in for the usual method, which therefore keeps its whole share of the work.
+
+    It holds only a certain fate and a range of points, or else has no digits of small chances.
+    """
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Outlook:
     def finest(
         self, read: Callable[[PlayEnding], NamedFigures], is_enough: Callable[[NamedFigures], bool]
     ) -> NamedFigures:
-        """Read figures from each ending in turn until they are enough, and give the last that were read.
+        """Read figures from each ending in turn until they are enough, and give the finest of each.
 
         The result is empty if no ending could be found, and `failure` then says why.
         """
@@ -69,7 +69,8 @@ class Outlook:
                 if not (ending := next(self._more, None)):
                     break
                 self._found.append(ending)
-            figures = read(ending := self._found[position])
+            latest = read(ending := self._found[position])
+            figures = {name: _finer(figures.get(name), figure) for name, figure in latest.items()}
             if (_are_complete if ending.is_stopgap else is_enough)(figures):
                 break
         return figures
@@ -141,6 +142,13 @@ def amount(quantile: Quantile, money: Callable[[Bound], Amount]) -> Known | Miss
 
 def have_nine_digits(figures: NamedFigures) -> bool:
     return all(has_nine_digits(figure) for figure in figures.values() if isinstance(figure, Approximate))
+
+
+def _finer(earlier: Known | Missing | None, later: Known | Missing) -> Known | Missing:
+    """The later figure, unless its bounds are wider. Sharpening small chances may blunt others."""
+    if isinstance(earlier, Approximate) and isinstance(later, Approximate):
+        return earlier if earlier.high - earlier.low < later.high - later.low else later
+    return later
 
 
 def _are_complete(figures: NamedFigures) -> bool:

@@ -37,7 +37,7 @@ _UNTIMELY = 1e-14
 """The chance of coming to a strip before the times that are followed, or after them."""
 _UNKNOWNS = 400
 """The most unknowns that are solved for at once, by the inverse of a matrix."""
-_BYTES = {1: 80, 2: 220}
+_BYTES = {0: 0, 1: 80, 2: 220}
 """The memory for each time and each position in a strip, by the number of strips."""
 
 
@@ -71,6 +71,10 @@ class RenewalWalk:
         unknowns = self._depth * len(self._strips)
         followed = 3 * len(self._times) + self._can_pass * self._last
         return _cost(len(self._times), unknowns) + followed * (1 + unknowns) / 4 + 50 * self._span
+
+    def memory(self) -> int:
+        """The bytes that `run` needs."""
+        return _BYTES[len(self._strips)] * len(self._times) * self._depth
 
     def run(self) -> WalkEnd:
         meter().expect(self.cost())
@@ -115,7 +119,7 @@ class RenewalWalk:
         times, depth, strips = self._times, self._depth, list(self._strips)
         if not strips:
             return {}, 0.0
-        meter().reserve(_BYTES[len(strips)] * len(times) * depth, "following this walk")
+        meter().reserve(self.memory(), "following this walk")
         arrivals = [self._free.chances(times, range(start, start + depth)) for start in strips]
         returns = {
             gap: self._free.chances(range(len(times)), range(gap + 1 - depth, gap + depth))

@@ -18,11 +18,13 @@ from oddsmith.probability.floats.bands import (
     trimmed,
 )
 from oddsmith.probability.floats.envelopes import Envelope
-from oddsmith.probability.floats.listings import FloatDistribution, Floats, shifted
+from oddsmith.probability.floats.listings import FloatDistribution, Floats
 from oddsmith.probability.numbers import Bound
 
 _FEW_STEPS, _MANY_STEPS = 64, 512
 _SHORT, _WIDE = 16, 128
+_DOUBT = 30_000_000
+"""An estimate of the work can be twice too high, so it is given the benefit of up to so many steps."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class WalkEnd:
     """The blur lies between these positions."""
     visits: DensePmf | None = None
     """The expected steps from each position. If they are given, `stops` lacks those at the upper barrier."""
+    roundings: int = 0
+    """The steps in which chances were rounded by a share. None come after the whole walk has stopped."""
 
 
 class Walk:
@@ -61,24 +65,27 @@ class Walk:
         self._low, self._high, self._steps, self._floor = low, high, steps, floor
         self._adder = Convolver(self._once, floor)
         self._reaches: dict[int, tuple[int, int]] = {}
+        self._lasted = 0
         self._stopped = np.zeros(self._fall), np.zeros(self._rise)
         self._stops: list[tuple[int, float, float]] | None = [] if step.tail_masses else None
 
     def run(self) -> WalkEnd:
-        meter().expect(self.cost())
+        cost = self.cost()
+        meter().expect(max(cost / 2, cost - _DOUBT))
         ended = self._advance(DensePmf(0, np.ones(1)), self._steps, 0)
         under, over = self._stopped
         if under.any():
             ended += DensePmf(int(self._low) + 1 - len(under), under)
         if over.any():
             ended += DensePmf(int(self._high), over)
-        return WalkEnd(ended, np.array(self._stops or []).reshape(-1, 3), self._adder.absolute_error)
+        stops = np.array(self._stops or []).reshape(-1, 3)
+        return WalkEnd(ended, stops, self._adder.absolute_error, roundings=self._lasted)
 
     def cost(self) -> float:
         """An estimate of the work of `run`, from the widths of its arrays and its time near each barrier."""
         low, high, steps, envelope = self._low, self._high, self._steps, self._envelope
-        room = min(shifted(high, -low), 2**62)
-        last = envelope.lifetime(low, high, steps)
+        room = min(min(high, steps * self._rise + 1) - max(low, -steps * self._fall - 1), 2**62)
+        last = min(envelope.lifetime(low, high, steps), self._lifetime_between_leaps(room))
         near = [len(envelope.times(x, x, last)) for x in (low, high) if not isinstance(x, float)]
         work, span = 0.0, steps
         while span > self._leaf:
@@ -91,6 +98,14 @@ class Walk:
         reach = sum(self._reach(span))
         one_by_one = last if reach >= room else sum(min(times + span, last) for times in near if times)
         return work + one_by_one * self._step_cost(int(min(0.75 * reach, room)))
+
+    def _lifetime_between_leaps(self, room: Bound) -> int:
+        """An estimate of how long it lasts without the steps that leap the whole room, and so end it."""
+        sizes = np.array(self._rows, float) + self._once.start
+        if (stays := abs(sizes) < room).all() or not stays.any():
+            return self._steps if stays.any() else 1
+        short = Envelope(sizes[stays], self._once.chances[self._rows][stays], self._floor)
+        return short.lifetime(self._low, self._high, self._steps)
 
     def _step_cost(self, width: int) -> int:
         """The work of one step from so many positions."""
@@ -107,8 +122,10 @@ class Walk:
         down, up = self._reach(steps)
         first, stop = self._low + down + 1, self._high - up
         parts = [band] if first >= stop else [band.part(-math.inf, first), band.part(stop, math.inf)]
-        total = NOTHING
-        if first < stop and (safe := band.part(first, stop)):
+        total, safe = NOTHING, band.part(first, stop) if first < stop else NOTHING
+        if safe or steps <= self._leaf:
+            self._lasted = max(self._lasted, self._steps - later)
+        if safe:
             total = self._adder.after(safe, steps)
             if safe.start - steps * self._fall <= self._low or safe.stop + steps * self._rise > self._high:
                 total = total.part(self._low + 1, self._high)
