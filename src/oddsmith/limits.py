@@ -77,7 +77,7 @@ class Meter:
         self.limits = limits
         self.exact = exact
         """Whether the request insists on fractions, so that a round is never counted in floats."""
-        self.steps = 0
+        self.steps = self.waived = 0
         self.unchecked: set[Span | None] = set()
         """Places in the game that could raise a fault in cases which the exact engine did not list."""
         self.grown = ""
@@ -122,6 +122,11 @@ class Meter:
         if self.steps + steps > self._allowed:
             what = "counting this needs more steps of work"
             raise self.refusal("steps", f"{self.grown}, and {what}" if self.grown else what)
+
+    def waive(self, steps: int) -> None:
+        """Stop counting so many of the steps that were taken against the limit."""
+        self.waived += steps
+        self._allowed += steps
 
     def _take_stock(self) -> None:
         """The periodic check: enforce the limits on steps and memory, and report progress."""

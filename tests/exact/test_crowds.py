@@ -106,3 +106,10 @@ def test_a_roll_under_the_limit_on_dice_becomes_a_crowd_if_its_fractions_would_n
 def test_what_is_still_too_large(script, limit, command):
     with pytest.raises(oddsmith.LimitError, match=f"--limit {limit}="):
         command({"round": script, "measures": {"x": "x"}})
+
+
+def test_a_roll_under_the_limit_on_dice_becomes_a_crowd_if_it_would_take_too_many_steps():
+    raffle = {"equipment": {"ticket": {"faces": {"hit": 1, "miss": 999_999}}}}
+    script = "x = 0\nfor sold in [30_000, 20_000]:\n    x += 'hit' in roll(ticket, sold)"
+    found = measure(script, "x == 0", oddsmith.Limits(steps=5_000_000), **raffle)
+    assert covers(found.mean, exp(50_000 * log1p(-1e-6)), 1e-14)

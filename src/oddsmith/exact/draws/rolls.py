@@ -1,6 +1,7 @@
 """Drawing with replacement: dice, wheels, chances, spins, and functions that are rolled like dice."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from fractions import Fraction
 
 from oddsmith.errors import LimitError
@@ -13,7 +14,7 @@ from oddsmith.exact.draws.step import DrawParts, Face, item_of
 from oddsmith.exact.reels.screens import screens
 from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Batch, Key, States
 from oddsmith.exact.steps import Step, Successors
-from oddsmith.limits import meter
+from oddsmith.limits import LITTLE, meter
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import count_of, faces_of
 from oddsmith.model.nodes import Draw, Fold, Spin, Trial
@@ -59,20 +60,29 @@ class RollStep(Step, DrawParts):
     def _in_full_or_as_crowd(self, count: int, names: Names) -> RollResults:
         """A roll that is too large to count in full may still be counted as a crowd.
 
-        If raising a limit on size would give its whole distribution, moments alone are not offered instead.
+        If raising a limit would give its whole distribution, moments alone are not offered instead. If one
+        roll used up the steps, they are waived. That is done once in a request, and then crowds come first.
         """
+        if meter().waived and (crowd := self._crowd(count, names)) and crowd.can_be_listed:
+            return crowd.rows()
+        start = meter().steps
         try:
             return self._count(count_of(self.draw, names), names)
         except LimitError as error:
-            is_too_large = count >= FEWEST and error.limit in ("dice", "memory", "states")
-            crowd = self._crowd(count, names) if is_too_large else None
+            lost = (meter().steps - start) * (error.limit == "steps" and not meter().waived)
+            if error.limit not in ("dice", "memory", "states") and 2 * lost <= meter().limits.steps:
+                raise
+            with meter().on_the_side(LITTLE) if lost else nullcontext():
+                crowd = self._crowd(count, names)
             if crowd is None or not (error.limit == "dice" or crowd.can_be_listed):
                 raise
+        meter().waive(lost)
         return crowd.rows()
 
     def _crowd(self, count: int, names: Names) -> Crowd | None:
         source = self.draw.source
-        if self._counting is COMBINATIONS or any(x.reducer.collects and not x.best for x in self.folds):
+        needs_members = any(x.reducer.collects and not x.best for x in self.folds)
+        if count < FEWEST or self._counting is COMBINATIONS or needs_members:
             return None
         if isinstance(source, Trial):
             faces = [Face(value, row[0], grade) for (grade, value), row in self._play(source).rows.items()]

@@ -174,7 +174,7 @@ def _distributions(
         yield Note(Text(f"These are {len(values):,} of {everything:,} values. ", SeeTable("distribution")))
     if left_out := max(measure.unresolved for measure in measures):
         most = decimal(left_out, digits=2)
-        yield Note(f"The full list of an endless distribution leaves out a chance of up to {most}.")
+        yield Note(f"The full list leaves out a chance of up to {most}.")
     bounded = (x for shares in chances for x in shares if isinstance(x, Approximate))
     yield from bounds_note(*measures, *(Row(None, x, None, None, None) for x in bounded))
 
