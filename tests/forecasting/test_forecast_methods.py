@@ -14,8 +14,8 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 import oddsmith
+from oddsmith.forecasting.barrier_walks import walks
 from oddsmith.limits import step_progress
-from oddsmith.probability.floats.renewal import RenewalWalk
 
 pytestmark = pytest.mark.usefixtures("floats_only")
 
@@ -99,10 +99,9 @@ def test_no_horizon_in_fractions_and_in_floats(seed):
 
 @pytest.fixture
 def renewal_only(monkeypatch):
-    def walks(staking, step, rounds, _):
-        return [RenewalWalk(step, staking.floor, staking.whole_ceiling, rounds)]
-
-    monkeypatch.setattr("oddsmith.forecasting.float_endings.walks", walks)
+    monkeypatch.setattr("oddsmith.forecasting.barrier_walks._QUICK", -1)
+    monkeypatch.setattr("oddsmith.forecasting.barrier_walks._WORTH_SAVING", -math.inf)
+    monkeypatch.setattr("oddsmith.forecasting.float_endings.walks", lambda *course: [next(walks(*course))])
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -239,6 +238,20 @@ def test_a_lottery_with_a_huge_prize(totals):
     result = oddsmith.forecast(bet(weights, totals=totals), rounds=12, players=3)
     check(result, *walked(weights, 12))
     check(result, *walked(weights, 36), side="house")
+
+
+@pytest.mark.parametrize("by_renewal", [False, True])
+def test_a_shared_pot_does_not_make_the_walk_too_wide(request, by_renewal):
+    if by_renewal:
+        request.getfixturevalue("renewal_only")
+    weights = {-2: 900, 3: 97, Fraction(10**9, 1_009): 2, Fraction(10**9, 1_013): 1}
+    result = oddsmith.forecast(bet(weights, totals=1_000), rounds=16, bankroll=Fraction(19, 2))
+    nets, whole = walked(weights, 16, lambda net: net <= -8)
+    check(oddsmith.forecast(bet(weights), rounds=16, bankroll=Fraction(19, 2)), nets, whole)
+    for name, test in {"p_ruin": lambda net: net <= -8, "p_ahead": lambda net: net > 0}.items():
+        assert agrees(result, f"player.{name}", Fraction(sum(w for x, w in nets.items() if test(x)), whole))
+    mean, square = (Fraction(sum(net**power * ways for net, ways in nets.items()), whole) for power in (1, 2))
+    assert agrees(result, "player.sd_net", math.sqrt(square - mean**2))
 
 
 def test_a_prize_that_ends_all_risk_of_ruin():

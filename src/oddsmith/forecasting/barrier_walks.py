@@ -12,7 +12,7 @@ import numpy as np
 
 from oddsmith.forecasting import moments
 from oddsmith.forecasting.endings import FloatTotal, NetMoments, PlayEnding
-from oddsmith.forecasting.stakings import Flat
+from oddsmith.forecasting.stakings import Flat, repeated
 from oddsmith.limits import meter
 from oddsmith.probability.figures import Approximate, Missing
 from oddsmith.probability.floats.estimates import EPSILON, around, in_decimals
@@ -24,6 +24,8 @@ from oddsmith.probability.floats.walks import Walk, WalkEnd
 from oddsmith.probability.numbers import Bound, real
 
 _WIDEST_STEP, _WIDEST_WALK = 2**20, 2**22
+_LONGEST_STRIDE = 2**900
+"""Past this, points could overflow a float."""
 _QUICK, _WORTH_SAVING = 2_000_000, 10_000_000
 """Steps of work: a convolution that needs no quicker method, and a saving that is worth trying for."""
 
@@ -46,7 +48,16 @@ def _is_narrow(step: FloatDistribution, staking: Flat, rounds: int) -> bool:
     totals = window(step, rounds, WRAPPED)
     low, high = (rounds * step.origin + end * step.step for end in (totals.start, totals.stop))
     spread = min(high, staking.ceiling) - max(low, staking.floor)
-    return max(step.value(-1), 0) - min(step.value(0), 0) <= _WIDEST_STEP and spread <= _WIDEST_WALK
+    span, stride = max(step.value(-1), 0) - min(step.value(0), 0), stride_of(staking, step)
+    return span <= _WIDEST_STEP * stride and spread <= _WIDEST_WALK * stride
+
+
+def stride_of(staking: Flat, step: FloatDistribution) -> int:
+    """The points in one position of the walk. Prizes in a tail mass, as of a shared pot, may be finer."""
+    if staking.plan.target is not None or not step.tail_masses:
+        return 1
+    stride = math.gcd(*map(int, step.values()))
+    return stride if 0 < stride < _LONGEST_STRIDE else 1
 
 
 def walks(
@@ -57,7 +68,10 @@ def walks(
     Convolution keeps the digits of every chance above its floor. Where it is slow, the renewal equation comes
     first, whose errors are absolute.
     """
-    course = step, staking.floor, staking.whole_ceiling, rounds
+    low = staking.floor
+    if (stride := stride_of(staking, step)) > 1:
+        step, low = replace(step, origin=step.origin // stride, step=step.step // stride or 1), low // stride
+    course = step, low, staking.whole_ceiling, rounds
     first = Walk(*course, floors[0])
     if (cost := first.cost()) > _QUICK:
         renewal = RenewalWalk(*course)
@@ -70,9 +84,13 @@ def walks(
 
 def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | RenewalWalk) -> PlayEnding:
     """The ending of the walk."""
-    end, (least, most) = walk.run(), staking.ends
+    end, (least, most), stride = walk.run(), staking.ends, stride_of(staking, step)
+    likely = repeated(end.likely[0], stride), repeated(end.likely[1], stride)
+    end = replace(end, stops=end.stops * [1, 1, float(stride)], likely=likely)
     listing = replace(
         end.ended.listing(),
+        origin=end.ended.start * stride,
+        step=stride,
         least=least,
         most=most,
         relative_error=EPSILON * (2 * end.roundings + 400),
@@ -85,7 +103,8 @@ def walked(staking: Flat, step: FloatDistribution, rounds: int, walk: Walk | Ren
     listing = replace(listing, absolute_error=listing.absolute_error + end.blur)
     if step.tail_masses:
         found = moments.sharpest(found, _by_wald(staking, rounds, end, rounding, listing.absolute_error))
-    parts = end.ended.part(-math.inf, staking.floor + 1), end.ended.part(staking.whole_ceiling, math.inf)
+    low = staking.floor // stride if stride > 1 else staking.floor
+    parts = end.ended.part(-math.inf, low + 1), end.ended.part(staking.whole_ceiling, math.inf)
     p_ruin, p_target = (listing.bounded(in_decimals(part.mass)) for part in parts)
     if all(_lowest_with(tail, step, rounds) > staking.floor for tail in step.tail_masses):
         p_ruin = replace(listing, absolute_error=own_error).bounded(in_decimals(parts[0].mass))

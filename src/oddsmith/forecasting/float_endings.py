@@ -19,11 +19,11 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.forecasting import moments
-from oddsmith.forecasting.barrier_walks import step_to_walk, walked, walks
+from oddsmith.forecasting.barrier_walks import step_to_walk, stride_of, walked, walks
 from oddsmith.forecasting.capped_growth import thinned
 from oddsmith.forecasting.endings import FloatTotal, PlayEnding
 from oddsmith.forecasting.stakings import Compounding, Fate, Flat, PlayerState, Proportional, Staking, Steady
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, meter
 from oddsmith.probability.floats.chains import FloatChain, StateDistribution
 from oddsmith.probability.floats.estimates import Known, in_decimals
 from oddsmith.probability.floats.listings import DEEP, FloatDistribution, TailMass
@@ -42,14 +42,30 @@ def attempts(staking: Staking, rounds: int) -> Iterator[Attempt]:
     if isinstance(staking, Steady) and is_a_sum(staking, rounds):
         yield partial(_summed, staking, rounds)
     elif isinstance(staking, Flat) and (step := step_to_walk(staking, rounds)):
-        for walk in walks(staking, step, rounds, FLOORS[1:]):
-            yield partial(walked, staking, step, rounds, walk)
+        yield from _between_barriers(staking, step, rounds)
     elif isinstance(staking, Compounding):
         yield from _under_a_limit(staking, rounds)
     else:
         chain, lasting = chain_of(staking), _lasting(staking, rounds) if isinstance(staking, Steady) else 0
         for floor in FLOORS:
             yield partial(lambda floor: ending_of(staking, chain.after(rounds, floor, lasting)), floor)
+
+
+def _between_barriers(staking: Flat, step: FloatDistribution, rounds: int) -> Iterator[Attempt]:
+    """Attempts by a walk. If the prizes are scattered, the chain is tried first, since it lists them."""
+    if stride_of(staking, step) > 1:
+        chain, lasting = chain_of(staking), _lasting(staking, rounds)
+        try:
+            with meter().on_the_side(MUCH):
+                spread = chain.after(rounds, FLOORS[1], lasting)
+        except LimitError:
+            pass
+        else:
+            yield partial(ending_of, staking, spread)
+            yield lambda: ending_of(staking, chain.after(rounds, DEEP, lasting))
+            return
+    for walk in walks(staking, step, rounds, FLOORS[1:]):
+        yield partial(walked, staking, step, rounds, walk)
 
 
 def _lasting(staking: Steady, rounds: int) -> int:
