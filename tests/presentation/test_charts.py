@@ -231,6 +231,19 @@ def test_far_tails_are_dropped_and_owned_up_to():
     assert description.notes[0].endswith(f"It leaves out a chance of 1 in {2**200 / left_out:,.0f}.")
 
 
+def test_a_short_list_loses_a_tail_that_ends_in_no_prize():
+    game = {"round": "sixes = count(roll(d100, 60), 6)", "measures": {"sixes": "sixes"}}
+    (bars,) = described(oddsmith.analyze(game)).panels[0].marks
+    assert len(bars.ys) == 8  # Seven or more have a chance of 2.4e-6, and eight or more 1.6e-7.
+
+
+@pytest.mark.parametrize("sold", [200_000, 600_000_000])
+def test_a_shared_jackpot_is_not_dropped_as_a_far_tail(sold):
+    script = f"won = chance(1e-8)\nothers = sum(chance(1e-8) for _ in range({sold}))"
+    game = {"round": script, "wagers": {"ticket": {"pays": [{"when": "won", "prize": "1e8 / (1 + others)"}]}}}
+    assert "from −1 to 99,999,999" in described(oddsmith.analyze(game)).notes[0]
+
+
 def test_a_lottery_shows_its_jackpot():
     description = described(oddsmith.analyze("powerball"))
     (panel,) = description.panels

@@ -117,14 +117,22 @@ def far_end(whole: Distribution, values: Sequence[Value]) -> Value | None:
 
 def is_prize_table(whole: Distribution) -> bool:
     """Whether it has a long tail that ends in a top prize, or a worst loss, which a chart must show."""
-    end = None if whole.has_tail else far_end(whole, whole.shown)
+    end = far_end(whole, whole.shown) if _has_both_ends(whole) else None
     return end is not None and whole.weights[end] * _RAREST_PRIZE > whole.denominator
+
+
+def _has_both_ends(whole: Distribution) -> bool:
+    """Whether all that is not listed lies between the values that are."""
+    if not (whole.has_tail and whole.numeric and (shown := whole.shown)):
+        return not whole.has_tail
+    return all(shown[0] <= part.low and part.high <= shown[-1] for part in whole.rest)
 
 
 def _middle(whole: Distribution) -> list[Value]:
     """The values to show. A long or endless distribution loses its far tails, unless it is a prize table."""
     values = whole.shown
-    if (len(values) <= _LONG and not whole.has_tail) or is_prize_table(whole):
+    is_short = len(values) <= _LONG and _has_both_ends(whole) and far_end(whole, values) is None
+    if is_short or is_prize_table(whole):
         return values
     weights = [whole.weights[value] for value in values]
     tail = sum(weights) // FAR_TAIL
