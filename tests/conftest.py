@@ -1,3 +1,4 @@
+import signal
 import textwrap
 from types import SimpleNamespace
 
@@ -7,6 +8,9 @@ from browsing import arrive, browser, served, visit  # noqa: F401
 import oddsmith
 from oddsmith.cli.app import main
 from oddsmith.compiler.translation.forms import UncompilableError
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that press it would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
