@@ -319,3 +319,12 @@ def test_a_problem_that_the_solver_cannot_take_is_not_called_impossible():
     except oddsmith.UsageError as error:
         found = error.message
     assert found == {"a": 9, "b": 9} or "was found" in found
+
+
+def test_a_free_prize_that_can_never_be_won():
+    pays = [{"when": "face == 7", "prize": "top"}, {"when": "face == 6", "prize": 5}]
+    game = {"round": "face = roll(d6)", "params": {"top": 100}, "wagers": {"bet": {"pays": pays}}}
+    with pytest.raises(oddsmith.OddsmithError, match=r"(?s)top does not affect.*83\.33%"):
+        oddsmith.design(game, free="top", rtp="95%..97%")
+    with pytest.raises(oddsmith.GameError, match="can never apply"):
+        oddsmith.design(game, free="top", rtp="80%..97%")

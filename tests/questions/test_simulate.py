@@ -262,7 +262,7 @@ def test_ctrl_c_reports_the_rounds_so_far(run):
 
 def test_progress_shows_the_time_left(run, monkeypatch):
     shown = []
-    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr("os.isatty", lambda _: True)
     monkeypatch.setattr("oddsmith.cli.progress._SECONDS_BEFORE_PROGRESS", 0)
     monkeypatch.setattr("rich.status.Status.update", lambda _, text: shown.append(text))
     run("simulate", "die-stall", "--rounds", "1e6")

@@ -163,7 +163,7 @@ class CompiledMachine(EvaluatorMachine):
         elif halt >= halts.ENDLESS:
             with pointing_at(self._translation.loops[halt - halts.ENDLESS].span):
                 raise meter().refusal(
-                    "steps", "this loop may never end: one round took more passes and draws"
+                    "steps", "this loop may never end, or is too long: one round took more passes and draws"
                 )
         return halt in (halts.PAUSED, halts.NEW_OUTCOME, halts.COUNTS_FULL)
 

@@ -25,6 +25,9 @@ from oddsmith.probability.numbers import is_number
 _OUT_OF_PLACE = (OddsmithError, TypeError, KeyError, AttributeError)
 """How a formula may fail when it is worked out apart from the tests that guard it."""
 
+_PASS_COST = 150
+"""The steps that it takes to schedule a pass, however few its moves."""
+
 
 @dataclass(eq=False)
 class LikePasses:
@@ -107,7 +110,7 @@ class Scheduler:
         """The states in which the loop goes on after a pass from these, and the number of their moves."""
         self._explore(kind, states.difference(kind.rows))
         moves = sum(len(kind.rows[state].moves) for state in states)
-        meter().spend(20 + moves // 2)
+        meter().spend(_PASS_COST + moves // 2)
         return set().union(*map(kind.onward.__getitem__, states)), moves
 
     def _key(self, counts: Names) -> Hashable:

@@ -50,8 +50,8 @@ def design_table(
             f'the wager "{name}" has no stake, and so no return to player', "Use solve to make it fair."
         )
     request = request_for(game, name, free, targets)
-    old = request.repricer.figures(game)
     point, made, new, caveat = _nearest(request)
+    old = request.repricer.figures(game)
     space = request.space
     changes = [
         Change(param=param.name, old=Fraction(param.value), new=Fraction(value))
