@@ -75,6 +75,7 @@ def browsing(address):
         tabs = playwright.chromium.launch(executable_path=browser).new_context(base_url=address)
         tabs.set_default_timeout(120_000)
         (page := tabs.new_page()).goto(address)
+        page.wait_for_url(lambda url: "token" not in url)  # The secret is stored by then.
         page.close()
         yield tabs
 

@@ -85,7 +85,7 @@ class LazyStep:
                 for result, ways in found.items():
                     if isinstance(result, op.Failure):
                         raise result.fault
-                    label, *values = result[1]
+                    _, label, *values = result
                     after = names | dict(zip(sets[label], values, strict=True))
                     into[label].add(after, {dealt: weight}, ways, cases)
         return {label: builder.finish() for label, builder in into.items()}
@@ -111,13 +111,14 @@ class LazyStep:
     def _revealer(self, algebra: Algebra, names: Names, sets: Mapping[int | None, list[str]]) -> Revealer:
         """The revealer of one residual: the check for faults, then the label and the values of its `sets`."""
         run, result = SymbolicRun(algebra, self._faces), None
-        for label, (taken, after) in run.run(self.block.body, names).items():
+        ways_out, check = run.run(self.block.body, names), run.check()
+        for label, (taken, after) in ways_out.items():
             values = [after[name] for name in sets[label]]
             if any(map(is_unsettled, values)):
                 raise NotLazy
-            ending = algebra.apply(op.LIST, label, *values)
+            ending = algebra.apply(op.LIST, check, label, *values)
             result = ending if result is None else algebra.choice(taken, ending, result)
-        return Revealer(run, algebra.apply(op.LIST, run.check(), result))
+        return Revealer(run, result)
 
     def _faces(self, draw: Draw, names: Names) -> Mapping[Value, int]:
         if not isinstance(draw.source, Trial | Spin):
