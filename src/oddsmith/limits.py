@@ -167,16 +167,26 @@ def metered(limits: Limits, *, exact: bool = False) -> Iterator[Meter]:
     """Run the work inside under a new meter. Running out of stack or memory becomes a `LimitError`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * limits.nesting))
     running = Meter(limits, exact)
-    token, thresholds = _current.set(running), gc.get_threshold()
+    token = _current.set(running)
     try:
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS if thresholds[0] else 0)
-        yield running
+        with seldom_collecting():
+            yield running
     except RecursionError:
         raise running.refusal("nesting", "the game is nested too deeply") from None
     except MemoryError:
         raise LimitError("this machine's limit on memory was reached") from None
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Run Python's garbage collector seldom, for work that makes very many objects."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS if thresholds[0] else 0)
+    try:
+        yield
+    finally:
         gc.set_threshold(*thresholds)
 
 

@@ -41,14 +41,19 @@ class Bounds(NamedTuple):
 class SizeNote(str):
     """The note on a figure that no float can hold. It reads "1.13e579", and carries that size as a number."""
 
-    size: Decimal | None
-    """To three digits. None if the figure is known only to be under 1e-300."""
+    __slots__ = ("_size",)
+    _size: Decimal | None
 
     def __new__(cls, size: Decimal | None) -> Self:
         text = "under 1e-300" if size is None else without_plus(size, ".2e")
         note = super().__new__(cls, text)
-        note.size = None if size is None else significant(size, 3)
+        note._size = size
         return note
+
+    @property
+    def size(self) -> Decimal | None:
+        """To three digits. None if the figure is known only to be under 1e-300."""
+        return None if self._size is None else significant(self._size, 3)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SizeNote, (self.size,)

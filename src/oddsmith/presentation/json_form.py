@@ -35,7 +35,7 @@ def as_float(top: int, bottom: int) -> tuple[float | None, str]:
     >>> as_float(1, 4), as_float(10**400, 1)
     ((0.25, ''), (None, '1.00e400'))
     """
-    if abs(top) <= _EXACT_IN_A_FLOAT * bottom and not top % bottom:
+    if (not top or bottom <= abs(top) <= _EXACT_IN_A_FLOAT * bottom) and not top % bottom:
         return top // bottom, ""
     try:
         number = top / bottom

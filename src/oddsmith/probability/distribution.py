@@ -308,9 +308,11 @@ class Distribution:
             doubt, least, most = at - listed, least - listed, most - listed
             for value in shown[start:stop]:
                 weight = weights[value]
-                least, most = least + weight, most + weight
-                rungs.append((value, (weight, weight + doubt), (low, high), (least, most)))
-                low, high = low - weight, high - weight
+                least, most = _moved(least, most, weight)
+                rungs.append(
+                    (value, (weight, weight + doubt if doubt else weight), (low, high), (least, most))
+                )
+                low, high = _moved(low, high, -weight)
         return rungs
 
     @cached_property
@@ -407,3 +409,9 @@ def _moment_range(part: Remainder, power: int) -> tuple[Bound, Bound]:
     size = math.inf if part.square is None else root_bounds(part.square)[1]
     low, high = max(part.low, -size), min(part.high, size)
     return (low, high) if part.certain else (min(low, 0), max(high, 0))
+
+
+def _moved(low: int, high: int, by: int) -> Share:
+    """Bounds that are equal stay one number, since long numbers are costly to make and to compare."""
+    moved = low + by
+    return moved, moved if low == high else high + by

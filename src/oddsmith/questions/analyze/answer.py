@@ -8,7 +8,7 @@ from typing import Any
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import Diagnostic
-from oddsmith.limits import Meter, metered
+from oddsmith.limits import Meter, metered, seldom_collecting
 from oddsmith.presentation.answers import Result, check_table
 from oddsmith.presentation.charts.chart import Chart, File, check_plot, plotted
 from oddsmith.presentation.document import Sheet
@@ -33,6 +33,7 @@ WRITING_OUT = "writing out the rows of these distributions"
 class Analysis(Result, AnalysisFigures):
     """The exact figures of one round. `print()` it for the answer and its working."""
 
+    @seldom_collecting()
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         Meter(self._game.limits).reserve(json_size(self), WRITING_OUT)
