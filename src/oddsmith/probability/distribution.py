@@ -308,11 +308,11 @@ class Distribution:
             doubt, least, most = at - listed, least - listed, most - listed
             for value in shown[start:stop]:
                 weight = weights[value]
-                least, most = _moved(least, most, weight)
+                least, most = _shifted(least, most, weight)
                 rungs.append(
                     (value, (weight, weight + doubt if doubt else weight), (low, high), (least, most))
                 )
-                low, high = _moved(low, high, -weight)
+                low, high = _shifted(low, high, -weight)
         return rungs
 
     @cached_property
@@ -411,7 +411,7 @@ def _moment_range(part: Remainder, power: int) -> tuple[Bound, Bound]:
     return (low, high) if part.certain else (min(low, 0), max(high, 0))
 
 
-def _moved(low: int, high: int, by: int) -> Share:
+def _shifted(low: int, high: int, by: int) -> Share:
     """Bounds that are equal stay one number, since long numbers are costly to make and to compare."""
     moved = low + by
     return moved, moved if low == high else high + by
