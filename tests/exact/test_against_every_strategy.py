@@ -13,6 +13,7 @@ from random_choices import CONSTANTS, EQUIPMENT, plays_in, random_game
 
 import oddsmith
 from oddsmith.model.game import program_of
+from oddsmith.model.nodes import Choice, Draw
 from oddsmith.model.secrecy import doubts
 
 SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
@@ -97,6 +98,17 @@ def test_best_play_in_random_games():
             assert_best(game, None, plays_in(game, most_runs=300))
             searched += 1
     assert searched > 30 * SCALE
+
+
+def test_any_roll_can_be_handed_to_the_other_engine(monkeypatch):
+    """That is done for reels and large pools, and must neither show nor hide anything."""
+    monkeypatch.setattr(
+        "oddsmith.exact.choices.plain_parts._is_heavy",
+        lambda draw: isinstance(draw, Draw) and not (draw.deals or isinstance(draw.source, Choice)),
+    )
+    for game in map(random_game, range(2_000, 2_000 + 12 * SCALE)):
+        with suppress(TooLarge):
+            assert_best(game, None, plays_in(game, most_runs=200))
 
 
 def test_named_strategies_in_random_games():

@@ -187,6 +187,13 @@ def test_a_fault_that_needs_cards_the_deck_lacks_is_none():
         best(script, "win", equipment={"bag": {"faces": {"1": 2, "2": 2}}})
 
 
+@pytest.mark.parametrize("copies", [2**61, 2**62, 2**70])
+def test_an_urn_may_hold_more_than_a_word_can_count(copies):
+    script = "first = deal(urn)\nsecond = hidden(deal(urn))\nguess = choose([0, 1])"
+    found = best(script, "guess == second", equipment={"urn": {"faces": {"0": copies, "1": copies}}})
+    assert found.mean == Fraction(copies, 2 * copies - 1)
+
+
 def test_a_bad_option_can_run_a_deck_out():
     script = "n = choose([1, 4])\ncost = sum(hidden(deal(bag, n)))"
     with pytest.raises(oddsmith.GameError, match="can run out"):
@@ -218,6 +225,22 @@ win = screen.win if move == "take" else roll([0, 4])
         4: Fraction(4, 9),
         6: Fraction(1, 9),
     }
+
+
+@pytest.mark.parametrize("lines", [(0, 1), (1, 0)])
+def test_a_spin_and_a_hidden_prize_come_before_a_pick(lines):
+    draws = ["box = hidden(roll(d2))", "screen = spin(base)"]
+    pick = "pick = choose([0, 1, 2])\nwin = 2 * (pick == box) if pick else screen.win"
+    # A box is worth 1, so only the win of 6 is better kept.
+    script = "\n".join([*map(draws.__getitem__, lines), pick])
+    assert best(script, "win", equipment=REELS).mean == Fraction(6 + 8, 9)
+
+
+def test_a_spin_that_depends_on_what_is_hidden():
+    script = "box = hidden(roll(d2))\nif box == 1:\n    screen = spin(base)\n{}pick = choose([1, 2])"
+    assert best(script.format(""), "pick == box", equipment=REELS).mean == 1
+    with pytest.raises(oddsmith.LimitError, match="could tell the player about what is hidden"):
+        best(script.format("else:\n    screen = spin(base)\n"), "pick == box", equipment=REELS)
 
 
 def test_endless_free_spins_are_chosen_by_their_mean():

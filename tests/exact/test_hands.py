@@ -301,6 +301,24 @@ def test_a_glimpse_of_hidden_cards_is_neither_lost_nor_made_more(script):
     assert oddsmith.analyze(game).measures["net"].mean == 1 - Fraction(4, comb(8, 3))
 
 
+def test_a_hidden_hand_that_is_offered_to_keep_is_seen(monkeypatch):
+    """Of four kings and four aces, one keeps the two or three alike, and has two outs in five for a pair."""
+    monkeypatch.setattr("oddsmith.exact.choices.solver._Solved", None)
+    script = "held = keep(hidden(deal(deck, 3)))\nhand = poker3(join(held, deal(deck, 3 - len(held))))"
+    found = oddsmith.analyze(_game(script, "hand.category == 'three of a kind'")).measures["net"]
+    assert found.mean == (8 + 48 * Fraction(2, 5)) / comb(8, 3)
+
+
+@pytest.mark.parametrize("named", ["As Ah", "2s 2s"])
+def test_a_named_card_counts_beside_its_twin(named):
+    """The twin may be in the deck, or named too."""
+    script = f"mine = take(shoe, '{named}')\nown, rest = deal(deck, 2), deal(deck, 3)"
+    game = _game(script, "sum(join(mine, own).rank) * (poker3(rest).ranks[0] > 0)")
+    game |= {"equipment": DECK | {"shoe": {"decks": 2}}}
+    del game["maximize"]
+    assert oddsmith.analyze(game).measures["net"].mean == 27 + (28 if "A" in named else 4)
+
+
 def test_a_strategy_that_keeps_what_is_not_offered_is_refused():
     script = "a = deal(deck, 3)\nb = deal(deck, 3)\nheld = keep(a)\nnet = len(held) + poker3(b).ranks[0]"
     with pytest.raises(oddsmith.OddsmithError, match=r"wrong.*not offered"):

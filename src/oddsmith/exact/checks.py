@@ -30,14 +30,14 @@ from oddsmith.model.nodes import (
     Spin,
     Statement,
 )
-from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.slices import statements_for
 from oddsmith.model.traversal import can_fail, draws, statements
 from oddsmith.probability.numbers import Bound
 
 
 def with_unused_pinned(body: Body, results: Iterable[Expr]) -> Body:
     """`body`, with a pin on whatever could fail but would not run for any of these results."""
-    slices = [_used(body, names) for names in {result.reads: result for result in results}.values()]
+    slices = [statements_for(body, names) for names in {result.reads: result for result in results}.values()]
     used = set().union(*slices)
     pins = {id(statement) for statement in statements(body) if _can_fail(statement)} - used
     for deck in _DealsToCome(body).decks_at_risk():
@@ -66,12 +66,6 @@ def _check_of_items(statement: Statement) -> Let | None:
         case Let(value=Apply(op.JOIN) as join) if can_fail(join):
             return Let("#checked", Fold(reducers.ANY, join, "#item", Name("#item")), pinned=True)
     return None
-
-
-def _used(body: Body, result: Expr) -> set[int]:
-    """The ids of the statements in the slice for `result`."""
-    sliced((*body, Let(RESULT, result)), used := set[int]())
-    return used
 
 
 def _can_fail(statement: Statement) -> bool:

@@ -17,7 +17,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from oddsmith.advice import Text, Tip, advice_in
-from oddsmith.errors import Fault, LimitError, Span, as_warning, describe
+from oddsmith.errors import LimitError, Span, as_warning, describe
 from oddsmith.exact import cases
 from oddsmith.exact.bounds.sum_expansion import MOMENTS_ONLY, Horizon, SumExpander, lacks_pgf
 from oddsmith.exact.checks import with_unused_pinned
@@ -37,7 +37,7 @@ from oddsmith.exact.rewrite.lazy_blocks import with_lazy_blocks
 from oddsmith.exact.rewrite.short_lists import with_short_lists_split
 from oddsmith.exact.states import DOUBTFUL, States
 from oddsmith.exact.transitions import Propagator
-from oddsmith.exact.witness import explain
+from oddsmith.exact.witness import explained
 from oddsmith.limits import LITTLE, MUCH, briefly, meter
 from oddsmith.model.nodes import GOAL, Body, Const, Expr, Let, Loop, Name, Trial
 from oddsmith.model.slices import RESULT, sliced
@@ -326,15 +326,10 @@ class Engine:
         if question.solved:
             return _Attempt(Counted(question.solved), strategy, set(), False), True
         (unchecked := meter().unchecked).clear()
-        try:
+        with explained(question.as_written):
             states, truncation = self._run(question.plan, strategy)
             if strategy.horizon and strategy.horizon.length:
                 states = self._sum_expander(strategy.horizon).expanded(states, [RESULT], lambda _: True)
-        except Fault as fault:
-            explain(fault, question.as_written)
-            raise
-        finally:
-            meter().grown = ""
         counted = Counted(states, truncation.rounding)
         attempt = _Attempt(counted, strategy, set(unchecked), truncation.has_unlistable_spin)
         return attempt, truncation.gave_up or truncation.has_unlistable_spin or bool(truncation.rounding)

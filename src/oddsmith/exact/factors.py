@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from oddsmith.errors import pointing_at
 from oddsmith.exact.draws.methods import ROLLED
@@ -22,7 +22,7 @@ from oddsmith.exact.transitions import Propagator
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Cond, Expr, Fold, Let, Name, Statement
-from oddsmith.model.traversal import can_fail
+from oddsmith.model.traversal import can_fail, with_part_replaced
 from oddsmith.probability.sums import sum_of_two
 
 Factors: TypeAlias = tuple[States, ...]
@@ -88,7 +88,7 @@ def _split(let: Let, touched: list[States]) -> tuple[Let, Let] | None:
         ):
             taken = let.keep | let.reads
             name = next(name for i in range(len(taken) + 1) if (name := f"#part {i}") not in taken)
-            rest = replace(let, value=_replaced(let.value, part, Name(name)))
+            rest = replace(let, value=with_part_replaced(let.value, part, Name(name)))
             return Let(name, part, keep=let.keep - let.writes | rest.reads, span=let.span), rest
     return None
 
@@ -104,10 +104,6 @@ def _parts(expr: Expr, always_runs: bool) -> Iterator[Expr]:
     narrows = isinstance(expr, Fold) or (isinstance(expr, Apply) and expr.operator is not op.LIST)
     if narrows and expr.reads and (always_runs or not can_fail(expr)):
         yield expr
-
-
-def _replaced(node: Any, old: Expr, new: Expr) -> Any:
-    return new if node == old else node.map(lambda child: _replaced(child, old, new))
 
 
 def _convolved(let: Let, touched: list[States], propagator: Propagator) -> States | None:

@@ -12,6 +12,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -75,6 +76,15 @@ class States:
     def of(cls, names: Names, dealt: int = 0) -> States:
         """One state, which is certain."""
         return cls((GRADE, *names), {(CONCRETE, *names.values()): {dealt: 1}}, 1)
+
+    @classmethod
+    def with_chances(cls, name: str, chances: Iterable[tuple[Value, Fraction]]) -> States:
+        """The table of one name, from its values with their chances. A value may be listed more than once."""
+        chances = list(chances)
+        table = StatesBuilder([name], over := math.lcm(*(chance.denominator for _, chance in chances)))
+        for value, chance in chances:
+            table.add({GRADE: CONCRETE, name: value}, {0: int(chance * over)})
+        return table.finish()
 
     def __iter__(self) -> Iterator[tuple[Names, Weights]]:
         for key, weights in self.rows.items():

@@ -6,8 +6,8 @@ it plays rounds until one fails in the same way.
 
 import random
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from oddsmith.errors import Fault, LimitError, span_of
 from oddsmith.exact.bounds.affine_forms import is_abstract
@@ -24,8 +24,19 @@ _ROUNDS = 3_000
 _SHARE_OF_STEPS = 0.01
 
 
-def explain(fault: Fault, body: Body) -> None:
-    """Add to `fault` draws that lead to it or, failing that, what the names held."""
+@contextmanager
+def explained(body: Body) -> Iterator[None]:
+    """Around a count of `body`. A fault gains draws that lead to it or, failing that, what the names held."""
+    try:
+        yield
+    except Fault as fault:
+        _explain(fault, body)
+        raise
+    finally:
+        meter().grown = ""
+
+
+def _explain(fault: Fault, body: Body) -> None:
     story = _search(fault, body)
     if story is None:
         known = (

@@ -34,7 +34,7 @@ from oddsmith.model.nodes import (
     Statement,
     writes,
 )
-from oddsmith.model.traversal import choices, draws
+from oddsmith.model.traversal import choices, draws, statements
 
 _Names = frozenset[str]
 _NONE: _Names = frozenset()
@@ -67,6 +67,20 @@ def secrets_at(round_: Body) -> dict[str, _Names] | None:
     last = max(position for position, statement in enumerate(round_) if choices((statement,)))
     (plays := _TwoPlays(_NextSights(round_))).run(round_[: last + 1], _NONE)
     return plays.at_choices if plays.are_in_step else None
+
+
+def secrets_before(round_: Body) -> dict[int, _Names]:
+    """By the id of each statement, the names that may be secret just before it.
+
+    It has no entry for a statement at which the player may not know where the script is.
+    """
+    plays, secrets = _TwoPlays(_NextSights(round_)), _NONE
+    for position, statement in enumerate(round_):
+        secrets = plays.run((statement,), secrets)
+        if not plays.are_in_step:
+            lost = set(map(id, statements(round_[position:])))
+            return {key: names for key, names in plays.before.items() if key not in lost}
+    return plays.before
 
 
 def _out_of_step(rest: Body, secrets: _Names) -> Iterator[Doubt]:
@@ -137,10 +151,12 @@ class _TwoPlays:
         self.are_in_step = True
         self.doubts: dict[int, Doubt] = {}
         self.at_choices: dict[str, _Names] = {}
+        self.before: dict[int, _Names] = {}
 
     def run(self, body: Body, secrets: _Names) -> _Names:
         """The secrets after `body`, given those before it."""
         for statement in body:
+            self.before[id(statement)] = secrets | self.before.get(id(statement), _NONE)
             secrets = self._statement(statement, secrets)
         return secrets
 

@@ -33,6 +33,12 @@ def sliced(body: Body, used: set[int] | None = None) -> Body:
     return (*(Let(stock, Const(None), keep=stocks) for stock in sorted(stocks - {RESULT})), *body)
 
 
+def statements_for(body: Body, result: Expr) -> set[int]:
+    """The ids of the statements of `body`, at any depth, that the slice for `result` keeps."""
+    sliced((*body, ending := Let(RESULT, result)), used := set[int]())
+    return used - {id(ending)}
+
+
 def sliced_for(body: Body, after: Live, exits: Mapping[int, Live] | None = None) -> tuple[Body, Live]:
     """The statements that the names `after` need, and the names that must be set before them.
 

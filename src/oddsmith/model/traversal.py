@@ -83,6 +83,11 @@ def choices(body: Body) -> list[Choice]:
     return [draw.source for draw in draws(body) if isinstance(draw.source, Choice)]
 
 
+def hides(body: Body) -> bool:
+    """Whether some draw is hidden from the player."""
+    return any(draw.is_hidden for draw in draws(body))
+
+
 def spins(body: Body) -> list[Spin]:
     """The spins of reels in `body`, with those inside functions that are rolled like dice."""
     sources = [draw.source for draw in draws(body)]
@@ -134,6 +139,11 @@ def substitute(node: Any, name: str, value: Expr) -> Any:
         taken = {name, *value.reads, *node.reads}
         node = with_member(node, next(fresh for i in count() if (fresh := f"·{i}'") not in taken))
     return node.map(lambda child: substitute(child, name, value))
+
+
+def with_part_replaced(node: Any, old: Expr, new: Expr) -> Any:
+    """`node` with `new` in place of each expression that equals `old`."""
+    return new if node == old else node.map(lambda child: with_part_replaced(child, old, new))
 
 
 def with_member(fold: Fold, member: str) -> Fold:

@@ -139,13 +139,10 @@ class _Automaton:
         """A pinned draw or a plain part, with what the automaton does there."""
         if is_plain_part(statement):
             results = self._script.parts.get(statement.label, Const(0))
-            is_seen = statement.has_pin and results.reads and self._sights[statement.span]
-            moves = (
-                [self._moving(self._signal(statement.span, seen_whole(results, self._round)))]
-                if is_seen
-                else []
-            )
-            return *with_each_replaced(statement.body, _unpinned), *moves
+            body = with_each_replaced(statement.body, _unpinned)
+            if not (statement.has_pin and self._sights[statement.span]):
+                return body
+            return *body, self._moving(self._signal(statement.span, seen_whole(results, self._round)))
         if not isinstance(statement, Draw) or not statement.pinned:
             return None
         draw, seen = replace(statement, pinned=False), Name(f"#seen {next(self._names)}")

@@ -13,7 +13,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from oddsmith.errors import pointing_at
+from oddsmith.advice import Tip, joined
+from oddsmith.errors import LimitError, pointing_at
 from oddsmith.exact.choices.shoes import Polynomial, Shoes, Unsure
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import Action, action, count_of, evaluate, faces_of, run_out
@@ -113,7 +114,13 @@ class Runner:
 
     def drawn(self, draw: Draw, names: Names, weight: Polynomial) -> list[Case]:
         """A case for each result of a draw, which `DRAWN` holds."""
-        assert isinstance(draw.source, Equipment | Pick | Chance), "anything else is in a plain part"
+        if not isinstance(draw.source, Equipment | Pick | Chance):  # It could not be made a plain part.
+            advice = "Make it before the hidden draws, or hide it too and show its result with seeing=."
+            raise LimitError(
+                "the best play is out of reach, since this draw could tell the player about what is hidden",
+                joined("\n", [advice, Tip.SIMULATE_A_STRATEGY]),
+                draw.span,
+            )
         key: Hashable
         with pointing_at(draw.span):
             count, deck = count_of(draw, names), draw.deck

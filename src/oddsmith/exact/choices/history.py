@@ -12,11 +12,11 @@ from oddsmith.errors import UsageError, listed
 from oddsmith.exact.choices.graph import Situation
 from oddsmith.exact.choices.knowledge import Asking, Knowledge, Move, Sight
 from oddsmith.exact.choices.plain_parts import averages, is_plain_part
-from oddsmith.exact.choices.script import Script
+from oddsmith.exact.choices.script import Script, unshuffled_decks
 from oddsmith.exact.choices.steps import Layout, touched
 from oddsmith.model.choices import members_written, option_text
 from oddsmith.model.nodes import Body, Choice
-from oddsmith.model.traversal import draws, shuffles, statements
+from oddsmith.model.traversal import statements
 from oddsmith.model.values import Value, group
 
 Askings: TypeAlias = Mapping[int, Asking]
@@ -33,9 +33,7 @@ class History:
         if askings and any(part.has_pin for part in statements(round_) if is_plain_part(part)):
             raise UsageError("a choice cannot be valued after reels, a great many dice or a long loop")
         self._script, self._knowledge, self._texts, self._read = script, knowledge, texts, 0
-        reshuffled = {shuffle.name for shuffle in shuffles(round_)}
-        decks = {draw.deck for draw in draws(round_) if draw.deck and draw.deck.stock not in reshuffled}
-        self._left = {deck.stock: Counter(deck.faces) for deck in decks}
+        self._left = {stock: Counter(deck.faces) for stock, deck in unshuffled_decks(round_).items()}
         """The very faces that may be left in each deck, which its classes do not tell."""
 
     def followed(self) -> Situation:

@@ -4,8 +4,8 @@ The solver lists a draw's results one by one. That will not do for a spin of the
 spins that can be won again without end. A **plain part** is a run of statements that holds such a thing, and
 has no choice or deal. The solver sees it as one draw, of the names that it leaves set.
 
-Its own draws can then tell the player nothing more. That is so if the round hides nothing, if the part hides
-everything, or if no choice comes after it.
+The player then sees only those names, so the part's own draws must have nothing more to tell. That is so if
+they are all hidden, if no choice comes after them, or if they are all open and the part touches no secret.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -45,8 +45,18 @@ from oddsmith.model.nodes import (
     Pick,
     Statement,
 )
-from oddsmith.model.slices import sliced_for
-from oddsmith.model.traversal import can_fail, choices, deals, draws, statements, walk, with_each_replaced
+from oddsmith.model.secrecy import secrets_before
+from oddsmith.model.slices import Live, sliced_for
+from oddsmith.model.traversal import (
+    can_fail,
+    choices,
+    deals,
+    draws,
+    hides,
+    statements,
+    walk,
+    with_each_replaced,
+)
 from oddsmith.model.values import Table, Value
 from oddsmith.probability.numbers import tidy
 
@@ -70,32 +80,44 @@ def with_plain_parts(round_: Body) -> Body:
     """`round_`, with each plain part in a block of its own."""
     if not any(map(_is_heavy, statements(round_))):
         return round_
-    hides, labels = any(draw.is_hidden for draw in draws(round_)), itertools.count(_LABELS, -1)
+    round_, labels = _with_readings_at_once(round_), itertools.count(_LABELS, -1)
+    secrets = secrets_before(round_)
 
     def marked(body: Body, choice_follows: bool) -> Iterator[Statement]:
-        last = (
-            len(body) if choice_follows else max((i for i, s in enumerate(body) if choices((s,))), default=-1)
-        )
-
-        def is_plain(position: int) -> bool:
-            own = body[position : position + 1]
-            is_unseen = not hides or position > last or all(draw.is_hidden for draw in draws(own))
-            return is_unseen and not (choices(own) or deals(own) or own[0].exits)
-
-        for can_go, positions in itertools.groupby(range(len(body)), is_plain):
-            run = {position: body[position] for position in positions}
-            if can_go and any(map(_is_heavy, statements(whole := tuple(run.values())))):
+        last = max((i for i, statement in enumerate(body) if choices((statement,))), default=-1)
+        kinds = list(_kinds(body, len(body) if choice_follows else last, secrets))
+        for kind, group in itertools.groupby(range(len(body)), kinds.__getitem__):
+            run = {position: body[position] for position in group}
+            if kind and any(map(_is_heavy, statements(whole := tuple(run.values())))):
                 yield Block(next(labels), whole, span=draws(whole)[0].span)
                 continue
             for position, statement in run.items():
-                follows = position < last or (isinstance(statement, Loop) and position == last)
+                follows = choice_follows or position < last + isinstance(statement, Loop)
                 parts = {If: ("then", "otherwise"), Block: ("body",), Loop: ("body",)}.get(
                     type(statement), ()
                 )
                 inner: dict[str, Any] = {x: tuple(marked(getattr(statement, x), follows)) for x in parts}
                 yield replace(statement, **inner)
 
-    return tuple(marked(_with_readings_at_once(round_), False))
+    return tuple(marked(round_, False))
+
+
+def _kinds(body: Body, last_choice: int, secrets: Mapping[int, Live]) -> Iterator[str | None]:
+    """For each statement, the kind of plain part that it could be in, or None if there is none."""
+    kind: str | None = None
+    for position, statement in enumerate(body):
+        own, touched = draws((statement,)), statement.reads | statement.writes
+        if choices((statement,)) or deals((statement,)) or statement.exits:
+            kind = None
+        elif position > last_choice:
+            kind = "after the last choice"
+        elif (own or kind == "hidden") and all(draw.is_hidden for draw in own):
+            kind = "hidden"
+        elif id(statement) in secrets and secrets[id(statement)].isdisjoint(touched):
+            kind = None if any(draw.is_hidden for draw in own) else "open"
+        else:
+            kind = None
+        yield kind
 
 
 def _is_heavy(statement: Statement) -> bool:
@@ -167,7 +189,8 @@ def as_draw(part: Block, round_: Body, count: CountPart) -> Body:
         return Apply(op.Operator(name, cache(function), can_fail=True), tuple(map(Name, needs)))
 
     gains = (Let(GOAL, Apply(op.ADD, (Name(GOAL), of_needs(_MEAN, mean)))),) * (GOAL in part.writes)
-    if not results.reads:
+    # Where something is hidden, just seeing the part played may tell the player which way a test went.
+    if not results.reads and not (part.has_pin and hides(round_)):
         return gains
     lets = tuple(
         Let(name, Name(DRAWN) if isinstance(results, Name) else Apply(op.INDEX, (Name(DRAWN), Const(i))))

@@ -16,8 +16,9 @@ from oddsmith.exact.choices.plain_parts import (
     results_of,
     with_plain_parts,
 )
+from oddsmith.exact.choices.shoes import LARGEST_DECK
 from oddsmith.exact.choices.tallies import without_tallies
-from oddsmith.exact.rewrite.card_classes import Representatives, card_classes, with_representatives
+from oddsmith.exact.rewrite.card_classes import Representatives, card_classes, decks_of, with_representatives
 from oddsmith.exact.rewrite.fusion import with_folds_composed
 from oddsmith.exact.rewrite.growing_lists import with_lists_digested
 from oddsmith.model import operators as op
@@ -37,8 +38,8 @@ from oddsmith.model.nodes import (
     Shown,
     Statement,
 )
-from oddsmith.model.slices import RESULT, Live, sliced
-from oddsmith.model.traversal import draws, shuffles, statements, walk, with_each_replaced
+from oddsmith.model.slices import RESULT, Live, sliced, statements_for
+from oddsmith.model.traversal import draws, hides, shuffles, statements, walk, with_each_replaced
 
 
 @dataclass(frozen=True)
@@ -65,23 +66,28 @@ def prepared(round_: Body, *, sees_all: bool = False) -> Body:
     A **sight** is an open draw that could tell the player something: one that the goal depends on, or a deal.
     If anything is hidden, or if the player `sees_all`, it is any open draw at all.
     """
-    hides = sees_all or any(draw.is_hidden for draw in draws(round_))
+    sees_all = sees_all or hides(round_)
     round_ = _pinned(
-        with_plain_parts(round_), lambda draw: hides or draw.deals or isinstance(draw.source, Choice)
+        with_plain_parts(round_), lambda draw: sees_all or draw.deals or isinstance(draw.source, Choice)
     )
     used = statements_for(round_, Name(GOAL))
     return _pinned(round_, lambda draw: id(draw) in used)
 
 
-def statements_for(round_: Body, expr: Expr) -> set[int]:
-    """The ids of the statements that the goal or `expr` depends on."""
-    sliced((*round_, Let(RESULT, Apply(op.LIST, (Name(GOAL), expr)))), used := set[int]())
-    return used.intersection(map(id, statements(round_)))
+def with_goal(expr: Expr) -> Expr:
+    """The pair of the goal and `expr`. A slice for the solver always keeps the goal."""
+    return Apply(op.LIST, (Name(GOAL), expr))
+
+
+def unshuffled_decks(round_: Body) -> dict[str, Equipment]:
+    """The decks whose cards are never put back during the round, by their stocks."""
+    reshuffled = {shuffle.name for shuffle in shuffles(round_)}
+    return {deck.stock: deck for deck in decks_of(round_) if deck.stock not in reshuffled}
 
 
 def script_of(round_: Body, count: CountPart, expr: Expr | None, deals_last: bool) -> Script:
     """The script for a `prepared` round. Without an `expr`, it keeps no tallies, and may have plain parts."""
-    ending = Let(RESULT, Apply(op.LIST, (Name(GOAL), expr or Const(0))))
+    ending = Let(RESULT, with_goal(expr or Const(0)))
     body = sliced(with_folds_composed(sliced((*round_, ending))))
     # The strategy reads what a plain part leaves by its name in the round, which a digest would replace.
     if not has_plain_parts(body):
@@ -97,8 +103,8 @@ def script_of(round_: Body, count: CountPart, expr: Expr | None, deals_last: boo
     body = with_each_replaced(
         body, lambda part: as_draw(part, round_, count) if is_plain_part(part) else None
     )
-    reshuffled = {shuffle.name for shuffle in shuffles(round_)}
-    decks = Counter(draw.deck for draw in draws(body) if draw.deck and draw.deck.stock not in reshuffled)
+    stocks = {stock for stock, deck in unshuffled_decks(round_).items() if deck.size < LARGEST_DECK}
+    decks = Counter(draw.deck for draw in draws(body) if draw.deck and draw.deck.stock in stocks)
     deck = decks.most_common(1)[0][0] if deals_last and decks else None
     classes = {deck.stock: chosen for deck, chosen in merged.items()}
     results = frozenset([GOAL, RESULT] if expr else [GOAL])
@@ -114,7 +120,7 @@ def _may_merge(deck: Equipment, body: Body) -> bool:
         return False
     seen = (draw for draw in draws(body) if not draw.is_hidden and not isinstance(draw.source, Choice))
     is_alone = all(draw.deck == deck for draw in seen if shows_cards(draw) == deck.is_cards)
-    return is_alone or not any(draw.is_hidden for draw in draws(body))
+    return is_alone or not hides(body)
 
 
 def _pinned(body: Body, tells: Callable[[Draw], bool]) -> Body:

@@ -26,6 +26,8 @@ from oddsmith.model.nodes import Equipment
 Polynomial: TypeAlias = Any
 Cards: TypeAlias = tuple[int, ...]
 """How many of each face, and last how many unseen."""
+LARGEST_DECK = 2**62
+"""Counts of cards are held in 64-bit words. A larger deck is followed card by card."""
 _AT_A_TIME = 16_384
 
 
@@ -42,7 +44,7 @@ class Shoes:
         self.ring = flint.fmpq_mpoly_ctx.get(("x", len(faces)))
         self.variables = dict(zip(faces, self.ring.gens(), strict=True))
         self.nothing: Cards = (0,) * (len(faces) + 1)
-        self._counts = np.array([*faces.values()], dtype=kind_for(self.size))
+        self._counts = np.array([*faces.values()], dtype=np.int64)
         self._radices = np.array([*faces.values(), self.size], dtype=object) + 1
         self._units = np.cumprod([1, *self._radices], dtype=object)
         self._units = self._units[:-1].astype(kind_for(2 * self._units[-1]))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
@@ -21,17 +20,17 @@ from oddsmith.exact.choices.layers import Layer, Layers
 from oddsmith.exact.choices.places import FlowChart
 from oddsmith.exact.choices.plain_parts import CountPart, has_plain_parts
 from oddsmith.exact.choices.play import BestPlay, Meeting, Spot
-from oddsmith.exact.choices.script import Script, prepared, script_of, statements_for
+from oddsmith.exact.choices.script import Script, prepared, script_of, with_goal
 from oddsmith.exact.choices.shoes import Shoes, Unsure
 from oddsmith.exact.choices.steps import Fork
 from oddsmith.exact.hands import entry as hands
-from oddsmith.exact.states import CONCRETE, GRADE, States, StatesBuilder
-from oddsmith.exact.witness import explain
+from oddsmith.exact.states import States
+from oddsmith.exact.witness import explained
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import GOAL, Apply, Body, Choice, Draw, Expr, Let, Loop, Name
-from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.slices import RESULT, sliced, statements_for
 from oddsmith.model.traversal import draws, shuffles, statements
 from oddsmith.model.values import Value
 
@@ -67,13 +66,8 @@ def _with_script(
 
     def attempt(deals_last: bool) -> _Found:
         script = script_of(round_, count, expr, deals_last)
-        try:
+        with explained((*round_, Let(RESULT, expr or Name(GOAL)))):
             return work(script, Knowledge(FlowChart(script.body, script.results), Shoes(script.deck)))
-        except Fault as fault:
-            explain(fault, (*round_, Let(RESULT, expr or Name(GOAL))))
-            raise
-        finally:
-            meter().grown = ""
 
     try:
         return attempt(True)
@@ -123,19 +117,18 @@ class _Solved:
 
     def _burden(self, expr: Expr) -> set[int | str]:
         """What counting `expr` adds to the situations: the names kept at each choice, and draws and loops."""
-        needed = statements_for(self._round, expr)
-        body = sliced((*self._round, Let(RESULT, Apply(op.LIST, (Name(GOAL), expr)))))
-        kept = {name for draw in draws(body) if isinstance(draw.source, Choice) for name in draw.keep}
+        body = sliced((*self._round, Let(RESULT, with_goal(expr))), used := set[int]())
+        names = {name for draw in draws(body) if isinstance(draw.source, Choice) for name in draw.keep}
         return {
-            *kept,
-            *needed.intersection(id(s) for s in statements(self._round) if isinstance(s, Draw | Loop)),
+            *names,
+            *used.intersection(id(s) for s in statements(self._round) if isinstance(s, Draw | Loop)),
         }
 
     def _is_finite(self, expr: Expr) -> bool:
         """Whether the situations stay finitely many when they carry all that `expr` needs, tallies too."""
         if has_plain_parts(self._round):
             return False
-        own, needed = statements_for(self._round, Name(GOAL)), statements_for(self._round, expr)
+        own, needed = statements_for(self._round, Name(GOAL)), statements_for(self._round, with_goal(expr))
         loops = tuple(s for s in statements(self._round) if isinstance(s, Loop) and id(s) in needed)
         if any(id(loop) not in own for loop in loops):
             return False
@@ -155,12 +148,10 @@ class _Solved:
     def _count_together(self, exprs: list[Expr]) -> None:
         _, solution = _with_script(self._round, self._count, Apply(op.LIST, tuple(exprs)), _solved)
         chances = Flows(solution).distribution(RESULT)
-        over = math.lcm(*(chance.denominator for chance in chances.values()))
         for i, expr in enumerate(exprs):
-            table = StatesBuilder([RESULT], over)
-            for values, chance in chances.items():
-                table.add({GRADE: CONCRETE, RESULT: values[i]}, {0: int(chance * over)})
-            self._counts[expr] = table.finish()
+            self._counts[expr] = States.with_chances(
+                RESULT, ((x[i], chance) for x, chance in chances.items())
+            )
 
     def scripted(self) -> Body:
         return self._scripted

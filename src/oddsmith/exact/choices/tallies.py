@@ -17,7 +17,7 @@ from oddsmith.model import operators as op
 from oddsmith.model.dataflow import BackwardAnalysis
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import GOAL, Apply, Body, Cond, Const, Draw, Expr, Let, Loop, Name, Statement
-from oddsmith.model.traversal import can_fail, statements, substitute, walk
+from oddsmith.model.traversal import can_fail, statements, substitute, walk, with_part_replaced
 from oddsmith.probability.numbers import Number, is_number, tidy
 
 _Worth: TypeAlias = dict[str, Number]
@@ -47,17 +47,13 @@ def _without_idle_tests(body: Body) -> Body:
     def rewrite(node: Any) -> Any:
         match node := node.map(rewrite):
             case Cond((*_, Apply(op.LESS, (Const(0), tested))), (usual, *others, Const(otherwise))):
-                at_0 = _with_0(usual, tested)
+                at_0 = with_part_replaced(usual, tested, Const(0))
                 is_same = all(other == usual for other in others) and not at_0.reads and not can_fail(at_0)
                 if is_same and _is_at_least_0(tested, names) and evaluate(at_0, {}) == otherwise:
                     return usual
         return node
 
     return tuple(map(rewrite, body))
-
-
-def _with_0(node: Any, part: Expr) -> Any:
-    return Const(0) if node == part else node.map(lambda child: _with_0(child, part))
 
 
 def _is_at_least_0(value: Expr, names: set[str]) -> bool:

@@ -20,8 +20,10 @@ from oddsmith.exact.hands.plan import Plan
 from oddsmith.exact.hands.policy import Policy
 from oddsmith.exact.hands.reading import Choose, Deal
 from oddsmith.exact.hands.rows import Column, Rows
+from oddsmith.exact.states import States
 from oddsmith.limits import meter
 from oddsmith.model.cards import JOKER, RANKS
+from oddsmith.model.slices import RESULT
 from oddsmith.model.values import Value
 
 _HEIGHTS = tuple(5 ** len(RANKS) + (0 if x == JOKER else 5 ** (x // 4 - RANKS[0])) for x in masks.CARD_AT)
@@ -114,15 +116,15 @@ class Forward(_Pass):
         super().__init__(plan)
         self._policies = policies
 
-    def distribution(self) -> dict[Value, Fraction]:
-        """The chance of each value of the plan's result."""
+    def distribution(self) -> States:
+        """The table of `RESULT`, which has the chance of each value of the plan's result."""
         chances: dict[Value, Fraction] = defaultdict(Fraction)
         for (codes, values), (tops, over) in self._results():
             meter().spend(10 * len(values))
             for value, weight in zip(values, totals(codes, len(values), tops).tolist(), strict=True):
                 if weight:
                     chances[value] += Fraction(weight, over)
-        return chances
+        return States.with_chances(RESULT, chances.items())
 
     def _results(self) -> Iterator[tuple[Column, Ratios]]:
         last = max(len(self.plan.steps) - 1, 0)

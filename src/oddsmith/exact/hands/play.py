@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -24,8 +22,8 @@ from oddsmith.exact.hands.reading import Choose, Deal, Reading, Roll, Step
 from oddsmith.exact.hands.rows import Column, Pile, Rows
 from oddsmith.exact.hands.sights import as_the_player_sees
 from oddsmith.exact.hands.terms import FALSE, NOTHING, Group, Term, UnfitError
-from oddsmith.exact.states import CONCRETE, GRADE, States
-from oddsmith.exact.witness import explain
+from oddsmith.exact.states import States
+from oddsmith.exact.witness import explained
 from oddsmith.limits import MUCH, meter
 from oddsmith.model import operators as op
 from oddsmith.model.choices import parts_of
@@ -45,7 +43,6 @@ from oddsmith.model.nodes import (
 )
 from oddsmith.model.slices import RESULT
 from oddsmith.model.traversal import substitute, with_each_replaced
-from oddsmith.model.values import Value
 
 _OPTION_COST = 40
 
@@ -55,23 +52,7 @@ def counted(slice_: Body, deck: Deck) -> States:
     reading = Reading(slice_, deck)
     result = reading.terms.after(reading.checks, reading.at_the_end(Name(RESULT))[0])
     with explained(slice_):
-        return _states(Forward(plan_for(reading, result, {}), {}).distribution())
-
-
-@contextmanager
-def explained(body: Body) -> Iterator[None]:
-    """Add to a fault that is raised inside some draws that lead to it."""
-    try:
-        yield
-    except Fault as fault:
-        explain(fault, body)
-        raise
-
-
-def _states(chances: Mapping[Value, Fraction]) -> States:
-    over = math.lcm(*(chance.denominator for chance in chances.values()))
-    rows = {(CONCRETE, value): {0: int(chance * over)} for value, chance in chances.items()}
-    return States((GRADE, RESULT), rows, over)
+        return Forward(plan_for(reading, result, {}), {}).distribution()
 
 
 def goal_plan(reading: Reading) -> tuple[Plan, list[Term]]:
@@ -214,7 +195,7 @@ class Solved:
         if (result := self._reading.terms.after(checks, term)) not in self._counts:
             forward = self._forward(result)
             with explained((*self._round, Let(RESULT, expr))):
-                self._counts[result] = _states(forward.distribution())
+                self._counts[result] = forward.distribution()
         return self._counts[result]
 
     def meetings(self, name: str) -> Iterator[Meeting]:

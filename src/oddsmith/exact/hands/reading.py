@@ -16,13 +16,12 @@ from typing import Any, NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 
-from oddsmith.exact.hands.masks import Deck
+from oddsmith.exact.hands.masks import Deck, cards_in
 from oddsmith.exact.hands.rows import Column, Rows, cards_ranked_by
 from oddsmith.exact.hands.symmetry import could_be_cards
 from oddsmith.exact.hands.terms import (
     CHECK,
     FALSE,
-    MOST_JOKERS,
     NOTHING,
     TRUE,
     Group,
@@ -32,7 +31,6 @@ from oddsmith.exact.hands.terms import (
 )
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
-from oddsmith.model.cards import JOKER
 from oddsmith.model.evaluator import faces_of
 from oddsmith.model.nodes import (
     DRAWN,
@@ -128,7 +126,7 @@ class Reading:
     """A round that deals from `deck`, as `steps` and terms. It raises `UnfitError` if that cannot be done."""
 
     def __init__(self, round_: Body, deck: Deck) -> None:
-        self.terms, self.deck = Terms(), deck
+        self.terms, self.deck = Terms(cards_in(deck.mask)), deck
         self.steps: list[Step] = []
         self.checks: dict[Term, None] = {}
         self.start = Rows(self.terms, deck, np.zeros(1, np.int64))
@@ -285,7 +283,7 @@ class Reading:
             if options:
                 self._values[name] = options
             return Name(name)
-        if not (cards := self.terms.as_group(offered)) or cards.named.count(JOKER) > MOST_JOKERS:
+        if not (cards := self.terms.as_group(offered)):
             raise UnfitError("it keeps from cards that were picked out")
         sizes = self._possible(choice.size or self.terms.size_of(cards))
         if not sizes or not all(each in range(self.deck.size + 1) for each in sizes):

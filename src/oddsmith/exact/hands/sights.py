@@ -1,8 +1,8 @@
 """What the player knows at each choice, which here must be just the draws that came openly before it.
 
-A shuffled deck's order does not matter. So hidden cards that a choice turns over, with `seeing`, may as well
-be dealt openly just before it. A round in which the player could learn anything else of a hidden draw is
-declined, since it needs beliefs.
+A shuffled deck's order does not matter. So hidden cards that a choice turns over, with `seeing` or by
+offering them to `keep`, may as well be dealt openly just before it. A round in which the player could learn
+anything else of a hidden draw is left to `exact.choices`, which keeps beliefs.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from dataclasses import replace
 from oddsmith.exact.hands.reading import Choose, Deal, Reading, Step
 from oddsmith.exact.hands.terms import FALSE, UnfitError
 from oddsmith.model import operators as op
-from oddsmith.model.nodes import Expr
+from oddsmith.model.nodes import Choice, Const, Expr, Shown
 
 
 def choices_end(steps: Sequence[Step]) -> int:
@@ -23,7 +23,7 @@ def as_the_player_sees(reading: Reading, goal: Expr) -> list[Step]:
     """The round's steps, with each hidden deal that is shown made where it is shown, and open."""
     steps = list(reading.steps)
     for choice in (step for step in reading.steps if isinstance(step, Choose)):
-        for shown in choice.choice.seeing:
+        for shown in _shown(choice.choice):
             for deal in _turned_over(reading, steps, choice, shown.value, goal):
                 steps.remove(deal)
                 steps.insert(steps.index(choice), replace(deal, is_hidden=False))
@@ -34,6 +34,12 @@ def as_the_player_sees(reading: Reading, goal: Expr) -> list[Step]:
         if unseen & reading.terms.draws_in(step.guard, *step.reads, *seeing):
             raise UnfitError("the player can infer something of a hidden draw")
     return steps
+
+
+def _shown(choice: Choice) -> tuple[Shown, ...]:
+    """What a choice shows whole. The options of a `keep` give away its group, unless it keeps none."""
+    is_whole = choice.size is None or (isinstance(choice.size, Const) and choice.size.value > 0)
+    return (choice.offered, *choice.seeing) if choice.keeps and is_whole else choice.seeing
 
 
 def _turned_over(reading: Reading, steps: list[Step], choice: Choose, shown: Expr, goal: Expr) -> list[Deal]:

@@ -60,8 +60,8 @@ class _Swap:
         self._texts = {SUITS[a]: SUITS[b], SUITS[b]: SUITS[a]}
 
     def keeps_cards(self, cards: Iterable[int]) -> bool:
-        held = set(cards)
-        return all(self.cards.get(card, card) in held for card in held)
+        held = Counter(cards)
+        return all(held[self.cards.get(card, card)] == copies for card, copies in held.items())
 
     def keeps(self, node: Node) -> bool:
         """Whether the constants in a node are the same to it after the exchange."""

@@ -11,7 +11,8 @@ Groups have one form however they were put together, which is why the spelling o
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ from oddsmith.errors import Fault
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
+from oddsmith.model.cards import JOKER, RANKS, cards_of
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import Apply, Cond, Const, Expr, Fold, Name
 from oddsmith.model.traversal import substitute
@@ -52,7 +54,10 @@ class Group(NamedTuple):
 class Terms:
     """Makes terms, in their simplest form, and knows what each name stands for."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_deck: Container[int]) -> None:
+        others = (card for rank in RANKS for card in cards_of(rank) if card not in in_deck)
+        self._room = Counter([*others, *[JOKER] * MOST_JOKERS])
+        """The named cards that a mask can hold beside the deck's. It has just one bit for each card."""
         self.definitions: dict[str, Expr] = {}
         self.groups: dict[str, Group] = {}
         self._names: dict[Expr | Group, Name] = {}
@@ -208,7 +213,7 @@ class Terms:
     def as_group(self, term: Expr) -> Group | None:
         """`term` as a group, if it is a list or group that could be one. A constant is taken to be cards."""
         match self.defined(term):
-            case Const(tuple(named)) if all(type(card) is int for card in named):
+            case Const(tuple(named)) if Counter(named) <= self._room:
                 return Group(frozenset(), tuple(sorted(named)))
             case Name(name):
                 return self.groups.get(name)

@@ -37,7 +37,7 @@ from oddsmith.model.nodes import (
     drawn_group,
 )
 from oddsmith.model.slices import sliced
-from oddsmith.model.traversal import can_fail, substitute, walk, with_member
+from oddsmith.model.traversal import can_fail, substitute, walk, with_member, with_part_replaced
 
 
 def fused(body: Body) -> Body:
@@ -300,11 +300,8 @@ def _merged(body: Body, join: Apply, parts: list[Draw]) -> Body:
     name, count = parts[0].lets[0].name, Const(sum(map(_count, parts)))
     pinned = any(part.pinned for part in parts)
     whole = replace(parts[0], count=count, lets=(Let(name, drawn_group()),), pinned=pinned)
-
-    def rewrite(node: Any) -> Any:
-        return Name(name) if node == join else node.map(rewrite)
-
-    return tuple(whole if s is first else rewrite(s) for s in body if s is first or s not in parts)
+    kept = (whole if s is first else s for s in body if s is first or s not in parts)
+    return tuple(with_part_replaced(statement, join, Name(name)) for statement in kept)
 
 
 def _split(node: Any) -> Any:

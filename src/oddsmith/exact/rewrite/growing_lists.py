@@ -40,7 +40,7 @@ from oddsmith.model.nodes import (
     drawn_group,
     writes,
 )
-from oddsmith.model.traversal import can_fail, statements, walk, with_member
+from oddsmith.model.traversal import can_fail, statements, walk, with_member, with_part_replaced
 from oddsmith.model.values import group
 
 _FEW_DIGESTS, _MOST_UPDATES = 4, 500
@@ -247,4 +247,4 @@ def _updates(let: Let, digests: dict[_Digest, str]) -> Iterator[Let]:
 
 
 def _of(function: Any, whole: Expr) -> Any:
-    return whole if function == _WHOLE else function.map(lambda part: _of(part, whole))
+    return with_part_replaced(function, _WHOLE, whole)

@@ -13,7 +13,7 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from oddsmith.advice import Text, Tip
-from oddsmith.errors import Fault, LimitError
+from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.engine import Engine, rewritten
@@ -21,7 +21,7 @@ from oddsmith.exact.loops.normal_form import with_exits_outside
 from oddsmith.exact.rewrite.card_classes import card_classes, with_representatives
 from oddsmith.exact.states import ABSTRACT, CONCRETE, GRADE, Key
 from oddsmith.exact.steps import Successors, successors
-from oddsmith.exact.witness import explain
+from oddsmith.exact.witness import explained
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.game import Program
@@ -134,11 +134,8 @@ class _Counted:
         unset = (None,) * len(self._stocks)
         keys = [((ABSTRACT if is_abstract(x) else CONCRETE, x, *unset), dealt) for x, dealt in starts]
         names = (GRADE, _STATE, *self._stocks)
-        try:
+        with explained(()):
             return list(successors(self._propagator.run, self._plan, names, keys, self._ending))
-        except Fault as fault:
-            explain(fault, ())
-            raise
 
     def _ending(self, _: int | None, names: Names, dealt: int) -> Ending:
         values, result = whole if type(whole := names[RESULT]) is tuple else (whole, whole)
