@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import oddsmith
+from oddsmith.probability import portfolios
 from oddsmith.probability.figures import enclosure
 from oddsmith.probability.portfolios import kelly_shares
 
@@ -134,6 +135,24 @@ def test_an_irrational_share_is_bracketed():
     assert found.max_error < 1e-25
 
 
+@pytest.mark.parametrize("sides", [1, 2])
+def test_bounds_hold_beside_a_fair_coin_whose_slope_is_just_0(sides):
+    nets, coin = (Fraction(-1), Fraction(1, 2), Fraction(2)), [(1, -1), (-1, 1)]
+    joint = {(net, net, *map(Fraction, side[:sides])): Fraction(1, 6) for net in nets for side in coin}
+    first, *others = map(enclosure, kelly_shares(joint)[0])
+    assert sum(x / (1 + first.low * x) for x in nets) > 0 > sum(x / (1 + first.high * x) for x in nets)
+    assert all(share.low == 0 and share.high < 1e-25 for share in others)
+
+
+def test_the_bounds_do_not_rest_on_the_search(monkeypatch):
+    step = portfolios._Portfolio._newton_step
+    monkeypatch.setattr(portfolios._Portfolio, "grow", lambda x: (x._enter(1), [step(x) for _ in range(3)]))
+    nets = (Fraction(-1), Fraction(1, 2), Fraction(2))
+    (share,), _ = kelly_shares({(net,): Fraction(1, 3) for net in nets})
+    assert share.max_error > 1e-9
+    assert sum(x / (1 + share.low * x) for x in nets) > 0 > sum(x / (1 + share.high * x) for x in nets)
+
+
 def first_mix(assets, wealths):
     """Of all mixes that give these wealths, the one with the most of the earliest assets: try every basis."""
     mixes = []
@@ -165,6 +184,7 @@ def test_random_shares_are_best_and_first(seed):
     assets, chances = 1 + np.array([(0, *row) for row in rows], float), np.array(weights) / sum(weights)
     wealths = assets @ mix
     assert min(mix) > -1e-12
+    assert all(enclosure(x).max_error < 1e-25 for x in [*shares, rate])
     assert max(chances / wealths @ assets) < 1 + 1e-12  # The Kuhn-Tucker conditions.
     assert float(rate) == pytest.approx(chances @ np.log(wealths), abs=1e-12)
     assert mix == pytest.approx(first_mix(assets, wealths), abs=1e-7)

@@ -10,8 +10,12 @@ Then the asset with the greatest slope enters, until none has a slope above 0.
 
 The best wealth in each outcome is unique, but several mixes may give it. The simplex method then moves to
 the one with the most cash, and after that the most on the earliest bets.
+
+That search proves nothing. Its result is checked afterwards: exactly, if the shares are short fractions, and
+otherwise in ball arithmetic, which gives their bounds.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
@@ -19,13 +23,13 @@ from typing import TypeAlias
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from oddsmith.limits import meter
-from oddsmith.probability.figures import Approximate, between
+from oddsmith.probability.figures import Approximate, between, enclosure
 from oddsmith.probability.logarithms import precision
+from oddsmith.probability.stationary import figure, fraction
 
 Joint: TypeAlias = Mapping[tuple[Fraction, ...], Fraction]
 """The chance of each list of nets, which has one for each bet."""
 
-_NONE, _ALL = Fraction(0), Fraction(1)
 _SPARE_BITS = 100
 _SHORT = 10**12
 """Shares are tried as fractions with denominators up to this."""
@@ -85,38 +89,69 @@ class _Portfolio:
 
         Taking the first such trade each time is Bland's rule, which cannot go round in a circle.
         """
-        tied = self._tied()
+        tied = [asset for asset, slope in enumerate(self._slopes()) if slope > -self._tiny]
         while (asset := next(filter(self._is_preferred, tied), None)) is not None:
             self._enter(asset)
 
     def shares(self) -> list[Fraction | Approximate]:
-        found = [_fraction(self._basis.get(asset, arb(0))) for asset in range(self._size)]
-        short, error = [share.limit_denominator(_SHORT) for share in found], _fraction(self._tiny)
+        found = [_middle(self._basis.get(asset, arb(0))) for asset in range(self._size)]
+        short, error = [share.limit_denominator(_SHORT) for share in found], _middle(self._tiny)
         if all(abs(a - b) < error for a, b in zip(found, short, strict=True)) and self._is_best(short):
             return [*short]
-        tied = self._tied()
-        return [
-            between(max(share - error, _NONE), min(share + error, _ALL), share) if asset in tied else share
-            for asset, share in enumerate(found)
-        ]
+        balls = (enclosure(figure(ball)).clipped(0, 1) for ball in self._best_shares())
+        return [between(ball.low, ball.high, share) for ball, share in zip(balls, found, strict=True)]
 
     def rate(self) -> Fraction | Approximate:
-        logs = (chance * wealth.log() for chance, wealth in zip(self._chances, self._wealths(), strict=True))
-        rate, error = _fraction(sum(logs, arb(0))), _fraction(self._tiny)
-        return between(max(rate - error, _NONE), rate + error, rate)
+        wealths, gap = self._wealths_and_gap()
+        rate = sum(chance * wealth.log() for chance, wealth in zip(self._chances, wealths, strict=True))
+        return figure(rate + gap.union(0))
+
+    def _wealths_and_gap(self) -> tuple[list[arb], arb]:
+        """The wealths that these shares give, and the **gap**: how far their rate may be from the best.
+
+        As log t ≤ t − 1, that is at most E[best / wealth] − 1, and so at most the greatest slope.
+        """
+        shares = arb_mat([[self._basis.get(asset, 0)] for asset in range(self._size)])
+        wealths = (self._assets * shares / sum(self._basis.values())).entries()
+        return wealths, max(slope.upper() for slope in self._slopes_at(wealths))
+
+    def _best_shares(self) -> list[arb]:
+        """Balls that hold the shares of the best mix.
+
+        With t = wealth / best wealth, E[t − 1 − log t] is at most the gap. So in each outcome both t and 1/t
+        are at least 1 − √(2 gap / chance). The basis is solved for those wealths, and no asset is held whose
+        slope there is below 0. The basis is then the best mix if no trade for another asset improves on it.
+
+        A share of 0 may be just below 0 in its ball. The best mix of n assets then differs by at most nΔ
+        times as much, where Δ bounds the subdeterminants of the trades (Cook, Gerards, Schrijver and Tardos,
+        1986).
+        """
+        (wealths, gap), basis, unknown = self._wealths_and_gap(), list(self._basis), arb(0).union(1)
+        ratios = [1 - (2 * gap / chance).sqrt() for chance in self._chances]
+        best = [(wealth * t).union(wealth / t) for wealth, t in zip(wealths, ratios, strict=True)]
+        others = [x for x, slope in enumerate(self._slopes_at(best)) if not (slope < 0 or x in basis)]
+        trades = [self._trade(asset) or {} for asset in others]
+        is_best = all(trade and (sum(trade.values()), -trade[min(trade)]) > (0, 0) for trade in trades)
+        if not (is_best and all(t > 0 for t in ratios)):
+            return [unknown] * self._size
+        inverse = arb_mat(self._products_of(basis, basis).inv())
+        columns = arb_mat([[row[asset] for row in self._rows] for asset in basis])
+        shares = dict(zip(basis, (inverse * (columns * arb_mat([best]).transpose())).entries(), strict=True))
+        shortfall = max(arb(0), *(-share.lower() for share in shares.values()))
+        error = arb(0, shortfall * self._size * math.prod(map(_height, trades)))
+        return [shares.get(x, arb(0)) + error * (x in basis or x in others) for x in range(self._size)]
 
     def _wealths(self) -> list[arb]:
         shares = arb_mat([[self._basis.get(asset, 0)] for asset in range(self._size)])
         return [wealth.mid() for wealth in (self._assets * shares).entries()]
 
     def _slopes(self) -> list[arb]:
-        meter().spend(self._cost * (self._size + 10))
-        weights = [chance / wealth for chance, wealth in zip(self._chances, self._wealths(), strict=True)]
-        return [(mean - 1).mid() for mean in (arb_mat([weights]) * self._assets).entries()]
+        return [slope.mid() for slope in self._slopes_at(self._wealths())]
 
-    def _tied(self) -> list[int]:
-        """The assets with a slope of 0. No best mix holds any other."""
-        return [asset for asset, slope in enumerate(self._slopes()) if slope > -self._tiny]
+    def _slopes_at(self, wealths: Sequence[arb]) -> list[arb]:
+        meter().spend(self._cost * (self._size + 10))
+        weights = [chance / wealth for chance, wealth in zip(self._chances, wealths, strict=True)]
+        return [mean - 1 for mean in (arb_mat([weights]) * self._assets).entries()]
 
     def _newton_step(self) -> arb:
         """Step towards the best shares of the basis. The result is the squared Newton decrement before it.
@@ -158,11 +193,14 @@ class _Portfolio:
         """The changes of share that buy 1 of `asset` and alter no outcome. None if there are none."""
         basis, products = list(self._basis), self._products
         meter().spend(len(basis) ** 2 * (10 + len(basis)))
-        against = fmpq_mat([[products[own, asset]] for own in basis])
-        mix = fmpq_mat([[products[own, other] for other in basis] for own in basis]).solve(against)
+        against = self._products_of(basis, [asset])
+        mix = self._products_of(basis, basis).solve(against)
         if (against.transpose() * mix)[0, 0] != products[asset, asset]:  # Its projection is shorter than it.
             return None
         return {asset: fmpq(1)} | {own: -part for own, part in zip(basis, mix.entries(), strict=True) if part}
+
+    def _products_of(self, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
+        return fmpq_mat([[self._products[row, column] for column in columns] for row in rows])
 
     def _is_preferred(self, asset: int) -> bool:
         if asset in self._basis:
@@ -183,9 +221,15 @@ def _matrix(rows: Iterable[Iterable[Fraction]]) -> fmpq_mat:
 
 
 def _fractions(matrix: fmpq_mat) -> list[list[Fraction]]:
-    return [[Fraction(int(cell.p), int(cell.q)) for cell in row] for row in matrix.tolist()]
+    return [list(map(fraction, row)) for row in matrix.tolist()]
 
 
-def _fraction(number: arb) -> Fraction:
-    mantissa, exponent = number.mid().man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
+def _middle(number: arb) -> Fraction:
+    return fraction(number.mid().fmpq())
+
+
+def _height(trade: Mapping[int, fmpq]) -> int:
+    """The sum of a trade's sizes, once they are scaled to whole numbers. By Hadamard's inequality, the
+    product of these bounds every subdeterminant.
+    """
+    return int(sum(map(abs, trade.values())) * math.lcm(*(int(part.q) for part in trade.values())))
