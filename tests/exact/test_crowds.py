@@ -78,6 +78,38 @@ def test_other_figures_have_tight_bounds(expression, mean):
     assert covers(measure(script, expression, **LOTTERY).mean, mean, 1e-14)
 
 
+WINNERS = "n = count(roll(ticket, 10**9), 'hit')\n"
+RAFFLE = {"equipment": {"ticket": {"faces": {"hit": 1, "second": 1, "miss": 10**6}}}}
+"""A thousand of each prize are expected, so counts under 500 or over 1,600 are never listed."""
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        (WINNERS + "x = 1000 / n", "by zero"),
+        (WINNERS + "x = 1 / (n - 77)", "by zero"),
+        (WINNERS + "x = 1\nunused = 5 % n", "by zero"),
+        (WINNERS + "x = ([1] * 2000)[n]", "2,?000"),
+        ("def share():\n    " + WINNERS + "    return 1 // n\nx = sum(roll(share, 2))", "by zero"),
+        ("x = 1 / (6 * 10**9 - sum(roll(d6, 10**9)))", "by zero"),
+    ],
+)
+def test_a_fault_among_the_unlisted_results_is_refused(script, words):
+    with pytest.raises(oddsmith.GameError, match=words):
+        measure(script, "x", **RAFFLE)
+
+
+def test_so_it_is_with_state():
+    with pytest.raises(oddsmith.GameError, match="by zero"):
+        measure(WINNERS + "x = 1 / n\nodd = not odd", "x + odd", state={"odd": False}, **RAFFLE)
+
+
+def test_a_guard_is_enough():
+    """The mean of 1/n is 1/m + 1/m² + 2/m³ + ... for a Poisson count with the mean m."""
+    found, m = measure(WINNERS + "x = 1 / n if n else 0", "x", **RAFFLE), 10**9 / (10**6 + 2)
+    assert float(found.mean) == pytest.approx(1 / m + 1 / m**2 + 2 / m**3, rel=1e-7)
+
+
 def test_a_crowd_too_wide_to_list_keeps_its_moments():
     found = measure("x = sum(roll(d6, 10**9))", "2 * x + 1")
     assert (found.mean, found.variance, found.unresolved) == (7 * 10**9 + 1, F(35, 3) * 10**9, 1)

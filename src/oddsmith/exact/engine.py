@@ -22,6 +22,7 @@ from oddsmith.exact import cases
 from oddsmith.exact.bounds.sum_expansion import MOMENTS_ONLY, Horizon, SumExpander, lacks_pgf
 from oddsmith.exact.checks import with_unused_pinned
 from oddsmith.exact.choices.play import BestPlay, Spot
+from oddsmith.exact.draws.crowds import try_outliers
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.draws.methods import COMBINATIONS, ROLLED, CountingRule
 from oddsmith.exact.factors import Factors, advance
@@ -104,6 +105,8 @@ class _Strategy(NamedTuple):
     """Whether it has only a share of the steps. A loop that it cannot solve may yet be solved with all."""
     is_trial: bool = False
     """Whether it is for what is played many times, such as a rolled function, whose errors would add up."""
+    outlier: int | None = None
+    """As in `LoopTruncation`."""
 
     @property
     def may_round(self) -> bool:
@@ -133,6 +136,11 @@ class _Attempt(NamedTuple):
 
 _BY_PASSES = _Strategy(_CUTOFFS[0])
 _BY_MOMENTS = _Strategy(_ROUGH, horizon=MOMENTS_ONLY)
+
+
+def _outlying(members: int) -> _Strategy:
+    """For a run that only looks for faults, among the outliers of crowds."""
+    return _Strategy(_ROUGH, is_brief=True, outlier=members)
 
 
 @contextmanager
@@ -330,8 +338,11 @@ class Engine:
             states, truncation = self._run(question.plan, strategy)
             if strategy.horizon and strategy.horizon.length:
                 states = self._sum_expander(strategy.horizon).expanded(states, [RESULT], lambda _: True)
+            suspects = set(unchecked)
+            if truncation.has_crowd:
+                try_outliers(question.plan, lambda members: self._run(question.plan, _outlying(members)))
         counted = Counted(states, truncation.rounding)
-        attempt = _Attempt(counted, strategy, set(unchecked), truncation.has_unlistable_spin)
+        attempt = _Attempt(counted, strategy, suspects, truncation.has_unlistable_spin)
         return attempt, truncation.gave_up or truncation.has_unlistable_spin or bool(truncation.rounding)
 
     def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, LoopTruncation]:
@@ -352,11 +363,16 @@ class Engine:
         """What runs `plan` from any states, in fractions. With `by_moments`, no win of reels is listed."""
         return self._propagator(plan, (_BY_MOMENTS if by_moments else _BY_PASSES)._replace(is_trial=True))
 
+    def outlying(self, plan: Body, members: int) -> Propagator:
+        """The same, for `try_outliers`."""
+        return self._propagator(plan, _outlying(members))
+
     def _propagator(self, plan: Body, strategy: _Strategy) -> Propagator:
         truncation = LoopTruncation(
             strategy.cutoff,
             self._unsolved[strategy.memo_key],
             sums=strategy.horizon and self._sum_expander(strategy.horizon),
+            outlier=strategy.outlier,
             may_round=strategy.may_round,
         )
 
@@ -366,6 +382,7 @@ class Engine:
                 self._trial(trial).plan, strategy._replace(counting=ROLLED, is_trial=True)
             )
             truncation.gave_up |= own.gave_up
+            truncation.has_crowd |= own.has_crowd
             truncation.has_unlistable_spin |= own.has_unlistable_spin
             return states
 

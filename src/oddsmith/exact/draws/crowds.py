@@ -4,10 +4,13 @@ Its summaries depend only on how many members show each face. The likely ways of
 listed, each with a lower bound on its chance. All that those leave over is one abstract row, in which a sum
 has exact moments: those of the whole, less those of what was listed. So a figure that is linear in the sums
 has an exact mean and variance, and any other has proven bounds.
+
+An abstract row raises no fault. So the engine also runs the round on `outliers`: results that can happen,
+however unlikely, such as no winners among a million that are expected.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -15,11 +18,12 @@ from oddsmith.exact.bounds.affine_forms import ANYTHING, RandomVariable, form_of
 from oddsmith.exact.draws.pools import SKIPPED, attempt
 from oddsmith.exact.draws.step import Face, item_of
 from oddsmith.exact.states import ABSTRACT, CONCRETE, Key
-from oddsmith.limits import meter
+from oddsmith.limits import MUCH, briefly, meter
 from oddsmith.model import reducers
 from oddsmith.model.evaluator import reducer_of
-from oddsmith.model.nodes import Fold
+from oddsmith.model.nodes import Body, Const, Fold
 from oddsmith.model.operators import Failure
+from oddsmith.model.traversal import can_fail, walk_with_trials
 from oddsmith.model.values import Names, Value
 from oddsmith.probability.likely_counts import likely_counts, number_listed
 from oddsmith.probability.moments import Moments
@@ -59,9 +63,21 @@ class Crowd:
         return number_listed(self._count, list(self._kinds.values()), self._bits) <= meter().limits.rows
 
     def rows(self) -> RollResults:
-        ways = (
-            likely_counts(self._count, list(self._kinds.values()), self._bits) if self.can_be_listed else {}
-        )
+        weights = list(self._kinds.values())
+        return self._rows(likely_counts(self._count, weights, self._bits) if self.can_be_listed else {})
+
+    def outliers(self, members: int) -> RollResults:
+        """Results in which so many `members` show one face, and the rest show the commonest other one.
+
+        Their weights are next to nothing, and serve only to carry them through the round.
+        """
+        members, kinds = min(members, self._count), range(len(self._kinds))
+        pairs = ({kind: members, kinds[-1 - (kind == kinds[-1])]: self._count - members} for kind in kinds)
+        ways = (tuple(pair.get(kind, 0) for kind in kinds) for pair in pairs)
+        return self._rows(dict.fromkeys(ways, 1)) if kinds[1:] else self.rows()
+
+    def _rows(self, ways: Mapping[tuple[int, ...], int]) -> RollResults:
+        """A row for each result of these ways to share out the members, and an abstract one for the rest."""
         meter().spend(len(ways) * len(self._folds) * (10 + 3 * len(self._kinds)))
         columns, listed = list(zip(*self._kinds, strict=True)), Counter[Key]()
         for counts, weight in ways.items():
@@ -101,6 +117,19 @@ class Crowd:
             return ANYTHING
         ends = [attempt(self._reducers[fold].of_copies, {end(items): self._count}) for end in (min, max)]
         return interval(*ends) if all(map(is_number, ends)) else ANYTHING
+
+
+def try_outliers(plan: Body, run: Callable[[int], object]) -> None:
+    """Raise any fault that `plan` has if a face of a crowd shows never, always, or about as often as some
+    number in the script. `run` runs the plan on the outliers for one number of members.
+    """
+    if not any(map(can_fail, nodes := list(walk_with_trials(plan)))):
+        return
+    numbers = {abs(int(x.value)) for x in nodes if isinstance(x, Const) and is_number(x.value)}
+    counts = {0, meter().limits.crowd, *(x + step for x in numbers if x for step in (-1, 0, 1))}
+    for members in sorted(counts):
+        with briefly(MUCH / len(counts)):
+            run(members)
 
 
 def _summary(reducer: reducers.Reducer, items: Key, counts: Sequence[int]) -> Value:

@@ -80,7 +80,10 @@ class RollStep(Step, DrawParts):
         If raising a limit would give its whole distribution, moments alone are not offered instead. If one
         roll used up the steps, they are waived. That is done once in a request, and then crowds come first.
         """
+        if (outlier := self._truncation.outlier) is not None and (crowd := self._crowd(count, names)):
+            return crowd.outliers(outlier)
         if meter().waived and (crowd := self._crowd(count, names)) and crowd.can_be_listed:
+            self._truncation.has_crowd = True
             return crowd.rows()
         start = meter().steps
         try:
@@ -94,6 +97,7 @@ class RollStep(Step, DrawParts):
             if crowd is None or not (error.limit == "dice" or crowd.can_be_listed):
                 raise
         meter().waive(lost)
+        self._truncation.has_crowd = True
         return crowd.rows()
 
     def _crowd(self, count: int, names: Names) -> Crowd | None:

@@ -54,6 +54,10 @@ class LoopTruncation:
     """If this is set, the wins of reels are kept as lazy sums, and it expands them where that is needed."""
     has_unlistable_spin: bool = False
     """Whether the wins of some spin are too many to list, so that a count without lazy sums is of no use."""
+    has_crowd: bool = False
+    """Whether some roll was counted as a crowd, whose unlikely results are not listed."""
+    outlier: int | None = None
+    """If this is set, crowds give only their `outliers` for this number."""
     may_round: bool = False
     """Whether a loop that is too costly in fractions may be counted in floats."""
     rounding: Number = 0

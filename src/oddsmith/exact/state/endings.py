@@ -15,12 +15,14 @@ from typing import NamedTuple, Protocol
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import is_abstract
+from oddsmith.exact.draws.crowds import try_outliers
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.engine import Engine, rewritten
 from oddsmith.exact.loops.normal_form import with_exits_outside
 from oddsmith.exact.rewrite.card_classes import card_classes, with_representatives
 from oddsmith.exact.states import ABSTRACT, CONCRETE, GRADE, Key
 from oddsmith.exact.steps import Successors, successors
+from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explained
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
@@ -134,8 +136,15 @@ class _Counted:
         unset = (None,) * len(self._stocks)
         keys = [((ABSTRACT if is_abstract(x) else CONCRETE, x, *unset), dealt) for x, dealt in starts]
         names = (GRADE, _STATE, *self._stocks)
+
+        def run(propagator: Propagator) -> list[Successors[Ending]]:
+            return list(successors(propagator.run, self._plan, names, keys, self._ending))
+
         with explained(()):
-            return list(successors(self._propagator.run, self._plan, names, keys, self._ending))
+            found = run(self._propagator)
+            if self._propagator.truncation.has_crowd:
+                try_outliers(self._plan, lambda members: run(Engine(()).outlying(self._plan, members)))
+        return found
 
     def _ending(self, _: int | None, names: Names, dealt: int) -> Ending:
         values, result = whole if type(whole := names[RESULT]) is tuple else (whole, whole)
