@@ -16,12 +16,14 @@ import pytest
 from helpers import figure
 
 import oddsmith
+from oddsmith.model.game import Play
 from oddsmith.presentation.charts.chart import description_of
 from oddsmith.presentation.document import Note
 from oddsmith.probability.distribution import Distribution, KnownFigures, Remainder
 from oddsmith.probability.floats import sum_methods
 from oddsmith.probability.sampled import Sampling
 from oddsmith.probability.samples import Sample, chance_of
+from oddsmith.questions.forecast.sampled import SampledSections
 from oddsmith.questions.nets import sampled
 from oddsmith.questions.nets.checked import checked_nets
 from oddsmith.questions.report import many_rounds
@@ -162,6 +164,36 @@ def test_a_seed_repeats_a_sample_and_a_countable_game_is_never_sampled(wheel):
     assert first.player.mean_net.value != other.player.mean_net.value
     counted = oddsmith.forecast(WHEEL, rounds=2, sample=5_000, seed=1)
     assert (counted.sample, counted.player.mean_net) == (None, pytest.approx(2 * (RTP - 1)))
+
+
+@pytest.mark.parametrize(
+    ("play", "truths"),
+    [
+        ({"rounds": 1}, {"player": -1, "house": 1}),
+        ({"rounds": 1, "bankroll": 8, "staking": "25%"}, {"player": -2, "house": 2}),
+        ({"rounds": "inf", "bankroll": 1, "target": 2}, {"player": -1, "house": 1}),
+    ],
+)
+def test_a_quantile_in_doubt_between_two_values_has_both_in_its_interval(wheel, monkeypatch, play, truths):
+    """If 50.1% of rounds lose, this sample with 48.9% is only 1.7 standard errors off."""
+    seen = Distribution({-1: 2_445, 1: 2_555}, 5_000)
+    monkeypatch.setattr(sampled, "_played", lambda *_: Sample(seen, Sampling(5_000, 1)))
+    result = oddsmith.forecast(wheel, **play)
+    for side, truth in truths.items():
+        quantiles = getattr(result, side).quantiles
+        assert (quantiles["0.5"].value, holds(quantiles["0.5"], truth)) == (-truth, True)
+        assert quantiles["0.25"].low == quantiles["0.25"].high
+
+
+def test_quantiles_of_one_round_hold_the_truth_where_the_shape_decides():
+    """The mean hardly depends on whether the lowest of these values has more than a quarter."""
+    chances, held = {-1: 0.252, 0: 0.738, 100: 0.01}, 0
+    for seed in range(20):
+        counts = np.random.default_rng(seed).multinomial(5_000, list(chances.values())).tolist()
+        sample = Sample(Distribution(dict(zip(chances, counts, strict=True)), 5_000), Sampling(5_000, seed))
+        plan = sampled.SampledNet(sample), Fraction(1), Play(rounds=1), []
+        held += holds(SampledSections(*plan).fields("player", "median_net")["quantiles.0.25"], -1)
+    assert held >= 19
 
 
 def test_forecast_intervals_hold_the_truth(wheel, by_numpy):

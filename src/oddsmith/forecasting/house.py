@@ -30,7 +30,7 @@ from oddsmith.forecasting.outlooks import (
     within_reach,
 )
 from oddsmith.forecasting.players import plays_to_the_end
-from oddsmith.forecasting.scales import LinearScale, LogScale, PointScale
+from oddsmith.forecasting.scales import LinearScale, Listing, LogScale, PointScale
 from oddsmith.forecasting.stakings import Flat
 from oddsmith.limits import meter
 from oddsmith.probability.distribution import Distribution
@@ -60,6 +60,10 @@ class _Added:
         """The house's quantile at a level is minus the players' at 1 − level."""
         return amount(self.total.quantile(1 - level, strict=True), lambda point: -self.scale.net(point))
 
+    def listing_near(self, level: Fraction) -> Listing:
+        """The players' total net."""
+        return self.total.listing, self.scale.net
+
 
 @dataclass(frozen=True)
 class _Compounded:
@@ -86,16 +90,22 @@ class _Compounded:
         return within(middle, surely.above.low, (perhaps.above + perhaps.at).high).clipped(0, 1)
 
     def quantile(self, level: Fraction) -> Known | Missing:
-        """The grid is sized by the richest player, since the total is at most `players` times that."""
-        richest = self.player.quantile(Fraction((1 - 0.8 * float(level)) ** (1 / self.players))).high
-        if richest == math.inf:
+        if (part := self._part_for(level)).is_infinite():
             return UNLISTED
-        most = real(self.scale.wealth(richest) or self.scale.bankroll)
-        part = 2 * self.players * most / _PARTS
         value, low, high = map(real, self._in_parts(part).quantile(1 - level, strict=True)[:3])
         blur = self._blur(part)
         parts = within(value, max(low, real(0)) / blur, high * blur)
         return self._pool - parts * part if high.is_finite() else UNLISTED
+
+    def listing_near(self, level: Fraction) -> Listing:
+        """The players' total net, on the grid that suits the house's quantile at this level."""
+        part = self._part_for(level)
+        return self._in_parts(part).listing, lambda parts: real(parts) * part - self._pool
+
+    def _part_for(self, level: Fraction) -> Decimal:
+        """The grid is sized by the richest player, since the total is at most `players` times that."""
+        richest = self.player.quantile(Fraction((1 - 0.8 * float(level)) ** (1 / self.players))).high
+        return 2 * self.players * real(self.scale.wealth(richest) or self.scale.bankroll) / _PARTS
 
     def _blur(self, part: Decimal) -> Decimal:
         """The factor by which a player's wealth may be off before it is rounded to parts."""

@@ -7,7 +7,7 @@ them. They measure the net under flat staking, and the logarithm of wealth under
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +21,8 @@ from oddsmith.probability.numbers import Bound, Number, real
 
 Amount: TypeAlias = Fraction | Decimal
 """An amount of money. It is a decimal if it is infinite, or known only to many digits."""
+Listing: TypeAlias = tuple[FloatDistribution, Callable[[Bound], Amount]]
+"""A distribution of points, and what turns them into money."""
 
 
 @dataclass(frozen=True)

@@ -153,3 +153,14 @@ class Rivals:
         others = np.hypot(by_shape, chance_of(0, self._sample.sampling).high * is_chance)
         low, high = estimate - np.hypot(by_mean.min(0), others), estimate + np.hypot(by_mean.max(0), others)
         return (np.clip(low, 0, 1), np.clip(high, 0, 1)) if is_chance else (low, high)
+
+    def end_of_quantile(self, level: float, chances: Sequence[float], *, upwards: bool) -> tuple[int, float]:
+        """Where to read one end of a quantile's interval: the position of a rival, and a level of its own.
+
+        `chances` are each rival's of being below the estimate or, for the upper end, at or below it. The
+        level moves by as much as their interval reaches past that rival's chance (Woodruff's method). So the
+        interval takes in the next value just where the sample cannot rule it out, however far off that is.
+        """
+        end = float(self.interval(chances[0], chances, is_chance=True)[not upwards])
+        nearest = min(range(len(chances) - _RESAMPLES), key=lambda rival: abs(chances[rival] - end))
+        return nearest, min(max(level + chances[nearest] - end, level / 10), 1 - (1 - level) / 10)

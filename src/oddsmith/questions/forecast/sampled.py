@@ -8,6 +8,7 @@ does in play. For long play the rivals are put on a coarse grid, since only thei
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,10 +17,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from oddsmith.errors import UsageError
+from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.habits import habit_of
-from oddsmith.forecasting.outlooks import ADVICE
+from oddsmith.forecasting.outlooks import ADVICE, out_of_reach
 from oddsmith.forecasting.plans import Plan, worst_of
+from oddsmith.forecasting.scales import Amount, Listing
 from oddsmith.limits import MUCH, briefly, meter, metered
 from oddsmith.model.game import Play
 from oddsmith.model.stakings import SHARE, STAKE
@@ -30,10 +32,10 @@ from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing, Quantity, enclosure, root, times
-from oddsmith.probability.numbers import common_step, tidy
+from oddsmith.probability.numbers import Bound, common_step, real, tidy
 from oddsmith.probability.sampled import Sampled
 from oddsmith.questions.forecast.plans import plan_of, staking_for
-from oddsmith.questions.forecast.sections import Sections
+from oddsmith.questions.forecast.sections import Sections, level_of
 from oddsmith.questions.nets.sampled import SampledNet
 
 _KELLY = (
@@ -159,12 +161,34 @@ class SampledSections:
             low, high = (floor + math.exp(end) for end in ends)
         else:
             low, high = map(float, self.net.rivals.interval(value, values, is_chance=is_chance(name)))
+        if kind_of(name) is FigureKind.QUANTILE:
+            if isinstance(neighbours := self._neighbours(section, name), Missing):
+                return neighbours
+            low, high = min(low, *neighbours), max(high, *neighbours)
         # The error of a grid is in proportion to its step. A quantile on it can move by a step unseen.
         slack = 2 * abs(values[0] - value) * float(self._own_grid / (self._grid or 1))
         slack += float(self._grid) * (kind_of(name) is FigureKind.QUANTILE and self.plan.share is None)
         low = max(low - slack - float(own.value - own.low), floor)
         high = min(high + slack + float(own.high - own.value), 1 if is_chance(name) else math.inf)
         return Sampled(value, min(low, value), max(high, value), self.net.sampling)
+
+    def _neighbours(self, section: str, name: str) -> list[float] | Missing:
+        """The ends of a quantile's interval as its chances give them.
+
+        Where a total has few values, or a gap, every rival may agree on a quantile that is in doubt.
+        """
+        sign, level = (-1, 1 - level_of(name)) if section == "house" else (1, level_of(name))
+        try:
+            with roughly(self.net, is_rival=True):
+                listings = [rival.listing_for(section, name) for rival in self._rivals]
+        except LimitError as error:
+            return out_of_reach(error)
+        estimate, ends = _quantile(listings[0], level), []
+        for upwards in (False, True):
+            chances = [_chance_up_to(listing, estimate, inclusive=upwards) for listing in listings]
+            rival, own = self.net.rivals.end_of_quantile(float(level), chances, upwards=upwards)
+            ends.append(sign * float(real(_quantile(listings[rival], Fraction(own)))))
+        return ends if all(map(math.isfinite, ends)) else _NO_FLOAT
 
     def _floor(self, section: str, name: str) -> float:
         """The least that a figure can be."""
@@ -208,6 +232,24 @@ def _on_grid(net: Distribution, grid: Fraction) -> Distribution:
         weights[below + 1] += (upper := weight * beyond // grid)
         weights[below] += weight - upper
     return Distribution({tidy(place * grid): x for place, x in weights.items() if x}, net.denominator)
+
+
+def _quantile(listing: Listing, level: Fraction) -> Amount:
+    points, money = listing
+    return money(points.quantile(level).value)
+
+
+def _chance_up_to(listing: Listing, amount: Amount, *, inclusive: bool) -> float:
+    """A tail mass counts as being at its lowest value."""
+    points, money = listing
+
+    def is_past(point: Bound) -> bool:
+        return money(point) > amount if inclusive else money(point) >= amount
+
+    rows = bisect_left(range(len(points)), True, key=lambda row: is_past(points.value(row)))
+    return float(points.chances[:rows].sum()) + sum(
+        x.chance for x in points.tail_masses if not is_past(x.low)
+    )
 
 
 def _figure(fields: dict[str, Any], name: str) -> Quantity:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from decimal import ROUND_UP, Context
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from oddsmith.forecasting import house, players, rules_of_thumb
 from oddsmith.forecasting.growth import growth
 from oddsmith.forecasting.outlooks import ADVICE, LEVELS, QUANTILES, NamedFigures, Outlook
 from oddsmith.forecasting.plans import HAS_STATE, Plan
+from oddsmith.forecasting.scales import Listing
 from oddsmith.model.values import Table
 from oddsmith.presentation.bounds import is_wide
 from oddsmith.presentation.estimates import float_fields, is_chance, within_tolerance
@@ -59,6 +61,11 @@ class Sections:
         return house.outlook_to_pool(self.outlook)
 
     @cached_property
+    def _pool(self) -> house.PooledNet:
+        assert self._pooled.ending
+        return house.pool_of(self._pooled.ending, self._pooled.plan.players)
+
+    @cached_property
     def _losing(self) -> NamedFigures:
         return house.p_loses(self._pooled)
 
@@ -89,6 +96,14 @@ class Sections:
         groups = (find() for names, find in self._groups(section) if wanted in (None, *names))
         return {name: x for group in groups for name, x in within_tolerance(group, ADVICE).items()}
 
+    def listing_for(self, section: str, name: str) -> Listing:
+        """The distribution behind a quantile that has been found. The house's is of the players' net."""
+        if section == "house":
+            return self._pool.listing_near(level_of(name))
+        ending = self.outlook.ending
+        assert ending
+        return ending.total.listing, ending.scale.wealth if "wealth" in name else ending.scale.net
+
     def public(self, section: str, figures: NamedFigures) -> dict[str, Any]:
         """The figures in the forms that users get, with their notes and bounds."""
         exact = self.exact and section in ("player", "growth")
@@ -108,6 +123,11 @@ class Sections:
         """The arguments of a section's record, or of enough of it to hold the figure `wanted`."""
         figures = self.figures(section, wanted)
         return figures if isinstance(figures, Missing) else self.public(section, figures)
+
+
+def level_of(quantile: str) -> Fraction:
+    """The level of the figure with this name, such as "quantiles.0.05" or "median_net"."""
+    return Fraction(quantile.partition(".")[2] or "0.5")
 
 
 def record_of(section: str, figures: dict[str, Any] | Missing) -> Any:
