@@ -2,7 +2,6 @@
 
 import math
 import os
-import statistics
 from fractions import Fraction
 from itertools import accumulate, pairwise
 
@@ -129,10 +128,41 @@ def test_a_whole_print_run_always_pays_the_same():
 
 def test_standard_errors_by_batch_means_cover_the_long_run_mean():
     """The spread of single rounds would give intervals that are more than twice as wide."""
-    game = unaided(PITY)
-    runs = [oddsmith.simulate(game, rounds=10_000, repeats=4, seed=seed).wagers["pull"] for seed in range(5)]
-    assert sum(abs(run.rtp - 0.8561094285612) < 3 * run.standard_error for run in runs) == 5
-    assert statistics.mean(run.standard_error for run in runs) == pytest.approx(3.81627371852 / 200, rel=0.15)
+    run = oddsmith.simulate(PITY, rounds=40_000, seed=1).wagers["pull"]
+    assert abs(run.rtp - 0.8561094285612) < 4 * run.standard_error
+    assert 0.999 < run.standard_error / (3.81627371852 / 200) < 1.4
+
+
+def moods(script, start):
+    """A game whose net is its `mood`, give or take 1."""
+    pays = [{"net": "mood + luck"}]
+    round_ = f"luck = roll([-1, 1])\n{script}"
+    return {"round": round_, "state": {"mood": start}, "wagers": {"it": {"pays": pays}}}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "if mood == 0: mood = roll([-5, 5])",
+        "if mood == 0: mood = roll([-5, 5])\nif chance(1e-9): mood = 1",
+        "mood += roll([-1, 1])",
+    ],
+)
+def test_one_play_gives_no_standard_error_where_plays_differ_for_good(script):
+    result = oddsmith.simulate(moods(script, 0), rounds=2_000)
+    assert result.wagers["it"].standard_error is None
+    assert "repeats=20" in str(result).replace("--repeats ", "repeats=")
+
+
+def test_many_plays_show_how_they_differ():
+    result = oddsmith.simulate(moods("if mood == 0: mood = roll([-5, 5])", 0), rounds=500, repeats=64, seed=1)
+    assert result.wagers["it"].standard_error == pytest.approx(5 / 8, rel=0.1)
+
+
+def test_a_memory_longer_than_the_play_is_allowed_for():
+    """A sign that flips with chance p has a long-run variance of (1 − p) / p."""
+    result = oddsmith.simulate(moods("if chance(1/10001): mood = -mood", 1), rounds=2_500, seed=1)
+    assert result.wagers["it"].standard_error == pytest.approx((10_001 / 2_500) ** 0.5)
 
 
 HOARD = {

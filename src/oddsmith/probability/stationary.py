@@ -17,6 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeAlias
 
 import flint
@@ -149,18 +150,19 @@ class Stationary:
             {state: _led_to(ends, row) for state, row in nodes.items() if state in recurrent},
             may_round=may_round,
         )
-        if len(self.classes) == 1:
-            entered: Flow = dict.fromkeys(self.classes[0][:1], real(1))
-        else:
-            entered = Visits({x: row for x, row in nodes.items() if x not in recurrent}, may_round=may_round)(
-                {start: real(1)}
-            )
+        passing = {state: row for state, row in nodes.items() if state not in recurrent}
+        self._on_the_way = cache(lambda: Visits(passing, may_round=may_round)({start: real(1)}))
+        entered = self._on_the_way() if self.classes[1:] else {self.classes[0][0]: real(1)}
         visits = self._visits(dict.fromkeys(anchors, real(1)))
         self.chances: dict[State, Real] = {}
         """The long-run chance of each state. Those that play leaves for good are left out."""
         for part in self.classes:
             scale = sum(entered.get(state, 0) for state in part) / sum(visits[state] for state in part)
             self.chances |= {state: visits[state] * scale for state in part}
+
+    def steps_to_settle(self) -> Real:
+        """The mean number of steps before the chain is in a closed class."""
+        return sum((x for state, x in self._on_the_way().items() if state not in self.chances), real(0))
 
     def lingering(self, inflow: Flow) -> Flow:
         """Σ inflow·Pⁿ over all n from 0, for an inflow that totals 0 in a chain with one class.

@@ -18,7 +18,7 @@ from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.probability.numbers import Number
 from oddsmith.sampling.scripts import NET, Observable
 
-_MANY_PLAYERS, _BATCHES = 20, 32
+MANY_PLAYERS, _BATCHES = 20, 32
 """There are from `_BATCHES` to about twice as many, or one for each player if those are fewer."""
 
 
@@ -45,7 +45,7 @@ class Batches:
 
     def piece_at(self, player: int, played: int) -> Piece:
         """The piece that holds this player's next round."""
-        if self.players < _MANY_PLAYERS:
+        if self.players < MANY_PLAYERS:
             return Piece(player + 1, min(next_mark(played, self._detail), self.horizon))
         groups = min(self.players, 2 * _BATCHES)
         return Piece(-(-(player * groups // self.players + 1) * self.players // groups), self.horizon)

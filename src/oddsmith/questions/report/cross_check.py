@@ -101,12 +101,14 @@ def _check_by_batches(pair: _Pair, rounds: int, tested: int) -> CrossCheck:
 
     seen, known = pair.seen, pair.known
     error = _NO_BATCHES if seen.standard_error is None else float(seen.standard_error) / pair.unit
-    if known is None or isinstance(error, Missing):
-        return _judged(pair, error, _NOT_COUNTED if known is None else error)
+    if known is None or (isinstance(error, Missing) and isinstance(known, MeasureResult)):
+        return _judged(pair, error, _NOT_COUNTED if known is None else _NO_BATCHES)
     spread = "long_run_sd" if isinstance(known, WagerResult) else "sd"
     for name in (name for name in (pair.figure, spread) if getattr(known, name) is None):
         return _judged(pair, error, Missing(known.notes[name]))
-    error = max(error, float(getattr(known, spread)) / math.sqrt(rounds) / pair.unit)
+    error = (
+        max(float(seen.standard_error or 0), float(getattr(known, spread)) / math.sqrt(rounds)) / pair.unit
+    )
     exact, observed = enclosure(getattr(known, pair.figure)), float(getattr(seen, pair.figure))
     gap = max(float(exact.low) - observed, observed - float(exact.high), 0)
     p_value = 2 * float(stdtr(_FREEDOM, -gap / error)) if error else float(not gap)

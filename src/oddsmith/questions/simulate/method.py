@@ -69,7 +69,8 @@ def _worst_seen(totals: RunTotals) -> Number | None:
 def _simulation(
     prepared: Preparation, totals: RunTotals, forecast: Forecast | Missing, exact: bool
 ) -> Simulation:
-    game, plan, job, observer = prepared.game, prepared.plan, totals.job, Observer.of(totals, exact)
+    game, plan, job = prepared.game, prepared.plan, totals.job
+    observer = Observer.of(totals, exact, is_counted=not isinstance(prepared.analysis, Missing))
     program = program_of(game)
     wagers, measures = (prepared.names, game.measures) if totals.rounds else ((), ())
     simulation = Simulation(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
@@ -22,6 +22,7 @@ from oddsmith.questions.analyze.measures import NOT_ONE_ROLL, value_figures
 from oddsmith.questions.analyze.pay_tables import PayTable
 from oddsmith.questions.analyze.results import PayResult
 from oddsmith.questions.analyze.wagers import net_figures, part_figures
+from oddsmith.questions.simulate.memory import StateErrors
 from oddsmith.questions.simulate.results import (
     ObservedMeasure,
     ObservedPart,
@@ -43,15 +44,16 @@ class Observer:
     """For each observable, how often it took each value."""
     rounds: int
     exact: bool
-    by_batches: Callable[[Observable], Fraction | None] | None = None
-    """Gives the variance of an observable's mean, where rounds are not independent."""
+    with_state: StateErrors | None = None
+    """Gives the errors, where rounds are not independent."""
 
     @classmethod
-    def of(cls, totals: RunTotals, exact: bool) -> Observer:
+    def of(cls, totals: RunTotals, exact: bool, *, is_counted: bool) -> Observer:
         observables, answers = totals.job.script.observables, defaultdict[Observable, dict[Value, int]](dict)
         for (position, answer), count in totals.counts.items():
             answers[observables[position]][answer] = count
-        return cls(answers, totals.rounds, exact, totals.variance_of_mean if totals.job.batches else None)
+        with_state = StateErrors(totals, may_count=is_counted) if totals.job.batches else None
+        return cls(answers, totals.rounds, exact, with_state)
 
     def wager(self, name: str, wager: Wager) -> ObservedWager:
         nets, of_rules, wagered = Counter[Value](), defaultdict[RuleOutcome, Counter[Value]](Counter), 0
@@ -112,9 +114,8 @@ class Observer:
     ) -> dict[str, Any]:
         """The figures as they are reported, with the standard error of the mean of `values`."""
         error = root(ratio(values.variance, self.rounds - 1, "one round shows no spread"))
-        if self.by_batches and not isinstance(error, Missing):
-            variance = self.by_batches(observable)
-            error = Missing("one batch shows no spread") if variance is None else root(variance)
+        if self.with_state and not isinstance(error, Missing):
+            error = root(self.with_state.variance_of_mean(observable))
         return float_fields({**figures, "standard_error": error}, exact=self.exact)
 
     def _pay(self, pay: PayResult) -> ObservedPay:

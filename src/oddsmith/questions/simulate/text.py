@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
+from oddsmith.advice import Text
 from oddsmith.forecasting.outlooks import LEVELS
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, chance, counted, percent, read
@@ -15,6 +16,7 @@ from oddsmith.questions.forecast.text import CHANCES, chances_that_apply, level_
 from oddsmith.questions.forecast.tracks import track_sentences, written
 from oddsmith.questions.simulate import sentences
 from oddsmith.questions.simulate.counts import of_rounds
+from oddsmith.questions.simulate.memory import TOO_FEW_PLAYS
 from oddsmith.questions.simulate.results import SimulationFigures
 
 _MARGINS = '"Give or take" and ± are one standard error. They leave out rare results that did not come up.'
@@ -32,6 +34,9 @@ def explain(simulation: SimulationFigures) -> Sheet:
         sheet.append(Note(_MARGINS))
     if simulation._has_state:
         sheet.append(Note(_WITH_STATE + _LONG_RUN * bool(simulation.analysis)))
+    figures = (*simulation.wagers.values(), *simulation.measures.values())
+    if any(x.notes.get("standard_error") == TOO_FEW_PLAYS.reason for x in figures):
+        sheet.append(Note(Text("Some figures have no ±: ", TOO_FEW_PLAYS.reason, ".")))
     return sheet
 
 
