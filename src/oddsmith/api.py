@@ -16,7 +16,7 @@ from oddsmith.errors import GameError, UsageError, keeping, pointing_at
 from oddsmith.language import document, edits
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.goals import means_param
-from oddsmith.language.literals import count_of, scalar, with_dicts
+from oddsmith.language.literals import count_of, scalar, totalling_one, with_dicts
 from oddsmith.language.loader import build, source_of
 from oddsmith.limits import Limits, metered
 from oddsmith.model.game import Game
@@ -49,8 +49,6 @@ if TYPE_CHECKING:
     from oddsmith.questions.sweep.answer import Sweep
 
 GameSource: TypeAlias = str | PathLike[str] | Mapping[str, Any]
-
-_FLOAT_SLACK = 1e-9
 
 
 def load(
@@ -102,20 +100,14 @@ def bet(nets: SupportsItems[Any, Any], stake: Any = 1, *, currency: str = "") ->
     with metered(Limits()), pointing_at(entry := Entry(Document("bet", {}))):
         if not isinstance(given := with_dicts(nets, entry), dict):
             raise UsageError(f"cannot make a bet from a {type(nets).__name__}", "Give a dict or a Series.")
-        pairs = [(scalar(net), scalar(chance)) for net, chance in given.items()]
-        for value in (value for pair in pairs for value in pair if not is_number(value)):
+        chances = list(map(scalar, given.values()))
+        for value in (value for value in (*map(scalar, given), *chances) if not is_number(value)):
             raise GameError(
                 f"{brief(value)} is not a number", 'Write nets and chances as 40, 0.25, "1/6" or "2%".'
             )
-        total = sum(chance for _, chance in pairs)
-        are_counts = total > 0 and all(chance.denominator == 1 for _, chance in pairs)
-        slack = _FLOAT_SLACK * any(isinstance(chance, float) for chance in given.values())
-        if not are_counts and abs(total - 1) > slack:
-            raise GameError(
-                f"the chances total {brief(total)}, not 1",
-                'For a third, write "1/3" or Fraction(1, 3). 0.333 is a little less.',
-            )
-        faces = given if total == 1 else dict(zip(given, (chance for _, chance in pairs), strict=True))
+        if sum(chances) <= 0 or any(chance.denominator > 1 for chance in chances):
+            chances = totalling_one(chances, given.values())
+        faces = dict(zip(given, chances, strict=True))
         wager = {"stake": stake, "pays": [{"by": "net", "net": "net"}]}
         game = {"name": "Bet", "currency": currency, "round": "net = roll(nets)", "wagers": {"bet": wager}}
         return build(Document("bet", game | {"equipment": {"nets": {"faces": faces}}}), {})
@@ -238,26 +230,32 @@ def dice(
 
 
 def odds(
-    prices: SupportsItems[Any, Any] | Iterable[str] = (),
+    prices: SupportsItems[Any, Any] | Iterable[Any] = (),
     /,
     *,
+    chances: SupportsItems[Any, Any] | Iterable[Any] | None = None,
     method: str = "proportional",
     limits: Limits | None = None,
     **named: Any,
 ) -> Market:
     """A bookmaker's margin on a complete market, and the fair chance of each outcome.
 
-    Give the prices as keywords, as anything with `.items()`, or as texts such as "home=2.10". In text, a sign
-    means American and a slash fractional. `method` is "proportional" or "power".
+    Give the prices as keywords, as anything with `.items()`, as a list, or as texts such as "home=2.10". In
+    text, a sign means American and a slash fractional. `method` is "proportional" or "power".
 
     >>> odds(home=2.10, draw="12/5", away="+260").margin
     Fraction(103, 2245)
+
+    With your own `chances`, given in the same way, each outcome also has its `edge` and its `kelly` share.
+
+    >>> odds(heads=2, tails=2, chances={"heads": 0.6, "tails": 0.4}).outcomes["heads"].kelly
+    Fraction(1, 5)
     """
     from oddsmith.questions.odds.method import price_market
     from oddsmith.questions.odds.prices import pairs_in
 
     with metered(limits or Limits()):
-        return price_market([*pairs_in(prices), *pairs_in(named)], method)
+        return price_market([*pairs_in(prices), *pairs_in(named)], method, chances)
 
 
 def strategy(

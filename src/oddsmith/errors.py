@@ -108,6 +108,13 @@ class OddsmithError(Exception):
     def __str__(self) -> str:
         return str(describe(self.message, self.hint, self._span))
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: the user's own lines that led here, and the message."""
+        from traceback import StackSummary, walk_tb
+
+        own = (at for at in walk_tb(self.__traceback__) if at[0].f_globals.get("__name__") == "__main__")
+        return [*map(str.rstrip, StackSummary.extract(own).format()), f"{type(self).__name__}: {self}"]
+
     @property
     def place(self) -> Place | None:
         """Where the cause is written, if it is written anywhere."""

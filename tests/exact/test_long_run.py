@@ -203,7 +203,7 @@ def test_cards_that_cannot_be_told_apart_are_one_kind():
 
 def test_a_deck_that_nothing_reads_can_still_run_out():
     urn = {"urn": {"faces": [1, 2, 3], "refill_below": 1}}
-    with pytest.raises(oddsmith.GameError, match='"urn" can run out'):
+    with pytest.raises(oddsmith.GameError, match=r'(?s)"urn" can run out.*refill_below'):
         wager_of(game_of("burnt = deal(urn, 2)\nx = roll(d2)", "x", {}, equipment=urn))
 
 

@@ -396,6 +396,12 @@ def test_compounding_towards_a_target_for_ever():
     assert (player.p_target, player.median_wealth) == approx((1 / 8, 0), rel=1e-9)
 
 
+@pytest.mark.parametrize("stop", ["false", "price > 10"])
+def test_a_stop_that_cannot_hold_is_no_end(stop):
+    with pytest.raises(oddsmith.UsageError, match="never stop: no stop can hold"):
+        oddsmith.forecast("die-stall", rounds="inf", stop=stop)
+
+
 def test_those_who_never_stop_have_no_mean():
     player = oddsmith.forecast(oddsmith.load("even-money", p=0.6), rounds="inf", bankroll=1).player
     assert (player.mean_net, player.median_net, player.quantiles["0.75"]) == (None, -1, None)

@@ -181,3 +181,12 @@ def test_parts_are_printed_and_tabled():
         {"wager": "w", "part": "top", "mean": 1, "rtp": 0.5, "hit_frequency": 0.25}
     ]
     assert ["top", "1", "50%", "25%"] in [line.split() for line in str(result).splitlines()]
+
+
+def test_ipython_shows_what_a_result_prints_and_a_refusal_without_our_frames():
+    """IPython takes the first class that has either `_repr_pretty_` or `__repr__` of its own."""
+    assert "_repr_pretty_" in vars(type(oddsmith.analyze("die-stall")))
+    with pytest.raises(oddsmith.UsageError) as caught:
+        exec("oddsmith.odds(a=2)", {"__name__": "__main__", "oddsmith": oddsmith})
+    where, message = caught.value._render_traceback_()
+    assert (where.split(",")[1], message.split(":")[0]) == (" line 1", "UsageError")

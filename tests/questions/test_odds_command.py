@@ -5,6 +5,7 @@ import random
 from decimal import Decimal, localcontext
 from fractions import Fraction as F  # noqa: N817
 
+import pandas
 import pytest
 
 import oddsmith
@@ -92,6 +93,10 @@ def test_a_plus_that_python_drops_is_not_guessed():
         ("a=2 b=5/0", "cannot be read"),
         ("a=2 b=250%", "cannot be read"),
         ("a=2 b=1e99", "40 digits"),
+        ("a=2 b=2 --chance a=50%", "no chance for b"),
+        ("a=2 b=2 --chance a=50% --chance c=50%", '"c" has a chance, but no price'),
+        ("a=2 b=2 --chance a=60 --chance b=40", "45%"),
+        ("a=2 b=2 --chance a=60% --chance b=50%", "total 1.1"),
         ("a=2 b=2 --method shin", "proportional and power"),
     ],
 )
@@ -99,3 +104,33 @@ def test_refusals(run, words, cause):
     result = run("odds", *words.split())
     assert (result.status, result.out) == (2, "")
     assert cause in result.err
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_kelly_shares_are_those_of_the_formula_for_a_horse_race(seed):
+    """Smoczynski and Tomkins: back horses by falling edge, while p × price is above the share kept."""
+    rng = random.Random(seed)
+    counts = [rng.randint(0, 9) for _ in range(4)] + [5]
+    chances = [F(count, sum(counts)) for count in counts]
+    prices = [F(rng.randint(15, 49), 10) for _ in chances]
+    kept, backed = F(1), []
+    for p, price in sorted(zip(chances, prices, strict=True), key=lambda pair: -pair[0] * pair[1]):
+        if p * price > kept:
+            backed.append((p, price))
+            kept = (1 - sum(p for p, _ in backed)) / (1 - sum(1 / price for _, price in backed))
+    outcomes = oddsmith.odds(prices, chances=chances).outcomes
+    assert list(outcomes) == list("12345")
+    assert [(x.edge, x.kelly) for x in outcomes.values()] == [
+        (p * price - 1, max(p - kept / price, 0)) for p, price in zip(chances, prices, strict=True)
+    ]
+
+
+def test_own_chances_on_the_command_line_and_in_a_table(run):
+    out = run("odds", "a=2", "b=2", "--chance", "b=2/5", "--chance", "a=60%").out
+    assert "fastest with 20% on a." in out
+    table = pandas.DataFrame({"price": [2.0, 2.0], "mine": [0.1 + 0.2, 0.7]}, index=["a", "b"])
+    market = oddsmith.odds(table.price, chances=table.mine[::-1])
+    assert market.table("outcomes")[1]["edge"] == pytest.approx(0.4)
+    assert "edge" not in oddsmith.odds(table.price).table("outcomes")[0]
+    with pytest.raises(oddsmith.UsageError, match="one column"):
+        oddsmith.odds(table)

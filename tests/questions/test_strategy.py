@@ -296,3 +296,38 @@ def test_mistakes(run, words, message):
     result = run("strategy", *words.split())
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+def test_a_strategy_may_give_one_option_in_one_case_and_leave_the_rest_open():
+    """Stopping on a first 4, and not throwing for 17/4, gives up 1/4 one time in six, from 14/3."""
+    habit = {"habit": {"move": "'stop' if face == 4 else options"}}
+    game = oddsmith.load(STOP_OR_THROW | {"strategies": habit}, strategy="habit")
+    assert oddsmith.analyze(game).measures["face"].mean == Fraction(14, 3) - Fraction(1, 24)
+
+
+@pytest.mark.parametrize(
+    ("answer", "mean"), [("options", 11), ("(1, 2)", 4.5), ("[(1, 2)] if die > 3 else (2, 1)", 5)]
+)
+def test_options_that_are_lists_keep_their_order(answer, mean):
+    script = "die = roll(d6)\npair = choose([(1, 2), (2, 1), (4, 3)])\nlast = choose([0])"
+    game = game_of(script, "2 * pair[0] + pair[1] + (pair[0] == 1) * (die > 3) + last")
+    chosen = oddsmith.load(game | {"strategies": {"it": {"pair": answer}}}, strategy="it")
+    assert oddsmith.analyze(chosen).measures["goal"].mean == mean
+    assert values(oddsmith.strategy(game, after=1)) == [("4 3", 11, 0), ("2 1", 5, 6), ("1 2", 4, 7)]
+    assert oddsmith.strategy(game, after=[1, "2 1"]).options[0].mean == 5
+
+
+def test_a_suit_need_not_be_given_where_it_makes_no_difference():
+    script = "hand = deal(deck, 2)\nbet = choose([0, 1])\nlast = deal(deck)"
+    game = game_of(script, "bet * (last.rank in hand.rank)", equipment={"deck": {"decks": 1}})
+    assert oddsmith.strategy(game, after="k K").options[0].mean == Fraction(2, 50)
+    assert oddsmith.strategy(game, after="10, Tc").options[0].mean == Fraction(2, 50)
+    game["measures"]["goal"] = "bet * (last.suit in hand.suit)"
+    with pytest.raises(oddsmith.UsageError, match="a suit"):
+        oddsmith.strategy(game, after="K Q")
+
+
+def test_a_deal_that_leads_to_too_many_situations_is_refused_before_it_is_made():
+    game = oddsmith.load("blackjack", limits=oddsmith.Limits(states=5_000))
+    with pytest.raises(oddsmith.LimitError, match=r"(?s)the cards dealt here.*blackjack-quick"):
+        oddsmith.analyze(game)

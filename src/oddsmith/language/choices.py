@@ -5,12 +5,14 @@ written outside the script, but read the names in scope at the choice, so they a
 """
 
 import ast
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from oddsmith.errors import GameError, Span
 from oddsmith.language.document import Entry
-from oddsmith.language.kinds import Shape
+from oddsmith.language.kinds import Kind, Shape
 from oddsmith.language.operations import list_of
 from oddsmith.language.scope import FRESH, Scope
 from oddsmith.language.terms import Term, collected, expect, fold, number
@@ -32,7 +34,15 @@ class ChoiceLowerer(Protocol):
 
     def operands(self, nodes: list[ast.expr]) -> list[Term]: ...
 
-    def aside(self, entry: Entry, what: str, names: dict[str, Term], *, is_used: bool = True) -> Term: ...
+    def aside(
+        self,
+        entry: Entry,
+        what: str,
+        names: dict[str, Term],
+        *,
+        is_used: bool = ...,
+        convert: Callable[[Term], Term] = ...,
+    ) -> Term: ...
 
 
 def misplaced(verb: str, span: Span) -> GameError:
@@ -51,9 +61,11 @@ def lower_choice(lowerer: ChoiceLowerer, name: str, verb: str, call: ast.Call, s
         raise GameError(f"{verb} cannot take {len(call.args)} values", f"Write {_USAGE[verb]}.", span)
     offered, *others = lowerer.operands([*call.args, *_seeing(call)])
     sizes, seeing = others[: len(call.args) - 1], others[len(call.args) - 1 :]
-    if offered.shape not in (*_MANY, Shape.NEVER) or offered.kind.item.shape not in _OPTIONS:
-        message = f"{verb} needs a list or group of numbers, texts or cards"
-        raise GameError(message, f"Write {_USAGE[verb]}.", offered.span)
+    option = offered.kind.item
+    is_tuple = not keeps and option.shape is Shape.LIST and option.item.shape is Shape.PLAIN
+    if offered.shape not in (*_MANY, Shape.NEVER) or not (is_tuple or option.shape in _OPTIONS):
+        kinds = "numbers, texts or cards" if keeps else "numbers, texts, cards, or lists of numbers and texts"
+        raise GameError(f"{verb} needs a list or group of {kinds}", f"Write {_USAGE[verb]}.", offered.span)
     offered = _as_group(offered) if keeps else offered
     scope.lint.note_labels(offered.kind)
     choice = Choice(
@@ -66,7 +78,7 @@ def lower_choice(lowerer: ChoiceLowerer, name: str, verb: str, call: ast.Call, s
     )
     chosen = scope.temporary(FRESH)
     scope.emit(Draw(_advised(lowerer, choice, offered), None, False, (Let(chosen, Name(DRAWN)),), span=span))
-    return Term(Name(chosen), offered.kind if keeps else offered.kind.item, span)
+    return Term(Name(chosen), offered.kind if keeps else option, span)
 
 
 def _seeing(call: ast.Call) -> list[ast.expr]:
@@ -105,40 +117,45 @@ def _advised(lowerer: ChoiceLowerer, choice: Choice, offered: Term) -> Choice:
     for strategy, entry in scope.shared.strategies.items():
         if choice.name in entry.value:
             is_used = strategy == player.strategy
-            given = lowerer.aside(entry / choice.name, "a strategy", names, is_used=is_used)
-            allowed = (_parts_allowed if choice.keeps else _options_allowed)(given)
-            _check_fit(strategy, allowed, offered, choice.keeps)
+            as_list = partial(_allowed, strategy, offered, choice.keeps)
+            allowed = lowerer.aside(
+                entry / choice.name, "a strategy", names, is_used=is_used, convert=as_list
+            )
             if is_used:
-                choice = replace(choice, allowed=replace(allowed.expr, span=given.span), strategy=strategy)
+                choice = replace(choice, allowed=replace(allowed.expr, span=allowed.span), strategy=strategy)
     if choice.name == player.charted:
         choice = replace(choice, by=tuple(_shown(lowerer.aside(by, "a chart", names)) for by in player.by))
     return choice
 
 
-def _options_allowed(given: Term) -> Term:
-    """The list for what a strategy gives at a `choose`: one option, or several."""
+def _allowed(strategy: str, offered: Term, keeps: bool, given: Term) -> Term:
+    """The list of options that a strategy allows, from the one option or the several that it has `given`."""
+    wanted = offered.kind.item
+    allowed = _parts_allowed(given) if keeps else _options_allowed(given, wanted)
+    found = allowed.kind.item.item if keeps else allowed.kind.item
+    if Shape.NEVER not in (found.shape, wanted.shape) and found.shape is not wanted.shape:
+        raise GameError(
+            f'the strategy "{strategy}" gives {found.shape.value}, which is not offered',
+            f"Each of the {'members' if keeps else 'options'} here is {wanted.shape.value}.",
+            given.span,
+        )
+    return replace(allowed, span=given.span)
+
+
+def _options_allowed(given: Term, option: Kind) -> Term:
+    """At a `choose`. Where each option is itself a list, only a list of lists is several."""
     if given.shape is Shape.GROUP:
         return fold(reducers.SORTED, given, "a strategy", lambda member: member, collected(Shape.LIST))
-    return given if given.shape in (Shape.LIST, Shape.NEVER) else list_of([given], given.span)
+    is_one = given.shape is option.shape and given.kind.item.shape is Shape.PLAIN
+    is_several = given.shape in (Shape.LIST, Shape.NEVER) and not is_one
+    return given if is_several else list_of([given], given.span)
 
 
 def _parts_allowed(given: Term) -> Term:
-    """The list of groups for what a strategy gives at a `keep`: one part, or a list of parts."""
+    """At a `keep`, where each option is a group."""
     if given.shape is Shape.LIST and given.kind.item.shape in _MANY:
         return fold(reducers.LIST, given, "a strategy", _as_group, collected(Shape.LIST))
     return list_of([_as_group(expect(given, "a strategy for keep", *_MANY))], given.span)
-
-
-def _check_fit(strategy: str, allowed: Term, offered: Term, keeps: bool) -> None:
-    """Refuse a strategy that gives another kind of thing than is offered. A card is held as a number."""
-    given = allowed.kind.item.item if keeps else allowed.kind.item
-    wanted = offered.kind.item
-    if Shape.NEVER not in (given.shape, wanted.shape) and given.shape is not wanted.shape:
-        raise GameError(
-            f'the strategy "{strategy}" gives {given.shape.value}, which is not offered',
-            f"Each of the {'members' if keeps else 'options'} here is {wanted.shape.value}.",
-            allowed.span,
-        )
 
 
 def lower_hidden(lowerer: ChoiceLowerer, nodes: list[ast.expr], span: Span) -> Term:

@@ -42,6 +42,7 @@ def read_equipment(name: str, section: EquipmentSection, entry: Entry, reader: R
     equipment = (
         _deck(name, section, entry, reader) if is_deck else _faced(name, section, entry / "faces", reader)
     )
+    equipment = replace(equipment, is_kept=section.refill_below is not None)
     if section.attributes:
         equipment = _with_attributes(equipment, section.attributes, entry / "attributes", reader)
     return _with_wild_attribute(equipment) if is_deck else equipment

@@ -10,6 +10,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise, product
 
 from oddsmith.errors import GameError, Span, pointing_at
@@ -133,19 +134,35 @@ class Expressions(ABC):
             span,
         )
 
-    def aside(self, entry: Entry, what: str, names: dict[str, Term], *, is_used: bool = True) -> Term:
+    def aside(
+        self,
+        entry: Entry,
+        what: str,
+        names: dict[str, Term],
+        *,
+        is_used: bool = True,
+        convert: Callable[[Term], Term] = lambda term: term,
+    ) -> Term:
         """Lower an entry from outside the script as if it stood here, with these `names` in sight too.
 
-        It may not draw, and messages call it `what`. Unless it `is_used`, it is only checked.
+        It may not draw, and messages call it `what`. Unless it `is_used`, it is only checked. `convert` is
+        applied to its value or, in `a if test else b`, to each side, so the sides may differ in kind.
         """
         if not isinstance(entry.value, str):
-            return constant(value_of(entry.value, entry), entry)
+            return convert(constant(value_of(entry.value, entry), entry))
         scope = self.scope
         beside = replace(
             scope, no_draws=what, flow=scope.flow | names, live=scope.live and is_used, lowered=[]
         )
         node, snippet = parse_expression(entry, entry.value)
-        return replace(self, scope=beside, snippet=snippet).lower(node)
+        return replace(self, scope=beside, snippet=snippet)._converted(node, convert)
+
+    def _converted(self, node: ast.expr, convert: Callable[[Term], Term]) -> Term:
+        if not isinstance(node, ast.IfExp):
+            return convert(self.lower(node))
+        yes, no = (partial(self._converted, side, convert) for side in (node.body, node.orelse))
+        span = self.snippet.span(node)
+        return replace(self._choose(self.test(node.test), yes, no, span), span=span)
 
     def test(self, node: ast.expr) -> Term:
         """Lower `node` as a condition."""

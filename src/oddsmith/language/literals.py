@@ -6,6 +6,7 @@ A decimal is never rounded to a float: 0.1 is 1/10. Text that spells a number is
 import math
 import numbers
 import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -77,6 +78,15 @@ def scalar(raw: Any) -> Value:
     raise GameError(
         f"a {type(raw).__name__} cannot be used here", "Use a number, true or false, or text in quotes."
     )
+
+
+def totalling_one(chances: Sequence[Number], written: Iterable[Any]) -> list[Fraction]:
+    """Chances that must total 1. If any is `written` as a float, 1e-9 is allowed, and they are rescaled."""
+    total = Fraction(sum(chances))
+    if abs(total - 1) > 1e-9 * any(isinstance(chance, float) for chance in written):
+        hint = 'For a third, write "1/3" or Fraction(1, 3). 0.333 is a little less.'
+        raise GameError(f"the chances total {brief(total)}, not 1", hint)
+    return [chance / total for chance in chances]
 
 
 def value_of(raw: Any, entry: Entry, depth: int = 0) -> Value:

@@ -56,6 +56,12 @@ def read_cards(text: str) -> tuple[int, ...]:
     return tuple(sorted(card for word in words for card in _cards_in(word)))
 
 
+def cards_of_rank(word: str) -> list[int]:
+    """The four cards of a rank that is written with no suit, such as "K" or "10". Other words have none."""
+    is_rank = word.upper() in (*_RANK_LETTERS, "10")
+    return [_card(word, suit) for suit in _SUIT_LETTERS] if is_rank else []
+
+
 def _cards_in(word: str) -> list[int]:
     plain = word.lower().translate(_SUIT_SIGNS)
     if _WRITTEN.sub("", plain):

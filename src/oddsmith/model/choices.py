@@ -75,7 +75,14 @@ def allowed_of(choice: Choice, options: tuple[Value, ...], names: Names) -> tupl
 def _quoted(choice: Choice, option: Value) -> str:
     """An option as a message gives it."""
     is_plain = not (choice.keeps or choice.offered.of_cards)
-    return brief(option) if is_plain else f'"{option_text(option, choice.offered.of_cards)}"'
+    return brief(option) if is_plain else f'"{chosen_text(option, choice)}"'
+
+
+def chosen_text(option: Value, choice: Choice) -> str:
+    """One of a choice's options, as a player writes it. A list that is chosen keeps its order."""
+    if isinstance(option, tuple) and option and not choice.keeps:
+        return " ".join(option_text(item, of_cards=False) for item in option)
+    return option_text(option, choice.offered.of_cards)
 
 
 def option_text(value: Value, of_cards: bool) -> str:

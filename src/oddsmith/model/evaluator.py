@@ -258,5 +258,7 @@ def run_out(deck: Equipment, wanted: int, left: int) -> Fault:
     """The fault for dealing more than a deck has left."""
     return Fault(
         f'"{deck.name}" can run out: this deals {wanted:,} with {left:,} left',
-        "Deal fewer, add more to it, or use roll, which puts each one back.",
+        "Raise its refill_below to the most that one round can deal."
+        if deck.is_kept
+        else "Deal fewer, add more to it, or use roll, which puts each one back.",
     )

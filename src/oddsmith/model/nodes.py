@@ -165,6 +165,8 @@ class Equipment:
     """The cards that are wild in a poker hand."""
     rest_of: str = ""
     """If it is what `take` has left of a deck, the name of that deck."""
+    is_kept: bool = False
+    """Whether what is dealt stays out in later rounds, as it does with `refill_below`."""
 
     @property
     def section(self) -> str:

@@ -29,6 +29,10 @@ class Result(ABC):
     _prints_ranges = True
     """Whether a figure that is too rough to use is printed as a range. If not, its note is printed."""
 
+    def __init_subclass__(cls) -> None:
+        """IPython would take a subclass's own `__repr__`, which is pages long, before an inherited method."""
+        cls._repr_pretty_ = Result._repr_pretty_  # type: ignore[method-assign]
+
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

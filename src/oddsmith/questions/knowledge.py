@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from oddsmith.advice import Text, Tip, advice_in
+from oddsmith.advice import Tip, advice_in, joined
 from oddsmith.errors import LimitError, listed
 from oddsmith.language.loader import source_of
 from oddsmith.model.dataflow import BackwardAnalysis
@@ -17,6 +17,7 @@ from oddsmith.model.nodes import GOAL, Body, Choice, Draw, Expr, Let, Statement
 from oddsmith.model.strategies import is_full
 from oddsmith.model.traversal import choices, draws, statements
 from oddsmith.presentation.choices import Choices, PlayerView
+from oddsmith.presentation.numbers import clipped
 
 FOR_ONE_ROUND = "It is best for one round at a time, and may not be best for a bankroll or a target."
 FOUND_AGAIN = "It is found again for each value that is tried."
@@ -54,12 +55,17 @@ def long_run_of(game: Game) -> str | None:
 
 @contextmanager
 def naming_full_strategies(game: Game) -> Iterator[None]:
-    """Where a game is too large to solve, say which of its own strategies can be played as they stand."""
+    """Where a game is too large to solve, say which of its own strategies can be played as they stand.
+
+    The author of such a game knew that it was too large, so its description may say what else to try.
+    """
     try:
         yield
     except LimitError as error:
         if Tip.SIMULATE_A_STRATEGY in advice_in(error.hint) and (names := _full_strategies(game)):
-            error.hint = Text(error.hint, f"\nThis game already has such a strategy: {listed(names, 'or')}.")
+            own = f"This game already has such a strategy: {listed(names, 'or')}."
+            about = " ".join(game.description.rpartition("\n\n")[2].split())
+            error.hint = joined("\n", [error.hint, own, about and f"Its file says: {clipped(about, 400)}"])
         raise
 
 

@@ -48,6 +48,7 @@ def run_job(job: Job, threads: int, scheduler: str | None = None) -> RunTotals:
 
     The first Ctrl-C ends it early, and returns what has been played. So does the loss of a cluster.
     """
+    _ = job.script.body  # Made under this request's meter, which keeps any best play that it has found.
     totals, opened = (
         RunTotals(job),
         on_threads(job, threads) if scheduler is None else on_cluster(job, scheduler),

@@ -17,7 +17,7 @@ from oddsmith.errors import Fault, UsageError, listed
 from oddsmith.exact.choices.knowledge import Asking, asking, shows_cards
 from oddsmith.exact.engine import spot_after
 from oddsmith.language.loader import source_of
-from oddsmith.model.choices import option_text
+from oddsmith.model.choices import chosen_text, option_text
 from oddsmith.model.dealers import tell
 from oddsmith.model.evaluator import action, evaluate
 from oddsmith.model.game import Game, Goal, program_of
@@ -51,6 +51,8 @@ class _Event:
 
     @property
     def text(self) -> str:
+        if isinstance(choice := self.draw.source, Choice) and not self.shown:
+            return chosen_text(self.value, choice)
         return option_text(self.value, self.of_cards)
 
 
@@ -101,7 +103,7 @@ class _Round(SeededDealer):
             raise _UndecidedError
         text, of_cards = self._chosen.pop(), choice.offered.of_cards
         for option in asked.options:
-            if option_text(option, of_cards) == text:
+            if chosen_text(option, choice) == text:
                 self.events.append(_Event(draw, option, of_cards))
                 return option
         raise UsageError("that is not one of the options", "Deal again.")
@@ -176,7 +178,7 @@ def _offer(choice: Choice, asked: Asking) -> Json:
     """The options or, for a keep, the members to pick from and how many may be kept."""
     of_cards = choice.offered.of_cards
     if not choice.keeps:
-        return {"options": [option_text(option, of_cards) for option in asked.options], "of_cards": of_cards}
+        return {"options": [chosen_text(option, choice) for option in asked.options], "of_cards": of_cards}
     members = group(reduce(or_, map(Counter, asked.options)).elements())
     size = None if choice.size is None else len(asked.options[0])
     return {"members": _members(members, of_cards), "size": size, "of_cards": of_cards}

@@ -18,7 +18,7 @@ from oddsmith.exact.choices.knowledge import asking
 from oddsmith.model import areas
 from oddsmith.model import operators as op
 from oddsmith.model.areas import Area
-from oddsmith.model.choices import option_text
+from oddsmith.model.choices import chosen_text
 from oddsmith.model.dealers import tell
 from oddsmith.model.evaluator import action, evaluate
 from oddsmith.model.game import Game, Wager, program_of
@@ -114,7 +114,7 @@ class _Recorder(SeededDealer):
     def draw(self, draw: Draw, names: Names) -> Value:
         if isinstance(source := draw.source, Choice):
             option = self.random.choice(asking(source, names).options)
-            self.chosen.append(f"{source.name} = {option_text(option, source.offered.of_cards)}")
+            self.chosen.append(f"{source.name} = {chosen_text(option, source)}")
             return option
         value = super().draw(draw, names)
         if isinstance(source, Spin):

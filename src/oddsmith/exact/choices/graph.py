@@ -185,11 +185,15 @@ class _Search:
             riders += [situations.shoes, *(situations.beliefs[i] for i in riding)]
             firsts, arrival_of = distinct([distinct(riders)[1][rows], outcome_of])
             rows, outcome_of = rows[firsts], outcome_of[firsts]
+        deals = Numbering[Cards]()
+        deal_of = np.array([deals[outcome.cards] for outcome in outcomes])
+        if any(map(any, deals)) and not self._knowledge.chart.ahead.isdisjoint(layout.places):
+            # Each arrival needs a shoe of its own, so this is the last moment at which a refusal is quick.
+            with pointing_at(self._knowledge.chart.places[max(layout.places)].body[0].span):
+                meter().check("states", len(rows), "the cards dealt here lead the player to {} situations")
         start, self._arrivals = self._arrivals, self._arrivals + len(rows)
         is_gain = np.array([outcome.is_gain for outcome in outcomes])[outcome_of]
         arrived, entries, ways = situations.at(rows), np.arange(start, self._arrivals, dtype=np.int32), None
-        deals = Numbering[Cards]()
-        deal_of = np.array([deals[outcome.cards] for outcome in outcomes])
         if any(map(any, deals)):
             shoes, ways = self._knowledge.shoes.after(arrived.shoes, deals.things, deal_of[outcome_of])
             arrived = arrived._replace(shoes=shoes)

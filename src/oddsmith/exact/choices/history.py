@@ -14,6 +14,7 @@ from oddsmith.exact.choices.knowledge import Asking, Knowledge, Move, Sight
 from oddsmith.exact.choices.plain_parts import averages, is_plain_part
 from oddsmith.exact.choices.script import Script, unshuffled_decks
 from oddsmith.exact.choices.steps import Layout, touched
+from oddsmith.model.cards import card_text, cards_of_rank
 from oddsmith.model.choices import members_written, option_text
 from oddsmith.model.nodes import Body, Choice
 from oddsmith.model.traversal import statements
@@ -120,10 +121,11 @@ class History:
             raise UsageError(f"say what the player {does} next", f"Add an --after, such as {examples}.")
         text, self._read = self._texts[self._read], self._read + 1
         alike, found = self._script.classes.get(stock, {}), {}
+        in_full = _with_suits(text, alike, self._left.get(stock, Counter())) if values[0][1] else text
         for position, (value, of_cards) in enumerate(values):
             wanted = value if isinstance(value, tuple) else (value,)
             is_as_written = text in (written[position], option_text(value, of_cards))
-            for members in [*members_written(text, of_cards), *[wanted] * is_as_written]:
+            for members in [*members_written(in_full, of_cards), *[wanted] * is_as_written]:
                 if Counter(alike.get(member, member) for member in members) == Counter(wanted):
                     found[position] = members, of_cards
         if not found:
@@ -147,6 +149,16 @@ def _written(values: list[tuple[Value, bool]]) -> list[str]:
         return [option_text(*value) for value in values]
     lists = ((value if type(value) is tuple else (value,), of_cards) for value, of_cards in values)
     return [" ".join(option_text(x, of_cards) for x in items) or "nothing" for items, of_cards in lists]
+
+
+def _with_suits(text: str, alike: Mapping[Value, Value], left: Counter[Value]) -> str:
+    """`text`, with a suit for each bare rank whose cards are all `alike`. It is the suit with most `left`."""
+    words, left = text.replace(",", " ").split(), left.copy()
+    for position, word in sorted(enumerate(words), key=lambda pair: bool(cards_of_rank(pair[1]))):
+        if (cards := cards_of_rank(word)) and len({alike.get(card, card) for card in cards}) == 1:
+            words[position] = card_text(max(cards, key=left.__getitem__))
+        left.subtract(next(members_written(words[position], of_cards=True), ()))
+    return " ".join(words)
 
 
 def _slips(text: str, values: list[tuple[Value, bool]]) -> Iterator[str]:

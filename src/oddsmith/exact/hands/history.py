@@ -91,10 +91,11 @@ class _History:
         """The position of the value that the next text stands for."""
         values = list(values)
         text = self._next(does, values, of_cards)
-        readings = list(map(group, members_written(text, of_cards)))
-        for position, value in enumerate(values):
-            if group(value if isinstance(value, tuple) else [value]) in readings:
-                return position
+        as_typed = list(members_written(text, of_cards))
+        for readings in (as_typed, list(map(group, as_typed))):  # Lists may differ only in their order.
+            for position, value in enumerate(values):
+                if (value if isinstance(value, tuple) else (value,)) in readings:
+                    return position
         raise UsageError(f'"{text}" cannot happen', f"There the player {does} {_examples(values, of_cards)}.")
 
     def _next(self, does: str, values: list[Value], of_cards: bool) -> str:

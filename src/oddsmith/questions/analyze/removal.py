@@ -24,6 +24,7 @@ from oddsmith.model.cards import card_text
 from oddsmith.model.game import Game, Program, program_of
 from oddsmith.model.nodes import GOAL, Apply, Const, Equipment, Let, Name
 from oddsmith.model.slices import RESULT, sliced
+from oddsmith.model.strategies import reads_choices
 from oddsmith.model.traversal import choices
 from oddsmith.model.values import Table, Value, brief
 from oddsmith.presentation.records import quantity, record_fields
@@ -113,7 +114,8 @@ def with_removal(analysis: Analysis, removal: Removal) -> Analysis:
 
 def _classes(program: Program, names: Sequence[str], deck: Equipment) -> Representatives:
     """For each face, one whose removal has the same effect on all these wagers."""
-    goal, nets = program.goal, [program.wagers[name].net for name in names]
+    nets = [program.wagers[name].net for name in names]
+    goal = program.goal if reads_choices(program.round, nets) else None
     body = sliced((*program.round, Let(RESULT, Apply(op.LIST, (*nets, *[Name(GOAL)] * bool(goal))))))
     # Ties between options go by their order, which tells cards and suits apart to any wager but the goal.
     minds_ties = goal is not None and not (goal.is_wager and names == [goal.name])

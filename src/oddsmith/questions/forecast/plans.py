@@ -15,6 +15,7 @@ from oddsmith.forecasting.outlooks import ADVICE
 from oddsmith.forecasting.plans import Plan
 from oddsmith.forecasting.players import NO_BANKROLL, NO_TARGET
 from oddsmith.language.stakings import bundled_staking
+from oddsmith.model.evaluator import evaluate
 from oddsmith.model.game import Game, Play
 from oddsmith.model.round_tables import RoundTable
 from oddsmith.model.stakings import SHARE, STAKE, WEALTH, Staking
@@ -108,7 +109,7 @@ def plan_of(
         and plan.bankroll < -plan.worst * plan.stakes
     ):
         warnings.append("the bankroll cannot cover the first bet, so every player is ruined before it.")
-    elif plan.rounds is None and not plan.stops:
+    elif plan.rounds is None and not any(stop.reads or evaluate(stop, {}) for stop in plan.stops.values()):
         _check_that_it_stops(plan)
     return plan
 
@@ -187,7 +188,7 @@ def _check_that_it_stops(plan: Plan) -> None:
     if not can_be_ruined and (plan.target is None or plan.best <= 0 or plan.share == 0):
         ruin = "there is no bankroll to lose" if plan.bankroll is None else "the wealth can never run out"
         target = "there is no target" if plan.target is None else "the target can never be reached"
+        why = f"{'no stop can hold, ' * bool(plan.stops)}{ruin}, and {target}"
         raise UsageError(
-            Text("with ", KeyName("rounds"), f" = inf play would never stop: {ruin}, and {target}"),
-            Text(Tip.GIVE_AN_END),
+            Text("with ", KeyName("rounds"), f" = inf play would never stop: {why}"), Text(Tip.GIVE_AN_END)
         )

@@ -1,45 +1,83 @@
-"""Reading a market: the name of each outcome, and its price in any of a bookmaker's notations."""
+"""Reading a market: each outcome's name, its price in any of a bookmaker's notations, and its chance."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, count
 from typing import Any
 
-from oddsmith.errors import GameError, UsageError
-from oddsmith.language.literals import scalar, ungrouped
+from oddsmith.errors import GameError, UsageError, listed, suggest
+from oddsmith.language.literals import scalar, totalling_one, ungrouped
 from oddsmith.limits import meter
 from oddsmith.model.prices import Notation
 from oddsmith.probability.numbers import Number, is_number
 
-_EXAMPLE = "For example: home=2.10 draw=12/5 away=+260."
+_EXAMPLES = {
+    "price": "For example: home=2.10 draw=12/5 away=+260.",
+    "chance": "Give every outcome its chance, as in home=50%.",
+}
 _NAMED = re.compile(rf"(.*?) ?({'|'.join(Notation)})?")
 _LARGEST = 10**40
 """No price has a longer numerator or denominator."""
 
 
-def pairs_in(market: Any) -> Iterator[tuple[str, Any]]:
-    """Each name and price, from anything with `.items()` or from texts such as "home=2.10"."""
+def pairs_in(market: Any, what: str = "price", names: Sequence[str] = ()) -> Iterator[tuple[str, Any]]:
+    """Each name and value, from anything with `.items()` or from texts such as "home=2.10".
+
+    If none has a name, they take these `names` in order, or else are numbered from 1.
+    """
+    if hasattr(market, "columns"):
+        raise UsageError(f"give one column of the table as the {what}s", "Its index names the outcomes.")
     if hasattr(market, "items"):
-        yield from ((str(name).strip(), price) for name, price in market.items())
+        yield from ((str(name).strip(), value) for name, value in market.items())
         return
     is_one = isinstance(market, str) or not isinstance(market, Iterable)
-    for text in str(market).split() if is_one else map(str, market):
-        name, _, price = (part.strip() for part in text.rpartition("="))
-        if not name or not price:
-            raise UsageError(f'"{text}" is not of the form name=price', _EXAMPLE)
-        yield name, price
+    values = str(market).split() if is_one else list(market)
+    if not any("=" in str(value) for value in values):
+        yield from zip(chain(names, map(str, count(len(names) + 1))), values, strict=False)
+        return
+    for text in map(str, values):
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not name or not value:
+            raise UsageError(f'"{text}" is not of the form name={what}', _EXAMPLES[what])
+        yield name, value
+
+
+def _once_each(pairs: Iterable[tuple[str, Any]], what: str) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for name, raw in pairs:
+        if name in given:
+            raise UsageError(f'"{name}" is given twice', f"Give each outcome once, with one {what}.")
+        given[name] = raw
+        meter().check("wagers", len(given), "the market has {} outcomes")
+    return given
+
+
+def read_chances(written: Any, names: Sequence[str]) -> list[Fraction]:
+    """The bettor's own chance of each outcome, in the order of `names`."""
+    given = _once_each(pairs_in(written, "chance", names), "chance")
+    for stray in (name for name in given if name not in names):
+        hint = suggest(stray, names, f"The outcomes are {listed(names, most=12)}.")
+        raise UsageError(f'"{stray}" has a chance, but no price', hint)
+    if missing := [name for name in names if name not in given]:
+        raise UsageError(f"there is no chance for {listed(missing, 'or', most=12)}", _EXAMPLES["chance"])
+    return totalling_one([_chance(name, given[name]) for name in names], given.values())
+
+
+def _chance(name: str, raw: Any) -> Fraction:
+    with suppress(GameError):
+        if is_number(chance := scalar(raw)) and 0 <= chance <= 1:
+            return Fraction(chance)
+    raise UsageError(f'the chance of {name} is "{raw}", which is no chance', "Write 0.45, 45% or 9/20.")
 
 
 def read_market(pairs: Iterable[tuple[str, Any]], warnings: list[str]) -> dict[str, Fraction]:
     """The decimal price of each outcome."""
-    given: dict[str, Any] = {}
-    for name, raw in pairs:
-        if name in given:
-            raise UsageError(f'"{name}" is given twice', "Give each outcome once, with one price.")
-        given[name] = raw
-        meter().check("wagers", len(given), "the market has {} outcomes")
+    given = _once_each(pairs, "price")
     if len(given) < 2:
-        raise UsageError("a market needs two outcomes or more", f"Give every one with its price. {_EXAMPLE}")
+        hint = f"Give every one with its price. {_EXAMPLES['price']}"
+        raise UsageError("a market needs two outcomes or more", hint)
     prices = {name: _price(name, raw) for name, raw in given.items()}
     decimals = {name: _decimal(name, *price) for name, price in prices.items()}
     american = [name for name, (notation, _) in prices.items() if notation is Notation.AMERICAN]
@@ -48,6 +86,7 @@ def read_market(pairs: Iterable[tuple[str, Any]], warnings: list[str]) -> dict[s
         price = decimals[name]
         if not isinstance(given[name], str) and not all(isinstance(given[x], str) for x in american):
             hint = f'Python drops a plus sign. Write "+{price}" or "{price} decimal", as text.'
+            hint += '\nFor a column of American prices, give column.map("{:+}".format).'
             raise UsageError(f"the price of {name} could be American or decimal", hint)
         warnings.append(f"{name}={price} is read as a decimal price. For an American one, write +{price}.")
     return decimals

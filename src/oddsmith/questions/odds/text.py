@@ -1,9 +1,10 @@
-"""The printed form of a market: its margin, a table of the outcomes, and how the fair chances were found."""
+"""The printed form of a market: its margin, the fair chances and how they were found, and what to stake."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 
-from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet
+from oddsmith.errors import listed
+from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import chance, decimal, error_bound, percent
 from oddsmith.probability.figures import Approximate
 from oddsmith.questions.odds.results import MarketFigures
@@ -22,7 +23,28 @@ def explain(market: MarketFigures) -> Sheet:
         Column("Fair", [chance(row.fair) for row in rows]),
         Column("Fair decimal", [decimal(row.fair_decimal) for row in rows]),
     )
-    return [Answer(_verdict(market)), grid, *map(Note, _notes(market))]
+    return [Answer(_verdict(market)), grid, *map(Note, _notes(market)), *_bets(market)]
+
+
+def _bets(market: MarketFigures) -> Iterator[SheetBlock]:
+    """What to stake at the bettor's own chances, if those were given."""
+    if market.kelly_rate is None:
+        return
+    rows = market.outcomes.values()
+    if backed := {name: row for name, row in market.outcomes.items() if row.kelly}:
+        stakes = listed((f"{percent(row.kelly)} on {name}" for name, row in backed.items()), most=6)
+        yield Answer(f"At your chances, wealth grows fastest with {stakes}.")
+    else:
+        yield Answer("At your chances no bet gains on average, so wealth grows fastest with none.")
+    yield Grid.of(
+        Column("Outcome", list(market.outcomes), "<"),
+        Column("Your chance", [chance(row.chance) for row in rows]),
+        Column("Edge", [percent(row.edge) for row in rows]),
+        Column("Kelly share", [percent(row.kelly) if row.kelly else "" for row in rows]),
+    )
+    yield Note("An edge is what a bet gains on average, as a share of its stake.")
+    if hedges := [name for name, row in backed.items() if row.edge and row.edge < 0]:
+        yield Note(f"The money on {listed(hedges, most=6)} loses on average, but it hedges the rest.")
 
 
 def _verdict(market: MarketFigures) -> str:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from oddsmith.model.choices import option_text
+from oddsmith.model.choices import chosen_text, option_text
 from oddsmith.model.nodes import Choice, Shown
 from oddsmith.model.values import Value, spelling
 from oddsmith.probability.numbers import is_number
@@ -23,7 +23,7 @@ def plain_option(option: Value, choice: Choice) -> Plain:
     if isinstance(option, bool):
         return option
     is_a_number = is_number(option) and not choice.offered.of_cards
-    return Fraction(option) if is_a_number else option_text(option, choice.offered.of_cards)
+    return Fraction(option) if is_a_number else chosen_text(option, choice)
 
 
 def text_of(value: Plain) -> str:
