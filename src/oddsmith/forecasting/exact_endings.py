@@ -1,7 +1,7 @@
 """How plain play ends in exact fractions, where there is a quicker way than the general method.
 
 Flat staking is a power of a polynomial, or a walk between barriers if a player can stop. Proportional
-staking with no target or table limit is a multinomial expansion.
+staking with no target or table limit is a multinomial expansion, and with one it is stepped in whole numbers.
 """
 
 from __future__ import annotations
@@ -54,12 +54,14 @@ def by_formula(staking: HabitMachine) -> PlayEnding | None:
     plan, ends, free = staking.plan, None, None
     shared = math.gcd(*plan.net.weights.values())
     weights = [plan.net.weights[net] // shared for net in plan.chances]
-    if isinstance(staking, Proportional) and plan.target is None and plan.rounds is not None:
-        free = of_free_play(staking, plan.rounds, exact=True)
-        ends = _products(staking.factors, weights, plan.rounds, staking.scale.bankroll)
-        staking = Compounding(plan, staking.per_net * plan.stake, staking.scale.bankroll)
-    elif isinstance(staking, Flat):
+    if isinstance(staking, Flat):
         ends = _walked(staking, weights)
+    elif isinstance(staking, Proportional | Compounding) and plan.rounds is not None:
+        if isinstance(staking, Proportional) and plan.target is None:
+            free = of_free_play(staking, plan.rounds, exact=True)
+            ends = _products(staking.factors, weights, plan.rounds, staking.scale.bankroll)
+        staking = Compounding(plan, staking.per_net * plan.stake, staking.scale.bankroll)
+        ends = ends or _compounded(staking, weights, plan.rounds)
     if ends is None:
         return None
     fates: dict[Fate | None, int] = defaultdict(int)
@@ -133,4 +135,41 @@ def _products(
     ends: dict[Fraction, int] = defaultdict(int)
     for _, wealth, weight in cases:
         ends[wealth - bankroll] += weight
+    return ends
+
+
+def _compounded(staking: Compounding, weights: Sequence[int], rounds: int) -> _Weights:
+    """The final nets under proportional staking with a target or a table limit, found round by round.
+
+    Wealth is a whole number of parts, `per` to 1, which get finer in each round. That spares fractions' gcds.
+    """
+    plan, bankroll, over = staking.plan, staking.scale.bankroll, sum(weights)
+    finer = math.lcm(*((staking.per_net * net).denominator for net in plan.chances))
+    gains = [int(staking.per_net * net * finer) for net in plan.chances]
+    capped = (
+        None if plan.max_bet is None or not staking.per_net else plan.max_bet / plan.stake / staking.per_net
+    )
+    per = math.lcm(bankroll.denominator, (capped or 1).denominator)
+    going, stopped, whole = {int(bankroll * per): 1}, [], 1
+    for left in range(rounds, -1, -1):
+        target = math.inf if plan.target is None else math.ceil(plan.target * per)
+        most = math.inf if capped is None else int(capped * per)
+        ended = [wealth for wealth in going if not (left and 0 < wealth < target)]
+        bits = per.bit_length() + whole.bit_length()
+        meter().check("states", len(stopped) + len(going) * len(gains), "play can reach {} states")
+        meter().spend(
+            40 + len(going) * len(gains) * (8 + bits // 500) + len(ended) * (300 + bits**2 // 5_000)
+        )
+        stopped += [(Fraction(wealth, per) - bankroll, going.pop(wealth), whole) for wealth in ended]
+        if not going:
+            break
+        arrived: dict[int, int] = defaultdict(int)
+        for wealth, weight in going.items():
+            kept, staked = wealth * finer, int(min(wealth, most))
+            for gain, share in zip(gains, weights, strict=True):
+                arrived[kept + staked * gain] += weight * share
+        going, per, whole = arrived, per * finer, whole * over
+    ends: dict[Fraction, int] = defaultdict(int)
+    for net, weight, then in stopped:
+        ends[net] += weight * (whole // then)
     return ends
