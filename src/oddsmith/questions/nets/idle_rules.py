@@ -63,9 +63,9 @@ def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> 
     settable = _Settable(game)
     switches = {path.partition(".")[0] for path, _ in _switches(game.params, "")}
     for (family, position), name in idle.items():
-        warning, deciding = _diagnosis(program, name, position, settable)
+        message, hint, deciding = _diagnosis(program, name, position, settable)
         if tries_others or switches.union(settable.each_of(family)).isdisjoint(deciding):
-            warnings.append(warning)
+            warnings.append(describe(message, hint, program.wagers[name].rules[position].span))
     return warnings
 
 
@@ -78,13 +78,15 @@ def _is_avoided(program: Program, name: str, position: int) -> bool:
     return reads_choices(program.script, [tests[position]]) or bool(_overriding(program, wager, position))
 
 
-def _diagnosis(program: Program, name: str, position: int, settable: "_Settable") -> tuple[str, list[str]]:
-    """The warning for an idle rule, and the names of the settings that decide it. It may refuse instead."""
+def _diagnosis(
+    program: Program, name: str, position: int, settable: "_Settable"
+) -> tuple[str, str, list[str]]:
+    """A warning and a hint for an idle rule, and the settings that decide it. It may refuse instead."""
     wager, message = program.wagers[name], "this rule can never apply"
     rule, above = wager.rules[position], list(range(position))
     if rule.when is None and all(other.when is not None for other in wager.rules[:position]):
         deciding = settable.bearing_on(name, above)  # A spare "otherwise" has no condition to get wrong.
-        return describe(message, "The rules above it cover every case.", rule.span), deciding
+        return message, "The rules above it cover every case.", deciding
     if settable.bearing_on(name, [position]):
         deciding = settable.bearing_on(name, [position, *above])
     elif not (deciding := settable.bearing_on(name, above := _overriding(program, wager, position))):
@@ -95,7 +97,7 @@ def _diagnosis(program: Program, name: str, position: int, settable: "_Settable"
             hint = "Only the first rule that holds pays. Move this one up, or remove it."
         raise IdleRuleError(message, hint, rule.span)
     hint = f"That depends on {listed(deciding)}. Other values may bring it into play."
-    return describe(f"{message} with these params", hint, rule.span), deciding
+    return f"{message} with these params", hint, deciding
 
 
 def _overriding(program: Program, wager: Wager, position: int) -> list[int]:
