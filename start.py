@@ -35,6 +35,12 @@ TASKS = {
     "lint": ("[lint]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
     "benchmark": ("[peers]", [["python", "benchmarks/run.py"]]),
 }
+REMEDIES = {
+    "ensurepip": "This Python has no pip. On Debian or Ubuntu, install python3-venv, and try again.",
+    "pip": "If pip could not build a package, such as llvmlite or python-flint, it has no wheel for this\n"
+    "Python on this machine. Delete .venv, and try an older Python, from 3.11 on. Or install that package\n"
+    'from conda-forge, run pip install ".[web]" in that environment, and use the command oddsmith.',
+}
 PROBE = """
 import os, sys, sysconfig
 assert sys.version_info >= (3, 11) and os.path.samefile(sys.prefix, sys.argv[1])
@@ -105,7 +111,9 @@ def install(extra):
         done = finish([PYTHON, "-I", "-m", *words], cwd=ROOT, capture_output=True)
         if done.returncode:
             sys.stderr.buffer.write(done.stdout + done.stderr)
-            sys.exit(f"Setting up failed: {words[0]} ended with status {done.returncode}.")
+            sys.exit(
+                f"\nSetting up failed: {words[0]} ended with status {done.returncode}.\n{REMEDIES[words[0]]}"
+            )
 
 
 def installed():
