@@ -2,13 +2,18 @@
 
 import re
 from fractions import Fraction
+from typing import get_args
 
 import pytest
 import surface
+import tomli
+from pydantic import BaseModel
 
 import oddsmith
 from oddsmith.language import schema
 from oddsmith.language.functions import BUILT_IN
+from oddsmith.language.scope import DRAWS, READ
+from oddsmith.model.reels import Multipliers, PaysBy, Runs
 
 FORMAT_1 = surface.RELEASED.with_name("format-1")
 MEANS = {
@@ -27,10 +32,14 @@ MEANS = {
     "least.toml": "total=133/24",
     "screens.toml": "line_win=11 winners=3 low=5 expanded=2 on_top=5/4 shifted=2 beyond=3 placed=7/2 "
     "fallen=3/4 cluster=10 rerolled=5/2 anywhere=5/2",
+    "runs.toml": "left=2 right=5 middle=5 twice=4 bars=7 most=30 paths=22 tall=4 heavy=3",
+    "own-names.toml": "bets=9/4 where=6 shift=5/2 put=8 win=3",
+    "toml-1-1.toml": "card=4",
+    "allowed.toml": "score=3",
     "slot/game.toml": "win=4 line_win=8/3 scatter_win=4/3 scatters=2/3 ways=24",
     "slot/sheets.toml": "base=3/2 free=3",
 }
-"""Worked by hand, but for the flushes, which are the well-known count."""
+"""Each is worked out from the rules, but for the flushes, which are the well-known count."""
 
 
 def test_the_public_surface():
@@ -65,10 +74,50 @@ def test_its_staking_stop_and_tracks_are_read():
     assert (tracks["played"].mean, tracks["wagered"].mean) == (Fraction(5, 3), Fraction(16, 3))
 
 
-def test_those_files_use_every_key_and_function():
+def test_its_part_of_kelly_and_its_list_of_stops_are_read():
+    """Kelly's share at odds of b to 1 is p − (1 − p) / b. Only a first win stops play before round 2."""
+    play, p = oddsmith.forecast(FORMAT_1 / "toml-1-1.toml", exact=True), Fraction(1, 2000)
+    assert (play.rounds, play.share, play.player.p_stop) == (1000, (p - (1 - p) / 9999) / 2, 1)
+    assert play.player.p_ahead == 1 - (1 - p) ** 2
+    assert list(play.tracks) == ["drawdown"]
+
+
+@pytest.mark.parametrize(
+    ("name", "strategy", "score"), [("choices", "timid", "13/4"), ("allowed", "never_again", "5/2")]
+)
+def test_its_strategy_is_read(name, strategy, score):
+    """`timid` always guesses 1, and rolls both dice again."""
+    game = oddsmith.load(FORMAT_1 / f"{name}.toml", strategy=strategy)
+    assert oddsmith.analyze(game).measures["score"].mean == Fraction(score)
+
+
+def sections_in(section):
+    """A section of a checked file, and all those inside it."""
+    if isinstance(section, BaseModel):
+        yield section
+        section = dict(section)
+    for part in (
+        section.values() if isinstance(section, dict) else section if isinstance(section, list) else ()
+    ):
+        yield from sections_in(part)
+
+
+def test_those_files_use_every_key_function_and_way_to_pay():
     assert {path.relative_to(FORMAT_1).as_posix() for path in FORMAT_1.rglob("*.toml")} == set(MEANS)
-    words = set(
-        re.findall(r"(\w+)(?: =|\(|\]|\.)", "".join((FORMAT_1 / name).read_text("utf-8") for name in MEANS))
-    )
-    sections = [each for name, each in vars(schema).items() if name.endswith(("Section", "GameFile"))]
-    assert {*BUILT_IN, *(key for section in sections for key in section.model_fields)} - words == set()
+    texts = [(FORMAT_1 / name).read_text("utf-8") for name in MEANS]
+    sections = [each for text in texts for each in sections_in(schema.GameFile(**tomli.loads(text)))]
+    kinds = schema.GameFile.__base__.__subclasses__()
+    keys = {(type(section), key) for section in sections for key in section.model_fields_set}
+    assert {(kind, key) for kind in kinds for key in kind.model_fields} - keys == set()
+
+    called = [set(re.findall(r"(\w+)\(", text)) - set(re.findall(r"def (\w+)", text)) for text in texts]
+    assert {*BUILT_IN, *DRAWS, READ}.difference(*called) == set()
+
+    words = {
+        "lines": set(get_args(PaysBy)) - {"lines"},
+        "runs": get_args(Runs),
+        "multipliers": get_args(Multipliers),
+    }
+    assert [
+        x for key in words for word in words[key] if (x := f'{key} = "{word}"') not in "".join(texts)
+    ] == []
