@@ -150,7 +150,8 @@ def _compounded(staking: Compounding, weights: Sequence[int], rounds: int) -> _W
         None if plan.max_bet is None or not staking.per_net else plan.max_bet / plan.stake / staking.per_net
     )
     per = math.lcm(bankroll.denominator, (capped or 1).denominator)
-    going, stopped, whole = {int(bankroll * per): 1}, [], 1
+    going, whole = {int(bankroll * per): 1}, 1
+    stopped: list[tuple[Fraction, int, int]] = []
     for left in range(rounds, -1, -1):
         target = math.inf if plan.target is None else math.ceil(plan.target * per)
         most = math.inf if capped is None else int(capped * per)

@@ -46,7 +46,7 @@ def idle_rules(game: Game, applied: LiveRules, *, tries_others: bool = True) -> 
     `tries_others`, those games are counted to find out. Without it, a rule that depends on a switch or on
     `each` gets no warning.
     """
-    program, warnings = program_of(game), []
+    program, warnings = program_of(game), list[str]()
     idle: dict[tuple[str, int], str] = {}
     for name in applied:
         wager = program.wagers[name]
