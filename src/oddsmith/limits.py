@@ -49,6 +49,7 @@ class Limits:
     states: int = 2_000_000
     loop_states: int = 100_000
     cycle: int = 2_000
+    tumbles: int = 5_000
     rows: int = 250_000
     totals: int = 8_000_000
     points: int = 10_000

@@ -354,6 +354,26 @@ def test_spins_that_tumble_alike_share_one_visit(monkeypatch, use):
     assert len(visited) == 1
 
 
+def test_the_values_of_a_multiplier_with_a_top_share_one_visit(monkeypatch, use):
+    use("visiting")
+    visited, plain = [], visits.on_the_evaluator
+    monkeypatch.setattr(visits, "on_the_evaluator", lambda *given: visited.append(1) or plain(*given))
+    script = """
+        win = 0
+        times = roll([1, 2, 3, 4])
+        screen = spin(base)
+        falls = 0
+        while falls < 3 and screen.line_win > 0:
+            win += times * screen.line_win
+            times = min(times + 1, 4)
+            screen = tumble(screen, screen.winners)
+            falls += 1
+    """
+    game = slot(script, SMALL)
+    assert counted(game) == every_stop.outcomes(game)
+    assert len(visited) == 1
+
+
 @pytest.mark.parametrize("cap", [2, 20, 39])
 def test_a_cap_on_a_win_that_keeps_only_its_moments_has_true_bounds(cap, monkeypatch, use):
     use("folding")
@@ -453,6 +473,15 @@ def test_a_cascade_that_never_ends_names_its_stops(method, use):
         oddsmith.analyze(slot(f"screen = spin(base)\nwin = 0{CASCADE}", level))
 
 
+def test_a_cascade_that_never_repeats_is_refused_by_its_own_limit():
+    """The one screen always wins, so the cascade goes on until 60 is won."""
+    script = f"screen = spin(base)\nwin = 0{CASCADE}".replace("> 0:", "> 0 and win < 60:")
+    game = slot(script, {"reels": [["A"]] * 2, "rows": 1, "lines": [[1, 1]], "pays": {"A": {"2": 1}}})
+    with pytest.raises(oddsmith.LimitError, match=r"(?s)never end from the stops 1, 1 .*tumbles="):
+        counted(oddsmith.load(game, limits=oddsmith.Limits(tumbles=59)))
+    assert counted(oddsmith.load(game, limits=oddsmith.Limits(tumbles=60))) == {60: 1}
+
+
 def test_a_wild_where_ways_start_is_a_fault_only_if_it_is_paid():
     ways = {"reels": [list("AKQ")] * 3, "rows": 1, "lines": "ways", "wild": "W", "pays": {"A": {"3": 5}}}
     script = "s = spin(base)\ns = put(s, 'W', where(s, 'K'))\nwin = 0\nif {}:\n    win = s.win"
@@ -486,7 +515,7 @@ def test_with_weights_the_cycle_is_the_product_of_their_totals():
     assert (found.cycle, found.wins[0].hits, found.mean) == (30, 12, 4)
 
 
-def test_sticky_wilds_that_are_too_many_are_given_up_after_a_few_counts(monkeypatch):
+def test_sticky_wilds_that_are_too_many_are_refused_after_a_few_counts(monkeypatch):
     """One spin leaves any of 64 areas stuck."""
     areas, fold = set(), outcomes._folded
     monkeypatch.setattr(outcomes, "_folded", lambda *given: areas.update(given[2].values()) or fold(*given))
@@ -500,7 +529,6 @@ def test_sticky_wilds_that_are_too_many_are_given_up_after_a_few_counts(monkeypa
     wager = {"stake": 1, "pays": [{"when": "win > 0", "prize": "win"}]}
     machine = TUMBLING | {"reels": ["A K Q S K Q J A", *["K Q J A W Q S K J"] * 3]}
     game = {"round": textwrap.dedent(script), "equipment": {"base": machine}, "wagers": {"spin": wager}}
-    result = oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=1_000_000)))
-    assert result.wagers["spin"].rtp is None
+    with pytest.raises(oddsmith.LimitError, match=r'(?s)too large to solve.*"stuck".*use simulate'):
+        oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=1_000_000)))
     assert len(areas) <= 8
-    assert "simulate" in "".join(result.warnings)

@@ -8,6 +8,7 @@ from itertools import product
 from textwrap import indent
 
 import pytest
+from brute_force import Interpreter
 from growing_slot import GROWING, HITS
 from helpers import chances, covers, measure
 
@@ -149,6 +150,40 @@ def test_names_that_are_changed_linearly(seed):
     result = measure(script, "x - y", SMALL)
     assert isinstance(result.mean, F)
     assert (float(result.mean), float(result.variance)) == pytest.approx(truth, rel=1e-9, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("start", "pays", "step"),
+    [
+        (1, "min(n, 3)", "n += 1"),
+        (1, "n if n < 3 else 3", "n = 1 + n"),
+        (0, "[1, 2, 3][min(n, 2)]", "n += 1"),
+        (0, "1 + (n > 0) + (n >= 2)", "n += 1"),
+        (9, "10 - max(n, 7)", "n -= 1"),
+        ("1 / 2", "2 * min(n, 1.5)", "n += 0.5"),
+    ],
+)
+def test_a_count_that_stops_mattering_has_exact_moments(start, pays, step):
+    # There are k passes with chance 2^-(k + 1). They pay 0, 1, and from two passes on 3k - 3.
+    result = measure(f"t = 0\nn = {start}\nwhile chance(0.5):\n    t += {pays}\n    {step}", "t")
+    assert (result.mean, result.variance) == (F(7, 4), F(1, 4) + F(27, 2) - F(49, 16))
+
+
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_a_count_is_stopped_only_where_that_changes_nothing(seed):
+    rng = random.Random(seed)
+    steps = ["n += 1", "n += roll(d2) == 1", "n += roll([-1, 2])", "n -= 1", "n = 0", "n += 2 * (t > 3)"]
+    uses = ["min(n, 2)", "min(n, 3)", "(n > 1)", "(n == 2)", "max(n, -1)", "n % 2", "(t if n < 2 else 1)"]
+    script = f"""
+t, n, left = 0, 0, 4
+while left > 0:
+    left -= 1
+    n += 1
+    if chance(1 / 3):
+        {rng.choice(steps)}
+    t += {rng.choice(uses)}
+t += 100 * {rng.choice(["0", "0", "n", *uses])}"""
+    assert chances(measure(script, "t")) == Interpreter({}).distributions(script, {"m": "t"})["m"]
 
 
 def test_a_streak_that_can_be_reset():

@@ -186,6 +186,7 @@ def test_a_measure_of_a_tally_is_null():
         ("n = n + 1 if chance(1/2) else 0\nwin = 0\nif n > 3:\n    win = 1", "win"),
         ("n = 2 * n + 1 if chance(1/2) else 0", "n"),
         ("n += roll(d2)\nwin = roll(d6) if n > 20 else 0", "win"),
+        ("n += 1\nwin = n // 2 if chance(1/6) else 0\nn -= win\nif chance(1/2):\n    n += 1", "win"),
     ],
 )
 def test_other_endless_state_is_refused_by_name(script, net):

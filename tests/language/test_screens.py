@@ -204,9 +204,9 @@ def test_a_files_own_names_hide_the_new_ones(load):
     assert min(evaluated(game)) == 3
 
 
-def test_a_cascade_that_draws_for_ever_runs_out_of_steps(load):
+def test_a_cascade_that_draws_for_ever_is_refused(load):
     loop = 'while s.line_win > 0:\n    s = reroll(tumble(s, s.winners), ["A", "W"], column(s, 2))'
     game = load(slot(loop, reels='["A", "A K Q W S", "A"]', weights="[[1], [1, 0, 0, 0, 0], [1]]"))
     message = 'may never end from the stops 1, 1, 1 of "base"'
-    with pytest.raises(oddsmith.LimitError, match=message), metered(oddsmith.Limits(steps=300_000)):
+    with pytest.raises(oddsmith.LimitError, match=message), metered(oddsmith.Limits(tumbles=100)):
         evaluated(game)

@@ -29,6 +29,7 @@ from oddsmith.exact.factors import Factors, advance
 from oddsmith.exact.hands.entry import HandCounter
 from oddsmith.exact.loops.normal_form import with_exits_outside, with_single_counts
 from oddsmith.exact.loops.outcomes import LoopTruncation
+from oddsmith.exact.loops.saturation import with_saturated_counts
 from oddsmith.exact.pace import Pace
 from oddsmith.exact.reels.spins import with_looks
 from oddsmith.exact.results import Counted
@@ -158,7 +159,8 @@ def pointing_to_simulate(tip: Tip = Tip.SIMULATE) -> Iterator[None]:
 
 def rewritten(as_written: Body) -> Body:
     """A slice, in a form that is cheaper to count."""
-    return with_looks(with_card_classes(fused(with_single_counts(with_short_lists_split(as_written)))))
+    counted = with_saturated_counts(with_single_counts(with_short_lists_split(as_written)))
+    return with_looks(with_card_classes(fused(counted)))
 
 
 def best_play(round_: Body) -> BestPlay:

@@ -2,14 +2,15 @@
 
 The names that **steer** a loop are those on which its end depends. If no draw sets one, then once they
 repeat they repeat for ever. Brent's algorithm finds the repeat while it remembers only one earlier state.
+A cascade that is steered by a growing number never repeats, and is stopped by the limit `tumbles`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from oddsmith.advice import joined
-from oddsmith.errors import Fault, LimitError, listed
+from oddsmith.errors import Fault, listed
+from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Draw, If, Let, Loop, Spin
 from oddsmith.model.screens import Screen
@@ -17,8 +18,6 @@ from oddsmith.model.traversal import statements
 from oddsmith.model.values import Names, Value
 
 _CHANGES = (op.TUMBLE, op.PUT, op.COPY, op.READ)
-_LONG = 1_000
-"""A loop that has made so many passes is to blame, if the round runs out of steps inside it."""
 
 
 def is_cascade(loop: Loop) -> bool:
@@ -51,21 +50,15 @@ class Cascade:
         self._marked: tuple[Value, ...] | None = None
 
     def check(self, names: Names) -> None:
-        """Take note of one more pass, and raise a fault if it shows that the loop can never end."""
+        """Take note of one more pass. It raises a fault if the loop can never end, or refuses a long one."""
         self._passes += 1
         if self._steering is not None:
             if (state := tuple(map(names.get, self._steering))) == self._marked:
                 raise never_ending(*_screens_in(self._first))
             self._marked = state if self._passes.bit_count() == 1 else self._marked
-
-    def blame(self, error: LimitError) -> None:
-        """Name the stops in `error`, if it was this cascade that ran into the limit."""
-        if self._passes >= _LONG:
-            start = _from(*_screens_in(self._first))
-            error.message = (
-                f"this cascade may never end{start}: it is still going after {self._passes:,} passes"
-            )
-            error.hint = joined("\n", ["Check that a screen can lose, or limit the tumbles.", error.hint])
+        if self._passes > meter().limits.tumbles:
+            what = f"this cascade may never end{_from(*_screens_in(self._first))}: it makes more passes"
+            raise meter().refusal("tumbles", what, "Check that a screen can lose, or limit the tumbles.")
 
 
 def never_ending(*screens: Screen) -> Fault:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import TypeAlias, assert_never
 
-from oddsmith.errors import Fault, LimitError, OddsmithError, point, pointing_at
+from oddsmith.errors import Fault, OddsmithError, point, pointing_at
 from oddsmith.limits import meter
 from oddsmith.model.cascades import Cascade, is_cascade, steering
 from oddsmith.model.nodes import (
@@ -57,12 +57,12 @@ def evaluate(expr: Expr, names: Names) -> Value:
     >>> evaluate(Apply(ADD, (Name("x"), Const(1))), {"x": 2})
     3
     """
-    return _compiled_lately(_Very(expr))(names)
+    return _compiled_lately(_ByIdentity(expr))(names)
 
 
 @dataclass(frozen=True, eq=False)
-class _Very:
-    """One expression, and not an equal one, which may be written elsewhere and is slow to compare."""
+class _ByIdentity:
+    """A cache key for one expression. An equal one may be written elsewhere, and is slow to compare."""
 
     expr: Expr
 
@@ -70,12 +70,12 @@ class _Very:
         return id(self.expr)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Very) and other.expr is self.expr
+        return isinstance(other, _ByIdentity) and other.expr is self.expr
 
 
 @lru_cache(maxsize=256)
-def _compiled_lately(very: _Very) -> Compiled:
-    return compiled(very.expr)
+def _compiled_lately(key: _ByIdentity) -> Compiled:
+    return compiled(key.expr)
 
 
 def compiled(expr: Expr) -> Compiled:
@@ -203,8 +203,11 @@ def _statement(statement: Statement, drawer: Drawer | None) -> Action:
 
 def _loop(loop: Loop, drawer: Drawer | None) -> Action:
     one_pass, cost = action(loop.body, drawer), sum(1 for _ in loop.walk())
+    is_watched = is_cascade(loop)
+    steered_by = steering(loop) if is_watched else None
 
-    def run(names: Names, cascade: Cascade | None = None) -> int:
+    def run(names: Names) -> int:
+        cascade = Cascade(loop, steered_by, names) if is_watched else None
         with pointing_at(loop.span):
             for _ in range(meter().limits.loop_states):
                 meter().spend(cost)
@@ -214,19 +217,7 @@ def _loop(loop: Loop, drawer: Drawer | None) -> Action:
                     cascade.check(names)
             raise meter().refusal("loop_states", "this loop makes more passes", "Check that it can end.")
 
-    if not is_cascade(loop):
-        return run
-    watched = steering(loop)
-
-    def run_watched(names: Names) -> int:
-        cascade = Cascade(loop, watched, names)
-        try:
-            return run(names, cascade)
-        except LimitError as error:
-            cascade.blame(error)
-            raise
-
-    return run_watched
+    return run
 
 
 def faces_of(source: Equipment | Pick | Chance | Choice, names: Names) -> Mapping[Value, int]:

@@ -173,6 +173,11 @@ def interval(low: Bound, high: Bound, square: Number | None = None) -> Value:
     return form_of(RandomVariable(low, high, square))
 
 
+def ray(start: Number, sign: int) -> Value:
+    """Any number from `start` upwards or, if `sign` is −1, downwards."""
+    return linear((1, start), (sign, interval(0, math.inf)))
+
+
 def is_abstract(value: Value) -> bool:
     """Whether `value` stands for many values, or is a list with an item that does."""
     if type(value) is not tuple:

@@ -219,6 +219,7 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.WITH_ITEM: _with_item,
     op.GET: _get,
     PART: _part,
+    **dict.fromkeys((op.SHOWING, op.SIZE), lambda *_: interval(0, math.inf)),
     op.NUMBERS: op.NUMBERS.apply,
     op.SETTLE: op.SETTLE.apply,
 }

@@ -13,7 +13,7 @@ from oddsmith.exact.draws.methods import COMBINATIONS, CountingRule, DrawnPool
 from oddsmith.exact.draws.step import DrawParts, Face, item_of
 from oddsmith.exact.loops.outcomes import LoopTruncation
 from oddsmith.exact.reels.looks import AREA, Look, positions_in
-from oddsmith.exact.reels.outcomes import outcomes
+from oddsmith.exact.reels.outcomes import outcomes, visit_ahead
 from oddsmith.exact.reels.rerolls import rerolled
 from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Batch, Key, States
 from oddsmith.exact.steps import Step, Successors
@@ -45,8 +45,11 @@ class RollStep(Step, DrawParts):
 
     def work_out(self, batch: Batch, rows: Sequence[int]) -> Iterator[Successors[Key]]:
         costs, areas, of_areas = list[int](), set[Key](), self._areas_handed_on()
-        for names in map(batch.names, rows):
-            if isinstance(self.draw.source, Look) and len(costs) == _SPINS_SAMPLED:
+        states = list(map(batch.names, rows))
+        if isinstance(look := self.draw.source, Look):
+            visit_ahead(look, positions_in(self.draw), states)
+        for names in states:
+            if isinstance(look, Look) and len(costs) == _SPINS_SAMPLED:
                 meter().expect(min(costs) * max(len(rows) - len(costs), len(areas)))
             least, start = names[GRADE], meter().steps
             found = self.followed(names, self._outcomes)

@@ -41,5 +41,5 @@ A loop may run for ever, so it cannot be unrolled. Take this one:
 Step 4 is shared. An accumulator with too many values for it is listed by `wide_accumulators` or, where it
 adds up the wins of reels, kept unlisted by `exact.bounds.lazy_sums`. Where fractions would cost too much,
 `rounded` steps a loop or solves a chain in floats. Before any of this, `normal_form` rewrites loops so that
-more of their names are accumulators.
+more of their names are accumulators, and `saturation` stops a count where its value no longer matters.
 """

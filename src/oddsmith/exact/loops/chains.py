@@ -12,7 +12,7 @@ from functools import partial
 from operator import add
 from typing import TypeAlias
 
-from oddsmith.advice import Text, Tip, joined
+from oddsmith.advice import joined
 from oddsmith.errors import Fault, LimitError, listed, point
 from oddsmith.exact.bounds import lazy_sums
 from oddsmith.exact.loops import rounded, wide_accumulators
@@ -31,7 +31,6 @@ from oddsmith.exact.states import Key, shown_name
 from oddsmith.limits import MUCH, meter
 from oddsmith.model.cascades import is_cascade, never_ending, steering
 from oddsmith.model.screens import Screen
-from oddsmith.model.traversal import spins
 from oddsmith.model.values import brief
 from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, lumped
@@ -67,10 +66,6 @@ def reachable(
         meter().check("loop_states", len(nodes), "this loop has at least {} states")
 
 
-_FOR_SLOTS = Text(
-    "Sticky wilds can be counted only on a small screen. Cap a win after the loop, not in its test.\n",
-    Tip.SIMULATE,
-)
 _NO_GAIN = Moments.of(())
 _FEW_STATES = 50
 """Up to this many, it is not worth looking for states to merge."""
@@ -85,7 +80,6 @@ def chain_outcomes(
 
     That is noted in `truncation.unsolved`, so that later attempts do not try again.
     """
-    is_of_spins = bool(truncation.sums and spins(passes.loop.body))
     if (key := passes.loop) not in truncation.unsolved:
         try:
             with meter().on_the_side(MUCH):
@@ -100,14 +94,12 @@ def chain_outcomes(
             meter().check("cycle", largest, "play can circle among {} states of this loop")
         except LimitError as error:
             point(error, passes.loop.span)
-            error.hint = joined("\n", [passes.widest(), _FOR_SLOTS if is_of_spins else "", error.hint])
+            error.hint = joined("\n", [passes.widest(), passes.advice, error.hint])
             truncation.unsolved[key] = error.with_traceback(None)
         else:
             if nodes:
                 return solved_chain(passes, nodes, chain, start, truncation)
             truncation.unsolved[key] = None
-    # With every win listed, a count of the screens for each state would only cost more.
-    truncation.has_unlistable_spin |= bool(is_of_spins and truncation.unsolved[key] and passes.seen_by_spins)
     return None
 
 

@@ -17,10 +17,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import linear
+from oddsmith.exact.bounds.affine_forms import linear, ray
 from oddsmith.exact.loops.expansion import Gain
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
-from oddsmith.exact.loops.probes import decided_endings, ray
+from oddsmith.exact.loops.probes import decided_endings
 from oddsmith.exact.loops.shapes import possible_counts
 from oddsmith.exact.states import Key
 from oddsmith.model import operators as op

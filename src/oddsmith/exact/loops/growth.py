@@ -7,8 +7,9 @@ chain.
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from oddsmith.exact.bounds.affine_forms import ray
 from oddsmith.exact.loops.passes import LoopState, Passes
-from oddsmith.exact.loops.probes import decided_endings, ray
+from oddsmith.exact.loops.probes import decided_endings
 from oddsmith.exact.loops.shapes import linear_names
 from oddsmith.exact.states import Key
 from oddsmith.model.traversal import deals

@@ -7,7 +7,7 @@ accumulators at 0. What they hold after the pass is then the gain of that move.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from oddsmith.exact.bounds.affine_forms import detached, is_abstract
@@ -76,11 +76,19 @@ class Passes:
     def names(self, going: LoopState) -> Names:
         return dict(zip(self.carried, going.values, strict=True))
 
-    @cached_property
-    def seen_by_spins(self) -> list[int]:
-        """The positions of the carried names that change a spin, as an area of sticky wilds does."""
-        read = frozenset().union(*(spin.reads for spin in spins(self.loop.body)))
-        return [i for i, name in enumerate(self.carried) if name in read]
+    @property
+    def changes_its_spins(self) -> bool:
+        """Whether the state changes what a spin shows, so that each state needs its own count of screens."""
+        return any(spin.reads.intersection(self.carried) for spin in spins(self.loop.body))
+
+    @property
+    def advice(self) -> str:
+        """A hint for a loop of spins that is too large."""
+        if self.changes_its_spins:
+            return (
+                "Sticky wilds and the like need a count of all the screens for each value, so few will fit."
+            )
+        return "Cap a win after the loop, and not in its test." if spins(self.loop.body) else ""
 
     def widest(self) -> str:
         """A hint for an error message: which name has taken the most values."""

@@ -20,13 +20,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from oddsmith.errors import Fault, LimitError
-from oddsmith.exact.bounds.affine_forms import as_form, interval, is_abstract, linear
+from oddsmith.exact.bounds.affine_forms import as_form, interval, is_abstract, linear, ray
 from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.chains import MovesOf, reachable, solved_chain
 from oddsmith.exact.loops.expansion import Gain
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_chance
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
-from oddsmith.exact.loops.probes import covering, decided_endings, ray
+from oddsmith.exact.loops.probes import covering, decided_endings
 from oddsmith.exact.states import ABSTRACT, CONCRETE, Key
 from oddsmith.limits import MUCH, meter
 from oddsmith.model.traversal import deals, spins

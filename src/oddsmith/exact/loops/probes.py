@@ -15,19 +15,15 @@ from oddsmith.errors import Fault
 from oddsmith.exact.bounds.affine_forms import (
     ANYTHING,
     AffineForm,
-    RandomVariable,
     are_numbers,
     as_form,
-    form_of,
     hull,
     interval,
     is_abstract,
-    linear,
 )
 from oddsmith.exact.loops.passes import Passes
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, States
 from oddsmith.model.values import Names, Value
-from oddsmith.probability.numbers import Number
 
 
 class Ending(NamedTuple):
@@ -35,11 +31,6 @@ class Ending(NamedTuple):
 
     label: int | None
     names: Names
-
-
-def ray(start: Number, sign: int) -> Value:
-    """Any number from `start` upwards or, if `sign` is −1, downwards."""
-    return linear((1, start), (sign, form_of(RandomVariable(0, math.inf))))
 
 
 def decided_endings(passes: Passes, names: Names) -> list[Ending] | None:
@@ -107,6 +98,7 @@ def invariant(start: Names, step: Callable[[Names], Iterable[Names]]) -> Names:
     An end of a range that keeps moving goes to 0 if it has not passed that, and else to infinity. So a name
     at least keeps its sign, if no step can change that.
 
+    >>> from oddsmith.exact.bounds.affine_forms import linear
     >>> triples_or_resets = lambda names: [{"x": linear((by, names["x"]))} for by in (3, 0)]
     >>> found = invariant({"x": 5}, triples_or_resets)["x"]
     >>> found.low, found.high

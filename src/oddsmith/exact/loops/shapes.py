@@ -27,12 +27,12 @@ def accumulators(body: Body) -> frozenset[str]:
             case If(test):
                 others |= test.reads
     lets = (let for let in statements(body) if isinstance(let, Let))
-    return frozenset(let.name for let in lets if _has_sum(let.value)) - others
+    return frozenset(let.name for let in lets if has_sum(let.value)) - others
 
 
-def _has_sum(value: Expr) -> bool:
+def has_sum(value: Expr) -> bool:
     """Whether a value that `adds_to` a name really adds. `x = x` need not be about a number."""
-    return any(map(_has_sum, value.values)) if isinstance(value, Cond) else isinstance(value, Apply)
+    return any(map(has_sum, value.values)) if isinstance(value, Cond) else isinstance(value, Apply)
 
 
 def adds_to(name: str, value: Expr) -> bool:

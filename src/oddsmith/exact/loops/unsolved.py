@@ -48,6 +48,8 @@ class UnsolvedLoop:
         """It is an error if the listing gives up with much chance left, unless the loop is known to end."""
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
+        if not totals and self._truncation.unsolved.get(passes.loop) and passes.changes_its_spins:
+            raise self._refusal()  # To list it would take the same counts of screens, and more.
         expansion = self._expansion(start, is_solved=bool(totals))
         self._truncation.gave_up |= expansion.gave_up
         listed = [outcome for outcome in listed_in(expansion) if self._is_sure(outcome.end)]

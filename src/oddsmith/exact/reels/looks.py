@@ -15,7 +15,7 @@ from oddsmith.model import operators as op
 from oddsmith.model.nodes import DRAWN, Apply, Body, Const, Draw, Expr, Let, Name, Spin
 from oddsmith.model.reels import Symbol
 from oddsmith.model.screens import Screen
-from oddsmith.model.values import Table, Value
+from oddsmith.model.values import Names, Table, Value
 
 SPUN = "#spun"
 """The screen of the spin, as the body of a `Look` sees it."""
@@ -41,6 +41,17 @@ class Look(Spin):
     companions: tuple[Look, ...] = field(default=(), compare=False, repr=False)
     """Other looks of the round that one visit of the stops can serve as well."""
     _parts = ("arguments",)
+
+    @property
+    def is_reelwise(self) -> bool:
+        return self.needs is not None
+
+    def bound(self, inputs: Names, views: Iterable[Expr]) -> Look:
+        """A look to be visited for these views. Its body starts by setting the `inputs` that it reads."""
+        views = tuple(views)
+        reads = frozenset().union(*(node.reads for node in (*self.body, *views)))
+        lets = (Let(name, Const(value)) for name, value in inputs.items() if name in reads)
+        return Look(self.reels, (), (*lets, *self.body), views, companions=self.companions)
 
     def setting(self, names: Iterable[str], draw: Draw) -> Draw:
         """A draw that gives each view to one of `names`, and stands at the place of `draw` in the file."""

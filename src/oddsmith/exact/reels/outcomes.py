@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, compress, product
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from oddsmith.errors import LimitError, OddsmithError
+from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.draws.pools import attempt
 from oddsmith.exact.reels.looks import AREA, SOUND, Look, given, seen
 from oddsmith.exact.reels.memory import Memory
@@ -37,61 +38,67 @@ _Totals: TypeAlias = Mapping[tuple[tuple[Value, ...], tuple[int, ...]], int]
 
 _SHARE_FOR_TALL_WAYS = 0.02
 """Ways on reels of changing height have few wins or else millions, so their fold is soon given up."""
+_MOST_TOGETHER = 16
 _memory = Memory()
 
 
 def outcomes(look: Look, positions: Sequence[int], names: Names, *, as_sums: bool) -> Outcomes:
     """The outcomes of the views at these positions. With `as_sums`, the wins among them are not listed."""
-    inputs = {given(i): attempt(evaluate, argument, names) for i, argument in enumerate(look.arguments)}
-    views = tuple(look.views[position] for position in positions)
-    if look.needs is not None:
+    views, inputs = [look.views[position] for position in positions], _inputs(look, names)
+    if look.is_reelwise:
         found = _as_needed(look, positions, inputs)
         wins = [i for i, view in enumerate(views) if _is(view, op.LINE_WIN)]
         return renewed(as_lazy_sums(found, wins) if as_sums else found)
+    look = look.bound(inputs, views)
     if not as_sums:
-        return _visited(look, views, inputs)
+        return _visited(look)
     wins = [i for i, view in enumerate(views) if not _is(view, op.SHOWING)]
-    key = as_lazy_sums, _key(look, views, inputs)
-    return renewed(_memory.once(key, lambda: as_lazy_sums(_visited(look, views, inputs), wins)))
+    return renewed(_memory.once((as_lazy_sums, look), lambda: as_lazy_sums(_visited(look), wins)))
+
+
+def visit_ahead(look: Look, positions: Sequence[int], states: Sequence[Names]) -> None:
+    """Make one visit for a few states, such as the values of a multiplier, if their screens tumble alike."""
+    if not look.is_reelwise and 1 < len(states) <= _MOST_TOGETHER:
+        views = [look.views[position] for position in positions]
+        inputs = (_inputs(look, names) for names in states)
+        _visit_together(look.bound(each, views) for each in inputs if not is_abstract(tuple(each.values())))
+
+
+def _inputs(look: Look, names: Names) -> Names:
+    return {given(i): attempt(evaluate, argument, names) for i, argument in enumerate(look.arguments)}
 
 
 def _is(view: Expr, operator: op.Operator) -> bool:
     return isinstance(view, Apply) and view.operator is operator
 
 
-class _Visit(NamedTuple):
-    """The key under which a visit's outcomes are remembered."""
-
-    views: tuple[Expr, ...]
-    of: Hashable
+# Visiting. A look here has no arguments, and is the key under which its outcomes are remembered.
 
 
-def _key(look: Look, views: Sequence[Expr], inputs: Names) -> _Visit:
-    return _Visit(tuple(views), (look.reels, look.body, tuple(inputs.items())))
+def _visited(look: Look) -> Outcomes:
+    _visit_together([look, *look.companions] if not _earlier(look) else [])
+    whole = _earlier(look) or look
+    found = _memory.once(whole, partial(every_stop, whole))
+    return _picked(found, list(range(len(whole.views))), list(map(whole.views.index, look.views)))
 
 
-def _visited(look: Look, views: Sequence[Expr], inputs: Names) -> Outcomes:
-    """An earlier visit will do if it gave these views among others."""
-    key = _key(look, views, inputs)
-    known = (
-        x for x in _memory if isinstance(x, _Visit) and x.of == key.of and set(x.views).issuperset(views)
-    )
-    whole = next(known, None)
-    if not whole and look.companions:
-        with suppress(OddsmithError):  # A companion may be too large, or have a fault that play never meets.
-            _visit_together([look, *look.companions])
-    whole = whole or key
-    found = _memory.once(whole, lambda: every_stop(look.reels, look.body, whole.views, inputs))
-    return _picked(found, list(range(len(whole.views))), list(map(whole.views.index, views)))
+def _earlier(look: Look) -> Look | None:
+    """A look that has been visited, and that gave these views among others."""
+    alike = (x for x in _memory if isinstance(x, Look) and (x.reels, x.body) == (look.reels, look.body))
+    return next((x for x in alike if set(x.views).issuperset(look.views)), None)
 
 
-def _visit_together(looks: list[Look]) -> None:
-    """Visit the stops once, and remember the outcomes of each look."""
-    if whole := joint(looks):
-        found, positions = _visited(whole, whole.views, {}), list(range(len(whole.views)))
-        for look, end in zip(looks, accumulate(len(look.views) for look in looks), strict=True):
-            own = positions[end - len(look.views) : end]
-            _memory.once(_key(look, look.views, {}), partial(_picked, found, positions, own))
+def _visit_together(looks: Iterable[Look]) -> None:
+    """If they can share one visit of the stops, make it, and remember the outcomes of each look."""
+    new = [look for look in dict.fromkeys(looks) if not _earlier(look)]
+    if len(new) > 1 and (whole := joint(new)):
+        with suppress(OddsmithError):  # One of them may be too large, or have a fault that play never meets.
+            found, positions = _visited(whole), list(range(len(whole.views)))
+            for look, end in zip(new, accumulate(len(look.views) for look in new), strict=True):
+                _memory.once(look, partial(_picked, found, positions, positions[end - len(look.views) : end]))
+
+
+# Folding
 
 
 def _as_needed(look: Look, positions: Sequence[int], inputs: Names) -> Outcomes:
@@ -100,8 +107,7 @@ def _as_needed(look: Look, positions: Sequence[int], inputs: Names) -> Outcomes:
     Two line wins are far harder to count together than apart. So if the tallies decide which of them is read,
     there is a fold for each, from which only the screens that need it are kept.
     """
-    assert look.needs is not None
-    needs = dict(enumerate(look.needs))
+    needs = dict(enumerate(look.needs or ()))
     fixed = {i: need for i, need in needs.items() if need.reads <= inputs.keys()}
     possible = [i for i in needs if i not in fixed or attempt(evaluate, fixed[i], inputs)]
     tallies = [i for i in possible if not _is(look.views[i], op.LINE_WIN)]
@@ -166,7 +172,7 @@ def _visited_instead(look: Look, windows: Windows, inputs: Names) -> Outcomes:
     """Only the evaluator can visit the stops for a body that rerolls, or whose faults may never be met."""
     if windows.is_sound:
         views = [Const(0) if _is(x, SOUND) else x.arguments[0] if _is(x, AREA) else x for x in windows.views]
-        return _visited(replace(look, body=windows.body), views, inputs)
+        return _visited(replace(look, body=windows.body).bound(inputs, views))
     meter().expect(math.prod(map(len, windows.faces)) * sum(paying_of(x).cost for x in windows.paid_by))
     found = Counter[Key]()
     for faces in product(*(own.items() for own in windows.faces)):

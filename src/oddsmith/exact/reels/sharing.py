@@ -43,8 +43,8 @@ def with_companions(body: Body) -> Body:
 
     They are renamed first, so that copies of one function, or passes of one `for` loop, are the same look.
     """
-    visited = (x for draw in draws(body) if isinstance(x := draw.source, Look) and x.needs is None and x.body)
-    renamed = {look: _renamed(look, "#score ") for look in visited}
+    looks = (x for draw in draws(body) if isinstance(x := draw.source, Look) and x.body)
+    renamed = {look: _renamed(look, "#score ") for look in looks if not look.is_reelwise}
     free = [look for look in dict.fromkeys(renamed.values()) if not look.arguments]
 
     def told(statement: Statement) -> Body | None:

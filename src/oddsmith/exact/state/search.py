@@ -28,11 +28,13 @@ from oddsmith.exact.bounds.affine_forms import (
     interval,
     is_abstract,
     linear,
+    ray,
 )
 from oddsmith.exact.bounds.evaluator import abstract_value
-from oddsmith.exact.loops.probes import invariant, ray
+from oddsmith.exact.bounds.sum_expansion import forms_in
+from oddsmith.exact.loops.probes import invariant
 from oddsmith.exact.loops.shapes import computed_from, is_tested
-from oddsmith.exact.state.endings import Dependence, Endings, endings_of
+from oddsmith.exact.state.endings import Dependence, Ending, Endings, Start, endings_of
 from oddsmith.exact.state.table import Move, RoundTable, UnfollowedError
 from oddsmith.exact.states import DOUBTFUL, Key
 from oddsmith.exact.steps import Successors
@@ -303,19 +305,31 @@ class _Search:
         if not rays or len(phases) >= levels:
             return []
         try:
-            endings = [ending for each in self.endings(phases) for ending in each.ways]
+            endings = [each.ways for each in self.endings(phases)]
         except Fault:  # Play may never reach these states.
             return []
-        if any(ending.grade == DOUBTFUL or type(ending.values) is not tuple for ending in endings):
-            return []
-        ends = [as_form(x) for ending in endings for x in ending.values if is_abstract(x)]
-        known = {
-            variable
-            for x in (*rays.values(), *phases[0].values)
-            if isinstance(x, AffineForm)
-            for variable, _ in x.terms
-        }
-        return list(rays) if all(known.issuperset(dict(end.terms)) for end in ends) else []
+        known = {variable for form in forms_in(phases[0].values) for variable, _ in form.terms}
+
+        def is_linear(ending: Ending) -> bool:
+            if ending.grade == DOUBTFUL or type(ending.values) is not tuple:
+                return False
+            return all(known.issuperset(dict(as_form(x).terms)) for x in ending.values if is_abstract(x))
+
+        def goes_further(start: Start, ending: Ending) -> bool:
+            moved = ((x, y) for x, y in zip(start.values, ending.values, strict=True) if x in rays.values())
+            return any(_is_further(x, as_form(y)) for x, y in moved if is_abstract(y))
+
+        # One move that always adds to a pot shows that it is endless, whatever the others do to it.
+        is_endless = all(is_linear(ending) for own in endings for ending in own) or all(
+            any(is_linear(ending) and goes_further(start, ending) for ending in own)
+            for start, own in zip(phases, endings, strict=True)
+        )
+        return list(rays) if is_endless else []
+
+
+def _is_further(before: AffineForm, after: AffineForm) -> bool:
+    """Whether the ray `after` starts further along the ray `before`."""
+    return after.low > before.low if before.high == math.inf else after.high < before.high
 
 
 def _is_linear(gains: Key, meters: Names) -> bool:
