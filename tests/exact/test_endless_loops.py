@@ -183,7 +183,7 @@ while left > 0:
         {rng.choice(steps)}
     t += {rng.choice(uses)}
 t += 100 * {rng.choice(["0", "0", "n", *uses])}"""
-    assert chances(measure(script, "t")) == Interpreter({}).distributions(script, {"m": "t"})["m"]
+    assert chances(measure(script, "t")) == Interpreter({}, 10**4).distributions(script, {"m": "t"})["m"]
 
 
 def test_a_streak_that_can_be_reset():

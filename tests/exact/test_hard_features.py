@@ -34,6 +34,7 @@ CASES = [
     (LAST, "total + last", lambda a, b: a + 2 * b),
     (LAST, "total + last if total >= 40 else total", lambda a, b: a + b + b * (a + b >= 40)),
     (TANGLED, "both if total >= 40 else 0", lambda a, b: a * b * (a + b >= 40)),
+    (TANGLED + "g = join(a, b)\n", "50 * (g == join(0, 2))", lambda a, b: 50 * ({a, b} == {0, 2})),
     (BANKER, "200 - total", lambda a, b: 190 - a - b),
     (BANKER, "total", lambda a, b: a + b + 10),
     (BANKER.replace("+=", "-="), "total", lambda a, b: -a - b - 10),

@@ -95,7 +95,7 @@ class _WagerReader:
             raise GameError(
                 "pays has no rules", 'Add one: { when = "...", odds = "1 to 1" }.', entry / "pays"
             )
-        if section.sides is not None and len(set(section.sides)) * len(section.sides) != 4:
+        if section.sides is not None and not len(section.sides) == len(set(section.sides)) == 2:
             raise GameError("sides needs two different names", "The player's comes first.", entry / "sides")
         written = constant(1) if section.stake is None else number(before.term(entry / "stake"), "a stake")
         reader = after.seeing({"stake": written if written.expr.reads else constant(tidy(stake))})

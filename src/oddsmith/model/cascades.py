@@ -56,7 +56,7 @@ class Cascade:
             if (state := tuple(map(names.get, self._steering))) == self._marked:
                 raise never_ending(*_screens_in(self._first))
             self._marked = state if self._passes.bit_count() == 1 else self._marked
-        if self._passes > meter().limits.tumbles:
+        if self._passes >= meter().limits.tumbles:
             what = f"this cascade may never end{_from(*_screens_in(self._first))}: it makes more passes"
             raise meter().refusal("tumbles", what, "Check that a screen can lose, or limit the tumbles.")
 

@@ -16,7 +16,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -184,6 +184,15 @@ def is_abstract(value: Value) -> bool:
         return type(value) in _ABSTRACT
     kinds = set(map(type, value))
     return not kinds.isdisjoint(_ABSTRACT) or (tuple in kinds and any(map(is_abstract, value)))
+
+
+def forms_in(value: Value) -> Iterator[AffineForm]:
+    """The affine forms in a value, at any depth of lists."""
+    if isinstance(value, AffineForm):
+        yield value
+    elif type(value) is tuple:
+        for item in value:
+            yield from forms_in(item)
 
 
 def are_numbers(*values: Value) -> bool:

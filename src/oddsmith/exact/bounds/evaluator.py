@@ -22,7 +22,7 @@ from oddsmith.exact.bounds.affine_forms import (
     is_abstract,
     linear,
 )
-from oddsmith.exact.bounds.operators import apply, could_go_wrong, ranked
+from oddsmith.exact.bounds.operators import apply, could_go_wrong, grouped, ranked
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -210,7 +210,8 @@ def _fold(fold: Fold, names: Names) -> Value:
             return ANYTHING
         items = ranked(items)[:: -1 if fold.best and fold.highest else 1][: int(best)]
     if fold.reducer in (reducers.LIST, reducers.GROUP, reducers.SORTED):
-        return tuple(ranked(items) if fold.best else items)
+        listed = tuple(ranked(items) if fold.best else items)
+        return grouped(listed) if fold.reducer is reducers.GROUP and not fold.best else listed
     if fold.reducer not in _PAIRWISE:
         return ANYTHING
     return reduce(lambda a, b: apply(_PAIRWISE[fold.reducer], [a, b]), items) if items else reducer.of([])

@@ -18,6 +18,7 @@ from oddsmith.exact.bounds.affine_forms import (
     are_numbers,
     as_form,
     form_of,
+    forms_in,
     hull,
     interval,
     is_abstract,
@@ -125,6 +126,18 @@ def ranked(values: Sequence[Value]) -> list[Value]:
     ]
 
 
+def grouped(members: Value) -> Value:
+    """These members as a group, which must be in order once they are concrete.
+
+    A loop's tail never becomes concrete, so it may stay out of order, and keep its moments. A lazy sum or a
+    meter is given its values later, in place.
+    """
+    variables = (variable for form in forms_in(members) for variable, _ in form.terms)
+    if all(not x.pgf and (x.moments or x.mean is not None) for x in variables):
+        return members
+    return tuple(ranked(members)) if are_numbers(*members) else ANYTHING
+
+
 def _extreme(position: int) -> Callable[[Value, Value], Value]:
     def extreme(*values: Value) -> Value:
         numbers = [value for value in values if value is not ANYTHING]
@@ -214,7 +227,7 @@ _RULES: dict[op.Operator, Callable[..., Value]] = {
     op.GREATEST: _extreme(-1),
     op.LIST: op.LIST.apply,
     op.CONCATENATE: _chained,
-    op.JOIN: _chained,
+    op.JOIN: lambda *parts: grouped(_chained(*parts)),
     **{operator: _of_list(operator.apply) for operator in (op.LENGTH, op.INDEX, op.UNPACK)},
     op.WITH_ITEM: _with_item,
     op.GET: _get,

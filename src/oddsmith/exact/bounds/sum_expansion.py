@@ -19,6 +19,7 @@ from oddsmith.exact.bounds.affine_forms import (
     RandomVariable,
     as_form,
     form_of,
+    forms_in,
     given_a_sum,
     is_abstract,
     linear,
@@ -161,15 +162,6 @@ class SumExpander:
             if weight and least <= most:
                 value = form_of(RandomVariable(least, most, Fraction(square, weight * whole), is_apart=True))
                 yield _Piece({value: weight * whole}, series.over, is_certain)
-
-
-def forms_in(value: Value) -> Iterator[AffineForm]:
-    """The affine forms in a value, at any depth of lists."""
-    if isinstance(value, AffineForm):
-        yield value
-    elif type(value) is tuple:
-        for item in value:
-            yield from forms_in(item)
 
 
 def lacks_pgf(value: Value) -> bool:

@@ -25,13 +25,13 @@ from oddsmith.exact.bounds.affine_forms import (
     are_numbers,
     as_form,
     form_of,
+    forms_in,
     interval,
     is_abstract,
     linear,
     ray,
 )
 from oddsmith.exact.bounds.evaluator import abstract_value
-from oddsmith.exact.bounds.sum_expansion import forms_in
 from oddsmith.exact.loops.probes import invariant
 from oddsmith.exact.loops.shapes import computed_from, is_tested
 from oddsmith.exact.state.endings import Dependence, Ending, Endings, Start, endings_of
