@@ -92,6 +92,7 @@ def name_of(value):
         (game(DIE, "x < rate% + 1", rate=5), "percentage"),
         (game(DIE, "x < 95% stake"), "percentage"),
         (game(DIE, "min(x, 1,500) == 6"), "comma"),
+        (game(DIE, "min(x,1,500) == 1"), "comma"),
         *((game(WHEEL, "x == 0", ["0", text]), '"1..36"') for text in ("1-36", "1 - 36", "1–36", "1 to 36")),
         (game(WHEEL, "x == '00'", ["00", "0...36"]), '"0..36"'),
         (game(WHEEL, "x == '1-18'", ["0", "1-18", "19-36"]), '"1..18"'),
@@ -173,7 +174,7 @@ def test_what_only_looks_like_a_slip_still_opens(written, chance):
     ("script", "faces", "prize", "mean"),
     [
         (DIE, [1], "x == 6 and 1 or 0", F(1, 6)),
-        (DIE, [1], "max(x,1,100)", 100),
+        (DIE, [1], "max(x, 1, 100)", 100),
         (WHEEL, ["1/2", "50%", 1], "x", F(2, 3)),
         (WHEEL, ["1/2", "2/2", "3/2", "1"], "x", 1),
         ("x = roll(['1/2', '50%', 2])", [1], "2 * x", 2),

@@ -60,6 +60,14 @@ def test_no_indifference(other, note):
     assert (result.indifference_wealth, note in result.notes["indifference_wealth"]) == (None, True)
 
 
+def test_two_changes_that_are_close_together():
+    """W(W + 10)² = (W + 1)²(W + t) has the roots (99 − 2t ± √(9801 − 324t)) / (2t − 36), under 0.1% apart."""
+    t, pays = 30.249999, {"even": "[0, 10, 10][x]", "odd": "[1, 1, 30.249999][x]"}
+    wagers = {name: {"stake": 0, "pays": [{"net": net}]} for name, net in pays.items()}
+    result = oddsmith.compare({"round": "x = roll([0, 1, 2])", "wagers": wagers}, wealth=5)
+    assert result.indifference_wealth == pytest.approx((99 - 2 * t - (9801 - 324 * t) ** 0.5) / (2 * t - 36))
+
+
 def test_bernoullis_price_for_st_petersburg():
     """With nothing else to one's name, prizes of 2, 4, 8... are worth 4."""
     result = oddsmith.compare(oddsmith.load("st-petersburg", price=0, cap=2**200), wealth=Fraction(1, 10**12))

@@ -56,7 +56,7 @@ def test_lucky_lucky_has_the_published_tags():
     tags = [-0.98, 0.90, 0.70, 0.47, 0.37, -1.21, -2.00, -1.46, 0.29, 0.73]
     assert [115.81 * row.effect for row in rows] == pytest.approx(tags, abs=0.01)
     assert sum(row.count * row.effect for row in rows) == 0
-    assert 'Counting by points can beat "lucky"' in str(analysis)
+    assert 'A running count by points can beat "lucky"' in str(analysis)
     assert [row["count"] for row in analysis.table("removal")] == [8] * 9 + [32]
 
 

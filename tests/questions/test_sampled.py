@@ -247,12 +247,37 @@ def test_a_sample_that_one_round_sways_has_a_warning(wheel, by_numpy):
     assert ["one round made" in "".join(x.warnings) for x in (few, many)] == [True, False]
 
 
-def test_a_rule_that_never_came_up_has_a_warning():
-    jackpot = {"label": "jackpot", "when": "win == 400 and extra == 1", "prize": 10**6}
-    pays = [jackpot, *WHEEL["wagers"]["spin"]["pays"]]
-    game = WHEEL | {"round": "win = roll(wheel)\nextra = roll(d9999)", "wagers": {"spin": {"pays": pays}}}
-    result = oddsmith.forecast(oddsmith.load(game, limits=TIGHT), rounds=1, sample=1_000, seed=1)
-    assert '"jackpot" never came up in the sample of "spin"' in result.warnings[1]
+def with_rule(limits=TIGHT, **pay):
+    """The wheel, with one more rule that has a chance of 1 in 100,000."""
+    pays = [{"label": "rare", "when": "extra == 1", **pay}, *WHEEL["wagers"]["spin"]["pays"]]
+    script = "win = roll(wheel)\nextra = roll(d1000) if chance(1/100) else 0"
+    return oddsmith.load(WHEEL | {"round": script, "wagers": {"spin": {"pays": pays}}}, limits=limits)
+
+
+def test_intervals_allow_for_a_jackpot_that_never_came_up(uncounted):
+    result = oddsmith.forecast(with_rule(None, prize=10**6), rounds=3, sample=1_000, seed=1)
+    assert holds(result.player.mean_net, 3 * (RTP - 1 + 10))
+    assert result.player.p_ahead.high - result.player.p_ahead.low < 0.15
+    assert all(
+        x["at_most_sampled_high"] - x["at_most_sampled_low"] < 0.15 for x in result.table("distribution")
+    )
+
+
+def test_a_rule_that_never_came_up_and_cannot_be_allowed_for():
+    result = oddsmith.forecast(with_rule(prize="1000 * win"), rounds=1, sample=1_000, seed=1)
+    assert '"rare" never came up in the sample of "spin"' in result.warnings[1]
+    with pytest.raises(oddsmith.UsageError, match="worst result in the pay table"):
+        oddsmith.forecast(with_rule(net=-50), rounds=1, bankroll=20, sample=1_000, seed=1)
+
+
+def test_a_counted_mean_is_not_forced_on_a_sample_that_lacks_the_top_award():
+    """100,000 once in a million rounds adds 0.1 to the mean, and next to nothing to the chance of a win."""
+    moments = KnownFigures(Fraction(1, 10), Fraction(10_001))
+    counted = Distribution({}, 1, [Remainder(1, -1, math.inf)], moments)
+    net = sampled.SampledNet(
+        Sample(Distribution({-1: 5_000, 1: 5_000}, 10_000), Sampling(10_000, 1)), counted
+    )
+    assert holds(SampledSections(net, Fraction(1), Play(rounds=1), []).fields("player")["p_ahead"], 0.5)
 
 
 def test_a_game_that_is_slow_to_play_gets_a_smaller_sample(wheel, monkeypatch):
@@ -405,10 +430,6 @@ def test_exact_moments_are_kept_and_only_the_rest_is_sampled(wheel, by_numpy, mo
     assert (player.mean_net, player.sd_net) == pytest.approx((10**4 * mean, 100 * VARIANCE**0.5))
     assert abs(player.median_net.value - 10**4 * mean) < 50 > player.median_net.high - player.median_net.low
     assert audited(wheel, [0, 1], sample=2_000).expected_rtp == mean + 1
-    lacking = sampled.SampledNet(Sample(Distribution({-1: 700, 2: 300}, 1_000), Sampling(1_000, 1)), moments)
-    assert f"only {round(100 * 1.89 / VARIANCE)}% of the variance that was counted" in next(
-        lacking.cautions("spin")
-    )
 
 
 def test_only_the_estimate_of_a_share_of_the_wealth_is_found_on_a_finer_grid(monkeypatch):

@@ -137,8 +137,12 @@ _WEALTH_HALVINGS = 64
 def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal] | Missing, list[int]]:
     """The least wealth at which two wagers are equally good, and which (0 or 1) is better in each range.
 
-    The wealth left after the worst loss is scanned in steps of 2%, and the first change is then bisected.
+    The wealth left after the worst loss is scanned in steps of 2%, and at each turning point of the
+    difference, since two changes within a step have one between them. The first change is then bisected.
     """
+    from scipy.optimize import brentq  # SciPy is slow to import.
+    from scipy.special import expit
+
     gains: dict[Fraction, Fraction] = defaultdict(Fraction)
     for net, chance in [*first, *((net, -chance) for net, chance in second)]:
         gains[net] += chance
@@ -149,6 +153,14 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal
     finite, weights = sizes[np.isfinite(sizes)], np.array([float(gain / largest) for gain in terms.values()])
     spares = np.arange(finite[0] - _BEYOND, finite[-1] + _BEYOND, _STEP).tolist()
     meter().spend(len(spares) * (100 + len(terms)))
+
+    def slope(spare: float) -> float:
+        return float(weights @ expit(sizes - spare))
+
+    slopes = pairwise(zip(spares, map(slope, spares), strict=True))
+    spares = sorted(
+        [*spares, *(brentq(slope, a, b) for (a, x), (b, y) in slopes if min(x, y) < 0 < max(x, y))]
+    )
     scan = [(spare, _better(weights * np.logaddexp(0, sizes - spare))) for spare in spares]
     if 0 in terms:  # With nothing to spare, the one that is likelier to take it all is infinitely worse.
         scan.insert(0, (-math.inf, int(terms[Fraction(0)] > 0)))

@@ -252,8 +252,7 @@ def _check_slips(node: ast.AST, snippet: Snippet) -> None:
                     "this % takes a remainder, but looks like a percentage", hint, snippet.span(node)
                 )
         case ast.Call(ast.Name("min" | "max"), items):
-            is_spaced = any(re.match(r"\)*,(\s|$)", snippet.after(item)) for item in items)
-            for first, second in pairwise(items if is_spaced else ()):
+            for first, second in pairwise(items if items[2:] else ()):
                 are_numbers = _is_written_out(first) and _is_written_out(second)
                 if are_numbers and re.match(r",\d{3}(?!\d)", snippet.after(first)):
                     hint = "Write 1500 or 1_500. Between two values, put a space after the comma."

@@ -7,8 +7,9 @@ figure of a distribution there are its `Rivals`: distributions that the sample c
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from scipy.special import betaincinv, ndtri, stdtrit
 
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.listings import Floats
+from oddsmith.probability.numbers import Number
 from oddsmith.probability.sampled import CONFIDENCE, Sampled, Sampling
 
 _TAIL = float(1 - CONFIDENCE) / 2
@@ -64,6 +66,8 @@ class Sample:
 
     seen: Distribution
     sampling: Sampling
+    unseen: tuple[Number, ...] = ()
+    """Values that it may be able to take, though they never came up."""
 
     @cached_property
     def values(self) -> Floats:
@@ -79,12 +83,19 @@ class Sample:
 
     @cached_property
     def mean(self) -> Sampled:
-        return mean_of(self.values, self.counts, self.sampling)
+        return self._mean_of(lambda values: values)
 
     @cached_property
     def variance(self) -> Sampled:
-        squares = (self.values - self.mean.value) ** 2
-        return mean_of(squares, self.counts, self.sampling).map(lambda x: max(x, 0.0))
+        return self._mean_of(lambda values: (values - self.mean.value) ** 2).map(lambda x: max(x, 0.0))
+
+    def _mean_of(self, function: Callable[[Floats], Floats]) -> Sampled:
+        """Its interval lets an unseen value have the greatest chance that the sample does not rule out."""
+        seen = mean_of(function(self.values), self.counts, self.sampling)
+        moves = (function(np.array(self.unseen, float)) - seen.value) * chance_of(0, self.sampling).high
+        return replace(
+            seen, low=seen.low + float(moves.min(initial=0)), high=seen.high + float(moves.max(initial=0))
+        )
 
     def mean_per_round(self, offset: Fraction | int) -> Sampled:
         """The mean of the value plus `offset`, counted as 0 in the rounds that `seen` leaves out."""
@@ -109,18 +120,30 @@ class Rivals:
     are resamples (Rubin's Bayesian bootstrap) that are brought back to the same mean. A mean is moved by
     exponential tilting.
 
-    If the true `mean` is known, every one of them has it, and only the shape is in doubt.
+    The least and the greatest `unseen` values each get a rival too, in which they have the greatest chance
+    that the sample does not rule out.
+
+    If the true `mean` is known, every rival has it, and only the shape is in doubt. But a sample that
+    `lacks_results` may miss that mean by them alone, so it keeps the rivals at the ends of its own interval.
     """
 
-    def __init__(self, sample: Sample, mean: float | None = None) -> None:
-        self._sample, estimate = sample, sample.mean
-        centre, ends = (estimate.value, (estimate.low, estimate.high)) if mean is None else (mean, ())
+    def __init__(self, sample: Sample, mean: float | None = None, *, lacks_results: bool = False) -> None:
+        self._sample, estimate = sample, mean_of(sample.values, sample.counts, sample.sampling)
+        centre = estimate.value if mean is None else mean
+        ends = (estimate.low, estimate.high) if mean is None or lacks_results else ()
+        unseen = sorted({min(sample.unseen), max(sample.unseen)}) if sample.unseen and mean is None else ()
         resamples = np.random.default_rng(sample.sampling.seed).gamma([sample.counts] * _RESAMPLES)
         self.distributions = [
-            *(self._with_mean(sample.counts, own) for own in (centre, *ends)),
+            likeliest := self._with_mean(sample.counts, centre),
+            *(self._with_mean(sample.counts, end) for end in ends),
+            *(self._with_value(likeliest, value) for value in unseen),
             *(self._with_mean(weights, centre) for weights in resamples),
         ]
         """The likeliest comes first."""
+
+    def _with_value(self, base: Distribution, value: Number) -> Distribution:
+        extra = math.ceil(chance_of(0, self._sample.sampling).high * base.denominator)
+        return Distribution(dict(Counter(base.weights) + Counter({value: extra})), base.denominator + extra)
 
     def _with_mean(self, weights: Floats, mean: float) -> Distribution:
         """These weights of the sample's values, tilted as near to `mean` as they will go."""

@@ -73,7 +73,7 @@ def of_removal(
     alike = defaultdict(list)
     for wager, rows in tables:
         alike[_verdict(wager, rows, deck)].append(f'"{clipped(wager.label)}"')
-    count = f"Counting by {attribute}" if attribute else "Counting"
+    count = f"A running count by {attribute}" if attribute else "A running count"
     for (verdict, reason), labels in alike.items():
         yield Answer(f"{count} {verdict} {listed(labels)}: {reason}.")
     values = tables[0][1][:MOST_ROWS]

@@ -19,16 +19,16 @@ from oddsmith.forecasting import players
 from oddsmith.forecasting.endings import ExactTotal, PlayEnding, UnlistedTotal
 from oddsmith.forecasting.outlooks import ADVICE, Outlook
 from oddsmith.forecasting.plans import Plan
-from oddsmith.forecasting.scales import Amount, LinearScale, PointScale
+from oddsmith.forecasting.scales import Amount, LinearScale, Listing, PointScale
 from oddsmith.limits import meter, metered
 from oddsmith.presentation.bounds import SizeNote
 from oddsmith.presentation.json_form import Json, JsonRows, flat, put
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.floats.estimates import EPSILON, FAINT, TOLERANCE
-from oddsmith.probability.floats.listings import FloatDistribution, Floats
+from oddsmith.probability.floats.listings import FloatDistribution
 from oddsmith.probability.numbers import WIDE, Bound, real, significant
 from oddsmith.probability.sampled import Sampled
-from oddsmith.questions.forecast.sampled import roughly
+from oddsmith.questions.forecast.sampled import chances_up_to, roughly
 
 if TYPE_CHECKING:
     from oddsmith.questions.forecast.results import ForecastFigures
@@ -118,15 +118,18 @@ def _float_rows(
         made |= {"probability": float(chances[position]), "at_least": float(at_least[position])}
         found.append(made | {"at_most": float(at_most[position]), "error_bound": error_bound})
     if forecast._sampled and forecast._plan:
-        tops = [points.get(row, ranges[row][0]) for row in sorted(ranges)]
+        tops = [scale.wealth(points.get(row, ranges[row][0])) for row in sorted(ranges)]
         _mark_as_sampled(found, tops, forecast._sampled, forecast._plan)
     return found
 
 
-def _mark_as_sampled(rows: list[Json], tops: list[Bound], net: SampledNet, plan: Plan) -> None:
-    """Give each chance its interval, in place of an error bound. `tops` has the points of each row."""
+def _mark_as_sampled(rows: list[Json], tops: list[Amount], net: SampledNet, plan: Plan) -> None:
+    """Give each chance its interval, in place of an error bound. `tops` has the wealth of each row."""
     at_most = np.array(
-        [_up_to(_listing_under(replace(plan, net=rival), net), tops) for rival in net.rivals.distributions]
+        [
+            list(chances_up_to(_listing_under(replace(plan, net=x), net), tops))
+            for x in net.rivals.distributions
+        ]
     )
     chances = np.diff(at_most, prepend=0)
     for name, column in {
@@ -141,19 +144,12 @@ def _mark_as_sampled(rows: list[Json], tops: list[Bound], net: SampledNet, plan:
         del row["error_bound"]
 
 
-def _listing_under(plan: Plan, net: SampledNet) -> FloatDistribution:
+def _listing_under(plan: Plan, net: SampledNet) -> Listing:
     with roughly(net, is_rival=True):
         players.chances(outlook := Outlook(plan))
         if outlook.ending is None:
             raise LimitError("the distribution is out of reach within the limit on steps", ADVICE)
-        return listing_of(outlook.ending)
-
-
-def _up_to(listing: FloatDistribution, tops: list[Bound]) -> Floats:
-    """The chance of each of `tops` or less, with a tail mass counted at its lowest value."""
-    listed = np.append(0, listing.chances.cumsum())[[listing.rows_to(top, inclusive=True) for top in tops]]
-    lumped = [sum(tail.chance for tail in listing.tail_masses if tail.low <= top) for top in tops]
-    return np.asarray(listed + lumped)
+        return listing_of(outlook.ending), outlook.ending.scale.wealth
 
 
 def _put(row: Json, name: str, amount: Amount | None) -> None:

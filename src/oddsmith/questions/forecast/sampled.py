@@ -8,14 +8,17 @@ does in play. For long play the rivals are put on a coarse grid, since only thei
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from oddsmith.errors import LimitError, UsageError
 from oddsmith.forecasting.habits import habit_of
@@ -32,7 +35,7 @@ from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.presentation.records import merged, record_fields
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Approximate, Missing, Quantity, enclosure, root, times
-from oddsmith.probability.numbers import Bound, common_step, real, tidy
+from oddsmith.probability.numbers import common_step, real, tidy
 from oddsmith.probability.sampled import Sampled
 from oddsmith.questions.forecast.plans import plan_of, staking_for
 from oddsmith.questions.forecast.sections import Sections, level_of
@@ -90,6 +93,11 @@ class SampledSections:
         """
         rivals = list(map(change, net.rivals.distributions))
         plan, self.net = plan_of(rivals[0], stake, play, warnings), net
+        if plan.bankroll is not None and any(unseen < plan.worst for unseen in net.sample.unseen):
+            raise UsageError(
+                "a bankroll must cover the worst result in the pay table, which never came up in the sample",
+                "Sample more rounds, leave out the bankroll, or remove the rule if it cannot apply.",
+            )
         self._grid = _grid_for(plan, net.sample.variance.value**0.5)
         is_finer = self._grid > _FINER * common_step(*plan.net.values)
         self._own_grid = self._grid / _FINER if is_hurried and is_finer else Fraction(0)
@@ -185,7 +193,7 @@ class SampledSections:
             return out_of_reach(error)
         estimate, ends = _quantile(listings[0], level), []
         for upwards in (False, True):
-            chances = [_chance_up_to(listing, estimate, inclusive=upwards) for listing in listings]
+            chances = [next(chances_up_to(listing, [estimate], inclusive=upwards)) for listing in listings]
             rival, own = self.net.rivals.end_of_quantile(float(level), chances, upwards=upwards)
             ends.append(sign * float(real(_quantile(listings[rival], Fraction(own)))))
         return ends if all(map(math.isfinite, ends)) else _NO_FLOAT
@@ -239,17 +247,15 @@ def _quantile(listing: Listing, level: Fraction) -> Amount:
     return money(points.quantile(level).value)
 
 
-def _chance_up_to(listing: Listing, amount: Amount, *, inclusive: bool) -> float:
-    """A tail mass counts as being at its lowest value."""
+def chances_up_to(listing: Listing, amounts: Iterable[Amount], *, inclusive: bool = True) -> Iterator[float]:
+    """The chance of being below each amount, or at it too. A tail mass counts at its lowest value."""
     points, money = listing
-
-    def is_past(point: Bound) -> bool:
-        return money(point) > amount if inclusive else money(point) >= amount
-
-    rows = bisect_left(range(len(points)), True, key=lambda row: is_past(points.value(row)))
-    return float(points.chances[:rows].sum()) + sum(
-        x.chance for x in points.tail_masses if not is_past(x.low)
-    )
+    search = bisect_right if inclusive else bisect_left
+    rows, money_at = range(len(points)), cache(lambda row: money(points.value(row)))
+    running, tails = np.append(0, points.running), [(money(x.low), x.chance) for x in points.tail_masses]
+    for amount in amounts:
+        lumped = sum(chance for low, chance in tails if search([low], amount))
+        yield float(running[search(rows, amount, key=money_at)]) + lumped
 
 
 def _figure(fields: dict[str, Any], name: str) -> Quantity:

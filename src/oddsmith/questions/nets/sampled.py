@@ -21,6 +21,7 @@ from oddsmith.errors import LimitError, UsageError, as_warning, listed
 from oddsmith.language.literals import count_of
 from oddsmith.limits import meter, metered, round_progress
 from oddsmith.model.game import Game, Wager, program_of
+from oddsmith.model.nodes import Const
 from oddsmith.presentation.numbers import percent
 from oddsmith.probability.distribution import Distribution, KnownFigures, Remainder
 from oddsmith.probability.figures import Approximate, Missing, Quantity, has_ten_digits_or_tiny_error
@@ -137,39 +138,45 @@ class SampledNet:
     def rivals(self) -> Rivals:
         from oddsmith.probability.samples import Rivals
 
-        return Rivals(self.sample, None if isinstance(self.mean, Sampled) else float(self.mean))
+        mean = None if isinstance(self.mean, Sampled) else float(self.mean)
+        return Rivals(self.sample, mean, lacks_results=self._lacks_results)
+
+    @property
+    def _lacks_results(self) -> bool:
+        """Whether some stated net never came up, or the sample has clearly less variance than was counted."""
+        is_short = not isinstance(self.variance, Sampled) and self.sample.variance.high < float(self.variance)
+        return is_short or bool(self.sample.unseen)
 
     def cautions(self, name: str) -> Iterator[str]:
-        """Warnings that the sample is too small for its own intervals to be trusted."""
+        """A warning if the sample is too small for its own intervals to be trusted."""
         if (sway := self.sample.greatest_sway) > _MOST_SWAY:
             yield (
                 f'one round made {percent(round(sway, 2))} of the variance in the sample of "{name}", so '
                 "larger results may have been missed, and the intervals be too narrow. Sample more rounds."
             )
-        if not isinstance(known := self.variance, Sampled) and (seen := self.sample.variance).high < float(
-            known
-        ):
-            share = percent(round(seen.value / float(known), 2))
-            yield (
-                f'the sample of "{name}" has only {share} of the variance '
-                "that was counted, so it lacks some large results, and the intervals may be too narrow."
-            )
 
 
-def unseen_rules(name: str, wager: Wager, seen: Collection[int]) -> Iterator[str]:
-    """A warning if the positions `seen` in a sample lack any of the file's rules, such as a jackpot's."""
-    if unseen := [f'"{x.label}"' for at, x in enumerate(wager.open_rules) if x.when and at not in seen]:
-        rules = listed(unseen, most=5)
-        yield f'{rules} never came up in the sample of "{name}", so no sampled figure allows for that.'
+def unseen_rules(name: str, wager: Wager, seen: Collection[int], warnings: list[str]) -> tuple[Number, ...]:
+    """The nets of the file's rules, such as a jackpot's, whose positions were not `seen` in a sample.
+
+    A rule whose net varies has none to give, and gets a warning.
+    """
+    unseen = [rule for at, rule in enumerate(wager.open_rules) if rule.when and at not in seen]
+    if varying := [f'"{rule.label}"' for rule in unseen if not isinstance(rule.net, Const)]:
+        rules = listed(varying, most=5)
+        warnings.append(
+            f'{rules} never came up in the sample of "{name}", so no sampled figure allows for that.'
+        )
+    return tuple(rule.net.value for rule in unseen if isinstance(rule.net, Const))
 
 
-def sample_of(seen: Distribution, sampling: Sampling) -> Sample:
+def sample_of(seen: Distribution, sampling: Sampling, unseen: tuple[Number, ...] = ()) -> Sample:
     """The counts as a `Sample`, which works in floats."""
     from oddsmith.probability.samples import Sample
 
-    if any(not 1 / _LARGEST < abs(value) < _LARGEST for value in seen.values if value):
-        raise LimitError("a result came up that is past the limit of 1e±30 for a sample")
-    return Sample(seen, sampling)
+    if any(not 1 / _LARGEST < abs(value) < _LARGEST for value in [*seen.values, *unseen] if value):
+        raise LimitError("this wager has a result that is past the limit of 1e±30 for a sample")
+    return Sample(seen, sampling, tuple(value for value in unseen if value not in seen.weights))
 
 
 def net_or_sample(
@@ -243,8 +250,8 @@ def _played(game: Game, name: str, request: SampleRequest, at_least: int, warnin
         raise KeyboardInterrupt
     if why := totals.job.why_not_compiled:
         warnings.append(Text(SlowPlay(why, in_all_rounds=True)))
-    warnings += unseen_rules(name, program.wagers[name], {outcome[0] for _, outcome in totals.counts})
+    unseen = unseen_rules(name, program.wagers[name], {outcome[0] for _, outcome in totals.counts}, warnings)
     nets = Counter[Number]()
     for (_, outcome), count in totals.counts.items():
         nets[outcome[NET]] += count
-    return sample_of(Distribution(dict(nets), totals.rounds), Sampling(totals.rounds, seed))
+    return sample_of(Distribution(dict(nets), totals.rounds), Sampling(totals.rounds, seed), unseen)

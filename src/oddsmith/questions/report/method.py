@@ -134,12 +134,11 @@ def _reported(
     for name in names:
         wager, counted, listing = program.wagers[name], counts.wagers.get(name), counts.listings.get(name)
         if name in counts.to_sample:
-            nets = sample_of(distribution_of(simulation.wagers[name].distribution), sampling)
+            played = simulation.wagers[name]
+            unseen = unseen_rules(name, wager, {x._rule for x in played.pays if x.count}, counts.warnings)
+            nets = sample_of(distribution_of(played.distribution), sampling, unseen)
             play = FlatPlay(net := SampledNet(nets, listing), wager.stake)
             counts.warnings += [*([not_listed(name, listing)] if listing else []), *net.cautions(name)]
-            counts.warnings += unseen_rules(
-                name, wager, {x._rule for x in simulation.wagers[name].pays if x.count}
-            )
             one_round = sampled_wager(name, wager, nets, simulation, counted)
         elif counted and listing and program.state:
             play, one_round = FlatPlay(listing, wager.stake, long_run_sd=_long_run_sd(counted)), None
