@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple, TypeAlias
@@ -21,6 +20,7 @@ from typing import NamedTuple, TypeAlias
 import flint
 
 from oddsmith.limits import meter
+from oddsmith.probability.balls import fraction, real
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Number
@@ -65,7 +65,7 @@ class MomentMap(NamedTuple):
         matrices = [flint.fmpq_mat(len(at), len(at)) for _ in range(2)]
         for (row, column), cell in sums.items():
             for matrix, total in zip(matrices, cell, strict=True):
-                matrix[row, column] = _rational(total) / over
+                matrix[row, column] = real(total) / over
         return cls(size, *matrices)
 
     def repeated(self, times: int) -> MomentMap:
@@ -73,7 +73,7 @@ class MomentMap(NamedTuple):
 
     def from_zero(self) -> Moments:
         """The moments of the vector after this step, if it was 0 before."""
-        means = {pair: _fraction(self.exact[row, 0]) for pair, row in monomials(self.size).items()}
+        means = {pair: fraction(self.exact[row, 0]) for pair, row in monomials(self.size).items()}
         return moments_among(means, range(1, self.size + 1))
 
 
@@ -151,7 +151,7 @@ def means_at_ends(
                 if size:
                     edges[state, at % len(pairs)][target, at // len(pairs)] = exact, size
     flow: dict[State, flint.fmpq | None] = {
-        (state, i): _rational(mean)
+        (state, i): real(mean)
         for state, means in start.items()
         for i, mean in enumerate(means.values())
         if mean
@@ -164,7 +164,7 @@ def means_at_ends(
     ends = {target for moves in maps.values() for target in moves}.union(start) - maps.keys()
     found = {end: [flow.get((end, i), flint.fmpq()) for i in range(len(pairs))] for end in ends}
     return {
-        end: {pair: None if x is None else _fraction(x) for pair, x in zip(pairs, means, strict=True)}
+        end: {pair: None if x is None else fraction(x) for pair, x in zip(pairs, means, strict=True)}
         for end, means in found.items()
     }
 
@@ -211,11 +211,3 @@ def _power(matrix: flint.fmpq_mat, times: int) -> flint.fmpq_mat:
     meter().spend(matrix.nrows() ** 3 // 4)
     half = _power(matrix, times // 2)
     return half * half * matrix if times % 2 else half * half
-
-
-def _rational(number: Number) -> flint.fmpq:
-    return flint.fmpq(number.numerator, number.denominator)
-
-
-def _fraction(number: flint.fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))

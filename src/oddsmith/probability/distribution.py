@@ -143,6 +143,11 @@ class Distribution:
         return in_order(self.weights)
 
     @cached_property
+    def values_and_ends(self) -> set[Any]:
+        """The listed values, and the ends of the ranges that are not listed."""
+        return {*self.weights, *(end for part in self.rest for end in (part.low, part.high))}
+
+    @cached_property
     def numeric(self) -> bool:
         """Whether no value is known to be anything but a number."""
         return all(map(is_number, self.values[-1:])) and not any(

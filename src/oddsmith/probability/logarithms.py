@@ -5,25 +5,15 @@ separately, a player whose factors multiply to exactly 1 would seem slightly ahe
 """
 
 import math
-import threading
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 
 import flint
 
 from oddsmith.limits import meter
+from oddsmith.probability.balls import middle, precisely
 
 _SPARE_BITS = 160
-_PRECISION_IN_USE = threading.RLock()
-"""FLINT has one precision for the whole process, so threads must take turns to set it."""
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """FLINT's balls have so many bits inside."""
-    with _PRECISION_IN_USE, flint.ctx.workprec(bits):
-        yield
 
 
 def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]:
@@ -51,9 +41,8 @@ def whole_logs(numbers: Collection[Fraction]) -> tuple[dict[Fraction, int], int]
 
 def _whole_log(number: int, bits: int) -> int:
     """log(number) × 2^bits, rounded down."""
-    with precision(bits + 64):
-        mantissa, exponent = flint.arb(number).log().mid().man_exp()
-    return math.floor(int(mantissa) * Fraction(2) ** (int(exponent) + bits))
+    with precisely(bits + 64):
+        return math.floor(middle(flint.arb(number).log()) * (1 << bits))
 
 
 def _coprime_factors(numbers: Iterable[int]) -> list[int]:

@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -18,6 +17,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import flint
 
 from oddsmith.limits import meter
+from oddsmith.probability.balls import fraction, real
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Bound, Number
 
@@ -118,7 +118,7 @@ class Chain:
         With v the expected visits, and P(x) the moves weighted by a gain x, the three orders are
         v = start + vP, then vi = vP(i) + viP, then vij = vP(ij) + viP(j) + vjP(i) + vijP.
         """
-        visits = self.visits({state: _rational(chance) for state, chance in start.items()})
+        visits = self.visits({state: real(chance) for state, chance in start.items()})
         first = [self.visits(self._gained((visits, _first(i)))) for i in range(size)]
         second = {}
         for i, j in combinations_with_replacement(range(size), 2):
@@ -126,9 +126,9 @@ class Chain:
             second[i, j] = second[j, i] = self.visits(inflow)
         return {
             end: Moments(
-                _fraction(visits, end),
-                tuple(_fraction(flow, end) for flow in first),
-                tuple(tuple(_fraction(second[i, j], end) for j in range(size)) for i in range(size)),
+                fraction(visits[end]),
+                tuple(fraction(flow[end]) for flow in first),
+                tuple(tuple(fraction(second[i, j][end]) for j in range(size)) for i in range(size)),
             )
             for end in visits
             if end not in self._nodes
@@ -190,7 +190,7 @@ class Chain:
             meter().spend(8 * len(moves := self._nodes[state].moves))
             for target, weight, gain in moves:
                 if target not in skipped and (amount := weight * gain_of(gain)):
-                    into[target] += share * (amount if isinstance(amount, int) else _rational(amount))
+                    into[target] += share * (amount if isinstance(amount, int) else real(amount))
 
     def _circulate(self, cycle: list[State], inflow: _Flow) -> Iterable[tuple[State, flint.fmpq]]:
         """The expected visits to the states of one component that has a cycle, by a linear system.
@@ -243,14 +243,6 @@ def _common_denominator(numbers: Iterable[flint.fmpq]) -> flint.fmpz:
         if common % number.q:
             common = common.lcm(number.q)
     return common
-
-
-def _rational(number: Number) -> flint.fmpq:
-    return flint.fmpq(number.numerator, number.denominator)
-
-
-def _fraction(flow: _Flow, state: State) -> Fraction:
-    return Fraction(int(flow[state].p), int(flow[state].q))
 
 
 def components(nodes: Mapping[_Node, Collection[_Node]]) -> Iterator[list[_Node]]:

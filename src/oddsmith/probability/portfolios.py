@@ -23,9 +23,8 @@ from typing import TypeAlias
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from oddsmith.limits import meter
+from oddsmith.probability.balls import figure, fraction, middle, precisely, real
 from oddsmith.probability.figures import Approximate, between, enclosure
-from oddsmith.probability.logarithms import precision
-from oddsmith.probability.stationary import figure, fraction
 
 Joint: TypeAlias = Mapping[tuple[Fraction, ...], Fraction]
 """The chance of each list of nets, which has one for each bet."""
@@ -55,7 +54,7 @@ def kelly_shares(chances: Joint) -> tuple[list[Fraction | Approximate], Fraction
     rows = [[Fraction(1), *(1 + net for net in nets)] for nets in chances]
     longest = max(part for row in rows for cell in row for part in map(abs, cell.as_integer_ratio()))
     bits = _SPARE_BITS + 2 * (longest * int(1 / min(chances.values()))).bit_length()
-    with precision(4 * bits):
+    with precisely(4 * bits):
         portfolio = _Portfolio(rows, list(chances.values()), bits)
         portfolio.grow()
         portfolio.break_ties()
@@ -94,8 +93,8 @@ class _Portfolio:
             self._enter(asset)
 
     def shares(self) -> list[Fraction | Approximate]:
-        found = [_middle(self._basis.get(asset, arb(0))) for asset in range(self._size)]
-        short, error = [share.limit_denominator(_SHORT) for share in found], _middle(self._tiny)
+        found = [middle(self._basis.get(asset, arb(0))) for asset in range(self._size)]
+        short, error = [share.limit_denominator(_SHORT) for share in found], middle(self._tiny)
         if all(abs(a - b) < error for a, b in zip(found, short, strict=True)) and self._is_best(short):
             return [*short]
         balls = (enclosure(figure(ball)).clipped(0, 1) for ball in self._best_shares())
@@ -217,15 +216,11 @@ class _Portfolio:
 
 
 def _matrix(rows: Iterable[Iterable[Fraction]]) -> fmpq_mat:
-    return fmpq_mat([[fmpq(cell.numerator, cell.denominator) for cell in row] for row in rows])
+    return fmpq_mat([list(map(real, row)) for row in rows])
 
 
 def _fractions(matrix: fmpq_mat) -> list[list[Fraction]]:
     return [list(map(fraction, row)) for row in matrix.tolist()]
-
-
-def _middle(number: arb) -> Fraction:
-    return fraction(number.mid().fmpq())
 
 
 def _height(trade: Mapping[int, fmpq]) -> int:

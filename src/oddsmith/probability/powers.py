@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from flint import arb, fmpq
+from flint import arb
 
 from oddsmith.limits import meter
+from oddsmith.probability.balls import middle, precisely, real
 from oddsmith.probability.figures import Approximate
-from oddsmith.probability.logarithms import precision
 
 _HALVINGS = 64
 _BITS = 512
@@ -23,12 +23,12 @@ def raised_to_total_one(chances: Sequence[Fraction]) -> tuple[Approximate, list[
     >>> power.low < 2 < power.high, float(raised[0])
     (True, 0.36)
     """
-    with precision(_BITS):
-        logs = [_ball(chance).log() for chance in chances]
+    with precisely(_BITS):
+        logs = [arb(real(chance)).log() for chance in chances]
 
         def raised(power: Fraction) -> list[arb]:
             meter().spend(20 * len(logs))
-            exponent = _ball(power)
+            exponent = arb(real(power))
             return [(log * exponent).exp() for log in logs]
 
         low, _ = _turning_point(lambda power: sum(raised(power), arb(0)) > 1)
@@ -50,15 +50,10 @@ def _turning_point(holds: Callable[[Fraction], bool]) -> tuple[Fraction, Fractio
     return low, high
 
 
-def _ball(number: Fraction) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
-
-
 def _floor(ball: arb) -> Fraction:
     """A short fraction that is at most every number in the ball."""
     scale = 1 << _BITS // 2
-    mantissa, exponent = (ball * scale).lower().floor().mid().man_exp()
-    return Fraction(int(mantissa) << int(exponent), scale)
+    return middle((ball * scale).lower().floor()) / scale
 
 
 def _between(low: Fraction, high: Fraction) -> Approximate:

@@ -15,49 +15,23 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
-from fractions import Fraction
+from contextlib import suppress
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import flint
 
 from oddsmith.limits import LITTLE, meter
-from oddsmith.probability.figures import Approximate, between
-from oddsmith.probability.logarithms import precision
+from oddsmith.probability.balls import Real, ends_of, real
 from oddsmith.probability.markov import Chain, ChainMove, State, TransitionRow, components
 from oddsmith.probability.moments import Moments
 from oddsmith.probability.numbers import Number
 
-Real: TypeAlias = Any
-"""A `flint.fmpq`, or a `flint.arb`, which is a ball."""
 Flow: TypeAlias = Mapping[State, Real]
 
-_BITS = 256
 _SQUARE_BITS_A_STEP, _BIT_ENTRIES_A_STEP = 20_000, 1_000
 _RETURNED = "returned"
 _NO_GAIN = Moments.of(())
-
-
-def precisely() -> AbstractContextManager[None]:
-    return precision(_BITS)
-
-
-def real(number: Number) -> Real:
-    return flint.fmpq(number.numerator, number.denominator)
-
-
-def ends_of(number: Real) -> tuple[flint.fmpq, flint.fmpq]:
-    """The least and the most that it can be."""
-    return (number.lower().fmpq(), number.upper().fmpq()) if isinstance(number, flint.arb) else (number,) * 2
-
-
-def fraction(number: flint.fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
-
-
-def figure(number: Real) -> Fraction | Approximate:
-    return between(*map(fraction, ends_of(number)))
 
 
 def row_of(moves: Iterable[tuple[State, Number]]) -> TransitionRow:
@@ -132,6 +106,7 @@ class Stationary:
 
     A light that goes on with chance 1/4, and always goes off again:
 
+    >>> from fractions import Fraction
     >>> off = row_of([("off", Fraction(3, 4)), ("on", Fraction(1, 4))])
     >>> Stationary({"off": off, "on": row_of([("off", 1)])}, "off").chances["on"]
     1/5

@@ -2,7 +2,8 @@
 
 The rounds are cut into long **batches**, whose totals are taken to be independent. With many players a batch
 is some whole players, so that is exact. With few it is a stretch of one player's rounds, which must be long
-next to the game's memory. The cuts depend on the job alone, and not on how its work is shared out.
+next to the game's memory: `questions/simulate/memory.py` checks that.
+The cuts depend on the job alone, and not on how its work is shared out.
 """
 
 from __future__ import annotations

@@ -29,18 +29,10 @@ from oddsmith.model.nodes import Const, Expr, Loop
 from oddsmith.model.slices import RESULT
 from oddsmith.model.traversal import spins, statements
 from oddsmith.model.values import Value
+from oddsmith.probability.balls import Real, ends_of, figure, fraction, precisely, real
 from oddsmith.probability.figures import Missing, Quantity, at_least, plus
 from oddsmith.probability.moments import Moments
-from oddsmith.probability.stationary import (
-    Real,
-    Stationary,
-    ends_of,
-    figure,
-    fraction,
-    precisely,
-    real,
-    row_of,
-)
+from oddsmith.probability.stationary import Stationary, row_of
 
 _STEPS_A_ROW = 600
 """About what a listed result costs, by the time that it has been sorted and shown."""

@@ -22,10 +22,11 @@ from oddsmith.exact.loops.probes import covering, invariant
 from oddsmith.exact.states import Key
 from oddsmith.limits import meter
 from oddsmith.model.values import Names
+from oddsmith.probability.balls import Real, fraction, real
 from oddsmith.probability.markov import State, TransitionRow
 from oddsmith.probability.moments import Matrix
 from oddsmith.probability.numbers import Number
-from oddsmith.probability.stationary import Flow, Real, Visits, fraction, real, row_of
+from oddsmith.probability.stationary import Flow, Visits, row_of
 
 UNIT = 2**128
 """Listed values have lower bounds on their chances, as whole weights out of this."""

@@ -10,7 +10,8 @@ In the order to read them:
 - `sums`: that sum as callers use it, refined until a chance keeps its digits far into the tails.
 - `envelopes`: Chernoff bounds on where a random walk can be, and when.
 - `walks`: random walks between absorbing barriers, by convolution.
-- `renewal`: the same for long or wide walks, from `free_walks`, which have no barrier, with `products`.
+- `renewal`: the same for long or wide walks, built from `free_walks`, which have no barrier.
+- `products`: matrix products that keep to one thread.
 - `chains`: Markov chains, for play that is neither a sum nor a walk.
 - `reward_chains`: the same with rewards, and with chances that differ from state to state.
 - `flows`, `systems`: the loops of one round that are too large for fractions, stepped or solved.

@@ -1,4 +1,4 @@
-"""Where a random walk can be at each time, but for a tiny chance: Chernoff's bound for all times at once."""
+"""The range that a random walk is all but sure to be in at each time, by Chernoff's bound."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""A random walk between barriers as a free walk, less the walks that go on from where it stopped.
+"""A random walk between barriers, by the renewal equation.
+
+A **free** walk has no barriers. The walk with barriers is the free one, less a free walk from each place and
+time at which it stopped.
 
 Say that no step falls by more than d. Then the walk stops at the lower barrier on one of d positions, a
 strip. One that has passed the upper barrier cannot come back without landing on a strip of d positions too.

@@ -8,8 +8,8 @@ The engine in `exact/` counts distributions. This package chooses what to count,
 - `wagers.py` and `pay_tables.py`: a wager's figures and pay table, from the counts of `questions/nets/`.
 - `sets.py`: the covariance and Kelly shares of a set of bets.
 - `removal.py`: effects of removal.
-- `bettors.py`: the text for those two.
-- `added_keys.py`: a check for settings that have no effect.
+- `bettors.py`: the text of sets and of removal.
+- `added_keys.py`: refuses a setting that adds a key which changes nothing.
 - `slots/`: the further figures of a game with reels, and their text.
 - `text.py`: the printed answer, made of the sentences in `verdicts.py` and the tables in `working.py`.
 - `charts/`: the charts.

@@ -49,7 +49,7 @@ class PayTable:
     def _row(self, rule: Rule, outcome: RuleOutcome) -> PayResult:
         part, stake, outcomes = (self.by_rule.get(outcome, _NEVER), self.wager.stake, self.outcomes)
         meter().spend(300)
-        nets = {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
+        nets = part.values_and_ends
         members, by = self.wager.members, outcome[1]
         each = Table(zip(members, map(Fraction, by), strict=True)) if members and by else None
         fixed = {rule.net.value} if isinstance(rule.net, Const) else {sum(by)} if each else nets

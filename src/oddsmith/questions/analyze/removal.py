@@ -117,7 +117,7 @@ def _classes(program: Program, names: Sequence[str], deck: Equipment) -> Represe
     nets = [program.wagers[name].net for name in names]
     goal = program.goal if reads_choices(program.round, nets) else None
     body = sliced((*program.round, Let(RESULT, Apply(op.LIST, (*nets, *[Name(GOAL)] * bool(goal))))))
-    # Ties between options go by their order, which tells cards and suits apart to any wager but the goal.
+    # A tie goes to the first option, so a wager other than the goal can depend on a card's place in order.
     minds_ties = goal is not None and not (goal.is_wager and names == [goal.name])
     if minds_ties and any(choice.offered.of_cards for choice in choices(body)):
         return {face: face for face in deck.faces}

@@ -1,4 +1,4 @@
-"""What is said of a set of bets beyond any other wager: its members' means, covariance and Kelly shares.
+"""The figures that only a set of bets has: its members' means, their covariance and their Kelly shares.
 
 Nearly always the set's pay table lists every outcome, and all of them follow from that. If it is endless,
 means and covariances come from counts of the members alone and in pairs.

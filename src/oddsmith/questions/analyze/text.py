@@ -81,13 +81,10 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
     """A measure's distribution as a table with bars. With `brief`, a long one shows only its `landmarks`."""
     everything, outcomes = measure.distribution, measure.outcomes or COUNTABLE
     if everything._is_pending:
-        yield from (
-            Note(Text(Tip.SEE_THE_LONG_DISTRIBUTION)),
-            *bounds_note(measure),
-        )
+        yield from (Note(Text(Tip.SEE_THE_LONG_DISTRIBUTION)), *bounds_note(measure))
         return
-    is_sampled = brief and is_too_long_for_a_slot(everything)
-    rows = landmarks(everything, has_end=not measure.unresolved) if is_sampled else rows_to_show(measure)
+    is_abridged = brief and is_too_long_for_a_slot(everything)
+    rows = landmarks(everything, has_end=not measure.unresolved) if is_abridged else rows_to_show(measure)
     # Text has no order of its own, so it goes from the likeliest down, and has no running totals.
     texts = sorted((row for row in rows if isinstance(row.value, str)), key=_height, reverse=True)
     ordered = [row for row in rows if not isinstance(row.value, str)]
@@ -103,7 +100,7 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
         Column("Exactly", [fraction(row.probability, long=True) if exact else "" for row in rows]),
         Column("At least", [chance(row.at_least) if not texts else "" for row in ordered] + blanks),
         Column("At most", [chance(row.at_most) for row in ordered] + blanks),
-        Column("", [] if is_sampled else [Bar(float(_height(row) / tallest)) for row in rows], "<"),
+        Column("", [] if is_abridged else [Bar(float(_height(row) / tallest)) for row in rows], "<"),
     )
     if len(rows) < len(everything):
         yield Note(Text(f"These are {len(rows):,} of {len(everything):,} values. ", SeeTable("distribution")))

@@ -23,7 +23,6 @@ from oddsmith.presentation.numbers import (
 from oddsmith.presentation.records import Figure
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, enclosure, minus, ratio
-from oddsmith.probability.numbers import Bound
 from oddsmith.questions.analyze.results import PayResult, WagerResult
 
 
@@ -158,10 +157,10 @@ def _break_even(wager: WagerResult, money: Money) -> tuple[str, str]:
 
     Odds are read as a multiple of the stake, so they are given only if every loss costs just the stake.
     """
-    wins_vary = len(_nets(wager._net.within((0, True), (math.inf, True)))) > 1
+    wins_vary = len(wager._net.within((0, True), (math.inf, True)).values_and_ends) > 1
     if _loses_the_stake(wager):
         return "Break-even odds", odds(wager.break_even_odds) + ", if every win paid alike" * wins_vary
-    loss, *others = _nets(_losses(wager))
+    loss, *others = _losses(wager).values_and_ends
     cost = "with the losses as they are" if others or loss == -math.inf else f"as a loss costs {money(-loss)}"
     return "Fair win", f"a net of {money(_fair_win(wager), signed=True)}{' on average' * wins_vary}, {cost}"
 
@@ -170,13 +169,8 @@ def _losses(wager: WagerResult) -> Distribution:
     return wager._net.within((-math.inf, False), (0, False))
 
 
-def _nets(part: Distribution) -> set[Bound]:
-    """The nets that are listed, and the ends of the ranges that are not."""
-    return {*part.weights, *(end for rest in part.rest for end in (rest.low, rest.high))}
-
-
 def _loses_the_stake(wager: WagerResult) -> bool:
-    return _nets(_losses(wager)) == {-wager.stake}
+    return _losses(wager).values_and_ends == {-wager.stake}
 
 
 def _fair_win(wager: WagerResult) -> Figure:

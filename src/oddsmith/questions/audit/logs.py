@@ -120,10 +120,7 @@ def _columns(layout: LogLayout, wager: Wager) -> list[WantedColumn]:
         advice = Text(Tip.NAME_THE_PAYOUT)
         role, result = "payout", WantedColumn(str(layout.payout_column), advice)
     elif layout.payout_column == "payout":
-        role, result = (
-            "net",
-            WantedColumn(str(layout.net_column), Text(Tip.NAME_THE_NET)),
-        )
+        role, result = "net", WantedColumn(str(layout.net_column), Text(Tip.NAME_THE_NET))
     else:
         raise UsageError("a log gives the payout or the net", Text(Tip.PAYOUT_OR_NET))
     stake = WantedColumn(str(layout.stake_column), Text(Tip.NAME_THE_STAKE))

@@ -151,9 +151,6 @@ def _is_multiple(amounts: Floats, unit: float) -> Flags:
     return np.isclose(amounts / unit, np.rint(amounts / unit), rtol=_NOISE, atol=0)
 
 
-_COUNTING_SHARE = 1.0
-
-
 def check_raises(
     program: Program, wager: Wager, net: Distribution, wagered: Ranges, nets: Ranges, warnings: list[str]
 ) -> Flags:
@@ -168,7 +165,7 @@ def check_raises(
             return is_stake
         warnings.append(only_the_net('this wager can lose more than its stake, but has no "wagered"'))
         return every
-    with suppress(LimitError), meter().on_the_side(_COUNTING_SHARE):
+    with suppress(LimitError), meter().on_the_side(1):
         is_listed, is_unlisted = _paired(program, wager, wagered, nets)
         if (is_unlisted & ~is_listed).any():
             warnings.append(only_the_net("some rounds lie past the raises that could be listed"))

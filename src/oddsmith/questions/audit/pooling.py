@@ -33,9 +33,8 @@ def pooled(
     for nearest, net, count in zip(
         bets.nearest.tolist(), bets.nets.tolist(), bets.counts.tolist(), strict=True
     ):
-        counts[tidy(Fraction(significant(net, 15))) if nearest == NO_PRIZE else sampled.values[nearest]] += (
-            count
-        )
+        prize = tidy(Fraction(significant(net, 15))) if nearest == NO_PRIZE else sampled.values[nearest]
+        counts[prize] += count
     prizes = Prizes(Distribution(dict(counts), counts.total()), stake, sample)
     return prizes, *match(log, prizes, coin, _always)
 

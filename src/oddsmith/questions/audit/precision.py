@@ -41,10 +41,8 @@ def precision(
     if isinstance(variance, Missing):
         return record_fields(tolerance=variance, detectable_gap=variance, finer=())
     if isinstance(variance, Sampled):
-        sd, tolerance = (
-            variance.value**0.5,
-            record_fields(tolerance=variance.map(lambda x: x**0.5 * _z(risk / 2))),
-        )
+        sd = variance.value**0.5
+        tolerance = record_fields(tolerance=variance.map(lambda x: x**0.5 * _z(risk / 2)))
     else:
         with localcontext(WIDE):
             root = in_decimals(variance).map(Decimal.sqrt)
@@ -52,7 +50,7 @@ def precision(
     is_mixed = totals.squared_stakes * totals.rounds != totals.stake**2
     # How many standard deviations off the RTP must be to fail. Some logs are tested by Chernoff's bound.
     alarm = math.sqrt(2 * math.log(4 / risk)) if is_mixed or sampling else _z(risk / 4)
-    # A log draws its pool with a sample towards itself, which shrinks the gap between them by this factor.
+    # The log is tested against a pool that includes it, which shrinks any true gap by this factor.
     pull = 1 + totals.rounds / sampling.rounds if sampling else 1
     if (gap := sd * (alarm * pull + _z(1 - _POWER) * pull**0.5)) > 1e50 or is_cut:
         return merged(tolerance, record_fields(detectable_gap=_UNSEEN if is_cut else _WILD, finer=()))

@@ -64,9 +64,8 @@ def with_open_stake(game: Game, name: str) -> Program | None:
                 ".",
             ),
         )
-    return replace(
-        program, script=program_of(game).round, wagers={name: wager}
-    )  # That goal has no open stake.
+    # The original round is kept, since a goal in the reloaded one would read the open stake.
+    return replace(program, script=program_of(game).round, wagers={name: wager})
 
 
 def at_stake(wager: Wager, stake: Fraction) -> Wager:

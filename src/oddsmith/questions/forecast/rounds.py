@@ -1,4 +1,4 @@
-"""A wager's round as a table, for play that needs more of it than the net."""
+"""One round of a wager as a table of results, for play that also needs its state or the money wagered."""
 
 from __future__ import annotations
 
@@ -38,9 +38,9 @@ def names_read(play: Play) -> frozenset[str]:
 def counted_round(
     program: Program, wager: Wager, play: Play, count_net: Callable[[], Distribution]
 ) -> tuple[Distribution, RoundTable | None]:
-    """The net of the first round, and a table unless that says all that this play needs.
+    """The distribution of the first round's net, and a table of rounds if this play needs more than that.
 
-    `count_net` is for a game with no state.
+    `count_net` counts the net, and is called only if the game has no state.
     """
     if program.state:
         table = _RoundsWithState(program, wager, names_read(play))
@@ -107,7 +107,7 @@ class _RoundsWithState:
         return self._rounds.values(cast(int, state))
 
     def results(self, state: Hashable) -> RoundResults:
-        """States that were met together are counted together, which is far quicker."""
+        """The results from one state. Later states are counted along with it, which is far quicker."""
         if (number := cast(int, state)) >= self._counted:
             last = min(number + _AT_ONCE, len(self._rounds.states))
             with suppress(Fault):  # Play may be over before it gets to the state that has the fault.

@@ -50,10 +50,10 @@ _NO_THRESHOLDS = Missing("does not apply: a sample cannot show that a wager has 
 _NO_FLOAT = Missing.out_of_reach("no float can hold it")
 _LARGEST_LOG = 700
 _QUICK = 2_000
-"""Play needs no grid if all its rounds together can lose no more than so many of the nets' own steps."""
+"""No grid is needed if the most that play can lose is at most this many times the nets' common divisor."""
 _STEPS_IN_AN_SD, _FINER = 8, 8
 _TOLERABLE_IN_A_RIVAL = 0.02
-"""A bound on a rival's chance. The true error is far less, and much the same in each rival."""
+"""The widest bounds allowed on a rival's chance. Its true error is far less, and alike in all rivals."""
 
 
 def check_staking(play: Play, stake: Fraction) -> None:
@@ -89,7 +89,7 @@ class SampledSections:
     ) -> None:
         """Each distribution goes through `change` before it is forecast.
 
-        If it `is_hurried`, the estimates are found on a grid too, though a finer one than the rivals'.
+        With `is_hurried`, the estimates too are found on a grid, which is finer than the rivals'.
         """
         rivals = list(map(change, net.rivals.distributions))
         plan, self.net = plan_of(rivals[0], stake, play, warnings), net
@@ -131,7 +131,7 @@ class SampledSections:
         return merged(record_fields(**sampled), float_fields(counted))
 
     def _precise(self, section: str, wanted: str | None) -> dict[str, Any]:
-        """The figures that what was listed is enough to give to nine digits."""
+        """The figures that need no sample, since the listed part of the net gives them to nine digits."""
         with briefly(MUCH):
             if self._listed and not isinstance(fields := self._listed.fields(section, wanted), Missing):
                 return {

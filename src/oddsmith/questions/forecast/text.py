@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, sa
 from oddsmith.presentation.numbers import Money, Shown, chance, decimal, fraction, general, percent, read
 from oddsmith.presentation.records import Record
 from oddsmith.questions.forecast.sentences import answers, setting
-from oddsmith.questions.forecast.tracks import track_grid, track_notes
+from oddsmith.questions.forecast.tracks import level_label, track_grid, track_notes
 
 if TYPE_CHECKING:
     from oddsmith.questions.forecast.results import ForecastFigures, Setting
@@ -36,22 +35,17 @@ _NORMAL = "Normal approximation"
 
 def explain(forecast: ForecastFigures) -> Sheet:
     money = Money(forecast.currency)
-    grids = [_chances(forecast), _amounts(forecast, money), _workings(forecast, money)]
+    grids = [_chances(forecast), _amounts(forecast, money), Grid.of_facts(_workings(forecast, money))]
     numbers = {text: track for text, track in forecast.tracks.items() if not track.is_truth}
     tracks = [track_grid(forecast, numbers)] if numbers else []
+    reasons = [*_reasons(forecast), *track_notes(forecast.tracks)]
     if forecast._ending is None:
-        return [
-            *map(Answer, answers(forecast)),
-            *_setting(forecast),
-            *_reasons(forecast),
-            *track_notes(forecast.tracks),
-        ]
+        return [*map(Answer, answers(forecast)), *_setting(forecast), *reasons]
     return [
         *map(Answer, answers(forecast)),
         *_setting(forecast),
         *(grid for grid in (*grids, *tracks) if grid.rows),
-        *_reasons(forecast),
-        *track_notes(forecast.tracks),
+        *reasons,
         *_long_fractions(forecast),
         *_accuracy(forecast, has_normal=_NORMAL in grids[0].heading),
     ]
@@ -90,10 +84,6 @@ def chances_that_apply(play: Setting) -> list[str]:
     return [name for name in CHANCES if name not in idle]
 
 
-def level_label(level: str) -> str:
-    return "median" if level == "0.5" else f"{percent(Fraction(level))} quantile"
-
-
 def _chances(forecast: ForecastFigures) -> Grid:
     names = chances_that_apply(forecast)
     found = [read(forecast.player if hasattr(forecast.player, x) else forecast.house, x) for x in names]
@@ -123,11 +113,7 @@ def _amounts(forecast: ForecastFigures, money: Money) -> Grid:
     return Grid.of(Column("At the end", ["mean", *map(level_label, levels)], "<"), *columns)
 
 
-def _workings(forecast: ForecastFigures, money: Money) -> Grid:
-    return Grid.of_facts(_working_lines(forecast, money))
-
-
-def _working_lines(forecast: ForecastFigures, money: Money) -> Iterator[tuple[str, str]]:
+def _workings(forecast: ForecastFigures, money: Money) -> Iterator[tuple[str, str]]:
     player, growth, needed = forecast.player, forecast.growth, forecast.thresholds
     if (sd := read(player, "sd_net")) is not None:
         yield "Standard deviation", money(sd)

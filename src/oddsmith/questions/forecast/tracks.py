@@ -123,12 +123,14 @@ def _sentences(setting: Setting, text: str, track: TrackResult) -> Iterator[str]
             yield f"For half of all players, {subject} is at most {show(median)}."
 
 
+def level_label(level: str) -> str:
+    return "median" if level == "0.5" else f"{percent(Fraction(level))} quantile"
+
+
 def track_grid(setting: Setting, tracks: Mapping[str, TrackResult]) -> Grid:
     """A column for each track."""
     names = {"mean": "mean", "sd": "standard deviation"}
-    names |= {
-        f"quantiles.{x}": "median" if x == "0.5" else f"{percent(Fraction(x))} quantile" for x in LEVELS
-    }
+    names |= {f"quantiles.{level}": level_label(level) for level in LEVELS}
     columns = [
         Column(text, [written(setting, text, read(track, name)) for name in names])
         for text, track in tracks.items()

@@ -42,7 +42,7 @@ Found = TypeVar("Found")
 _IN_MACHINE_CODE, _ON_THE_EVALUATOR = 10_000_000, 200_000
 """The rounds in a sample, unless the user says."""
 _TRIAL, _PATIENCE = 5, 600
-"""The seconds after which the pace is judged, and that a sample of the usual size may take."""
+"""In seconds: how long to play before judging the pace, and the longest that a usual sample may take."""
 FEWEST, _MOST = 1_000, 10**15
 """A sample of fewer rounds says too little of its own error."""
 _MOST_UNLISTED = Fraction(1, 100_000)
@@ -74,7 +74,7 @@ def usual_size(script: RoundScript) -> int:
 
 
 def within_patience(play: Callable[[int], Found], rounds: int, warnings: list[str]) -> Found:
-    """Play the usual number of rounds or, as often as their pace shows that to be too slow, a tenth of it."""
+    """Play so many rounds. Each time that the pace is too slow for them, start again with a tenth as many."""
     show, started = round_progress.get(), time.monotonic()
 
     def watch(played: int, done: float) -> None:
@@ -174,7 +174,7 @@ def sample_of(seen: Distribution, sampling: Sampling, unseen: tuple[Number, ...]
     """The counts as a `Sample`, which works in floats."""
     from oddsmith.probability.samples import Sample
 
-    if any(not 1 / _LARGEST < abs(value) < _LARGEST for value in [*seen.values, *unseen] if value):
+    if any(not 1 / _LARGEST < abs(value) < _LARGEST for value in seen.values + list(unseen) if value):
         raise LimitError("this wager has a result that is past the limit of 1e±30 for a sample")
     return Sample(seen, sampling, tuple(value for value in unseen if value not in seen.weights))
 
@@ -188,7 +188,7 @@ def net_or_sample(
     check: Callable[[], None] = lambda: None,
     at_least: int = 0,
 ) -> Distribution | SampledNet:
-    """The distribution of a wager's net, or else a sample, of `at_least` so many rounds unless it was set.
+    """The distribution of a wager's net, or else a sample. Its default size is raised to `at_least`.
 
     `check` is called before any round is played, to refuse what a sample cannot answer.
     """

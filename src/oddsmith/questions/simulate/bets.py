@@ -1,4 +1,4 @@
-"""Telling the sampler how a plan's bets are made. The route is chosen by what the staking does."""
+"""A plan's bets, in the sampler's terms: a constant, a share of the wealth, or a script for each."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ from oddsmith.sampling.bankrolls import BettingTerms
 from oddsmith.sampling.scripts import RoundScript
 
 _SMALL_CHANGE = Fraction(1, 2**12 * 3**3 * 5**6 * 7)
-"""The stakes in a chip, where the bets have no common denominator. The evaluator settles finer ones."""
+"""The unit of bets, as a share of the stake, where none can be proven. Finer bets go to the evaluator."""
 
 
 def sets_bets(plan: Plan) -> bool:
-    """Whether the staking's script must run. A seat can make a constant bet, or bet a share, by itself."""
+    """Whether the staking's script must run. The sampler needs none for a constant bet or a share."""
     return not isinstance(plan.habit, Constant | Share)
 
 
@@ -58,7 +58,7 @@ def terms_of(plan: Plan, script: RoundScript) -> BettingTerms:
 
 
 def _chip(plan: Plan, script: RoundScript) -> Fraction | None:
-    """A part of the stake of which every bet is a whole multiple, if its habit or its form shows one."""
+    """A share of the stake of which every bet is proven to be a whole multiple, if there is one."""
     if isinstance(plan.habit, Doubling):
         return common_step(plan.habit.bet, plan.max_bet or 0) / plan.stake
     if not sets_bets(plan):

@@ -21,8 +21,8 @@ from oddsmith.exact.state.search import EndlessError
 from oddsmith.limits import briefly
 from oddsmith.model.game import program_of
 from oddsmith.model.nodes import Expr
+from oddsmith.probability.balls import precisely
 from oddsmith.probability.figures import Missing, enclosure
-from oddsmith.probability.stationary import precisely
 from oddsmith.sampling.batches import MANY_PLAYERS
 from oddsmith.sampling.scripts import Observable
 from oddsmith.sampling.totals import RunTotals

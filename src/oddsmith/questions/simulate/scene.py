@@ -49,7 +49,7 @@ class Scene:
     is_counted: bool
     """Whether the plan's `net` is exact. If not, it holds the counts that were observed."""
     is_plain: bool
-    """Whether rounds are alike, the staking has a habit and there is no stop, so that forecasts are quick."""
+    """Whether forecasts are quick: there is no state or stop, and bets are flat, a share or a martingale."""
     repeats: int
     seed: int
     is_partial: bool

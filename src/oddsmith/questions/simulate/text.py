@@ -12,8 +12,8 @@ from oddsmith.forecasting.outlooks import LEVELS
 from oddsmith.presentation.document import Answer, Column, Grid, Note, Sheet, SheetBlock
 from oddsmith.presentation.numbers import Money, Shown, chance, counted, percent, read
 from oddsmith.questions.forecast.results import TrackResult
-from oddsmith.questions.forecast.text import CHANCES, chances_that_apply, level_label
-from oddsmith.questions.forecast.tracks import track_sentences, written
+from oddsmith.questions.forecast.text import CHANCES, chances_that_apply
+from oddsmith.questions.forecast.tracks import level_label, track_sentences, written
 from oddsmith.questions.simulate import sentences
 from oddsmith.questions.simulate.counts import of_rounds
 from oddsmith.questions.simulate.memory import TOO_FEW_PLAYS

@@ -128,10 +128,8 @@ class EdgeExplainer:
             return
         if search.is_flat:
             yield "Other values close to it do the same."
-        if others := [self._value(root) for root in search.roots()[1:] if has_ten_digits(root)][
-            :_MOST_OTHERS
-        ]:
-            yield f"Further from the present value, the search also found {listed(others)}."
+        if others := [self._value(root) for root in search.roots()[1:] if has_ten_digits(root)]:
+            yield f"Further from the present value, the search also found {listed(others[:_MOST_OTHERS])}."
 
     def _figure(self, x: Fraction) -> str:
         figure = self._function.figure(x)

@@ -55,19 +55,8 @@ TRACK_FIGURE = re.compile(
 _RELATIONS = {"probability": "", "at_least": "at least ", "at_most": "at most "}
 _MONEY = {
     *("mean_net", "median_net", "sd_net", "mean_wealth", "median_wealth", "expected_value", "stake"),
-    *(
-        "best_net",
-        "worst_net",
-        "net",
-        "prize",
-        "total",
-        "contribution",
-        "sd",
-        "long_run_sd",
-        "mean",
-        "top_award",
-        "pay",
-    ),
+    *("best_net", "worst_net", "net", "prize", "total", "contribution", "sd", "long_run_sd", "mean"),
+    *("top_award", "pay"),
 }
 _WORDS = {
     "sd": "standard deviation",

@@ -29,8 +29,7 @@ from oddsmith.probability.floats.estimates import Known
 from oddsmith.probability.numbers import WIDE
 from oddsmith.questions.analyze.measures import analyze_measure
 from oddsmith.questions.analyze.results import MeasureResult, WagerResult
-from oddsmith.questions.analyze.slots.method import analyze_slots, reels_behind
-from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
+from oddsmith.questions.analyze.slots.method import analyze_slot, reels_of, spin_of
 from oddsmith.questions.analyze.slots.results import ReelsResult, SlotResult
 from oddsmith.questions.analyze.wagers import analyze_wager
 from oddsmith.questions.forecast.plans import plan_of
@@ -38,7 +37,7 @@ from oddsmith.questions.forecast.results import SECTIONS, TrackResult
 from oddsmith.questions.forecast.rounds import counted_round, names_read
 from oddsmith.questions.forecast.sections import Sections
 from oddsmith.questions.forecast.tracks import track_result
-from oddsmith.questions.nets.counts import count_wagers, expressions
+from oddsmith.questions.nets.counts import count_wagers
 from oddsmith.questions.nets.idle_rules import LiveRules
 from oddsmith.questions.options import number_of
 from oddsmith.questions.sweep.figure_names import TRACK_FIGURE
@@ -105,7 +104,7 @@ def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str
     if section in _names(WagerResult):
         return FigurePath("wagers", one_wager(program, chosen, warnings), tuple(show.split(".")))
     if section in _names(SlotResult):
-        if not _reels_of(program, wager := one_wager(program, chosen, warnings)):
+        if not reels_of(program, wager := one_wager(program, chosen, warnings)):
             raise UsageError(f'"{show}" is a figure of a slot, and the wager "{wager}" depends on no spin')
         return FigurePath("slots", wager, tuple(show.split(".")))
     known = ["error_bound", *(f"{name}.{key}" for name, kind in SECTIONS.items() for key in _keys(kind))]
@@ -124,7 +123,7 @@ def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str
 def _owners(program: Program, section: str) -> Collection[str]:
     """The wagers, measures or sets of reels that a section can have figures of."""
     if section == "slots":
-        return [name for name in program.wagers if _reels_of(program, name)]
+        return [name for name in program.wagers if reels_of(program, name)]
     return (
         program.measures if section == "measures" else program.reels if section == "reels" else program.wagers
     )
@@ -140,10 +139,6 @@ def _owner_in(show: str, owners: Collection[str]) -> str:
     if rest == owner:
         raise UsageError(f'"{show}" is not a number', _EXAMPLES)
     return owner
-
-
-def _reels_of(program: Program, wager: str) -> set[str]:
-    return reels_behind(expressions(program.wagers[wager])[0], program.script)
 
 
 def _names(kind: Any) -> list[str]:
@@ -193,7 +188,7 @@ class FigureFinder:
     @cached_property
     def _round(self) -> WagerResult | MeasureResult | ReelsResult:
         if self._path.section == "reels":
-            return _spin_of(self._program, self._owner, self._path.among)
+            return spin_of(self._program, self._owner, select_wagers(self._program, self._path.among))
         engine = engine_of(self._program)
         if self._path.section == "measures":
             return analyze_measure(self._program.measures[self._owner], engine, None)
@@ -234,8 +229,7 @@ class FigureFinder:
         """
         section, keys = (path or self._path).section, (path or self._path).keys
         if section == "slots" and isinstance(self._round, WagerResult):
-            slots, _ = analyze_slots(self._program, {self._owner: self._round})
-            return FoundFigure(*_inside(slots[self._owner], keys))
+            return FoundFigure(*_inside(analyze_slot(self._round), keys))
         if self._path.is_of_one_round:
             return FoundFigure(*_inside(self._round, keys))
         with localcontext(WIDE):
@@ -283,14 +277,6 @@ def _of_a_track(track: TrackResult, keys: Sequence[str]) -> FoundFigure:
     if note := track.notes.get(name) or track.notes.get(keys[0]):
         return FoundFigure(None, note)
     return FoundFigure(*_inside(track, keys))
-
-
-def _spin_of(program: Program, reels: str, chosen: Sequence[str]) -> ReelsResult:
-    """The figures of a set of reels, against the same stake as in `analyze`, without counting the round."""
-    wagers = program.wagers
-    staked = [x for x in select_wagers(program, chosen) if wagers[x].stake and reels in _reels_of(program, x)]
-    main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
-    return analyze_reels(program, reels, main, None if main is None else Fraction(wagers[main].stake))
 
 
 def _of_the_house(key: str, own: Fraction, players: int) -> Fraction:

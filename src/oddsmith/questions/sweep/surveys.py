@@ -42,14 +42,10 @@ class Survey:
         self.title = title_of(game, self.wager) if self.wager else game.name
         self._played = played = [name.option for name in names if name.option]
         if played and self.path.is_of_one_round:
-            message = Text(
-                '"',
-                KeyName(show),
-                '" is a figure of one round, so ',
-                KeyName(played[0]),
-                " does not affect it",
+            lead = Text('"', KeyName(show), '" is a figure of one round, so ')
+            raise UsageError(
+                Text(lead, KeyName(played[0]), " does not affect it"), Text(Tip.SHOW_MANY_ROUNDS)
             )
-            raise UsageError(message, Text(Tip.SHOW_MANY_ROUNDS))
         if twice := [name for name in played if getattr(options, name) is not None]:
             raise UsageError(
                 Text(KeyName(twice[0]), " is both varied and given a value"), "Leave out one of them."

@@ -57,7 +57,11 @@ def _shown(reels: Reels, reel: int, seen: Callable[[Window], _Shown]) -> Counter
 def _across(
     start: _State, shown: Iterable[Mapping[_Shown, int]], following: Callable[[int, _State, _Shown], _State]
 ) -> Counter[_State]:
-    """The screens that end in each state. `following` takes a reel, a state and what is shown."""
+    """Count the screens that end in each state of an automaton which reads them a reel at a time.
+
+    `shown` has the weight of each thing that each reel can show. `following` gives the next state, from the
+    reel's position, the state so far and what it shows.
+    """
     screens = Counter({start: 1})
     for reel, weights in enumerate(shown):
         meter().spend(5 * len(screens) * len(weights))

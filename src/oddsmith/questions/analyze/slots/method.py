@@ -6,7 +6,7 @@ standard deviation per unit staked. A backward slice of the round finds the reel
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
 
@@ -43,6 +43,11 @@ def reels_behind(expr: Expr, body: Body) -> set[str]:
     return set(_spun(expr, body))
 
 
+def reels_of(program: Program, wager: str) -> set[str]:
+    """The names of the reels whose spins bear on a wager."""
+    return reels_behind(expressions(program.wagers[wager])[0], program.script)
+
+
 def _spun(expr: Expr, body: Body) -> Iterator[str]:
     for draw in draws(sliced((*body, Let(RESULT, expr)))):
         if isinstance(draw.source, Spin):
@@ -64,13 +69,15 @@ def analyze_slots(
     """The figures of those of `wagers` that depend on a spin, and of every set of reels."""
     if not program.reels:
         return {}, {}
-    behind = {name: reels_behind(expressions(program.wagers[name])[0], program.script) for name in wagers}
-    sets = {}
-    for name in program.reels:
-        staked = [wager for wager in wagers if name in behind[wager] and wagers[wager].stake]
-        main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
-        sets[name] = analyze_reels(program, name, main, None if main is None else wagers[main].stake)
-    return {name: analyze_slot(wager) for name, wager in wagers.items() if behind[name]}, sets
+    sets = {name: spin_of(program, name, wagers) for name in program.reels}
+    return {name: analyze_slot(wager) for name, wager in wagers.items() if reels_of(program, name)}, sets
+
+
+def spin_of(program: Program, reels: str, chosen: Iterable[str]) -> ReelsResult:
+    """The figures of a set of reels, against the stake of the main one of the `chosen` wagers that use it."""
+    staked = [x for x in chosen if program.wagers[x].stake and reels in reels_of(program, x)]
+    main = program.play.wager if program.play.wager in staked else next(iter(staked), None)
+    return analyze_reels(program, reels, main, None if main is None else program.wagers[main].stake)
 
 
 def analyze_slot(wager: WagerResult) -> SlotResult:
