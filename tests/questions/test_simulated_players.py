@@ -1,6 +1,8 @@
 """Simulated players stake and stop by the rules, and their figures are those of what happened."""
 
+import itertools
 import math
+import operator
 import os
 import statistics
 from fractions import Fraction
@@ -272,3 +274,25 @@ def test_several_players_are_said_to_draw_separately():
     one, three = (str(oddsmith.simulate(oddsmith.bet({-1: 1}), players=count)) for count in (1, 3))
     assert ("the player lost" in one, "separately" in one) == (True, False)
     assert ("the players lost" in three, "draws separately, from full equipment" in three) == (True, True)
+
+
+@pytest.mark.parametrize("gain", [Fraction("1.1600000000000001"), 3 * 10**9])
+def test_the_drawdown_of_a_share_is_that_of_some_path(gain):
+    """With a third of 300 staked, one loss is a fall of just 100. The larger gain overflows a word."""
+    falls = []
+    for path in itertools.product([1 + Fraction(gain, 3), Fraction(2, 3)], repeat=4):
+        wealths = list(itertools.accumulate(path, operator.mul, initial=300))
+        falls.append(max(map(operator.sub, itertools.accumulate(wealths, max), wealths)))
+    play = {"rounds": 4, "bankroll": 300, "staking": "1/3", "repeats": 400, "seed": 1}
+    tracks = oddsmith.simulate(
+        oddsmith.bet({gain: 1, -1: 1}), track=["drawdown", "drawdown == 100"], **play
+    ).tracks
+    seen = {f"{float(row.value):.9g}" for row in tracks["drawdown"].distribution}
+    assert seen == {f"{float(fall):.9g}" for fall in falls}
+    assert float(tracks["drawdown == 100"].mean) == pytest.approx(falls.count(100) / len(falls), abs=0.05)
+
+
+def test_a_long_share_with_a_drawdown_does_not_compound_its_digits():
+    game = oddsmith.bet({2.16 - 1: 1, -1: 1})
+    played = oddsmith.simulate(game, rounds=400, bankroll=1000, staking="kelly", track="drawdown", seed=1)
+    assert played.tracks["drawdown"].mean > 60

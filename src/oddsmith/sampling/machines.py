@@ -19,7 +19,7 @@ import numpy as np
 
 from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import halts
-from oddsmith.compiler.runtime.bankrolls import BET, FATE, MONEY, PLAYED, SEAT, side_of
+from oddsmith.compiler.runtime.bankrolls import BET, FATE, MONEY, PLAYED, SEAT, in_ticks, side_of
 from oddsmith.compiler.runtime.lists import ROOM
 from oddsmith.compiler.runtime.outcome_counts import (
     COUNT,
@@ -42,6 +42,7 @@ from oddsmith.compiler.runtime.seats import (
     play_seat,
 )
 from oddsmith.compiler.translation.outcomes import Outcome
+from oddsmith.compiler.translation.plays import TICKS
 from oddsmith.compiler.translation.rounds import Translation
 from oddsmith.compiler.words import Words, fits
 from oddsmith.errors import Fault, pointing_at
@@ -134,6 +135,7 @@ class EvaluatorMachine:
         end_round(seat, self._step(self._result), rules, settle)
         if play:
             names |= {name: side_of(seat, level) for name, level in play.levels.items()}
+            names |= {TICKS: in_ticks(seat, play.ticks)} if play.ticks else {}
             with metered(self.job.script.game.limits):
                 self._replayer.follow(names, answers[0], seat[PLAYED], seat[FATE])
                 self.job.update(seat, names)

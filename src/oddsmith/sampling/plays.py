@@ -13,7 +13,7 @@ from typing import Any
 
 from oddsmith.compiler.runtime.bankrolls import ON_TARGET, PLAYING, STOPPED
 from oddsmith.compiler.runtime.equipment import full_stock
-from oddsmith.compiler.translation.plays import FATE, STAKES_RISKED, STAKES_WON, PlayScript
+from oddsmith.compiler.translation.plays import FATE, STAKES_RISKED, STAKES_WON, TICKS, PlayScript
 from oddsmith.model import operators as op
 from oddsmith.model.evaluator import action
 from oddsmith.model.game import Play
@@ -22,11 +22,14 @@ from oddsmith.model.slices import sliced_for
 from oddsmith.model.stakings import BET, DRAWDOWN, NET, PLAYED, WAGERED, WEALTH
 from oddsmith.model.state import State
 from oddsmith.model.values import Names
-from oddsmith.probability.numbers import is_number, tidy
+from oddsmith.probability.numbers import is_number, real, tidy
 from oddsmith.sampling.bankrolls.floating_point import real_words
 
 _CHANGE, _FALL = "#change", "#fall"
 """What the last round did to the net, and how far that is below its peak."""
+_PEAK, _DEEPEST = "#peak", "#deepest"
+"""Under proportional staking, the most that the wealth has been and its greatest fall, in ticks."""
+_TICK_DIGITS = 11
 
 
 def play_script(
@@ -43,10 +46,14 @@ def play_script(
         **dict.fromkeys([BET, NET, WAGERED, DRAWDOWN, _FALL], 0),
     }
     levels: dict[str, Fraction] = {}
+    names_of_play, ticks = _names_of_play(play), 0
     if is_share and (bankroll := play.bankroll):
+        ticks = round(bankroll * Fraction(10) ** (_TICK_DIGITS - real(bankroll).adjusted()))
+        names_of_play += _drawdown_in_ticks(bankroll / ticks)
+        start |= {_PEAK: ticks, _DEEPEST: 0}
         play = replace(play, stops={text: _by_levels(x, bankroll, levels) for text, x in play.stops.items()})
     checks = _checks(play, staking.bet if staking else Const(1))
-    whole = (*_names_of_play(play), *(staking.after if staking else ()), *checks)
+    whole = (*names_of_play, *(staking.after if staking else ()), *checks)
     tracks = [track.value for track in play.tracks.values()]
     needed = frozenset([FATE, *[BET] * sets_bets, *state.start]).union(*(track.reads for track in tracks))
     body, reads = sliced_for(whole, needed)
@@ -67,6 +74,7 @@ def play_script(
         stake=tidy(stake or 1),
         sets_bets=sets_bets,
         levels={name: real_words(level) for name, level in levels.items()},
+        ticks=ticks * (TICKS in reads),
         opening=opening,
     )
 
@@ -97,6 +105,15 @@ def _names_of_play(play: Play) -> Body:
         Let(WAGERED, _of(op.ADD, WAGERED, _of(op.MULTIPLY, STAKES_RISKED, BET))),
         Let(_FALL, _of(op.GREATEST, _of(op.SUBTRACT, _FALL, _CHANGE), Const(0))),
         Let(DRAWDOWN, _of(op.GREATEST, DRAWDOWN, _FALL)),
+    )
+
+
+def _drawdown_in_ticks(tick: Fraction) -> Body:
+    """The drawdown from the seat's wealth, to 12 digits of the bankroll. Kept exactly, it would compound."""
+    return (
+        Let(_PEAK, _of(op.GREATEST, _PEAK, TICKS)),
+        Let(_DEEPEST, _of(op.GREATEST, _DEEPEST, _of(op.SUBTRACT, _PEAK, TICKS))),
+        Let(DRAWDOWN, _of(op.MULTIPLY, _DEEPEST, Const(tidy(tick)))),
     )
 
 

@@ -153,6 +153,14 @@ def side_of(seat: Words, level: Words) -> int:
     return _side(seat, level) if seat[MONEY + DIGITS] else -1
 
 
+def in_ticks(seat: Words, ticks: int) -> int:
+    """The wealth to the nearest tick, where the bankroll is so many `ticks`, and under 2^44."""
+    scaled, power = shifted_product(seat[MONEY + DIGITS], ticks << 16, UNIT_BITS), seat[MONEY + POWER] - 16
+    if power < 0:
+        return (scaled >> min(-1 - power, 63)) + 1 >> 1
+    return scaled * (1 << min(power, 62)) << max(power - 62, 0)  # The product halts if it overflows.
+
+
 def _side(seat: Words, threshold: Words) -> int:
     """Negative, 0 or positive as the wealth is below, at or above `threshold`.
 

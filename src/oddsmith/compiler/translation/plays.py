@@ -28,6 +28,8 @@ FATE = "#fate"
 """The seat's field of that name."""
 STAKES_WON, STAKES_RISKED = "#stakes won", "#stakes risked"
 """The round's net, and the money that it put at risk, in stakes."""
+TICKS = "#ticks"
+"""Under proportional staking, the seat's wealth as a whole number: see `in_ticks`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,8 @@ class PlayScript:
     """Whether the seat takes each bet from the script, or else knows them by itself."""
     levels: Mapping[str, list[int]]
     """More names that `body` reads, under proportional staking. Each is the `side_of` a level of wealth."""
+    ticks: int
+    """The bankroll in ticks, if `body` reads `TICKS`. Otherwise it is 0."""
     opening: Names
     """All the names, after the checks that come before the first round."""
 
@@ -103,6 +107,8 @@ def end_round(
     to.store(PLAYED, to.made(WHOLE, played))
     for name, level in play.levels.items():
         to.store(name, to.made(WHOLE, to.call(bankrolls.side_of, seat, to.array(level))))
+    if play.ticks:
+        to.store(TICKS, to.made(WHOLE, to.call(bankrolls.in_ticks, seat, play.ticks)))
     for name in sorted(writes(play.body) - {*play.start, FATE}):
         to.store(name, NOTHING)  # A select may read a name that no branch has set.
     SelectingTranslator(**vars(within)).script(play.body)

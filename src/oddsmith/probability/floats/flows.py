@@ -136,7 +136,10 @@ class ChanceFlow:
     ) -> None:
         """Make one move by `rows`, and set aside what reaches the `ends`, each under its `renamed` state."""
         step, size, before = self._step(rows, ends), len(self._index), self._totals
-        totals = np.unique(np.concatenate([before + product.reward for product in step.products]))
+        # These are sorted runs, which a stable sort merges. `np.unique` would hash them, far more slowly.
+        totals = np.sort(np.concatenate([before + x.reward for x in step.products]), kind="stable")
+        meter().spend(10 * len(totals) // _PER_STEP)
+        totals = np.append(totals[:1], totals[1:][totals[1:] != totals[:-1]])
         cells = (size + len(step.ends)) * len(totals)
         meter().reserve(3 * 8 * cells, "the table of this loop")
         table = np.zeros((size + len(step.ends), len(totals)))
