@@ -15,6 +15,7 @@ from oddsmith.errors import UsageError
 from oddsmith.language.data_files import data_file, inside, relative
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.reels.layout import names_a_file
+from oddsmith.language.reels.symbols import is_pay_file
 
 FORMULA = re.compile(r"[-+=@].")
 """A spreadsheet would run a cell that starts so."""
@@ -59,6 +60,9 @@ def _paths(document: Document) -> Iterator[Entry]:
     for name, raw in _values(document, "equipment", "reels"):
         if names_a_file(raw, document.param_names):
             yield Entry(document, ("equipment", name, "reels"))
+    for name, raw in _values(document, "equipment", "pays"):
+        if is_pay_file(raw):
+            yield Entry(document, ("equipment", name, "pays", "file"))
     for name, raw in _values(document, "tables", "file"):
         if isinstance(raw, str):
             yield Entry(document, ("tables", name, "file"))

@@ -40,17 +40,21 @@ def read_once(
     """What `read` makes of that file's pages and name. `headings` are those that it will look for."""
     file = data_file(entry)
     if (sheet, headings) not in file.readings:
-        from oddsmith.tables.headers import sheet_named  # Only games with a file pay for the imports.
-        from oddsmith.tables.pages import HeldFile
+        from oddsmith.tables.pages import HeldFile  # Only games with a file pay for the imports.
         from oddsmith.tables.reader import opened
 
         with pointing_at(entry), opened(HeldFile(file.source, file.content), headings) as pages:
-            if sheet is not None and any(page.sheet is None for page in pages):
-                message = f'{file.source} is not a workbook, so it has no sheet "{sheet}"'
-                raise GameError(message, "Remove that key.")
-            chosen = pages if sheet is None else [sheet_named(pages, sheet)]
+            chosen = pages if sheet is None else [_sheet(pages, sheet, file.source)]
             file.readings[sheet, headings] = read(chosen, file.source)
     return cast(_Read, file.readings[sheet, headings])
+
+
+def _sheet(pages: Sequence[Page], sheet: str, source: str) -> Page:
+    from oddsmith.tables.cell_ranges import sheet_or_range
+
+    if any(page.sheet is None for page in pages):
+        raise GameError(f'{source} is not a workbook, so it has no sheet "{sheet}"', "Remove that key.")
+    return sheet_or_range(pages, sheet)
 
 
 def _contents(document: Document, name: str) -> tuple[str, bytes]:

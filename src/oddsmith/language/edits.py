@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ from oddsmith.language.loader import source_of
 from oddsmith.language.params import read_params, replaced
 from oddsmith.language.reader import Reader
 from oddsmith.language.reels.sections import pay_tables, reel_sections
+from oddsmith.language.reels.symbols import written_pays
 from oddsmith.language.schema import checked
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.state import state_entries
@@ -104,7 +106,7 @@ def settable_in(document: Document) -> dict[str, Value]:
     """The params and the pays of reels, as `rewritten` takes them. The rest of the game may have mistakes."""
     checked(Entry(document))
     params, reader = _params(document), _reader(document, {})
-    pays = {name: reader.value(entry) for name, entry in pay_tables_in(document).items()}
+    pays = {name: written_pays(entry, reader) for name, entry in pay_tables_in(document).items()}
     return params | {name: Table(pays=table) for name, table in pays.items()}
 
 
@@ -124,8 +126,14 @@ def rewritten(document: Document, settable: Mapping[str, Value]) -> bytes:
         }
         pays = {entry: settable[name]["pays"] for name, entry in tables.items() if name in settable}
         saved = _edited(document, params, pays, _reader(document, settable))
-        _check(parse(saved, document.name), document.data, params, pays, _reader(document, settable))
+        _check(_with_files_of(document, saved), document.data, params, pays, _reader(document, settable))
         return saved.encode()
+
+
+def _with_files_of(document: Document, saved: str) -> Document:
+    """The game in the text `saved`, which finds its data files where `document` does."""
+    new = parse(saved, document.name)
+    return replace(document, data=new.data, text=new.text, saved=new.saved)
 
 
 @contextmanager
@@ -145,7 +153,7 @@ def _written_out(document: Document) -> Document:
     from oddsmith.language.toml_writer import afresh, plain  # Only writing pays for importing tomlkit.
 
     data = plain(document.data)
-    _check(written := parse(afresh(data), document.name), data, _params(document), {}, _reader(document, {}))
+    _check(written := _with_files_of(document, afresh(data)), data, _params(document), {}, _reader(document, {}))
     return written
 
 
@@ -157,7 +165,7 @@ def _edited(
 
     changes = [
         *param_changes(Entry(document) / "params", params),
-        *(ValueEdit(entry, new, reader.value) for entry, new in pays.items()),
+        *(ValueEdit(entry, new, partial(written_pays, reader=reader)) for entry, new in pays.items()),
     ]
     return with_edits(document, changes)
 
@@ -195,7 +203,7 @@ def _check(
     found: Value = {**result.data, "params": _params(result)}
     wanted: Value = {**data, "params": dict(params)}
     for entry, new in pays.items():
-        found = replaced(found, entry.path, reader.value(Entry(result, entry.path)))
+        found = replaced(found, entry.path, written_pays(Entry(result, entry.path), reader))
         wanted = replaced(wanted, entry.path, new)
     if not same(found, wanted):
         raise GameError(_DIFFERENT)

@@ -4,6 +4,7 @@ Any table:
     pages       what every source becomes: rows of cells, each with its line
     reader      opens a file, with `text` for CSV or `workbooks` for .xlsx; `frames` reads a DataFrame
     headers     finds the header and its columns, and fits rows to its width
+    cell_ranges part of a sheet, such as Reels!C:G
     words       the words that mark a row of totals
     lookups     reads a short table of keys and values whole
 

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from oddsmith.errors import GameError, listed
-from oddsmith.language.reels.grids import StripGrid, filled, only_table
+from oddsmith.language.reels.grids import CellGrid, filled, only_table
 from oddsmith.language.reels.symbols import WRITE_OUT, Strip
 from oddsmith.model.reels import Symbol
 from oddsmith.model.values import brief, spelling
+from oddsmith.tables.cell_ranges import how_to_name
 from oddsmith.tables.pages import TOP, Page, SourceRow
 
 _REEL = re.compile(r"(?:r|(reel|strip|reel[ _]?strip))[\s_#.-]*0*([0-9]{1,6})", re.IGNORECASE)
@@ -24,12 +25,12 @@ _USUAL_REELS = 6
 
 def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
     """The strips in the one page that holds anything. `source` names the file."""
-    page, rows = only_table(pages, source)
+    page, rows = only_table(pages, source, "It needs a column for each reel, and a row for each stop.")
     if (top := _header(rows)) is None:
-        grid = StripGrid(page, rows)
+        grid = CellGrid(page, rows)
         reels = _without_header(grid)
     else:
-        grid = StripGrid(page, rows[top + 1 :])
+        grid = CellGrid(page, rows[top + 1 :])
         reels = _under_header(rows[top], grid)
     grid.check_quirks(reels)
     strips = tuple(_strip(grid, column, reel) for reel, column in enumerate(reels, 1))
@@ -63,17 +64,25 @@ def _header(rows: Sequence[SourceRow]) -> int | None:
     return None
 
 
-def _under_header(header: SourceRow, grid: StripGrid) -> list[int]:
+def _under_header(header: SourceRow, grid: CellGrid) -> list[int]:
     """The column of each reel."""
     page, headings = grid.page, _headings(header)
     if not grid.rows:
         raise GameError("the strips are empty", "Add a row for each stop under this one.", page.at(header))
+    numbers = [int(match[2]) for match in headings.values()]
+    if repeats := [i for i, number in enumerate(numbers) if number in numbers[:i]]:
+        columns = list(headings)
+        hint = how_to_name(page, columns[: repeats[0]])
+        raise GameError("the reels are headed more than once", hint, page.at(header, columns[repeats[0]]))
+    if sorted(numbers) not in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
+        message = f"the reels are numbered {listed(map(str, sorted(numbers)))}"
+        raise GameError(message, "Name each reel once, from reel1 on.", page.at(header))
     notes = [column for column, cell in filled(header).items() if _NOTES.fullmatch(str(cell))]
     for column, cells in grid.columns.items():
         if column not in (*headings, *notes) and not _counts(cells, len(grid.rows)):
             raise GameError(
                 "this column is not headed as a reel, and does not number the stops in order",
-                "The file has a column for each reel, headed reel1, reel2 and so on. Remove anything else.",
+                f"Each reel has a column, headed reel1, reel2 and so on. {how_to_name(page, list(headings))}",
                 grid.at(_first_break(cells), column),
             )
     short = {match[0]: column for column, match in headings.items() if not match[1]}
@@ -82,13 +91,6 @@ def _under_header(header: SourceRow, grid: StripGrid) -> list[int]:
             f"{brief(symbol)} is on a strip too, so this row could be a header or a stop",
             _HEADER,
             page.at(header, short[symbol]),
-        )
-    numbers = sorted(int(match[2]) for match in headings.values())
-    if numbers not in (list(range(len(numbers))), list(range(1, len(numbers) + 1))):
-        raise GameError(
-            f"the reels are numbered {listed(map(str, numbers))}",
-            "Name each reel once, from reel1 on. Each set of reels needs its own file or sheet.",
-            page.at(header),
         )
     return sorted(headings, key=lambda column: int(headings[column][2]))
 
@@ -104,7 +106,7 @@ def _counts(cells: dict[int, Symbol], rows: int) -> bool:
     return _first_break(cells) == rows
 
 
-def _without_header(grid: StripGrid) -> list[int]:
+def _without_header(grid: CellGrid) -> list[int]:
     """The column of each reel, which is every column. Refuse a row or column that could be headings."""
     if len(grid.columns) > max(len(grid.rows), _USUAL_REELS):
         raise GameError(
@@ -118,7 +120,7 @@ def _without_header(grid: StripGrid) -> list[int]:
     return list(range(min(grid.columns), max(grid.columns) + 1))
 
 
-def _check_top_rows(grid: StripGrid) -> None:
+def _check_top_rows(grid: CellGrid) -> None:
     """Refuse a row that could be a header.
 
     A first row of 0, 1, 2 always could. H1, H2, H3 could only if no other row has those symbols.
@@ -141,7 +143,7 @@ def _is_numbered(symbols: list[Symbol]) -> bool:
     )
 
 
-def _check_first_column(grid: StripGrid) -> None:
+def _check_first_column(grid: CellGrid) -> None:
     first = grid.columns[column := min(grid.columns)]
     lower = {row - 1: symbol for row, symbol in first.items() if row}
     if _counts(first, len(grid.rows)) or (len(lower) > 3 and _counts(lower, len(grid.rows) - 1)):
@@ -151,7 +153,7 @@ def _check_first_column(grid: StripGrid) -> None:
 # The stops
 
 
-def _strip(grid: StripGrid, column: int, reel: int) -> Strip:
+def _strip(grid: CellGrid, column: int, reel: int) -> Strip:
     if not (cells := grid.columns.get(column)):
         raise GameError(
             f"the strip of reel {reel} is empty", "Fill its column, or remove it.", grid.at(0, column)
@@ -162,13 +164,14 @@ def _strip(grid: StripGrid, column: int, reel: int) -> Strip:
         if isinstance(symbol, str) and (heading := _REEL.fullmatch(symbol)) and heading[1]:
             raise GameError(
                 "this heading stands among the stops",
-                "The header comes before all the stops. Each set of reels needs its own file or sheet.",
+                "The header comes before all the stops. Each set of reels needs its own file, or its own "
+                'range of a sheet, as in sheet = "Reels!C4:G80".',
                 grid.at(row, column),
             )
     return grid.strip(column)
 
 
-def _check_lengths(grid: StripGrid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
+def _check_lengths(grid: CellGrid, strips: Sequence[Sequence[Symbol]], column: int) -> None:
     """Refuse a first or last row that gives the number of stops on each reel."""
     for verb, end in (("starts with", 0), ("ends in", -1)):
         are_counts = all(strip[3:] and strip[end] == len(strip) - 1 for strip in strips)
@@ -179,7 +182,7 @@ def _check_lengths(grid: StripGrid, strips: Sequence[Sequence[Symbol]], column: 
             )
 
 
-def _check_spacing(grid: StripGrid, stops: int) -> None:
+def _check_spacing(grid: CellGrid, stops: int) -> None:
     """Refuse an empty row, unless the whole file is double spaced, and ragged rows separated by spaces."""
     page, rows = grid.page, grid.rows[:stops]
     steps = [below[0] - above[0] for above, below in pairwise(rows)]

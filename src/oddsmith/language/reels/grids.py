@@ -1,4 +1,4 @@
-"""The cells of a file of strips, as symbols arranged by column. `columns` decides which are reels."""
+"""The cells of a file of strips or pays, arranged by column. `columns` and `pay_files` give them meaning."""
 
 import re
 from bisect import bisect_left
@@ -18,16 +18,16 @@ from oddsmith.tables.pages import Page, SourceCell, SourceRow, TableSpan, spot_i
 _WHOLE_WITH_COMMA = re.compile(r"([0-9]+),00?")
 _NO_VALUE = re.compile(r"=.*[\w.].*|#(?:N/A|[A-Z]+[!?]|DIV/0!)|Err:[0-9]{3}")
 _QUIRKS = {
-    "merged": ("the cells {} are merged", "Unmerge them, and write the symbol in each cell that is a stop."),
-    "hidden": ("{} is hidden, and holds stops", "Show it if they belong on the reels, or else delete it."),
-    "date": ("the cell {} holds a date or time", "Format it as text, and type the symbol again."),
-    "boolean": ("the cell {} holds true or false", "Format it as text, and type the symbol again."),
+    "merged": ("the cells {} are merged", "Unmerge them, and fill in each cell."),
+    "hidden": ("{} is hidden, and is not empty", "Show it if it belongs to the game, or else delete it."),
+    "date": ("the cell {} holds a date or time", "Format it as text, and type it again."),
+    "boolean": ("the cell {} holds true or false", "Format it as text, and type it again."),
     "error": ("the cell {} holds an error", "Correct it in a spreadsheet, and save it again."),
 }
 
 
 @dataclass(frozen=True)
-class StripGrid:
+class CellGrid:
     """The rows of a page that hold something."""
 
     page: Page
@@ -55,34 +55,34 @@ class StripGrid:
         at = partial(_stop_at, self.page.source, self.page.separator, self.rows, column)
         return Strip(tuple(self.columns[column].values()), at)
 
-    def check_quirks(self, reels: Sequence[int]) -> None:
-        """Refuse stops in cells that are merged, hidden, dates and so on. `reels` has each reel's column."""
+    def check_quirks(self, wanted: Sequence[int]) -> None:
+        """Refuse cells in these columns that are merged, hidden, dates and so on."""
         for quirk in self.page.quirks():
-            meter().spend(len(reels))
+            meter().spend(len(wanted))
             position = bisect_left(self.rows, quirk.lines.start, key=itemgetter(0))
             if position == len(self.rows) or self.rows[position][0] not in quirk.lines:
                 continue
-            covered = [column for column in reels if column in quirk.columns]
-            stops = [column for column in covered if position in self.columns.get(column, ())]
-            if stops and (quirk.kind != "merged" or len(covered) * len(quirk.lines) > 1):
+            covered = [column for column in wanted if column in quirk.columns]
+            used = [column for column in covered if position in self.columns.get(column, ())]
+            if used and (quirk.kind != "merged" or len(covered) * len(quirk.lines) > 1):
                 message, hint = _QUIRKS[quirk.kind]
-                raise GameError(message.format(quirk.name), hint, self.at(position, stops[0]))
+                raise GameError(message.format(quirk.name), hint, self.at(position, used[0]))
 
 
 def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int, position: int) -> TableSpan:
     return spot_in(source, separator, rows[position], column)
 
 
-def only_table(pages: Sequence[Page], source: str) -> tuple[Page, list[SourceRow]]:
-    """The one page that holds anything, and its rows that do."""
+def only_table(pages: Sequence[Page], source: str, layout: str) -> tuple[Page, list[SourceRow]]:
+    """The one page that holds anything, and its rows that do. `layout` says what it should hold."""
     tables = [(page, rows) for page in pages if (rows := _rows(page))]
     if not tables:
-        raise GameError(f"{source} is empty", "It needs a column for each reel, and a row for each stop.")
+        raise GameError(f"{source} is empty", layout)
     if tables[1:]:
         sheets = listed(f'"{page.sheet}"' for page, _ in tables)
         raise GameError(
             f"{source} has several filled sheets: {sheets}",
-            f'Name one beside the reels, as in sheet = "{tables[0][0].sheet}".',
+            f'Name one beside the file, as in sheet = "{tables[0][0].sheet}".',
         )
     return tables[0]
 

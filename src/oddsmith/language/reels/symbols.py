@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple, cast, get_args
 
 from oddsmith.errors import GameError, Span, pointing_at
+from oddsmith.language.data_files import read_once
 from oddsmith.language.document import Entry
 from oddsmith.language.literals import scalar
 from oddsmith.language.params import head_of, setting_entry, with_settings
@@ -123,13 +125,37 @@ def read_groups(entry: Entry | None) -> Table:
 
 
 _EXAMPLE = "For example: pays = { A = { 3 = 10, 4 = 50 } }."
+_FILE = re.compile(r"\.(?:csv|tsv|txt|xls[xm]?)\s*$", re.IGNORECASE)
+
+
+def is_pay_file(raw: Any) -> bool:
+    """Whether the value of `pays` names a file. A symbol called "file" would have a table of counts."""
+    return isinstance(raw, Mapping) and isinstance(name := raw.get("file"), str) and bool(_FILE.search(name))
+
+
+def written_pays(entry: Entry, reader: Reader) -> Value:
+    """The value of `pays`, or of a part of it. It is not yet checked."""
+    if isinstance(entry.value, str) and _FILE.search(entry.value):
+        hint = f'Write pays = {{ file = "{entry.value}" }}, and in a workbook add sheet = "...".'
+        raise GameError("pays that are in a file need its name in a table", hint, entry)
+    if not is_pay_file(entry.value):
+        return reader.value(entry)
+    from oddsmith.language.reels.pay_files import pays_in  # Only games with a file pay for the import.
+
+    for name, raw in entry.value.items():
+        if name not in ("file", "sheet", "key") or not isinstance(raw, str):
+            hint = "Put every symbol in the file. A row of dashes declares a blank."
+            raise GameError("pays from a file take only the texts file, sheet and key", hint, (entry / name).key)
+    key = entry.value.get("key")
+    headings = (key or "symbol", "3", "4", "5")
+    return read_once(entry / "file", entry.value.get("sheet"), headings, partial(pays_in, key=key))
 
 
 def stages_of_pays(
     name: str, entry: Entry, reader: Reader, settings: Mapping[str, Any], warnings: list[str]
 ) -> Iterator[tuple[Table, Entry]]:
     """The pays of the reels `name` as written, then after each setting. Each comes with its place."""
-    yield (pays := _checked(reader.value(entry), entry)), entry
+    yield (pays := _checked(written_pays(entry, reader), entry)), entry
     for path, raw in settings.items():
         if head_of(path) == name:
             place = setting_entry(path, raw)
