@@ -170,6 +170,16 @@ class Meter:
         finally:
             self._allowed = allowed + self.steps - start
 
+    @contextmanager
+    def anew(self) -> Iterator[None]:
+        """Give the count of one variant of a game all the work that a request of its own would have."""
+        visits, self.steps_of_visits = self.steps_of_visits, 0
+        try:
+            with self.on_the_side(1):
+                yield
+        finally:
+            self.steps_of_visits = visits
+
 
 _current: ContextVar[Meter] = ContextVar("meter")
 

@@ -22,7 +22,7 @@ def budget_of_a_point() -> AbstractContextManager[None]:
     """Give the work inside the limit on steps to itself, unless the points before it have used too many."""
     if meter().steps > _ALL_POINTS * meter().limits.steps:
         raise meter().refusal("steps", "the points before this one took ten times the steps")
-    return meter().on_the_side(1)
+    return meter().anew()
 
 
 @contextmanager

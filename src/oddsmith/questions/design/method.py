@@ -69,7 +69,7 @@ def design_game(
 
 def _design_table(request: DesignRequest, out: Destination | None, warnings: Sequence[str]) -> Design:
     game, targets = request.space.game, request.targets
-    with meter().on_the_side(1):
+    with meter().anew():
         before = request.gauge.read(game)
     point, made, new, after, caveat = _nearest(request)
     old = request.repricer.figures(game)
@@ -139,7 +139,7 @@ def _nearest(request: DesignRequest) -> _Table:
             )
         misses[point] = Constraint.of("", AnyOf(elsewhere(point, range(len(point)))))
         started = time.monotonic()
-        with suppress(GameError), meter().on_the_side(1):  # Another wager may divide by a pay that is now 0.
+        with suppress(GameError), meter().anew():  # Another wager may divide by a pay that is now 0.
             game, figures = request.counted(point)
             if not request.targets.are_met_by(figures):
                 moments = request.corrected(moments, point, figures, afresh=len(misses) % _CHORDS == 0)

@@ -63,7 +63,8 @@ def moments_near(
     )
     rtp = through(origin, means[0] + stake, means[1:]) * (1 / stake)
     matrix = [[covariance(i, j) / stake**2 for j in terms] for i in terms if with_variance]
-    is_exact = joint is not None or isinstance(repricer.of(raised()).net.variance, Fraction)
+    with meter().anew():
+        is_exact = joint is not None or isinstance(repricer.of(raised()).net.variance, Fraction)
     return MomentForms(rtp, QuadraticForm(origin, matrix) if matrix else None, is_exact)
 
 
@@ -91,7 +92,7 @@ def _by_counting_each(
 
     @cache
     def figures(*steps: int) -> tuple[Quantity, Quantity]:
-        with meter().on_the_side(1) if is_slot else nullcontext():
+        with meter().anew() if is_slot else nullcontext():
             net = repricer.of(raised(*steps)).net
         return net.mean, net.variance
 

@@ -96,7 +96,7 @@ class DesignRequest:
         load, rises = source_of(self.space.game).without_requirements(), []
         for i, steps in enumerate(point):
             run = max(steps // 10, 1)
-            with meter().on_the_side(1):
+            with meter().anew():
                 raised = self.gauge.read(
                     load(self.space.settings([*point[:i], steps + run, *point[i + 1 :]]))
                 )

@@ -67,7 +67,7 @@ def design_strips(
     reels = list(_free_reels(game, sets, targets))
     start = tuple(_conformed(reel, rng) for reel in reels)
     old_wager = Repricer(game, wager).figures(game)
-    with meter().on_the_side(1):  # Each count has the whole limit on steps, as in a sweep.
+    with meter().anew():  # Each count has the whole limit on steps, as in a sweep.
         old = gauge.read(game)
 
     def changed(strips: Strips) -> NewStrips:
@@ -77,14 +77,14 @@ def design_strips(
 
     def count(strips: Strips) -> Sequence[Computed] | None:
         """Other strips may have a feature that never ends, or be too large to count."""
-        with suppress(OddsmithError), meter().on_the_side(1):
+        with suppress(OddsmithError), meter().anew():
             return gauge.read(restripped(game, new)) if (new := changed(strips)) else old
         return None
 
     search = StripSearch(reels, gauge.aims, count, rng)
     best = search.nearest(start, time.monotonic() + (targets.time_limit or math.inf))
     new = changed(start if best is None else best.strips)
-    with meter().on_the_side(1):
+    with meter().anew():
         made = restripped(game, new) if new else game
         figures = gauge.read(made) if best is None else best.figures  # With none, this raises the cause.
         new_wager = Repricer(made, wager).figures(made) if new else old_wager
