@@ -38,6 +38,7 @@ MEANS = {
     "allowed.toml": "score=3",
     "slot/game.toml": "win=4 line_win=8/3 scatter_win=4/3 scatters=2/3 ways=24",
     "slot/sheets.toml": "base=3/2 free=3",
+    "workbook/game.toml": "spin=-7/4 base=13/4 free=9/4",
 }
 """Each is worked out from the rules, but for the flushes, which are the well-known count."""
 

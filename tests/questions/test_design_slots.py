@@ -14,6 +14,7 @@ import tomlkit
 from every_stop import game_of, outcomes, random_machine, screens_by, win
 
 import oddsmith
+from oddsmith.limits import metered
 
 MACHINE = {
     "reels": [list("AKQSKQJAQJ"), list("KQJAWQSKJQ"), list("QAKJSQKWJ")],
@@ -317,3 +318,12 @@ def test_an_aim_for_a_game_without_reels():
     """A prize of p on one face of a die has a variance of 5p²/36: 500 at 60, and 516.8 at 61."""
     found = oddsmith.design("die-stall", free="prize", aim="variance=490..510")
     assert (found.params["prize"], found.aims[0].new) == (60, 500)
+
+
+def test_each_variant_has_its_own_allowance_for_visiting_stops():
+    with metered(oddsmith.Limits()) as meter:
+        meter.steps_of_visits = 5
+        with meter.anew():
+            assert meter.steps_of_visits == 0
+            meter.steps_of_visits = meter.limits.steps
+        assert meter.steps_of_visits == 5

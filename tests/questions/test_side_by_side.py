@@ -192,3 +192,25 @@ def test_many_variants_get_a_row_each():
 def test_refusals(run, options, words):
     result = run("analyze", "dice-sum", *options.split())
     assert (result.out, words in result.err) == ("", True), result.err
+
+
+def test_degrees_keep_their_order_and_mechanics_share_a_panel():
+    game = {
+        "round": "best = max(roll(d6, skill))\nwait = 0\nwhile roll(d2) == 1: wait += 1",
+        "params": {"skill": 1},
+        "measures": {
+            "degree": "'miss' if best < 2 else 'hit' if best < 6 else 'crit'",
+            "six": "best == 6",
+            "quick": "wait < skill",
+        },
+    }
+    result = oddsmith.analyze(game, vary={"skill": [1, 2, 3]})
+    text = str(result)
+    assert text.index("miss") < text.index("hit") < text.index("crit")
+    truths, degrees = (chart := result.plot()._description).panels
+    assert list(degrees.x.categories) == ["miss", "hit", "crit"]
+    assert {line.label: line.ys for line in truths.marks} == {
+        "six": pytest.approx([1 / 6, 11 / 36, 91 / 216]),
+        "quick": pytest.approx([1 / 2, 3 / 4, 7 / 8]),
+    }
+    assert len(chart.notes) <= 1

@@ -153,7 +153,9 @@ def _written_out(document: Document) -> Document:
     from oddsmith.language.toml_writer import afresh, plain  # Only writing pays for importing tomlkit.
 
     data = plain(document.data)
-    _check(written := _with_files_of(document, afresh(data)), data, _params(document), {}, _reader(document, {}))
+    _check(
+        written := _with_files_of(document, afresh(data)), data, _params(document), {}, _reader(document, {})
+    )
     return written
 
 

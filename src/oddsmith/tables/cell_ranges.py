@@ -40,7 +40,9 @@ def _rows(page: Page, columns: range, first: int, last: int | None) -> SourceRow
             if last and line > last:
                 if not is_blank(row[1]):
                     hint = "Take them into the range, or put an empty row above them."
-                    raise UsageError(f"the cells go on below row {last}, where the range ends", hint, page.at(row))
+                    raise UsageError(
+                        f"the cells go on below row {last}, where the range ends", hint, page.at(row)
+                    )
                 return
             if line >= first:
                 yield row

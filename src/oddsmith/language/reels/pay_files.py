@@ -38,7 +38,9 @@ def pays_in(pages: Sequence[Page], source: str, key: str | None) -> Table:
     names = _symbol_column(page, header, key)
     grid = CellGrid(page, [row for row in rows[top + 1 :] if not counts.keys().isdisjoint(filled(row))])
     if not grid.rows:
-        raise GameError("the pay table is empty", "Add a row for each symbol under this one.", page.at(header))
+        raise GameError(
+            "the pay table is empty", "Add a row for each symbol under this one.", page.at(header)
+        )
     _check_other_columns(grid, header, [names, *counts])
     grid.check_quirks([names, *counts])
     amounts = _amounts(grid, counts)
@@ -83,7 +85,9 @@ def _counts(page: Page, header: SourceRow) -> dict[int, int]:
             raise GameError(message, how_to_name(page, first), page.at(header, column))
         if lower[2] and int(lower[2]) + 1 != int(upper[1]):
             hint = "Give every count one column."
-            raise GameError(f'"{upper[0]}" does not follow on from "{lower[0]}"', hint, page.at(header, column))
+            raise GameError(
+                f'"{upper[0]}" does not follow on from "{lower[0]}"', hint, page.at(header, column)
+            )
     return {column: int(heading[1]) for column, heading in headings}
 
 
@@ -91,7 +95,9 @@ def _symbol_column(page: Page, header: SourceRow, key: str | None) -> int:
     first, *others = _headed(header, key)
     if others:
         before = [i for i in filled(header) if i < others[0]]
-        raise GameError("two columns have this heading", how_to_name(page, before), page.at(header, others[0]))
+        raise GameError(
+            "two columns have this heading", how_to_name(page, before), page.at(header, others[0])
+        )
     return first
 
 

@@ -145,7 +145,9 @@ def written_pays(entry: Entry, reader: Reader) -> Value:
     for name, raw in entry.value.items():
         if name not in ("file", "sheet", "key") or not isinstance(raw, str):
             hint = "Put every symbol in the file. A row of dashes declares a blank."
-            raise GameError("pays from a file take only the texts file, sheet and key", hint, (entry / name).key)
+            raise GameError(
+                "pays from a file take only the texts file, sheet and key", hint, (entry / name).key
+            )
     key = entry.value.get("key")
     headings = (key or "symbol", "3", "4", "5")
     return read_once(entry / "file", entry.value.get("sheet"), headings, partial(pays_in, key=key))

@@ -4,12 +4,16 @@ A measure is any expression of the round that a game asks to have counted. No mo
 """
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from oddsmith.exact.engine import Engine, Question
 from oddsmith.exact.state.long_run import TallyError
 from oddsmith.model.game import Measure
+from oddsmith.model.nodes import Const
+from oddsmith.model.traversal import walk
+from oddsmith.model.values import Value
 from oddsmith.presentation.records import record_fields
 from oddsmith.presentation.rows import Rows, why_uncounted
 from oddsmith.probability.distribution import LEFT_OUT, Distribution, Remainder
@@ -34,9 +38,29 @@ def analyze_measure(measure: Measure, engine: Engine, out_of: int | None) -> Mea
         combinations=question.combinations or NOT_ONE_ROLL,
     )
     rows = Rows(values, outcomes)
+    constants = () if values.numeric else (x.value for x in walk(question.as_written) if isinstance(x, Const))
+    texts = tuple(dict.fromkeys(_texts_in(constants)))
     return MeasureResult(
-        **figures, unresolved=values.unresolved, is_truth=measure.is_truth, distribution=rows
+        **figures, unresolved=values.unresolved, is_truth=measure.is_truth, distribution=rows, _texts=texts
     )
+
+
+def _texts_in(values: Iterable[Value]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, tuple | dict):
+            yield from _texts_in(value.values() if isinstance(value, dict) else value)
+
+
+def in_written_order(values: Sequence[Value], results: Iterable[object]) -> list[Value]:
+    """`values` in the order in which the measures among `results` mention them, as degrees of success are.
+
+    If any is not mentioned, they stay as they are.
+    """
+    texts = dict.fromkeys(text for x in results if isinstance(x, MeasureResult) for text in x._texts)
+    wanted = set(values)
+    return [text for text in texts if text in wanted] if wanted <= texts.keys() else list(values)
 
 
 def _of_a_tally(measure: Measure) -> MeasureResult:

@@ -129,6 +129,8 @@ class MeasureResult(Record):
     is_truth: bool = field(repr=False)
     """Whether its values 1 and 0 stand for true and false."""
     distribution: Rows
+    _texts: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The texts that its script mentions, in order."""
 
     def _rows(self, exact: bool) -> Json:
         return {"distribution": self.distribution._to_json("value", exact)}

@@ -25,7 +25,7 @@ from oddsmith.presentation.numbers import (
 from oddsmith.presentation.rows import Row, Rows, distribution_of
 from oddsmith.probability.figures import enclosure
 from oddsmith.questions.analyze import bettors, verdicts
-from oddsmith.questions.analyze.measures import OF_A_TALLY
+from oddsmith.questions.analyze.measures import OF_A_TALLY, in_written_order
 from oddsmith.questions.analyze.results import AnalysisFigures, MeasureResult
 from oddsmith.questions.analyze.slots import text as slots
 from oddsmith.questions.analyze.working import summary, working
@@ -85,8 +85,11 @@ def bars(measure: MeasureResult, exact: bool, *, brief: bool = False) -> Iterato
         return
     is_abridged = brief and is_too_long_for_a_slot(everything)
     rows = landmarks(everything, has_end=not measure.unresolved) if is_abridged else rows_to_show(measure)
-    # Text has no order of its own, so it goes from the likeliest down, and has no running totals.
-    texts = sorted((row for row in rows if isinstance(row.value, str)), key=_height, reverse=True)
+    # Text has no running totals. It goes in the order of the script, or else from the likeliest down.
+    by_text = {
+        row.value: row for row in sorted(rows, key=_height, reverse=True) if isinstance(row.value, str)
+    }
+    texts = [by_text[text] for text in in_written_order(list(by_text), [measure])]
     ordered = [row for row in rows if not isinstance(row.value, str)]
     rows, blanks = ordered + texts, [""] * len(texts)
     tallest = max(map(_height, rows), default=1)

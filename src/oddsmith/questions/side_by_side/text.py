@@ -31,6 +31,7 @@ from oddsmith.presentation.rows import Row, distribution_of
 from oddsmith.probability.figures import Approximate
 from oddsmith.probability.numbers import in_order
 from oddsmith.questions.analyze import verdicts
+from oddsmith.questions.analyze.measures import in_written_order
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import is_too_long_for_a_slot, rows_to_show
 from oddsmith.questions.points import label, point_text
@@ -180,13 +181,14 @@ def _distributions(
 
 
 def _values(measures: Sequence[MeasureResult]) -> list[Value]:
-    """The values to show, or the likeliest of too many. Numbers rise, and text goes likeliest first."""
+    """The values to show, or the likeliest of too many. Numbers rise, and text is as `analyze` has it."""
     totals = defaultdict[Value, float](float)
     for measure in measures:
         for row in rows_to_show(measure):
             totals[row.value] += float(central(row.probability))
     kept = sorted(totals, key=totals.__getitem__, reverse=True)[:MOST_ROWS]
-    return [*in_order(x for x in kept if not isinstance(x, str)), *(x for x in kept if isinstance(x, str))]
+    texts = in_written_order([x for x in kept if isinstance(x, str)], measures)
+    return [*in_order(x for x in kept if not isinstance(x, str)), *texts]
 
 
 def _missing(variants: Sequence[Variant]) -> Iterator[Note]:

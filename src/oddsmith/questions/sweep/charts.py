@@ -59,7 +59,10 @@ class _VariedAxis:
 
 def sweep_chart(sweep: SweepFigures, chart: str | None) -> Description:
     """`chart` is "lines", "surface" or "heatmap", or None for whichever suits the varied values."""
-    varied_axes = [_varied_axis(sweep, name) for name in sweep.vary]
+    varied_axes = [
+        varied_axis(name, values, AxisUnit(sweep.currency) if name in sweep._money else NUMBER)
+        for name, values in sweep.vary.items()
+    ]
     shape = [len(varied.values) for varied in varied_axes]
     rows = {tuple(row.at.values()): row for row in sweep.rows}
     grid = [rows[at] for at in product(*(varied.values for varied in varied_axes))]
@@ -140,9 +143,9 @@ def _float(figure: Shown) -> float:
     )
 
 
-def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
+def varied_axis(name: str, varied: Sequence[Value], unit: AxisUnit = NUMBER) -> _VariedAxis:
     """Numbers are set out to scale, on a log axis if they spread out fast. Other values are categories."""
-    values = list(dict.fromkeys(sweep.vary[name]))
+    values = list(dict.fromkeys(varied))
     if not all(
         is_number(value) and not isinstance(value, bool) and abs(value) < _LARGEST for value in values
     ):
@@ -153,7 +156,6 @@ def _varied_axis(sweep: SweepFigures, name: str) -> _VariedAxis:
             list(map(float, range(len(values)))),
         )
     values.sort()
-    unit = AxisUnit(sweep.currency) if name in sweep._money else NUMBER
     gaps = np.diff(places := list(map(float, values)))
     if places[0] > 0 and len(values) > 2 and gaps[-1] > 5 * gaps[0] and places[-1] >= _BUNCHED * places[0]:
         return _VariedAxis(

@@ -78,7 +78,8 @@ def chance_chart(
             left_out[_TOO_MANY].append(one.name)
     for kind, named in kinds.items():
         different = distinct_distributions(named)
-        overlay = Overlay(kind, _series(different[:MOST_SERIES], chart), chart, Money(game.currency))
+        drawn = _series(different[:MOST_SERIES], chart)
+        overlay = Overlay(kind, drawn, chart, Money(game.currency), [result for _, result in results])
         panels.append(overlay.panel())
         notes += overlay.notes()
         for names, _ in different[MOST_SERIES:]:

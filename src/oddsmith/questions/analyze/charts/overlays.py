@@ -28,7 +28,8 @@ from oddsmith.presentation.charts.description import (
 from oddsmith.presentation.charts.palette import COLOURS
 from oddsmith.presentation.numbers import PERCENT, AxisUnit, Money, chance, decimal
 from oddsmith.probability.numbers import Number, common_step, in_order, is_number
-from oddsmith.questions.analyze.charts.series import MOST_NAMED, ChanceSeries, is_prize_table
+from oddsmith.questions.analyze.charts.series import MOST_NAMED, ChanceSeries, is_prize_table, note_of_error
+from oddsmith.questions.analyze.measures import in_written_order
 
 _BAR = 0.8
 _MOST_BARS, _MOST_STEMS = 200, 1_000
@@ -66,6 +67,8 @@ class Overlay:
     series: Sequence[ChanceSeries]
     chart: str
     money: Money
+    results: Sequence[object] = ()
+    """The wagers and measures that are drawn."""
 
     def panel(self) -> Panel:
         is_net, names = self.kind is ValueKind.NET, self._rank_names() if self._by_rank else ()
@@ -82,20 +85,26 @@ class Overlay:
         if self._by_rank and self.kind.is_ordered and len(set(self._gaps)) > 1:
             what = "nets" if self.kind is ValueKind.NET else "values"
             yield f"The {what} are set out in order, not to scale."
-        for one in self.series:
-            yield from one.notes(self._spell)
+        cut = [one for one in self.series if one.left_out]
+        if cut[2:]:
+            most = chance(max(one.left_out for one in cut))
+            yield f"The rarest values are not drawn. In no series do they have a chance of over {most}."
+        else:
+            yield from (note for one in cut for note in one.note_of_cut(self._spell))
+        yield from note_of_error(max(one.error for one in self.series))
 
     # Axes
 
     @cached_property
     def _values(self) -> list[Value]:
-        """Numbers rise. Text has no order of its own, so it goes from the likeliest down."""
+        """Numbers rise. Text goes in the order of the script, or else from the likeliest down."""
         values = in_order({value for one in self.series for value in one.shares})
         if self.kind is not ValueKind.TEXT:
             return values
         wholes = [one.distribution for one in self.series]
         sums = {value: sum(w.weights.get(value, 0) / w.denominator for w in wholes) for value in values}
-        return sorted(values, key=lambda value: -sums[value] if isinstance(value, str) else -math.inf)
+        values.sort(key=lambda value: -sums[value] if isinstance(value, str) else -math.inf)
+        return in_written_order(values, self.results)
 
     @cached_property
     def _gaps(self) -> list[Number]:

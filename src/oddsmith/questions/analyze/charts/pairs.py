@@ -17,7 +17,7 @@ from oddsmith.presentation.rows import Rows
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.numbers import in_order, is_number
 from oddsmith.questions.analyze.charts.grid import spelled
-from oddsmith.questions.analyze.charts.series import FAR_TAIL, ChanceSeries
+from oddsmith.questions.analyze.charts.series import FAR_TAIL, ChanceSeries, note_of_error
 
 _MOST_ALONG, _MOST_TEXTS = 60, 400
 _DWARFED = 100
@@ -75,7 +75,8 @@ class PairTable:
         numeric = (values for values in self._sides if is_number(values[-1]))
         if any(len({b - a for a, b in pairwise(values)}) > 1 for values in numeric):
             yield f"{self.chances.name}: the values are set out in order, not to scale."
-        yield from self.chances.notes(spelled, "the likeliest rows and columns")
+        yield from self.chances.note_of_cut(spelled, "the likeliest rows and columns")
+        yield from note_of_error(self.chances.error)
 
 
 def _likeliest(whole: Distribution, side: int) -> set[Value]:

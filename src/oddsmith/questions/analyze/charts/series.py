@@ -26,6 +26,7 @@ FAR_TAIL = 10**6
 _BULK, _CORNER = Fraction(9, 10), Fraction(1, 20)
 _RAREST_PRIZE = 10**30
 """A value with less than 1 chance in this many is no prize, but the far end of a sum."""
+_UNSEEN = Fraction(1, 10**9)
 _COLUMNS = {"exactly": 0, "at_least": 1, "at_most": 2}
 
 
@@ -68,25 +69,40 @@ class ChanceSeries:
             return [math.log10(weight) - math.log10(whole) if weight else None for weight in weights]
         return [weight / whole for weight in weights]
 
-    def notes(self, spell: Callable[[Value], str], chosen: str = "") -> Iterator[str]:
-        """Notes on the values that are left out, and on the error of approximate chances.
+    @cached_property
+    def left_out(self) -> Fraction:
+        """The chance of the values that are not drawn. It is 0 if they are only those that `error` covers."""
+        whole = self.distribution
+        hidden = sum(whole.weights[x] for x in whole.shown) - sum(whole.weights[x] for x in self.shares)
+        is_covered = not hidden and whole.unresolved <= min(self.error, _UNSEEN)
+        return Fraction(0) if is_covered else whole.unresolved + Fraction(hidden, whole.denominator)
+
+    @cached_property
+    def error(self) -> Fraction:
+        """The most by which a chance that is drawn may be too low."""
+        return Fraction(
+            max(most - least for least, most in self.shares.values()), self.distribution.denominator
+        )
+
+    def note_of_cut(self, spell: Callable[[Value], str], chosen: str = "") -> Iterator[str]:
+        """A note on any values that are left out.
 
         `chosen` says which values are shown, if they are not numbers and not simply the likeliest.
         """
         whole, values = self.distribution, list(self.shares)
-        hidden = sum(whole.weights[x] for x in whole.shown) - sum(whole.weights[x] for x in values)
-        if left_out := whole.unresolved + Fraction(hidden, whole.denominator):
+        if self.left_out:
             shown = chosen or f"the {len(values):,} likeliest values"
             if whole.numeric:
                 shown = f"the values from {spell(values[0])} to {spell(values[-1])}"
-            cause = (
-                " is endless, and the chart" if not (whole.has_ends or whole.is_rounded) else ": the chart"
-            )
-            rest = chance(left_out)
-            yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {rest}."
-        if doubt := max(most - least for least, most in self.shares.values()):
-            bound = rounded_up(Fraction(doubt, whole.denominator))
-            yield f"{self.name}: the chances are approximate, and may be too low by up to {bound}."
+            cause = ": the chart" if whole.has_ends or whole.is_rounded else " is endless, and the chart"
+            yield f"{self.name}{cause} shows {shown}. It leaves out a chance of {chance(self.left_out)}."
+
+
+def note_of_error(error: Fraction) -> Iterator[str]:
+    """Errors that no chart could show all get the same words, so that one note serves for every panel."""
+    if error:
+        most = "1e-9" if error <= _UNSEEN else rounded_up(error)
+        yield f"The chances are approximate, and may be too low by up to {most}."
 
 
 def distinct_distributions(named: Sequence[tuple[str, Rows]]) -> list[tuple[list[str], Rows]]:
