@@ -438,3 +438,14 @@ def test_only_the_estimate_of_a_share_of_the_wealth_is_found_on_a_finer_grid(mon
     slot = oddsmith.load("night-sky", limits=oddsmith.Limits(states=300, totals=2**17))
     oddsmith.forecast(slot, rounds=200, bankroll=2_000, staking="1%", sample=2_000, seed=1)
     assert sizes.count(2**17) <= 2 < sizes.count(2**16)
+
+
+def test_the_counted_mean_of_a_sampled_wager_is_cross_checked(short):
+    game = {
+        "round": "n = 0\nwhile chance(0.999): n += 1",
+        "wagers": {"wait": {"stake": 1_000, "pays": [{"prize": "n"}]}},
+    }
+    report = oddsmith.report(oddsmith.load(game, limits=oddsmith.Limits(steps=50_000)), rounds=2_000, seed=1)
+    (check,) = report.checks
+    assert report.wagers["wait"].one_round
+    assert (check.computed, check.verdict) == (Fraction(999, 1_000), "agrees")

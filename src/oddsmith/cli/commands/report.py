@@ -29,7 +29,7 @@ def run(
     game: GameName,
     /,
     *,
-    out: Annotated[Path, Parameter(help="The file to write: .html or .xlsx.")],
+    out: Annotated[Path | None, Parameter(help="The file to write: .html or .xlsx.")] = None,
     force: Force = False,
     rounds: Annotated[
         str | None, Parameter(help="How many to simulate: 1e6, or 1e7 if the game cannot be counted.")
@@ -62,5 +62,8 @@ def run(
         )
     showing.show(result, output)
     if output == FOR_PEOPLE:
-        terminal.show_sheet([Note(f"The PAR sheet is in {out}.")])
+        where = (
+            f"The PAR sheet is in {out}." if out else "For the whole sheet, add --out par.html or par.xlsx."
+        )
+        terminal.show_sheet([Note(where)])
     return 0 if result.passed else 1

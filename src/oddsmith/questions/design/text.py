@@ -52,7 +52,7 @@ def explain(design: DesignFigures) -> Sheet:
 
 def figures_grid(design: DesignFigures) -> Grid:
     old, new = (_figures(wager, Money(design.currency)) for wager in (design.old_wager, design.wager))
-    rows = [(name, was, now) for (name, was), (_, now) in zip(old, new, strict=True)]
+    rows = [(name, was, now) for (name, was), (_, now) in zip(old, new, strict=True) if {was, now} != {"–"}]
     return Grid(["", "Old", "New"], rows, "<>>")
 
 

@@ -4,7 +4,8 @@ There are two tests from `audit`: of the count of each result, and of the total.
 distribution and not a normal one, so a skewed game raises no more false alarms than another. Bonferroni's
 correction over all the tests keeps the chance of any false alarm on the sheet within `RISK`.
 
-Those tests need independent rounds. With state only the means are compared, by batch means.
+Those tests need independent rounds and the whole distribution. With state, or for a wager of which only the
+moments could be counted, just the means are compared.
 """
 
 from __future__ import annotations
@@ -41,7 +42,7 @@ _SHARE = 0.1
 _NOT_COUNTED = Missing.out_of_reach("its distribution is too large to count")
 _NO_BATCHES = Missing("does not apply: the simulation gives it no standard error")
 _FREEDOM = 15
-"""The degrees of freedom that batch means are taken to have. They have more, in all but the shortest runs."""
+"""The degrees of freedom of the test of a mean. They are few, to allow for skew and for short runs."""
 _ORDINARY = 10**100
 
 
@@ -66,11 +67,18 @@ def listing_of(result: WagerResult | MeasureResult) -> Distribution | None:
 def cross_checks(
     analysis: Analysis | None, simulation: Simulation, sampled: Collection[str]
 ) -> tuple[CrossCheck, ...]:
-    """A wager whose distribution is `sampled` from this very simulation cannot be checked by it."""
-    pairs = list(_pairs(analysis, simulation, sampled))
-    tested = sum(pair.known is not None for pair in pairs)
-    check = _check_by_batches if analysis and analysis.long_run else _check
-    return tuple(check(pair, simulation.rounds_played, tested) for pair in pairs)
+    """Of a wager whose distribution is `sampled` from this very simulation, only the mean can be checked."""
+    pairs, has_state = list(_pairs(analysis, simulation)), bool(analysis and analysis.long_run)
+    rounds, tested = simulation.rounds_played, sum(pair.known is not None for pair in pairs)
+
+    def check(pair: _Pair) -> CrossCheck:
+        is_sampled = isinstance(pair.seen, ObservedWager) and pair.name in sampled
+        if has_state or is_sampled:
+            spread = "long_run_sd" if has_state and isinstance(pair.seen, ObservedWager) else "sd"
+            return _check_mean(pair, spread, rounds, tested)
+        return _check(pair, rounds, tested)
+
+    return tuple(map(check, pairs))
 
 
 def verdict_of(checks: Sequence[CrossCheck]) -> str:
@@ -79,10 +87,10 @@ def verdict_of(checks: Sequence[CrossCheck]) -> str:
     return next((verdict for verdict in (DISAGREES, AGREES) if verdict in verdicts), UNCHECKED)
 
 
-def _pairs(analysis: Analysis | None, simulation: Simulation, sampled: Collection[str]) -> Iterator[_Pair]:
+def _pairs(analysis: Analysis | None, simulation: Simulation) -> Iterator[_Pair]:
     for name, wager in simulation.wagers.items():
         figure = "rtp" if wager.stake else "expected_value"
-        known = analysis.wagers.get(name) if analysis and name not in sampled else None
+        known = analysis.wagers.get(name) if analysis else None
         yield _Pair(name, figure, wager.stake or Fraction(1), wager, known)
     for name, measure in simulation.measures.items():
         yield _Pair(name, "mean", Fraction(1), measure, analysis.measures.get(name) if analysis else None)
@@ -95,15 +103,17 @@ def _check(pair: _Pair, rounds: int, tested: int) -> CrossCheck:
     return _judged(pair, _standard_error(pair, rounds), p_value)
 
 
-def _check_by_batches(pair: _Pair, rounds: int, tested: int) -> CrossCheck:
-    """Student's t. A sample that misses a jackpot understates its own error, so the exact one is a floor."""
+def _check_mean(pair: _Pair, spread: str, rounds: int, tested: int) -> CrossCheck:
+    """Student's t test. `spread` names the exact standard deviation.
+
+    A sample that misses a jackpot understates its own error, so the exact one is a floor.
+    """
     from scipy.special import stdtr  # SciPy is slow to import.
 
     seen, known = pair.seen, pair.known
     error = _NO_BATCHES if seen.standard_error is None else float(seen.standard_error) / pair.unit
     if known is None or (isinstance(error, Missing) and isinstance(known, MeasureResult)):
         return _judged(pair, error, _NOT_COUNTED if known is None else _NO_BATCHES)
-    spread = "long_run_sd" if isinstance(known, WagerResult) else "sd"
     for name in (name for name in (pair.figure, spread) if getattr(known, name) is None):
         return _judged(pair, error, Missing(known.notes[name]))
     error = (

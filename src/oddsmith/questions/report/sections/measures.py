@@ -7,6 +7,7 @@ from oddsmith.presentation.cells import FigureCell
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.numbers import COUNTABLE, central, decimal
 from oddsmith.presentation.rows import Row, distribution_of
+from oddsmith.questions.analyze.measures import in_written_order
 from oddsmith.questions.analyze.results import MeasureResult
 from oddsmith.questions.analyze.text import endless_note, landmarks
 from oddsmith.questions.analyze.verdicts import of_measure
@@ -28,10 +29,11 @@ def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
 
 
 def _shown(measure: MeasureResult) -> Sequence[Row]:
-    """The rows to show. Of too many numbers, a selection. Text has no order, so the likeliest come first."""
+    """The rows to show. Of too many numbers, a selection. Text is in the order that `analyze` gives it."""
     rows = measure.distribution
     if not distribution_of(rows).numeric:
-        return sorted(rows, key=lambda row: -central(row.probability))[:_MOST_ROWS]
+        likeliest = {x.value: x for x in sorted(rows, key=lambda row: -central(row.probability))[:_MOST_ROWS]}
+        return [likeliest[value] for value in in_written_order(list(likeliest), [measure])]
     return rows if len(rows) <= _MOST_ROWS else landmarks(rows, has_end=not measure.unresolved)
 
 

@@ -9,6 +9,7 @@ from oddsmith.presentation.numbers import decimal
 from oddsmith.questions.report.cross_check import RISK
 from oddsmith.questions.report.many_rounds import BANKROLLS
 from oddsmith.questions.report.results import UNCHECKED, ReportFigures
+from oddsmith.questions.report.sections.simulation import tests_only_means
 
 _EXACT = (
     "A figure with no mark, unless it is said to be observed or in the sample, is counted from the rules in "
@@ -33,11 +34,11 @@ _CONFIDENCE_WITH_STATE = (
     "each other. It holds once N is long beside the game's memory, and misleads where large awards are "
     "rare."
 )
-_BY_BATCHES = (
-    "For each wager and measure, the simulated mean is compared with the exact one by Student's t. Its "
-    "standard error is by batch means, or from the exact standard deviation if that gives more. With "
-    "Bonferroni's correction, a sheet whose figures are right disagrees about once in {times} at most, if "
-    "the batches are long beside the game's memory. Agreement says little about an award too rare to come "
+_OF_MEANS = (
+    "Each simulated mean is compared with the exact one by Student's t. Its standard error is the sample's, "
+    "by batch means if the game has state, or from the exact standard deviation if that gives more. With "
+    "Bonferroni's correction, a sheet whose figures are right disagrees about once in {times} at most. Any "
+    "batches must be long beside the game's memory. Agreement says little about an award too rare to come "
     "up in {rounds:,} rounds."
 )
 _RETURN = (
@@ -113,7 +114,7 @@ def _methods(report: ReportFigures) -> Iterator[tuple[str, str]]:
     if report.verdict != UNCHECKED:
         yield (
             "Cross-check",
-            (_BY_BATCHES if has_state else _CROSS_CHECK).format(
+            (_OF_MEANS if tests_only_means(report) else _CROSS_CHECK).format(
                 times=decimal(1 / RISK), rounds=report.rounds
             ),
         )

@@ -20,9 +20,9 @@ _P_VALUE = (
     "number of rows. A row disagrees if it is under 0.001."
 )
 _P_OF_MEANS = (
-    "The p-value tests the mean, by batch means, and allows for the number of rows. A row disagrees if it is "
-    "under 0.001."
+    "The p-value tests the mean, and allows for the number of rows. A row disagrees if it is under 0.001."
 )
+_OF_A_SAMPLED = " Of a wager whose distribution is sampled, it tests only the mean."
 _ESTIMATES = (
     "The standard error is the sample's own, so it is too small if a large, rare award never came up."
 )
@@ -38,7 +38,7 @@ def verdict(report: ReportFigures) -> Verdict:
         said = f"{played} DISAGREES with the exact figures of {listed(wrong, most=5)}."
         return Verdict(f"{said} Do not rely on this sheet until that is explained.", False)
     if report.verdict != AGREES:
-        return Verdict(f"Cross-check: not checked. {played} had no exact distribution to check.", None)
+        return Verdict(f"Cross-check: not checked. {played} had no exact figure to check.", None)
     rest = f" It could not check {listed(unchecked, most=5)}." if unchecked else ""
     return Verdict(f"{played} agrees with the exact figures.{rest}", True)
 
@@ -50,7 +50,7 @@ def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
         yield verdict(report)
     if report.checks:
         yield table_of_checks(report)
-        test = _P_OF_MEANS if report.analysis and report.analysis.long_run else _P_VALUE
+        test = _P_OF_MEANS if tests_only_means(report) else _P_VALUE + _OF_A_SAMPLED * _has_sampled(report)
         yield Note(test if _has_tests(report) else _ESTIMATES, is_constant=True)
     for name, wager in observed.items() if len(observed) <= _FEW_WAGERS or not known else ():
         if name in report.wagers and name not in known:
@@ -65,8 +65,17 @@ def blocks(report: ReportFigures) -> Iterator[SheetBlock]:
 
 def _has_tests(report: ReportFigures) -> bool:
     """Whether anything was counted for the simulation to be set beside."""
-    is_counted = any(wager.one_round is None for wager in report.wagers.values())
-    return is_counted or bool(report.analysis and report.analysis.measures)
+    return report.analysis is not None
+
+
+def _has_sampled(report: ReportFigures) -> bool:
+    return any(wager.one_round for wager in report.wagers.values())
+
+
+def tests_only_means(report: ReportFigures) -> bool:
+    """Whether no whole distribution was tested, as the game has state or every one was sampled."""
+    are_sampled = [wager.one_round is not None for wager in report.wagers.values()]
+    return bool(report.long_run) or (len(are_sampled) == len(report.checks) and all(are_sampled))
 
 
 def table_of_checks(report: ReportFigures) -> Grid:
