@@ -384,3 +384,20 @@ def test_what_the_teacher_clears_stays_cleared():
         room.guess(PUPIL, "die-stall", 0, is_new=False)
         room.pool(PUPIL, game, 1, play.Throws("six", "six", "", rounds, Fraction(0), None))
     assert (room.to_json()["guesses"], room.to_json()["pools"][0]["count"]) == ({}, 1)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "wagers.high.pays = [{ when = 'x > 50', prize = 2 }]",
+        "wagers.high.pays = [{ prize = 'x' }]\nwagers.low.pays = [{ prize = '1' }]\nplay.bankroll = 5",
+        "measures.x = 'x'",
+    ],
+)
+def test_a_game_that_is_too_large_to_count_is_played(more):
+    game = HeldGame(name="big.toml", text=f"round = 'x = roll(d100)'\n{more}")
+    with metered(oddsmith.Limits(rows=20, states=20)):
+        answer = questions.working(game, None)
+    assert answer["is_sampled"]
+    assert "too large to count, so it was played 200,000 times" in (said := answer["blocks"][0]["text"])
+    assert ("RTP" in said) == ("wagers" in more)

@@ -128,3 +128,15 @@ def test_only_the_owner_is_told_how_to_raise_a_limit(visit, arrive, workbench):
         page.get_by_label("Dice, with commas").fill("999999d6")
         expect(alert := page.get_by_role("alert")).to_contain_text("Try fewer dice")
         assert ("--limit dice=N" in alert.inner_text()) == is_told
+
+
+def test_a_pupil_picks_a_system_and_the_teachers_page_follows_the_lesson(arrive, workbench):
+    asked(workbench.address, "start_afresh")
+    teacher, pupil = arrive(workbench.address), arrive(workbench.join, width=390)
+    pupil.get_by_role("link", name="A system for roulette").click()
+    press(pupil, "It does better")
+    expect(teacher.locator(".vote").last).to_have_text("It does better1")
+    press(pupil, "Play 10 rounds")
+    expect(pupil.locator(".outputs")).to_contain_text("from a bankroll of 63, betting 1 and doubling")
+    pupil.get_by_label("System").select_option("Always 1")
+    expect(pupil.locator(".outputs")).to_contain_text("from a bankroll of 63, betting 1 a round")

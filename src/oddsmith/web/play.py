@@ -13,15 +13,29 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from oddsmith import api
+from oddsmith.advice import RaiseLimit, Text
+from oddsmith.errors import LimitError
+from oddsmith.model.game import Game, program_of
 from oddsmith.presentation.answers import with_ranges
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.numbers import Money, Shown, counted, read
+from oddsmith.presentation.rows import distribution_of
+from oddsmith.probability.sampled import Sampling
+from oddsmith.questions.nets.sampled import sample_of
+from oddsmith.questions.report.sampled import sampled_wager
+from oddsmith.questions.report.sections.headline import of_returns
 from oddsmith.questions.simulate import counts
 from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.questions.simulate.text import of_tracks
 from oddsmith.web.replies import Look, chart_block, reply
 from oddsmith.web.source import HeldGame
+
+_SAMPLE = 200_000
+_OF_A_SAMPLE = (
+    'A range is a 95% confidence interval. "Give or take" and ± are one standard error. Neither can allow '
+    "for a result too rare to have come up."
+)
 
 
 class Options(TypedDict, total=False):
@@ -90,6 +104,22 @@ def played(
     blocks = [chart_block(run.plot(chart=chart), look), *_endings(run), *of_tracks(run), *_counts(run)]
     # Sets of bets have one name whatever is in them, and so cannot be pooled.
     return reply(blocks, run.warnings), None if asked.get("bet") else _throws(run)
+
+
+def in_place_of_a_count(game: Game, wager: str | None, refusal: LimitError) -> Json:
+    """What a sample says of one round, for a game that is too large to count. It always has the seed 1."""
+    program = program_of(game)
+    on_credit = {"bankroll": "none", "max_bet": "none", "target": "none", "stop": (), "track": ()}
+    flat: dict[str, Any] = {"wager": wager or list(program.wagers), "staking": "flat", **on_credit}
+    run = api.simulate(game, rounds=_SAMPLE, players=1, seed=1, threads=1, **(flat if game.wagers else {}))
+    said = [f"{game.name} is too large to count, so it was played {_SAMPLE:,} times."]
+    if run.wagers and not program.state:  # A sample's intervals need independent rounds.
+        sampling = Sampling(run.rounds_played, run.seed)
+        nets = {name: sample_of(distribution_of(x.distribution), sampling) for name, x in run.wagers.items()}
+        wagers = [sampled_wager(name, program.wagers[name], nets[name], run, None) for name in nets]
+        said.append(of_returns("From that sample", wagers, Money(game.currency)))
+    why = Note(Text("Why it was not counted: ", refusal.message, ". ", RaiseLimit(refusal.limit)))
+    return reply([Answer(" ".join(said)), *counts.of_rounds(run), Note(_OF_A_SAMPLE), why], run.warnings)
 
 
 def _endings(run: Simulation) -> Iterator[SheetBlock]:

@@ -10,8 +10,8 @@ from itertools import takewhile
 from typing import Any, Literal
 
 from oddsmith import api
-from oddsmith.advice import Text
-from oddsmith.errors import OddsmithError, UsageError
+from oddsmith.advice import Text, Tip, advice_in
+from oddsmith.errors import LimitError, OddsmithError, UsageError
 from oddsmith.language.notation import dice_of, split
 from oddsmith.language.play import reader_of
 from oddsmith.limits import meter
@@ -86,8 +86,14 @@ def _analysis(game: Game, wager: str | None) -> Analysis:
 
 
 def working(source: HeldGame, wager: str | None) -> Json:
-    """The verdict, and then its working."""
-    analysis = _analysis(source.game(), wager)
+    """The verdict, and then its working. The reply says if the game was too large, and so `is_sampled`."""
+    game = source.game()
+    try:
+        analysis = _analysis(game, wager)
+    except LimitError as refusal:
+        if Tip.SIMULATE not in advice_in(refusal.hint):
+            raise
+        return play.in_place_of_a_count(game, wager, refusal) | {"is_sampled": True}
     return reply(sheet_of(analysis), analysis.warnings)
 
 

@@ -234,10 +234,10 @@ def _on_grid(net: Distribution, grid: Fraction) -> Distribution:
     """The distribution with each value shared between the multiples of `grid` beside it, keeping the mean."""
     if not grid:
         return net
-    weights = Counter[int]()
+    weights, (step, parts) = Counter[int](), grid.as_integer_ratio()  # Whole numbers are far quicker.
     for value, weight in net.weights.items():
-        below, beyond = divmod(value, grid)
-        weights[below + 1] += (upper := weight * beyond // grid)
+        below, beyond = divmod(value * parts, step)
+        weights[below + 1] += (upper := weight * beyond // step)
         weights[below] += weight - upper
     return Distribution({tidy(place * grid): x for place, x in weights.items() if x}, net.denominator)
 

@@ -39,6 +39,9 @@ class Playground:
     """The param that the button for a fair game changes at first. A dot reaches inside a table."""
     settings: Mapping[str, Value] = field(default_factory=dict)
     """Where the controls start, if not as the game is bundled. It is what `load` takes as `set`."""
+    bankroll: int | None = None
+    systems: Mapping[str, str] = field(default_factory=dict)
+    """Stakings to pick among, each with its name for the reader. Play starts with the first."""
     words: Mapping[str, str] = field(default_factory=dict)
     """If the round is played by hand, a phrase for each name, for each "choice?" and for each "goal = 1"."""
 

@@ -36,6 +36,8 @@ def puzzle(topic: Topic) -> Json:
         "source": game,
         "wager": playground.wager,
         "players": playground.players,
+        "bankroll": playground.bankroll,
+        "systems": playground.systems,
         "words": playground.words,
         "fair_by": playground.fair_by,
     }

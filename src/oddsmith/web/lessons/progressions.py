@@ -12,8 +12,8 @@ _SPINS, _LOSSES = 20, 6
 _CHIPS = 2**_LOSSES - 1
 """Just enough to double that many times."""
 _SYSTEMS = {
-    "flat": "Always 1",
     "martingale": "Double after a loss",
+    "flat": "Always 1",
     "dalembert": "1 more after a loss",
     "paroli": "Double after a win",
 }
@@ -47,12 +47,14 @@ def pose() -> Puzzle:
         ),
         playground=Playground(
             invitation=prose(f"""
-                Open “How to play”. Give a bankroll of {_CHIPS}, type `martingale` as the staking, and play a
-                hundred rounds. Then try `dalembert`, `fibonacci` or `paroli` on the same spins.
+                Ten players each bring {_CHIPS} chips, and follow the system. Press **Play 10** twice, for one
+                evening, and then play on. Pick another system to see it meet the same spins.
                 """),
             game="roulette",
             wager="red",
             players=10,
+            bankroll=_CHIPS,
+            systems=_SYSTEMS,
         ),
     )
 
@@ -88,7 +90,7 @@ def _each_chip(edge: Fraction, evenings: dict[str, Forecast]) -> Section:
         Here are four systems, each worked out over every way that {_SPINS} spins can go.
         """,
         table(
-            ["System", "Ends ahead", "Chips bet", "Chips lost", "Share"],
+            ["System", "Ends ahead", "Chips bet", "Chips lost", "Lost ÷ bet"],
             [line(*row) for row in evenings.items()],
         ),
         """
@@ -110,8 +112,9 @@ def _mistake(p_lose: Fraction, doubling: Forecast) -> Section:
         > {bets} = {_CHIPS}
 
         which is all that you brought. That happens on {chance(run)} of your tries, and each of the rest
-        wins just 1 chip. In a thousand tries, on average, you win {decimal(1_000 * (1 - run), 4)} chips and
-        lose {decimal(1_000 * run * _CHIPS, 4)}. More chips would only make the disaster rarer and larger.
+        wins just 1 chip. In a thousand tries, on average, you win about {round(1_000 * (1 - run)):,} chips
+        and lose about {round(1_000 * run * _CHIPS):,}. More chips would only make the disaster rarer, and
+        larger.
 
         The chart shows how the evening can end: a tall hill of small wins, and a few deep losses that
         outweigh it.

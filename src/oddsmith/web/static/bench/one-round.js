@@ -18,11 +18,11 @@ export class OneRound {
     this.game = game;
     this.#counting.element.classList.add("counting");
     this.verdict = h("div", { class: "verdict" }, this.#counting.element, this.#sentence);
-    const kinds = toggle("Chart", CHARTS, game.place.get("chances", "exactly"), (kind) => {
+    this.kinds = toggle("Chart", CHARTS, game.place.get("chances", "exactly"), (kind) => {
       game.place.set("chances", kind);
       this.#draw();
     });
-    this.element = h("div", { class: "panel counted" }, this.#working.element, kinds, this.#chart.element);
+    this.element = h("div", { class: "panel counted" }, this.#working.element, this.kinds, this.#chart.element);
     game.on("valid", () => this.#counting.start((signal) => this.#count(signal)));
     game.on("outline", () => game.outline.mistake && this.#counting.stop("outdated"));
   }
@@ -34,8 +34,9 @@ export class OneRound {
   async #count(signal) {
     const asked = { source: this.game.valid.source, wager: this.game.wager };
     try {
-      const { warnings, blocks } = await ask("working", asked, signal);
-      this.asked = asked;
+      const { warnings, blocks, is_sampled } = await ask("working", asked, signal);
+      this.asked = !is_sampled && asked;
+      this.kinds.hidden = !this.asked;
       this.#draw();
       this.#sentence.textContent = unbroken(blocks[0]?.text ?? "");
       await this.#working.show({ warnings, blocks: blocks.slice(1) });
@@ -47,6 +48,7 @@ export class OneRound {
 
   #draw() {
     if (this.asked) this.#chart.ask("chances", { ...this.asked, chart: this.game.place.get("chances", "exactly") });
+    else this.#chart.blank();
   }
 }
 

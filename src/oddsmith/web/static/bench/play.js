@@ -2,7 +2,7 @@
 
 import { button, counted, h, mainButton, row, status, toggle } from "../elements.js";
 import { Reply } from "../sheet.js";
-import { WAYS, WaysOfPlay } from "./ways-of-play.js";
+import { Systems, WAYS, WaysOfPlay } from "./ways-of-play.js";
 
 const ROUNDS = [1, 10, 100, 1000];
 const MOST_PLAYERS = 50;
@@ -12,8 +12,8 @@ export class Play {
   #reply = new Reply();
   #state = status();
 
-  /** `players` is how many sit at the table to begin with. */
-  constructor(game, players = 1) {
+  /** `players` sit at the table to begin with. A lesson may offer `systems`, in place of the boxes for how to play. */
+  constructor(game, { players = 1, bankroll, systems = {} } = {}) {
     const { place } = game;
     const fresh = () => ({ seed: Math.floor(Math.random() * 1e6), rounds: 0, players });
     const change = (parts) => {
@@ -31,8 +31,10 @@ export class Play {
     Object.assign(this, { game, table: place.get("table", fresh()) });
     this.adding = button("Add a player", () => change({ players: this.table.players + 1 }));
     const buttons = row(ROUNDS.map(playing), this.adding, button("Reset", () => change(fresh())));
-    this.ways = new WaysOfPlay(game, "ways at the table", WAYS, (delay) => this.#play(delay));
-    const ways = h("details", { class: "ways" }, h("summary", {}, "How to play"), this.ways.element);
+    const hasSystems = Object.keys(systems).length > 0;
+    const replay = (delay) => this.#play(delay);
+    this.ways = hasSystems ? new Systems(place, systems, bankroll, replay) : new WaysOfPlay(game, "ways at the table", WAYS, replay);
+    const ways = hasSystems ? this.ways.element : h("details", { class: "ways" }, h("summary", {}, "How to play"), this.ways.element);
     this.element = h("div", { class: "panel" }, buttons, ways, row(kinds, this.#state), this.#reply.element);
     game.on("valid", () => this.#play());
   }

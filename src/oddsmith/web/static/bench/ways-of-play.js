@@ -1,6 +1,6 @@
 // Boxes for the options of play: how much is bet, on what, and when a player stops.
 
-import { aside, Box, button, h, labelled, row } from "../elements.js";
+import { aside, Box, button, h, labelled, offer, row } from "../elements.js";
 import { TYPING } from "./game.js";
 
 // Each option: its label, and what an empty box means.
@@ -55,4 +55,23 @@ export class WaysOfPlay {
       "A stop is like net <= -20, and a track like played; drawdown.",
     ].filter(Boolean).join(" ");
   }
+}
+
+/** A lesson's short list of stakings, all played from one bankroll. It stands in for a `WaysOfPlay`. */
+export class Systems {
+  constructor(place, systems, bankroll, onChange) {
+    const choose = () => {
+      place.set("system", this.select.value);
+      onChange();
+    };
+    this.bankroll = String(bankroll ?? "none");
+    this.select = offer(h("select", { onchange: choose }), Object.entries(systems), place.get("system", Object.keys(systems)[0]));
+    this.element = labelled("System", this.select);
+  }
+
+  typed() {
+    return { staking: this.select.value, bankroll: this.bankroll };
+  }
+
+  show() {}
 }

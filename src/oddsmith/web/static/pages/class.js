@@ -65,7 +65,7 @@ export async function classPage() {
   ];
 }
 
-/** The right answer stays hidden until the teacher shows it. */
+/** It shows the lesson with most guesses, until the teacher chooses one. The right answer stays hidden until it is asked for. */
 class Guesses {
   #counts = {};
   #puzzle = null;
@@ -73,29 +73,37 @@ class Guesses {
   #body = h("div", { class: "panel" });
 
   constructor(place, lessons) {
-    const choose = (lesson) => {
-      place.set("lesson", (this.lesson = lesson));
-      this.#puzzle = null;
-      this.isAnswerShown = false;
+    const choose = () => {
+      place.set("lesson", this.select.value);
       this.show();
-      this.#task.start(async (signal) => {
-        const puzzle = await ask("puzzle", { lesson }, signal);
-        if (lesson === this.lesson) this.#puzzle = puzzle;
-        this.show();
-      });
     };
-    const select = h("select", { onchange: () => choose(select.value) });
-    offer(select, lessons.map(({ key, title }) => [key, title]), place.get("lesson", lessons[0].key));
+    this.place = place;
+    this.select = offer(h("select", { onchange: choose }), lessons.map(({ key, title }) => [key, title]), lessons[0].key);
     this.showing = button("Show the answer", () => {
       this.isAnswerShown = true;
       this.show();
     });
-    const parts = [h("h2", {}, "Guesses"), labelled("Lesson", select), this.#task.element, this.#body, row(this.showing)];
+    const parts = [h("h2", {}, "Guesses"), labelled("Lesson", this.select), this.#task.element, this.#body, row(this.showing)];
     this.element = h("section", { class: "panel framed guesses" }, parts);
-    choose(select.value);
+    this.show();
+  }
+
+  #turnTo(lesson) {
+    this.lesson = this.select.value = lesson;
+    this.#puzzle = null;
+    this.isAnswerShown = false;
+    this.#task.start(async (signal) => {
+      const puzzle = await ask("puzzle", { lesson }, signal);
+      if (lesson === this.lesson) this.#puzzle = puzzle;
+      this.show();
+    });
   }
 
   show(counts = this.#counts) {
+    const total = (lesson) => Object.values(counts[lesson] ?? {}).reduce((sum, votes) => sum + votes, 0);
+    const busiest = Object.keys(counts).reduce((one, other) => (total(other) > total(one) ? other : one), this.select.value);
+    const lesson = this.place.get("lesson", busiest);
+    if (lesson !== this.lesson) this.#turnTo(lesson);
     this.#counts = counts;
     this.showing.hidden = !this.#puzzle || this.isAnswerShown;
     if (!this.#puzzle) return this.#body.replaceChildren();

@@ -75,7 +75,8 @@ function afterTheGuess(lesson, puzzle, game, next) {
   const { place, draft } = game;
   const [oneRound, explanation, opening] = [new OneRound(game), new Reply(FRAME), new Task()];
   const byHand = Object.keys(puzzle.words).length > 0 && { "Play a hand": new Hand(game, puzzle.words) };
-  const outputs = new Tabs(place, "outputs", { ...byHand, Play: new Play(game, puzzle.players), "One round": oneRound });
+  const hasNumbers = !byHand && !Object.keys(puzzle.systems).length;
+  const outputs = new Tabs(place, "outputs", { ...byHand, Play: new Play(game, puzzle), "One round": oneRound });
   const open = () =>
     opening.start(async (signal) => {
       await game.caughtUp(signal);
@@ -88,7 +89,7 @@ function afterTheGuess(lesson, puzzle, game, next) {
   return [
     h("h2", {}, "Try it"),
     prose(puzzle.invitation),
-    bench(game, oneRound, !byHand && new Controls(game, puzzle.fair_by).element, outputs.element),
+    bench(game, oneRound, hasNumbers && new Controls(game, puzzle.fair_by).element, outputs.element),
     explanation.element,
     h(
       "div",
