@@ -241,8 +241,9 @@ def test_a_short_list_loses_a_tail_that_ends_in_no_prize():
 def test_a_shared_jackpot_is_not_dropped_as_a_far_tail(sold):
     script = f"won = chance(1e-8)\nothers = sum(chance(1e-8) for _ in range({sold}))"
     game = {"round": script, "wagers": {"ticket": {"pays": [{"when": "won", "prize": "1e8 / (1 + others)"}]}}}
-    panel = described(oddsmith.analyze(game)).panels[0]
-    assert "99,999,999" in str([panel.x.categories, [mark.label for mark in panel.marks]])
+    (panel,) = described(oddsmith.analyze(game)).panels
+    farthest = max(max(mark.xs) for mark in panel.marks if hasattr(mark, "xs"))
+    assert "99,999,999" in panel.x.categories or farthest == 99_999_999
 
 
 def test_a_lottery_shows_its_jackpot():

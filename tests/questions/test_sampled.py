@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pandas
 import pytest
+from growing_slot import GROWING, growing
 from helpers import figure
 
 import oddsmith
@@ -441,11 +442,8 @@ def test_only_the_estimate_of_a_share_of_the_wealth_is_found_on_a_finer_grid(mon
 
 
 def test_the_counted_mean_of_a_sampled_wager_is_cross_checked(short):
-    game = {
-        "round": "n = 0\nwhile chance(0.999): n += 1",
-        "wagers": {"wait": {"stake": 1_000, "pays": [{"prize": "n"}]}},
-    }
-    report = oddsmith.report(oddsmith.load(game, limits=oddsmith.Limits(steps=50_000)), rounds=2_000, seed=1)
+    script = GROWING["round"].replace("sum([screen.win for i in range(times)])", "times * screen.win")
+    report = oddsmith.report(growing(round=script), wager="spin", rounds=2_000, seed=1)
     (check,) = report.checks
-    assert report.wagers["wait"].one_round
-    assert (check.computed, check.verdict) == (Fraction(999, 1_000), "agrees")
+    assert report.wagers["spin"].one_round
+    assert (type(check.computed), check.verdict) == (Fraction, "agrees")

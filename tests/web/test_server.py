@@ -396,7 +396,7 @@ def test_what_the_teacher_clears_stays_cleared():
 )
 def test_a_game_that_is_too_large_to_count_is_played(more):
     game = HeldGame(name="big.toml", text=f"round = 'x = roll(d100)'\n{more}")
-    with metered(oddsmith.Limits(rows=20, states=20)):
+    with metered(oddsmith.Limits(states=20)):
         answer = questions.working(game, None)
     assert answer["is_sampled"]
     assert "too large to count, so it was played 200,000 times" in (said := answer["blocks"][0]["text"])

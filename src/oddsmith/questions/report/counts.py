@@ -15,18 +15,17 @@ from oddsmith.questions.analyze.slots.method import reels_behind, wide_bound_war
 from oddsmith.questions.analyze.slots.reel_sets import analyze_reels
 from oddsmith.questions.analyze.slots.results import ReelsResult
 from oddsmith.questions.nets.counts import count_nets
-from oddsmith.questions.nets.sampled import (
-    is_listed,
-    too_large,
-)
+from oddsmith.questions.nets.sampled import is_listed, too_large
 from oddsmith.questions.report.cross_check import listing_of
 from oddsmith.questions.report.features.counted import TOO_LARGE, CountedFeatures
 from oddsmith.questions.report.features.rows import counted_figures, needs_a_sample
 
 
 class Counts:
-    """The exact figures of some wagers. Those `to_sample` lack a distribution, and those `to_probe` some
-    figure of a feature.
+    """The exact figures of some wagers, and what the simulation must supply in place of the rest.
+
+    `to_sample` names the wagers whose distribution could not be listed. `to_probe` names those for which some
+    figure of a feature, such as the mean length of the free spins, could not be counted.
     """
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:

@@ -31,22 +31,29 @@ from oddsmith.questions.design.strips.surrogate import Surrogate, details, kinds
 Strips: TypeAlias = tuple[Strip, ...]
 """A strip for every free reel, of all the sets in turn."""
 
-_PROBES, _STUCK, _MOST_COUNTS = 4, 6, 400
-"""Numbers of counts: the first, which explore; those in vain that make a search stuck; and all."""
-_PATIENCE, _CHEAP = (40, 150), 5_000_000
-"""The counts in a row that may bring the search no nearer: the second, if they take under so many steps."""
+_PROBES = 4
+"""The first counts, which only explore."""
+_STUCK, _PATIENCE, _PATIENCE_IF_CHEAP = 6, 40, 150
+"""After so many counts in a row that come no nearer, the search looks further afield, and then gives up."""
+_CHEAP = 5_000_000
+"""Such a run of counts is cheap while it has taken fewer steps than this."""
+_MOST_COUNTS = 400
 _MOST_FITTED = 60
 """The surrogate is fitted to so many of the trials, which are those nearest to its anchor."""
 _PROGRESS = 0.97
-"""The share of the gap that may be left, for a count or a move to be called nearer."""
-_TRIES, _MOST_STEPS, _MOST_STALLS = 400, 16, 4
-"""The moves that are tried at each step of a plan, and the steps, and those of them that find nothing."""
+"""A count or a move has come nearer if it leaves less than this share of the gap."""
+_TRIES = 400
+"""The random moves that are tried at each step of a plan."""
+_MOST_STEPS, _MOST_STALLS = 16, 4
+"""A plan ends after so many steps, or after so many at which no move helped."""
 _MARGIN, _WIDEST_MARGIN = 0.25, 0.005
 """A plan aims inside each range: by this share of its width, or of the figure if that is less."""
-_LEAST_COST, _FAULT = 0.1, 100
-"""As distances: the least that a pair of moves is taken to cost, and the cost of a fault."""
-_TRIES_TO_CONFORM = 5, 100
-"""The batches of moves to try in vain for a nearer strip, and for one with fewer faults."""
+_LEAST_COST = 0.1
+"""The least that a pair of moves is taken to add to the distance from the draft."""
+_FAULT = 100
+"""Breaking a rule of stacks or spacing by one stop counts as this much distance."""
+_TRIES_IF_SOUND, _TRIES_IF_FAULTY = 5, 100
+"""How many batches of moves may fail in a row to improve a strip that keeps its rules, or that does not."""
 
 
 class FreeReel(NamedTuple):
@@ -65,12 +72,12 @@ class FreeReel(NamedTuple):
     def conformed(self, rng: random.Random) -> Strip | None:
         """A strip near the draft that keeps the rules, by local descent. None if none is found."""
         rules, strip = self.rules, self.rules.draft
-        cost, vain = float(_FAULT * rules.faults(strip)), 0
-        while cost and vain < _TRIES_TO_CONFORM[rules.faults(strip) > 0]:
-            may_resize = vain > _TRIES_TO_CONFORM[1] / 2
+        cost, failures = float(_FAULT * rules.faults(strip)), 0
+        while cost and failures < (_TRIES_IF_FAULTY if rules.faults(strip) else _TRIES_IF_SOUND):
+            may_resize = failures > _TRIES_IF_FAULTY / 2
             near = [strip, *rules.neighbours(strip, _TRIES // 2, rng, may_resize=may_resize)]
             costs = self.distances(self.tally(near)) + [_FAULT * rules.faults(x) for x in near]
-            vain = 0 if costs.min() < cost - 1e-9 else vain + 1
+            failures = 0 if costs.min() < cost - 1e-9 else failures + 1
             strip, cost = near[costs.argmin()], costs.min()
         return None if rules.faults(strip) else strip
 
@@ -104,8 +111,8 @@ class _Moves(NamedTuple):
     costs: Floats
 
 
-class _Position:
-    """Strips on their way from one count to the next, with their tallies."""
+class _Candidate:
+    """Strips that are being changed move by move before they are counted, with the surrogate's inputs."""
 
     def __init__(self, reels: Sequence[FreeReel], strips: Strips) -> None:
         self._reels, self.strips = reels, list(strips)
@@ -177,42 +184,44 @@ class StripSearch:
 
     def nearest(self, start: Strips, deadline: float) -> Trial | None:
         """The strips that meet the aims, or else come nearest. None if the game refused them all."""
-        best, steps, vain, work = self._trial(start), _MOST_STEPS, 0, meter().steps
+        best, steps, failures, work = self._trial(start), _MOST_STEPS, 0, meter().steps
         for turn in range(_MOST_COUNTS):
-            is_spent = vain >= _PATIENCE[1] or (vain >= _PATIENCE[0] and meter().steps - work > _CHEAP)
-            if (best and best.is_met) or is_spent or time.monotonic() > deadline:
+            patience = _PATIENCE if meter().steps - work > _CHEAP else _PATIENCE_IF_CHEAP
+            if (best and best.is_met) or failures >= patience or time.monotonic() > deadline:
                 break
             if best is None:
-                best, vain = self._trial(self._shaken(start)), vain + 1
+                best, failures = self._trial(self._moved_at_random(start)), failures + 1
             elif turn < _PROBES:
                 self._trial(self._probe(best))
             else:
-                trial = self._trial(self._next(best, steps, vain)) or best
+                trial = self._trial(self._next(best, steps, failures)) or best
                 if trial.gap < _PROGRESS * best.gap:
-                    steps, vain, work = min(2 * steps, _MOST_STEPS), 0, meter().steps
+                    steps, failures, work = min(2 * steps, _MOST_STEPS), 0, meter().steps
                 else:
-                    steps, vain = max(steps // 2, 2), vain + 1
+                    steps, failures = max(steps // 2, 2), failures + 1
                 best = min(best, trial, key=lambda x: x.rank)
         return next(iter(self._ranked()), None)
 
     def _ranked(self) -> list[Trial]:
         return sorted(filter(None, self._tried.values()), key=lambda trial: trial.rank)
 
-    def _next(self, best: Trial, steps: int, vain: int) -> Strips:
+    def _next(self, best: Trial, steps: int, failures: int) -> Strips:
         """The strips to count next. The longer the search has been stuck, the further afield it starts."""
-        is_stuck = vain >= _STUCK
-        anchor = self._rng.choice(self._ranked()[:vain]) if is_stuck else best
-        planned = self._plan(anchor, steps, may_resize=vain >= 2 * _STUCK)
-        return self._shaken(planned) if planned in self._tried else planned
+        is_stuck = failures >= _STUCK
+        anchor = self._rng.choice(self._ranked()[:failures]) if is_stuck else best
+        planned = self._plan(anchor, steps, may_resize=failures >= 2 * _STUCK)
+        return self._moved_at_random(planned) if planned in self._tried else planned
 
     def _trial(self, strips: Strips) -> Trial | None:
         if strips not in self._tried:
             self._tried[strips] = None
             if (figures := self._count(strips)) is not None:
-                position = _Position(self._reels, strips)
+                candidate = _Candidate(self._reels, strips)
                 is_met = all(map(Aim.is_met_by, self._aims, figures))
                 gap = float(np.linalg.norm(self._misses(np.array(figures, float), 0)))
-                self._tried[strips] = Trial(strips, figures, is_met, gap, position.distance, position.inputs)
+                self._tried[strips] = Trial(
+                    strips, figures, is_met, gap, candidate.distance, candidate.inputs
+                )
         return self._tried[strips]
 
     def _misses(self, figures: Floats, margins: Floats | float) -> Floats:
@@ -221,32 +230,32 @@ class StripSearch:
         misses: Floats = (figures - inside) / self._units
         return misses
 
-    def _surrogate(self, anchor: Trial, position: _Position) -> Surrogate:
+    def _surrogate(self, anchor: Trial, candidate: _Candidate) -> Surrogate:
         others = (trial for trial in self._tried.values() if trial and trial is not anchor)
         trials = [
             anchor,
             *nsmallest(_MOST_FITTED, others, lambda x: float(np.linalg.norm(x.inputs - anchor.inputs))),
         ]
         figures = np.array([trial.figures for trial in trials], float)
-        return Surrogate(np.array([trial.inputs for trial in trials]), position.kinds, figures)
+        return Surrogate(np.array([trial.inputs for trial in trials]), candidate.kinds, figures)
 
-    def _shaken(self, strips: Strips) -> Strips:
+    def _moved_at_random(self, strips: Strips) -> Strips:
         """These strips after one move at random."""
-        position = _Position(self._reels, strips)
-        if options := list(position.moves(self._rng, may_resize=False)):
+        candidate = _Candidate(self._reels, strips)
+        if options := list(candidate.moves(self._rng, may_resize=False)):
             moves = self._rng.choice(options)
-            position.take(moves, self._rng.randrange(1, len(moves.strips)))
-        return tuple(position.strips)
+            candidate.take(moves, self._rng.randrange(1, len(moves.strips)))
+        return tuple(candidate.strips)
 
     def _probe(self, anchor: Trial) -> Strips:
-        surrogate = self._surrogate(anchor, position := _Position(self._reels, anchor.strips))
+        surrogate = self._surrogate(anchor, candidate := _Candidate(self._reels, anchor.strips))
         options = [
-            (x, surrogate.doubt(x.changes, x.columns)) for x in position.moves(self._rng, may_resize=False)
+            (x, surrogate.doubt(x.changes, x.columns)) for x in candidate.moves(self._rng, may_resize=False)
         ]
         if options:
             moves, doubts = max(options, key=lambda option: option[1].max())
-            position.take(moves, int(doubts.argmax()))
-        return tuple(position.strips)
+            candidate.take(moves, int(doubts.argmax()))
+        return tuple(candidate.strips)
 
     def _plan(self, anchor: Trial, steps: int, *, may_resize: bool) -> Strips:
         """The strips that the surrogate leads to, in at most so many steps.
@@ -254,20 +263,20 @@ class StripSearch:
         When no pair of moves helps, the strips may change their lengths, and the aim that is furthest off
         gets twice the weight, so that another may give way to it for a while (the breakout method).
         """
-        surrogate = self._surrogate(anchor, position := _Position(self._reels, anchor.strips))
+        surrogate = self._surrogate(anchor, candidate := _Candidate(self._reels, anchor.strips))
         weights, stalls, reached = np.ones(len(self._aims)), 0, []
         while True:
-            so_far = (position.inputs - anchor.inputs) @ surrogate.slopes
+            so_far = (candidate.inputs - anchor.inputs) @ surrogate.slopes
             misses = self._misses(surrogate.predicted(so_far), self._margins)
-            reached.append((float(np.linalg.norm(misses)), tuple(position.strips)))
+            reached.append((float(np.linalg.norm(misses)), tuple(candidate.strips)))
             if not misses.any() or len(reached) > steps + stalls or stalls > _MOST_STALLS:
                 return min(reached, key=lambda pair: pair[0])[1]
-            options = list(position.moves(self._rng, may_resize=may_resize or stalls > 0))
+            options = list(candidate.moves(self._rng, may_resize=may_resize or stalls > 0))
             if not (chosen := self._best_pair(options, surrogate, so_far, weights)):
                 weights[abs(misses).argmax()] *= 2
                 stalls += 1
             for moves, place in chosen:
-                position.take(moves, place)
+                candidate.take(moves, place)
 
     def _best_pair(
         self, options: Sequence[_Moves], surrogate: Surrogate, so_far: Floats, weights: Floats

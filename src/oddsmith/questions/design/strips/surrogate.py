@@ -17,7 +17,10 @@ from oddsmith.questions.design.strips.sketches import Floats, Tally
 
 _COUNT, _PAIR = 0.01, 0.001
 """How much one stop of a symbol, and one pair of neighbours, matter at first guess. A sketch has 1."""
-_SLIP, _CURVATURE, _JITTER = 0.03, 0.05, 1e-10
+_LINEAR_NOISE, _QUADRATIC_NOISE = 0.03, 0.05
+"""What no input explains is taken to grow with the distance from the anchor, and with its square."""
+_JITTER = 1e-10
+"""Added to the diagonal, so that the matrices can be inverted."""
 _TURNS, _LEAST_RELEVANCE = 20, 1e-3
 
 COUNTS, PAIRS = -1, -2
@@ -46,8 +49,9 @@ class Surrogate:
         parts = (self._inputs[:, kind == i] for i in range(len(distinct)))
         kernels = [part @ part.T for part in parts]
         reach = np.sum(kernels, axis=0).diagonal()
-        # What no input explains is taken to grow with the distance, or with its square.
-        self._kernels = np.array([*kernels, np.diag(_SLIP**2 * reach), np.diag((_CURVATURE * reach) ** 2)])
+        self._kernels = np.array(
+            [*kernels, np.diag(_LINEAR_NOISE**2 * reach), np.diag((_QUADRATIC_NOISE * reach) ** 2)]
+        )
         self._noise = _JITTER * np.eye(len(reach))
         fits = map(self._fit, (levels - levels[0]).T)
         self.slopes = np.column_stack(

@@ -27,7 +27,7 @@ _NONE = Const(0)
 
 @dataclass(frozen=True)
 class Feature:
-    """A fork in the round."""
+    """A stretch of the script that some rounds play, and others skip."""
 
     played: Body
     skipped: Body
