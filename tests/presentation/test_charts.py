@@ -30,6 +30,7 @@ from oddsmith.presentation.charts.description import (
     Series,
     Stems,
     Surface,
+    signed_log,
 )
 from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import flags, width
@@ -243,7 +244,7 @@ def test_a_shared_jackpot_is_not_dropped_as_a_far_tail(sold):
     game = {"round": script, "wagers": {"ticket": {"pays": [{"when": "won", "prize": "1e8 / (1 + others)"}]}}}
     (panel,) = described(oddsmith.analyze(game)).panels
     farthest = max(max(mark.xs) for mark in panel.marks if hasattr(mark, "xs"))
-    assert "99,999,999" in panel.x.categories or farthest == 99_999_999
+    assert farthest == pytest.approx(signed_log(99_999_999, panel.x.knee) if panel.x.knee else 99_999_999)
 
 
 def test_a_lottery_shows_its_jackpot():

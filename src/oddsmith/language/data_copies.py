@@ -15,7 +15,7 @@ from oddsmith.errors import UsageError
 from oddsmith.language.data_files import data_file, inside, relative
 from oddsmith.language.document import Document, Entry
 from oddsmith.language.reels.layout import names_a_file
-from oddsmith.language.reels.symbols import is_pay_file
+from oddsmith.language.reels.pays import is_pay_file
 
 FORMULA = re.compile(r"[-+=@].")
 """A spreadsheet would run a cell that starts so."""

@@ -23,8 +23,8 @@ from oddsmith.language.literals import value_of
 from oddsmith.language.loader import source_of
 from oddsmith.language.params import read_params, replaced
 from oddsmith.language.reader import Reader
+from oddsmith.language.reels.pays import written_pays
 from oddsmith.language.reels.sections import pay_tables, reel_sections
-from oddsmith.language.reels.symbols import written_pays
 from oddsmith.language.schema import checked
 from oddsmith.language.scope import Scope, Shared
 from oddsmith.language.state import state_entries

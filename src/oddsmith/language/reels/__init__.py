@@ -3,7 +3,8 @@
 sections         which equipment is reels, and the keys that each inherits through `like`
 layout           strips and paylines
 heights          the rows that each reel shows, and the weights of its stops
-symbols          symbols, wilds, scatters, groups and pays
+symbols          symbols, wilds, scatters and groups
+pays             the pay table
 grids, columns   from the cells of a CSV or .xlsx file to strips
 pay_files        from those cells to a pay table
 strays           symbols with no pay or role: blanks, other spellings and mistakes

@@ -19,6 +19,7 @@ from oddsmith.language.reels.layout import (
     read_strips,
 )
 from oddsmith.language.reels.lookalikes import abbreviates, slip_for
+from oddsmith.language.reels.pays import stages_of_pays
 from oddsmith.language.reels.sections import ReelSection
 from oddsmith.language.reels.strays import Census, declaring
 from oddsmith.language.reels.symbol_uses import SymbolUses
@@ -29,7 +30,6 @@ from oddsmith.language.reels.symbols import (
     read_symbols,
     read_wilds,
     read_wilds_alone,
-    stages_of_pays,
 )
 from oddsmith.limits import meter
 from oddsmith.model.areas import MOST_ROWS

@@ -75,7 +75,9 @@ def _has_sampled(report: ReportFigures) -> bool:
 def tests_only_means(report: ReportFigures) -> bool:
     """Whether no whole distribution was tested, as the game has state or every one was sampled."""
     are_sampled = [wager.one_round is not None for wager in report.wagers.values()]
-    return bool(report.long_run) or (len(are_sampled) == len(report.checks) and all(are_sampled))
+    return bool(report.analysis and report.analysis.long_run) or (
+        len(are_sampled) == len(report.checks) and all(are_sampled)
+    )
 
 
 def table_of_checks(report: ReportFigures) -> Grid:
