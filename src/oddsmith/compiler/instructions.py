@@ -120,6 +120,7 @@ FUNCTIONS: dict[object, Instruction] = {
     words.wrapping_product: FunctionBuilder.mul,
     words.shifted_product: _shifted_product,
     words.unsigned_shift: FunctionBuilder.lshr,
+    words.unsigned_quotient: FunctionBuilder.udiv,
     words.unsigned_less: lambda to, a, b: to.zext(to.icmp_unsigned("<", a, b), WORD),
     words.bit_length: lambda to, a: to.sub(WORD(64), to.ctlz(a, BIT(0))),
     words.bit_count: FunctionBuilder.ctpop,

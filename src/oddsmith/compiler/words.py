@@ -62,6 +62,10 @@ def unsigned_shift(word: int, bits: int) -> int:
     return signed((word & _ALL) >> bits)
 
 
+def unsigned_quotient(a: int, b: int) -> int:
+    return signed((a & _ALL) // (b & _ALL))
+
+
 def unsigned_less(a: int, b: int) -> bool:
     return a & _ALL < b & _ALL
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
-from typing import Any, assert_never
+from typing import Any, assert_never, cast
 
 from oddsmith.model.nodes import (
     Apply,
@@ -12,6 +12,7 @@ from oddsmith.model.nodes import (
     Choice,
     Const,
     Draw,
+    Equipment,
     Exit,
     Expr,
     Fold,
@@ -24,7 +25,9 @@ from oddsmith.model.nodes import (
     Statement,
     Trial,
 )
-from oddsmith.model.operators import DIVIDE, MODULO, QUOTIENT
+from oddsmith.model.operators import ATTRIBUTE, DIVIDE, MODULO, QUOTIENT
+from oddsmith.model.reducers import OF_CARDS
+from oddsmith.model.values import Value
 
 
 def walk(body: Body) -> Iterator[Node]:
@@ -108,6 +111,20 @@ def shuffles(body: Body) -> list[Let]:
 def deals(body: Body) -> bool:
     """Whether `body` can change what is left in a deck, by a deal or by a shuffle."""
     return any(draw.deals for draw in draws(body)) or bool(shuffles(body))
+
+
+def faces_alike(equipment: Equipment, body: Body) -> dict[Value, Value]:
+    """For each face, the first that looks the same. A card is seen only by its attributes, and by `poker`."""
+    tables, is_seen_whole = set(), not equipment.is_cards
+    for node in walk(body):
+        if isinstance(node, Apply) and node.operator is ATTRIBUTE:
+            tables.add(cast(Const, node.arguments[0]).value)
+        is_seen_whole |= isinstance(node, Fold) and node.reducer in OF_CARDS
+    first: dict[Value, Value] = {}
+    return {
+        face: face if is_seen_whole else first.setdefault(tuple(x.get(face) for x in tables), face)
+        for face in equipment.faces
+    }
 
 
 def can_fail(expr: Node) -> bool:

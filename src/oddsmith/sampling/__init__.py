@@ -10,6 +10,7 @@ Every figure depends on the seed alone, and not on how the work was shared out.
 - `scheduler`: the entry point, `run_job`, which sizes the chunks and hands them out.
 - `executors`, `clusters`: running chunks on threads, or on Dask.
 - `machines`: playing one chunk in machine code, with the evaluator to fall back on.
+- `automata`: a round with few states as a table, from which machine code plays many at once.
 - `replay`: playing one round on the evaluator, with the same draws.
 - `totals`, `endings`, `histograms`: merging the chunks' results.
 - `batches`: standard errors, where rounds are not independent.

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.compiler.linker import CompiledFunction
-from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED
+from oddsmith.compiler.runtime.bankrolls import FATE, PLAYED, SEAT
 from oddsmith.compiler.runtime.seats import play_seats
 from oddsmith.compiler.translation.outcomes import Outcome
 from oddsmith.errors import UsageError
@@ -28,15 +28,16 @@ from oddsmith.limits import meter, metered
 from oddsmith.model.evaluator import evaluate
 from oddsmith.probability.numbers import WIDE, Number
 from oddsmith.sampling.arrays import ExactArray, exact
+from oddsmith.sampling.automata import Automaton, automaton_of
 from oddsmith.sampling.batches import Batches, Piece
 from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.machines import CompiledMachine, EvaluatorMachine
 
-_ARRAYS = 5
-"""The arrays that `play_seats` takes: memory, counts, seats, orders and trail."""
+_ARRAYS = 6
+"""The arrays that `play_seats` takes: memory, counts, seats, orders, trail and automaton."""
 _FEW_ROUNDS = 3_000_000
-"""Up to this many, a large game takes longer to optimise than that would save."""
+"""Up to this many, it takes longer to optimise a large game, or to build an automaton, than that saves."""
 
 
 class ChunkWorker:
@@ -49,11 +50,11 @@ class ChunkWorker:
             translation = job.script.translation
         self._new_machine: Callable[[], EvaluatorMachine] = partial(EvaluatorMachine, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
-            given = job.bankrolls.rules, translation.play, job.bankrolls.settle
-            program = CompiledFunction(
-                play_seats, _ARRAYS, *given, is_brief=job.players * job.horizon <= _FEW_ROUNDS
-            )
-            self._new_machine = partial(CompiledMachine, job, translation, program)
+            is_brief = job.players * job.horizon <= _FEW_ROUNDS
+            automaton = Automaton() if is_brief else automaton_of(job.script, job.bankrolls)
+            given = job.bankrolls.rules, translation.play, automaton.play_stretch, job.bankrolls.settle
+            program = CompiledFunction(play_seats, _ARRAYS, *given, is_brief=is_brief)
+            self._new_machine = partial(CompiledMachine, job, translation, program, automaton)
 
     def work(self, chunk: Chunk, seconds: float) -> ChunkResult:
         """Play until the chunk is finished, or for about `seconds`."""
@@ -68,7 +69,7 @@ class ChunkWorker:
 
     def _work(self, machine: EvaluatorMachine, chunk: Chunk, seconds: float) -> ChunkResult:
         job, started = self.job, perf_counter()
-        seats = self._new_seats(chunk) if chunk.seats is None else chunk.seats.copy()
+        seats = self._new_seats(chunk) if chunk.seats is None else chunk.seats.copy("F")
         before = int(seats[:, PLAYED].sum())
         machine.kept, sums = chunk.kept or {}, dict[tuple[int | None, Piece], Number]()
         machine.counts.update(self._tracks_at_the_start(chunk))
@@ -108,7 +109,7 @@ class ChunkWorker:
     def _new_seats(self, chunk: Chunk) -> ExactArray:
         seat = list(self.job.seat)
         seat[PLAYED] = chunk.start
-        return np.tile(exact(seat), (chunk.players, 1))
+        return np.broadcast_to(exact(seat), (chunk.players, SEAT)).copy("F")
 
 
 def _play_pieces(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,21 +26,32 @@ class Histogram:
 
     @classmethod
     def of(cls, values: ExactArray) -> Histogram:
-        return cls(*np.unique(values, return_counts=True))._binned(0)
+        return cls(*np.unique(values, return_counts=True))._within_bounds()
 
     def __add__(self, other: Histogram) -> Histogram:
-        values = np.concatenate([self.values, other.values])
-        rising = values.argsort(kind="stable")
-        counts = np.concatenate([self.counts, other.counts])
-        return Histogram(values[rising], counts[rising])._binned(max(self.width, other.width))
+        """The merged histogram. It is quickest when `other` is the smaller, and has few new values."""
+        width = max(self.width, other.width)
+        own, other = self._binned(width), other._binned(width)
+        values = own.values.astype(np.result_type(own.values, other.values), copy=False)
+        places = values.searchsorted(other.values)
+        is_known = places < len(values)
+        is_known[is_known] = values[places[is_known]] == other.values[is_known]
+        counts = own.counts.copy()
+        counts[places[is_known]] += other.counts[is_known]
+        values = np.insert(values, places[~is_known], other.values[~is_known])
+        return Histogram(
+            values, np.insert(counts, places[~is_known], other.counts[~is_known]), width
+        )._within_bounds()
+
+    def _within_bounds(self) -> Histogram:
+        binned = self
+        while len(binned.values) > MOST_BINS:
+            binned = binned._binned(2 * binned.width or 1)
+        return binned
 
     def _binned(self, width: int) -> Histogram:
-        values, counts = self.values, self.counts
-        while len(values):
-            values = values // width * width if width else values
-            firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-            values, counts = values[firsts], np.add.reduceat(counts, firsts)
-            if len(values) <= MOST_BINS:
-                break
-            width = 2 * width or 1
-        return Histogram(values, counts, width)
+        if width == self.width or not len(self.values):
+            return replace(self, width=width)
+        values = self.values // width * width
+        firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+        return Histogram(values[firsts], np.add.reduceat(self.counts, firsts), width)

@@ -39,6 +39,7 @@ from oddsmith.compiler.runtime.seats import (
     MOST_MARKS,
     Settle,
     end_round,
+    no_stretch,
     play_seat,
 )
 from oddsmith.compiler.translation.outcomes import Outcome
@@ -51,6 +52,7 @@ from oddsmith.model.evaluator import evaluate
 from oddsmith.model.values import Names
 from oddsmith.probability.numbers import Number
 from oddsmith.sampling.arrays import ExactArray, exact
+from oddsmith.sampling.automata import Automaton
 from oddsmith.sampling.bankrolls import Bankrolls
 from oddsmith.sampling.batches import RunningSums
 from oddsmith.sampling.jobs import Chunk, Job
@@ -123,7 +125,7 @@ class EvaluatorMachine:
         """Play one round, by running the runtime's own `play_seat` in Python."""
         orders, trail, unused = self.orders(player, 1, seat[PLAYED] + 1), [0] * MARK, list[int]()
         rules, settle = self.job.bankrolls.rules, self.job.bankrolls.settle
-        play_seat(unused, unused, seat, orders, trail, rules, self._round, settle)
+        play_seat(unused, unused, seat, orders, trail, unused, rules, self._round, no_stretch, settle)
         if orders[MARKS]:
             self.marks.append(exact(trail))
 
@@ -149,9 +151,12 @@ class EvaluatorMachine:
 class CompiledMachine(EvaluatorMachine):
     """Plays in machine code, with its own memory, and replays on the evaluator the rounds that need it."""
 
-    def __init__(self, job: Job, translation: Translation, program: CompiledFunction) -> None:
+    def __init__(
+        self, job: Job, translation: Translation, program: CompiledFunction, automaton: Automaton
+    ) -> None:
         super().__init__(job)
         self._translation, self._program = translation, program
+        self._automaton, self._moves = automaton, np.array(automaton.words, np.int64)
         self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
         self._memory[ROOM:] = translation.constants.words
         self._table = OutcomeCounts(translation, job.bankrolls)
@@ -159,6 +164,7 @@ class CompiledMachine(EvaluatorMachine):
 
     def collect(self) -> tuple[Counter[Outcome], set[str], ExactArray]:
         self._empty_the_table()
+        self.counts += self._automaton.take_counts(self._moves)
         return super().collect()
 
     def take_sums(self) -> dict[int | None, Number]:
@@ -171,7 +177,8 @@ class CompiledMachine(EvaluatorMachine):
 
     def play(self, chunk: Chunk, seats: ExactArray, is_over: Callable[[], bool]) -> ExactArray:
         aside: dict[int, list[Any]] = {}
-        words = seats if seats.dtype != object else np.zeros(seats.shape, np.int64)
+        all_fit = seats.dtype != object
+        words = np.asfortranarray(seats) if all_fit else np.zeros(seats.shape, np.int64, order="F")
 
         def go_on(position: int, seat: list[Any]) -> None:
             """With the evaluator, while the seat, or what the player keeps, does not fit in words."""
@@ -182,11 +189,11 @@ class CompiledMachine(EvaluatorMachine):
             else:
                 aside[position], words[position, FATE] = seat, _ASIDE
 
-        doubtful = np.arange(len(seats)) if words is not seats else np.flatnonzero(self._is_midway(seats.T))
+        doubtful = np.flatnonzero(self._is_midway(seats.T)) if all_fit else np.arange(len(seats))
         for position in doubtful.tolist():
             go_on(position, seats[position].tolist())
         orders = exact(self.orders(chunk.first, len(seats), chunk.stop))
-        arrays = [each.ctypes.data for each in (words, orders, self._trail)]
+        arrays = [each.ctypes.data for each in (words, orders, self._trail, self._moves)]
         while not is_over() and (halt := self._run(orders, arrays)) != halts.DONE:
             if not self._attend_to(halt):
                 position = int(orders[CURSOR])
@@ -203,8 +210,9 @@ class CompiledMachine(EvaluatorMachine):
 
     def _is_midway(self, seat: Any) -> Any:
         """Whether a seat, or each in a table of columns, has kept something for a round still to come."""
-        has_more = (seat[FATE] == 0) & (seat[PLAYED] < self.job.horizon)
-        return has_more & (seat[PLAYED] > 0) & bool(self._translation.kept)
+        if not self._translation.kept:
+            return False
+        return (seat[FATE] == 0) & (seat[PLAYED] > 0) & (seat[PLAYED] < self.job.horizon)
 
     def _fit(self, seat: Words) -> bool:
         """Whether machine code can take a seat over. If so, what its player keeps is put into memory."""

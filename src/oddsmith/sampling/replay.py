@@ -13,7 +13,8 @@ from operator import getitem
 
 from oddsmith.compiler.runtime.crowds import share_out
 from oddsmith.compiler.runtime.equipment import full_stock
-from oddsmith.compiler.runtime.randomness import below, next_word
+from oddsmith.compiler.runtime.randomness import below, digit, next_word
+from oddsmith.compiler.translation.digits import Digits
 from oddsmith.compiler.translation.plays import AT_RISK, FATE, NET, STAKES_RISKED, STAKES_WON
 from oddsmith.compiler.translation.screens import batches
 from oddsmith.compiler.words import MOST, Words
@@ -21,7 +22,7 @@ from oddsmith.errors import Fault
 from oddsmith.limits import meter, metered
 from oddsmith.model.dealers import Dealer, Dealt, tell
 from oddsmith.model.evaluator import action, compiled, count_of, evaluate, faces_of
-from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Spin
+from oddsmith.model.nodes import Chance, Draw, Equipment, Pick, Source, Spin
 from oddsmith.model.reels import Reels
 from oddsmith.model.screens import Screen
 from oddsmith.model.stakings import PLAYED, RESULT
@@ -47,6 +48,7 @@ class Replayer(Dealer):
         self._limits = replace(script.game.limits, loop_states=script.game.limits.steps)
         self._play = action(script.body, self.draw)
         self._answers = list(map(compiled, script.answers))
+        self._digits = Digits.of(script.body)
         self._script = play = script.play
         self._refills = {refill.deck.stock: refill for refill in (play.refills if play else ())}
         self._follow = action(play.body if play else ())
@@ -112,7 +114,7 @@ class Replayer(Dealer):
         dealt = names[draw.deck.stock] if draw.deck else None
         if isinstance(dealt, _Counted):
             return [faces[self._counted(dealt.left)] for _ in range(count)]
-        return [faces[bisect_right(ends, self._item(ends[-1], dealt))] for _ in range(count)]
+        return [faces[bisect_right(ends, self._item(source, ends[-1], dealt))] for _ in range(count)]
 
     def _screen(self, reels: Reels) -> Screen:
         """A spin. The work of paying it is charged now, so that endless spins stop in good time."""
@@ -126,14 +128,16 @@ class Replayer(Dealer):
         places = map(bisect_right, self._ends[reels], items)
         return Screen.of(reels, list(map(getitem, reels.landings, places)))
 
-    def _item(self, size: int, dealt: Dealt | None) -> int:
+    def _item(self, source: Source, size: int, dealt: Dealt | None) -> int:
         """A random item's number. From a deck, it draws again until the item is one not yet dealt."""
-        item = self._below(size)
-        if dealt:
-            while item in dealt.copies:
-                item = self._below(size)
-            dealt.copies[item] = 1
-        return item
+        each = self._digits.for_each_item(source)
+        while True:
+            item = digit(self._random, *self._digits.arguments) // each if each else self._below(size)
+            if not dealt:
+                return item
+            if item not in dealt.copies:
+                dealt.copies[item] = 1
+                return item
 
     def _counted(self, left: list[int]) -> int:
         """The position of a face that is dealt from a counted stock, as in `runtime.equipment`."""

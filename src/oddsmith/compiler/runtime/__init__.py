@@ -14,4 +14,5 @@ upper-case constants are the offsets of its fields. Python also runs the generat
 - `outcome_counts`: the hash table in which outcomes are counted.
 - `visits`: the main loop of a count that tries every stop of the reels.
 - `seats`: the main loop, over players and rounds.
+- `automata`: playing many rounds at once, from a table.
 """

@@ -22,19 +22,22 @@ def shuffle(stock: Words) -> None:
     stock[_SHUFFLE], stock[_DEALT] = stock[_SHUFFLE] + 1, 0
 
 
-def deal(random: Words, stock: Words, slots: int, size: int) -> int:
-    """Deal one item from a deck of `size`. `slots`, the size of the hash table, is a power of two."""
+def start_deal(stock: Words, slots: int, size: int) -> None:
+    """Count one more item as dealt from a deck of `size`. Its hash table has `slots`, a power of two."""
     if stock[_DEALT] == min(size, slots - 1):
         raise Halt(FAULT if size < slots else NO_ROOM)
     stock[_DEALT] += 1
-    while True:
-        item = below(random, size)
-        slot = item & slots - 1
-        while stock[SLOTS + 2 * slot] == stock[_SHUFFLE] and stock[SLOTS + 2 * slot + 1] != item:
-            slot = slot + 1 & slots - 1
-        if stock[SLOTS + 2 * slot] != stock[_SHUFFLE]:
-            stock[SLOTS + 2 * slot], stock[SLOTS + 2 * slot + 1] = stock[_SHUFFLE], item
-            return item
+
+
+def take_item(stock: Words, slots: int, item: int) -> bool:
+    """Take this item from the deck, and return whether it was still there."""
+    slot = item & slots - 1
+    while stock[SLOTS + 2 * slot] == stock[_SHUFFLE]:
+        if stock[SLOTS + 2 * slot + 1] == item:
+            return False
+        slot = slot + 1 & slots - 1
+    stock[SLOTS + 2 * slot], stock[SLOTS + 2 * slot + 1] = stock[_SHUFFLE], item
+    return True
 
 
 def full_stock(weights: Collection[int]) -> tuple[int, ...]:

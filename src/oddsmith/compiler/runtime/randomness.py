@@ -16,8 +16,10 @@ from oddsmith.compiler.words import (
 
 BLOCK = 1_024
 """The number of a player's rounds between reseedings."""
-GENERATOR = 4
-"""The number of words in a generator's state."""
+UNREAD, DIGITS_LEFT, GENERATOR = 4, 5, 6
+"""The fields of a generator after SFC64's four, and its size. `UNREAD` is a word that is read as digits."""
+MOST_IN_A_WORD = 2**56
+"""With no more cases than this, at most one random word in 256 is rejected."""
 
 _FIRST_FACTOR, _SECOND_FACTOR = 0xD2E7470EE14C6C93, 0xCA5A826395121157
 _GOLDEN, _ROOT_THREE = 0x9E3779B97F4A7C15, 0xBB67AE8584CAA73B
@@ -35,7 +37,7 @@ def start_block(random: Words, seed: int, player: int, block: int) -> None:
             wrapping_product(_FIRST_FACTOR, a),
         )
         first_key, second_key = wrapping_sum(first_key, _GOLDEN), wrapping_sum(second_key, _ROOT_THREE)
-    random[0], random[1], random[2], random[3] = a, b, c, d
+    random[0], random[1], random[2], random[3], random[DIGITS_LEFT] = a, b, c, d, 0
 
 
 def next_word(random: Words) -> int:
@@ -52,6 +54,25 @@ def next_word(random: Words) -> int:
 def below(random: Words, bound: int) -> int:
     """A uniform integer from 0 to `bound` − 1, by Lemire's multiplication with rejection."""
     return shifted_product(fair_word(random, bound), bound, 64)
+
+
+def digit(random: Words, base: int, count: int, cases: int) -> int:
+    """A uniform integer below `base`: the next of the `count` digits of a uniform integer below `cases`."""
+    refill_digits(random, count, cases)
+    return take_digits(random, base, 1)
+
+
+def refill_digits(random: Words, count: int, cases: int) -> None:
+    if not random[DIGITS_LEFT]:
+        random[UNREAD], random[DIGITS_LEFT] = fair_word(random, cases), count
+
+
+def take_digits(random: Words, bound: int, count: int) -> int:
+    """The next `count` digits, as one number below `bound`. A multiplication carries them out of the word."""
+    word = random[UNREAD]
+    random[UNREAD] = wrapping_product(word, bound)
+    random[DIGITS_LEFT] = wrapping_sum(random[DIGITS_LEFT], -count)
+    return shifted_product(word, bound, 64)
 
 
 def fair_word(random: Words, bound: int) -> int:

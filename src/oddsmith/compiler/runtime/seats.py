@@ -17,6 +17,11 @@ Settle: TypeAlias = Callable[[Words, Words, Words], None]
 """Applies a round's result to a player's money. It takes (seat, step, rules)."""
 Round: TypeAlias = Callable[[Words, Words, Words, Words, Words, Settle], None]
 """Plays and settles a round on (memory, counts, random, seat, rules, settle). A halt counts nothing."""
+Stretch: TypeAlias = Callable[[Words, Words, Words, Settle, int], bool]
+"""Plays several rounds at once on (words, seat, rules, settle, rounds), or declines to: see `automata`."""
+
+STRETCH = 128
+"""The most rounds in a stretch. Each starts at a multiple of this, so they are the same in every run."""
 
 SEED, HORIZON, FOLLOWED, DETAIL, FIRST, SEATS, STOP, CURSOR, BUDGET, MARKS = range(10)
 """The fields of the orders.
@@ -37,19 +42,26 @@ def play_seats(
     seats: Words,
     orders: Words,
     trail: Words,
+    automaton: Words,
     rules: Words,
     play: Round,
+    play_stretch: Stretch,
     settle: Settle,
 ) -> int:
-    """The entry point of a compiled game. Each seat is played in a copy on the stack, and then stored."""
+    """The entry point of a compiled game. Each seat is played in a copy on the stack, and then stored.
+
+    `seats` holds one field of all the seats after another, so that NumPy can sum them up quickly.
+    """
     seat = scratch(SEAT)
     for position in range(orders[CURSOR], orders[SEATS]):
         orders[CURSOR] = position
-        copy(seats[position * SEAT :], seat, SEAT)
+        for field in range(SEAT):
+            seat[field] = seats[field * orders[SEATS] + position]
         try:
-            play_seat(memory, counts, seat, orders, trail, rules, play, settle)
+            play_seat(memory, counts, seat, orders, trail, automaton, rules, play, play_stretch, settle)
         finally:
-            copy(seat, seats[position * SEAT :], SEAT)
+            for field in range(SEAT):
+                seats[field * orders[SEATS] + position] = seat[field]
     return DONE
 
 
@@ -59,8 +71,10 @@ def play_seat(
     seat: Words,
     orders: Words,
     trail: Words,
+    automaton: Words,
     rules: Words,
     play: Round,
+    play_stretch: Stretch,
     settle: Settle,
 ) -> None:
     """Play one player's rounds. If a round halts, the seat is left as it was before that round."""
@@ -72,7 +86,9 @@ def play_seat(
         if played % BLOCK == 0:
             start_block(seat, orders[SEED], player, played // BLOCK)
         mark = min(next_mark(played, orders[DETAIL]), orders[HORIZON]) if player < orders[FOLLOWED] else MOST
-        end = min(played + min(BLOCK - played % BLOCK, orders[BUDGET]), min(mark, orders[STOP]))
+        end = min((played | STRETCH - 1) + 1, orders[STOP])
+        if played % STRETCH or mark < end or not play_stretch(automaton, seat, rules, settle, end - played):
+            end = min(min(end, mark), played + orders[BUDGET])
         while not seat[FATE] and seat[PLAYED] < end:
             copy(seat, random, GENERATOR)
             play(memory, counts, random, seat, rules, settle)
@@ -81,6 +97,11 @@ def play_seat(
         if mark < MOST and (seat[FATE] or seat[PLAYED] == mark):
             _leave_mark(seat, player, trail, MARK * orders[MARKS])
             orders[MARKS] += 1
+
+
+def no_stretch(words: Words, seat: Words, rules: Words, settle: Settle, rounds: int) -> bool:
+    """The `Stretch` of a game that is only played round by round."""
+    return False
 
 
 def end_round(seat: Words, step: Words, rules: Words, settle: Settle) -> None:

@@ -9,6 +9,7 @@ lines.
 - `constants`: encoding values as words, and decoding them.
 - `code`, `operands`: writing lines of source, and typed values within them.
 - `translator`: statements, expressions, draws and folds.
+- `digits`: which draws share a random word.
 - `operators`, `arithmetic`: the core's operators.
 - `screens`, `reel_tables`: slot machines whose screens are only spun and paid.
 - `boards`, `grids`, `grid_pays`: those whose cells are seen or changed, or whose reels are not plain.

@@ -14,6 +14,7 @@ from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.translation import plays
 from oddsmith.compiler.translation.boards import Board, board_of
 from oddsmith.compiler.translation.constants import Constants
+from oddsmith.compiler.translation.digits import Digits
 from oddsmith.compiler.translation.forms import NEVER, Form, UncompilableError, widened
 from oddsmith.compiler.translation.kept import Kept
 from oddsmith.compiler.translation.operands import Writer
@@ -79,7 +80,12 @@ def _written(to: Writer, body: Body, observables: Sequence[Expr], play: PlayScri
     sizes = {name: equipment.SLOTS + 2 * slots_for(deck) for name, deck in decks.items()}
     sizes |= {name: 1 + len(deck.faces) for name, deck in counted.items()}
     stocks = {name: to.constants.place([0] * size) for name, size in sizes.items()}
-    within, outcomes, kept, denominator = Translator(to, stocks, counted), Outcomes(), None, 1
+    within, outcomes, kept, denominator = (
+        Translator(to, stocks, counted, Digits.of(body)),
+        Outcomes(),
+        None,
+        1,
+    )
     with to.function("play", "memory, counts, random, seat, rules, settle"):
         to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
         if play:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Hashable
 
 from oddsmith.compiler.runtime import reels as runtime
-from oddsmith.compiler.runtime.randomness import fair_word
+from oddsmith.compiler.runtime.randomness import MOST_IN_A_WORD, fair_word
 from oddsmith.compiler.runtime.reels import NAME, POSITIONS, UNPAID
 from oddsmith.compiler.translation import arithmetic, reel_tables
 from oddsmith.compiler.translation.forms import WHOLE, Screens
@@ -14,9 +14,6 @@ from oddsmith.compiler.translation.operands import Operand, Writer, constant, it
 from oddsmith.compiler.translation.reel_tables import BITS, Payer
 from oddsmith.compiler.words import shifted_product, wrapping_product
 from oddsmith.model.reels import Reels, Symbol
-
-_MOST_IN_A_WORD = 2**56
-"""With no more combinations than this, at most one random word in 256 is rejected."""
 
 
 def batches(reels: Reels) -> list[list[int]]:
@@ -26,7 +23,7 @@ def batches(reels: Reels) -> list[list[int]]:
     """
     rows: list[list[int]] = [[]]
     for length in reels.totals:
-        if math.prod(rows[-1]) * length > _MOST_IN_A_WORD:
+        if math.prod(rows[-1]) * length > MOST_IN_A_WORD:
             rows.append([])
         rows[-1].append(length)
     return rows

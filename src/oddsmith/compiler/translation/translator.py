@@ -18,11 +18,19 @@ from typing import assert_never
 
 from oddsmith.compiler.runtime import cards, lists, numbers
 from oddsmith.compiler.runtime.crowds import share_out
-from oddsmith.compiler.runtime.equipment import deal, deal_counted, face_of, full_stock, shuffle
+from oddsmith.compiler.runtime.equipment import (
+    deal_counted,
+    face_of,
+    full_stock,
+    shuffle,
+    start_deal,
+    take_item,
+)
 from oddsmith.compiler.runtime.halts import ENDLESS, FAULT
 from oddsmith.compiler.runtime.lists import TOP
-from oddsmith.compiler.runtime.randomness import below
+from oddsmith.compiler.runtime.randomness import below, digit
 from oddsmith.compiler.translation import grids, screens
+from oddsmith.compiler.translation.digits import Digits
 from oddsmith.compiler.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError, takes_room
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer, constant, item_form
 from oddsmith.compiler.translation.operators import (
@@ -33,6 +41,7 @@ from oddsmith.compiler.translation.operators import (
     item_of,
     with_item,
 )
+from oddsmith.compiler.words import unsigned_quotient
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model import reducers
@@ -75,6 +84,7 @@ class Translator:
     """Where each deck's stock is in memory, by its name."""
     counted: Mapping[str, Equipment] = field(default_factory=dict)
     """The decks that are not refilled for each round, by the names of their stocks."""
+    digits: Digits = field(default_factory=Digits)
     loops: list[Loop] = field(default_factory=list)
     """The loops written so far. A halt for an endless one gives its position here."""
     members: Mapping[str, Operand] = field(default_factory=dict)
@@ -278,8 +288,8 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
     match draw.source:
         case Trial(body, result):
             return lambda: within.result_of(body, result)
-        case Chance(probability):
-            return lambda: _chance(to, within.value(probability))
+        case Chance() as chance:
+            return lambda: _chance(within, chance)
         case Choice():
             raise AssertionError("a strategy is written into a round before it is compiled")
         case Reroll(screen, die, area):
@@ -300,14 +310,31 @@ def _drawer(within: Translator, draw: Draw) -> Callable[[], Operand]:
                 item_form(items), f"memory[{word} + 1 + {to.call(below, 'random', length)}]"
             )
         case Equipment() as equipment:
-            size = to.word(constant(equipment.size))
+            item = _item(within, equipment, to.word(constant(equipment.size)))
             if not draw.deals:
-                return lambda: _face(to, equipment, to.call(below, "random", size))
+                return lambda: _face(to, equipment, item)
             stock = f"memory[{within.stocks[equipment.stock]}:]"
             if equipment.stock in within.counted:
                 faces = tuple(equipment.faces)
                 return lambda: item_of(to, faces, to.call(deal_counted, "random", stock, len(faces)))
-            return lambda: _face(to, equipment, to.call(deal, "random", stock, slots_for(equipment), size))
+            return lambda: _face(to, equipment, _dealt(to, equipment, stock, item))
+
+
+def _item(within: Translator, source: Equipment | Chance, size: str) -> str:
+    """Code that draws the number of an item: from a digit if it can, or else from a word of its own."""
+    to = within.to
+    if each := within.digits.for_each_item(source):
+        return to.call(unsigned_quotient, to.call(digit, "random", *within.digits.arguments), each)
+    return to.call(below, "random", size)
+
+
+def _dealt(to: Writer, deck: Equipment, stock: str, any_item: str) -> str:
+    """Write a deal, which draws until it finds an item that is still in the deck."""
+    to.line(to.call(start_deal, stock, slots_for(deck), deck.size))
+    with to.under("while True"):
+        item = to.let(any_item)
+        to.line(f"if {to.call(take_item, stock, slots_for(deck), item)}: break")
+    return item
 
 
 def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
@@ -321,10 +348,10 @@ def _face(to: Writer, equipment: Equipment, item: str) -> Operand:
     return item_of(to, tuple(faces), to.call(face_of, f"memory[{firsts} + 1:]", len(faces), item))
 
 
-def _chance(to: Writer, probability: Operand) -> Operand:
+def _chance(within: Translator, chance: Chance) -> Operand:
     """Write a Bernoulli trial."""
-    hit, cases = _in_lowest_terms(to, probability)
-    return to.made(WHOLE, f"{to.call(below, 'random', cases)} < {hit}")
+    hit, cases = _in_lowest_terms(within.to, within.value(chance.probability))
+    return within.to.made(WHOLE, f"{_item(within, chance, cases)} < {hit}")
 
 
 def _in_lowest_terms(to: Writer, probability: Operand) -> tuple[str, str]:

@@ -21,12 +21,10 @@ from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.draws.dealt_counts import Shoe, Shoes
 from oddsmith.exact.states import Key, States, Weights
 from oddsmith.limits import meter
-from oddsmith.model import operators as op
-from oddsmith.model import reducers
 from oddsmith.model.evaluator import Compiled, compiled
-from oddsmith.model.nodes import Apply, Body, Const, Draw, Equipment, Expr, Fold, Let, Loop, Node, Statement
+from oddsmith.model.nodes import Body, Draw, Equipment, Expr, Fold, Let, Loop, Node, Statement
 from oddsmith.model.slices import RESULT
-from oddsmith.model.traversal import draws, walk
+from oddsmith.model.traversal import draws, faces_alike
 from oddsmith.model.values import Names, Table, Value
 
 Representatives: TypeAlias = dict[Value, Value]
@@ -42,7 +40,7 @@ def with_card_classes(body: Body) -> Body:
 
 def card_classes(body: Body) -> dict[Equipment, Representatives]:
     """The classes of each deck that a slice deals from."""
-    coarse = {deck: _by_attributes(deck, body) for deck in decks_of(body)}
+    coarse = {deck: faces_alike(deck, body) for deck in decks_of(body)}
     body = with_representatives(body, coarse)
     classifier = CardClassifier(body, seen_later={RESULT}, known={})
     fine = {deck.stock: classifier.representatives(deck) for deck in decks_of(body)}
@@ -76,20 +74,6 @@ def _representatives(deck: Equipment, looks: Callable[[Value], Hashable]) -> Rep
     """Put faces for which `looks` gives the same in one class, with the first as its representative."""
     first: dict[Hashable, Value] = {}
     return {face: first.setdefault(looks(face), face) for face in deck.faces}
-
-
-def _by_attributes(deck: Equipment, body: Body) -> Representatives:
-    """A coarse first pass: a card is observed only through the attributes that are read, and by `poker`."""
-    tables, is_seen_whole = set(), not deck.is_cards
-    for node in walk(body):
-        match node:
-            case Apply(op.ATTRIBUTE, (Const(table), _)):
-                tables.add(table)
-            case Fold(reducer) if reducer in reducers.OF_CARDS:
-                is_seen_whole = True
-    return _representatives(
-        deck, lambda face: face if is_seen_whole else tuple(table.get(face) for table in tables)
-    )
 
 
 class CardClassifier:

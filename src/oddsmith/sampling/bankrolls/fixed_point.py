@@ -63,8 +63,8 @@ class FixedPointBankrolls(Bankrolls):
         words.place_bet(seat, self.rules, int(not self.terms.is_scripted))
         return seat
 
-    def change(self, net: Number) -> list[Any]:
-        points = tidy(net * self.terms.chip / self.unit)
+    def change(self, net: Number, times: int = 1) -> list[Any]:
+        points = tidy(times * net * self.terms.chip / self.unit)
         return [points // 1, math.ceil(points % 1 * 2**FINE_BITS)] if self.has_fine else [points]
 
     def standing(self, tables: ExactArray) -> Standing:

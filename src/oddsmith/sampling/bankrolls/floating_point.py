@@ -61,10 +61,11 @@ class FloatingPointBankrolls(Bankrolls):
             seat[words.FATE] = words.ON_TARGET
         return seat
 
-    def change(self, net: Number) -> list[int]:
+    def change(self, net: Number, times: int = 1) -> list[int]:
         """Two reals: the factor that multiplies the wealth, and what is added instead at the table limit."""
         stakes = net / self.terms.stake
-        return [*real_words(max(1 + self._share * stakes, Fraction(0))), *real_words(self._cap * stakes)]
+        factor = max(1 + self._share * stakes, Fraction(0))
+        return [*real_words(factor**times), *real_words(self._cap * stakes)]
 
     def standing(self, tables: ExactArray) -> Standing:
         seats = tables.shape[1]

@@ -77,7 +77,7 @@ class Bankrolls(ABC):
         """A player's seat before the first round."""
 
     @abstractmethod
-    def change(self, net: Number) -> list[int]:
+    def change(self, net: Number, times: int = 1) -> list[int]:
         """The words of a step from `CHANGE` on."""
 
     @abstractmethod
@@ -104,9 +104,14 @@ class Bankrolls(ABC):
     def heights(self, keys: ExactArray) -> NDArray[np.float64]:
         """The worth of each key as a float, for a chart. A wealth is given as its log10."""
 
-    def step(self, net: Number) -> list[int]:
-        """The words that tell `settle` what a round with this net does."""
-        step = [1, int(net > self.terms.win_above), *self.change(net)]
+    @property
+    def is_commutative(self) -> bool:
+        """Whether a player's money, while play goes on, depends only on how often each net has come."""
+        return not self.terms.is_scripted and not (self.terms.share and self.terms.max_bet)
+
+    def step(self, net: Number, times: int = 1) -> list[int]:
+        """The words that tell `settle` what a round with this net does or, if it commutes, several such."""
+        step = [1, times * (net > self.terms.win_above), *self.change(net, times)]
         return step + [0] * (words.STEP_SIZE - len(step))
 
     def rough_nets(self, standing: Standing, seats: int) -> NDArray[np.float64]:
