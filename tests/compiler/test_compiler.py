@@ -8,7 +8,7 @@ import pytest
 
 from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import randomness
-from oddsmith.compiler.runtime.randomness import below, next_word, start_block
+from oddsmith.compiler.runtime.randomness import below, digit, next_word, start_block
 from oddsmith.compiler.words import LEAST, MOST, OVERFLOW, Halt, fits, signed
 
 EDGES = [
@@ -91,11 +91,11 @@ def test_a_halt_runs_finally_and_gives_its_reason():
 
 
 def first_words(words):
-    start_block(words, words[4], words[5], words[6])
+    start_block(words, words[6], words[7], words[8])
     for i in range(4):
-        words[7 + i] = words[i]
+        words[9 + i] = words[i]
     for i in range(50):
-        words[11 + i] = next_word(words)
+        words[13 + i] = next_word(words)
 
 
 @pytest.mark.parametrize(("seed", "player", "block"), [(0, 0, 1), (1, 2, 3), (MOST, 10**15, 10**12)])
@@ -104,11 +104,11 @@ def test_the_generators_are_numpys(seed, player, block):
     stream = np.random.SFC64()
     stream.state = stream.state | {"state": {"state": state}}
     expected = np.concatenate([state, stream.random_raw(50)]).view(np.int64).tolist()
-    in_python = [0, 0, 0, 0, seed, player, block] + [0] * 54
+    in_python = [0] * 6 + [seed, player, block] + [0] * 54
     in_machine_code = np.array(in_python)
     first_words(in_python)
     CompiledFunction(first_words, 1).run(in_machine_code.ctypes.data)
-    assert in_python[7:] == in_machine_code[7:].tolist() == expected
+    assert in_python[9:] == in_machine_code[9:].tolist() == expected
 
 
 @pytest.mark.parametrize("bound", [3, 6, 416, 2**62 + 1, 3 * 2**61, MOST])
@@ -122,14 +122,24 @@ def test_exactly_the_spare_words_are_rejected(bound, monkeypatch):
         assert below([], bound) == (bound - 1 if is_rejected else word % 2**64 * bound >> 64)
 
 
+@pytest.mark.parametrize(("base", "count"), [(2, 56), (6, 21), (416, 6)])
+def test_digits_are_those_of_one_unbiased_number(base, count):
+    whole, in_digits = [0] * 6, [0] * 6
+    for random in whole, in_digits:
+        start_block(random, 1, 2, 3)
+    for _ in range(500):
+        digits = [digit(in_digits, base, count, base**count) for _ in range(count)]
+        assert sum(x * base**place for place, x in enumerate(reversed(digits))) == below(whole, base**count)
+
+
 def thirds(words):
     start_block(words, 1, 0, 0)
     for i in range(30_000):
-        words[4 + i] = below(words, 3 << 61) % 3
+        words[6 + i] = below(words, 3 << 61) % 3
 
 
 def test_a_large_bound_has_no_bias():
     """Without rejection, one remainder in three would come up a quarter of the time."""
-    words = np.zeros(30_004, np.int64)
+    words = np.zeros(30_006, np.int64)
     CompiledFunction(thirds, 1).run(words.ctypes.data)
-    assert all(abs(count - 10_000) < 400 for count in Counter(words[4:].tolist()).values())
+    assert all(abs(count - 10_000) < 400 for count in Counter(words[6:].tolist()).values())

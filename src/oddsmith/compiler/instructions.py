@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -9,6 +10,7 @@ from llvmlite import ir
 from oddsmith.compiler import words
 
 WORD, WIDE, BIT, POINTER = ir.IntType(64), ir.IntType(128), ir.IntType(1), ir.PointerType()
+VECTOR = ir.VectorType(WORD, words.LANES)
 
 IRValue: TypeAlias = Any
 """A value in LLVM's intermediate representation. llvmlite has no type annotations."""
@@ -85,6 +87,18 @@ def _shifted_product(to: FunctionBuilder, a: IRValue, b: IRValue, bits: IRValue)
     return to.trunc(to.lshr(to.mul(to.zext(a, WIDE), to.zext(b, WIDE)), to.zext(bits, WIDE)), WORD)
 
 
+def _intrinsic(to: FunctionBuilder, name: str, result: ir.Type, operand: IRValue) -> IRValue:
+    """A call of one of LLVM's own functions, on a word or a vector."""
+    name = f"llvm.{name}.{f'v{words.LANES}' * (operand.type == VECTOR)}i64"
+    return to.call(to.module.declare_intrinsic(name, (), ir.FunctionType(result, [operand.type])), [operand])
+
+
+def _in_every_lane(to: FunctionBuilder, word: IRValue) -> IRValue:
+    return reduce(
+        lambda vector, at: to.insert_element(vector, word, WORD(at)), range(words.LANES), VECTOR(None)
+    )
+
+
 def _chosen(symbol: str) -> Instruction:
     """`min` for "<", and `max` for ">"."""
     return lambda to, a, b: to.select(to.icmp_signed(symbol, a, b), a, b)
@@ -123,5 +137,8 @@ FUNCTIONS: dict[object, Instruction] = {
     words.unsigned_quotient: FunctionBuilder.udiv,
     words.unsigned_less: lambda to, a, b: to.zext(to.icmp_unsigned("<", a, b), WORD),
     words.bit_length: lambda to, a: to.sub(WORD(64), to.ctlz(a, BIT(0))),
-    words.bit_count: FunctionBuilder.ctpop,
+    words.bit_count: lambda to, a: _intrinsic(to, "ctpop", a.type, a),
+    words.lanes: lambda to, address: to.load(address, typ=VECTOR, align=8),
+    words.in_every_lane: _in_every_lane,
+    words.sum_of_lanes: lambda to, vector: _intrinsic(to, "vector.reduce.add", WORD, vector),
 }

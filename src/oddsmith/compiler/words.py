@@ -17,6 +17,8 @@ Words: TypeAlias = MutableSequence[int]
 LEAST, MOST = -(2**63), 2**63 - 1
 OVERFLOW = -1
 """The reason for a halt on overflow or division by zero."""
+LANES = 8
+"""The words in a vector. LLVM splits it where the processor's are narrower."""
 
 _ALL = 2**64 - 1
 _Function = TypeVar("_Function")
@@ -76,6 +78,19 @@ def bit_length(word: int) -> int:
 
 def bit_count(word: int) -> int:
     return (word & _ALL).bit_count()
+
+
+def lanes(words: Words) -> int:
+    """The first `LANES` words as one vector. `&`, `bit_count` and wrapping arithmetic act on each lane."""
+    raise NotImplementedError("Python has no vectors, so this runs only as machine code")
+
+
+def in_every_lane(word: int) -> int:
+    raise NotImplementedError("Python has no vectors, so this runs only as machine code")
+
+
+def sum_of_lanes(vector: int) -> int:
+    raise NotImplementedError("Python has no vectors, so this runs only as machine code")
 
 
 def block(label: int) -> AbstractContextManager[None]:

@@ -37,7 +37,9 @@ from oddsmith.sampling.machines import CompiledMachine, EvaluatorMachine
 _ARRAYS = 6
 """The arrays that `play_seats` takes: memory, counts, seats, orders, trail and automaton."""
 _FEW_ROUNDS = 3_000_000
-"""Up to this many, it takes longer to optimise a large game, or to build an automaton, than that saves."""
+"""Up to this many, a large game takes longer to optimise than that would save."""
+ROUNDS_FOR_AN_AUTOMATON = 10_000_000
+"""With fewer, finding it would take longer than it saves."""
 
 
 class ChunkWorker:
@@ -50,10 +52,12 @@ class ChunkWorker:
             translation = job.script.translation
         self._new_machine: Callable[[], EvaluatorMachine] = partial(EvaluatorMachine, job)
         if not isinstance(translation, str) and not job.why_not_compiled:
-            is_brief = job.players * job.horizon <= _FEW_ROUNDS
-            automaton = Automaton() if is_brief else automaton_of(job.script, job.bankrolls)
+            rounds, automaton = job.players * job.horizon, Automaton()
+            if rounds >= ROUNDS_FOR_AN_AUTOMATON:
+                with metered(job.script.game.limits):
+                    automaton = automaton_of(job.script, job.bankrolls)
             given = job.bankrolls.rules, translation.play, automaton.play_stretch, job.bankrolls.settle
-            program = CompiledFunction(play_seats, _ARRAYS, *given, is_brief=is_brief)
+            program = CompiledFunction(play_seats, _ARRAYS, *given, is_brief=rounds <= _FEW_ROUNDS)
             self._new_machine = partial(CompiledMachine, job, translation, program, automaton)
 
     def work(self, chunk: Chunk, seconds: float) -> ChunkResult:

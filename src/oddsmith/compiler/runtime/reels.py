@@ -6,7 +6,17 @@ its lines or ways pay. Money here is a numerator, over a denominator that is kno
 """
 
 from oddsmith.compiler.runtime.lists import reserve
-from oddsmith.compiler.words import Words, bit_length, wrapping_sum
+from oddsmith.compiler.words import (
+    LANES,
+    Words,
+    bit_count,
+    bit_length,
+    in_every_lane,
+    lanes,
+    sum_of_lanes,
+    wrapping_product,
+    wrapping_sum,
+)
 
 NAME, POSITIONS = 1, 2
 UNPAID = -1
@@ -29,6 +39,32 @@ def count_at(positions: Words, reels: int, counts: Words) -> int:
     for reel in range(reels):
         total = wrapping_sum(total, counts[positions[reel]])
     return total
+
+
+def plain_lines_pay(
+    positions: Words, reels: int, plain: int, sieve: Words, layers: int, shortest: int, gains: Words
+) -> int:
+    """What a bit set of plain lines pays. Each gains something at each reel through which its run goes on.
+
+    Each layer of the sieve has a lane of a vector. `reel_tables` has ruled out an overflow.
+    """
+    money = in_every_lane(0)
+    for vector in range(layers // LANES):
+        lines = in_every_lane(plain)
+        for reel in range(reels):
+            lines &= lanes(sieve[positions[reel] * layers + vector * LANES :])
+            if reel + 1 >= shortest:
+                gain = lanes(gains[reel * layers + vector * LANES :])
+                money = wrapping_sum(money, wrapping_product(gain, bit_count(lines)))
+    return sum_of_lanes(money)
+
+
+def lines_through(positions: Words, reels: int, marked: Words) -> int:
+    """The bit set of lines that any of the reels marks."""
+    lines = 0
+    for reel in range(reels):
+        lines |= marked[positions[reel]]
+    return lines
 
 
 def sifted(positions: Words, reels: int, sieve: Words, layers: int) -> int:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple, cast
 
 from oddsmith.compiler.runtime import outcome_counts
 from oddsmith.compiler.runtime.lists import TOP
@@ -34,7 +35,7 @@ Outcome = tuple[int, Value]
 
 
 class Site(NamedTuple):
-    """A branch of an observable whose value is computed at run time. A key's first word is its site's number.
+    """A branch of an observable that is partly computed at run time. A key's first word is its site's number.
 
     Each of `parts` is a constant, which the key leaves out, or the form of a value that the key holds.
     """
@@ -49,7 +50,7 @@ class Outcomes:
     """The outcomes that the compiled round can record, and how to decode their keys."""
 
     fixed: list[Outcome] = field(default_factory=list)
-    """The outcomes that are constants. They have the first entries, and need no key or hashing."""
+    """The outcomes of observables that are always constants. They have the first entries, and need no key or hashing."""
     sites: list[Site] = field(default_factory=list)
 
     def entry(
@@ -61,27 +62,34 @@ class Outcomes:
     ) -> Operand:
         """Write the code that evaluates `expr`. The result is the offset of that outcome's entry.
 
-        In each branch, `note` is shown the parts of the outcome.
+        In each branch, `note` is shown the parts of the outcome. If any is computed, the branches only fill in
+        one key, which is looked up after them. That leaves LLVM free to replace them with selects.
         """
-        if isinstance(expr, Cond):
+        to, width = within.to, 1 + _most_computed(expr)
+        key = to.let(to.call(scratch, width))
 
-            def entry(value: Expr) -> Operand:
-                return self.entry(within, observable, value, note)
+        def entry(expr: Expr) -> Operand:
+            if isinstance(expr, Cond):
+                return within.first_that_holds(expr, entry)
+            parts, is_list = _parts(expr)
+            note(values := [x if isinstance(x, Const) else to.settled(within.value(x)) for x in parts])
+            if width == 1:
+                known = tuple(cast(Const, part).value for part in parts)
+                self.fixed.append((observable, known if is_list else known[0]))
+                return Operand(
+                    WHOLE, str(outcome_counts.ENTRIES + (len(self.fixed) - 1) * outcome_counts.KEY)
+                )
+            words = [Operand(WHOLE, str(len(self.sites))), *(x for x in values if isinstance(x, Operand))]
+            self.sites.append(Site(observable, [getattr(value, "form", value) for value in values], is_list))
+            if not all(isinstance(word.form, Plain) and not takes_room(word.form) for word in words):
+                return _entry_of_spelled(to, words)
+            for position, word in zip_longest(range(width), map(to.word, words), fillvalue=0):
+                to.line(f"{key}[{position}] = {word}")
+            return Operand(WHOLE, "0")
 
-            return within.first_that_holds(expr, entry)
-        is_list = isinstance(expr, Apply) and expr.operator is op.LIST
-        parts = expr.arguments if isinstance(expr, Apply) and is_list else (expr,)
-        to, known = within.to, [part.value for part in parts if isinstance(part, Const)]
-        note(
-            values := [part if isinstance(part, Const) else to.settled(within.value(part)) for part in parts]
-        )
-        if len(known) == len(parts):
-            self.fixed.append((observable, tuple(known) if is_list else known[0]))
-            return Operand(WHOLE, str(outcome_counts.ENTRIES + (len(self.fixed) - 1) * outcome_counts.KEY))
-        words = [value for value in values if isinstance(value, Operand)]
-        key = _key(to, [Operand(WHOLE, str(len(self.sites))), *words])
-        self.sites.append(Site(observable, [getattr(value, "form", value) for value in values], is_list))
-        return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", *key))
+        found = entry(expr).name
+        looked_up = to.call(outcome_counts.entry_of, "counts", key, width)
+        return to.made(WHOLE, found if width == 1 else f"{found} if {found} else {looked_up}")
 
     def read(self, key: Iterator[int], constants: Constants) -> Outcome:
         """Decode the key of an entry."""
@@ -90,17 +98,27 @@ class Outcomes:
         return observable, tuple(values) if is_list else values[0]
 
 
-def _key(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
-    """Code for a key's words and its length. If each value is one word, they can stay in registers."""
-    if all(isinstance(value.form, Plain) and not takes_room(value.form) for value in values):
-        key = to.let(to.call(scratch, len(values)))
-        for position, value in enumerate(values):
-            to.line(f"{key}[{position}] = {to.word(value)}")
-        return key, str(len(values))
+def _parts(expr: Expr) -> tuple[Sequence[Expr], bool]:
+    """The parts of an outcome, and whether they make a list."""
+    return (
+        (expr.arguments, True) if isinstance(expr, Apply) and expr.operator is op.LIST else ((expr,), False)
+    )
+
+
+def _most_computed(expr: Expr) -> int:
+    """The most parts that are not constants, in any branch."""
+    if isinstance(expr, Cond):
+        return max(map(_most_computed, expr.values))
+    return sum(not isinstance(part, Const) for part in _parts(expr)[0])
+
+
+def _entry_of_spelled(to: Writer, values: Sequence[Operand]) -> Operand:
+    """Look up a key that holds a list or a fraction, and so is built in memory."""
     start = to.let(f"memory[{TOP}]")
     for value in values:
         spell(to, value)
-    return f"memory[{start}:]", f"memory[{TOP}] - {start}"
+    key = f"memory[{start}:], memory[{TOP}] - {start}"
+    return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", key))
 
 
 def spell(to: Writer, value: Operand) -> None:

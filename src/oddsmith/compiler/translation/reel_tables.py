@@ -1,21 +1,25 @@
 """Building the lookup tables by which `runtime.reels` pays a screen. Each is linear in the strips' length.
 
-A **sieve** is a bit-parallel filter, with a bit for each line. ANDing a word from each of the first reels
-leaves the few lines that may pay, and only those are then read, by the automaton of `model.line_states`. For
-a game of ways, there is a bit for each symbol instead.
+A **sieve** is a bit-parallel filter, with a bit for each line and a layer for each symbol. ANDing a word from
+each reel leaves the lines on which a run of that symbol goes on. Counting those pays all the **plain** lines at
+once: those that have no multiplier, and too few wilds at the start to be read as more than one symbol. The
+few others that pass the first reels are read one by one, by the automaton of `model.line_states`.
+
+For a game of ways, the sieve has a bit for each symbol instead.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise, product, starmap
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.compiler.runtime.reels import MOVE, line_pay, ways_pay
 from oddsmith.compiler.translation.forms import UncompilableError
+from oddsmith.compiler.words import LANES, fits
 from oddsmith.limits import briefly
 from oddsmith.model.line_states import Alphabets, LineStates, line_states, money
 from oddsmith.model.paying import Reading, paying_of
@@ -27,7 +31,7 @@ WordArray: TypeAlias = tuple[int, ...]
 BITS = 62
 """The number of lines, or symbols, in one word of a sieve."""
 _DEPTH = 3
-"""The number of reels that a sieve looks at. A run that gets so far nearly always pays."""
+"""The number of reels that a sieve of ways looks at. A run that gets so far nearly always pays."""
 
 
 class Sieve(NamedTuple):
@@ -37,7 +41,18 @@ class Sieve(NamedTuple):
     """For each of its parts, then each position, a word for each layer."""
     parts: int
     reels: int
+    """How many of the first reels a line or symbol must pass, if it is to pay."""
     layers: int
+
+
+class PlainLines(NamedTuple):
+    """What a plain line gains, over `denominator`, and the sieves of the cells that make one not plain."""
+
+    gains: WordArray
+    """For each reel, then each layer."""
+    denominator: int
+    wilds: Sieve
+    multipliers: Sieve
 
 
 class Payer(NamedTuple):
@@ -48,6 +63,7 @@ class Payer(NamedTuple):
     """Takes the positions, the number of reels, a line or symbol that passed the sieve, and `arguments`."""
     arguments: tuple[WordArray | int, ...]
     denominator: int
+    plain: PlainLines | None = None
 
 
 @lru_cache(maxsize=16)
@@ -91,10 +107,9 @@ def _shortest_runs(reels: Reels) -> dict[Symbol, int]:
     return {symbol: run for symbol, run in paying_of(reels).shortest.items() if run <= len(reels.strips)}
 
 
-def _sieve(reels: Reels, size: int, layers_at: Callable[[int, Window], list[int]]) -> Sieve:
+def _sieve(reels: Reels, size: int, depth: int, layers_at: Callable[[int, Window], list[int]]) -> Sieve:
     """Pack a sieve. `layers_at` gives, for a reel and its window, a set of `size` bits for each layer."""
-    depth, starts = min(len(reels.strips), _DEPTH), range(0, size, BITS)
-    rows = [layers_at(reel, window) for reel, window in laid_out(reels) if reel < depth]
+    rows, starts = list(starmap(layers_at, laid_out(reels))), range(0, size, BITS)
     words = tuple(bits >> start & 2**BITS - 1 for start in starts for row in rows for bits in row)
     return Sieve(words, len(starts), depth, len(rows[0]))
 
@@ -115,24 +130,37 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
     cells = tuple(MOVE * symbols[reel].index(window[0]) for reel, window in laid_out(reels))
     moves, denominator = automaton(reels, symbols, money)
     rows = tuple(row for line in lines for row in line)
-    return Payer(_sieve_of_lines(reels, lines), line_pay, (rows, cells, moves), denominator)
+    paying: list[Symbol] = list(_shortest_runs(reels))
+    paying += [None] * (-len(paying) % LANES)
+    sieve = _lines_through(reels, *(paying_of(reels).matching.get(symbol, ()) for symbol in paying))
+    return Payer(sieve, line_pay, (rows, cells, moves), denominator, _plain_lines(reels, paying))
 
 
-def _sieve_of_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Sieve:
-    """A layer for each symbol, with the lines on which its run goes on, or is already long enough."""
-    shortest = _shortest_runs(reels)
-    through = [
+def _plain_lines(reels: Reels, paying: Sequence[Symbol]) -> PlainLines:
+    lengths = product(range(len(reels.strips)), paying)
+    gains, denominator = numerators(
+        [reels.pay(x, length + 1) - reels.pay(x, length) for length, x in lengths]
+    )
+    if not fits(BITS * sum(map(abs, gains))):
+        raise UncompilableError("one of its numbers does not fit in 64 bits")
+    multipliers = [wild for wild, multiplier in reels.wilds.items() if multiplier != 1]
+    return PlainLines(
+        gains, denominator, _lines_through(reels, reels.wilds), _lines_through(reels, multipliers)
+    )
+
+
+def _lines_through(reels: Reels, *layers: Container[Symbol]) -> Sieve:
+    """A sieve of the lines that pass through one of each layer's symbols. It is as deep as the shortest run."""
+    lines = reels.lines or ()
+    by_row = [
         [_bits(at == row for at in rows) for row in range(reels.rows)] for rows in zip(*lines, strict=True)
     ]
 
     def layers_at(reel: int, window: Window) -> list[int]:
-        cells = list(zip(window, through[reel], strict=True))
-        return [
-            sum(bits for cell, bits in cells if reel >= length or _continues(reels, symbol, cell))
-            for symbol, length in shortest.items()
-        ]
+        cells = list(zip(window, by_row[reel], strict=True))
+        return [sum(bits for cell, bits in cells if cell in symbols) for symbols in layers]
 
-    return _sieve(reels, len(lines), layers_at)
+    return _sieve(reels, len(lines), min(_shortest_runs(reels).values(), default=1), layers_at)
 
 
 def automaton(
@@ -212,4 +240,4 @@ def _sieve_of_ways(reels: Reels) -> Sieve:
             )
         ]
 
-    return _sieve(reels, len(shortest), layers_at)
+    return _sieve(reels, len(shortest), min(len(reels.strips), _DEPTH), layers_at)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 from oddsmith.compiler.runtime import reels as runtime
 from oddsmith.compiler.runtime.randomness import MOST_IN_A_WORD, fair_word
@@ -11,7 +12,7 @@ from oddsmith.compiler.runtime.reels import NAME, POSITIONS, UNPAID
 from oddsmith.compiler.translation import arithmetic, reel_tables
 from oddsmith.compiler.translation.forms import WHOLE, Screens
 from oddsmith.compiler.translation.operands import Operand, Writer, constant, item_form
-from oddsmith.compiler.translation.reel_tables import BITS, Payer
+from oddsmith.compiler.translation.reel_tables import BITS, Payer, Sieve
 from oddsmith.compiler.words import shifted_product, wrapping_product
 from oddsmith.model.reels import Reels, Symbol
 
@@ -93,23 +94,54 @@ def _by_positions(to: Writer, screen: Operand, read: Callable[[Writer, Reels, st
 def _line_win(to: Writer, reels: Reels, positions: str) -> Operand:
     payer, kept = reel_tables.payer_of(reels), f"{positions}[{len(reels.strips)}]"
     with to.under(f"if {kept} == {UNPAID}"):
-        to.line(f"{kept} = {_paid(to, payer, len(reels.strips), positions)}")
-    return to.number(kept, payer.denominator)
+        total = to.let("0")
+        with to.counting(payer.sieve.parts) as part:
+            numerator, denominator = to.parts(_Part(to, payer, len(reels.strips), positions, part).pay())
+            to.line(f"{total} += {numerator}")
+        to.line(f"{kept} = {total}")
+    return to.number(kept, denominator)
 
 
-def _paid(to: Writer, payer: Payer, reels: int, positions: str) -> str:
-    """Write the loop that adds up the pays of the lines or symbols that pass the sieve."""
-    sieve, total = payer.sieve, to.let("0")
-    arguments = [each if isinstance(each, int) else to.array(each) for each in payer.arguments]
-    with to.counting(sieve.parts) as part:
-        words = f"{to.array(sieve.words)}[{part} * {len(sieve.words) // max(sieve.parts, 1)}:]"
-        bits = to.let(to.call(runtime.sifted, positions, sieve.reels, words, sieve.layers))
+@dataclass(frozen=True)
+class _Part:
+    """Writes the paying of the lines or symbols that share a word of the sieve. `part` is its number."""
+
+    to: Writer
+    payer: Payer
+    reels: int
+    positions: str
+    part: str
+
+    def pay(self) -> Operand:
+        to, sieve, plain = self.to, self.payer.sieve, self.payer.plain
+        if not plain:
+            return self._one_by_one(self._sifted(sieve))
+        multiplied = to.call(
+            runtime.lines_through, self.positions, self.reels, self._words(plain.multipliers)
+        )
+        others = to.let(f"{self._sifted(plain.wilds)} | {multiplied}")
+        tables = self._words(sieve), sieve.layers, sieve.reels, to.array(plain.gains)
+        together = to.call(runtime.plain_lines_pay, self.positions, self.reels, f"~{others}", *tables)
+        singly = self._one_by_one(f"{others} & {self._sifted(sieve)} if {others} else 0")
+        return arithmetic.add(to, to.number(together, plain.denominator), singly)
+
+    def _one_by_one(self, chosen: str) -> Operand:
+        """Write the loop that adds up the pays of a bit set of lines or symbols."""
+        to, payer = self.to, self.payer
+        arguments = [each if isinstance(each, int) else to.array(each) for each in payer.arguments]
+        total, bits = to.let("0"), to.let(chosen)
         with to.under(f"while {bits}"):
             bit = to.let(to.call(runtime.highest_bit, bits))
             to.line(f"{bits} ^= 1 << {bit}")
-            pay = to.call(payer.pay, positions, reels, f"{part} * {BITS} + {bit}", *arguments)
-            to.line(f"{total} += {pay}")
-    return total
+            number = f"{self.part} * {BITS} + {bit}"
+            to.line(f"{total} += {to.call(payer.pay, self.positions, self.reels, number, *arguments)}")
+        return to.number(total, payer.denominator)
+
+    def _sifted(self, sieve: Sieve) -> str:
+        return self.to.call(runtime.sifted, self.positions, sieve.reels, self._words(sieve), sieve.layers)
+
+    def _words(self, sieve: Sieve) -> str:
+        return f"{self.to.array(sieve.words)}[{self.part} * {len(sieve.words) // max(sieve.parts, 1)}:]"
 
 
 def _scatter_win(to: Writer, reels: Reels, positions: str) -> Operand:
