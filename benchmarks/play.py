@@ -139,7 +139,7 @@ def measure(name, repeats):
 
 
 STAKED_HEADING = ["Staking", "Rounds a second", "Flat", "Ratio", "Target", "Peak memory"]
-STAKED = {f"staked_{name}": name for name in ("martingale", "dalembert", "fibonacci", "paroli")}
+STAKED = {f"staked_{name}": name for name in ("martingale", "dalembert", "fibonacci", "paroli", "labouchere")}
 LEAST_RATIO = 0.35
 """Half of what a martingale that is written by hand into the runtime reaches."""
 
@@ -147,7 +147,9 @@ LEAST_RATIO = 0.35
 def simulated(staking):
     """Red at roulette, with a table limit, so that the bets stay within 64 bits."""
     import oddsmith
+    from oddsmith.sampling import executors
 
+    executors.ROUNDS_FOR_AN_AUTOMATON = math.inf  # Flat bets are to be played round by round too.
     options = {"wager": "red", "staking": staking, "max_bet": 500, "rounds": 2e8, "seed": 1, "threads": 1}
     result = oddsmith.simulate("roulette", **options)
     return {"speed": result.rounds_per_second, "warnings": result.warnings, "megabytes": peak_megabytes()}

@@ -189,8 +189,8 @@ class Race:
 
 
 SIMULATIONS = {
-    "play_craps": Race("Craps, pass line", "craps", "pass", {"rounds": 2e8}, "craps", 0.6),
-    "play_baccarat": Race("Baccarat, Banker", "baccarat", "banker", {"rounds": 2e8}, "baccarat", 0.6),
-    "play_coin": Race("Coin toss, staking all", "coin-toss", "toss", {"repeats": 1e6}, "coin", 0.25),
-    "play_slot": Race("Benchmark slot", SLOT, "spin", {"rounds": 2e8}, "slot", 2),
+    "play_craps": Race("Craps, pass line", "craps", "pass", {"rounds": 5e8}, "craps", 1),
+    "play_baccarat": Race("Baccarat, Banker", "baccarat", "banker", {"rounds": 5e8}, "baccarat", 1.5),
+    "play_coin": Race("Coin toss, staking all", "coin-toss", "toss", {"repeats": 2e6}, "coin", 1),
+    "play_slot": Race("Benchmark slot", SLOT, "spin", {"rounds": 2e8}, "slot", 4),
 }

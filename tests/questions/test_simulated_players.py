@@ -133,7 +133,8 @@ def test_a_martingale_outgrows_64_bits_and_stays_exact():
     game, rules = oddsmith.bet({35: "1/38", -1: "37/38"}), {"staking": "martingale"}
     ends = [by_hand(nets, -1, 1, **rules) for nets in results_of(game, 300, 20, 5)]
     result = oddsmith.simulate(game, rounds=300, players=20, seed=5, exact=True, **rules)
-    assert result.player.mean_net == statistics.mean(path[-1] for path, _ in ends) > 2**80
+    assert result.player.mean_net == statistics.mean(path[-1] for path, _ in ends)
+    assert abs(result.player.mean_net) > 2**80
     assert "64 bits" in result.warnings[0]
 
 

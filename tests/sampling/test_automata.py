@@ -14,7 +14,7 @@ SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
 
 @pytest.fixture
 def from_the_table(monkeypatch):
-    """Calls `simulate` with an automaton however short the run. It also gives the share of rounds so played."""
+    """Calls `simulate` with an automaton however short the run. It adds the share of rounds so played."""
     take_counts = Automaton.take_counts
 
     def simulate(*arguments, **options):

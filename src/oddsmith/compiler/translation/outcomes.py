@@ -50,7 +50,7 @@ class Outcomes:
     """The outcomes that the compiled round can record, and how to decode their keys."""
 
     fixed: list[Outcome] = field(default_factory=list)
-    """The outcomes of observables that are always constants. They have the first entries, and need no key or hashing."""
+    """Those of observables with only constant branches. They have the first entries, and need no key."""
     sites: list[Site] = field(default_factory=list)
 
     def entry(
@@ -62,8 +62,8 @@ class Outcomes:
     ) -> Operand:
         """Write the code that evaluates `expr`. The result is the offset of that outcome's entry.
 
-        In each branch, `note` is shown the parts of the outcome. If any is computed, the branches only fill in
-        one key, which is looked up after them. That leaves LLVM free to replace them with selects.
+        In each branch, `note` is shown the parts of the outcome. If any is computed, the branches only fill
+        in one key, which is looked up after them. That leaves LLVM free to replace them with selects.
         """
         to, width = within.to, 1 + _most_computed(expr)
         key = to.let(to.call(scratch, width))

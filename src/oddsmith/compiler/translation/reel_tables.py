@@ -1,8 +1,8 @@
 """Building the lookup tables by which `runtime.reels` pays a screen. Each is linear in the strips' length.
 
 A **sieve** is a bit-parallel filter, with a bit for each line and a layer for each symbol. ANDing a word from
-each reel leaves the lines on which a run of that symbol goes on. Counting those pays all the **plain** lines at
-once: those that have no multiplier, and too few wilds at the start to be read as more than one symbol. The
+each reel leaves the lines on which a run of that symbol goes on. Counting those pays all the **plain** lines
+at once: those that have no multiplier, and too few wilds at the start to be read as more than one symbol. The
 few others that pass the first reels are read one by one, by the automaton of `model.line_states`.
 
 For a game of ways, the sieve has a bit for each symbol instead.
@@ -136,13 +136,14 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
     return Payer(sieve, line_pay, (rows, cells, moves), denominator, _plain_lines(reels, paying))
 
 
-def _plain_lines(reels: Reels, paying: Sequence[Symbol]) -> PlainLines:
+def _plain_lines(reels: Reels, paying: Sequence[Symbol]) -> PlainLines | None:
+    """None if their pays could overflow, so that each line must be read, with checks."""
     lengths = product(range(len(reels.strips)), paying)
     gains, denominator = numerators(
         [reels.pay(x, length + 1) - reels.pay(x, length) for length, x in lengths]
     )
     if not fits(BITS * sum(map(abs, gains))):
-        raise UncompilableError("one of its numbers does not fit in 64 bits")
+        return None
     multipliers = [wild for wild, multiplier in reels.wilds.items() if multiplier != 1]
     return PlainLines(
         gains, denominator, _lines_through(reels, reels.wilds), _lines_through(reels, multipliers)
@@ -150,7 +151,7 @@ def _plain_lines(reels: Reels, paying: Sequence[Symbol]) -> PlainLines:
 
 
 def _lines_through(reels: Reels, *layers: Container[Symbol]) -> Sieve:
-    """A sieve of the lines that pass through one of each layer's symbols. It is as deep as the shortest run."""
+    """A sieve of the lines that pass through one of each layer's symbols, as deep as the shortest run."""
     lines = reels.lines or ()
     by_row = [
         [_bits(at == row for at in rows) for row in range(reels.rows)] for rows in zip(*lines, strict=True)
