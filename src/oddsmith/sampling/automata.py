@@ -194,7 +194,8 @@ def _in_words(rows: Sequence[_Row], digits: Digits, bankrolls: Bankrolls, *, dea
         return Automaton()
     shape = dict(zip(("BASE", "DIGITS", "CASES"), digits.arguments, strict=True))
     shape |= {"STRIDE": stride, "LONG_BASE": digits.base**stride, "OUTCOMES": len(outcomes), "MOVE": size}
-    routines = specialised(runtime, **shape, **addresses, DEALS=deals)
+    has_states = any(move.state for move in rows[_START].moves.values())
+    routines = specialised(runtime, **shape, **addresses, DEALS=deals, HAS_STATES=has_states)
     return Automaton(words, routines[runtime.play_stretch], dict(enumerate(outcomes, addresses["COUNTS"])))
 
 

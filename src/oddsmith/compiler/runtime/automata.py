@@ -21,8 +21,10 @@ PATIENCE = 2**16
 
 BASE = DIGITS = CASES = STRIDE = LONG_BASE = 0
 """The round's `Digits`, and how many of them a long move takes, as one number below `LONG_BASE`."""
-OUTCOMES = MOVE = DEALS = 0
-"""The number of outcomes, the words in a move, and whether the draws are deals from a deck."""
+OUTCOMES = MOVE = DEALS = HAS_STATES = 0
+"""The number of outcomes, the words in a move, whether the draws are deals, and whether any move leaves the
+first state. If none does, a move need not wait for the one before.
+"""
 COUNTS = STEPS = COLUMNS = STRETCHES = STAMPS = 0
 """Where these start among the words, after the rows:
 
@@ -95,7 +97,7 @@ def _moved(words: Words, tally: Words, state: int, digits: int) -> int:
     move = words[words[COLUMNS + digits] :][state:]
     for word in range(MOVE):
         tally[word] = wrapping_sum(tally[word], move[word])
-    return unsigned_shift(move[MOVE - 1], 64 - STATE_BITS)
+    return unsigned_shift(move[MOVE - 1], 64 - STATE_BITS) if HAS_STATES else 0
 
 
 def _byte(tally: Words, position: int) -> int:

@@ -71,11 +71,14 @@ class FloatingPointBankrolls(Bankrolls):
         seats = tables.shape[1]
         digits, power = _summed(tables[:, :, MONEY + DIGITS], tables[:, :, MONEY + POWER])
         keys, is_doubted, has_some = self.keys(digits, power), np.full(len(tables), False), digits > 0
-        off = words.OFF_IN_A_ROUND * tables[:, :, PLAYED] + tables[:, :, words.SLACK] + seats
-        most = int(off.max(where=tables[:, :, MONEY + DIGITS] > 0, initial=0))
+        off = words.OFF_IN_A_ROUND * tables[:, :, PLAYED]
+        off += tables[:, :, words.SLACK]
+        off *= tables[:, :, MONEY + DIGITS] > 0
+        most = int(off.max()) + seats
         for multiple, reference in zip((seats, self.terms.players), self.reference_keys(seats), strict=True):
-            near = np.flatnonzero((abs(keys - reference) <= _in_keys(int(off.max()) + words.NEAR)) & has_some)
-            near = near[abs(keys[near] - reference) <= _in_keys(off[near].max(axis=1) + words.NEAR)]
+            reach = _in_keys(most + words.NEAR)
+            near = np.flatnonzero((keys >= reference - reach) & (keys <= reference + reach) & has_some)
+            near = near[abs(keys[near] - reference) <= _in_keys(off[near].max(axis=1) + seats + words.NEAR)]
             is_tied = tables[near, :, MONEY + RESIDUE].astype(object).sum(axis=1) % PRIME == multiple
             keys[near] = np.where(is_tied, reference, keys[near] + (keys[near] == reference))
             is_doubted[near[~is_tied]] = True
@@ -130,7 +133,7 @@ def real_words(number: Number) -> list[int]:
 def _summed(digits: ExactArray, powers: ExactArray) -> tuple[ExactArray, ExactArray]:
     """The digits and power of the sum of each row. Only whole numbers are added, so order does not matter."""
     if digits.shape[1] == 1:
-        return digits[:, 0].copy(), powers[:, 0].copy()
+        return digits[:, 0], powers[:, 0]
     digits, powers = np.asfortranarray(digits), np.asfortranarray(powers)  # Short rows are slow to sum.
     top = powers.max(axis=1)
     aligned = (digits >> np.minimum(top[:, None] - powers, 63)).astype(np.int64)
