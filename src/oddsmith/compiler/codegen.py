@@ -54,7 +54,11 @@ def _routine_of(function: Any) -> Routine:
 def specialised(module: ModuleType, **constants: int) -> dict[Any, Routine]:
     """Each function of `module`, to be compiled with these values for some of the module's constants."""
     names, own = vars(module) | constants, inspect.getmembers(module, inspect.isfunction)
-    routines = {x: Routine(_routine_of(x).syntax, names) for _, x in own if x.__module__ == module.__name__}
+    routines = {
+        function: Routine(_routine_of(function).syntax, names)
+        for name, function in own
+        if function.__module__ == module.__name__ and name != "__annotate__"  # Python 3.14 adds that one.
+    }
     names |= {function.__name__: routine for function, routine in routines.items()}
     return routines
 
