@@ -109,6 +109,23 @@ def test_more_lines_than_a_word_has_bits_and_more_screens_than_it_has_values(on_
     conforms(game_of(machine), on_the_evaluator, rounds=15)
 
 
+def test_pays_with_many_decimals_add_up_over_all_the_lines():
+    """There are two words of lines, and nine symbols take two vectors. A line through "X" is not plain."""
+    third = Fraction("0.333333333333")
+    machine = {
+        "reels": [["A", "A", "X"], *[["A"]] * 6],
+        "rows": 2,
+        "lines": [list(rows) for rows in product([1, 2], repeat=7)][:70],
+        "wild": {"X": 2},
+        "pays": {f"B{n}": {"3": n} for n in range(1, 9)} | {"A": {"3": 7, "7": third}},
+    }
+    machine["reels"][0] += [f"B{n}" for n in range(1, 9)]
+    game = game_of(machine, measures={"again": "screen.line_win"})
+    simulation = oddsmith.simulate(game, rounds=500, seed=1)
+    wins = chances_of(machine, every_stop.line_win).keys()
+    assert (counts_of(simulation.measures["again"]).keys(), simulation.warnings) == (wins, ())
+
+
 def test_every_stop_is_as_likely_as_any_other():
     """Each stop shows its own symbol, and the last reels' stops come from a second random word."""
     lengths, watched = [97] * 8 + [3, 5], {"a": 0, "b": 7, "c": 8, "d": 9}

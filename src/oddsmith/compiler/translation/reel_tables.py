@@ -46,11 +46,10 @@ class Sieve(NamedTuple):
 
 
 class PlainLines(NamedTuple):
-    """What a plain line gains, over `denominator`, and the sieves of the cells that make one not plain."""
+    """What a plain line gains as its run goes on, and the sieves of the cells that make one not plain."""
 
     gains: WordArray
     """For each reel, then each layer."""
-    denominator: int
     wilds: Sieve
     multipliers: Sieve
 
@@ -133,21 +132,21 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
     paying: list[Symbol] = list(_shortest_runs(reels))
     paying += [None] * (-len(paying) % LANES)
     sieve = _lines_through(reels, *(paying_of(reels).matching.get(symbol, ()) for symbol in paying))
-    return Payer(sieve, line_pay, (rows, cells, moves), denominator, _plain_lines(reels, paying))
+    return Payer(sieve, line_pay, (rows, cells, moves), denominator, _plain_lines(reels, paying, denominator))
 
 
-def _plain_lines(reels: Reels, paying: Sequence[Symbol]) -> PlainLines | None:
+def _plain_lines(reels: Reels, paying: Sequence[Symbol], denominator: int) -> PlainLines | None:
     """None if their pays could overflow, so that each line must be read, with checks."""
-    lengths = product(range(len(reels.strips)), paying)
-    gains, denominator = numerators(
-        [reels.pay(x, length + 1) - reels.pay(x, length) for length, x in lengths]
-    )
+
+    def pay(symbol: Symbol, length: int) -> int:
+        """The numerator. It is whole unless no line can be paid for such a run, and then it cancels out."""
+        return int(reels.pay(symbol, length) * denominator)
+
+    gains = tuple(pay(x, length + 1) - pay(x, length) for length in range(len(reels.strips)) for x in paying)
     if not fits(BITS * sum(map(abs, gains))):
         return None
     multipliers = [wild for wild, multiplier in reels.wilds.items() if multiplier != 1]
-    return PlainLines(
-        gains, denominator, _lines_through(reels, reels.wilds), _lines_through(reels, multipliers)
-    )
+    return PlainLines(gains, _lines_through(reels, reels.wilds), _lines_through(reels, multipliers))
 
 
 def _lines_through(reels: Reels, *layers: Container[Symbol]) -> Sieve:

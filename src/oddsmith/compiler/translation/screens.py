@@ -96,10 +96,9 @@ def _line_win(to: Writer, reels: Reels, positions: str) -> Operand:
     with to.under(f"if {kept} == {UNPAID}"):
         total = to.let("0")
         with to.counting(payer.sieve.parts) as part:
-            numerator, denominator = to.parts(_Part(to, payer, len(reels.strips), positions, part).pay())
-            to.line(f"{total} += {numerator}")
+            _Part(to, payer, len(reels.strips), positions, part).add_pay_to(total)
         to.line(f"{kept} = {total}")
-    return to.number(kept, denominator)
+    return to.number(kept, payer.denominator)
 
 
 @dataclass(frozen=True)
@@ -112,30 +111,31 @@ class _Part:
     positions: str
     part: str
 
-    def pay(self) -> Operand:
+    def add_pay_to(self, total: str) -> None:
+        """Write the code that adds their pay, as a numerator, to the variable `total`."""
         to, sieve, plain = self.to, self.payer.sieve, self.payer.plain
         if not plain:
-            return self._one_by_one(self._sifted(sieve))
+            self._add_one_by_one(total, self._sifted(sieve))
+            return
         multiplied = to.call(
             runtime.lines_through, self.positions, self.reels, self._words(plain.multipliers)
         )
         others = to.let(f"{self._sifted(plain.wilds)} | {multiplied}")
         tables = self._words(sieve), sieve.layers, sieve.reels, to.array(plain.gains)
         together = to.call(runtime.plain_lines_pay, self.positions, self.reels, f"~{others}", *tables)
-        singly = self._one_by_one(f"{others} & {self._sifted(sieve)} if {others} else 0")
-        return arithmetic.add(to, to.number(together, plain.denominator), singly)
+        to.line(f"{total} += {together}")
+        self._add_one_by_one(total, f"{others} & {self._sifted(sieve)} if {others} else 0")
 
-    def _one_by_one(self, chosen: str) -> Operand:
+    def _add_one_by_one(self, total: str, chosen: str) -> None:
         """Write the loop that adds up the pays of a bit set of lines or symbols."""
         to, payer = self.to, self.payer
         arguments = [each if isinstance(each, int) else to.array(each) for each in payer.arguments]
-        total, bits = to.let("0"), to.let(chosen)
+        bits = to.let(chosen)
         with to.under(f"while {bits}"):
             bit = to.let(to.call(runtime.highest_bit, bits))
             to.line(f"{bits} ^= 1 << {bit}")
             number = f"{self.part} * {BITS} + {bit}"
             to.line(f"{total} += {to.call(payer.pay, self.positions, self.reels, number, *arguments)}")
-        return to.number(total, payer.denominator)
 
     def _sifted(self, sieve: Sieve) -> str:
         return self.to.call(runtime.sifted, self.positions, sieve.reels, self._words(sieve), sieve.layers)
