@@ -395,7 +395,7 @@ def test_a_fold_that_is_refused_gives_way_to_a_visit(seed, monkeypatch, use):
     use("folding")
     monkeypatch.setattr(visits, "_WORTH_COMPILING", 0)
     monkeypatch.setattr(outcomes, "_listed", refuse)
-    monkeypatch.setattr(outcomes, "_by_moments", lambda windows: totals(windows.paid_by, windows.faces))
+    monkeypatch.setattr(outcomes, "_by_moments", lambda windows: totals(windows.paid_by, windows.results))
     assert counted(game) == every_stop.outcomes(game)
 
 

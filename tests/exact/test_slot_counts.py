@@ -14,7 +14,7 @@ from helpers import chances
 import oddsmith
 from oddsmith.exact.reels import screen_counts
 from oddsmith.exact.reels.row_groups import distinct
-from oddsmith.exact.reels.windows import Face
+from oddsmith.exact.reels.windows import ReelResult
 from oddsmith.limits import Limits, metered
 from oddsmith.model.reels import Reels
 from oddsmith.model.screens import Screen
@@ -42,7 +42,7 @@ def reels_of(machine):
 def totals(reels, counted, with_lines):
     """The screens with each line win and count of each symbol, by the fold."""
     faces = [
-        Counter(Face((window,) * with_lines, tuple(map(window.count, counted))) for window in windows)
+        Counter(ReelResult((window,) * with_lines, tuple(map(window.count, counted))) for window in windows)
         for windows in reels.windows
     ]
     found = screen_counts.totals([reels] * with_lines, faces)

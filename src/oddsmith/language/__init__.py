@@ -12,6 +12,9 @@ The file:
     reader        one entry, as an expression, a number or a list
     equipment     dice, wheels, urns and decks; `faces` checks their faces, and `reels/` reads slots
     wagers, play  `[wagers]` and `[measures]`, with `odds` for a rule's odds; `[play]`
+    bets          a wager that is a set of others
+    state         `[state]` and `refill_below`
+    stakings      `[stakings]`, stops and tracks
     goals         `maximize`, `minimize` and `[strategies]`
     requirements  conditions on the params
 
@@ -22,6 +25,7 @@ The round's script:
     expressions   lowering expressions, with `operations`, `functions`, `draws` and `comprehensions`
     statements    lowering statements, loops and calls
     choices       lowering `choose`, `keep` and `hidden`
+    screens       lowering what is done with a slot's screens
     taken_cards   what `take` leaves in a deck for later deals
     aliases       lists that Python would change under another name
     lint          comparisons that can never be true

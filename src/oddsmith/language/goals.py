@@ -8,6 +8,7 @@ from oddsmith.language.document import Document, Entry
 from oddsmith.language.kinds import NUMBER, Shape
 from oddsmith.language.operations import arithmetic
 from oddsmith.language.reader import Reader
+from oddsmith.language.schema import MOVE_UP
 from oddsmith.language.terms import Term, constant
 from oddsmith.model.game import Goal, Wager
 from oddsmith.model.nodes import GOAL, Body, Choice, Let
@@ -50,8 +51,7 @@ def check_goal_placed(root: Entry) -> None:
     for section in ("params", "measures") if root.value.keys().isdisjoint(_KEYS) else ():
         for key in _KEYS:
             if root.value.get(section, {}).get(key) in names:
-                hint = "A key belongs to the [section] above it. Move this one above the first [section]."
-                raise GameError(f'"{key}" is inside [{section}]', hint, (root / section / key).key)
+                raise GameError(f'"{key}" is inside [{section}]', MOVE_UP, (root / section / key).key)
 
 
 def read_goal(

@@ -19,12 +19,11 @@ from oddsmith.language.literals import NO_CHOICE, TRUTHS, ungrouped
 from oddsmith.language.reels.symbol_uses import SymbolUses
 from oddsmith.language.syntax import literal_place
 from oddsmith.language.terms import Term
+from oddsmith.model.cards import ACE
 from oddsmith.model.nodes import Const
 from oddsmith.model.reels import Reels
 from oddsmith.model.values import Value, brief, spelling
 from oddsmith.probability.numbers import is_number
-
-_ACE = 14
 
 
 @dataclass
@@ -198,8 +197,8 @@ class Lint:
         is_of_ranks = all(kind.is_rank for kind in test.against)
         is_listed = test.known.shape is not Shape.PLAIN and 0 not in numbers  # With 0, it is not of ranks.
         is_listed |= bool(literal_place(test.known.span))
-        if is_of_ranks and is_listed and 1 in numbers and _ACE not in self._matched:
-            raise GameError("no card has the rank 1", f"An ace is {_ACE}.", test.known.span)
+        if is_of_ranks and is_listed and 1 in numbers and ACE not in self._matched:
+            raise GameError("no card has the rank 1", f"An ace is {ACE}.", test.known.span)
 
     def _judged(self, test: _Test, faces: Collection[Value]) -> str | None:
         """For a test that cannot hold: raise if it is a slip, or else give any warning that it needs."""

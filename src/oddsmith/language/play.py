@@ -77,13 +77,8 @@ class PlayReader:
 
 
 def _kelly(part: Fraction) -> Staking:
-    name = (
-        "kelly"
-        if part == 1
-        else f"{show(100 * part)}% kelly"
-        if 100 * part % 1 == 0
-        else f"{show(part)} kelly"
-    )
+    size = f"{show(100 * part)}%" if 100 * part % 1 == 0 else show(part)
+    name = "kelly" if part == 1 else f"{size} kelly"
     return replace(bundled_staking("kelly"), name=name, share=part, is_kelly=True)
 
 

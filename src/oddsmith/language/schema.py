@@ -140,7 +140,7 @@ _TOP_LEVEL = {
     "wagers": dict,
     "equipment": dict,
 }
-_MOVE_UP = "A key belongs to the [section] above it. Move this one above the first [section]."
+MOVE_UP = "A key belongs to the [section] above it. Move this one above the first [section]."
 
 
 def checked(root: Entry) -> GameFile:
@@ -175,7 +175,7 @@ def _refuse_strays(root: Entry) -> None:
             stray = inside.get(key) if isinstance(inside, dict) and key not in root.value else None
             if isinstance(stray, form) and not (form is dict and section in ("equipment", "wagers")):
                 entry = (root / section / key).key
-                raise GameError(f'"{key}" is inside [{section}]', _MOVE_UP, entry)
+                raise GameError(f'"{key}" is inside [{section}]', MOVE_UP, entry)
 
 
 def _explained(problem: Mapping[str, Any], root: Entry) -> GameError:
@@ -193,7 +193,7 @@ def _explained(problem: Mapping[str, Any], root: Entry) -> GameError:
         wanted = _WANTED.get(problem["type"], "keyed by text")
         return GameError(f"{subject} has the wrong form", f"It must be {wanted}", entry)
     if key in GameFile.model_fields and key != "name":
-        return GameError(f'"{key}" is inside [{".".join(map(str, path[:-1]))}]', _MOVE_UP, entry.key)
+        return GameError(f'"{key}" is inside [{".".join(map(str, path[:-1]))}]', MOVE_UP, entry.key)
     keys = _SECTIONS.get((path[0], len(path)), GameFile).model_fields
     hint = suggest(key, keys, f"The keys here are {listed(keys)}.")
     return GameError(f'unknown key "{key}"', hint, entry.key)

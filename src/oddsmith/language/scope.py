@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -334,6 +334,25 @@ class Scope:
         return Term(
             terms[0].expr if agreed else Name(name + self.suffix), common(term.kind for term in terms)
         )
+
+
+def widened(start: Flow, lower: Callable[[Flow], list[Flow]], what: str) -> Flow:
+    """The names at the start of code that runs again and again, such as a loop, by fixed-point iteration.
+
+    `lower` lowers it from some names, and gives the flows at its end. That is done again, with wider kinds,
+    until those at the start cover those at the end. Messages call the code `what`.
+    """
+    depth = 0
+    while True:
+        meter().check("nesting", depth := depth + 1, what + " nests a list {} deep")
+        ends = lower(dict(start))
+        wider = {
+            name: replace(held, kind=common([held.kind, *(flow[name].kind for flow in ends)]))
+            for name, held in start.items()
+        }
+        if wider == start:
+            return start
+        start = wider
 
 
 def _setting(node: Any, old: str, new: str) -> Any:

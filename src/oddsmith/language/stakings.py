@@ -11,12 +11,12 @@ from pathlib import Path
 from oddsmith.errors import GameError, Span
 from oddsmith.language.aliases import Aliases
 from oddsmith.language.document import Document, Entry, parse
-from oddsmith.language.kinds import NUMBER, Shape, common
+from oddsmith.language.kinds import NUMBER, Shape
 from oddsmith.language.lint import Lint
 from oddsmith.language.operations import list_of
 from oddsmith.language.params import script_name
 from oddsmith.language.reader import Reader
-from oddsmith.language.scope import Flow, Scope, Shared
+from oddsmith.language.scope import Flow, Scope, Shared, widened
 from oddsmith.language.statements import Statements
 from oddsmith.language.syntax import assigned_names, changed_lists, parse_script
 from oddsmith.language.terms import Term, expect, number, truth
@@ -78,7 +78,7 @@ class PlayScripts:
         return Staking(str(entry.path[-1]), state, number(bet, "a bet").expr, after, entry / "bet").trimmed()
 
     def _after(self, entry: Entry, given: Flow, own: Flow) -> tuple[Body, Flow]:
-        """Lower `after` again and again, until the kinds of the state at its start cover those at its end."""
+        """The statements of `after`, and the staking's `own` state with all the kinds that it can have."""
         script, snippet = parse_script(entry, entry.value)
         for node in script:
             if self.round.draws_in(node):
@@ -87,19 +87,19 @@ class PlayScripts:
             for name in () if isinstance(node, ast.FunctionDef) else changed_lists(node):
                 self._free(name, snippet.span(node))
         names = {self._free(name.id, snippet.span(name)) for name in assigned_names(script)}
-        depth = 0
-        while True:
-            meter().check("nesting", depth := depth + 1, "this staking nests a list {} deep")
-            scope = self._scope("a staking", _OF_PLAY | _OF_A_ROUND | given | own)
-            scope.own, scope.suffix = frozenset({*names, *own}), OWN
-            scope.kinds = {name: term.kind for name, term in own.items()}
+        body: Body = ()
+
+        def lower(state: Flow) -> list[Flow]:
+            nonlocal body
+            scope = self._scope("a staking", _OF_PLAY | _OF_A_ROUND | given | state)
+            scope.own, scope.suffix = frozenset({*names, *state}), OWN
+            scope.kinds = {name: term.kind for name, term in state.items()}
             Statements(scope, snippet).script(script)
-            wider = {
-                name: replace(x, kind=common([x.kind, scope.flow[name].kind])) for name, x in own.items()
-            }
-            if wider == own:
-                return tuple(scope.lowered), own
-            own = wider
+            body = tuple(scope.lowered)
+            return [scope.flow]
+
+        own = widened(own, lower, "this staking")
+        return body, own
 
     def _free(self, name: str, span: Span) -> str:
         """`name`, if a staking may set it."""

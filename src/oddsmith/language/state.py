@@ -10,14 +10,13 @@ from typing import Any
 from oddsmith.errors import GameError
 from oddsmith.language.aliases import Aliases
 from oddsmith.language.document import Entry
-from oddsmith.language.kinds import common, given
+from oddsmith.language.kinds import given
 from oddsmith.language.lint import Lint
 from oddsmith.language.params import head_of, script_name, with_settings
 from oddsmith.language.reader import Reader
-from oddsmith.language.scope import Flow, Scope
+from oddsmith.language.scope import Flow, Scope, widened
 from oddsmith.language.stakings import check_state_name, starting_value
 from oddsmith.language.terms import Term, param
-from oddsmith.limits import meter
 from oddsmith.model.evaluator import evaluate
 from oddsmith.model.nodes import OPEN, Body, Const, Let, Name
 from oddsmith.model.state import Refill
@@ -67,23 +66,19 @@ def read_starts(
 def start_of_round(scope: Scope, starts: Mapping[str, Start], lower: Callable[[Scope], None]) -> Flow:
     """Put the state in `scope`, which is at the start of the round, and give its terms.
 
-    The round is lowered on the side again and again, until the kinds at its start cover those at its end.
+    Their kinds must cover what the round leaves in them, so it is first lowered on the side.
     """
-    state = {name: Term(Name(name), start.term.kind) for name, start in starts.items()}
-    depth = 0
-    while state:
-        meter().check("nesting", depth := depth + 1, "the state nests a list {} deep")
+
+    def on_the_side(state: Flow) -> list[Flow]:
         scope.flow, scope.kinds = dict(state), {name: term.kind for name, term in state.items()}
         aside = replace(scope.shared, lint=Lint(), aliases=Aliases(), fixed=[])
-        trial = replace(
-            scope, shared=aside, functions={}, flow=dict(state), kinds={**scope.kinds}, lowered=[]
+        lower(
+            trial := replace(scope, shared=aside, functions={}, flow=state, kinds={**scope.kinds}, lowered=[])
         )
-        lower(trial)
-        wider = {name: replace(x, kind=common([x.kind, trial.flow[name].kind])) for name, x in state.items()}
-        if wider == state:
-            break
-        state = wider
-    return state
+        return [trial.flow]
+
+    first = {name: Term(Name(name), start.term.kind) for name, start in starts.items()}
+    return first and widened(first, on_the_side, "the state")
 
 
 def starting_afresh(starts: Mapping[str, Start]) -> Body:

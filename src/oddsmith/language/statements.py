@@ -19,13 +19,12 @@ from oddsmith.language import operations
 from oddsmith.language.choices import lower_choice, misplaced
 from oddsmith.language.draws import lower_shuffle
 from oddsmith.language.expressions import Expressions
-from oddsmith.language.kinds import NEVER, NUMBER, TRUTH, Shape, common
-from oddsmith.language.scope import CHOICES, Flow, JumpTarget, Scope, ScriptFunction
+from oddsmith.language.kinds import NEVER, NUMBER, TRUTH, Shape
+from oddsmith.language.scope import CHOICES, Flow, JumpTarget, Scope, ScriptFunction, widened
 from oddsmith.language.syntax import assigned_names, changed_lists, path_of
 from oddsmith.language.terms import Term, apply, constant, either, expect, length, term
-from oddsmith.limits import meter
 from oddsmith.model import operators as op
-from oddsmith.model.nodes import Block, Const, Do, If, Loop, Name
+from oddsmith.model.nodes import Block, Const, Do, If, Loop, Name, Statement
 from oddsmith.model.traversal import choices, draws, shuffles
 
 _MOST_UNROLLED = 100
@@ -257,30 +256,24 @@ class Statements(Expressions):
         end: JumpTarget,
         span: Span,
     ) -> None:
-        """Lower a loop, finding the kinds of its variables by fixed-point iteration.
-
-        The body is lowered again, with wider kinds, until those at its start cover those at its end.
-        """
+        """Lower a loop that sets the names `changed`, and goes to `end` once `test` fails."""
         scope = self.scope
         self.branch(test(), lambda: None, lambda: scope.jump(end))
         start: Flow = {
             name: Term(Name(name + scope.suffix), held.kind) if name in changed else held
             for name, held in scope.flow.items()
         }
-        for attempt in range(meter().limits.nesting + 1):
-            meter().check("nesting", attempt + 1, "this loop nests a list {} deep")
-            scope.flow = dict(start)
+        body: list[Statement] = []
+
+        def lower(flow: Flow) -> list[Flow]:
+            nonlocal body
+            scope.flow = flow
             with scope.capture() as body:
                 one_pass()
                 self.branch(test(), lambda: None, lambda: scope.jump(end))
-                ends = scope.reached()
-            wider = {
-                name: replace(held, kind=common([held.kind, *(flow[name].kind for flow in ends)]))
-                for name, held in start.items()
-            }
-            if wider == start:
-                break
-            start = wider
+                return scope.reached()
+
+        widened(start, lower, "this loop")
         loop = Loop(tuple(body), span=span)
         if scope.live and not loop.exits:
             raise GameError("this loop can never end", "Give it a condition that can fail, or a break.")

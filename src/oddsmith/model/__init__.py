@@ -10,4 +10,8 @@
 - `reels`: a slot machine, `screens`: what a spin shows, and `areas`: sets of positions on that.
 - `paying`: the wins on a screen, and `line_states`: a pay line as an automaton.
 - `cascades`: noticing tumbles that can never end.
+- `choices`: what a choice offers, `strategies`: a round with a named one written in, and `secrecy`: the proof
+  that it reads nothing hidden.
+- `state`: what a game remembers, `round_tables`: its rounds as a table.
+- `stakings`: rules for the next bet, and `prices`: odds as bookmakers write them.
 """

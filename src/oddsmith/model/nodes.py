@@ -106,6 +106,11 @@ class Cond(Node):
     values: tuple[Expr, ...]
     _parts = ("tests", "values")
 
+    @property
+    def otherwise(self) -> Expr:
+        """What it gives if its first test fails."""
+        return Cond(self.tests[1:], self.values[1:]) if self.tests[1:] else self.values[-1]
+
 
 @dataclass(frozen=True)
 class Fold(Node):

@@ -187,10 +187,12 @@ def _lumped(
 
 def _is_endless(nodes: dict[State, TransitionRow], chain: Chain, gains: set[Gain]) -> bool:
     """Whether the accumulators can take endlessly many values: a gain is abstract, or a cycle gains."""
-    return any(gain.is_abstract for gain in gains) or any(_gains(nodes, cycle) for cycle in chain.cycles)
+    return any(gain.is_abstract for gain in gains) or any(
+        _has_uneven_gains(nodes, cycle) for cycle in chain.cycles
+    )
 
 
-def _gains(nodes: dict[State, TransitionRow], cycle: list[State]) -> bool:
+def _has_uneven_gains(nodes: dict[State, TransitionRow], cycle: list[State]) -> bool:
     """Whether two ways from one of these states to another can gain different amounts."""
     inside, waiting = set(cycle), [cycle[0]]
     gained = {cycle[0]: tuple(0 * x for x in nodes[cycle[0]].moves[0].gain.first)}

@@ -17,16 +17,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from oddsmith.errors import Fault
-from oddsmith.exact.bounds.affine_forms import linear, ray
 from oddsmith.exact.loops.expansion import Gain
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
-from oddsmith.exact.loops.probes import decided_endings
+from oddsmith.exact.loops.probes import moves_of_count
 from oddsmith.exact.loops.shapes import possible_counts
 from oddsmith.exact.states import Key
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Const, Exit
 from oddsmith.model.traversal import deals, statements, walk
-from oddsmith.model.values import brief
+from oddsmith.model.values import Value, brief
 from oddsmith.probability.markov import State
 from oddsmith.probability.numbers import Number, common_step, is_number, tidy
 
@@ -75,20 +74,24 @@ class Countdowns:
     def _countdowns(self, going: LoopState, onward: list[LoopState], column: int) -> list[_Countdown]:
         """One for each direction in which a pass from `going` moves the count, and can do so for ever."""
         found = []
-        for line in (_Line(self._passes, going.values, column, sign) for sign in (1, -1)):
-            own, *counts = (line.count(each) for each in (going, *onward))
+        for axis in (_CountAxis(self._passes, going.values, column, sign) for sign in (1, -1)):
+            own, *counts = (axis.count(each) for each in (going, *onward))
             rises = own is not None and any(count is not None and count > own for count in counts)
-            if own is not None and rises and (countdown := line.countdown(own)):
+            if own is not None and rises and (countdown := axis.countdown(own)):
                 found.append(countdown)
         return found
 
 
 def _changes_phase(going: LoopState, onward: list[LoopState], column: int) -> bool:
-    """Whether a pass can change other names though the count stands still. It is a quick way to rule one out.
+    """Whether a pass can change other names though the count stands still, which rules out a countdown.
 
     The last pass of a countdown may do that, by setting a flag, but only when the count runs out.
     """
     return any(after.values[column] == going.values[column] and after != going for after in onward)
+
+
+def with_value(values: Key, column: int, value: Value) -> Key:
+    return *values[:column], value, *values[column + 1 :]
 
 
 def _without(values: Key, column: int) -> Key:
@@ -96,8 +99,8 @@ def _without(values: Key, column: int) -> Key:
 
 
 @dataclass(frozen=True)
-class _Line:
-    """The states that differ from `values` only in one column. Their count is that times `sign`."""
+class _CountAxis:
+    """The states that differ from `values` only in one column. Their **count** is its value times `sign`."""
 
     passes: Passes
     values: Key
@@ -105,11 +108,10 @@ class _Line:
     sign: int
 
     def state(self, count: Number) -> State:
-        values = (*self.values[: self.column], tidy(self.sign * count), *self.values[self.column + 1 :])
-        return self.passes.number(LoopState(values, 0))
+        return self.passes.number(LoopState(with_value(self.values, self.column, tidy(self.sign * count)), 0))
 
     def count(self, going: LoopState | ExitState | None) -> Number | None:
-        """The count of a state, if it is on the line."""
+        """The count of a state, if it is one of these."""
         if not isinstance(going, LoopState) or not is_number(value := going.values[self.column]):
             return None
         count: Number = self.sign * value
@@ -117,31 +119,22 @@ class _Line:
 
     def changes(self, least: Number) -> set[Number] | None:
         """What a pass can do to a count of `least` or more, if all such passes are alike."""
-        passes, name = self.passes, self.passes.carried[self.column]
-        before = passes.names(LoopState(self.values, 0)) | {name: ray(self.sign * least, self.sign)}
-        if (endings := decided_endings(passes, before)) is None:
+        lowest = with_value(self.values, self.column, self.sign * least)
+        moves = moves_of_count(self.passes, lowest, self.column, self.sign)
+        if moves is None or any(others != _without(self.values, self.column) for _, others in moves):
             return None
-        changes = set()
-        for label, after in endings:
-            if label is not None or any(after.get(x) != before[x] for x in before if x != name):
-                return None
-            if type(after.get(name)) is not type(before[name]):
-                return None
-            changes.add(linear((self.sign, after[name]), (-self.sign, before[name])))
-            if not passes.gain_of(tuple(after.get(name, 0) for name in passes.accumulators)):
-                return None
-        return changes if all(map(is_number, changes)) else None
+        return {change for change, _ in moves}
 
     def countdown(self, known: Number) -> _Countdown | None:
-        """The countdown on this line, if any, with its floor a whole number of units from `known`."""
+        """The countdown among these states, if any, with its floor a whole number of units from `known`."""
         if not (changes := self.changes(known + _FAR)) or not (unit := common_step(*changes)):
             return None
         offset = known % unit
-        guess = (max((x for x in self._landmarks() if x <= known), default=0) - offset) // unit + 2
+        guess = (max((x for x in self._thresholds() if x <= known), default=0) - offset) // unit + 2
         least = _least(lambda units: self.changes(offset + units * unit) is not None, guess)
         return None if least is None else _Countdown(self, offset + least * unit, unit)
 
-    def _landmarks(self) -> Iterator[Number]:
+    def _thresholds(self) -> Iterator[Number]:
         """The constants that the count is compared with. The floor is usually just above one of them."""
         for node in walk(self.passes.loop.body):
             match node:
@@ -168,14 +161,14 @@ def _least(holds: Callable[[int], bool], guess: int) -> int | None:
 
 @dataclass(frozen=True)
 class _Countdown:
-    """A line on which all passes from the count `floor` up are alike, and move it by whole `unit`s."""
+    """States among which all passes from the count `floor` up are alike, and move it by whole `unit`s."""
 
-    line: _Line
+    axis: _CountAxis
     floor: Number
     unit: Number
 
     def descent(self, value: Number) -> Descent | None:
-        above = Fraction(self.line.sign * value - self.floor, self.unit) if is_number(value) else None
+        above = Fraction(self.axis.sign * value - self.floor, self.unit) if is_number(value) else None
         if above is None or above.denominator != 1 or above < -1:
             return None
         if above < 0 and not self._rises_from_last():
@@ -189,21 +182,21 @@ class _Countdown:
     @cached_property
     def _last(self) -> State:
         """The state just under the floor. In most spellings, it is the one with a single pass left."""
-        return self.line.state(self.floor - self.unit)
+        return self.axis.state(self.floor - self.unit)
 
     def _rises_from_last(self) -> bool:
         """Whether play can get from there up to the floor. If not, what happens up there is no fault."""
-        node = self.line.passes.node(self._last)
+        node = self.axis.passes.node(self._last)
         counts = (self._count(move.target) for move in (node.moves if node else ()))
         return any(count is not None and count >= self.floor for count in counts)
 
     def _count(self, state: State) -> Number | None:
-        return self.line.count(self.line.passes.meaning(state))
+        return self.axis.count(self.axis.passes.meaning(state))
 
     @cached_property
     def _steps(self) -> list[tuple[int, int, Gain]]:
         """The results of a pass from the floor. It is a fault unless the count falls on average."""
-        node, steps = self.line.passes.node(self.line.state(self.floor)), []
+        node, steps = self.axis.passes.node(self.axis.state(self.floor)), []
         assert node
         for target, weight, gain in node.moves:
             count = self._count(target)
@@ -221,9 +214,9 @@ class _Countdown:
     @cached_property
     def _last_end(self) -> State | None:
         """The one state that a fall from `_last` leads to, if that pass is otherwise like the rest."""
-        passes, node = self.line.passes, self.line.passes.node(self._last)
+        passes, node = self.axis.passes, self.axis.passes.node(self._last)
         assert node
-        targets = {x: self.line.state(self.floor + (x - 1) * self.unit) for x, *_ in self._steps if x >= 0}
+        targets = {x: self.axis.state(self.floor + (x - 1) * self.unit) for x, *_ in self._steps if x >= 0}
         others = {move.target for move in node.moves}.difference(targets.values())
         if len(others) != 1 or (end := others.pop()) == LOST:
             return None
@@ -244,7 +237,7 @@ class _Countdown:
 
     def _dead_at(self, state: State) -> set[int]:
         """The positions of the accumulators that are not needed once play is in `state`."""
-        passes = self.line.passes
+        passes = self.axis.passes
         if not isinstance(end := passes.meaning(state), ExitState):
             return set()
         exits = (x for x in statements(passes.loop.body) if isinstance(x, Exit) and x.label == end.label)

@@ -28,7 +28,7 @@ from oddsmith.probability.numbers import Bound, Number, common_step, tidy
 _MOST_BITS = 4_096
 """Past this many bits the denominator stops growing: weights are rounded down, and the tail takes the loss.
 """
-_CROWD = 2_000
+_MANY_CASES = 2_000
 """With more cases than this still running, those of negligible weight are dropped into the tail.
 
 That is also done once anything has been dropped, since the listed weights are then no longer exact anyway.
@@ -275,8 +275,8 @@ class _Expander:
         return expansion.holding(ended, denominator)
 
     def _can_afford(self, new: Collection[State], steps: float) -> bool:
-        """Find the moves of a crowd of new states, and say whether that could be done in so many steps."""
-        if len(new) > _CROWD:
+        """Find the moves of many new states, and say whether that could be done in so many steps."""
+        if len(new) > _MANY_CASES:
             try:
                 with meter().on_the_side(steps / meter().limits.steps):
                     for state in new:
@@ -289,12 +289,12 @@ class _Expander:
 
     def _still_going(self, going: _Going, ended: _Ended, denominator: int) -> _Going:
         """Move the cases that have stopped to `ended`, drop the negligible ones, and return the rest."""
-        crowd = sum(map(len, going.values()))
-        meter().check("states", crowd, "following this loop needs {} states at once")
-        meter().spend(crowd * 2)
+        cases = sum(map(len, going.values()))
+        meter().check("states", cases, "following this loop needs {} states at once")
+        meter().spend(cases * 2)
         negligible = (
-            int(denominator * self.cutoff / (crowd * 100 + 1))
-            if crowd > _CROWD or self.expansion.dropped
+            int(denominator * self.cutoff / (cases * 100 + 1))
+            if cases > _MANY_CASES or self.expansion.dropped
             else 0
         )
         for accrued, states in going.items():
@@ -336,7 +336,7 @@ class _Expander:
         routes = {state: self._routes(state) or (1, []) for states in going.values() for state in states}
         common = math.lcm(*{over for over, _ in routes.values()})
         following: _Going = defaultdict(lambda: defaultdict(int))
-        heft = 1 + denominator.bit_length() // 4_000
+        length = 1 + denominator.bit_length() // 4_000
         for accrued, states in going.items():
             targets: dict[Vector, dict[State, int]] = {}
             work = 0
@@ -352,7 +352,7 @@ class _Expander:
                     for target, ways in moves:
                         into[target] += scaled if ways == 1 else scaled * ways
                     work += len(moves) + 2
-            meter().spend(work * heft + 10)
+            meter().spend(work * length + 10)
         if not self.cutoff or denominator.bit_length() < _MOST_BITS:
             return following, denominator * common
         for accrued, states in going.items():

@@ -7,15 +7,12 @@ chain.
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from oddsmith.exact.bounds.affine_forms import ray
 from oddsmith.exact.loops.passes import LoopState, Passes
-from oddsmith.exact.loops.probes import decided_endings
+from oddsmith.exact.loops.probes import decided_endings, rays_past_records
 from oddsmith.exact.loops.shapes import linear_names
 from oddsmith.exact.states import Key
 from oddsmith.model.traversal import deals
-from oddsmith.model.values import Names
 from oddsmith.probability.markov import State
-from oddsmith.probability.numbers import is_number
 
 _SETTLING_PASSES = 4
 
@@ -32,7 +29,7 @@ class GrowthDetector:
         self._passes, self._made = passes, 0
         self._states: list[LoopState] = []
         self._made_then = self._found_then = 0
-        """The passes made and the states found at the last look. Looks get rarer, so they cost little."""
+        """The passes made and the states found at the last check. Checks get rarer, so they cost little."""
 
     @cached_property
     def _untested(self) -> frozenset[str]:
@@ -49,22 +46,19 @@ class GrowthDetector:
         return is_endless
 
     def _untested_grow(self) -> bool:
-        """Names that only swap places or signs take new values for a while, which is allowed for."""
+        """Whether the phases ran out long ago, so that only untested names are making new states.
+
+        Names that only swap places or signs take new values for a while too, which is allowed for.
+        """
         most = self._made // (2 + len(self._untested) ** 2) - 1
         return bool(self._untested) and self._phases(self._untested, most) is not None
 
     def _tested_grow(self) -> bool:
-        """Whether some names have set records since the last look, and no test will ever notice them."""
-        passes, rays = self._passes, Names()
-        if deals(passes.loop.body):
+        """Whether some names have set records since the last check, and no test will ever notice them."""
+        if deals((passes := self._passes).loop.body):
             return False
-        columns = zip(*(going.values for going in self._states), strict=True)
-        for name, column in zip(passes.carried, columns, strict=True):
-            if name not in self._untested and all(map(is_number, values := set(column))):
-                earlier = set(column[: self._found_then])
-                for sign, best in ((-1, min), (1, max)):
-                    if best(values) != best(earlier):
-                        rays[name] = ray(best(earlier), sign)
+        rays = rays_past_records(passes.carried, [going.values for going in self._states], self._found_then)
+        rays = {name: ray for name, ray in rays.items() if name not in self._untested}
         phases = rays and self._phases(self._untested.union(rays), self._made_then - _SETTLING_PASSES)
         return bool(phases) and all(decided_endings(passes, passes.names(x) | rays) for x in phases or ())
 

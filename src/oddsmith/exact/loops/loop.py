@@ -110,7 +110,7 @@ class LoopSolver:
             into(label).add(names | unknown | {GRADE: DOUBTFUL}, weights, over=over)
 
     def _find_outcomes(self, start: _Start) -> list[LoopOutcome]:
-        """The outcomes by the first that applies of: stepping, a branching process, a chain, and listing."""
+        """The outcomes by the first of the five solvers that applies."""
         weights, branching = dict(start), self._branching
         with self._truncation.in_fractions() as may_round:
             if self._stepper and (stepped := self._stepper.outcomes(weights, may_round)) is not None:
@@ -118,7 +118,9 @@ class LoopSolver:
             if len(parts := self._apart(start)) == 1:
                 if branching.finishes(start[0][0]) and not start[1:]:
                     return branching.outcomes(start[0][0])
-                if any(not branching.has_descent(x) and self._unsolved.is_foreseen(x) for x in weights):
+                if any(
+                    not branching.has_descent(x) and self._unsolved.is_plainly_endless(x) for x in weights
+                ):
                     return self._unsolved.outcomes(weights)
                 solved = chain_outcomes(self._passes, branching.node, weights, self._truncation, may_round)
                 if solved is None:

@@ -20,13 +20,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from oddsmith.errors import Fault, LimitError
-from oddsmith.exact.bounds.affine_forms import as_form, interval, is_abstract, linear, ray
+from oddsmith.exact.bounds.affine_forms import as_form, interval
 from oddsmith.exact.loops import shapes
 from oddsmith.exact.loops.chains import MovesOf, reachable, solved_chain
+from oddsmith.exact.loops.countdowns import with_value
 from oddsmith.exact.loops.expansion import Gain
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, with_chance
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
-from oddsmith.exact.loops.probes import covering, decided_endings
+from oddsmith.exact.loops.probes import covering, moves_of_count
 from oddsmith.exact.states import ABSTRACT, CONCRETE, Key
 from oddsmith.limits import MUCH, meter
 from oddsmith.model.traversal import deals, spins
@@ -105,14 +106,14 @@ class _Count:
         """The values of a state of the same phase, with this in the column."""
         going = self.passes.meaning(state)
         assert isinstance(going, LoopState)
-        return *going.values[: self.column], count, *going.values[self.column + 1 :]
+        return with_value(going.values, self.column, count)
 
-    def cut(self, moves_of: MovesOf, start: Mapping[State, int]) -> _Cut:
+    def cut(self, moves_of: MovesOf, start: Mapping[State, int]) -> _CutChain:
         """The chain under a ceiling, which is raised until play almost never passes it."""
         highest, room = max(self.of(state) or 0 for state in start), _FIRST_ROOM
         chances = {state: Fraction(weight, sum(start.values())) for state, weight in start.items()}
         while True:
-            cut = _Cut(self, highest + room, moves_of, start)
+            cut = _CutChain(self, highest + room, moves_of, start)
             over = cut.chain.ends(chances, 0).get(LOST)
             if not over or over.mass < _NEGLIGIBLE:
                 return cut
@@ -121,12 +122,12 @@ class _Count:
             room = math.ceil(room * min(needed, 4)) + _FIRST_ROOM
 
 
-class _Cut:
+class _CutChain:
     """A loop's chain, in which all states above the `ceiling` are `LOST`."""
 
     def __init__(self, count: _Count, ceiling: int, moves_of: MovesOf, start: Mapping[State, int]) -> None:
         self._count, self._passes, self._ceiling, self._moves_of = count, count.passes, ceiling, moves_of
-        self._kinds = self._kinds_of_state(start)
+        self._typical = self._typical_states(start)
         self._nodes = reachable(start, self._node) or {}
         self.chain = Chain(self._nodes)
         meter().check("cycle", max(map(len, self.chain.cycles), default=0), "{} states")
@@ -144,9 +145,9 @@ class _Cut:
         moves = [x._replace(target=LOST) if self._is_above(x.target) else x for x in row.moves]
         return TransitionRow(row.denominator, moves)
 
-    def _kinds_of_state(self, start: Mapping[State, int]) -> dict[State, TransitionRow]:
+    def _typical_states(self, start: Mapping[State, int]) -> dict[State, TransitionRow]:
         """Each state that play can reach, with its moves. One at the ceiling stands for all above it."""
-        count, passes, kinds, phases = self._count, self._passes, dict[State, TransitionRow](), set[Key]()
+        count, passes, typical, phases = self._count, self._passes, dict[State, TransitionRow](), set[Key]()
         waiting = deque([*((self._at_ceiling(x), True) for x in start), *((x, False) for x in start)])
         seen = set(waiting)
         while waiting:
@@ -154,12 +155,12 @@ class _Cut:
             if (own := count.of(state)) is None:
                 continue
             phases.add(count.moved(state, 0))
-            meter().check("loop_states", len(kinds), "{} states")
+            meter().check("loop_states", len(typical), "{} states")
             if len(phases) > _MOST_PHASES or (stands_for_more and not self._is_alike_above(state)):
                 raise _UnfitError
             row = passes.node(state)
             assert row
-            kinds[state] = row
+            typical[state] = row
             if stands_for_more and sum(x * p for x, p in self._changes(row, own, own - 1)) >= 0:
                 raise _UnfitError
             for target in {move.target for move in row.moves}:
@@ -170,22 +171,14 @@ class _Cut:
                 for each in (each for each in onward if each not in seen):
                     (waiting.appendleft if each[1] else waiting.append)(each)
                 seen.update(onward)
-        return kinds
+        return typical
 
     def _is_alike_above(self, state: State) -> bool:
         """Whether each higher count has the moves of this state, shifted, and falls by at most 1."""
-        count, passes = self._count, self._passes
-        name, counts = passes.carried[count.column], ray(count.sign * self._ceiling, count.sign)
-        endings = decided_endings(passes, passes.names(LoopState(count.moved(state, counts), 0)))
-        return endings is not None and all(
-            label is None
-            and not is_abstract(tuple(after.get(x) for x in passes.carried if x != name))
-            and type(after.get(name)) is type(counts)
-            and type(change := linear((count.sign, after[name]), (-count.sign, counts))) is int
-            and change >= -1
-            and passes.gain_of(tuple(after.get(x, 0) for x in passes.accumulators))
-            for label, after in endings
-        )
+        count = self._count
+        lowest = count.moved(state, count.sign * self._ceiling)
+        moves = moves_of_count(self._passes, lowest, count.column, count.sign)
+        return moves is not None and all(type(change) is int and change >= -1 for change, _ in moves)
 
     def _changes(self, row: TransitionRow, own: int, at_exit: int) -> Iterator[tuple[int, Fraction]]:
         """What each move does to a count of `own`, and its chance."""
@@ -193,11 +186,11 @@ class _Cut:
             count = self._count.of(target)
             yield (at_exit if count is None else count) - own, Fraction(weight, row.denominator)
 
-    def _size_of_passes(self) -> Number:
+    def _passes_left(self) -> Number:
         """A bound on the root mean square of the passes that are left, on first passing the ceiling."""
-        counts = {state: count for state in self._kinds if (count := self._count.of(state)) is not None}
+        counts = {state: count for state in self._typical if (count := self._count.of(state)) is not None}
         at_exit = min(counts.values()) - 1
-        changes = [list(self._changes(row, counts[state], at_exit)) for state, row in self._kinds.items()]
+        changes = [list(self._changes(row, counts[state], at_exit)) for state, row in self._typical.items()]
         if (fall := min(-sum(x * p for x, p in each) for each in changes)) <= 0:
             raise _UnfitError
         square = max(sum(x * x * p for x, p in each) for each in changes)
@@ -206,7 +199,7 @@ class _Cut:
 
     def _exit(self) -> State:
         """One exit state that covers them all."""
-        targets = {move.target for row in self._kinds.values() for move in row.moves}
+        targets = {move.target for row in self._typical.values() for move in row.moves}
         ends = [end for end in map(self._passes.meaning, targets) if isinstance(end, ExitState)]
         if len({end.label for end in ends}) != 1:
             raise _UnfitError
@@ -215,7 +208,7 @@ class _Cut:
 
     def outcomes(self, start: Mapping[State, int], truncation: LoopTruncation) -> list[LoopOutcome]:
         """Those under the ceiling, and one tail for the cases that pass it."""
-        passes_left, end = self._size_of_passes(), self._exit()
+        passes_left, end = self._passes_left(), self._exit()
         is_wide = any(map(_has_many_values, self._passes.gains))
         own = replace(truncation, sums=None) if is_wide else truncation
         found = solved_chain(self._passes, self._nodes, self.chain, start, own)
@@ -232,7 +225,7 @@ class _Cut:
             before = sum(p * (form.square or 0) for p, form in so_far) / chance
             each = max(
                 Fraction(sum(w * gain.second[axis][axis] for _, w, gain in row.moves), row.denominator)
-                for row in self._kinds.values()
+                for row in self._typical.values()
             )
             gains = [gain.forms[axis] for gain in self._passes.gains]
             return interval(

@@ -8,7 +8,7 @@ gives the range of each name.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from oddsmith.errors import Fault
@@ -20,10 +20,13 @@ from oddsmith.exact.bounds.affine_forms import (
     hull,
     interval,
     is_abstract,
+    linear,
+    ray,
 )
-from oddsmith.exact.loops.passes import Passes
-from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, States
+from oddsmith.exact.loops.passes import LoopState, Passes
+from oddsmith.exact.states import ABSTRACT, DOUBTFUL, GRADE, Key, States
 from oddsmith.model.values import Names, Value
+from oddsmith.probability.numbers import Number, is_number
 
 
 class Ending(NamedTuple):
@@ -53,6 +56,38 @@ def decided_endings(passes: Passes, names: Names) -> list[Ending] | None:
     handed_on = (after.get(name) for label, after in endings if label is None for name in passes.carried)
     is_decided = all(after[GRADE] != DOUBTFUL for _, after in endings) and all(map(is_followed, handed_on))
     return endings if is_decided else None
+
+
+def moves_of_count(passes: Passes, values: Key, column: int, sign: int) -> set[tuple[Number, Key]] | None:
+    """What a pass does from the state `values`, and from each whose count is higher. None unless they agree.
+
+    The count is the value in `column`, times `sign`. A move is its change, with the other values after it.
+    It is None too if some pass ends the loop, or gains an amount whose moments are not known.
+    """
+    name, counts = passes.carried[column], ray(values[column], sign)
+    if (endings := decided_endings(passes, passes.names(LoopState(values, 0)) | {name: counts})) is None:
+        return None
+    moves = set()
+    for label, after in endings:
+        if label is not None or not isinstance(after.get(name), AffineForm):
+            return None
+        change = linear((sign, after[name]), (-sign, counts))
+        others = tuple(after.get(other) for other in passes.carried if other != name)
+        gain = passes.gain_of(tuple(after.get(accumulator, 0) for accumulator in passes.accumulators))
+        if not gain or is_abstract((change, others)):
+            return None
+        moves.add((change, others))
+    return moves
+
+
+def rays_past_records(names: Iterable[str], states: Sequence[Key], earlier: int) -> Names:
+    """For each number that has gone higher or lower than in the first `earlier` states, a ray from there."""
+    rays = Names()
+    for name, column in zip(names, zip(*states, strict=True), strict=True):
+        for sign, best in ((-1, min), (1, max)) if all(map(is_number, set(column))) else ():
+            if best(column) != (record := best(column[:earlier])):
+                rays[name] = ray(record, sign)
+    return rays
 
 
 def _endings(passes: Passes, names: Names, grade: int) -> list[Ending]:
@@ -98,7 +133,6 @@ def invariant(start: Names, step: Callable[[Names], Iterable[Names]]) -> Names:
     An end of a range that keeps moving goes to 0 if it has not passed that, and else to infinity. So a name
     at least keeps its sign, if no step can change that.
 
-    >>> from oddsmith.exact.bounds.affine_forms import linear
     >>> triples_or_resets = lambda names: [{"x": linear((by, names["x"]))} for by in (3, 0)]
     >>> found = invariant({"x": 5}, triples_or_resets)["x"]
     >>> found.low, found.high

@@ -82,8 +82,8 @@ class _Beyond:
                 return as_form(linear((self.sign, added))).low < 0
             case If(test, then, otherwise) if not is_abstract(holds := self._value(test)):
                 return any(map(self.is_seen_by, then if holds else otherwise))
-            case Cond((test, *tests), (value, *values)) if not is_abstract(holds := self._value(test)):
-                return self.is_seen_by(value if holds else Cond(tuple(tests), tuple(values)))
+            case Cond((test, *_), (value, *_)) if not is_abstract(holds := self._value(test)):
+                return self.is_seen_by(value if holds else node.otherwise)
         if isinstance(node, Expr) and not is_abstract(self._value(node)):
             return False
         return isinstance(node, Name) or any(map(self.is_seen_by, node.children))

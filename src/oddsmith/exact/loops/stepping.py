@@ -43,7 +43,7 @@ class Stepper:
 
     def __init__(self, passes: Passes, found: Counters) -> None:
         self._passes, self._scheduler = passes, Scheduler(passes, found)
-        self._is_beaten = False
+        self._has_given_up = False
         self._spent = 0
 
     @classmethod
@@ -63,7 +63,9 @@ class Stepper:
         for state, weight in start.items():
             groups[tuple(scheduler.counts(state).items())][scheduler.bare(state)] = weight
         lengths = [scheduler.most_passes(dict(counts)) for counts in groups]
-        if self._is_beaten or any(most is None or most > meter().limits.loop_states + 1 for most in lengths):
+        if self._has_given_up or any(
+            most is None or most > meter().limits.loop_states + 1 for most in lengths
+        ):
             return None
         try:
             with meter().on_the_side(MUCH):
@@ -73,7 +75,7 @@ class Stepper:
                 point(error, self._passes.loop.span)
                 error.hint = joined("\n", [self._passes.widest(), error.hint])
                 raise
-            self._is_beaten = True
+            self._has_given_up = True
             return None
         return [
             outcome

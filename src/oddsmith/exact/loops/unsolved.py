@@ -40,12 +40,15 @@ class UnsolvedLoop:
     def _linear(self) -> LinearSolver | None:
         return LinearSolver.of(self._passes, self._truncation)
 
-    def is_foreseen(self, state: State) -> bool:
+    def is_plainly_endless(self, state: State) -> bool:
         """Whether, from a state that has no `Descent` of its own, it is plain that the states are endless."""
         return self._linear is not None and self._linear.is_countdown(state)
 
     def outcomes(self, start: Mapping[State, int]) -> list[LoopOutcome]:
-        """It is an error if the listing gives up with much chance left, unless the loop is known to end."""
+        """The listed outcomes and the tail.
+
+        It is an error if the listing gives up with much chance left, unless the loop is known to end.
+        """
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
         if not totals and self._truncation.unsolved.get(passes.loop) and passes.changes_its_spins:
@@ -69,7 +72,7 @@ class UnsolvedLoop:
         return listed + self._bounded(reached, left, expansion.denominator)
 
     def _expansion(self, start: Mapping[State, int], *, is_solved: bool) -> Expansion:
-        """Lazy sums cannot be added pass by pass. With those, at most the spins that win none are listed."""
+        """The listed cases. Lazy sums cannot be added pass by pass, so with those at most losses are."""
         passes, share = self._passes, LITTLE if is_solved else MUCH
         if self._has_lazy_gains and not is_solved:
             return Expansion.of_nothing(len(passes.accumulators), start)

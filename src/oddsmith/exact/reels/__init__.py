@@ -5,7 +5,7 @@ First each spin is rewritten as a `Look`, which gives only what the script needs
 - `spins`: the entry point, which chooses how.
 - `looks`: that node, and the summaries that stand for screens.
 - `views`: what the script will read of each screen.
-- `reelwise`: changes that act on each reel alone, such as expanding wilds.
+- `reelwise`: changes that act on each reel alone, such as expanding wilds. `drafts` gathers them.
 - `cascades`: statements that look across the screen, such as tumbles.
 - `sharing`: one visit of the stops for several spins that tumble alike.
 - `rerolls`: rerolled cells, which are kept only as counts where that is all that is seen.

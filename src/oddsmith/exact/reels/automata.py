@@ -20,8 +20,8 @@ from oddsmith.model.paying import paying_of
 from oddsmith.model.reels import Reels, Window
 from oddsmith.probability.numbers import Number, common_step
 
-Windows: TypeAlias = Sequence[Iterable[Window]]
-"""For each reel, the window of each of its faces."""
+_Windows: TypeAlias = Sequence[Iterable[Window]]
+"""For each reel, each window that it can show."""
 
 
 class TrackGroup(NamedTuple):
@@ -40,10 +40,8 @@ class ReelStage(NamedTuple):
     """How the tracks cross one reel."""
 
     groups: list[TrackGroup]
-    kin: IntArray
-    """A number for each track, in rising order. Tracks with the same number read the same cells on later
-    reels.
-    """
+    twins: IntArray
+    """A rising number for each track. Those with the same one read the same cells on all later reels."""
 
     @property
     def is_final(self) -> bool:
@@ -52,9 +50,7 @@ class ReelStage(NamedTuple):
 
 
 class Tracks(NamedTuple):
-    """All the automata of one set of reels: the state of each before the first reel, and a stage for each
-    reel.
-    """
+    """All the automata of one set of reels: their states before the first reel, and a stage for each reel."""
 
     start: list[int]
     sure: Number
@@ -75,15 +71,15 @@ class _Reader(NamedTuple):
 
 
 class _Machine(NamedTuple):
-    """`Tracks` whose gains are still in money. Each stage has its readers and its `kin`."""
+    """`Tracks` whose gains are still in money. Each stage has its readers and its `twins`."""
 
     start: list[int]
     sure: Number
     stages: list[tuple[list[_Reader], list[int]]]
 
 
-def tracks_of(reels: Reels, windows: Windows, *, only_hits: bool = False) -> Tracks:
-    """With `only_hits`, the gains of ways say only whether anything is won."""
+def tracks_of(reels: Reels, windows: _Windows, *, only_hits: bool = False) -> Tracks:
+    """The automata that pay these windows. With `only_hits`, ways gain just 1 for any win."""
     if reels.lines is None:
         return _in_units(*_of_ways(reels, windows, only_hits))
     return _in_units(*_of_lines(reels, reels.lines, windows))
@@ -108,7 +104,7 @@ def side_by_side(sets: Sequence[Tracks], reels: int) -> tuple[list[int], list[Re
                     )
                     for x in own.groups
                 ],
-                np.concatenate([stage.kin, own.kin + first]),
+                np.concatenate([stage.twins, own.twins + first]),
             )
             for stage, own in zip(stages, tracks.stages, strict=True)
         ]
@@ -116,7 +112,7 @@ def side_by_side(sets: Sequence[Tracks], reels: int) -> tuple[list[int], list[Re
     return start, stages, most
 
 
-def _of_ways(reels: Reels, windows: Windows, only_hits: bool) -> _Machine:
+def _of_ways(reels: Reels, windows: _Windows, only_hits: bool) -> _Machine:
     tracks = [
         WaysTrack(reels, symbol, from_right, only_hits)
         for symbol in paying_of(reels).shortest
@@ -129,7 +125,7 @@ def _of_ways(reels: Reels, windows: Windows, only_hits: bool) -> _Machine:
     return _Machine([START] * len(tracks), 0, [(found, list(range(len(tracks)))) for found in readers])
 
 
-def _of_lines(reels: Reels, lines: Iterable[tuple[int, ...]], windows: Windows) -> _Machine:
+def _of_lines(reels: Reels, lines: Iterable[tuple[int, ...]], windows: _Windows) -> _Machine:
     """Lines are put in order from the right, so that those which end alike are neighbours."""
     ordered, stages = sorted(lines, key=lambda line: line[::-1]), []
     machine = line_states(reels, [[cell for window in shown for cell in window] for shown in windows])
@@ -164,5 +160,5 @@ def _in_units(start: list[int], sure: Number, stages: list[tuple[list[_Reader], 
         )
         return TrackGroup(reader.tracks, np.array(reader.inputs), following, won)
 
-    ready = [ReelStage([*map(group, found)], np.array(kin, np.int64)) for found, kin in stages]
+    ready = [ReelStage([*map(group, found)], np.array(twins, np.int64)) for found, twins in stages]
     return Tracks(start, sure, ready, unit, most)

@@ -128,7 +128,7 @@ class _Visit:
 
 
 def _scatter_win(screen: Expr, reels: Reels) -> Expr:
-    """It is worked out from counts, since those can be added up over reels that are never visited."""
+    """The scatters' win in terms of their counts, which can be added up over reels that are never visited."""
     counts = range(reels.rows * len(reels.strips) + 1)
     pays = (
         Apply(
@@ -153,7 +153,7 @@ def _copy(name: str, source: str) -> str:
 
 
 def _linear_sources(body: Body, inputs: frozenset[str]) -> dict[str, set[str]]:
-    """For each name that is a linear function of some of `inputs`, those inputs. None is tested."""
+    """For each name that `body` makes a linear function of some untested `inputs`, those inputs."""
     lets, sources = shapes.lets_of(body), dict[str, set[str]]()
     for source in sorted(inputs, key=lambda name: (name not in shapes.accumulators(body), name)):
         own = shapes.computed_from([source], body) | {source}

@@ -34,9 +34,9 @@ class Look(Spin):
     body: Body = ()
     views: tuple[Expr, ...] = (Name(SPUN),)
     needs: tuple[Expr, ...] | None = None
-    """Set if the body acts on each reel alone. For each view, a test that fails only where it is not read.
+    """For each view, a test that is false only where the script will not read it, so it need not be counted.
 
-    Such a test may read `seen(i)`, which is the value of view number i.
+    Such a test may read `seen(i)`, the value of view number i. It is None unless the look is reelwise.
     """
     companions: tuple[Look, ...] = field(default=(), compare=False, repr=False)
     """Other looks of the round that one visit of the stops can serve as well."""
@@ -44,6 +44,7 @@ class Look(Spin):
 
     @property
     def is_reelwise(self) -> bool:
+        """Whether the body acts on each reel alone, so that the screens can be folded."""
         return self.needs is not None
 
     def bound(self, inputs: Names, views: Iterable[Expr]) -> Look:
@@ -60,10 +61,12 @@ class Look(Spin):
 
 
 def given(position: int) -> str:
+    """The name of an argument, inside a look."""
     return f"#given {position}"
 
 
 def seen(position: int) -> str:
+    """The name of a view, inside one of a look's `needs`."""
     return f"#seen {position}"
 
 
@@ -84,7 +87,7 @@ def _all_counts(screen: Screen) -> Table:
     return Table({x: count for x in {*shown, *screen.reels.groups} if (count := screen.count(x))})
 
 
-def told_apart(screen: Screen, symbols: Iterable[Symbol] | None) -> Counter[Symbol]:
+def symbol_counts(screen: Screen, symbols: Iterable[Symbol] | None) -> Counter[Symbol]:
     """How many cells show each scatter and each of `symbols`, or of all. The rest count as None."""
     cells = [cell for window in screen.cells for cell in window]
     sought = cells if symbols is None else [*symbols, *screen.reels.scatters]
@@ -92,7 +95,7 @@ def told_apart(screen: Screen, symbols: Iterable[Symbol] | None) -> Counter[Symb
     return Counter(cell if cell in named else None for cell in cells)
 
 
-def laid_out(screen: Screen, counts: Counter[Symbol]) -> Screen:
+def screen_with_counts(screen: Screen, counts: Counter[Symbol]) -> Screen:
     """The one screen that stands for all those of the same reels with these counts."""
     cells, rows, reels = sorted(counts.elements(), key=repr), screen.spun.rows, range(len(screen.cells))
     windows = tuple(tuple(cells[rows * reel : rows * (reel + 1)]) for reel in reels)
@@ -100,11 +103,12 @@ def laid_out(screen: Screen, counts: Counter[Symbol]) -> Screen:
 
 
 SORTED_CELLS = op.Operator(
-    "sorted cells", lambda screen, symbols: laid_out(screen, told_apart(screen, symbols))
+    "sorted cells", lambda screen, symbols: screen_with_counts(screen, symbol_counts(screen, symbols))
 )
-SOUND = op.Operator("sound", lambda _: 0)
+FAULT_CHECK = op.Operator("sound", lambda _: 0)
 """A view that is read only to raise the fault, if making its screen or area met one."""
 AREA = op.Operator("area", lambda area: area)
+"""The view that hands on a whole area."""
 PART = op.Operator("part", _part)
 COUNTS = op.Operator("counts", lambda symbols, *counts: Table(zip(symbols, counts, strict=True)))
 ALL_COUNTS = op.Operator("all counts", _all_counts)

@@ -18,7 +18,7 @@ from typing import TypeAlias
 from oddsmith.errors import LimitError, OddsmithError
 from oddsmith.exact.bounds.affine_forms import is_abstract
 from oddsmith.exact.draws.pools import attempt
-from oddsmith.exact.reels.looks import AREA, SOUND, Look, given, seen
+from oddsmith.exact.reels.looks import AREA, FAULT_CHECK, Look, given, seen
 from oddsmith.exact.reels.memory import Memory
 from oddsmith.exact.reels.sharing import joint
 from oddsmith.exact.reels.sums import as_lazy_sums, renewed
@@ -76,7 +76,9 @@ def _is(view: Expr, operator: op.Operator) -> bool:
 
 
 def _visited(look: Look) -> Outcomes:
-    _visit_together([look, *look.companions] if not _earlier(look) else [])
+    """The outcomes of `look`, from an earlier visit if one gave its views."""
+    if not _earlier(look):
+        _visit_together([look, *look.companions])
     whole = _earlier(look) or look
     found = _memory.once(whole, partial(every_stop, whole))
     return _picked(found, list(range(len(whole.views))), list(map(whole.views.index, look.views)))
@@ -169,31 +171,36 @@ def _folded(look: Look, positions: Sequence[int], inputs: Names) -> Outcomes:
 
 
 def _visited_instead(look: Look, windows: Windows, inputs: Names) -> Outcomes:
-    """Only the evaluator can visit the stops for a body that rerolls, or whose faults may never be met."""
-    if windows.is_sound:
-        views = [Const(0) if _is(x, SOUND) else x.arguments[0] if _is(x, AREA) else x for x in windows.views]
+    """The outcomes of a reelwise look that cannot be folded, by visiting the stops.
+
+    If its body rerolls, or has faults that play may never meet, the reels' results are combined in Python.
+    """
+    if windows.is_plain:
+        views = [
+            Const(0) if _is(x, FAULT_CHECK) else x.arguments[0] if _is(x, AREA) else x for x in windows.views
+        ]
         return _visited(replace(look, body=windows.body).bound(inputs, views))
-    meter().expect(math.prod(map(len, windows.faces)) * sum(paying_of(x).cost for x in windows.paid_by))
+    meter().expect(math.prod(map(len, windows.results)) * sum(paying_of(x).cost for x in windows.paid_by))
     found = Counter[Key]()
-    for faces in product(*(own.items() for own in windows.faces)):
-        cells = zip(*(face.windows for face, _ in faces), strict=True)
+    for results in product(*(own.items() for own in windows.results)):
+        cells = zip(*(result.windows for result, _ in results), strict=True)
         wins = [Screen(x, x, (), own).line_win for x, own in zip(windows.paid_by, cells, strict=True)]
-        tallies = tuple(map(sum, zip(*(face.tallies for face, _ in faces), strict=True)))
-        found[windows.paid(windows.values(tallies), wins)] += math.prod(weight for _, weight in faces)
+        tallies = tuple(map(sum, zip(*(result.tallies for result, _ in results), strict=True)))
+        found[windows.paid(windows.values(tallies), wins)] += math.prod(weight for _, weight in results)
     return found
 
 
 def _totals(windows: Windows, method: Callable[[Windows], _Totals]) -> _Totals:
-    return _memory.once((method, windows.paid_by, windows.faces), lambda: method(windows))
+    return _memory.once((method, windows.paid_by, windows.results), lambda: method(windows))
 
 
 def _listed(windows: Windows) -> _Totals:
     from oddsmith.exact.reels.screen_counts import totals  # Only a game with reels pays for NumPy.
 
-    return totals(windows.paid_by, windows.faces)
+    return totals(windows.paid_by, windows.results)
 
 
 def _by_moments(windows: Windows) -> _Totals:
     from oddsmith.exact.reels.moments import by_moments
 
-    return by_moments(windows.paid_by[0], windows.faces)
+    return by_moments(windows.paid_by[0], windows.results)

@@ -23,9 +23,7 @@ def holding(most: int) -> type:
 
 
 def packed(columns: Iterable[IntArray], shape: int | tuple[int, ...]) -> IntArray:
-    """One 64-bit key for each row, which sorts as the rows do. Where bits run short, values give way to
-    ranks.
-    """
+    """One 64-bit key for each row, which sorts as the rows do. If bits run short, ranks stand for values."""
     keys, size = np.zeros(shape, np.int64), 1
     for column in columns:
         radix = int(column.max()) + 1

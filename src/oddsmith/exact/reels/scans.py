@@ -95,7 +95,7 @@ class _Scanner:
 
     @property
     def depth(self) -> int:
-        """That of the last screen."""
+        """How many reels the last screen needed."""
         return int(self._orders[DEPTH])
 
     def search(self, landings: Sequence[int], depth: int) -> tuple[int, list[IntArray]]:

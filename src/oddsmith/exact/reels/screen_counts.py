@@ -21,7 +21,7 @@ from oddsmith.advice import Text, Tip
 from oddsmith.exact.reels.automata import ReelStage, Tracks, side_by_side, tracks_of
 from oddsmith.exact.reels.row_groups import Groups, IntArray, distinct, holding, packed
 from oddsmith.exact.reels.transitions import Reel, Transitions, step
-from oddsmith.exact.reels.windows import Faces
+from oddsmith.exact.reels.windows import ReelResults
 from oddsmith.limits import meter
 from oddsmith.model.reels import Reels
 from oddsmith.probability.numbers import Number, tidy
@@ -66,9 +66,7 @@ class StateTable(NamedTuple):
 
 
 def carried(table: StateTable, moves: Transitions) -> Iterator[StateTable]:
-    """The table after a reel, in batches: each move is paired with every row of the state that it starts
-    from.
-    """
+    """The table after a reel, in batches. Each move is paired with every row of its source state."""
     sizes = np.bincount(table.owners)
     starts, lengths = (sizes.cumsum() - sizes)[moves.sources], sizes[moves.sources]
     bulk = table.bulk()
@@ -128,7 +126,7 @@ _CELLS_AT_ONCE, _LEAST_WIDTH = 2**23, 64
 
 
 class _Digits:
-    """Several whole numbers as the digits of one, from the lowest. Within its most, none carries."""
+    """Several whole numbers as the digits of one, from the lowest. Each must stay within its `most`."""
 
     def __init__(self, most: Iterable[int]) -> None:
         self._radices = [1 + each for each in most]
@@ -143,27 +141,27 @@ class _Digits:
         )
 
 
-def totals(paid_by: Sequence[Reels], faces: Faces, *, only_hits: bool = False) -> ScreenCounts:
-    """The number of screens with each line win by the rules `paid_by`, and each total of the faces' tallies.
+def totals(paid_by: Sequence[Reels], results: ReelResults, *, only_hits: bool = False) -> ScreenCounts:
+    """The number of screens with each line win by the rules `paid_by`, and each total of the tallies.
 
     With `only_hits`, a win by ways is only 0 or not.
     """
     if paid_by and all(reels.runs == "right" for reels in paid_by):
-        paid_by, faces = list(map(_mirrored, paid_by)), faces[::-1]
+        paid_by, results = list(map(_mirrored, paid_by)), results[::-1]
     sets = [
-        tracks_of(reels, [[face.windows[i] for face in shown] for shown in faces], only_hits=only_hits)
+        tracks_of(reels, [[result.windows[i] for result in shown] for shown in results], only_hits=only_hits)
         for i, reels in enumerate(paid_by)
     ]
-    start, stages, most = side_by_side(sets, len(faces))
-    highest = [map(max, zip(*(face.tallies for face in shown), strict=True)) for shown in faces]
+    start, stages, most = side_by_side(sets, len(results))
+    highest = [map(max, zip(*(result.tallies for result in shown), strict=True)) for shown in results]
     digits = _Digits(map(sum, zip(*highest, strict=True)))
     accumulator, weight = (
         holding((most + 1) * digits.unit),
-        holding(math.prod(sum(x.values()) for x in faces)),
+        holding(math.prod(sum(x.values()) for x in results)),
     )
     table = StateTable.first(start, accumulator, weight)
-    for stage, shown in zip(stages, faces, strict=True):
-        counts: IntArray = np.array([digits.of(face.tallies) for face in shown], accumulator)
+    for stage, shown in zip(stages, results, strict=True):
+        counts: IntArray = np.array([digits.of(result.tallies) for result in shown], accumulator)
         table = joined(_across(table, stage, Reel(counts, np.array([*shown.values()], weight), digits.unit)))
     return _unpacked(table, sets, digits)
 

@@ -70,7 +70,7 @@ def joint(looks: list[Look]) -> Look | None:
 
 
 def _with(look: Look, body: Body, views: tuple[Expr, ...]) -> Look:
-    """Every name is marked as live at the end, so that equal statements are equal whatever the views."""
+    """A look with this body and these views. Every name is left live, so that equal bodies compare equal."""
     return replace(look, body=sliced_for(body, writes(body))[0], views=views, companions=())
 
 

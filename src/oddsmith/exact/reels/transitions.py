@@ -12,9 +12,7 @@ from oddsmith.model.line_states import OVER
 
 
 class Reel(NamedTuple):
-    """For each distinct window, what its symbols add to the accumulator, and the number of stops that show
-    it.
-    """
+    """For each distinct window, what its tallies add to the accumulator, and how many stops show it."""
 
     counts: IntArray
     stops: IntArray
@@ -79,7 +77,7 @@ def step(states: IntArray, stage: ReelStage, reel: Reel) -> Transitions:
     for group in groups:
         after[group.tracks], gains = group.at(*examples)
         won += gains
-    reached, targets = distinct(_kin_in_order(after.T, stage.kin))
+    reached, targets = distinct(_with_twins_sorted(after.T, stage.twins))
     kind = kinds.labels()
     return Transitions(reached, sources, targets[kind], (won * reel.unit)[kind] + reel.counts[windows], stops)
 
@@ -104,10 +102,10 @@ def _distinct_moves(reel: Reel, *marks: IntArray) -> tuple[IntArray, IntArray, I
     return sources, alike.first - sources * windows, alike.sums(np.tile(reel.stops, states))
 
 
-def _kin_in_order(states: IntArray, kin: IntArray) -> IntArray:
+def _with_twins_sorted(states: IntArray, twins: IntArray) -> IntArray:
     """Sort the states of tracks that read the same from here on. They can swap places, so more rows merge."""
     size = int(states.max()) + 1
-    roomy = np.min_scalar_type(len(kin) * size)
-    apart = (kin * size).astype(roomy)
+    roomy = np.min_scalar_type(len(twins) * size)
+    apart = (twins * size).astype(roomy)
     ordered: IntArray = np.sort(states.astype(roomy, order="C") + apart) - apart
     return ordered.astype(np.min_scalar_type(size))

@@ -69,6 +69,7 @@ _OF_SYMBOLS = (op.SHOWING, op.WHERE)
 GIVE_SCREENS = (op.PUT, op.COPY, op.TUMBLE, op.READ, op.PAYABLE, SORTED_CELLS)
 OF_AREAS = (op.UNION, op.INTERSECTION, op.DIFFERENCE)
 GIVE_AREAS = (*OF_AREAS, op.WINNERS, op.WHERE, op.WITHIN, op.COLUMNS, op.ROWS, op.SHIFT, op.FIRST_CELL)
+_NEED_CELLS = (op.CELLS, _AS_IT_IS, *GIVE_SCREENS, *GIVE_AREAS)
 
 
 class Holds(Flag):
@@ -170,7 +171,7 @@ class ViewAnalysis(BackwardAnalysis[Wanted]):
                 taken = [changed] * len(node.children)
             case Apply(operator, (_, Const(views))) if operator is VIEWED:
                 taken = [views]
-            case Apply(operator) if operator in (op.CELLS, _AS_IT_IS, *GIVE_SCREENS, *GIVE_AREAS):
+            case Apply(operator) if operator in _NEED_CELLS:
                 taken = [_WHOLE] * len(node.children)
             case Look():
                 taken = [_WHOLE] * len(node.children)
@@ -204,7 +205,10 @@ def summary(screen: Expr, views: Views) -> Expr:
 
 
 def with_result_viewed(draw: Draw, analysis: ViewAnalysis) -> Draw:
-    """`draw`, whose function is counted by itself, where what the round reads of it is not in sight."""
+    """`draw`, with a mark on the result of any function that it rolls, of what the round reads of that.
+
+    Such a function is counted as a round of its own, from which the rest of this round is out of sight.
+    """
     trial = draw.source
     if not isinstance(trial, Trial) or not (views := analysis.of_trial(draw)):
         return draw
@@ -218,19 +222,13 @@ def seen_whole(result: Expr, body: Body) -> Expr:
 
 
 def _view(operator: op.Operator, symbol: Expr | None = None) -> View:
-    """A symbol is worked out ahead of its place in the script, so it must be safe to, and need no screen."""
+    """A view, which keeps its symbol only if that can be worked out early: with no fault, and no screen."""
     is_safe = symbol and not can_fail(symbol) and not any(map(reads_a_screen, symbol.walk()))
     return View(operator, symbol if is_safe else None)
 
 
 def reads_a_screen(node: Node) -> bool:
-    return isinstance(node, Apply) and node.operator in (
-        *PARTS,
-        op.CELLS,
-        _AS_IT_IS,
-        *GIVE_SCREENS,
-        *GIVE_AREAS,
-    )
+    return isinstance(node, Apply) and node.operator in (*PARTS, *_NEED_CELLS)
 
 
 def _without(name: str, wanted: Wanted, values: list[Const] | None) -> Wanted:

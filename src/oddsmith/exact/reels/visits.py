@@ -50,8 +50,9 @@ def on_the_evaluator(look: Look) -> Mapping[Key, int]:
 
 
 def in_machine_code(look: Look) -> Mapping[Key, int]:
-    """All the visits of a request share one allowance, so a spin in a loop can be as large as any other.
+    """`every_stop`, compiled.
 
+    All the visits of a request share one allowance, so a spin in a loop can be as large as any other.
     Where machine code halts, the evaluator plays that screen, to raise the game's fault if it has one.
     """
     from oddsmith.compiler.translation.forms import UncompilableError  # Only a large game pays for LLVM.

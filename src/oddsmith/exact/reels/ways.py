@@ -27,7 +27,7 @@ def ends_of(reels: Reels) -> list[bool]:
 
 
 def _pay(reels: Reels, symbol: Symbol, length: int, from_right: bool) -> Number:
-    """A run across all the reels is paid once, from the left."""
+    """The pay for one way. A run across all the reels is paid once, from the left."""
     is_repeat = from_right and reels.runs == "both" and length == len(reels.strips)
     return 0 if is_repeat else reels.pay(symbol, length)
 
@@ -104,7 +104,7 @@ class WaysTrack:
         return int(won > 0) if self._only_hits else won
 
     def _longer(self, run: _Run, matches: _Matches) -> _Run:
-        """Where multipliers are multiplied together, a doubled way is two ways."""
+        """`run`, after one more reel. Where multipliers multiply, a doubled way is two ways."""
         longer = defaultdict[_Path, Number](int)
         for (multiplier, is_real), count in run.ways:
             for more, is_symbol in matches:
@@ -168,7 +168,7 @@ def paid_runs(reels: Reels) -> Iterator[Paid]:
 def _terms(
     reels: Reels, symbol: Symbol, cells: Mapping[Symbol, Number], length: int, from_right: bool
 ) -> Iterator[Term]:
-    """Where wilds cannot pay alone, the paths of nothing but wilds are taken away again."""
+    """The terms for runs of just this length. If wilds cannot pay alone, their own paths are taken away."""
     wilds = {cell: multiplier for cell, multiplier in cells.items() if cell != symbol}
     after = (Factor(tuple(dict.fromkeys(cells, 1).items())), *[ONE] * len(reels.strips))
     for sign, own in [(1, cells), *[(-1, wilds)] * bool(wilds and not reels.wilds_alone)]:

@@ -13,7 +13,15 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from oddsmith.errors import Fault, pointing_at
-from oddsmith.exact.reels.looks import ALL_COUNTS, AREA, SORTED_CELLS, SOUND, SPUN, laid_out, told_apart
+from oddsmith.exact.reels.looks import (
+    ALL_COUNTS,
+    AREA,
+    FAULT_CHECK,
+    SORTED_CELLS,
+    SPUN,
+    screen_with_counts,
+    symbol_counts,
+)
 from oddsmith.exact.reels.rerolls import rerolled
 from oddsmith.limits import meter
 from oddsmith.model import areas
@@ -30,21 +38,21 @@ from oddsmith.probability.numbers import tidy
 _STEPS_PER_VIEW = 20
 
 
-class Face(NamedTuple):
+class ReelResult(NamedTuple):
     """What the fold needs of one way for a reel to stop: the window of each paid screen, and tallies."""
 
     windows: tuple[Window, ...]
     tallies: tuple[int, ...]
 
 
-Faces: TypeAlias = tuple[Mapping[Face, int], ...]
-"""For each reel, its faces with their weights."""
+ReelResults: TypeAlias = tuple[Mapping[ReelResult, int], ...]
+"""For each reel, its results with their weights."""
 _Label: TypeAlias = tuple[int, Hashable]
 """The position of a view, and what one of its tallies counts."""
 
 
 class Windows:
-    """The `faces` of the reels for some views, and the way back from their totals to the views' values."""
+    """What each reel adds to some views (`results`), and how the views follow from the totals of that."""
 
     def __init__(self, reels: Reels, body: Body, views: Sequence[Apply], names: Names) -> None:
         self.views, self._names = views, names
@@ -64,28 +72,24 @@ class Windows:
         order = sorted(set(filter(any, columns.values())))  # Tallies that always agree are kept once.
         self._places = {label: order.index(column) for label, column in columns.items() if any(column)}
         tallies = iter(list(zip(*order, strict=True)) or [()] * len(rows))
-        self.faces: Faces = tuple(self._faces(cases, tallies) for cases in shown)
+        self.results: ReelResults = tuple(self._merged_cases(cases, tallies) for cases in shown)
 
     @property
-    def is_sound(self) -> bool:
+    def is_plain(self) -> bool:
         """Whether the body meets no fault and draws nothing."""
         return not self._failures and all(isinstance(statement, Let) for statement in self.body)
 
     def _lets(self) -> Iterator[Expr]:
         return (statement.value for statement in self.body if isinstance(statement, Let))
 
-    def _faces(self, cases: list[_Case], tallies: Iterator[tuple[int, ...]]) -> Table:
-        faces = Counter[Face]()
+    def _merged_cases(self, cases: list[_Case], tallies: Iterator[tuple[int, ...]]) -> Table:
+        results = Counter[ReelResult]()
         for windows, _, weight in cases:
-            faces[
-                Face(
-                    tuple(windows.get(i) or (None,) * self._screens[i].reels.rows for i in self._paid),
-                    next(tallies),
-                )
-            ] += weight
-        return Table(faces)
+            paid = tuple(windows.get(i) or (None,) * self._screens[i].reels.rows for i in self._paid)
+            results[ReelResult(paid, next(tallies))] += weight
+        return Table(results)
 
-    # Forwards
+    # From windows to tallies
 
     def _shown(self, reels: Reels, reel: int) -> list[_Case]:
         """Each way for one reel to stop and be changed."""
@@ -136,7 +140,7 @@ class Windows:
             tallies |= {(i, label): n for label, n in _tallies(view.operator, reel, first, *others).items()}
         return _Case(windows, tallies, weight)
 
-    # And back
+    # From the totals of the tallies to the views
 
     def values(self, tallies: tuple[int, ...]) -> list[Value]:
         """The value of each view, from the totals of the tallies. A line win is for `paid` to fill in."""
@@ -159,7 +163,7 @@ class Windows:
         if screen and operator is op.SCATTER_WIN:
             return tidy(sum(screen.reels.pay(symbol, totals[symbol]) for symbol in screen.reels.scatters))
         if screen and operator is SORTED_CELLS:
-            return laid_out(screen, totals)
+            return screen_with_counts(screen, totals)
         if operator is AREA:
             return sum(rows << areas.STRIDE * reel for reel, rows in totals.items() if isinstance(reel, int))
         return Table(totals) if operator is ALL_COUNTS else totals.total()
@@ -175,12 +179,12 @@ class _Case(NamedTuple):
 
 def _tallies(operator: op.Operator, reel: int, first: Value, *others: Value) -> Mapping[Hashable, int]:
     """What one reel adds to a view of `first`."""
-    if operator in (op.LINE_WIN, SOUND):
+    if operator in (op.LINE_WIN, FAULT_CHECK):
         return {}
     if operator is op.SCATTER_WIN:
         return {symbol: first.count(symbol) for symbol in first.reels.scatters}
     if operator is SORTED_CELLS:
-        return told_apart(first, *others)
+        return symbol_counts(first, *others)
     if operator in (AREA, op.SIZE):
         return {reel if operator is AREA else None: operator.apply(areas.rows_on(first, reel))}
     found = operator.apply(first, *others)

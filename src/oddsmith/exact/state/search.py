@@ -29,10 +29,9 @@ from oddsmith.exact.bounds.affine_forms import (
     interval,
     is_abstract,
     linear,
-    ray,
 )
 from oddsmith.exact.bounds.evaluator import abstract_value
-from oddsmith.exact.loops.probes import invariant
+from oddsmith.exact.loops.probes import invariant, rays_past_records
 from oddsmith.exact.loops.shapes import computed_from, is_tested
 from oddsmith.exact.state.endings import Dependence, Ending, Endings, Start, endings_of
 from oddsmith.exact.state.table import Move, RoundTable, UnfollowedError
@@ -294,13 +293,7 @@ class _Search:
         they have grown on a cycle, and only a test could stop them. This is a heuristic: at worst it refuses
         a game.
         """
-        rays = Names()
-        for name, column in zip(
-            table.names, zip(*(x.values for x in table.states), strict=True), strict=True
-        ):
-            for sign, best in ((-1, min), (1, max)) if all(map(is_number, column)) else ():
-                if best(column) != best(column[:then]):
-                    rays[name] = ray(best(column[:then]), sign)
+        rays = rays_past_records(table.names, [state.values for state in table.states], then)
         phases = list({table.start_of(state, rays): None for state in range(then, len(table.states))})
         if not rays or len(phases) >= levels:
             return []
