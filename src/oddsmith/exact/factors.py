@@ -39,7 +39,7 @@ def advance(factors: Factors, statement: Statement, propagator: Propagator) -> F
     touched = [table for table in factors if names.intersection(table.names)]
     others = [table for table in factors if not names.intersection(table.names)]
     with pointing_at(statement.span):
-        result = _renamed(statement, touched)
+        result = None
         if isinstance(statement, Let) and len(touched) > 1 and math.prod(t.size for t in touched) > _SMALL:
             if halves := _split(statement, touched):
                 return advance(advance(factors, halves[0], propagator), halves[1], propagator)
@@ -66,14 +66,6 @@ def _lazily(block: LazyBlock, touched: list[States], propagator: Propagator) -> 
         return None
     leaving = LazyStep(block, {None: block.keep}, propagator.shoes, propagator.play).leaving(_joint(touched))
     return leaving[None] if leaving else None
-
-
-def _renamed(statement: Statement, touched: list[States]) -> States | None:
-    """A shortcut for `new = old` where `old` is not needed again: only the column's name changes."""
-    match statement, touched:
-        case Let(new, Name(old), keep=keep), [table] if new in keep and set(table.names[1:]) - keep == {old}:
-            return replace(table, names=tuple(new if name == old else name for name in table.names))
-    return None
 
 
 def _split(let: Let, touched: list[States]) -> tuple[Let, Let] | None:

@@ -25,6 +25,12 @@ def check_stages(start: int, stages: int, what: str, hint: str) -> None:
         meter().check("steps", spent * stages, what, hint)
 
 
+def check_items(start: int, done: int, items: int) -> None:
+    """Refuse if the rest of some items cannot fit, at half the average cost of those done since `start`."""
+    if not _is_early(spent := meter().steps - start):
+        meter().expect(spent * (items - done) / done / 2)
+
+
 def _steps_to_come(marks: Sequence[int], stages: int) -> int:
     """A low estimate of the steps that so many more stages will take, or 0 if it is too soon to tell.
 

@@ -1,16 +1,15 @@
-"""Working on many situations at once, as columns of small whole numbers."""
+"""Tools for the solver's columns: numbers that stand for values, and ragged rows laid end to end."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from oddsmith.exact.arrays import Array
+
 _Thing = TypeVar("_Thing", bound=Hashable)
-_SPARSEST = 8
 
 
 class Numbering(dict[_Thing, int]):
@@ -24,35 +23,6 @@ class Numbering(dict[_Thing, int]):
         self[thing] = len(self.things)
         self.things.append(thing)
         return len(self.things) - 1
-
-
-def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """One row of each kind, and for every row the position of its kind among those.
-
-    >>> [part.tolist() for part in distinct([np.array([1, 0, 1]), np.array([5, 5, 5])])]
-    [[1, 2], [1, 0, 1]]
-    """
-    keys, bound = columns[0].astype(np.int64), int(columns[0].max()) + 1
-    for column in columns[1:]:
-        if (size := int(column.max()) + 1) == 1:
-            continue
-        if bound * size >= 2**63:
-            keys, bound = distinct([keys])[1].astype(np.int64), len(keys)
-        keys *= size
-        keys += column
-        bound *= size
-    if bound <= _SPARSEST * len(keys):
-        is_there = np.zeros(bound, dtype=bool)
-        is_there[keys] = True
-        ranks = np.empty(bound, dtype=np.int32)
-        ranks[is_there] = np.arange(count := int(np.count_nonzero(is_there)))
-        positions = ranks[keys]
-    else:
-        kinds, inverse = np.unique(keys, return_inverse=True)
-        positions, count = inverse.astype(np.int32), len(kinds)
-    rows = np.empty(count, dtype=np.int32)
-    rows[positions] = np.arange(len(keys), dtype=np.int32)
-    return rows, positions
 
 
 def ranges(starts: Array, sizes: Array) -> Array:

@@ -24,7 +24,7 @@ from oddsmith.model.values import Names, Value, group
 
 PLACE, DEALT = "#place", "#dealt"
 """Two more names of a case: where it is, and how many cards it has been dealt last since its move began."""
-CASE_COST = 30
+CASE_COST, _NODE_COST = 30, 3
 ONE = fmpq(1)
 
 Case: TypeAlias = tuple[Names, Polynomial]
@@ -69,8 +69,8 @@ class Runner:
             self._actions[id(statement)] = plain
         left: Left = defaultdict(list)
         if plain := self._actions[id(statement)]:
-            run, cost = plain
-            meter().spend(cost * len(cases))
+            run, size = plain
+            meter().spend(_NODE_COST * size * len(cases))
             for case in cases:
                 left[run(case[0])].append(case)
             return left

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.errors import pointing_at
-from oddsmith.exact.choices.arrays import Array, Numbering, distinct, narrowed
+from oddsmith.exact.arrays import Array, numbered
+from oddsmith.exact.choices.arrays import Numbering, narrowed
 from oddsmith.exact.choices.knowledge import Belief, Knowledge
 from oddsmith.exact.choices.layers import NOWHERE, Ending, Layer, Layers, moves_of, sizes_of
 from oddsmith.exact.choices.places import DONE
@@ -129,7 +130,7 @@ class _Search:
     def _numbered(self, layout: Layout, situations: Columns, entries: Array) -> tuple[slice, Columns, Array]:
         """Merge equal situations and number them. It gives those that are new, and their rows."""
         meter().spend(_OVERHEAD + len(entries) * len(situations.flat()) // 8)
-        rows, positions = distinct(situations.flat())
+        positions, rows = numbered(*situations.flat())
         numbers = np.arange(self._size, self._size + len(rows), dtype=np.int32)
         if self._is_head(layout):
             numbers = self._as_met_before(layout, situations.at(rows))
@@ -183,7 +184,7 @@ class _Search:
             kept = frozenset().union(*map(self._kept, {outcome.change for outcome in outcomes}))
             riders = [column for name, column in situations.known.items() if name in kept]
             riders += [situations.shoes, *(situations.beliefs[i] for i in riding)]
-            firsts, arrival_of = distinct([distinct(riders)[1][rows], outcome_of])
+            arrival_of, firsts = numbered(numbered(*riders)[0][rows], outcome_of)
             rows, outcome_of = rows[firsts], outcome_of[firsts]
         deals = Numbering[Cards]()
         deal_of = np.array([deals[outcome.cards] for outcome in outcomes])

@@ -13,7 +13,8 @@ import numpy as np
 from flint import fmpq
 
 from oddsmith.errors import Fault, point
-from oddsmith.exact.choices.arrays import Array, scaled, starts_of, whole_numbers
+from oddsmith.exact.arrays import Array
+from oddsmith.exact.choices.arrays import scaled, starts_of, whole_numbers
 from oddsmith.exact.choices.cycles import settle
 from oddsmith.exact.choices.layers import Ending, Layer, Layers
 from oddsmith.exact.choices.shoes import Unsure

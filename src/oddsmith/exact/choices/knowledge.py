@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from oddsmith.errors import Fault, pointing_at
-from oddsmith.exact.choices.arrays import Array
+from oddsmith.exact.arrays import Array
 from oddsmith.exact.choices.cases import CASE_COST, DEALT, ONE, PLACE, Case, Runner, times
 from oddsmith.exact.choices.places import END, FlowChart, Place
 from oddsmith.exact.choices.shoes import Cards, Polynomial, Shoes, Unsure, collapsed
@@ -237,6 +237,7 @@ class Knowledge:
             name: [names[name] if name in live_at[names[PLACE]] else None for names, _ in cases]
             for name in sorted(frozenset().union(*live_at.values()))
         }
+        meter().spend(CASE_COST * len(cases) + 3 * len(cases) * len(columns))
         known = {name: column[0] for name, column in columns.items() if len(set(column)) == 1}
         unknown = tuple(name for name in columns if name not in known)
         known.pop(PLACE, None)

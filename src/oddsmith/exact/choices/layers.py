@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from oddsmith.exact.choices.arrays import Array, Numbering, distinct, ranges, starts_of
+from oddsmith.exact.arrays import Array, numbered
+from oddsmith.exact.choices.arrays import Numbering, ranges, starts_of
 from oddsmith.exact.choices.cases import ONE
 from oddsmith.exact.choices.cycles import Edge, Options
 from oddsmith.exact.choices.knowledge import Knowledge, Weights
@@ -94,7 +95,7 @@ class Ending(NamedTuple):
         if not self.situations.beliefs or not len(rows):
             yield from [(rows, [ONE])] if len(rows) else []
             return
-        firsts, positions = distinct([column := self.situations.beliefs[0][rows]])
+        positions, firsts = numbered(column := self.situations.beliefs[0][rows])
         weights = Numbering[Weights]()
         held = map(self.dictionary.beliefs.things.__getitem__, column[firsts].tolist())
         weights_of = np.array([weights[belief.weights] for belief in held])[positions]
@@ -106,7 +107,7 @@ class Ending(NamedTuple):
     def results(self, rows: Array, name: str) -> tuple[list[Value], Array]:
         """The values that a name has in such rows, and the position of its value in each of their cases."""
         known, beliefs, _ = self.situations
-        firsts, positions = distinct([column := (known[name] if name in known else beliefs[0])[rows]])
+        positions, firsts = numbered(column := (known[name] if name in known else beliefs[0])[rows])
         if name in known:
             values = self.dictionary.values[name].things
             return [values[number] for number in column[firsts].tolist()], positions[:, None]
@@ -135,7 +136,7 @@ class Layers(list[Layer | Ending]):
 
     def _after(self, layer: Layer) -> list[int]:
         indexes = self.index_of[layer.targets[layer.targets != NOWHERE]]
-        return indexes[distinct([indexes])[0]].tolist() if len(indexes) else []
+        return indexes[numbered(indexes)[1]].tolist()
 
     def is_tangled(self, part: list[int]) -> bool:
         return len(part) > 1 or part[0] in self.leads_to[part[0]]

@@ -19,7 +19,8 @@ from typing import Any, TypeAlias
 import flint
 import numpy as np
 
-from oddsmith.exact.choices.arrays import Array, Numbering, distinct, kind_for
+from oddsmith.exact.arrays import Array, numbered
+from oddsmith.exact.choices.arrays import Numbering, kind_for
 from oddsmith.limits import meter
 from oddsmith.model.nodes import Equipment
 
@@ -104,7 +105,7 @@ class Shoes:
             for powers, share in (self.ring.constant(0) + x).terms()
         ]
         over = math.lcm(*(int(share.q) for *_, share in terms))
-        first, positions = distinct([shoes])
+        positions, first = numbered(shoes)
         gone, scales = self._gone[shoes[first], :-1], self.scales()
         meter().spend(len(terms) * (30 + len(first) // 100))
         by_degree = defaultdict(list)

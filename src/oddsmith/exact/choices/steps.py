@@ -18,16 +18,20 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.errors import Fault
-from oddsmith.exact.choices.arrays import Array, Numbering, distinct
+from oddsmith.exact.arrays import Array, numbered
+from oddsmith.exact.choices.arrays import Numbering
 from oddsmith.exact.choices.cases import PLACE
 from oddsmith.exact.choices.knowledge import GAIN, Belief, Knowledge, Move
 from oddsmith.exact.choices.places import END, Place
 from oddsmith.exact.choices.shoes import Cards
+from oddsmith.exact.pace import check_items
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import compiled
 from oddsmith.model.nodes import GOAL, Do, Draw, Expr, Fold, Let, Name, Node, writes
 from oddsmith.model.slices import Live
 from oddsmith.model.values import Names, Value
+
+_FORK_COST, _BELIEF_COST = 200, 200
 
 
 class Layout(NamedTuple):
@@ -129,22 +133,23 @@ class Step:
     def forks(self, situations: Columns) -> tuple[list[Fork], Array]:
         """The different forks of these situations, and the position of each one's among them."""
         keys = self._key.columns(situations) + situations.beliefs
-        rows, positions = distinct(keys := keys or [np.zeros_like(situations.shoes)])
+        positions, rows = numbered(*(keys := keys or [np.zeros_like(situations.shoes)]))
         some = situations.at(rows)
         known = {name: some.known[name].tolist() for name in self.layout.known}
-        forks: list[Fork] = []
-        with self._knowledge.within(lambda: situations.shoes[positions == len(forks)]):
-            for i, key in enumerate(zip(*(column[rows].tolist() for column in keys), strict=True)):
-                if key not in self._forks:
-                    names = {name: self._dictionary.values[name].things[known[name][i]] for name in known}
-                    beliefs = [self._dictionary.beliefs.things[column[i]] for column in some.beliefs]
-                    self._forks[key] = self._fork(names, beliefs)
-                forks.append(self._forks[key])
-        return forks, positions
+        different = list(zip(*(column[rows].tolist() for column in keys), strict=True))
+        new, start = [i for i, key in enumerate(different) if key not in self._forks], meter().steps
+        with self._knowledge.within(lambda: situations.shoes[positions == i]):
+            for done, i in enumerate(new, 1):
+                names = {name: self._dictionary.values[name].things[known[name][i]] for name in known}
+                beliefs = [self._dictionary.beliefs.things[column[i]] for column in some.beliefs]
+                self._forks[different[i]] = self._fork(names, beliefs)
+                check_items(start, done, len(new))
+        return [self._forks[key] for key in different], positions
 
     def _fork(self, known: Names, beliefs: list[Belief]) -> Fork:
         gains = self._knowledge.chart.places[END].live == {GOAL}
         moves = self._knowledge.moves(self.layout.places, known, beliefs, self.chooses, gains)
+        meter().spend(_FORK_COST + _BELIEF_COST * sum(len(move.beliefs) for move in moves))
         over = math.lcm(*(int(move.share.denominator) for move in moves))
         outcomes = [self.outcomes[self._outcome(move)] for move in moves]
         shares = [int(move.share * over) for move in moves]
@@ -185,7 +190,7 @@ class _View:
         self._numbers = Numbering[Hashable]()
 
     def column(self, situations: Columns) -> Array:
-        rows, positions = distinct(columns := self._key.columns(situations))
+        positions, rows = numbered(*(columns := self._key.columns(situations)))
         keys = list(zip(*(column[rows].tolist() for column in columns), strict=True))
         fresh = [i for i, key in enumerate(keys) if key not in self._seen]
         meter().spend(len(positions) // 16 + len(keys) + self._cost * len(fresh))

@@ -1,4 +1,4 @@
-"""Arrays of whole numbers: numbering their different entries, and fractions over one denominator.
+"""Exact arithmetic on arrays: sums by class, and fractions over one denominator.
 
 Entries are 64-bit words until a bound shows that they might overflow, and Python integers from then on.
 """
@@ -7,28 +7,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from oddsmith.exact.arrays import Array, charge, numbered
 from oddsmith.limits import meter
 from oddsmith.probability.numbers import Number
 
-Array: TypeAlias = NDArray[Any]
-
 _ROOMY = 2**62
-_FEW = 2**16
-_PASSES_PER_STEP = 100
-
-
-def cost_of(passes: float) -> int:
-    """The meter's steps for so many simple operations on entries of arrays."""
-    return int(passes / _PASSES_PER_STEP) + 1
-
-
-def charge(passes: float) -> None:
-    meter().spend(cost_of(passes))
 
 
 def holding(array: Array, bound: int) -> Array:
@@ -43,45 +30,6 @@ def holding(array: Array, bound: int) -> Array:
 def largest(array: Array) -> int:
     """The size of the largest entry, or 1 if that is more."""
     return max(int(array.max(initial=1)), -int(array.min(initial=0)))
-
-
-def numbered(*keys: Array) -> tuple[Array, Array]:
-    """Number the different rows of these columns, which hold no negatives, in rising order.
-
-    It gives each row's number, and for each number a row that has it.
-
-    >>> [part.tolist() for part in numbered(np.array([7, 3, 7]), np.array([1, 9, 1]))]
-    [[1, 0, 1], [1, 2]]
-    """
-    joint, bound = keys[0], largest(keys[0]) + 1
-    for key in keys[1:]:
-        size = largest(key) + 1
-        if bound * size >= _ROOMY:
-            (joint, bound), (key, size) = _compressed(joint, bound), _compressed(key, size)
-        joint, bound = joint.astype(np.int64, copy=False) * size + key, bound * size
-    numbers, count = _compressed(joint, bound)
-    examples = np.empty(count, np.intp)
-    examples[numbers] = np.arange(len(numbers))
-    charge(len(numbers) * len(keys))
-    return numbers, examples
-
-
-def _compressed(keys: Array, bound: int) -> tuple[Array, int]:
-    """Each key's position among the different keys, and how many of those there are."""
-    if bound <= max(len(keys), _FEW):
-        charge(2 * len(keys) + bound)
-        is_there = np.zeros(bound, bool)
-        is_there[keys] = True
-        return (np.cumsum(is_there) - 1).take(keys), int(is_there.sum())
-    charge(25 * len(keys))
-    different = different_in(keys)
-    return np.searchsorted(different, keys), len(different)
-
-
-def different_in(keys: Array) -> Array:
-    """The different entries, rising."""
-    rising = np.sort(keys)
-    return rising.compress(np.append(True, rising[1:] != rising[:-1]))
 
 
 def alike(*keys: Array) -> Iterator[Array]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.errors import pointing_at
+from oddsmith.exact.arrays import Array, charge, numbered
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import Array, alike, charge, holding, numbered
+from oddsmith.exact.hands.arrays import alike, holding
 from oddsmith.exact.hands.masks import Swaps
 from oddsmith.exact.hands.plan import Situation
 from oddsmith.exact.hands.reading import Choose, Deal, Roll, Step

@@ -16,17 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.errors import LimitError
-from oddsmith.exact.hands.arrays import (
-    Array,
-    Ratios,
-    alike,
-    charge,
-    cost_of,
-    holding,
-    largest,
-    numbered,
-    totals,
-)
+from oddsmith.exact.arrays import Array, charge, cost_of, numbered
+from oddsmith.exact.hands.arrays import Ratios, alike, holding, largest, totals
 from oddsmith.exact.hands.masks import sizes_of
 from oddsmith.exact.hands.plan import Plan
 from oddsmith.exact.hands.reading import Deal

@@ -16,7 +16,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from oddsmith.exact.hands.arrays import Array, charge
+from oddsmith.exact.arrays import Array, charge
 from oddsmith.exact.hands.terms import MOST_JOKERS
 from oddsmith.limits import meter
 from oddsmith.model.cards import JOKER, RANKS

@@ -12,8 +12,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from oddsmith.exact.arrays import Array, charge
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import Array, Ratios, charge, holding, largest, totals
+from oddsmith.exact.hands.arrays import Ratios, holding, largest, totals
 from oddsmith.exact.hands.branches import Branches, branches_of, grown, merged
 from oddsmith.exact.hands.last_deal import LastDeal, Part
 from oddsmith.exact.hands.plan import Plan

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.errors import Fault, LimitError
+from oddsmith.exact.arrays import charge, different_in, numbered
 from oddsmith.exact.choices.play import Meeting, Spot
-from oddsmith.exact.hands.arrays import Ratios, alike, charge, different_in, numbered
+from oddsmith.exact.hands.arrays import Ratios, alike
 from oddsmith.exact.hands.branches import Branches, options_for
 from oddsmith.exact.hands.masks import MOST_PILES, Deck, cards_in
 from oddsmith.exact.hands.passes import Backward, Forward

@@ -11,8 +11,9 @@ from functools import reduce
 
 import numpy as np
 
+from oddsmith.exact.arrays import Array, charge, different_in
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import Array, charge, different_in, holding
+from oddsmith.exact.hands.arrays import holding
 from oddsmith.exact.hands.masks import BIT_OF, HOME, JOKERS, WIDTH, Swaps
 from oddsmith.exact.hands.plan import Situation
 from oddsmith.exact.hands.reading import Choose

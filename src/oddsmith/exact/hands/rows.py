@@ -18,8 +18,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from oddsmith.errors import LimitError, OddsmithError
+from oddsmith.exact.arrays import Array, charge, numbered
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import Array, charge, numbered
 from oddsmith.exact.hands.terms import IN_ORDER, Terms
 from oddsmith.limits import meter
 from oddsmith.model import operators as op

@@ -20,7 +20,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oddsmith.exact.hands.arrays import Array, alike, charge, numbered
+from oddsmith.exact.arrays import Array, charge, numbered
+from oddsmith.exact.hands.arrays import alike
 from oddsmith.exact.hands.masks import Deck, Swaps, renamings
 from oddsmith.limits import meter
 
