@@ -103,7 +103,7 @@ def test_best_play_in_random_games():
 def test_any_roll_can_be_handed_to_the_other_engine(monkeypatch):
     """That is done for reels and large pools, and must neither show nor hide anything."""
     monkeypatch.setattr(
-        "oddsmith.exact.choices.plain_parts._is_heavy",
+        "oddsmith.exact.choices.plain_parts._is_too_large",
         lambda draw: isinstance(draw, Draw) and not (draw.deals or isinstance(draw.source, Choice)),
     )
     for game in map(random_game, range(2_000, 2_000 + 12 * SCALE)):

@@ -18,7 +18,8 @@ Read in this order:
 - `rewrite/`: changes to the round, made beforehand, that make it cheaper to count.
 - `draws/`, `reels/` and `loops/`: how dice and cards, slot screens, and loops are counted.
 - `lazy/`: draws that are revealed only as far as the script asks about them.
-- `hands/`: rounds that deal several groups for poker hands, which are listed in arrays.
+- `hands/`: rounds that deal several groups for poker hands, which are listed in `arrays`.
+- `choices/`: rounds in which the player chooses, which are solved by backward induction.
 - `state/`: games that remember, whose rounds are the steps of a Markov chain.
 - `bounds/`: the cases of an endless loop that are not listed.
 

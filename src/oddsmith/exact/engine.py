@@ -95,8 +95,8 @@ class Question:
         return repeats_spins(self.plan)
 
 
-class _Strategy(NamedTuple):
-    """The settings for one attempt at a count."""
+class _Settings(NamedTuple):
+    """How one attempt at a count is made."""
 
     cutoff: Fraction
     counting: CountingRule = ROLLED
@@ -115,17 +115,15 @@ class _Strategy(NamedTuple):
 
     @property
     def memo_key(self) -> tuple[bool, bool]:
-        """The key under which unsolvable loops are remembered, so that a later attempt of this kind skips
-        them.
-        """
+        """The key under which unsolvable loops are remembered, so that later attempts skip them."""
         return self.horizon is None, self.is_brief
 
 
 class _Attempt(NamedTuple):
-    """The result of counting with one strategy."""
+    """The result of counting once, with some settings."""
 
     counted: Counted
-    strategy: _Strategy
+    settings: _Settings
     suspects: set[Span | None]
     """The places in the file that could fail in the cases that were not listed."""
     has_unlistable_spin: bool = False
@@ -135,13 +133,13 @@ class _Attempt(NamedTuple):
         return not self.suspects and (not self.counted.is_endless or is_fine(self.counted))
 
 
-_BY_PASSES = _Strategy(_CUTOFFS[0])
-_BY_MOMENTS = _Strategy(_ROUGH, horizon=MOMENTS_ONLY)
+_BY_PASSES = _Settings(_CUTOFFS[0])
+_BY_MOMENTS = _Settings(_ROUGH, horizon=MOMENTS_ONLY)
 
 
-def _outlying(members: int) -> _Strategy:
+def _outlying(members: int) -> _Settings:
     """For a run that only looks for faults, among the outliers of crowds."""
-    return _Strategy(_ROUGH, is_brief=True, outlier=members)
+    return _Settings(_ROUGH, is_brief=True, outlier=members)
 
 
 @contextmanager
@@ -178,6 +176,7 @@ def spot_after(round_: Body, history: Sequence[str], askings: Askings | None = N
 
 
 def _count_part(body: Body, expr: Expr, in_full: bool) -> Counted:
+    """Count a part of a round with choices that is pure chance. See `choices.plain_parts`."""
     question = (engine := Engine(body)).question(expr)
     return (not in_full and engine.count_roughly(question)) or engine.count(question, lambda _: True)
 
@@ -267,12 +266,12 @@ class Engine:
         return self._accepted(best)
 
     def _accepted(self, attempt: _Attempt) -> Counted:
-        """The attempt's result. Its obstacles become warnings, as those of discarded attempts do not."""
+        """The attempt's result. The loops that it could not solve are noted for `warnings`."""
         self._suspects |= dict.fromkeys(attempt.suspects)
         lead = "a loop was too large to solve, so some figures have bounds or are missing:"
         self._obstacles |= {
             as_warning(error, lead): None
-            for error in self._unsolved[attempt.strategy.memo_key].values()
+            for error in self._unsolved[attempt.settings.memo_key].values()
             if error
         }
         return attempt.counted
@@ -282,27 +281,27 @@ class Engine:
         best = unlisted
         with suppress(LimitError), meter().on_the_side(1):
             for horizon in _HORIZONS:
-                found = self._attempt(question, _Strategy(_CUTOFFS[0], horizon=horizon))[0]
+                found = self._attempt(question, _Settings(_CUTOFFS[0], horizon=horizon))[0]
                 best = found._replace(counted=found.counted.knowing(unlisted.counted))
                 if best.is_settled(is_fine) or not self._sum_expander(horizon).is_cut:
                     break
         return best
 
     def _deepened(
-        self, question: Question, is_fine: Callable[[Counted], bool], strategy: _Strategy
+        self, question: Question, is_fine: Callable[[Counted], bool], settings: _Settings
     ) -> _Attempt:
-        """Count with one cutoff after another, and keep the last attempt that reached its cutoff, or the
-        first.
+        """Count with smaller and smaller cutoffs until the result `is_fine` (iterative deepening).
 
-        Each attempt costs about as much as all before it, so none starts once a little has been spent.
+        It keeps the last attempt that reached its cutoff, or else the first. Each costs about as much as all
+        before it, so none starts once the share `LITTLE` of the steps has been spent.
         """
-        best, gave_up = self._attempt(question, strategy)
+        best, gave_up = self._attempt(question, settings)
         last_start = meter().steps + meter().limits.steps * LITTLE
         with suppress(LimitError), meter().on_the_side(MUCH):
             for cutoff in _CUTOFFS[1:]:
                 if gave_up or best.is_settled(is_fine) or meter().steps > last_start:
                     break
-                deeper, gave_up = self._attempt(question, strategy._replace(cutoff=cutoff))
+                deeper, gave_up = self._attempt(question, settings._replace(cutoff=cutoff))
                 best = best if gave_up else deeper
         return best
 
@@ -312,7 +311,7 @@ class Engine:
 
         None if something could fail in the cases that were not listed.
         """
-        rough = self._attempt(question, _BY_MOMENTS if spins(question.plan) else _Strategy(_ROUGH))[0]
+        rough = self._attempt(question, _BY_MOMENTS if spins(question.plan) else _Settings(_ROUGH))[0]
         return None if rough.suspects else self._accepted(rough)
 
     def count_far(self, question: Question) -> Counted | None:
@@ -321,40 +320,40 @@ class Engine:
         None if that is too costly.
         """
         with suppress(LimitError), meter().on_the_side(1):
-            listed = self._attempt(question, _Strategy(_CUTOFFS[0], horizon=_FAR))[0]
+            listed = self._attempt(question, _Settings(_CUTOFFS[0], horizon=_FAR))[0]
             return listed.counted.knowing(self._attempt(question, _BY_MOMENTS)[0].counted)
         return None
 
     def count_combinations(self, question: Question) -> Counted | None:
         """Count each result of the one draw once, whatever its order. None if that is too costly."""
         with suppress(LimitError), meter().on_the_side(LITTLE):
-            return self._attempt(question, _Strategy(_CUTOFFS[0], COMBINATIONS))[0].counted
+            return self._attempt(question, _Settings(_CUTOFFS[0], COMBINATIONS))[0].counted
         return None
 
-    def _attempt(self, question: Question, strategy: _Strategy) -> tuple[_Attempt, bool]:
+    def _attempt(self, question: Question, settings: _Settings) -> tuple[_Attempt, bool]:
         """Count once. It also gives whether a smaller cutoff would be of no use."""
         if question.solved:
-            return _Attempt(Counted(question.solved), strategy, set(), False), True
+            return _Attempt(Counted(question.solved), settings, set(), False), True
         (unchecked := meter().unchecked).clear()
         with explained(question.as_written):
-            states, truncation = self._run(question.plan, strategy)
-            if strategy.horizon and strategy.horizon.length:
-                states = self._sum_expander(strategy.horizon).expanded(states, [RESULT], lambda _: True)
+            states, truncation = self._run(question.plan, settings)
+            if settings.horizon and settings.horizon.length:
+                states = self._sum_expander(settings.horizon).expanded(states, [RESULT], lambda _: True)
             suspects = set(unchecked)
             if truncation.has_crowd:
                 try_outliers(question.plan, lambda members: self._run(question.plan, _outlying(members)))
         counted = Counted(states, truncation.rounding)
-        attempt = _Attempt(counted, strategy, suspects, truncation.has_unlistable_spin)
+        attempt = _Attempt(counted, settings, suspects, truncation.has_unlistable_spin)
         return attempt, truncation.gave_up or truncation.has_unlistable_spin or bool(truncation.rounding)
 
-    def _run(self, plan: Body, strategy: _Strategy) -> tuple[States, LoopTruncation]:
+    def _run(self, plan: Body, settings: _Settings) -> tuple[States, LoopTruncation]:
         """The table that holds `RESULT` after `plan`, and the record of how its loops fared.
 
         The **opening**, which is the plan up to its last draw, is cached, so questions with the same draws
         share it. The last statement is each question's own, even if it is a block of lazy draws.
         """
         last_draw = max((i + 1 for i, statement in enumerate(plan[:-1]) if draws((statement,))), default=0)
-        factors, propagator = self._opening(plan[:last_draw], strategy)
+        factors, propagator = self._opening(plan[:last_draw], settings)
         if draws(plan[-1:]):
             propagator = replace(propagator, shoes=Shoes.of(plan))
         for statement in plan[last_draw:]:
@@ -369,31 +368,31 @@ class Engine:
         """The same, for `try_outliers`."""
         return self._propagator(plan, _outlying(members))
 
-    def _propagator(self, plan: Body, strategy: _Strategy) -> Propagator:
+    def _propagator(self, plan: Body, settings: _Settings) -> Propagator:
         truncation = LoopTruncation(
-            strategy.cutoff,
-            self._unsolved[strategy.memo_key],
-            sums=strategy.horizon and self._sum_expander(strategy.horizon),
-            outlier=strategy.outlier,
-            may_round=strategy.may_round,
+            settings.cutoff,
+            self._unsolved[settings.memo_key],
+            sums=settings.horizon and self._sum_expander(settings.horizon),
+            outlier=settings.outlier,
+            may_round=settings.may_round,
         )
 
         @cache
         def play(trial: Trial) -> States:
             states, own = self._run(
-                self._trial(trial).plan, strategy._replace(counting=ROLLED, is_trial=True)
+                self._trial(trial).plan, settings._replace(counting=ROLLED, is_trial=True)
             )
             truncation.gave_up |= own.gave_up
             truncation.has_crowd |= own.has_crowd
             truncation.has_unlistable_spin |= own.has_unlistable_spin
             return states
 
-        return Propagator(Shoes.of(plan), truncation, play, strategy.counting)
+        return Propagator(Shoes.of(plan), truncation, play, settings.counting)
 
-    def _run_opening(self, opening: Body, strategy: _Strategy) -> tuple[Factors, Propagator]:
+    def _run_opening(self, opening: Body, settings: _Settings) -> tuple[Factors, Propagator]:
         """The tables after `opening`, and the propagator with which to go on from them."""
-        propagator = self._propagator(opening, strategy)
-        if strategy.horizon and strategy.horizon.length:
+        propagator = self._propagator(opening, settings)
+        if settings.horizon and settings.horizon.length:
             # If the opening lost nothing with every sum left unexpanded, that run serves here too.
             known = self._opening(opening, _BY_MOMENTS)[0]
             if not any(key[0] == DOUBTFUL or lacks_pgf(key) for table in known for key in table.rows):

@@ -69,8 +69,9 @@ def _lazily(block: LazyBlock, touched: list[States], propagator: Propagator) -> 
 
 
 def _split(let: Let, touched: list[States]) -> tuple[Let, Let] | None:
-    """`let` as two: the first works out a part of the value, so that its names can go before more tables
-    join.
+    """`let` as two, of which the first works out a part of its value.
+
+    The names that only that part reads can then be dropped before more tables are multiplied in.
     """
     has_abstract = any(key[0] != CONCRETE for table in touched for key in table.rows)
     for part in _parts(let.value, always_runs=True):

@@ -69,9 +69,7 @@ def play_pairs(round_: Body, expr: Expr) -> Pairs:
 
 
 def _two_dice(body: Body) -> list[Die]:
-    """The two dice that `body` rolls. It raises the reason if there are not just two, with equally likely
-    faces.
-    """
+    """The two dice that `body` rolls. A `UsageError` says why, if there are not two plain ones."""
     made = draws(body)
     dice = list(map(_die, made))
     if equally_likely_cases(body) is None:

@@ -67,10 +67,10 @@ class Counted:
         )
 
     def _informs(self, listed: Distribution, own: Distribution) -> Distribution:
-        """`listed`, with the moments that this unexpanded count has in its distribution `own`.
+        """`listed`, with the exact moments of `own`, which is this count's distribution.
 
-        It gains the least and greatest values too if every sum has a generating function, as its interval is
-        then tight.
+        This count left its lazy sums unexpanded. If each has a generating function then its interval is
+        tight, so the least and greatest values carry over too.
         """
         results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
         known = KnownFigures(own.mean, own.mean_square)
@@ -84,9 +84,7 @@ class Counted:
         return replace(listed, known=known)
 
     def by_rule(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
-        """For a result of (rule, by, net): the distribution of the net, and its part in each row of the pay
-        table.
-        """
+        """For a result of (rule, by, net): the net's distribution, and each pay row's part of it."""
         net, parts = self._by_rule(rules)
         if self._unlisted is None:
             return net, parts
@@ -99,9 +97,7 @@ class Counted:
         return net, {key: replace(part, known=next(known)) for key, part in parts.items()}
 
     def _by_rule(self, rules: int) -> tuple[Distribution, dict[RuleOutcome, Distribution]]:
-        """A state whose rule or `by` is abstract goes to every row that it could be in, as uncertain if
-        several.
-        """
+        """A state whose rule or `by` is abstract goes to each row that it could be in, as uncertain."""
         whole, parts = _Part(), defaultdict[RuleOutcome, _Part](_Part)
         unsure = []
         for (grade, result), row in self._states.rows.items():

@@ -56,7 +56,7 @@ _PLAIN_PASSES = 10
 
 
 class _Shortcut(NamedTuple):
-    """A stretch, the way to apply it, and the number of runs of statements that it stands for."""
+    """A stretch, the way to apply it, and how many of the parts from `_runs` it replaces."""
 
     stretch: Stretch
     transfer: _BatchTransfer
@@ -77,9 +77,7 @@ class Propagator:
     _is_in_stretch: bool = False
 
     def run(self, body: Body, states: States) -> dict[int | None, States]:
-        """Run `body`. It gives the states that leave by each label, and under None those that reach the
-        bottom.
-        """
+        """Run `body`. It gives the states that leave by each label, and by None at the bottom."""
         if (key := tuple(map(id, body))) not in self._planned:
             self._planned[key] = body, self._body(body)
         exits: _Exits = defaultdict(list)
@@ -132,7 +130,7 @@ class Propagator:
         return run_steps
 
     def _shortcuts(self, runs: list[Body], live: frozenset[str], at_exit: _Keeps) -> list[_Shortcut]:
-        """The stretches that start these runs, best first. Each takes in the calculation that follows it."""
+        """The stretches that can start these parts, best first. See `exact.stretches`."""
         if self.truncation.sums or self._is_in_stretch or not draws(runs[0]):
             return []
         body, ends = tuple(chain(*runs)), list(accumulate(map(len, runs)))

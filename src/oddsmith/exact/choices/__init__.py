@@ -1,5 +1,10 @@
 """Games with choices: the best strategy, and the figures of a round that is played by it.
 
+The method is backward induction on a belief-state Markov decision process. In Monty Hall, the player who has
+picked door 1 and seen door 3 opened is in one **situation**, with the belief that the car is at door 1 with
+weight 1 or at door 2 with weight 2. Each option leads on to other situations. Those where the round is over
+have a value, and each earlier one gets the mean, or at a choice the best, of those after it.
+
 `solver` is the way in, and `play` says what it gives. A round goes through these stages:
 
 1. `script` slices it for the goal, without its `tallies`, and hands its `plain_parts` to the other engine.

@@ -47,7 +47,9 @@ from oddsmith.model.values import Table, Value
 
 _SITUATION, _MEMBER = "#situation", "#member"
 _CHOSEN, _IDLE = 0, 1
-"""The signals for having chosen, and for a sight after which there is nothing to choose."""
+"""A **signal** is the number of something that the player sees or does, and is the automaton's input. These
+two are for having chosen, and for a sight after which there is nothing to choose.
+"""
 
 
 def scripted(round_: Body, script: Script, solution: Solution) -> Body:
@@ -72,7 +74,7 @@ class _Automaton:
         self._options: dict[Span | None, dict[int, Value]] = defaultdict(dict)
         self._next: dict[tuple[int, int], int] = {}
         """The state after each state and signal."""
-        self._hears = any(
+        self._askings_inform = any(
             sum(label is not None for label in set(fork.labels)) > 1 and Asking in map(type, fork.labels)
             for layer in solution.layers
             if isinstance(layer, Layer)
@@ -104,19 +106,21 @@ class _Automaton:
         return None
 
     def _state(self, number: int) -> int:
-        """The state that a situation comes to before the player has to notice anything."""
+        """The first state that play comes to from a situation. It is 0 if no choice is left to make."""
         while self._layer(number):
             layer, _, moves = self._moves(number)
-            if layer.step.chooses or type(moves[-1][0]) in (Sight, self._hears and Asking):
+            noticed = (Sight, Asking) if self._askings_inform else Sight
+            if layer.step.chooses or isinstance(moves[-1][0], noticed):
                 return self._states[number]
             number = next((target for _, target in moves if self._layer(target)), NOWHERE)
         return 0
 
     def _follow(self, state: int, number: int) -> None:
+        """Record the transitions of one state, and at a choice the option that it takes."""
         layer, fork, moves = self._moves(number)
         layout, places = layer.step.layout, self._knowledge.chart.places
         seen = {number: draw for number in layout.places if (draw := places[number].seen)}
-        if self._hears and not layout.is_asked:
+        if self._askings_inform and not layout.is_asked:
             for names, _ in self._knowledge.cases(layout.places, fork.known, fork.beliefs):
                 if isinstance(choice := (draw := seen[names[PLACE]]).source, Choice):
                     self._askings[draw.span][evaluate(_shown(choice), names)] = asking(choice, names)
@@ -157,6 +161,7 @@ class _Automaton:
         return replace(draw, lets=(whole,)), self._moving(signal), *lets
 
     def _choosing(self, draw: Draw, choice: Choice, name: str) -> Iterator[Let]:
+        """The statements that replace a choice: note how it is put, look up the option, and move on."""
         if askings := self._askings[draw.span]:
             signals = {shown: self._signals.get(seen, _IDLE) for shown, seen in askings.items()}
             yield self._moving(_attribute(signals, _told_apart(choice, list(askings))))
@@ -181,7 +186,10 @@ class _Automaton:
         )
 
     def _signal_of_group(self, span: Span | None, seen: Expr, alike: Representatives | None) -> Expr:
-        """A group is known by the sum of its members' codes, which are drawn until no two groups clash."""
+        """The signal for a drawn group, which is hashed as the sum of a random code for each member.
+
+        The codes are drawn again until no two groups have the same sum.
+        """
         signals, source, totals = self._signals_at(span), random.Random(0), dict[int, int]()
         faces = sorted({face for members in signals for face in members}, key=repr)
         while len(totals) < len(signals):

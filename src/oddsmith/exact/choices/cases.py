@@ -15,7 +15,7 @@ from flint import fmpq
 
 from oddsmith.advice import Tip, joined
 from oddsmith.errors import LimitError, pointing_at
-from oddsmith.exact.choices.shoes import Polynomial, Shoes, Unsure
+from oddsmith.exact.choices.shoes import CannotDealLast, Polynomial, Shoes
 from oddsmith.limits import meter
 from oddsmith.model.evaluator import Action, action, count_of, evaluate, faces_of, run_out
 from oddsmith.model.nodes import DRAWN, Block, Body, Chance, Draw, Equipment, If, Loop, Pick, Statement
@@ -128,7 +128,7 @@ class Runner:
                 names = names | {DEALT: names[DEALT] + count}
                 self.dealt = max(self.dealt, names[DEALT])
                 if self.dealt > deck.size:
-                    raise Unsure
+                    raise CannotDealLast
                 key, results = (), _rolls(self._shoes.variables, count, over=1)
             elif deck:
                 key, results = names[deck.stock], _deals(deck, count, names[deck.stock] or ())

@@ -22,6 +22,8 @@ _Equations: TypeAlias = Mapping[int, tuple[fmpq, Iterable[tuple[fmpq, int]]]]
 
 
 class Edge(NamedTuple):
+    """A move. One that `is_gain` only carries off what has been won, so it is no way for play to end."""
+
     share: fmpq
     target: int
     is_gain: bool
@@ -72,6 +74,7 @@ def _option(edges: list[Edge], inside: set[int], values: _Amounts) -> _Option:
 
 
 def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int]:
+    """Policy iteration on one strongly connected part. It sets the `values`, and gives the options taken."""
     choices = {number: options for number, options in part.items() if len(options) > 1}
     sources = defaultdict(list)
     for number, options in part.items():
@@ -81,7 +84,10 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
     exits = [(number, i) for number, options in part.items() for i, x in enumerate(options) if x.leaves]
 
     def leaving(allowed: Mapping[int, Collection[int]], always: bool) -> dict[int, int]:
-        """Where play can leave from by some allowed option, which is given, or `always`, by each."""
+        """The situations from which play can leave the part, each with an option by which it can.
+
+        Only the `allowed` options count. With `always`, play must be able to leave by every one of them.
+        """
         found, waiting, met = {}, list(exits), defaultdict[int, set[int]](set)
         for number, i in waiting:
             if number not in found and i in (options := allowed.get(number, (i,))):
@@ -92,15 +98,15 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
         meter().spend(5 * len(waiting))
         return found
 
-    # The first strategy is the best if every way back is worth what the part before this one was, or else any
-    # that ends.
+    # The first try is the best strategy if every way back is worth as much as the situation solved last. If
+    # it would never end, any strategy that does is taken.
     guess = next(reversed(values.values()), fmpq())
-    hunch: dict[int, list[int]] = {}
+    first_try: dict[int, list[int]] = {}
     for number, options in part.items():
         worth = [sum((share * values.get(to, guess) for share, to in x.within), x.beyond) for x in options]
         values[number] = max(worth)
-        hunch[number] = [worth.index(values[number])]
-    if len(taken := leaving(hunch, always=False)) < len(part):
+        first_try[number] = [worth.index(values[number])]
+    if len(taken := leaving(first_try, always=False)) < len(part):
         taken = leaving({}, always=False)
     while len(taken) == len(part):
         values |= _eliminated({number: options[taken[number]][:2] for number, options in part.items()})

@@ -22,13 +22,15 @@ from oddsmith.model.values import Value
 
 
 class Flows:
+    """The flow into every situation of a solved game."""
+
     def __init__(self, solved: Solution) -> None:
         self._layers, self._taken = solved.layers, solved.taken
         self._flows = Amounts(self._layers)
         self._flows.wholes[self._layers.start] = 1
         for part in reversed(self._layers.parts):
-            if self._layers.is_tangled(part):
-                self._circulate(part)
+            if self._layers.is_cyclic(part):
+                self._flow_within(part)
             for index in part:
                 if isinstance(layer := self._layers[index], Layer):
                     self._send(index, layer, part)
@@ -56,15 +58,16 @@ class Flows:
             flows[numbers], over[later] = scaled(flows[numbers], common // over[later]), common
             np.add.at(flows, targets[index_of == later], scaled(arrivals[index_of == later], common // own))
 
-    def _circulate(self, part: list[int]) -> None:
-        """Add what flows within a tangle to what has flowed into it."""
+    def _flow_within(self, part: list[int]) -> None:
+        """Add what flows round a cyclic part to what has flowed into it, by one linear solve."""
         nodes = self._layers.one_by_one(part)
         waiting = [number for number in nodes if self._flows.wholes[number]]
         sources: dict[int, list[tuple[fmpq, int]]] = {number: [] for number in waiting}
         for number in waiting:
             for share, target, _ in nodes[number][self._taken[number]]:
                 if target in nodes:
-                    waiting += [target] * (target not in sources)
+                    if target not in sources:
+                        waiting.append(target)
                     sources.setdefault(target, []).append((share, number))
         self._flows.put(part, solution({n: (self._flows.of(n), terms) for n, terms in sources.items()}))
 

@@ -20,7 +20,7 @@ from oddsmith.exact.choices.knowledge import Belief, Knowledge
 from oddsmith.exact.choices.layers import NOWHERE, Ending, Layer, Layers, moves_of, sizes_of
 from oddsmith.exact.choices.places import DONE
 from oddsmith.exact.choices.shoes import Cards
-from oddsmith.exact.choices.steps import Columns, Dictionary, Fork, Layout, Outcome, Step, touched
+from oddsmith.exact.choices.steps import Codebook, Columns, Fork, Layout, Outcome, Step, touched
 from oddsmith.limits import meter
 from oddsmith.model.values import Names
 
@@ -32,6 +32,8 @@ _OVERHEAD = 1_000
 
 
 class Situation(NamedTuple):
+    """One situation, written out in full, from which a search can start. See `knowledge`."""
+
     places: frozenset[int]
     known: Names
     beliefs: Sequence[Belief]
@@ -52,8 +54,10 @@ def explored(knowledge: Knowledge, first: Situation) -> Layers:
 
 
 class _Search:
+    """A search of the graph, which takes up the waiting situations a layout at a time, earliest first."""
+
     def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge, self._dictionary = knowledge, Dictionary()
+        self._knowledge, self._codebook = knowledge, Codebook()
         self._layers: list[Layer | Ending] = []
         self._size, self._arrivals, self._moves = NOWHERE + 1, 1, 0
         """How many situations, arrivals and moves there are so far. The first arrival is at the start."""
@@ -66,8 +70,8 @@ class _Search:
         """Arrivals, each with the situation that it has turned out to lead to."""
 
     def layers_from(self, first: Situation) -> Layers:
-        known = {name: _column(self._dictionary.values[name][value]) for name, value in first.known.items()}
-        beliefs = [(belief.names, _column(self._dictionary.beliefs[belief])) for belief in first.beliefs]
+        known = {name: _column(self._codebook.values[name][value]) for name, value in first.known.items()}
+        beliefs = [(belief.names, _column(self._codebook.beliefs[belief])) for belief in first.beliefs]
         start = Layout(first.places, (), (), first.is_asked)
         self._wait(start, known, beliefs, np.array([first.shoe], dtype=np.int32), np.array([0]))
         while self._waiting:
@@ -79,9 +83,10 @@ class _Search:
         for layer in self._layers:
             if isinstance(layer, Layer):
                 layer.targets = targets[layer.arrivals]
-        return Layers(self._layers, int(targets[0]), self._knowledge, self._dictionary)
+        return Layers(self._layers, int(targets[0]), self._knowledge, self._codebook)
 
     def _take_up(self, layout: Layout, parts: list[_Arrivals]) -> None:
+        """Run the next place on all the situations that wait with one layout."""
         situations, entries = parts[0]
         self._reserve(sum(len(part.entries) for part in parts))
         if len(parts) > 1:
@@ -90,18 +95,18 @@ class _Search:
             parts.clear()
         meter().spend(_OVERHEAD + len(entries) // 8)
         if DONE in layout.places:
-            self._layers.append(Ending(*self._numbered(layout, situations, entries)[:2], self._dictionary))
+            self._layers.append(Ending(*self._numbered(layout, situations, entries)[:2], self._codebook))
             return
         step, read = self._step(layout)
         forks, fork_of = step.forks(situations._replace(beliefs=[situations.beliefs[i] for i in read]))
-        riding = [i for i in range(len(layout.beliefs)) if i not in read]
+        unread = [i for i in range(len(layout.beliefs)) if i not in read]
         if not self._is_head(layout) and all(fork.is_certain for fork in forks):
             outcomes = [step.outcomes.things[fork.outcomes[0]] for fork in forks]
-            self._lead_on(layout, situations, riding, outcomes, fork_of, entries)
+            self._lead_on(layout, situations, unread, outcomes, fork_of, entries)
             return
         numbers, situations, rows = self._numbered(layout, situations, entries)
         if len(rows):
-            self._layers.append(self._layer(layout, numbers, situations, step, riding, forks, fork_of[rows]))
+            self._layers.append(self._layer(layout, numbers, situations, step, unread, forks, fork_of[rows]))
 
     def _reserve(self, rows: int) -> None:
         """Refuse before work on so many rows, if that would not fit beside what is kept and what waits."""
@@ -120,7 +125,7 @@ class _Search:
             known, read = touched(self._knowledge, layout)
             own = layout._replace(known=tuple(sorted(known)), beliefs=tuple(layout.beliefs[i] for i in read))
             if own not in self._own_steps:
-                self._own_steps[own] = Step(self._knowledge, self._dictionary, own)
+                self._own_steps[own] = Step(self._knowledge, self._codebook, own)
             self._steps[layout] = self._own_steps[own], read
         return self._steps[layout]
 
@@ -164,10 +169,14 @@ class _Search:
         numbers: slice,
         situations: Columns,
         step: Step,
-        riding: list[int],
+        unread: list[int],
         forks: list[Fork],
         fork_of: Array,
     ) -> Layer:
+        """The layer of some new situations. Where their moves lead is left waiting.
+
+        `unread` has the positions of the beliefs that the step leaves as they are.
+        """
         sizes = sizes_of(forks)[fork_of]
         moves = int(sizes.sum())
         self._moves += moves
@@ -182,9 +191,9 @@ class _Search:
         arrival_of = np.arange(len(rows), dtype=np.int32)
         if 2 * len(outcomes) < len(local):
             kept = frozenset().union(*map(self._kept, {outcome.change for outcome in outcomes}))
-            riders = [column for name, column in situations.known.items() if name in kept]
-            riders += [situations.shoes, *(situations.beliefs[i] for i in riding)]
-            arrival_of, firsts = numbered(numbered(*riders)[0][rows], outcome_of)
+            carried = [column for name, column in situations.known.items() if name in kept]
+            carried += [situations.shoes, *(situations.beliefs[i] for i in unread)]
+            arrival_of, firsts = numbered(numbered(*carried)[0][rows], outcome_of)
             rows, outcome_of = rows[firsts], outcome_of[firsts]
         deals = Numbering[Cards]()
         deal_of = np.array([deals[outcome.cards] for outcome in outcomes])
@@ -200,7 +209,7 @@ class _Search:
             arrived = arrived._replace(shoes=shoes)
             if len(possible := np.flatnonzero(ways)) < len(ways):
                 arrived, outcome_of, entries = arrived.at(possible), outcome_of[possible], entries[possible]
-        self._lead_on(layout, arrived, riding, outcomes, outcome_of, entries)
+        self._lead_on(layout, arrived, unread, outcomes, outcome_of, entries)
         arrivals = slice(start, self._arrivals)
         return Layer(numbers, step, forks, fork_of, *situations[1:], arrival_of, arrivals, ways, is_gain)
 
@@ -212,12 +221,12 @@ class _Search:
         self,
         layout: Layout,
         situations: Columns,
-        riding: list[int],
+        unread: list[int],
         outcomes: list[Outcome],
         outcome_of: Array,
         entries: Array,
     ) -> None:
-        """Do its outcome to each situation, and leave it waiting at its new places."""
+        """Apply to each situation its outcome, and leave the result waiting at its new places."""
         changes = Numbering[Layout]()
         change_of = np.array([changes[outcome.change] for outcome in outcomes], dtype=np.int32)
         of_rows = change_of[outcome_of]
@@ -230,7 +239,7 @@ class _Search:
             given, kept = [narrowed(column)[own] for column in table.T], self._kept(change)
             known = {name: column[rows] for name, column in situations.known.items() if name in kept}
             known |= zip(change.known, given, strict=False)
-            beliefs = [(layout.beliefs[i], situations.beliefs[i][rows]) for i in riding]
+            beliefs = [(layout.beliefs[i], situations.beliefs[i][rows]) for i in unread]
             beliefs += zip(change.beliefs, given[len(change.known) :], strict=True)
             self._wait(change, known, beliefs, situations.shoes[rows], entries[rows])
 
@@ -242,6 +251,7 @@ class _Search:
         shoes: Array,
         entries: Array,
     ) -> None:
+        """Queue situations under their layout, without the names that are no longer needed."""
         known = {
             name: known[name] for name in sorted(self._knowledge.chart.live_at(at.places) & known.keys())
         }

@@ -25,7 +25,7 @@ Askings: TypeAlias = Mapping[int, Asking]
 
 
 class History:
-    """Each text is the next thing seen or chosen: a draw's result, a `seeing` value or an option."""
+    """Follows the texts of `strategy --after`. Each is a draw's result, a `seeing` value or an option."""
 
     def __init__(
         self, round_: Body, script: Script, knowledge: Knowledge, texts: Sequence[str], askings: Askings

@@ -17,7 +17,7 @@ from oddsmith.exact.arrays import Array
 from oddsmith.exact.choices.arrays import scaled, starts_of, whole_numbers
 from oddsmith.exact.choices.cycles import settle
 from oddsmith.exact.choices.layers import Ending, Layer, Layers
-from oddsmith.exact.choices.shoes import Unsure
+from oddsmith.exact.choices.shoes import CannotDealLast
 from oddsmith.limits import meter
 from oddsmith.model.nodes import GOAL
 
@@ -52,8 +52,8 @@ class Solution:
         self.layers, self._values = layers, Amounts(layers)
         self.taken = np.zeros(len(layers.index_of), dtype=np.int32)
         for part in layers.parts:
-            if layers.is_tangled(part):
-                self._value_tangle(part)
+            if layers.is_cyclic(part):
+                self._value_cycle(part)
             elif isinstance(layer := layers[part[0]], Ending):
                 self._value_ending(part[0], layer)
             else:
@@ -97,7 +97,7 @@ class Solution:
                 best = np.flatnonzero(worth == np.repeat(values, sizes[rows]))
                 self.taken[layer.numbers][rows] = best[np.searchsorted(best, own)] - own
 
-    def _value_tangle(self, part: list[int]) -> None:
+    def _value_cycle(self, part: list[int]) -> None:
         nodes = self.layers.one_by_one(part)
         targets = {edge.target for options in nodes.values() for edges in options for edge in edges}
         values = {number: self._values.of(number) for number in targets - nodes.keys()}
@@ -107,7 +107,7 @@ class Solution:
             knowledge = self.layers.knowledge
             layers = [layer for index in sorted(part) if isinstance(layer := self.layers[index], Layer)]
             if knowledge.shoes.stock and any(layer.beliefs for layer in layers):
-                raise Unsure from None
+                raise CannotDealLast from None
             step = max((layer.step for layer in layers), key=lambda step: step.chooses)
             point(fault, knowledge.chart.places[max(step.layout.places)].body[0].span)
             raise

@@ -25,7 +25,7 @@ from oddsmith.errors import Fault, pointing_at
 from oddsmith.exact.arrays import Array
 from oddsmith.exact.choices.cases import CASE_COST, DEALT, ONE, PLACE, Case, Runner, times
 from oddsmith.exact.choices.places import END, FlowChart, Place
-from oddsmith.exact.choices.shoes import Cards, Polynomial, Shoes, Unsure, collapsed
+from oddsmith.exact.choices.shoes import CannotDealLast, Cards, Polynomial, Shoes, collapsed
 from oddsmith.limits import meter
 from oddsmith.model.choices import allowed_of, options_of
 from oddsmith.model.evaluator import evaluate
@@ -48,6 +48,8 @@ class Weights:
 
 
 class Belief(NamedTuple):
+    """What may be hidden: for each case, a value for each of `names`, and a weight."""
+
     names: tuple[str, ...]
     cases: tuple[tuple[Value, ...], ...]
     weights: Weights
@@ -74,6 +76,8 @@ GAIN = object()
 
 
 class Move(NamedTuple):
+    """One way from a situation to the next: what the player sees or chooses, and what it changes."""
+
     label: Any
     """A `Sight`, an `Asking`, the option that is chosen, `GAIN`, or None if the player sees nothing."""
     share: fmpq | int
@@ -103,6 +107,7 @@ class Knowledge:
         return [max(silent)] if silent else sorted(places)
 
     def cases(self, places: frozenset[int], known: Names, beliefs: Iterable[Belief]) -> list[Case]:
+        """Every way in which things may stand: the product of the beliefs, each with the known names."""
         cases: list[Case] = [({**known, PLACE: min(places), DEALT: 0}, ONE)]
         for belief in beliefs:
             meter().check("states", len(cases) * len(belief.cases), "the hidden draws make {} cases")
@@ -148,12 +153,16 @@ class Knowledge:
 
     @contextmanager
     def within(self, shoes: Callable[[], Array]) -> Iterator[None]:
-        """For finding moves in these shoes. A fault is real only if they have the cards that led to it."""
+        """Around the search for moves from some shoes, to vet any fault that it raises.
+
+        Dealing last tries cards that a shoe may lack, so a fault stands only if some shoe could give any
+        cards.
+        """
         try:
             yield
         except Fault:
             if not self.shoes.allow_anything(shoes(), self._runner.dealt):
-                raise Unsure from None
+                raise CannotDealLast from None
             raise
 
     # What the player sees and does
@@ -190,7 +199,10 @@ class Knowledge:
     def _parted(
         self, label: Hashable, cases: list[Case], gains: bool
     ) -> Iterator[tuple[Hashable, list[Case]]]:
-        """Set the gains apart, and the cases that have no choice left, since nothing is decided for them."""
+        """Split the cases of one label into moves: the gain, those with a choice ahead, and the rest.
+
+        The player cannot tell these apart, but need not, since nothing more is decided in the rest.
+        """
         if gains and any(names.get(GOAL) and names[PLACE] > END for names, _ in cases):
             yield GAIN, [(names | {PLACE: END}, weight) for names, weight in cases]
             cases = [(names | {GOAL: 0}, weight) for names, weight in cases]
@@ -200,7 +212,10 @@ class Knowledge:
         yield from ((label, part) for part in parts.values())
 
     def _revealed(self, places: frozenset[int], known: Names, beliefs: Sequence[Belief]) -> Iterator[Move]:
-        """With no choice left, secrets are of no use. So the least belief is shown, not multiplied out."""
+        """A move for each term of the smallest belief, as if the player were shown it.
+
+        With no choice left that changes nothing, and it costs less than multiplying the beliefs together.
+        """
         least, *others = sorted(beliefs, key=lambda belief: belief.weights.terms)
         for values, weight in zip(least.cases, least.weights.each, strict=True):
             names = dict(zip(least.names, values, strict=True))
@@ -242,14 +257,14 @@ class Knowledge:
         unknown = tuple(name for name in columns if name not in known)
         known.pop(PLACE, None)
         rows = list(zip(*map(columns.__getitem__, unknown), strict=True)) or [()] * len(cases)
-        weights, is_tail = [weight for _, weight in cases], self.chart.ahead.isdisjoint(places)
-        if is_tail and (same := _long_and_unchanged(weights, before)):
+        weights, is_playout = [weight for _, weight in cases], self.chart.ahead.isdisjoint(places)
+        if is_playout and (same := _long_and_unchanged(weights, before)):
             return Move(label, 1, self.shoes.nothing, places, known, (Belief(unknown, tuple(rows), same),))
         totals: dict[tuple[Value, ...], Polynomial] = defaultdict(lambda: self.shoes.ring.constant(0))
         for row, weight in zip(rows, weights, strict=True):
             totals[row] += weight
         rows = sorted(totals, key=repr)
-        share, powers, weights = _lowest_terms([totals[row] for row in rows], collapses=not is_tail)
+        share, powers, weights = _lowest_terms([totals[row] for row in rows], collapses=not is_playout)
         meter().spend(5 * sum(map(len, weights)))
         belief = Belief(unknown, tuple(rows), Weights(weights, str(weights)))
         return Move(label, share, (*powers, dealt - sum(powers)), places, known, (belief,) * (weights != [1]))

@@ -1,8 +1,9 @@
 """The graph of a game's situations, as it is stored.
 
-Situations are numbered, and kept in **layers** of one layout. A layer's moves lead first to its **arrivals**,
-where moves that do the same to the same riding columns meet, and only from there to other situations. In a
-turn of Yahtzee, 4,368 ways to keep dice make just 462 arrivals.
+Situations are numbered, and kept in **layers** of one layout. Many moves have the same effect: keeping two
+sixes does, whichever dice are thrown away. So a layer's moves lead first to its **arrivals**, one for each
+effect, and only from there to other situations. In a turn of Yahtzee, 4,368 ways to keep dice make just 462
+arrivals.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from oddsmith.exact.choices.cases import ONE
 from oddsmith.exact.choices.cycles import Edge, Options
 from oddsmith.exact.choices.knowledge import Knowledge, Weights
 from oddsmith.exact.choices.shoes import Polynomial
-from oddsmith.exact.choices.steps import Columns, Dictionary, Fork, Step
+from oddsmith.exact.choices.steps import Codebook, Columns, Fork, Step
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
 from oddsmith.probability.markov import components
@@ -88,16 +89,18 @@ class Ending(NamedTuple):
 
     numbers: slice
     situations: Columns
-    dictionary: Dictionary
+    codebook: Codebook
 
     def by_weights(self, rows: Array) -> Iterator[tuple[Array, Sequence[Polynomial]]]:
         """Those of `rows` whose cases have the same weights, with those weights."""
-        if not self.situations.beliefs or not len(rows):
-            yield from [(rows, [ONE])] if len(rows) else []
+        if not len(rows):
+            return
+        if not self.situations.beliefs:
+            yield rows, [ONE]
             return
         positions, firsts = numbered(column := self.situations.beliefs[0][rows])
         weights = Numbering[Weights]()
-        held = map(self.dictionary.beliefs.things.__getitem__, column[firsts].tolist())
+        held = map(self.codebook.beliefs.things.__getitem__, column[firsts].tolist())
         weights_of = np.array([weights[belief.weights] for belief in held])[positions]
         groups = np.split(
             rows[np.argsort(weights_of, kind="stable")], np.cumsum(np.bincount(weights_of))[:-1]
@@ -109,10 +112,10 @@ class Ending(NamedTuple):
         known, beliefs, _ = self.situations
         positions, firsts = numbered(column := (known[name] if name in known else beliefs[0])[rows])
         if name in known:
-            values = self.dictionary.values[name].things
+            values = self.codebook.values[name].things
             return [values[number] for number in column[firsts].tolist()], positions[:, None]
         found = Numbering[Value]()
-        held = map(self.dictionary.beliefs.things.__getitem__, column[firsts].tolist())
+        held = map(self.codebook.beliefs.things.__getitem__, column[firsts].tolist())
         table = [[found[case[belief.names.index(name)]] for case in belief.cases] for belief in held]
         return found.things, np.array(table)[positions]
 
@@ -121,10 +124,10 @@ class Layers(list[Layer | Ending]):
     """All that can follow the situation `start`."""
 
     def __init__(
-        self, layers: list[Layer | Ending], start: int, knowledge: Knowledge, dictionary: Dictionary
+        self, layers: list[Layer | Ending], start: int, knowledge: Knowledge, codebook: Codebook
     ) -> None:
         super().__init__(layers)
-        self.start, self.knowledge, self._dictionary = start, knowledge, dictionary
+        self.start, self.knowledge, self._codebook = start, knowledge, codebook
         sizes = [1, *(layer.numbers.stop - layer.numbers.start for layer in layers)]
         self.index_of = np.repeat(np.arange(-1, len(layers), dtype=np.int32), sizes)
         """The layer of each situation."""
@@ -132,17 +135,17 @@ class Layers(list[Layer | Ending]):
             i: self._after(layer) if isinstance(layer, Layer) else [] for i, layer in enumerate(layers)
         }
         self.parts = list(components(self.leads_to))
-        """The layers that lead to each other, last first. Most are alone, and the others are **tangles**."""
+        """The strongly connected parts of the graph of layers, last first. Most are a single layer."""
 
     def _after(self, layer: Layer) -> list[int]:
         indexes = self.index_of[layer.targets[layer.targets != NOWHERE]]
         return indexes[numbered(indexes)[1]].tolist()
 
-    def is_tangled(self, part: list[int]) -> bool:
+    def is_cyclic(self, part: list[int]) -> bool:
         return len(part) > 1 or part[0] in self.leads_to[part[0]]
 
     def one_by_one(self, part: list[int]) -> dict[int, Options]:
-        """The situations of a tangle."""
+        """Each situation of a cyclic part with its options, as `cycles` takes them."""
         nodes = {}
         for layer in map(self.__getitem__, part):
             assert isinstance(layer, Layer)
@@ -164,7 +167,7 @@ class Layers(list[Layer | Ending]):
         together: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for row in rows.tolist():
             together[tuple(column[row] for column in layer.beliefs)].append(row)
-        chances, held = dict[int, Fraction](), self._dictionary.beliefs.things
+        chances, held = dict[int, Fraction](), self._codebook.beliefs.things
         for beliefs, some in together.items():
             weight = math.prod((sum(held[number].weights.each) for number in beliefs), start=ONE)
             wholes, over = self.knowledge.shoes.valued([weight], layer.shoes[some])

@@ -37,6 +37,8 @@ _OTHERWISE = -(2**62)
 
 @dataclass(frozen=True, eq=False)
 class Place:
+    """A few statements that run together, and the places to which they lead."""
+
     body: Body
     """Only its first statement may be a draw that the player sees or makes."""
     targets: Targets
@@ -73,7 +75,7 @@ class FlowChart:
         self.places = [Place((), {}, results), Place((), {None: DONE}, results, results)]
         self.start = self._of(body, {None: END})
         self.ahead = {number for number, place in enumerate(self.places) if place.choice}
-        """The places from which a choice may still come. The others are the round's **tail**."""
+        """The places from which a choice may still come. The others are the round's **playout**."""
         while more := {
             number
             for number, place in enumerate(self.places)
@@ -138,7 +140,8 @@ def _runs(body: Body) -> Iterator[Body]:
             yield run
             run = ()
         run = (*run, statement)
-    yield from [run] * bool(run)
+    if run:
+        yield run
 
 
 def _flattened(body: Body) -> Iterator[Statement]:
@@ -148,6 +151,7 @@ def _flattened(body: Body) -> Iterator[Statement]:
 
 
 def _may_follow(statement: Statement, run: Body) -> bool:
+    """Whether `statement` can join the place of `run`, without making it read any more names."""
     if not _is_whole(run[0]) or run[-1].exits or draws((statement,)):
         return False
     if statement.writes and not isinstance(statement, Let):  # It might leave old values, and so reads them.

@@ -78,7 +78,7 @@ def has_plain_parts(body: Body) -> bool:
 
 def with_plain_parts(round_: Body) -> Body:
     """`round_`, with each plain part in a block of its own."""
-    if not any(map(_is_heavy, statements(round_))):
+    if not any(map(_is_too_large, statements(round_))):
         return round_
     round_, labels = _with_readings_at_once(round_), itertools.count(_LABELS, -1)
     secrets = secrets_before(round_)
@@ -88,7 +88,7 @@ def with_plain_parts(round_: Body) -> Body:
         kinds = list(_kinds(body, len(body) if choice_follows else last, secrets))
         for kind, group in itertools.groupby(range(len(body)), kinds.__getitem__):
             run = {position: body[position] for position in group}
-            if kind and any(map(_is_heavy, statements(whole := tuple(run.values())))):
+            if kind and any(map(_is_too_large, statements(whole := tuple(run.values())))):
                 yield Block(next(labels), whole, span=draws(whole)[0].span)
                 continue
             for position, statement in run.items():
@@ -120,8 +120,8 @@ def _kinds(body: Body, last_choice: int, secrets: Mapping[int, Live]) -> Iterato
         yield kind
 
 
-def _is_heavy(statement: Statement) -> bool:
-    """Whether the solver could not list all that a statement may do."""
+def _is_too_large(statement: Statement) -> bool:
+    """Whether a statement has too many results for the solver to list, or may loop without end."""
     match statement:
         case Loop(body) if draws(body) and not choices(body) and not deals(body):
             around = sliced_for((statement,), statement.writes, dict.fromkeys(statement.exits, frozenset()))[
@@ -140,10 +140,13 @@ def _is_heavy(statement: Statement) -> bool:
 
 
 def _with_readings_at_once(round_: Body) -> Body:
-    """`round_`, with what is read of each heavy draw, such as a screen's win, worked out at once."""
-    heavy = [let.name for draw in draws(round_) if _is_heavy(draw) for let in draw.lets]
-    others = Counter(let.name for let in walk(round_) if isinstance(let, Let)) - Counter(heavy)
-    readings: dict[str, dict[Expr, Name]] = {name: {} for name in heavy if name not in others}
+    """`round_`, with what is read of each large draw, such as a screen's win, worked out just after it.
+
+    Those readings then fall inside the draw's plain part, which need not give the whole screen.
+    """
+    large = [let.name for draw in draws(round_) if _is_too_large(draw) for let in draw.lets]
+    others = Counter(let.name for let in walk(round_) if isinstance(let, Let)) - Counter(large)
+    readings: dict[str, dict[Expr, Name]] = {name: {} for name in large if name not in others}
 
     def read(node: Any) -> Any:
         is_reading = isinstance(node, Expr) and not isinstance(node, Name) and len(node.reads) == 1

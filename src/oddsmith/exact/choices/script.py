@@ -57,6 +57,7 @@ class Script:
 
     @property
     def has_gains(self) -> bool:
+        """Whether tallies were taken out, so that the script adds to `GOAL` as it goes."""
         return any(GOAL in statement.reads for statement in self.body)
 
 
@@ -108,7 +109,7 @@ def script_of(round_: Body, count: CountPart, expr: Expr | None, deals_last: boo
     deck = decks.most_common(1)[0][0] if deals_last and decks else None
     classes = {deck.stock: chosen for deck, chosen in merged.items()}
     results = frozenset([GOAL, RESULT] if expr else [GOAL])
-    return Script(_with_cheap_tail(body, deck), results, deck, classes, parts)
+    return Script(_with_cheap_playout(body, deck), results, deck, classes, parts)
 
 
 def _may_merge(deck: Equipment, body: Body) -> bool:
@@ -132,8 +133,12 @@ def _pinned(body: Body, tells: Callable[[Draw], bool]) -> Body:
     return _ChoiceAhead(change).run(body, False)[0]
 
 
-def _with_cheap_tail(body: Body, deck: Equipment | None) -> Body:
-    """After the last choice, sights do not matter. Deals from `deck` cost less hidden, and others open."""
+def _with_cheap_playout(body: Body, deck: Equipment | None) -> Body:
+    """`body`, with the draws after the last choice hidden or open, whichever is cheaper to count.
+
+    What the player sees there no longer matters. Deals from `deck` cost less hidden, as they make one
+    polynomial.
+    """
 
     def change(draw: Draw, is_ahead: bool) -> Draw:
         return draw if is_ahead else replace(draw, is_hidden=deck is not None and draw.deck == deck)

@@ -32,7 +32,7 @@ LARGEST_DECK = 2**62
 _AT_A_TIME = 16_384
 
 
-class Unsure(Exception):  # noqa: N818
+class CannotDealLast(Exception):  # noqa: N818
     """The deck may run out, or a fault may need cards that it lacks. So it must be followed card by card."""
 
 
@@ -62,7 +62,7 @@ class Shoes:
         meter().spend(len(shoes) + len(self._gone) // 8)
         taken, cards = np.array(deals, dtype=np.int32), [_card_by_card(deal[:-1]) for deal in deals]
         if (self._depths[shoes] + taken.sum(axis=1)[which] > self.size).any():
-            raise Unsure
+            raise CannotDealLast
         most = max(map(len, cards))
         ways = np.ones(len(shoes), dtype=kind_for(int(self._counts.max(initial=0)) ** most))
         for position in range(most):
@@ -79,7 +79,7 @@ class Shoes:
         return numbers[positions], ways
 
     def allow_anything(self, shoes: Array, dealt: int) -> bool:
-        """Whether some of these shoes could give any faces for its unseen cards and for `dealt` more."""
+        """Whether one of these shoes has enough of every face for any `dealt` more cards."""
         gone = self._gone[shoes]
         return bool((gone[:, :-1] + gone[:, -1:] + dealt <= self._counts).all(axis=1).any())
 

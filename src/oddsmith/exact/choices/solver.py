@@ -21,7 +21,7 @@ from oddsmith.exact.choices.places import FlowChart
 from oddsmith.exact.choices.plain_parts import CountPart, has_plain_parts
 from oddsmith.exact.choices.play import BestPlay, Meeting, Spot
 from oddsmith.exact.choices.script import Script, prepared, script_of, with_goal
-from oddsmith.exact.choices.shoes import Shoes, Unsure
+from oddsmith.exact.choices.shoes import CannotDealLast, Shoes
 from oddsmith.exact.choices.steps import Fork
 from oddsmith.exact.hands import entry as hands
 from oddsmith.exact.states import States
@@ -71,7 +71,7 @@ def _with_script(
 
     try:
         return attempt(True)
-    except Unsure:
+    except CannotDealLast:
         return attempt(False)
 
 
@@ -83,9 +83,10 @@ def _solved(script: Script, knowledge: Knowledge) -> tuple[Script, Solution]:
     return script, Solution(_from_the_start(knowledge))
 
 
-def _solved_if_tangled(script: Script, knowledge: Knowledge) -> tuple[Script, Solution] | None:
+def _solved_if_cyclic(script: Script, knowledge: Knowledge) -> tuple[Script, Solution] | None:
+    """The solution, if play can come back to a situation. Otherwise it is not worth finding yet."""
     layers = _from_the_start(knowledge)
-    return (script, Solution(layers)) if any(map(layers.is_tangled, layers.parts)) else None
+    return (script, Solution(layers)) if any(map(layers.is_cyclic, layers.parts)) else None
 
 
 def _choice_of(knowledge: Knowledge, layer: Layer) -> Choice:
@@ -108,15 +109,18 @@ class _Solved:
 
     def count(self, expr: Expr, others: Sequence[Expr]) -> States | None:
         if expr not in self._counts and self._is_finite(expr):
-            burden = self._burden(expr)
-            riders = (
-                other for other in others if other not in self._counts and self._burden(other) <= burden
-            )
-            self._count_together(list(dict.fromkeys([expr, *riders])))
+            extra = self._extra_state(expr)
+            others = [
+                other for other in others if other not in self._counts and self._extra_state(other) <= extra
+            ]
+            self._count_together(list(dict.fromkeys([expr, *others])))
         return self._counts.get(expr)
 
-    def _burden(self, expr: Expr) -> set[int | str]:
-        """What counting `expr` adds to the situations: the names kept at each choice, and draws and loops."""
+    def _extra_state(self, expr: Expr) -> set[int | str]:
+        """What counting `expr` adds to the situations: the names kept at each choice, and draws and loops.
+
+        Another expression that adds no more can be counted in the same pass.
+        """
         body = sliced((*self._round, Let(RESULT, with_goal(expr))), used := set[int]())
         names = {name for draw in draws(body) if isinstance(draw.source, Choice) for name in draw.keep}
         return {
@@ -141,11 +145,12 @@ class _Solved:
 
     @cached_property
     def _comes_back(self) -> bool:
-        """Whether play can come back to a situation that it has been in."""
-        self._kept = _with_script(self._round, self._count, None, _solved_if_tangled)
+        """Whether play can come back to a situation. If so, the strategy is kept for `scripted`."""
+        self._kept = _with_script(self._round, self._count, None, _solved_if_cyclic)
         return self._kept is not None
 
     def _count_together(self, exprs: list[Expr]) -> None:
+        """Solve the round with these expressions among its results, and follow the best play to them."""
         _, solution = _with_script(self._round, self._count, Apply(op.LIST, tuple(exprs)), _solved)
         chances = Flows(solution).distribution(RESULT)
         for i, expr in enumerate(exprs):

@@ -2,7 +2,7 @@
 
 Situations that stand at the same places, and know the same names, have one **layout**. They are held as
 columns of numbers: one for each known name, one for each belief, and the shoe. A **step** works out the moves
-once for each combination of what its place reads, and the other columns ride along. It reads known names
+once for each combination of what its place reads, and copies the other columns. It reads known names
 through its **views**, which are the largest expressions that read nothing else. So a comparison of
 `total(hand)` with a hidden card is worked out for each total, and not for each hand.
 """
@@ -35,6 +35,8 @@ _FORK_COST, _BELIEF_COST = 200, 200
 
 
 class Layout(NamedTuple):
+    """Where some situations stand, and which columns they have."""
+
     places: frozenset[int]
     known: tuple[str, ...]
     beliefs: tuple[tuple[str, ...], ...]
@@ -64,7 +66,7 @@ class Columns(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a move does, with numbers for its values. Moves from different situations often do the same."""
+    """The effect of a move, as the numbers that it puts in columns. Many moves have the same."""
 
     change: Layout
     """The layout of just the columns that it gives."""
@@ -89,7 +91,7 @@ class Fork:
     """Whether it has one move, which shows nothing and weighs 1."""
 
 
-class Dictionary:
+class Codebook:
     """The values and beliefs that the numbers in columns stand for."""
 
     def __init__(self) -> None:
@@ -120,13 +122,13 @@ def touched(knowledge: Knowledge, layout: Layout) -> tuple[Live, list[int]]:
 class Step:
     """The moves from some places, for any layout that has these known names and beliefs among its own."""
 
-    def __init__(self, knowledge: Knowledge, dictionary: Dictionary, layout: Layout) -> None:
-        self._knowledge, self._dictionary, self.layout = knowledge, dictionary, layout
+    def __init__(self, knowledge: Knowledge, codebook: Codebook, layout: Layout) -> None:
+        self._knowledge, self._codebook, self.layout = knowledge, codebook, layout
         running = [knowledge.chart.places[number] for number in knowledge.running(layout.places)]
         is_sure = not layout.beliefs and len(layout.places) == 1
         self.chooses = layout.is_asked or (is_sure and running[0].choice is not None)
         """A player who is sure of all that a choice reads learns nothing by being asked."""
-        self._key = _Key(_read(running, layout), dictionary)
+        self._key = _Key(_read(running, layout), codebook)
         self._forks: dict[tuple[int, ...], Fork] = {}
         self.outcomes = Numbering[Outcome]()
 
@@ -140,8 +142,8 @@ class Step:
         new, start = [i for i, key in enumerate(different) if key not in self._forks], meter().steps
         with self._knowledge.within(lambda: situations.shoes[positions == i]):
             for done, i in enumerate(new, 1):
-                names = {name: self._dictionary.values[name].things[known[name][i]] for name in known}
-                beliefs = [self._dictionary.beliefs.things[column[i]] for column in some.beliefs]
+                names = {name: self._codebook.values[name].things[known[name][i]] for name in known}
+                beliefs = [self._codebook.beliefs.things[column[i]] for column in some.beliefs]
                 self._forks[different[i]] = self._fork(names, beliefs)
                 check_items(start, done, len(new))
         return [self._forks[key] for key in different], positions
@@ -157,7 +159,7 @@ class Step:
         return Fork(known, beliefs, [move.label for move in moves], outcomes, shares, over, is_certain)
 
     def _outcome(self, move: Move) -> Outcome:
-        values, beliefs = self._dictionary.values, self._dictionary.beliefs
+        values, beliefs = self._codebook.values, self._codebook.beliefs
         numbers = [values[name][value] for name, value in move.known.items()]
         numbers += map(beliefs.__getitem__, move.beliefs)
         change = Layout(move.places, tuple(move.known), tuple([b.names for b in move.beliefs]), move.is_asked)
@@ -167,10 +169,10 @@ class Step:
 class _Key:
     """Some views, whose values are all that matters of the known names."""
 
-    def __init__(self, views: Iterable[Expr], dictionary: Dictionary) -> None:
+    def __init__(self, views: Iterable[Expr], codebook: Codebook) -> None:
         views = dict.fromkeys(views)
         self._whole = sorted(view.name for view in views if isinstance(view, Name))
-        self._others = [_View(view, dictionary) for view in views if view.reads.difference(self._whole)]
+        self._others = [_View(view, codebook) for view in views if view.reads.difference(self._whole)]
 
     def columns(self, situations: Columns) -> list[Array]:
         return [
@@ -182,10 +184,10 @@ class _Key:
 class _View:
     """An expression of known names. It is worked out once for each value of the views inside it."""
 
-    def __init__(self, expr: Expr, dictionary: Dictionary) -> None:
+    def __init__(self, expr: Expr, codebook: Codebook) -> None:
         self._value, self._cost = compiled(expr), 10 + sum(1 for _ in expr.walk())
-        self._values = {name: dictionary.values[name].things for name in expr.reads}
-        self._key = _Key(_views(expr, expr.reads, fewer=True), dictionary)
+        self._values = {name: codebook.values[name].things for name in expr.reads}
+        self._key = _Key(_views(expr, expr.reads, fewer=True), codebook)
         self._seen: dict[tuple[int, ...], int] = {}
         self._numbers = Numbering[Hashable]()
 

@@ -38,7 +38,10 @@ def without_tallies(body: Body, always: bool) -> Body:
 
 
 def _without_idle_tests(body: Body) -> Body:
-    """`body`, with `win` for `win if win > 0 else 0` where it is never below 0, as a slot's rules have it."""
+    """`body`, with `win` in place of `win if win > 0 else 0` wherever `win` cannot be negative.
+
+    A slot's pay rules make that test, and it would stop `win` from being a tally.
+    """
     lets = [let for let in walk(body) if isinstance(let, Let)]
     names = {let.name for let in lets}
     while doubted := {let.name for let in lets if let.name in names and not _is_at_least_0(let.value, names)}:
@@ -77,7 +80,7 @@ def _is_at_least_0(value: Expr, names: set[str]) -> bool:
 
 
 class _Tallies(BackwardAnalysis[_Worth | None]):
-    """Follows the goal backwards. A run is right if it finds no more names to be `state`."""
+    """Finds how much each name adds to the goal, backwards. It is run until `state` stops growing."""
 
     def __init__(self) -> None:
         super().__init__(None)

@@ -18,7 +18,7 @@ from oddsmith.probability.numbers import Number
 _ROOMY = 2**62
 
 
-def holding(array: Array, bound: int) -> Array:
+def widened(array: Array, bound: int) -> Array:
     """`array`, with room in each entry for any number up to `bound`, of either sign."""
     if bound < _ROOMY:
         return array.astype(np.int64, copy=False)
@@ -58,7 +58,7 @@ class Ratios(NamedTuple):
     def of(cls, values: Sequence[Number]) -> Ratios:
         over = math.lcm(*(value.denominator for value in values))
         tops = [int(value * over) for value in values]
-        return cls(holding(np.array(tops, object), max(map(abs, tops))), over)
+        return cls(widened(np.array(tops, object), max(map(abs, tops))), over)
 
     @classmethod
     def gathered(cls, parts: Iterable[tuple[Array, Ratios]], size: int) -> Ratios:
@@ -66,9 +66,9 @@ class Ratios(NamedTuple):
         parts = list(parts)
         over = math.lcm(*(part.over for _, part in parts))
         bound = max(largest(part.tops) * (over // part.over) for _, part in parts)
-        tops = holding(np.zeros(size, np.int64), bound)
+        tops = widened(np.zeros(size, np.int64), bound)
         for rows, part in parts:
-            tops[rows] = holding(part.tops, bound) * (over // part.over)
+            tops[rows] = widened(part.tops, bound) * (over // part.over)
         return cls(tops, over)
 
     def at(self, rows: Array) -> Ratios:

@@ -11,9 +11,9 @@ import numpy as np
 from oddsmith.errors import pointing_at
 from oddsmith.exact.arrays import Array, charge, numbered
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import alike, holding
+from oddsmith.exact.hands.arrays import alike, widened
 from oddsmith.exact.hands.masks import Swaps
-from oddsmith.exact.hands.plan import Situation
+from oddsmith.exact.hands.plan import Layout
 from oddsmith.exact.hands.reading import Choose, Deal, Roll, Step
 from oddsmith.exact.hands.rows import Column, Rows
 from oddsmith.limits import meter
@@ -42,11 +42,12 @@ class Branches(NamedTuple):
 
 
 def branches_of(step: Step, rows: Rows, swaps: Swaps) -> Iterator[Branches]:
+    """The ways in which a step can go from each row, in batches."""
     with pointing_at(step.draw.span):
         if isinstance(step, Deal):
             yield from _deals(step, rows, swaps)
         elif isinstance(step, Roll):
-            weights = holding(np.array(list(step.faces.values()), object), sum(step.faces.values()))
+            weights = widened(np.array(list(step.faces.values()), object), sum(step.faces.values()))
             for parents, batches in _batches(np.arange(len(rows)), len(weights)):
                 yield Branches(parents, np.tile(np.arange(len(weights)), (len(parents), 1)), weights, batches)
         else:
@@ -155,18 +156,16 @@ def _is_part(part: tuple[int, ...], cards: tuple[int, ...]) -> bool:
     return part == cards or all(part.count(card) <= cards.count(card) for card in part)
 
 
-def grown(step: Step, rows: Rows, branches: Branches, situation: Situation) -> Rows:
-    """A row for each branch, parent by parent, with what `situation` remembers."""
+def grown(step: Step, rows: Rows, branches: Branches, layout: Layout) -> Rows:
+    """A row for each branch, parent by parent, with what `layout` remembers."""
     parents, width, drawn = rows.at(branches.parents), branches.drawn.shape[1], branches.drawn.ravel()
-    charge(2 * len(drawn) * (2 + len(situation.piles) + len(situation.variables)))
-    piles = {pile: parents.cards_of(pile).repeat(width) for pile in situation.piles}
+    charge(2 * len(drawn) * (2 + len(layout.piles) + len(layout.variables)))
+    piles = {pile: parents.cards_of(pile).repeat(width) for pile in layout.piles}
     for pile in piles:
         if step.name in pile:
             piles[pile] |= drawn
     known = {
-        x: Column(c.codes.repeat(width), c.values)
-        for x, c in parents.known.items()
-        if x in situation.variables
+        x: Column(c.codes.repeat(width), c.values) for x, c in parents.known.items() if x in layout.variables
     }
     if isinstance(step, Roll):
         known[step.name] = Column(drawn, list(step.faces))
@@ -175,7 +174,7 @@ def grown(step: Step, rows: Rows, branches: Branches, situation: Situation) -> R
     elif isinstance(step, Choose):
         known[step.name] = Column(drawn, list(step.codes))
     gone = parents.gone.repeat(width) | (drawn if isinstance(step, Deal) else 0)
-    return Rows(rows.terms, rows.deck, gone, piles, {name: known[name] for name in situation.variables})
+    return Rows(rows.terms, rows.deck, gone, piles, {name: known[name] for name in layout.variables})
 
 
 def merged(rows: Rows, swaps: Swaps) -> tuple[Array, Rows]:

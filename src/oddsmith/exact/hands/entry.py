@@ -70,9 +70,10 @@ class HandCounter:
 
 
 def _tried(body: Body, work: Callable[[Equipment], _Found]) -> _Found | None:
-    """Do the work if the round may be of this shape. If it is too large, another method may yet lump cards.
+    """The result of `work` on the round's deck, or None if the round must go to the general methods.
 
-    But none can do so for poker hands between which there are choices, so such a round is refused at once.
+    It does if it has another shape, or is too large here, since they may lump cards together. They cannot do
+    that for poker hands with choices, so such a round's `LimitError` stands.
     """
     match list({draw.deck for draw in draws(body) if draw.deck}):
         case [deck] if _is_single(deck) and _tells_cards_apart(body, deck):
@@ -83,6 +84,7 @@ def _tried(body: Body, work: Callable[[Equipment], _Found]) -> _Found | None:
 
 
 def _is_single(deck: Equipment) -> bool:
+    """Whether it is a deck of cards with at most one of each, and few jokers."""
     copies = deck.faces.items()
     return deck.is_cards and all(times <= (MOST_JOKERS if card == JOKER else 1) for card, times in copies)
 

@@ -11,7 +11,7 @@ from oddsmith.exact.choices.play import Spot
 from oddsmith.exact.hands.branches import Branches, branches_of, grown, options_for
 from oddsmith.exact.hands.masks import Deck, cards_in, mask_of, with_jokers_from
 from oddsmith.exact.hands.passes import Backward
-from oddsmith.exact.hands.plan import Situation
+from oddsmith.exact.hands.plan import Layout
 from oddsmith.exact.hands.play import goal_plan, spots
 from oddsmith.exact.hands.reading import Choose, Deal, Reading, Roll, Step
 from oddsmith.exact.hands.rows import Rows
@@ -52,8 +52,8 @@ def _value(row: Rows, term: Expr) -> Value:
 def _after(step: Step, row: Rows, drawn: int) -> Rows:
     """The row after a step that gives this mask or code. It forgets nothing."""
     variables = [] if isinstance(step, Deal) else [step.variable if isinstance(step, Choose) else step.name]
-    situation = Situation((*row.piles, frozenset([step.name])), (*row.known, *variables))
-    return grown(step, row, Branches(np.array([0]), np.array([[drawn]]), np.array([1])), situation)
+    layout = Layout((*row.piles, frozenset([step.name])), (*row.known, *variables))
+    return grown(step, row, Branches(np.array([0]), np.array([[drawn]]), np.array([1])), layout)
 
 
 class _History:

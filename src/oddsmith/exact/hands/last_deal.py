@@ -17,7 +17,7 @@ import numpy as np
 
 from oddsmith.errors import LimitError
 from oddsmith.exact.arrays import Array, charge, cost_of, numbered
-from oddsmith.exact.hands.arrays import Ratios, alike, holding, largest, totals
+from oddsmith.exact.hands.arrays import Ratios, alike, largest, totals, widened
 from oddsmith.exact.hands.masks import sizes_of
 from oddsmith.exact.hands.plan import Plan
 from oddsmith.exact.hands.reading import Deal
@@ -29,16 +29,16 @@ from oddsmith.model.nodes import Apply, Name
 
 _MOST_RESULTS = 3_000_000
 _SIDES = 3
-"""The final hand is weaker than its rival, as strong, or stronger."""
+"""The final hand is weaker than its opponent, as strong, or stronger."""
 _LOOK_UPS_PER_ROW = 4
 """How many entries of a table can be read in the time that it takes to list one deal."""
 
 
-class _Rivalry(NamedTuple):
-    """A value of the final hand that the result compares with one of the row."""
+class _Showdown(NamedTuple):
+    """A comparison in the result, between a value of the final hand and an opponent's that the row has."""
 
     strength: Column
-    rival: Name
+    opponent: Name
     tests: dict[str, list[bool]]
     """Each term that compares them, with its value on each side."""
 
@@ -50,7 +50,7 @@ class _FinalHands(NamedTuple):
     tables: SubsetTables
     kinds: dict[str, Column]
     """What the result reads of each kind."""
-    rivalry: _Rivalry | None
+    showdown: _Showdown | None
 
 
 class Part(NamedTuple):
@@ -69,22 +69,24 @@ class Part(NamedTuple):
     def means(self) -> Ratios:
         """The mean of the result in each row."""
         if self.results.failures().any():
-            self.tally(np.ones(len(self.rows), np.int64))  # It raises a fault if some deal reaches one.
+            self.distribution(
+                np.ones(len(self.rows), np.int64)
+            )  # It raises a fault if some deal reaches one.
         tops, over = Ratios.of(self.results.without_failures())
         common, containing = self._common(), self.hands.tables.containing
         most_terms = math.comb(self.rows.deck.size, self.hands.size) << int(self.rows.gone[0]).bit_count()
-        pays = holding(tops, largest(tops) * max(common, most_terms))[self.results.codes]
-        if len(pays) == 1 and not self.hands.rivalry:
+        pays = widened(tops, largest(tops) * max(common, most_terms))[self.results.codes]
+        if len(pays) == 1 and not self.hands.showdown:
             charge(containing.size)
             sums = self._completions(containing @ pays[0].T)[:, 0, 0]
         else:
             sums = (self._completions(containing) * pays[self.cases]).sum(axis=(1, 2))
         return Ratios(sums * (common // self.ways), over * common)
 
-    def tally(self, weights: Array) -> tuple[Column, Ratios]:
+    def distribution(self, weights: Array) -> tuple[Column, Ratios]:
         """The results that can come up, and the share of the rows' weights that each gets."""
         common = self._common()
-        weights = holding(weights, largest(weights) * len(weights) * common) * (common // self.ways)
+        weights = widened(weights, largest(weights) * len(weights) * common) * (common // self.ways)
         counts = self._completions(self.hands.tables.containing) * weights[:, None, None]
         sums = totals(self.cases, len(self.results.codes), counts)
         return self.results.at(sums > 0).settled(), Ratios(sums[sums > 0], common)
@@ -93,9 +95,9 @@ class Part(NamedTuple):
         return math.lcm(*self.ways[numbered(self.ways)[1]].tolist())
 
     def _completions(self, table: Array) -> Array:
-        rivalry = self.hands.rivalry
-        rivals = standings(rivalry.strength, self.rows.column(rivalry.rival)) if rivalry else ()
-        return self.hands.tables.completions(self.rows.gone, self.held, rivals, table)
+        showdown = self.hands.showdown
+        opponents = standings(showdown.strength, self.rows.column(showdown.opponent)) if showdown else ()
+        return self.hands.tables.completions(self.rows.gone, self.held, opponents, table)
 
 
 class LastDeal:
@@ -128,7 +130,7 @@ class LastDeal:
             if is_cheaper and size not in self._by_size and listing * repeats >= math.comb(deck.size, size):
                 self._by_size[size] = self._final_hands(size)
             hands = self._by_size.get(size) if is_cheaper else None
-            if hands and hands.rivalry:
+            if hands and hands.showdown:
                 meter().expect(cost_of(look_ups * repeats * SEARCHING))
             some = rows if len(same) == len(rows) else rows.at(same)
             yield same, hands and self._part(some, held[same], ways, hands)
@@ -154,7 +156,7 @@ class LastDeal:
         return of_hand, of_row, mixed
 
     def _final_hands(self, size: int) -> _FinalHands | None:
-        """None if they, or their kinds, are too many."""
+        """The subset tables for final hands of this size. None if the hands or their kinds are too many."""
         terms, deck = self._terms, self._plan.reading.deck
         read = list(map(Name, self._inputs()[0]))
         swaps = () if shows_suits(terms, read) else swaps_of(terms, deck, read)
@@ -162,37 +164,37 @@ class LastDeal:
             return None
         hands = deck.sorted_hands(size, swaps)[0]
         final = Rows(terms, deck, hands, {terms.groups[self._hand].draws: hands})
-        rivalry = self._rivalry(final)
-        kind, _, kinds = _sorted_by(final, self._inputs(rivalry.tests if rivalry else ())[0])
-        strengths = standings(rivalry.strength, rivalry.strength)[0] if rivalry else None
+        showdown = self._showdown(final)
+        kind, _, kinds = _sorted_by(final, self._inputs(showdown.tests if showdown else ())[0])
+        strengths = standings(showdown.strength, showdown.strength)[0] if showdown else None
         try:
-            return _FinalHands(size, SubsetTables(deck, size, swaps, kind, strengths), kinds, rivalry)
+            return _FinalHands(size, SubsetTables(deck, size, swaps, kind, strengths), kinds, showdown)
         except LimitError as error:
             if error.limit != "memory":
                 raise
             return None
 
-    def _rivalry(self, final: Rows) -> _Rivalry | None:
+    def _showdown(self, final: Rows) -> _Showdown | None:
         """Of the comparisons between the final hand and the row, those of its value that varies most."""
         of_hand, of_row, mixed = self._inputs()
         tests: dict[tuple[Name, Name], dict[str, list[bool]]] = defaultdict(dict)
         for name in mixed:
             match self._terms.definitions[name]:
                 case Apply(operator, (Name() as a, Name() as b)) if operator in COMPARISONS:
-                    own, rival = (a, b) if a.name in of_hand else (b, a)
-                    if own.name in of_hand and rival.name in of_row and is_ordered(final.column(own)):
+                    own, opponent = (a, b) if a.name in of_hand else (b, a)
+                    if own.name in of_hand and opponent.name in of_row and is_ordered(final.column(own)):
                         pairs = ((side, 1) if own is a else (1, side) for side in range(_SIDES))
-                        tests[own, rival][name] = [operator.apply(*pair) for pair in pairs]
-        found = (_Rivalry(final.column(own), rival, some) for (own, rival), some in tests.items())
-        return max(found, key=lambda rivalry: len(rivalry.strength.values), default=None)
+                        tests[own, opponent][name] = [operator.apply(*pair) for pair in pairs]
+        found = (_Showdown(final.column(own), opponent, some) for (own, opponent), some in tests.items())
+        return max(found, key=lambda showdown: len(showdown.strength.values), default=None)
 
     def _part(self, rows: Rows, held: Array, ways: Array, hands: _FinalHands) -> Part | None:
-        """None if the rival cannot be put in order, or there are too many results."""
-        if (rivalry := hands.rivalry) and not is_ordered(rivalry.strength, rows.column(rivalry.rival)):
+        """These rows, ready to be counted. None if the opponent has no order, or the results are too many."""
+        if (showdown := hands.showdown) and not is_ordered(showdown.strength, rows.column(showdown.opponent)):
             return None
-        tests = rivalry.tests if rivalry else {}
+        tests = showdown.tests if showdown else {}
         cases, count, of_cases = _sorted_by(rows, self._inputs(tests)[1])
-        shape = count, _SIDES if rivalry else 1, hands.tables.containing.shape[1]
+        shape = count, _SIDES if showdown else 1, hands.tables.containing.shape[1]
         if math.prod(shape) > _MOST_RESULTS:
             return None
         case, side, kind = np.indices(shape).reshape(len(shape), -1)

@@ -101,8 +101,8 @@ def _sums(amounts: tuple[int, ...]) -> list[Array]:
     return tables
 
 
-def census(masks: Array, look: Callable[[int], Value]) -> Array:
-    """For each mask, a number that says how many of its cards have each look."""
+def class_counts(masks: Array, look: Callable[[int], Value]) -> Array:
+    """For each mask, one number that says how many of its cards give each value of `look`."""
     looks = list(map(look, CARD_AT))
     kinds = {each: looks.count(each) + 1 for each in looks}
     units = dict(zip(kinds, accumulate(kinds.values(), int.__mul__, initial=1), strict=False))
@@ -137,7 +137,7 @@ def signatures(piles: Sequence[Array], rows: int) -> list[Array]:
     ]
 
 
-def mates(suit: int, swaps: Swaps) -> list[int]:
+def alike_suits(suit: int, swaps: Swaps) -> list[int]:
     """The suits that this one can be renamed as, with itself."""
     return sorted({suit}.union(*(swap for swap in swaps if suit in swap)))
 
@@ -149,7 +149,7 @@ def sorted_places(piles: Sequence[Array], rows: int, swaps: Swaps) -> list[Array
         is_turned = signs[a] > signs[b]
         ahead[a] += is_turned
         ahead[b] += ~is_turned
-    return [WIDTH * np.array(mates(suit, swaps)).take(ahead[suit]) for suit in range(4)]
+    return [WIDTH * np.array(alike_suits(suit, swaps)).take(ahead[suit]) for suit in range(4)]
 
 
 def moved(masks: Array, starts: Iterable[Array | int], ends: Iterable[Array | int]) -> Array:
@@ -160,6 +160,7 @@ def moved(masks: Array, starts: Iterable[Array | int], ends: Iterable[Array | in
 
 
 def renamings(swaps: Swaps) -> int:
+    """In how many ways the suits can be renamed."""
     return math.prod(1 + sum(b == suit for _, b in swaps) for suit in range(4))
 
 

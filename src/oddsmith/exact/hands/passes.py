@@ -14,7 +14,7 @@ import numpy as np
 
 from oddsmith.exact.arrays import Array, charge
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import Ratios, holding, largest, totals
+from oddsmith.exact.hands.arrays import Ratios, largest, totals, widened
 from oddsmith.exact.hands.branches import Branches, branches_of, grown, merged
 from oddsmith.exact.hands.last_deal import LastDeal, Part
 from oddsmith.exact.hands.plan import Plan
@@ -27,11 +27,13 @@ from oddsmith.model.cards import JOKER, RANKS
 from oddsmith.model.slices import RESULT
 from oddsmith.model.values import Value
 
-_HEIGHTS = tuple(5 ** len(RANKS) + (0 if x == JOKER else 5 ** (x // 4 - RANKS[0])) for x in masks.CARD_AT)
+_TIE_BREAKS = tuple(5 ** len(RANKS) + (0 if x == JOKER else 5 ** (x // 4 - RANKS[0])) for x in masks.CARD_AT)
 """Of two parts that are as good, `keep` takes that with the greater sum of these: the larger or higher."""
 
 
 class _Pass:
+    """What the two passes share: subset tables for the last deal, merging rows, and refusing early."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan, self._last_deal = plan, LastDeal.of(plan)
         self._repeats = 1.0
@@ -44,7 +46,10 @@ class _Pass:
         return iter([(np.arange(len(rows)), None)])
 
     def _paced(self, batches: Iterator[Branches]) -> Iterator[Branches]:
-        """The same batches, unless the rest would not fit. The first may make tables, so it says less."""
+        """The same batches, with a refusal as soon as the cost of one shows that the rest cannot fit.
+
+        The first batch also pays for tables that the others use, so it is a poorer guide.
+        """
         repeats = self._repeats
         for number, branches in enumerate(batches):
             start, self._repeats = meter().steps, repeats * branches.batches
@@ -55,7 +60,7 @@ class _Pass:
     def _following(self, position: int, rows: Rows, branches: Branches) -> tuple[Array | None, Rows]:
         """The rows that the branches lead to. If equal ones were merged, it also gives each branch's row."""
         plan, step = self.plan, self.plan.steps[position]
-        following = grown(step, rows, branches, plan.situations[position + 1])
+        following = grown(step, rows, branches, plan.layouts[position + 1])
         left = len(plan.steps) - position - 1
         if left > 1 or (left and isinstance(step, Deal)):
             return merged(following, plan.swaps)
@@ -99,12 +104,12 @@ class Backward(_Pass):
         for (parents, drawn, weights, _), (tops, over) in self.branches(position, rows):
             if not isinstance(step, Choose):
                 ways = int(weights.sum())
-                yield parents, Ratios(holding(tops, largest(tops) * ways) @ weights, over * ways)
+                yield parents, Ratios(widened(tops, largest(tops) * ways) @ weights, over * ways)
                 continue
             best = tops.max(axis=1)
             merits = (tops == best[:, None]).astype(np.int64)
             if step.choice.keeps:
-                merits[merits > 0] += masks.sum_over(drawn[merits > 0], _HEIGHTS)
+                merits[merits > 0] += masks.sum_over(drawn[merits > 0], _TIE_BREAKS)
             self.met[step].append((rows.at(parents), drawn[np.arange(len(drawn)), merits.argmax(axis=1)]))
             meter().reserve(200 * sum(len(each) for each, _ in self.met[step]), "the table of best options")
             yield parents, Ratios(best, over)
@@ -132,7 +137,7 @@ class Forward(_Pass):
         for rows, chances in self.reached(last):
             for same, part in self._parts(last, rows):
                 if part:
-                    results, (tops, over) = part.tally(chances.tops[same])
+                    results, (tops, over) = part.distribution(chances.tops[same])
                     yield results, Ratios(tops, chances.over * over)
                     continue
                 for ends, own in self._from(last, len(self.plan.steps), rows.at(same), chances.at(same)):
@@ -149,7 +154,7 @@ class Forward(_Pass):
         for branches in self._paced(self._branches(position, rows)):
             numbers, following = self._following(position, rows, branches)
             over = chances.over * int(branches.weights.sum())
-            tops = np.outer(holding(chances.tops[branches.parents], over), branches.weights).ravel()
+            tops = np.outer(widened(chances.tops[branches.parents], over), branches.weights).ravel()
             tops = tops if numbers is None else totals(numbers, len(following), tops)
             yield from self._from(position + 1, end, following, Ratios(tops, over))
 

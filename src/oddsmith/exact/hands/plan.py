@@ -20,8 +20,8 @@ from oddsmith.exact.hands.terms import Term, Terms
 from oddsmith.model.nodes import Const, Expr
 
 
-class Situation(NamedTuple):
-    """What must be remembered at some point of a plan."""
+class Layout(NamedTuple):
+    """The columns that rows have at some point of a plan: all that must be remembered there."""
 
     piles: tuple[Pile, ...]
     variables: tuple[str, ...]
@@ -29,15 +29,17 @@ class Situation(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """The steps to count for one term, in order, and the exchanges of suits that leave it as it is."""
+
     reading: Reading
     steps: Sequence[Step]
     result: Term
-    situations: Sequence[Situation]
-    """The situation before each step, and after the last."""
+    layouts: Sequence[Layout]
+    """The layout before each step, and after the last."""
     swaps: Swaps
 
-    def before(self, step: Step) -> Situation:
-        return self.situations[self.steps.index(step)]
+    def before(self, step: Step) -> Layout:
+        return self.layouts[self.steps.index(step)]
 
 
 def plan_for(
@@ -60,7 +62,7 @@ def plan_for(
     read = [result, *(term for step in steps for term in reads(step))]
     steps = _in_counting_order(terms, _with_deals_joined(terms, _with_hidden_last(steps), read), read)
 
-    situations = []
+    layouts = []
     for position in range(len(steps) + 1):
         sources = terms.sources(result, *(term for step in steps[position:] for term in reads(step)))
         done = {name for step in steps[:position] for name in _names_of(step)}
@@ -68,7 +70,7 @@ def plan_for(
         for name in sorted(done):
             piles[terms.readers(name, sources)].add(name)
         held = tuple(frozenset(pile) for readers, pile in piles.items() if readers)
-        situations.append(Situation(held, tuple(sorted(sources & done))))
+        layouts.append(Layout(held, tuple(sorted(sources & done))))
 
     options = [
         step.choice.offered.value for step in steps if isinstance(step, Choose) and not step.choice.keeps
@@ -78,7 +80,7 @@ def plan_for(
     offered = [Const(value) for term in plain for value in term.value]
     read = [*(term for term in read if term not in plain), *offered]
     is_told = shows_suits(terms, [result, *(term for term in options if term not in plain)])
-    return Plan(reading, steps, result, situations, () if is_told else swaps_of(terms, reading.deck, read))
+    return Plan(reading, steps, result, layouts, () if is_told else swaps_of(terms, reading.deck, read))
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from oddsmith.exact.hands.arrays import Ratios, alike
 from oddsmith.exact.hands.branches import Branches, options_for
 from oddsmith.exact.hands.masks import MOST_PILES, Deck, cards_in
 from oddsmith.exact.hands.passes import Backward, Forward
-from oddsmith.exact.hands.plan import Plan, Situation, plan_for
+from oddsmith.exact.hands.plan import Layout, Plan, plan_for
 from oddsmith.exact.hands.policy import Policy
 from oddsmith.exact.hands.reading import Choose, Deal, Reading, Roll, Step
 from oddsmith.exact.hands.rows import Column, Pile, Rows
@@ -57,10 +57,10 @@ def counted(slice_: Body, deck: Deck) -> States:
 
 
 def goal_plan(reading: Reading) -> tuple[Plan, list[Term]]:
-    """The plan for the goal, in which each choice knows the cards that have been seen, and the other checks.
+    """The plan for the goal, and the checks for faults that it does not cover.
 
-    It puts the steps of `reading` in the order in which they are seen. The goal takes with it the checks
-    that read nothing more than it does.
+    It first puts the steps of `reading` in the order in which they are seen. Each choice then knows the cards
+    that are open before it. The plan covers the checks that read nothing more than the goal does.
     """
     terms, goal = reading.terms, reading.at_the_end(Name(GOAL))[0]
     reading.steps = as_the_player_sees(reading, goal)
@@ -78,9 +78,9 @@ def goal_plan(reading: Reading) -> tuple[Plan, list[Term]]:
 
 def _valued(backward: Backward, step: Choose, rows: Rows) -> Iterator[tuple[Branches, Ratios]]:
     """The options at the choice that these rows face, with the mean after each."""
-    situation = backward.plan.before(step)
-    piles = {pile: rows.cards_of(pile) for pile in situation.piles}
-    known = {name: rows.known[name] for name in situation.variables}
+    layout = backward.plan.before(step)
+    piles = {pile: rows.cards_of(pile) for pile in layout.piles}
+    known = {name: rows.known[name] for name in layout.variables}
     rows = Rows(rows.terms, rows.deck, rows.gone, piles, known)
     return backward.branches(backward.plan.steps.index(step), rows)
 
@@ -163,7 +163,7 @@ class Solved:
         return self._policies
 
     def _check_fit(self, choice: Choose) -> None:
-        """A policy holds only a few piles, and `scripted` keeps the cards of each statement together."""
+        """Decline a choice that reads too many piles for a policy, or has one line's cards in two."""
         piles, steps = self._plan.before(choice).piles, self._reading.steps
         homes = {(id(step.draw), pile) for pile in piles for step in steps if step.name in pile}
         if len(piles) > MOST_PILES or len(homes) > len(dict(homes)):
@@ -183,10 +183,10 @@ class Solved:
         )
         return Forward(replace(plan, swaps=() if keeps and is_finer else swaps), self.policies())
 
-    def _terms_of(self, situation: Situation) -> list[Term]:
+    def _terms_of(self, layout: Layout) -> list[Term]:
         return [
-            *(self._reading.terms.group(Group(pile)) for pile in situation.piles),
-            *map(Name, situation.variables),
+            *(self._reading.terms.group(Group(pile)) for pile in layout.piles),
+            *map(Name, layout.variables),
         ]
 
     def count(self, expr: Expr, others: Sequence[Expr]) -> States | None:
@@ -234,8 +234,8 @@ class Solved:
     @cached_property
     def _scripted(self) -> Body:
         """Each draw that a policy reads also sets the step's own name, and each choice becomes a look-up."""
-        situations = list(map(self._plan.before, self._choices))
-        read = {name for piles, variables in situations for name in frozenset(variables).union(*piles)}
+        layouts = list(map(self._plan.before, self._choices))
+        read = {name for piles, variables in layouts for name in frozenset(variables).union(*piles)}
         first_steps = {id(step.draw): step for step in reversed(self._reading.steps)}
 
         def cards_of(pile: Pile) -> Expr:

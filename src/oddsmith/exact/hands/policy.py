@@ -13,9 +13,9 @@ import numpy as np
 
 from oddsmith.exact.arrays import Array, charge, different_in
 from oddsmith.exact.hands import masks
-from oddsmith.exact.hands.arrays import holding
+from oddsmith.exact.hands.arrays import widened
 from oddsmith.exact.hands.masks import BIT_OF, HOME, JOKERS, WIDTH, Swaps
-from oddsmith.exact.hands.plan import Situation
+from oddsmith.exact.hands.plan import Layout
 from oddsmith.exact.hands.reading import Choose
 from oddsmith.exact.hands.rows import Pile, Rows
 from oddsmith.model import operators as op
@@ -28,17 +28,17 @@ _CARD = "#card"
 
 
 class Policy:
-    def __init__(
-        self, step: Choose, situation: Situation, swaps: Swaps, met: Iterable[tuple[Rows, Array]]
-    ) -> None:
+    """The best option in every situation in which one choice is met."""
+
+    def __init__(self, step: Choose, layout: Layout, swaps: Swaps, met: Iterable[tuple[Rows, Array]]) -> None:
         """`met` has every situation that the choice is met in, with the code or mask of its best option."""
-        self.step, self.situation, self._swaps = step, situation, swaps
+        self.step, self.layout, self._swaps = step, layout, swaps
         self._values: dict[str, Sequence[Value]] = {}
         parts = []
         for rows, best in met:
             digits, places = self._digits(rows)
             parts.append([*digits, masks.moved(best, HOME, places) if step.choice.keeps else best])
-            self._values = {name: rows.known[name].values for name in situation.variables}
+            self._values = {name: rows.known[name].values for name in layout.variables}
         *digits, answers = map(np.concatenate, zip(*parts, strict=True))
         self._alphabets = list(map(different_in, digits))
         self._keys, firsts = np.unique(self._key(digits), return_index=True)
@@ -46,17 +46,17 @@ class Policy:
 
     def _digits(self, rows: Rows) -> tuple[list[Array], list[Array]]:
         """The digits of each row, and where sorting puts each suit."""
-        piles = list(map(rows.cards_of, self.situation.piles))
+        piles = list(map(rows.cards_of, self.layout.piles))
         places = masks.sorted_places(piles, len(rows), self._swaps)
         suits = masks.signatures([masks.moved(pile, HOME, places) for pile in piles], len(rows))
         jokers = [masks.sizes_of(pile >> JOKERS) for pile in piles]
-        return [*suits, *jokers, *(rows.known[name].codes for name in self.situation.variables)], places
+        return [*suits, *jokers, *(rows.known[name].codes for name in self.layout.variables)], places
 
     def _key(self, digits: Sequence[Array]) -> Array:
         charge(20 * len(digits) * len(digits[0]))
         key, bound = np.zeros(len(digits[0]), np.int64), 1
         for digit, alphabet in zip(digits, self._alphabets, strict=True):
-            key = holding(key, bound := bound * len(alphabet)) * len(alphabet) + np.searchsorted(
+            key = widened(key, bound := bound * len(alphabet)) * len(alphabet) + np.searchsorted(
                 alphabet, digit
             )
         return key
@@ -79,7 +79,7 @@ class Policy:
             lets.append(Let(f"{self.step.name} {len(lets)}", value))
             return Name(lets[-1].name)
 
-        piles = [named(cards_of(pile)) for pile in self.situation.piles]
+        piles = [named(cards_of(pile)) for pile in self.layout.piles]
         signs: list[Expr] = [
             named(_total(_sum_over(pile, _bits_of(suit, WIDTH * j)) for j, pile in enumerate(piles)))
             for suit in range(4)
@@ -87,7 +87,7 @@ class Policy:
         digits = list(signs)
         for a, b in self._swaps:
             digits[a], digits[b] = (named(Apply(x, (digits[a], digits[b]))) for x in (op.LEAST, op.GREATEST))
-        digits += [_sum_over(pile, {JOKER: 1}) for pile in piles] + list(map(Name, self.situation.variables))
+        digits += [_sum_over(pile, {JOKER: 1}) for pile in piles] + list(map(Name, self.layout.variables))
         alphabets = [alphabet.tolist() for alphabet in self._alphabets]
         for position, values in enumerate(self._values.values(), len(digits) - len(self._values)):
             alphabets[position] = [values[code] for code in alphabets[position]]
@@ -105,9 +105,9 @@ class Policy:
         """The mask `answer`, with each suit put back where it was before sorting."""
         fields = []
         for suit, sign in enumerate(signs):
-            mates = masks.mates(suit, self._swaps)
-            ahead = (Apply(op.AT_MOST if x < suit else op.LESS, (signs[x], sign)) for x in mates if x != suit)
-            unit = _apply(op.INDEX, Const(tuple(1 << HOME[mate] for mate in mates)), _total(ahead))
+            peers = masks.alike_suits(suit, self._swaps)
+            ahead = (Apply(op.AT_MOST if x < suit else op.LESS, (signs[x], sign)) for x in peers if x != suit)
+            unit = _apply(op.INDEX, Const(tuple(1 << HOME[other] for other in peers)), _total(ahead))
             ranks = _apply(op.MODULO, _apply(op.QUOTIENT, answer, unit), 1 << WIDTH)
             fields.append(_apply(op.MULTIPLY, ranks, 1 << HOME[suit]))
         return _total(fields)

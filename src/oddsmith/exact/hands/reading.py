@@ -75,6 +75,8 @@ class _Step:
 
 @dataclass(frozen=True, eq=False)
 class Deal(_Step):
+    """A draw of cards from the deck."""
+
     count: Term
     """How many cards it deals, which is 0 where its guard is false."""
     most: int
@@ -86,6 +88,8 @@ class Deal(_Step):
 
 @dataclass(frozen=True, eq=False)
 class Roll(_Step):
+    """A draw of one face with fixed chances."""
+
     faces: Mapping[Value, int]
 
     @property
@@ -95,6 +99,8 @@ class Roll(_Step):
 
 @dataclass(frozen=True, eq=False)
 class Choose(_Step):
+    """A `choose` or a `keep`."""
+
     choice: Choice
     """The choice, with a term for each of its expressions."""
     codes: dict[Value, int] = field(default_factory=dict)
@@ -115,7 +121,7 @@ Step: TypeAlias = Deal | Roll | Choose
 
 
 class _Path(NamedTuple):
-    """The paths that come to a place: when one is taken, the names there, and the draws that it may make."""
+    """Some ways through the script, merged: the test that one is taken, the names, and the draws made."""
 
     guard: Term
     names: Mapping[str, Term]

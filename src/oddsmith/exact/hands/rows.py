@@ -186,7 +186,10 @@ class Rows:
         suits = [
             ranks * (np.bitwise_count(ranks) + wilds >= length) for ranks in masks.fields_of(cards & ~wild)
         ]
-        keys = [masks.census(cards, lambda card: plays_as(card) // 4), masks.packed(suits, masks.ALL_SWAPS)]
+        keys = [
+            masks.class_counts(cards, lambda card: plays_as(card) // 4),
+            masks.packed(suits, masks.ALL_SWAPS),
+        ]
         if length == 5 and not wilds.any() and np.bitwise_count(cards).max() <= 7:
             keys[0] *= keys[1] == 0  # Beside a flush, two more cards can make nothing better.
         codes, examples = numbered(*keys)
@@ -243,7 +246,7 @@ def _seen_by(node: Node, name: str, cards: Array) -> Array:
         return cards
     views = [compiled(view) for part in parts for view in _views(part, node.member)]
     meter().spend(len(masks.CARD_AT) * len(views) * _EVALUATION)
-    return masks.census(cards, lambda card: tuple(attempt(view, {node.member: card}) for view in views))
+    return masks.class_counts(cards, lambda card: tuple(attempt(view, {node.member: card}) for view in views))
 
 
 def _views(node: Node, member: str) -> Iterator[Expr]:
@@ -261,16 +264,16 @@ def is_ordered(*columns: Column) -> bool:
     return any(all(isinstance(value, kind | Failure) for value in values) for kind in (Hand, Rational))
 
 
-def standings(field: Column, rivals: Column) -> list[Array]:
-    """For each row of `rivals`, how many of the values of `field` are weaker, and how many are no stronger.
+def standings(field: Column, opponents: Column) -> list[Array]:
+    """For each row of `opponents`, how many values of `field` are weaker, and how many are no stronger.
 
     A failure counts as the weakest.
     """
     rising = sorted(value for value in field.values if not isinstance(value, Failure))
-    meter().spend((len(rising) + len(rivals.values)) * _EVALUATION)
-    charge(6 * len(rivals.codes))
+    meter().spend((len(rising) + len(opponents.values)) * _EVALUATION)
+    charge(6 * len(opponents.codes))
     counts = (
-        [0 if isinstance(value, Failure) else search(rising, value) for value in rivals.values]
+        [0 if isinstance(value, Failure) else search(rising, value) for value in opponents.values]
         for search in (bisect_left, bisect_right)
     )
-    return [np.array(each, np.int32)[rivals.codes] for each in counts]
+    return [np.array(each, np.int32)[opponents.codes] for each in counts]

@@ -6,9 +6,9 @@ inclusion and exclusion. For a hold of A and B that discards C and D:
 
     T[AB] − T[ABC] − T[ABD] + T[ABCD]
 
-Where hands are to be compared with a rival, those that contain a subset are also put in order of strength,
-with running totals (a sweep). The same sum then counts those that are weaker than the rival, and those that
-are no stronger.
+Where hands are to be compared with an opponent's, those that contain a subset are also put in order of
+strength, with running totals (a sweep). The same sum then counts those that are weaker than the opponent's,
+and those that are no stronger.
 
 Subsets that differ only by renaming suits have the same counts, so the tables have one row for each orbit.
 """
@@ -70,14 +70,14 @@ class SubsetTables:
             np.add.at(table, each.astype(np.int64) * kinds + self._kinds, weights)
         return table.reshape(rows, kinds)
 
-    def completions(self, gone: Array, held: Array, rivals: Sequence[Array], table: Array) -> Array:
+    def completions(self, gone: Array, held: Array, opponents: Sequence[Array], table: Array) -> Array:
         """Sum `table` over the hands that have, of the cards that are `gone`, just those that are `held`.
 
-        `table` is `containing`, or some sums of its columns. Every row has as many cards gone. `rivals` is
-        empty, or says how many strengths are below each row's rival, and how many are not above it. The
-        result's axes are the row, the side of the rival (weaker, equal or stronger), and the column.
+        `table` is `containing`, or some sums of its columns. Every row has as many cards gone. `opponents` is
+        empty, or says how many strengths are below each row's opponent, and how many are not above it. The
+        result's axes are the row, the side of the opponent (weaker, equal or stronger), and the column.
         """
-        sides, columns = len(rivals) + 1, table.shape[1]
+        sides, columns = len(opponents) + 1, table.shape[1]
         meter().reserve(3 * 8 * len(gone) * sides * columns, "the counts of these hands")
         counts = np.zeros((len(gone), sides, columns), table.dtype)
         out, (numbers, examples) = int(gone[0]).bit_count(), numbered(gone)
@@ -88,16 +88,16 @@ class SubsetTables:
             sums = np.zeros((sides, len(rows), columns), table.dtype)
             for subset in range(1 << out):
                 if subset & pattern == pattern and subset.bit_count() <= self._size:
-                    charge(len(rows) * ((2 + columns) * sides + SEARCHING * len(rivals)))
+                    charge(len(rows) * ((2 + columns) * sides + SEARCHING * len(opponents)))
                     orbit = orbits[subset].take(own)
                     terms = [
-                        *(self._below(orbit, rival[rows]) for rival in rivals),
+                        *(self._below(orbit, opponent[rows]) for opponent in opponents),
                         table.take(orbit, axis=0),
                     ]
                     add = np.subtract if (subset ^ pattern).bit_count() % 2 else np.add
                     for total, term in zip(sums, terms, strict=True):
                         add(total, term, out=total)
-            counts[rows] = (np.diff(sums, axis=0, prepend=0) if rivals else sums).swapaxes(0, 1)
+            counts[rows] = (np.diff(sums, axis=0, prepend=0) if opponents else sums).swapaxes(0, 1)
         return counts
 
     def _below(self, orbits: Array, strengths: Array) -> Array:

@@ -142,6 +142,7 @@ def shows_suits(terms: Terms, read: Iterable[Expr]) -> bool:
 
 
 def _tells(node: Node, telling: set[str]) -> bool:
+    """Whether a node's value might hold a card or a suit, given the names that might."""
     match node:
         case Const(value):
             return not set(SUITS).isdisjoint(_texts_in(value)) or any(_groups_in(value))

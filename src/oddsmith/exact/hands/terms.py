@@ -224,7 +224,7 @@ class Terms:
         return None
 
     def around(self, card: Expr) -> Group | None:
-        """The group whose one member is this card."""
+        """For a term that is a single dealt card, the group that holds just that card."""
         match self.defined(card):
             case Apply(op.INDEX, (Name(name), Const(0))):
                 return self.groups.get(name)

@@ -146,7 +146,7 @@ class Lists:
         return product if is_known(item) or is_known(copies) else self.algebra.choice(copies, product, 0)
 
     def noted(self, value: Value) -> Value:
-        """`value`, which a statement has asked for. If it is about one low face, the script works upwards."""
+        """`value`, unchanged. If it is the first to ask about one face, faces are revealed from that end."""
         if self._falling is None and type(value) is Residual:
             asked = [place for copies, place in self._places.items() if copies.unknowns & value.unknowns]
             if len({unseen.faces[position] for unseen, position in asked}) == 1:

@@ -74,7 +74,7 @@ class WayOut(NamedTuple):
 
 
 WaysOut = dict[int | None, WayOut]
-"""The flows by the label that they leave by, or by None for the bottom."""
+"""Each way out, by the label of the block that it leaves, or by None for the bottom."""
 
 
 class SymbolicRun:
@@ -127,7 +127,7 @@ class SymbolicRun:
         return flows
 
     def _go_on(self, flows: WaysOut, run: Callable[[Names], WaysOut]) -> None:
-        """Take the flow that is still going through `run`."""
+        """Take the play that has not yet left through `run`, and add its ways out to `flows`."""
         going = flows.pop(None)
         with self._provided(going.taken):
             following = run(going.names)

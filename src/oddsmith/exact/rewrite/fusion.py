@@ -110,9 +110,7 @@ def _moved_into_draws(body: Body, summaries: dict[str, dict[Fold, str]]) -> Body
 
 
 class Definitions:
-    """Where each name of a slice is set, to tell whether an expression can be moved without changing its
-    value.
-    """
+    """Where each name of a slice is set, which says where an expression can safely be moved."""
 
     def __init__(self, body: Body) -> None:
         self.lets: dict[str, list[Let]] = defaultdict(list)
@@ -145,6 +143,8 @@ def with_folds_composed(body: Body) -> Body:
 
 
 class _Composer:
+    """Rewrites each fold over a named group as a fold over that group's own source."""
+
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
         self._meaning = cache(self._find_meaning)
@@ -173,9 +173,7 @@ class _Composer:
         return self._meaning(source) if isinstance(source, Name) else source
 
     def _find_meaning(self, name: Name) -> Expr:
-        """The expression that defines a name for a group or hand, if inlining it is safe and helps. Else the
-        name.
-        """
+        """The expression that defines a group or hand, if it is safe and useful to inline. Else `name`."""
         if not self._definitions.is_set_once(name.name):
             return name
         value = self._definitions.lets[name.name][0].value
@@ -224,9 +222,7 @@ def _is_poker(node: Node) -> TypeGuard[Fold]:
 
 
 def composed(outer: Fold) -> Fold:
-    """One fold in place of a fold over a comprehension. It is `outer` itself where that would not be the
-    same.
-    """
+    """One fold in place of a fold over a comprehension, or `outer` itself if they would differ."""
     inner, member = outer.source, outer.member
     if not _is_collection(inner) or member in inner.reads:
         return outer
@@ -256,9 +252,7 @@ _COMBINE = {reducers.SUM: op.ADD, reducers.ANY: op.GREATEST, reducers.ALL: op.LE
 
 
 def without_joins(body: Body) -> Body:
-    """`body`, with joined draws merged into one, and with `sum`, `any` and `all` of a join taken part by
-    part.
-    """
+    """`body`, with joined draws merged, and `sum`, `any` and `all` of a join taken part by part."""
     return tuple(map(_split, _with_draws_merged(body)))
 
 

@@ -70,9 +70,9 @@ def with_lazy_blocks(body: Body) -> Body:
 
 
 def _is_held(deck: Equipment, body: Body) -> bool:
-    """Whether the deck itself holds the cards dealt from it, by the many ways in which they can be missing.
+    """Whether listing the deals from a deck would track too many compositions of what is left.
 
-    Lazy draws help with that only if each deal tells apart far fewer kinds of card than all of them do.
+    Lazy draws avoid that only if each deal tells apart far fewer kinds of card than all of them do together.
     """
     deals, kinds = [draw for draw in draws(body) if draw.deck == deck], len(deck.faces)
     if math.comb(kinds + sum(_most(draw.count or Const(1)) for draw in deals[:-1]), kinds) < _MANY_DECKS:
@@ -84,7 +84,7 @@ def _is_held(deck: Equipment, body: Body) -> bool:
 
 
 def _marked(body: Body, stocks: set[str], *, is_top: bool = False) -> Body:
-    """`stocks` are those of the decks that hold what is dealt from them."""
+    """`body`, with its stretches marked. `stocks` are those of the decks for which `_is_held` is true."""
     done: list[Statement] = []
     retries = _MOST_RETRIES
     while body:

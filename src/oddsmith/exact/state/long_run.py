@@ -168,12 +168,11 @@ class LongRunQuestion(Question):
         return [(result, flint.fmpq(weight, moves.over)) for result, weight in weights.items()]
 
     def variance_rate(self, number: Callable[[Value], Value], variance: Quantity) -> Quantity:
-        """The limit of Var(total) / rounds, for a `number` that is taken from the result and has this
-        `variance`.
+        """The limit of Var(total) / rounds, for a `number` that is taken from each round's result.
 
-        It is the variance plus twice the covariances with all later rounds. Those add up through one linear
-        system: what a round's surprise does to the next state lingers, and moves the mean of each later
-        round.
+        It is that number's `variance`, plus twice its covariances with all later rounds. Those come from one
+        linear system (the Poisson equation): a round that is above its mean shifts the chances of the next
+        state, which is its **surprise**, and that shift moves the mean of every later round.
         """
         reach, chain = self.reach, self.chain
         if len(chain.stationary.classes) > 1:
@@ -205,7 +204,7 @@ class LongRunQuestion(Question):
             return at_least(plus(variance, figure(2 * covariances)), 0)
 
     def _lingering(self, surprise: Mapping[tuple[int, int], Real]) -> dict[Hashable, Real]:
-        """The total effect on the means of (1, meters) in each state, in all the rounds that follow."""
+        """The total effect of `surprise` on the means of (1, meters) in each state, over all later rounds."""
         chain = self.chain
         of_states = chain.stationary.lingering({state: surprise[state, 0] for state in chain.chances})
         lingering: dict[Hashable, Real] = {(state, 0): amount for state, amount in of_states.items()}

@@ -30,7 +30,7 @@ from oddsmith.probability.stationary import Flow, Visits, row_of
 
 UNIT = 2**128
 """Listed values have lower bounds on their chances, as whole weights out of this."""
-_CUTOFF, _CRUMB = UNIT * 4 // 10**13, UNIT // 10**26
+_CUTOFF, _NEGLIGIBLE = UNIT * 4 // 10**13, UNIT // 10**26
 _STEPS_A_MOVE, _SHARE_OF_STEPS = 60, 0.1
 
 
@@ -108,10 +108,10 @@ class MeterValues:
         self._unlisted = UNIT
         self._onward = {state: [x for x in own if not _is_reset(x.matrix)] for state, own in changes.items()}
         self._changing = {
-            state: [x for x in own if not _is_still(x.matrix)] for state, own in self._onward.items()
+            state: [x for x in own if not _is_identity(x.matrix)] for state, own in self._onward.items()
         }
-        self._still = Visits(_chain_of(changes, _is_still), may_round=False)
-        self._lingering = cache(self._while_still)
+        self._unchanged = Visits(_chain_of(changes, _is_identity), may_round=False)
+        self._visits_from = cache(self._while_unchanged)
         for state, own in changes.items():
             for after, matrix, chance in (x for x in own if _is_reset(x.matrix)):
                 weight = int((chances[state] * real(chance) * UNIT).floor())
@@ -119,12 +119,12 @@ class MeterValues:
         last_step = meter().steps + meter().limits.steps * _SHARE_OF_STEPS
         while self._heap and self._unlisted > _CUTOFF and meter().steps < last_step:
             self._list(heappop(self._heap))
-        self.beyond = self._still_to_come()
+        self.beyond = self._unlisted_weights()
         left = covering(dict(zip(names, values, strict=True)) for values in self._waiting)
         self.ranges = invariant(left, self._after_each_move) if left else {}
 
     def _add(self, values: Key, state: int, weight: int) -> None:
-        if weight > _CRUMB:
+        if weight > _NEGLIGIBLE:
             if values not in self._waiting:
                 heappush(self._heap, values)
                 self._waiting[values] = defaultdict(int)
@@ -134,7 +134,7 @@ class MeterValues:
         """List the cases that have come to these values, and pass them on to the next."""
         weights: dict[int, int] = defaultdict(int)
         for entered, weight in self._waiting.pop(values).items():
-            meter().spend(3 * len(visits := self._lingering(entered)))
+            meter().spend(3 * len(visits := self._visits_from(entered)))
             for state, times in visits:
                 weights[state] += weight * times.numerator // times.denominator
         for state, weight in weights.items():
@@ -144,13 +144,13 @@ class MeterValues:
             for after, matrix, chance in self._changing[state]:
                 self._add(_applied(matrix, values), after, weight * chance.numerator // chance.denominator)
 
-    def _while_still(self, state: int) -> list[tuple[Any, Number]]:
+    def _while_unchanged(self, state: int) -> list[tuple[Any, Number]]:
         """The visits to each state from this one, until a move changes a meter."""
         if len(self._changing[state]) == len(self._onward[state]):
             return [(state, 1)]
-        return [(to, fraction(times)) for to, times in self._still({state: real(1)}).items() if times]
+        return [(to, fraction(times)) for to, times in self._unchanged({state: real(1)}).items() if times]
 
-    def _still_to_come(self) -> dict[State, int]:
+    def _unlisted_weights(self) -> dict[State, int]:
         """The weight in each state of the cases that are waiting, and of all that follow before a reset."""
         inflow: dict[Any, Real] = defaultdict(flint.fmpq)
         for weights in self._waiting.values():
@@ -175,11 +175,12 @@ def _chain_of(changes: Changes, is_wanted: Callable[[Matrix], bool]) -> dict[Sta
     return {state: row_of((x.after, x.chance) for x in own) for state, own in wanted.items()}
 
 
-def _is_still(matrix: Matrix) -> bool:
+def _is_identity(matrix: Matrix) -> bool:
     return all(x == (i == j) for i, row in enumerate(matrix) for j, x in enumerate(row))
 
 
 def _is_reset(matrix: Matrix) -> bool:
+    """Whether a move sets every meter to a constant."""
     return not any(x for row in matrix for x in row[1:])
 
 

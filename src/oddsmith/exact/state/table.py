@@ -82,11 +82,10 @@ class RoundTable:
         inside, gains = self._parts[values]
         if grade == DOUBTFUL or (grade and is_abstract(inside)):
             raise _unfollowed()
-        if (number := self._numbers.setdefault(after := Start(inside, dealt), len(self.states))) == len(
-            self.states
-        ):
+        if (after := Start(inside, dealt)) not in self._numbers:
+            self._numbers[after] = len(self.states)
             self.states.append(after)
-        return Move(number, result, gains)
+        return Move(self._numbers[after], result, gains)
 
 
 def _unfollowed() -> UnfollowedError:
