@@ -139,7 +139,7 @@ class Layers(list[Layer | Ending]):
 
     def _after(self, layer: Layer) -> list[int]:
         indexes = self.index_of[layer.targets[layer.targets != NOWHERE]]
-        return indexes[numbered(indexes)[1]].tolist()
+        return list(map(int, indexes[numbered(indexes)[1]]))
 
     def is_cyclic(self, part: list[int]) -> bool:
         return len(part) > 1 or part[0] in self.leads_to[part[0]]
