@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import count, pairwise
@@ -140,9 +140,6 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal
     The wealth left after the worst loss is scanned in steps of 2%, and at each turning point of the
     difference, since two changes within a step have one between them. The first change is then bisected.
     """
-    from scipy.optimize import brentq  # SciPy is slow to import.
-    from scipy.special import expit
-
     gains: dict[Fraction, Fraction] = defaultdict(Fraction)
     for net, chance in [*first, *((net, -chance) for net, chance in second)]:
         gains[net] += chance
@@ -153,14 +150,7 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal
     finite, weights = sizes[np.isfinite(sizes)], np.array([float(gain / largest) for gain in terms.values()])
     spares = np.arange(finite[0] - _BEYOND, finite[-1] + _BEYOND, _STEP).tolist()
     meter().spend(len(spares) * (100 + len(terms)))
-
-    def slope(spare: float) -> float:
-        return float(weights @ expit(sizes - spare))
-
-    slopes = pairwise(zip(spares, map(slope, spares), strict=True))
-    spares = sorted(
-        [*spares, *(brentq(slope, a, b) for (a, x), (b, y) in slopes if min(x, y) < 0 < max(x, y))]
-    )
+    spares = sorted([*spares, *_turning_points(spares, sizes, weights)])
     scan = [(spare, _better(weights * np.logaddexp(0, sizes - spare))) for spare in spares]
     if 0 in terms:  # With nothing to spare, the one that is likelier to take it all is infinitely worse.
         scan.insert(0, (-math.inf, int(terms[Fraction(0)] > 0)))
@@ -189,6 +179,20 @@ def indifference(first: Prospect, second: Prospect) -> tuple[Approximate[Decimal
     if high == math.inf:
         high = next(low + 2**i for i in count() if not is_unchanged(real(low + 2**i)))
     return crossing(is_unchanged, real(low), real(high), _WEALTH_HALVINGS).map(Decimal.exp) + needed, order
+
+
+def _turning_points(spares: list[float], sizes: Floats, weights: Floats) -> Iterator[float]:
+    """Where the slope of Σ weight × log(1 + e^(size − spare)) changes sign, between neighbouring `spares`."""
+
+    def sign(spare: float) -> int | None:
+        return _better(weights * np.exp(-np.logaddexp(0, spare - sizes)))
+
+    for (low, before), (high, after) in pairwise(zip(spares, map(sign, spares), strict=True)):
+        if {before, after} == {0, 1}:
+            for _ in range(_WEALTH_HALVINGS):
+                middle = (low + high) / 2
+                low, high = (middle, high) if sign(middle) == before else (low, middle)
+            yield low
 
 
 def _exactly(number: Fraction) -> Decimal:
