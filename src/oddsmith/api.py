@@ -26,7 +26,7 @@ from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.analyze.answer import Analysis
 from oddsmith.questions.analyze.method import analyze_only, analyze_round
 from oddsmith.questions.analyze.removal import Removal, with_removal
-from oddsmith.questions.knowledge import naming_full_strategies
+from oddsmith.questions.knowledge import suggesting_other_ways
 from oddsmith.questions.options import PlayOptions, Texts, Written
 from oddsmith.questions.wager_choice import Bets, with_bets
 
@@ -180,8 +180,7 @@ def analyze(
     >>> [each.analysis.measures["total"].mean for each in analyze("dice-sum", vary="dice=2,4").variants]
     [Fraction(7, 1), Fraction(14, 1)]
     """
-    with _asking_of(game, exact=exact) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet, exact=exact) as (game, wagers):
         measures = _names(measure)
         outcomes = None if out_of is None else count_of(out_of, "out-of")
         if vary is not None and removal is not None:
@@ -274,11 +273,12 @@ def strategy(
     >>> best.option, best.mean, other.cost
     (Fraction(2, 1), Fraction(2, 3), Fraction(1, 3))
 
-    `by` is one to three expressions to sort a chart by. `choice` names the choice, if there are several.
+    `by` is one to three expressions to sort a chart by, each perhaps with a heading: "points = total(hand)".
+    `choice` names the choice, if there are several.
     """
     from oddsmith.questions.strategy.method import find_strategy
 
-    with _asking_of(game) as game:
+    with _asking_of(game) as (game, _):
         return find_strategy(game, _names(after), _names(by), choice)
 
 
@@ -314,8 +314,7 @@ def forecast(
     from oddsmith.questions.nets.sampled import SampleRequest
 
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target, stop, track)
-    with _asking_of(game, exact=exact) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet, exact=exact) as (game, wagers):
         return forecast_play(game, wagers, options, exact, SampleRequest.of(sample, seed))
 
 
@@ -355,8 +354,7 @@ def simulate(
     from oddsmith.questions.simulate.paths import destination
 
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target, stop, track)
-    with _asking_of(game, exact=exact) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet, exact=exact) as (game, wagers):
         place = None if paths is None else destination(paths, game, force)
         running = RunOptions.of(repeats, seed, threads, scheduler, place)
         return simulate_play(game, wagers, options, running, exact)
@@ -390,8 +388,7 @@ def sweep(
     from oddsmith.questions.sweep.method import sweep_over
 
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target, stop, track)
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         return sweep_over(game, vary, str(show), wagers, options, exact)
 
 
@@ -405,8 +402,7 @@ def compare(
     """
     from oddsmith.questions.compare.method import compare_wagers
 
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         return compare_wagers(game, wagers, wealth)
 
 
@@ -437,8 +433,7 @@ def solve(
     Fraction(60, 1)
     """
     options = PlayOptions(rounds, players, bankroll, staking, max_bet, target, stop, track)
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         if until is None:
             from oddsmith.questions.solve.method import solve_for_edge
 
@@ -468,8 +463,7 @@ def calibrate(
     """
     from oddsmith.questions.calibrate.method import calibrate_wagers
 
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         return calibrate_wagers(game, wagers, rounds, risk)
 
 
@@ -509,8 +503,7 @@ def design(
     from oddsmith.questions.design.method import design_game
     from oddsmith.questions.design.targets import Targets
 
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         targets = Targets.of(rtp, aim, step, max_sd, _names(require), apart, stack, seed, time_limit)
         written = source_of(game).document
         place = None if out is None else edits.destination(written, files.path_of(out), force=force)
@@ -554,8 +547,7 @@ def audit(
     layout = LogLayout(
         stake_column, payout_column, net_column, wagered_column, decimal, _names(sheet), last_row
     )
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         return audit_logs(game, logs, wagers, layout, confidence, rounding, SampleRequest.of(sample, seed))
 
 
@@ -586,8 +578,7 @@ def report(
     from oddsmith.questions.report.method import report_on
     from oddsmith.questions.report.options import Request
 
-    with _asking_of(game) as game:
-        game, wagers = with_bets(game, _names(wager), bet)
+    with _asking_of(game, wager, bet) as (game, wagers):
         request = Request.of(wagers, rounds, seed, min_rtp, max_top_odds)
         place = None if out is None else destination(out, game, force)
         result = report_on(game, request, __version__)
@@ -598,14 +589,13 @@ def report(
 
 
 @contextmanager
-def _asking_of(source: Game | GameSource, *, exact: bool = False) -> Iterator[Game]:
-    """The loaded game, for one request under its limits."""
-    with metered((game := _loaded(source)).limits, exact=exact), naming_full_strategies(game):
-        yield game
-
-
-def _loaded(game: Game | GameSource) -> Game:
-    return game if isinstance(game, Game) else load(game)
+def _asking_of(
+    source: Game | GameSource, wager: str | Iterable[str] = (), bet: Bets = None, *, exact: bool = False
+) -> Iterator[tuple[Game, list[str]]]:
+    """The loaded game and the names of the wagers asked about, for one request under the game's limits."""
+    game = source if isinstance(source, Game) else load(source)
+    with metered(game.limits, exact=exact), suggesting_other_ways(game):
+        yield with_bets(game, _names(wager), bet)
 
 
 def _names(given: str | Iterable[str]) -> list[str]:

@@ -331,3 +331,9 @@ def test_a_deal_that_leads_to_too_many_situations_is_refused_before_it_is_made()
     game = oddsmith.load("blackjack", limits=oddsmith.Limits(states=5_000))
     with pytest.raises(oddsmith.LimitError, match=r"(?s)the cards dealt here.*blackjack-quick"):
         oddsmith.analyze(game)
+
+
+def test_an_expression_may_have_a_heading():
+    chart = oddsmith.strategy(STOP_OR_THROW, by=["left = 3 - used", "face == 4"])
+    assert chart.by == ("left", "face == 4")
+    assert [by_place(chart)[left, True].option for left in (1, 2)] == ["stop", "throw"]

@@ -77,7 +77,9 @@ def lower_choice(lowerer: ChoiceLowerer, name: str, verb: str, call: ast.Call, s
         span=span,
     )
     chosen = scope.temporary(FRESH)
-    scope.emit(Draw(_advised(lowerer, choice, offered), None, False, (Let(chosen, Name(DRAWN)),), span=span))
+    scope.emit(
+        Draw(_with_strategy(lowerer, choice, offered), None, False, (Let(chosen, Name(DRAWN)),), span=span)
+    )
     return Term(Name(chosen), offered.kind if keeps else option, span)
 
 
@@ -104,7 +106,7 @@ def _as_group(members: Term) -> Term:
     return fold(reducers.GROUP, members, "keep", lambda member: member, collected(Shape.GROUP))
 
 
-def _advised(lowerer: ChoiceLowerer, choice: Choice, offered: Term) -> Choice:
+def _with_strategy(lowerer: ChoiceLowerer, choice: Choice, offered: Term) -> Choice:
     """`choice`, with what the selected strategy allows and what a chart sorts it by.
 
     The other strategies are lowered too, only to check them.

@@ -54,18 +54,21 @@ def long_run_of(game: Game) -> str | None:
 
 
 @contextmanager
-def naming_full_strategies(game: Game) -> Iterator[None]:
-    """Where a game is too large to solve, say which of its own strategies can be played as they stand.
+def suggesting_other_ways(game: Game) -> Iterator[None]:
+    """Where a game is too large to solve, add its strategies that can be played as they stand.
 
-    The author of such a game knew that it was too large, so its description may say what else to try.
+    Its author may have known that it was too large, so the last paragraph of its description is added too.
     """
     try:
         yield
     except LimitError as error:
-        if Tip.SIMULATE_A_STRATEGY in advice_in(error.hint) and (names := _full_strategies(game)):
-            own = f"This game already has such a strategy: {listed(names, 'or')}."
-            about = " ".join(game.description.rpartition("\n\n")[2].split())
-            error.hint = joined("\n", [error.hint, own, about and f"Its file says: {clipped(about, 400)}"])
+        advice, hints = list(advice_in(error.hint)), [error.hint]
+        if Tip.SIMULATE_A_STRATEGY in advice and (names := _full_strategies(game)):
+            hints.append(f"This game already has such a strategy: {listed(names, 'or')}.")
+        about = " ".join(game.description.strip().rpartition("\n\n")[2].split())
+        if about and (Tip.SIMULATE_A_STRATEGY in advice or Tip.VALUE_A_SPOT in advice):
+            hints.append(f"Its file says: {clipped(about, 400)}")
+        error.hint = joined("\n", hints)
         raise
 
 

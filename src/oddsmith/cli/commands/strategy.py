@@ -32,7 +32,9 @@ def run(
     ] = (),
     by: Annotated[
         tuple[str, ...],
-        Parameter(help="An expression to sort the chart by, as in 'total(hand)'. Up to three times."),
+        Parameter(
+            help="What to sort the chart by: 'total(hand)', or 'points = total(hand)'. Up to three times."
+        ),
     ] = (),
     choice: Annotated[str | None, Parameter(help="The name of the choice, if there are several.")] = None,
     settings: Settings = (),

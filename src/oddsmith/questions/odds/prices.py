@@ -1,7 +1,7 @@
 """Reading a market: each outcome's name, its price in any of a bookmaker's notations, and its chance."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, count
@@ -80,20 +80,30 @@ def read_market(pairs: Iterable[tuple[str, Any]], warnings: list[str]) -> dict[s
         raise UsageError("a market needs two outcomes or more", hint)
     prices = {name: _price(name, raw) for name, raw in given.items()}
     decimals = {name: _decimal(name, *price) for name, price in prices.items()}
+    _check_signs(given, prices, warnings)
+    return decimals
+
+
+def _check_signs(
+    given: Mapping[str, Any], prices: Mapping[str, tuple[Notation, Number]], warnings: list[str]
+) -> None:
+    """Warn of a price such as 150 that may lack its plus. Refuse it if Python may have dropped one."""
     american = [name for name, (notation, _) in prices.items() if notation is Notation.AMERICAN]
     unsigned = [name for name, raw in given.items() if re.fullmatch(r"[1-9][0-9]{2,}(\.0)?", str(raw))]
     for name in unsigned[:1] if american or len(unsigned) == len(given) else ():
-        price = decimals[name]
+        price = prices[name][1]
         if not isinstance(given[name], str) and not all(isinstance(given[x], str) for x in american):
             hint = f'Python drops a plus sign. Write "+{price}" or "{price} decimal", as text.'
             hint += '\nFor a column of American prices, give column.map("{:+}".format).'
             raise UsageError(f"the price of {name} could be American or decimal", hint)
         warnings.append(f"{name}={price} is read as a decimal price. For an American one, write +{price}.")
-    return decimals
 
 
 def _price(name: str, raw: Any) -> tuple[Notation, Number]:
-    """A number from Python is decimal unless it is negative. Text shows its notation, or names it."""
+    """A price's notation and its number. A sign or a slash shows the notation, unless a last word names it.
+
+    A number from Python has lost any plus sign, so it is decimal unless it is negative.
+    """
     try:
         if not isinstance(raw, str):
             price = scalar(raw)
@@ -103,7 +113,7 @@ def _price(name: str, raw: Any) -> tuple[Notation, Number]:
         else:
             written, named = _NAMED.fullmatch(text).groups()  # type: ignore[union-attr]
             notation = Notation(named) if named else Notation.of(written)
-            # 2,100 may be 2.1, and only an American price is never so small.
+            # "2,100" may mean 2.1, so a comma marks thousands only in an American price.
             price = ungrouped(written) if notation is Notation.AMERICAN else scalar(written)
     except GameError:
         price = None

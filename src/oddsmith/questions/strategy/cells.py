@@ -98,7 +98,11 @@ class Cells:
 
 
 def _totalled(meetings: Iterable[Meeting], has_sizes: bool) -> tuple[bool, _Chart]:
-    """The totals of each cell, and whether they are by size, as for a free keep from different groups."""
+    """Whether the options are sizes, and the totals of each cell.
+
+    A cell whose situations keep from different groups has no part that they all offer. So if the player may
+    keep any number (`has_sizes`), and there is such a cell, the whole chart says only how many to keep.
+    """
     by_option: _Chart = defaultdict(lambda: defaultdict(_Totals))
     by_size: _Chart = defaultdict(lambda: defaultdict(_Totals))
     is_by_size = False
@@ -124,7 +128,7 @@ def _positions(values: set[Value]) -> dict[Value, int]:
 
 
 def _best_of_each_size(means: Mapping[Value, Fraction]) -> dict[Value, Fraction]:
-    """The parts come in order of size."""
+    """The best mean among the parts of each size. `means` lists those of one size together."""
     meter().spend(_STEPS_TO_COMPARE * len(means))
     return {size: max(map(means.__getitem__, parts)) for size, parts in groupby(means, len)}
 
@@ -138,7 +142,10 @@ def _rule(cell: _Cell) -> Iterator[tuple[Value, list[_Totals]]]:
 
 
 def _unbeaten(cell: _Cell) -> Value:
-    """The option whose worst defeat by another is least. Of several, the most offered, and then the first."""
+    """The option to put first: the one that loses least to its best rival, where both are offered.
+
+    That is the minimax rule of voting. A tie goes to the option that is offered most, and then to the first.
+    """
     if len(cell) == 1:
         [(offer, totals)] = cell.items()
         return min(offer, key=totals.losses.__getitem__)

@@ -19,7 +19,7 @@ _Item = TypeVar("_Item")
 _MOST_IN_A_CELL = 2
 """How many of a rule's options a cell has room for."""
 _FEW_VALUES = 24
-"""Along a longer side than this, neighbours that are played alike are told as one."""
+"""In a grid with more rows than this, neighbours that are played alike become one row."""
 
 
 @dataclass(frozen=True)

@@ -39,11 +39,15 @@ def _is_known(choice: Choice, secrets: frozenset[str]) -> bool:
 
 
 def _names(game: Game, choice: str) -> list[str]:
-    """The names that steer the round. If some are secret, or there are none, what was seen and chosen."""
+    """The names to chart a choice by, in the order in which the round sets them.
+
+    They are those that the rest of the round reads. If some of those are hidden, or there are none, they are
+    the open draws and the earlier choices instead.
+    """
     round_ = program_of(game).round
-    steering, secrets = _steering(round_, choice), secrets_at(round_)
-    names = [*_around(game, choice), *filter(None, map(_as_written, steering))]
-    if not names or secrets is None or not secrets[choice].isdisjoint(steering):
+    later, secrets = _read_later(round_, choice), secrets_at(round_)
+    names = [*_around(game, choice), *filter(None, map(_as_written, later))]
+    if not names or secrets is None or not secrets[choice].isdisjoint(later):
         told = choices_of(game)
         assert told
         [known] = (each for each in told.knowledge if each.choice == choice)
@@ -55,7 +59,10 @@ def _names(game: Game, choice: str) -> list[str]:
 
 
 def _around(game: Game, choice: str) -> Iterator[str]:
-    """The names set by the `for` loops and functions around a choice. The core may have no trace of them."""
+    """The names that a `for` or a function around a choice sets.
+
+    They are read from the script as written, since lowering may have replaced them with constants.
+    """
     for node in (node for line in _script(game) for node in ast.walk(line)):
         if isinstance(node, ast.For | ast.FunctionDef) and any(_asks(x, choice) for x in ast.walk(node)):
             own = [node.target] if isinstance(node, ast.For) else node.args.args
@@ -74,8 +81,8 @@ def _script(game: Game) -> Sequence[ast.stmt]:
     return parse_script(root / "round", root.value["round"])[0]
 
 
-def _steering(round_: Body, choice: str) -> set[str]:
-    """The names that are set at the choice and that the goal goes on to read, apart from tallies."""
+def _read_later(round_: Body, choice: str) -> set[str]:
+    """The names that hold a value at the choice which the goal depends on, and does not merely add up."""
     result = Let(RESULT, Name(GOAL))
     body = sliced((*without_tallies(sliced((*round_, result))[:-1], always=False), result))
     asking = (draw for draw in draws(body) if isinstance(draw.source, Choice) and draw.source.name == choice)

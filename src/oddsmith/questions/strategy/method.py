@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from oddsmith.advice import Text, Tip, joined
 from oddsmith.errors import GameError, LimitError, UsageError, listed, suggest
 from oddsmith.exact.choices.play import Spot
-from oddsmith.exact.engine import best_play, spot_after
+from oddsmith.exact.engine import best_play, pointing_to_simulate, spot_after
 from oddsmith.language.loader import source_of
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.nodes import Choice
@@ -21,6 +22,8 @@ from oddsmith.questions.strategy.results import ValuedOption
 from oddsmith.questions.strategy.values import plain_option
 
 _MOST_BY = 3
+_HEADED = re.compile(r"(\w+) *=(?!=)(.*)", re.DOTALL)
+"""An expression with a heading of its own, as in "dealer = up + 1"."""
 
 
 def find_strategy(game: Game, after: Sequence[str], by: Sequence[str], choice: str | None) -> Strategy:
@@ -46,12 +49,14 @@ def choice_names(game: Game) -> list[str]:
 
 
 def _starts_unseen(game: Game) -> bool:
+    """Whether the player makes the first choice before seeing anything."""
     told = choices_of(game)
     return bool(told and not told.knowledge[0].sees and not told.knowledge[0].is_shown)
 
 
 def _of_spot(game: Game, after: Sequence[str], wanted: str | None) -> Strategy:
-    spot = spot_after(program_of(source_of(game).face_by_face()).round, after)
+    with pointing_to_simulate(Tip.SIMULATE_A_STRATEGY):
+        spot = spot_after(program_of(source_of(game).face_by_face()).round, after)
     if wanted not in (None, spot.choice.name):
         raise UsageError(
             f'the choice that comes next is "{spot.choice.name}", not "{wanted}"',
@@ -72,18 +77,18 @@ def valued(game: Game, spot: Spot) -> tuple[ValuedOption, ...]:
 
 def _of_chart(game: Game, by: Sequence[str], name: str | None) -> Strategy:
     """The chart of the choice with this name. Without `by`, it is sorted by that choice's landmarks."""
-    by, remarks = [text.strip() for text in by], []
-    if len(by) > _MOST_BY or len(set(by)) < len(by):
+    headed, remarks = dict(map(_headed, by)), []
+    if len(by) > _MOST_BY or len(headed) < len(by):
         raise UsageError("a chart is sorted by one to three different expressions", Text(Tip.SORT_A_CHART))
-    name = name or _meant(game, by)
-    if not by:
-        by, remarks = usual_by(game, name), [Text(Tip.SORT_ANOTHER_WAY)]
-    if not by:
-        raise _unsorted(game, name)
-    round_ = program_of(source_of(game).charted(name, by)).round
+    name = name or _choice_that_reads(game, list(headed.values()))
+    if not headed:
+        headed, remarks = {text: text for text in usual_by(game, name)}, [Text(Tip.SORT_ANOTHER_WAY)]
+    if not headed:
+        raise _ask_for_by(game, name)
+    round_ = program_of(source_of(game).charted(name, list(headed.values()))).round
     choice = next(choice for choice in choices(round_) if choice.name == name)
     try:
-        found = tuple(cells := Cells(choice, by, best_play(round_).meetings(name)))
+        found = tuple(cells := Cells(choice, list(headed), best_play(round_).meetings(name)))
     except LimitError as error:
         error.hint = joined("\n", [Tip.VALUE_A_SPOT, error.hint])
         raise
@@ -92,14 +97,20 @@ def _of_chart(game: Game, by: Sequence[str], name: str | None) -> Strategy:
     played = {option for cell in found for option in cell.plays}
     return Strategy(
         **_about(game, choice),
-        by=tuple(by),
+        by=tuple(headed),
         cells=found,
         _order=tuple(option for option in dict.fromkeys(cells.order) if option in played),
         _remarks=(*cells.remarks, *remarks),
     )
 
 
-def _meant(game: Game, by: Sequence[str]) -> str:
+def _headed(text: str) -> tuple[str, str]:
+    """The heading and the expression of one `--by`. An expression with no heading is its own."""
+    match = _HEADED.fullmatch(text := text.strip())
+    return (match[1], match[2].strip()) if match else (text, text)
+
+
+def _choice_that_reads(game: Game, by: Sequence[str]) -> str:
     """The one choice at which all of `by` can be read. Without any `by`, it is the first."""
     names, fitting, errors = choice_names(game), [], []
     if not by or len(names) == 1:
@@ -123,7 +134,7 @@ def usual_by(game: Game, name: str) -> list[str]:
     return [] if len(found) > _MOST_BY or any(shown.of_cards for shown in found.values()) else list(found)
 
 
-def _unsorted(game: Game, name: str) -> UsageError:
+def _ask_for_by(game: Game, name: str) -> UsageError:
     """The error for a chart that has nothing to be sorted by."""
     found = landmarks(game, name)
     known = f"There the player knows {listed(found)}.\n" if found else ""

@@ -77,7 +77,7 @@ def headline(chart: StrategyFigures) -> str:
 
 
 def _tables(chart: StrategyFigures) -> Iterator[SheetBlock]:
-    """The grids in words, or in letters if those are too wide. Failing that, each row is told in a phrase."""
+    """The grids in words, or in letters if those are too wide. If letters are too, a phrase for each row."""
     grids, left = grids_of(chart), _MOST_ROWS
     keys = (Key(chart, {}), Key.lettered(chart))
     key = next((key for key in keys if all(_fits(_table(grid, key)) for grid in grids)), None)
@@ -112,7 +112,7 @@ def _phrases(grid: CellGrid, chart: StrategyFigures) -> Grid:
         met = ((cell._place[-1], value_in(cell, -1), rule_text(cell)) for cell in cells if cell)
         told = (f"{span}: {rule}" if chart.by[1:] else rule for span, rule in runs(met, str))
         rows.append([name, "; ".join(told)])
-    return Grid([*chart.by, chart.choice][:2] if len(chart.by) == 1 else chart.by[-2:], rows, "<<")
+    return Grid(chart.by[-2:] if chart.by[1:] else [*chart.by, chart.choice], rows, "<<")
 
 
 def mistakes(chart: StrategyFigures) -> Iterator[SheetBlock]:
