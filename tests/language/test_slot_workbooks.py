@@ -21,7 +21,7 @@ PAYS = [
     ["Pay table"],
     ["ID", "Symbol", "Name", "3 of a kind", "2 of a kind"],
     [1, "A", "Ace", 18, 4.5],
-    [2, "K", "King", 9, "-"],
+    [2, "K", 10, 9, "-"],
     ["", "Pays are for each line"],
 ]
 GAME = """round = "win = spin(base).win"

@@ -78,8 +78,8 @@ def test_monty_hall_on_paper():
 
 
 def test_every_system_loses_the_same_share():
-    assert column("roulette", "Share") == ["5.26%"] * 4  # 2 pockets in 38
-    assert column("roulette", "Chips lost")[0] == "1.05"
+    assert column("roulette", "Lost ÷ bet") == ["5.26%"] * 4  # 2 pockets in 38
+    assert column("roulette", "Chips lost")[1] == "1.05"
 
 
 def test_lessons_need_no_browser_library():

@@ -176,13 +176,13 @@ class ScriptWriter:
         if pool.grows:
             body = [
                 "total = 0",
-                *_run(pool, [*_rerolled(pool), f"total += {_score(pool, 'value')}"]),
+                *_with_explosions(pool, [*_rerolled(pool), f"total += {_score(pool, 'value')}"]),
                 "return total",
             ]
         elif pool.explosion:
             body = [
                 "total = 0",
-                *_run(pool, ["total += value"]),
+                *_with_explosions(pool, ["total += value"]),
                 "value = total",
                 *_rerolled(pool),
                 "return value",
@@ -231,13 +231,14 @@ def _with_high_explosions(pool: DicePool) -> list[str] | None:
     """
     assert pool.explosion
     test, cuts = pool.explosion.test, {cut.rule: cut.number for cut in pool.cuts}
-    calm = [face for face in pool.faces if not test.passes(face)]
+    final_faces = [face for face in pool.faces if not test.passes(face)]
     is_plain = not (pool.is_clamped or pool.reroll or pool.explosion.penetrates)
-    if not is_plain or max(calm) > min(filter(test.passes, pool.faces)):
+    if not is_plain or max(final_faces) > min(filter(test.passes, pool.faces)):
         return None
     if "kh" not in cuts and sum(cuts.values()) > pool.fewest:
         return None
-    others = f"roll({_faces(range(1, len(calm) + 1) if isinstance(pool.faces, range) else calm)}, count)"
+    final_die = _faces(range(1, len(final_faces) + 1) if isinstance(pool.faces, range) else final_faces)
+    others = f"roll({final_die}, count)"
     if "kl" in cuts:
         return [f"return {_scored(pool, f'lowest({others}, {cuts[pool.cuts[0].rule]})')}"]
     size = cuts.get("kh", cuts.get("dh", 0))
@@ -261,7 +262,7 @@ def _with_high_explosions(pool: DicePool) -> list[str] | None:
     ]
 
 
-def _run(pool: DicePool, each: list[str]) -> list[str]:
+def _with_explosions(pool: DicePool, each: list[str]) -> list[str]:
     """One die and the throws that it sets off. The lines in `each` see every throw, as `value`."""
     assert pool.explosion
     throw = f"roll({_faces(pool.faces)})"

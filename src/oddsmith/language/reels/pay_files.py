@@ -4,7 +4,7 @@
     H1       Idol           500           100            30
     L1       Ace             80            25             -
 
-Titles, notes and columns of text are passed over. Any other number must be a pay, so that none is lost.
+Titles, notes and columns of text are passed over. A column of numbers must be one of pays, or be on the left.
 """
 
 import re
@@ -16,7 +16,7 @@ from oddsmith.errors import GameError, listed, pointing_at
 from oddsmith.language.literals import scalar
 from oddsmith.language.reels.grids import CellGrid, filled, only_table
 from oddsmith.model.reels import Symbol
-from oddsmith.model.values import Table, brief
+from oddsmith.model.values import Table, brief, spelling
 from oddsmith.tables.amounts import Amounts, plain, readings
 from oddsmith.tables.cell_ranges import how_to_name
 from oddsmith.tables.currencies import Currency
@@ -102,17 +102,17 @@ def _symbol_column(page: Page, header: SourceRow, key: str | None) -> int:
 
 
 def _check_other_columns(grid: CellGrid, header: SourceRow, known: Sequence[int]) -> None:
-    """Refuse numbers under a heading that is no count, such as 8-9 when a spreadsheet has made it a date.
+    """Refuse a column of numbers whose heading is no count, as when a spreadsheet has made 8-9 a date.
 
-    Those to the left of the table, which number the symbols, are let be.
+    One to the left of the table only numbers the symbols. Among names, a few may be numbers, such as 10.
     """
-    for position, row in enumerate(grid.rows):
-        for column, cell in filled(row).items():
-            if column > min(known) and column not in known and readings(str(cell))[0]:
-                hint = f"{_LAYOUT}\n{how_to_name(grid.page, sorted(known))}"
-                heading = filled(header).get(column, "")
-                message = f'this number is under "{heading}", which is not a count'
-                raise GameError(message, hint, grid.at(position, column))
+    for column, cells in grid.columns.items():
+        amounts = {row: text for row, cell in cells.items() if (text := plain(spelling(cell))) not in _NO_PAY}
+        is_unread = column > min(known) and column not in known
+        if is_unread and 2 * sum(bool(readings(text)[0]) for text in amounts.values()) > len(amounts):
+            message = f'these numbers are under "{filled(header).get(column, "")}", which is not a count'
+            hint = f"{_LAYOUT}\n{how_to_name(grid.page, sorted(known))}"
+            raise GameError(message, hint, grid.at(min(amounts), column))
 
 
 def _amounts(grid: CellGrid, counts: Mapping[int, int]) -> Mapping[SourceCell, object]:

@@ -21,7 +21,7 @@ from oddsmith.model.values import brief, spelling
 
 @dataclass
 class SymbolUses:
-    """The notes on one game's symbols."""
+    """Which symbols one game's script looks for, and which it can bring to a screen."""
 
     _sought: dict[tuple[Hashable, Symbol], tuple[Term, set[Reels]]] = field(default_factory=dict)
     """By where each is written: the term, and the reels of the screens that it is looked for on."""
@@ -45,6 +45,7 @@ class SymbolUses:
             self._placed.setdefault(value, symbol.span)
 
     def note_brought(self, sets: Iterable[Reels]) -> None:
+        """Note reels whose symbols can reach another screen, through `put` of a screen or through `read`."""
         self._brought |= _on_strips(sets)
 
     def can_show(self, symbols: Iterable[Symbol], on_strips: Collection[Symbol]) -> bool:

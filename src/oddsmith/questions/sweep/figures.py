@@ -112,6 +112,7 @@ def figure_path(show: str, game: Game, chosen: Sequence[str], warnings: list[str
         of_reels = [f"reels.{name}.{key}" for name in program.reels for key in _names(ReelsResult)]
         known += [*of_reels, *_names(SlotResult)] if program.reels else []
         endings = [name for name in known if name.endswith(f".{show}")]
+        endings += [f"measures.{show}.mean"] if show in program.measures else []
         hint = f"Did you mean {listed(endings, 'or')}?" if endings else _EXAMPLES
         raise UsageError(
             f'there is no figure "{show}"',
