@@ -27,6 +27,8 @@ MISTAKES = [
     # TOML and its traps
     (M + "name = «S»tall\n", "need quotes"),
     (M + "name = «“»Stall”\n", "curly"),
+    (script("x = 3 «–» n"), "Type - in place of –"),
+    (script("x = «“»heads”"), "curly"),
     (M + "params = { a = 1\n  «b» = 2 }\n", "needs a comma"),
     (M + "params = {\n  a = 1, # one\n  b = «inf»,\n}\n", "finite"),
     (M + 'round = "x = \\x31 + «fase»"\n', "unknown name"),

@@ -199,6 +199,7 @@ def test_a_mistake_has_its_line_and_cause(load, text, culprit, cause):
         "```\nR1,R2,R3,Notes\n" + CSV.replace("\n", ",top\n", 1) + "```\n",
         "\u200b\n" + HEADED.replace(",", "\u200b,\u200e").replace("S", "\u200dS\xad") + "\x1a",
         workbook(CELLS),
+        workbook([["Read me"], [], ["From the May build"]], CELLS),
         workbook([["Strips"], [], ["#", "R1", "R2", "R3"], *([i, *row] for i, row in enumerate(CELLS, 1))]),
     ],
     ids=lambda _: "",

@@ -63,6 +63,7 @@ def rtp(game):
     [
         CLEAN,
         CLEAN.encode("utf-16"),
+        f"```csv\n{CLEAN}```\n",
         "Print run 7\r\n\r\nTier;COUNT;Prize (€)\r\nc;7.000;0\r\n;;\r\nb;20;2,50 €\r\na;1;1.000\r\n".encode(
             "cp1252"
         ),
@@ -81,7 +82,8 @@ def test_a_table_reads_the_same_however_it_is_saved(table):
 
 
 def test_lists_and_text():
-    assert load("v\n3\n\n0.1\n3\n2%\n", BARE).params["t"] == (3, Fraction(1, 10), 3, Fraction(1, 50))
+    assert load("v\n3\n0.1\n3\n2%\n\n", BARE).params["t"] == (3, Fraction(1, 10), 3, Fraction(1, 50))
+    assert load("v\r\r\n3\r\r\n4\r\r\n", BARE).params["t"] == (3, 4)
     assert load("v\nBAR\nR7\nbell\n", BARE).params["t"] == ("BAR", "R7", "bell")
     keyed = BARE + 'key = "k"'
     assert load("k,v\n00,1\n0,2\n$5,4\nFree card,3\n", keyed).params["t"] == {
@@ -91,6 +93,7 @@ def test_lists_and_text():
         "Free card": 3,
     }
     assert load("k,v\nTotal 4,1\nTotal 5,1\nTotal 6,2\n", keyed).params["t"]["Total 6"] == 2
+    assert load("k,v\ncafe\u0301,1\n", keyed).params["t"] == {"caf\xe9": 1}
     assert load("k,v\ngood,1\naverage,5\npoor,2\n", keyed).params["t"]["average"] == 5
 
 
@@ -110,7 +113,8 @@ def test_lists_and_text():
         ("prize,count\n0,70\n5,20\n10,8\nAll,98\n", 5, "totals"),
         ("tier,prize,count\na,0,70\nb,5,20\n,100,90\n", 4, "totals"),
         ("prize,count\n0,70\n5,20\n,90\n", 4, "total"),
-        ("prize,count\n0,7.000\n5,20\n", 2, "Write 7000 or 7.0000"),
+        ("prize,count\n0,7.000\n5,20\n", 2, "Write 7000,00 or 7.0000"),
+        ("prize;count\n0;7,000\n5;2,500\n", 2, "Write 7000.00 or 7,0000"),
         ("prize,count\n0,7,000\n5,20\n", 2, "3 cells"),
         ("prize,count\n$1,7\n€5,20\n", 3, "one currency"),
         ({"Run": [["prize", "count"], [0, 7], [5, "=B2*2"]]}, 3, "no stored value"),
@@ -130,6 +134,8 @@ def test_a_refusal_names_the_file_and_the_row(table, line, cause):
         (CLEAN, GAME.replace("prizes.csv", "../prizes.csv"), "outside"),
         (CLEAN, GAME.replace('value = "count"', ""), 'has no "value"'),
         (CLEAN, GAME + "[params]\nprizes = 1", "already a param"),
+        ("v\n3\n\n4\n5\n", BARE, "csv:4: the list has a gap"),
+        ({"A": [["v"], [None], [4], [None], [5]]}, BARE, "xlsx:3: the list has a gap"),
         (CLEAN, BARE + 'sheet = "Run"', "not a workbook"),
         ("prize,count\n0,7\n5,-1\n", GAME, "the weight of 5 is -1"),
         ("prize,count\n0,70%\n5,20%\n", GAME, "total 90%"),

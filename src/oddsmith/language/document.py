@@ -22,6 +22,7 @@ from oddsmith.limits import meter
 BOM = "\ufeff"
 
 _CHUNK = 2**16
+_AS_TYPED = dict(zip("−–—×÷≤≥≠", ["-", "-", "-", "*", "/", "<=", ">=", "!="], strict=True))
 _KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
 _ESCAPE = re.compile(r"\\(?:[ \t]*\n\s*|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _TOKEN = re.compile(r"""\"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w.+-]+|.?""")
@@ -277,10 +278,8 @@ def _toml_hint(cause: str, place: Place, text: str) -> str:
         return "Remove the ``` lines that came with the text."
     if "\0" in text:
         return "It looks like UTF-16. Save it again, and choose UTF-8 as the encoding."
-    if culprit and culprit in "“”‘’„":
-        return "Use straight quotes (\" or '), not a word processor's curly ones."
-    if not culprit.isascii() and not culprit.isprintable():
-        return f"There is an invisible character here (U+{ord(culprit):04X}). Type a plain space instead."
+    if hint := typeset_hint(culprit):
+        return hint
     if "inline table" in cause and "Unclosed" in cause:
         return "A table in braces needs a comma after each value, and a } at its end."
     if "overwrite" in cause or "twice" in cause:
@@ -290,6 +289,17 @@ def _toml_hint(cause: str, place: Place, text: str) -> str:
     if culprit == "," and "{" not in place.text:
         return "Write a number with a point and no commas: 1.5, or 1_000."
     return "Check the quotes, commas and brackets here and just above."
+
+
+def typeset_hint(character: str) -> str:
+    """What to type in place of a character that a word processor or a web page has put in, or ""."""
+    if character.isascii():
+        return ""
+    if character in "“”‘’„":
+        return "Use straight quotes (\" or '), not a word processor's curly ones."
+    if not character.isprintable():
+        return f"There is an invisible character here (U+{ord(character):04X}). Type a plain space instead."
+    return f"Type {_AS_TYPED[character]} in place of {character}." if character in _AS_TYPED else ""
 
 
 def to_toml(game: Mapping[str, Any]) -> str:

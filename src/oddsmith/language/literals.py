@@ -6,6 +6,7 @@ A decimal is never rounded to a float: 0.1 is 1/10. Text that spells a number is
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -40,14 +41,14 @@ def exact(decimal: Decimal) -> Number:
 
 
 def spelled(text: str) -> Value:
-    """The number that `text` spells, or else `text` itself.
+    """The number that `text` spells, or else `text` itself, with each accent joined to its letter.
 
     >>> spelled("7"), spelled("2%"), spelled("heads")
     (7, Fraction(1, 50), 'heads')
     """
     match = _NUMBER.fullmatch(text)
     if not match:
-        return text
+        return unicodedata.normalize("NFC", text)
     if text.isdigit() and len(text) < 19:
         return int(text)
     divisor = 100 if match[3] else exact(Decimal(match[2] or 1))

@@ -18,7 +18,7 @@ from itertools import pairwise
 
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import GameError, Place, Span, pointing_at
-from oddsmith.language.document import Entry
+from oddsmith.language.document import Entry, typeset_hint
 from oddsmith.language.literals import exact, scalar
 from oddsmith.limits import meter
 from oddsmith.model.values import Value
@@ -188,7 +188,9 @@ def _bad_syntax(error: SyntaxError, snippet: Snippet) -> GameError:
     if "too many" in error.msg:
         return GameError("this is past the parser's limit on nesting", "Split it into several lines.", entry)
     hint: str = Text(Tip.LIKE_PYTHON, " Check the brackets, colons and indents.")
-    if text[(error.offset or 1) - 1 :].startswith("="):
+    if typed := typeset_hint(culprit := text[(error.offset or 1) - 1 :][:1]):
+        hint = typed
+    elif culprit == "=":
         hint = "To compare, write ==, !=, <= or >=."
     elif re.search(r"\d\s*%\s*($|[^\w\s(])", text):
         hint = 'Inside an expression, a percentage needs quotes: "2%".'

@@ -117,10 +117,11 @@ class Amounts:
             point, comma = (f"{found[mark].normalize():f}" for mark in ".,")
             hint = Text("Use ", Option("decimal", "point"), f" to read it as {point}, or ")
             hint += Text(Option("decimal", "comma"), f" to read it as {comma}.")
-            small, large = sorted(found.values(), key=abs)
+            small, large = sorted(found, key=lambda mark: abs(found[mark]))
+            whole, part = f"{found[large]:f}{large}00", f"{found[small]:f}0".replace(".", small)
             raise UsageError(
                 f'"{spot.quote()}" could be read two ways, and no other amount in the file settles it',
-                hint if self._has_option else f"Write {large:f} or {small:f}0, whichever you mean.",
+                hint if self._has_option else f"Write {whole} or {part}. That settles the others too.",
                 spot,
             )
         return self._sure | {cell: found[self._mark or "."] for cell, found in self._in_doubt.items()}

@@ -59,6 +59,10 @@ def read_lookup(pages: Sequence[Page], key: str | None, value: str) -> Lookup:
     page, rows = header.page, _rows(header)
     columns = [header.columns[name] for name in names]
     _check_quirks(page, rows, columns)
+    is_lone = sum(not is_blank([cell]) for cell in header.row[1]) == 1
+    if is_lone and (below := page.after_gap([header.row, *rows])):  # It may be an item that is missing.
+        hint = "Fill it in, with 0 if it is nothing, or delete the empty row."
+        raise UsageError("the list has a gap above this row", hint, page.at(below))
     for row in rows:
         _check_label(page, row, columns[0] if key else None, is_last=row is rows[-1])
         _check_filled(header, row)

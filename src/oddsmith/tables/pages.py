@@ -68,6 +68,14 @@ class Page:
         """One cell of a row, or all of it."""
         return spot_in(self.source, self.separator, row, column)
 
+    def after_gap(self, rows: Sequence[SourceRow]) -> SourceRow | None:
+        """The first of these rows that is not straight under the one before, unless all are double spaced."""
+        ends = (line + sum(str(cell).count("\n") for cell in cells if not self.sheet) for line, cells in rows)
+        steps = [below[0] - end for end, below in zip(ends, rows[1:], strict=False)]
+        if self.sheet is None and len(steps) > 1 and set(steps) == {2}:
+            return None
+        return next((row for row, step in zip(rows[1:], steps, strict=True) if step > 1), None)
+
 
 def spot_in(source: str, separator: str, row: SourceRow, column: int | None) -> TableSpan:
     """The place of a cell, or of a whole row, in the row's cells joined by `separator`."""

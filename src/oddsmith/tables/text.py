@@ -47,14 +47,18 @@ def _encoding(path: TableFile) -> str | None:
 
 
 def _lines(file: TextIO, path: TableFile) -> Iterator[str]:
-    """The lines, with their ends. The limit `file_size` applies to each line, since a log may be long."""
+    """The lines, with their ends. The limit `file_size` applies to each line, since a log may be long.
+
+    The ``` lines that come with text copied from a chat are given as empty.
+    """
     longest = meter().limits.file_size
     read = partial(file.readline, longest + 1)
     for number, line in enumerate(chain([read()], iter(read, "")), 1):
         if len(line) > longest:
             with pointing_at(TableSpan(Place(str(path), number))):
                 raise meter().refusal("file_size", "this line has too many characters")
-        yield line if number > 1 else line.removeprefix("\ufeff")
+        text = line if number > 1 else line.removeprefix("\ufeff")
+        yield "\n" if text.startswith("```") else text
 
 
 def _fit(lines: Sequence[str], names: Collection[str], separator: str) -> tuple[int, int]:

@@ -6,7 +6,6 @@ The header is optional. Whatever could be read two ways, such as a first row of 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from oddsmith.errors import GameError, listed
 from oddsmith.language.reels.grids import CellGrid, filled, only_table
@@ -24,7 +23,7 @@ _USUAL_REELS = 6
 
 
 def strips_in(pages: Sequence[Page], source: str) -> tuple[Strip, ...]:
-    """The strips in the one page that holds anything. `source` names the file."""
+    """The strips in the one page that holds a table. `source` names the file."""
     page, rows = only_table(pages, source, "It needs a column for each reel, and a row for each stop.")
     if (top := _header(rows)) is None:
         grid = CellGrid(page, rows)
@@ -185,11 +184,9 @@ def _check_lengths(grid: CellGrid, strips: Sequence[Sequence[Symbol]], column: i
 def _check_spacing(grid: CellGrid, stops: int) -> None:
     """Refuse an empty row, unless the whole file is double spaced, and ragged rows separated by spaces."""
     page, rows = grid.page, grid.rows[:stops]
-    steps = [below[0] - above[0] for above, below in pairwise(rows)]
-    is_double_spaced = page.sheet is None and len(steps) > 1 and set(steps) == {2}
-    for row, step in zip(rows[1:], steps, strict=True):
-        if step > 1 and not is_double_spaced:
-            raise GameError("the reels have a gap above this row", _GAP, page.at(row))
+    if below := page.after_gap(rows):
+        raise GameError("the reels have a gap above this row", _GAP, page.at(below))
+    for row in rows:
         if page.separator == " " and len(row[1]) != len(rows[0][1]):
             raise GameError(
                 "this row has a different number of cells, and spaces do not show which reels they are on",

@@ -74,8 +74,9 @@ def _stop_at(source: str, separator: str, rows: Sequence[SourceRow], column: int
 
 
 def only_table(pages: Sequence[Page], source: str, layout: str) -> tuple[Page, list[SourceRow]]:
-    """The one page that holds anything, and its rows that do. `layout` says what it should hold."""
+    """The one page that holds more than notes, and its filled rows. `layout` says what it should hold."""
     tables = [(page, rows) for page in pages if (rows := _rows(page))]
+    tables = [table for table in tables if any(len(filled(row)) > 1 for row in table[1])] or tables
     if not tables:
         raise GameError(f"{source} is empty", layout)
     if tables[1:]:
@@ -93,7 +94,7 @@ def _rows(page: Page) -> list[SourceRow]:
         for row in rows:
             if (cells := cells + len(row[1])) > meter().limits.items:
                 raise meter().refusal("items", f"{page.source} has more cells")
-            if filled(row) and not str(row[1][0]).startswith("```"):
+            if filled(row):
                 kept.append(row)
     return kept
 
