@@ -11,7 +11,7 @@ import sys
 import time
 
 import large_slots
-from tasks import GROWTH, LONG_PLAY, SLOT_IMPORTS, TASKS, Task, no_answer, prize_chances
+from tasks import LONG_PLAY, SLOT_IMPORTS, TASKS, Task, no_answer, prize_chances
 
 
 def ours(task):
@@ -35,8 +35,6 @@ def prepared(name, side):
     if name in large_slots.MACHINES:
         title, game = large_slots.MACHINES[name]
         return ours(Task(title, game(), prize_chances, imports=SLOT_IMPORTS))
-    if name in GROWTH:
-        return ours(GROWTH[name][2](int(side)))
     if name in LONG_PLAY:
         title, game, wager = LONG_PLAY[name]
         return ours(Task(title, game, no_answer, forecast={"wager": wager, "rounds": side}))

@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import choices
+import growth
 import large_slots
 import modern_slots
 import play
@@ -16,7 +17,7 @@ import setting_odds
 import simulating
 import starting
 import workbench
-from tasks import GROWTH, LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
+from tasks import LONG_PLAY, MOST_MEGABYTES, SIMULATIONS, TASKS
 
 ROUNDS, MOST_GROWTH = (10**4, 10**5, 10**6, 10**7), 20
 """Ten times the rounds may cost this many times the time."""
@@ -53,24 +54,12 @@ def scale(name, repeats):
     """The same for long play, at each number of rounds."""
     runs = [[once(name, str(rounds)) for rounds in ROUNDS] for _ in range(repeats)]
     times = [statistics.median(run["seconds"] for run in alike) for alike in zip(*runs, strict=True)]
-    growth = max(longer / shorter for shorter, longer in pairwise(times))
+    rise = max(longer / shorter for shorter, longer in pairwise(times))
     peak = max(run["megabytes"] for turn in runs for run in turn)
-    checks = {"TOO SLOW": growth <= MOST_GROWTH, "TOO LARGE": peak < MOST_MEGABYTES}
+    checks = {"TOO SLOW": rise <= MOST_GROWTH, "TOO LARGE": peak < MOST_MEGABYTES}
     faults = [fault for fault, holds in checks.items() if not holds]
     cells = [LONG_PLAY[name][0], *(f"{seconds * 1000:,.0f} ms" for seconds in times)]
-    return [*cells, f"{growth:.2g}", f"{MOST_GROWTH}", " ".join([f"{peak:.0f} MB", *faults])], not faults
-
-
-def grow(name, repeats):
-    """The same for a game at two sizes, each run at most three times."""
-    title, size, _ = GROWTH[name]
-    cells, seconds = [title], []
-    for scaled in (size, 10 * size):
-        runs = [once(name, str(scaled)) for _ in range(min(repeats, 3))]
-        seconds.append(statistics.median(run["seconds"] for run in runs))
-        peak = max(run["megabytes"] for run in runs)
-        cells.append(f"{scaled:,}: {seconds[-1]:.2f} s, {peak:.0f} MB")
-    return [*cells, f"{seconds[1] / seconds[0]:.2g}"], peak < MOST_MEGABYTES
+    return [*cells, f"{rise:.2g}", f"{MOST_GROWTH}", " ".join([f"{peak:.0f} MB", *faults])], not faults
 
 
 def cost(name, repeats):
@@ -98,7 +87,7 @@ def main():
     known = [
         *TASKS,
         *LONG_PLAY,
-        *GROWTH,
+        *growth.TASKS,
         *large_slots.MACHINES,
         *SIMULATIONS,
         *modern_slots.TASKS,
@@ -121,8 +110,7 @@ def main():
     growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
     compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
     scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
-    sizes = ["Game", "At the usual size", "At ten times the size", "Growth in time"]
-    grown = table(sizes, grow, [name for name in chosen if name in GROWTH], options.repeats)
+    grown = table(growth.HEADING, growth.measure, [x for x in chosen if x in growth.TASKS], options.repeats)
     slots = [name for name in chosen if name in large_slots.MACHINES]
     counted = table(["Machine", "Time", "Peak memory"], cost, slots, options.repeats)
     raced = table(

@@ -141,35 +141,6 @@ TASKS |= {
 }
 
 
-def board(squares: int) -> dict[str, Any]:
-    """Snakes and ladders on any number of squares: a ladder or a snake starts on every seventh."""
-    jumps = {str(n): n + 17 if n % 2 else n // 2 + 1 for n in range(7, squares - 17, 7)}
-    script = """
-square, turns = 0, 0
-while square < last:
-    turns += 1
-    square += roll(d6)
-    square = jumps.get(square, square)
-"""
-    jumps = {start: max(end, int(start) - 20) for start, end in jumps.items()}
-    return {"round": script, "params": {"last": squares, "jumps": jumps}, "measures": {"turns": "turns"}}
-
-
-GROWTH: dict[str, tuple[str, int, Callable[[int], Task]]] = {
-    "growing_risk": (
-        "Risk, armies a side",
-        20,
-        lambda n: Task("", "risk", no_answer, {"attackers": n, "defenders": n}),
-    ),
-    "growing_board": ("Snakes and ladders, squares", 100, lambda n: Task("", board(n), no_answer)),
-    "growing_pity": (
-        "Pity counter, pulls",
-        1000,
-        lambda n: Task("", "pity-counter", no_answer, {"pulls": n}),
-    ),
-}
-"""Games that are measured against themselves at ten times the size: a title, a size, and the task."""
-
 LONG_PLAY = {
     "long_chuck_a_luck": ("Chuck-a-luck", "chuck-a-luck", "number"),
     "long_banker": ("Baccarat, Banker", "baccarat", "banker"),
