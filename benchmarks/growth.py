@@ -1,7 +1,7 @@
 """How the cost grows when one size of the input is multiplied by ten. `python growth.py TASK SIZE` times one.
 
-Each task writes any files that it needs, and gives the question to time. A warm-up at a tenth of the usual size
-keeps imports out of the figures.
+Each task writes any files that it needs, and gives the question to time. A warm-up at a tenth of the usual
+size keeps imports out of the figures.
 """
 
 import json

@@ -134,6 +134,7 @@ def test_a_refusal_names_the_file_and_the_row(table, line, cause):
         (CLEAN, GAME.replace("prizes.csv", "../prizes.csv"), "outside"),
         (CLEAN, GAME.replace('value = "count"', ""), 'has no "value"'),
         (CLEAN, GAME + "[params]\nprizes = 1", "already a param"),
+        ("notes,v\nlow\nmid\nhigh,x\n", BARE, "csv:2: this row has 1 cell"),
         ("v\n3\n\n4\n5\n", BARE, "csv:4: the list has a gap"),
         ({"A": [["v"], [None], [4], [None], [5]]}, BARE, "xlsx:3: the list has a gap"),
         (CLEAN, BARE + 'sheet = "Run"', "not a workbook"),

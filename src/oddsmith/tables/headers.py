@@ -44,7 +44,7 @@ class Header:
     def width(self) -> int:
         return len(self.row[1])
 
-    @property
+    @cached_property
     def currency_columns(self) -> list[int]:
         return [i for name in ("currency", "currency code", "ccy") for i in _positions(self.row[1], name)]
 
@@ -189,7 +189,7 @@ class RowFitter:
     @cached_property
     def _last_in_use(self) -> int:
         in_use = (column for column in range(self.header.width) if not self._is_for_notes(column))
-        return max(*self.header.columns.values(), *in_use)
+        return max([*self.header.columns.values(), *in_use])
 
     @cached_property
     def _ends_in_another_amount(self) -> bool:
