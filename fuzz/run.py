@@ -28,6 +28,7 @@ with atheris.instrument_imports(include=["oddsmith"]):  # It covers only what is
     from oddsmith import catalog
     from oddsmith.language.functions import BUILT_IN
     from oddsmith.language.reels.columns import strips_in
+    from oddsmith.language.reels.pay_files import pays_in
     from oddsmith.language.schema import GameFile
     from oddsmith.limits import Limits, metered
     from oddsmith.tables.currencies import Currency
@@ -57,6 +58,7 @@ TABLES = [
     'sep=|\nstake|payout|wagered|currency\n"$1,000.5"|$ -|1E3|USD\nTotal|1|1|\n'.encode("utf-16"),
     b"Strips\nStop\tReel 1\tReel 2\tNotes\n1\tA\t7.0\tx\n2\tK\tW\n3\tS\n",
     b"A K 7\nK W A\n",
+    b"Pays\nNo,Symbol,Name,x3,4 of a kind,5-6,7+\n1,H1,Idol,30,100,500,1000\n2,10,Ten,-,2.5,8,9\n",
     b'Run 7\nTier,Prize,Count\nnothing,$0,6\nsmall,$2.50,2\nlarge,"$1,000",2\ncar,car,10\n',
     "prize;count\n00;12,5%\n1.000;1/3\nR7;2\nSumme;4\n".encode("utf-8-sig"),
 ]
@@ -79,7 +81,8 @@ EXPRESSIONS = """[] () [[]] [1,'a'] (1,2) join() range(3) range(0) 'a' '' '1/0' 
     where(screen,1) tumble(screen,1) shift(screen,screen.winners,9,-9) wealth net result bet played"""
 VALUES = r"""[] {} [[]] [{}] [1,"a"] {a=1} {""=0} {1={2=3}} {value=1,min=2,max="a"} true nan inf -0.0 1e9999
     1979-05-27 07:32:00 0x10 "" "\n" "\u0000" "{" "{0}" "{n.a}" "1..0" "1..1e9" ".." "1/0" "1:0" "²" "٣"
-    "evens" "push" "anywhere" "clusters" "both" "d2" "options" "stake" "tables/ladder.xlsx" "../x" """
+    "evens" "push" "anywhere" "clusters" "both" "d2" "options" "stake" "tables/ladder.xlsx" "../x"
+    "Pays!B4:F13" "A:A" "!1:1" """
 SCHEMA = GameFile.model_json_schema()
 KEYS = sorted({key for section in [SCHEMA, *SCHEMA["$defs"].values()] for key in section["properties"]})
 EXTRA = {
@@ -172,7 +175,7 @@ def read_dice(data: bytes, _: Path) -> None:
 
 
 def read_table(data: bytes, file: Path) -> None:
-    """As a log, as a prize table with keys and without, and as strips."""
+    """As a log, as a prize table with keys and without, as a slot's pays, and as strips."""
     file.write_bytes(data)
     wanted = [
         WantedColumn("stake", ""),
@@ -184,6 +187,8 @@ def read_table(data: bytes, file: Path) -> None:
     for key in ("prize", None):
         with refusing(), metered(LIMITS), opened(file, ["prize", "count"]) as pages:
             read_lookup(pages, key, "count")
+    with refusing(), metered(LIMITS), opened(file, ["symbol", "3", "4", "5"]) as pages:
+        pays_in(pages, file.name, None)
     with metered(LIMITS), opened(file, ["reel 1"]) as pages:
         strips_in(pages, file.name)
 
@@ -191,6 +196,7 @@ def read_table(data: bytes, file: Path) -> None:
 BOOKS = [
     [["stake", "payout"], [1, 2.5], ["€1", 0], [2, "=A4"]],
     [["R1", "R2"], ["A", 7], ["K", True], ["W"]],
+    [["Symbol", 3, 4, "5+"], ["A", 5, 10.5, 50], [7, None, 1, "=C3"]],
     [["Prizes"], ["prize", "count"], [0, 6], [2.5, "2%"], ["car", 1e-3], [7, 1]],
 ]
 TARGETS = {
