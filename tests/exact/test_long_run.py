@@ -42,6 +42,49 @@ def test_a_random_game_has_the_long_run_of_its_chain(seed):
         assert float(wager.long_run_sd) ** 2 == pytest.approx(rate, abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "secret = hidden(roll(d2))\nlook = choose([0], seeing=[secret * peek])\nguess = choose([1, 2])",
+        "secret = hidden(roll(d2))\nif peek and secret == 1:\n    x = roll(d6)\nguess = choose([1, 2])",
+        "burnt = deal(urn, peek)\nguess = choose([1, 2])\nsecret = deal(urn)",
+    ],
+)
+def test_state_that_only_decides_what_the_player_sees(script):
+    """In every other round the player learns the secret, though by nothing that the wager reads."""
+    game = game_of(script + "\npeek = 1 - peek", "guess == secret", {"peek": 0})
+    assert wager_of(game | {"equipment": {"urn": {"faces": [1, 2]}}}).expected_value == Fraction(3, 4)
+
+
+def test_a_count_that_earns_a_glimpse_is_no_tally():
+    script = (
+        "secret = hidden(roll(d2))\nlook = choose([0], seeing=[secret * (n > 0)])\nguess = choose([1, 2])"
+    )
+    game = game_of(script + "\nn += 1", "guess == secret", {"n": 0})
+    assert oddsmith.forecast(game, rounds=3, exact=True).player.mean_net == Fraction(1, 2) + 1 + 1
+
+
+def test_a_choice_after_a_long_run_of_luck():
+    script = "bet = choose([0, 1])\nwin = bet * (run == 40)\nrun = min(run + 1, 40) if chance(1/2) else 0"
+    assert wager_of(game_of(script, "win", {"run": 0})).expected_value == Fraction(1, 2**40)
+
+
+GLIMPSE = """
+secret, card = hidden(roll(d2)), deal(urn)
+look = choose([0], seeing=[secret * (card == 1)])
+guess = choose([1, 2])
+"""
+"""One card of three shows the secret."""
+
+
+def test_cards_that_differ_only_in_what_they_show():
+    game = game_of(GLIMPSE, "guess == secret", {}, equipment={"urn": {"faces": [1, 2, 3], "refill_below": 1}})
+    assert wager_of(game).expected_value == (1 + Fraction(1, 2) + Fraction(1, 2)) / 3
+    game["equipment"] = {"urn": {"faces": [1, 2, 3]}}
+    rows = oddsmith.analyze(game, removal="urn").wagers["it"].removal
+    assert [row.expected_value for row in rows] == [Fraction(1, 2), Fraction(3, 4), Fraction(3, 4)]
+
+
 def three_rounds(start, moves_of):
     paths = {(start, (), 0): Fraction(1)}
     for _ in range(3):

@@ -14,7 +14,8 @@ from functools import lru_cache, reduce
 from operator import or_
 
 from oddsmith.errors import Fault, UsageError, listed
-from oddsmith.exact.choices.knowledge import Asking, asking, shows_cards
+from oddsmith.exact.choices.knowledge import Asking, asking
+from oddsmith.exact.choices.sights import shows_cards
 from oddsmith.exact.engine import spot_after
 from oddsmith.language.loader import source_of
 from oddsmith.model.choices import chosen_text, option_text

@@ -7,7 +7,8 @@ have a value, and each earlier one gets the mean, or at a choice the best, of th
 
 `solver` is the way in, and `play` says what it gives. A round goes through these stages:
 
-1. `script` slices it for the goal, without its `tallies`, and hands its `plain_parts` to the other engine.
+1. `script` slices it for the goal and the player's `sights`, without its `tallies`, and hands its
+   `plain_parts` to the other engine.
 2. `places` makes a flow chart of that.
 3. `knowledge` defines the player's situations and the moves between them, by running statements on `cases`.
    Cards are dealt last, as `shoes` explains.

@@ -17,10 +17,11 @@ from oddsmith.errors import Span
 from oddsmith.exact.choices.arrays import Numbering, starts_of
 from oddsmith.exact.choices.cases import PLACE
 from oddsmith.exact.choices.induction import Solution
-from oddsmith.exact.choices.knowledge import Asking, Sight, asking, shows_cards
+from oddsmith.exact.choices.knowledge import Asking, Sight, asking
 from oddsmith.exact.choices.layers import NOWHERE, Layer
 from oddsmith.exact.choices.plain_parts import is_plain_part
 from oddsmith.exact.choices.script import Script
+from oddsmith.exact.choices.sights import shows_cards
 from oddsmith.exact.choices.steps import Fork
 from oddsmith.exact.reels.views import seen_whole
 from oddsmith.exact.rewrite.card_classes import Representatives

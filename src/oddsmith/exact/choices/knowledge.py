@@ -26,10 +26,11 @@ from oddsmith.exact.arrays import Array
 from oddsmith.exact.choices.cases import CASE_COST, DEALT, ONE, PLACE, Case, Runner, times
 from oddsmith.exact.choices.places import END, FlowChart, Place
 from oddsmith.exact.choices.shoes import CannotDealLast, Cards, Polynomial, Shoes, collapsed
+from oddsmith.exact.choices.sights import shows_cards
 from oddsmith.limits import meter
 from oddsmith.model.choices import allowed_of, options_of
 from oddsmith.model.evaluator import evaluate
-from oddsmith.model.nodes import DRAWN, GOAL, Body, Choice, Draw, Equipment, Pick
+from oddsmith.model.nodes import DRAWN, GOAL, Body, Choice
 from oddsmith.model.values import Names, Value, brief
 
 _FEW_TERMS = 64
@@ -273,11 +274,6 @@ class Knowledge:
 def asking(choice: Choice, names: Names) -> Asking:
     seeing = tuple(evaluate(shown.value, names) for shown in choice.seeing)
     return Asking(choice.name, options_of(choice, names), seeing)
-
-
-def shows_cards(draw: Draw) -> bool:
-    source = draw.source
-    return source.is_cards if isinstance(source, Equipment) else isinstance(source, Pick) and source.of_cards
 
 
 def _rest_of(place: Place) -> Body:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
-from oddsmith.exact.choices.knowledge import shows_cards
 from oddsmith.exact.choices.plain_parts import (
     CountPart,
     as_draw,
@@ -17,29 +16,25 @@ from oddsmith.exact.choices.plain_parts import (
     with_plain_parts,
 )
 from oddsmith.exact.choices.shoes import LARGEST_DECK
+from oddsmith.exact.choices.sights import classes_seen, with_draws_changed, with_sights_pinned
 from oddsmith.exact.choices.tallies import without_tallies
-from oddsmith.exact.rewrite.card_classes import Representatives, card_classes, decks_of, with_representatives
+from oddsmith.exact.rewrite.card_classes import Representatives, decks_of, with_representatives
 from oddsmith.exact.rewrite.fusion import with_folds_composed
 from oddsmith.exact.rewrite.growing_lists import with_lists_digested
 from oddsmith.model import operators as op
-from oddsmith.model.dataflow import BackwardAnalysis
 from oddsmith.model.nodes import (
     GOAL,
     Apply,
     Body,
-    Choice,
     Const,
     Draw,
     Equipment,
     Expr,
     Let,
     Name,
-    Pick,
-    Shown,
-    Statement,
 )
-from oddsmith.model.slices import RESULT, Live, sliced, statements_for
-from oddsmith.model.traversal import draws, hides, shuffles, statements, walk, with_each_replaced
+from oddsmith.model.slices import RESULT, Live, sliced
+from oddsmith.model.traversal import draws, shuffles, statements, with_each_replaced
 
 
 @dataclass(frozen=True)
@@ -62,17 +57,8 @@ class Script:
 
 
 def prepared(round_: Body, *, sees_all: bool = False) -> Body:
-    """`round_`, with its plain parts marked, and with a pin on each choice and on each sight before one.
-
-    A **sight** is an open draw that could tell the player something: one that the goal depends on, or a deal.
-    If anything is hidden, or if the player `sees_all`, it is any open draw at all.
-    """
-    sees_all = sees_all or hides(round_)
-    round_ = _pinned(
-        with_plain_parts(round_), lambda draw: sees_all or draw.deals or isinstance(draw.source, Choice)
-    )
-    used = statements_for(round_, Name(GOAL))
-    return _pinned(round_, lambda draw: id(draw) in used)
+    """`round_`, with its plain parts marked and its `sights` pinned."""
+    return with_sights_pinned(with_plain_parts(round_), sees_all=sees_all)
 
 
 def with_goal(expr: Expr) -> Expr:
@@ -93,7 +79,7 @@ def script_of(round_: Body, count: CountPart, expr: Expr | None, deals_last: boo
     # The strategy reads what a plain part leaves by its name in the round, which a digest would replace.
     if not has_plain_parts(body):
         body = sliced(with_folds_composed(with_lists_digested(body)))
-    merged = {deck: chosen for deck, chosen in card_classes(body).items() if _may_merge(deck, body)}
+    merged = classes_seen(body)
     *others, last = with_representatives(body, merged)
     assert isinstance(last, Let)
     if expr:
@@ -112,27 +98,6 @@ def script_of(round_: Body, count: CountPart, expr: Expr | None, deals_last: boo
     return Script(_with_cheap_playout(body, deck), results, deck, classes, parts)
 
 
-def _may_merge(deck: Equipment, body: Body) -> bool:
-    """Whether the player, too, gains nothing by telling apart faces that are alike to the script.
-
-    They might if they choose among cards, or if a face could show which line drew it.
-    """
-    if deck.is_cards and any(isinstance(node, Shown | Pick) and node.of_cards for node in walk(body)):
-        return False
-    seen = (draw for draw in draws(body) if not draw.is_hidden and not isinstance(draw.source, Choice))
-    is_alone = all(draw.deck == deck for draw in seen if shows_cards(draw) == deck.is_cards)
-    return is_alone or not hides(body)
-
-
-def _pinned(body: Body, tells: Callable[[Draw], bool]) -> Body:
-    """`body`, with a pin on each open draw that `tells` the player something while a choice is ahead."""
-
-    def change(draw: Draw, is_ahead: bool) -> Draw:
-        return replace(draw, pinned=draw.pinned or (is_ahead and not draw.is_hidden and tells(draw)))
-
-    return _ChoiceAhead(change).run(body, False)[0]
-
-
 def _with_cheap_playout(body: Body, deck: Equipment | None) -> Body:
     """`body`, with the draws after the last choice hidden or open, whichever is cheaper to count.
 
@@ -143,24 +108,4 @@ def _with_cheap_playout(body: Body, deck: Equipment | None) -> Body:
     def change(draw: Draw, is_ahead: bool) -> Draw:
         return draw if is_ahead else replace(draw, is_hidden=deck is not None and draw.deck == deck)
 
-    return _ChoiceAhead(change).run(body, False)[0]
-
-
-class _ChoiceAhead(BackwardAnalysis[bool]):
-    """Changes each draw, given whether it is a choice or one may come after it."""
-
-    def __init__(self, change: Callable[[Draw, bool], Draw]) -> None:
-        super().__init__(False)
-        self._change = change
-
-    def join(self, *facts: bool) -> bool:
-        return any(facts)
-
-    def of_test(self, test: Expr) -> bool:
-        return False
-
-    def transfer(self, statement: Let | Draw, after: bool) -> tuple[Statement, bool]:
-        if not isinstance(statement, Draw):
-            return statement, after
-        is_ahead = after or isinstance(statement.source, Choice)
-        return self._change(statement, is_ahead), is_ahead
+    return with_draws_changed(body, change)

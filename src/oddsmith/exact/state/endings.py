@@ -15,12 +15,13 @@ from typing import NamedTuple, Protocol
 from oddsmith.advice import Text, Tip
 from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import is_abstract
+from oddsmith.exact.choices.sights import classes_seen, with_sights_pinned
 from oddsmith.exact.draws.crowds import try_outliers
 from oddsmith.exact.draws.dealt_counts import Shoes
 from oddsmith.exact.engine import Engine, rewritten
 from oddsmith.exact.loops.normal_form import with_exits_outside
-from oddsmith.exact.rewrite.card_classes import card_classes, with_representatives
-from oddsmith.exact.states import ABSTRACT, CONCRETE, GRADE, Key
+from oddsmith.exact.rewrite.card_classes import with_representatives
+from oddsmith.exact.states import ABSTRACT, CONCRETE, DOUBTFUL, GRADE, Key
 from oddsmith.exact.steps import Successors, successors
 from oddsmith.exact.transitions import Propagator
 from oddsmith.exact.witness import explained
@@ -78,7 +79,10 @@ class Dependence:
             refills = tuple(refill for refill in state.refills if refill.deck.stock in needed)
             pinned = with_deals_pinned(script, refills)
             body, before = sliced_for(pinned, frozenset(needed))
-            if not (more := before.union([GOAL] * bool(choices(body))) - needed):
+            if choices(body):  # The best play depends on the goal, and on all that the player sees.
+                needed.add(GOAL)
+                body, before = sliced_for(with_sights_pinned(pinned), frozenset(needed))
+            if not (more := before - needed):
                 return cls(pinned, body, tuple(name for name in state.start if name in needed), refills)
             needed |= more
 
@@ -160,7 +164,8 @@ class _Solved:
     def __init__(self, part: Dependence, state: State, whole: Expr) -> None:
         self._part, self._start = part, state.start
         stocks = [deck.stock for deck, _ in part.refills]
-        classes = card_classes(sliced((*part.script, Let(RESULT, Apply(op.LIST, (whole, Name(GOAL)))))))
+        ending = Let(RESULT, Apply(op.LIST, (whole, Name(GOAL))))
+        classes = classes_seen(sliced((*with_sights_pinned(part.script), ending)))
         self._script = with_representatives(
             part.script, {x: classes[x] for x in classes if x.stock in stocks}
         )
@@ -183,6 +188,8 @@ class _Solved:
             raise
 
     def _from(self, start: Start) -> Successors[Ending]:
+        if is_abstract(start.values):  # The best play cannot be found for a whole range of states at once.
+            return Successors({Ending(DOUBTFUL, start.values, start.dealt, None): 1}, 1)
         meter().spend(_STEPS_TO_SOLVE)
         engine = Engine(self._round(start))
         found = engine.count(engine.question(self._whole), lambda _: True).distribution
@@ -194,9 +201,8 @@ class _Solved:
             for stock, cards in zip(self._decks, gone, strict=True):
                 units = {field.face: field.unit for field in self._shoes[stock].fields(tracked=True)}
                 dealt += sum(units[card] for card in cards)
-            ways[Ending(CONCRETE, values, _refilled(dealt, self._shoes, self._part.refills), result)] += (
-                weight
-            )
+            dealt = _refilled(dealt, self._shoes, self._part.refills)
+            ways[Ending(CONCRETE, values, dealt, result)] += weight
         return Successors(dict(ways), found.denominator)
 
     def _round(self, start: Start) -> Body:

@@ -15,6 +15,7 @@ from functools import reduce
 
 from oddsmith.advice import Option, Text
 from oddsmith.errors import Fault, UsageError, listed, pointing_at, suggest
+from oddsmith.exact.choices.sights import classes_seen, with_sights_pinned
 from oddsmith.exact.engine import Engine
 from oddsmith.exact.rewrite.card_classes import Representatives, card_classes, decks_of
 from oddsmith.exact.rewrite.fusion import fused
@@ -116,13 +117,14 @@ def _classes(program: Program, names: Sequence[str], deck: Equipment) -> Represe
     """For each face, one whose removal has the same effect on all these wagers."""
     nets = [program.wagers[name].net for name in names]
     goal = program.goal if reads_choices(program.round, nets) else None
-    body = sliced((*program.round, Let(RESULT, Apply(op.LIST, (*nets, *[Name(GOAL)] * bool(goal))))))
+    round_ = with_sights_pinned(program.round) if goal else program.round
+    body = sliced((*round_, Let(RESULT, Apply(op.LIST, (*nets, *[Name(GOAL)] * bool(goal))))))
     # A tie goes to the first option, so a wager other than the goal can depend on a card's place in order.
     minds_ties = goal is not None and not (goal.is_wager and names == [goal.name])
     if minds_ties and any(choice.offered.of_cards for choice in choices(body)):
         return {face: face for face in deck.faces}
     unseen = dict.fromkeys(deck.faces, next(iter(deck.faces)))
-    classes = card_classes(body if goal else fused(body)).get(deck, unseen)
+    classes = (classes_seen(body) if goal else card_classes(fused(body))).get(deck, unseen)
     if minds_ties or not deck.is_cards or len(set(classes.values())) <= len(deck.faces) // 4:
         return classes
     from oddsmith.exact.hands.symmetry import suit_classes  # Only games that read suits pay for NumPy.
