@@ -103,6 +103,21 @@ def test_other_rounds_are_played_one_by_one(script, from_the_table, on_the_evalu
     assert from_the_table(game, **options) == (observed(on_the_evaluator(game, **options)), 0)
 
 
+def test_best_play_need_not_know_of_deals_that_cannot_happen(from_the_table, on_the_evaluator):
+    """Finding the states tries 1, 1, 1, and the strategy has no entry for a total of 3."""
+    script = "a, b, c = deal(d4), deal(d4), hidden(deal(d4))\nguess = choose([0, 1], seeing=[a + b + c])"
+    game = {"round": script, "measures": {"right": "guess == (c > 2)"}, "maximize": "right"}
+    options = {"rounds": 300, "seed": 1}
+    assert from_the_table(game, **options) == (observed(on_the_evaluator(game, **options)), 1)
+
+
+@pytest.mark.parametrize(("lines", "share"), [(1, 1), (20, 0)])
+def test_the_search_for_states_is_charged_for_the_scripts_length(lines, share, from_the_table):
+    script = "x, y = roll(d6), roll(d6)\n" + "x = (x * y + 1) % 7\n" * lines
+    game = oddsmith.load({"round": script, "measures": {"x": "x"}}, limits=oddsmith.Limits(steps=600_000))
+    assert from_the_table(game, rounds=300, seed=1)[1] == share
+
+
 def test_a_fault_in_the_table_is_reported_with_its_draws(from_the_table, monkeypatch):
     monkeypatch.setattr("oddsmith.questions.simulate.preparation._ROUND_SHARE", 1e-9)
     game = {"round": "x = 1 / (sum(roll(d6, 2)) - 2)", "measures": {"x": "x"}}

@@ -27,7 +27,7 @@ from oddsmith.model.dealers import Dealer, Dealt
 from oddsmith.model.evaluator import action, compiled, faces_of
 from oddsmith.model.nodes import Chance, Draw, Equipment, Let
 from oddsmith.model.slices import RESULT
-from oddsmith.model.traversal import draws, faces_alike, shuffles
+from oddsmith.model.traversal import draws, faces_alike, shuffles, walk
 from oddsmith.model.values import Names, Value, group
 from oddsmith.sampling.arrays import ExactArray
 from oddsmith.sampling.bankrolls import Bankrolls
@@ -43,6 +43,7 @@ _MOST_MOVES, _MOST_OUTCOMES = 2**13, 64
 _MOST_LONG_MOVES, _WIDEST = 2**12, 2**8
 """The most moves of several digits at once, in all and in one row."""
 _SHARE_OF_STEPS, _STEPS_IN_A_DRAW = 0.02, 100
+"""The search for states is given up after this share of the limit on steps."""
 _START, _FAILED = 0, -1
 """The state in which a round starts, and one that is never left, for a round that has met a fault."""
 
@@ -66,7 +67,9 @@ class Automaton:
 
 
 def automaton_of(script: RoundScript, bankrolls: Bankrolls) -> Automaton:
-    """The automaton of a small round that only rolls, or only deals from one deck, if its nets commute."""
+    """The automaton of a small round that only rolls, or only deals from one deck, if the order of its nets
+    does not matter to the bankroll. For any other round it is one that plays nothing.
+    """
     digits, made = Digits.of(script.body), draws(script.body)
     decks = {draw.deck for draw in made}
     is_plain = all(digits.for_each_item(draw.source) and not draw.by_face for draw in made)
@@ -99,7 +102,11 @@ class _Waiting(Exception):  # noqa: N818
 
 
 class _Explorer(Dealer):
-    """Finds a round's states, breadth first. To reach one again, it gives the faces that first led there."""
+    """Finds a round's states, breadth first. To reach one again, it gives the faces that first led there.
+
+    A state does not say which cards have gone, so every face is tried at every deal, even one that cannot
+    come. Such a round may fail, or be missing from a strategy's tables, but machine code never plays it.
+    """
 
     def __init__(self, script: RoundScript, digits: Digits) -> None:
         super().__init__()
@@ -109,7 +116,8 @@ class _Explorer(Dealer):
         self._numbers: dict[Hashable, int] = {}
         self._found: list[tuple[tuple[Value, ...], list[Value]]] = []
         """For each state, the faces that led to it, and the face of each digit there."""
-        self._moves = 0
+        self._moves, self._outcomes = 0, set[Answers]()
+        self._steps_in_a_run = sum(1 for _ in walk(self._whole))
 
     def rows(self) -> list[_Row]:
         self._after(())
@@ -120,22 +128,29 @@ class _Explorer(Dealer):
         return [*rows, _Row([None] * self._digits.base, {None: _Move(_FAILED)})]
 
     def _after(self, path: tuple[Value, ...]) -> _Move:
+        """The move that the last of these faces makes, in a round that is given them all."""
+        meter().spend(self._steps_in_a_run)
         self.start_round()
         self._given, names = iter(path), Names()
         try:
             self._play(names)
-            return _Move(_START, tuple(answer(names) for answer in self._answers))
-        except Fault:
+            self._outcomes.add(answers := tuple(answer(names) for answer in self._answers))
+        except (Fault, KeyError):
             return _Move(_FAILED)
         except _Waiting as waiting:
-            state, faces = waiting.args
+            return _Move(self._number(path, *waiting.args))
+        if len(self._outcomes) > _MOST_OUTCOMES:
+            raise LimitError("the round has too many outcomes for a table")
+        return _Move(_START, answers)
+
+    def _number(self, path: tuple[Value, ...], state: Hashable, faces: list[Value]) -> int:
         if state not in self._numbers:
             self._numbers[state] = len(self._found)
             self._found.append((path, faces))
             self._moves += len(set(faces))
             if self._moves > _MOST_MOVES:
                 raise LimitError("the round has too many states for a table")
-        return _Move(self._numbers[state])
+        return self._numbers[state]
 
     def faces(self, draw: Draw, count: int, names: Names) -> list[Value]:
         meter().spend(_STEPS_IN_A_DRAW)
@@ -164,7 +179,7 @@ def _in_words(rows: Sequence[_Row], digits: Digits, bankrolls: Bankrolls, *, dea
     runs = [run for length in sorted({1, stride}) for run in product(range(digits.base), repeat=length)]
     columns, column_of = _columns(rows, runs)
     size = math.ceil((8 + 8 * len(outcomes) + runtime.STATE_BITS) / 64)
-    if not 0 < len(outcomes) <= _MOST_OUTCOMES or len(rows) * len(columns) * size > 2**runtime.STATE_BITS:
+    if not outcomes or len(rows) * len(columns) * size > 2**runtime.STATE_BITS:
         return Automaton()
     tallies = {answers: 1 + 256**byte for byte, answers in enumerate(outcomes, 1)}
     words: list[int] = []
