@@ -118,6 +118,11 @@ def test_the_search_for_states_is_charged_for_the_scripts_length(lines, share, f
     assert from_the_table(game, rounds=300, seed=1)[1] == share
 
 
+def test_a_play_with_fewer_rounds_than_outcomes_has_no_table(from_the_table):
+    game = {"round": "x = roll(d20)", "measures": {"x": "x"}}
+    assert [from_the_table(game, rounds=rounds, seed=1)[1] for rounds in (19, 20)] == [0, 1]
+
+
 def test_a_fault_in_the_table_is_reported_with_its_draws(from_the_table, monkeypatch):
     monkeypatch.setattr("oddsmith.questions.simulate.preparation._ROUND_SHARE", 1e-9)
     game = {"round": "x = 1 / (sum(roll(d6, 2)) - 2)", "measures": {"x": "x"}}

@@ -66,9 +66,11 @@ class Automaton:
         return found
 
 
-def automaton_of(script: RoundScript, bankrolls: Bankrolls) -> Automaton:
+def automaton_of(script: RoundScript, bankrolls: Bankrolls, horizon: int) -> Automaton:
     """The automaton of a small round that only rolls, or only deals from one deck, if the order of its nets
     does not matter to the bankroll. For any other round it is one that plays nothing.
+
+    A stretch is settled once for each outcome, so a play with fewer rounds than that would only be slowed.
     """
     digits, made = Digits.of(script.body), draws(script.body)
     decks = {draw.deck for draw in made}
@@ -76,7 +78,8 @@ def automaton_of(script: RoundScript, bankrolls: Bankrolls) -> Automaton:
     reshuffles = shuffles(tuple(dropwhile(lambda x: isinstance(x, Let) and x.shuffles, script.body)))
     if is_plain and len(decks) == 1 and not reshuffles and not script.play and bankrolls.is_commutative:
         with briefly(_SHARE_OF_STEPS):
-            return _in_words(_Explorer(script, digits).rows(), digits, bankrolls, deals=None not in decks)
+            rows = _Explorer(script, digits, min(_MOST_OUTCOMES, horizon)).rows()
+            return _in_words(rows, digits, bankrolls, deals=None not in decks)
     return Automaton()
 
 
@@ -108,7 +111,7 @@ class _Explorer(Dealer):
     come. Such a round may fail, or be missing from a strategy's tables, but machine code never plays it.
     """
 
-    def __init__(self, script: RoundScript, digits: Digits) -> None:
+    def __init__(self, script: RoundScript, digits: Digits, most_outcomes: int) -> None:
         super().__init__()
         self._digits, self._whole = digits, (*script.body, *(Let(RESULT, x) for x in script.answers))
         self._play, self._answers = action(script.body, self.draw), list(map(compiled, script.answers))
@@ -116,7 +119,7 @@ class _Explorer(Dealer):
         self._numbers: dict[Hashable, int] = {}
         self._found: list[tuple[tuple[Value, ...], list[Value]]] = []
         """For each state, the faces that led to it, and the face of each digit there."""
-        self._moves, self._outcomes = 0, set[Answers]()
+        self._moves, self._outcomes, self._most_outcomes = 0, set[Answers](), most_outcomes
         self._steps_in_a_run = sum(1 for _ in walk(self._whole))
 
     def rows(self) -> list[_Row]:
@@ -139,7 +142,7 @@ class _Explorer(Dealer):
             return _Move(_FAILED)
         except _Waiting as waiting:
             return _Move(self._number(path, *waiting.args))
-        if len(self._outcomes) > _MOST_OUTCOMES:
+        if len(self._outcomes) > self._most_outcomes:
             raise LimitError("the round has too many outcomes for a table")
         return _Move(_START, answers)
 

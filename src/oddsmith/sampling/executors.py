@@ -55,7 +55,7 @@ class ChunkWorker:
             rounds, automaton = job.players * job.horizon, Automaton()
             if rounds >= ROUNDS_FOR_AN_AUTOMATON:
                 with metered(job.script.game.limits):
-                    automaton = automaton_of(job.script, job.bankrolls)
+                    automaton = automaton_of(job.script, job.bankrolls, job.horizon)
             given = job.bankrolls.rules, translation.play, automaton.play_stretch, job.bankrolls.settle
             program = CompiledFunction(play_seats, _ARRAYS, *given, is_brief=rounds <= _FEW_ROUNDS)
             self._new_machine = partial(CompiledMachine, job, translation, program, automaton)
