@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsmith.compiler.words import fits
 from oddsmith.sampling.arrays import ExactArray
 
 MOST_BINS = 2**17
@@ -52,6 +53,6 @@ class Histogram:
     def _binned(self, width: int) -> Histogram:
         if width == self.width or not len(self.values):
             return replace(self, width=width)
-        values = self.values // width * width
+        values = (self.values if fits(width) else self.values.astype(object)) // width * width
         firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
         return Histogram(values[firsts], np.add.reduceat(self.counts, firsts), width)
