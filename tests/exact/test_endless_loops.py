@@ -159,13 +159,15 @@ def test_names_that_are_changed_linearly(seed):
         (1, "n if n < 3 else 3", "n = 1 + n"),
         (0, "[1, 2, 3][min(n, 2)]", "n += 1"),
         (0, "1 + (n > 0) + (n >= 2)", "n += 1"),
+        (1, "topped(n)", "n += 1"),
         (9, "10 - max(n, 7)", "n -= 1"),
         ("1 / 2", "2 * min(n, 1.5)", "n += 0.5"),
     ],
 )
 def test_a_count_that_stops_mattering_has_exact_moments(start, pays, step):
     # There are k passes with chance 2^-(k + 1). They pay 0, 1, and from two passes on 3k - 3.
-    result = measure(f"t = 0\nn = {start}\nwhile chance(0.5):\n    t += {pays}\n    {step}", "t")
+    topped = "def topped(x):\n    if x > 3:\n        return 3\n    return x"
+    result = measure(f"{topped}\nt = 0\nn = {start}\nwhile chance(0.5):\n    t += {pays}\n    {step}", "t")
     assert (result.mean, result.variance) == (F(7, 4), F(1, 4) + F(27, 2) - F(49, 16))
 
 

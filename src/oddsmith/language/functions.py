@@ -61,7 +61,10 @@ class BuiltIn:
     most: int | None = 1
 
     def ignores_order(self, arguments: int) -> bool:
-        """Whether, in a call with so many arguments, the first could as well be a group as a list."""
+        """Whether, in a call with so many arguments, the first could as well be a group as a list.
+
+        That is so just if its `usage` calls it one.
+        """
         return self.usage.startswith("(group") and arguments == self.fewest
 
 

@@ -161,15 +161,7 @@ def lowered(origin: Origin, left_open: Collection[str] = ()) -> tuple[Game, Shar
     document, settings = origin.document, origin.settings
     root = Entry(document)
     file = checked(root)
-    warnings: list[str] = [
-        describe(
-            f'"{key}" is inside [params]',
-            "To make it the game's, move it above the first [section].",
-            (root / "params" / key).key,
-        )
-        for key in ("name", "description", "currency")
-        if isinstance(file.params.get(key), str) and key not in root.value
-    ]
+    warnings = _misplaced_headings(root, file)
     sections = reel_sections(root)
     written = written_params(document)
     remembered = state_entries(root)
@@ -253,6 +245,16 @@ def lowered(origin: Origin, left_open: Collection[str] = ()) -> tuple[Game, Shar
         _program=program,
     )
     return game, shared
+
+
+def _misplaced_headings(root: Entry, file: GameFile) -> list[str]:
+    """A warning for a name, description or currency that TOML has put in `[params]`."""
+    hint = "To make it the game's, move it above the first [section]."
+    return [
+        describe(f'"{key}" is inside [params]', hint, (root / "params" / key).key)
+        for key in ("name", "description", "currency")
+        if isinstance(file.params.get(key), str) and key not in root.value
+    ]
 
 
 def _params(

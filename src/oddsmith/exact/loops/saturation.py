@@ -14,11 +14,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import ANYTHING, as_form, is_abstract, linear, ray
 from oddsmith.exact.bounds.evaluator import abstract_value
 from oddsmith.exact.loops import shapes
+from oddsmith.limits import LITTLE, meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Body, Cond, Const, Expr, If, Let, Loop, Name, Node, Statement
 from oddsmith.model.slices import sliced_for
@@ -61,7 +64,9 @@ def _end(body: Body, name: str, sign: int) -> int | None:
     def are_alike(distance: int) -> bool:
         return not any(map(_Beyond(name, sign, sign * distance).is_seen_by, body))
 
-    return sign * _ENDS[bisect_left(_ENDS, True, key=are_alike)] if are_alike(_ENDS[-1]) else None
+    with suppress(LimitError), meter().on_the_side(LITTLE):  # A function may have very many paths.
+        return sign * _ENDS[bisect_left(_ENDS, True, key=are_alike)] if are_alike(_ENDS[-1]) else None
+    return None
 
 
 @dataclass(frozen=True)

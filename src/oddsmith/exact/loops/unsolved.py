@@ -51,7 +51,8 @@ class UnsolvedLoop:
         """
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
-        if not totals and self._truncation.unsolved.get(passes.loop) and passes.changes_its_spins:
+        is_too_large = not totals and self._truncation.unsolved.get(passes.loop)
+        if is_too_large and self._has_lazy_gains and passes.changes_its_spins:
             raise self._refusal()  # To list it would take the same counts of screens, and more.
         expansion = self._expansion(start, is_solved=bool(totals))
         self._truncation.gave_up |= expansion.gave_up
