@@ -63,7 +63,7 @@ def test_strips_side_by_side_and_pays_on_another_sheet(load):
 
 
 @pytest.mark.parametrize(
-    ("two", "three"), [(2, 3), ("x2", "X3"), ("2x", "3×"), ("2 OAK", "3OAK"), ("2-2", "3+")]
+    ("two", "three"), [(2, 3), ("2.0", "3,0"), ("x2", "X3"), ("2x", "3×"), ("2 OAK", "3OAK"), ("2-2", "3+")]
 )
 def test_the_usual_headings_of_counts(load, two, three):
     game = load([["Code", two, three], ["A", 0, "1,250.50"], ["K", 1, 2]], more=', key = "code"')
