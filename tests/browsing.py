@@ -15,7 +15,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""The first is the cheapest, since it builds no window for each test."""
 BROWSER = os.environ.get("ODDSMITH_BROWSER") or next(filter(None, map(shutil.which, CHROMIUMS)), None)
 IS_FIREFOX = "firefox" in (BROWSER or "")
 NEEDS_A_BROWSER = [

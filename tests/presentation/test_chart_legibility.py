@@ -2,16 +2,15 @@
 
 import json
 import math
-import os
 import random
 import re
-import shutil
 from collections import Counter
 from itertools import combinations, pairwise, product
 
 import plotly.io
 import plotly.offline
 import pytest
+from browsing import BROWSER
 from matplotlib.colors import to_rgb
 from matplotlib.path import Path
 from playwright.sync_api import sync_playwright
@@ -25,8 +24,6 @@ from oddsmith.presentation.charts.scales import AxisScale
 from oddsmith.presentation.charts.text_fit import fitted, width, wrapped
 from oddsmith.presentation.numbers import AxisUnit, clipped
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-BROWSER = os.environ.get("ODDSMITH_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
 PRIZES = [k + round(1.075**k) for k in range(1, 201)]
 ENDS = {"round": "a = roll(d6)\nb = roll(d6)", "measures": {"ends": "(min(a, b), max(a, b))"}}
 
