@@ -85,12 +85,12 @@ class Outlook:
         The result is empty if no ending could be found, and `failure` then says why.
         """
         figures: NamedFigures = {}
-        for position in count():
-            if position == len(self._found):
+        for tried in count():
+            if tried == len(self._found):
                 if not (ending := next(self._more, None)):
                     break
                 self._found.append(ending)
-            latest = read(ending := self._found[position])
+            latest = read(ending := self._found[tried])
             figures = {name: _finer(figures.get(name), figure) for name, figure in latest.items()}
             if (_are_complete if ending.is_stopgap else is_enough)(figures):
                 break
@@ -117,6 +117,7 @@ class Outlook:
         )
 
     def _ruin_within(self, rounds: int) -> Known:
+        """The chance of ruin if play had only so many rounds."""
         shorter = Outlook(replace(self._played, rounds=rounds), exact=self._insists)
         found = shorter.finest(lambda ending: {"p_ruin": ending.p_ruin}, are_fine_enough)
         return (
@@ -134,6 +135,7 @@ class Outlook:
         return None
 
     def _at_any_cost(self) -> PlayEnding | None:
+        """The exact ending, with the whole of the limits. None if play may never end."""
         try:
             return self._in_fractions()
         except NeverEndsError:

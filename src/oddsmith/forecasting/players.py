@@ -61,9 +61,8 @@ def means(outlook: Outlook) -> NamedFigures:
         found = outlook.finest(lambda ending: _means(ending.moments), is_enough)
         found = found or dict.fromkeys(MEANS, outlook.failure)
     is_confined = None not in (plan.bankroll, plan.target) and plan.share is None
-    if (
-        plan.net.mean == 0 and not plan.has_state and (plan.rounds is not None or is_confined)
-    ):  # No staking makes a fair game unfair.
+    if plan.net.mean == 0 and not plan.has_state and (plan.rounds is not None or is_confined):
+        # By the optional stopping theorem, no staking makes a fair game unfair.
         found |= {"mean_net": Fraction(0), "mean_wealth": plan.bankroll or Fraction(0)}
     return applying(plan, found)
 

@@ -19,6 +19,7 @@ from oddsmith.probability.floats.normal import chance_above
 from oddsmith.probability.numbers import Number, real
 
 _NOT_TWO = Missing("does not apply: the wager does not have just two results")
+_STOPS_EARLY = Missing("does not apply: play can stop early")
 
 
 def thresholds(outlook: Outlook) -> NamedFigures | Missing:
@@ -79,11 +80,11 @@ def _steady(outlook: Outlook) -> tuple[Steady, int] | Missing:
     if outlook.plan.has_state:
         return HAS_STATE
     if outlook.plan.stops:
-        return Missing("does not apply: play can stop early")
+        return _STOPS_EARLY
     if not isinstance(outlook.staking, Steady):
         return Missing("does not apply: the bet depends on the order of the results")
     if outlook.plan.rounds is None or not plays_to_the_end(outlook):
-        return Missing("does not apply: play can stop early")
+        return _STOPS_EARLY
     return outlook.staking, outlook.plan.rounds
 
 
