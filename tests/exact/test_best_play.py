@@ -15,6 +15,7 @@ from random_slots import random_slot
 
 import oddsmith
 from oddsmith.exact.engine import Engine, best_play
+from oddsmith.limits import metered
 from oddsmith.model.game import program_of
 
 SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
@@ -337,6 +338,16 @@ def test_the_strategy_as_a_script_has_the_same_chances(seed):
         assert {v: Fraction(w, one.denominator) for v, w in one.weights.items()} == {
             v: Fraction(w, other.denominator) for v, w in other.weights.items()
         }
+
+
+def test_a_game_of_many_hidden_cases_is_refused_early():
+    script = "code = hidden(roll(d300))\nn = choose(range(1, 300))\nodd = choose([0, 1], seeing=[code % n])"
+    round_ = program_of(
+        oddsmith.load({"round": script, "maximize": "it", "measures": {"it": "odd == code % 2"}})
+    ).round
+    with metered(oddsmith.Limits(steps=2_000_000)) as used, pytest.raises(oddsmith.LimitError, match="steps"):
+        best_play(round_).scripted()
+    assert used.steps < 500_000
 
 
 def test_too_many_situations_are_refused():
