@@ -214,3 +214,12 @@ def test_degrees_keep_their_order_and_mechanics_share_a_panel():
         "quick": pytest.approx([1 / 2, 3 / 4, 7 / 8]),
     }
     assert len(chart.notes) <= 1
+
+
+@pytest.mark.parametrize(("last", "left_out"), [(5, []), (8, ["this leaves out 3 more warnings"])])
+def test_warnings_past_the_fifth_are_counted(last, left_out):
+    pays = [{"when": f"x == {face} and n != {face}", "prize": 2} for face in range(1, 9)]
+    game = {"round": "x = roll(d8)", "params": {"n": 0}, "wagers": {"bet": {"pays": pays}}}
+    warnings = oddsmith.analyze(game, vary=f"n=1..{last}").warnings  # Each n idles a rule of its own.
+    assert all("can never apply" in warning for warning in warnings[:5])
+    assert [warning.partition(".")[0] for warning in warnings[5:]] == left_out

@@ -1,6 +1,6 @@
 """A point is a value for each varied name. `sweep` and `analyze --vary` name and limit theirs alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from oddsmith.errors import GameError, listed
@@ -8,7 +8,7 @@ from oddsmith.language.params import holds, keys_to
 from oddsmith.limits import meter
 from oddsmith.model.game import Game, program_of
 from oddsmith.model.values import Value, spelling
-from oddsmith.presentation.numbers import clipped, decimal
+from oddsmith.presentation.numbers import clipped, counted, decimal
 from oddsmith.probability.numbers import decimal_text, is_number
 from oddsmith.questions.analyze.added_keys import check_added_keys
 from oddsmith.questions.ranges import Varied
@@ -16,6 +16,7 @@ from oddsmith.questions.ranges import Varied
 _ALL_POINTS = 10
 """All the points together get this many times the limit on steps."""
 _MOST_PLACES = 12
+_MOST_WARNINGS = 5
 
 
 def budget_of_a_point() -> AbstractContextManager[None]:
@@ -40,6 +41,17 @@ def check_key(game: Game, param: Varied) -> None:
     if not holds(program.settable, keys_to(program.settable, param.name)):
         with suppress(GameError):  # A value that the game refuses is reported at its own point.
             check_added_keys(program.reload({param.name: param.values[0]}))
+
+
+def first_warnings(game: Game, warnings: Sequence[str]) -> list[str]:
+    """The game's own warnings, which come first, a few of those from its points, and a count of the rest."""
+    most = len(game.warnings) + _MOST_WARNINGS
+    if (more := len(warnings) - most) <= 0:
+        return list(warnings)
+    return [
+        *warnings[:most],
+        f"this leaves out {counted(more, 'more warning')}. Vary fewer values to see all.",
+    ]
 
 
 def label(value: Value) -> str:

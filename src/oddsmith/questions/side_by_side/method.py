@@ -17,12 +17,10 @@ from oddsmith.presentation.numbers import counted
 from oddsmith.questions.analyze.method import analyze_only, analyze_round
 from oddsmith.questions.knowledge import FOUND_AGAIN, choices_of, long_run_of
 from oddsmith.questions.nets.idle_rules import IdleRuleError
-from oddsmith.questions.points import budget_of_a_point, check_key, point_text
+from oddsmith.questions.points import budget_of_a_point, check_key, first_warnings, point_text
 from oddsmith.questions.ranges import Vary, varied
 from oddsmith.questions.side_by_side.answer import SideBySide
 from oddsmith.questions.side_by_side.results import Variant
-
-_MOST_WARNINGS = 5
 
 
 def analyze_variants(
@@ -56,7 +54,7 @@ def analyze_variants(
     failures = [(at, error) for at, error in errors if not isinstance(error, UnmetError)]
     if len(errors) == len(variants):
         raise (failures or errors)[0][1]
-    warnings = list(_warnings(variants))[: len(game.warnings) + _MOST_WARNINGS]
+    warnings = first_warnings(game, list(_warnings(variants)))
     if failures:
         (at, first), others = failures[0], len(failures) - 1
         lead = f"there are no figures at {point_text(at)}{_and_others(others)}:"

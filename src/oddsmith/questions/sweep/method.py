@@ -18,14 +18,12 @@ from oddsmith.probability.figures import enclosure
 from oddsmith.questions.knowledge import FOUND_AGAIN, choices_of, long_run_of
 from oddsmith.questions.nets.idle_rules import IdleRuleError
 from oddsmith.questions.options import AMOUNTS, PlayOptions
-from oddsmith.questions.points import budget_of_a_point, check_key
+from oddsmith.questions.points import budget_of_a_point, check_key, first_warnings
 from oddsmith.questions.ranges import Vary, varied
 from oddsmith.questions.sweep.answer import Sweep
 from oddsmith.questions.sweep.figures import UnknownFigureError
 from oddsmith.questions.sweep.results import SweepRow
 from oddsmith.questions.sweep.surveys import Survey
-
-_MOST_WARNINGS = 5
 
 
 def sweep_over(
@@ -57,7 +55,7 @@ def sweep_over(
     rows = tuple(map(row, product(*(name.values for name in names))))
     if failures and all(row.value is None and not row.bounds for row in rows):
         raise failures[0]
-    said = list(dict.fromkeys(warnings))[: len(game.warnings) + _MOST_WARNINGS]
+    said = first_warnings(game, list(dict.fromkeys(warnings)))
     if failures:
         said.append(
             as_warning(failures[0], f"there is no value at {counted(len(failures), 'point')}. At the first:")
