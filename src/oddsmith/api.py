@@ -223,8 +223,10 @@ def dice(
             notations, None if out_of is None else count_of(out_of, "out-of"), exact
         )
     if place:
+        from oddsmith.language.toml_writer import afresh, plain
+
         with keeping(result):
-            place.write(files.encoded(document.to_toml(written)))
+            place.write(files.encoded(afresh(plain(written))))
     return result
 
 

@@ -13,7 +13,7 @@ from openpyxl import Workbook
 
 import oddsmith
 from oddsmith import GameError
-from oddsmith.language.document import to_toml
+from oddsmith.language.toml_writer import afresh, plain
 
 PAYS = {"A": {"3": 8}, "K": {"3": 4}}
 FRUIT = {name: {"3": 1} for name in ("A", "K", "7", "8", "10", "H1", "H2", "CHERRY", "BELL", "RED BAR", "W")}
@@ -41,7 +41,7 @@ def saved(tmp_path, monkeypatch):
             (tmp_path / (name := "r.csv")).write_text(table, "utf-8")
         else:
             table.save(name := "r.xlsx")
-        (tmp_path / "game.toml").write_text(to_toml(game(name, script, **keys)), "utf-8")
+        (tmp_path / "game.toml").write_text(afresh(plain(game(name, script, **keys))), "utf-8")
         return "game.toml"
 
     return saved
@@ -173,7 +173,7 @@ def test_numbered_symbols_may_have_a_blank_among_them():
 def test_a_slip_is_shown_where_it_is(saved, tmp_path):
     place = refused(saved(CLEAN + "K,А,K\nK,K,K\n"), "CYRILLIC CAPITAL LETTER A").place
     assert (place.heading(), place.start) == ("r.csv:4", 2)
-    (tmp_path / "game.toml").write_text(to_toml(game(["A K", "A, K, AA, K", "A K"])))
+    (tmp_path / "game.toml").write_text(afresh(plain(game(["A K", "A, K, AA, K", "A K"]))))
     place = refused("game.toml", '"AA" on reel 2').place
     assert place.text[place.start : place.end] == "AA"
 

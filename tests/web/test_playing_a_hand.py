@@ -14,7 +14,7 @@ from random_choices import plays_in, random_game
 
 from oddsmith import catalog
 from oddsmith.errors import UsageError
-from oddsmith.language.document import to_toml
+from oddsmith.language.toml_writer import afresh, plain
 from oddsmith.presentation.numbers import decimal
 from oddsmith.web import hands
 from oddsmith.web.source import HeldGame, bundled
@@ -23,7 +23,7 @@ SCALE = int(os.environ.get("ODDSMITH_TEST_SCALE", "1"))
 
 
 def held(game):
-    return HeldGame(name="game.toml", text=to_toml(game))
+    return HeldGame(name="game.toml", text=afresh(plain(game)))
 
 
 def given(name):

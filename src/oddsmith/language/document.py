@@ -300,10 +300,3 @@ def typeset_hint(character: str) -> str:
     if not character.isprintable():
         return f"There is an invisible character here (U+{ord(character):04X}). Type a plain space instead."
     return f"Type {_AS_TYPED[character]} in place of {character}." if character in _AS_TYPED else ""
-
-
-def to_toml(game: Mapping[str, Any]) -> str:
-    """The text of a game that is given as a dict, with its round on several lines."""
-    import tomlkit
-
-    return tomlkit.dumps({**game, "round": tomlkit.string(f"\n{game['round']}", multiline=True)})
