@@ -1,6 +1,7 @@
 """A figure that is known too roughly to use is None or null, with its bounds beside it."""
 
 import pickle
+from decimal import Decimal
 from fractions import Fraction
 
 import pytest
@@ -8,9 +9,10 @@ from growing_slot import GROWING, HITS, growing, holds
 
 import oddsmith
 from oddsmith.presentation.bounds import Bounds
-from oddsmith.presentation.numbers import percent
+from oddsmith.presentation.estimates import within_tolerance
+from oddsmith.presentation.numbers import Gauge, Money, percent
 from oddsmith.presentation.records import record_fields
-from oddsmith.probability.figures import between
+from oddsmith.probability.figures import Approximate, between
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +110,17 @@ def test_a_sweep_has_the_bounds_too(show):
     assert (row["value"], sweep.rows[0].value) == (None, None)
     assert holds((row["value_low"], row["value_high"]), HITS)
     assert "24% to 34%" in str(sweep)
+
+
+def test_a_figure_beside_a_sample_has_only_the_digits_that_its_bounds_support():
+    gauge = Gauge(0.000_02, Money("$"))
+    close, wide = between(Fraction("0.4311"), Fraction("0.4325")), between(Fraction("0.3"), Fraction("0.5"))
+    assert (gauge.amount(Fraction("0.4318")), gauge.share(Fraction("0.4318"))) == ("$0.431800", "43.1800%")
+    assert (gauge.amount(close), gauge.share(close)) == ("≈$0.432", "≈43.2%")
+    assert (gauge.amount(-close), gauge.share(-close)) == ("≈−$0.432", "≈−43.2%")
+    assert (gauge.amount(wide), gauge.share(wide)) == ("$0.30 to $0.50", "30% to 50%")
+
+
+def test_the_range_in_a_note_is_rounded_outwards():
+    rough = Approximate(Decimal("0.2"), Decimal("0.12349"), Decimal("0.30001"))
+    assert "between 0.1234 and 0.3001." in within_tolerance({"p_ruin": rough}, "")["p_ruin"].reason

@@ -10,7 +10,7 @@ import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
@@ -21,7 +21,7 @@ from oddsmith.presentation.kinds import FigureKind, kind_of
 from oddsmith.presentation.numbers import general
 from oddsmith.probability.figures import Approximate, Missing, Quantity
 from oddsmith.probability.floats.estimates import FAINT, Known, Tie, has_nine_digits, in_decimals, tolerance
-from oddsmith.probability.numbers import real
+from oddsmith.probability.numbers import WIDE, real
 
 _LARGEST = Decimal(sys.float_info.max)
 _WIDEST, _LAST_DIGITS = Decimal("0.05"), Decimal("1e-15")
@@ -55,9 +55,16 @@ def within_tolerance(figures: Mapping[str, Known | Missing], advice: str) -> dic
         widest = tolerance() if is_chance(name) else max(_WIDEST * max(sizes), FAINT)
         if figure.max_error > widest and not isinstance(figure, Tie):
             bounds = _bounds(name, figure) if max(-figure.low, figure.high) <= _LARGEST else None
-            lies = f"out of reach: it lies between {general(figure.low, 4)} and {general(figure.high, 4)}"
+            low, high = _end(figure.low, ROUND_FLOOR), _end(figure.high, ROUND_CEILING)
+            lies = f"out of reach: it lies between {low} and {high}"
             kept[name] = _TooRough(OutOfReach(f"{lies}. " + advice), bounds)
     return kept
+
+
+def _end(bound: Decimal, outwards: str) -> str:
+    """One end of a range, to four digits. It is rounded `outwards`, so that it is still a bound."""
+    with localcontext(WIDE, rounding=outwards):
+        return general(bound, 4)
 
 
 def float_fields(

@@ -347,7 +347,8 @@ def _money_places(currency: str, places: int) -> int:
 class Gauge:
     """Writes a mean, and the exact figure beside it, to the second significant digit of the standard error.
 
-    Where the error is large or negligible, it writes them in the usual way.
+    Where the error is large or negligible, it writes them in the usual way. A figure with bounds gets no more
+    digits than they support.
     """
 
     error: Shown
@@ -359,28 +360,27 @@ class Gauge:
         return cls(read(record, "standard_error"), money, stake)
 
     def amount(self, figure: Shown, *, signed: bool = False) -> str:
-        if isinstance(figure, Approximate):
-            return f"≈{self.amount(figure.value, signed=signed)}"
-        if isinstance(figure, float | Fraction) and (places := self._places(figure, Fraction(1))):
-            return str(_fixed(figure, places, _sign(figure, signed) + _prefix(self.money.currency)))
-        return self.money(figure, signed=signed)
+        before = _sign(central(figure), signed) + _prefix(self.money.currency)
+        finely = self._finely(figure, 1, Fraction(1))
+        return str(finely._replace(before=before)) if finely else self.money(figure, signed=signed)
 
     def share(self, figure: Shown) -> str:
         """A figure that is an amount over the stake, as a percentage."""
-        if isinstance(figure, Approximate):
-            return f"≈{self.share(figure.value)}"
-        if isinstance(figure, float | Fraction) and (places := self._places(100 * figure, 100 / self.stake)):
-            return f"{_fixed(100 * figure, places, _sign(figure))}%"
-        return percent(figure)
+        finely = self._finely(figure, 100, self.stake)
+        return str(finely._replace(before=_sign(central(figure)), after="%")) if finely else percent(figure)
 
-    def _places(self, figure: float | Fraction, scale: Fraction) -> int | None:
-        """The decimals that show two digits of `scale` times the error, or None if the usual way will do."""
+    def _finely(self, figure: Shown, scale: int, per: Fraction) -> Numeral | None:
+        """The digits of `scale` times a figure whose error is `error / per`, or None for the usual way."""
+        if not isinstance(figure, float | Fraction | Approximate) or is_wide(figure):
+            return None
         if not isinstance(self.error, float | Fraction):
             return None
-        error, size = Fraction(self.error) * scale, magnitude(figure)
+        value = scale * (figure.value if isinstance(figure, Approximate) else figure)
+        error, size = Fraction(self.error) * scale / per, magnitude(value)
         if not max(size, Fraction(1)) * _FINEST < error < min(size / 10, Fraction(1)):
             return None
-        return 1 - math.floor(math.log10(error))
+        digits = _fixed(value, 1 - math.floor(math.log10(error)), "")
+        return bounded_numeral(figure, lambda _: digits, scale) if isinstance(figure, Approximate) else digits
 
 
 # Axes
