@@ -4,6 +4,7 @@ import copy
 import pickle
 import re
 from dataclasses import asdict, is_dataclass
+from importlib import import_module
 
 import pytest
 
@@ -163,6 +164,12 @@ def test_every_option_that_a_tip_names_exists(run):
     helps = "".join(run(command, "--help").out for command in COMMANDS)
     named = {option for tip in Tip for option in re.findall(r"--[a-z-]+", tip.value)}
     assert named - set(re.findall(r"--[a-z-]+", helps)) == set()
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"analyze", "dice", "serve", "games", "new"}))
+def test_the_help_lists_every_table_and_chart(name):
+    command, results = COMMANDS[name], import_module(f"oddsmith.questions.{name}.results")
+    assert (command.tables, command.charts) == (results.TABLES, getattr(results, "CHARTS", ()))
 
 
 def test_a_warning_reaches_a_page_with_its_place_apart():

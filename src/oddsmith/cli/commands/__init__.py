@@ -51,8 +51,11 @@ COMMANDS = {
     "simulate": Command(
         "Play many rounds, and set what happens beside the exact figures.",
         "Ctrl-C reports the rounds so far.",
-        charts=("paths", "average", "histogram", "house"),
-        tables=("wagers", "pays", "parts", "measures", "distribution", "figures", "quantiles", "paths"),
+        charts=("paths", "average", "histogram", "house", "tracks"),
+        tables=(
+            *("wagers", "pays", "parts", "measures", "distribution"),
+            *("figures", "quantiles", "paths", "tracks"),
+        ),
     ),
     "sweep": Command(
         "Give one figure over a range of one or two params, rounds, players or bankrolls.",
@@ -82,7 +85,7 @@ COMMANDS = {
     "report": Command(
         "Write the PAR sheet, as a page that prints or a workbook with live formulas.",
         "The exit status is 1 if the simulation disagrees, or if a requirement is not shown to be met.",
-        tables=("wagers", "confidence", "ruin", "checks", "requirements"),
+        tables=("wagers", "confidence", "ruin", "checks", "requirements", "features"),
     ),
     "serve": Command(
         "Open the workbench and its lessons in a browser.",
