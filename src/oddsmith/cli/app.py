@@ -29,7 +29,7 @@ def main(arguments: list[str] | tuple[str, ...] | None = None) -> int:
 
 
 def _is_from_ctrl_c(error: BaseException | None) -> bool:
-    """A library that is interrupted as it loads may raise another error in its place."""
+    """Whether Ctrl-C caused the error. A library that is interrupted as it loads may raise one of its own."""
     while error and not isinstance(error, KeyboardInterrupt):
         error = error.__cause__ or error.__context__
     return error is not None

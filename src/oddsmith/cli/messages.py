@@ -4,7 +4,7 @@ import sys
 
 
 def show_message(message: str) -> None:
-    """If even this cannot be written, the exit status is left to tell."""
+    """Write a line to standard error. If that fails, only the exit status is left to tell of the trouble."""
     try:
         sys.stderr.write(f"{message}\n")
     except (AttributeError, OSError):

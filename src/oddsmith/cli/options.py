@@ -51,7 +51,7 @@ class Output:
     csv: Annotated[str | None, Parameter(help="Print the table of this name as CSV.")] = None
 
     def check(self, tables: Sequence[str]) -> None:
-        """Refuse before the work is done, not after."""
+        """Refuse clashing options, or a table that is not one of `tables`. Call it before the work."""
         if self.json and self.csv is not None:
             raise UsageError("--json and --csv cannot be used together", "Choose one.")
         if self.csv is not None:
@@ -75,7 +75,7 @@ class Drawing:
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Playing:
-    """Each defaults to the file's [play]."""
+    """The options of play over many rounds. Each defaults to the file's [play]."""
 
     wager: Annotated[tuple[str, ...], Parameter(help="The wager to play.")] = ()
     bet: Bets = ()

@@ -14,7 +14,7 @@ _UNITS = ((86_400, "days"), (3_600, "h"), (60, "min"), (1, "s"))
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """Only on a terminal."""
+    """Show a line of progress on standard error while the work inside runs, if that is a terminal."""
     if not os.isatty(2):
         yield
         return

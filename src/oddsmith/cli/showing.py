@@ -12,7 +12,7 @@ from oddsmith.presentation.document import Note
 
 
 def show(result: Result, output: Output, drawing: Drawing = NO_CHART) -> None:
-    """The chart comes first, so that nothing is printed if the result has no such chart."""
+    """Save any chart, and then print the result. So nothing is printed if the result has no such chart."""
     if drawing.plot is not None and hasattr(result, "plot"):
         chart = result.plot(chart=drawing.chart)
         with unsaved_results(output), keeping(result):

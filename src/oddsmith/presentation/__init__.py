@@ -10,6 +10,6 @@ In the order to read them:
 - `numbers`, `numerals`: every format in which a figure is written, and a written number in its parts.
 - `document`: the document model (prose, grids and charts). `cells` adds figures that a workbook can compute.
 - `writers/`: a document as text, notebook HTML, a page or a workbook.
-- `answers`: `Result`, the base of what each command returns.
+- `answers`: `Result`, the base of what each command returns. `choices` is what it says of a game's choices.
 - `charts/`: a chart as plain data, drawn by matplotlib or plotly.
 """

@@ -69,7 +69,7 @@ def other_to_json(name: str, value: str | bool) -> Json:
 
 
 def controls_of(document: Document) -> list[Control]:
-    """A param slides over the range that its file gives. Otherwise the entries of a table share one."""
+    """A control for each number. Its slider has the range in the file, or else one that fits its table."""
     controls, values = [], edits.settable_in(document)
     ranges = read_ranges(Entry(document) / "params", document.data.get("params", {}))
     words = set(re.findall(r"\w+", str(document.data.get("round"))))
@@ -102,7 +102,7 @@ def _setting(document: Document, name: str, typed: str) -> tuple[ParamPath, Valu
 
 
 def _without_other_pays(values: Mapping[str, object], document: Document, name: object) -> Json:
-    """Pays that are worked out from a param must go on following it, so they are not written again."""
+    """`values` less every table of pays but `name`, so that pays which name a param go on following it."""
     pays = edits.pay_tables_in(document)
     return {key: value for key, value in values.items() if key == name or key not in pays}
 

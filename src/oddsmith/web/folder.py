@@ -124,7 +124,7 @@ def _plain(name: str) -> str:
 
 
 def _strips(folder: Path, name: str) -> bytes | None:
-    """At most one byte past the limit on its size is read, which is enough for it to be refused."""
+    """A data file's contents, or None. One byte past the limit on size is read: enough for a refusal."""
     with suppress(OSError):
         if (path := inside(folder, relative(name))).is_file():
             with path.open("rb") as file:
@@ -148,7 +148,7 @@ def _places(game: Path, strips: Mapping[str, bytes]) -> dict[Path, bytes]:
 
 
 def _write(key: str, path: Path, source: HeldGame, strips: Mapping[Path, bytes]) -> Json:
-    """New files are taken away again if any cannot be written, so a game is never left without its strips."""
+    """Write a game and its strips. If any cannot be written, the new files are taken away again."""
     contents = {**strips, path: source.saved.encode()}
     new = [at for at in contents if not os.path.lexists(at)]
     old = [at for at in contents if at not in new]

@@ -29,7 +29,7 @@ _PATHS = re.compile(r"""\b(?:reels|file)\s*=\s*["']([^"'\n]+\.[a-zA-Z]+)["']""")
 
 
 class HeldGame(BaseModel, frozen=True):
-    """Nothing here leads to the disk, so a game from anyone can be read safely."""
+    """A game as a page sends it. Nothing here leads to the disk, so one from anyone can be read safely."""
 
     name: str
     text: str
@@ -148,7 +148,10 @@ def opened(files: list[Attachment]) -> HeldGame:
 
 
 def _matched(paths: list[str], files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """A browser does not tell a chosen file's folder, so a file's name will do if only one path has it."""
+    """The contents for each of the `paths` that a game names, from among the `files` that were chosen.
+
+    A browser does not tell a chosen file's folder, so a file's name will do if only one path has it.
+    """
     names = [PurePosixPath(path).name for path in paths]
     by_name = {path: name for path, name in zip(paths, names, strict=True) if names.count(name) == 1}
     keys = {path: path if path in files else by_name.get(path, path) for path in paths}
@@ -168,5 +171,5 @@ def _unzipped(file: Attachment) -> dict[str, bytes]:
 
 
 def _is_a_users_file(member: zipfile.ZipInfo) -> bool:
-    """macOS adds a hidden twin of each file."""
+    """Whether it is neither a folder nor hidden. macOS zips a hidden twin of each file."""
     return not member.is_dir() and not PurePosixPath(member.filename).name.startswith(".")

@@ -4,10 +4,7 @@ from textwrap import shorten
 
 from oddsmith import catalog
 from oddsmith.cli import terminal
-from oddsmith.cli.options import (
-    FOR_PEOPLE,
-    Output,
-)
+from oddsmith.cli.options import FOR_PEOPLE, Output
 from oddsmith.language import document
 from oddsmith.presentation.document import Grid, Note
 

@@ -104,19 +104,14 @@ class DealStep(DrawParts):
         }
 
     def _last_card(self, dealt_weights: _DealtWeights) -> dict[Key, Weights]:
-        """One card, the last from this deck. The counts are not needed again, so they are summed over at
-        once.
-        """
-        total, other_decks = (
-            sum(weight for _, weight in dealt_weights),
-            dealt_weights[0][0] & ~self._shoe.bits,
-        )
+        """One card, the last from this deck. Its dealt counts are not needed again, so are summed over."""
+        total = sum(weight for _, weight in dealt_weights)
+        other_decks = dealt_weights[0][0] & ~self._shoe.bits
         after = {}
         for face, stock, shift, _ in self._fields:
             bits = self._shoe.mask << shift
-            if ways := stock * total - (
-                sum([w * gone for t, w in dealt_weights if (gone := t & bits)]) >> shift
-            ):
+            taken = sum([w * gone for t, w in dealt_weights if (gone := t & bits)]) >> shift
+            if ways := stock * total - taken:
                 after[face,] = {other_decks: ways}
         return after
 

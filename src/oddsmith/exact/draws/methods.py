@@ -31,15 +31,11 @@ class CountingRule:
     """Whether a face can come up no more often than its weight."""
 
     def places(self, among: int, copies: int) -> int:
-        """The ways to choose which `copies` of `among` positions show a face. It is 1 if order does not
-        count.
-        """
+        """The ways to choose which `copies` of `among` positions show a face, or 1 if order is ignored."""
         return math.comb(among, copies) if self.in_order else 1
 
     def copies(self, left: int, weight: int, others: int) -> range:
-        """How many of the `left` members can show a face of this `weight`, if later faces weigh `others` in
-        all.
-        """
+        """How many of the members `left` can show a face of this `weight`, if later faces weigh `others`."""
         if self.runs_out:
             return range(max(0, left - others), min(left, weight) + 1)
         return range(0 if others else left, left + 1)
@@ -85,10 +81,8 @@ class DrawnPool:
             others -= weight
             # Going from the fullest down, an entry is added to only after it has been used.
             for taken in sorted(table.keys() - {count}, reverse=True):
-                totals, options = (
-                    table[taken],
-                    counting.copies(count - taken, weight, others if whole else count),
-                )
+                totals = table[taken]
+                options = counting.copies(count - taken, weight, others if whole else count)
                 self.spend(len(options) * (len(totals) + 4))
                 for copies in filter(None, options):
                     ways = counting.ways(weight, copies) * counting.places(taken + copies, copies)

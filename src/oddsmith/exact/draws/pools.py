@@ -120,9 +120,7 @@ def _folded(summaries: Sequence[Summary], count: int) -> dict[int, Reducer]:
 
 
 def _direction(reducers: list[Reducer]) -> bool | None:
-    """Whether to visit values falling. A reducer that needs a direction wins over one that is only quicker in
-    it.
-    """
+    """Whether to visit values falling. A reducer that needs a direction outranks one that prefers it."""
     wishes = sorted(reducers, key=lambda reducer: not reducer.in_order)
     return next((reducer.falling for reducer in wishes if reducer.falling is not None), None)
 

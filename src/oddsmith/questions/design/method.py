@@ -120,7 +120,10 @@ class _Table(NamedTuple):
 
 
 def _nearest(request: DesignRequest) -> _Table:
-    """The aims other than the return and the cap are left out of the search until a table misses one."""
+    """Search for a table, count the game with it, and go on until one meets every target.
+
+    The aims other than the return and the cap are left out of the search until a table misses one.
+    """
     moments, deadline = request.moments, time.monotonic() + request.targets.seconds
     misses: dict[Point, Constraint] = {}
     aims: list[Constraint] = []

@@ -183,27 +183,19 @@ class Solver:
             for sign in (1, -1):
                 yield dict.fromkeys(values, sign), -sign
                 yield {i: -sign, **{j: sign * (x - self._base[i]) for j, x in values.items()}}, 0
-            yield (
-                {
-                    len(self._base) + i: 1,
-                    **{j: -float(magnitude(x - self._present[i])) for j, x in values.items()},
-                },
-                0,
-            )
+            sizes = {j: -float(magnitude(x - self._present[i])) for j, x in values.items()}
+            yield {len(self._base) + i: 1, **sizes}, 0
 
     def _costs(self, objective: Objective) -> tuple[dict[int, float], float]:
         """The cost of each column, and a scale that lifts the least clear of the solver's tolerance."""
         if objective is Minimize.VARIANCE:
-            return dict.fromkeys(
-                range(self._square, self._choice), float(self._unit) / _SD**2
-            ), _SD**2 / float(self._unit)
+            squares, unit = range(self._square, self._choice), float(self._unit)
+            return dict.fromkeys(squares, unit / _SD**2), _SD**2 / unit
         if objective is Minimize.DISTANCE:
             costs = {len(self._base) + i: float(weight) for i, weight in enumerate(weights(self._present))}
             return costs, 100 / math.sqrt(min(costs.values()))
-        return {
-            self._one: float(objective.at(self._base)),
-            **{i: float(x) for i, x in objective.slopes.items()},
-        }, _LARGEST
+        slopes = {i: float(x) for i, x in objective.slopes.items()}
+        return {self._one: float(objective.at(self._base)), **slopes}, _LARGEST
 
 
 def weights(present: Sequence[Number]) -> list[Fraction]:
@@ -230,9 +222,10 @@ def _box(region: Sequence[Inequality], entries: int) -> tuple[list[Number], list
     high: list[Number | float] = [math.inf] * entries
     for form in (inequality.form for inequality in region if len(inequality.form.slopes) == 1):
         ((i, sign),) = form.slopes.items()
-        low[i], high[i] = (
-            (max(low[i], -form.constant), high[i]) if sign > 0 else (low[i], min(high[i], form.constant))
-        )
+        if sign > 0:
+            low[i] = max(low[i], -form.constant)
+        else:
+            high[i] = min(high[i], form.constant)
     return low, high
 
 

@@ -92,9 +92,8 @@ def _pays(old: WagerResult, new: WagerResult, money: Money) -> Iterator[SheetBlo
     amount won.
     """
     was, now = ([pay for pay in wager.pays if pay.probability != 0] for wager in (old, new))
-    if len(now) <= MOST_ROWS and [(x.label, x.probability) for x in was] == [
-        (x.label, x.probability) for x in now
-    ]:
+    old_rows, new_rows = ([(pay.label, pay.probability) for pay in pays] for pays in (was, now))
+    if len(now) <= MOST_ROWS and old_rows == new_rows:
         yield Grid.of(
             Column("Result", [clipped(pay.label) for pay in now], "<"),
             Column("Chance", [chance(pay.probability) for pay in now]),
