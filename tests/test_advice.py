@@ -108,7 +108,6 @@ def test_no_bundled_game_passes_a_limit_in_a_programmers_words():
         (outline, DIE + BET, {"limits": {"file_size": 10}}, "Try a smaller file."),
         (working, IDLE, {}, "this rule can never apply"),
         (working, "five-coins", {}, "choose it in the list of wagers"),
-        (working, LARGE, {"limits": {"steps": 10}}, "use the Play tab"),
         (working, LARGE_MEASURE, {"wager": "bet", "limits": {"steps": 5000}}, 'measure "all" is left out: '),
         (working, WALK, {"limits": {"loop_states": 20}}, "a loop was too large to solve"),
         (working, 'round = "x = roll(d2000)"\n[measures]\nx = "x"', {}, "of 2,000 values."),

@@ -29,7 +29,8 @@ _NAMES = {
     ),
     FigureKind.SHARE: (
         *("probability", "at_least", "at_most", "hit_frequency", "top_award_probability"),
-        *("rtp", "observed_rtp", "expected_rtp", "house_edge", "house_edge_resolved", "element_of_risk"),
+        *("rtp", "observed_rtp", "expected_rtp"),
+        *("edge", "house_edge", "house_edge_resolved", "element_of_risk"),
     ),
     FigureKind.QUANTILE: ("median", "median_net", "median_wealth", "quantiles", "wealth_quantiles"),
 }
