@@ -83,21 +83,26 @@ def table(heading, measure, names, repeats):
     return all_well
 
 
+BESIDE_A_PEER = ["Task", "Oddsmith", "Peer", "Times as fast", "Target", "Peak memory", "Answers"]
+BY_ROUNDS = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
+TABLES = [
+    (BESIDE_A_PEER, compare, TASKS),
+    (BY_ROUNDS, scale, LONG_PLAY),
+    (growth.HEADING, growth.measure, growth.TASKS),
+    (["Machine", "Time", "Peak memory"], cost, large_slots.MACHINES),
+    (simulating.HEADING, simulating.race, SIMULATIONS),
+    (play.STAKED_HEADING, play.race, play.STAKED),
+    (modern_slots.HEADING, modern_slots.measure, modern_slots.TASKS),
+    (choices.HEADING, choices.measure, choices.TASKS),
+    (play.HEADING, play.measure, play.TASKS),
+    (setting_odds.HEADING, setting_odds.weigh, setting_odds.PAIRS),
+    (starting.HEADING, starting.weigh, starting.COMMANDS),
+]
+"""For each table: its heading, the function that measures a row, and the names of its tasks."""
+
+
 def main():
-    known = [
-        *TASKS,
-        *LONG_PLAY,
-        *growth.TASKS,
-        *large_slots.MACHINES,
-        *SIMULATIONS,
-        *modern_slots.TASKS,
-        *choices.TASKS,
-        *play.TASKS,
-        *play.STAKED,
-        *setting_odds.PAIRS,
-        *starting.COMMANDS,
-        "workbench",
-    ]
+    known = [*(name for _, _, names in TABLES for name in names), "workbench"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"any of {', '.join(known)}")
     parser.add_argument("--repeats", type=int, default=9)
@@ -106,33 +111,12 @@ def main():
         parser.error(f"unknown tasks: {', '.join(unknown)}")
     chosen = options.tasks or known
     starting.compile_the_package()
-    beside = ["Task", "Oddsmith", "Peer", "Times as fast", "Target", "Peak memory", "Answers"]
-    growing = ["Wager", *(f"{rounds:,} rounds" for rounds in ROUNDS), "Most growth", "Allowed", "Peak memory"]
-    compared = table(beside, compare, [name for name in chosen if name in TASKS], options.repeats)
-    scaled = table(growing, scale, [name for name in chosen if name in LONG_PLAY], options.repeats)
-    grown = table(growth.HEADING, growth.measure, [x for x in chosen if x in growth.TASKS], options.repeats)
-    slots = [name for name in chosen if name in large_slots.MACHINES]
-    counted = table(["Machine", "Time", "Peak memory"], cost, slots, options.repeats)
-    raced = table(
-        simulating.HEADING, simulating.race, [x for x in chosen if x in SIMULATIONS], options.repeats
-    )
-    features = [name for name in chosen if name in modern_slots.TASKS]
-    featured = table(modern_slots.HEADING, modern_slots.measure, features, options.repeats)
-    played = table(
-        choices.HEADING, choices.measure, [x for x in chosen if x in choices.TASKS], options.repeats
-    )
-    staked = table(play.HEADING, play.measure, [x for x in chosen if x in play.TASKS], options.repeats)
-    staked &= table(play.STAKED_HEADING, play.race, [x for x in chosen if x in play.STAKED], options.repeats)
-    pairs = [name for name in chosen if name in setting_odds.PAIRS]
-    priced = table(setting_odds.HEADING, setting_odds.weigh, pairs, options.repeats)
-    commands = [name for name in chosen if name in starting.COMMANDS]
-    started = table(starting.HEADING, starting.weigh, commands, options.repeats)
-    served = "workbench" not in chosen or workbench.measure(table, options.repeats)
-    return (
-        0
-        if all([compared, scaled, grown, counted, raced, featured, played, staked, priced, started, served])
-        else 1
-    )
+    held = [
+        table(heading, measure, [name for name in chosen if name in names], options.repeats)
+        for heading, measure, names in TABLES
+    ]
+    held.append("workbench" not in chosen or workbench.measure(table, options.repeats))
+    return 0 if all(held) else 1
 
 
 if __name__ == "__main__":

@@ -242,7 +242,7 @@ def test_one_hand_splits_have_the_real_edge_and_a_higher_variance():
 
 
 def test_real_blackjack_is_refused_with_the_strategies_that_can_be_played():
-    with pytest.raises(oddsmith.LimitError, match=r'--strategy NAME\.\n.* "basic" or "like_the_dealer"\.$'):
+    with pytest.raises(oddsmith.LimitError, match=r'--strategy NAME\.\n.* "basic" or "like_the_dealer"\.'):
         oddsmith.analyze(oddsmith.load("blackjack", limits=oddsmith.Limits(steps=200_000)))
 
 

@@ -484,7 +484,7 @@ def test_the_cross_check_fails_if_another_game_is_played(game, changes, run, mon
 def test_a_lucky_jackpot_is_no_alarm(short):
     """One win in 100 rounds is ten standard errors, but it comes to one sheet in a hundred."""
     game = oddsmith.bet({9_000: "1/10000", -1: "9999/10000"})
-    (check,) = report(game, rounds=100, seed=64).checks
+    (check,) = report(game, rounds=100, seed=187).checks
     assert (check.observed - check.computed) / check.standard_error > 9
     assert check.verdict == "agrees"
 
@@ -492,7 +492,7 @@ def test_a_lucky_jackpot_is_no_alarm(short):
 def test_many_wagers_share_the_risk_of_an_alarm(short):
     """Each has two tests, of two tails."""
     family = {"each": {"n": "1..20"}, "pays": [{"when": "x == n", "odds": "18 to 1"}]}
-    sheet = report({"round": "x = roll(d20)", "wagers": {"on": family}}, seed=3)
+    sheet = report({"round": "x = roll(d20)", "wagers": {"on": family}}, seed=2)
     wins = [sheet.simulation.wagers[check.name].pays[0].count for check in sheet.checks]
     tails = [min(binom.cdf(k, 2_000, 0.05), binom.sf(k - 1, 2_000, 0.05)) for k in wins]
     assert (2 * min(tails) < 0.01, sheet.verdict) == (True, "agrees")

@@ -103,7 +103,7 @@ def test_the_figures_equal_the_local_ones_even_if_a_worker_is_killed(cluster, mi
     there = oddsmith.simulate(game, **options, scheduler=cluster.address)
     assert observed(there) == observed(oddsmith.simulate(game, **options))
 
-    options = {"rounds": 4e7, "seed": 4, "wager": "pass"}
+    options = {"rounds": 4e8, "seed": 4, "wager": "pass"}
     here, killed_at = oddsmith.simulate("craps", **options), midway(first.kill)
     assert observed(oddsmith.simulate("craps", **options, scheduler=cluster.address)) == observed(here)
     assert (killed_at[0] < 0.9, first.wait() != 0) == (True, True)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +17,7 @@ from oddsmith.sampling.histograms import Histogram
 
 @dataclass(frozen=True)
 class Endings:
-    """How some tables ended. Add two, in the order of their tables, to merge them."""
+    """How some tables ended."""
 
     counts: Counter[str] = field(default_factory=Counter)
     """The numbers of "players" and "tables", and of those for which each condition in `of` held."""
@@ -31,13 +32,26 @@ class Endings:
     slacks: tuple[int, int] = (0, 0)
     """The most that rounding has moved the key of a player, and of a table."""
 
-    def __add__(self, later: Endings) -> Endings:
-        takings = self.takings | {
-            mark: self.takings.get(mark, 0) + net for mark, net in later.takings.items()
-        }
-        histograms = self.players + later.players, self.tables + later.tables, self.wins + later.wins
-        slacks = max(self.slacks[0], later.slacks[0]), max(self.slacks[1], later.slacks[1])
-        return Endings(self.counts + later.counts, *histograms, takings, slacks)
+    @classmethod
+    def merged(cls, parts: Sequence[Endings]) -> Endings:
+        """The endings of all these tables, which are in order."""
+        counts, takings = Counter[str](), defaultdict[int, float](float)
+        for part in parts:
+            counts.update(part.counts)
+            for mark, net in part.takings.items():
+                takings[mark] += net
+        return cls(
+            counts,
+            Histogram.merged([part.players for part in parts]),
+            Histogram.merged([part.tables for part in parts]),
+            Histogram.merged([part.wins for part in parts]),
+            dict(takings),
+            (max(part.slacks[0] for part in parts), max(part.slacks[1] for part in parts)),
+        )
+
+    @property
+    def bins(self) -> int:
+        return len(self.players.values) + len(self.tables.values) + len(self.wins.values)
 
     @classmethod
     def of(cls, seats: ExactArray, bankrolls: Bankrolls, first_table: int) -> Endings:
@@ -56,8 +70,8 @@ class Endings:
             "stop": seats[:, FATE] == STOPPED,
             "beats_pool": beats_pool,
             "loses": together.has_some & (together.keys > table_start),
-            "all_players_lose": is_behind.reshape(-1, size).all(axis=1),
-            "any_beats_pool": beats_pool.reshape(-1, size).any(axis=1),
+            "all_players_lose": _by_table(is_behind, size).all(axis=1),
+            "any_beats_pool": _by_table(beats_pool, size).any(axis=1),
             "doubted_stops": seats[:, DOUBTED] != 0,
             "doubted_players": each.is_doubted | (seats[:, DOUBTED] != 0),
             "doubted_tables": together.is_doubted,
@@ -65,12 +79,17 @@ class Endings:
         counts = Counter({name: int(np.count_nonzero(where)) for name, where in holds.items()})
         return cls(
             counts + Counter(players=len(seats), tables=len(seats) // size),
-            Histogram.of(each.keys[each.has_some]),
-            Histogram.of(together.keys[together.has_some]),
+            players := Histogram.of(each.keys[each.has_some]),
+            players if size == 1 else Histogram.of(together.keys[together.has_some]),
             Histogram.of(seats[:, WINS].astype(np.int64)),
             _takings(-bankrolls.rough_nets(together, size), first_table),
             (each.slack, together.slack),
         )
+
+
+def _by_table(players: ExactArray, size: int) -> ExactArray:
+    """A row for each table. It is stored by column, since NumPy is slow along short rows."""
+    return np.asfortranarray(players.reshape(-1, size))
 
 
 def _takings(nets: ExactArray, first: int) -> dict[int, float]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,32 +29,32 @@ class Histogram:
 
     @classmethod
     def of(cls, values: ExactArray) -> Histogram:
-        return cls(*np.unique(values, return_counts=True))._within_bounds()
+        return cls._binned(*np.unique(values, return_counts=True), 0)
 
-    def __add__(self, other: Histogram) -> Histogram:
-        """The merged histogram. It is quickest when `other` is the smaller, and has few new values."""
-        width = max(self.width, other.width)
-        own, other = self._binned(width), other._binned(width)
-        values = own.values.astype(np.result_type(own.values, other.values), copy=False)
-        places = values.searchsorted(other.values)
-        is_known = places < len(values)
-        is_known[is_known] = values[places[is_known]] == other.values[is_known]
-        counts = own.counts.copy()
-        counts[places[is_known]] += other.counts[is_known]
-        values = np.insert(values, places[~is_known], other.values[~is_known])
-        return Histogram(
-            values, np.insert(counts, places[~is_known], other.counts[~is_known]), width
-        )._within_bounds()
+    @classmethod
+    def merged(cls, parts: Sequence[Histogram]) -> Histogram:
+        values = np.concatenate([part.values for part in parts])
+        counts = np.concatenate([part.counts for part in parts])
+        rising = values.argsort(kind="stable")
+        return cls._binned(values[rising], counts[rising], max(part.width for part in parts))
 
-    def _within_bounds(self) -> Histogram:
-        binned = self
-        while len(binned.values) > MOST_BINS:
-            binned = binned._binned(2 * binned.width or 1)
-        return binned
+    @classmethod
+    def _binned(cls, values: ExactArray, counts: NDArray[np.int64], width: int) -> Histogram:
+        """The histogram of some rising values, whose bins are at least so wide."""
+        if not len(values):
+            return cls(width=width)
+        if len(starts := _starts(values, width)) > MOST_BINS:
+            powers = range((max(-int(values[0]), int(values[-1])) + 1).bit_length() + 1)
+            width = 1 << bisect_left(powers, True, key=lambda x: len(_starts(values, 1 << x)) <= MOST_BINS)
+            starts = _starts(values, width)
+        return cls(_rounded_down(values[starts], width), np.add.reduceat(counts, starts), width)
 
-    def _binned(self, width: int) -> Histogram:
-        if width == self.width or not len(self.values):
-            return replace(self, width=width)
-        values = (self.values if fits(width) else self.values.astype(object)) // width * width
-        firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-        return Histogram(values[firsts], np.add.reduceat(self.counts, firsts), width)
+
+def _starts(values: ExactArray, width: int) -> NDArray[np.intp]:
+    """Where each bin starts, among some rising values."""
+    rounded = _rounded_down(values, width)
+    return np.flatnonzero(np.concatenate([[True], rounded[1:] != rounded[:-1]]))
+
+
+def _rounded_down(values: ExactArray, width: int) -> ExactArray:
+    return (values if fits(width) else values.astype(object)) // width * width if width else values

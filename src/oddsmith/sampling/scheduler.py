@@ -26,8 +26,8 @@ from oddsmith.sampling.totals import RunTotals
 _SECONDS_BETWEEN_LOOKS = 0.1
 _GROWTH, _GRACE = 16, 3
 """The most that a chunk's size is multiplied by at once, and how many times its planned time it may take."""
-_SEATS_IN_ALL, _FEWEST_SEATS = 2**17, 2**15
-"""To bound memory, a chunk's players are capped at a thread's share of the first, or the second if larger."""
+_SEATS_IN_ALL, _FEWEST_SEATS, _MOST_SEATS = 2**18, 2**15, 2**17
+"""To bound memory, a chunk's players are capped at a thread's share of the first, kept within the others."""
 _WAITING = 4
 """For each thread, the chunks that may be running, or finished and waiting for earlier ones."""
 
@@ -111,6 +111,7 @@ class _Schedule:
         for position, task in enumerate(self._tasks):
             if position == 0 or not task.chunk.start:
                 self._follow(task)
+        self.totals.merge_endings()
         self.totals.seconds = perf_counter() - self._started
 
     def _hand_out(self, chunks: Iterator[Chunk]) -> bool:
@@ -153,7 +154,7 @@ class _Schedule:
         at_a_table = job.bankrolls.terms.players
         is_additive = job.is_additive
         while first < job.players:
-            most = max(_SEATS_IN_ALL // max(self.executor.threads(), 1), _FEWEST_SEATS)
+            most = min(max(_SEATS_IN_ALL // max(self.executor.threads(), 1), _FEWEST_SEATS), _MOST_SEATS)
             players = min(max(self._size // (job.horizon if is_additive else self._per_player), 1), most)
             if first % at_a_table or players < at_a_table:
                 players = min(players, at_a_table - first % at_a_table)

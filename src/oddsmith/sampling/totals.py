@@ -16,6 +16,9 @@ from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.scripts import Observable
 
+_MOST_WAITING, _MOST_BINS_WAITING = 64, 2**19
+"""Endings are merged many at a time, since each merge goes through all the bins so far."""
+
 
 class RunTotals:
     """What has been played so far: the outcome counts, how players ended, and the first players' trails.
@@ -25,6 +28,8 @@ class RunTotals:
 
     def __init__(self, job: Job) -> None:
         self.job, self.endings = job, Endings()
+        self._waiting: list[Endings] = []
+        """Those that `merge_endings` has yet to take in."""
         self.counts, self.replayed = Counter[Outcome](), set[str]()
         self.sums = Counter[tuple[int | None, Piece]]()
         """As in `ChunkResult`."""
@@ -66,15 +71,20 @@ class RunTotals:
             self._earlier = state
             return
         self.players += chunk.players
-        if isinstance(state, Endings):
-            self.endings += state
-            return
-        self._table.append(state)
-        if self.players % self.job.bankrolls.terms.players == 0:
-            self.endings += Endings.of(
-                np.concatenate(self._table), self.job.bankrolls, self.endings.counts["tables"]
-            )
+        size = self.job.bankrolls.terms.players
+        if not isinstance(state, Endings):
+            self._table.append(state)
+            if self.players % size:
+                return
+            state = Endings.of(np.concatenate(self._table), self.job.bankrolls, self.players // size - 1)
             self._table = []
+        self._waiting.append(state)
+        if len(self._waiting) > _MOST_WAITING or sum(x.bins for x in self._waiting) > _MOST_BINS_WAITING:
+            self.merge_endings()
+
+    def merge_endings(self) -> None:
+        """Bring `endings` up to date."""
+        self.endings, self._waiting = Endings.merged([self.endings, *self._waiting]), []
 
     def variance_of_mean(self, observable: Observable) -> Fraction | None:
         """By batch means, which the job must have."""

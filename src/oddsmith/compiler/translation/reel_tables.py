@@ -52,6 +52,8 @@ class PlainLines(NamedTuple):
     """For each reel, then each layer."""
     wilds: Sieve
     multipliers: Sieve
+    are_all: bool
+    """Whether the strips let no line be otherwise."""
 
 
 class Payer(NamedTuple):
@@ -146,7 +148,9 @@ def _plain_lines(reels: Reels, paying: Sequence[Symbol], denominator: int) -> Pl
     if not fits(BITS * sum(map(abs, gains))):
         return None
     multipliers = [wild for wild, multiplier in reels.wilds.items() if multiplier != 1]
-    return PlainLines(gains, _lines_through(reels, reels.wilds), _lines_through(reels, multipliers))
+    wilds = _lines_through(reels, reels.wilds)
+    are_all = not multipliers and any(reels.wilds.keys().isdisjoint(x) for x in reels.strips[: wilds.reels])
+    return PlainLines(gains, wilds, _lines_through(reels, multipliers), are_all)
 
 
 def _lines_through(reels: Reels, *layers: Container[Symbol]) -> Sieve:

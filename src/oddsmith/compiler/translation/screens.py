@@ -120,7 +120,7 @@ class _Part:
         multiplied = to.call(
             runtime.lines_through, self.positions, self.reels, self._words(plain.multipliers)
         )
-        others = to.let(f"{self._sifted(plain.wilds)} | {multiplied}")
+        others = to.let("0" if plain.are_all else f"{self._sifted(plain.wilds)} | {multiplied}")
         tables = self._words(sieve), sieve.layers, sieve.reels, to.array(plain.gains)
         together = to.call(runtime.plain_lines_pay, self.positions, self.reels, f"~{others}", *tables)
         to.line(f"{total} += {together}")

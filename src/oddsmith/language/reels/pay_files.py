@@ -23,7 +23,8 @@ from oddsmith.tables.currencies import Currency
 from oddsmith.tables.pages import TOP, Page, SourceCell, SourceRow
 
 _COUNT = re.compile(
-    r"[x×]? ?([1-9][0-9]?)(?:[.,]00?| ?(?:-|to) ?([0-9]{1,2}))? ?(?:[x×+]|or more|-?oak|of a kind|-of-a-kind)?",
+    r"[x×]? ?([1-9][0-9]?)(?:[.,]00?| ?(?:-|to) ?([0-9]{1,2}))?"
+    r" ?(?:[x×+]|or more|-?oak|of a kind|-of-a-kind)?",
     re.IGNORECASE,
 )
 _NO_PAY = ("", "-")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -85,13 +85,10 @@ class FloatingPointBankrolls(Bankrolls):
         return Standing(keys, has_some, is_doubted, _in_keys(most))
 
     def reference_keys(self, seats: int) -> tuple[int, int]:
-        reals = np.array([real_words(seats), real_words(self.terms.players)])
-        start, pool = self.keys(reals[:, DIGITS], reals[:, POWER]).tolist()
-        return start, pool
+        return _key_of(seats), _key_of(self.terms.players)
 
     def keys(self, first: ExactArray, second: ExactArray) -> ExactArray:
-        power = with_room(np.where(first > 0, second, 0), 2 ** (KEY_BITS + 1))
-        keys: ExactArray = (power - 1 << KEY_BITS) + (first >> UNIT_BITS - KEY_BITS)
+        keys: ExactArray = _keys(first, with_room(second * (first > 0), 2 ** (KEY_BITS + 1)))
         return keys
 
     def worth(self, key: int) -> Decimal:
@@ -112,6 +109,16 @@ class FloatingPointBankrolls(Bankrolls):
     def rough_nets(self, standing: Standing, seats: int) -> NDArray[np.float64]:
         with np.errstate(over="ignore", invalid="ignore"):
             return 10 ** self.heights(standing.keys) * standing.has_some - float(real(seats * self._bankroll))
+
+
+@lru_cache(maxsize=16)
+def _key_of(number: int) -> int:
+    digits, power, _ = real_words(number)
+    return int(_keys(digits, power))
+
+
+def _keys(digits: Any, power: Any) -> Any:
+    return (power - 1 << KEY_BITS) + (digits >> UNIT_BITS - KEY_BITS)
 
 
 def _in_keys(digits: Any) -> Any:
