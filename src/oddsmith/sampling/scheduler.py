@@ -28,8 +28,11 @@ _GROWTH, _GRACE = 16, 3
 """The most that a chunk's size is multiplied by at once, and how many times its planned time it may take."""
 _SEATS_IN_ALL, _FEWEST_SEATS, _MOST_SEATS = 2**18, 2**15, 2**17
 """To bound memory, a chunk's players are capped at a thread's share of the first, kept within the others."""
-_WAITING = 4
-"""For each thread, the chunks that may be running, or finished and waiting for earlier ones."""
+_SENT, _WAITING = 3, 5
+"""For each thread, the chunks that may be unfinished, and that may be unfinished or wait for earlier ones.
+
+Several are sent ahead, so that no thread runs dry while the endings are merged.
+"""
 
 
 @dataclass
@@ -118,7 +121,7 @@ class _Schedule:
         """Keep every thread busy, and say whether any work is left."""
         threads = max(self.executor.threads(), 1)
         free = min(
-            threads + 1 - sum(bool(task.future) for task in self._tasks),
+            _SENT * threads - sum(bool(task.future) for task in self._tasks),
             _WAITING * threads - len(self._tasks),
         )
         for _, chunk in zip(range(free), chunks, strict=False):

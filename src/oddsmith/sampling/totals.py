@@ -16,7 +16,7 @@ from oddsmith.sampling.endings import Endings
 from oddsmith.sampling.jobs import Chunk, ChunkResult, Job
 from oddsmith.sampling.scripts import Observable
 
-_MOST_WAITING, _MOST_BINS_WAITING = 64, 2**19
+_MOST_WAITING, _MOST_BINS_WAITING = 64, 2**18
 """Endings are merged many at a time, since each merge goes through all the bins so far."""
 
 

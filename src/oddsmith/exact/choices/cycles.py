@@ -117,7 +117,8 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
             meter().spend(len(worth) * (8 + most.height_bits() // 100))
             ties[number] = [i for i, each in enumerate(worth) if each == most]
         if all(taken[number] in best for number, best in ties.items()):
-            if len(leaving(ties, always=True)) == len(part):
+            is_the_only_best = all(len(best) == 1 for best in ties.values())
+            if is_the_only_best or len(leaving(ties, always=True)) == len(part):
                 return {number: best[0] for number, best in ties.items()}
             break
         taken = leaving({n: [taken[n]] if taken[n] in best else best[:1] for n, best in ties.items()}, False)
@@ -142,16 +143,16 @@ def _eliminated(equations: _Equations) -> _Amounts:
     reduced: dict[int, tuple[fmpq, _Amounts]] = {}
     for number, (constant, terms) in equations.items():
         row: _Amounts = {}
-        waiting = list(terms)
+        waiting, moves = list(terms), 0
         while waiting:
             for share, other in waiting:
                 row[other] = row[other] + share if other in row else share
-            meter().spend(len(waiting) * (8 + constant.height_bits() // 100))
-            waiting = []
+            waiting, moves = [], moves + len(waiting)
             for other in [other for other in row if other in reduced]:
                 share, (known, its) = row.pop(other), reduced[other]
                 constant += share * known
                 waiting += [(share * each, further) for further, each in its.items()]
+        meter().spend(moves * (8 + constant.height_bits() // 100))
         if number in row:
             times = 1 / (1 - row.pop(number))
             constant, row = constant * times, {other: share * times for other, share in row.items()}
