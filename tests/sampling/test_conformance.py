@@ -100,6 +100,18 @@ def test_random_bounded_scripts(batch, on_the_evaluator):
     assert sum(bool(simulation and simulation.analysis) for simulation in played) >= 4
 
 
+def test_a_range_that_is_not_listed_has_the_same_numbers(on_the_evaluator):
+    script = "start, stop, step = roll(d6) - 3, roll(d6) - 3, roll((-2, -1, 1, 3))"
+    measures = {
+        "doubles": "[2 * n for n in range(start, stop, step)]",
+        "odd": "sum(n % 2 for n in range(stop))",
+    }
+    simulation = conforms({"round": script, "measures": measures}, on_the_evaluator)
+    ends = range(-2, 4)
+    expected = {tuple(2 * n for n in range(a, b, c)) for a in ends for b in ends for c in (-2, -1, 1, 3)}
+    assert {tuple(row.value) for row in simulation.measures["doubles"].distribution} == expected
+
+
 @pytest.mark.parametrize("seed", range(SCALE))
 def test_random_scripts_with_wild_and_taken_cards(seed, on_the_evaluator):
     assert conforms(random_scripts.card_game(seed + 5)[0], on_the_evaluator).analysis

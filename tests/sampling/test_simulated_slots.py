@@ -163,6 +163,15 @@ def test_wins_past_64_bits_are_exact(pay, warning):
     assert warning in simulation.warnings[0]
 
 
+@pytest.mark.parametrize("pay", [2**31 - 1, 2**31, 2**32 + 5, 2**40])
+def test_large_pays_are_exact_where_a_longer_run_pays_less(pay):
+    """Either one line has a run of three and two have runs of two, or the other way round."""
+    reels, lines = [["A"], ["A"], ["A", "-"]], [[1, 1, 1], [2, 2, 2], [1, 2, 2]]
+    machine = {"reels": reels, "rows": 2, "lines": lines, "pays": {"A": {"2": pay, "3": 1}}}
+    simulation = oddsmith.simulate(game_of(machine), rounds=100, seed=1)
+    assert counts_of(simulation.wagers["spin"]).keys() == {2 * pay, pay + 1}
+
+
 @pytest.mark.parametrize("kept", ["0", "screen.win"], ids=["in machine code", "on the evaluator"])
 def test_free_spins_that_never_end_are_refused(kept):
     """With its last screen kept, the loop runs out of room. `% 2` hides it from the exact engine."""

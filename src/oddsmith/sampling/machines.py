@@ -20,7 +20,6 @@ import numpy as np
 from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import halts
 from oddsmith.compiler.runtime.bankrolls import BET, FATE, MONEY, PLAYED, SEAT, in_ticks, side_of
-from oddsmith.compiler.runtime.lists import ROOM
 from oddsmith.compiler.runtime.outcome_counts import (
     COUNT,
     ENTRIES,
@@ -157,8 +156,7 @@ class CompiledMachine(EvaluatorMachine):
         super().__init__(job)
         self._translation, self._program = translation, program
         self._automaton, self._moves = automaton, np.array(automaton.words, np.int64)
-        self._memory = np.zeros(ROOM + len(translation.constants.words), np.int64)
-        self._memory[ROOM:] = translation.constants.words
+        self._memory = translation.constants.memory()
         self._table = OutcomeCounts(translation, job.bankrolls)
         self._trail, self._budget = np.zeros(MARK * MOST_MARKS, np.int64), 1
 

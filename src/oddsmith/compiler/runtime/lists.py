@@ -72,8 +72,16 @@ def flattened(memory: Words, lists: int) -> int:
     return whole
 
 
+def length_of_range(start: int, stop: int, step: int) -> int:
+    """It halts for one that could not be listed, so that the evaluator can check it against the limits."""
+    length = max(-((start - stop) // step), 0)
+    if length > ROOM:
+        raise Halt(NO_ROOM)
+    return length
+
+
 def range_of(memory: Words, start: int, stop: int, step: int) -> int:
-    numbers = new_list(memory, max(-((start - stop) // step), 0))
+    numbers = new_list(memory, length_of_range(start, stop, step))
     for i in range(memory[numbers]):
         memory[numbers + 1 + i] = start + i * step
     return numbers

@@ -20,6 +20,7 @@ from oddsmith.compiler.words import (
 
 NAME, POSITIONS = 1, 2
 UNPAID = -1
+GAIN_BITS = 32
 GAIN, NEXT, MOVE = range(3)
 """A move (a transition) of a line's automaton: the money that it secures, and the next state's offset."""
 
@@ -46,15 +47,16 @@ def plain_lines_pay(
 ) -> int:
     """What a bit set of plain lines pays. Each gains something at each reel through which its run goes on.
 
-    Each layer of the sieve has a lane of a vector. `reel_tables` has ruled out an overflow.
+    Each layer of the sieve has a lane of a vector. A gain fits in `GAIN_BITS`, so nothing can overflow. The
+    shifts tell LLVM so, and it then uses a multiplication that is three times as quick.
     """
-    money = in_every_lane(0)
+    money, half = in_every_lane(0), in_every_lane(64 - GAIN_BITS)
     for vector in range(layers // LANES):
         lines = in_every_lane(plain)
         for reel in range(reels):
             lines &= lanes(sieve[positions[reel] * layers + vector * LANES :])
             if reel + 1 >= shortest:
-                gain = lanes(gains[reel * layers + vector * LANES :])
+                gain = lanes(gains[reel * layers + vector * LANES :]) << half >> half
                 money = wrapping_sum(money, wrapping_product(gain, bit_count(lines)))
     return sum_of_lanes(money)
 

@@ -7,6 +7,9 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 
+import numpy as np
+from numpy.typing import NDArray
+
 from oddsmith.compiler.runtime import tables
 from oddsmith.compiler.runtime.cards import FIELD
 from oddsmith.compiler.runtime.lists import ROOM
@@ -24,7 +27,7 @@ from oddsmith.compiler.translation.forms import (
     PokerHand,
     UncompilableError,
 )
-from oddsmith.compiler.words import fits
+from oddsmith.compiler.words import LANES, fits
 from oddsmith.model.poker import CATEGORIES, Hand
 from oddsmith.model.values import Table, Value, brief
 from oddsmith.probability.numbers import is_number, tidy
@@ -55,6 +58,13 @@ class Constants:
         self._known: dict[tuple[Value, Form], int] = {}
         self._arrays: dict[tuple[int, ...], int] = {}
 
+    def memory(self) -> NDArray[np.int64]:
+        """The memory for one thread: an empty arena, and then the pool. It starts on a line of the cache."""
+        memory = np.zeros(LANES + ROOM + len(self.words), np.int64)
+        memory = memory[-memory.ctypes.data // memory.itemsize % LANES :]
+        memory[ROOM : ROOM + len(self.words)] = self.words
+        return memory
+
     def place(self, words: Sequence[int]) -> int:
         """Add words to the pool, and return their address."""
         self.words += words
@@ -65,6 +75,7 @@ class Constants:
         if words not in self._arrays:
             if not all(map(fits, words)):
                 raise UncompilableError("one of its numbers does not fit in 64 bits")
+            self.place([0] * (-len(self.words) % LANES))  # A vector is then read from one line of the cache.
             self._arrays[words] = self.place(words)
         return self._arrays[words]
 

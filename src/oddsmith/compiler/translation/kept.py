@@ -24,6 +24,7 @@ from oddsmith.compiler.translation.forms import (
     Form,
     Items,
     Lookup,
+    Plain,
     Screens,
     UncompilableError,
     takes_room,
@@ -84,10 +85,7 @@ class Kept:
                 lines.append(f"memory[{place}] = {value.name}")
                 place += 1
         if spread:
-            start = to.let(f"memory[{TOP}]")
-            for value in spread:
-                spell(to, value)
-            length = to.let(f"memory[{TOP}] - {start}")
+            start, length = _spelled(to, spread)
             to.halt(NO_ROOM, when=f"{length} > {self.address + self.size - place}")
             lines.append(to.call(lists.copy, f"memory[{start}:]", f"memory[{place}:]", length))
         return lines
@@ -109,6 +107,17 @@ def _form(within: Translator, name: str, start: Names) -> Form:
     if name in within.stocks:
         return Fields((WHOLE,) * len(start[name]))
     return forms.shared(within.to.held.get((Kept, name), NEVER), forms.form_of(start[name]))
+
+
+def _spelled(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
+    """Code for the address and the number of the words that spell these. One flat list spells itself."""
+    match values:
+        case [Operand(Items(Plain() as item)) as items] if not takes_room(item):
+            return items.name, to.let(f"1 + {to.length(items)}")
+    start = to.let(f"memory[{TOP}]")
+    for value in values:
+        spell(to, value)
+    return start, to.let(f"memory[{TOP}] - {start}")
 
 
 def _copy(to: Writer, source: str, target: int, count: int) -> None:

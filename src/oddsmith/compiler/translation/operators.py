@@ -66,9 +66,13 @@ def as_group(members: Operand) -> Operand:
     return replace(members, form=replace(members.form, is_unsorted=True))
 
 
-def _range(to: Writer, *ends: Operand) -> Operand:
-    start, stop, step, *_ = ["0"] * (len(ends) == 1) + list(map(to.whole, ends)) + ["1"]
-    return to.made(Items(WHOLE), to.call(lists.range_of, "memory", start, stop, step))
+def range_ends(to: Writer, *given: Operand) -> list[str]:
+    """Code for the start, stop and step of a `range`."""
+    return (["0"] * (len(given) == 1) + list(map(to.whole, given)) + ["1"])[:3]
+
+
+def _range(to: Writer, *given: Operand) -> Operand:
+    return to.made(Items(WHOLE), to.call(lists.range_of, "memory", *range_ends(to, *given)))
 
 
 def _length(to: Writer, whole: Operand) -> Operand:

@@ -17,9 +17,9 @@ from functools import lru_cache
 from itertools import accumulate, pairwise, product, starmap
 from typing import NamedTuple, TypeAlias
 
-from oddsmith.compiler.runtime.reels import MOVE, line_pay, ways_pay
+from oddsmith.compiler.runtime.reels import GAIN_BITS, MOVE, line_pay, ways_pay
 from oddsmith.compiler.translation.forms import UncompilableError
-from oddsmith.compiler.words import LANES, fits
+from oddsmith.compiler.words import LANES
 from oddsmith.limits import briefly
 from oddsmith.model.line_states import Alphabets, LineStates, line_states, money
 from oddsmith.model.paying import Reading, paying_of
@@ -138,14 +138,14 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
 
 
 def _plain_lines(reels: Reels, paying: Sequence[Symbol], denominator: int) -> PlainLines | None:
-    """None if their pays could overflow, so that each line must be read, with checks."""
+    """None if their pays are too large for that, so that each line must be read, with checks."""
 
     def pay(symbol: Symbol, length: int) -> int:
         """The numerator. It is whole unless no line can be paid for such a run, and then it cancels out."""
         return int(reels.pay(symbol, length) * denominator)
 
     gains = tuple(pay(x, length + 1) - pay(x, length) for length in range(len(reels.strips)) for x in paying)
-    if not fits(BITS * sum(map(abs, gains))):
+    if any(gain.bit_length() >= GAIN_BITS for gain in gains):
         return None
     multipliers = [wild for wild, multiplier in reels.wilds.items() if multiplier != 1]
     wilds = _lines_through(reels, reels.wilds)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from oddsmith.compiler.runtime import cards, lists, numbers
 from oddsmith.compiler.runtime.crowds import share_out
@@ -39,6 +39,7 @@ from oddsmith.compiler.translation.operators import (
     attribute,
     copy_of,
     item_of,
+    range_ends,
     with_item,
 )
 from oddsmith.compiler.words import unsigned_quotient
@@ -385,7 +386,7 @@ def fold(within: Translator, node: Fold) -> Operand:
 def _running(within: Translator, node: Fold) -> Operand:
     """Write a fold that keeps an accumulator, and stores no items. `min` or `max` of nothing halts."""
     to, stages, key = within.to, _stages(node), id(node)
-    members, start = within.value(stages[0].source), node.reducer.start
+    members, start = _members(within, stages[0].source), node.reducer.start
     is_first = to.let(str(int(start is None)))
     to.store(key, NOTHING if start is None else constant(start))
     with _items(within, stages, members) as item:
@@ -402,17 +403,42 @@ def _running(within: Translator, node: Fold) -> Operand:
 def _collected(within: Translator, node: Fold) -> Operand:
     """Write the list of a fold's items. If they are just the members of its source, that list is reused."""
     to, stages = within.to, _stages(node)
-    members = within.value(stages[0].source)
     is_filtered = any(stage.where for stage in stages)
     if not is_filtered and all(stage.item == Name(stage.member) for stage in stages):
-        return to.made(Items(item_form(members), getattr(members.form, "length", None)), to.word(members))
-    made, count = to.let(to.call(lists.new_list, "memory", to.length(members))), to.let("0")
+        same = within.value(stages[0].source)
+        return to.made(Items(item_form(same), getattr(same.form, "length", None)), to.word(same))
+    members = _members(within, stages[0].source)
+    made, count = to.let(to.call(lists.new_list, "memory", members.length)), to.let("0")
     with _items(within, stages, members) as item:
         item = to.settled(item)
         to.line(f"memory[{made} + 1 + {count}] = {to.word(item)}")
         to.line(f"{count} += 1")
     to.line(f"memory[{made}] = {count}")
-    return Operand(Items(item.form, None if is_filtered else getattr(members.form, "length", None)), made)
+    return Operand(Items(item.form, None if is_filtered else members.fixed_length), made)
+
+
+class _Members(NamedTuple):
+    """What a fold goes through: code for their number, and a function that writes the one at a position."""
+
+    length: str
+    at: Callable[[str], Operand]
+    fixed_length: int | None = None
+
+
+def _members(within: Translator, source: Expr) -> _Members:
+    """Write the source of a fold. The numbers of a `range` are worked out one by one, and never listed."""
+    to = within.to
+    if isinstance(source, Apply) and source.operator is op.RANGE:
+        start, stop, step = range_ends(to, *map(within.value, source.arguments))
+        length = to.let(to.call(lists.length_of_range, start, stop, step))
+        return _Members(length, lambda at: to.made(WHOLE, f"{start} + {at} * {step}"))
+    items = within.value(source)
+    form, word = item_form(items), to.word(items)
+    return _Members(
+        to.length(items),
+        lambda at: to.made(form, f"memory[{word} + 1 + {at}]"),
+        getattr(items.form, "length", None),
+    )
 
 
 def _stages(node: Fold) -> list[Fold]:
@@ -424,10 +450,11 @@ def _stages(node: Fold) -> list[Fold]:
 
 
 @contextmanager
-def _items(within: Translator, stages: list[Fold], members: Operand) -> Iterator[Operand]:
+def _items(within: Translator, stages: list[Fold], members: _Members) -> Iterator[Operand]:
     """The fused loop. The lines written inside run for each item that passes every stage's filter."""
     to = within.to
-    with to.each(members) as (_, item), ExitStack() as filters:
+    with to.counting(members.length) as position, ExitStack() as filters:
+        item = members.at(position)
         for stage in stages:
             inside = within.seeing(stage.member, item)
             if stage.where:

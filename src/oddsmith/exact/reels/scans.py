@@ -21,7 +21,6 @@ import numpy as np
 from oddsmith.compiler.linker import CompiledFunction
 from oddsmith.compiler.runtime import halts
 from oddsmith.compiler.runtime import visits as runtime
-from oddsmith.compiler.runtime.lists import ROOM
 from oddsmith.compiler.runtime.visits import AT, DEPTH, EFFORT, ENTRIES, FIRST, KNOWN, REEL, REELS, STOP
 from oddsmith.compiler.translation.forms import WHOLE, UncompilableError
 from oddsmith.compiler.translation.visits import Visit, pays_lazily, translate_visit
@@ -86,8 +85,7 @@ class _Scanner:
 
     def __init__(self, visit: Visit, program: CompiledFunction, sizes: Sequence[int]) -> None:
         self._program, self._sizes = program, sizes
-        self._memory = np.zeros(ROOM + len(visit.constants.words), np.int64)
-        self._memory[ROOM:] = visit.constants.words
+        self._memory = visit.constants.memory()
         self._orders = np.zeros(runtime.ORDERS, np.int64)
         self._reels = self._orders[REELS : REELS + REEL * len(sizes)].reshape(-1, REEL)
         self._table = np.zeros((runtime.SLOTS, 2 + len(visit.forms)), np.int64)
