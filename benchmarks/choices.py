@@ -14,7 +14,7 @@ from once import peak_megabytes
 from simulating import answer_of, peer
 
 HEADING = ["Game", "Oddsmith", "Peer", "Ratio", "Allowed", "Peak memory"]
-IMPORTS = ["oddsmith.api", "oddsmith.exact.choices.solver", "oddsmith.exact.hands.play"]
+IMPORTS = ["oddsmith.api", "oddsmith.exact.choices.solver", "oddsmith.exact.hands.play", "psutil"]
 CLOSE = 1e-13
 """The C programs print 15 digits, and that for blackjack works in floats."""
 

@@ -254,24 +254,24 @@ def components(nodes: Mapping[_Node, Collection[_Node]]) -> Iterator[list[_Node]
     def enter(state: _Node) -> tuple[_Node, int, Iterator[_Node]]:
         lowest[state] = position = len(pending)
         pending.append(state)
-        return state, position, (target for target in nodes[state] if target in nodes)
+        return state, position, iter(nodes[state])
 
     for start in nodes:
         path = [] if start in lowest else [enter(start)]
         while path:
             state, position, targets = path[-1]
-            unseen = next((target for target in targets if target not in lowest), None)
-            if unseen is not None:
-                path.append(enter(unseen))
-                continue
-            path.pop()
-            reached = (lowest.get(target, finished) for target in nodes[state])
-            lowest[state] = min([position, *reached])
-            if lowest[state] == position:
-                part = pending[position:]
-                del pending[position:]
-                lowest.update(dict.fromkeys(part, finished))
-                yield part
+            for target in targets:
+                if target not in lowest and target in nodes:
+                    path.append(enter(target))
+                    break
+            else:
+                path.pop()
+                lowest[state] = min([position, *(lowest[x] for x in nodes[state] if x in lowest)])
+                if lowest[state] == position:
+                    part = pending[position:]
+                    del pending[position:]
+                    lowest.update(dict.fromkeys(part, finished))
+                    yield part
 
 
 def arrivals(

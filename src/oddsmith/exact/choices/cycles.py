@@ -42,6 +42,12 @@ class _Option(NamedTuple):
     leaves: bool
     """Whether play can leave the part by it."""
 
+    def worth(self, values: _Amounts) -> fmpq:
+        total = self.beyond
+        for share, target in self.within:
+            total += share * values[target]
+        return total
+
 
 def settle(nodes: Mapping[int, Options], values: _Amounts) -> dict[int, int]:
     """Add the values of `nodes` to those of all that they lead to. It gives the option taken in each."""
@@ -51,7 +57,9 @@ def settle(nodes: Mapping[int, Options], values: _Amounts) -> dict[int, int]:
     }
     for numbers in components(targets):
         inside = set(numbers)
-        part = {number: [_option(edges, inside, values) for edges in nodes[number]] for number in numbers}
+        part = {number: [_option(each, inside, values) for each in nodes[number]] for number in numbers}
+        edges = sum(len(targets[number]) for number in numbers)
+        meter().spend(edges * (8 + next(reversed(values.values()), fmpq()).height_bits() // 100))
         if any(option.within for option in part[numbers[0]]):
             taken |= _iterated({number: part[number] for number in _postorder(targets, inside)}, values)
         else:
@@ -69,7 +77,6 @@ def _option(edges: list[Edge], inside: set[int], values: _Amounts) -> _Option:
             within.append((share, target))
         else:
             beyond, leaves = beyond + share * values[target], leaves or not is_gain
-    meter().spend(len(edges) * (8 + beyond.height_bits() // 100))
     return _Option(beyond, within, leaves)
 
 
@@ -100,10 +107,10 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
 
     # The first try is the best strategy if every way back is worth as much as the situation solved last. If
     # it would never end, any strategy that does is taken.
-    guess = next(reversed(values.values()), fmpq())
+    values |= dict.fromkeys(part, next(reversed(values.values()), fmpq()))
     first_try: dict[int, list[int]] = {}
     for number, options in part.items():
-        worth = [sum((share * values.get(to, guess) for share, to in x.within), x.beyond) for x in options]
+        worth = [option.worth(values) for option in options]
         values[number] = max(worth)
         first_try[number] = [worth.index(values[number])]
     if len(taken := leaving(first_try, always=False)) < len(part):
@@ -112,7 +119,7 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
         values |= _eliminated({number: options[taken[number]][:2] for number, options in part.items()})
         ties = {}
         for number, options in choices.items():
-            worth = [sum((share * values[target] for share, target in x.within), x.beyond) for x in options]
+            worth = [values[number] if i == taken[number] else x.worth(values) for i, x in enumerate(options)]
             most = max(worth)
             meter().spend(len(worth) * (8 + most.height_bits() // 100))
             ties[number] = [i for i, each in enumerate(worth) if each == most]
