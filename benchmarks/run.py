@@ -13,6 +13,7 @@ import growth
 import large_slots
 import modern_slots
 import play
+import refusals
 import setting_odds
 import simulating
 import starting
@@ -97,6 +98,7 @@ TABLES = [
     (play.HEADING, play.measure, play.TASKS),
     (setting_odds.HEADING, setting_odds.weigh, setting_odds.PAIRS),
     (starting.HEADING, starting.weigh, starting.COMMANDS),
+    (refusals.HEADING, refusals.measure, refusals.TASKS),
 ]
 """For each table: its heading, the function that measures a row, and the names of its tasks."""
 
