@@ -1,12 +1,14 @@
 """Past a limit a game is refused, the message says what grew, and the limit can be raised."""
 
+from contextlib import suppress
+
 import pytest
 from helpers import DECK, measure
 
 import oddsmith
 from oddsmith import LimitError, Limits
 from oddsmith.exact.engine import Engine
-from oddsmith.limits import Meter, metered
+from oddsmith.limits import Allowance, Meter, metered
 from oddsmith.model.game import program_of
 
 SMALL = [
@@ -134,3 +136,14 @@ def test_toml_past_a_limit_is_refused_at_its_line(tmp_path, text):
     (tmp_path / "game.toml").write_text(f"[params]\n{text}")
     with pytest.raises(LimitError, match=r"game\.toml:2: "):
         oddsmith.load(tmp_path)
+
+
+def test_work_on_the_side_cannot_be_repeated_past_its_allowance():
+    allowance, done = Allowance(0.25), []
+    with metered(Limits(steps=1_000)) as meter:
+        for steps in (150, 60, 60, 10):
+            with suppress(LimitError), allowance.drawn_on(most=0.1):
+                meter.spend(steps)
+                done.append(steps)
+        meter.spend(1_000)
+    assert done == [60]

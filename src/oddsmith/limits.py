@@ -181,6 +181,24 @@ class Meter:
             self.steps_of_visits = visits
 
 
+class Allowance:
+    """A share of the limit on steps, from which work that is done `on_the_side` again and again is paid."""
+
+    def __init__(self, share: float) -> None:
+        self._left = share
+
+    @contextmanager
+    def drawn_on(self, most: float = 1) -> Iterator[None]:
+        """Give the work inside what is left, up to the share `most`."""
+        running = meter()
+        start = running.steps
+        try:
+            with running.on_the_side(min(self._left, most)):
+                yield
+        finally:
+            self._left -= (running.steps - start) / running.limits.steps
+
+
 _current: ContextVar[Meter] = ContextVar("meter")
 
 

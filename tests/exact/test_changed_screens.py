@@ -532,3 +532,46 @@ def test_sticky_wilds_that_are_too_many_are_refused_after_a_few_counts(monkeypat
     with pytest.raises(oddsmith.LimitError, match=r'(?s)too large to solve.*"stuck".*use simulate'):
         oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=1_000_000)))
     assert len(areas) <= 8
+
+
+CAPPED_IN_ITS_TEST = """
+screen = spin(base)
+win, spins = screen.win, 3 * (count(screen, "S") >= 2)
+while spins > 0 and win < CAP:
+    screen = spin(base)
+    win += screen.win
+    spins += 1 if count(screen, "S") >= 2 else -1
+"""
+SMALL_SLOT = {
+    "reels": [list("AKQSKQAJJJJJJJJJ")] * 3,
+    "rows": 2,
+    "lines": [[1, 1, 1], [2, 2, 2], [1, 2, 1]],
+    "scatter": "S",
+    "pays": {"A": {"2": 3, "3": 17}, "K": {"2": 2, "3": 11}, "Q": {"3": 7}, "S": {"3": 5}},
+}
+
+
+def capped_in_its_test(cap, **limits):
+    wagers = {"spin": {"pays": [{"when": "win > 0", "prize": "win"}]}}
+    game = {
+        "round": CAPPED_IN_ITS_TEST.replace("CAP", cap),
+        "equipment": {"base": SMALL_SLOT},
+        "wagers": wagers,
+    }
+    return oddsmith.load(game, limits=oddsmith.Limits(**limits))
+
+
+def test_free_spins_that_can_be_neither_solved_nor_listed_are_refused_with_advice():
+    with pytest.raises(oddsmith.LimitError, match=r"(?s)while spins > 0 and.*Cap a win after the loop"):
+        oddsmith.analyze(capped_in_its_test("300", steps=500_000))
+
+
+def test_free_spins_that_are_too_many_to_solve_may_still_be_listed():
+    """A free spin and all that it leads to win nothing with a chance q = last + again × q²."""
+    screens = [every_stop.screen_at(SMALL_SLOT, stops) for stops in every_stop.every_stop(SMALL_SLOT)]
+    losing = [every_stop.count(x, "S") >= 2 for x in screens if not every_stop.win(SMALL_SLOT, x)]
+    last, again = (losing.count(each) / len(screens) for each in (False, True))
+    q = (1 - (1 - 4 * last * again) ** 0.5) / (2 * again)
+    found = oddsmith.analyze(capped_in_its_test("10**6", loop_states=700))
+    assert "too large to solve" in found.warnings[0]
+    assert float(found.wagers["spin"].p_lose) == pytest.approx(last + again * q**3, rel=1e-6)

@@ -59,7 +59,7 @@ class Screen:
     def wins(self) -> tuple[Win, ...]:
         """Those of its lines, ways or clusters."""
         paying = paying_of(self.reels)
-        meter().spend(paying.cost)
+        self._charge(paying.cost)
         return tuple(paying.wins(self.cells))
 
     @cached_property
@@ -167,5 +167,5 @@ class Screen:
         area &= self.area
         return ((window, areas.rows_on(area, reel)) for reel, window in enumerate(self.cells))
 
-    def _charge(self) -> None:
-        meter().spend(20 + 2 * len(self.cells) * self.spun.rows)
+    def _charge(self, more: int = 0) -> None:
+        meter().spend(more + 80 + 2 * len(self.cells) * self.spun.rows)

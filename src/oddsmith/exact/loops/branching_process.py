@@ -23,7 +23,7 @@ from oddsmith.exact.loops.countdowns import Countdowns, Descent
 from oddsmith.exact.loops.expansion import Expansion, moment_map
 from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listing, with_tails
 from oddsmith.exact.loops.passes import ExitState, Passes
-from oddsmith.limits import meter
+from oddsmith.limits import Allowance
 from oddsmith.probability.affine_maps import MomentMap, of_family
 from oddsmith.probability.markov import ChainMove, State, TransitionRow
 
@@ -42,7 +42,7 @@ class BranchingSolver:
 
     def __init__(self, passes: Passes, truncation: LoopTruncation) -> None:
         self._passes, self._truncation, self._countdowns = passes, truncation, Countdowns(passes)
-        self._spent = 0
+        self._for_listing = Allowance(1)
         self.outcomes = cache(self._outcomes)
 
     def node(self, state: State) -> TransitionRow | None:
@@ -89,7 +89,7 @@ class BranchingSolver:
 
         All of a loop's descents share one allowance of steps, so that listing never costs it its moments.
         """
-        (left, steps, _), first_step = descent, meter().steps
+        left, steps, _ = descent
         over = sum(weight for _, weight, _ in steps)
 
         def moves_of(due: State) -> TransitionRow | None:
@@ -98,10 +98,7 @@ class BranchingSolver:
             return TransitionRow(over, moves) if due else None
 
         by_value = partial(wide_accumulators.of_branching, steps, left)
-        with suppress(LimitError), meter().on_the_side(1 - self._spent / meter().limits.steps):
-            try:
-                return listing({left: 1}, moves_of, {gain for *_, gain in steps}, self._truncation, by_value)
-            finally:
-                self._spent += meter().steps - first_step
+        with suppress(LimitError), self._for_listing.drawn_on():
+            return listing({left: 1}, moves_of, {gain for *_, gain in steps}, self._truncation, by_value)
         self._truncation.gave_up = True
         return Expansion.of_nothing(len(self._passes.accumulators), [left])

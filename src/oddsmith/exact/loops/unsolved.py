@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from oddsmith.advice import joined
-from oddsmith.errors import LimitError
+from oddsmith.errors import LimitError, point
 from oddsmith.exact.bounds.affine_forms import as_form, interval
 from oddsmith.exact.loops.expansion import Expansion, expand
 from oddsmith.exact.loops.linear_names import LinearSolver
@@ -20,7 +20,7 @@ from oddsmith.exact.loops.outcomes import LoopOutcome, LoopTruncation, listed_in
 from oddsmith.exact.loops.passes import LOST, ExitState, LoopState, Passes
 from oddsmith.exact.loops.probes import covering, ranges_at_exits
 from oddsmith.exact.states import ABSTRACT, DOUBTFUL
-from oddsmith.limits import LITTLE, MUCH, meter
+from oddsmith.limits import LITTLE, MUCH, Allowance, meter
 from oddsmith.model.traversal import deals, spins
 from oddsmith.model.values import Names
 from oddsmith.probability.distribution import LEFT_OUT
@@ -35,6 +35,7 @@ class UnsolvedLoop:
         self._passes, self._truncation = passes, truncation
         self._spins = bool(spins(passes.loop.body))
         self._has_lazy_gains = self._spins and bool(truncation.sums)
+        self._for_ranges = Allowance(MUCH)
 
     @cached_property
     def _linear(self) -> LinearSolver | None:
@@ -52,8 +53,10 @@ class UnsolvedLoop:
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
         is_too_large = not totals and self._truncation.unsolved.get(passes.loop)
-        if is_too_large and self._has_lazy_gains and passes.changes_its_spins:
-            raise self._refusal()  # To list it would take the same counts of screens, and more.
+        if is_too_large and self._has_lazy_gains:
+            if passes.changes_its_spins:
+                raise self._refusal()  # To list it would take the same counts of screens, and more.
+            self._truncation.refusal = self._refusal()
         expansion = self._expansion(start, is_solved=bool(totals))
         self._truncation.gave_up |= expansion.gave_up
         listed = [outcome for outcome in listed_in(expansion) if self._is_sure(outcome.end)]
@@ -126,7 +129,7 @@ class UnsolvedLoop:
     def _bounded(self, reached: Names, left: int, over: int) -> list[LoopOutcome]:
         """The tail, by its ranges alone. It is doubtful unless there is just one way for it to go."""
         passes, exits = self._passes, dict[int, Names]()
-        with suppress(LimitError), meter().on_the_side(LITTLE):
+        with suppress(LimitError), self._for_ranges.drawn_on(LITTLE):
             exits = ranges_at_exits(passes, reached)
         is_certain = len(exits) == 1 and not deals(passes.loop.body) and not self._has_lazy_gains
         tails = []
@@ -142,6 +145,7 @@ class UnsolvedLoop:
         why = why or meter().refusal("loop_states", "it has endlessly many states", self._passes.widest())
         error = LimitError(f"this loop {verdict}: {why.message}", why.hint)
         error.limit = why.limit
+        point(error, self._passes.loop.span)
         return error
 
 

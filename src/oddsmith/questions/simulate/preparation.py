@@ -211,7 +211,7 @@ def _check_that_all_stop(forecast: Forecast) -> None:
     ways = [p for p, end in zip(chances, ends, strict=True) if end is not None]
     if (
         None not in ways
-        and (endless := 1 - sum(float(central(p)) for p in ways)) > 2 * (forecast.error_bound or 0) + 1e-9
+        and (endless := 1 - sum(Fraction(central(p)) for p in ways)) > 2 * (forecast.error_bound or 0) + 1e-9
     ):
         raise UsageError(
             f"with rounds = inf a player has a chance of {chance(endless)} of never stopping",
