@@ -199,6 +199,19 @@ def test_a_loop_that_never_ends_is_refused():
         oddsmith.simulate(oddsmith.load(game, limits=oddsmith.Limits(steps=100_000)))
 
 
+@pytest.mark.parametrize("numbers", ["range(n)", "listed", "range(5000)"])
+def test_folds_within_folds_are_held_to_the_limit_on_steps(numbers):
+    """They have 25 million members in all."""
+    script = f"""
+n = 5000 + roll(d2)
+listed = range(n)
+x = sum(sum(i * j % n for j in {numbers}) % 5 for i in {numbers})
+"""
+    game = oddsmith.load({"round": script, "measures": {"x": "x"}}, limits=oddsmith.Limits(steps=100_000))
+    with pytest.raises(oddsmith.LimitError, match="past the limit of 100,000"):
+        oddsmith.simulate(game, rounds=2, seed=1)
+
+
 def test_a_game_of_many_parts_is_compiled():
     script = "a = roll(d200)\nif a == 1:\n    p = 1\n" + "".join(
         f"elif a == {i}:\n    p = {i}\n" for i in range(2, 150)

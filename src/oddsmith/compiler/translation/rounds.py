@@ -88,6 +88,7 @@ def _written(to: Writer, body: Body, observables: Sequence[Expr], play: PlayScri
     )
     with to.function("play", "memory, counts, random, seat, rules, settle"):
         to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
+        within.limit_folds()
         if play:
             kept = plays.start_round(within, play)
         within.script(body)

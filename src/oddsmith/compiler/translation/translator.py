@@ -26,7 +26,7 @@ from oddsmith.compiler.runtime.equipment import (
     start_deal,
     take_item,
 )
-from oddsmith.compiler.runtime.halts import ENDLESS, FAULT
+from oddsmith.compiler.runtime.halts import ENDLESS, FAULT, NO_ROOM
 from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.runtime.randomness import below, digit
 from oddsmith.compiler.translation import grids, screens
@@ -74,6 +74,8 @@ from oddsmith.model.nodes import (
 
 _MOST_LISTED = 2**16
 """Equipment with no more items than this gets a table of the face of each. Larger equipment is searched."""
+_FEW_MEMBERS = 16
+"""A fold that is known to have no more members than this is not counted against `limit_folds`."""
 
 
 @dataclass
@@ -102,6 +104,14 @@ class Translator:
     def seeing(self, name: str, value: Operand) -> Translator:
         """An inner scope, in which `name` is bound to `value`."""
         return replace(self, members={**self.members, name: value})
+
+    def limit_folds(self) -> None:
+        """Start the count of the members that a round's folds may go through.
+
+        Folds within folds could otherwise run for days, and machine code cannot be interrupted in a round.
+        The evaluator spends a step or more on each member, so it refuses a round that halts for this.
+        """
+        self.to.line(f"members_left = {meter().limits.steps}")
 
     # Statements
 
@@ -453,6 +463,9 @@ def _stages(node: Fold) -> list[Fold]:
 def _items(within: Translator, stages: list[Fold], members: _Members) -> Iterator[Operand]:
     """The fused loop. The lines written inside run for each item that passes every stage's filter."""
     to = within.to
+    if members.fixed_length is None or members.fixed_length > _FEW_MEMBERS:
+        to.line(f"members_left -= {members.length}")
+        to.halt(NO_ROOM, when="members_left < 0")
     with to.counting(members.length) as position, ExitStack() as filters:
         item = members.at(position)
         for stage in stages:

@@ -73,6 +73,7 @@ def translate_visit(reels: Reels, spun: str, body: Body, views: Sequence[Expr]) 
         with to.function("run", "memory, orders, outcome"):
             to.line(f"memory[{TOP}], steps, depth = {TOP + 1}, {passes}, orders[{DEPTH}]")
             within = _LazyTranslator(to, {}).seeing(spun, _screen(to, reels))
+            within.limit_folds()
             within.script(body)
             values = [
                 Translator.value(within, view) if position in counted else within.value(view)
