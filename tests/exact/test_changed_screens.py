@@ -566,6 +566,18 @@ def test_free_spins_that_can_be_neither_solved_nor_listed_are_refused_with_advic
         oddsmith.analyze(capped_in_its_test("300", steps=500_000))
 
 
+def test_rare_free_spins_that_can_be_neither_solved_nor_listed_are_bounded_by_a_cap_on_the_prize():
+    """They come in under one round in 10^7, and then add from 0 to 300 to what the first spin pays."""
+    script = CAPPED_IN_ITS_TEST.replace("CAP", "300").replace("3 * (", "3 * chance(1 / 10**7) * (")
+    wagers = {"spin": {"pays": [{"when": "win > 0", "prize": "min(win, 300)"}]}}
+    game = {"round": script, "equipment": {"base": SMALL_SLOT}, "wagers": wagers}
+    screens = [every_stop.screen_at(SMALL_SLOT, stops) for stops in every_stop.every_stop(SMALL_SLOT)]
+    first = sum(every_stop.win(SMALL_SLOT, screen) for screen in screens) / len(screens)
+    found = oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=3_000_000)))
+    assert "too large to solve" in found.warnings[0]
+    assert float(found.wagers["spin"].rtp) == pytest.approx(first, abs=300 / 10**7)
+
+
 def test_free_spins_that_are_too_many_to_solve_may_still_be_listed():
     """A free spin and all that it leads to win nothing with a chance q = last + again × q²."""
     screens = [every_stop.screen_at(SMALL_SLOT, stops) for stops in every_stop.every_stop(SMALL_SLOT)]

@@ -266,7 +266,7 @@ class Engine:
                 plain = self._deepened(question, is_fine, _BY_PASSES._replace(is_brief=True))
                 if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
                     best = plain._replace(counted=plain.counted.knowing(unlisted.counted))
-            if best.refusal and 1 - best.counted.listed >= LEFT_OUT:
+            if best.refusal and 1 - best.counted.listed >= LEFT_OUT and not best.counted.has_ends:
                 raise best.refusal
         return self._accepted(best)
 
