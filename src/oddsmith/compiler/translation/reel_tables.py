@@ -53,7 +53,7 @@ class PlainLines(NamedTuple):
     wilds: Sieve
     multipliers: Sieve
     are_all: bool
-    """Whether the strips let no line be otherwise."""
+    """Whether every line of every screen is plain, so that `wilds` and `multipliers` need not be read."""
 
 
 class Payer(NamedTuple):
@@ -138,7 +138,7 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
 
 
 def _plain_lines(reels: Reels, paying: Sequence[Symbol], denominator: int) -> PlainLines | None:
-    """None if their pays are too large for that, so that each line must be read, with checks."""
+    """None if a gain does not fit in `GAIN_BITS`. Each line must then be read, with checks for overflow."""
 
     def pay(symbol: Symbol, length: int) -> int:
         """The numerator. It is whole unless no line can be paid for such a run, and then it cancels out."""
