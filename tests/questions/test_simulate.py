@@ -172,7 +172,7 @@ def test_a_rare_fault_is_found_with_its_line_and_draw(run):
         ("die-stall --players 1e7", "Use --repeats"),
         ("die-stall --staking all", "needs a bankroll"),
         ("die-stall --rounds inf", "never stop"),
-        ("even-money --set p=0.9 --bankroll 100 --rounds inf", ">99.99% of never stopping"),
+        ("even-money --set p=0.9 --bankroll 1e4 --rounds inf", ">99.99% of never stopping"),
         ("die-stall --rounds inf --target 100", "never stopping"),
         ("even-money --rounds inf --bankroll 50 --repeats 999 --seed 1 --limit horizon=1e4", "still going"),
         ("die-stall --rounds 1e12 --paths paths.csv", "limit"),

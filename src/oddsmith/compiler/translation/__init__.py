@@ -10,7 +10,7 @@ lines.
 - `code`, `operands`: writing lines of source, and typed values within them.
 - `translator`: statements, expressions, draws and folds.
 - `digits`: which draws share a random word.
-- `operators`, `arithmetic`: the core's operators.
+- `operators`, `arithmetic`, `reducers`: the core's operators, and its functions of a group.
 - `screens`, `reel_tables`: slot machines whose screens are only spun and paid.
 - `boards`, `grids`, `grid_pays`: those whose cells are seen or changed, or whose reels are not plain.
 - `visits`: what a script does with one spin, for a count of every stop.

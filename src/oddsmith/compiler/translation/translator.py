@@ -1,8 +1,7 @@
 """Translating the core's statements and expressions into source, by a recursive walk of their tree.
 
 `Translator` handles each kind of node. Draws and folds have a section each below it, and call back into it
-for the expressions that they contain. Operators are in `operators`. To add a reducer, add a row to one of the
-two tables at the end.
+for the expressions that they contain. Operators are in `operators`, and reducers in `reducers`.
 
 `sampling.replay` must use the random numbers exactly as the draws here do.
 """
@@ -16,7 +15,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple, assert_never
 
-from oddsmith.compiler.runtime import cards, lists, numbers
+from oddsmith.compiler.runtime import lists, numbers
 from oddsmith.compiler.runtime.crowds import share_out
 from oddsmith.compiler.runtime.equipment import (
     deal_counted,
@@ -31,17 +30,17 @@ from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.runtime.randomness import below, digit
 from oddsmith.compiler.translation import grids, screens
 from oddsmith.compiler.translation.digits import Digits
-from oddsmith.compiler.translation.forms import HAND, NEVER, WHOLE, Items, UncompilableError, takes_room
+from oddsmith.compiler.translation.forms import NEVER, WHOLE, Items, takes_room
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer, constant, item_form
 from oddsmith.compiler.translation.operators import (
     OPERATORS,
-    as_group,
     attribute,
     copy_of,
     item_of,
     range_ends,
     with_item,
 )
+from oddsmith.compiler.translation.reducers import OF_ALL, RUNNING
 from oddsmith.compiler.words import unsigned_quotient
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
@@ -251,7 +250,7 @@ def _lists_kept_within(loop: Loop) -> set[str]:
                 uses[name] += 1
             case Apply(op.INDEX | op.LENGTH | op.CONTAINS, (Name(name), *_)):
                 uses[name] -= 1
-            case Fold(reducer, Name(name)) if reducer in _RUNNING:
+            case Fold(reducer, Name(name)) if reducer in RUNNING:
                 uses[name] -= 1
     return {name for name in changed if not uses[name]}
 
@@ -384,10 +383,10 @@ def slots_for(deck: Equipment) -> int:
 def fold(within: Translator, node: Fold) -> Operand:
     """Write a fold: a reducer, such as `sum` or `poker`, over the items of a list or group."""
     to = within.to
-    if node.reducer in _RUNNING:
+    if node.reducer in RUNNING:
         return _running(within, node)
     if node.best is None:
-        return _OF_ALL[node.reducer](to, _collected(within, node))
+        return OF_ALL[node.reducer](to, _collected(within, node))
     rising, count = to.sorted(_collected(within, node)), to.whole(within.value(node.best))
     best = to.call(lists.best_of, "memory", to.word(rising), to.length(rising), count, int(node.highest))
     return to.made(Items(item_form(rising)), best)
@@ -405,7 +404,7 @@ def _running(within: Translator, node: Fold) -> Operand:
                 to.store(key, item)
                 to.line(f"{is_first} = 0")
         if item.form != NEVER:
-            to.store(key, _RUNNING[node.reducer](to, to.load(key), item))
+            to.store(key, RUNNING[node.reducer](to, to.load(key), item))
     to.halt(FAULT, when=is_first)
     return to.load(key)
 
@@ -474,68 +473,3 @@ def _items(within: Translator, stages: list[Fold], members: _Members) -> Iterato
                 filters.enter_context(to.under(f"if {to.truth(inside.value(stage.where))}"))
             item = inside.value(stage.item)
         yield item
-
-
-# Reducers that need the whole list
-
-
-def _of_sorted(
-    function: Callable[..., int], form: Items | None = None
-) -> Callable[[Writer, Operand], Operand]:
-    """The translation of a reducer whose runtime function takes a sorted list."""
-
-    def write(to: Writer, items: Operand) -> Operand:
-        rising, order = to.word(to.sorted(items)), to.order(item_form(items))
-        return to.made(form or WHOLE, to.call(function, "memory", rising, to.length(items), order))
-
-    return write
-
-
-def _longest_run(to: Writer, items: Operand) -> Operand:
-    last, run, longest = to.let("0"), to.let("0"), to.let("0")
-    with to.each(to.sorted(items)) as (_, item):
-        numerator, denominator = to.parts(item)
-        with to.under(f"if {numerator} % {denominator} == 0"):
-            gap = to.let(f"{numerator} // {denominator} - {last} if {run} else 2")
-            to.line(f"{last}, {run} = {numerator} // {denominator}, {run} + {gap} if {gap} < 2 else 1")
-            to.line(f"{longest} = max({longest}, {run})")
-    return Operand(WHOLE, longest)
-
-
-def _flattened(to: Writer, parts: Operand) -> Operand:
-    form = Items(item_form(Operand(item_form(parts))))
-    return to.made(form, to.call(lists.flattened, "memory", to.word(parts)))
-
-
-def _poker(best: Callable[..., int]) -> Callable[[Writer, Operand], Operand]:
-    def write(to: Writer, held: Operand) -> Operand:
-        if item_form(held) not in (WHOLE, NEVER):
-            raise UncompilableError("it keeps cards and other values in one name or list")
-        return to.made(HAND, to.call(best, "memory", to.word(held)))
-
-    return write
-
-
-# The reducers' tables
-
-_RUNNING: dict[reducers.Reducer, Callable[[Writer, Operand, Operand], Operand]] = {
-    reducers.SUM: OPERATORS[op.ADD],
-    reducers.PRODUCT: OPERATORS[op.MULTIPLY],
-    reducers.MIN: OPERATORS[op.LEAST],
-    reducers.MAX: OPERATORS[op.GREATEST],
-    reducers.ANY: lambda to, found, item: to.made(WHOLE, f"{found.name} | ({to.truth(item)} != 0)"),
-    reducers.ALL: lambda to, holds, item: to.made(WHOLE, f"{holds.name} & ({to.truth(item)} != 0)"),
-}
-"""Reducers with an accumulator. Each writes the next result from the result so far and one more item."""
-_OF_ALL: dict[reducers.Reducer, Callable[[Writer, Operand], Operand]] = {
-    reducers.LIST: lambda _, items: items,
-    reducers.GROUP: lambda _, items: as_group(items),
-    reducers.SORTED: Writer.sorted,
-    reducers.FLATTEN: _flattened,
-    reducers.DISTINCT: _of_sorted(lists.distinct),
-    reducers.PATTERN: _of_sorted(lists.pattern, Items(WHOLE)),
-    reducers.LONGEST_RUN: _longest_run,
-    reducers.POKER: _poker(cards.best_hand),
-    reducers.POKER3: _poker(cards.best_of_three),
-}
-"""The other reducers. Each writes its result from the list of all the items."""

@@ -209,10 +209,8 @@ def _check_that_all_stop(forecast: Forecast) -> None:
     ends = (forecast.bankroll, forecast.target, forecast.stops or None)
     chances = (player.p_ruin, player.p_target, player.p_stop)
     ways = [p for p, end in zip(chances, ends, strict=True) if end is not None]
-    if (
-        None not in ways
-        and (endless := 1 - sum(Fraction(central(p)) for p in ways)) > 2 * (forecast.error_bound or 0) + 1e-9
-    ):
+    error = Fraction(forecast.error_bound or 0)
+    if None not in ways and (endless := 1 - sum(Fraction(central(p)) for p in ways) - error) > error + 1e-9:
         raise UsageError(
             f"with rounds = inf a player has a chance of {chance(endless)} of never stopping",
             Text(Tip.GIVE_BOTH_ENDS),
