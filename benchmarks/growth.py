@@ -147,7 +147,7 @@ def measure(name, repeats):
         seconds.append(statistics.median(run["seconds"] for run in runs))
         peak = max(run["megabytes"] for run in runs)
         cells.append(f"{size:,}: {seconds[-1]:.2f} s, {peak:.0f} MB")
-    return [*cells, f"{seconds[1] / seconds[0]:.2g}"], peak < MOST_MEGABYTES
+    return [*cells, f"{seconds[1] / seconds[0]:.1f}"], peak < MOST_MEGABYTES
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ The NumPy programs give only the figures that are compared, and no error bounds.
 Scripted stakings are also simulated, beside flat bets. `python play.py STAKING` times one.
 """
 
+import importlib
 import json
 import math
 import statistics
@@ -108,6 +109,7 @@ def timed(name, side):
     import oddsmith
 
     oddsmith.forecast("even-money", rounds=2)
+    importlib.import_module("psutil")
     _, theirs, ours = TASKS[name]
     start, used = time.perf_counter(), time.process_time()
     answer = ours(oddsmith) if side == "oddsmith" else theirs()

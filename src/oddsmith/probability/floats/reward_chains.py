@@ -85,8 +85,10 @@ def with_reward(moments: Floats, rewards: Floats) -> Floats:
     chance, first, second, first_size, second_size = moments
     sizes = np.abs(rewards)
     later, later_size = first + rewards * chance, first_size + sizes * chance
-    squares = second + rewards * (first + later), second_size + sizes * (first_size + later_size)
-    return np.array([np.broadcast_to(chance, later.shape), later, squares[0], later_size, squares[1]])
+    after = np.empty((5, *later.shape))
+    after[0], after[1], after[3] = chance, later, later_size
+    after[2], after[4] = second + rewards * (first + later), second_size + sizes * (first_size + later_size)
+    return after
 
 
 class RewardChain(Generic[State, AnyLottery]):
@@ -103,6 +105,7 @@ class RewardChain(Generic[State, AnyLottery]):
         self._lottery_of = np.full(1, _UNEXPLORED)
         self._targets = np.zeros((1, 1), np.intp)
         self._chances, self._leaks = np.zeros((1, 0)), np.zeros(0)
+        self._can_leak = False
 
     @property
     def lotteries(self) -> list[AnyLottery]:
@@ -150,6 +153,7 @@ class RewardChain(Generic[State, AnyLottery]):
             added = self.lotteries[known:]
             self._chances = self._extended(self._chances, [lottery.chances for lottery in added])
             self._leaks = np.append(self._leaks, [lottery.leak for lottery in added])
+            self._can_leak = bool(self._leaks.any())
         meter().check("states", len(self.states), "play can reach {} states")
 
     def _make_room(self, width: int) -> None:
@@ -179,7 +183,7 @@ class RewardChain(Generic[State, AnyLottery]):
         return self._extended(known, [list(map(float, column)) for column in columns])
 
     def _leaked(self, lotteries: Wholes, chances: Floats) -> float:
-        return float((self._leaks[lotteries] * chances).sum()) if self._leaks.any() else 0.0
+        return float((self._leaks[lotteries] * chances).sum()) if self._can_leak else 0.0
 
     def _error_after(self, rounds: int) -> float:
         """A round adds at most one term for each move that leads to a state, and has a few more roundings."""
@@ -218,7 +222,7 @@ class RewardChain(Generic[State, AnyLottery]):
             arrived = np.array([np.bincount(places, flow.ravel()) for flow in flows], float)
             is_kept = arrived[0] > floor
             lost += float(arrived[0].sum(where=~is_kept))
-            going, moments = first + (kept := np.flatnonzero(is_kept)), arrived.take(kept, axis=1)
+            going, moments = first + (kept := is_kept.nonzero()[0]), arrived.take(kept, axis=1)
             meter().spend(work := _ROUND_STEPS + flows.size // 7 + arrived.size // 40)
             if lasts:
                 meter().expect(work * (rounds - played) / 2)
@@ -336,12 +340,11 @@ class RewardChain(Generic[State, AnyLottery]):
             lotteries, before = self._lottery_of[states], meter().steps
             meter().check("totals", len(states) * len(gains), "play can reach {} totals")
             lost, cells = lost + self._leaked(lotteries, chances), cells + len(states)
-            states, places, chances, dropped = _merged(
-                self._targets.take(states, axis=1).ravel(),
-                (gains.take(lotteries, axis=1) + places).ravel(),
-                (self._chances.take(lotteries, axis=1) * chances).ravel(),
-                floor,
-            )
+            targets, reached = self._targets.take(states, axis=1), gains.take(lotteries, axis=1)
+            flows = self._chances.take(lotteries, axis=1)
+            reached += places
+            flows *= chances
+            states, places, chances, dropped = _merged(targets.ravel(), reached.ravel(), flows.ravel(), floor)
             lost += dropped
             if played < len(loads):
                 meter().expect(
@@ -384,7 +387,7 @@ def _merged(
     if size < 10 * len(keys) + 5_000 and not is_long:
         meter().spend(_ROUND_STEPS + len(keys) // 6 + size // 40)
         sums = np.bincount(keys, chances).astype(float, copy=False)
-        keys = kept = np.flatnonzero(sums > floor)
+        keys = kept = (sums > floor).nonzero()[0]
     else:
         meter().spend(_ROUND_STEPS + len(keys) * (30 if is_long else 3))
         keys, sums = gathered(keys, chances)
