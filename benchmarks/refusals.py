@@ -5,7 +5,6 @@
 
 import os
 import resource
-import shutil
 import subprocess
 import tempfile
 import time
@@ -14,8 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from starting import ODDSMITH
-
-from oddsmith import catalog
 
 HEADING = ["Limit", "Input", "Refused in", "Peak memory"]
 ADDRESS_SPACE = 2_000_000 * 1_024
@@ -37,12 +34,6 @@ def game(script, more=""):
 
 def walk(squares):
     return game(f"x, place = 0, 0\nwhile abs(place) < {squares // 2}:\n  place += roll((-1, 1))\n  x += 1")
-
-
-def free_spins_that_stop_at_a_cap(folder):
-    shutil.copytree(catalog.bundled()["night-sky"].parent, folder, dirs_exist_ok=True)
-    file = folder / "game.toml"
-    file.write_text(file.read_text().replace("while spins > 0:", "while spins > 0 and win < 1500:"))
 
 
 def log_of_different_stakes(folder):
@@ -99,7 +90,6 @@ EXCESSES = [
         command="simulate even-money --set p=0.5 --bankroll 1e6 --target 2e6 --rounds inf --seed 1",
     ),
     Excess("steps", "The product of 30d20", game("x = prod(roll(d20, 30))")),
-    Excess("steps", "Free spins whose test has a cap", free_spins_that_stop_at_a_cap),
     Excess("steps", "Mastermind, three pegs of four colours", MASTERMIND),
     Excess("memory", "The sum of 100,000 dice", game("x = sum(roll(d6, 100000))")),
 ]

@@ -3,6 +3,7 @@
 import os
 import random
 import textwrap
+from collections import Counter
 from fractions import Fraction as F  # noqa: N817
 from math import comb
 
@@ -12,6 +13,7 @@ from helpers import chances
 from random_slots import DICE, random_reels, random_slot
 
 import oddsmith
+from oddsmith.exact.loops import unsolved
 from oddsmith.exact.reels import outcomes, scans, spins, visits
 from oddsmith.exact.reels.memory import Memory
 from oddsmith.exact.reels.screen_counts import totals
@@ -561,9 +563,23 @@ def capped_in_its_test(cap, **limits):
     return oddsmith.load(game, limits=oddsmith.Limits(**limits))
 
 
-def test_free_spins_that_can_be_neither_solved_nor_listed_are_refused_with_advice():
-    with pytest.raises(oddsmith.LimitError, match=r"(?s)while spins > 0 and.*Cap a win after the loop"):
-        oddsmith.analyze(capped_in_its_test("300", steps=500_000))
+def test_the_ranges_of_an_unsolved_loop_are_not_sought_without_end(monkeypatch):
+    """Each win of the first spin starts the loop anew. At a 25th of the steps each, a quarter pays for 6."""
+    tried, found, ranges = Counter(), Counter(), unsolved.ranges_at_exits
+
+    def costly(passes, start):
+        tried[passes] += 1
+        meter().spend(meter().limits.steps // 25)
+        found[passes] += 1
+        return ranges(passes, start)
+
+    monkeypatch.setattr(unsolved, "ranges_at_exits", costly)
+    script = CAPPED_IN_ITS_TEST.replace("CAP", "300").replace("while", "first = win\nwhile")
+    machine = SMALL_SLOT | {"reels": [list("AAKKQSAKSQAS")] * 3}
+    game = {"round": script, "equipment": {"base": machine}, "measures": {"free": "win - first"}}
+    analysis = oddsmith.analyze(oddsmith.load(game, limits=oddsmith.Limits(steps=3_000_000)))
+    assert max(found.values()) <= 6 < max(tried.values())
+    assert "Cap a win after the loop" in analysis.warnings[0]
 
 
 def test_rare_free_spins_that_can_be_neither_solved_nor_listed_are_bounded_by_a_cap_on_the_prize():

@@ -45,7 +45,6 @@ from oddsmith.model.nodes import GOAL, Body, Const, Expr, Let, Loop, Name, Trial
 from oddsmith.model.slices import RESULT, sliced
 from oddsmith.model.strategies import is_full
 from oddsmith.model.traversal import choices, draws, repeats_spins, spins
-from oddsmith.probability.distribution import LEFT_OUT
 from oddsmith.probability.generating_functions import SeriesExpander
 
 if TYPE_CHECKING:
@@ -128,8 +127,6 @@ class _Attempt(NamedTuple):
     suspects: set[Span | None]
     """The places in the file that could fail in the cases that were not listed."""
     has_unlistable_spin: bool = False
-    refusal: LimitError | None = None
-    """As in `LoopTruncation`."""
 
     def is_settled(self, is_fine: Callable[[Counted], bool]) -> bool:
         """Whether there is no reason to try harder."""
@@ -266,8 +263,6 @@ class Engine:
                 plain = self._deepened(question, is_fine, _BY_PASSES._replace(is_brief=True))
                 if plain.is_settled(is_fine) or plain.counted.listed > best.counted.listed:
                     best = plain._replace(counted=plain.counted.knowing(unlisted.counted))
-            if best.refusal and 1 - best.counted.listed >= LEFT_OUT and not best.counted.has_ends:
-                raise best.refusal
         return self._accepted(best)
 
     def _accepted(self, attempt: _Attempt) -> Counted:
@@ -348,7 +343,7 @@ class Engine:
             if truncation.has_crowd:
                 try_outliers(question.plan, lambda members: self._run(question.plan, _outlying(members)))
         counted = Counted(states, truncation.rounding)
-        attempt = _Attempt(counted, settings, suspects, truncation.has_unlistable_spin, truncation.refusal)
+        attempt = _Attempt(counted, settings, suspects, truncation.has_unlistable_spin)
         return attempt, truncation.gave_up or truncation.has_unlistable_spin or bool(truncation.rounding)
 
     def _run(self, plan: Body, settings: _Settings) -> tuple[States, LoopTruncation]:

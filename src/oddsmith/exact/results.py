@@ -53,12 +53,6 @@ class Counted:
         concrete = (row[0] for (grade, _), row in self._states.rows.items() if grade == CONCRETE)
         return Fraction(sum(concrete), self._states.denominator)
 
-    @property
-    def has_ends(self) -> bool:
-        """Whether the result, or the net in it, lies between finite ends in the cases that are not listed."""
-        rest = [remainder(_last(value), 1, False) for grade, value in self._states.rows if grade != CONCRETE]
-        return Distribution({}, 1, rest).has_ends
-
     @cached_property
     def distribution(self) -> Distribution:
         weights, rest = {}, []
@@ -78,7 +72,7 @@ class Counted:
         This count left its lazy sums unexpanded. If each has a generating function then its interval is
         tight, so the least and greatest values carry over too.
         """
-        results = (_last(key[1]) for key in self._states.rows)
+        results = (key[1][-1] if type(key[1]) is tuple and key[1] else key[1] for key in self._states.rows)
         known = KnownFigures(own.mean, own.mean_square)
         if own.numeric and all(part.certain for part in own.rest) and not any(map(lacks_pgf, results)):
             highest = max([*own.values[-1:], *(part.high for part in own.rest)])
@@ -145,11 +139,6 @@ class _Part:
 
     def over(self, denominator: int) -> Distribution:
         return Distribution(dict(self.weights), denominator, self.rest)
-
-
-def _last(result: Value) -> Value:
-    """The net in a wager's (rule, by, net). A result that is no list is itself."""
-    return result[-1] if type(result) is tuple and result else result
 
 
 def _could_be(unsure: Value, value: Value) -> bool:

@@ -54,11 +54,6 @@ class LoopTruncation:
     """If this is set, the wins of reels are kept as lazy sums, and it expands them where that is needed."""
     has_unlistable_spin: bool = False
     """Whether the wins of some spin are too many to list, so that a count without lazy sums is of no use."""
-    refusal: LimitError | None = None
-    """Why a loop of spins was neither solved nor listed.
-
-    It is raised if a count without lazy sums cannot list the loop either, and nothing bounds the result.
-    """
     has_crowd: bool = False
     """Whether some roll was counted as a crowd, whose unlikely results are not listed."""
     outlier: int | None = None

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from oddsmith.advice import joined
-from oddsmith.errors import LimitError, point
+from oddsmith.errors import LimitError
 from oddsmith.exact.bounds.affine_forms import as_form, interval
 from oddsmith.exact.loops.expansion import Expansion, expand
 from oddsmith.exact.loops.linear_names import LinearSolver
@@ -53,10 +53,8 @@ class UnsolvedLoop:
         passes, linear = self._passes, self._linear
         totals = linear and linear.totals(start)
         is_too_large = not totals and self._truncation.unsolved.get(passes.loop)
-        if is_too_large and self._has_lazy_gains:
-            if passes.changes_its_spins:
-                raise self._refusal()  # To list it would take the same counts of screens, and more.
-            self._truncation.refusal = self._refusal()
+        if is_too_large and self._has_lazy_gains and passes.changes_its_spins:
+            raise self._refusal()  # To list it would take the same counts of screens, and more.
         expansion = self._expansion(start, is_solved=bool(totals))
         self._truncation.gave_up |= expansion.gave_up
         listed = [outcome for outcome in listed_in(expansion) if self._is_sure(outcome.end)]
@@ -145,7 +143,6 @@ class UnsolvedLoop:
         why = why or meter().refusal("loop_states", "it has endlessly many states", self._passes.widest())
         error = LimitError(f"this loop {verdict}: {why.message}", why.hint)
         error.limit = why.limit
-        point(error, self._passes.loop.span)
         return error
 
 
