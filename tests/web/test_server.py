@@ -5,6 +5,7 @@ import base64
 import importlib.util
 import io
 import os
+import re
 import socket
 import stat
 import time
@@ -401,3 +402,16 @@ def test_a_game_that_is_too_large_to_count_is_played(more):
     assert answer["is_sampled"]
     assert "too large to count, so it was played 200,000 times" in (said := answer["blocks"][0]["text"])
     assert ("RTP" in said) == ("wagers" in more)
+
+
+def test_a_sampled_rtp_allows_for_a_jackpot_that_never_came_up():
+    """Half of the rounds return 2, and one in 10^8 returns about 10^7 more, so the RTP is about 110%."""
+    text = """
+round = "x, lucky = roll(d100), chance(1 / 10**8)"
+wagers.high.pays = [{ when = "lucky", prize = 10_000_001 }, { when = "x > 50", prize = 2 }]
+"""
+    with metered(oddsmith.Limits(states=20)):
+        answer = questions.working(HeldGame(name="big.toml", text=text), None)
+    low, high = re.search(r"([\d.]+)% to ([\d,.]+)%", answer["blocks"][0]["text"]).groups()
+    assert answer["is_sampled"]
+    assert float(low) < 110 < float(high.replace(",", ""))

@@ -20,10 +20,8 @@ from oddsmith.presentation.answers import with_ranges
 from oddsmith.presentation.document import Answer, Column, Grid, Note, SheetBlock
 from oddsmith.presentation.json_form import Json
 from oddsmith.presentation.numbers import Money, Shown, counted, read
-from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.sampled import Sampling
-from oddsmith.questions.nets.sampled import sample_of
-from oddsmith.questions.report.sampled import sampled_wager
+from oddsmith.questions.report.sampled import sampled_nets, sampled_wager
 from oddsmith.questions.report.sections.headline import of_returns
 from oddsmith.questions.simulate import counts
 from oddsmith.questions.simulate.answer import Simulation
@@ -33,8 +31,8 @@ from oddsmith.web.source import HeldGame
 
 _SAMPLE = 200_000
 _OF_A_SAMPLE = (
-    'A range is a 95% confidence interval. "Give or take" and ± are one standard error. Neither can allow '
-    "for a result too rare to have come up."
+    'A range is a 95% confidence interval. "Give or take" and ± are one standard error. Only a range allows '
+    "for a prize that never came up, and only if the pay table states its size."
 )
 
 
@@ -113,13 +111,14 @@ def in_place_of_a_count(game: Game, wager: str | None, refusal: LimitError) -> J
     flat: dict[str, Any] = {"wager": wager or list(program.wagers), "staking": "flat", **on_credit}
     run = api.simulate(game, rounds=_SAMPLE, players=1, seed=1, threads=1, **(flat if game.wagers else {}))
     said = [f"{game.name} is too large to count, so it was played {_SAMPLE:,} times."]
+    warnings = list(run.warnings)
     if run.wagers and not program.state:  # A sample's intervals need independent rounds.
         sampling = Sampling(run.rounds_played, run.seed)
-        nets = {name: sample_of(distribution_of(x.distribution), sampling) for name, x in run.wagers.items()}
+        nets = {x: sampled_nets(x, program.wagers[x], run, sampling, warnings) for x in run.wagers}
         wagers = [sampled_wager(name, program.wagers[name], nets[name], run, None) for name in nets]
         said.append(of_returns("From that sample", wagers, Money(game.currency)))
     why = Note(Text("Why it was not counted: ", refusal.message, ". ", RaiseLimit(refusal.limit)))
-    return reply([Answer(" ".join(said)), *counts.of_rounds(run), Note(_OF_A_SAMPLE), why], run.warnings)
+    return reply([Answer(" ".join(said)), *counts.of_rounds(run), Note(_OF_A_SAMPLE), why], warnings)
 
 
 def _endings(run: Simulation) -> Iterator[SheetBlock]:

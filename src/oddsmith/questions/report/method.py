@@ -11,7 +11,6 @@ from oddsmith.errors import Fault
 from oddsmith.model.game import Game, Program, program_of
 from oddsmith.model.values import Table
 from oddsmith.presentation.records import estimate, quantity, record_fields
-from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.figures import Missing, Quantity
 from oddsmith.probability.sampled import Estimate, Sampled, Sampling, linear
 from oddsmith.questions.analyze.measures import OF_A_TALLY
@@ -24,8 +23,6 @@ from oddsmith.questions.nets.sampled import (
     FEWEST,
     SampledNet,
     not_listed,
-    sample_of,
-    unseen_rules,
     usual_size,
     within_patience,
 )
@@ -40,7 +37,7 @@ from oddsmith.questions.report.many_rounds import FlatPlay
 from oddsmith.questions.report.options import Request
 from oddsmith.questions.report.requirements import requirements
 from oddsmith.questions.report.results import DISAGREES, MET, ReportedWager, SampledWager
-from oddsmith.questions.report.sampled import sampled_wager
+from oddsmith.questions.report.sampled import sampled_nets, sampled_wager
 from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.questions.simulate.method import simulate_play
 from oddsmith.questions.wager_choice import select_wagers
@@ -134,9 +131,7 @@ def _reported(
     for name in names:
         wager, counted, listing = program.wagers[name], counts.wagers.get(name), counts.listings.get(name)
         if name in counts.to_sample:
-            played = simulation.wagers[name]
-            unseen = unseen_rules(name, wager, {x._rule for x in played.pays if x.count}, counts.warnings)
-            nets = sample_of(distribution_of(played.distribution), sampling, unseen)
+            nets = sampled_nets(name, wager, simulation, sampling, counts.warnings)
             play = FlatPlay(net := SampledNet(nets, listing), wager.stake)
             counts.warnings += [*([not_listed(name, listing)] if listing else []), *net.cautions(name)]
             one_round = sampled_wager(name, wager, nets, simulation, counted)

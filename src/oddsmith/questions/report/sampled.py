@@ -17,6 +17,7 @@ from oddsmith.model.game import Wager
 from oddsmith.model.nodes import Const
 from oddsmith.model.values import Table, Value
 from oddsmith.presentation.records import Record, record_fields
+from oddsmith.presentation.rows import distribution_of
 from oddsmith.probability.distribution import Distribution
 from oddsmith.probability.figures import Missing, has_ten_digits_or_tiny_error
 from oddsmith.probability.sampled import Estimate, Sampling, linear, reciprocal
@@ -26,12 +27,21 @@ from oddsmith.questions.analyze.results import WagerResult
 from oddsmith.questions.analyze.slots.method import bands
 from oddsmith.questions.analyze.slots.results import Band
 from oddsmith.questions.nets.counts import BAND_EDGES, band_cuts
-from oddsmith.questions.nets.sampled import sample_of
+from oddsmith.questions.nets.sampled import sample_of, unseen_rules
 from oddsmith.questions.report.results import SampledPart, SampledPay, SampledWager
 from oddsmith.questions.simulate.answer import Simulation
 from oddsmith.sampling.scripts import Observable
 
 _NOT_SEEN = Missing.out_of_reach("it did not come up in the sample")
+
+
+def sampled_nets(
+    name: str, wager: Wager, simulation: Simulation, sampling: Sampling, warnings: list[str]
+) -> Sample:
+    """The nets that a wager had in a simulation, with those of its rules that never came up."""
+    played = simulation.wagers[name]
+    unseen = unseen_rules(name, wager, {pay._rule for pay in played.pays if pay.count}, warnings)
+    return sample_of(distribution_of(played.distribution), sampling, unseen)
 
 
 def sampled_wager(
