@@ -331,10 +331,16 @@ def test_two_spins_that_keep_only_their_moments_are_independent(monkeypatch, use
     assert oddsmith.analyze(game).wagers["spin"].variance == variance
 
 
-def test_spins_that_tumble_alike_share_one_visit(monkeypatch, use):
+@pytest.fixture
+def visited(monkeypatch, use):
+    """A list that gains an item at each visit of the stops."""
     use("visiting")
-    visited, plain = [], visits.on_the_evaluator
-    monkeypatch.setattr(visits, "on_the_evaluator", lambda *given: visited.append(1) or plain(*given))
+    made, plain = [], visits.on_the_evaluator
+    monkeypatch.setattr(visits, "on_the_evaluator", lambda *given: made.append(1) or plain(*given))
+    return made
+
+
+def test_spins_that_tumble_alike_share_one_visit(visited):
     script = """
         win = 0
         first = spin(base)
@@ -356,10 +362,7 @@ def test_spins_that_tumble_alike_share_one_visit(monkeypatch, use):
     assert len(visited) == 1
 
 
-def test_the_values_of_a_multiplier_with_a_top_share_one_visit(monkeypatch, use):
-    use("visiting")
-    visited, plain = [], visits.on_the_evaluator
-    monkeypatch.setattr(visits, "on_the_evaluator", lambda *given: visited.append(1) or plain(*given))
+def test_the_values_of_a_multiplier_with_a_top_share_one_visit(visited):
     script = """
         win = 0
         times = roll([1, 2, 3, 4])

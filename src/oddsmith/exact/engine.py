@@ -365,7 +365,7 @@ class Engine:
         return self._propagator(plan, (_BY_MOMENTS if by_moments else _BY_PASSES)._replace(is_trial=True))
 
     def outlying(self, plan: Body, members: int) -> Propagator:
-        """The same, for `try_outliers`."""
+        """What runs `plan` with each crowd giving only its outliers for so many `members`."""
         return self._propagator(plan, _outlying(members))
 
     def _propagator(self, plan: Body, settings: _Settings) -> Propagator:

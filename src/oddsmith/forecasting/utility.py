@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import partial
 from itertools import count, pairwise
 from typing import TypeAlias
 
@@ -187,12 +188,12 @@ def _turning_points(spares: list[float], sizes: Floats, weights: Floats) -> Iter
     def sign(spare: float) -> int | None:
         return _better(weights * np.exp(-np.logaddexp(0, spare - sizes)))
 
+    def has_sign(wanted: int | None, spare: Decimal) -> bool:
+        return sign(float(spare)) == wanted
+
     for (low, before), (high, after) in pairwise(zip(spares, map(sign, spares), strict=True)):
         if {before, after} == {0, 1}:
-            for _ in range(_WEALTH_HALVINGS):
-                middle = (low + high) / 2
-                low, high = (middle, high) if sign(middle) == before else (low, middle)
-            yield low
+            yield float(crossing(partial(has_sign, before), real(low), real(high), _WEALTH_HALVINGS).low)
 
 
 def _exactly(number: Fraction) -> Decimal:

@@ -145,7 +145,7 @@ def _allowed(strategy: str, offered: Term, keeps: bool, given: Term) -> Term:
 
 
 def _options_allowed(given: Term, option: Kind) -> Term:
-    """At a `choose`. Where each option is itself a list, only a list of lists is several."""
+    """What a strategy gives at a `choose`, as a list. If options are lists, a flat one is one option."""
     if given.shape is Shape.GROUP:
         return fold(reducers.SORTED, given, "a strategy", lambda member: member, collected(Shape.LIST))
     is_one = given.shape is option.shape and given.kind.item.shape is Shape.PLAIN
@@ -154,7 +154,7 @@ def _options_allowed(given: Term, option: Kind) -> Term:
 
 
 def _parts_allowed(given: Term) -> Term:
-    """At a `keep`, where each option is a group."""
+    """What a strategy gives at a `keep`, as a list of groups."""
     if given.shape is Shape.LIST and given.kind.item.shape in _MANY:
         return fold(reducers.LIST, given, "a strategy", _as_group, collected(Shape.LIST))
     return list_of([_as_group(expect(given, "a strategy for keep", *_MANY))], given.span)

@@ -1,6 +1,6 @@
 """Searching and rewriting the core's syntax trees."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from typing import Any, assert_never, cast
@@ -36,13 +36,12 @@ def walk(body: Body) -> Iterator[Node]:
         yield from statement.walk()
 
 
-def walk_with_trials(body: Body) -> Iterator[Node]:
-    """Every node of `body`, with those inside the functions that it rolls."""
-    for node in walk(body):
+def walk_with_trials(nodes: Iterable[Node]) -> Iterator[Node]:
+    """These nodes and all below them, with those inside the functions that they roll."""
+    for node in (inner for outer in nodes for inner in outer.walk()):
         yield node
         if isinstance(node, Draw) and isinstance(node.source, Trial):
-            yield from walk_with_trials(node.source.body)
-            yield from node.source.result.walk()
+            yield from walk_with_trials([*node.source.body, node.source.result])
 
 
 def statements(body: Body) -> Iterator[Statement]:

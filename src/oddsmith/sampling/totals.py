@@ -29,7 +29,7 @@ class RunTotals:
     def __init__(self, job: Job) -> None:
         self.job, self.endings = job, Endings()
         self._waiting: list[Endings] = []
-        """Those that `merge_endings` has yet to take in."""
+        """The chunks' endings that `merge_endings` has yet to add to `endings`."""
         self.counts, self.replayed = Counter[Outcome](), set[str]()
         self.sums = Counter[tuple[int | None, Piece]]()
         """As in `ChunkResult`."""

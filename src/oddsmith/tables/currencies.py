@@ -75,10 +75,5 @@ def shown_by(number_format: str) -> str:
     return next((text for text in texts if re.fullmatch(CURRENCY, text)), "")
 
 
-def code_of(sign: str) -> str:
-    """The code that a sign most often stands for, or "" if it is not one of ours."""
-    return _SIGNS.get(sign, "").partition(" ")[0]
-
-
 def _codes(name: str) -> set[str]:
     return set(_SIGNS.get(name, name).split())

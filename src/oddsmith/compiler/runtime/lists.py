@@ -73,7 +73,7 @@ def flattened(memory: Words, lists: int) -> int:
 
 
 def length_of_range(start: int, stop: int, step: int) -> int:
-    """It halts for one that could not be listed, so that the evaluator can check it against the limits."""
+    """How many numbers a range has. If they would not fit in the arena, it halts for the evaluator."""
     length = max(-((start - stop) // step), 0)
     if length > ROOM:
         raise Halt(NO_ROOM)

@@ -21,6 +21,7 @@ from oddsmith.compiler.words import (
 NAME, POSITIONS = 1, 2
 UNPAID = -1
 GAIN_BITS = 32
+"""The bits, with the sign, in which `plain_lines_pay` holds what a line gains at one reel."""
 GAIN, NEXT, MOVE = range(3)
 """A move (a transition) of a line's automaton: the money that it secures, and the next state's offset."""
 

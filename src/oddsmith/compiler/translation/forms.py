@@ -172,6 +172,11 @@ def is_held_alike(form: Form, wider: Form) -> bool:
     return form in (wider, NEVER)
 
 
+def is_one_word(form: Form) -> bool:
+    """Whether it is a number or text whose word is all of it."""
+    return isinstance(form, Plain) and not takes_room(form)
+
+
 def takes_room(form: Form) -> bool:
     """Whether its word may be an address in the round's arena."""
     return isinstance(form, Items | Fields | Screens) or (

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from oddsmith.compiler.runtime import lists
 from oddsmith.compiler.runtime.bankrolls import PLAYED
 from oddsmith.compiler.runtime.halts import NO_ROOM
-from oddsmith.compiler.runtime.lists import TOP
 from oddsmith.compiler.translation import forms
 from oddsmith.compiler.translation.constants import Constants
 from oddsmith.compiler.translation.forms import (
@@ -24,13 +23,12 @@ from oddsmith.compiler.translation.forms import (
     Form,
     Items,
     Lookup,
-    Plain,
     Screens,
     UncompilableError,
     takes_room,
 )
 from oddsmith.compiler.translation.operands import Operand, Writer
-from oddsmith.compiler.translation.outcomes import spell
+from oddsmith.compiler.translation.outcomes import spelled
 from oddsmith.compiler.translation.translator import Translator
 from oddsmith.model.nodes import Name
 from oddsmith.model.values import Names
@@ -85,7 +83,7 @@ class Kept:
                 lines.append(f"memory[{place}] = {value.name}")
                 place += 1
         if spread:
-            start, length = _spelled(to, spread)
+            start, length = spelled(to, spread)
             to.halt(NO_ROOM, when=f"{length} > {self.address + self.size - place}")
             lines.append(to.call(lists.copy, f"memory[{start}:]", f"memory[{place}:]", length))
         return lines
@@ -109,23 +107,12 @@ def _form(within: Translator, name: str, start: Names) -> Form:
     return forms.shared(within.to.held.get((Kept, name), NEVER), forms.form_of(start[name]))
 
 
-def _spelled(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
-    """Code for the address and the number of the words that spell these. One flat list spells itself."""
-    match values:
-        case [Operand(Items(Plain() as item)) as items] if not takes_room(item):
-            return items.name, to.let(f"1 + {to.length(items)}")
-    start = to.let(f"memory[{TOP}]")
-    for value in values:
-        spell(to, value)
-    return start, to.let(f"memory[{TOP}] - {start}")
-
-
 def _copy(to: Writer, source: str, target: int, count: int) -> None:
     to.line(to.call(lists.copy, f"memory[{source}:]", f"memory[{target}:]", count))
 
 
 def _gathered(to: Writer, form: Form, cursor: str) -> Operand:
-    """The inverse of `spell`, which moves `cursor` on. Fractions and flat lists are read where they lie."""
+    """The inverse of `spelled`, which moves `cursor` on. Fractions and flat lists are read where they lie."""
     match form:
         case Lookup() | Screens() | Fields(keys=tuple()):
             raise UncompilableError("it keeps a table or a screen from round to round")

@@ -19,9 +19,8 @@ from oddsmith.compiler.translation.forms import (
     Form,
     Items,
     Lookup,
-    Plain,
     UncompilableError,
-    takes_room,
+    is_one_word,
 )
 from oddsmith.compiler.translation.operands import Operand, Writer
 from oddsmith.compiler.translation.translator import Translator
@@ -81,8 +80,9 @@ class Outcomes:
                 )
             words = [Operand(WHOLE, str(len(self.sites))), *(x for x in values if isinstance(x, Operand))]
             self.sites.append(Site(observable, [getattr(value, "form", value) for value in values], is_list))
-            if not all(isinstance(word.form, Plain) and not takes_room(word.form) for word in words):
-                return _entry_of_spelled(to, words)
+            if not all(is_one_word(word.form) for word in words):
+                start, length = spelled(to, words)
+                return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", f"memory[{start}:]", length))
             for position, word in zip_longest(range(width), map(to.word, words), fillvalue=0):
                 to.line(f"{key}[{position}] = {word}")
             return Operand(WHOLE, "0")
@@ -112,27 +112,32 @@ def _most_computed(expr: Expr) -> int:
     return sum(not isinstance(part, Const) for part in _parts(expr)[0])
 
 
-def _entry_of_spelled(to: Writer, values: Sequence[Operand]) -> Operand:
-    """Look up a key that holds a list or a fraction, and so is built in memory."""
+def spelled(to: Writer, values: Sequence[Operand]) -> tuple[str, str]:
+    """Write these values out in memory, and give code for the address and the number of their words.
+
+    One list of one-word items is already so laid out, and is left where it is.
+    """
+    match values:
+        case [Operand(Items(item)) as items] if is_one_word(item):
+            return items.name, to.let(f"1 + {to.length(items)}")
     start = to.let(f"memory[{TOP}]")
     for value in values:
-        spell(to, value)
-    key = f"memory[{start}:], memory[{TOP}] - {start}"
-    return to.made(WHOLE, to.call(outcome_counts.entry_of, "counts", key))
+        _spell(to, value)
+    return start, to.let(f"memory[{TOP}] - {start}")
 
 
-def spell(to: Writer, value: Operand) -> None:
-    """Serialise a value onto the key. Lists and fractions are written out, not their addresses."""
+def _spell(to: Writer, value: Operand) -> None:
+    """Add a value at the top of the arena. Lists and fractions are written out, not their addresses."""
     match value.form:
         case Lookup() | Fields(keys=tuple()):
             raise UncompilableError("it measures whole tables")
         case Items():
             to.line(to.call(outcome_counts.push, "memory", to.length(value)))
             with to.each(value) as (_, item):
-                spell(to, item)
+                _spell(to, item)
         case Fields():
             for part in to.fields(value):
-                spell(to, part)
+                _spell(to, part)
         case _:
             numerator, denominator = to.parts(value)
             for word in [numerator, denominator] if isinstance(denominator, str) else [numerator]:

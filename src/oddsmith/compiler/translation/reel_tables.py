@@ -138,7 +138,7 @@ def _by_lines(reels: Reels, lines: Sequence[Sequence[int]]) -> Payer:
 
 
 def _plain_lines(reels: Reels, paying: Sequence[Symbol], denominator: int) -> PlainLines | None:
-    """None if a gain does not fit in `GAIN_BITS`. Each line must then be read, with checks for overflow."""
+    """The tables that pay the plain lines at once, or None if a gain does not fit in `GAIN_BITS`."""
 
     def pay(symbol: Symbol, length: int) -> int:
         """The numerator. It is whole unless no line can be paid for such a run, and then it cancels out."""

@@ -22,8 +22,8 @@ from oddsmith.compiler.translation.outcomes import Outcomes
 from oddsmith.compiler.translation.plays import PlayScript
 from oddsmith.compiler.translation.translator import Translator, slots_for
 from oddsmith.limits import meter
-from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Reroll, Spin, Trial
-from oddsmith.model.traversal import draws
+from oddsmith.model.nodes import Body, Const, Draw, Equipment, Expr, Loop, Node, Reroll, Spin
+from oddsmith.model.traversal import draws, walk_with_trials
 from oddsmith.model.values import Value
 
 _Written = TypeVar("_Written")
@@ -52,7 +52,7 @@ def translate(body: Body, observables: Sequence[Expr], play: PlayScript | None =
 
     `body` is a slice, and so shuffles each deck before it deals from it, unless `play` keeps that deck.
     """
-    nodes = list(every_node([*body, *observables, *(play.nodes if play else ())]))
+    nodes = list(walk_with_trials([*body, *observables, *(play.nodes if play else ())]))
     return inferred(nodes, board_of(nodes), lambda to: _written(to, body, observables, play))
 
 
@@ -80,12 +80,8 @@ def _written(to: Writer, body: Body, observables: Sequence[Expr], play: PlayScri
     sizes = {name: equipment.SLOTS + 2 * slots_for(deck) for name, deck in decks.items()}
     sizes |= {name: 1 + len(deck.faces) for name, deck in counted.items()}
     stocks = {name: to.constants.place([0] * size) for name, size in sizes.items()}
-    within, outcomes, kept, denominator = (
-        Translator(to, stocks, counted, Digits.of(body)),
-        Outcomes(),
-        None,
-        1,
-    )
+    within, outcomes = Translator(to, stocks, counted, Digits.of(body)), Outcomes()
+    kept, denominator = None, 1
     with to.function("play", "memory, counts, random, seat, rules, settle"):
         to.line(f"memory[{TOP}], steps = {TOP + 1}, {meter().limits.steps}")
         within.limit_folds()
@@ -102,14 +98,6 @@ def _written(to: Writer, body: Body, observables: Sequence[Expr], play: PlayScri
         for entry in entries:
             to.line(f"counts[{entry.name} + {outcome_counts.COUNT}] += 1")
     return Translation(to.names["play"], to.constants, outcomes, within.loops, kept, denominator)
-
-
-def every_node(nodes: Sequence[Node]) -> Iterator[Node]:
-    """These nodes and all below them, with those of the functions that they roll."""
-    for node in (inner for outer in nodes for inner in outer.walk()):
-        yield node
-        if isinstance(node, Draw) and isinstance(node.source, Trial):
-            yield from every_node([*node.source.body, node.source.result])
 
 
 def _constants_in(nodes: Sequence[Node]) -> Iterator[Value]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from oddsmith.compiler.translation.forms import NEVER, Plain, form_of, takes_room
+from oddsmith.compiler.translation.forms import NEVER, form_of, is_one_word
 from oddsmith.compiler.translation.operands import NOTHING, Operand
 from oddsmith.compiler.translation.operators import either
 from oddsmith.compiler.translation.translator import Translator
@@ -79,4 +79,4 @@ class SelectingTranslator(Translator):
                 return operator in _QUICK
             case _:
                 return isinstance(node, If | Cond)
-        return form == NEVER or (isinstance(form, Plain) and not takes_room(form))
+        return form == NEVER or is_one_word(form)

@@ -23,13 +23,14 @@ from oddsmith.compiler.translation.forms import AREA, NEVER, Form, Plain, Uncomp
 from oddsmith.compiler.translation.grid_pays import payer_of, showing, sifted
 from oddsmith.compiler.translation.operands import NOTHING, Operand, Writer
 from oddsmith.compiler.translation.reel_tables import BITS
-from oddsmith.compiler.translation.rounds import every_node, inferred
+from oddsmith.compiler.translation.rounds import inferred
 from oddsmith.compiler.translation.translator import Translator
 from oddsmith.limits import meter
 from oddsmith.model import operators as op
 from oddsmith.model.nodes import Apply, Body, Const, Expr, Spin
 from oddsmith.model.paying import paying_of
 from oddsmith.model.reels import Reels, Symbol
+from oddsmith.model.traversal import walk_with_trials
 
 _PAYS = (op.LINE_WIN, op.WINNERS)
 _OF_THE_WHOLE = (
@@ -56,7 +57,7 @@ def translate_visit(reels: Reels, spun: str, body: Body, views: Sequence[Expr]) 
 
     It raises `UncompilableError` unless each view is one word.
     """
-    nodes = list(every_node([Spin(reels), *body, *views]))
+    nodes = list(walk_with_trials([Spin(reels), *body, *views]))
     used = {node.operator for node in nodes if isinstance(node, Apply)}
     if used - grids.OPERATORS.keys() - {op.READ, op.ATTRIBUTE}:
         raise UncompilableError("it needs more of a screen than its wins and the counts of known symbols")

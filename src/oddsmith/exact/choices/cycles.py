@@ -59,7 +59,7 @@ def settle(nodes: Mapping[int, Options], values: _Amounts) -> dict[int, int]:
         inside = set(numbers)
         part = {number: [_option(each, inside, values) for each in nodes[number]] for number in numbers}
         edges = sum(len(targets[number]) for number in numbers)
-        meter().spend(edges * (8 + next(reversed(values.values()), fmpq()).height_bits() // 100))
+        meter().spend(edges * (8 + _latest(values).height_bits() // 100))
         if any(option.within for option in part[numbers[0]]):
             taken |= _iterated({number: part[number] for number in _postorder(targets, inside)}, values)
         else:
@@ -68,6 +68,11 @@ def settle(nodes: Mapping[int, Options], values: _Amounts) -> dict[int, int]:
             values[number] = max(worth)
             taken[number] = worth.index(values[number])
     return taken
+
+
+def _latest(values: _Amounts) -> fmpq:
+    """The value that was found last. The next ones are usually near it, and about as long."""
+    return next(reversed(values.values()), fmpq())
 
 
 def _option(edges: list[Edge], inside: set[int], values: _Amounts) -> _Option:
@@ -107,7 +112,7 @@ def _iterated(part: dict[int, list[_Option]], values: _Amounts) -> dict[int, int
 
     # The first try is the best strategy if every way back is worth as much as the situation solved last. If
     # it would never end, any strategy that does is taken.
-    values |= dict.fromkeys(part, next(reversed(values.values()), fmpq()))
+    values |= dict.fromkeys(part, _latest(values))
     first_try: dict[int, list[int]] = {}
     for number, options in part.items():
         worth = [option.worth(values) for option in options]

@@ -69,9 +69,8 @@ class Part(NamedTuple):
     def means(self) -> Ratios:
         """The mean of the result in each row."""
         if self.results.failures().any():
-            self.distribution(
-                np.ones(len(self.rows), np.int64)
-            )  # It raises a fault if some deal reaches one.
+            # This raises a fault if some deal reaches one.
+            self.distribution(np.ones(len(self.rows), np.int64))
         tops, over = Ratios.of(self.results.without_failures())
         common, containing = self._common(), self.hands.tables.containing
         most_terms = math.comb(self.rows.deck.size, self.hands.size) << int(self.rows.gone[0]).bit_count()

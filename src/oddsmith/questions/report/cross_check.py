@@ -67,7 +67,7 @@ def listing_of(result: WagerResult | MeasureResult) -> Distribution | None:
 def cross_checks(
     analysis: Analysis | None, simulation: Simulation, sampled: Collection[str]
 ) -> tuple[CrossCheck, ...]:
-    """Of a wager whose distribution is `sampled` from this very simulation, only the mean can be checked."""
+    """Test each wager and measure against the simulation. Of one `sampled` from it, only the mean."""
     pairs, has_state = list(_pairs(analysis, simulation)), bool(analysis and analysis.long_run)
     rounds, tested = simulation.rounds_played, sum(pair.known is not None for pair in pairs)
 
